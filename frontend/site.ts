@@ -1,0 +1,61 @@
+/** What every page loads: htmx, and a few behaviours that templates ask for with attributes. */
+
+import htmxModule from "htmx.org";
+
+// The package's types describe a CommonJS module, but the bundle gets its ES module.
+const htmx = htmxModule as unknown as typeof htmxModule.default;
+Object.assign(htmx.config, {
+  allowEval: false,
+  allowScriptTags: false,
+  includeIndicatorStyles: false,
+  // Settling would copy `style` attributes, and the history cache would keep private pages in the browser's storage.
+  attributesToSettle: ["class"],
+  historyCacheSize: 0,
+});
+
+const moment = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** `<time datetime>` shows a moment in the reader's own zone. A bare date has no zone, and stays as it is. */
+function showLocalTimes(): void {
+  for (const element of document.querySelectorAll<HTMLTimeElement>("time[datetime*='T']:not([data-local])")) {
+    const time = new Date(element.dateTime);
+    if (Number.isNaN(time.getTime())) continue;
+    element.dataset.local = "";
+    element.title ||= time.toISOString();
+    element.textContent = moment.format(time);
+  }
+}
+
+/** `<button data-copy="#id">` copies that element's text. */
+async function copy(button: HTMLElement): Promise<void> {
+  const source = document.querySelector(button.dataset.copy!);
+  if (!source) return;
+  const label = button.dataset.label ??= button.textContent;
+  button.ariaLive = "polite";
+  try {
+    await navigator.clipboard.writeText(source instanceof HTMLInputElement ? source.value : source.textContent.trim());
+    button.textContent = "Copied";
+  } catch {
+    // A page served without TLS has no clipboard.
+    getSelection()?.selectAllChildren(source);
+    button.textContent = "Press Ctrl+C";
+  }
+  setTimeout(() => button.textContent = label, 2000);
+}
+
+document.addEventListener("click", (event) => {
+  const button = (event.target as Element).closest<HTMLElement>("[data-copy]");
+  if (button) copy(button);
+});
+
+// `data-confirm` on a form, or on one of its buttons, asks first. It captures, so that it runs before htmx.
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm ?? (event.target as HTMLElement).dataset.confirm;
+  if (question && !confirm(question)) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}, { capture: true });
+
+document.addEventListener("htmx:load", showLocalTimes);
+showLocalTimes();
