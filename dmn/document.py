@@ -47,8 +47,14 @@ class Rule(Part, kw_only=True, gc=False):
     reason: str = ""
 
 
-class Table(Part, kw_only=True, tag="table", tag_field="kind"):
+class Box(Part, kw_only=True, tag_field="kind"):
+    """Any piece of logic. Its value must be of `type`, if that is stated."""
+
     id: str
+    type: str = ""
+
+
+class Table(Box, kw_only=True, tag="table"):
     hit_policy: HitPolicy = "UNIQUE"
     aggregation: Aggregation | None = None
     inputs: list[Input] = []
@@ -56,12 +62,85 @@ class Table(Part, kw_only=True, tag="table", tag_field="kind"):
     rules: list[Rule] = []
 
 
-class LiteralExpression(Part, kw_only=True, tag="literal", tag_field="kind"):
-    id: str
+class LiteralExpression(Box, kw_only=True, tag="literal"):
     text: str = ""
 
 
-type Logic = Table | LiteralExpression
+class Variable(Part, kw_only=True):
+    """A function's parameter, or a relation's column."""
+
+    name: str
+    type: str = ""
+
+
+class Entry(Part, kw_only=True):
+    """A named value of a context or an invocation. A context's last entry may lack a name: it is then the result."""
+
+    name: str = ""
+    type: str = ""
+    logic: Logic | None = None
+
+
+class Context(Box, kw_only=True, tag="context"):
+    entries: list[Entry] = []
+
+
+class List(Box, kw_only=True, tag="list"):
+    items: list[Logic] = []
+
+
+class Relation(Box, kw_only=True, tag="relation"):
+    columns: list[Variable] = []
+    rows: list[List] = []
+
+
+class Function(Box, kw_only=True, tag="function"):
+    """`external` is `Java` or `PMML` for a function that lies outside the model. Those are never run."""
+
+    parameters: list[Variable] = []
+    body: Logic | None = None
+    external: str = ""
+
+
+class Invocation(Box, kw_only=True, tag="invocation"):
+    function: Logic | None = None
+    arguments: list[Entry] = []
+
+
+class Conditional(Box, kw_only=True, tag="conditional"):
+    condition: Logic | None = None
+    then: Logic | None = None
+    otherwise: Logic | None = None
+
+
+class Loop(Box, kw_only=True, tag="loop"):
+    """Runs `body` for each of `items`, which it sees as `variable` or, in a filter, as `item`."""
+
+    operator: Literal["for", "some", "every", "filter"]
+    variable: str = ""
+    items: Logic | None = None
+    body: Logic | None = None
+
+
+type Logic = Table | LiteralExpression | Context | List | Relation | Function | Invocation | Conditional | Loop
+
+
+class ItemDefinition(Part, kw_only=True):
+    """One of the model's types, or a field of one: a narrowed `type`, a structure of `fields`, or a function.
+
+    With `collection` it is a list of those. `allowed` tests each item, and `constraint` the whole value.
+    """
+
+    id: str
+    name: str
+    type: str = ""
+    description: str = ""
+    allowed: str = ""
+    constraint: str = ""
+    collection: bool = False
+    fields: list[ItemDefinition] = []
+    parameters: list[Variable] | None = None
+    returns: str = ""
 
 
 class Fact(Part, kw_only=True):
@@ -77,14 +156,51 @@ class Fact(Part, kw_only=True):
 
 
 class Decision(Part, kw_only=True):
-    """`requires` holds the ids of declared links. A name that the logic uses is a link too, declared or not."""
+    """`requires` holds the ids of declared links. A name that the logic uses is a link too, declared or not.
+
+    `aliases` are further names by which the logic reads other parts, as Camunda's files do: each leads to the id of a
+    decision, of a fact, or of an output column. A part of an imported model has the id `namespace#id`.
+    """
 
     id: str
     name: str
     type: str = ""
     description: str = ""
     requires: list[str] = []
+    aliases: dict[str, str] = {}
     logic: Logic | None = None
+
+
+class KnowledgeModel(Part, kw_only=True):
+    """A function that decisions call by name."""
+
+    id: str
+    name: str
+    type: str = ""
+    description: str = ""
+    requires: list[str] = []
+    logic: Function | None = None
+
+
+class Service(Part, kw_only=True):
+    """Some decisions as one function. Its parameters are `input_facts`, then `input_decisions`. All lists hold ids."""
+
+    id: str
+    name: str
+    type: str = ""
+    description: str = ""
+    outputs: list[str] = []
+    encapsulated: list[str] = []
+    input_decisions: list[str] = []
+    input_facts: list[str] = []
+
+
+class Import(Part, kw_only=True):
+    """Another model, whose parts are known here as `name.part`. Its content is in the outermost model's `imported`."""
+
+    name: str = ""
+    namespace: str
+    location: str = ""
 
 
 class Hold(Part, kw_only=True):
@@ -114,6 +230,13 @@ class Case(Part, kw_only=True):
     held: bool | None = None
 
 
+class Foreign(Part, kw_only=True):
+    """A text in another language. It is never run, and the mark lapses once the author has rewritten the text."""
+
+    language: str
+    text: str
+
+
 class Definitions(Part, kw_only=True):
     """One whole model. `entry` is the id of the decision that answers a call, where the author chose one."""
 
@@ -127,5 +250,13 @@ class Definitions(Part, kw_only=True):
     holds: list[Hold] = []
     guarantees: list[Guarantee] = []
     cases: list[Case] = []
+    types: list[ItemDefinition] = []
+    knowledge: list[KnowledgeModel] = []
+    services: list[Service] = []
+    imports: list[Import] = []
+    # Every model that is imported, directly or not, once each: a stored version needs no other file.
+    imported: list[Definitions] = []
+    # Texts that their file declared to be in another language than FEEL, by id, and for a cell by `rule/column`.
+    foreign: dict[str, Foreign] = {}
     # What only a file needs (diagrams, cells' ids, other tools' extensions). Editors pass it through untouched.
     kept: dict[str, Any] = {}
