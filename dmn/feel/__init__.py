@@ -1,0 +1,142 @@
+"""FEEL, the expression language of DMN: text becomes a syntax tree, and the tree becomes closures.
+
+    names = Names({"amount": NUMBER, "customer": None})       # once per model; a plain list of names will do
+    run = compile_expression(parse("amount * 2", names), names)
+    test = compile_tests(parse_tests("[1..5], > 10", names), names)
+
+    scope = Scope({"amount": Decimal(3)}, now)                # once per call; holds FEEL values (see `to_feel`)
+    run(scope)                                                # Decimal(6)
+    test(Decimal(4), scope)                                   # True or False
+
+Errors. Every stage raises `dmn.errors.Error` with a code, a span and often a hint. Parsing accepts unknown names, so
+that `free_names` can list them; compiling refuses them. A name that is known but absent from the scope is null.
+
+Values (`values`, `temporal`) are None, bool, Decimal, str, list, dict, Date, Time, DateTime, DaysDuration,
+YearsDuration, Range and Function. None is ever changed in place. Scalars hash and sort as FEEL compares them, within
+one `family`; mind that Python takes True for Decimal(1). Do arithmetic with `add` and its kin, never with Python's
+operators, which use the caller's decimal context.
+
+Unary tests (`syntax.Tests`) match when one of their items does. An index of constant tests must agree on this:
+
+    item                 the value is null      the value is of another `family`
+    -                    match                  match
+    null                 match                  no
+    5, = 5               no                     error
+    != 5                 match                  error
+    < 5, [1..5]          unknown                error
+
+`not(...)` matches when every item says no: so null matches `not(5)`, but not `not(< 5)`. An item's error is raised
+only if no other item matches. An item that is no literal and gives a boolean is a condition of its own, unless it
+lacks `?` and the value is a boolean too.
+
+For boxed expressions: `Scope.child`, `Scope.fresh`, `Scope.spend` and `Scope.checked`; `Function`; `truth`; `coerce`.
+"""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from dmn.feel import syntax
+from dmn.feel.builtins import BUILTINS
+from dmn.feel.cells import parse_tests
+from dmn.feel.compiler import compile_expression, compile_tests
+from dmn.feel.convert import to_feel, to_json, to_python, to_text
+from dmn.feel.functions import Function, Parameter
+from dmn.feel.iso import read_date, read_date_time, read_duration, read_temporal, read_time
+from dmn.feel.names import Names
+from dmn.feel.operators import add, divide, multiply, subtract, truth
+from dmn.feel.parser import parse
+from dmn.feel.scope import Evaluator, Scope, Test
+from dmn.feel.temporal import Date, DateTime, DaysDuration, Time, YearsDuration
+from dmn.feel.types import (
+    ANY,
+    BOOLEAN,
+    DATE,
+    DATE_TIME,
+    DAYS_DURATION,
+    NUMBER,
+    STRING,
+    TIME,
+    TYPES,
+    YEARS_DURATION,
+    ContextType,
+    FunctionType,
+    ListType,
+    NamedType,
+    RangeType,
+    Type,
+    coerce,
+)
+from dmn.feel.values import Range, Value, compare, equal, family, same, type_name
+from dmn.feel.walk import free_names, is_condition, uses_input, walk
+from dmn.feel.wording import near_name_hint
+
+__all__ = [
+    "ANY",
+    "BOOLEAN",
+    "BUILTINS",
+    "DATE",
+    "DATE_TIME",
+    "DAYS_DURATION",
+    "NUMBER",
+    "STRING",
+    "TIME",
+    "TYPES",
+    "YEARS_DURATION",
+    "ContextType",
+    "Date",
+    "DateTime",
+    "DaysDuration",
+    "Evaluator",
+    "Function",
+    "FunctionType",
+    "ListType",
+    "NamedType",
+    "Names",
+    "Parameter",
+    "Range",
+    "RangeType",
+    "Scope",
+    "Test",
+    "Time",
+    "Type",
+    "Value",
+    "YearsDuration",
+    "add",
+    "coerce",
+    "compare",
+    "compile_expression",
+    "compile_tests",
+    "divide",
+    "equal",
+    "evaluate",
+    "family",
+    "free_names",
+    "is_condition",
+    "multiply",
+    "near_name_hint",
+    "parse",
+    "parse_tests",
+    "read_date",
+    "read_date_time",
+    "read_duration",
+    "read_temporal",
+    "read_time",
+    "same",
+    "subtract",
+    "syntax",
+    "to_feel",
+    "to_json",
+    "to_python",
+    "to_text",
+    "truth",
+    "type_name",
+    "uses_input",
+    "walk",
+]
+
+
+def evaluate(text: str, variables: Mapping[str, object] | None = None, *, now: datetime | None = None) -> Value:
+    """The value of one expression over plain Python values. Raises `dmn.Error` if it has none."""
+    values = to_feel(variables or {})
+    names = Names.of_values(values)
+    return compile_expression(parse(text, names), names)(Scope(values, now))

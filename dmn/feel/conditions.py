@@ -1,0 +1,235 @@
+"""Compiles comparisons, logic and unary tests. Each gives true, false, or null for "unknown"."""
+
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from functools import partial
+
+from dmn.errors import Error
+from dmn.feel import syntax as s
+from dmn.feel.environment import INPUT, Environment, located
+from dmn.feel.operators import truth
+from dmn.feel.scope import Evaluator, Scope, Test
+from dmn.feel.values import ORDERINGS, Range, Value, equal, family, holds, same
+from dmn.feel.walk import is_condition, uses_input
+
+type Verdict = Callable[[Value, Scope], bool | None]
+
+_ON_NUMBERS = {**ORDERINGS, "=": Decimal.__eq__, "!=": Decimal.__ne__}
+_SHORT = 256
+
+
+def _spend_on_reading(value: Value, scope: Scope) -> None:
+    kind = type(value)
+    if kind is list or kind is dict or kind is Range or (kind is str and len(value) > _SHORT):
+        scope.spend_on(value)
+
+
+def boolean(node: s.Node, environment: Environment) -> Evaluator:
+    """An expression that must give true, false or null."""
+    run = environment.compile(node)
+    if is_condition(node):
+        return run
+
+    def checked(scope: Scope) -> Value:
+        try:
+            return truth(run(scope))
+        except Error as error:
+            raise located(error, node.span) from None
+
+    return checked
+
+
+def comparison(node: s.Comparison, environment: Environment) -> Evaluator:
+    left, right = environment.compile(node.left), environment.compile(node.right)
+    operator = node.operator
+    on_numbers = _ON_NUMBERS[operator]
+
+    def run(scope: Scope) -> Value:
+        a, b = left(scope), right(scope)
+        if type(a) is Decimal and type(b) is Decimal:
+            return on_numbers(a, b)
+        try:
+            if b is not None:
+                _spend_on_reading(a, scope)
+            return holds(operator, a, b)
+        except Error as error:
+            raise located(error, node.span) from None
+
+    return run
+
+
+def junction(node: s.And | s.Or, environment: Environment) -> Evaluator:
+    """An operand that is no boolean is an error only where it would have mattered: `1 or true` is true."""
+    operands = [(environment.compile(operand), operand.span) for operand in node.operands]
+    deciding = isinstance(node, s.Or)
+    neutral = not deciding
+
+    def run(scope: Scope) -> Value:
+        result: bool | None = neutral
+        stray = None
+        for operand, span in operands:
+            value = operand(scope)
+            if value is deciding:
+                return deciding
+            if value is not neutral:
+                result = None
+                if value is not None:
+                    stray = stray or (value, span)
+        if stray:
+            try:
+                truth(stray[0], f"Each side of `{'or' if deciding else 'and'}`")
+            except Error as error:
+                raise located(error, stray[1]) from None
+        return result
+
+    return run
+
+
+def between(node: s.Between, environment: Environment) -> Evaluator:
+    subject, low, high = (environment.compile(part) for part in (node.value, node.low, node.high))
+
+    def run(scope: Scope) -> Value:
+        value = subject(scope)
+        try:
+            _spend_on_reading(value, scope)
+            above, below = holds(">=", value, low(scope)), holds("<=", value, high(scope))
+        except Error as error:
+            raise located(error, node.span) from None
+        return None if above is None or below is None else above and below
+
+    return run
+
+
+def instance_of(node: s.InstanceOf, environment: Environment) -> Evaluator:
+    subject, kind = environment.compile_passed(node.value), environment.resolve(node.type)
+
+    def run(scope: Scope) -> Value:
+        value = subject(scope)
+        _spend_on_reading(value, scope)
+        return kind.name == "Null" if value is None else kind.conforms(value, constraints=False)
+
+    return run
+
+
+def range_of(node: s.Interval | s.UnaryComparison, environment: Environment) -> Evaluator:
+    build: Callable[..., Range]
+    if isinstance(node, s.Interval):
+        ends = [node.low, node.high]
+        build = partial(Range.between, low_closed=node.low_closed, high_closed=node.high_closed)
+    else:
+        ends, build = [node.operand], partial(Range.of_comparison, node.operator)
+    parts = [environment.compile(end) for end in ends]
+
+    def run(scope: Scope) -> Value:
+        try:
+            values = [part(scope) for part in parts]
+            # `= x` takes any value, so a range can nest as a list can.
+            scope.checked(values)
+            return build(*values)
+        except Error as error:
+            raise located(error, node.span) from None
+
+    if all(isinstance(end, s.Literal) for end in ends):
+        constant = run(Scope({}))
+        return lambda scope: constant
+    return run
+
+
+def membership(node: s.In, environment: Environment) -> Evaluator:
+    subject = environment.compile(node.value)
+    # Within a cell, `?` stays the column's value, so that `"a" in ?` looks in it.
+    binds_input = not environment.knows(INPUT)
+    inner = environment.inner({INPUT: None}) if binds_input else environment
+    verdict = _any_of(
+        [_of_input(test, inner) if binds_input and uses_input(test) else _test(test, inner) for test in node.tests],
+        node.tests,
+    )
+    return lambda scope: verdict(subject(scope), scope)
+
+
+def cell(tree: s.Tests, environment: Environment) -> Test:
+    if not tree.items:
+        return lambda value, scope: True
+    verdict = _any_of([_cell_item(item, environment) for item in tree.items], tree.items)
+    wanted = not tree.negated
+    return lambda value, scope: verdict(value, scope) is wanted
+
+
+def _any_of(verdicts: Sequence[Verdict], nodes: Sequence[s.Node]) -> Verdict:
+    tests = [(verdict, node.span) for verdict, node in zip(verdicts, nodes, strict=True)]
+
+    def run(value: Value, scope: Scope) -> bool | None:
+        result: bool | None = False
+        mismatch = None
+        for verdict, span in tests:
+            try:
+                _spend_on_reading(value, scope)
+                found = verdict(value, scope)
+            except Error as error:
+                # A cell like `0, "none"` has items for values of either type.
+                if error.code != "type_mismatch" or error.span:
+                    raise located(error, span) from None
+                mismatch = mismatch or located(error, span)
+                continue
+            if found:
+                return True
+            if found is None:
+                result = None
+        if mismatch:
+            raise mismatch
+        return result
+
+    return run
+
+
+def _test(node: s.Node, environment: Environment) -> Verdict:
+    run = environment.compile(node)
+    return lambda value, scope: _satisfies(value, run(scope), scope)
+
+
+def _of_input(node: s.Node, environment: Environment) -> Verdict:
+    """A test that uses `?`."""
+    condition = boolean(node, environment)
+    return lambda value, scope: condition(scope.child({INPUT: value}))
+
+
+def _cell_item(node: s.Node, environment: Environment) -> Verdict:
+    if isinstance(node, s.Literal):
+        constant = node.value
+        return lambda value, scope: equal(value, constant)
+    if isinstance(node, s.UnaryComparison | s.Interval | s.ListOf):
+        test = _test(node, environment)
+        return (lambda value, scope: test(value, scope.child({INPUT: value}))) if uses_input(node) else test
+    if uses_input(node):
+        return _of_input(node, environment)
+    run, surely_condition = environment.compile(node), is_condition(node)
+
+    def verdict(value: Value, scope: Scope) -> bool | None:
+        found = run(scope)
+        if type(found) is bool:
+            return found is value if type(value) is bool else found
+        # Two unknowns are not known to be equal: only the literal `null` matches null.
+        if found is None and (surely_condition or value is None):
+            return None
+        return _satisfies(value, found, scope)
+
+    return verdict
+
+
+def _satisfies(value: Value, test: Value, scope: Scope) -> bool | None:
+    kind = type(test)
+    if kind is Range and type(value) is not Range:
+        return test.includes(value)  # type: ignore[no-any-return]
+    if kind is not list:
+        return equal(value, test)
+    if type(value) is str and value in test:
+        scope.spend(len(test) // 16)
+        return True
+    scope.spend_on(test)
+    return same(value, test) or any(same(value, item) or _in_range(value, item) for item in test)
+
+
+def _in_range(value: Value, item: Value) -> bool:
+    if type(item) is not Range or family(value) != family(item.operand):
+        return False
+    return bool(item.includes(value))

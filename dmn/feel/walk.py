@@ -1,0 +1,98 @@
+"""Questions about a syntax tree."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import astuple
+
+from dmn.feel import syntax as s
+from dmn.feel.builtins import BUILTINS
+
+_CONDITIONS = (s.Comparison, s.And, s.Or, s.Between, s.In, s.Quantified, s.InstanceOf)
+
+
+def children(part: s.Part) -> list[s.Part]:
+    found: list[s.Part] = []
+    for field in astuple(part)[:-1]:
+        if isinstance(field, s.Part):
+            found.append(field)
+        elif type(field) is tuple:
+            found += [item for item in field if isinstance(item, s.Part)]
+    return found
+
+
+def walk(tree: s.Part) -> Iterator[s.Part]:
+    """Every part of the tree, in the order of the text."""
+    waiting = [tree]
+    while waiting:
+        part = waiting.pop()
+        yield part
+        waiting += reversed(children(part))
+
+
+def size(tree: s.Part) -> int:
+    return sum(1 for _ in walk(tree))
+
+
+def height(tree: s.Part) -> int:
+    levels, parts = 0, [tree]
+    while parts:
+        levels += 1
+        parts = [child for part in parts for child in children(part)]
+    return levels
+
+
+def uses_input(tree: s.Part) -> bool:
+    """Whether `?` appears."""
+    return any(type(part) is s.Input for part in walk(tree))
+
+
+def is_condition(node: s.Node) -> bool:
+    """Whether its form alone shows that the node gives true, false or null."""
+    if isinstance(node, s.Call) and isinstance(node.function, s.Name):
+        return node.function.name in BUILTINS and BUILTINS[node.function.name].is_condition
+    return isinstance(node, _CONDITIONS)
+
+
+def free_names(tree: s.Node | s.Tests, *, filters: bool = True) -> list[s.Name]:
+    """Each use of a name that the tree does not bind itself, in the order of the text.
+
+    A built-in function that is being called is left out. A name in a filter, such as `price` in `items[price > 5]`,
+    may be a field of the items; `filters=False` leaves those out.
+    """
+    return list(_free(tree, frozenset(), filters))
+
+
+def _free(part: s.Part, bound: frozenset[str], filters: bool) -> Iterator[s.Name]:
+    match part:
+        case s.Name(name):
+            if name not in bound:
+                yield part
+        case s.Call(s.Name(name), arguments) if name in BUILTINS:
+            for argument in arguments:
+                yield from _free(argument, bound, filters)
+        case s.Filter(source, condition):
+            yield from _free(source, bound, filters)
+            if filters:
+                yield from _free(condition, bound | {"item"}, filters)
+        case s.For(loops, body) | s.Quantified(_, loops, body):
+            for loop in loops:
+                yield from _free(loop, bound, filters)
+                bound |= {loop.name}
+            yield from _free(body, bound | {"partial"} if isinstance(part, s.For) else bound, filters)
+        case s.Lambda(parameters, body):
+            yield from _free(body, bound | {parameter.name for parameter in parameters}, filters)
+        case s.ContextOf(entries):
+            yield from _free_in_context(entries, bound, filters)
+        case _:
+            for child in children(part):
+                yield from _free(child, bound, filters)
+
+
+def _free_in_context(entries: tuple[s.Entry, ...], bound: frozenset[str], filters: bool) -> Iterator[s.Name]:
+    """An entry sees those before it. A function sees them all, since it runs later."""
+    keys = {entry.key for entry in entries}
+    earlier: set[str] = set()
+    for entry in entries:
+        visible = keys if isinstance(entry.value, s.Lambda) else earlier
+        yield from (name for name in _free(entry.value, bound, filters) if name.name not in visible)
+        earlier.add(entry.key)

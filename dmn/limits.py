@@ -1,0 +1,18 @@
+"""The named limits. Each lies well above real use; past it, the answer is a quick and clear error."""
+
+# FEEL text
+MAX_EXPRESSION_LENGTH = 200_000  # characters in one expression or cell
+MAX_NESTING = 250  # levels in an expression, where each operator of a chain counts, or in a value
+
+# One call
+MAX_STEPS = 1_500_000  # a step is about one operator evaluated, or one item of a list visited
+MAX_RECURSION = 500  # function calls in progress at once
+MAX_PATTERN_SECONDS = 0.5  # all pattern matching together
+
+# Values
+MAX_ITEMS = 500_000  # in a list or context, with all that is nested in it; 16 characters of text count as an item
+MAX_STRING_LENGTH = 1_000_000
+MAX_PATTERN_LENGTH = 10_000  # characters, with counted repeats such as a{50} written out
+NUMBER_DIGITS = 34
+MAX_EXPONENT = 6144  # with NUMBER_DIGITS, the IEEE 754 decimal128 that DMN prescribes
+MAX_YEAR = 999_999_999
