@@ -15,6 +15,10 @@ _INTERVAL = re.compile(rf"([\[(\]]){_NUMBER}\.\.{_NUMBER}([\])\[])")
 _STRINGS = re.compile(r'"[ !#-\[\]-~]{0,200}"(?:, ?"[ !#-\[\]-~]{0,200}"){0,200}')
 _STRING = re.compile(r'"([^"]*)"')
 
+# Valid FEEL, but typed for something else.
+_DASHED = re.compile(r"([0-9.]{1,20}) ?- ?([0-9.]{1,20})")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2},([0-9]{3})(?:,[0-9]{3}){0,9}(?![0-9])")
+
 
 def parse_tests(text: str, names: Names = NO_NAMES) -> s.Tests:
     """The tree of a cell. As in `parse`, a name need not be known."""
@@ -49,6 +53,7 @@ def parse_any_tests(text: str, names: Names) -> s.Tests:
         parser.move_to(2)
     items = [_item(parser)]
     while parser.accept(","):
+        _refuse_thousands(parser, items[-1])
         items.append(_item(parser))
     if negated:
         parser.expect(")")
@@ -71,7 +76,19 @@ def _is_negation(parser: Parser) -> bool:
 
 def _item(parser: Parser) -> s.Node:
     node = parser.expression()
+    if isinstance(node, s.Arithmetic) and (ends := _DASHED.fullmatch(parser.text, *node.span)):
+        hint = f"A range is written `[{ends[1]}..{ends[2]}]`."
+        raise Error("syntax", f"`{ends[0]}` would be a subtraction.", hint=hint, span=node.span)
     return _with_input(node) if isinstance(node, s.And | s.Or) else node
+
+
+def _refuse_thousands(parser: Parser, previous: s.Node) -> None:
+    """`> 1,500` and `1,000` are two tests each, which no author means. `100,200` may well be meant."""
+    start = parser.peek(-2).start
+    grouped = _GROUPED.match(parser.text, start)
+    if grouped and (isinstance(previous, s.UnaryComparison) or grouped[1].startswith("0")):
+        hint = f"Write `{grouped[0].replace(',', '')}`, or put a space after the comma if two tests are meant."
+        raise Error("syntax", "A comma separates tests, and not thousands.", hint=hint, span=grouped.span())
 
 
 def _with_input(node: s.Node) -> s.Node:

@@ -95,8 +95,9 @@ def _arithmetic(node: s.Arithmetic, environment: Environment) -> Evaluator:
                     scope.spend(_SLOW_STEPS if b.adjusted() < 4 and b == int(b) else _POWER_STEPS)
                 return on_any(a, b)
             result = on_any(a, b)
-            scope.spend(1 if type(result) is str else _SLOW_STEPS)
-            scope.spend_on(result)
+            if type(result) is str:
+                return scope.checked_text(result)
+            scope.spend(_SLOW_STEPS)
         except ArithmeticError as cause:
             raise located(failure(cause), node.span) from None
         except Error as error:
@@ -161,8 +162,7 @@ def _path(node: s.Path, environment: Environment) -> Evaluator:
         if type(value) is dict:
             return value.get(name)
         try:
-            scope.spend(scope.budget.measure(value)[0] // 8 + len(value) if type(value) is list else 4)
-            return operators.field(value, name)
+            return operators.field(value, name, scope)
         except Error as error:
             raise located(error, node.name_span) from None
 

@@ -18,10 +18,13 @@ _ON_NUMBERS = {**ORDERINGS, "=": Decimal.__eq__, "!=": Decimal.__ne__}
 _SHORT = 256
 
 
-def _spend_on_reading(value: Value, scope: Scope) -> None:
-    kind = type(value)
-    if kind is list or kind is dict or kind is Range or (kind is str and len(value) > _SHORT):
-        scope.spend_on(value)
+def _spend_on_comparing(one: Value, other: Value, scope: Scope) -> None:
+    kind = type(one)
+    if kind is str:
+        if len(one) > _SHORT and type(other) is str:
+            scope.spend_on(min(one, other, key=len))
+    elif kind is type(other) and (kind is Range or ((kind is list or kind is dict) and len(one) == len(other))):
+        scope.spend_on(other)
 
 
 def boolean(node: s.Node, environment: Environment) -> Evaluator:
@@ -49,8 +52,7 @@ def comparison(node: s.Comparison, environment: Environment) -> Evaluator:
         if type(a) is Decimal and type(b) is Decimal:
             return on_numbers(a, b)
         try:
-            if b is not None:
-                _spend_on_reading(a, scope)
+            _spend_on_comparing(a, b, scope)
             return holds(operator, a, b)
         except Error as error:
             raise located(error, node.span) from None
@@ -89,10 +91,11 @@ def between(node: s.Between, environment: Environment) -> Evaluator:
     subject, low, high = (environment.compile(part) for part in (node.value, node.low, node.high))
 
     def run(scope: Scope) -> Value:
-        value = subject(scope)
+        value, first, last = subject(scope), low(scope), high(scope)
         try:
-            _spend_on_reading(value, scope)
-            above, below = holds(">=", value, low(scope)), holds("<=", value, high(scope))
+            _spend_on_comparing(value, first, scope)
+            _spend_on_comparing(value, last, scope)
+            above, below = holds(">=", value, first), holds("<=", value, last)
         except Error as error:
             raise located(error, node.span) from None
         return None if above is None or below is None else above and below
@@ -105,7 +108,7 @@ def instance_of(node: s.InstanceOf, environment: Environment) -> Evaluator:
 
     def run(scope: Scope) -> Value:
         value = subject(scope)
-        _spend_on_reading(value, scope)
+        scope.spend_on(value)
         return kind.name == "Null" if value is None else kind.conforms(value, constraints=False)
 
     return run
@@ -163,7 +166,6 @@ def _any_of(verdicts: Sequence[Verdict], nodes: Sequence[s.Node]) -> Verdict:
         mismatch = None
         for verdict, span in tests:
             try:
-                _spend_on_reading(value, scope)
                 found = verdict(value, scope)
             except Error as error:
                 # A cell like `0, "none"` has items for values of either type.
@@ -183,6 +185,9 @@ def _any_of(verdicts: Sequence[Verdict], nodes: Sequence[s.Node]) -> Verdict:
 
 
 def _test(node: s.Node, environment: Environment) -> Verdict:
+    if isinstance(node, s.Literal):
+        constant = node.value
+        return lambda value, scope: equal(value, constant)
     run = environment.compile(node)
     return lambda value, scope: _satisfies(value, run(scope), scope)
 
@@ -194,10 +199,7 @@ def _of_input(node: s.Node, environment: Environment) -> Verdict:
 
 
 def _cell_item(node: s.Node, environment: Environment) -> Verdict:
-    if isinstance(node, s.Literal):
-        constant = node.value
-        return lambda value, scope: equal(value, constant)
-    if isinstance(node, s.UnaryComparison | s.Interval | s.ListOf):
+    if isinstance(node, s.Literal | s.UnaryComparison | s.Interval | s.ListOf):
         test = _test(node, environment)
         return (lambda value, scope: test(value, scope.child({INPUT: value}))) if uses_input(node) else test
     if uses_input(node):
@@ -208,23 +210,24 @@ def _cell_item(node: s.Node, environment: Environment) -> Verdict:
         found = run(scope)
         if type(found) is bool:
             return found is value if type(value) is bool else found
-        # Two unknowns are not known to be equal: only the literal `null` matches null.
-        if found is None and (surely_condition or value is None):
-            return None
-        return _satisfies(value, found, scope)
+        return None if found is None and surely_condition else _satisfies(value, found, scope)
 
     return verdict
 
 
 def _satisfies(value: Value, test: Value, scope: Scope) -> bool | None:
-    kind = type(test)
-    if kind is Range and type(value) is not Range:
-        return test.includes(value)  # type: ignore[no-any-return]
-    if kind is not list:
+    if test is None:
+        # Two absent facts are not known to be equal: only the literal `null` matches null.
+        return None if value is None else False
+    if type(test) is Range and type(value) is not Range:
+        _spend_on_comparing(value, test.operand, scope)
+        return test.includes(value)
+    if type(test) is not list:
+        _spend_on_comparing(value, test, scope)
         return equal(value, test)
-    if type(value) is str and value in test:
-        scope.spend(len(test) // 16)
-        return True
+    if type(value) is str and len(value) <= _SHORT and Range not in map(type, test):
+        scope.spend(len(test) // 8)
+        return value in test
     scope.spend_on(test)
     return same(value, test) or any(same(value, item) or _in_range(value, item) for item in test)
 

@@ -11,8 +11,9 @@ from dmn.feel.functions import Function
 from dmn.feel.numbers import number, number_text, plain
 from dmn.feel.temporal import Date, DateTime, DaysDuration, Temporal, Time, from_datetime, from_time
 from dmn.feel.values import Range, Value
-from dmn.limits import MAX_NESTING
+from dmn.limits import MAX_NESTING, NUMBER_DIGITS
 
+_EXACT = 10**NUMBER_DIGITS
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]')
 _PLAIN_KEY = re.compile(r"[A-Za-z_]\w*", re.ASCII)
@@ -23,11 +24,13 @@ def to_feel(value: Any, _depth: int = 0) -> Value:
     kind = type(value)
     if kind is str or kind is bool or value is None:
         return value
-    if isinstance(value, int | Decimal):
-        return number(value)
+    if kind is int and -_EXACT < value < _EXACT:
+        return Decimal(value)
     if isinstance(value, float):
         return number(float.__repr__(value))
-    if isinstance(value, list | tuple | Mapping):
+    if isinstance(value, (Decimal, int)):
+        return number(value)
+    if isinstance(value, (dict, list, tuple, Mapping)):
         return _container(value, _depth + 1)
     if isinstance(value, Temporal | Range | Function):
         return value

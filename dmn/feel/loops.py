@@ -121,11 +121,21 @@ def _rounds(loops: tuple[s.Loop, ...], body: s.Node, environment: Environment) -
     return rounds, innermost
 
 
+def _is_partial(part: s.Part) -> bool:
+    return isinstance(part, s.Name) and part.name == "partial"
+
+
+def _is_item_of_partial(part: s.Part) -> bool:
+    return isinstance(part, s.Filter) and _is_partial(part.source) and isinstance(part.condition, s.Literal)
+
+
 def for_loop(node: s.For, environment: Environment) -> Evaluator:
     rounds, inner = _rounds(node.loops, node.body, environment)
-    # The results so far cost a copy in each round, so only a body that names them gets them.
-    wants_partial = any(isinstance(part, s.Name) and part.name == "partial" for part in walk(node.body))
-    wants_partial &= all(loop.name != "partial" for loop in node.loops)
+    parts = list(walk(node.body))
+    uses = sum(map(_is_partial, parts))
+    wants_partial = uses > 0 and all(loop.name != "partial" for loop in node.loops)
+    # `partial[-1]` reads an item at once, and cannot keep the list to see it grow.
+    shares = uses == sum(map(_is_item_of_partial, parts)) and s.Lambda not in map(type, parts)
     body = inner.inner({"partial": None} if wants_partial else {}).compile(node.body)
 
     def run(scope: Scope) -> Value:
@@ -133,8 +143,8 @@ def for_loop(node: s.For, environment: Environment) -> Evaluator:
         try:
             for inside in rounds(scope):
                 if wants_partial:
-                    scope.spend(len(results) // 32)
-                    inside.variables["partial"] = results.copy()
+                    scope.spend(0 if shares else len(results) // 8)
+                    inside.variables["partial"] = results if shares else results.copy()
                 results.append(body(inside))
             return scope.checked(results)
         except _NullSource:

@@ -6,12 +6,13 @@ from fractions import Fraction
 
 from dmn.errors import Error
 from dmn.feel.numbers import CONTEXT, failure
-from dmn.feel.scope import check_length
+from dmn.feel.scope import Scope, check_length
 from dmn.feel.temporal import DAY, HOUR, MINUTE, SECOND, Clocked, Date, DateTime, DaysDuration, Time, YearsDuration
 from dmn.feel.values import Range, Value, described
 from dmn.feel.wording import near_name_hint, shortened
 
 DURATIONS = (DaysDuration, YearsDuration)
+_PROPERTY_STEPS = 6
 
 
 def truth(value: Value, what: str = "A condition") -> bool | None:
@@ -180,14 +181,16 @@ _PROPERTIES: dict[type, Properties] = {
 }
 
 
-def field(value: Value, name: str) -> Value:
+def field(value: Value, name: str, scope: Scope) -> Value:
     """`value.name`. A list gives that of each item."""
     if type(value) is dict:
         return value.get(name)
     if value is None:
         return None
     if type(value) is list:
-        return [item.get(name) if type(item) is dict else field(item, name) for item in value]
+        scope.spend(len(value) // 2 + 2)
+        return [item.get(name) if type(item) is dict else field(item, name, scope) for item in value]
+    scope.spend(_PROPERTY_STEPS)
     properties = _PROPERTIES.get(type(value), {})
     if name in properties:
         return properties[name](value)

@@ -1,5 +1,6 @@
 """Tokens to a syntax tree, by precedence climbing."""
 
+import re
 from collections.abc import Callable
 from decimal import Decimal
 
@@ -33,6 +34,7 @@ _TEMPORAL_READERS: dict[str, Callable[[str], Value]] = {
     "date and time": iso.read_date_time,
     "duration": iso.read_duration,
 }
+_BARE_DATE = re.compile(r"[0-9]{4}-(?:0[1-9]|1[0-2])-[0-3][0-9]\b")
 # What follows the `[` that closes `[1..5[`. None of it can begin a filter.
 _AFTER_INTERVAL = frozenset({"", ",", ")", "]", "}", ".", "=", "!=", *KEYWORDS})
 
@@ -69,7 +71,7 @@ class Parser(Reader):
     def _extend(self, node: s.Node, start: int, level: int) -> s.Node:
         depth = self.depth
         while (found := LEVELS.get(self.token.text, 0)) >= level:
-            if self.token.text == "[" and self.peek().text in _AFTER_INTERVAL and self.peek(2).text != "(":
+            if self.intervals and self.token.text == "[" and self.peek().text in _AFTER_INTERVAL:
                 break
             self.descend()
             operator = self.advance().text
@@ -157,6 +159,9 @@ class Parser(Reader):
             # Some tools let a name begin with a digit, as in `2nd applicant`.
             if self.peek().kind == "word" and (known := self.known_name())[0] > self.position + 1:
                 return s.Name(self.read_name(known), self.since(token.start))
+            # As a subtraction, this would quietly give a number.
+            if date := _BARE_DATE.match(self.text, token.start):
+                raise Error("syntax", "A date needs quotes.", hint=f'Write `date("{date[0]}")`.', span=date.span())
             return _literal(number, self.advance().text, span)
         if token.kind == "symbol":
             return self._symbol()
@@ -212,7 +217,9 @@ class Parser(Reader):
 
     def _interval(self, low: s.Node, start: int, *, low_closed: bool) -> s.Interval:
         self.expect("..")
+        self.intervals += 1
         high = self.expression(SUM)
+        self.intervals -= 1
         if self.token.text not in ("]", ")", "["):
             raise self.unexpected("`]` or `)`")
         return s.Interval(low, high, low_closed, self.advance().text == "]", self.since(start))

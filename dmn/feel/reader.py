@@ -33,6 +33,7 @@ _HINTS = {
     "^": "A power is written `2 ** 3`.",
     ",": "Write a list as `[1, 2]`, and a number as `1500.50`.",
     "..": "A range needs brackets: `[1..5]` includes its ends, and `(1..5)` does not.",
+    **dict.fromkeys("\u2013\u2014\u2212", "Use the plain hyphen `-`."),
     "≤": "Write `<=`.",
     "≥": "Write `>=`.",
     "≠": "Write `!=`.",
@@ -57,6 +58,7 @@ class Reader:
         self.token = self.tokens[0]
         self.depth = 0
         self.filters = 0  # Inside a filter, fields are names too.
+        self.intervals = 0  # At the end of an interval, `[` may close it.
         self.declared = Spellings()  # The keys, parameters and loop variables met so far.
 
     def peek(self, ahead: int = 1) -> Token:

@@ -14,6 +14,7 @@ type Test = Callable[[Value, Scope], bool]
 
 CHARACTERS_PER_ITEM = 16
 CHARACTERS_PER_STEP = 64
+STEPS_PER_ITEM = 2
 
 
 def check_length(length: int) -> None:
@@ -64,7 +65,7 @@ class Budget:
             if kind is str:
                 size += len(item) // CHARACTERS_PER_ITEM
             elif kind is list or kind is dict or kind is Range:
-                inner_size, inner_levels = self.measure([item.low, item.high] if kind is Range else item)
+                inner_size, inner_levels = self.measure(item.parts if kind is Range else item)
                 size, levels = size + inner_size, max(levels, inner_levels)
         if levels or size > 16:
             self._sizes[id(value)] = (size, levels + 1, value)
@@ -130,11 +131,17 @@ class Scope:
         """Counts the work of reading through the whole of a value."""
         kind = type(value)
         if kind is list or kind is dict:
-            self.budget.spend(2 * self.budget.measure(value)[0])
+            self.budget.spend(STEPS_PER_ITEM * self.budget.measure(value)[0])
         elif kind is str:
             self.budget.spend(len(value) // CHARACTERS_PER_STEP)
         elif kind is Range:
-            self.spend_on([value.low, value.high])
+            self.spend_on(value.parts)
+
+    def checked_text(self, text: str) -> str:
+        """Gives back a new string, if it is within the limits. Its memory counts as work."""
+        check_length(len(text))
+        self.budget.spend(len(text) // CHARACTERS_PER_ITEM)
+        return text
 
     def checked[T](self, value: T) -> T:
         """Gives back a finished list or context, if it is within the limits. Whatever builds one must call this."""

@@ -54,6 +54,12 @@ class Range:
     def operand(self) -> Value:
         return self.high if self.low is None else self.low
 
+    @property
+    def parts(self) -> list[Value]:
+        if self.operator:
+            return [self.operator, self.operand]
+        return [self.low, self.high, self.low_closed, self.high_closed]
+
     def includes(self, value: Value) -> bool | None:
         if self.operator:
             return holds(self.operator, value, self.operand)
@@ -143,21 +149,23 @@ def same(left: Value, right: Value) -> bool:
     kind = type(left)
     if kind is not type(right):
         return False
-    if kind is list or kind is dict or kind is Range:
-        return identity(left) == identity(right)
-    return bool(left == right)
+    if kind is list:
+        return len(left) == len(right) and all(map(same, left, right))
+    if kind is dict:
+        return left.keys() == right.keys() and all(same(item, right[key]) for key, item in left.items())
+    return same(left.parts, right.parts) if kind is Range else bool(left == right)
 
 
 def identity(value: Value) -> Hashable:
     """A key for sets and dicts, which is equal for values that are the `same`."""
     kind = type(value)
     if kind is list:
-        return (list, *map(identity, value))
+        return ("list", *map(identity, value))
     if kind is dict:
         return frozenset((key, identity(item)) for key, item in value.items())
     if kind is Range:
-        return (Range, identity(value.low), identity(value.high), value.low_closed, value.high_closed, value.operator)
-    return (kind, value)
+        return ("range", identity(value.parts))
+    return (kind is bool, value)  # Python takes True for 1.
 
 
 def holds(operator: str, left: Value, right: Value) -> bool | None:

@@ -9,7 +9,7 @@ import regex
 from dmn.errors import Error
 from dmn.feel.builtins.registry import builtin
 from dmn.feel.builtins.xpath import compile_pattern
-from dmn.feel.scope import CHARACTERS_PER_STEP, Scope, check_length
+from dmn.feel.scope import Scope, check_length
 from dmn.limits import MAX_PATTERN_SECONDS
 
 _REPLACEMENT = regex.compile(r"\$([0-9]{1,9})|\\([\\$])|([^\\$]+|\\)|\$", regex.DOTALL)
@@ -78,7 +78,6 @@ def replace(text: str, pattern: str, replacement: str, flags: str | None = None,
             length += len(pieces[-1])
             check_length(length)
         position = match.end()
-    scope.spend(length // CHARACTERS_PER_STEP)
     return "".join(pieces) + text[position:]
 
 

@@ -15,7 +15,7 @@ from types import NoneType
 from dmn.errors import Error
 from dmn.feel.functions import Function, Parameter
 from dmn.feel.numbers import failure
-from dmn.feel.scope import CHARACTERS_PER_STEP, Scope, check_length
+from dmn.feel.scope import CHARACTERS_PER_STEP, Scope
 from dmn.feel.temporal import Date, DateTime
 from dmn.feel.types import TYPES, Invocable
 from dmn.feel.values import Value, described
@@ -105,7 +105,7 @@ class Form:
         except ArithmeticError as cause:
             raise failure(cause) from None
         if type(result) is str:
-            check_length(len(result))
+            scope.checked_text(result)
         elif self.reads and (type(result) is list or type(result) is dict):
             scope.checked(result)
         return result
@@ -129,9 +129,9 @@ class Builtin(Function):
         self.check_names(names, [name for form in self.forms for name in form.names])
         if not any(form.takes_names(names) if names else form.takes(count) for form in self.forms):
             usages = dict.fromkeys(f"`{self.name}({', '.join(form.names)})`" for form in self.forms)
-            message = f"{self.title} cannot be called with {'these' if names else count} argument{'s' * (count != 1)}."
+            given = f"({', '.join(names)})" if names else f"{count} argument{'s' * (count != 1)}"
             raise Error(
-                "arguments", message.replace("these argument.", "this argument."), hint=f"Write {' or '.join(usages)}."
+                "arguments", f"{self.title} cannot be called with {given}.", hint=f"Write {' or '.join(usages)}."
             )
 
     def call(self, arguments: Sequence[Value], scope: Scope) -> Value:

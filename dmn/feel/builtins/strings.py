@@ -6,7 +6,7 @@ from decimal import Decimal
 from dmn.errors import Error
 from dmn.feel.builtins.registry import builtin, require_items
 from dmn.feel.numbers import integer
-from dmn.feel.scope import CHARACTERS_PER_STEP, Scope, check_length
+from dmn.feel.scope import check_length
 from dmn.feel.values import Value
 
 
@@ -65,14 +65,10 @@ def ends_with(text: str, match: str) -> bool:
     "string join(list: list, delimiter?: string?)",
     "string join(list: list, delimiter: string?, prefix: string, suffix: string)",
 )
-def string_join(
-    items: list[Value], delimiter: str | None = "", prefix: str = "", suffix: str = "", *, scope: Scope
-) -> str:
+def string_join(items: list[Value], delimiter: str | None = "", prefix: str = "", suffix: str = "") -> str:
     require_items("string join", items, str, "strings")
     texts, delimiter = [item for item in items if item is not None], delimiter or ""
-    length = sum(map(len, texts)) + len(delimiter) * (len(texts) - 1)
-    check_length(length)
-    scope.spend(max(length, 0) // CHARACTERS_PER_STEP)
+    check_length(sum(map(len, texts)) + len(delimiter) * (len(texts) - 1))
     return prefix + delimiter.join(texts) + suffix
 
 

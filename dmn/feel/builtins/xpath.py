@@ -58,6 +58,7 @@ class _Translator:
     def __init__(self, pattern: str, flags: str) -> None:
         self.text = _without_spaces(pattern) if "x" in flags else pattern
         self.position = 0
+        self.groups = 0
         if inline := re.match(r"\(\?([ims]+)\)", self.text):
             flags += inline[1]
         self.symbols = {
@@ -80,6 +81,7 @@ class _Translator:
             character = self.text[self.position]
             if character == "(":
                 pieces.append(self._take(_GROUP)[0])
+                self.groups += pieces[-1] == "(" or (pieces[-1][3:4].isalpha() and pieces[-1].endswith(">"))
                 sizes.append(1)
             elif character == "{":
                 repeat = self._take(_REPEAT)
@@ -109,11 +111,22 @@ class _Translator:
         letter = text[1]
         if in_class and letter in "123456789bBAzZIC":
             raise _Invalid
+        if letter.isdecimal():
+            return self._back_reference(letter)
         if members := _XML_CLASSES.get(letter.lower()):
             return members if in_class else f"[{'^' * letter.isupper()}{members}]"
         if letter in "pP" and text[3:5] == "Is" and _is_block(text[5:-1]):
             return f"\\{letter}{{Block={text[5:]}"
         return r"\Z" if letter == "z" else text
+
+    def _back_reference(self, digits: str) -> str:
+        """A further digit belongs to it only if there is such a group."""
+        while (more := self.text[self.position : self.position + 1]).isdecimal() and int(digits + more) <= self.groups:
+            digits += more
+            self.position += 1
+        if int(digits) > self.groups:
+            raise _Invalid
+        return f"\\g<{digits}>"
 
     def _character_class(self) -> str:
         """What follows a `[`. XPath subtracts one class from another with `[a-z-[aeiou]]`."""
