@@ -15,4 +15,18 @@ MAX_STRING_LENGTH = 1_000_000
 MAX_PATTERN_LENGTH = 10_000  # characters, with counted repeats such as a{50} written out
 NUMBER_DIGITS = 34
 MAX_EXPONENT = 6144  # with NUMBER_DIGITS, the IEEE 754 decimal128 that DMN prescribes
+MAX_POWER_DIGITS = 500  # before the point, in the result of **
 MAX_YEAR = 999_999_999
+
+# Models
+MAX_FILE_BYTES = 128 * 1024 * 1024  # a model with all that it imports
+MAX_XML_ELEMENTS = 4_000_000
+MAX_RULES = 200_000  # in one table
+MAX_COLUMNS = 500  # in one table
+MAX_IMPORTS = 200  # models imported, directly or not
+MAX_PROBLEMS = 1_000  # reported for one model
+MAX_FAULTS = 100  # reported for one call's facts
+
+# Holds
+MAX_APPROVALS = 10
+MAX_HOLD_DAYS = 366

@@ -8,7 +8,6 @@ from dmn.feel.functions import Function, Parameter
 from dmn.feel.scope import Evaluator, Scope
 from dmn.feel.types import ANY
 from dmn.feel.values import Value, described
-from dmn.feel.walk import size
 
 
 def call(node: s.Call, environment: Environment) -> Evaluator:
@@ -66,8 +65,8 @@ def function(node: s.Lambda, environment: Environment) -> Evaluator:
     ]
     if len({parameter.name for parameter in parameters}) < len(parameters):
         raise Error("syntax", "Two parameters have the same name.", span=node.span)
-    body = environment.inner({name: kind for name, kind in parameters}).compile(node.body)  # noqa: C416
-    steps = size(node.body)
+    body = environment.inner({each.name: each.type for each in parameters}).compile(node.body)
+    steps = environment.census(node.body).parts
 
     def define(home: Scope) -> Value:
         def run(arguments: dict[str, Value], caller: Scope) -> Value:

@@ -9,13 +9,14 @@ from dmn.feel import syntax as s
 from dmn.feel.environment import INPUT, Environment, located
 from dmn.feel.operators import truth
 from dmn.feel.scope import Evaluator, Scope, Test
-from dmn.feel.values import ORDERINGS, Range, Value, equal, family, holds, same
-from dmn.feel.walk import is_condition, uses_input
+from dmn.feel.values import ORDERINGS, Range, Value, equal, family, holds, same, strings_of
+from dmn.feel.walk import is_condition
 
 type Verdict = Callable[[Value, Scope], bool | None]
 
 _ON_NUMBERS = {**ORDERINGS, "=": Decimal.__eq__, "!=": Decimal.__ne__}
 _SHORT = 256
+_MISMATCH_STEPS = 25
 
 
 def _spend_on_comparing(one: Value, other: Value, scope: Scope) -> None:
@@ -144,7 +145,10 @@ def membership(node: s.In, environment: Environment) -> Evaluator:
     binds_input = not environment.knows(INPUT)
     inner = environment.inner({INPUT: None}) if binds_input else environment
     verdict = _any_of(
-        [_of_input(test, inner) if binds_input and uses_input(test) else _test(test, inner) for test in node.tests],
+        [
+            _of_input(test, inner) if binds_input and inner.census(test).inputs else _test(test, inner)
+            for test in node.tests
+        ],
         node.tests,
     )
     return lambda scope: verdict(subject(scope), scope)
@@ -171,6 +175,7 @@ def _any_of(verdicts: Sequence[Verdict], nodes: Sequence[s.Node]) -> Verdict:
                 # A cell like `0, "none"` has items for values of either type.
                 if error.code != "type_mismatch" or error.span:
                     raise located(error, span) from None
+                scope.spend(_MISMATCH_STEPS)
                 mismatch = mismatch or located(error, span)
                 continue
             if found:
@@ -199,10 +204,11 @@ def _of_input(node: s.Node, environment: Environment) -> Verdict:
 
 
 def _cell_item(node: s.Node, environment: Environment) -> Verdict:
+    uses_input = environment.census(node).inputs
     if isinstance(node, s.Literal | s.UnaryComparison | s.Interval | s.ListOf):
         test = _test(node, environment)
-        return (lambda value, scope: test(value, scope.child({INPUT: value}))) if uses_input(node) else test
-    if uses_input(node):
+        return (lambda value, scope: test(value, scope.child({INPUT: value}))) if uses_input else test
+    if uses_input:
         return _of_input(node, environment)
     run, surely_condition = environment.compile(node), is_condition(node)
 
@@ -226,8 +232,8 @@ def _satisfies(value: Value, test: Value, scope: Scope) -> bool | None:
         _spend_on_comparing(value, test, scope)
         return equal(value, test)
     if type(value) is str and len(value) <= _SHORT and Range not in map(type, test):
-        scope.spend(len(test) // 8)
-        return value in test
+        scope.spend(len(test) // 4)
+        return value in strings_of(test)
     scope.spend_on(test)
     return same(value, test) or any(same(value, item) or _in_range(value, item) for item in test)
 

@@ -11,6 +11,7 @@ from dmn.feel.builtins import BUILTINS
 from dmn.feel.names import Names
 from dmn.feel.scope import Evaluator
 from dmn.feel.types import TYPES, ContextType, FunctionType, ListType, RangeType, Type
+from dmn.feel.walk import Census, census
 from dmn.feel.wording import near_name_hint, shortened
 
 INPUT = "?"
@@ -43,6 +44,10 @@ class Environment:
     parent: Environment | None = None
     # In a filter over items of unknown type, any name may be a field.
     open: bool = False
+    counted: dict[int, Census] = field(default_factory=dict)
+
+    def census(self, part: s.Part) -> Census:
+        return census(part, self.counted)
 
     def compile(self, node: s.Node) -> Evaluator:
         return self.compiler(node, self)
@@ -73,7 +78,9 @@ class Environment:
     def unknown(self, node: s.Name, *, called: bool = False) -> Error:
         name = node.name
         hint = near_name_hint(name, [*self._all(), *(BUILTINS if called else ("true", "false", "null"))])
-        if not hint and not called:
+        if called and name in ("random number", "uuid"):
+            hint = "The same facts must give the same answer, so pass a random value in as a fact."
+        elif not hint and not called:
             hint = f'If it is text, put it in double quotes: `"{shortened(name)}"`.'
         return Error("unknown_name", f"`{shortened(name)}` is not known here.", hint=hint, span=node.span)
 

@@ -12,7 +12,7 @@ from dmn.feel.operators import truth
 from dmn.feel.scope import Evaluator, Scope, check_items
 from dmn.feel.temporal import Date
 from dmn.feel.values import Range, Value, described
-from dmn.feel.walk import is_condition, size, walk
+from dmn.feel.walk import is_condition
 
 _ROUND_STEPS = 3
 
@@ -37,7 +37,7 @@ def filter_of(node: s.Filter, environment: Environment) -> Evaluator:
     kind = environment.type_of(node.source)
     fields = declared_fields(kind)
     condition = environment.inner({"item": kind, **fields}, open=not fields).compile(node.condition)
-    steps = size(node.condition) + _ROUND_STEPS
+    steps = environment.census(node.condition).parts + _ROUND_STEPS
     may_be_position = not is_condition(node.condition)
 
     def judge(item: Value, scope: Scope) -> Value:
@@ -102,7 +102,7 @@ def _rounds(loops: tuple[s.Loop, ...], body: s.Node, environment: Environment) -
     name = loop.name
     inner = environment.inner({name: environment.type_of(loop.source)})
     further, innermost = _rounds(tuple(rest), body, inner) if rest else (None, inner)
-    steps = size(rest[0] if rest else body) + _ROUND_STEPS
+    steps = environment.census(rest[0] if rest else body).parts + _ROUND_STEPS
 
     def rounds(scope: Scope) -> Iterator[Scope]:
         first = source(scope)
@@ -121,21 +121,12 @@ def _rounds(loops: tuple[s.Loop, ...], body: s.Node, environment: Environment) -
     return rounds, innermost
 
 
-def _is_partial(part: s.Part) -> bool:
-    return isinstance(part, s.Name) and part.name == "partial"
-
-
-def _is_item_of_partial(part: s.Part) -> bool:
-    return isinstance(part, s.Filter) and _is_partial(part.source) and isinstance(part.condition, s.Literal)
-
-
 def for_loop(node: s.For, environment: Environment) -> Evaluator:
     rounds, inner = _rounds(node.loops, node.body, environment)
-    parts = list(walk(node.body))
-    uses = sum(map(_is_partial, parts))
-    wants_partial = uses > 0 and all(loop.name != "partial" for loop in node.loops)
+    census = environment.census(node.body)
+    wants_partial = census.partials > 0 and all(loop.name != "partial" for loop in node.loops)
     # `partial[-1]` reads an item at once, and cannot keep the list to see it grow.
-    shares = uses == sum(map(_is_item_of_partial, parts)) and s.Lambda not in map(type, parts)
+    shares = census.partials == census.partial_items and not census.functions
     body = inner.inner({"partial": None} if wants_partial else {}).compile(node.body)
 
     def run(scope: Scope) -> Value:

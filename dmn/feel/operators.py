@@ -10,6 +10,7 @@ from dmn.feel.scope import Scope, check_length
 from dmn.feel.temporal import DAY, HOUR, MINUTE, SECOND, Clocked, Date, DateTime, DaysDuration, Time, YearsDuration
 from dmn.feel.values import Range, Value, described
 from dmn.feel.wording import near_name_hint, shortened
+from dmn.limits import MAX_POWER_DIGITS
 
 DURATIONS = (DaysDuration, YearsDuration)
 _PROPERTY_STEPS = 6
@@ -118,7 +119,10 @@ def power(left: Value, right: Value) -> Value:
         return _misfit("raise {} to the power of {}", left, right)
     if not left and right < 0:
         raise failure(ZeroDivisionError())
-    return _calculate(CONTEXT.power, left, right) if right else Decimal(1)
+    result = _calculate(CONTEXT.power, left, right) if right else Decimal(1)
+    if result and result.adjusted() >= MAX_POWER_DIGITS:
+        raise Error("limit", f"The power is too large: the limit is {MAX_POWER_DIGITS} digits.")
+    return result
 
 
 def negate(value: Value) -> Value:

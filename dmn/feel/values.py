@@ -156,6 +156,11 @@ def same(left: Value, right: Value) -> bool:
     return same(left.parts, right.parts) if kind is Range else bool(left == right)
 
 
+def strings_of(items: list[Value]) -> list[str]:
+    """For a quick `in`: Python is slow to find that a string is no Decimal or date."""
+    return [item for item in items if type(item) is str]
+
+
 def identity(value: Value) -> Hashable:
     """A key for sets and dicts, which is equal for values that are the `same`."""
     kind = type(value)

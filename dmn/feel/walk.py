@@ -1,6 +1,7 @@
 """Questions about a syntax tree."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec.structs import astuple
 
@@ -29,8 +30,32 @@ def walk(tree: s.Part) -> Iterator[s.Part]:
         waiting += reversed(children(part))
 
 
-def size(tree: s.Part) -> int:
-    return sum(1 for _ in walk(tree))
+class Census(NamedTuple):
+    """How many parts a tree has, in all and of the kinds that change how it is compiled."""
+
+    parts: int
+    inputs: int
+    functions: int
+    partials: int
+    partial_items: int  # Those of `partials` that are like `partial[-1]`.
+
+
+def _is_partial(part: s.Part) -> bool:
+    return type(part) is s.Name and part.name == "partial"
+
+
+_ONE_PART = Census(1, 0, 0, 0, 0)
+
+
+def census(part: s.Part, known: dict[int, Census]) -> Census:
+    """`known` keeps the answers by id, so that asking at every level of a tree still visits each part once."""
+    if type(part) is s.Literal:
+        return _ONE_PART
+    if id(part) not in known:
+        is_item = type(part) is s.Filter and _is_partial(part.source) and type(part.condition) is s.Literal
+        own = (1, type(part) is s.Input, type(part) is s.Lambda, _is_partial(part), is_item)
+        known[id(part)] = Census(*map(sum, zip(own, *[census(child, known) for child in children(part)], strict=True)))
+    return known[id(part)]
 
 
 def height(tree: s.Part) -> int:

@@ -10,7 +10,7 @@ from dmn.feel.functions import Function
 from dmn.feel.numbers import integer
 from dmn.feel.operators import truth
 from dmn.feel.scope import Scope, check_items
-from dmn.feel.values import Value, check_ordered, identity
+from dmn.feel.values import Value, check_ordered, identity, strings_of
 
 
 def _index(items: list[Value], position: Decimal, *, past_end: bool = False) -> int:
@@ -29,7 +29,7 @@ def _identities(items: list[Value], scope: Scope) -> list[Hashable]:
 def list_contains(items: list[Value], element: Value, *, scope: Scope) -> bool:
     if type(element) is str:
         scope.spend(len(items) * (1 + len(element) // 256) // 8)
-        return element in items
+        return element in strings_of(items)
     return bool(index_of(items, element, scope=scope))
 
 

@@ -59,6 +59,7 @@ class _Translator:
         self.text = _without_spaces(pattern) if "x" in flags else pattern
         self.position = 0
         self.groups = 0
+        self.open_groups: list[int] = []
         if inline := re.match(r"\(\?([ims]+)\)", self.text):
             flags += inline[1]
         self.symbols = {
@@ -80,19 +81,20 @@ class _Translator:
         while self.position < len(self.text):
             character = self.text[self.position]
             if character == "(":
-                pieces.append(self._take(_GROUP)[0])
-                self.groups += pieces[-1] == "(" or (pieces[-1][3:4].isalpha() and pieces[-1].endswith(">"))
+                pieces.append(self._open_group())
                 sizes.append(1)
             elif character == "{":
                 repeat = self._take(_REPEAT)
                 pieces.append(repeat[0])
-                sizes[-1] += last * max(int(repeat[1]) - 1, 0)
-                last *= max(int(repeat[1]), 1)
+                copies = max(int(repeat[1]) + ("," in repeat[0]), 1)
+                sizes[-1] += last * (copies - 1)
+                last *= copies
             else:
                 pieces.append(self._atom(character))
                 if character == "+":
                     sizes[-1] += last
-                else:
+                    last *= 2
+                elif character not in "*?":
                     last = sizes.pop() if character == ")" and len(sizes) > 1 else 1
                     sizes[-1] += last
             if len(sizes) > MAX_NESTING:
@@ -100,10 +102,19 @@ class _Translator:
             _check_size(sizes[-1])
         return "".join(pieces)
 
+    def _open_group(self) -> str:
+        text = self._take(_GROUP)[0]
+        captures = text == "(" or (text.startswith("(?<") and text.endswith(">"))
+        self.groups += captures
+        self.open_groups.append(self.groups if captures else 0)
+        return text
+
     def _atom(self, character: str) -> str:
         if character == "\\":
             return self._escape(in_class=False)
         self.position += 1
+        if character == ")":
+            del self.open_groups[-1:]
         return self._character_class() if character == "[" else self.symbols.get(character, character)
 
     def _escape(self, *, in_class: bool) -> str:
@@ -124,7 +135,7 @@ class _Translator:
         while (more := self.text[self.position : self.position + 1]).isdecimal() and int(digits + more) <= self.groups:
             digits += more
             self.position += 1
-        if int(digits) > self.groups:
+        if int(digits) > self.groups or int(digits) in self.open_groups:
             raise _Invalid
         return f"\\g<{digits}>"
 
