@@ -1,0 +1,63 @@
+"""Comparisons and ranges as people type them: `over 5`, `18+`, `10 - 20`, `> 4 and <= 8`, `before 2027-04-01`."""
+
+import re
+from collections.abc import Callable
+
+from dmn import feel
+from dmn.errors import Error
+
+type Reader = Callable[[str], feel.Value]
+type Bound = tuple[str, feel.Value]
+
+# Every way to split a text is tried, so its length is bounded. No comparison or range comes near it.
+_LONGEST = 120
+_BEFORE = {
+    ">=": ">=|=>|≥|at least|from|on or after|no less than",
+    "<=": "<=|=<|≤|at most|up to|until|on or before|no more than",
+    ">": ">|more than|greater than|over|above|after",
+    "<": "<|less than|fewer than|under|below|before",
+}
+_AFTER = {">=": r"\+|(?:or|and) (?:more|over|above|up|later)", "<=": "(?:or|and) (?:less|fewer|under|below|earlier)"}
+_BOUNDS = [(sign, re.compile(rf"(?:{words}) ?(.+)", re.I)) for sign, words in _BEFORE.items()]
+_BOUNDS += [(sign, re.compile(rf"(.+?) ?(?:{words})", re.I)) for sign, words in _AFTER.items()]
+_OPENING = re.compile("(?:from|between) ", re.I)
+_TO = re.compile(r"\.\.\.?|[-\N{EN DASH}\N{EM DASH}]| (?:to|until|through) ", re.I)
+_AND = re.compile(" (?:and|&|but) ", re.I)
+
+
+def read_item(text: str, read: Reader) -> str | None:
+    """The FEEL for a value, a comparison or a range, or None if the text is none of these."""
+    if len(text) > _LONGEST:
+        return None
+    if (value := read(text)) is not None:
+        return feel.to_text(value)
+    if bound := _bound(text, read):
+        return f"{bound[0]} {feel.to_text(bound[1])}"
+    for left, right in _splits(_AND, text):
+        first, second = _bound(left, read), _bound(right, read)
+        if first and second and first[0][0] != second[0][0]:
+            return _range(*((first, second) if first[0][0] == ">" else (second, first)), text)
+    opening = _OPENING.match(text)
+    rest = text[opening.end() :] if opening else text
+    for left, right in _splits(_AND if text.lower().startswith("between ") else _TO, rest):
+        if (low := read(left)) is not None and (high := read(right)) is not None:
+            return _range((">=", low), ("<=", high), text)
+    return None
+
+
+def _splits(separator: re.Pattern[str], text: str) -> list[tuple[str, str]]:
+    return [(text[: found.start()].strip(), text[found.end() :].strip()) for found in separator.finditer(text)]
+
+
+def _bound(text: str, read: Reader) -> Bound | None:
+    for sign, pattern in _BOUNDS:
+        if (found := pattern.fullmatch(text)) and (value := read(found[1])) is not None:
+            return sign, value
+    return None
+
+
+def _range(low: Bound, high: Bound, text: str) -> str:
+    if (feel.compare(low[1], high[1]) or 0) > 0:
+        raise Error("invalid_value", f"The range {text} ends before it starts.", hint="Put the lower end first.")
+    opening, closing = "[" if low[0] == ">=" else "(", "]" if high[0] == "<=" else ")"
+    return f"{opening}{feel.to_text(low[1])}..{feel.to_text(high[1])}{closing}"

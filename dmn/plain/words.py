@@ -1,0 +1,131 @@
+"""FEEL as plain words. What has no plain reading is quoted as it was written, so the words never say less than it."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+from dmn import feel
+from dmn.document import Rule, Table
+from dmn.errors import Error
+from dmn.feel import syntax as s
+from dmn.feel.names import NO_NAMES, Names
+
+_AMOUNTS = {"=": "", "!=": "not ", "<": "less than ", "<=": "at most ", ">": "more than ", ">=": "at least "}
+_MOMENTS = _AMOUNTS | {"<": "before ", "<=": "no later than ", ">": "after ", ">=": "no earlier than "}
+
+
+def say_value(value: feel.Value) -> str:
+    match value:
+        case None:
+            return "nothing"
+        case bool():
+            return "yes" if value else "no"
+        case str():
+            return value or "an empty text"
+        case list():
+            return "; ".join(map(say_value, value)) or "an empty list"
+        case dict():
+            return "(" + ", ".join(f"{key}: {say_value(item)}" for key, item in value.items()) + ")"
+        case Decimal() | feel.Range() | feel.Function():
+            return feel.to_text(value)
+    return str(value)
+
+
+def say_test(text: str, subject: str, names: Names = NO_NAMES) -> str:
+    """Such as "amount is more than 500". Empty for a cell that matches anything. Raises if the cell is no FEEL."""
+    tests = feel.parse_tests(text, names)
+    if not tests.items:
+        return ""
+    if not any(feel.is_condition(item) or feel.uses_input(item) for item in tests.items):
+        return f"{subject} is {_alternatives(tests.items, text, negated=tests.negated)}"
+    parts = _joined([_clause(item, text, subject) for item in tests.items], "or")
+    return f"it is not so that {parts}" if tests.negated else f"either {parts}" if len(tests.items) > 1 else parts
+
+
+def say_expression(text: str, names: Names = NO_NAMES) -> str:
+    """A value, or a condition such as a hold's. Raises if the text is no FEEL."""
+    return _said(feel.parse(text, names), text, "it") if text.strip() else "nothing"
+
+
+def say_rule(table: Table, rule: Rule, name: str = "the result", names: Names = NO_NAMES) -> str:
+    """Such as "When hours is at most 4, then decision is approve." `name` stands for an unnamed output."""
+    conditions, results = [], []
+    for column, text in zip(table.inputs, rule.when, strict=False):
+        subject = column.label or column.expression or column.variable
+        try:
+            conditions.append(say_test(text, subject, names))
+        except Error:
+            conditions.append(f"{subject} fits “{text}”")
+    for output, text in zip(table.outputs, rule.then, strict=False):
+        try:
+            value = say_expression(text, names)
+        except Error:
+            value = f"“{text}”"
+        results.append(f"{output.label or output.name or name} is {value}")
+    then = _joined(results, "and") or "nothing follows"
+    if when := ", and ".join(filter(None, conditions)):
+        return f"When {when}, then {then}."
+    return f"When no rule above matches, {then}." if table.hit_policy == "FIRST" else f"Whatever the facts, {then}."
+
+
+def _joined(parts: Sequence[str], word: str) -> str:
+    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else "".join(parts)
+
+
+def _alternatives(items: Sequence[s.Node], text: str, *, negated: bool = False) -> str:
+    parts = [_alternative(item, text) for item in items]
+    if not negated:
+        return _joined(parts, "or")
+    return f"neither {_joined(parts, 'nor')}" if len(parts) > 1 else f"not {parts[0]}"
+
+
+def _alternative(item: s.Node, text: str) -> str:
+    match item:
+        case s.Literal(None):
+            return "missing"
+        case s.UnaryComparison(operator, operand):
+            return _bound(operator, operand, text)
+        case s.Interval(low, high, True, True):
+            return f"from {_operand(low, text)} to {_operand(high, text)}"
+        case s.Interval(low, high, low_closed, high_closed):
+            return f"{_bound('>=' if low_closed else '>', low, text)} but {_bound('<=' if high_closed else '<', high, text)}"
+    return _operand(item, text)
+
+
+def _bound(operator: str, operand: s.Node, text: str) -> str:
+    value = operand.value if isinstance(operand, s.Literal) else ""
+    words = _MOMENTS if isinstance(value, feel.Date | feel.Time | feel.DateTime) else _AMOUNTS
+    return words[operator] + ("missing" if value is None else _operand(operand, text))
+
+
+def _operand(node: s.Node, text: str, subject: str = "") -> str:
+    match node:
+        case s.Literal(str(value)):
+            return f"“{value}”"
+        case s.Literal(value):
+            return say_value(value)
+        case s.Input():
+            return subject or "it"
+    return " ".join(text[slice(*node.span)].split())
+
+
+def _clause(item: s.Node, text: str, subject: str) -> str:
+    if feel.is_condition(item) or feel.uses_input(item):
+        return _said(item, text, subject)
+    return f"{subject} is {_alternative(item, text)}"
+
+
+def _said(node: s.Node, text: str, subject: str) -> str:
+    match node:
+        case s.Comparison(operator, left, right):
+            return f"{_operand(left, text, subject)} is {_bound(operator, right, text)}"
+        case s.Between(value, low, high):
+            return f"{_operand(value, text, subject)} is from {_operand(low, text)} to {_operand(high, text)}"
+        case s.In(value, tests):
+            return f"{_operand(value, text, subject)} is {_alternatives(tests, text)}"
+        case s.And(operands) | s.Or(operands):
+            parts = [
+                f"({_said(each, text, subject)})" if isinstance(each, s.And | s.Or) else _said(each, text, subject)
+                for each in operands
+            ]
+            return _joined(parts, "and" if isinstance(node, s.And) else "or")
+    return _operand(node, text, subject)

@@ -1,0 +1,201 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dmn import feel, plain
+from dmn.document import Input, Output, Rule, Table
+from dmn.errors import Error
+
+NAMES = feel.Names(["limit", "order total", "tier"])
+DAY = 'date("2027-03-31")'
+
+TESTS = {
+    "string": {
+        "gold, silver": '"gold", "silver"',
+        "gold;silver\nbronze,": '"gold", "silver", "bronze"',
+        '"gold", silver': '"gold", "silver"',
+        "“gold”, “silver”": '"gold", "silver"',
+        '"Smith, J", Lee': '"Smith, J", "Lee"',
+        "Gold (new, trial)": '"Gold (new, trial)"',
+        "except gold, silver": 'not("gold", "silver")',
+        "<>gold": 'not("gold")',
+        "not(gold)": 'not("gold")',
+        "not started": '"not started"',
+        "black and white": '"black and white"',
+        "10115, 01067": '"10115", "01067"',
+        "18-25, <18": '"18-25", "<18"',
+        "true": '"true"',
+        "N/A": '"N/A"',
+        '5" pipe': r'"5\" pipe"',
+        "=gold": '"gold"',
+        "Why?": '"Why?"',
+        "any": "-",
+        " ": "-",
+    },
+    "number": {
+        "10 - 20": "[10..20]",
+        "10-20": "[10..20]",
+        "-5 – -1": "[-5..-1]",
+        "from 1.5 to 2": "[1.5..2]",
+        "between 1 and 2": "[1..2]",
+        "> 4 and ≤ 8": "(4..8]",
+        "<8 and >=4": "[4..8)",
+        "18+": ">= 18",
+        "18 or more": ">= 18",
+        "Over $1,500.50": "> 1500.50",
+        "1,000 - 2,000": "[1000..2000]",
+        "1.234,5": "1234.5",
+        "> 1,5": "> 1.5",
+        "0,5": "0.5",
+        "1,2,3": "1, 2, 3",
+        "<5,>10": "< 5, > 10",
+        "< 5 or 10 to 12": "< 5, [10..12]",
+        "up to 15%": "<= 0.15",
+        "not 5": "not(5)",
+        "=5": "5",
+    },
+    "boolean": {"Yes": "true", "FALSE": "false", "not yes": "not(true)"},
+    "date": {
+        "2027-3-31": DAY,
+        "31.03.2027": DAY,
+        "3/31/2027": DAY,
+        "31/3/2027": DAY,
+        "March 31st, 2027": DAY,
+        "31-Mar-2027": DAY,
+        "before 2027-03-31": f"< {DAY}",
+        "on or after 31 March 2027": f">= {DAY}",
+        "2027-01-01 - 2027-03-31": f'[date("2027-01-01")..{DAY}]',
+    },
+    "time": {"9:00 - 5 pm": '[time("09:00:00")..time("17:00:00")]', "12 am": 'time("00:00:00")'},
+    "date and time": {"after 31.3.2027 14:30": '> date and time("2027-03-31T14:30:00")'},
+    "days and time duration": {"> 1 day 2 hours": '> duration("P1DT2H")'},
+    "years and months duration": {"18 months": 'duration("P1Y6M")'},
+    "": {
+        "5": "5",
+        "1 - 2": "[1..2]",
+        "TRUE": "true",
+        "2027-03-31": DAY,
+        "gold, silver": '"gold", "silver"',
+        "007": '"007"',
+    },
+}
+
+
+@pytest.mark.parametrize(("type", "text"), [(type, text) for type in TESTS for text in TESTS[type]])
+def test_typed_conditions(type, text):
+    expected = TESTS[type][text]
+    assert plain.read_test(text, type, names=NAMES) == expected
+    assert plain.read_test(expected, type, names=NAMES) == expected
+
+
+@pytest.mark.parametrize(
+    ("type", "text"),
+    [
+        ("number", "> limit"),
+        ("number", "order total"),
+        ("number", "]1..5["),
+        ("number", "? > limit - 1"),
+        ("number", "null"),
+        ("number", ">> 5"),
+        ("string", "tier"),
+        ("string", 'starts with(?, "a")'),
+        ("string", "starts with(?,"),
+        ("string", 'not("a", "b")'),
+        ("string", '"gold'),
+        ("string", '"a", null'),
+        ("date", '< today() - duration("P1D")'),
+        ("", "count(items) <= 0"),
+    ],
+)
+def test_feel_and_unfinished_feel_stay(type, text):
+    assert plain.read_test(text, type, names=NAMES) == text
+
+
+@pytest.mark.parametrize(
+    ("type", "text", "expected"),
+    [
+        ("string", "approve, with care", '"approve, with care"'),
+        ("string", "two\nlines", r'"two\nlines"'),
+        ("string", "100", '"100"'),
+        ("string", "-", '"-"'),
+        ("string", 'tier + " member"', 'tier + " member"'),
+        ("string", 'Say "no" kindly', r'"Say \"no\" kindly"'),
+        ("number", "€1,500", "1500"),
+        ("number", "2,5", "2.5"),
+        ("number", "= limit * 0.9", "limit * 0.9"),
+        ("number", "10 - 2", "10 - 2"),
+        ("boolean", "no", "false"),
+        ("", "[1, 2]", "[1, 2]"),
+        ("", "10 * 2", "10 * 2"),
+        ("", "review", '"review"'),
+    ],
+)
+def test_typed_values(type, text, expected):
+    assert plain.read_value(text, type, names=NAMES) == expected
+
+
+def test_allowed_values_lend_their_spelling_and_settle_doubts():
+    allowed = '"Gold", "any", "tier", "a, b", "started"'
+    read = [
+        plain.read_test(text, "string", allowed=allowed, names=NAMES)
+        for text in ["GOLD, tier", "any", "a, b", "not started"]
+    ]
+    assert read == ['"Gold", "tier"', '"any"', '"a, b"', 'not("started")']
+
+
+@pytest.mark.parametrize(
+    ("type", "text", "cause"),
+    [
+        ("date", "3/4/2027", "2027-04-03 or 2027-03-04"),
+        ("date", "> 3/4/27", "which part is the year"),
+        ("date", "2027-02-30", "no such date"),
+        ("date", "3/4", "not a date"),
+        ("number", "100,200", "one number or several"),
+        ("number", "20 - 10", "ends before it starts"),
+        ("number", "limt", "Did you mean `limit`"),
+        ("boolean", "maybe", "not yes or no"),
+    ],
+)
+def test_doubt_is_an_error_that_names_its_cause(type, text, cause):
+    with pytest.raises(Error, match=cause):
+        plain.read_test(text, type, names=NAMES)
+
+
+@given(st.text('0123456789 ,.-<>="()[]?/:%ae\n\\', max_size=14), st.sampled_from(list(TESTS)))
+def test_any_typing_is_read_or_refused(text, type):
+    for read in (plain.read_test, plain.read_value):
+        try:
+            assert isinstance(read(text, type), str)
+        except Error as error:
+            assert error.message  # noqa: PT017 - either ending is right
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("-", ""),
+        ("> 500", "x is more than 500"),
+        ("(4..8], 10", "x is more than 4 but at most 8 or 10"),
+        ('not("a", "b")', "x is neither “a” nor “b”"),
+        (f"< {DAY}", "x is before 2027-03-31"),
+        ("null", "x is missing"),
+        ("? > 1 and ? < limit", "x is more than 1 and x is less than limit"),
+        ('not(contains(?, "a"))', 'it is not so that contains(?, "a")'),
+        ("> (limit + 1) * 2", "x is more than (limit + 1) * 2"),
+    ],
+)
+def test_words(text, words):
+    assert plain.say_test(text, "x", NAMES) == words
+
+
+def test_a_rule_in_words():
+    inputs = [Input(id="a", expression="hours"), Input(id="b", expression="trained", label="Has training")]
+    table = Table(id="t", hit_policy="FIRST", inputs=inputs, outputs=[Output(id="o")])
+    said = [
+        plain.say_rule(table, Rule(id="r", when=when, then=['"ok"']), "Access")
+        for when in (["[1..4]", "true"], ["-", ""])
+    ]
+    assert said == [
+        "When hours is from 1 to 4, and Has training is yes, then Access is “ok”.",
+        "When no rule above matches, Access is “ok”.",
+    ]
