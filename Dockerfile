@@ -1,0 +1,13 @@
+FROM python:3.12-slim AS build
+COPY . /source
+RUN python -m venv /opt/rulewright && /opt/rulewright/bin/pip install --no-cache-dir /source
+
+FROM python:3.12-slim
+RUN useradd --system rulewright && install --directory --owner rulewright --mode 700 /data
+COPY --from=build /opt/rulewright /opt/rulewright
+ENV PATH=/opt/rulewright/bin:$PATH RULEWRIGHT_DATA=/data PYTHONUNBUFFERED=1
+USER rulewright
+VOLUME /data
+EXPOSE 8000
+ENTRYPOINT ["rulewright"]
+CMD ["serve", "--host", "0.0.0.0"]

@@ -1,0 +1,1 @@
+"""The conventions of the HTTP API, as plain functions that both the async routes and the DRF views call."""

@@ -1,0 +1,66 @@
+"""A request as both sides of the API see it, and the reading of its parts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from access.refusals import Invalid, Refusal, TooLarge
+from dmn import Error, jsontext
+
+PREFIX = "/api/v1"
+MAX_BODY = 1024 * 1024
+MAX_WAIT = 60
+MAX_NAME = 255
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    path: str
+    query: Mapping[str, str]
+    authorization: str
+    idempotency_key: str | None
+    body: bytes
+
+    def json(self) -> Any:
+        """The body, whatever its Content-Type says: a bare `curl -d` calls JSON a form."""
+        if not self.body.strip():
+            raise Refusal("bad_json", "The body is empty. Send a JSON object.")
+        try:
+            return jsontext.read(self.body)
+        except jsontext.BadValue as error:
+            raise Invalid.at(error.pointer, error.code, error.message) from None
+        except Error as error:
+            raise Refusal(error.code, error.message) from None
+
+    def accept_only(self, *parameters: str) -> None:
+        """Refuse other query parameters: a misspelt `reference` would quietly lose its protection."""
+        for name in self.query:
+            if name not in parameters:
+                takes = " and ".join(f"`{each}`" for each in parameters) or "none"
+                raise Invalid.at("", "unknown_parameter", f"`{name}` is no query parameter here. It takes {takes}.")
+
+    @property
+    def wait(self) -> float:
+        """Seconds to wait for an outcome. Asking for more than the limit gets the limit."""
+        try:
+            seconds = float(self.query.get("wait", 0))
+        except ValueError:
+            seconds = -1
+        if not seconds >= 0:
+            raise Invalid.at("", "bad_wait", f"`wait` must be a number of seconds, from 0 to {MAX_WAIT}.")
+        return min(seconds, MAX_WAIT)
+
+    @property
+    def reference(self) -> str:
+        return checked_name("`reference`", self.query.get("reference", ""))
+
+
+def checked_name(what: str, name: str) -> str:
+    if len(name) > MAX_NAME or not name.isprintable():
+        raise Invalid.at("", "bad_name", f"{what} must be at most {MAX_NAME} printable characters.")
+    return name
+
+
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise TooLarge("too_large", f"The body is too large: this route takes at most {limit:,} bytes.")

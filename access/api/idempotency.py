@@ -1,0 +1,96 @@
+"""Idempotency-Key: a retry after a lost reply gets the first reply, and nothing is done twice.
+
+`begin` claims the key and `finish` keeps the reply. Call `finish` in the transaction of the action, so that the two
+cannot part. Where `begin` shares it too, a crash leaves no claim behind; elsewhere the claim lapses by itself.
+"""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from access.api.calls import Call, checked_name
+from access.api.replies import Reply, failure
+from access.models import Account, Receipt
+from access.refusals import Conflict, Invalid, Refusal
+from dmn import Error, jsontext
+
+KEPT_FOR = timedelta(days=7)
+CLAIM_SECONDS = 30
+
+
+class Attempt:
+    """One try of a request. Without a key, every method lets it through."""
+
+    def __init__(self, call: Call, caller: Account) -> None:
+        self._scope = self._fingerprint = ""
+        if call.idempotency_key:
+            key = checked_name("Idempotency-Key", call.idempotency_key)
+            self._scope = _digest([caller.pk, call.path, key])
+            query = {name: value for name, value in call.query.items() if name != "wait"}
+            self._fingerprint = _digest([query, _content(call.body)])
+
+    def begin(self, seconds: float = 0) -> Reply | None:
+        """None if this try is the one to act, within about `seconds`; otherwise what it gets instead."""
+        if not self._scope:
+            return None
+        now = timezone.now()
+        receipt = Receipt.objects.filter(scope=self._scope).first()
+        if receipt is None or receipt.expires_at <= now:
+            until = now + timedelta(seconds=seconds + CLAIM_SECONDS)
+            with suppress(IntegrityError), transaction.atomic():
+                if receipt:
+                    Receipt.objects.filter(scope=self._scope, expires_at__lte=now).delete()
+                Receipt.objects.create(scope=self._scope, fingerprint=self._fingerprint, expires_at=until)
+                return None
+        elif receipt.fingerprint != self._fingerprint:
+            detail = "This Idempotency-Key was used for another request. Use a new key for a new request."
+            return failure(Invalid.at("", "key_reused", detail))
+        elif receipt.status is not None:
+            return Reply(receipt.status, bytes(receipt.body), (("Idempotent-Replayed", "true"),))
+        detail = "A request with this Idempotency-Key is still being answered. Try again shortly."
+        return failure(Conflict("key_in_use", detail, retry_after=1))
+
+    def finish(self, reply: Reply) -> Reply:
+        if reply.status == 429 or reply.status >= 500:
+            self.abandon()
+        elif self._scope:
+            claim = Receipt.objects.filter(scope=self._scope, status=None)
+            claim.update(status=reply.status, body=reply.body, expires_at=timezone.now() + KEPT_FOR)
+        return reply
+
+    def abandon(self) -> None:
+        """Free the key, so that a retry acts anew."""
+        if self._scope:
+            Receipt.objects.filter(scope=self._scope, status=None).delete()
+
+    def run(self, action: Callable[[], Reply], *, slow: bool = False) -> Reply:
+        """Act once. A slow action runs outside our transaction, which on SQLite would stop every other writer."""
+        if not self._scope:
+            return action()
+        if earlier := self.begin():
+            return earlier
+        try:
+            if slow:
+                return self.finish(action())
+            with transaction.atomic():
+                return self.finish(action())
+        except Refusal as refusal:
+            return self.finish(failure(refusal))
+        except Exception:
+            self.abandon()
+            raise
+
+
+def _content(body: bytes) -> object:
+    try:
+        return {"json": jsontext.read(body) if body.strip() else {}}
+    except Error:
+        return {"bytes": body}
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(jsontext.canonical(value)).hexdigest()

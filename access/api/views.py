@@ -1,0 +1,135 @@
+"""The base of the API's DRF views."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import SuspiciousOperation
+from django.http import HttpRequest, HttpResponse
+from django.http.multipartparser import MultiPartParserError
+from django.views.decorators.csrf import csrf_exempt
+from rest_framework import exceptions, serializers
+from rest_framework.negotiation import BaseContentNegotiation
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from access.api.calls import MAX_BODY, PREFIX, Call, check_size
+from access.api.gate import Gate
+from access.api.idempotency import Attempt
+from access.api.replies import Reply, failure
+from access.models import Account
+from access.refusals import Invalid, NotFound, Refusal, WrongMethod
+from dmn import jsontext
+
+
+def response(reply: Reply) -> HttpResponse:
+    return HttpResponse(reply.body, status=reply.status, headers=reply.headers)
+
+
+class AlwaysJson(BaseContentNegotiation):
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> tuple[Any, str]:
+        return renderers[0], renderers[0].media_type
+
+
+class ApiView(APIView):
+    """Handlers read `self.caller` and `self.call`, and return a Reply or raise a Refusal."""
+
+    # For each method, the roles that may use it.
+    roles: Mapping[str, Sequence[str]]
+    max_body = MAX_BODY
+    # Whether POST works for long before it writes; see Attempt.run.
+    slow = False
+
+    content_negotiation_class = AlwaysJson
+    caller: Account
+    call: Call
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        method = request.method or ""
+        if method not in self.roles:
+            raise WrongMethod("wrong_method", f"This route takes {' or '.join(self.roles)}, not {method}.")
+        self.caller = self.admit(request, self.roles[method])
+        check_size(int(request.headers.get("Content-Length") or 0), self.max_body)
+        self.call = Call(
+            request.path,
+            request.query_params.dict(),
+            "",
+            request.headers.get("Idempotency-Key"),
+            request._request.body,
+        )
+        if method == "POST":
+            self.post = self._once(self.post)  # type: ignore[has-type]
+
+    def admit(self, request: Request, roles: Sequence[str]) -> Account:
+        return Gate().admit(request.headers.get("Authorization", ""), roles)
+
+    def _once(self, handler: Callable[..., Reply]) -> Callable[..., Reply]:
+        @wraps(handler)
+        def run(*args: Any, **kwargs: Any) -> Reply:
+            return Attempt(self.call, self.caller).run(lambda: handler(*args, **kwargs), slow=self.slow)
+
+        return run
+
+    def valid(self, form: type[serializers.Serializer[Any]], *, many: bool = False) -> Any:
+        """The body as this serializer reads it. An empty body is an empty object."""
+        data = self.call.json() if self.call.body.strip() or many else {}
+        serializer = form(data=data, many=many)
+        if not serializer.is_valid():
+            errors = [{"pointer": at, "detail": detail} for at, detail in _faults(serializer.errors, "")]
+            raise Invalid(
+                "bad_values", " ".join(f"{e['pointer']}: {e['detail']}".lstrip(": ") for e in errors), errors=errors
+            )
+        return serializer.validated_data
+
+    def handle_exception(self, exc: Exception) -> Any:
+        if isinstance(exc, exceptions.ParseError | MultiPartParserError | SuspiciousOperation):
+            exc = Refusal("bad_request", f"The request cannot be read. {exc}")
+        return failure(exc)
+
+    def finalize_response(self, request: Request, reply: Any, *args: Any, **kwargs: Any) -> Any:
+        sent = response(reply) if isinstance(reply, Reply) else reply
+        if sent.status_code == 405:
+            sent["Allow"] = ", ".join(self.roles)
+        return sent
+
+
+class Strict(serializers.Serializer[Any]):
+    """Refuses a field that it does not know, which is usually a misspelling, and a value of another JSON type."""
+
+    _TYPES = {
+        serializers.BooleanField: (bool, "true or false"),
+        serializers.CharField: (str, "text"),
+        serializers.IntegerField: (int, "a whole number"),
+    }
+
+    def to_internal_value(self, data: Any) -> Any:
+        errors: dict[str, Any] = {}
+        try:
+            values = super().to_internal_value(data)
+        except serializers.ValidationError as error:
+            errors = serializers.as_serializer_error(error)
+        for name, value in data.items() if isinstance(data, dict) else ():
+            if name not in self.fields:
+                errors[name] = [f"There is no such field. The fields are {', '.join(self.fields)}."]
+            elif (expected := self._TYPES.get(type(self.fields[name]))) and type(value) is not expected[0]:
+                errors[name] = [f"Send {expected[1]}."]
+        if errors:
+            raise serializers.ValidationError(errors)
+        return values
+
+
+def _faults(errors: Any, at: str) -> Iterator[tuple[str, str]]:
+    if isinstance(errors, str):
+        yield at, str(errors)
+        return
+    for key, inner in errors.items() if isinstance(errors, dict) else enumerate(errors):
+        whole = isinstance(inner, str) or key == "non_field_errors"
+        yield from _faults(inner, at if whole else at + jsontext.pointer(key))
+
+
+@login_not_required
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    hint = "Routes have no trailing slash." if request.path.endswith("/") else f"{PREFIX}/openapi.json lists them all."
+    return response(failure(NotFound("no_route", f"There is no such route. {hint}")))

@@ -1,0 +1,119 @@
+from __future__ import annotations
+
+import hashlib
+from typing import ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models.functions import Lower
+from django.utils import timezone
+
+from access.refusals import Forbidden
+from access.roles import Role, validate_roles
+
+
+class Account(AbstractBaseUser):
+    """A person or an agent. Accounts are switched off, never deleted, so that records keep their callers."""
+
+    username = models.CharField("name", max_length=150, unique=True, validators=[UnicodeUsernameValidator()])
+    email = models.EmailField(blank=True)
+    roles = models.JSONField(default=list, validators=[validate_roles])
+    is_active = models.BooleanField("active", default=True)
+    owner = models.ForeignKey(
+        "self",
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="agents",
+        help_text="The person who runs this agent. They manage its tokens, and can never approve its requests.",
+    )
+    is_demo = models.BooleanField(
+        "demo agent",
+        default=False,
+        help_text="The API page calls as this agent for everyone, so that one person can both ask and approve.",
+    )
+
+    objects: ClassVar[BaseUserManager[Account]] = BaseUserManager()
+
+    USERNAME_FIELD = "username"
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                Lower("username"), name="one_account_per_name", violation_error_message="This name is taken."
+            )
+        ]
+
+    def clean(self) -> None:
+        super().clean()
+        if (self.owner or self.is_demo) and not self.is_agent:
+            raise ValidationError("Only an agent can have an owner or be the demo agent.")
+        if self.owner and self.owner.is_agent:
+            raise ValidationError("An agent's owner must be a person.")
+
+    def may(self, *roles: str) -> bool:
+        """Whether the account has any of these roles."""
+        return self.is_active and any(role in self.roles for role in roles)
+
+    def require(self, *roles: str) -> None:
+        if not self.may(*roles):
+            has = ", ".join(self.roles) or "none"
+            raise Forbidden("role_needed", f"This needs the role {' or '.join(roles)}. {self} has: {has}.")
+
+    @property
+    def is_agent(self) -> bool:
+        return Role.AGENT in self.roles
+
+    # Django's admin asks these three.
+
+    @property
+    def is_staff(self) -> bool:
+        return self.may(Role.ADMIN)
+
+    def has_perm(self, perm: str, obj: object = None) -> bool:
+        return self.is_staff
+
+    def has_module_perms(self, app_label: str) -> bool:
+        return self.is_staff
+
+
+class TokenQuerySet(models.QuerySet["Token"]):
+    def usable(self) -> TokenQuerySet:
+        return self.filter(revoked_at=None, account__is_active=True).exclude(expires_at__lte=timezone.now())
+
+
+class Token(models.Model):
+    """A bearer token. Only its hash is kept, and its first letters to know it by."""
+
+    account = models.ForeignKey(Account, models.PROTECT, related_name="tokens")
+    label = models.CharField(max_length=100, blank=True)
+    digest = models.CharField(max_length=64, unique=True)
+    start = models.CharField(max_length=10)
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(null=True, blank=True)
+    revoked_at = models.DateTimeField(null=True, blank=True)
+
+    objects = TokenQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.start}…"
+
+    @staticmethod
+    def digest_of(secret: str) -> str:
+        # A token is 256 random bits, so a slow password hash would add nothing.
+        return hashlib.sha256(secret.encode()).hexdigest()
+
+
+class Receipt(models.Model):
+    """The first reply to a request that carried an Idempotency-Key. With no status, it is still being answered."""
+
+    scope = models.CharField(max_length=64, primary_key=True)
+    fingerprint = models.CharField(max_length=64)
+    status = models.PositiveSmallIntegerField(null=True)
+    body = models.BinaryField(default=b"")
+    expires_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.scope

@@ -1,0 +1,83 @@
+"""Tags and filters for every page."""
+
+from datetime import datetime
+from decimal import Decimal
+
+from django import template
+from django.template.context import RequestContext
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from access.models import Account
+from dmn import jsontext
+
+register = template.Library()
+
+
+@register.filter
+def may(user: object, roles: str) -> bool:
+    """`user|may:"author publisher"`"""
+    return isinstance(user, Account) and user.may(*roles.split())
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: RequestContext, label: str, name: str, *args: object) -> SafeString:
+    url = reverse(name, args=args)
+    current = "page" if context.request.path == url else ""
+    return format_html('<a href="{}"{}>{}</a>', url, current and format_html(' aria-current="{}"', current), label)
+
+
+@register.filter
+def moment(value: datetime) -> SafeString:
+    """A time, which the browser rewrites in the reader's own zone."""
+    return format_html(
+        '<time datetime="{}">{}</time>', value.isoformat(), f"{timezone.localtime(value):%Y-%m-%d %H:%M %Z}"
+    )
+
+
+@register.filter
+def words(key: str) -> str:
+    """`purchase_date` as "Purchase date"."""
+    text = key.replace("_", " ")
+    return text[:1].upper() + text[1:]
+
+
+@register.filter
+def brief(value: object) -> str:
+    """A JSON value on one line, in plain words."""
+    match value:
+        case None:
+            return "none"
+        case bool():
+            return "yes" if value else "no"
+        case Decimal() if abs(value.adjusted()) < 34:
+            return f"{value:,f}" if value.adjusted() > 3 else f"{value:f}"
+        case int():
+            return brief(Decimal(value))
+        case list():
+            return "; ".join(map(brief, value)) or "none"
+        case dict():
+            return " · ".join(f"{words(key)}: {brief(item)}" for key, item in value.items())
+    return str(value)
+
+
+@register.filter
+def shown(value: object) -> SafeString:
+    """A JSON value in full, as nested lists of names and values."""
+    if isinstance(value, dict) and value:
+        pairs = format_html_join(
+            "", "<dt>{}</dt><dd>{}</dd>", ((words(key), shown(item)) for key, item in value.items())
+        )
+        return format_html('<dl class="pairs">{}</dl>', pairs)
+    if isinstance(value, list) and value:
+        return format_html(
+            '<ul class="plain">{}</ul>', format_html_join("", "<li>{}</li>", ([shown(v)] for v in value))
+        )
+    return format_html('<bdi class="lines">{}</bdi>', brief(value))
+
+
+@register.filter
+def as_json(value: object) -> str:
+    return jsontext.write(value).decode()

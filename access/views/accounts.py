@@ -1,0 +1,59 @@
+"""Signing in, one's own account, and tokens."""
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.forms import PasswordChangeForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from access import actions
+from access.models import Account, Token
+from access.pages import person, requires
+from access.roles import PEOPLE
+
+
+class TokenForm(forms.Form):
+    account = forms.ModelChoiceField(Account.objects.none(), label="For", empty_label=None)
+    label = forms.CharField(max_length=100, required=False, label="What it is used for")
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request.POST or None)
+        mine = [each.pk for each in Account.objects.filter(is_active=True) if actions.may_act_as(person(request), each)]
+        self.fields["account"].queryset = Account.objects.filter(pk__in=mine).order_by("username")  # type: ignore[attr-defined]
+
+
+@requires(*PEOPLE)
+def account(request: HttpRequest) -> HttpResponse:
+    me = person(request)
+    form = PasswordChangeForm(me, request.POST or None)
+    if form.is_valid():
+        actions.set_password(me, form.cleaned_data["new_password1"], actor=me)
+        update_session_auth_hash(request, me)
+        messages.success(request, "Your password is changed.")
+        return redirect("account")
+    return render(request, "access/account.html", {"form": form})
+
+
+@never_cache
+@requires(*PEOPLE)
+def tokens(request: HttpRequest) -> HttpResponse:
+    me = person(request)
+    form = TokenForm(request)
+    secret = None
+    if form.is_valid():
+        secret = actions.issue_token(form.cleaned_data["account"], actor=me, label=form.cleaned_data["label"])
+    usable = Token.objects.usable().select_related("account").order_by("-id")
+    mine = [token for token in usable if actions.manages(me, token.account)]
+    return render(request, "access/tokens.html", {"form": form, "secret": secret, "tokens": mine})
+
+
+@require_POST
+@requires(*PEOPLE)
+def revoke(request: HttpRequest, id: int) -> HttpResponse:
+    token = get_object_or_404(Token, pk=id)
+    actions.revoke_token(token, actor=person(request))
+    messages.success(request, f"The token {token} no longer works.")
+    return redirect("tokens")

@@ -1,0 +1,57 @@
+"""Listing approvals and voting on them."""
+
+from uuid import UUID
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from access.api.replies import Reply, reply
+from access.api.schemas import AFTER, schema_of
+from access.api.views import ApiView, Strict
+from access.paging import page
+from access.roles import Role
+from approvals.actions import settling
+from approvals.api.front import READERS
+from approvals.api.shapes import ApprovalList, ApprovalState
+from approvals.models import Approval
+
+
+class VoteSerializer(Strict):
+    comment = serializers.CharField(max_length=settling.MAX_COMMENT, default="", allow_blank=True)
+
+
+@extend_schema(tags=["Approvals"])
+class PendingView(ApiView):
+    roles = {"GET": READERS}
+
+    @extend_schema("list_approvals", [AFTER], responses=schema_of(ApprovalList), summary="List the pending approvals")
+    def get(self, request: Request) -> Reply:
+        rows = Approval.objects.visible_to(self.caller).pending()
+        rows = rows.select_related("requester").prefetch_related("needs", "votes")
+        found = page(rows, self.call.query.get("after"), order="id")
+        return reply(ApprovalList([ApprovalState.shown_to(self.caller, each) for each in found.items], found.next))
+
+
+@extend_schema(tags=["Approvals"], request=VoteSerializer, responses=schema_of(ApprovalState))
+class ApproveView(ApiView):
+    roles = {"POST": [Role.APPROVER]}
+    approves = True
+
+    @extend_schema("approve", summary="Approve a held outcome")
+    def post(self, request: Request, id: UUID) -> Reply:
+        approval = settling.vote(id, actor=self.caller, approves=self.approves, **self.valid(VoteSerializer))
+        return reply(ApprovalState.shown_to(self.caller, approval))
+
+
+@extend_schema_view(post=extend_schema("reject", summary="Reject a held outcome, with a comment"))
+class RejectView(ApproveView):
+    approves = False
+
+
+urlpatterns = [
+    path("approvals", PendingView.as_view()),
+    path("approvals/<uuid:id>/approve", ApproveView.as_view()),
+    path("approvals/<uuid:id>/reject", RejectView.as_view()),
+]

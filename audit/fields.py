@@ -1,0 +1,34 @@
+"""Column types that all apps share."""
+
+import os
+import time
+from typing import Any
+from uuid import UUID
+
+from django.db import models
+
+from dmn import jsontext
+
+
+def new_id() -> UUID:
+    """A version 7 UUID. It starts with the time, so new rows land at the end of an index and sort by age."""
+    milliseconds, rest = divmod(time.time_ns(), 1_000_000)
+    fraction = rest * 4096 // 1_000_000
+    noise = int.from_bytes(os.urandom(8)) >> 2
+    return UUID(int=milliseconds << 80 | 0x7 << 76 | fraction << 64 | 0b10 << 62 | noise)
+
+
+class ExactJSONField(models.Field):  # type: ignore[type-arg]
+    """JSON kept as text. Django's own field rounds decimals to floats, and PostgreSQL's type reorders keys."""
+
+    def get_internal_type(self) -> str:
+        return "TextField"
+
+    def get_prep_value(self, value: Any) -> str:
+        return jsontext.write(value).decode()
+
+    def from_db_value(self, value: str | None, *_: object) -> Any:
+        return None if value is None else jsontext.restore(value)
+
+    def get_default(self) -> Any:
+        return super().get_default() if self.has_default() else None

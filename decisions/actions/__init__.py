@@ -1,0 +1,1 @@
+"""Every change to a rule set, and every call of one."""

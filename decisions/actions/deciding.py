@@ -1,0 +1,140 @@
+"""Deciding a call, in two steps: `judge` only computes, and `commit` writes, for many calls at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from django.db import transaction
+from django.utils import timezone
+
+import dmn
+from access.models import Account
+from access.refusals import Invalid, NotFound, Refusal
+from approvals.actions import holding
+from decisions.actions.publishing import fault
+from decisions.compiled import reference_key, version_model
+from decisions.models import Record, RuleSet
+
+KIND = "decision"
+
+
+class Live(NamedTuple):
+    """A rule set with its live version."""
+
+    ruleset: RuleSet
+    number: int
+    model: dmn.Model
+    reference_key: str
+
+
+class Ground(NamedTuple):
+    reason: str
+    approvals: int
+    queue: str
+    expires_in: timedelta
+
+
+@dataclass(slots=True)
+class Judgement:
+    """What the rules say to a call. Until `commit` returns, nobody may be told."""
+
+    record: Record
+    grounds: list[Ground]
+    # An item of a batch is never taken for a repeat: two like items are two requests.
+    alone: bool
+    repeat: bool = False
+    refusal: Refusal | None = None
+
+
+def live(slug: str) -> Live:
+    """Read on every call, so that a publish counts at once in every process."""
+    ruleset = RuleSet.objects.filter(slug=slug).first() if slug.isprintable() else None
+    if ruleset is None or ruleset.live is None:
+        raise NotFound("no_ruleset", f"There is no published rule set `{slug}`.")
+    model = version_model(ruleset.live)
+    return Live(ruleset, ruleset.live.number, model, reference_key(model))
+
+
+def read_facts(model: dmn.Model, raw: Any) -> dict[str, Any]:
+    if not isinstance(raw, dict):
+        raise Invalid.at("", "bad_facts", 'Send the facts as one JSON object, such as {"amount": 240}.')
+    try:
+        return model.signature().read(raw)
+    except dmn.InvalidFacts as invalid:
+        errors = [{"pointer": each.pointer, "detail": each.detail} for each in invalid.faults]
+        raise Invalid("bad_facts", " ".join(each.detail for each in invalid.faults[:10]), errors=errors) from None
+
+
+def judge(rules: Live, raw: Any, *, actor: Account, reference: str = "", alone: bool = False) -> Judgement:
+    facts = read_facts(rules.model, raw)
+    now = timezone.now()
+    outcome = rules.model.evaluate(facts, now=now)
+    record = Record(
+        at=now,
+        caller=actor,
+        ruleset=rules.ruleset,
+        version=rules.number,
+        reference=reference,
+        facts=dmn.to_json(facts),
+        status=Record.Status.DECIDED if outcome.matched else Record.Status.NO_MATCH,
+        result=dmn.to_json(outcome.result),
+        rules=[{"id": rule.id, "reason": rule.reason, "decision": rule.decision} for rule in outcome.rules],
+        errors=[fault(error) for error in outcome.errors],
+    )
+    if outcome.errors:
+        record.status = Record.Status.ERROR
+        return Judgement(record, [], alone)
+    return Judgement(record, _grounds(rules.model, facts, outcome.result, now), alone)
+
+
+def _grounds(model: dmn.Model, facts: dict[str, Any], result: object, now: datetime) -> list[Ground]:
+    grounds = []
+    for hold in model.holds(facts, result, now):
+        reason = hold.reason or f"Held when {hold.when}"
+        if hold.undecided:
+            reason += " (The rules could not tell whether this applies, so it is held to be safe.)"
+        grounds.append(Ground(reason, hold.approvals, hold.queue, hold.expires_in))
+    return grounds
+
+
+@transaction.atomic(savepoint=False)
+def commit(judgements: Sequence[Judgement]) -> None:
+    """Open the approvals and write the records. A judgement that turns out to be refused gets its `refusal`."""
+    may_wait = [each for each in judgements if each.grounds or each.record.reference]
+    holding.take_turns(each.record.caller for each in may_wait)
+    for judgement in may_wait:
+        try:
+            _hold(judgement)
+        except Refusal as refusal:
+            judgement.refusal = refusal
+    Record.objects.bulk_create(each.record for each in judgements if each.refusal is None)
+
+
+def _hold(judgement: Judgement) -> None:
+    record = judgement.record
+    request = holding.Request(
+        kind=KIND,
+        requester=record.caller,
+        # An absent optional fact is null, so a version that adds one does not make a retry another request.
+        question=[record.ruleset.slug, {name: value for name, value in record.facts.items() if value is not None}],
+        reference=record.reference,
+    )
+    if judgement.grounds:
+        record.approval, judgement.repeat = holding.hold(
+            request,
+            title=record.ruleset.name,
+            details={
+                "ruleset": record.ruleset.slug,
+                "version": record.version,
+                "facts": record.facts,
+                "rules": record.rules,
+            },
+            handout={"result": record.result},
+            grounds=judgement.grounds,
+            alone=judgement.alone,
+        )
+    elif earlier := holding.by_reference(request):
+        record.approval, judgement.repeat = earlier, True
+    if record.approval:
+        record.status = Record.Status.HELD

@@ -1,0 +1,138 @@
+"""Creating a rule set and changing its draft. A draft is saved whatever its faults; they block only publishing."""
+
+from collections.abc import Mapping
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+from msgspec.structs import replace
+
+import dmn
+from access.models import Account
+from access.refusals import Conflict, Invalid, NotFound, Stale
+from access.roles import Role
+from audit.actions import log
+from decisions.models import RuleSet, digest_of
+from dmn.document import Decision, Fact, Input, Output, Rule, Table
+
+
+def find(slug: str) -> RuleSet:
+    ruleset = RuleSet.objects.filter(slug=slug).first()
+    if ruleset is None:
+        raise NotFound("no_ruleset", f"There is no rule set `{slug}`.")
+    return ruleset
+
+
+def locked(ruleset: RuleSet, revision: int | None = None) -> RuleSet:
+    """The rule set as it is now, held until the transaction ends. `revision` is the one that the actor has seen."""
+    RuleSet.objects.filter(pk=ruleset.pk).select_related(None).select_for_update(no_key=True).values("pk").get()
+    current = RuleSet.objects.get(pk=ruleset.pk)
+    if revision is not None and revision != current.revision:
+        detail = f"{current.edited_by} has changed the draft since you read it. Read it again first."
+        raise Stale("draft_changed", detail, revision=current.revision)
+    return current
+
+
+def starter(name: str) -> dmn.Definitions:
+    """The least that shows how a table works."""
+    table = Table(
+        id="table",
+        hit_policy="FIRST",
+        inputs=[Input(id="input1", expression="amount", type="number")],
+        outputs=[Output(id="output1", name="decision", type="string")],
+        rules=[
+            Rule(id="R1", when=["<= 100"], then=['"approve"'], reason="The amount is small."),
+            Rule(id="R2", when=["-"], then=['"review"'], reason="No rule above applies."),
+        ],
+    )
+    return dmn.Definitions(
+        name=name,
+        facts=[Fact(id="fact1", name="amount", type="number")],
+        decisions=[Decision(id="decision1", name="Decision", logic=table)],
+    )
+
+
+def read_file(data: bytes, name: str, beside: Mapping[str, bytes] | None = None) -> dmn.Definitions:
+    try:
+        return dmn.read(data, name, beside=beside)
+    except dmn.Error as error:
+        raise Invalid.at("", error.code, str(error)) from None
+
+
+def _name(definitions: dmn.Definitions, otherwise: str) -> str:
+    # Modelling tools leave these words where nobody named the file.
+    if definitions.name.strip().lower() in ("", "definitions", "drd"):
+        return otherwise
+    return " ".join(definitions.name.split())[:200]
+
+
+@transaction.atomic
+def create(slug: str, definitions: dmn.Definitions, *, actor: Account) -> RuleSet:
+    actor.require(Role.AUTHOR)
+    name = _name(definitions, slug.replace("-", " ").replace("_", " ").capitalize())
+    content = dmn.encode(definitions).decode()
+    ruleset = RuleSet(
+        slug=slug,
+        tool=f"decide_{slug.replace('-', '_')}",
+        name=name,
+        draft=content,
+        draft_digest=digest_of(content),
+        edited_by=actor,
+    )
+    try:
+        RuleSet._meta.get_field("slug").clean(slug, ruleset)
+        with transaction.atomic():
+            ruleset.save()
+    except ValidationError as error:
+        raise Invalid.at(
+            "", "bad_slug", f"`{slug}` cannot be a rule set's address. {' '.join(error.messages)}"
+        ) from None
+    except IntegrityError:
+        raise Conflict("slug_taken", f"Another rule set has the address `{slug}`. Choose another.") from None
+    log("ruleset.created", ruleset.subject, f"Created {ruleset}", actor=actor, after={"digest": ruleset.draft_digest})
+    return ruleset
+
+
+@transaction.atomic
+def save_draft(
+    ruleset: RuleSet, definitions: dmn.Definitions, *, actor: Account, revision: int | None = None
+) -> RuleSet:
+    """Replace the draft, and return the rule set as saved. Raises Stale if `revision` is no longer the draft's."""
+    actor.require(Role.AUTHOR)
+    ruleset = locked(ruleset, revision)
+    content = dmn.encode(definitions).decode()
+    digest = digest_of(content)
+    if digest == ruleset.draft_digest:
+        return ruleset
+    before = {"revision": ruleset.revision, "digest": ruleset.draft_digest}
+    ruleset.name = _name(definitions, ruleset.name)
+    ruleset.draft, ruleset.draft_digest = content, digest
+    ruleset.revision += 1
+    ruleset.edited_at, ruleset.edited_by = timezone.now(), actor
+    ruleset.save()
+    after = {"revision": ruleset.revision, "digest": digest}
+    log("draft.saved", ruleset.subject, f"Edited the draft of {ruleset}", actor=actor, before=before, after=after)
+    return ruleset
+
+
+@transaction.atomic
+def change_draft(ruleset: RuleSet, *, actor: Account, revision: int | None = None, **parts: object) -> RuleSet:
+    """Replace some parts of the draft, such as `holds`, and keep the rest."""
+    ruleset = locked(ruleset, revision)
+    return save_draft(ruleset, replace(dmn.decode(ruleset.draft), **parts), actor=actor)
+
+
+@transaction.atomic
+def upload(ruleset: RuleSet, definitions: dmn.Definitions, *, actor: Account, revision: int | None = None) -> RuleSet:
+    """Replace the draft with a file's content. Other tools' files know nothing of holds, which must not vanish."""
+    ruleset = locked(ruleset, revision)
+    draft = dmn.decode(ruleset.draft)
+    still_there = any(decision.id == draft.entry for decision in definitions.decisions)
+    merged = replace(
+        definitions,
+        holds=definitions.holds or draft.holds,
+        guarantees=definitions.guarantees or draft.guarantees,
+        cases=definitions.cases or draft.cases,
+        entry=definitions.entry or (draft.entry if still_there else ""),
+    )
+    return save_draft(ruleset, merged, actor=actor)

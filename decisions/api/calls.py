@@ -1,0 +1,69 @@
+"""Deciding many cases at once, and reading a record."""
+
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import extend_schema
+from msgspec import Struct
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from access.api.replies import Problem, Reply, problem, reply
+from access.api.schemas import schema_of
+from access.api.views import ApiView, Strict
+from access.refusals import NotFound, Refusal
+from access.roles import CALLERS, Role
+from decisions.actions import deciding
+from decisions.actions.deciding import Judgement
+from decisions.api.shapes import Decided, Held, RecordState, answer
+from decisions.models import Record
+
+MAX_BATCH = 1000
+
+
+class BatchSerializer(Strict):
+    items = serializers.ListField(max_length=MAX_BATCH, help_text="The facts of each case, as one object each.")
+
+
+class BatchReply(Struct):
+    """For each case in order, the reply or the problem that a single call would get."""
+
+    items: list[Any]
+
+
+def _batch_schema() -> dict[str, Any]:
+    schema = schema_of(BatchReply)
+    schema["properties"]["items"]["items"] = {"anyOf": [schema_of(shape) for shape in (Decided, Held, Problem)]}
+    return schema
+
+
+@extend_schema(tags=["Decisions"])
+class BatchView(ApiView):
+    roles = {"POST": CALLERS}
+    max_body = 8 * 1024 * 1024
+
+    @extend_schema("decide_many", request=BatchSerializer, responses=_batch_schema(), summary="Decide many cases")
+    def post(self, request: Request, slug: str) -> Reply:
+        self.call.accept_only()
+        rules = deciding.live(slug)
+        judged: list[Judgement | Refusal] = []
+        for facts in self.valid(BatchSerializer)["items"]:
+            try:
+                judged.append(deciding.judge(rules, facts, actor=self.caller, alone=True))
+            except Refusal as refusal:
+                judged.append(refusal)
+        deciding.commit([each for each in judged if isinstance(each, Judgement)])
+        answers = (answer(each) if isinstance(each, Judgement) else each for each in judged)
+        return reply(BatchReply([problem(each) if isinstance(each, Refusal) else each for each in answers]))
+
+
+@extend_schema(tags=["Records"])
+class RecordView(ApiView):
+    roles = {"GET": (*CALLERS, Role.AUDITOR)}
+
+    @extend_schema("get_record", responses=schema_of(RecordState), summary="Read the record of a call")
+    def get(self, request: Request, id: UUID) -> Reply:
+        record = Record.objects.visible_to(self.caller).filter(pk=id).first()
+        if record is None:
+            raise NotFound("no_record", "There is no such record, or it is not yours to see.")
+        return reply(RecordState.shown_to(self.caller, record))

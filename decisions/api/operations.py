@@ -1,0 +1,40 @@
+"""One typed OpenAPI operation for each published rule set."""
+
+from access.api.schemas import IDEMPOTENCY_KEY, PROBLEM, REFERENCE, Schema, json_content, schema_of
+from decisions.api.shapes import Decided, Held
+from decisions.models import RuleSet
+
+_HOLD_NOTICE = "The outcome may be held for a person: the reply then has the status `held`, and says how to collect it."
+
+
+def describe_routes(*, as_tools: bool = False) -> Schema:
+    decided, held = schema_of(Decided), schema_of(Held)
+    published = RuleSet.objects.exclude(live=None).order_by("slug")
+    return {
+        f"/decisions/{slug}": {"post": _operation(tool, name, signature, decided, held, as_tools)}
+        for slug, tool, name, signature in published.values_list("slug", "tool", "name", "live__signature")
+    }
+
+
+def _operation(tool: str, name: str, signature: Schema, decided: Schema, held: Schema, as_tool: bool) -> Schema:
+    summary = f"Decide: {signature['name'] or name}"
+    description = signature["description"] or f"{summary}."
+    result = {"anyOf": [signature["result"], {"type": "null"}]}
+    typed = decided | {"title": f"{tool}_reply", "properties": decided["properties"] | {"result": result}}
+    facts = signature["facts"]
+    if as_tool and signature["may_hold"]:
+        reference = REFERENCE["schema"] | {"description": REFERENCE["description"]}
+        facts = facts | {"properties": facts["properties"] | {signature["reference_key"]: reference}}
+    return {
+        "operationId": tool,
+        "summary": summary,
+        "description": f"{description} {_HOLD_NOTICE}" if signature["may_hold"] else description,
+        "tags": ["Decisions"],
+        "parameters": [] if as_tool else [REFERENCE, IDEMPOTENCY_KEY],
+        "requestBody": {"required": True, **json_content("The facts.", facts)},
+        "responses": {
+            "200": json_content("The answer.", typed),
+            "202": json_content("The outcome is held for people.", held),
+            "default": PROBLEM,
+        },
+    }

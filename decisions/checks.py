@@ -1,0 +1,45 @@
+"""What a publisher must know about a draft."""
+
+import dmn
+from approvals.models import Queue
+from decisions.compiled import version_model
+from decisions.models import RuleSet
+
+
+def problems(model: dmn.Model) -> list[dmn.Problem]:
+    """The engine's problems, and those that only this server can see. Any error among them blocks publishing."""
+    found = list(model.problems)
+    definitions = model.definitions
+    if model.entry is None:
+        names = [f"`{decision.name}`" for decision in definitions.decisions if decision.id in model.entry_choices]
+        message = (
+            f"Choose the decision that answers a call: {' or '.join(names)}."
+            if names
+            else "No decision can answer a call."
+        )
+        found.append(dmn.Problem(code="no_entry", message=message, place=dmn.Place(field="entry")))
+    queues = set(Queue.objects.values_list("name", flat=True))
+    found += [
+        dmn.Problem(
+            code="unknown_queue",
+            message=f"There is no queue `{hold.queue}`.",
+            hint="An administrator can add it. With no queue, the hold goes to all approvers.",
+            place=dmn.Place(hold=index, field="queue"),
+            where=f"Hold {index + 1}",
+        )
+        for index, hold in enumerate(definitions.holds)
+        if hold.queue and hold.queue not in queues
+    ]
+    return found
+
+
+def lost_safeguards(ruleset: RuleSet, draft: dmn.Definitions) -> list[str]:
+    """The live version's holds and guarantees that the draft removes or changes."""
+    if ruleset.live is None:
+        return []
+    live = version_model(ruleset.live).definitions
+    return [f"The hold when {hold.when}" for hold in live.holds if hold not in draft.holds] + [
+        f"The guarantee that when {each.when}, then {each.then}"
+        for each in live.guarantees
+        if each not in draft.guarantees
+    ]

@@ -1,0 +1,106 @@
+"""The list of rule sets, a new one, and a draft's files."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.text import slugify
+from msgspec.structs import replace
+
+from access.pages import person, requires
+from access.paging import page
+from access.refusals import Refusal
+from access.roles import RULE_READERS, Role
+from decisions import files
+from decisions.actions import drafts
+from decisions.models import MAX_SLUG, RuleSet, validate_slug
+
+
+class SeveralFiles(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    widget = SeveralFiles({"accept": ".dmn,.xml"})
+
+    def clean(self, data: Any, initial: Any = None) -> Any:
+        """The model that the files hold."""
+        clean = super().clean
+        uploads = [clean(upload) for upload in data] if data else clean(None)
+        try:
+            return files.read_uploads(uploads) if uploads else None
+        except Refusal as refusal:
+            raise forms.ValidationError(refusal.detail) from None
+
+
+class NewForm(forms.Form):
+    name = forms.CharField(
+        max_length=200, widget=forms.TextInput({"autofocus": True, "placeholder": "Travel expenses"})
+    )
+    file = FilesField(
+        required=False,
+        label="Start from a file",
+        help_text="A .dmn file from any tool. With none, you get a small table to change.",
+    )
+    slug = forms.CharField(
+        max_length=MAX_SLUG,
+        required=False,
+        validators=[validate_slug],
+        label="Address",
+        help_text="Agents call the rule set by this, so it never changes. Leave it empty to make it from the name.",
+    )
+
+
+class UploadForm(forms.Form):
+    file = FilesField(
+        help_text="It replaces the draft. Holds, guarantees and test cases stay, unless the file brings its own."
+    )
+    revision = forms.IntegerField(widget=forms.HiddenInput)
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(required=False)
+
+
+@requires(*RULE_READERS)
+def index(request: HttpRequest) -> HttpResponse:
+    rows = RuleSet.objects.select_related("edited_by")
+    search = SearchForm(request.GET)
+    if words := search.is_valid() and search.cleaned_data["q"]:
+        rows = rows.filter(Q(name__icontains=words) | Q(slug__icontains=words))
+    found = page(rows, request.GET.get("after"), order="slug")
+    return render(request, "decisions/index.html", {"page": found, "words": words or ""})
+
+
+@requires(Role.AUTHOR)
+def new(request: HttpRequest) -> HttpResponse:
+    form = NewForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        name, definitions = form.cleaned_data["name"], form.cleaned_data["file"]
+        slug = form.cleaned_data["slug"] or slugify(name.replace("_", " "))[:MAX_SLUG].strip("-")
+        try:
+            content = replace(definitions, name=name) if definitions else drafts.starter(name)
+            return redirect(drafts.create(slug, content, actor=person(request)))
+        except Refusal as refusal:
+            form.add_error("slug", refusal.detail if slug else "Give an address, in the letters a to z.")
+    return render(request, "decisions/new.html", {"form": form})
+
+
+@requires(*RULE_READERS)
+def draft_files(request: HttpRequest, slug: str) -> HttpResponse:
+    ruleset = drafts.find(slug)
+    form = UploadForm(request.POST or None, request.FILES or None, initial={"revision": ruleset.revision})
+    if form.is_valid():
+        data = form.cleaned_data
+        drafts.upload(ruleset, data["file"], actor=person(request), revision=data["revision"])
+        messages.success(request, "The file is now the draft.")
+        return redirect(ruleset)
+    return render(request, "decisions/files.html", {"ruleset": ruleset, "form": form})
+
+
+@requires(*RULE_READERS)
+def download_draft(request: HttpRequest, slug: str) -> HttpResponse:
+    return files.download(drafts.find(slug).draft, slug)

@@ -1,0 +1,23 @@
+"""The commands that work on files alone. Each module has `configure(parser)` and `run(arguments)`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from dmn.errors import Error
+
+SUMMARIES = {
+    "evaluate": "run a file's rules on some facts",
+}
+
+
+def main(name: str, words: Sequence[str]) -> int:
+    command = import_module(f"{__name__}.{name}")
+    parser = argparse.ArgumentParser(prog=f"rulewright {name}", description=command.__doc__)
+    command.configure(parser)
+    try:
+        return int(command.run(parser.parse_args(words)))
+    except (Error, OSError) as error:
+        print(f"rulewright: {error}", file=sys.stderr)
+        return 1

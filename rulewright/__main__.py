@@ -1,0 +1,3 @@
+from rulewright.command import main
+
+main()

@@ -1,0 +1,62 @@
+"""The `rulewright` command."""
+
+import os
+import sys
+from importlib.metadata import version
+
+from dmn import commands as file_commands
+
+SERVER_COMMANDS = {
+    "serve": "run everything: the web server, a worker and the sweep",
+    "token": "print a new API token, creating the account if it is new",
+    "password": "give a person a new random password",
+    "setup": "prepare the database and the first administrator",
+    "web": "run one web process",
+    "worker": "run one Celery worker",
+    "sweep": "look for work that is due, and wake a worker for it",
+}
+# These may be the first command ever run on a data folder.
+_MIGRATE_FIRST = {"token", "password"}
+
+
+def main() -> None:
+    name, *words = sys.argv[1:] or ["--help"]
+    if name in ("--help", "-h"):
+        lines = [f"  {each:10}{summary}" for each, summary in (SERVER_COMMANDS | file_commands.SUMMARIES).items()]
+        print(
+            "usage: rulewright COMMAND [--help]",
+            "",
+            *lines,
+            "",
+            "`rulewright help` lists Django's commands too.",
+            sep="\n",
+        )
+    elif name == "--version":
+        print(version("rulewright"))
+    elif name in file_commands.SUMMARIES:
+        sys.exit(file_commands.main(name, words))
+    else:
+        _run_with_django(name, words)
+
+
+def _run_with_django(name: str, words: list[str]) -> None:
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line
+    from django.db import DatabaseError
+
+    # Not setdefault: the variable may be left over from another Django project.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "rulewright.settings"
+    try:
+        django.setup()
+        if name in _MIGRATE_FIRST:
+            from rulewright.startup import migrate
+
+            migrate()
+        execute_from_command_line(["rulewright", name, *words])
+    except ImproperlyConfigured as error:
+        sys.exit(f"rulewright: {error}")
+    except DatabaseError as error:
+        sys.exit(f"rulewright: Cannot use the database: {str(error).splitlines()[0]}")
+    except KeyboardInterrupt:
+        sys.exit(130)

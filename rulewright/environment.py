@@ -1,0 +1,96 @@
+"""Reading the settings that an operator can change. Each bad one stops start-up with a line that names it."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import SplitResult, urlsplit
+
+import environ
+import platformdirs
+from django.core.exceptions import ImproperlyConfigured
+
+MIN_SECRET_KEY = 32
+
+
+def data_folder() -> Path:
+    folder = Path(os.environ.get("RULEWRIGHT_DATA") or platformdirs.user_data_dir("rulewright")).expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(f"RULEWRIGHT_DATA: cannot use the folder {folder}: {error.strerror}.") from None
+    return folder
+
+
+def secret_key(folder: Path) -> str:
+    if key := os.environ.get("RULEWRIGHT_SECRET_KEY"):
+        if len(key) < MIN_SECRET_KEY:
+            raise ImproperlyConfigured(f"RULEWRIGHT_SECRET_KEY must have at least {MIN_SECRET_KEY} characters.")
+        return key
+    path = folder / "secret-key"
+    try:
+        if not path.exists():
+            # Linked into place whole, so that processes which start together all read one key.
+            with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
+                print(secrets.token_urlsafe(50), file=draft, flush=True)
+                path.hardlink_to(draft.name)
+        return path.read_text().strip()
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"RULEWRIGHT_DATA: cannot keep the secret key in {folder}: {error.strerror}."
+        ) from None
+
+
+def _address(name: str, schemes: tuple[str, ...], example: str) -> SplitResult | None:
+    if not (text := os.environ.get(name)):
+        return None
+    with suppress(ValueError):
+        parts = urlsplit(text)
+        if parts.scheme in schemes and parts.port != 0:
+            return parts
+    # The value may hold a password, so it is not repeated.
+    raise ImproperlyConfigured(f"{name} must look like {example}.")
+
+
+def database(folder: Path) -> dict[str, Any]:
+    config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(folder / "rulewright.sqlite3")}
+    if _address("DATABASE_URL", ("postgres", "postgresql", "sqlite"), "postgres://USER:PASSWORD@HOST:5432/NAME"):
+        config = environ.Env.db_url_config(os.environ["DATABASE_URL"])
+    if config["NAME"] in ("", ":memory:"):
+        raise ImproperlyConfigured("DATABASE_URL must end in the name of a database.")
+    if config["ENGINE"].endswith("sqlite3"):
+        # IMMEDIATE makes writers queue instead of failing midway; FULL puts a commit on the disk before it returns.
+        pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL"
+        options = {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": pragmas}
+        return config | {"OPTIONS": options, "CONN_MAX_AGE": None}
+    options = {"connect_timeout": 5, "pool": {"min_size": 1, "max_size": 20, "timeout": 5}}
+    return config | {"OPTIONS": options | config.get("OPTIONS", {})}
+
+
+def broker_file(folder: Path) -> Path:
+    return folder / "broker.sqlite3"
+
+
+def broker(folder: Path) -> str:
+    redis = _address("REDIS_URL", ("redis", "rediss"), "redis://HOST:6379/0")
+    return redis.geturl() if redis else f"sqla+sqlite:///{broker_file(folder)}"
+
+
+def site() -> SplitResult:
+    """Where people and agents reach this server."""
+    example = "https://rules.example.com, with no path"
+    parts = _address("RULEWRIGHT_URL", ("http", "https"), example) or urlsplit("http://127.0.0.1:8000")
+    if not parts.hostname or parts.path.strip("/") or parts.query or parts.username:
+        raise ImproperlyConfigured(f"RULEWRIGHT_URL must look like {example}.")
+    return parts._replace(path="", fragment="")
+
+
+def rate_limit() -> int | None:
+    text = os.environ.get("RULEWRIGHT_RATE_LIMIT", "").strip().lower() or "1000"
+    if text == "off":
+        return None
+    if not text.isdecimal() or int(text) == 0:
+        raise ImproperlyConfigured(f"RULEWRIGHT_RATE_LIMIT must be `off` or a number of calls a second, not `{text}`.")
+    return int(text)

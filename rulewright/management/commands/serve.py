@@ -1,0 +1,81 @@
+import ipaddress
+import os
+import socket
+import threading
+from contextlib import suppress
+from http.client import HTTPConnection
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import connection
+
+from rulewright import environment, processes, startup
+
+MAX_WORKERS = 64
+
+
+class Command(BaseCommand):
+    help = "Prepare the database, then run the web server, a Celery worker and the sweep."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on; 0.0.0.0 for all")
+        parser.add_argument("--workers", type=int, default=1, metavar="N", help="the number of web processes")
+        parser.add_argument(
+            "--demo", action="store_true", help="load the example rule sets, and print an agent's token"
+        )
+
+    def handle(self, *, host: str, port: int, workers: int, demo: bool, **_: Any) -> None:
+        if not 1 <= workers <= MAX_WORKERS:
+            raise CommandError(f"--workers must be from 1 to {MAX_WORKERS}.")
+        stop = processes.stop_signal()
+        listener = processes.listen(host, port)
+        near = self._set_address(listener)
+        lines = startup.prepare(with_demo=demo)
+        connection.close()
+        # The embedded broker keeps every message for ever, and none of them is needed: the sweep finds what is due.
+        environment.broker_file(settings.DATA_DIR).unlink(missing_ok=True)
+
+        web = ["web", "--fd", str(listener.fileno())]
+        with processes.Supervisor([*[web] * workers, ["worker"], ["sweep"]], listener) as supervisor:
+            # The lines hold passwords that are shown only once, so they are printed even if we are stopped early.
+            self._await_health(*near, supervisor, stop)
+            heading = f"Rulewright is running at {settings.SITE_URL}"
+            print(
+                heading,
+                "",
+                f"{'Data folder:':17}{settings.DATA_DIR}",
+                *lines,
+                "",
+                "Ctrl-C stops it.",
+                sep="\n",
+                flush=True,
+            )
+            while not stop.wait(1):
+                supervisor.revive()
+
+    def _set_address(self, listener: socket.socket) -> tuple[str, int]:
+        """Tell all processes where the site is, unless the operator has. Returns the address to reach it from here."""
+        bound, port = listener.getsockname()[:2]
+        address = ipaddress.ip_address(bound)
+        near = ("::1" if address.version == 6 else "127.0.0.1") if address.is_unspecified else bound
+        if not os.environ.get("RULEWRIGHT_URL"):
+            name = f"[{near}]" if address.version == 6 else near
+            os.environ["RULEWRIGHT_URL"] = settings.SITE_URL = f"http://{name}:{port}"
+            if not address.is_loopback:
+                # Others may know this machine by any name. No link is ever built from the Host header.
+                os.environ.setdefault("RULEWRIGHT_HOSTS", "*")
+        return near, port
+
+    def _await_health(self, host: str, port: int, supervisor: processes.Supervisor, stop: threading.Event) -> None:
+        while not stop.is_set():
+            probe = HTTPConnection(host, port, timeout=1)
+            with suppress(OSError):
+                probe.request("GET", "/healthz", headers={"Host": "localhost"})
+                probe.getresponse().read()
+                return probe.close()
+            probe.close()
+            supervisor.revive()
+        return None

@@ -1,0 +1,33 @@
+import logging
+from importlib import import_module
+from typing import Any
+
+from django.apps import apps
+from django.core.management.base import BaseCommand
+from django.db import close_old_connections
+from django.utils.module_loading import module_has_submodule
+
+from rulewright import processes
+
+EVERY_SECONDS = 5
+
+logger = logging.getLogger(__name__)
+
+
+class Command(BaseCommand):
+    help = "Keep looking for work that is due or abandoned, and wake a worker for it."
+    requires_system_checks = []
+
+    def handle(self, **_: Any) -> None:
+        """Each app's `tasks` module has a `sweep()`. Several of these processes may run at once."""
+        processes.follow_supervisor()
+        stop = processes.stop_signal()
+        with_tasks = [app for app in apps.get_app_configs() if app.module and module_has_submodule(app.module, "tasks")]
+        modules = [import_module(f"{app.name}.tasks") for app in with_tasks]
+        while not stop.wait(EVERY_SECONDS):
+            for module in modules:
+                try:
+                    module.sweep()
+                except Exception as error:
+                    logger.warning("The sweep of %s failed, and will be tried again: %r", module.__name__, error)
+                close_old_connections()

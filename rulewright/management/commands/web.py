@@ -1,0 +1,42 @@
+import argparse
+import socket
+from types import FrameType
+from typing import Any
+
+import uvicorn
+from django.core.management.base import BaseCommand, CommandParser
+
+from access.api.waiting import stop_waiting
+from rulewright import processes
+
+
+class Server(uvicorn.Server):
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        stop_waiting()
+        super().handle_exit(sig, frame)
+
+
+class Command(BaseCommand):
+    help = "Run one web process."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--fd", type=int, help=argparse.SUPPRESS)
+
+    def handle(self, *, host: str, port: int, fd: int | None, **_: Any) -> None:
+        processes.follow_supervisor()
+        listener = processes.listen(host, port) if fd is None else socket.socket(fileno=fd)
+        config = uvicorn.Config(
+            "rulewright.asgi:application",
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            # Longer than proxies and clients keep an idle connection, so that we never close one as they reuse it.
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=processes.GRACE_SECONDS - 2,
+        )
+        Server(config).run([listener])

@@ -1,0 +1,89 @@
+"""Running the server's processes together, as `serve` does."""
+
+import logging
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from django.core.exceptions import ImproperlyConfigured
+
+GRACE_SECONDS = 10
+_SUPERVISED = "RULEWRIGHT_SUPERVISED"
+
+logger = logging.getLogger(__name__)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except (OSError, OverflowError) as error:
+        cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0].rstrip(".")
+        raise ImproperlyConfigured(
+            f"Cannot listen on {host} port {port}: {cause}. Choose another --port or --host."
+        ) from None
+
+
+def stop_signal() -> threading.Event:
+    """An event that SIGTERM and Ctrl-C set."""
+    stop = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda *_: stop.set())
+    return stop
+
+
+def follow_supervisor() -> None:
+    """In a child of `serve`: stop when it is gone, even if it was killed. Its end closes our standard input."""
+
+    def watch() -> None:
+        os.read(0, 1)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    if os.environ.pop(_SUPERVISED, None):
+        threading.Thread(target=watch, daemon=True).start()
+
+
+class Supervisor:
+    """Starts `rulewright` commands, starts again any that ends, and stops them all on leaving."""
+
+    def __init__(self, commands: Sequence[Sequence[str]], shared: socket.socket) -> None:
+        self._shared = shared
+        self._children = [(command, self._start(command)) for command in commands]
+
+    def _start(self, command: Sequence[str]) -> subprocess.Popen[bytes]:
+        # -P: a folder such as `audit` in the working directory must not stand in for our package of that name.
+        return subprocess.Popen(  # noqa: S603
+            [sys.executable, "-P", "-m", "rulewright", *command],
+            stdin=subprocess.PIPE,
+            pass_fds=[self._shared.fileno()] if command[0] == "web" else [],
+            env=os.environ | {_SUPERVISED: "1"},
+            # Ctrl-C reaches us alone, and we pass it on once.
+            start_new_session=True,
+        )
+
+    def revive(self) -> None:
+        for index, (command, child) in enumerate(self._children):
+            if child.poll() is not None:
+                logger.warning("The %s process ended with status %s. Starting it again.", command[0], child.returncode)
+                child.communicate()
+                self._children[index] = command, self._start(command)
+
+    def __enter__(self) -> "Supervisor":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        deadline = time.monotonic() + GRACE_SECONDS
+        self._shared.close()
+        for _command, child in self._children:
+            child.terminate()
+        for _command, child in self._children:
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(max(0, deadline - time.monotonic()))
+            child.kill()
+            child.communicate()

@@ -1,0 +1,27 @@
+from django.contrib import admin
+from django.urls import include, path, re_path
+
+from access.api.views import no_such_route
+from rulewright import views
+
+api = [
+    path("", include("decisions.api.urls")),
+    path("", include("approvals.api.views")),
+    path("", include("toolbox.api")),
+]
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("healthz", views.health),
+    path("api/v1/", include(api)),
+    re_path(r"^api/", no_such_route),
+    path("", include("toolbox.views")),
+    path("", include("decisions.urls")),
+    path("", include("approvals.views")),
+    path("", include("access.urls")),
+    # One way to sign in: the admin's own form would be a second to guard.
+    path("admin/login/", views.home),
+    path("admin/", admin.site.urls),
+]
+
+handler404 = views.not_found

@@ -1,0 +1,120 @@
+"""Every route, as every role. A new route fails here until it is listed."""
+
+import re
+
+import pytest
+from django.urls import URLResolver, get_resolver
+
+from access.roles import Role
+from rulewright.asgi import application
+from tests import rules
+
+READ = "author publisher auditor"
+CALL = "agent author publisher approver"
+PEOPLE = "author publisher approver auditor admin"
+API = {
+    "GET /rulesets": READ,
+    "GET /rulesets/{slug}/draft": READ,
+    "PUT /rulesets/{slug}/draft": "author",
+    "PUT /rulesets/{slug}/draft/holds": "author",
+    "PUT /rulesets/{slug}/draft/guarantees": "author",
+    "POST /rulesets/{slug}/publish": "publisher",
+    "POST /decisions/{slug}": CALL,
+    "POST /decisions/{slug}/batch": CALL,
+    "GET /records/{id}": f"{CALL} auditor",
+    "GET /approvals": f"{CALL} auditor",
+    "GET /approvals/{id}": f"{CALL} auditor",
+    "POST /approvals/{id}/approve": "approver",
+    "POST /approvals/{id}/reject": "approver",
+    "POST /approvals/{id}/redeem": CALL,
+    "POST /tools/collect_approval": CALL,
+    "GET /openapi.json": f"agent {PEOPLE}",
+    "GET /tools/openapi.json": f"agent {PEOPLE}",
+}
+PAGES = {
+    "/": PEOPLE,
+    "/account/": PEOPLE,
+    "/tokens/": PEOPLE,
+    "/docs/": PEOPLE,
+    "/audit/": "auditor",
+    "/approvals/": "approver auditor",
+    "/approvals/all/": "approver auditor",
+    "/approvals/{approval}/": "approver auditor",
+    "/records/": READ,
+    "/records/{record}/": READ,
+    "/rulesets/": READ,
+    "/new-ruleset/": "author",
+    "/rulesets/payments/": READ,
+    "/rulesets/payments/files/": READ,
+    "/rulesets/payments/files/draft": READ,
+    "/rulesets/payments/publish/": "publisher",
+    "/rulesets/payments/versions/": READ,
+    "/rulesets/payments/versions/1/file": READ,
+    "/admin/": "admin",
+    "/admin/access/account/": "admin",
+}
+
+
+def django_routes(patterns, prefix="/"):
+    for each in patterns:
+        if isinstance(each, URLResolver):
+            yield from django_routes(each.url_patterns, prefix + str(each.pattern))
+        else:
+            yield prefix + str(each.pattern), each.callback
+
+
+@pytest.fixture
+def held(api, cast, payments):
+    body = api(cast.agent).post("/decisions/payments", json={"amount": 200}).json()
+    return {"record": body["id"], "approval": body["approval"]["id"]}
+
+
+def test_every_route_of_the_api_is_listed():
+    paths = {re.sub(r":\w+}", "}", route.path) for route in application.routes}
+    paths |= {re.sub(r"<\w+:(\w+)>", r"{\1}", path) for path, _ in django_routes(get_resolver().url_patterns)}
+    assert {path.removeprefix("/api/v1") for path in paths if path.startswith("/api/v1")} == {
+        key.split()[1] for key in API
+    }
+
+
+def test_every_page_checks_a_role():
+    pages = [
+        (path, view)
+        for path, view in django_routes(get_resolver().url_patterns)
+        if not re.match(r"/\^?(api|admin)/", path)
+    ]
+    assert {path for path, view in pages if not hasattr(view, "roles")} == {"/healthz", "/sign-in/", "/sign-out/"}
+
+
+@pytest.mark.parametrize("role", [*Role.values, None])
+def test_the_api_admits_the_listed_roles_and_leaks_nothing_held(api, cast, held, role):
+    client = api(cast.agent if role == "agent" else role and cast.make("someone", role))
+    for key, roles in API.items():
+        method, path = key.split()
+        url = path.format(slug="payments", id=held["record" if "records" in path else "approval"])
+        response = client.request(method, url, json={"amount": 200})
+        if role is None:
+            assert response.status_code == 401, key
+            continue
+        assert response.status_code < 500, key
+        assert (response.status_code == 403 and response.json()["code"] == "role_needed") == (role not in roles), key
+        if role == "agent" and "openapi" not in path:
+            assert rules.SECRET not in response.text, key
+
+
+@pytest.mark.parametrize("role", Role.values)
+def test_pages_admit_the_listed_roles(browse, cast, held, role):
+    client = browse(cast.make("someone", role))
+    for path, roles in PAGES.items():
+        response = client.get(path.format(**held))
+        admitted = response.status_code == (302 if path == "/" else 200)
+        assert admitted == (role in roles), (path, response.status_code)
+
+
+def test_pages_send_a_visitor_to_sign_in(client, held):
+    for path in PAGES:
+        assert client.get(path.format(**held), follow=True).redirect_chain[-1][0].startswith("/sign-in/"), path
+
+
+def test_a_signed_in_browser_is_no_caller_of_the_api(browse, cast, payments):
+    assert browse(cast.editor).post("/api/v1/rulesets/payments/publish").status_code == 401

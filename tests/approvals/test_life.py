@@ -1,0 +1,156 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from approvals import tasks
+from approvals.actions.queues import save_queue
+from approvals.models import Approval, Queue
+from audit.models import Entry
+from dmn.document import Hold
+from tests import rules
+
+URL = "/decisions/payments"
+
+
+@pytest.fixture
+def agent(api, cast, payments):
+    return api(cast.agent)
+
+
+def ask(client, amount=200, **query):
+    response = client.post(URL, json={"amount": amount}, params=query)
+    assert response.status_code == 202, response.text
+    return f"/approvals/{response.json()['approval']['id']}"
+
+
+def test_a_held_outcome_is_handed_out_once_after_approval(agent, api, cast):
+    held = agent.post(URL, json={"amount": 200})
+    url = f"/approvals/{held.json()['approval']['id']}"
+    waiting = agent.post(f"{url}/redeem")
+    assert (held.status_code, held.json()["status"], waiting.status_code) == (202, "held", 202)
+    assert api(cast.approver1).get(url).json()["outcome"] == {"verdict": "zebra", "pay": 200}
+    assert api(cast.approver1).post(f"{url}/approve").json()["status"] == "approved"
+    for response in (
+        held,
+        waiting,
+        agent.get(url),
+        agent.get("/approvals"),
+        agent.get(f"/records/{held.json()['id']}"),
+    ):
+        assert response.is_success
+        assert rules.SECRET not in response.text
+
+    assert agent.post(f"{url}/redeem").json()["result"] == {"verdict": "zebra", "pay": 200}
+    again = agent.post(f"{url}/redeem")
+    assert (again.status_code, bool(again.json()["redeemed_at"])) == (409, True)
+    steps = Entry.objects.filter(subject__startswith="approval:").order_by("id").values_list("action", flat=True)
+    assert list(steps) == ["approval.requested", "approval.voted", "approval.approved", "approval.redeemed"]
+
+
+def test_a_rejection_needs_a_comment_which_the_agent_gets(agent, api, cast):
+    url, approver = ask(agent), api(cast.approver1)
+    assert approver.post(f"{url}/reject", json={"comment": " "}).status_code == 422
+    assert approver.post(f"{url}/reject", json={"comment": "No receipt"}).status_code == 200
+    assert approver.post(f"{url}/approve").status_code == 409
+    refused = agent.post(f"{url}/redeem")
+    assert (refused.status_code, refused.json()["comment"]) == (409, "No receipt")
+
+
+def test_neither_the_requester_nor_its_owner_approves(api, cast, payments):
+    owned = ask(api(cast.make("bot", "agent", owner=cast.approver1)))
+    own = ask(api(cast.approver1))
+    assert [api(cast.approver1).post(f"{url}/approve").status_code for url in (owned, own)] == [403, 403]
+    assert rules.SECRET not in api(cast.approver1).get(own).text
+
+
+def test_only_the_requester_redeems(agent, api, cast):
+    url = ask(agent)
+    api(cast.approver1).post(f"{url}/approve")
+    assert [api(who).post(f"{url}/redeem").status_code for who in (cast.agent2, cast.approver1)] == [404, 403]
+
+
+def test_every_hold_that_fires_must_be_met(api, cast):
+    save_queue(Queue(name="finance"), [cast.make("treasurer", "approver")], actor=cast.admin)
+    holds = [Hold(when="amount > 1", approvals=2), Hold(when="amount > 2", queue="finance")]
+    rules.publish(rules.payments(holds=holds), cast.editor)
+    url = ask(api(cast.agent))
+    votes = [
+        api(who).post(f"{url}/approve").json()["status"]
+        for who in (cast.approver1, cast.approver1, cast.approver2, cast.treasurer)
+    ]
+    assert votes == ["pending", 409, "pending", "approved"]
+
+
+def test_a_queue_is_closed_to_other_approvers(api, cast):
+    save_queue(Queue(name="finance"), [cast.approver2], actor=cast.admin)
+    rules.publish(rules.payments(holds=[Hold(when="true", queue="finance")]), cast.editor)
+    url, outsider = ask(api(cast.agent)), api(cast.approver1)
+    assert (outsider.get(url).status_code, outsider.post(f"{url}/approve").status_code) == (404, 403)
+    assert outsider.get("/approvals").json()["items"] == []
+
+
+def test_a_hold_that_cannot_tell_holds(api, cast):
+    rules.publish(rules.payments(holds=[Hold(when='remark > "a"')]), cast.editor)
+    assert api(cast.agent).post(URL, json={"amount": 1}).status_code == 202
+
+
+@pytest.mark.parametrize("approved", [False, True])
+def test_expiry_counts_before_the_sweep_comes(agent, api, cast, approved):
+    url = ask(agent)
+    if approved:
+        api(cast.approver1).post(f"{url}/approve")
+    Approval.objects.update(expires_at=timezone.now())
+    assert agent.get(url).json()["status"] == "expired"
+    assert (api(cast.approver2).post(f"{url}/approve").status_code, agent.post(f"{url}/redeem").status_code) == (
+        409,
+        409,
+    )
+    tasks.expire_overdue()
+    assert (Approval.objects.get().status, Entry.objects.latest("id").action) == ("expired", "approval.expired")
+
+
+def test_the_same_content_gets_the_same_approval_while_it_stands(agent, api, cast):
+    url = ask(agent)
+    again = agent.post(URL, content='{"sales_channel": "web", "amount": 2.00e2}').json()
+    assert (f"/approvals/{again['approval']['id']}", again["repeat"]) == (url, True)
+    assert url not in (ask(agent, 201), ask(api(cast.agent2)))
+    api(cast.approver1).post(f"{url}/approve")
+    assert ask(agent) == url
+    agent.post(f"{url}/redeem")
+    assert ask(agent) != url
+
+
+def test_a_rejection_stands_for_a_day(agent, api, cast, browse):
+    url = ask(agent)
+    api(cast.approver1).post(f"{url}/reject", json={"comment": "No"})
+    assert ask(agent) == url
+    Approval.objects.update(settled_at=timezone.now() - timedelta(days=1, seconds=1))
+    assert (new := ask(agent)) != url
+    assert "That request is rejected" in browse(cast.approver1).get(f"{new}/").text
+
+
+def test_a_reference_keeps_its_approval_for_ever(agent, api, cast):
+    url = ask(agent, reference="T-1")
+    assert ask(agent, reference="T-2") != url
+    api(cast.approver1).post(f"{url}/approve")
+    agent.post(f"{url}/redeem")
+    rules.publish(rules.payments(holds=[]), cast.editor)
+    assert ask(agent, reference="T-1") == url
+    assert agent.post(URL, json={"amount": 200, "request_reference": "T-1"}).json()["approval"]["status"] == "redeemed"
+    assert agent.post(URL, json={"amount": 5}, params={"reference": "T-1"}).json()["code"] == "reference_reused"
+
+
+@pytest.mark.parametrize("wait", ["soon", "-1", "nan"])
+def test_a_bad_wait_is_refused(agent, wait):
+    assert agent.get(ask(agent), params={"wait": wait}).status_code == 422
+
+
+def test_the_page_shows_text_as_text_and_takes_a_vote(agent, browse, cast):
+    held = agent.post(URL, json={"amount": 200, "remark": "<img src=x>"}).json()
+    client, url = browse(cast.approver1), f"/approvals/{held['approval']['id']}/"
+    for page in (client.get("/approvals/"), client.get(url)):
+        assert "&lt;img src=x&gt;" in page.text
+    assert "Say why you reject it" in client.post(url, {"verdict": "reject"}).text
+    client.post(url, {"verdict": "approve"})
+    assert Approval.objects.get().status == "approved"

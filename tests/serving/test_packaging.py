@@ -1,0 +1,29 @@
+import subprocess
+
+import httpx
+import pytest
+
+from tests.data import ROOT
+from tests.server import Server
+
+pytestmark = pytest.mark.packaging
+
+
+def uv(*words, cwd):
+    subprocess.run(["uv", "--quiet", *words], cwd=cwd, check=True)
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_it_installs_and_runs_outside_the_checkout(tmp_path, source):
+    if source == "wheel":
+        uv("build", "--out-dir", tmp_path, cwd=ROOT)
+    package = next(tmp_path.glob("*.whl")) if source == "wheel" else f"git+{ROOT.resolve().as_uri()}"
+    uv("venv", tmp_path / "env", cwd=ROOT)
+    uv("pip", "install", "--python", tmp_path / "env", package, cwd=tmp_path)
+
+    with Server(tmp_path, "--demo", program=[tmp_path / "env/bin/rulewright"]) as server:
+        agent = server.api(token=server.printed("Agent token"))
+        answer = agent.post("/decisions/parking-permit", json={"role": "student", "distance_km": 14}).json()
+        assert answer["result"]["zone"] == "C"
+        for path in ("sign-in/", "static/rulewright.css", "static/bundle/editor.js", "static/admin/css/base.css"):
+            assert httpx.get(f"{server.url}/{path}", trust_env=False).status_code == 200, path

@@ -1,0 +1,67 @@
+"""The two OpenAPI documents. Both follow the published rule sets from one call to the next."""
+
+from functools import cache
+from importlib.metadata import version
+
+from django.conf import settings
+from drf_spectacular.generators import SchemaGenerator
+
+import approvals.api.front
+import decisions.api.operations
+import toolbox.front
+from access.api.calls import PREFIX
+from access.api.replies import Problem
+from access.api.schemas import IDEMPOTENCY_KEY, PROBLEM, Schema, schema_of
+from access.models import Account
+from access.roles import CALLERS
+
+
+@cache
+def _views() -> Schema:
+    """What drf-spectacular finds in the DRF views, with the conventions that they all share."""
+    found: Schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    for methods in found["paths"].values():
+        for method, operation in methods.items():
+            operation.pop("security", None)
+            operation["responses"]["default"] = PROBLEM
+            if method == "post":
+                operation.setdefault("parameters", []).append(IDEMPOTENCY_KEY)
+    return found
+
+
+def _prefixed(paths: Schema) -> Schema:
+    return {PREFIX + path: methods for path, methods in paths.items()}
+
+
+def _document(title: str, paths: Schema, schemas: Schema, server: str) -> Schema:
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": title, "version": version("rulewright")},
+        "servers": [{"url": server}],
+        "security": [{"token": []}],
+        "paths": paths,
+        "components": {
+            "schemas": schemas | {"Problem": schema_of(Problem)},
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+        },
+    }
+
+
+def whole() -> Schema:
+    paths = (
+        decisions.api.operations.describe_routes()
+        | approvals.api.front.describe_routes()
+        | toolbox.front.describe_routes()
+    )
+    return _document("Rulewright", _prefixed(paths) | _views()["paths"], _views()["components"]["schemas"], "/")
+
+
+def tools(caller: Account) -> Schema:
+    """Only what this caller can use as tools, each a POST whose whole input is its body."""
+    paths: Schema = {}
+    if caller.may(*CALLERS):
+        paths = decisions.api.operations.describe_routes(as_tools=True) | toolbox.front.describe_routes()
+    for methods in paths.values():
+        problem = {"application/problem+json": {"schema": schema_of(Problem)}}
+        methods["post"]["responses"]["default"] = PROBLEM | {"content": problem}
+    return _document("Rulewright tools", _prefixed(paths), {}, settings.SITE_URL)

@@ -1,0 +1,39 @@
+"""The page on which to read the API and try it."""
+
+from datetime import timedelta
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from access import actions
+from access.models import Account
+from access.pages import person, requires
+from access.roles import PEOPLE
+
+TRIAL = timedelta(hours=1)
+
+
+@requires(*PEOPLE)
+def docs(request: HttpRequest) -> HttpResponse:
+    me = person(request)
+    agents = Account.objects.filter(is_active=True).exclude(pk=me.pk).order_by("username")
+    mine = [account for account in agents if actions.may_act_as(me, account)]
+    # The first is the one that the page calls as.
+    callers = sorted([me, *mine], key=lambda account: not account.is_demo)
+    return render(request, "toolbox/docs.html", {"callers": callers})
+
+
+@require_POST
+@requires(*PEOPLE)
+def trial_token(request: HttpRequest, id: int) -> HttpResponse:
+    account = get_object_or_404(Account, pk=id)
+    token = actions.issue_token(account, actor=person(request), label="The API page", lasts=TRIAL)
+    return JsonResponse({"token": token, "seconds": TRIAL.total_seconds()})
+
+
+urlpatterns = [
+    path("docs/", docs, name="api-docs"),
+    path("docs/token/<int:id>", trial_token, name="trial-token"),
+]
