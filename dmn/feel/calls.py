@@ -2,7 +2,7 @@
 
 from dmn.errors import Error
 from dmn.feel import syntax as s
-from dmn.feel.builtins import BUILTINS
+from dmn.feel.builtins import CALLABLE
 from dmn.feel.environment import Environment, located
 from dmn.feel.functions import Function, Parameter
 from dmn.feel.scope import Evaluator, Scope
@@ -34,8 +34,8 @@ def _argument(node: s.Call, position: int, environment: Environment) -> Evaluato
     """A built-in's name is an argument only where a function is wanted: in `day of week(date)`, a fact is missing."""
     argument = node.arguments[position]
     match node.function:
-        case s.Name(name) if name in BUILTINS and not environment.knows(name):
-            if not BUILTINS[name].takes_function:
+        case s.Name(name) if name in CALLABLE and not environment.knows(name):
+            if not CALLABLE[name].takes_function:
                 return environment.compile(argument)
     return environment.compile_passed(argument)
 
@@ -44,7 +44,7 @@ def _callee(node: s.Call, environment: Environment) -> Evaluator:
     if not isinstance(node.function, s.Name):
         return environment.compile(node.function)
     name = node.function.name
-    builtin = BUILTINS.get(name)
+    builtin = CALLABLE.get(name)
     if builtin is None:
         if not environment.knows(name) and not environment.open:
             raise environment.unknown(node.function, called=True)

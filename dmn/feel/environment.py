@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from dmn.errors import Error
 from dmn.feel import syntax as s
-from dmn.feel.builtins import BUILTINS
+from dmn.feel.builtins import ADVICE, BUILTINS
 from dmn.feel.names import Names
 from dmn.feel.scope import Evaluator
 from dmn.feel.types import TYPES, ContextType, FunctionType, ListType, RangeType, Type
@@ -78,8 +78,8 @@ class Environment:
     def unknown(self, node: s.Name, *, called: bool = False) -> Error:
         name = node.name
         hint = near_name_hint(name, [*self._all(), *(BUILTINS if called else ("true", "false", "null"))])
-        if called and name in ("random number", "uuid"):
-            hint = "The same facts must give the same answer, so pass a random value in as a fact."
+        if called and name in ADVICE:
+            hint = ADVICE[name]
         elif not hint and not called:
             hint = f'If it is text, put it in double quotes: `"{shortened(name)}"`.'
         return Error("unknown_name", f"`{shortened(name)}` is not known here.", hint=hint, span=node.span)

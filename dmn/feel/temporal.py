@@ -68,7 +68,10 @@ def _fraction(nanos: int) -> str:
 
 
 class Temporal:
-    """`key` orders the values of one `family`. Times of day compare to the millisecond, as in other engines."""
+    """`key` orders the values of one `family`.
+
+    Times of day compare to the millisecond: the TCK takes finer differences for equal.
+    """
 
     __slots__ = ("key",)
     key: int

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import astuple
 
 from dmn.feel import syntax as s
-from dmn.feel.builtins import BUILTINS
+from dmn.feel.builtins import CALLABLE
 
 _CONDITIONS = (s.Comparison, s.And, s.Or, s.Between, s.In, s.Quantified, s.InstanceOf)
 
@@ -74,7 +74,7 @@ def uses_input(tree: s.Part) -> bool:
 def is_condition(node: s.Node) -> bool:
     """Whether its form alone shows that the node gives true, false or null."""
     if isinstance(node, s.Call) and isinstance(node.function, s.Name):
-        return node.function.name in BUILTINS and BUILTINS[node.function.name].is_condition
+        return node.function.name in CALLABLE and CALLABLE[node.function.name].is_condition
     return isinstance(node, _CONDITIONS)
 
 
@@ -92,7 +92,7 @@ def _free(part: s.Part, bound: frozenset[str], filters: bool) -> Iterator[s.Name
         case s.Name(name):
             if name not in bound:
                 yield part
-        case s.Call(s.Name(name), arguments) if name in BUILTINS:
+        case s.Call(s.Name(name), arguments) if name in CALLABLE:
             for argument in arguments:
                 yield from _free(argument, bound, filters)
         case s.Filter(source, condition):

@@ -20,7 +20,7 @@ def _index(items: list[Value], position: Decimal, *, past_end: bool = False) -> 
     return place - 1 if place > 0 else len(items) + place
 
 
-def _identities(items: list[Value], scope: Scope) -> list[Hashable]:
+def identities(items: list[Value], scope: Scope) -> list[Hashable]:
     scope.spend_on(items)
     return [identity(item) for item in items]
 
@@ -35,8 +35,8 @@ def list_contains(items: list[Value], element: Value, *, scope: Scope) -> bool:
 
 @builtin("index of(list: list, match: Any)")
 def index_of(items: list[Value], match: Value, *, scope: Scope) -> list[Value]:
-    [wanted] = _identities([match], scope)
-    return [Decimal(position) for position, key in enumerate(_identities(items, scope), 1) if key == wanted]
+    [wanted] = identities([match], scope)
+    return [Decimal(position) for position, key in enumerate(identities(items, scope), 1) if key == wanted]
 
 
 @builtin("count(list: list)", reads=False)
@@ -129,7 +129,7 @@ def reverse(items: list[Value]) -> list[Value]:
 def distinct_values(*lists: list[Value], scope: Scope) -> list[Value]:
     items = concatenate(*lists)
     first: dict[Hashable, Value] = {}
-    for key, item in zip(_identities(items, scope), items, strict=True):
+    for key, item in zip(identities(items, scope), items, strict=True):
         first.setdefault(key, item)
     return list(first.values())
 
@@ -137,7 +137,7 @@ def distinct_values(*lists: list[Value], scope: Scope) -> list[Value]:
 @builtin("duplicate values(list: list)")
 def duplicate_values(items: list[Value], *, scope: Scope) -> list[Value]:
     groups: dict[Hashable, list[Value]] = {}
-    for key, item in zip(_identities(items, scope), items, strict=True):
+    for key, item in zip(identities(items, scope), items, strict=True):
         groups.setdefault(key, []).append(item)
     return [group[0] for group in groups.values() if len(group) > 1]
 

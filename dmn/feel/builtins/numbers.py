@@ -27,7 +27,7 @@ _ROUNDINGS = {
 }
 
 
-def _rounded(rounding: str, n: Decimal, scale: Decimal = ZERO) -> Decimal:
+def rounded(rounding: str, n: Decimal, scale: Decimal = ZERO) -> Decimal:
     places = integer(scale)
     if places not in SCALES:
         raise Error("invalid_value", f"The scale must be from {SCALES[0]} to {SCALES[-1]}.")
@@ -38,7 +38,7 @@ def _rounded(rounding: str, n: Decimal, scale: Decimal = ZERO) -> Decimal:
 
 
 for _signature, _rounding in _ROUNDINGS.items():
-    builtin(_signature, steps=12)(partial(_rounded, _rounding))
+    builtin(_signature, steps=12)(partial(rounded, _rounding))
 
 
 @builtin("abs(n: number|duration)")

@@ -171,17 +171,19 @@ class Builtin(Function):
 BUILTINS: dict[str, Builtin] = {}
 
 
-def builtin[F: Callable[..., Value]](*signatures: str, steps: int = 8, reads: bool = True) -> Callable[[F], F]:
+def builtin[F: Callable[..., Value]](
+    *signatures: str, steps: int = 8, reads: bool = True, into: dict[str, Builtin] = BUILTINS
+) -> Callable[[F], F]:
     """`steps` is the cost of a call. `reads=False` is for functions that neither visit a list's items nor make one."""
 
     def declare(code: F) -> F:
         is_condition = inspect.signature(code).return_annotation in (bool, bool | None)
         for signature in signatures:
             name, form = signature[: signature.index("(")], Form(signature, code, steps, reads)
-            if name in BUILTINS:
-                BUILTINS[name].forms.append(form)
+            if name in into:
+                into[name].forms.append(form)
             else:
-                BUILTINS[name] = Builtin(name, form, is_condition)
+                into[name] = Builtin(name, form, is_condition)
         return code
 
     return declare

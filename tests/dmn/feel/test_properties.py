@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from dmn import feel
 from dmn.errors import Error
+from dmn.feel.builtins import CALLABLE
 from dmn.feel.cells import parse_any_tests
 from tests.dmn.feel.examples import NOW
 
@@ -82,7 +83,7 @@ def test_any_well_formed_expression():
         run_both_ways(grow(2))
 
 
-@pytest.mark.parametrize("function", feel.BUILTINS.values(), ids=feel.BUILTINS)
+@pytest.mark.parametrize("function", CALLABLE.values(), ids=CALLABLE)
 def test_any_arguments(function):
     chance = random.Random(3)
     calls = [[value] for value in VALUES]

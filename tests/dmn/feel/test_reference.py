@@ -3,7 +3,8 @@
 import doctest
 import re
 
-from dmn import feel, limits
+from dmn import limits
+from dmn.feel.builtins import CALLABLE
 from tests.data import ROOT
 from tests.dmn.feel.examples import matches, read_examples, wrong_examples
 
@@ -16,7 +17,7 @@ def test_examples_give_their_results():
 
 
 def test_every_function_has_an_example():
-    assert [name for name in feel.BUILTINS if not any(text.startswith(f"{name}(") for text, _ in EXAMPLES)] == []
+    assert [name for name in CALLABLE if not any(re.search(rf"(^|\[|, ){name}\(", text) for text, _ in EXAMPLES)] == []
 
 
 def test_cells_match_as_the_table_says():
