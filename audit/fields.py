@@ -18,7 +18,7 @@ def new_id() -> UUID:
     return UUID(int=milliseconds << 80 | 0x7 << 76 | fraction << 64 | 0b10 << 62 | noise)
 
 
-class ExactJSONField(models.Field):  # type: ignore[type-arg]
+class ExactJSONField(models.Field[Any, Any]):
     """JSON kept as text. Django's own field rounds decimals to floats, and PostgreSQL's type reorders keys."""
 
     def get_internal_type(self) -> str:

@@ -1,8 +1,8 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from decisions.views import records, rulesets, versions
 
-one_ruleset = [
+one_ruleset: list[URLPattern | URLResolver] = [
     path("", include("decisions.editor.urls")),
     path("files/", rulesets.draft_files, name="files"),
     path("files/draft", rulesets.download_draft, name="download-draft"),

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.http.multipartparser import MultiPartParserError
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions, serializers
-from rest_framework.negotiation import BaseContentNegotiation
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
@@ -23,11 +23,11 @@ from access.refusals import Invalid, NotFound, Refusal, WrongMethod
 from dmn import jsontext
 
 
-def response(reply: Reply) -> HttpResponse:
+def http(reply: Reply) -> HttpResponse:
     return HttpResponse(reply.body, status=reply.status, headers=reply.headers)
 
 
-class AlwaysJson(BaseContentNegotiation):
+class AlwaysJson(DefaultContentNegotiation):
     def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> tuple[Any, str]:
         return renderers[0], renderers[0].media_type
 
@@ -87,8 +87,8 @@ class ApiView(APIView):
             exc = Refusal("bad_request", f"The request cannot be read. {exc}")
         return failure(exc)
 
-    def finalize_response(self, request: Request, reply: Any, *args: Any, **kwargs: Any) -> Any:
-        sent = response(reply) if isinstance(reply, Reply) else reply
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        sent = http(response) if isinstance(response, Reply) else response
         if sent.status_code == 405:
             sent["Allow"] = ", ".join(self.roles)
         return sent
@@ -132,4 +132,4 @@ def _faults(errors: Any, at: str) -> Iterator[tuple[str, str]]:
 @csrf_exempt
 def no_such_route(request: HttpRequest) -> HttpResponse:
     hint = "Routes have no trailing slash." if request.path.endswith("/") else f"{PREFIX}/openapi.json lists them all."
-    return response(failure(NotFound("no_route", f"There is no such route. {hint}")))
+    return http(failure(NotFound("no_route", f"There is no such route. {hint}")))

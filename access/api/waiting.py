@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Iterable
 from itertools import batched
+from typing import Any
 from uuid import UUID
 
 from django.db import DatabaseError
@@ -37,7 +38,7 @@ class Watcher:
         if self._poller is None or self._poller.done():
             self._poller = asyncio.create_task(self._poll())
         # The body has been read, so the only message left to receive is the disconnection.
-        gone = [asyncio.ensure_future(request.receive())] if request else []
+        gone: list[asyncio.Future[Any]] = [asyncio.ensure_future(request.receive())] if request else []
         try:
             await asyncio.wait([woken, *gone], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
             return not any(each.done() for each in gone)

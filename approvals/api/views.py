@@ -26,7 +26,9 @@ class VoteSerializer(Strict):
 class PendingView(ApiView):
     roles = {"GET": READERS}
 
-    @extend_schema("list_approvals", [AFTER], responses=schema_of(ApprovalList), summary="List the pending approvals")
+    @extend_schema(
+        "list_approvals", [AFTER], responses={200: schema_of(ApprovalList)}, summary="List the pending approvals"
+    )
     def get(self, request: Request) -> Reply:
         rows = Approval.objects.visible_to(self.caller).pending()
         rows = rows.select_related("requester").prefetch_related("needs", "votes")
@@ -34,7 +36,7 @@ class PendingView(ApiView):
         return reply(ApprovalList([ApprovalState.shown_to(self.caller, each) for each in found.items], found.next))
 
 
-@extend_schema(tags=["Approvals"], request=VoteSerializer, responses=schema_of(ApprovalState))
+@extend_schema(tags=["Approvals"], request=VoteSerializer, responses={200: schema_of(ApprovalState)})
 class ApproveView(ApiView):
     roles = {"POST": [Role.APPROVER]}
     approves = True

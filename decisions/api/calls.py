@@ -42,7 +42,9 @@ class BatchView(ApiView):
     roles = {"POST": CALLERS}
     max_body = 8 * 1024 * 1024
 
-    @extend_schema("decide_many", request=BatchSerializer, responses=_batch_schema(), summary="Decide many cases")
+    @extend_schema(
+        "decide_many", request=BatchSerializer, responses={200: _batch_schema()}, summary="Decide many cases"
+    )
     def post(self, request: Request, slug: str) -> Reply:
         self.call.accept_only()
         rules = deciding.live(slug)
@@ -61,7 +63,7 @@ class BatchView(ApiView):
 class RecordView(ApiView):
     roles = {"GET": (*CALLERS, Role.AUDITOR)}
 
-    @extend_schema("get_record", responses=schema_of(RecordState), summary="Read the record of a call")
+    @extend_schema("get_record", responses={200: schema_of(RecordState)}, summary="Read the record of a call")
     def get(self, request: Request, id: UUID) -> Reply:
         record = Record.objects.visible_to(self.caller).filter(pk=id).first()
         if record is None:

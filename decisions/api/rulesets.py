@@ -102,7 +102,7 @@ class RuleSetView(ApiView):
 class ListView(RuleSetView):
     roles = {"GET": RULE_READERS}
 
-    @extend_schema("list_rulesets", [AFTER], responses=schema_of(SummaryList), summary="List the rule sets")
+    @extend_schema("list_rulesets", [AFTER], responses={200: schema_of(SummaryList)}, summary="List the rule sets")
     def get(self, request: Request) -> Reply:
         found = page(RuleSet.objects.all(), self.call.query.get("after"), order="slug")
         return reply(SummaryList([Summary(*Summary.fields_of(each)) for each in found.items], found.next))
@@ -154,7 +154,7 @@ class DraftView(RuleSetView):
         return files.read_uploads(uploads)
 
 
-@extend_schema(parameters=[IF_MATCH], responses=schema_of(Draft))
+@extend_schema(parameters=[IF_MATCH], responses={200: schema_of(Draft)})
 class HoldsView(RuleSetView):
     roles = {"PUT": [Role.AUTHOR]}
 
@@ -166,7 +166,7 @@ class HoldsView(RuleSetView):
         )
 
 
-@extend_schema(parameters=[IF_MATCH], responses=schema_of(Draft))
+@extend_schema(parameters=[IF_MATCH], responses={200: schema_of(Draft)})
 class GuaranteesView(RuleSetView):
     roles = {"PUT": [Role.AUTHOR]}
 
