@@ -1,1 +1,35 @@
-export {};
+/** The editor's page. */
+
+import { h, render } from "preact";
+import { chord } from "./grid/keys.ts";
+import { redo, undo } from "./model/store.ts";
+import { startTrying } from "./panels/trial.ts";
+import { guardLeaving } from "./sync/leaving.ts";
+import { startChecking } from "./sync/report.ts";
+import { startSaving, sync } from "./sync/saving.ts";
+import { root } from "./sync/server.ts";
+import { Workbench } from "./Workbench.tsx";
+
+document.addEventListener("keydown", (event) => {
+  const target = event.target as Element;
+  const find = document.getElementById("find");
+  const ours = !target.closest("[data-own-undo], dialog");
+  const action = {
+    "Ctrl+Z": ours && undo,
+    "Ctrl+Y": ours && redo,
+    "Ctrl+Shift+Z": ours && redo,
+    "Ctrl+S": sync,
+    // The browser's own search cannot see the rules that are scrolled out of view.
+    "Ctrl+F": find && target !== find && (() => find.focus()),
+  }[chord(event)];
+  if (!action) return;
+  event.preventDefault();
+  action();
+});
+
+root.replaceChildren();
+render(h(Workbench, {}), root);
+startSaving();
+startChecking();
+startTrying();
+guardLeaving();

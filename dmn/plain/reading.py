@@ -147,7 +147,7 @@ def _is_formula(text: str, type: str, names: Names, *, tests: bool) -> bool:
     except Error:
         # An unfinished formula must be marked, and not become a text that never matches.
         call = re.match(r"([a-z ]+)\(", text)
-        return text.count('"') % 2 == 1 and text[0] == '"' or bool(call and call[1] in feel.BUILTINS)
+        return (text.count('"') % 2 == 1 and text[0] == '"') or bool(call and call[1] in feel.BUILTINS)
     items = tree.items if isinstance(tree, syntax.Tests) else (tree,)
     if isinstance(tree, syntax.Tests) and tree.negated:
         return True

@@ -87,7 +87,8 @@ def _alternative(item: s.Node, text: str) -> str:
         case s.Interval(low, high, True, True):
             return f"from {_operand(low, text)} to {_operand(high, text)}"
         case s.Interval(low, high, low_closed, high_closed):
-            return f"{_bound('>=' if low_closed else '>', low, text)} but {_bound('<=' if high_closed else '<', high, text)}"
+            above = _bound(">=" if low_closed else ">", low, text)
+            return f"{above} but {_bound('<=' if high_closed else '<', high, text)}"
     return _operand(item, text)
 
 

@@ -1,0 +1,92 @@
+""" "Try it": one run of the draft, with no record. The reply's shape is `Trial` in frontend/panels/trial.ts."""
+
+from typing import Any
+
+import msgspec
+
+import dmn
+from decisions.editor.reports import allowed_text
+from dmn import feel, plain
+
+
+class Given(msgspec.Struct):
+    """`text` is FEEL, unless it is `typed`."""
+
+    text: str
+    typed: bool = False
+
+
+class Request(msgspec.Struct):
+    decision: str
+    facts: dict[str, Given]
+
+
+class Trial(msgspec.Struct):
+    facts: dict[str, str] = {}
+    faults: dict[str, str] = {}
+    errors: list[str] = []
+    result: str = "null"
+    shown: list[tuple[str, str]] = []
+    rules: list[dict[str, Any]] = []
+    holds: list[str] = []
+
+
+def run(model: dmn.Model, request: Request) -> Trial:
+    trial = Trial()
+    decision = request.decision or None
+    facts = _read_facts(model.signature(decision), request.facts, trial)
+    if facts is None:
+        return trial
+    outcome = model.evaluate(facts, decision)
+    trial.errors = [str(error) for error in outcome.errors[:5]]
+    trial.rules = _rules(model, outcome)
+    trial.result = feel.to_text(outcome.result)
+    trial.shown = _shown(outcome)
+    if decision in (None, model.entry) and not outcome.errors:
+        trial.holds = [_why(hold) for hold in model.holds(facts, outcome.result)]
+    return trial
+
+
+def _read_facts(signature: dmn.Signature, given: dict[str, Given], trial: Trial) -> dict[str, feel.Value] | None:
+    values = {}
+    for fact in signature.facts:
+        if (item := given.get(fact.name)) is None:
+            trial.faults |= {fact.name: "Fill this in."} if fact.required else {}
+            continue
+        try:
+            text = plain.read_value(item.text, fact.type, allowed=allowed_text(fact)) if item.typed else item.text
+            values[fact.name] = feel.evaluate(text or "null")
+            trial.facts[fact.name] = feel.to_text(values[fact.name])
+        except dmn.Error as error:
+            trial.faults[fact.name] = str(error)
+    try:
+        read = signature.read(values)
+    except dmn.InvalidFacts as invalid:
+        names = {spelling: fact.name for fact in signature.facts for spelling in (fact.key, fact.name)}
+        for fault in invalid.faults:
+            spelling = fault.pointer.split("/")[1].replace("~1", "/").replace("~0", "~")
+            trial.faults.setdefault(names[spelling], fault.detail)
+        return None
+    return None if trial.faults else read
+
+
+def _rules(model: dmn.Model, outcome: dmn.Outcome) -> list[dict[str, Any]]:
+    """A rule of a table inside other logic has no row in the grid, and so no number."""
+    numbers = {
+        (decision.id, rule.id): number
+        for decision in model.definitions.decisions
+        for number, rule in enumerate(getattr(decision.logic, "rules", ()), 1)
+    }
+    return [msgspec.structs.asdict(rule) | {"number": numbers.get((rule.decision, rule.id))} for rule in outcome.rules]
+
+
+def _shown(outcome: dmn.Outcome) -> list[tuple[str, str]]:
+    if not outcome.matched:
+        return [("Result", "No rule matches")]
+    parts = outcome.result if isinstance(outcome.result, dict) else {"Result": outcome.result}
+    return [(name, plain.say_value(value)) for name, value in parts.items()]
+
+
+def _why(hold: dmn.FiredHold) -> str:
+    reason = hold.reason or f"Hold {hold.index + 1} applies."
+    return f"{reason} (Its condition is neither true nor false here, which holds too.)" if hold.undecided else reason

@@ -1,0 +1,41 @@
+"""Text as the author typed it, on its way to FEEL."""
+
+from typing import Literal
+
+import msgspec
+
+import dmn
+from dmn import feel, plain
+
+
+class Typing(msgspec.Struct, frozen=True):
+    text: str
+    kind: Literal["test", "value"]
+    type: str = ""
+    allowed: str = ""
+
+    def read(self, names: feel.Names) -> str:
+        # The editor marks typed text with this character, and would send it back for ever.
+        text = self.text.replace("\x01", "")
+        reader = plain.read_test if self.kind == "test" else plain.read_value
+        return reader(text, self.type, allowed=self.allowed, names=names)
+
+    def stored(self, names: feel.Names) -> str:
+        """What cannot be read is kept as a text, which the engine marks. As it stands, `3/4/2027` is a division."""
+        try:
+            return self.read(names)
+        except dmn.Error:
+            return feel.to_text(self.text.strip())
+
+    def preview(self, subject: str, names: feel.Names) -> dict[str, str]:
+        try:
+            text = self.read(names)
+            if self.kind == "test":
+                words = plain.say_test(text, subject, names) or "Any value"
+                feel.compile_tests(feel.parse_tests(text, names), names)
+            else:
+                words = f"{subject} is {plain.say_expression(text, names)}"
+                feel.compile_expression(feel.parse(text or "null", names), names)
+        except dmn.Error as error:
+            return {"error": str(error)}
+        return {"words": words}

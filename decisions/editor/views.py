@@ -1,0 +1,147 @@
+from typing import Any
+
+import msgspec
+from django.http import HttpRequest, HttpResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.views.decorators.cache import never_cache
+
+import dmn
+from access.pages import person, requires
+from access.refusals import Invalid, Stale
+from access.roles import RULE_READERS, Role
+from approvals.models import Queue
+from decisions.actions import drafts
+from decisions.compiled import draft_model
+from decisions.editor import reports, trials
+from decisions.editor.calls import body, call
+from decisions.editor.typed import Typing
+from decisions.models import RuleSet
+from dmn import feel, plain
+from dmn import rename as renaming
+from dmn.document import Table
+
+
+class Save(msgspec.Struct):
+    revision: int
+    document: msgspec.Raw
+
+
+class Typings(msgspec.Struct):
+    items: list[Typing]
+    names: list[str]
+
+
+class Preview(msgspec.Struct):
+    item: Typing
+    subject: str
+    names: list[str]
+
+
+class OneRule(msgspec.Struct):
+    table: Table
+    name: str
+    names: list[str]
+
+
+class Renaming(msgspec.Struct):
+    document: msgspec.Raw
+    id: str
+    name: str
+    column: str | None = None
+
+
+def _with_draft(ruleset: RuleSet) -> RuleSet:
+    """The draft is a deferred field. Read by itself, it could be newer than the revision that goes with it."""
+    return RuleSet.objects.defer(None).select_related(None).get(pk=ruleset.pk)
+
+
+def _current(ruleset: RuleSet) -> dict[str, Any]:
+    ruleset = _with_draft(ruleset)
+    return {"revision": ruleset.revision, "document": msgspec.json.decode(ruleset.draft)}
+
+
+@requires(*RULE_READERS)
+@never_cache
+def page(request: HttpRequest, slug: str) -> HttpResponse:
+    ruleset, user = drafts.find(slug), person(request)
+    here = reverse("editor", args=[slug])
+    data = _current(ruleset) | {
+        "readonly": not user.may(Role.AUTHOR),
+        "backup": f"{user.username}/{slug}/{ruleset.pk}",
+        "url": f"{here}editor",
+        "signIn": f"{reverse('login')}?{urlencode({'next': reverse('rulesets')})}",
+        "csrf": get_token(request),
+        "queues": list(Queue.objects.order_by("name").values_list("name", flat=True)),
+        "functions": sorted(feel.BUILTINS),
+    }
+    return render(request, "decisions/editor.html", {"ruleset": ruleset, "data": data})
+
+
+@call("GET")
+def token(request: HttpRequest, ruleset: RuleSet) -> object:
+    return {"csrf": get_token(request)}
+
+
+@call("GET", "POST")
+def draft(request: HttpRequest, ruleset: RuleSet) -> object:
+    """Reads or saves. Where the caller's revision is out of date, nothing is saved, and the reply holds the draft."""
+    if request.method == "GET":
+        known = request.GET.get("revision") == str(ruleset.revision)
+        return {"revision": ruleset.revision} if known else _current(ruleset)
+    person(request).require(Role.AUTHOR)
+    save = body(request, Save)
+    try:
+        saved = drafts.save_draft(
+            ruleset, dmn.decode(bytes(save.document)), actor=person(request), revision=save.revision
+        )
+    except Stale:
+        return _current(ruleset)
+    return {"revision": saved.revision}
+
+
+@call("GET")
+def report(request: HttpRequest, ruleset: RuleSet) -> object:
+    ruleset = _with_draft(ruleset)
+    return {"revision": ruleset.revision} | reports.report(draft_model(ruleset))
+
+
+@call("POST")
+def try_it(request: HttpRequest, ruleset: RuleSet) -> object:
+    return trials.run(draft_model(ruleset), body(request, trials.Request))
+
+
+@call("POST")
+def to_feel(request: HttpRequest, ruleset: RuleSet) -> object:
+    asked = body(request, Typings)
+    names = feel.Names(asked.names)
+    return {"texts": [item.stored(names) for item in asked.items]}
+
+
+@call("POST")
+def preview(request: HttpRequest, ruleset: RuleSet) -> object:
+    asked = body(request, Preview)
+    return asked.item.preview(asked.subject, feel.Names(asked.names))
+
+
+@call("POST")
+def sentence(request: HttpRequest, ruleset: RuleSet) -> object:
+    asked = body(request, OneRule)
+    if len(asked.table.rules) != 1:
+        raise Invalid("bad_request", "Send a table with one rule.")
+    return {"sentence": plain.say_rule(asked.table, asked.table.rules[0], asked.name, feel.Names(asked.names))}
+
+
+@call("POST")
+def rename(request: HttpRequest, ruleset: RuleSet) -> object:
+    """Renames in the document that is sent, and saves nothing."""
+    asked = body(request, Renaming)
+    definitions = dmn.decode(bytes(asked.document))
+    if asked.column is None:
+        renamed = renaming.rename(definitions, asked.id, asked.name)
+    else:
+        entry = dmn.Model(definitions).entry
+        renamed = renaming.rename_output(definitions, asked.id, asked.column, asked.name, entry=entry)
+    return {"document": msgspec.Raw(dmn.encode(renamed))}

@@ -1,0 +1,80 @@
+/** The open decision: a table, a formula, or logic that is only shown. */
+
+import { Fragment } from "preact";
+import { problemsOf } from "../grid/marks.ts";
+import { TableView } from "../grid/TableView.tsx";
+import { type Decision, isTable, type Logic } from "../model/document.ts";
+import { changeDecision, names } from "../model/store.ts";
+import { page } from "../sync/server.ts";
+import { Faults } from "../widgets/fields.tsx";
+import { Formula } from "../widgets/Formula.tsx";
+import { newLogic } from "./edits.ts";
+
+export function DecisionView({ decision }: { decision: Decision }) {
+  const { id, name, logic } = decision;
+  const problems = problemsOf();
+  const faults = problems.length > 0 && (
+    <div class="decision-faults">
+      <Faults problems={problems.slice(0, 3)} />
+    </div>
+  );
+  if (isTable(logic)) {
+    return (
+      <>
+        {faults}
+        <TableView />
+      </>
+    );
+  }
+  const start = (kind: string) => changeDecision((draft) => draft.logic = newLogic(kind));
+  return (
+    <div class="logic stack" tabIndex={logic && logic.kind !== "literal" ? 0 : undefined}>
+      {logic?.kind === "literal" && (
+        <>
+          <p class="muted">This decision is one formula. It can use the facts and the other decisions by name.</p>
+          <Formula
+            label={`The formula of ${name}`}
+            hint="Such as: price * quantity"
+            value={(logic as Logic).text ?? ""}
+            names={names.value.filter((other) => other !== name)}
+            span={problems[0]?.place.span}
+            onInput={(text) => changeDecision((draft) => (draft.logic as Logic).text = text, id)}
+          />
+        </>
+      )}
+      {logic && logic.kind !== "literal" && (
+        <>
+          <p class="notice">This kind of logic ({logic.kind}) runs and is kept as it is. Edit it in a DMN tool.</p>
+          <Boxed value={logic} />
+        </>
+      )}
+      {!logic && !page.readonly && (
+        <div class="actions">
+          <button type="button" onClick={() => start("table")}>Start a table</button>
+          <button type="button" onClick={() => start("literal")}>Write a formula</button>
+        </div>
+      )}
+      <Faults problems={problems} />
+    </div>
+  );
+}
+
+/** Any boxed expression, as nested boxes. */
+function Boxed({ value }: { value: unknown }) {
+  if (typeof value !== "object" || !value) return <code class="lines">{String(value)}</code>;
+  if (Array.isArray(value)) return <div class="boxes">{value.map((item, n) => <Boxed key={n} value={item} />)}</div>;
+  const { id: _, kind, ...parts } = value as Record<string, unknown>;
+  if (kind === "literal") return <Boxed value={parts.text ?? ""} />;
+  return (
+    <dl class="pairs boxed">
+      {Object.entries(parts).map(([name, part]) => (
+        <Fragment key={name}>
+          <dt>{name.replaceAll("_", " ")}</dt>
+          <dd>
+            <Boxed value={part} />
+          </dd>
+        </Fragment>
+      ))}
+    </dl>
+  );
+}

@@ -1,0 +1,46 @@
+/** The active cell as FEEL, above the grid. */
+
+import { useRef, useState } from "preact/hooks";
+import { TYPED } from "../model/display.ts";
+import { names } from "../model/store.ts";
+import { Formula } from "../widgets/Formula.tsx";
+import { useDrafting } from "../widgets/hooks.ts";
+import { asTyped, textAt, write } from "./edits.ts";
+import { problemsOf } from "./marks.ts";
+import { active, activeColumn, activeRow, focusGrid } from "./view.ts";
+
+export function FormulaBar() {
+  const [text, setText] = useState<string | undefined>(undefined);
+  // The focus may leave by a click on another cell, so the edit remembers its own.
+  const pending = useRef<{ text: string; x: number; y: number } | undefined>(undefined);
+  useDrafting(text !== undefined);
+  const { id, role, title } = activeColumn.value;
+  const row = activeRow.value;
+
+  function onInput(text: string) {
+    pending.current = { ...active.value, ...pending.current, text };
+    setText(text);
+  }
+  function onEnd(how: string) {
+    const edit = pending.current;
+    pending.current = undefined;
+    setText(undefined);
+    if (edit && how !== "escape") write({ ...edit, x1: edit.x, y1: edit.y }, (_, column) => asTyped(edit.text, column));
+    if (how !== "blur") focusGrid();
+  }
+  return (
+    <div class="formula-bar" data-own-undo={text}>
+      <span class="address">{row ? `Rule ${row.index + 1}` : "New rule"} · {title}</span>
+      <i aria-hidden="true">fx</i>
+      <Formula
+        label="The cell as a formula"
+        value={text ?? textAt(active.value).replace(TYPED, "")}
+        names={names.value}
+        tests={role === "when"}
+        prose={role === "reason"}
+        span={row && text === undefined ? problemsOf(row.rule.id, id)[0]?.place.span : undefined}
+        {...{ onInput, onEnd }}
+      />
+    </div>
+  );
+}

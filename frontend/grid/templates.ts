@@ -1,0 +1,86 @@
+/** How RevoGrid draws cells and headers. Its rows hold no data: the templates read the store. */
+
+import type { ColumnRegular, RowHeaders } from "@revolist/revogrid";
+import { cellText, type Column, typeName } from "../model/columns.ts";
+import { look } from "../model/display.ts";
+import { byRule, fired, problemsOf, unreached, wording, worst } from "./marks.ts";
+import { columns, isFound, range, rows } from "./view.ts";
+
+export const ROW_HEIGHT = 30;
+const ROLES = { when: "When", then: "Then", reason: "Because" };
+
+const classes = (...names: unknown[]) => Object.fromEntries(names.filter(Boolean).map((name) => [name, true]));
+const startsGroup = (x: number) => x > 0 && columns.value[x - 1]?.role !== columns.value[x]?.role && "starts";
+
+function lookOf(y: number, column: Column) {
+  const row = rows.value[y];
+  if (!row) return { text: column.id === columns.value[0].id ? "Type here to add a rule" : "", form: "blank" };
+  const text = cellText(row.rule, column);
+  if (column.role === "reason") return { text, form: "plain" };
+  const shown = look(text, column.type);
+  return shown.form === "blank" && column.role === "when" ? { ...shown, text: "any" } : shown;
+}
+
+/** Wide enough for the title and the first rules. */
+export function naturalWidth(column: Column): number {
+  const lengths = rows.value.slice(0, 50).map((_, y) => lookOf(y, column).text.length);
+  const most = Math.max(column.title.length + 1, typeName(column.type).length + 6, ...lengths);
+  return column.role === "reason" ? 240 : Math.min(Math.max(104, most * 7.6 + 26), 300);
+}
+
+export function gridColumn(column: Column, x: number, size: number): ColumnRegular {
+  const shared = () => [column.role, startsGroup(x)];
+  return {
+    prop: column.id,
+    size,
+    minSize: 60,
+    columnProperties: () => ({
+      "role": "columnheader",
+      "aria-colindex": `${x + 1}`,
+      "title": wording(problemsOf("", column.id)) || column.title,
+      "class": classes(...shared(), worst(problemsOf("", column.id))),
+    }),
+    columnTemplate: (h) =>
+      h("div", { class: "column-head" }, [
+        h("small", {}, ROLES[column.role] + (column.type ? ` · ${typeName(column.type).toLowerCase()}` : "")),
+        h("strong", {}, column.title),
+      ]),
+    cellProperties({ rowIndex }) {
+      const rule = rows.value[rowIndex]?.rule;
+      const problems = rule ? problemsOf(rule.id, column.id) : [];
+      const { text, form } = lookOf(rowIndex, column);
+      const marks = rule && [fired.value.has(rule.id) && "fired", isFound(rule, column) && "found"];
+      return {
+        "role": "gridcell",
+        "aria-colindex": `${x + 1}`,
+        "aria-invalid": String(worst(problems) === "error"),
+        "title": wording(problems) || (text.length * 7 > size - 20 ? text : ""),
+        "class": classes(...shared(), `is-${form}`, worst(problems), ...marks || []),
+      };
+    },
+    cellTemplate: (h, { rowIndex }) => h("span", {}, lookOf(rowIndex, column).text.replaceAll("\n", " ↵ ")),
+  };
+}
+
+function ruleMark(id: string): [string, string, string] {
+  const problems = byRule.value.get(id);
+  if (fired.value.has(id)) return ["fired", "▶", "This rule fired"];
+  if (problems) return [worst(problems), "!", wording(problems)];
+  return unreached.value.has(id) ? ["unreached", "○", "No test case reaches this rule"] : ["", "", ""];
+}
+
+export const rowHeaders: RowHeaders = {
+  prop: "(number)",
+  size: 58,
+  cellProperties({ rowIndex }) {
+    const [mark, , title] = ruleMark(rows.value[rowIndex]?.rule.id ?? "");
+    return { title, class: classes(mark, range.value.y <= rowIndex && rowIndex <= range.value.y1 && "chosen") };
+  },
+  cellTemplate(h, { rowIndex }) {
+    const row = rows.value[rowIndex];
+    return h("span", { class: "rule-number" }, [
+      h("b", {}, row ? ruleMark(row.rule.id)[1] : ""),
+      h("span", {}, row ? `${row.index + 1}` : "+"),
+    ]);
+  },
+};

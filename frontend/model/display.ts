@@ -1,0 +1,76 @@
+/** How FEEL text looks to someone who knows none. Only the plainest shapes are dressed up; the rest shows as a formula. */
+
+export const LITERAL = String.raw`"(?:[^"\\]|\\.)*"|-?\d*\.?\d+|true|false|` +
+  String.raw`(?:date and time|date|time|duration)\("[^"]*"\)|@"[^"]*"`;
+export const LITERALS = String.raw`(?:${LITERAL})(?:\s*,\s*(?:${LITERAL}))*`;
+const LIST = new RegExp(`^${LITERALS}$`);
+const NEGATION = new RegExp(String.raw`^not\(\s*(${LITERALS})\s*\)$`);
+const COMPARISON = new RegExp(String.raw`^([<>]=?|!=)\s*(${LITERAL})$`);
+const RANGE = new RegExp(String.raw`^([[(\]])\s*(${LITERAL})\s*\.\.\s*(${LITERAL})\s*([\])[])$`);
+const SIGNS: Record<string, string> = { "<=": "≤", ">=": "≥", "!=": "≠" };
+
+/** Text that was typed, and that the server has yet to turn into FEEL, starts with this character. */
+export const TYPED = "\u0001";
+export const typed = (text: string) => text.trim() && TYPED + text;
+
+export interface Look {
+  text: string;
+  form: "blank" | "plain" | "formula";
+}
+
+/** The FEEL text of each value in a plain list of values. */
+export function literals(feel: string): string[] {
+  return LIST.test(feel.trim()) ? feel.match(new RegExp(LITERAL, "g"))! : [];
+}
+
+export function choicesOf({ type, allowed }: { type: string; allowed: string }): string[] {
+  return type === "boolean" ? ["true", "false"] : literals(allowed);
+}
+
+export function look(feel: string, type = "string"): Look {
+  const text = feel.trim();
+  if (text.startsWith(TYPED)) return { text: text.slice(1), form: "plain" };
+  if (text === "" || text === "-") return { text: "", form: "blank" };
+  const plain = dressed(text, (literal) => showLiteral(literal, type));
+  return plain === undefined ? { text, form: "formula" } : { text: plain, form: "plain" };
+}
+
+function dressed(text: string, show: (literal: string) => string): string | undefined {
+  const list = (feel: string) => {
+    const items = literals(feel);
+    return items.map((item) => items.length > 1 && item.includes(",") ? item : show(item)).join(", ");
+  };
+  if (LIST.test(text)) return list(text);
+  let found;
+  if ((found = NEGATION.exec(text))) return `except ${list(found[1])}`;
+  if ((found = COMPARISON.exec(text))) return `${SIGNS[found[1]] ?? found[1]} ${show(found[2])}`;
+  if ((found = RANGE.exec(text))) {
+    const [, open, low, high, close] = found;
+    if (open === "[" && close === "]") return `${show(low)} to ${show(high)}`;
+    return `${open === "[" ? "≥" : ">"} ${show(low)} and ${close === "]" ? "≤" : "<"} ${show(high)}`;
+  }
+}
+
+function showLiteral(literal: string, type: string): string {
+  if (literal === "true" || literal === "false") {
+    return type !== "boolean" ? literal : literal === "true" ? "yes" : "no";
+  }
+  const inner = /"(.*)"/s.exec(literal)?.[1];
+  if (inner === undefined) return literal;
+  if (!literal.startsWith('"')) return inner;
+  // Quotes stay wherever the text could be taken for something else.
+  const clear = (type === "string" ? /^[\p{L}\p{N}]/u : /^\p{L}/u).test(inner) && (type === "string" || type === "");
+  const ambiguous = /^(any$|except |null$)/i.test(inner) || (type === "" && /^(yes|no|true|false)$/i.test(inner));
+  return clear && !ambiguous && !inner.includes("\\") ? inner : literal;
+}
+
+/** What an input starts with: the plain look where typing it again is sure to mean the same, else the FEEL text. */
+export function editable(feel: string, type: string, names: string[] = []): string {
+  const shown = look(feel, type);
+  if (shown.form === "blank" || feel.startsWith(TYPED)) return shown.text;
+  if (["number", "integer", "date", "boolean"].includes(type)) return shown.text;
+  const simple = (item: string) =>
+    /^"\p{L}[\p{L}\p{N} _.'-]*"$/u.test(item) && !/^"(not|if) /i.test(item) && !names.includes(item.slice(1, -1));
+  const items = literals(feel);
+  return items.length && items.every(simple) ? shown.text : feel;
+}

@@ -1,0 +1,195 @@
+/**
+ * The model as the editor holds it. It differs from the server's JSON (dmn/document.py) in three ways, all for merging:
+ * defaults are filled in, a rule's cells are kept by column id, and holds, guarantees and cases have a `key`.
+ * Fields and kinds of logic that the editor does not know pass through untouched.
+ */
+
+import { deepEqual } from "fast-equals";
+
+export interface Input {
+  id: string;
+  expression: string;
+  label: string;
+  type: string;
+  allowed: string;
+}
+
+export interface Output {
+  id: string;
+  name: string;
+  label: string;
+  type: string;
+  allowed: string;
+  default: string;
+}
+
+export interface Rule {
+  id: string;
+  reason: string;
+  /** Blank cells are left out, so that adding a column changes no rule. */
+  cells: Record<string, string>;
+  /** The cells as they came, where their number does not fit the columns. The fault stays until the rule is edited. */
+  uneven?: { when: string[]; then: string[] };
+}
+
+export interface Table {
+  kind: "table";
+  id: string;
+  hit_policy: string;
+  aggregation: string | null;
+  inputs: Input[];
+  outputs: Output[];
+  rules: Rule[];
+}
+
+export interface Logic {
+  kind: string;
+  id: string;
+  text?: string;
+}
+
+export interface Decision {
+  id: string;
+  name: string;
+  type: string;
+  description: string;
+  requires: string[];
+  aliases?: Record<string, string>;
+  logic: Table | Logic | null;
+}
+
+export interface Fact {
+  id: string;
+  name: string;
+  type: string;
+  description: string;
+  optional: boolean;
+  default: string;
+  allowed: string;
+}
+
+export interface Hold {
+  key: string;
+  when: string;
+  reason: string;
+  approvals: number;
+  expires_in: string;
+  queue: string;
+}
+
+export interface Guarantee {
+  key: string;
+  name: string;
+  when: string;
+  then: string;
+}
+
+export interface Case {
+  key: string;
+  name: string;
+  facts: Record<string, string>;
+  result: string;
+  held: boolean | null;
+}
+
+export interface Doc {
+  entry: string;
+  facts: Fact[];
+  decisions: Decision[];
+  holds: Hold[];
+  guarantees: Guarantee[];
+  cases: Case[];
+  types?: { name: string; type?: string; allowed?: string; collection?: boolean }[];
+  knowledge?: { name: string }[];
+  services?: { name: string }[];
+}
+
+/** The server's JSON. Only this module looks inside it. */
+// deno-lint-ignore no-explicit-any
+export type Wire = Record<string, any>;
+
+export const ANY = "-";
+export const INPUT = { expression: "", label: "", type: "", allowed: "" };
+export const OUTPUT = { name: "", label: "", type: "", allowed: "", default: "" };
+export const FACT = { type: "", description: "", optional: false, default: "", allowed: "" };
+export const DECISION = { type: "", description: "", requires: [], logic: null };
+export const HOLD = { reason: "", approvals: 1, expires_in: "P1D", queue: "" };
+
+export function newId(prefix: string): string {
+  const random = crypto.getRandomValues(new Uint32Array(2));
+  return `${prefix}_${[...random].map((part) => part.toString(36)).join("")}`;
+}
+
+export function isTable(logic: unknown): logic is Table {
+  return (logic as Logic | null | undefined)?.kind === "table";
+}
+
+/** `earlier` is the document that this one descends from. Its holds, guarantees and cases lend their keys. */
+export function fromWire(wire: Wire, earlier?: Doc): Doc {
+  return {
+    entry: "",
+    ...wire,
+    facts: filled(wire.facts, FACT),
+    decisions: filled<Decision>(wire.decisions, DECISION).map((decision) =>
+      isTable(decision.logic) ? { ...decision, logic: tableFromWire(decision.logic) } : decision
+    ),
+    holds: keyed(filled(wire.holds, HOLD), earlier?.holds, ["when", "reason"]),
+    guarantees: keyed(filled(wire.guarantees, { name: "" }), earlier?.guarantees, ["name", "when"]),
+    cases: keyed(filled(wire.cases, { facts: {}, result: "null", held: null }), earlier?.cases, ["name", "facts"]),
+  };
+}
+
+export function toWire(doc: Doc): Wire {
+  const unkeyed = (items: { key: string }[]) => items.map(({ key: _, ...rest }) => rest);
+  return {
+    ...doc,
+    decisions: doc.decisions.map((decision) =>
+      isTable(decision.logic) ? { ...decision, logic: tableToWire(decision.logic) } : decision
+    ),
+    holds: unkeyed(doc.holds),
+    guarantees: unkeyed(doc.guarantees),
+    cases: unkeyed(doc.cases),
+  };
+}
+
+export function tableToWire(table: Table): Wire {
+  const rules = table.rules.map(({ cells, uneven, ...rest }) => ({
+    ...rest,
+    when: uneven?.when ?? table.inputs.map(({ id }) => cells[id] ?? ANY),
+    then: uneven?.then ?? table.outputs.map(({ id }) => cells[id] ?? ""),
+  }));
+  return { ...table, rules };
+}
+
+function tableFromWire(wire: Wire): Table {
+  const inputs = filled<Input>(wire.inputs, INPUT);
+  const outputs = filled<Output>(wire.outputs, OUTPUT);
+  const rules = (wire.rules ?? []).map(({ when = [], then = [], ...rest }: Wire) => {
+    const rule = { reason: "", ...rest, cells: {} } as Rule;
+    inputs.forEach(({ id }, x) => (when[x] ?? ANY) !== ANY && (rule.cells[id] = when[x]));
+    outputs.forEach(({ id }, x) => then[x] && (rule.cells[id] = then[x]));
+    if (when.length !== inputs.length || then.length !== outputs.length) rule.uneven = { when, then };
+    return rule;
+  });
+  return { hit_policy: "UNIQUE", aggregation: null, ...wire, inputs, outputs, rules } as Table;
+}
+
+function filled<T>(items: Wire[] | undefined, defaults: object): T[] {
+  return (items ?? []).map((item) => ({ ...defaults, ...item }) as T);
+}
+
+/** An item takes the key of an earlier one that it equals or, failing that, that shares a telling field with it. */
+function keyed<T extends { key: string }>(items: T[], earlier: T[] = [], telling: (keyof T)[]): T[] {
+  const free = new Set(earlier);
+  const tests = [
+    (item: T, old: T) => deepEqual({ ...item, key: old.key }, old),
+    ...telling.map((field) => (item: T, old: T) => item[field] !== "" && deepEqual(item[field], old[field])),
+  ];
+  for (const matches of tests) {
+    for (const item of items.filter(({ key }) => !key)) {
+      const old = free.values().find((old) => matches(item, old));
+      if (old && free.delete(old)) item.key = old.key;
+    }
+  }
+  return items.map((item) => ({ ...item, key: item.key ?? newId("key") }));
+}

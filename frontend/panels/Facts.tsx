@@ -1,0 +1,92 @@
+import { typeName } from "../model/columns.ts";
+import { FACT, type Fact, isTable, newId } from "../model/document.ts";
+import { change, doc, names } from "../model/store.ts";
+import { rename } from "../sync/rename.ts";
+import { problemsAt } from "../sync/report.ts";
+import { Check, Faults, Field, Name, Text, TypeSelect, Value } from "../widgets/fields.tsx";
+import { AddButton, expanded, Item } from "./Item.tsx";
+
+function unusedName(stem: string): string {
+  let name = stem;
+  for (let n = 2; names.value.includes(name); n++) name = `${stem}_${n}`;
+  return name;
+}
+
+function addFact(): void {
+  const id = newId("fact");
+  change((draft) => draft.facts.push({ ...FACT, type: "string", name: unusedName("new_fact"), id }));
+  expanded.value = id;
+}
+
+export function Facts() {
+  return (
+    <>
+      <p class="muted">Facts are what a caller sends. What you say here is what an agent is told about them.</p>
+      <ul class="items">{doc.value.facts.map((fact) => <FactItem key={fact.id} fact={fact} />)}</ul>
+      <AddButton noun="fact" onClick={addFact} />
+    </>
+  );
+}
+
+function FactItem({ fact }: { fact: Fact }) {
+  const { id, type } = fact;
+  const problems = problemsAt((place) => place.fact === id);
+  const set = (changes: Partial<Fact>) =>
+    change((draft) => Object.assign(draft.facts.find((f) => f.id === id)!, changes), id + Object.keys(changes));
+
+  function setType(to: string) {
+    change((draft) => {
+      draft.facts.find((f) => f.id === id)!.type = to;
+      for (const { logic } of draft.decisions) {
+        if (!isTable(logic)) continue;
+        for (const input of logic.inputs) if (input.expression.trim() === fact.name) input.type = to;
+      }
+    });
+  }
+  function onRemove() {
+    change((draft) => {
+      draft.facts = draft.facts.filter((f) => f.id !== id);
+      for (const other of draft.decisions) other.requires = other.requires.filter((link) => link !== id);
+    });
+  }
+  const note = <span class="muted">{typeName(type)}{fact.optional && ", optional"}</span>;
+  return (
+    <Item noun="fact" title={fact.name} note={problems.length ? undefined : note} {...{ id, problems, onRemove }}>
+      <Field label="Name">
+        <Name value={fact.name} rename={(name) => rename(name, id)} />
+      </Field>
+      <Field label="Type">
+        <TypeSelect value={type} onChange={setType} />
+      </Field>
+      {type !== "boolean" && (
+        <Field label="Allowed values">
+          <Value many type={type} value={fact.allowed} hint="Any" onChange={(allowed) => set({ allowed })} />
+        </Field>
+      )}
+      <Field label="Description">
+        <Text
+          value={fact.description}
+          hint="What it means, and its unit"
+          onChange={(description) => set({ description })}
+        />
+      </Field>
+      <Check
+        label="Optional: callers may leave it out"
+        value={fact.optional}
+        onChange={(optional) => set({ optional, default: "" })}
+      />
+      {(fact.optional || fact.default) && (
+        <Field label="Default">
+          <Value
+            type={type}
+            allowed={fact.allowed}
+            value={fact.default}
+            hint="None"
+            onChange={(text) => set({ default: text })}
+          />
+        </Field>
+      )}
+      <Faults problems={problems} />
+    </Item>
+  );
+}

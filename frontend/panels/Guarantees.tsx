@@ -1,0 +1,60 @@
+import { conditionOf } from "../model/conditions.ts";
+import { type Guarantee, newId } from "../model/document.ts";
+import { change, doc } from "../model/store.ts";
+import { problemsAt } from "../sync/report.ts";
+import { blankClause, Condition, HELD, outcomeSubjects } from "../widgets/Condition.tsx";
+import { Faults, Field, Text } from "../widgets/fields.tsx";
+import { AddButton, expanded, Item } from "./Item.tsx";
+
+export function Guarantees() {
+  function add() {
+    const key = newId("key");
+    const when = conditionOf([blankClause(outcomeSubjects()[0])]);
+    change((draft) => draft.guarantees.push({ key, name: "", when, then: HELD.name }));
+    expanded.value = key;
+  }
+  return (
+    <>
+      <p class="muted">
+        A guarantee says what must be true whatever the facts, such as “above 500, it is always held”.
+      </p>
+      <ul class="items">
+        {doc.value.guarantees.map((guarantee, n) => (
+          <GuaranteeItem key={guarantee.key} guarantee={guarantee} index={n} />
+        ))}
+      </ul>
+      <AddButton noun="guarantee" onClick={add} />
+    </>
+  );
+}
+
+function GuaranteeItem({ guarantee, index }: { guarantee: Guarantee; index: number }) {
+  const problems = problemsAt((place) => place.guarantee === index);
+  const set = (changes: Partial<Guarantee>) =>
+    change((draft) => Object.assign(draft.guarantees[index], changes), guarantee.key + Object.keys(changes));
+  const condition = (field: "when" | "then", label: string) => (
+    <Condition
+      label={label}
+      value={guarantee[field]}
+      subjects={[...outcomeSubjects(), HELD]}
+      problems={problems.filter(({ place }) => place.field === field)}
+      onChange={(text) => set({ [field]: text })}
+    />
+  );
+  return (
+    <Item
+      id={guarantee.key}
+      noun="guarantee"
+      title={guarantee.name || `Guarantee ${index + 1}`}
+      problems={problems}
+      onRemove={() => change((draft) => draft.guarantees.splice(index, 1))}
+    >
+      <Field label="Name">
+        <Text value={guarantee.name} onChange={(name) => set({ name })} />
+      </Field>
+      {condition("when", "When")}
+      {condition("then", "Then")}
+      <Faults problems={problems.filter(({ place }) => place.field !== "when" && place.field !== "then")} />
+    </Item>
+  );
+}

@@ -1,0 +1,57 @@
+/** One entry of a panel's list: a line that opens into its form. */
+
+import { signal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { worst } from "../grid/marks.ts";
+import type { Problem } from "../sync/report.ts";
+import { page } from "../sync/server.ts";
+
+interface Props {
+  id: string;
+  title: string;
+  note?: ComponentChildren;
+  problems: Problem[];
+  noun: string;
+  onRemove(): void;
+  /** Buttons that work for readers too. */
+  actions?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+/** The id of the entry that is open. */
+export const expanded = signal("");
+
+export function Item({ id, title, note, problems, noun, onRemove, actions, children }: Props) {
+  const element = useRef<HTMLLIElement>(null);
+  const open = expanded.value === id;
+  const severity = worst(problems);
+  useLayoutEffect(() => {
+    if (!open || element.current!.contains(document.activeElement)) return;
+    element.current!.scrollIntoView({ block: "nearest" });
+    element.current!.querySelector<HTMLElement>("input, select")?.focus();
+  }, [open]);
+  return (
+    <li class={`item ${severity}`} ref={element}>
+      <button type="button" class="summary" aria-expanded={open} onClick={() => expanded.value = open ? "" : id}>
+        <strong>{title}</strong>
+        {note ?? (severity && <span class={`badge ${severity}`}>{severity === "error" ? "Problem" : "Warning"}</span>)}
+      </button>
+      {open && (
+        <div class="stack">
+          <fieldset class="stack" disabled={page.readonly}>{children}</fieldset>
+          <div class="row">
+            {actions}
+            {!page.readonly && (
+              <button type="button" class="link push bad" onClick={onRemove}>Remove this {noun}</button>
+            )}
+          </div>
+        </div>
+      )}
+    </li>
+  );
+}
+
+export function AddButton({ noun, onClick }: { noun: string; onClick(): void }) {
+  return page.readonly ? null : <button type="button" onClick={onClick}>Add a {noun}</button>;
+}

@@ -1,0 +1,55 @@
+/** The panels beside the table. To add one, give it a name in `Panel` and a line here. */
+
+import type { ComponentType } from "preact";
+import { worst } from "../grid/marks.ts";
+import { type Place, problemsAt } from "../sync/report.ts";
+import { Cases } from "./Cases.tsx";
+import { Facts } from "./Facts.tsx";
+import { Guarantees } from "./Guarantees.tsx";
+import { Holds } from "./Holds.tsx";
+import { Problems } from "./Problems.tsx";
+import { type Panel, panel } from "./trial.ts";
+import { TryIt } from "./TryIt.tsx";
+
+const PANELS: Record<Panel, { title: string; Body: ComponentType; owns(place: Place): boolean }> = {
+  try: { title: "Try it", Body: TryIt, owns: () => false },
+  facts: { title: "Facts", Body: Facts, owns: (place) => place.fact !== undefined },
+  holds: { title: "Holds", Body: Holds, owns: (place) => place.hold !== undefined },
+  cases: { title: "Tests", Body: Cases, owns: (place) => place.case !== undefined },
+  guarantees: { title: "Guarantees", Body: Guarantees, owns: (place) => place.guarantee !== undefined },
+  problems: { title: "Problems", Body: Problems, owns: () => true },
+};
+
+export function PanelTabs() {
+  return (
+    <div class="panel-tabs" role="group" aria-label="Panels">
+      {Object.entries(PANELS).map(([name, { title, owns }]) => {
+        const problems = problemsAt(owns);
+        const open = panel.value === name;
+        return (
+          <button
+            key={name}
+            id={`tab-${name}`}
+            type="button"
+            aria-pressed={open}
+            title={open ? "Click again to hide the panel" : undefined}
+            onClick={() => panel.value = open ? undefined : name as Panel}
+          >
+            {title}
+            {problems.length > 0 && <span class={`badge ${worst(problems)}`}>{problems.length}</span>}
+          </button>
+        );
+      })}
+    </div>
+  );
+}
+
+export function PanelBody() {
+  if (!panel.value) return null;
+  const { title, Body } = PANELS[panel.value];
+  return (
+    <section id="panel" class="panel stack" aria-label={title} tabIndex={0}>
+      <Body />
+    </section>
+  );
+}

@@ -1,0 +1,86 @@
+/** The state of "try it". The server evaluates the saved draft, again whenever the facts or the draft change. */
+
+import { computed, effect, signal } from "@preact/signals";
+import { TYPED } from "../model/display.ts";
+import { base, sync } from "../sync/saving.ts";
+import { report } from "../sync/report.ts";
+import { call } from "../sync/server.ts";
+
+export interface Trial {
+  /** By fact name: its value as FEEL, and what is wrong with it. */
+  facts: Record<string, string>;
+  faults: Record<string, string>;
+  errors: string[];
+  /** As FEEL, and as rows of a name and a value in words. */
+  result: string;
+  shown: [string, string][];
+  rules: { decision: string; id: string; number: number | null; reason: string }[];
+  holds: string[];
+}
+
+export type Panel = "try" | "facts" | "holds" | "cases" | "guarantees" | "problems";
+
+const PAUSE_MS = 200;
+
+export const panel = signal<Panel | undefined>("try");
+/** By fact name, FEEL text or typed text. */
+export const given = signal<Record<string, string>>({});
+/** The id of the decision to try, where it is not the entry. */
+export const chosen = signal("");
+export const trial = signal<Trial | undefined>(undefined);
+export const trouble = signal("");
+export const trying = signal(false);
+
+export const target = computed(() =>
+  [chosen.value, report.value.entry, ...Object.keys(report.value.needs)].find((id) => report.value.needs[id]) ?? ""
+);
+export const parameters = computed(() =>
+  report.value.facts.filter(({ name }) => report.value.needs[target.value]?.includes(name))
+);
+
+let latest = 0;
+
+export async function tryIt(): Promise<void> {
+  const turn = ++latest;
+  const entries = parameters.value.filter(({ name }) => given.value[name]).map(({ name }) => {
+    const text = given.value[name];
+    return [name, { text: text.replace(TYPED, ""), typed: text.startsWith(TYPED) }];
+  });
+  trying.value = true;
+  try {
+    const reply = await call<Trial>("try", { decision: target.value, facts: Object.fromEntries(entries) });
+    if (turn === latest) [trial.value, trouble.value] = [reply, ""];
+  } catch (failure) {
+    if (turn === latest) [trial.value, trouble.value] = [undefined, (failure as Error).message];
+  }
+  if (turn === latest) trying.value = false;
+}
+
+export async function saveAndTry(): Promise<void> {
+  trying.value = true;
+  if (await sync()) return tryIt();
+  [trial.value, trouble.value, trying.value] = [undefined, "The draft has to be saved before it can be tried.", false];
+}
+
+/** Loads an example, such as a test case's facts, and runs it. */
+export function tryFacts(facts: Record<string, string>): void {
+  given.value = facts;
+  chosen.value = "";
+  panel.value = "try";
+  saveAndTry();
+}
+
+export function forget(): void {
+  latest++;
+  [given.value, trial.value, trouble.value, trying.value] = [{}, undefined, "", false];
+}
+
+export function startTrying(): void {
+  effect(() => {
+    const filled = parameters.value.every(({ name, optional }) => optional || given.value[name]);
+    const wanted = trial.peek() || (filled && Object.values(given.value).some(Boolean));
+    if (!wanted || report.value.revision !== base.peek().revision) return;
+    const timer = setTimeout(tryIt, PAUSE_MS);
+    return () => clearTimeout(timer);
+  });
+}

@@ -1,0 +1,37 @@
+/** Moving about the model. */
+
+import { batch, signal } from "@preact/signals";
+import { focusGrid, resetView, reveal } from "./grid/view.ts";
+import { decision, doc, opened } from "./model/store.ts";
+import { expanded } from "./panels/Item.tsx";
+import { type Panel, panel } from "./panels/trial.ts";
+import type { Place } from "./sync/report.ts";
+
+export const showsDiagram = signal(false);
+
+export function openDecision(id: string): void {
+  batch(() => {
+    if (id !== decision.value?.id) resetView();
+    opened.value = id;
+    showsDiagram.value = false;
+  });
+  history.replaceState(null, "", `?${new URLSearchParams({ decision: id })}`);
+}
+
+export function goTo(place: Place): void {
+  const { holds, guarantees, cases } = doc.value;
+  const entries: [Panel, string | undefined][] = [
+    ["holds", holds[place.hold ?? -1]?.key],
+    ["guarantees", guarantees[place.guarantee ?? -1]?.key],
+    ["cases", cases[place.case ?? -1]?.key],
+    ["facts", place.fact],
+  ];
+  const found = entries.find(([, id]) => id);
+  if (found) {
+    [panel.value, expanded.value] = [found[0], found[1]!];
+  } else if (place.decision) {
+    openDecision(place.decision);
+    reveal(place.rule, place.column);
+    requestAnimationFrame(focusGrid);
+  }
+}

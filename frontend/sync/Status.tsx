@@ -1,0 +1,51 @@
+import { drafting, notice } from "../model/store.ts";
+import { checked } from "./report.ts";
+import { failure, question, unsaved } from "./saving.ts";
+import { page } from "./server.ts";
+
+/** `data-state` is "saved" once the server has the draft and has checked it. */
+export function SaveStatus() {
+  const stuck = unsaved.value && (failure.value || question.value);
+  const state = stuck
+    ? "unsaved"
+    : unsaved.value
+    ? "saving"
+    : drafting.value
+    ? "editing"
+    : checked.value
+    ? "saved"
+    : "checking";
+  const words = {
+    unsaved: "Not saved yet",
+    saving: "Saving…",
+    editing: "Editing",
+    checking: "Checking…",
+    saved: "Draft saved",
+  };
+  return (
+    <span id="save-status" class={stuck ? "badge warn" : "muted"} role="status" data-state={state}>
+      {page.readonly ? "Read only" : words[state]}
+    </span>
+  );
+}
+
+export function Notices() {
+  const problem = failure.value;
+  return (
+    <div class="notices" aria-live="polite">
+      {problem && (unsaved.value || problem.kind === "signed-out") && (
+        <p class="notice warn">
+          {problem.message}{" "}
+          {unsaved.value && "Your changes are kept in this browser, and will be saved as soon as they can be. "}
+          {problem.kind === "signed-out" && <a href={page.signIn} target="_blank">Sign in again in a new tab</a>}
+        </p>
+      )}
+      {notice.value && (
+        <p class="notice row">
+          {notice.value}
+          <button type="button" class="link push" onClick={() => notice.value = ""}>Dismiss</button>
+        </p>
+      )}
+    </div>
+  );
+}

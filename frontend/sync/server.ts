@@ -1,0 +1,60 @@
+/** What the page was opened with, and calls to the editor's views (decisions/editor/). */
+
+import type { Wire } from "../model/document.ts";
+
+interface Page {
+  document: Wire;
+  revision: number;
+  readonly: boolean;
+  /** Names this person's unsaved work on this rule set. */
+  backup: string;
+  url: string;
+  signIn: string;
+  csrf: string;
+  queues: string[];
+  functions: string[];
+}
+
+export const root = document.getElementById("editor")!;
+export const page: Page = JSON.parse(document.getElementById("editor-data")!.textContent);
+export const nonce = document.querySelector<HTMLScriptElement>("#editor-script")!.nonce ?? "";
+
+const TIMEOUT_MS = 60_000;
+
+export class Failure extends Error {
+  constructor(readonly kind: "offline" | "signed-out" | "refused", message: string) {
+    super(message);
+  }
+}
+
+/** A GET or, with a body, a POST. Throws a `Failure`. */
+export async function call<T>(path: string, body?: unknown): Promise<T> {
+  let response = await send(path, body);
+  if (response.status === 403 && body !== undefined) {
+    // Signing in again changes the token that forms must carry.
+    page.csrf = (await call<{ csrf: string }>("token")).csrf;
+    response = await send(path, body);
+  }
+  if (response.type === "opaqueredirect" || response.status === 401) {
+    throw new Failure("signed-out", "Your sign-in has lapsed.");
+  }
+  if (response.status === 403) throw new Failure("refused", "Your account may not change this rule set.");
+  const reply = await response.json().catch(() => undefined);
+  if (response.ok && reply !== undefined) return reply;
+  if (response.ok || response.status >= 500) throw new Failure("offline", "The server did not answer properly.");
+  throw new Failure("refused", reply?.detail ?? `The server refused this (${response.status}).`);
+}
+
+async function send(path: string, body: unknown): Promise<Response> {
+  try {
+    return await fetch(`${page.url}/${path}`, {
+      method: body === undefined ? "GET" : "POST",
+      body: body === undefined ? undefined : JSON.stringify(body),
+      headers: { "Content-Type": "application/json", "X-CSRFToken": page.csrf },
+      redirect: "manual",
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+  } catch {
+    throw new Failure("offline", "The server cannot be reached.");
+  }
+}

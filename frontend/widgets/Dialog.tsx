@@ -1,0 +1,36 @@
+import type { ComponentChildren } from "preact";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
+
+interface Props {
+  title: string;
+  action: string;
+  onSubmit(): void;
+  /** Without it, the dialog cannot be dismissed. */
+  onCancel?(): void;
+  closesOnly?: boolean;
+  children: ComponentChildren;
+}
+
+export function Dialog({ title, action, onSubmit, onCancel, closesOnly, children }: Props) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const id = useId();
+  useLayoutEffect(() => {
+    const element = dialog.current!;
+    element.showModal();
+    // Closing gives the focus back to where it was.
+    return () => element.close();
+  }, []);
+  const dismissed = () => onCancel ? onCancel() : dialog.current?.isConnected && dialog.current.showModal();
+  return (
+    <dialog ref={dialog} aria-labelledby={id} onClose={dismissed}>
+      <form class="stack" onSubmit={(event) => (event.preventDefault(), onSubmit())}>
+        <h2 id={id}>{title}</h2>
+        {children}
+        <div class="actions">
+          <button type="submit" class="primary">{action}</button>
+          {onCancel && !closesOnly && <button type="button" onClick={onCancel}>Cancel</button>}
+        </div>
+      </form>
+    </dialog>
+  );
+}

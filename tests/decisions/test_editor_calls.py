@@ -1,0 +1,65 @@
+import json
+
+import pytest
+
+from decisions.models import Record
+
+URL = "/rulesets/payments/editor"
+POSTS = ["draft", "try", "feel", "preview", "sentence", "rename"]
+
+
+@pytest.fixture
+def author(browse, cast, payments):
+    return browse(cast.author)
+
+
+def post(client, path, body):
+    return client.post(f"{URL}/{path}", body, content_type="application/json")
+
+
+def test_a_stale_save_changes_nothing_and_brings_the_newer_draft(author):
+    first = author.get(f"{URL}/draft").json()
+    newer = first["document"] | {"description": "Newer"}
+    revision = post(author, "draft", first | {"document": newer}).json()["revision"]
+    assert post(author, "draft", first).json() == {"revision": revision, "document": newer}
+    assert author.get(f"{URL}/draft?revision={revision}").json() == {"revision": revision}
+
+
+@pytest.mark.parametrize(
+    ("role", "reads"), [("publisher", True), ("auditor", True), ("approver", False), ("admin", False)]
+)
+def test_only_authors_save_and_only_readers_read(browse, cast, author, role, reads):
+    draft = author.get(f"{URL}/draft").json()
+    client = browse(cast.make("someone", role))
+    assert post(client, "draft", draft).status_code == 403
+    for path in ("draft", "report", "token"):
+        assert client.get(f"{URL}/{path}").status_code == (200 if reads else 403)
+    for path in POSTS[1:]:
+        assert post(client, path, {}).status_code == (422 if reads else 403)
+
+
+@pytest.mark.parametrize("body", [b"", b"[]", b"\xff", b'{"revision": 1, "document": {"facts": 1}}', b"[" * 100_000])
+def test_a_bad_body_is_refused_with_its_cause(author, body):
+    for path in POSTS:
+        response = post(author, path, body)
+        assert (response.status_code, bool(response.json()["detail"])) == (422, True), path
+
+
+def test_trying_gives_the_outcome_and_its_holds_and_records_nothing(author):
+    trial = post(author, "try", {"decision": "payment", "facts": {"amount": {"text": "$200", "typed": True}}}).json()
+    assert (trial["facts"], trial["holds"]) == ({"amount": "200"}, ["A large payment"])
+    assert trial["shown"] == [["verdict", "zebra"], ["pay", "200"]]
+    assert [(rule["id"], rule["number"]) for rule in trial["rules"]] == [("pays", 2)]
+    assert not Record.objects.exists()
+
+
+def test_each_bad_fact_is_named(author):
+    faults = post(author, "try", {"decision": "", "facts": {"Sales Channel": {"text": '"fax"'}}}).json()["faults"]
+    assert faults["amount"] == "Fill this in."
+    assert '"web", "shop"' in faults["Sales Channel"]
+
+
+def test_doubtful_typing_is_kept_as_text_and_never_as_arithmetic(author):
+    items = [{"text": text, "kind": "test", "type": "date"} for text in ("3/4/2027", "\x01>13/4/2027")]
+    texts = post(author, "feel", json.dumps({"items": items, "names": []})).json()["texts"]
+    assert texts == ['"3/4/2027"', '> date("2027-04-13")']
