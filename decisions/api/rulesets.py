@@ -22,6 +22,7 @@ from decisions.actions import drafts, publishing
 from decisions.compiled import draft_model
 from decisions.models import RuleSet
 from dmn.document import Guarantee, Hold
+from dmn.limits import MAX_APPROVALS
 
 IF_MATCH = OpenApiParameter(
     "If-Match", location="header", description="The draft's ETag as you read it. If it has changed since, you get 412."
@@ -63,7 +64,7 @@ class Published(Struct):
 class HoldSerializer(Strict):
     when = serializers.CharField(help_text="A FEEL condition on the facts and `result`.")
     reason = serializers.CharField(required=False, allow_blank=True)
-    approvals = serializers.IntegerField(required=False, min_value=1, max_value=100)
+    approvals = serializers.IntegerField(required=False, min_value=1, max_value=MAX_APPROVALS)
     expires_in = serializers.CharField(required=False, help_text="An ISO 8601 duration. The default is P1D.")
     queue = serializers.CharField(required=False, allow_blank=True)
 
