@@ -17,7 +17,7 @@ _STRING = re.compile(r'"([^"]*)"')
 
 # Valid FEEL, but typed for something else.
 _DASHED = re.compile(r"([0-9.]{1,20}) ?- ?([0-9.]{1,20})")
-_GROUPED = re.compile(r"[1-9][0-9]{0,2},([0-9]{3})(?:,[0-9]{3}){0,9}(?![0-9])")
+_WITH_COMMA = re.compile(r"[0-9.]{1,20},([0-9]{1,20})(?:,[0-9]{3}){0,9}(?![0-9]|\.\.)")
 
 
 def parse_tests(text: str, names: Names = NO_NAMES) -> s.Tests:
@@ -53,7 +53,7 @@ def parse_any_tests(text: str, names: Names) -> s.Tests:
         parser.move_to(2)
     items = [_item(parser)]
     while parser.accept(","):
-        _refuse_thousands(parser, items[-1])
+        _refuse_comma_in_number(parser, items[-1])
         items.append(_item(parser))
     if negated:
         parser.expect(")")
@@ -82,13 +82,12 @@ def _item(parser: Parser) -> s.Node:
     return _with_input(node) if isinstance(node, s.And | s.Or) else node
 
 
-def _refuse_thousands(parser: Parser, previous: s.Node) -> None:
-    """`> 1,500` and `1,000` are two tests each, which no author means. `100,200` may well be meant."""
-    start = parser.peek(-2).start
-    grouped = _GROUPED.match(parser.text, start)
-    if grouped and (isinstance(previous, s.UnaryComparison) or grouped[1].startswith("0")):
-        hint = f"Write `{grouped[0].replace(',', '')}`, or put a space after the comma if two tests are meant."
-        raise Error("syntax", "A comma separates tests, and not thousands.", hint=hint, span=grouped.span())
+def _refuse_comma_in_number(parser: Parser, previous: s.Node) -> None:
+    """`> 1,500`, `> 9,50` and `1,000` are two tests each, which no author means. `100,200` may well be meant."""
+    typed = _WITH_COMMA.match(parser.text, parser.peek(-2).start)
+    if typed and (isinstance(previous, s.UnaryComparison) or re.match("0[0-9]", typed[1])):
+        hint = "Write a number like `1500.50`, or put a space after the comma if two tests are meant."
+        raise Error("syntax", "A comma separates tests, and cannot be part of a number.", hint=hint, span=typed.span())
 
 
 def _with_input(node: s.Node) -> s.Node:

@@ -28,7 +28,8 @@ _TIME = (
 )
 DATE = re.compile(_DATE, re.ASCII)
 TIME = re.compile(f"T?{_TIME}", re.ASCII)
-DATE_TIME = re.compile(f"{_DATE}(?:T{_TIME})?", re.ASCII)
+# Java, and so Camunda, writes a zone's name in brackets after the offset.
+DATE_TIME = re.compile(rf"{_DATE}(?:T{_TIME}(?:\[(?P<bracketed>[\w/+-]+)\])?)?", re.ASCII)
 YEARS = re.compile(r"(-?)P(?=\d)(?:(\d{1,30})Y)?(?:(\d{1,30})M)?", re.ASCII)
 DAYS = re.compile(
     r"(-?)P(?=[\dT])(?:(\d{1,30})D)?(?:T(?=\d)(?:(\d{1,30})H)?(?:(\d{1,30})M)?(?:(\d{1,30})(?:\.(\d*))?S)?)?", re.ASCII
@@ -86,7 +87,11 @@ def read_time(text: str) -> Time:
 def read_date_time(text: str) -> DateTime:
     if match := DATE_TIME.fullmatch(text):
         nanos, offset, zone = _clock(match)
-        return DateTime(_day(match) * DAY + nanos, offset, zone)
+        moment = DateTime(_day(match) * DAY + nanos, offset, zone)
+        if not match["bracketed"]:
+            return moment
+        if offset is not None:
+            return DateTime.in_zone(moment.instant, checked_zone(match["bracketed"]))
     raise _unreadable(text, "date and time", '"2024-12-31T09:30:00" or "2024-12-31T09:30:00Z"')
 
 

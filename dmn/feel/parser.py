@@ -42,6 +42,11 @@ _AFTER_INTERVAL = frozenset({"", ",", ")", "]", "}", ".", "=", "!=", *KEYWORDS})
 def parse(text: str, names: Names = NO_NAMES) -> s.Node:
     """The tree of an expression. A name that is not known runs up to the next keyword or operator."""
     parser = Parser(text, names)
+    # The habit of spreadsheets would quietly give the test `= x` as a value.
+    if (first := parser.token).text == "=":
+        raise Error(
+            "syntax", "An expression does not start with `=`.", hint="Leave it out.", span=(first.start, first.end)
+        )
     return parser.finish(parser.expression())
 
 
@@ -296,7 +301,10 @@ class Parser(Reader):
         if self.token.text == "external" and self.peek().text == "{":
             hint = "Write the function in FEEL."
             raise Error(
-                "unsupported", "External Java and PMML functions cannot run here.", hint=hint, span=self.since(start)
+                "external_function",
+                "External Java and PMML functions cannot run here.",
+                hint=hint,
+                span=self.since(start),
             )
         return s.Lambda(parameters, self.expression(), self.since(start))
 

@@ -112,12 +112,13 @@ class Form:
 
 
 class Builtin(Function):
-    __slots__ = ("forms", "is_condition")
+    __slots__ = ("_form_by_types", "forms", "is_condition")
 
     def __init__(self, name: str, first: Form, is_condition: bool) -> None:
         parameters = [Parameter(name) for name in first.names]
         super().__init__(parameters, self.call_named, name=name)
         self.forms = [first]
+        self._form_by_types: dict[tuple[type, ...], Form] = {}
         self.is_condition = is_condition
 
     @property
@@ -135,9 +136,16 @@ class Builtin(Function):
             )
 
     def call(self, arguments: Sequence[Value], scope: Scope) -> Value:
+        types = tuple(map(type, arguments))
+        if form := self._form_by_types.get(types):
+            return form.run(arguments, scope)
         offers = [(form, arguments) for form in self.forms if form.takes(len(arguments))]
         if not offers:
             self.check_call(len(arguments))
+        # Most calls need no conversion, and then the types alone choose the form.
+        form = offers[0][0]
+        if len(types) <= len(form.slots) and form.fit(arguments, converting=False) is not None:
+            self._form_by_types[types] = form
         return self._run_first(offers, scope)
 
     def call_named(self, arguments: Mapping[str, Value], scope: Scope) -> Value:
