@@ -1,0 +1,46 @@
+"""A DMN engine: reads a model, says what is wrong with it, and runs it. It knows nothing of Django.
+
+    model = dmn.load("refund.dmn")
+    outcome = model.evaluate({"amount": 240})
+
+A file becomes a `Definitions`, which is plain data, and `Model` compiles that. See docs/engine.md.
+"""
+
+from os import PathLike
+
+from dmn import feel
+from dmn.document import Definitions
+from dmn.errors import Error, Place, Problem
+from dmn.facts.faults import Fault, InvalidFacts
+from dmn.facts.signature import FactSpec, Signature
+from dmn.feel import to_json
+from dmn.formats import decode, encode, read, read_path, write
+from dmn.model import Model
+from dmn.outcome import FiredHold, FiredRule, Outcome
+
+__all__ = [
+    "Definitions",
+    "Error",
+    "FactSpec",
+    "Fault",
+    "FiredHold",
+    "FiredRule",
+    "InvalidFacts",
+    "Model",
+    "Outcome",
+    "Place",
+    "Problem",
+    "Signature",
+    "decode",
+    "encode",
+    "feel",
+    "load",
+    "read",
+    "to_json",
+    "write",
+]
+
+
+def load(path: str | PathLike[str]) -> Model:
+    """The model in a file. Raises `Error` if that is no readable model; one with faults loads, with its `problems`."""
+    return Model(read_path(path))

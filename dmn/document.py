@@ -5,6 +5,7 @@ Every value is FEEL text, so the JSON form holds no decimal that a browser could
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any, Literal
 
 import msgspec
@@ -18,13 +19,17 @@ class Part(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fiel
 
 
 class Input(Part, kw_only=True):
-    """A condition column. `expression` gives the value that its cells test, most often a fact's name."""
+    """A condition column. `expression` gives the value that its cells test, most often a fact's name.
+
+    The cells know that value as `?`, and as `variable` if there is one.
+    """
 
     id: str
     expression: str = ""
     label: str = ""
     type: str = ""
     allowed: str = ""
+    variable: str = ""
 
 
 class Output(Part, kw_only=True):
@@ -129,6 +134,7 @@ class ItemDefinition(Part, kw_only=True):
     """One of the model's types, or a field of one: a narrowed `type`, a structure of `fields`, or a function.
 
     With `collection` it is a list of those. `allowed` tests each item, and `constraint` the whole value.
+    An `open` structure was inferred from use, so callers may send more fields than it lists.
     """
 
     id: str
@@ -139,6 +145,7 @@ class ItemDefinition(Part, kw_only=True):
     constraint: str = ""
     collection: bool = False
     fields: list[ItemDefinition] = []
+    open: bool = False
     parameters: list[Variable] | None = None
     returns: str = ""
 
@@ -237,6 +244,13 @@ class Foreign(Part, kw_only=True):
     text: str
 
 
+class Retyped(Part, kw_only=True):
+    """A column whose cells contradict the type that its file declared."""
+
+    declared: str
+    used: str
+
+
 class Definitions(Part, kw_only=True):
     """One whole model. `entry` is the id of the decision that answers a call, where the author chose one."""
 
@@ -258,5 +272,53 @@ class Definitions(Part, kw_only=True):
     imported: list[Definitions] = []
     # Texts that their file declared to be in another language than FEEL, by id, and for a cell by `rule/column`.
     foreign: dict[str, Foreign] = {}
+    retyped: dict[str, Retyped] = {}
     # What only a file needs (diagrams, cells' ids, other tools' extensions). Editors pass it through untouched.
     kept: dict[str, Any] = {}
+
+
+def boxes(logic: Logic | None) -> Iterator[Logic]:
+    """A piece of logic, and all that is nested in it."""
+    waiting = [logic]
+    while waiting:
+        match box := waiting.pop():
+            case None:
+                continue
+            case Context():
+                waiting += [entry.logic for entry in reversed(box.entries)]
+            case List():
+                waiting += reversed(box.items)
+            case Relation():
+                waiting += reversed(box.rows)
+            case Function():
+                waiting.append(box.body)
+            case Invocation():
+                waiting += [*(entry.logic for entry in reversed(box.arguments)), box.function]
+            case Conditional():
+                waiting += [box.otherwise, box.then, box.condition]
+            case Loop():
+                waiting += [box.body, box.items]
+        yield box
+
+
+def all_boxes(model: Definitions) -> Iterator[Logic]:
+    for logic in (*(decision.logic for decision in model.decisions), *(one.logic for one in model.knowledge)):
+        yield from boxes(logic)
+
+
+def all_types(model: Definitions) -> list[ItemDefinition]:
+    """The model's types, and their fields at any depth."""
+    items = list(model.types)
+    for item in items:
+        items += item.fields
+    return items
+
+
+def all_ids(model: Definitions) -> set[str]:
+    named = (model.facts, model.decisions, model.knowledge, model.services, all_types(model))
+    ids = {model.id, *(part.id for parts in named for part in parts)}
+    for box in all_boxes(model):
+        ids.add(box.id)
+        if isinstance(box, Table):
+            ids.update(part.id for parts in (box.inputs, box.outputs, box.rules) for part in parts)
+    return ids

@@ -1,0 +1,229 @@
+"""Compiles each decision, knowledge model and service, and links it to the parts that it needs."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from dmn import document as doc
+from dmn import feel
+from dmn.engine.graph import Plan
+from dmn.engine.logic import compile_logic, fitted, function_parts
+from dmn.engine.references import Use
+from dmn.engine.site import FIRED, Site
+from dmn.engine.types import layers, resolve
+from dmn.engine.units import Module, Unit, value_type
+from dmn.errors import Error
+from dmn.feel import ANY, ContextType, Evaluator, Function, ListType, Names, Parameter, Scope, Type, Value
+from dmn.feel.wording import shortened
+from dmn.outcome import FiredRule
+from dmn.tables.table import CompiledTable, Decide
+
+
+class Binding(NamedTuple):
+    """A name that stands for a part's value or, with `output`, for one result column of it."""
+
+    name: str
+    unit: Unit
+    output: str | None = None
+
+    def pick(self, value: Value) -> Value:
+        if self.output is None or value is None:
+            return value
+        return [row[self.output] for row in value] if type(value) is list else value[self.output]
+
+
+class Linker:
+    """Compiles one module. `functions` is the scope, shared by all calls, that holds knowledge models and services."""
+
+    def __init__(self, module: Module, functions: Scope, tables: dict[str, CompiledTable]) -> None:
+        self.module = module
+        self.functions = functions
+        self.tables = tables
+        self.types = {name: value_type(unit) for name, unit in module.visible.items() if name}
+        fields = module.fields()
+        self.names = Names(self.types, fields=fields, types=module.types)
+        callable_names = {name: kind for name, kind in self.types.items() if module.visible[name].is_function}
+        self.function_names = Names(callable_names, fields=fields, types=module.types)
+        self.field_names = {
+            *fields,
+            *(field.name for item in doc.all_types(module.definitions) for field in item.fields),
+        }
+
+    def compile(self) -> None:
+        for unit in self.module.units:
+            match unit.source:
+                case doc.Decision() as decision:
+                    unit.decide = self._decision(unit, decision)
+                case doc.KnowledgeModel() as knowledge:
+                    self.functions.variables[unit.key] = self._knowledge(unit, knowledge)
+                case doc.Service() as service:
+                    self.functions.variables[unit.key] = self._service(unit, service)
+
+    def _decision(self, unit: Unit, decision: doc.Decision) -> Decide:
+        aliases = {name: found for name, id in decision.aliases.items() if (found := self._alias(name, id))}
+        types = {name: _alias_type(alias) for name, alias in aliases.items()}
+        site = unit.site(self.names.extended(types) if types else self.names)
+        decide = self._logic(unit, decision.logic, site)
+        bindings = [bound for bound in self._link(unit, decision.requires, aliases) if _is_indirect(bound)]
+        if not bindings:
+            return decide
+
+        def with_bindings(scope: Scope, fired: list[FiredRule]) -> Value:
+            return decide(scope.child({b.name: b.pick(scope.get(b.unit.key)) for b in bindings}), fired)
+
+        return with_bindings
+
+    def _logic(self, unit: Unit, logic: doc.Logic | None, site: Site) -> Decide:
+        if isinstance(logic, doc.Table):
+            own = fitted(logic, resolve(logic.type, site))
+            try:
+                self.tables[unit.id] = table = CompiledTable(logic, unit.type if own is ANY else own, site)
+                return _typed_table(table, [own, unit.type], site)
+            except Error as error:
+                run = site.broken(error)
+        elif logic is None:
+            run = self._no_logic(unit, site)
+        else:
+            run = compile_logic(logic, site, unit.type)
+        return lambda scope, fired: run(scope)
+
+    def _no_logic(self, unit: Unit, site: Site) -> Evaluator:
+        error = Error("missing_logic", "The decision has no table or expression.", hint="Give it one.")
+        if not any(unit.source.id in service.input_decisions for service in self.module.definitions.services):
+            return site.broken(error)
+        site.warn(error.code, error.message, "Only a service that takes its value from the caller can use it.")
+
+        def fail(scope: Scope) -> Value:
+            raise site.failure(error)
+
+        return fail
+
+    def _alias(self, name: str, id: str) -> Binding | None:
+        if id in self.module.by_id:
+            return Binding(name, self.module.by_id[id])
+        for unit in self.module.units:
+            if isinstance(unit.source, doc.Decision) and isinstance(table := unit.source.logic, doc.Table):
+                for column in table.outputs:
+                    if column.id == id:
+                        return Binding(name, unit, column.name if len(table.outputs) > 1 else None)
+        return None
+
+    def _link(self, unit: Unit, requires: list[str], aliases: dict[str, Binding]) -> list[Binding]:
+        """Links the unit to what it declares and what its compiled logic has used."""
+        # A declared link to a part that is gone is harmless: if the logic uses it, that is reported.
+        declared = [self.module.by_id[id] for id in requires if id in self.module.by_id]
+        unit.links = dict.fromkeys(other for other in declared if other.is_function or not unit.is_function)
+        bindings = []
+        for name, use in unit.report.uses.items():
+            other = aliases[name].unit if name in aliases else self.module.visible.get(name)
+            if other is None or (unit.is_function and not other.is_function):
+                continue
+            doubtful = use is Use.CALL or (use is Use.FILTER and (other is unit or name in self.field_names))
+            if not doubtful or other.is_function or other in declared:
+                unit.links[other] = None
+                unit.reads.add(other)
+                bindings.append(aliases.get(name) or Binding(name, other))
+        return bindings
+
+    def _knowledge(self, unit: Unit, knowledge: doc.KnowledgeModel) -> Function:
+        site = unit.site(self.function_names)
+        logic = knowledge.logic or doc.Function(id="")
+        if logic.body is None and not logic.external:
+            site.error("missing_logic", "The knowledge model has no table or expression.", "Give it one.")
+        declared = unit.type if unit.type is not ANY else resolve(logic.type, site)
+        parameters, body, returns = function_parts(logic, site, declared)
+        bindings = [bound for bound in self._link(unit, knowledge.requires, {}) if _is_indirect(bound)]
+        functions, steps = self.functions, _cost(logic)
+
+        def call(arguments: dict[str, Value], caller: Scope) -> Value:
+            caller.spend(steps)
+            for name, other, _ in bindings:
+                arguments.setdefault(name, functions.variables[other.key])
+            arguments[FIRED] = caller.get(FIRED, [])
+            return body(Scope(arguments, None, functions, caller.budget))
+
+        return Function(parameters, call, name=knowledge.name, returns=returns)
+
+    def _service(self, unit: Unit, service: doc.Service) -> Function:
+        site = unit.site(self.names)
+        given = self._members(service.input_facts, doc.Fact, site)
+        given += self._members(service.input_decisions, doc.Decision, site)
+        outputs = self._members(service.outputs, doc.Decision, site)
+        if not outputs:
+            site.warn("missing_output", "The service has no output decision.")
+        unit.links, unit.given = dict.fromkeys(outputs), given
+        parameters = [Parameter(other.source.name, other.type) for other in given]
+        return Function(parameters, _service_body(unit, self.functions, site), name=service.name)
+
+    def _members(self, ids: list[str], kind: type, site: Site) -> list[Unit]:
+        members = []
+        for id in ids:
+            if id in self.module.by_id and isinstance(self.module.by_id[id].source, kind):
+                members.append(self.module.by_id[id])
+            else:
+                site.error(
+                    "unknown_part", f"The service names a {kind.__name__.lower()} that is gone: `{shortened(id)}`."
+                )
+        return members
+
+
+def _service_body(unit: Unit, functions: Scope, site: Site) -> Callable[[dict[str, Value], Scope], Value]:
+    plans: list[Plan] = []  # made at the first call, when every decision has been linked
+
+    def call(arguments: dict[str, Value], caller: Scope) -> Value:
+        if not plans:
+            plans.append(Plan(unit))
+        plan = plans[0]
+        for fact in plan.needed.difference(unit.given):
+            raise site.failure(Error("missing_fact", f"The service needs `{fact.key}`, which is not among its inputs."))
+        caller.spend(sum(_cost(step.source.logic) for step in plan.order if isinstance(step.source, doc.Decision)))
+        variables = {other.key: arguments[other.source.name] for other in unit.given}
+        return plan.run(Scope(variables, None, functions, caller.budget), caller.get(FIRED, []), {})
+
+    return call
+
+
+def _cost(logic: doc.Logic | None) -> int:
+    """About the steps that one run of the logic takes, apart from its loops and calls, which count their own."""
+    match logic:
+        case doc.LiteralExpression():
+            return 1 + len(logic.text) // 4
+        case doc.Table():
+            return 4 + sum(len(text) for rule in logic.rules[:1] for text in rule.then) // 4
+        case doc.Function() | doc.Loop():
+            return _cost(logic.body)
+        case doc.Context():
+            return sum(_cost(entry.logic) for entry in logic.entries)
+    return 4
+
+
+def _is_indirect(binding: Binding) -> bool:
+    return binding.name != binding.unit.key or binding.output is not None
+
+
+def _alias_type(alias: Binding) -> Type:
+    kind = value_type(alias.unit)
+    if alias.output is None:
+        return kind
+    many = isinstance(kind.structure, ListType)
+    row = kind.structure.item.structure if isinstance(kind.structure, ListType) else kind.structure
+    field = row.fields.get(alias.output, ANY) if isinstance(row, ContextType) else ANY
+    return ListType(field) if many else field
+
+
+def _typed_table(table: CompiledTable, kinds: list[Type], site: Site) -> Decide:
+    """The table's result columns check their own cells, so only a type that says more is checked again."""
+    further = [kind for kind in dict.fromkeys(kinds) if kind not in (ANY, table.type.structure, *layers(table.type))]
+    decide = table.decide
+    if not further:
+        return decide
+
+    def checked(scope: Scope, fired: list[FiredRule]) -> Value:
+        value = decide(scope, fired)
+        try:
+            for kind in further:
+                value = feel.coerce(value, kind, "The result")
+        except Error as error:
+            raise site.failure(error) from None
+        return value
+
+    return checked

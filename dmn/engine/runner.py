@@ -1,0 +1,91 @@
+"""One call of a decision: checks the facts, runs the plan, and turns any error into a problem."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from dmn import document as doc
+from dmn.engine.graph import Plan
+from dmn.engine.site import Failure
+from dmn.errors import Error, Place, Problem
+from dmn.facts.faults import Misfit, fault
+from dmn.facts.readers import Readers
+from dmn.facts.signature import FactSpec
+from dmn.feel import ANY, ListType, Names, Scope, Value
+from dmn.outcome import FiredRule, Outcome
+from dmn.tables.table import CompiledTable
+
+type Runner = Callable[[Mapping[str, Any], datetime | None], Outcome]
+
+
+def failing(problems: Sequence[Problem]) -> Runner:
+    return lambda facts, now: Outcome(None, [], list(problems), True, {})
+
+
+def runner(plan: Plan, inputs: Sequence[FactSpec], table: CompiledTable | None, functions: Scope) -> Runner:
+    """`inputs` describes the plan's own, in order. `table` is the target's logic, if that is a table."""
+    if plan.errors:
+        return failing(plan.errors)
+    read = _reader(plan, inputs)
+    run, id, repeats_rules = plan.run, plan.target.id, plan.repeats_rules
+    may_miss = table is not None and not table.has_default
+    parent = functions if functions.variables else None
+
+    def evaluate(facts: Mapping[str, Any], now: datetime | None) -> Outcome:
+        fired: list[FiredRule] = []
+        values: dict[str, Value] = {}
+        try:
+            result = run(Scope(read(facts), now, parent), fired, values)
+        except Misfit as misfit:
+            return Outcome(None, fired, _problems(misfit, inputs), True, values)
+        except (Error, RecursionError) as error:
+            return Outcome(None, list(dict.fromkeys(fired)), [_located(error, plan)], True, values)
+        matched = not may_miss or (fired[-1].decision == id if fired else False)
+        return Outcome(result, list(dict.fromkeys(fired)) if repeats_rules else fired, [], matched, values)
+
+    return evaluate
+
+
+def _reader(plan: Plan, inputs: Sequence[FactSpec]) -> Callable[[Mapping[str, Any]], dict[str, Value]]:
+    names = {fact.name for fact in inputs}
+    fields = [
+        fact.as_field()._replace(
+            required=fact.required and unit in plan.needed, key=fact.name if fact.key in names else fact.key
+        )
+        for unit, fact in zip(plan.inputs, inputs, strict=True)
+    ]
+    read = Readers(strict=False).record(fields, "fact")
+    if not isinstance(plan.target.source, doc.Service):
+        return read
+    single = {name for field in fields if _is_single(field.type.structure) for name in (field.name, field.key)}
+
+    def read_arguments(facts: Mapping[str, Any]) -> dict[str, Value]:
+        """A service is a function, and to a function a list of one counts as its item."""
+        given = {name: _item(value) if name in single else value for name, value in facts.items()}
+        values = read(given)
+        return {unit.key: values[fact.name] for unit, fact in zip(plan.inputs, inputs, strict=True)}
+
+    return read_arguments
+
+
+def _is_single(structure: object) -> bool:
+    return structure is not ANY and not isinstance(structure, ListType)
+
+
+def _item(value: Any) -> Any:
+    return value[0] if type(value) is list and len(value) == 1 else value
+
+
+def _problems(misfit: Misfit, inputs: Sequence[FactSpec]) -> list[Problem]:
+    ids: dict[str | int, str] = {name: fact.id for fact in inputs for name in (fact.key, fact.name)}
+    return [
+        Problem(code="invalid_facts", message=fault(path, predicate).detail, place=Place(fact=ids.get(path[0])))
+        for path, predicate in misfit.faults
+    ]
+
+
+def _located(error: Exception, plan: Plan) -> Problem:
+    if isinstance(error, Failure):
+        return error.problem
+    cause = error if isinstance(error, Error) else Error("limit", "The calculation is nested too deeply.")
+    return plan.target.site(Names()).problem(cause)

@@ -1,0 +1,197 @@
+"""A model's types, with their allowed values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from dmn import feel
+from dmn.document import ItemDefinition
+from dmn.engine.site import Report, Site
+from dmn.errors import Error
+from dmn.feel import ANY, ContextType, FunctionType, ListType, NamedType, Names, Scope, Type, Value, syntax
+from dmn.feel.numbers import is_whole
+from dmn.feel.wording import shortened
+from dmn.limits import MAX_NESTING
+from dmn.tables.sets import ValueSet, literals, value_set
+
+_NO_NAMES = Names()
+
+
+class Allowed:
+    """Allowed values, written as unary tests. `listed` holds them if they are an enumeration."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.tests = feel.parse_tests(text, _NO_NAMES)
+        self._test = feel.compile_tests(self.tests, _NO_NAMES)
+        self.values: ValueSet | None = value_set(self.tests)
+        self.listed: list[Value] | None = None
+        items = self.tests.items
+        if len(items) == 1 and isinstance(items[0], syntax.ListOf):
+            items = items[0].items
+        if items and not self.tests.negated and all(isinstance(item, syntax.Literal) for item in items):
+            self.listed = [item.value for item in items if isinstance(item, syntax.Literal) and item.value is not None]
+        self._ranks = {(type(value), value): rank for rank, value in reversed(list(enumerate(self.listed or ())))}
+
+    def __call__(self, value: Value) -> bool:
+        if self.listed is not None and type(value) not in (list, dict):
+            return (type(value), value) in self._ranks
+        try:
+            if self.values is not None and feel.family(value) == self.values.family:
+                return value in self.values
+            return self._test(value, Scope({}))
+        except Error:
+            return False
+
+    def rank(self, value: Value) -> int:
+        """A value's priority, from 0 for the highest."""
+        if self.listed is not None:
+            last = len(self.listed)
+            return last if type(value) in (list, dict) else self._ranks.get((type(value), value), last)
+        items = self.tests.items
+        tests = (feel.compile_tests(syntax.Tests((item,), False, item.span), _NO_NAMES) for item in items)
+        return next((rank for rank, test in enumerate(tests) if test(value, Scope({}))), len(items))
+
+
+class ModelType(NamedType):
+    """A type that the model names or narrows."""
+
+    def __init__(self, name: str, base: Type = ANY, allowed: Allowed | None = None, description: str = "") -> None:
+        super().__init__(name, base, allowed)
+        self.allowed = allowed
+        self.description = description
+
+
+class FactType(NamedType):
+    """The type of a fact that states its own allowed values."""
+
+
+class OpenContext(ContextType):
+    """A structure whose fields were inferred from use. A caller's value may well have others."""
+
+
+INTEGER = NamedType("integer", feel.NUMBER, lambda value: type(value) is Decimal and is_whole(value))
+BUILT_IN: dict[str, Type] = {**feel.TYPES, "integer": INTEGER}
+
+
+def layers(kind: Type) -> Iterator[NamedType]:
+    """The type, the one that it narrows, and so on."""
+    while isinstance(kind, NamedType):
+        yield kind
+        kind = kind.base
+
+
+def constraints(kind: Type) -> list[Allowed]:
+    return [layer.allowed for layer in layers(kind) if isinstance(layer, ModelType) and layer.allowed]
+
+
+def enumeration(kind: Type) -> list[Value] | None:
+    listed = next((allowed.listed for allowed in constraints(kind) if allowed.listed is not None), None)
+    return None if listed is None else [value for value in dict.fromkeys(listed) if kind.conforms(value)]
+
+
+def description_of(kind: Type) -> str:
+    return next((layer.description for layer in layers(kind) if isinstance(layer, ModelType) and layer.description), "")
+
+
+def base_name(kind: Type) -> str:
+    """`number`, `integer`, `list`, `context` and so on, whatever the model calls the type."""
+    return "integer" if INTEGER in layers(kind) else kind.structure.name.partition("<")[0]
+
+
+def resolve(name: str, site: Site) -> Type:
+    """The type of that name. An unknown one is reported, and stands for any."""
+    if found := (site.names.types.get(name) or BUILT_IN.get(name or "Any")):
+        return found
+    if name.startswith("list<") and name.endswith(">") and name.count("<") < MAX_NESTING:
+        return ListType(resolve(name[5:-1].strip(), site))
+    hint = feel.near_name_hint(name, [*site.names.types, *BUILT_IN])
+    site.at(field="type").error("unknown_type", f"The type `{shortened(name)}` is not known here.", hint)
+    return ANY
+
+
+def type_at(path: tuple[str, ...], site: Site) -> Type:
+    """The declared type of a name and its fields, as far as it is known."""
+    kind = (site.names.type_of(path[0]) if path else None) or ANY
+    for name in path[1:]:
+        structure = kind.structure
+        kind = structure.fields.get(name, ANY) if isinstance(structure, ContextType) else ANY
+    return kind
+
+
+def narrowed(kind: Type, text: str, site: Site) -> Type:
+    """The type, with only the values that the text allows."""
+    if text.strip() in ("", "-"):
+        return kind
+    try:
+        allowed = Allowed(text)
+        if not isinstance(kind.structure, ListType):
+            check_literals(allowed.tests, kind, "The values here")
+    except Error as error:
+        site.at("allowed values", field="allowed").note(error)
+        return kind
+    if isinstance(kind.structure, ListType) and allowed.values is not None:
+        return ListType(ModelType(kind.structure.item.name, kind.structure.item, allowed))
+    return ModelType(kind.name, kind, allowed)
+
+
+def check_literals(tests: syntax.Tests, kind: Type, subject: str) -> None:
+    """Raises at the first literal that could not be compared with a value of the type."""
+    for literal in literals(tests):
+        if not kind.structure.conforms(literal.value):
+            raise wrong_literal(literal, kind, subject)
+
+
+def wrong_literal(literal: syntax.Literal, kind: Type, subject: str) -> Error:
+    text, name = shortened(feel.to_text(literal.value)), base_name(kind)
+    hint = ""
+    if name == "string":
+        hint = "Text is written in quotes."
+    elif type(literal.value) is str and name in ("number", "integer", "boolean"):
+        hint = "Only text is written in quotes."
+    elif name in ("date", "time", "date and time"):
+        example = {"date": "2024-12-31", "time": "09:30:00"}.get(name, "2024-12-31T09:30:00")
+        hint = f'Write it like `{name}("{example}")`.'
+    message = f"{subject} are of type {name}, but `{text}` is {feel.values.described(literal.value)}."
+    return Error("type_mismatch", message, hint=hint, span=literal.span)
+
+
+def define(items: Sequence[ItemDefinition], site: Site) -> None:
+    """Fills in the model's types, which `site` already knows by name so that they can refer to each other."""
+    # The first round finds each type's structure, which the second needs to check the allowed values.
+    for first in (True, False):
+        for item in items:
+            named = site.names.types[item.name]
+            here = site.at(f"type {item.name}")
+            if first:
+                here = Site(site.model, site.names, Report(), depth=here.depth)
+            base = _build(item, here)
+            if named in layers(base) or len(list(layers(base))) > MAX_NESTING:
+                here.error("cycle", f"The type `{item.name}` is defined by itself.")
+            elif isinstance(named, ModelType):
+                named.base = base
+
+
+def _build(item: ItemDefinition, site: Site) -> Type:
+    kind: Type
+    if site.depth > MAX_NESTING:
+        site.error("limit", f"Types are nested more than {MAX_NESTING} levels deep.")
+        return ANY
+    if item.fields:
+        kind = (OpenContext if item.open else ContextType)(
+            {field.name: _field(field, site.at(f"field {field.name}")) for field in item.fields}
+        )
+    elif item.parameters is not None:
+        kind = FunctionType([resolve(p.type, site) for p in item.parameters] or None, resolve(item.returns, site))
+    elif item.type == item.name and item.type in BUILT_IN and site.names.types.get(item.name) and site.depth == 1:
+        kind = BUILT_IN[item.type]
+    else:
+        kind = resolve(item.type, site)
+    kind = narrowed(kind, item.allowed, site)
+    return narrowed(ListType(kind) if item.collection else kind, item.constraint, site)
+
+
+def _field(item: ItemDefinition, site: Site) -> Type:
+    kind = _build(item, site)
+    return ModelType(kind.name, kind, description=item.description) if item.description else kind

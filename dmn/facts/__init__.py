@@ -1,0 +1,1 @@
+"""The facts of a call: how they are checked, and how they are described to callers."""

@@ -1,0 +1,42 @@
+"""What is wrong with a call's facts."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from dmn.errors import Error
+from dmn.limits import MAX_FAULTS
+
+
+class Fault(msgspec.Struct, frozen=True):
+    """`pointer` is an RFC 6901 pointer into the facts, such as `/amount`."""
+
+    pointer: str
+    detail: str
+
+
+class InvalidFacts(Error):
+    def __init__(self, faults: Sequence[Fault]) -> None:
+        self.faults = list(faults[:MAX_FAULTS])
+        super().__init__("invalid_facts", " ".join(fault.detail for fault in self.faults))
+
+
+class Misfit(Exception):
+    """Faults of one value. Each is the path to a part of it, and a sentence that lacks only that part's name."""
+
+    def __init__(self, *faults: tuple[tuple[str | int, ...], str]) -> None:
+        self.faults = faults
+
+    @classmethod
+    def of(cls, predicate: str) -> "Misfit":
+        return cls(((), predicate))
+
+    def under(self, key: str | int) -> list[tuple[tuple[str | int, ...], str]]:
+        return [((key, *path), predicate) for path, predicate in self.faults]
+
+
+def fault(path: Sequence[str | int], predicate: str) -> Fault:
+    steps = [str(step)[:200].encode(errors="replace").decode() for step in path]
+    pointer = "".join("/" + step.replace("~", "~0").replace("/", "~1") for step in steps)
+    name = "".join(f"[{step}]" if type(raw) is int else f".{step}" for step, raw in zip(steps, path, strict=True))
+    return Fault(pointer, f"`{name.removeprefix('.')}` {predicate}" if path else f"The facts {predicate}")

@@ -1,0 +1,93 @@
+"""Types as inline JSON Schema 2020-12. There is no `$ref`, since many model providers refuse one."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+from dmn import feel
+from dmn.engine.types import Allowed, OpenContext, base_name, constraints, description_of, enumeration
+from dmn.facts.readers import TEMPORAL, field_keys
+from dmn.feel import ContextType, ListType, Type, Value
+from dmn.feel.numbers import is_whole
+
+type Schema = dict[str, Any]
+
+_JSON_TYPES = {"number": "number", "integer": "integer", "string": "string", "boolean": "boolean"}
+_JSON_TYPES |= {"list": "array", "context": "object"} | dict.fromkeys(TEMPORAL, "string")
+# JSON Schema's `time` and `date-time` demand an offset, and its `duration` knows no sign or fraction.
+_FORMATS = {"date": "date", "time": "time", "date and time": "date-time"}
+_FORMATS |= {name: "duration" for name in TEMPORAL if "duration" in name}
+# Types that refer to each other can spell out to a size that doubles with each level.
+_MAX_FIELDS = 2_000
+
+
+def plain_json(value: Value) -> Any:
+    """As `to_json`, with numbers that any JSON encoder takes."""
+    data = feel.to_json(value)
+    if type(data) is Decimal:
+        return int(data) if is_whole(data) and data.adjusted() < 100 else float(max(min(data, _HUGE), -_HUGE))
+    if type(data) is list:
+        return [plain_json(item) for item in data]
+    return {key: plain_json(item) for key, item in data.items()} if type(data) is dict else data
+
+
+_HUGE = Decimal("1e308")
+
+
+class SchemaWriter:
+    """For facts, or for a result. A result keeps its DMN names, and any part of it may be null."""
+
+    def __init__(self, *, result: bool) -> None:
+        self.result = result
+        self._room = _MAX_FIELDS
+
+    def of(self, kind: Type, around: Sequence[Type] = ()) -> Schema:
+        name, structure = base_name(kind), kind.structure
+        schema: Schema = {"type": _JSON_TYPES[name]} if name in _JSON_TYPES else {}
+        if name == "date" or (name in _FORMATS and not self.result):
+            schema["format"] = _FORMATS[name]
+        notes = [description_of(kind)]
+        if (listed := enumeration(kind)) is not None:
+            schema["enum"] = [plain_json(value) for value in listed]
+        else:
+            for allowed in constraints(kind):
+                bounds, exact = _bounds(allowed)
+                schema = bounds | schema
+                notes += [] if exact else [f"Allowed values, in FEEL: {allowed.text}"]
+        if structure not in around and self._room > 0:
+            if isinstance(structure, ListType):
+                schema["items"] = self.of(structure.item, (*around, structure))
+            elif isinstance(structure, ContextType) and structure.fields:
+                schema |= self._object(structure, (*around, structure))
+        if description := " ".join(filter(None, notes)):
+            schema["description"] = description
+        return _nullable(schema) if self.result else schema
+
+    def _object(self, structure: ContextType, around: Sequence[Type]) -> Schema:
+        self._room -= len(structure.fields)
+        keys = field_keys(structure)
+        fields = {name if self.result else keys[name]: self.of(kind, around) for name, kind in structure.fields.items()}
+        closed = not self.result and not isinstance(structure, OpenContext)
+        return {"properties": fields} | ({"additionalProperties": False} if closed else {})
+
+
+def _bounds(allowed: Allowed) -> tuple[Schema, bool]:
+    """The outer bounds of allowed numbers, and whether they say it all."""
+    values = allowed.values
+    if values is None or values.family != "number" or not values.intervals:
+        return {}, False
+    first, last = values.intervals[0], values.intervals[-1]
+    bounds = {}
+    if first.low is not None:
+        bounds["minimum" if first.low_closed else "exclusiveMinimum"] = plain_json(first.low)
+    if last.high is not None:
+        bounds["maximum" if last.high_closed else "exclusiveMaximum"] = plain_json(last.high)
+    return bounds, first is last
+
+
+def _nullable(schema: Schema) -> Schema:
+    if "type" in schema:
+        schema["type"] = [schema["type"], "null"]
+    if "enum" in schema:
+        schema["enum"].append(None)
+    return schema

@@ -1,0 +1,133 @@
+"""What a caller must send to one decision, and what comes back."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from dmn import document as doc
+from dmn.engine.references import references
+from dmn.engine.types import base_name, description_of, enumeration
+from dmn.engine.units import Unit
+from dmn.errors import Error
+from dmn.facts.faults import InvalidFacts, Misfit, fault
+from dmn.facts.readers import TEMPORAL, Field, Readers, key_of
+from dmn.facts.schema import Schema, SchemaWriter, plain_json
+from dmn.feel import Names, Scope, Type, Value
+
+_NO_NAMES = Names()
+
+
+class FactSpec(msgspec.Struct, frozen=True, kw_only=True):
+    """One fact as callers see it.
+
+    `key` is its name in the schemas. `type` is one of FEEL's, or `integer`, and `feel_type` says the rest.
+    `default` and `allowed` hold FEEL values; `allowed` is None unless the values are an enumeration.
+    """
+
+    id: str
+    name: str
+    key: str
+    type: str
+    required: bool
+    default: Value
+    allowed: list[Value] | None
+    description: str
+    feel_type: Type
+
+    def as_field(self) -> Field:
+        return Field(self.name, self.key, self.feel_type, self.required, self.default)
+
+
+def describe(unit: Unit) -> FactSpec:
+    """A fact, or a decision whose value a service takes from its caller. A bad default is reported."""
+    optional = isinstance(unit.source, doc.Fact) and unit.source.optional
+    name = unit.key if isinstance(unit.source, doc.Fact) else unit.source.name
+    return FactSpec(
+        id=unit.id,
+        name=name,
+        key=key_of(name),
+        type=base_name(unit.type),
+        required=not optional,
+        default=_default(unit, unit.source) if isinstance(unit.source, doc.Fact) else None,
+        allowed=enumeration(unit.type),
+        description=unit.source.description or description_of(unit.type),
+        feel_type=unit.type,
+    )
+
+
+def _default(unit: Unit, fact: doc.Fact) -> Value:
+    if not fact.default.strip():
+        return None
+    site = unit.site(_NO_NAMES).at("default", field="default")
+    if not fact.optional:
+        site.warn("unused_default", "The fact is required, so its default is never used.", "Make it optional.")
+        return None
+    try:
+        tree, run = site.compile(fact.default)
+        if {"now", "today"}.intersection(references(tree)):
+            raise Error("bad_default", "A default cannot depend on the clock.", hint="Test for null in a rule instead.")
+        value = run(Scope({}))
+        return None if value is None else Readers(strict=True).of(unit.type)(value)
+    except Error as error:
+        site.note(error)
+    except Misfit as misfit:
+        site.error("bad_default", f"The default {misfit.faults[0][1]}")
+    return None
+
+
+def check_keys(facts: Mapping[Unit, FactSpec]) -> None:
+    """Reports facts that a caller, a hold or a guarantee could not tell from something else."""
+    owners: dict[str, FactSpec] = {}
+    for unit, fact in facts.items():
+        site = unit.site(_NO_NAMES).at(field="name")
+        if fact.name in ("result", "held"):
+            message = f"Holds and guarantees know the outcome as `{fact.name}`, so no fact can have that name."
+            unit.remarks.append(site.problem(Error("reserved_name", message, hint="Rename the fact.")))
+        other = owners.setdefault(fact.key, fact)
+        if other.name != fact.name:
+            message = f"Callers would send both `{other.name}` and `{fact.name}` as `{fact.key}`."
+            unit.remarks.append(site.problem(Error("colliding_key", message, hint="Rename one of them.")))
+
+
+class Signature:
+    def __init__(self, facts: Sequence[FactSpec], result: Type, families: Mapping[str, str]) -> None:
+        """`families` holds the `feel.family` that the rules compare each fact with, where that is known."""
+        self.facts = list(facts)
+        self.result_type = result
+        self._families = families
+        self._read = Readers(strict=True).record([fact.as_field() for fact in facts], "fact")
+
+    def read(self, raw: dict[str, Any]) -> dict[str, Value]:
+        """Decoded JSON as FEEL values by DMN name, defaults included. Raises `InvalidFacts`, with every fault."""
+        if not isinstance(raw, dict):
+            raise InvalidFacts([fault((), "must be one JSON object, with a member for each fact.")])
+        try:
+            values: dict[str, Value] = self._read(raw)
+        except Misfit as misfit:
+            raise InvalidFacts([fault(*one) for one in misfit.faults]) from None
+        return values
+
+    def facts_schema(self) -> Schema:
+        writer = SchemaWriter(result=False)
+        properties = {fact.key: self._fact_schema(fact, writer) for fact in self.facts}
+        required = [fact.key for fact in self.facts if fact.required]
+        return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+
+    def _fact_schema(self, fact: FactSpec, writer: SchemaWriter) -> Schema:
+        schema = writer.of(fact.feel_type)
+        notes = [fact.description, schema.get("description", "").removeprefix(fact.description).strip()]
+        if fact.type in ("time", "date and time") and self._families.get(fact.name) == fact.type:
+            # The format would demand an offset, and such a value could not be compared with the rules' own.
+            del schema["format"]
+            notes.append(f"A local {fact.type} with no time zone, like {TEMPORAL[fact.type][1]}.")
+        if description := " ".join(filter(None, notes)):
+            schema["description"] = description
+        if fact.key != fact.name:
+            schema["title"] = fact.name
+        if fact.default is not None:
+            schema["default"] = plain_json(fact.default)
+        return schema
+
+    def result_schema(self) -> Schema:
+        return SchemaWriter(result=True).of(self.result_type)

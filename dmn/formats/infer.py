@@ -1,0 +1,171 @@
+"""Writes into a document what its file left unsaid: links, facts, their types, and whether they are optional.
+
+Many files declare no facts at all, and many keep their editor's default type on every column. What the cells do counts.
+"""
+
+from collections.abc import Collection, Mapping
+from itertools import count
+
+from dmn import document as doc
+from dmn import feel
+from dmn.engine.types import BUILT_IN, Allowed
+from dmn.errors import Error
+from dmn.feel import Names
+from dmn.formats.evidence import Clues, Path, kind_of
+from dmn.formats.links import link_names, model_names, rename_labels
+from dmn.formats.survey import ColumnUse, Survey
+
+_TEMPORAL_FIELDS = {"year", "month", "day", "weekday", "hour", "minute", "second", "time offset", "timezone"}
+_TEMPORAL_FIELDS |= {"years", "months", "days", "hours", "minutes", "seconds"}
+
+
+def infer(
+    model: doc.Definitions,
+    *,
+    new_facts: bool = True,
+    loose: bool = False,
+    settled: Collection[str] = (),
+    variables: Mapping[str, str] | None = None,
+) -> None:
+    """Completes the document in place.
+
+    With `new_facts`, a name that nothing defines is a fact. `loose` is for files in which names and types are only
+    labels, as in Camunda's. The facts whose ids are `settled` stay as they are. `variables` gives the ids of parts by
+    any other names that they bear.
+    """
+    known = model_names(model)
+    names = Names([*known, *(variables or ())], fields=[item.name for item in doc.all_types(model)])
+    paths: dict[Path, Clues] = {}
+    columns: list[ColumnUse] = []
+    for decision in model.decisions:
+        survey = Survey(model, names, decision.logic)
+        facts = link_names(model, decision, survey, known, variables or {}, loose=loose)
+        for use in survey.columns:
+            use.path = use.path if use.path and use.path[0] in facts else ()
+        columns += survey.columns
+        _merge(paths, {path: clues for path, clues in survey.evidence.paths.items() if path[0] in facts})
+        if loose and decision.type == "string" and isinstance(decision.logic, doc.LiteralExpression):
+            tree = survey.expression(decision.logic.text, decision.logic.id)
+            decision.type = kind_of(tree) if tree else decision.type
+    for use in columns:
+        _correct(model, use, paths, loose=loose)
+    _Facts(model, paths, settled).write(new_facts=new_facts, loose=loose)
+    if loose:
+        rename_labels(model)
+
+
+def _merge(paths: dict[Path, Clues], more: Mapping[Path, Clues]) -> None:
+    for path, clues in more.items():
+        merged = paths.setdefault(path, Clues(label=clues.label))
+        merged.used_as |= clues.used_as
+        merged.allowed |= clues.allowed
+        merged.nullable |= clues.nullable
+
+
+def _general(type: str) -> str:
+    return "number" if type == "integer" else type
+
+
+def _fields(path: Path, paths: Mapping[Path, Clues]) -> list[Path]:
+    return [other for other in paths if len(other) == len(path) + 1 and other[:-1] == path]
+
+
+def _correct(model: doc.Definitions, use: ColumnUse, paths: dict[Path, Clues], *, loose: bool) -> None:
+    """Gives a column the type that its use shows, where the declared one cannot be right."""
+    column = use.column
+    own_type = any(item.name == column.type for item in model.types) or "." in column.type
+    if not own_type and column.type not in ("", "Any"):
+        kinds = use.kinds or (paths[use.path].used_as if use.path else set())
+        if use.path and not kinds and (fields := _fields(use.path, paths)):
+            kinds = set() if all(field[-1] in _TEMPORAL_FIELDS for field in fields) else {"context"}
+        declared = column.type
+        if (
+            len(kinds) == 1
+            and _general(declared) not in kinds
+            and not (declared == "duration" and "duration" in min(kinds))
+        ):
+            if not (isinstance(column, doc.Output) and declared == "list"):
+                column.type = min(kinds)
+                model.retyped[column.id] = doc.Retyped(declared=declared, used=column.type)
+        elif loose:
+            column.type = _trusted(use, kinds)
+    if loose and use.strings:
+        _widen(column, use.strings)
+    if use.path and column.type not in ("", "Any"):
+        paths[use.path].declared.add(column.type)
+
+
+def _trusted(use: ColumnUse, kinds: set[str]) -> str:
+    """Camunda's editor makes every column a string, and its engine does not mind."""
+    declared, is_output = use.column.type, isinstance(use.column, doc.Output)
+    if declared not in BUILT_IN or (declared == "string" and use.computed and (is_output or not kinds)):
+        return ""
+    return "number" if declared == "integer" and is_output and (use.fractions or use.computed) else declared
+
+
+def _widen(column: doc.Input | doc.Output, strings: Collection[str]) -> None:
+    """To Camunda a list of values is only a suggestion, so its cells may use others."""
+    try:
+        listed = Allowed(column.allowed).listed if column.allowed else None
+    except Error:
+        return
+    if listed:
+        column.allowed += "".join(f",{feel.to_text(value)}" for value in strings if value not in listed)
+
+
+class _Facts:
+    def __init__(self, model: doc.Definitions, paths: dict[Path, Clues], settled: Collection[str]) -> None:
+        self.model, self.paths, self.settled = model, paths, settled
+        self.ids = doc.all_ids(model)
+        self.children: dict[Path, list[Path]] = {}
+        for path in paths:
+            for end in range(1, len(path) + 1):
+                if path[:end] not in (siblings := self.children.setdefault(path[: end - 1], [])):
+                    siblings.append(path[:end])
+
+    def write(self, *, new_facts: bool, loose: bool) -> None:
+        facts = {fact.name: fact for fact in self.model.facts}
+        for path in self.children.get((), ()):
+            name, clues = path[0], self.paths.get(path, Clues())
+            if name not in facts and new_facts:
+                label = " ".join(clues.label.split())
+                description = "" if label.lower() == name.lower() else label
+                facts[name] = doc.Fact(id=self._new_id("fact"), name=name, description=description)
+                self.model.facts.append(facts[name])
+            if (fact := facts.get(name)) and fact.id not in self.settled:
+                fact.optional = clues.nullable
+                if not fact.type or (loose and fact.type in BUILT_IN and fact.type != "Any"):
+                    self._type(fact, path)
+                if len(clues.allowed) == 1 and fact.type in (*BUILT_IN, ""):
+                    fact.allowed = min(clues.allowed)
+
+    def _new_id(self, stem: str) -> str:
+        id = next(id for number in count(1) if (id := f"{stem}-{number}") not in self.ids)
+        self.ids.add(id)
+        return id
+
+    def _type(self, fact: doc.Fact, path: Path) -> None:
+        item = self._item(path)
+        if item.fields:
+            taken = {other.name for other in self.model.types}
+            stem = f"t{fact.name[:1].upper()}{fact.name[1:]}"
+            item.name = next(name for number in count(1) if (name := stem + str(number) * (number > 1)) not in taken)
+            self.model.types.append(item)
+        found = item.name if item.fields else item.type
+        fact.type = fact.type if _general(fact.type) == found or not found else found
+
+    def _item(self, path: Path) -> doc.ItemDefinition:
+        clues, fields = self.paths.get(path, Clues()), self.children.get(path, [])
+        kinds = clues.used_as | set(map(_general, clues.declared))
+        item = doc.ItemDefinition(id="", name=path[-1], allowed=min(clues.allowed) if len(clues.allowed) == 1 else "")
+        if fields and kinds <= {"context"}:
+            # `orders.total` is a list whether `total` is one, or `orders`. And `born.year` needs no structure.
+            unsure = any("list" in self.paths.get(field, Clues()).used_as for field in fields)
+            if not unsure and not all(field[-1] in _TEMPORAL_FIELDS for field in fields):
+                item.id, item.open = self._new_id("type"), True
+                item.fields = [self._item(field) for field in fields]
+                for field in item.fields:
+                    field.id = field.id or self._new_id("type")
+        elif len(kinds) == 1:
+            item.type = "integer" if clues.declared == {"integer"} else kinds.pop()
+        return item

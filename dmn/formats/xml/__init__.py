@@ -1,0 +1,1 @@
+"""DMN's own file format."""

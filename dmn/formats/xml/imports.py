@@ -1,0 +1,75 @@
+"""Reads a DMN file with all that it imports."""
+
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from dmn import document as doc
+from dmn.errors import Error
+from dmn.feel.wording import shortened
+from dmn.formats.infer import infer
+from dmn.formats.xml.read import Reading, read_xml
+from dmn.formats.xml.source import namespace_of
+from dmn.limits import MAX_FILE_BYTES, MAX_IMPORTS
+
+
+def read_dmn(data: bytes, beside: Mapping[str, bytes]) -> doc.Definitions:
+    """An import that is not to be found is left out, and the model's problems then name it."""
+    readings = [read_xml(data)]
+    root, room = readings[0], MAX_FILE_BYTES - len(data)
+    files = _Files(beside, root.embedded)
+    seen = {root.definitions.namespace}
+    for reading in readings:
+        for entry in reading.definitions.imports:
+            if entry.namespace not in seen and (content := files.find(entry)):
+                seen.add(entry.namespace)
+                room -= len(content)
+                if room < 0 or len(readings) > MAX_IMPORTS:
+                    message = f"The imports exceed {MAX_IMPORTS} models or {MAX_FILE_BYTES // 2**20} MB in all."
+                    raise Error("limit", message)
+                readings.append(_imported(content, entry))
+                files.embedded = readings[-1].embedded | files.embedded
+    imported = [reading.definitions for reading in readings[1:]]
+    for reading in readings:
+        reading.definitions.imported = imported
+        _complete(reading)
+        reading.definitions.imported = []
+    root.definitions.imported = imported
+    return root.definitions
+
+
+def _imported(content: bytes, entry: doc.Import) -> Reading:
+    try:
+        return read_xml(content)
+    except Error as error:
+        name = shortened(entry.name or entry.namespace)
+        raise Error(error.code, f"In the imported model `{name}`: {error.message}", hint=error.hint) from None
+
+
+def _complete(reading: Reading) -> None:
+    if not reading.complete:
+        infer(
+            reading.definitions,
+            new_facts=not reading.declares_facts,
+            loose=reading.camunda,
+            settled=reading.settled,
+            variables=reading.variables,
+        )
+
+
+class _Files:
+    """An import names a namespace. Its location is only a hint among the files at hand, and is never opened."""
+
+    def __init__(self, beside: Mapping[str, bytes], embedded: dict[str, bytes]) -> None:
+        self.beside = beside
+        self.embedded = embedded
+        self._namespaces: dict[str, str | None] = {}
+
+    def find(self, entry: doc.Import) -> bytes | None:
+        hinted = PurePosixPath(unquote(entry.location).replace("\\", "/")).name
+        for name in sorted(self.beside, key=lambda name: (name != hinted, name)):
+            if name not in self._namespaces:
+                self._namespaces[name] = namespace_of(self.beside[name])
+            if self._namespaces[name] == entry.namespace:
+                return self.beside[name]
+        return self.embedded.get(entry.namespace)

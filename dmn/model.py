@@ -1,0 +1,146 @@
+"""A compiled model: the engine's front door."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from dmn import document as doc
+from dmn import feel
+from dmn.engine.checks import check_ids, check_names, check_retyped
+from dmn.engine.graph import Plan, report_cycles, top_decisions
+from dmn.engine.linker import Linker
+from dmn.engine.runner import Runner, failing, runner
+from dmn.engine.site import Report, Site
+from dmn.engine.units import Unit, modules_of, value_type
+from dmn.errors import Error, Place, Problem
+from dmn.facts.signature import FactSpec, Signature, check_keys, describe
+from dmn.feel import ANY, ContextType, Names, Scope, Type, Value
+from dmn.feel.wording import shortened
+from dmn.holds import check_guarantees, compile_holds, fired_holds
+from dmn.limits import MAX_PROBLEMS
+from dmn.outcome import FiredHold, Outcome
+from dmn.tables.table import CompiledTable
+
+
+class Model:
+    """Compiles a document, which must not change afterwards. Its faults are in `problems`: this never raises.
+
+    `entry` is the id of the decision that answers a call, or None where the author must choose one of
+    `entry_choices`. `tables` holds the compiled table of each decision that is one, by the decision's id.
+    Any number of threads may share a model.
+    """
+
+    def __init__(self, definitions: doc.Definitions) -> None:
+        self.definitions = definitions
+        self.tables: dict[str, CompiledTable] = {}
+        self._functions = Scope({})
+        self._runners: dict[str | None, Runner] = {}
+        self._signatures: dict[Unit | None, Signature] = {}
+        modules = modules_of(definitions)
+        self._root = modules[0]
+        self.units = [unit for module in modules for unit in module.units]
+        for module in modules:
+            Linker(module, self._functions, self.tables).compile()
+            check_names(module)
+            check_ids(module)
+        check_retyped(self._root)
+        report_cycles(self.units)
+        self._used = {other for unit in self.units for other in (*unit.links, *unit.given)}
+        facts = {unit: describe(unit) for unit in self.units if isinstance(unit.source, doc.Fact)}
+        self._facts = {unit: fact for unit, fact in facts.items() if unit.module is self._root or unit in self._used}
+        check_keys(self._facts)
+        settings = Report()
+        self.entry_choices = [unit.id for unit in top_decisions(self._root.units)]
+        self.entry = self._choose_entry(Site(definitions, Names(), settings))
+        self._compile_conditions(settings)
+        problems = [problem for module in modules for problem in module.report.problems]
+        problems += [problem for unit in self.units for problem in (*unit.report.problems, *unit.remarks)]
+        problems = list(dict.fromkeys(problems + settings.problems))
+        self.problems: list[Problem] = sorted(problems, key=lambda one: one.severity != "error")[:MAX_PROBLEMS]
+
+    def evaluate(self, facts: Mapping[str, Any], decision: str | None = None, now: datetime | None = None) -> Outcome:
+        """Runs a decision or a service, given by name or id, or else the entry decision.
+
+        Facts go by name or by key, and those that the decision does not need are ignored. `now` is what `now()`
+        gives. Nothing that is wrong with the model or the facts raises: it is in the outcome's `errors`.
+        """
+        return (self._runners.get(decision) or self._runner(decision))(facts, now)
+
+    def signature(self, decision: str | None = None) -> Signature:
+        """Raises `dmn.Error` for an unknown decision. With no entry decision, it asks for every fact."""
+        target = None if decision is None and self.entry is None else self._target(decision)
+        if target not in self._signatures:
+            self._signatures[target] = self._sign(target)
+        return self._signatures[target]
+
+    def holds(self, facts: Mapping[str, Value], result: Value, now: datetime | None = None) -> list[FiredHold]:
+        """The holds that keep this outcome back. `facts` are as `Signature.read` gave them."""
+        return fired_holds(self._holds, facts, result, now) if self._holds else []
+
+    def plan(self, decision: str | None = None) -> Plan:
+        """The facts and decisions behind a decision. Raises `dmn.Error` for an unknown one."""
+        return Plan(self._target(decision))
+
+    def _choose_entry(self, site: Site) -> str | None:
+        chosen = self._root.by_id.get(self.definitions.entry)
+        if chosen and isinstance(chosen.source, doc.Decision | doc.Service):
+            self.entry_choices += [] if chosen.id in self.entry_choices else [chosen.id]
+            return chosen.id
+        if not self.entry_choices:
+            site.error("no_decision", "The model has no decision.", "Add one.")
+        return self.entry_choices[0] if len(self.entry_choices) == 1 else None
+
+    def _compile_conditions(self, report: Report) -> None:
+        variables: dict[str, Type | None] = {fact.name: fact.feel_type for fact in self._facts.values()}
+        variables["result"] = self._result_type(self._target(None)) if self.entry else None
+        names = Names(variables, fields=self._root.fields(), types=self._root.types)
+        site = Site(self.definitions, names, report)
+        self._holds = compile_holds(self.definitions.holds, site)
+        self._held_on = {unit for unit, fact in self._facts.items() if fact.name in report.uses}
+        check_guarantees(self.definitions.guarantees, site)
+
+    def _target(self, decision: str | None) -> Unit:
+        if decision is None:
+            if self.entry is None:
+                names = ", ".join(f"`{self._root.by_id[id].source.name}`" for id in self.entry_choices[:20])
+                hint = f"Choose one of: {names}." if names else ""
+                raise Error("no_entry", "It is not settled which decision answers a call.", hint=hint)
+            return self._root.by_id[self.entry]
+        for unit in (self._root.visible.get(decision), self._root.by_id.get(decision)):
+            if unit and isinstance(unit.source, doc.Decision | doc.Service):
+                return unit
+        known = {name: unit for name, unit in self._root.visible.items() if not isinstance(unit.source, doc.Fact)}
+        if (unit := known.get(" ".join(decision.split()))) and not isinstance(unit.source, doc.KnowledgeModel):
+            return unit
+        message = f"The model has no decision `{shortened(decision)}`."
+        raise Error("unknown_decision", message, hint=feel.near_name_hint(decision, known.keys() - {decision}))
+
+    def _inputs(self, plan: Plan) -> list[FactSpec]:
+        return [self._facts.get(unit) or describe(unit) for unit in plan.inputs]
+
+    def _runner(self, decision: str | None) -> Runner:
+        try:
+            plan = self.plan(decision)
+        except Error as error:
+            return failing([Problem(code=error.code, message=error.message, hint=error.hint, place=Place())])
+        made = runner(plan, self._inputs(plan), self.tables.get(plan.target.id), self._functions)
+        return self._runners.setdefault(decision, made)
+
+    def _sign(self, target: Unit | None) -> Signature:
+        if target is None:
+            return Signature(list(self._facts.values()), ANY, {})
+        plan = Plan(target)
+        wanted = {*plan.inputs, *self._held_on}
+        facts = [fact for unit, fact in self._facts.items() if unit in wanted or unit not in self._used]
+        facts += [describe(unit) for unit in plan.inputs if unit not in self._facts]
+        columns = [column for unit in plan.order if unit.id in self.tables for column in self.tables[unit.id].inputs]
+        families = {column.path[0]: column.family for column in columns if len(column.path) == 1 and column.family}
+        return Signature(facts, self._result_type(target), families)
+
+    def _result_type(self, unit: Unit) -> Type:
+        if isinstance(unit.source, doc.Service):
+            fields = {output.source.name: self._result_type(output) for output in unit.links}
+            return next(iter(fields.values())) if len(fields) == 1 else ContextType(fields)
+        if unit.id in self.tables and unit.type.structure in (ANY, self.tables[unit.id].type.structure):
+            return self.tables[unit.id].type
+        return value_type(unit)

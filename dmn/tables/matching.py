@@ -1,0 +1,78 @@
+"""Finds the rules that match.
+
+A rule matches if all its cells do, and is ruled out by any cell that says no. If a rule is not ruled out and one of
+its cells fails, the table fails. A table that takes the first match never looks at the rules after it.
+"""
+
+from collections.abc import Callable, Sequence
+from operator import itemgetter
+
+from dmn.errors import Error
+from dmn.feel import Scope, Test, Value
+from dmn.tables.columns import InputColumn
+from dmn.tables.index import Unlike, build_blocks
+
+type Matcher = Callable[[Scope], list[int]]
+type Tests = Sequence[tuple[int, Test]]
+
+
+def matcher(columns: Sequence[InputColumn], count: int, *, first: bool) -> Matcher:
+    """A closure that gives the positions of the matching rules, in order."""
+    blocks = build_blocks([[cell.values for cell in column.cells] for column in columns], count)
+    unindexed: list[Tests] = [()] * count
+    for position, column in enumerate(columns):
+        for row, cell in enumerate(column.cells):
+            if cell.test is not None:
+                unindexed[row] = (*unindexed[row], (position, cell.test))
+    readers = [column.read for column in columns]
+    # Most columns only name a variable, and one call fetches all of those.
+    plain = len(columns) > 1 and all(len(column.path) == 1 and not column.checked for column in columns)
+    fetch = itemgetter(*[column.path[0] for column in columns]) if plain else None
+
+    def passes(row: int, tests: Tests, values: Sequence[Value], scope: Scope) -> bool:
+        failed = None
+        for position, test in tests:
+            try:
+                if not test(values[position], scope):
+                    return False
+            except Error as error:
+                failed = failed or columns[position].cell_site(row).failure(error)
+                if error.code == "limit":
+                    break
+        if failed:
+            raise failed
+        return True
+
+    def row_by_row(values: Sequence[Value], scope: Scope) -> list[int]:
+        found = []
+        for row in range(count):
+            tests = [(position, column.test_of(column.cells[row].text)) for position, column in enumerate(columns)]
+            if passes(row, tests, values, scope):
+                found.append(row)
+                if first:
+                    break
+        return found
+
+    def match(scope: Scope) -> list[int]:
+        try:
+            values = fetch(scope.variables) if fetch else [read(scope) for read in readers]
+        except KeyError:
+            values = [read(scope) for read in readers]
+        found = []
+        try:
+            for start, mask, lookups in blocks:
+                for position, lookup in lookups:
+                    mask &= lookup(values[position])
+                while mask:
+                    lowest = mask & -mask
+                    row = start + lowest.bit_length() - 1
+                    if not unindexed[row] or passes(row, unindexed[row], values, scope):
+                        if first:
+                            return [row]
+                        found.append(row)
+                    mask ^= lowest
+        except Unlike:
+            return row_by_row(values, scope)
+        return found
+
+    return match
