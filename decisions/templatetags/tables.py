@@ -1,0 +1,76 @@
+"""Rules as the rows of an HTML table. They are written here because a template is too slow for thousands of them."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from html import escape
+from typing import NamedTuple
+
+from django import template
+from django.utils.safestring import SafeString
+
+import dmn
+from dmn import plain
+from dmn.compare import Cell, RuleChange, TableChange
+
+register = template.Library()
+
+FOLD = 100
+MAX_CELLS = 250_000
+_SIGNS = {"added": "+", "removed": "−", "changed": "±", "moved": "↕"}
+
+
+@lru_cache(maxsize=4096)
+def in_words(text: str, role: str) -> str:
+    """A cell of an `input`, `output` or `reason` column as an analyst would say it, or else as it is written."""
+    if role == "reason" or len(text) > 200:
+        return text
+    if text.strip() in ("", "-"):
+        return "any" if role == "input" else "nothing"
+    try:
+        return plain.say_test(text, "it").removeprefix("it is ") if role == "input" else plain.say_expression(text)
+    except dmn.Error:
+        return text
+
+
+class Fold(NamedTuple):
+    """Some rules. A browser lays out only the folds that are open."""
+
+    first: int
+    last: int
+    rows: SafeString
+    # How many rules are left out after this fold.
+    omitted: int
+
+
+@register.filter
+def folds(table: TableChange) -> Iterator[Fold]:
+    roles = [column.role for column in table.columns]
+    shown = table.rules[: MAX_CELLS // len(roles)]
+    for start in range(0, len(shown), FOLD):
+        rules = shown[start : start + FOLD]
+        last = start + len(rules)
+        rows = SafeString("".join(_row(rule, roles) for rule in rules))
+        yield Fold(start + 1, last, rows, len(table.rules) - last if last == len(shown) else 0)
+
+
+@register.filter
+def sign(kind: str) -> str:
+    return _SIGNS.get(kind, "")
+
+
+def _row(rule: RuleChange, roles: Sequence[str]) -> str:
+    moved = f' <span class="muted">was {rule.before}</span>' if rule.moved else ""
+    badge = f'<span class="badge {rule.kind}">{_SIGNS[rule.kind]} {rule.kind}</span>'
+    cells = "".join(_cell(cell, role) for cell, role in zip(rule.cells, roles, strict=True))
+    return f'<tr class="{rule.kind}"><th scope="row">{rule.after or rule.before} {badge}{moved}</th>{cells}</tr>'
+
+
+def _cell(cell: Cell, role: str) -> str:
+    before, after = (None if text is None else in_words(text, role) for text in (cell.before, cell.after))
+    if not cell.changed:
+        return f"<td>{escape((before if after is None else after) or '')}</td>"
+    if before == after:
+        before, after = cell.before, cell.after
+    old = f'<del><span class="visually-hidden">was </span>{escape(before)}</del> ' if before else ""
+    new = f'<ins><span class="visually-hidden">now </span>{escape(after)}</ins>' if after else ""
+    return f'<td class="changed">{old}{new}</td>'

@@ -1,0 +1,100 @@
+"""Two whole models, part by part."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from dmn.compare.changes import Comparison, Kind, PartChange
+from dmn.compare.pairing import Pairing
+from dmn.compare.settings import differences, settings
+from dmn.compare.tables import NO_TABLE, compare_tables
+from dmn.document import Decision, Definitions, KnowledgeModel, Table, boxes
+
+# For each list of a model: what one item is called, and the fields by which it is known again, the surest first.
+_LISTS = {
+    "holds": ("hold", ("when", "reason")),
+    "guarantees": ("guarantee", ("name", "when", "then")),
+    "facts": ("fact", ("name", "id")),
+    "decisions": ("decision", ("name", "id")),
+    "knowledge": ("function", ("name", "id")),
+    "services": ("service", ("name", "id")),
+    "types": ("type", ("name", "id")),
+    "imports": ("import", ("namespace", "name")),
+    "imported": ("imported model", ("namespace", "name")),
+    "cases": ("test case", ("name",)),
+}
+
+
+def compare(old: Definitions | None, new: Definitions) -> Comparison:
+    old = old or Definitions(name=new.name, description=new.description)
+    comparison = Comparison([], [])
+    old_names, new_names = _names(old), _names(new)
+    for each in differences(_own(old, old_names), _own(new, new_names)):
+        comparison.parts.append(PartChange("setting", "", "changed", [each]))
+    for field, (part, keys) in _LISTS.items():
+        # The tables of an imported model are not edited here, and are compared as its settings.
+        names = ({}, {}) if field == "imported" else (old_names, new_names)
+        for was, now in _pairs(getattr(old, field), getattr(new, field), keys):
+            if was == now and field not in ("decisions", "knowledge", "services"):
+                continue
+            name = _title(now or was)
+            found = differences(settings(was, names[0]), settings(now, names[1]))
+            kind: Kind = "added" if was is None else "removed" if now is None else "changed"
+            if found or kind != "changed":
+                found = [each for each in found if kind == "changed" or each.label != "name"]
+                comparison.parts.append(PartChange(part, name, kind, found))
+            _add_tables(comparison, name, _tables(was), _tables(now))
+    return comparison
+
+
+def _names(model: Definitions) -> dict[str, str]:
+    names = {"": ""}
+    for parts in (model.facts, model.decisions, model.knowledge, model.services):
+        names |= {part.id: part.name for part in parts}
+    outputs = [column for decision in model.decisions for table in _tables(decision) for column in table.outputs]
+    return {column.id: column.name for column in outputs} | names
+
+
+def _own(model: Definitions, names: dict[str, str]) -> dict[str, str]:
+    only = model.decisions[0].id if len(model.decisions) == 1 else None
+    return {
+        "name": model.name,
+        "description": model.description,
+        "decision that answers": "" if model.entry == only else names.get(model.entry, model.entry),
+    }
+
+
+def _title(part: Any) -> str:
+    return str(getattr(part, "name", "") or getattr(part, "reason", "") or getattr(part, "namespace", ""))
+
+
+def _pairs(old: Sequence[Any], new: Sequence[Any], fields: Sequence[str]) -> Iterator[tuple[Any, Any]]:
+    def field(name: str, items: Sequence[Any], at: int) -> Hashable:
+        return str(getattr(items[at], name))
+
+    keys: list[Callable[[Sequence[Any], int], Hashable]] = [partial(field, name) for name in fields]
+    if "id" not in fields:
+        keys.insert(0, lambda items, at: repr(items[at]))
+    # A spreadsheet's one table may have any name.
+    keys.append(lambda items, at: "only" if len(items) == 1 and isinstance(items[0], Decision) else None)
+    pairing = Pairing(len(old), len(new))
+    for key in keys:
+        pairing.by(partial(key, old), partial(key, new))
+    for before, after, _ in pairing.in_order():
+        yield None if before is None else old[before], None if after is None else new[after]
+
+
+def _tables(part: object) -> list[Table]:
+    logic = part.logic if isinstance(part, Decision | KnowledgeModel) else None
+    return [box for box in boxes(logic) if isinstance(box, Table)]
+
+
+def _add_tables(comparison: Comparison, name: str, old: list[Table], new: list[Table]) -> None:
+    count = max(len(old), len(new))
+    for at in range(count):
+        was, now = (tables[at] if at < len(tables) else NO_TABLE for tables in (old, new))
+        if was != now:
+            parts, table = compare_tables(name if count == 1 else f"{name}, table {at + 1}", was, now)
+            comparison.parts.extend(parts)
+            if table.rules:
+                comparison.tables.append(table)

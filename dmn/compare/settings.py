@@ -1,0 +1,100 @@
+"""A part's settings as labelled texts. Every field counts unless it is named here, so a new one cannot go unseen."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+
+from msgspec import Struct, structs
+
+from dmn.compare.changes import Difference
+from dmn.document import Decision, Service, Table
+
+_LABELS = {
+    "allowed": "allowed values",
+    "approvals": "people who must approve",
+    "expression": "reads",
+    "requires": "linked to",
+    "text": "formula",
+}
+# These say nothing about what a model does.
+_ELSEWHERE = {"id", "kept", "retyped"}
+_POLICIES = {
+    "UNIQUE": "only one rule may match",
+    "FIRST": "first matching rule wins",
+    "PRIORITY": "highest priority wins",
+    "ANY": "all matching rules must agree",
+    "COLLECT": "all matching rules count",
+    "RULE ORDER": "all matching rules, in order",
+    "OUTPUT ORDER": "all matching rules, by priority",
+}
+_SPACES = re.compile(r'("(?:[^"\\]|\\.)*"?)|( +)')
+_PUNCTUATION = set(",<>=!()[]")
+
+
+@lru_cache(maxsize=20_000)
+def essence(text: str) -> str:
+    """A cell without what makes no difference to it."""
+    text = text.strip()
+    if text == "-":
+        return ""
+    if "//" in text or "/*" in text:
+        return text
+
+    def tidy(match: re.Match[str]) -> str:
+        if match[1]:
+            return match[1]
+        # Between two signs a space can matter: `< =` is not `<=`.
+        return "" if (text[match.start() - 1] in _PUNCTUATION) != (text[match.end()] in _PUNCTUATION) else " "
+
+    return _SPACES.sub(tidy, text)
+
+
+def settings(part: Struct | None, names: Mapping[str, str]) -> dict[str, str]:
+    """`names` holds the name of each id. With names, the columns and rules of tables are left to `compare_tables`."""
+    return dict(_flat(part, "", names)) if part else {}
+
+
+def differences(old: Mapping[str, str], new: Mapping[str, str]) -> list[Difference]:
+    return [
+        Difference(label, old.get(label, ""), new.get(label, ""))
+        for label in {**old, **new}
+        if old.get(label, "") != new.get(label, "")
+    ]
+
+
+def _flat(value: object, label: str, names: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    def below(word: object) -> str:
+        return f"{label} › {word}" if label else str(word)
+
+    match value:
+        case Table() if names:
+            policy = f"{value.hit_policy} {value.aggregation or ''}".strip()
+            yield below("hit policy"), f"{_POLICIES[value.hit_policy]} ({policy})"
+            yield below("table's type"), value.type
+        case Struct():
+            if kind := value.__struct_config__.tag:
+                yield below("kind"), str(kind)
+            for field, item in structs.asdict(value).items():
+                if field in _ELSEWHERE or (item is False and field != "held"):
+                    continue
+                word = _LABELS.get(field, field.replace("_", " "))
+                if field == "aliases":
+                    item = {alias: names.get(id, id) for alias, id in item.items()}
+                elif field == "requires" or (isinstance(value, Service) and isinstance(item, list)):
+                    linked = [names.get(id, id) for id in item]
+                    item = ", ".join(sorted(linked) if field == "requires" else linked)
+                elif field == "type" and kind:
+                    word = "value's type"
+                yield from _flat(
+                    item, label if field == "logic" and isinstance(value, Decision) else below(word), names
+                )
+        case dict():
+            for key, item in value.items():
+                yield from _flat(item, below(key), names)
+        case list():
+            for number, item in enumerate(value, 1):
+                yield from _flat(item, below(number), names)
+        case bool():
+            yield label, "yes" if value else "no"
+        case str() | int():
+            yield label, str(value)

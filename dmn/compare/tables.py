@@ -1,0 +1,143 @@
+"""Two tables: their columns, and then their rules."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Literal, NamedTuple
+
+from dmn.compare.changes import Cell, ColumnChange, Kind, PartChange, RuleChange, TableChange
+from dmn.compare.pairing import Pairing
+from dmn.compare.settings import differences, essence, settings
+from dmn.document import Input, Output, Rule, Table
+
+type Row = tuple[str, ...]
+
+# Stands on the side that lacks a table.
+NO_TABLE = Table(id="")
+
+
+class Slot(NamedTuple):
+    """A column, with its position on each side."""
+
+    column: ColumnChange
+    old: int | None
+    new: int | None
+
+
+def compare_tables(name: str, old: Table, new: Table) -> tuple[list[PartChange], TableChange]:
+    parts: list[PartChange] = []
+    slots = _columns(name, "input", old, new, parts) + _columns(name, "output", old, new, parts)
+    slots.append(Slot(ColumnChange("Reason", "reason", "same"), 0, 0))
+    aligned = all(slot.old == slot.new for slot in slots)
+    rules, unchanged = [], 0
+    for before, after, moved in _pair_rules(old.rules, new.rules, slots, aligned).in_order():
+        was, now = None if before is None else old.rules[before], None if after is None else new.rules[after]
+        cells = [] if aligned and was == now and not moved else [_cell(slot, was, now) for slot in slots]
+        changed = any(cell.changed for cell in cells)
+        if was and now and not changed and not moved:
+            unchanged += 1
+        elif rule := now or was:
+            kind: Kind = "added" if not was else "removed" if not now else "changed" if changed else "moved"
+            rules.append(RuleChange(rule.id, kind, _number(before), _number(after), moved, cells))
+    return parts, TableChange(name, [slot.column for slot in slots], rules, unchanged)
+
+
+def _number(position: int | None) -> int | None:
+    return None if position is None else position + 1
+
+
+def _text(rule: Rule, role: str, position: int) -> str:
+    cells = rule.when if role == "input" else rule.then if role == "output" else [rule.reason]
+    return cells[position] if position < len(cells) else ""
+
+
+def _cell(slot: Slot, old: Rule | None, new: Rule | None) -> Cell:
+    role = slot.column.role
+    before = None if old is None or slot.old is None else _text(old, role, slot.old)
+    after = None if new is None or slot.new is None else _text(new, role, slot.new)
+    return Cell(before, after, bool(old and new) and essence(before or "") != essence(after or ""))
+
+
+def _columns(
+    name: str, role: Literal["input", "output"], old: Table, new: Table, parts: list[PartChange]
+) -> list[Slot]:
+    def of(table: Table) -> Sequence[Input | Output]:
+        return table.inputs if role == "input" else table.outputs
+
+    def named(table: Table, at: int) -> str:
+        column = of(table)[at]
+        return (column.expression if isinstance(column, Input) else column.name).strip()
+
+    keys: list[Callable[[Table, int], str | Row]] = [
+        lambda table, at: (of(table)[at].id, named(table, at)),
+        named,
+        lambda table, at: (of(table)[at].label or named(table, at)).casefold().replace("_", " "),
+        lambda table, at: of(table)[at].id,
+        lambda table, at: tuple(essence(_text(rule, role, at)) for rule in table.rules) or "",
+        lambda table, at: "the only result" if role == "output" and len(table.outputs) == 1 else "",
+    ]
+    pairing = Pairing(len(of(old)), len(of(new)))
+    for key in keys:
+        pairing.by(partial(key, old), partial(key, new))
+    slots = []
+    for before, after, moved in pairing.in_order():
+        was, now = None if before is None else of(old)[before], None if after is None else of(new)[after]
+        table, at = (old, before or 0) if after is None else (new, after)
+        title = of(table)[at].label or named(table, at) or ("Condition" if role == "input" else "Result")
+        found = differences(settings(was, {}), settings(now, {}))
+        kind: Kind = (
+            "added" if not was else "removed" if not now else "changed" if found else "moved" if moved else "same"
+        )
+        # A whole table that comes or goes needs no word on each of its columns.
+        if kind != "same" and old is not NO_TABLE and new is not NO_TABLE:
+            parts.append(PartChange("column", f"{title} of {name}", kind, found))
+        slots.append(Slot(ColumnChange(title, role, kind), before, after))
+    return slots
+
+
+def _pair_rules(old: list[Rule], new: list[Rule], slots: list[Slot], aligned: bool) -> Pairing:
+    pairing = Pairing(len(old), len(new))
+    if aligned:
+        positions = {rule.id: at for at, rule in enumerate(old)}
+        for at, rule in enumerate(new):
+            if (was := positions.get(rule.id, -1)) in pairing.old_left and old[was] == rule:
+                pairing.join(was, at)
+    shared = [(slot.column.role, slot.old, slot.new) for slot in slots if slot.old is not None and slot.new is not None]
+    inputs = sum(role == "input" for role, _, _ in shared)
+    before = cache(lambda at: tuple(essence(_text(old[at], role, column)) for role, column, _ in shared))
+    after = cache(lambda at: tuple(essence(_text(new[at], role, column)) for role, _, column in shared))
+
+    def by(key: Callable[[Row], Row | str]) -> None:
+        pairing.by(lambda at: key(before(at)), lambda at: key(after(at)))
+
+    pairing.by(lambda at: (old[at].id, before(at)), lambda at: (new[at].id, after(at)))
+    by(lambda row: row if len(row) > 1 else "")
+    old_ids = {rule.id for rule in old}
+    renumbered = any(old[was].id != new[at].id and new[at].id in old_ids for at, was in pairing.old_of.items())
+    if not renumbered:
+        pairing.by(lambda at: old[at].id, lambda at: new[at].id)
+        if any(old[was].id == new[at].id for at, was in pairing.old_of.items()):
+            # The ids have lasted, so a rule with a new one is new, unless it tests just what a removed one did.
+            by(lambda row: row[:inputs] or "")
+            return pairing
+    by(lambda row: row[:-1] or "")
+    by(lambda row: row[:inputs] or "")
+    _pair_neighbours(pairing, before, after)
+    by(lambda row: row[-1])
+    return pairing
+
+
+def _pair_neighbours(pairing: Pairing, before: Callable[[int], Row], after: Callable[[int], Row]) -> None:
+    """Pairs a rule with the likest of the few that stood in its place, if half of what they say is the same."""
+    last = -1
+    for new in list(pairing.new_left):
+        last = pairing.old_of.get(new - 1, last)
+        near = [old for old in range(last + 1, last + 9) if old in pairing.old_left]
+        likeness, old = max(((_likeness(before(old), after(new)), -old) for old in near), default=(0, 0))
+        following = new + 1 in pairing.new_left and near and _likeness(before(-old), after(new + 1)) > likeness
+        if likeness >= 0.5 and not following:
+            pairing.join(-old, new)
+
+
+def _likeness(old: Row, new: Row) -> float:
+    said = [was == now for was, now in zip(old, new, strict=True) if was or now]
+    return sum(said) / len(said) if said else 0
