@@ -39,6 +39,11 @@ def draft_model(ruleset: RuleSet) -> dmn.Model:
     return _drafted(ruleset.draft)[0]
 
 
+def content_model(content: str) -> dmn.Model:
+    """Any other stored content, such as a submission's."""
+    return _drafted(content)[0]
+
+
 def reference_key(model: dmn.Model) -> str:
     """Tools have no query, so they take the reference among the facts, under a name that no fact has."""
     key = "request_reference"

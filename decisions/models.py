@@ -42,6 +42,13 @@ class RuleSet(models.Model):
     edited_at = models.DateTimeField(default=timezone.now)
     edited_by = models.ForeignKey(Account, models.PROTECT, related_name="+")
     live = models.OneToOneField("Version", models.PROTECT, null=True, related_name="+")
+    # Set while it is retired, when `live` is empty.
+    retired_at = models.DateTimeField(null=True)
+    # Whose edits in the draft are still unpublished: by account id, the last revision that each saved.
+    editors = models.JSONField(default=dict)
+    # Whether content needs a submitter and a different reviewer, and who has asked to lift that.
+    two_people = models.BooleanField(default=False)
+    lift_asked_by = models.ForeignKey(Account, models.PROTECT, null=True, related_name="+")
     # The JSON form of dmn.Definitions. It is the last column, because SQLite reads a row from its start.
     draft = models.TextField()
 
@@ -62,6 +69,15 @@ class RuleSet(models.Model):
     def has_changes(self) -> bool:
         return self.live is None or self.live.digest != self.draft_digest
 
+    @property
+    def latest(self) -> Version | None:
+        """What new content is measured against: the live version or, once retired, the one that was."""
+        return self.live or self.versions.defer("content", "signature").order_by("number").last()
+
+    @property
+    def open_submissions(self) -> models.QuerySet[Submission]:
+        return self.submissions.filter(status__in=Submission.OPEN).order_by("id")
+
 
 class Version(models.Model):
     """A frozen, numbered copy of a draft."""
@@ -72,6 +88,8 @@ class Version(models.Model):
     note = models.TextField(blank=True)
     published_at = models.DateTimeField(default=timezone.now)
     published_by = models.ForeignKey(Account, models.PROTECT, related_name="+")
+    # The number of the version that this one rolls back to.
+    restores = models.PositiveIntegerField(null=True)
     # What callers need to know, so that describing the API compiles nothing: see decisions.compiled.signature_of.
     signature = ExactJSONField()
     content = models.TextField()
@@ -85,10 +103,82 @@ class Version(models.Model):
         return f"{self.ruleset}, version {self.number}"
 
 
+class SubmissionManager(models.Manager["Submission"]):
+    def get_queryset(self) -> models.QuerySet[Submission]:
+        return super().get_queryset().select_related("submitted_by", "reviewed_by").defer("content")
+
+
+class Submission(models.Model):
+    """Frozen content on its way to being a version. It changes only while its rule set is locked."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending", "Waits for review"
+        SCHEDULED = "scheduled"
+        PUBLISHED = "published"
+        RETURNED = "returned", "Sent back"
+        WITHDRAWN = "withdrawn"
+        FAILED = "failed", "Not published when due"
+
+    OPEN = (Status.PENDING, Status.SCHEDULED)
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    ruleset = models.ForeignKey(RuleSet, models.PROTECT, related_name="submissions")
+    status = models.CharField(max_length=10, choices=Status.choices, default=Status.PENDING)
+    note = models.TextField(blank=True)
+    submitted_at = models.DateTimeField(default=timezone.now)
+    submitted_by = models.ForeignKey(Account, models.PROTECT, related_name="+")
+    # Where the content comes from: a revision of the draft, with the ids of its editors, or an old version.
+    revision = models.PositiveIntegerField(null=True)
+    editors = models.JSONField(default=list)
+    restores = models.PositiveIntegerField(null=True)
+
+    reviewed_at = models.DateTimeField(null=True)
+    reviewed_by = models.ForeignKey(Account, models.PROTECT, null=True, related_name="+")
+    comment = models.TextField(blank=True)
+    # The version that the reviewer compared it with, or 0. A schedule holds only while that is the latest.
+    base = models.PositiveIntegerField(null=True)
+    publish_at = models.DateTimeField(null=True)
+    # The number of the version that it became.
+    version = models.PositiveIntegerField(null=True)
+
+    digest = models.CharField(max_length=64)
+    content = models.TextField()
+
+    objects = SubmissionManager()
+
+    class Meta:
+        indexes = [models.Index(fields=["status", "publish_at"])]
+        constraints = [
+            models.UniqueConstraint(fields=["ruleset"], condition=models.Q(status="scheduled"), name="one_schedule")
+        ]
+
+    def __str__(self) -> str:
+        return f"the rollback to version {self.restores}" if self.restores else f"the submission by {self.submitted_by}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("submission", args=[self.ruleset.slug, self.id])
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in self.OPEN
+
+    def involves(self, account: Account) -> bool:
+        """Whether they had a hand in it, and so cannot be its second person."""
+        return account.pk == self.submitted_by_id or account.pk in self.editors
+
+
 class RecordQuerySet(models.QuerySet["Record"]):
     def visible_to(self, account: Account) -> RecordQuerySet:
         rows = self.select_related("caller", "ruleset", "approval").defer("ruleset__draft")
         return rows if account.may(*RULE_READERS) else rows.filter(caller=account)
+
+    def with_outcome_for(self, account: Account) -> RecordQuerySet:
+        """Those whose outcome they may see: `Record.shows_outcome_to` as a query.
+
+        Whatever filters or counts by result or rule starts here, since a count tells as much as the outcome itself.
+        """
+        unheld = models.Q(approval=None)
+        return self.filter(unheld if account.is_agent else unheld | ~models.Q(caller=account))
 
 
 class Record(models.Model):

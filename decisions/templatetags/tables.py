@@ -16,7 +16,7 @@ register = template.Library()
 
 FOLD = 100
 MAX_CELLS = 250_000
-_SIGNS = {"added": "+", "removed": "−", "changed": "±", "moved": "↕"}
+_SIGNS = {"added": "+", "removed": "\N{MINUS SIGN}", "changed": "±", "moved": "↕"}
 
 
 @lru_cache(maxsize=4096)

@@ -64,7 +64,7 @@ def differences(old: Mapping[str, str], new: Mapping[str, str]) -> list[Differen
 
 def _flat(value: object, label: str, names: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     def below(word: object) -> str:
-        return f"{label} › {word}" if label else str(word)
+        return f"{label} / {word}" if label else str(word)
 
     match value:
         case Table() if names:
