@@ -17,7 +17,7 @@ class FiredRule(msgspec.Struct, frozen=True, gc=False):
     decision: str
 
 
-class Outcome(msgspec.Struct, frozen=True):
+class Outcome(msgspec.Struct, frozen=True, gc=False):
     """With `errors`, the result is None, and `rules` and `values` show how far the call came.
 
     `matched` is False only if the decision is a table that matched no rule and has no default.

@@ -20,16 +20,22 @@ def references(tree: syntax.Node | syntax.Tests) -> dict[str, Use]:
     found = {name.name: Use.FILTER for name in feel.free_names(tree)}
     found |= {name.name: Use.READ for name in feel.free_names(tree, filters=False)}
     for node in feel.walk(tree):
-        if isinstance(node, syntax.Call) and isinstance(node.function, syntax.Name):
-            if node.function.name in feel.BUILTINS:
-                found.setdefault(node.function.name, Use.CALL)
+        match node:
+            case syntax.Call(syntax.Name(name)) if name in feel.BUILTINS:
+                found.setdefault(name, Use.CALL)
     return found
 
 
-def path_of(node: syntax.Node) -> tuple[str, ...]:
-    """The names in `order.customer.age`, or nothing if the node is more than such a path."""
+def split_path(node: syntax.Node) -> tuple[syntax.Node, tuple[str, ...]]:
+    """`order.customer.age` as the node for `order`, and the names of the fields."""
     fields: list[str] = []
     while isinstance(node, syntax.Path):
         fields.append(node.name)
         node = node.source
-    return (node.name, *reversed(fields)) if isinstance(node, syntax.Name) else ()
+    return node, tuple(reversed(fields))
+
+
+def path_of(node: syntax.Node) -> tuple[str, ...]:
+    """The names in `order.customer.age`, or nothing if the node is more than such a path."""
+    root, fields = split_path(node)
+    return (root.name, *fields) if isinstance(root, syntax.Name) else ()

@@ -54,7 +54,7 @@ def _reader(plan: Plan, inputs: Sequence[FactSpec]) -> Callable[[Mapping[str, An
         )
         for unit, fact in zip(plan.inputs, inputs, strict=True)
     ]
-    read = Readers(strict=False).record(fields, "fact")
+    read = Readers(strict=False).facts(fields)
     if not isinstance(plan.target.source, doc.Service):
         return read
     single = {name for field in fields if _is_single(field.type.structure) for name in (field.name, field.key)}

@@ -75,7 +75,7 @@ INTEGER = NamedType("integer", feel.NUMBER, lambda value: type(value) is Decimal
 BUILT_IN: dict[str, Type] = {**feel.TYPES, "integer": INTEGER}
 
 
-def layers(kind: Type) -> Iterator[NamedType]:
+def layers(kind: Type) -> Iterator[Type]:
     """The type, the one that it narrows, and so on."""
     while isinstance(kind, NamedType):
         yield kind

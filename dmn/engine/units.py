@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from dmn import document as doc
@@ -64,9 +63,9 @@ class Module:
         self.by_id: dict[str, Unit] = {}
         self.imports: list[tuple[str, Module]] = []
 
-    def sources(self) -> Iterator[Source]:
+    def sources(self) -> list[Source]:
         model = self.definitions
-        yield from (*model.facts, *model.decisions, *model.knowledge, *model.services)
+        return [*model.facts, *model.decisions, *model.knowledge, *model.services]
 
     def site(self) -> Site:
         return Site(self.definitions, Names(types=self.types), self.report, self.prefix.removesuffix("."))

@@ -7,6 +7,9 @@ import msgspec
 from dmn.errors import Error
 from dmn.limits import MAX_FAULTS
 
+# The path to a part of a value, and a sentence that lacks only that part's name.
+type Flaw = tuple[tuple[str | int, ...], str]
+
 
 class Fault(msgspec.Struct, frozen=True):
     """`pointer` is an RFC 6901 pointer into the facts, such as `/amount`."""
@@ -22,16 +25,16 @@ class InvalidFacts(Error):
 
 
 class Misfit(Exception):
-    """Faults of one value. Each is the path to a part of it, and a sentence that lacks only that part's name."""
+    """All that is wrong with one value."""
 
-    def __init__(self, *faults: tuple[tuple[str | int, ...], str]) -> None:
+    def __init__(self, *faults: Flaw) -> None:
         self.faults = faults
 
     @classmethod
     def of(cls, predicate: str) -> "Misfit":
         return cls(((), predicate))
 
-    def under(self, key: str | int) -> list[tuple[tuple[str | int, ...], str]]:
+    def under(self, key: str | int) -> list[Flaw]:
         return [((key, *path), predicate) for path, predicate in self.faults]
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from dmn import feel
 from dmn.engine.types import Allowed, OpenContext, base_name, constraints, description_of, enumeration
-from dmn.facts.readers import TEMPORAL, field_keys
+from dmn.facts.readers import field_keys
+from dmn.facts.scalars import TEMPORAL
 from dmn.feel import ContextType, ListType, Type, Value
 from dmn.feel.numbers import is_whole
 
@@ -19,6 +20,7 @@ _FORMATS = {"date": "date", "time": "time", "date and time": "date-time"}
 _FORMATS |= {name: "duration" for name in TEMPORAL if "duration" in name}
 # Types that refer to each other can spell out to a size that doubles with each level.
 _MAX_FIELDS = 2_000
+_HUGE = Decimal("1e308")
 
 
 def plain_json(value: Value) -> Any:
@@ -29,9 +31,6 @@ def plain_json(value: Value) -> Any:
     if type(data) is list:
         return [plain_json(item) for item in data]
     return {key: plain_json(item) for key, item in data.items()} if type(data) is dict else data
-
-
-_HUGE = Decimal("1e308")
 
 
 class SchemaWriter:

@@ -11,7 +11,8 @@ from dmn.engine.types import base_name, description_of, enumeration
 from dmn.engine.units import Unit
 from dmn.errors import Error
 from dmn.facts.faults import InvalidFacts, Misfit, fault
-from dmn.facts.readers import TEMPORAL, Field, Readers, key_of
+from dmn.facts.readers import Field, Readers, key_of
+from dmn.facts.scalars import TEMPORAL
 from dmn.facts.schema import Schema, SchemaWriter, plain_json
 from dmn.feel import Names, Scope, Type, Value
 
@@ -96,17 +97,16 @@ class Signature:
         self.facts = list(facts)
         self.result_type = result
         self._families = families
-        self._read = Readers(strict=True).record([fact.as_field() for fact in facts], "fact")
+        self._read = Readers(strict=True).facts([fact.as_field() for fact in facts])
 
     def read(self, raw: dict[str, Any]) -> dict[str, Value]:
         """Decoded JSON as FEEL values by DMN name, defaults included. Raises `InvalidFacts`, with every fault."""
         if not isinstance(raw, dict):
             raise InvalidFacts([fault((), "must be one JSON object, with a member for each fact.")])
         try:
-            values: dict[str, Value] = self._read(raw)
+            return self._read(raw)
         except Misfit as misfit:
             raise InvalidFacts([fault(*one) for one in misfit.faults]) from None
-        return values
 
     def facts_schema(self) -> Schema:
         writer = SchemaWriter(result=False)

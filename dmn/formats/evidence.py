@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from dmn import feel
-from dmn.engine.references import path_of
+from dmn.engine.references import split_path
 from dmn.feel import syntax as s
 
 type Path = tuple[str, ...]
@@ -88,13 +88,10 @@ class _Gatherer:
                 self._inspect(node)
 
     def _clues(self, node: s.Node) -> Clues | None:
-        root, fields = node, []
-        while isinstance(root, s.Path):
-            root, fields = root.source, [root.name, *fields]
+        root, fields = split_path(node)
         if isinstance(root, s.Input) or (isinstance(root, s.Name) and root.name == self.variable):
             return self.paths[(*self.column, *fields)] if self.column else None
-        path = path_of(node)
-        return self.paths[path] if path and path[0] in self.names else None
+        return self.paths[(root.name, *fields)] if isinstance(root, s.Name) and root.name in self.names else None
 
     def _note(self, node: s.Node, kind: str) -> None:
         if (clues := self._clues(node)) and kind:

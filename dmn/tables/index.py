@@ -7,7 +7,6 @@ into blocks with a limited number of bounds, and memory stays linear.
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
-from operator import xor
 from typing import NamedTuple
 
 from dmn.feel import Value
@@ -15,7 +14,7 @@ from dmn.feel.temporal import Temporal
 from dmn.tables.sets import EVERYTHING, ValueSet
 
 BLOCK_RULES = 16_384
-BLOCK_BOUNDS = 2_048
+BLOCK_BOUNDS = 10_000  # in all columns together, which makes at most 2.7 kB for each rule
 
 type Lookup = Callable[[Value], int]
 
@@ -25,9 +24,12 @@ class Unlike(Exception):
 
 
 class Block(NamedTuple):
-    """Bit 0 stands for the rule at `start`. `lookups` pairs a column's position with its index."""
+    """The rules before `end`, the first of them as the highest bit, which Python finds at no cost.
 
-    start: int
+    `lookups` pairs a column's position with its index. The cheap ones come first, since they may settle it.
+    """
+
+    end: int
     everyone: int
     lookups: tuple[tuple[int, Lookup], ...]
 
@@ -36,10 +38,11 @@ def build_blocks(columns: Sequence[Sequence[ValueSet]], count: int) -> list[Bloc
     """Each column has a set for each of `count` rules, and all its sets that have a family have the same."""
     blocks = []
     for start, end in _cuts(columns, count):
-        cells = [column[start:end] for column in columns]
+        cells = [column[start:end][::-1] for column in columns]
         used = [position for position, sets in enumerate(cells) if any(one is not EVERYTHING for one in sets)]
+        used.sort(key=lambda position: next((one.family for one in cells[position] if one.family), "") != "string")
         lookups = tuple((position, _lookup(cells[position])) for position in used)
-        blocks.append(Block(start, (1 << end - start) - 1, lookups))
+        blocks.append(Block(end, (1 << end - start) - 1, lookups))
     return blocks
 
 
@@ -51,7 +54,7 @@ def _cuts(columns: Sequence[Sequence[ValueSet]], count: int) -> Iterator[tuple[i
             for interval in column[row].intervals:
                 seen.add(interval.low)
                 seen.add(interval.high)
-        if row + 1 in (count, start + BLOCK_RULES) or max(map(len, bounds), default=0) > BLOCK_BOUNDS:
+        if row + 1 in (count, start + BLOCK_RULES) or sum(map(len, bounds)) > BLOCK_BOUNDS:
             yield start, row + 1
             start, bounds = row + 1, [set() for _ in columns]
 
@@ -86,7 +89,7 @@ def _sweep(cells: Sequence[tuple[ValueSet, int]], bounds: Sequence[Value]) -> li
             flips[0 if one.low is None else slots[one.low] + (not one.low_closed)] ^= mask
             flips[-1 if one.high is None else slots[one.high] + one.high_closed] ^= mask
     # Where nothing flips, the slot shares its neighbour's integer.
-    return list(accumulate(flips[:-1], lambda mask, flip: xor(mask, flip) if flip else mask))
+    return list(accumulate(flips[:-1], lambda mask, flip: mask ^ flip if flip else mask))
 
 
 def _unlike() -> int:

@@ -60,17 +60,18 @@ def matcher(columns: Sequence[InputColumn], count: int, *, first: bool) -> Match
             values = [read(scope) for read in readers]
         found = []
         try:
-            for start, mask, lookups in blocks:
+            for end, mask, lookups in blocks:
                 for position, lookup in lookups:
                     mask &= lookup(values[position])
+                    if not mask:
+                        break
                 while mask:
-                    lowest = mask & -mask
-                    row = start + lowest.bit_length() - 1
+                    row = end - mask.bit_length()
                     if not unindexed[row] or passes(row, unindexed[row], values, scope):
                         if first:
                             return [row]
                         found.append(row)
-                    mask ^= lowest
+                    mask ^= 1 << end - row - 1
         except Unlike:
             return row_by_row(values, scope)
         return found

@@ -52,12 +52,15 @@ class CompiledTable:
         settle = policy(table, self.outputs, conclude, site)
         rules = [FiredRule(rule.id, rule.reason, site.place.decision or "") for rule in table.rules]
         single = not gives_list(table) and not aggregates(table)
+        constants = [cell.value for cell in self.outputs[0].cells] if len(self.outputs) == 1 else [None] * len(rules)
 
         def decide(scope: Scope, fired: list[FiredRule]) -> Value:
             rows = match(scope)
             if single and len(rows) == 1:
-                result = conclude(rows[0], scope)
-                fired.append(rules[rows[0]])
+                row = rows[0]
+                if (result := constants[row]) is None:
+                    result = conclude(row, scope)
+                fired.append(rules[row])
                 return result
             if not rows:
                 return self._unmatched(scope)

@@ -24,8 +24,8 @@ class Target:
         self._written: set[str] = set()
         self._numbers = count(1)
         self._valid_ids = {id: self._spare_id() for id in sorted(self._reserved) if not _XML_ID.fullmatch(id)}
-        prefixes = {prefix or None: uri for prefix, uri in self.namespaces.items()} | {"rw": OURS}
-        self.root = etree.Element(self.prefix + "definitions", nsmap={**kept.prefixes, **prefixes})
+        prefixes = {prefix or None: uri for prefix, uri in (kept.prefixes | self.namespaces | {"rw": OURS}).items()}
+        self.root = etree.Element(self.prefix + "definitions", nsmap=prefixes)
         self._restore(self.root, kept.parts.get(""))
 
     def xml_id(self, id: str) -> str:

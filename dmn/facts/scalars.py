@@ -1,0 +1,160 @@
+"""Readers of single values. A reader turns what a caller sent, never null, into a FEEL value, or raises `Misfit`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from typing import Any
+
+from dmn import feel
+from dmn.engine.types import base_name, constraints, enumeration
+from dmn.errors import Error
+from dmn.facts.faults import Misfit
+from dmn.feel import ANY, Scope, Type, Value
+from dmn.feel.numbers import is_whole
+from dmn.feel.numbers import number as to_number
+from dmn.feel.temporal import Temporal
+from dmn.feel.wording import shortened
+from dmn.limits import MAX_STRING_LENGTH, NUMBER_DIGITS
+
+type Reader = Callable[[Any], Value]
+
+TEMPORAL: dict[str, tuple[Callable[[str], Value], str]] = {
+    "date": (feel.read_date, '"2024-12-31"'),
+    "time": (feel.read_time, '"09:30:00"'),
+    "date and time": (feel.read_date_time, '"2024-12-31T09:30:00"'),
+    "days and time duration": (feel.read_duration, '"P2DT3H"'),
+    "years and months duration": (feel.read_duration, '"P1Y6M"'),
+    "duration": (feel.read_duration, '"P2DT3H"'),
+}
+_NOUNS = {
+    "Any": "any value",
+    "integer": "a whole number",
+    "boolean": "true or false",
+    "list": "an array",
+    "context": "an object",
+}
+LISTED_VALUES = 30
+EXACT_BITS = 3 * NUMBER_DIGITS
+
+
+def expectation(kind: Type) -> str:
+    """What a caller must send, such as `a number` or `one of "low", "high"`."""
+    name = base_name(kind)
+    if listed := enumeration(kind):
+        shown = [_shown(feel.to_json(value)) for value in listed[:LISTED_VALUES]]
+        return "one of " + ", ".join(shown) + (", …" if len(listed) > LISTED_VALUES else "")
+    noun = _NOUNS.get(name) or f"a {name}"
+    if name in TEMPORAL:
+        noun += f" as ISO 8601 text, like {TEMPORAL[name][1]}"
+    return noun + "".join(f" that satisfies `{shortened(allowed.text)}`" for allowed in constraints(kind))
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, Mapping | list | tuple):
+        return "an object" if isinstance(value, Mapping) else "an array"
+    if isinstance(value, str):
+        return feel.to_text(shortened(value))
+    try:
+        return shortened(feel.to_text(value))
+    except Error:
+        return "such a value"
+
+
+def wrong(value: Any, kind: Type) -> Misfit:
+    quoted = isinstance(value, str) and base_name(kind) in ("number", "integer", "boolean")
+    hint = " Send it without quotes." if quoted and re.fullmatch(r"true|false|-?[\d.]+", value) else ""
+    return Misfit.of(f"must be {expectation(kind)}, not {'the string ' * quoted}{_shown(value)}.{hint}")
+
+
+def scalar_reader(kind: Type, *, strict: bool) -> Reader:
+    """For any type but a list or a structure with fields."""
+    structure, name = kind.structure, base_name(kind)
+    if structure is feel.STRING:
+        return _string(kind)
+    if structure is feel.NUMBER:
+        return constrained(_number(kind, whole=name == "integer", exact=strict), kind)
+    return constrained(_other(kind, TEMPORAL[name][0] if name in TEMPORAL else None), kind)
+
+
+def _string(kind: Type) -> Reader:
+    checks = constraints(kind)
+    listed = frozenset(value for value in enumeration(kind) or () if type(value) is str)
+
+    def read(value: Any) -> Value:
+        if type(value) is not str:
+            if not isinstance(value, str):
+                raise wrong(value, kind)
+            value = str.__str__(value)
+        if value in listed:
+            return value
+        if len(value) > MAX_STRING_LENGTH:
+            raise Misfit.of(f"is too long: the limit is {MAX_STRING_LENGTH:,} characters.")
+        if checks and not all(check(value) for check in checks):
+            raise wrong(value, kind)
+        return value
+
+    return read
+
+
+def _number(kind: Type, *, whole: bool, exact: bool) -> Reader:
+    def read(value: Any) -> Value:
+        if type(value) is int and value.bit_length() < EXACT_BITS:
+            return Decimal(value)
+        if type(value) is bool or not isinstance(value, (Decimal, int, float)):
+            raise wrong(value, kind)
+        try:
+            number = to_number(float.__repr__(value) if isinstance(value, float) else value)
+        except Error as error:
+            raise Misfit.of(f"cannot be used. {error}") from None
+        if exact and not isinstance(value, float) and number != value:
+            raise Misfit.of(f"is too precise: a number has at most {NUMBER_DIGITS} significant digits.")
+        if whole and not is_whole(number):
+            raise wrong(value, kind)
+        return number
+
+    return read
+
+
+def _other(kind: Type, read_text: Callable[[str], Value] | None) -> Reader:
+    structure = kind.structure
+
+    def read(value: Any) -> Value:
+        if read_text and isinstance(value, str):
+            try:
+                result = read_text(value)
+            except Error:
+                raise wrong(value, kind) from None
+        else:
+            result = value if type(value) is bool or isinstance(value, Temporal) else anything(value)
+        if structure is feel.DATE_TIME and type(result) is feel.Date:
+            return result.at_midnight()
+        if structure is not ANY and not structure.conforms(result):
+            raise wrong(value, kind)
+        return result
+
+    return read
+
+
+def anything(value: Any) -> Value:
+    try:
+        result = feel.to_feel(value)
+        if type(result) is str and len(result) > MAX_STRING_LENGTH:
+            raise Misfit.of(f"is too long: the limit is {MAX_STRING_LENGTH:,} characters.")
+        return Scope({}).checked(result) if type(result) in (list, dict) else result
+    except Error as error:
+        raise Misfit.of(f"cannot be used. {error}") from None
+
+
+def constrained(read: Reader, kind: Type) -> Reader:
+    checks = constraints(kind)
+
+    def checked(value: Any) -> Value:
+        result = read(value)
+        for check in checks:
+            if not check(result):
+                raise wrong(value, kind)
+        return result
+
+    return checked if checks else read
