@@ -27,6 +27,12 @@ MAX_IMPORTS = 200  # models imported, directly or not
 MAX_PROBLEMS = 1_000  # reported for one model
 MAX_FAULTS = 100  # reported for one call's facts
 
+# Spreadsheets
+MAX_SHEET_BYTES = 32 * 1024 * 1024  # unpacked, a workbook may have MAX_FILE_BYTES
+MAX_PACKING = 100  # how many times larger a workbook may be when it is unpacked
+MAX_SHEET_CELLS = 2_000_000  # in all sheets, with each cell of a merged range
+MAX_SHEETS = 1_000  # sheets in a workbook, or tables in a sheet
+
 # Holds
 MAX_APPROVALS = 10
 MAX_HOLD_DAYS = 366
