@@ -1,8 +1,8 @@
 /** Moving about the model. */
 
 import { batch, signal } from "@preact/signals";
-import { focusGrid, resetView, reveal } from "./grid/view.ts";
-import { decision, doc, opened } from "./model/store.ts";
+import { focusGrid, reveal } from "./grid/view.ts";
+import { decision, doc, FIRST_CELL, opened, selection } from "./model/store.ts";
 import { expanded } from "./panels/Item.tsx";
 import { type Panel, panel } from "./panels/trial.ts";
 import type { Place } from "./sync/report.ts";
@@ -11,7 +11,7 @@ export const showsDiagram = signal(false);
 
 export function openDecision(id: string): void {
   batch(() => {
-    if (id !== decision.value?.id) resetView();
+    if (id !== decision.value?.id) selection.value = FIRST_CELL;
     opened.value = id;
     showsDiagram.value = false;
   });

@@ -57,5 +57,11 @@ document.addEventListener("submit", (event) => {
   }
 }, { capture: true });
 
+// A form with `<input name="zone">` reads typed times in that zone, and names it in `[data-zone]`.
+for (const input of document.querySelectorAll<HTMLInputElement>("input[name=zone]")) {
+  input.value ||= moment.resolvedOptions().timeZone;
+  for (const label of input.form!.querySelectorAll("[data-zone]")) label.textContent = input.value;
+}
+
 document.addEventListener("htmx:load", showLocalTimes);
 showLocalTimes();

@@ -14,7 +14,7 @@ def report(model: dmn.Model) -> dict[str, Any]:
     needs = {id: model.signature(id).facts for id in answering}
     facts = {fact.name: fact for specs in needs.values() for fact in specs}
     return {
-        "problems": list(dict.fromkeys(checks.problems(model) + cases.problems)),
+        "problems": checks.problems(model, cases),
         "entry": model.entry or "",
         "facts": [_parameter(fact) for fact in facts.values()],
         "needs": {id: [fact.name for fact in specs] for id, specs in needs.items()},

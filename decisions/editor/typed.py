@@ -6,6 +6,7 @@ import msgspec
 
 import dmn
 from dmn import feel, plain
+from dmn.feel.names import NO_NAMES
 
 
 class Typing(msgspec.Struct, frozen=True):
@@ -13,12 +14,13 @@ class Typing(msgspec.Struct, frozen=True):
     kind: Literal["test", "value"]
     type: str = ""
     allowed: str = ""
+    constant: bool = False
 
     def read(self, names: feel.Names) -> str:
         # The editor marks typed text with this character, and would send it back for ever.
         text = self.text.replace("\x01", "")
         reader = plain.read_test if self.kind == "test" else plain.read_value
-        return reader(text, self.type, allowed=self.allowed, names=names)
+        return reader(text, self.type, allowed=self.allowed, names=NO_NAMES if self.constant else names)
 
     def stored(self, names: feel.Names) -> str:
         """What cannot be read is kept as a text, which the engine marks. As it stands, `3/4/2027` is a division."""

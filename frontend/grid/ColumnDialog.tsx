@@ -4,7 +4,8 @@ import { useState } from "preact/hooks";
 import { fields } from "../model/columns.ts";
 import { literals, look } from "../model/display.ts";
 import { type Doc, FACT, INPUT, type Input, newId, OUTPUT, type Output, type Table } from "../model/document.ts";
-import { change, decision, doc, table } from "../model/store.ts";
+import { changeTypes } from "../model/retype.ts";
+import { decision, doc, table } from "../model/store.ts";
 import { rename } from "../sync/rename.ts";
 import { page } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
@@ -50,7 +51,7 @@ export function ConditionDialog({ id, close }: Props) {
     set({ expression, type, allowed });
   }
   function onSubmit() {
-    change((draft) => {
+    changeTypes((draft) => {
       if (isNew) draft.facts.push({ ...FACT, id: newId("fact"), name });
       const fact = draft.facts.find((fact) => fact.name === name);
       const shown = isNew ? FACT : name === opening.expression.trim() ? opening : source(name) ?? FACT;
@@ -111,7 +112,7 @@ export function ResultDialog({ id, close }: Props) {
     } catch (failure) {
       return setError((failure as Error).message);
     }
-    change((draft) => put(draft, "outputs", { ...output, name }), group);
+    changeTypes((draft) => put(draft, "outputs", { ...output, name }), group);
     reveal(activeRow.value?.rule.id, output.id);
     close();
   }

@@ -3,7 +3,7 @@ import { showMenu } from "../widgets/Menu.tsx";
 import { beginEdit, CellInput, endEdit } from "./CellInput.tsx";
 import { columnCommands, editColumn, filterCommands, ruleCommands } from "./commands.ts";
 import { cellElement, mountGrid } from "./revogrid.ts";
-import { active, columns, focusGrid, range, rows, select } from "./view.ts";
+import { active, columns, focusGrid, range, rowCount, rows, select } from "./view.ts";
 
 /** What lies under the pointer. A header has only one of the two coordinates. */
 function target(event: Event): { x?: number; y?: number } {
@@ -15,30 +15,22 @@ function target(event: Event): { x?: number; y?: number } {
   };
 }
 
+/** A left click on a cell is RevoGrid's. Headers and right clicks are handled here, before it sees them. */
 function onMouseDown(event: MouseEvent): void {
   endEdit();
+  focusGrid();
   const { x, y } = target(event);
+  const onCell = x !== undefined && y !== undefined;
+  if ((x === undefined && y === undefined) || (onCell && event.button === 0)) return;
+  if ((event.target as Element).closest(".resizable")) return;
+  event.preventDefault();
   const now = range.value;
-  const inside = (x === undefined || (now.x <= x && x <= now.x1)) && (y === undefined || (now.y <= y && y <= now.y1));
-  if (x !== undefined || y !== undefined) event.preventDefault();
-  focusGrid();
-  if ((event.target as Element).closest(".resizable") || (event.button === 2 && inside)) return;
-  const from = event.shiftKey ? active.value : { x: x ?? 0, y: y ?? 0 };
-  if (x !== undefined && y !== undefined) {
-    if (event.button === 2) select({ x, y });
-  } else if (y !== undefined) {
-    select({ x: columns.value.length - 1, y: from.y }, { x: 0, y });
-  } else if (x !== undefined) {
-    select({ x: from.x, y: rows.value.length - 1 }, { x, y: 0 });
-  }
-}
-
-/** RevoGrid leaves an event alone once its default is prevented, so a left click on a cell must reach it untouched. */
-function beforeGrid(event: MouseEvent): void {
-  const { x, y } = target(event);
-  if (event.button !== 0 || x === undefined || y === undefined) return onMouseDown(event);
-  endEdit();
-  focusGrid();
+  const last = { x: columns.value.length - 1, y: rows.value.length - 1 };
+  const area = { x: x ?? 0, x1: x ?? last.x, y: y ?? 0, y1: y ?? last.y };
+  const inside = now.x <= area.x && area.x1 <= now.x1 && now.y <= area.y && area.y1 <= now.y1;
+  if (event.button === 2 && inside) return;
+  const from = event.shiftKey ? active.value : area;
+  select({ x: x === undefined ? 0 : from.x, y: y === undefined ? 0 : from.y }, { x: area.x1, y: area.y1 }, false);
 }
 
 function onDblClick(event: MouseEvent): void {
@@ -65,12 +57,14 @@ export function Grid() {
   }
 
   return (
-    <div class="grid" onContextMenu={onContextMenu}>
+    <div class="grid" style={{ "--rows": rowCount.value }} onContextMenu={onContextMenu}>
       <CellInput />
       <div
         class="grid-host"
         ref={host}
-        onMouseDownCapture={beforeGrid}
+        onMouseDownCapture={onMouseDown}
+        onMouseUp={({ button }) => button === 0 && focusGrid()}
+        onKeyDown={({ key }) => key !== "Tab" && key !== "Shift" && focusGrid()}
         onTouchStartCapture={() => endEdit()}
         onDblClick={onDblClick}
       />

@@ -73,5 +73,5 @@ function example(role: string, type: string): string {
   if (role === "then") return "A value, or = and a formula";
   if (type === "number" || type === "integer") return "Such as 5, > 10 or 10 - 20";
   if (type === "date") return "Such as before 2027-04-01";
-  return type === "boolean" ? "Blank means either" : "Commas part several values";
+  return type === "boolean" ? "Blank means either" : "Such as gold, silver";
 }

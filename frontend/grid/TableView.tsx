@@ -4,6 +4,7 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { TYPED } from "../model/display.ts";
 import { tableToWire } from "../model/document.ts";
 import { decision, names, notice, table } from "../model/store.ts";
+import type { Problem } from "../sync/report.ts";
 import { page } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
 import { Faults, Field } from "../widgets/fields.tsx";
@@ -79,6 +80,21 @@ function FilterNote() {
   );
 }
 
+/** Typing that could not be read is kept as a text. Why it could not be read tells more than that it is a text. */
+function useCellProblems(): Problem[] {
+  const rule = view.activeRow.value?.rule;
+  const { id, role, type, title } = view.activeColumn.value;
+  const problems = rule ? problemsOf(rule.id, id) : [];
+  const text = problems[0]?.code === "type_mismatch" ? /^"([^"\\]*)"$/.exec(rule!.cells[id])?.[1] : undefined;
+  const item = { text, type, kind: role === "when" ? "test" : "value" };
+  const reply = useReply<{ error?: string }>(
+    "preview",
+    text && { item, subject: title, names: names.value } || undefined,
+    0,
+  );
+  return reply?.error ? [{ ...problems[0], message: reply.error, hint: "" }] : problems;
+}
+
 function Sentence() {
   const row = view.activeRow.value;
   const column = view.activeColumn.value.id;
@@ -89,7 +105,7 @@ function Sentence() {
     names: names.value,
   };
   const reply = useReply<{ sentence: string }>("sentence", question || undefined, 80);
-  const problems = row ? [...problemsOf(row.rule.id, column), ...problemsOf(row.rule.id)] : [];
+  const problems = [...useCellProblems(), ...row ? problemsOf(row.rule.id) : []];
   return (
     <div class="sentence" tabIndex={0} role="group" aria-label="The selected rule in words">
       <Faults problems={[...problems, ...problemsOf("", column)]} />
@@ -97,6 +113,7 @@ function Sentence() {
         ? (
           <p>
             <strong>Rule {row.index + 1}.</strong> <span id="sentence">{reply?.sentence}</span>{" "}
+            <span class="muted">{row.rule.reason}</span>{" "}
             {unreached.value.has(row.rule.id) && <span class="badge">No test case reaches it</span>}
           </p>
         )

@@ -3,7 +3,7 @@
 import { cellText, type Column } from "../model/columns.ts";
 import { TYPED, typed } from "../model/display.ts";
 import { ANY, newId, type Rule, type Table } from "../model/document.ts";
-import { changeDecision, notice, type Point, table } from "../model/store.ts";
+import { changeDecision, doc, notice, type Point, table } from "../model/store.ts";
 import {
   active,
   columns,
@@ -99,7 +99,7 @@ export function paste(block: string[][]): void {
   const tiles = (x1 - x + 1) % width === 0 && (y1 - y + 1) % height === 0;
   const area = tiles ? range.value : { x, y, x1: x + width - 1, y1: y + height - 1 };
   write(area, (at, column) => asTyped(block[(at.y - y) % height][(at.x - x) % width] ?? "", column));
-  select({ x, y }, { x: area.x1, y: Math.min(area.y1, rows.value.length - 1) });
+  select({ x, y }, { x: area.x1, y: Math.min(area.y1, rows.value.length - 1) }, false);
 }
 
 function insertRules(added: Rule[], where: "above" | "below" | "end"): void {
@@ -183,4 +183,6 @@ export function deleteColumns(): void {
     })
   );
   select({ x: range.value.x, y: active.value.y });
+  const fact = doc.value.facts.find(({ name }) => inputs.some((input) => !stays(input) && input.expression === name));
+  if (fact) notice.value = `“${fact.name}” is still a fact that callers send. You can remove it under Facts.`;
 }

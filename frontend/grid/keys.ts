@@ -39,11 +39,11 @@ export function handleKey(event: KeyboardEvent): boolean {
     case "Backspace":
       return clear(), true;
     case "Ctrl+A":
-      return select({ x: 0, y: 0 }, last), true;
+      return select({ x: 0, y: 0 }, last, false), true;
     case "Shift+ ":
-      return select({ x: 0, y: range.value.y }, { x: last.x, y: range.value.y1 }), true;
+      return select({ x: 0, y: range.value.y }, { x: last.x, y: range.value.y1 }, false), true;
     case "Ctrl+ ":
-      return select({ x: range.value.x, y: 0 }, { x: range.value.x1, y: last.y }), true;
+      return select({ x: range.value.x, y: 0 }, { x: range.value.x1, y: last.y }, false), true;
     case "Enter":
       return select({ x: runStart(), y: y + 1 }), true;
     case "Shift+Enter":

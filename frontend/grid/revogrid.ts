@@ -3,7 +3,7 @@
 import { computed, effect, signal, untracked } from "@preact/signals";
 import { defineCustomElements, setNonce } from "@revolist/revogrid/loader";
 import type {} from "@revolist/revogrid";
-import type { Point } from "../model/store.ts";
+import { type Point, selection } from "../model/store.ts";
 import { nonce, page } from "../sync/server.ts";
 import { fill } from "./edits.ts";
 import { byRule, fired, unreached } from "./marks.ts";
@@ -13,7 +13,7 @@ import { active, columns, head, type Range, range, rowCount, rows, search, selec
 setNonce(nonce);
 defineCustomElements();
 
-const GUTTER = rowHeaders.size! + 16;
+const GUTTER = rowHeaders.size! + 12;
 const widths = new Map<string, number>();
 const layout = computed(() => JSON.stringify(columns.value));
 
@@ -85,8 +85,7 @@ export function mountGrid(host: HTMLElement): () => void {
       if (ready.value) grid.setCellsFocus(active.value, head.value);
     }),
     effect(() => {
-      JSON.parse(headKey.value);
-      if (ready.value) untracked(() => scrollTo(grid, head.value));
+      if (ready.value && !selection.value.still) untracked(() => scrollTo(grid, head.value));
     }),
   ];
   host.append(grid);
@@ -98,8 +97,6 @@ export function mountGrid(host: HTMLElement): () => void {
   };
 }
 
-const headKey = computed(() => JSON.stringify(head.value));
-
 /** RevoGrid gives a range by its corners. The active cell stays where the drag began. */
 function selectRange({ x, y, x1, y1 }: Range): void {
   const from = { x: active.value.x === x1 ? x1 : x, y: active.value.y === y1 ? y1 : y };
@@ -110,7 +107,8 @@ function selectRange({ x, y, x1, y1 }: Range): void {
 function gridColumns(spare: number) {
   return columns.value.map((column, x) => {
     const natural = naturalWidth(column);
-    const size = widths.get(column.id) ?? (column.role === "reason" ? Math.max(natural, spare) : natural);
+    const size = widths.get(column.id) ??
+      (column.role === "reason" ? (spare < natural ? 2 * natural : spare) : natural);
     spare -= size;
     return gridColumn(column, x, size);
   });
@@ -140,8 +138,10 @@ function describe(grid: HTMLElement): void {
   set("revogr-viewport-scroll.rgCol", {
     "role": "grid",
     "aria-label": "Rules",
+    "tabindex": 0,
     "aria-rowcount": rowCount.peek() + 1,
     "aria-colcount": columns.peek().length,
   });
+  set(".rgCol .vertical-inner", { "role": "rowgroup", "tabindex": 0 });
   set(".rgCol .actual-rgRow", { "role": "row", "aria-rowindex": 1 });
 }

@@ -14,7 +14,7 @@ const startsGroup = (x: number) => x > 0 && columns.value[x - 1]?.role !== colum
 
 function lookOf(y: number, column: Column) {
   const row = rows.value[y];
-  if (!row) return { text: column.id === columns.value[0].id ? "Type here to add a rule" : "", form: "blank" };
+  if (!row) return { text: column.id === columns.value[0].id ? "New rule…" : "", form: "blank" };
   const text = cellText(row.rule, column);
   if (column.role === "reason") return { text, form: "plain" };
   const shown = look(text, column.type);
@@ -25,7 +25,7 @@ function lookOf(y: number, column: Column) {
 export function naturalWidth(column: Column): number {
   const lengths = rows.value.slice(0, 50).map((_, y) => lookOf(y, column).text.length);
   const most = Math.max(column.title.length + 1, typeName(column.type).length + 6, ...lengths);
-  return column.role === "reason" ? 240 : Math.min(Math.max(104, most * 7.6 + 26), 300);
+  return column.role === "reason" ? 150 : Math.min(Math.max(104, most * 7.6 + 26), 300);
 }
 
 export function gridColumn(column: Column, x: number, size: number): ColumnRegular {

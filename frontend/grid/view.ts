@@ -4,7 +4,7 @@ import { computed, signal } from "@preact/signals";
 import { cellText, type Column, columnsOf } from "../model/columns.ts";
 import { look } from "../model/display.ts";
 import type { Rule } from "../model/document.ts";
-import { doc, FIRST_CELL, type Point, selection, table } from "../model/store.ts";
+import { decision, doc, type Point, selection, table } from "../model/store.ts";
 import { page } from "../sync/server.ts";
 
 export interface Row {
@@ -42,8 +42,9 @@ export type Range = typeof range.value;
 export const selectedRows = computed(() => rows.value.slice(range.value.y, range.value.y1 + 1));
 export const selectedColumns = computed(() => columns.value.slice(range.value.x, range.value.x1 + 1));
 
-export function select(anchor: Point, head = anchor): void {
-  selection.value = { anchor: within(anchor), head: within(head) };
+/** The view follows the head, unless a whole row or column is taken: its far end is of no interest. */
+export function select(anchor: Point, head = anchor, follow = true): void {
+  selection.value = { anchor: within(anchor), head: within(head), still: !follow };
 }
 
 export function focusGrid(): void {
@@ -61,11 +62,12 @@ export function showAll(): void {
   select({ x: active.value.x, y: index });
 }
 
-export function resetView(): void {
+// Ids of rules mean nothing in another table, however it came to be opened.
+const shown = computed(() => decision.value?.id);
+shown.subscribe(() => {
   filter.value = { label: "", hidden: new Set() };
   search.value = "";
-  selection.value = FIRST_CELL;
-}
+});
 
 /** Selects a cell by ids, dropping a filter that hides it. */
 export function reveal(rule?: string, column?: string): void {

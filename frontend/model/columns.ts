@@ -10,7 +10,7 @@ export interface Column {
   allowed: string;
 }
 
-export const REASON: Column = { id: "(reason)", role: "reason", title: "Reason", type: "", allowed: "" };
+export const REASON: Column = { id: "(reason)", role: "reason", title: "Reason given", type: "", allowed: "" };
 
 export const TYPES: Record<string, string> = {
   "string": "Text",

@@ -18,6 +18,8 @@ export interface Point {
 export interface Selection {
   anchor: Point;
   head: Point;
+  /** The view stays where it is. */
+  still?: boolean;
 }
 
 interface Step {

@@ -16,6 +16,8 @@ export interface Typing {
   kind: "test" | "value";
   type: string;
   allowed: string;
+  /** It can use no names, so a word is text even where a fact is called the same. */
+  constant: boolean;
 }
 
 type Read = (typing: Typing) => string | undefined;
@@ -26,20 +28,21 @@ export function typingsIn(doc: Doc): Typing[] {
   return [...found.values()];
 }
 
-export const typingKey = ({ text, kind, type, allowed }: Typing) => JSON.stringify([text, kind, type, allowed]);
+export const typingKey = (typing: Typing) => JSON.stringify(typing);
 
 /** The document with each typed text replaced by what `read` gives for it, if it gives anything. */
 export function withFeel(doc: Doc, read: Read): Doc {
-  const feel = (text: string | undefined, kind: Typing["kind"], owner = { type: "", allowed: "" }) => {
+  const feel = (text: string | undefined, kind: Typing["kind"], owner = { type: "", allowed: "" }, constant = true) => {
     if (!text?.startsWith(TYPED)) return undefined;
     const { type, allowed } = resolved({ type: owner.type, allowed: owner.allowed }, doc);
-    return read({ text: text.slice(1), kind, type, allowed: allowed.startsWith(TYPED) ? "" : allowed });
+    return read({ text: text.slice(1), kind, type, constant, allowed: allowed.startsWith(TYPED) ? "" : allowed });
   };
   const joined = (text: string, join: (clauses: Clause[]) => string) => {
     if (!text.startsWith(TYPED)) return text;
     return join((JSON.parse(text.slice(1)) as Clause[]).map((clause) => ({
       ...clause,
-      value: feel(clause.value, clause.operator === "in" ? "test" : "value", clause.subject) ?? clause.value,
+      value: feel(clause.value, clause.operator === "in" ? "test" : "value", clause.subject, join === resultOf) ??
+        clause.value,
     })));
   };
   const limits = (part: { type: string; allowed: string; default?: string }, type = part.type) => {
@@ -66,7 +69,7 @@ export function withFeel(doc: Doc, read: Read): Doc {
       // The plain rules are read, and the draft is touched only to write: a proxy for each rule would be slow.
       logic.rules.forEach(({ cells }, y) => {
         for (const column of columns) {
-          const text = feel(cells[column.id], column.role === "when" ? "test" : "value", column);
+          const text = feel(cells[column.id], column.role === "when" ? "test" : "value", column, false);
           if (text === undefined) continue;
           if (text === (column.role === "when" ? ANY : "")) delete target.rules[y].cells[column.id];
           else target.rules[y].cells[column.id] = text;

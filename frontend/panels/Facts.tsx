@@ -1,5 +1,6 @@
 import { typeName } from "../model/columns.ts";
 import { FACT, type Fact, isTable, newId } from "../model/document.ts";
+import { changeTypes } from "../model/retype.ts";
 import { change, doc, names } from "../model/store.ts";
 import { rename } from "../sync/rename.ts";
 import { problemsAt } from "../sync/report.ts";
@@ -35,7 +36,7 @@ function FactItem({ fact }: { fact: Fact }) {
     change((draft) => Object.assign(draft.facts.find((f) => f.id === id)!, changes), id + Object.keys(changes));
 
   function setType(to: string) {
-    change((draft) => {
+    changeTypes((draft) => {
       draft.facts.find((f) => f.id === id)!.type = to;
       for (const { logic } of draft.decisions) {
         if (!isTable(logic)) continue;

@@ -36,7 +36,9 @@ export function PanelTabs() {
             onClick={() => panel.value = open ? undefined : name as Panel}
           >
             {title}
-            {problems.length > 0 && <span class={`badge ${worst(problems)}`}>{problems.length}</span>}
+            {problems.length > 0 && (
+              <span class={`badge ${worst(problems)}`}>{name === "problems" ? problems.length : "!"}</span>
+            )}
           </button>
         );
       })}

@@ -18,11 +18,11 @@ const store = createStore("rulewright", "unsaved");
 const warn = (error: unknown) => console.warn("Unsaved work cannot be kept in this browser.", error);
 
 export function keep(base: Doc, mine: Doc): Promise<void> {
-  return base === mine ? discard(key) : set(key, { key, base, mine }, store).catch(warn);
+  return set(key, { key, base, mine }, store).catch(warn);
 }
 
-export function discard(key: string): Promise<void> {
-  return del(key, store).catch(warn);
+export function discard(entry = key): Promise<void> {
+  return del(entry, store).catch(warn);
 }
 
 /** What other tabs left unsaved, oldest first. */

@@ -2,29 +2,38 @@
 
 import { doc } from "../model/store.ts";
 import { keep } from "./backup.ts";
+import { renaming } from "./rename.ts";
 import { base, sync, unsaved } from "./saving.ts";
 import { root } from "./server.ts";
+
+const pending = () => unsaved.value || renaming;
+
+async function finish(): Promise<boolean> {
+  // The name's own field reports a refusal.
+  await renaming?.catch(() => {});
+  return sync();
+}
 
 export function guardLeaving(): void {
   document.addEventListener("click", async (event) => {
     const link = (event.target as Element).closest<HTMLAnchorElement>("a[href]");
-    if (!link || link.target || event.ctrlKey || event.metaKey || !unsaved.value) return;
+    if (!link || link.target || event.ctrlKey || event.metaKey || !pending()) return;
     event.preventDefault();
-    await sync();
+    await finish();
     location.assign(link.href);
   });
 
   document.addEventListener("submit", async (event) => {
     const form = event.target as HTMLFormElement;
-    if (root.contains(form) || event.defaultPrevented || !unsaved.value) return;
+    if (root.contains(form) || event.defaultPrevented || !pending()) return;
     event.preventDefault();
-    if (await sync()) form.requestSubmit(event.submitter);
+    if (await finish()) form.requestSubmit(event.submitter);
   });
 
   addEventListener("beforeunload", (event) => {
     // An input puts its text into the document when it loses the focus.
     (document.activeElement as HTMLElement | null)?.blur();
-    if (!unsaved.value) return;
+    if (!pending()) return;
     keep(base.value.doc, doc.value);
     event.preventDefault();
   });

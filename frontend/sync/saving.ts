@@ -22,6 +22,7 @@ export interface Question {
 }
 
 const SAVE_AFTER_MS = 400;
+const KEEP_AFTER_MS = 100;
 const POLL_MS = 3000;
 
 /** The server's draft, as last seen. */
@@ -32,16 +33,16 @@ export const question = signal<Question | undefined>(undefined);
 
 let running: Promise<void> = Promise.resolve();
 let timer: ReturnType<typeof setTimeout>;
+let keeping: ReturnType<typeof setTimeout>;
 /** A save whose reply never came. It may have been stored all the same. */
 let unconfirmed: Doc | undefined;
 
 export function startSaving(): void {
   if (!page.readonly) running = recover();
-  let keeping: ReturnType<typeof setTimeout>;
   effect(() => {
     const [saved, mine] = [base.value.doc, doc.value];
     clearTimeout(keeping);
-    keeping = setTimeout(() => backup.keep(saved, mine), saved === mine ? 0 : 100);
+    if (saved !== mine) keeping = setTimeout(() => backup.keep(saved, mine), KEEP_AFTER_MS);
     schedule(saved === mine ? POLL_MS : SAVE_AFTER_MS);
   });
   addEventListener("online", () => sync());
@@ -66,6 +67,8 @@ async function round(): Promise<void> {
   try {
     if (unsaved.value) await save();
     else if (!document.hidden) await takeIn(await call<Reply>(`draft?revision=${base.value.revision}`));
+    // A backup that outlived its save could one day bring back a change that has since been taken back.
+    if (!unsaved.value) await backup.discard();
     failure.value = undefined;
   } catch (error) {
     failure.value = error instanceof Failure ? error : new Failure("refused", String(error));

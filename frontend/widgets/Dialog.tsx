@@ -16,9 +16,14 @@ export function Dialog({ title, action, onSubmit, onCancel, closesOnly, children
   const id = useId();
   useLayoutEffect(() => {
     const element = dialog.current!;
+    const opener = document.activeElement as HTMLElement;
     element.showModal();
-    // Closing gives the focus back to where it was.
-    return () => element.close();
+    return () => {
+      element.close();
+      // Closing gives the focus back, but not the caret, and a text field without one takes no typing.
+      opener.blur();
+      opener.focus({ preventScroll: true });
+    };
   }, []);
   const dismissed = () => onCancel ? onCancel() : dialog.current?.isConnected && dialog.current.showModal();
   return (

@@ -1,10 +1,10 @@
 /** Form controls that write to the document as one types. */
 
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { typeName, TYPES } from "../model/columns.ts";
 import { choicesOf, editable, look, typed } from "../model/display.ts";
-import { names } from "../model/store.ts";
+import { names, notice } from "../model/store.ts";
 import type { Problem } from "../sync/report.ts";
 import { useDrafting, useOwn } from "./hooks.ts";
 
@@ -85,6 +85,7 @@ export function Value(props: Control & { type: string; allowed?: string; many?: 
 export function Name({ value, label, rename }: { value: string; label?: string; rename(name: string): Promise<void> }) {
   const [own, setOwn] = useState<string | undefined>(undefined);
   const [error, setError] = useState("");
+  const input = useRef<HTMLInputElement>(null);
   useDrafting(own !== undefined && !error);
   async function commit(name: string) {
     try {
@@ -92,19 +93,22 @@ export function Name({ value, label, rename }: { value: string; label?: string; 
       setOwn(undefined);
       setError("");
     } catch (failure) {
-      setError((failure as Error).message);
+      const { message } = failure as Error;
+      if (input.current?.isConnected) setError(message);
+      else notice.value = `“${value}” was not renamed. ${message}`;
     }
   }
   return (
     <>
       <input
+        ref={input}
         value={own ?? value}
         aria-label={label}
         aria-invalid={Boolean(error)}
         data-own-undo={own}
         onInput={(event) => setOwn(event.currentTarget.value)}
-        onChange={(event) => commit(event.currentTarget.value)}
-        onBlur={() => own === value && commit(value)}
+        onKeyDown={(event) => event.key === "Enter" && (event.preventDefault(), commit(event.currentTarget.value))}
+        onBlur={({ currentTarget }) => own !== undefined && commit(currentTarget.value)}
       />
       {error && <span class="fault error" role="alert">{error}</span>}
     </>

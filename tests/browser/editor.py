@@ -33,6 +33,8 @@ class Editor:
         return self.page.locator(".rgCol .rgHeaderCell").filter(has=self.page.get_by_text(column, exact=True))
 
     def cell(self, rule, column):
+        # The grid draws a change of columns a frame later.
+        self.page.evaluate("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
         x = self.header(column).get_attribute("data-rgcol")
         return self.page.locator(f'{CELLS}[data-rgrow="{rule - 1}"][data-rgcol="{x}"]')
 
@@ -101,10 +103,7 @@ class Editor:
 
 
 def new_editor(page, slug, definitions):
-    """Makes a rule set with this draft, and opens it."""
-    page.goto("/new-ruleset/")
-    page.get_by_label("Name").fill(slug)
-    page.get_by_role("button", name="Create").click()
-    page.wait_for_url(f"**/rulesets/{slug}/")
-    page.goto("about:blank")
+    """Makes a rule set with this draft, and opens it. `page` is any page of someone who is signed in."""
+    token = page.locator("[name=csrfmiddlewaretoken]").first.input_value()
+    page.request.post("/new-ruleset/", form={"name": slug, "csrfmiddlewaretoken": token}, max_redirects=0)
     return Editor(page, slug).put(definitions).open()

@@ -1,0 +1,147 @@
+"""Nothing is lost: to a second editor, a lapsed sign-in, a dropped connection or a closed tab."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from dmn.document import Context, Decision, Entry, Hold, LiteralExpression
+from tests.browser.editor import Editor, new_editor
+from tests.browser.models import discounts
+
+HOLDS = [Hold(when="amount > 1", reason="First"), Hold(when="amount > 2", reason="Second")]
+
+
+@pytest.fixture
+def mine(sign_in, slug):
+    return new_editor(sign_in("editor"), slug, discounts(holds=HOLDS))
+
+
+@pytest.fixture
+def theirs(mine, sign_in):
+    return Editor(sign_in("editor2"), mine.slug).open()
+
+
+def cut_off(editor):
+    editor.page.context.set_offline(True)
+
+
+def reconnect(editor):
+    editor.page.context.set_offline(False)
+
+
+def stuck(editor):
+    expect(editor.page.locator("#save-status")).to_have_attribute("data-state", "unsaved")
+
+
+def test_changes_that_do_not_collide_merge_and_undo_spares_the_other(mine, theirs):
+    cut_off(mine)
+    mine.set_cell(2, "amount", "1 - 2")
+    mine.tab("holds").get_by_role("button", name="Second").click()
+    mine.panel.get_by_label("Approved by").select_option("2")
+    stuck(mine)
+    theirs.set_cell(2, "percent", "11")
+    theirs.select(2, "amount")
+    for keys in ("Alt+Shift+ArrowUp", "Alt+Shift+ArrowLeft"):
+        theirs.keys.press(keys)
+    theirs.tab("holds").get_by_role("button", name="First").click()
+    theirs.panel.get_by_role("button", name="Remove this hold").click()
+    theirs.saved()
+    reconnect(mine)
+    assert mine.rules()[0] == ["[1..2]", '"silver"', "-", "11"]
+    assert mine.draft().holds == [Hold(when="amount > 2", reason="Second", approvals=2)]
+    expect(theirs.cell(1, "amount")).to_have_text("1 to 2")
+    for _ in range(2):
+        mine.page.get_by_role("button", name="Undo").click()
+    assert mine.rules()[0] == ["-", '"silver"', "-", "11"]
+    assert mine.draft().holds == HOLDS[1:]
+
+
+def test_collisions_are_put_to_the_user(mine, theirs):
+    cut_off(mine)
+    mine.set_cell(1, "percent", "21")
+    mine.set_cell(2, "percent", "12")
+    mine.set_cell(1, "day", "2027-01-01")
+    theirs.set_cell(1, "percent", "22")
+    theirs.select(2, "day")
+    theirs.menu("Rule", "Delete rule")
+    theirs.menu("Column", "Delete column")
+    theirs.saved()
+    reconnect(mine)
+    expect(mine.dialog.get_by_role("group")).to_have_count(3)
+    mine.keys.press("Escape")
+    mine.dialog.get_by_role("button", name="All yours").click()
+    mine.dialog.get_by_role("group", name="Discount, rule 1, percent").get_by_label("Theirs: 22").check()
+    mine.dialog.get_by_role("button", name="Keep these").click()
+    assert mine.rules() == [
+        ['"gold"', "> 100", 'date("2027-01-01")', "22"],
+        ['"silver"', "-", "-", "12"],
+        ["-", "-", "-", "0"],
+    ]
+
+
+def test_a_cell_that_is_open_does_not_overwrite_a_save_made_meanwhile(mine, theirs):
+    mine.select(1, "percent")
+    mine.keys.type("21")
+    theirs.set_cell(1, "percent", "22")
+    theirs.saved()
+    with mine.page.expect_response(lambda response: "draft?revision" in response.url):
+        mine.keys.press("Control+s")
+    mine.keys.press("Enter")
+    expect(mine.dialog).to_contain_text("Theirs: 22")
+
+
+def test_a_lapsed_sign_in(mine, server):
+    mine.page.context.clear_cookies()
+    mine.set_cell(1, "tier", "bronze")
+    stuck(mine)
+    with mine.page.context.expect_page() as opened:
+        mine.page.get_by_role("link", name="Sign in again").click()
+    opened.value.get_by_label("Name").fill("editor")
+    opened.value.get_by_label("Password").fill(server.password("editor"))
+    opened.value.get_by_role("button", name="Sign in").click()
+    assert mine.rules()[0][0] == '"bronze"'
+
+
+def test_a_closed_tab(mine, theirs):
+    cut_off(mine)
+    mine.set_cell(1, "tier", "bronze")
+    stuck(mine)
+    theirs.set_cell(2, "percent", "11")
+    theirs.saved()
+    context = mine.page.context
+    mine.page.close()
+    context.set_offline(False)
+    again = Editor(context.new_page(), mine.slug).open()
+    expect(again.page.get_by_text("have been restored")).to_be_visible()
+    assert again.rules()[:2] == [['"bronze"', "> 100", "-", "20"], ['"silver"', "-", "-", "11"]]
+    assert again.draft().holds == HOLDS
+
+
+def test_a_save_whose_reply_is_lost_does_not_collide_with_the_next(mine):
+    mine.page.route("**/editor/draft", lambda route: (route.fetch(), route.abort()), times=1)
+    mine.set_cell(1, "percent", "21")
+    stuck(mine)
+    mine.set_cell(1, "percent", "23")
+    assert mine.rules()[0][3] == "23"
+
+
+def test_publish_waits_for_the_last_keystroke(mine):
+    mine.select(1, "percent")
+    mine.keys.type("33")
+    mine.page.locator("#publish").click()
+    expect(mine.page).to_have_url(re.compile("/publish/$"))
+    assert mine.open().rules()[0][3] == "33"
+
+
+def test_what_the_editor_does_not_know_is_kept(sign_in, slug):
+    model = discounts(kept={"note": {"x": [1, 2.5]}}, entry="discount")
+    boxed = Context(id="c", entries=[Entry(name="half", logic=LiteralExpression(id="h", text="amount / 2"))])
+    model.decisions.append(Decision(id="boxed", name="Boxed", logic=boxed))
+    rules = model.decisions[0].logic.rules
+    rules[1].when[1], rules[2].when = "", ["-"]
+    editor = new_editor(sign_in("author"), slug, model)
+    editor.set_cell(1, "percent", "21")
+    rules[0].then = ["21"]
+    assert editor.draft() == model
+    expect(editor.show("Boxed").page.locator(".boxed").first).to_contain_text("amount / 2")
