@@ -23,6 +23,7 @@ MAX_FILE_BYTES = 128 * 1024 * 1024  # a model with all that it imports
 MAX_XML_ELEMENTS = 4_000_000
 MAX_RULES = 200_000  # in one table
 MAX_COLUMNS = 500  # in one table
+MAX_ENTRIES = 1_000  # in one boxed context
 MAX_IMPORTS = 200  # models imported, directly or not
 MAX_PROBLEMS = 1_000  # reported for one model
 MAX_FAULTS = 100  # reported for one call's facts

@@ -33,14 +33,14 @@ class Model:
     def __init__(self, definitions: doc.Definitions) -> None:
         self.definitions = definitions
         self.tables: dict[str, CompiledTable] = {}
-        self._functions = Scope({})
+        self.functions = Scope({})
         self._runners: dict[str | None, Runner] = {}
         self._signatures: dict[Unit | None, Signature] = {}
         modules = modules_of(definitions)
         self._root = modules[0]
         self.units = [unit for module in modules for unit in module.units]
         for module in modules:
-            Linker(module, self._functions, self.tables).compile()
+            Linker(module, self.functions, self.tables).compile()
             check_names(module)
             check_ids(module)
         check_retyped(self._root)
@@ -53,9 +53,10 @@ class Model:
         self.entry_choices = [unit.id for unit in top_decisions(self._root.units)]
         self.entry = self._choose_entry(Site(definitions, Names(), settings))
         self._compile_conditions(settings)
-        problems = [problem for module in modules for problem in module.report.problems]
-        problems += [problem for unit in self.units for problem in (*unit.report.problems, *unit.remarks)]
-        problems = list(dict.fromkeys(problems + settings.problems))
+        reports = [module.report for module in modules]
+        reports += [kind.report for module in modules for kind in module.own_types.values()]
+        reports += [*(unit.report for unit in self.units), settings]
+        problems = dict.fromkeys(problem for report in reports for problem in (*report.problems, *report.remarks))
         self.problems: list[Problem] = sorted(problems, key=lambda one: one.severity != "error")[:MAX_PROBLEMS]
 
     def evaluate(self, facts: Mapping[str, Any], decision: str | None = None, now: datetime | None = None) -> Outcome:
@@ -94,6 +95,7 @@ class Model:
         variables: dict[str, Type | None] = {fact.name: fact.feel_type for fact in self._facts.values()}
         variables["result"] = self._result_type(self._target(None)) if self.entry else None
         names = Names(variables, fields=self._root.fields(), types=self._root.types)
+        self.hold_names = names
         site = Site(self.definitions, names, report)
         self._holds = compile_holds(self.definitions.holds, site)
         self._held_on = {unit for unit, fact in self._facts.items() if fact.name in report.uses}
@@ -123,7 +125,7 @@ class Model:
             plan = self.plan(decision)
         except Error as error:
             return failing([Problem(code=error.code, message=error.message, hint=error.hint, place=Place())])
-        made = runner(plan, self._inputs(plan), self.tables.get(plan.target.id), self._functions)
+        made = runner(plan, self._inputs(plan), self.tables.get(plan.target.id), self.functions)
         return self._runners.setdefault(decision, made)
 
     def _sign(self, target: Unit | None) -> Signature:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from dmn import document as doc
 from dmn import feel
 from dmn.engine.graph import Plan
-from dmn.engine.logic import compile_logic, fitted, function_parts
+from dmn.engine.logic import compile_logic, cost, fitted, function_parts
 from dmn.engine.references import Use
 from dmn.engine.site import FIRED, Site
 from dmn.engine.types import layers, resolve
@@ -63,7 +63,9 @@ class Linker:
         types = {name: _alias_type(alias) for name, alias in aliases.items()}
         site = unit.site(self.names.extended(types) if types else self.names)
         decide = self._logic(unit, decision.logic, site)
-        bindings = [bound for bound in self._link(unit, decision.requires, aliases) if _is_indirect(bound)]
+        linked = self._link(unit, decision.requires, aliases)
+        unit.names, unit.bindings = site.names, {bound.name: (bound.unit, bound.output) for bound in linked}
+        bindings = [bound for bound in linked if _is_indirect(bound)]
         if not bindings:
             return decide
 
@@ -118,7 +120,9 @@ class Linker:
             if other is None or (unit.is_function and not other.is_function):
                 continue
             doubtful = use is Use.CALL or (use is Use.FILTER and (other is unit or name in self.field_names))
-            if not doubtful or other.is_function or other in declared:
+            if use is Use.FILTER and doubtful and isinstance(other.source, doc.Fact) and other.key == name:
+                unit.links[other] = None  # it is there for items that lack the field, but a call may leave it out
+            elif not doubtful or other.is_function or other in declared:
                 unit.links[other] = None
                 unit.reads.add(other)
                 bindings.append(aliases.get(name) or Binding(name, other))
@@ -132,7 +136,7 @@ class Linker:
         declared = unit.type if unit.type is not ANY else resolve(logic.type, site)
         parameters, body, returns = function_parts(logic, site, declared)
         bindings = [bound for bound in self._link(unit, knowledge.requires, {}) if _is_indirect(bound)]
-        functions, steps = self.functions, _cost(logic)
+        functions, steps = self.functions, cost(logic)
 
         def call(arguments: dict[str, Value], caller: Scope) -> Value:
             caller.spend(steps)
@@ -175,25 +179,11 @@ def _service_body(unit: Unit, functions: Scope, site: Site) -> Callable[[dict[st
         plan = plans[0]
         for fact in plan.needed.difference(unit.given):
             raise site.failure(Error("missing_fact", f"The service needs `{fact.key}`, which is not among its inputs."))
-        caller.spend(sum(_cost(step.source.logic) for step in plan.order if isinstance(step.source, doc.Decision)))
+        caller.spend(sum(cost(step.source.logic) for step in plan.order if isinstance(step.source, doc.Decision)))
         variables = {other.key: arguments[other.source.name] for other in unit.given}
         return plan.run(Scope(variables, None, functions, caller.budget), caller.get(FIRED, []), {})
 
     return call
-
-
-def _cost(logic: doc.Logic | None) -> int:
-    """About the steps that one run of the logic takes, apart from its loops and calls, which count their own."""
-    match logic:
-        case doc.LiteralExpression():
-            return 1 + len(logic.text) // 4
-        case doc.Table():
-            return 4 + sum(len(text) for rule in logic.rules[:1] for text in rule.then) // 4
-        case doc.Function() | doc.Loop():
-            return _cost(logic.body)
-        case doc.Context():
-            return sum(_cost(entry.logic) for entry in logic.entries)
-    return 4
 
 
 def _is_indirect(binding: Binding) -> bool:

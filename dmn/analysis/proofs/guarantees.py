@@ -1,0 +1,83 @@
+"""Each guarantee, proved for all valid facts or refuted with an example."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+import msgspec
+
+from dmn import feel
+from dmn.analysis.proofs.claims import Answer, Breaks
+from dmn.analysis.proofs.prover import Prover
+from dmn.analysis.proofs.witness import Call
+from dmn.errors import Place
+from dmn.feel.wording import shortened
+from dmn.model import Model
+
+
+class Verdict(msgspec.Struct, frozen=True, kw_only=True):
+    """`guarantee` is a position from 0, and `message` one or more sentences that name it.
+
+    A refuted one has an `example`, as JSON data by key, with the `rules` that fire for it. `place` is what lies beyond
+    the prover.
+    """
+
+    guarantee: int
+    name: str
+    status: Literal["proved", "refuted", "not_proved"]
+    message: str
+    example: dict[str, Any] | None = None
+    now: datetime | None = None
+    rules: list[str] = []
+    place: Place | None = None
+
+
+def prove_guarantees(model: Model, *, seconds: float = 20) -> list[Verdict]:
+    """One verdict for each guarantee, in order."""
+    count = len(model.definitions.guarantees)
+    if model.entry is None or any(problem.severity == "error" for problem in model.problems):
+        reason = "Mend the model's problems first." if model.entry else "Choose the decision that answers a call."
+        return [_verdict(model, index, Answer("unknown", reason=reason)) for index in range(count)]
+    with Prover(model, seconds=seconds) as prover:
+        verdicts = []
+        for index in range(count):
+            # A hard one must leave some time for those after it.
+            share = prover.seconds_left / min(count - index, 2)
+            verdicts.append(_verdict(model, index, prover.find(Breaks(index), seconds=share)))
+        return verdicts
+
+
+def _verdict(model: Model, index: int, answer: Answer) -> Verdict:
+    name = model.definitions.guarantees[index].name
+    title = f"The guarantee “{shortened(name)}”" if name else f"Guarantee {index + 1}"
+    if answer.status == "none":
+        return Verdict(guarantee=index, name=name, status="proved", message=f"{title} is proved for all valid facts.")
+    if answer.example is None:
+        message = f"{title} is not proved. {answer.reason}"
+        return Verdict(guarantee=index, name=name, status="not_proved", message=message, place=answer.place)
+    call = Call(model, answer.example, answer.now)
+    return Verdict(
+        guarantee=index,
+        name=name,
+        status="refuted",
+        message=f"{title} does not hold. {_breach(call, index, answer)}",
+        example=answer.example,
+        now=answer.now,
+        rules=[rule.id for rule in call.outcome.rules],
+    )
+
+
+def _breach(call: Call, index: int, answer: Answer) -> str:
+    when = call.model.definitions.guarantees[index].when
+    if call.outcome.errors:
+        text = f"For the example, the call fails. {call.outcome.errors[0]}"
+    elif call.condition(when) is not True:
+        text = f"For the example, its condition `{shortened(when)}` fails."
+    else:
+        result = f"the result is `{shortened(feel.to_text(call.outcome.result))}`"
+        text = f"For the example, {result if call.outcome.matched else 'no rule matches'}, and "
+        text += "it is held." if call.holds else "it is not held."
+    if answer.now:
+        text += f" That is when the clock shows {answer.now:%Y-%m-%d %H:%M} UTC."
+    if answer.rounded:
+        text += " This comes of rounding to 34 digits: leave some room at the bound, or narrow the allowed values."
+    return text

@@ -1,0 +1,151 @@
+"""Judges a claim for given facts, with the real evaluator. No example leaves the prover without passing here."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from dmn import feel
+from dmn.analysis.proofs import claims as c
+from dmn.engine.linker import Linker
+from dmn.engine.site import FIRED
+from dmn.engine.units import Unit
+from dmn.errors import Error
+from dmn.facts.readers import Readers
+from dmn.facts.signature import FactSpec, describe
+from dmn.feel import Scope, Value
+from dmn.model import Model
+from dmn.tables.table import CompiledTable
+
+FAILED = object()
+
+
+def all_facts(model: Model) -> list[FactSpec]:
+    """The facts of a call, and then those that only decisions beside the entry decision read."""
+    facts = {fact.id: fact for fact in model.signature().facts}
+    for unit in model.units:
+        for other in unit.links:
+            if other.id not in facts and other.decide is None and not other.is_function:
+                facts[other.id] = describe(other)
+    return list(facts.values())
+
+
+class Call:
+    """One model, run on JSON data. Raises `Misfit` if the facts are not valid."""
+
+    def __init__(self, model: Model, example: Mapping[str, Any], now: datetime | None) -> None:
+        self.model, self.now = model, now
+        needed = {fact.key for fact in model.signature().facts} | example.keys()
+        fields = [fact.as_field() for fact in all_facts(model) if fact.key in needed]
+        self.facts: dict[str, Value] = Readers(strict=True).record(fields, "fact")(example)
+        self.outcome = model.evaluate(self.facts, now=now)
+        self.holds = [] if self.outcome.errors else model.holds(self.facts, self.outcome.result, now)
+
+    @cached_property
+    def demands(self) -> dict[str, int]:
+        """The approvals that each queue must give."""
+        return {hold.queue: hold.approvals for hold in sorted(self.holds, key=lambda hold: hold.approvals)}
+
+    def condition(self, text: str) -> Value:
+        """The value of a guarantee's condition, or `FAILED`."""
+        names = self.model.condition_names.extended({"held": feel.BOOLEAN})
+        scope = Scope({**self.facts, "result": self.outcome.result, "held": bool(self.holds)}, self.now)
+        try:
+            return feel.truth(feel.compile_expression(feel.parse(text, names), names)(scope))
+        except Error:
+            return FAILED
+
+    def scope_of(self, decision: str) -> Scope | None:
+        """What a decision's logic sees, or None if a decision before it fails."""
+        plan = self.model.plan(decision)
+        scope = Scope({**self.facts, FIRED: []}, self.now, self.model.functions)
+        try:
+            for _, key, decide in plan.steps[:-1]:
+                scope.variables[key] = decide(scope, [])
+        except Error:
+            return None
+        bindings = Linker(plan.target.module, Scope({}), {}).bindings(plan.target)
+        return scope.child({name: bound.pick(scope.get(bound.unit.key)) for name, bound in bindings.items()})
+
+
+def is_true(claim: c.Claim, calls: Sequence[Call]) -> bool:
+    call = calls[claim.side]
+    outcome = call.outcome
+    match claim:
+        case c.AllOf(parts):
+            return all(is_true(part, calls) for part in parts)
+        case c.AnyOf(parts):
+            return any(is_true(part, calls) for part in parts)
+        case c.Not(part):
+            return not is_true(part, calls)
+        case c.Says(text):
+            return call.condition(text) is True
+        case c.Breaks(index):
+            guarantee = call.model.definitions.guarantees[index]
+            when = call.condition(guarantee.when)
+            return not outcome.errors if when is FAILED else when is True and call.condition(guarantee.then) is not True
+        case c.Fails(None):
+            return bool(outcome.errors)
+        case c.Fails(str(decision)):
+            return bool(call.scope_of(decision) and call.model.evaluate(call.facts, decision, call.now).errors)
+        case c.Held(index):
+            return any(index in (None, hold.index) for hold in call.holds)
+        case c.Gives(result, held):
+            return not outcome.errors and feel.same(outcome.result, result) and held in (None, bool(call.holds))
+        case c.Differs(holds):
+            one, other = calls
+            if bool(one.outcome.errors) != bool(other.outcome.errors):
+                return True
+            return not feel.same(one.outcome.result, other.outcome.result) or (holds and one.demands != other.demands)
+        case c.Fires(decision, rule):
+            own = call.model.evaluate(call.facts, decision, call.now)
+            return not own.errors and any((fired.decision, fired.id) == (decision, rule) for fired in own.rules)
+        case c.Matches() | c.NoMatch() | c.Disagree() | c.BadOutput():
+            scope = call.scope_of(claim.decision)
+            try:
+                return scope is not None and _of_table(claim, call.model.tables[claim.decision], scope)
+            except Error:
+                return False
+    raise TypeError(claim)
+
+
+def row_of(table: CompiledTable, rule: str) -> int:
+    return next(row for row, one in enumerate(table.table.rules) if one.id == rule)
+
+
+def unit_of(model: Model, id: str) -> Unit:
+    return next(unit for unit in model.units if unit.id == id)
+
+
+def _of_table(claim: c.Matches | c.NoMatch | c.Disagree | c.BadOutput, table: CompiledTable, scope: Scope) -> bool:
+    """Raises where something fails that the claim needs."""
+    values = [column.read(scope) for column in table.inputs]
+
+    def cells(row: int, only: str | None = None) -> list[bool | None]:
+        found: list[bool | None] = []
+        for column, value in zip(table.inputs, values, strict=True):
+            try:
+                found.append(only not in (None, column.id) or column.test_of(column.cells[row].text)(value, scope))
+            except Error:
+                found.append(None)
+        return found
+
+    def results(row: int) -> list[Value]:
+        return [run(scope) if run else value for value, run in (column.cells[row] for column in table.outputs)]
+
+    if isinstance(claim, c.NoMatch):
+        return all(False in cells(row) for row in range(len(table.table.rules)))
+    row = row_of(table, claim.rule)
+    if isinstance(claim, c.Matches):
+        return all(cells(row, claim.column))
+    if isinstance(claim, c.Disagree):
+        other = row_of(table, claim.other)
+        return all(cells(row)) and all(cells(other)) and not feel.same(results(row), results(other))
+    position, column = next((at, one) for at, one in enumerate(table.outputs) if one.id == claim.column)
+    text = table.table.rules[row].then[position]
+    value = column.site.compile("" if text.strip() == "-" else text)[1](scope)
+    try:
+        feel.coerce(value, column.type)
+    except Error:
+        return all(cells(row))
+    return False
