@@ -1,14 +1,13 @@
-"""What a publisher must know about a draft."""
+"""What blocks publishing, and what must be confirmed first."""
 
 import dmn
 from approvals.models import Queue
-from decisions.compiled import version_model
-from decisions.models import RuleSet
+from dmn.cases import CaseRun, run_cases
 
 
-def problems(model: dmn.Model) -> list[dmn.Problem]:
-    """The engine's problems, and those that only this server can see. Any error among them blocks publishing."""
-    found = list(model.problems)
+def problems(model: dmn.Model, cases: CaseRun | None = None) -> list[dmn.Problem]:
+    """The engine's problems, failing test cases, and what only this server can see. Any error blocks publishing."""
+    found = model.problems + (cases or run_cases(model)).problems
     definitions = model.definitions
     if model.entry is None:
         names = [f"`{decision.name}`" for decision in definitions.decisions if decision.id in model.entry_choices]
@@ -33,11 +32,8 @@ def problems(model: dmn.Model) -> list[dmn.Problem]:
     return found
 
 
-def lost_safeguards(ruleset: RuleSet, draft: dmn.Definitions) -> list[str]:
-    """The live version's holds and guarantees that the draft removes or changes."""
-    if ruleset.live is None:
-        return []
-    live = version_model(ruleset.live).definitions
+def lost_safeguards(live: dmn.Definitions, draft: dmn.Definitions) -> list[str]:
+    """The holds and guarantees that the draft removes or changes."""
     return [f"The hold when {hold.when}" for hold in live.holds if hold not in draft.holds] + [
         f"The guarantee that when {each.when}, then {each.then}"
         for each in live.guarantees

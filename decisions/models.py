@@ -1,6 +1,8 @@
 from __future__ import annotations
 
 import hashlib
+import re
+from typing import Any
 
 from django.core.validators import RegexValidator
 from django.db import models
@@ -8,6 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from access.models import Account
+from access.refusals import NotFound
 from access.roles import RULE_READERS
 from approvals.models import Approval
 from audit.fields import ExactJSONField, new_id
@@ -74,9 +77,31 @@ class RuleSet(models.Model):
         """What new content is measured against: the live version or, once retired, the one that was."""
         return self.live or self.versions.defer("content", "signature").order_by("number").last()
 
+    def version(self, number: int | str) -> Version:
+        text = str(number)
+        found = (
+            self.versions.defer("content").filter(number=text).first() if re.fullmatch(r"[0-9]{1,9}", text) else None
+        )
+        if found is None:
+            raise NotFound("no_version", f"{self} has no version {text[:20]}.")
+        return found
+
+    def version_before(self, number: int) -> Version | None:
+        return self.versions.defer("content").filter(number=number - 1).first()
+
     @property
     def open_submissions(self) -> models.QuerySet[Submission]:
         return self.submissions.filter(status__in=Submission.OPEN).order_by("id")
+
+    @property
+    def news(self) -> list[Submission]:
+        """The submissions that somebody should look at: the open ones, and the last if it came to nothing."""
+        last = self.submissions.exclude(status=Submission.Status.WITHDRAWN).order_by("id").last()
+        if last is None:
+            return []
+        overtaken = self.live and last.reviewed_at and self.live.published_at > (last.publish_at or last.reviewed_at)
+        stopped = last.status in (Submission.Status.RETURNED, Submission.Status.FAILED) and not overtaken
+        return [*self.open_submissions, *([last] if stopped else [])]
 
 
 class Version(models.Model):
@@ -157,6 +182,11 @@ class Submission(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("submission", args=[self.ruleset.slug, self.id])
+
+    @classmethod
+    def waiting(cls) -> models.Prefetch[Any]:
+        """Gives each rule set of a list its open submissions, as `waiting`."""
+        return models.Prefetch("submissions", cls.objects.filter(status__in=cls.OPEN), to_attr="waiting")
 
     @property
     def is_open(self) -> bool:

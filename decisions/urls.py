@@ -1,12 +1,19 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from decisions.views import records, rulesets, versions
+from decisions.views import imports, publishing, records, rulesets, versions
 
 one_ruleset: list[URLPattern | URLResolver] = [
     path("", include("decisions.editor.urls")),
     path("files/", rulesets.draft_files, name="files"),
+    path("files/import", imports.confirm, name="import-draft"),
     path("files/draft", rulesets.download_draft, name="download-draft"),
-    path("publish/", versions.publish, name="publish"),
+    path("publish/", publishing.publish, name="publish"),
+    path("submissions/<uuid:id>/", publishing.review, name="submission"),
+    path("versions/<int:number>/rollback/", publishing.roll_back, name="rollback"),
+    path("versions/<int:number>/to-draft", versions.copy_to_draft, name="copy-to-draft"),
+    path("versions/compare/", versions.comparison, name="compare"),
+    path("versions/two-people", versions.two_people, name="two-people"),
+    path("versions/retire", versions.retire, name="retire"),
     path("versions/", versions.history, name="versions"),
     path("versions/<int:number>/file", versions.download, name="download-version"),
 ]
@@ -14,6 +21,7 @@ one_ruleset: list[URLPattern | URLResolver] = [
 urlpatterns = [
     path("rulesets/", rulesets.index, name="rulesets"),
     path("new-ruleset/", rulesets.new, name="new-ruleset"),
+    path("new-ruleset/import", imports.confirm, name="import-new"),
     path("rulesets/<slug:slug>/", include(one_ruleset)),
     path("records/", records.index, name="records"),
     path("records/<uuid:id>/", records.detail, name="record"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db import transaction
@@ -12,6 +12,7 @@ import dmn
 from access.models import Account
 from access.refusals import Invalid, NotFound, Refusal
 from approvals.actions import holding
+from approvals.kinds import Content, Ground
 from decisions.actions.publishing import fault
 from decisions.compiled import reference_key, version_model
 from decisions.models import Record, RuleSet
@@ -28,13 +29,6 @@ class Live(NamedTuple):
     reference_key: str
 
 
-class Ground(NamedTuple):
-    reason: str
-    approvals: int
-    queue: str
-    expires_in: timedelta
-
-
 @dataclass(slots=True)
 class Judgement:
     """What the rules say to a call. Until `commit` returns, nobody may be told."""
@@ -46,10 +40,29 @@ class Judgement:
     repeat: bool = False
     refusal: Refusal | None = None
 
+    @property
+    def question(self) -> object:
+        # An absent optional fact is null, so a version that adds one does not make a retry another request.
+        facts = {name: value for name, value in self.record.facts.items() if value is not None}
+        return [self.record.ruleset.slug, facts]
+
+    @property
+    def content(self) -> Content:
+        """What an approver would be asked to approve."""
+        record, slug = self.record, self.record.ruleset.slug
+        return Content(
+            details={"ruleset": slug, "version": record.version, "facts": record.facts, "rules": record.rules},
+            handout={"result": record.result},
+            grounds=self.grounds,
+            likeness=[slug, [(rule["decision"], rule["id"]) for rule in record.rules]],
+        )
+
 
 def live(slug: str) -> Live:
     """Read on every call, so that a publish counts at once in every process."""
     ruleset = RuleSet.objects.filter(slug=slug).first() if slug.isprintable() else None
+    if ruleset and ruleset.retired_at:
+        raise NotFound("retired", f"The rule set `{slug}` is retired, and answers no calls.")
     if ruleset is None or ruleset.live is None:
         raise NotFound("no_ruleset", f"There is no published rule set `{slug}`.")
     model = version_model(ruleset.live)
@@ -114,26 +127,11 @@ def commit(judgements: Sequence[Judgement]) -> None:
 def _hold(judgement: Judgement) -> None:
     record = judgement.record
     request = holding.Request(
-        kind=KIND,
-        requester=record.caller,
-        # An absent optional fact is null, so a version that adds one does not make a retry another request.
-        question=[record.ruleset.slug, {name: value for name, value in record.facts.items() if value is not None}],
-        reference=record.reference,
+        kind=KIND, requester=record.caller, question=judgement.question, reference=record.reference
     )
     if judgement.grounds:
-        record.approval, judgement.repeat = holding.hold(
-            request,
-            title=record.ruleset.name,
-            details={
-                "ruleset": record.ruleset.slug,
-                "version": record.version,
-                "facts": record.facts,
-                "rules": record.rules,
-            },
-            handout={"result": record.result},
-            grounds=judgement.grounds,
-            alone=judgement.alone,
-        )
+        held = holding.hold(request, judgement.content, title=record.ruleset.name, alone=judgement.alone)
+        record.approval, judgement.repeat = held
     elif earlier := holding.by_reference(request):
         record.approval, judgement.repeat = earlier, True
     if record.approval:

@@ -12,6 +12,7 @@ from access.models import Account
 from access.refusals import Conflict, Invalid, NotFound, Stale
 from access.roles import Role
 from audit.actions import log
+from decisions import edits
 from decisions.models import RuleSet, digest_of
 from dmn.document import Decision, Fact, Input, Output, Rule, Table
 
@@ -23,11 +24,11 @@ def find(slug: str) -> RuleSet:
     return ruleset
 
 
-def locked(ruleset: RuleSet, revision: int | None = None) -> RuleSet:
-    """The rule set as it is now, held until the transaction ends. `revision` is the one that the actor has seen."""
+def locked(ruleset: RuleSet, *revisions: int | None) -> RuleSet:
+    """The rule set as it is now, held until the transaction ends. `revisions` are those that were seen or checked."""
     RuleSet.objects.filter(pk=ruleset.pk).select_related(None).select_for_update(no_key=True).values("pk").get()
     current = RuleSet.objects.get(pk=ruleset.pk)
-    if revision is not None and revision != current.revision:
+    if any(revision not in (None, current.revision) for revision in revisions):
         detail = f"{current.edited_by} has changed the draft since you read it. Read it again first."
         raise Stale("draft_changed", detail, revision=current.revision)
     return current
@@ -78,6 +79,7 @@ def create(slug: str, definitions: dmn.Definitions, *, actor: Account) -> RuleSe
         draft=content,
         draft_digest=digest_of(content),
         edited_by=actor,
+        editors={str(actor.pk): 1},
     )
     try:
         RuleSet._meta.get_field("slug").clean(slug, ruleset)
@@ -93,25 +95,32 @@ def create(slug: str, definitions: dmn.Definitions, *, actor: Account) -> RuleSe
     return ruleset
 
 
-@transaction.atomic
 def save_draft(
     ruleset: RuleSet, definitions: dmn.Definitions, *, actor: Account, revision: int | None = None
 ) -> RuleSet:
     """Replace the draft, and return the rule set as saved. Raises Stale if `revision` is no longer the draft's."""
     actor.require(Role.AUTHOR)
-    ruleset = locked(ruleset, revision)
     content = dmn.encode(definitions).decode()
     digest = digest_of(content)
-    if digest == ruleset.draft_digest:
-        return ruleset
-    before = {"revision": ruleset.revision, "digest": ruleset.draft_digest}
-    ruleset.name = _name(definitions, ruleset.name)
-    ruleset.draft, ruleset.draft_digest = content, digest
-    ruleset.revision += 1
-    ruleset.edited_at, ruleset.edited_by = timezone.now(), actor
-    ruleset.save()
-    after = {"revision": ruleset.revision, "digest": digest}
-    log("draft.saved", ruleset.subject, f"Edited the draft of {ruleset}", actor=actor, before=before, after=after)
+    # Comparing comes before the lock, which on SQLite stops every call's record too.
+    compared, old = RuleSet.objects.values_list("draft_digest", "draft").get(pk=ruleset.pk)
+    edit = edits.describe(old, definitions, len(content))
+    with transaction.atomic():
+        ruleset = locked(ruleset, revision)
+        if digest == ruleset.draft_digest:
+            return ruleset
+        if compared != ruleset.draft_digest:
+            edit = edits.describe(ruleset.draft, definitions, len(content))
+        before = {"revision": ruleset.revision, "digest": ruleset.draft_digest, "changes": edit.before}
+        ruleset.name = _name(definitions, ruleset.name)
+        ruleset.draft, ruleset.draft_digest = content, digest
+        ruleset.revision += 1
+        ruleset.edited_at, ruleset.edited_by = timezone.now(), actor
+        ruleset.editors = ruleset.editors | {str(actor.pk): ruleset.revision} if ruleset.has_changes else {}
+        ruleset.save()
+        after = {"revision": ruleset.revision, "digest": digest, "changes": edit.after}
+        summary = f"Edited the draft of {ruleset}: {edit.summary}"
+        log("draft.saved", ruleset.subject, summary, actor=actor, before=before, after=after)
     return ruleset
 
 
@@ -124,15 +133,19 @@ def change_draft(ruleset: RuleSet, *, actor: Account, revision: int | None = Non
 
 @transaction.atomic
 def upload(ruleset: RuleSet, definitions: dmn.Definitions, *, actor: Account, revision: int | None = None) -> RuleSet:
-    """Replace the draft with a file's content. Other tools' files know nothing of holds, which must not vanish."""
+    """Replace the draft with a file's content."""
     ruleset = locked(ruleset, revision)
-    draft = dmn.decode(ruleset.draft)
+    return save_draft(ruleset, merged(dmn.decode(ruleset.draft), definitions), actor=actor)
+
+
+def merged(draft: dmn.Definitions, definitions: dmn.Definitions) -> dmn.Definitions:
+    """What an upload makes of a draft. Other tools' files know nothing of holds, which must not vanish."""
     still_there = any(decision.id == draft.entry for decision in definitions.decisions)
-    merged = replace(
+    return replace(
         definitions,
+        name=definitions.name or draft.name,
         holds=definitions.holds or draft.holds,
         guarantees=definitions.guarantees or draft.guarantees,
         cases=definitions.cases or draft.cases,
         entry=definitions.entry or (draft.entry if still_there else ""),
     )
-    return save_draft(ruleset, merged, actor=actor)

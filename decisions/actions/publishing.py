@@ -1,18 +1,18 @@
-"""Freezing a draft as a version, and moving the pointer to it."""
+"""Making a version, and moving the pointer. Every way of publishing ends in `release`."""
 
 from django.db import transaction
-from django.db.models import Max
+from django.utils import timezone
 from msgspec.structs import replace
 
 import dmn
 from access.models import Account
-from access.refusals import Invalid
+from access.refusals import Conflict, Forbidden, Invalid, Stale
 from access.roles import Role
 from audit.actions import log
-from decisions import checks
 from decisions.actions.drafts import locked
-from decisions.compiled import draft_model, signature_of
-from decisions.models import RuleSet, Version, digest_of
+from decisions.briefing import Briefing
+from decisions.compiled import draft_model, signature_of, version_model
+from decisions.models import RuleSet, Submission, Version, digest_of
 
 MAX_NOTE = 2000
 
@@ -22,11 +22,96 @@ def fault(problem: dmn.Problem) -> dict[str, object]:
     return {"pointer": "", "detail": str(problem), "code": problem.code, "place": problem.place}
 
 
-def _with_entry(model: dmn.Model, entry: str) -> dmn.Model:
-    chosen = next((each.id for each in model.definitions.decisions if entry in (each.id, each.name)), None)
-    if chosen is None:
-        raise Invalid.at("/decision", "unknown_decision", f"The draft has no decision `{entry}`.")
-    return dmn.Model(replace(model.definitions, entry=chosen))
+def brief_draft(ruleset: RuleSet, decision: str = "") -> tuple[Briefing, int]:
+    """The draft as it is now, with its revision. `decision` chooses the entry decision."""
+    ruleset = RuleSet.objects.defer(None).get(pk=ruleset.pk)
+    model = draft_model(ruleset)
+    if decision:
+        chosen = next((each.id for each in model.definitions.decisions if decision in (each.id, each.name)), None)
+        if chosen is None:
+            raise Invalid.at("/decision", "unknown_decision", f"The draft has no decision `{decision}`.")
+        model = dmn.Model(replace(model.definitions, entry=chosen))
+    return Briefing(model, ruleset.latest), ruleset.revision
+
+
+def refuse_errors(briefing: Briefing) -> None:
+    """Checking may take seconds, so call this before the lock."""
+    if errors := briefing.errors:
+        count = f" ({len(errors)} problems in all.)" if errors[1:] else ""
+        detail = f"This cannot be published. {errors[0]}{count}"
+        raise Invalid("draft_has_errors", detail, errors=[fault(error) for error in errors])
+
+
+def confirmed(ruleset: RuleSet, briefing: Briefing, *, confirm_holds: bool, base: int | None) -> Briefing:
+    """The briefing as it stands under the lock. `base` is the version that the publisher compared with, or 0."""
+    if (latest := ruleset.latest) != briefing.base:
+        briefing = Briefing(briefing.model, latest)
+    if base not in (None, briefing.base_number):
+        detail = f"The latest version is now {briefing.base_number}, so the comparison is out of date. Review it again."
+        raise Stale("version_changed", detail, version=briefing.base_number)
+    if (lost := briefing.lost_safeguards) and not confirm_holds:
+        detail = f'This removes or changes a safeguard. {". ".join(lost)}. Confirm it with "confirm_holds": true.'
+        raise Invalid.at("/confirm_holds", "confirm_holds", detail)
+    return briefing
+
+
+def require_second_person(ruleset: RuleSet, submission: Submission | None, actor: Account) -> None:
+    if not ruleset.two_people:
+        return
+    if submission is None:
+        raise Forbidden("two_people", f"{ruleset} needs two people. Submit this, for another publisher to review.")
+    if submission.involves(actor):
+        detail = f"{ruleset} needs two people, and {actor} edited or submitted this. Another publisher must review it."
+        raise Forbidden("two_people", detail)
+
+
+def release(
+    ruleset: RuleSet,
+    briefing: Briefing,
+    *,
+    actor: Account,
+    note: str,
+    revision: int | None = None,
+    restores: int | None = None,
+    submission: Submission | None = None,
+) -> Version:
+    """Make checked content the live version of a locked rule set. It is the draft at `revision`, or `restores` one."""
+    actor.require(Role.PUBLISHER)
+    require_second_person(ruleset, submission, actor)
+    content = dmn.encode(briefing.model.definitions).decode()
+    before = {"version": ruleset.live.number} if ruleset.live else None
+    # The draft follows unless it holds other work.
+    follows = ruleset.revision == revision or (restores and not ruleset.has_changes)
+    ruleset.retired_at = None
+    ruleset.live = version = Version.objects.create(
+        ruleset=ruleset,
+        number=briefing.base_number + 1,
+        content=content,
+        digest=digest_of(content),
+        signature=signature_of(briefing.model),
+        note=note,
+        restores=restores,
+        published_by=actor,
+    )
+    if follows and ruleset.draft_digest != version.digest:
+        ruleset.draft, ruleset.draft_digest = content, version.digest
+        ruleset.revision += 1
+    later = {id: last for id, last in ruleset.editors.items() if last > (revision or 0)}
+    ruleset.editors = later if ruleset.has_changes else {}
+    ruleset.save()
+    fulfilled = ruleset.open_submissions.filter(digest=version.digest)
+    fulfilled.update(status=Submission.Status.PUBLISHED, version=version.number)
+    after = {
+        "version": version.number,
+        "digest": version.digest,
+        "note": note,
+        "restores": restores,
+        "submitted_by": submission and str(submission.submitted_by),
+        "safeguards_changed": briefing.lost_safeguards,
+        "breaking_changes": briefing.breaking,
+    }
+    log("version.published", ruleset.subject, f"Published {version}", actor=actor, before=before, after=after)
+    return version
 
 
 def publish(
@@ -37,40 +122,59 @@ def publish(
     confirm_holds: bool = False,
     decision: str = "",
     revision: int | None = None,
+    base: int | None = None,
 ) -> Version:
-    """Publish the draft. `revision` is the one that the publisher reviewed; `decision` chooses the entry decision."""
+    """Publish the draft. `revision` is the one that the publisher saw."""
     actor.require(Role.PUBLISHER)
-    # Checking may take seconds, so it comes before the lock; the revision then shows that this is what was checked.
-    ruleset = RuleSet.objects.defer(None).get(pk=ruleset.pk)
-    revision = ruleset.revision if revision is None else revision
-    model = _with_entry(draft_model(ruleset), decision) if decision else draft_model(ruleset)
-    if errors := [problem for problem in checks.problems(model) if problem.severity == "error"]:
-        detail = f"The draft cannot be published. {errors[0]}" + (
-            f" ({len(errors)} problems in all.)" if errors[1:] else ""
-        )
-        raise Invalid("draft_has_errors", detail, errors=[fault(error) for error in errors])
-    content = dmn.encode(model.definitions).decode()
-
+    require_second_person(ruleset, None, actor)
+    briefing, checked = brief_draft(ruleset, decision)
+    refuse_errors(briefing)
     with transaction.atomic():
-        ruleset = locked(ruleset, revision)
-        lost = checks.lost_safeguards(ruleset, model.definitions)
-        if lost and not confirm_holds:
-            detail = f'This removes or changes a safeguard. {". ".join(lost)}. Confirm it with "confirm_holds": true.'
-            raise Invalid.at("/confirm_holds", "confirm_holds", detail)
-        before = {"version": ruleset.live.number} if ruleset.live else None
-        ruleset.live = version = Version.objects.create(
-            ruleset=ruleset,
-            number=(ruleset.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
-            content=content,
-            digest=digest_of(content),
-            signature=signature_of(model),
-            note=note,
-            published_by=actor,
-        )
-        if ruleset.draft_digest != version.digest:
-            ruleset.draft, ruleset.draft_digest = content, version.digest
-            ruleset.revision += 1
-        ruleset.save()
-        after = {"version": version.number, "digest": version.digest, "note": note, "safeguards_changed": lost}
-        log("version.published", ruleset.subject, f"Published {version}", actor=actor, before=before, after=after)
-    return version
+        ruleset = locked(ruleset, revision, checked)
+        briefing = confirmed(ruleset, briefing, confirm_holds=confirm_holds, base=base)
+        return release(ruleset, briefing, actor=actor, note=note, revision=checked)
+
+
+def roll_back(
+    ruleset: RuleSet,
+    number: int,
+    *,
+    actor: Account,
+    note: str = "",
+    confirm_holds: bool = False,
+    base: int | None = None,
+) -> Version:
+    """Publish an old version's content as a new one."""
+    actor.require(Role.PUBLISHER)
+    require_second_person(ruleset, None, actor)
+    old = ruleset.version(number)
+    briefing = Briefing(version_model(old), ruleset.latest)
+    refuse_errors(briefing)
+    with transaction.atomic():
+        ruleset = locked(ruleset)
+        refuse_live(ruleset, old.digest)
+        briefing = confirmed(ruleset, briefing, confirm_holds=confirm_holds, base=base)
+        return release(ruleset, briefing, actor=actor, note=note, restores=number)
+
+
+def refuse_live(ruleset: RuleSet, digest: str) -> None:
+    if ruleset.live and ruleset.live.digest == digest:
+        raise Conflict("already_live", f"This is the same as version {ruleset.live.number}, which is live.")
+
+
+@transaction.atomic
+def retire(ruleset: RuleSet, *, actor: Account, note: str = "") -> RuleSet:
+    """Stop answering calls, until something is published again. That fails closed, so one person may do it."""
+    actor.require(Role.PUBLISHER)
+    ruleset = locked(ruleset)
+    if ruleset.live is None:
+        raise Conflict("not_live", f"{ruleset} has no live version to retire.")
+    before = {"version": ruleset.live.number}
+    ruleset.live, ruleset.retired_at = None, timezone.now()
+    ruleset.save()
+    # A schedule would bring it back with nobody watching.
+    scheduled = ruleset.submissions.filter(status=Submission.Status.SCHEDULED)
+    cancelled = scheduled.update(status=Submission.Status.WITHDRAWN, comment=f"{actor} retired the rule set.")
+    after = {"note": note, "schedule_cancelled": bool(cancelled)}
+    log("ruleset.retired", ruleset.subject, f"Retired {ruleset}", actor=actor, before=before, after=after)
+    return ruleset

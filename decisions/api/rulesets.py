@@ -1,13 +1,12 @@
 """Authoring over the API."""
 
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 
-from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from msgspec import Meta, Struct
 from rest_framework import serializers
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 
 import dmn
@@ -15,10 +14,10 @@ from access.api.replies import Reply, reply
 from access.api.schemas import AFTER, schema_of
 from access.api.views import ApiView, Strict
 from access.paging import page
-from access.refusals import Invalid, NotFound, Stale, WrongMediaType
+from access.refusals import Stale
 from access.roles import RULE_READERS, Role
-from decisions import checks, files
-from decisions.actions import drafts, publishing
+from decisions import checks
+from decisions.actions import drafts
 from decisions.compiled import draft_model
 from decisions.models import RuleSet
 from dmn.document import Guarantee, Hold
@@ -36,11 +35,14 @@ class Summary(Struct):
     version: Annotated[int | None, Meta(description="The live version, if there is one.")]
     revision: int
     edited_at: datetime
+    retired: bool
+    two_people: bool
 
     @staticmethod
-    def fields_of(ruleset: RuleSet) -> tuple[str, str, int | None, int, datetime]:
+    def fields_of(ruleset: RuleSet) -> tuple[str, str, int | None, int, datetime, bool, bool]:
         version = ruleset.live.number if ruleset.live else None
-        return ruleset.slug, ruleset.name, version, ruleset.revision, ruleset.edited_at
+        retired = ruleset.retired_at is not None
+        return ruleset.slug, ruleset.name, version, ruleset.revision, ruleset.edited_at, retired, ruleset.two_people
 
 
 class SummaryList(Struct):
@@ -52,13 +54,7 @@ class Draft(Summary):
     """The draft is saved. Problems whose severity is `error` block publishing."""
 
     problems: list[dmn.Problem]
-
-
-class Published(Struct):
-    ruleset: str
-    version: int
-    published_at: datetime
-    warnings: list[dmn.Problem]
+    assumptions: Annotated[list[str], Meta(description="What was assumed in reading a spreadsheet.")]
 
 
 class HoldSerializer(Strict):
@@ -75,14 +71,6 @@ class GuaranteeSerializer(Strict):
     then = serializers.CharField()
 
 
-class PublishSerializer(Strict):
-    note = serializers.CharField(required=False, allow_blank=True, max_length=publishing.MAX_NOTE)
-    confirm_holds = serializers.BooleanField(
-        required=False, help_text="Needed to remove or change a hold or guarantee."
-    )
-    decision = serializers.CharField(required=False, help_text="The entry decision, where there are several.")
-
-
 @extend_schema(tags=["Rule sets"])
 class RuleSetView(ApiView):
     @property
@@ -95,8 +83,8 @@ class RuleSetView(ApiView):
             raise Stale("draft_changed", "If-Match must be the ETag of the draft, as a reply gave it.")
         return int(tag)
 
-    def saved(self, ruleset: RuleSet, status: int = 200) -> Reply:
-        draft = Draft(*Summary.fields_of(ruleset), checks.problems(draft_model(ruleset)))
+    def saved(self, ruleset: RuleSet, status: int = 200, assumptions: Sequence[str] = ()) -> Reply:
+        draft = Draft(*Summary.fields_of(ruleset), checks.problems(draft_model(ruleset)), list(assumptions))
         return reply(draft, status, ETag=f'"{ruleset.revision}"')
 
 
@@ -107,52 +95,6 @@ class ListView(RuleSetView):
     def get(self, request: Request) -> Reply:
         found = page(RuleSet.objects.all(), self.call.query.get("after"), order="slug")
         return reply(SummaryList([Summary(*Summary.fields_of(each)) for each in found.items], found.next))
-
-
-class DraftView(RuleSetView):
-    roles = {"GET": RULE_READERS, "PUT": [Role.AUTHOR]}
-    parser_classes = [MultiPartParser]
-    max_body = files.MAX_UPLOAD
-
-    @extend_schema("get_draft", responses={(200, "application/xml"): FILE}, summary="Download the draft")
-    def get(self, request: Request, slug: str) -> HttpResponse:
-        ruleset = RuleSet.objects.defer(None).get(pk=drafts.find(slug).pk)
-        response = files.download(ruleset.draft, slug)
-        response["ETag"] = f'"{ruleset.revision}"'
-        return response
-
-    @extend_schema(
-        "put_draft",
-        [IF_MATCH],
-        request={
-            "application/xml": FILE,
-            "multipart/form-data": {"type": "object", "properties": {"file": FILE}, "required": ["file"]},
-        },
-        responses={200: schema_of(Draft), 201: schema_of(Draft)},
-        summary="Upload a file as the draft",
-        description="Creates the rule set if it is new. Further `file` parts are the models that the first imports.",
-    )
-    def put(self, request: Request, slug: str) -> Reply:
-        definitions = self._definitions(request)
-        try:
-            ruleset = drafts.find(slug)
-        except NotFound:
-            if "If-Match" in request.headers:
-                raise Stale("draft_changed", f"There is no rule set `{slug}` for If-Match to match.") from None
-            return self.saved(drafts.create(slug, definitions, actor=self.caller), 201)
-        return self.saved(drafts.upload(ruleset, definitions, actor=self.caller, revision=self.revision))
-
-    def _definitions(self, request: Request) -> dmn.Definitions:
-        media_type = request.content_type.partition(";")[0].strip().lower()
-        if media_type.endswith(("/xml", "+xml")):
-            return drafts.read_file(self.call.body, "model.dmn")
-        if media_type != "multipart/form-data":
-            raise WrongMediaType(
-                "media_type", "Send a DMN file as application/xml, or a file as the multipart field `file`."
-            )
-        if not (uploads := request.FILES.getlist("file")):
-            raise Invalid.at("/file", "no_file", "The form has no part `file`.")
-        return files.read_uploads(uploads)
 
 
 @extend_schema(parameters=[IF_MATCH], responses={200: schema_of(Draft)})
@@ -178,21 +120,3 @@ class GuaranteesView(RuleSetView):
         return self.saved(
             drafts.change_draft(ruleset, actor=self.caller, revision=self.revision, guarantees=guarantees)
         )
-
-
-class PublishView(RuleSetView):
-    roles = {"POST": [Role.PUBLISHER]}
-    slow = True
-
-    @extend_schema(
-        "publish",
-        [IF_MATCH],
-        request=PublishSerializer,
-        responses={201: schema_of(Published)},
-        summary="Publish the draft",
-    )
-    def post(self, request: Request, slug: str) -> Reply:
-        options: dict[str, Any] = self.valid(PublishSerializer)
-        version = publishing.publish(drafts.find(slug), actor=self.caller, revision=self.revision, **options)
-        warnings = checks.problems(draft_model(version.ruleset))
-        return reply(Published(slug, version.number, version.published_at, warnings), 201)

@@ -1,13 +1,25 @@
 from django.urls import path
 
-from decisions.api import calls, rulesets
+from decisions.api import calls, drafts, publishing, rulesets, submissions, versions
 
 urlpatterns = [
     path("rulesets", rulesets.ListView.as_view()),
-    path("rulesets/<slug:slug>/draft", rulesets.DraftView.as_view()),
+    path("rulesets/<slug:slug>/draft", drafts.DraftView.as_view()),
+    path("rulesets/<slug:slug>/draft/preview", drafts.PreviewView.as_view()),
     path("rulesets/<slug:slug>/draft/holds", rulesets.HoldsView.as_view()),
     path("rulesets/<slug:slug>/draft/guarantees", rulesets.GuaranteesView.as_view()),
-    path("rulesets/<slug:slug>/publish", rulesets.PublishView.as_view()),
+    path("rulesets/<slug:slug>/publish", publishing.PublishView.as_view()),
+    path("rulesets/<slug:slug>/rollback", publishing.RollbackView.as_view()),
+    path("rulesets/<slug:slug>/retire", publishing.RetireView.as_view()),
+    path("rulesets/<slug:slug>/two-people", publishing.TwoPeopleView.as_view()),
+    path("rulesets/<slug:slug>/submissions", submissions.ListView.as_view()),
+    path("rulesets/<slug:slug>/submissions/<uuid:id>", submissions.DetailView.as_view()),
+    path("rulesets/<slug:slug>/submissions/<uuid:id>/publish", submissions.ApproveView.as_view()),
+    path("rulesets/<slug:slug>/submissions/<uuid:id>/send-back", submissions.SendBackView.as_view()),
+    path("rulesets/<slug:slug>/submissions/<uuid:id>/withdraw", submissions.WithdrawView.as_view()),
+    path("rulesets/<slug:slug>/versions", versions.ListView.as_view()),
+    path("rulesets/<slug:slug>/versions/<int:number>", versions.FileView.as_view()),
+    path("rulesets/<slug:slug>/comparison", versions.ComparisonView.as_view()),
     path("decisions/<slug:slug>/batch", calls.BatchView.as_view()),
     path("records/<uuid:id>", calls.RecordView.as_view()),
 ]

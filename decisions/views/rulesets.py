@@ -12,11 +12,12 @@ from msgspec.structs import replace
 
 from access.pages import person, requires
 from access.paging import page
-from access.refusals import Refusal
+from access.refusals import Conflict, Refusal
 from access.roles import RULE_READERS, Role
 from decisions import files
 from decisions.actions import drafts
-from decisions.models import MAX_SLUG, RuleSet, validate_slug
+from decisions.models import MAX_SLUG, RuleSet, Submission, validate_slug
+from decisions.views.imports import Preview, Upload
 
 
 class SeveralFiles(forms.FileInput):
@@ -24,14 +25,14 @@ class SeveralFiles(forms.FileInput):
 
 
 class FilesField(forms.FileField):
-    widget = SeveralFiles({"accept": ".dmn,.xml"})
+    widget = SeveralFiles({"accept": ".dmn,.xml,.xlsx,.csv"})
 
     def clean(self, data: Any, initial: Any = None) -> Any:
-        """The model that the files hold."""
+        """The model that the files hold, or a spreadsheet's content and name, which go to the preview first."""
         clean = super().clean
         uploads = [clean(upload) for upload in data] if data else clean(None)
         try:
-            return files.read_uploads(uploads) if uploads else None
+            return files.sheet_among(uploads) or files.read_uploads(uploads) if uploads else None
         except Refusal as refusal:
             raise forms.ValidationError(refusal.detail) from None
 
@@ -43,7 +44,7 @@ class NewForm(forms.Form):
     file = FilesField(
         required=False,
         label="Start from a file",
-        help_text="A .dmn file from any tool. With none, you get a small table to change.",
+        help_text="A spreadsheet (.xlsx or .csv), or a .dmn file from any tool. With none, you get a small table to change.",
     )
     slug = forms.CharField(
         max_length=MAX_SLUG,
@@ -56,7 +57,8 @@ class NewForm(forms.Form):
 
 class UploadForm(forms.Form):
     file = FilesField(
-        help_text="It replaces the draft. Holds, guarantees and test cases stay, unless the file brings its own."
+        help_text="A .xlsx, .csv or .dmn file replaces the draft; a spreadsheet gets a preview first. "
+        "Holds, guarantees and test cases stay, unless the file brings its own."
     )
     revision = forms.IntegerField(widget=forms.HiddenInput)
 
@@ -67,7 +69,7 @@ class SearchForm(forms.Form):
 
 @requires(*RULE_READERS)
 def index(request: HttpRequest) -> HttpResponse:
-    rows = RuleSet.objects.select_related("edited_by")
+    rows = RuleSet.objects.select_related("edited_by").prefetch_related(Submission.waiting())
     search = SearchForm(request.GET)
     if words := search.is_valid() and search.cleaned_data["q"]:
         rows = rows.filter(Q(name__icontains=words) | Q(slug__icontains=words))
@@ -82,25 +84,52 @@ def new(request: HttpRequest) -> HttpResponse:
         name, definitions = form.cleaned_data["name"], form.cleaned_data["file"]
         slug = form.cleaned_data["slug"] or slugify(name.replace("_", " "))[:MAX_SLUG].strip("-")
         try:
+            if isinstance(definitions, tuple):
+                _check_free(slug)
+                return _preview(request, form, Upload(*definitions, name=name, slug=slug)) or _new_page(request, form)
             content = replace(definitions, name=name) if definitions else drafts.starter(name)
             return redirect(drafts.create(slug, content, actor=person(request)))
         except Refusal as refusal:
             form.add_error("slug", refusal.detail if slug else "Give an address, in the letters a to z.")
+    return _new_page(request, form)
+
+
+def _check_free(slug: str) -> None:
+    """Said before the preview, so that nobody checks a sheet in vain."""
+    if not slug or RuleSet.objects.filter(slug=slug).exists():
+        raise Conflict("slug_taken", f"Another rule set has the address `{slug}`. Choose another.")
+
+
+def _new_page(request: HttpRequest, form: NewForm) -> HttpResponse:
     return render(request, "decisions/new.html", {"form": form})
+
+
+def _preview(request: HttpRequest, form: forms.Form, upload: Upload) -> HttpResponse | None:
+    """A file that is no spreadsheet at all has nothing to preview, and the form says so."""
+    try:
+        return Preview(upload).page(request)
+    except Refusal as refusal:
+        form.add_error("file", refusal.detail)
+        return None
 
 
 @requires(*RULE_READERS)
 def draft_files(request: HttpRequest, slug: str) -> HttpResponse:
     ruleset = drafts.find(slug)
     form = UploadForm(request.POST or None, request.FILES or None, initial={"revision": ruleset.revision})
+    if request.method == "POST":
+        person(request).require(Role.AUTHOR)
     if form.is_valid():
         data = form.cleaned_data
-        drafts.upload(ruleset, data["file"], actor=person(request), revision=data["revision"])
-        messages.success(request, "The file is now the draft.")
-        return redirect(ruleset)
+        if not isinstance(data["file"], tuple):
+            drafts.upload(ruleset, data["file"], actor=person(request), revision=data["revision"])
+            messages.success(request, "The file is now the draft.")
+            return redirect(ruleset)
+        if preview := _preview(request, form, Upload(*data["file"], ruleset=ruleset)):
+            return preview
     return render(request, "decisions/files.html", {"ruleset": ruleset, "form": form})
 
 
 @requires(*RULE_READERS)
 def download_draft(request: HttpRequest, slug: str) -> HttpResponse:
-    return files.download(drafts.find(slug).draft, slug)
+    return files.download(drafts.find(slug).draft, slug, request.GET.get("format"))

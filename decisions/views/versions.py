@@ -1,51 +1,25 @@
-"""Publishing, and the history of versions."""
+"""A rule set's history, the comparison of any two versions, and how it is published."""
 
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
+import dmn
 from access.pages import person, requires
 from access.paging import page
-from access.refusals import Refusal
 from access.roles import RULE_READERS, Role
-from decisions import checks, files
-from decisions.actions import drafts, publishing
-from decisions.compiled import draft_model
+from decisions import files
+from decisions.actions import drafts, oversight, publishing
+from decisions.briefing import between
+from decisions.models import Submission
+
+LISTED_SUBMISSIONS = 10
 
 
-class PublishForm(forms.Form):
-    note = forms.CharField(
-        max_length=publishing.MAX_NOTE,
-        widget=forms.Textarea({"rows": 2, "autofocus": True}),
-        help_text="What changed, and why. It stays with the version.",
-    )
-    confirm_holds = forms.BooleanField(required=False)
+class RevisionForm(forms.Form):
     revision = forms.IntegerField()
-
-
-@requires(Role.PUBLISHER)
-def publish(request: HttpRequest, slug: str) -> HttpResponse:
-    ruleset = drafts.find(slug)
-    form = PublishForm(request.POST or None)
-    if form.is_valid():
-        try:
-            version = publishing.publish(ruleset, actor=person(request), **form.cleaned_data)
-        except Refusal as refusal:
-            form.add_error(None, refusal.detail)
-        else:
-            messages.success(request, f"Version {version.number} is live. It answers from the next call on.")
-            return redirect("versions", slug)
-    model = draft_model(ruleset)
-    problems = checks.problems(model)
-    context = {
-        "ruleset": ruleset,
-        "form": form,
-        "errors": [problem for problem in problems if problem.severity == "error"],
-        "warnings": [problem for problem in problems if problem.severity == "warning"],
-        "lost": checks.lost_safeguards(ruleset, model.definitions),
-    }
-    return render(request, "decisions/publish.html", context)
 
 
 @requires(*RULE_READERS)
@@ -53,10 +27,54 @@ def history(request: HttpRequest, slug: str) -> HttpResponse:
     ruleset = drafts.find(slug)
     rows = ruleset.versions.select_related("published_by").defer("content", "signature")
     found = page(rows, request.GET.get("after"), order="-number")
-    return render(request, "decisions/versions.html", {"ruleset": ruleset, "page": found})
+    sources = {each.version: each for each in ruleset.submissions.filter(version__in=[v.number for v in found.items])}
+    closed = ruleset.submissions.exclude(status__in=[*Submission.OPEN, Submission.Status.PUBLISHED])
+    context = {
+        "ruleset": ruleset,
+        "page": found,
+        "rows": [(version, sources.get(version.number)) for version in found.items],
+        "submissions": [*ruleset.open_submissions, *closed.order_by("-id")[:LISTED_SUBMISSIONS]],
+    }
+    return render(request, "decisions/versions.html", context)
+
+
+@requires(*RULE_READERS)
+def comparison(request: HttpRequest, slug: str) -> HttpResponse:
+    ruleset, new = drafts.find(slug), request.GET.get("new", "")
+    briefing = between(ruleset, request.GET.get("old", ""), new)
+    context = {
+        "ruleset": ruleset,
+        "briefing": briefing,
+        "new": None if new in ("", "draft") else ruleset.version(new),
+        "numbers": ruleset.versions.order_by("-number").values_list("number", flat=True),
+    }
+    return render(request, "decisions/compare.html", context)
 
 
 @requires(*RULE_READERS)
 def download(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    version = get_object_or_404(drafts.find(slug).versions, number=number)
-    return files.download(version.content, f"{slug}-{number}")
+    return files.download(drafts.find(slug).version(number).content, f"{slug}-{number}", request.GET.get("format"))
+
+
+@requires(Role.AUTHOR)
+@require_POST
+def copy_to_draft(request: HttpRequest, slug: str, number: int) -> HttpResponse:
+    ruleset, form = drafts.find(slug), RevisionForm(request.POST)
+    revision = form.cleaned_data["revision"] if form.is_valid() else 0
+    drafts.save_draft(ruleset, dmn.decode(ruleset.version(number).content), actor=person(request), revision=revision)
+    messages.success(request, f"The draft is now the same as version {number}.")
+    return redirect(ruleset)
+
+
+@requires(Role.AUTHOR, Role.PUBLISHER)
+@require_POST
+def two_people(request: HttpRequest, slug: str) -> HttpResponse:
+    oversight.set_two_people(drafts.find(slug), request.POST.get("required") != "no", actor=person(request))
+    return redirect("versions", slug)
+
+
+@requires(Role.PUBLISHER)
+@require_POST
+def retire(request: HttpRequest, slug: str) -> HttpResponse:
+    publishing.retire(drafts.find(slug), actor=person(request))
+    return redirect("versions", slug)

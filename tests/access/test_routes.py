@@ -16,9 +16,22 @@ API = {
     "GET /rulesets": READ,
     "GET /rulesets/{slug}/draft": READ,
     "PUT /rulesets/{slug}/draft": "author",
+    "POST /rulesets/{slug}/draft/preview": "author",
     "PUT /rulesets/{slug}/draft/holds": "author",
     "PUT /rulesets/{slug}/draft/guarantees": "author",
     "POST /rulesets/{slug}/publish": "publisher",
+    "POST /rulesets/{slug}/rollback": "publisher",
+    "POST /rulesets/{slug}/retire": "publisher",
+    "PUT /rulesets/{slug}/two-people": "author publisher",
+    "GET /rulesets/{slug}/submissions": READ,
+    "POST /rulesets/{slug}/submissions": "author publisher",
+    "GET /rulesets/{slug}/submissions/{id}": READ,
+    "POST /rulesets/{slug}/submissions/{id}/publish": "publisher",
+    "POST /rulesets/{slug}/submissions/{id}/send-back": "publisher",
+    "POST /rulesets/{slug}/submissions/{id}/withdraw": "author publisher",
+    "GET /rulesets/{slug}/versions": READ,
+    "GET /rulesets/{slug}/versions/{number}": READ,
+    "GET /rulesets/{slug}/comparison": READ,
     "POST /decisions/{slug}": CALL,
     "POST /decisions/{slug}/batch": CALL,
     "GET /records/{id}": f"{CALL} auditor",
@@ -26,7 +39,9 @@ API = {
     "GET /approvals/{id}": f"{CALL} auditor",
     "POST /approvals/{id}/approve": "approver",
     "POST /approvals/{id}/reject": "approver",
+    "POST /approvals/{id}/amend": "approver",
     "POST /approvals/{id}/redeem": CALL,
+    "POST /approvals/{id}/cancel": CALL,
     "POST /tools/collect_approval": CALL,
     "GET /openapi.json": f"agent {PEOPLE}",
     "GET /tools/openapi.json": f"agent {PEOPLE}",
@@ -40,6 +55,7 @@ PAGES = {
     "/approvals/": "approver auditor",
     "/approvals/all/": "approver auditor",
     "/approvals/{approval}/": "approver auditor",
+    "/approvals/{approval}/amend/": "approver",
     "/records/": READ,
     "/records/{record}/": READ,
     "/rulesets/": READ,
@@ -47,7 +63,9 @@ PAGES = {
     "/rulesets/payments/": READ,
     "/rulesets/payments/files/": READ,
     "/rulesets/payments/files/draft": READ,
-    "/rulesets/payments/publish/": "publisher",
+    "/rulesets/payments/publish/": "author publisher",
+    "/rulesets/payments/versions/1/rollback/": "publisher",
+    "/rulesets/payments/versions/compare/": READ,
     "/rulesets/payments/versions/": READ,
     "/rulesets/payments/versions/1/file": READ,
     "/admin/": "admin",
@@ -91,7 +109,7 @@ def test_the_api_admits_the_listed_roles_and_leaks_nothing_held(api, cast, held,
     client = api(cast.agent if role == "agent" else role and cast.make("someone", role))
     for key, roles in API.items():
         method, path = key.split()
-        url = path.format(slug="payments", id=held["record" if "records" in path else "approval"])
+        url = path.format(slug="payments", number=1, id=held["record" if "records" in path else "approval"])
         response = client.request(method, url, json={"amount": 200})
         if role is None:
             assert response.status_code == 401, key

@@ -1,0 +1,212 @@
+"""A submission's life: frozen, then published now or at a set time, sent back or withdrawn."""
+
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+import dmn
+from access.models import Account
+from access.refusals import Conflict, Forbidden, Invalid, NotFound, Refusal
+from access.roles import Role
+from audit.actions import SYSTEM, log
+from decisions.actions import publishing
+from decisions.actions.drafts import locked
+from decisions.briefing import Briefing
+from decisions.compiled import content_model, version_model
+from decisions.models import RuleSet, Submission, digest_of
+
+Status = Submission.Status
+
+MAX_DAYS_AHEAD = 731
+
+
+def find(ruleset: RuleSet, id: UUID) -> Submission:
+    submission = ruleset.submissions.filter(pk=id).first()
+    if submission is None:
+        raise NotFound("no_submission", f"{ruleset} has no such submission.")
+    return submission
+
+
+def brief(submission: Submission) -> Briefing:
+    """Against the latest version or, once it is published, the one that it followed."""
+    ruleset = submission.ruleset
+    base = ruleset.version_before(submission.version) if submission.version else ruleset.latest
+    return Briefing(content_model(submission.content), base)
+
+
+def submit(
+    ruleset: RuleSet, *, actor: Account, note: str = "", decision: str = "", revision: int | None = None
+) -> Submission:
+    """Freeze the draft for review. It replaces an earlier submission of the draft that still waits."""
+    actor.require(Role.AUTHOR, Role.PUBLISHER)
+    briefing, checked = publishing.brief_draft(ruleset, decision)
+    publishing.refuse_errors(briefing)
+    with transaction.atomic():
+        return _freeze(locked(ruleset, revision, checked), briefing, actor, note, None)
+
+
+def propose_rollback(ruleset: RuleSet, number: int, *, actor: Account, note: str = "") -> Submission:
+    actor.require(Role.PUBLISHER)
+    briefing = Briefing(version_model(ruleset.version(number)), ruleset.latest)
+    publishing.refuse_errors(briefing)
+    with transaction.atomic():
+        return _freeze(locked(ruleset), briefing, actor, note, number)
+
+
+def schedule(
+    ruleset: RuleSet,
+    at: datetime,
+    *,
+    actor: Account,
+    note: str = "",
+    confirm_holds: bool = False,
+    decision: str = "",
+    revision: int | None = None,
+    base: int | None = None,
+) -> Submission:
+    """Freeze the draft and approve it for a set time, as one person."""
+    actor.require(Role.PUBLISHER)
+    briefing, checked = publishing.brief_draft(ruleset, decision)
+    publishing.refuse_errors(briefing)
+    with transaction.atomic():
+        ruleset = locked(ruleset, revision, checked)
+        publishing.require_second_person(ruleset, None, actor)
+        briefing = publishing.confirmed(ruleset, briefing, confirm_holds=confirm_holds, base=base)
+        return _accept(_freeze(ruleset, briefing, actor, note, None), briefing, actor, "", at)
+
+
+def approve(
+    submission: Submission,
+    *,
+    actor: Account,
+    comment: str = "",
+    confirm_holds: bool = False,
+    at: datetime | None = None,
+    base: int | None = None,
+) -> Submission:
+    """Publish it now, or `at` a set time. One that is scheduled already gets the new time."""
+    actor.require(Role.PUBLISHER)
+    briefing = brief(submission)
+    publishing.refuse_errors(briefing)
+    with transaction.atomic():
+        submission = _still_open(submission)
+        publishing.require_second_person(submission.ruleset, submission, actor)
+        briefing = publishing.confirmed(submission.ruleset, briefing, confirm_holds=confirm_holds, base=base)
+        return _accept(submission, briefing, actor, comment, at)
+
+
+@transaction.atomic
+def send_back(submission: Submission, *, actor: Account, comment: str = "") -> Submission:
+    actor.require(Role.PUBLISHER)
+    submission = _still_open(submission)
+    if not comment.strip():
+        raise Invalid.at("/comment", "comment_needed", "Say what should change, in a comment.")
+    submission.reviewed_by, submission.reviewed_at, submission.publish_at = actor, timezone.now(), None
+    return _close(submission, Status.RETURNED, comment, "Sent back", actor)
+
+
+@transaction.atomic
+def withdraw(submission: Submission, *, actor: Account) -> Submission:
+    actor.require(Role.AUTHOR, Role.PUBLISHER)
+    submission = _still_open(submission)
+    if actor != submission.submitted_by and not actor.may(Role.PUBLISHER):
+        raise Forbidden("not_yours", f"Only {submission.submitted_by} or a publisher can withdraw this.")
+    return _close(submission, Status.WITHDRAWN, f"{actor} withdrew it.", "Withdrew", actor)
+
+
+def publish_due(id: UUID) -> None:
+    """Publish a scheduled submission if its time has come and all still holds. Any number of workers may try."""
+    submission = Submission.objects.get(pk=id)
+    briefing = brief(submission)
+    errors = briefing.errors
+    with transaction.atomic():
+        ruleset = locked(submission.ruleset)
+        due = ruleset.submissions.filter(pk=id, status=Status.SCHEDULED, publish_at__lte=timezone.now()).first()
+        if due is None or due.reviewed_by is None:
+            return
+        try:
+            with transaction.atomic():
+                if errors:
+                    publishing.refuse_errors(briefing)
+                # The reviewer confirmed what it does to that base, and no other will do.
+                briefing = publishing.confirmed(ruleset, briefing, confirm_holds=True, base=due.base)
+                _release(due, briefing, due.reviewed_by)
+        except Refusal as refusal:
+            _close(due, Status.FAILED, refusal.detail, "Could not publish", SYSTEM)
+
+
+def _freeze(ruleset: RuleSet, briefing: Briefing, actor: Account, note: str, restores: int | None) -> Submission:
+    content = dmn.encode(briefing.model.definitions).decode()
+    digest = digest_of(content)
+    publishing.refuse_live(ruleset, digest)
+    for earlier in ruleset.submissions.filter(status=Status.PENDING, restores__isnull=restores is None):
+        _close(earlier, Status.WITHDRAWN, f"A later submission by {actor} took its place.", "Replaced", actor)
+    submission = ruleset.submissions.create(
+        content=content,
+        digest=digest,
+        note=note,
+        submitted_by=actor,
+        restores=restores,
+        revision=None if restores else ruleset.revision,
+        editors=[] if restores else [int(id) for id in ruleset.editors],
+    )
+    what = f"a rollback to version {restores}" if restores else "the draft"
+    _log("created", submission, f"Submitted {what} of {ruleset}", actor, digest=digest, note=note)
+    return submission
+
+
+def _still_open(submission: Submission) -> Submission:
+    """The submission as it is now, with its rule set locked."""
+    submission = find(locked(submission.ruleset), submission.pk)
+    if not submission.is_open:
+        detail = f"This submission is closed: {submission.get_status_display().lower()}."
+        raise Conflict("submission_closed", detail)
+    return submission
+
+
+def _accept(
+    submission: Submission, briefing: Briefing, actor: Account, comment: str, at: datetime | None
+) -> Submission:
+    now = timezone.now()
+    submission.reviewed_by, submission.reviewed_at, submission.comment = actor, now, comment
+    submission.base, submission.publish_at = briefing.base_number, at
+    if at is None:
+        return _release(submission, briefing, actor)
+    if not now < at < now + timedelta(days=MAX_DAYS_AHEAD):
+        raise Invalid.at("/at", "bad_time", "The time to publish must lie ahead, by at most two years.")
+    if submission.ruleset.submissions.filter(status=Status.SCHEDULED).exclude(pk=submission.pk).exists():
+        raise Conflict("already_scheduled", "Other content is scheduled for this rule set. Withdraw that first.")
+    submission.status = Status.SCHEDULED
+    submission.save()
+    summary = f"Scheduled {submission} of {submission.ruleset}"
+    _log("scheduled", submission, summary, actor, at=at, comment=comment, safeguards_changed=briefing.lost_safeguards)
+    return submission
+
+
+def _release(submission: Submission, briefing: Briefing, actor: Account) -> Submission:
+    version = publishing.release(
+        submission.ruleset,
+        briefing,
+        actor=actor,
+        note=submission.note,
+        revision=submission.revision,
+        restores=submission.restores,
+        submission=submission,
+    )
+    submission.status, submission.version = Status.PUBLISHED, version.number
+    submission.save()
+    return submission
+
+
+def _close(submission: Submission, status: str, comment: str, verb: str, actor: object) -> Submission:
+    submission.status, submission.comment = status, comment
+    submission.save()
+    _log(status, submission, f"{verb} {submission} of {submission.ruleset}", actor, comment=comment)
+    return submission
+
+
+def _log(event: str, submission: Submission, summary: str, actor: object, **after: object) -> None:
+    subject = submission.ruleset.subject
+    log(f"submission.{event}", subject, summary, actor=actor, after={"submission": submission.pk, **after})

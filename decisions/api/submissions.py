@@ -1,0 +1,191 @@
+"""Submitting and reviewing over the API."""
+
+from datetime import datetime
+from typing import Annotated, Any
+from uuid import UUID
+
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from msgspec import Meta, Struct, structs
+from rest_framework import serializers
+from rest_framework.request import Request
+
+import dmn
+from access.api.replies import Reply, reply
+from access.api.schemas import AFTER, schema_of
+from access.api.views import Strict
+from access.paging import page
+from access.roles import RULE_READERS, Role
+from decisions.actions import drafts, reviewing
+from decisions.actions.publishing import MAX_NOTE
+from decisions.api.rulesets import IF_MATCH, RuleSetView
+from decisions.briefing import Briefing
+from decisions.models import Submission
+from dmn.compare import Comparison
+
+type Breaking = Annotated[list[str], Meta(description="The changes that would break callers, as sentences.")]
+
+
+class SubmissionState(Struct):
+    id: UUID
+    status: Annotated[str, Meta(extra_json_schema={"enum": Submission.Status.values})]
+    note: str
+    digest: str
+    restores: Annotated[int | None, Meta(description="The version that it rolls back to.")]
+    submitted_by: str
+    submitted_at: datetime
+    reviewed_by: str | None
+    comment: str
+    publish_at: datetime | None
+    version: Annotated[int | None, Meta(description="The version that it became.")]
+
+    @staticmethod
+    def of(submission: Submission) -> "SubmissionState":
+        values = {name: getattr(submission, name) for name in SubmissionState.__struct_fields__}
+        values |= {name: values[name] and str(values[name]) for name in ("submitted_by", "reviewed_by")}
+        return SubmissionState(**values)
+
+
+class SubmissionList(Struct):
+    items: list[SubmissionState]
+    next: str | None
+
+
+class Submitted(SubmissionState):
+    """A submission, with what a publisher must know about it."""
+
+    base: Annotated[int, Meta(description="The version that it is compared with, or 0.")]
+    breaking_changes: Breaking
+    safeguards_changed: list[str]
+    problems: list[dmn.Problem]
+
+
+class Review(Submitted):
+    comparison: Comparison
+
+
+def submitted(submission: Submission, briefing: Briefing | None = None) -> Submitted:
+    briefing = briefing or reviewing.brief(submission)
+    return Submitted(
+        **structs.asdict(SubmissionState.of(submission)),
+        base=briefing.base_number,
+        breaking_changes=briefing.breaking,
+        safeguards_changed=briefing.lost_safeguards,
+        problems=briefing.problems,
+    )
+
+
+class MomentField(serializers.DateTimeField):
+    def enforce_timezone(self, value: datetime) -> datetime:
+        if timezone.is_naive(value):
+            raise serializers.ValidationError("Give the time with its offset, such as 2027-03-01T09:00:00+01:00.")
+        return super().enforce_timezone(value)
+
+
+class NoteSerializer(Strict):
+    note = serializers.CharField(required=False, allow_blank=True, max_length=MAX_NOTE)
+
+
+class SubmitSerializer(NoteSerializer):
+    decision = serializers.CharField(required=False, help_text="The entry decision, where there are several.")
+
+
+class ConfirmSerializer(Strict):
+    confirm_holds = serializers.BooleanField(
+        required=False, help_text="Needed to remove or change a hold or guarantee."
+    )
+    base = serializers.IntegerField(
+        required=False,
+        min_value=0,
+        help_text="The version that you compared with. If there is a later one, you get 412.",
+    )
+
+
+class TimedSerializer(ConfirmSerializer):
+    at = MomentField(required=False, help_text="When to publish. Left out, it is now.")
+
+
+class CommentSerializer(Strict):
+    comment = serializers.CharField(required=False, allow_blank=True, max_length=MAX_NOTE)
+
+
+class ApproveSerializer(CommentSerializer, TimedSerializer):
+    pass
+
+
+def _find(slug: str, id: UUID) -> Submission:
+    return reviewing.find(drafts.find(slug), id)
+
+
+class ListView(RuleSetView):
+    roles = {"GET": RULE_READERS, "POST": [Role.AUTHOR, Role.PUBLISHER]}
+    slow = True
+
+    @extend_schema("list_submissions", [AFTER], responses={200: schema_of(SubmissionList)}, summary="List submissions")
+    def get(self, request: Request, slug: str) -> Reply:
+        found = page(drafts.find(slug).submissions.all(), self.call.query.get("after"))
+        return reply(SubmissionList([SubmissionState.of(each) for each in found.items], found.next))
+
+    @extend_schema(
+        "submit",
+        [IF_MATCH],
+        request=SubmitSerializer,
+        responses={201: schema_of(Submitted)},
+        summary="Freeze the draft for review",
+    )
+    def post(self, request: Request, slug: str) -> Reply:
+        options: dict[str, Any] = self.valid(SubmitSerializer)
+        submission = reviewing.submit(drafts.find(slug), actor=self.caller, revision=self.revision, **options)
+        return reply(submitted(submission), 201)
+
+
+class DetailView(RuleSetView):
+    roles = {"GET": RULE_READERS}
+
+    @extend_schema("get_submission", responses={200: schema_of(Review)}, summary="Review a submission")
+    def get(self, request: Request, slug: str, id: UUID) -> Reply:
+        submission = _find(slug, id)
+        briefing = reviewing.brief(submission)
+        return reply(Review(**structs.asdict(submitted(submission, briefing)), comparison=briefing.comparison))
+
+
+class ApproveView(RuleSetView):
+    roles = {"POST": [Role.PUBLISHER]}
+    slow = True
+
+    @extend_schema(
+        "publish_submission",
+        request=ApproveSerializer,
+        responses={201: schema_of(Submitted), 202: schema_of(Submitted)},
+        summary="Publish a submission, now or at a set time",
+    )
+    def post(self, request: Request, slug: str, id: UUID) -> Reply:
+        submission = reviewing.approve(_find(slug, id), actor=self.caller, **self.valid(ApproveSerializer))
+        return reply(submitted(submission), 202 if submission.is_open else 201)
+
+
+class SendBackView(RuleSetView):
+    roles = {"POST": [Role.PUBLISHER]}
+
+    @extend_schema(
+        "send_back",
+        request=CommentSerializer,
+        responses={200: schema_of(SubmissionState)},
+        summary="Send a submission back, with a comment",
+    )
+    def post(self, request: Request, slug: str, id: UUID) -> Reply:
+        submission = reviewing.send_back(_find(slug, id), actor=self.caller, **self.valid(CommentSerializer))
+        return reply(SubmissionState.of(submission))
+
+
+class WithdrawView(RuleSetView):
+    roles = {"POST": [Role.AUTHOR, Role.PUBLISHER]}
+
+    @extend_schema(
+        "withdraw",
+        request=None,
+        responses={200: schema_of(SubmissionState)},
+        summary="Withdraw a submission, or cancel its schedule",
+    )
+    def post(self, request: Request, slug: str, id: UUID) -> Reply:
+        return reply(SubmissionState.of(reviewing.withdraw(_find(slug, id), actor=self.caller)))

@@ -1,0 +1,91 @@
+"""Reading versions over the API."""
+
+from datetime import datetime
+
+from django.http import HttpResponse
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from msgspec import Struct
+from rest_framework.request import Request
+
+from access.api.replies import Reply, reply
+from access.api.schemas import AFTER, schema_of
+from access.paging import page
+from access.roles import RULE_READERS
+from decisions import files
+from decisions.actions import drafts
+from decisions.api.drafts import DOWNLOADS, FORMAT
+from decisions.api.rulesets import RuleSetView
+from decisions.api.submissions import Breaking
+from decisions.briefing import between
+from dmn.compare import Comparison
+
+
+class VersionState(Struct):
+    version: int
+    live: bool
+    note: str
+    digest: str
+    restores: int | None
+    published_by: str
+    published_at: datetime
+
+
+class VersionList(Struct):
+    items: list[VersionState]
+    next: str | None
+
+
+class Compared(Struct):
+    summary: str
+    breaking_changes: Breaking
+    comparison: Comparison
+
+
+class ListView(RuleSetView):
+    roles = {"GET": RULE_READERS}
+
+    @extend_schema("list_versions", [AFTER], responses={200: schema_of(VersionList)}, summary="List the versions")
+    def get(self, request: Request, slug: str) -> Reply:
+        ruleset = drafts.find(slug)
+        rows = ruleset.versions.select_related("published_by").defer("content", "signature")
+        found = page(rows, self.call.query.get("after"), order="-number")
+        items = [
+            VersionState(
+                version=each.number,
+                live=each.pk == ruleset.live_id,
+                note=each.note,
+                digest=each.digest,
+                restores=each.restores,
+                published_by=str(each.published_by),
+                published_at=each.published_at,
+            )
+            for each in found.items
+        ]
+        return reply(VersionList(items, found.next))
+
+
+class FileView(RuleSetView):
+    roles = {"GET": RULE_READERS}
+
+    @extend_schema("get_version", [FORMAT], responses=DOWNLOADS, summary="Download a version")
+    def get(self, request: Request, slug: str, number: int) -> HttpResponse:
+        content = drafts.find(slug).version(number).content
+        return files.download(content, f"{slug}-{number}", self.call.query.get("format"))
+
+
+class ComparisonView(RuleSetView):
+    roles = {"GET": RULE_READERS}
+
+    @extend_schema(
+        "compare_versions",
+        [
+            OpenApiParameter("old", description="A version's number. Left out, it is the one before `new`."),
+            OpenApiParameter("new", description="A version's number. Left out, it is the draft."),
+        ],
+        responses={200: schema_of(Compared)},
+        summary="Compare two versions cell by cell",
+    )
+    def get(self, request: Request, slug: str) -> Reply:
+        self.call.accept_only("old", "new")
+        briefing = between(drafts.find(slug), self.call.query.get("old", ""), self.call.query.get("new", ""))
+        return reply(Compared(briefing.comparison.summary, briefing.breaking, briefing.comparison))

@@ -1,0 +1,64 @@
+"""All that a publisher must see about some content. The pages, the API and the actions read it from here alone."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import dmn
+from decisions import checks
+from decisions.breaking import breaking_changes
+from decisions.compiled import draft_model, signature_of, version_model
+from decisions.models import RuleSet, Version
+from dmn.compare import Comparison, compare
+
+
+@dataclass
+class Briefing:
+    """`base` is the version that the content would follow. templates/decisions/briefing.html shows it."""
+
+    model: dmn.Model
+    base: Version | None
+
+    @property
+    def base_number(self) -> int:
+        return self.base.number if self.base else 0
+
+    @cached_property
+    def problems(self) -> list[dmn.Problem]:
+        return checks.problems(self.model)
+
+    @property
+    def errors(self) -> list[dmn.Problem]:
+        """These block publishing."""
+        return [problem for problem in self.problems if problem.severity == "error"]
+
+    @property
+    def warnings(self) -> list[dmn.Problem]:
+        return [problem for problem in self.problems if problem.severity == "warning"]
+
+    @cached_property
+    def breaking(self) -> list[str]:
+        if self.base is None or self.model.entry is None:
+            return []
+        return breaking_changes(self.base.signature, signature_of(self.model))
+
+    @cached_property
+    def lost_safeguards(self) -> list[str]:
+        """These must be confirmed."""
+        return checks.lost_safeguards(self._before, self.model.definitions) if self._before else []
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return compare(self._before, self.model.definitions)
+
+    @property
+    def _before(self) -> dmn.Definitions | None:
+        return version_model(self.base).definitions if self.base else None
+
+
+def between(ruleset: RuleSet, old: str, new: str) -> Briefing:
+    """Two contents, as a query names them. With no `new` it is the draft, and with no `old` what came before."""
+    later = None if new in ("", "draft") else ruleset.version(new)
+    model = version_model(later) if later else draft_model(ruleset)
+    if old:
+        return Briefing(model, ruleset.version(old))
+    return Briefing(model, ruleset.version_before(later.number) if later else ruleset.latest)

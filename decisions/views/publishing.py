@@ -1,0 +1,138 @@
+"""The pages on which content is judged: the draft, a submission, and an old version to roll back to."""
+
+from collections.abc import Callable
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from access.pages import person, requires
+from access.refusals import Invalid, Refusal
+from access.roles import RULE_READERS, Role
+from decisions.actions import drafts, publishing, reviewing
+from decisions.briefing import Briefing
+from decisions.compiled import version_model
+from decisions.models import Submission, Version
+from decisions.zones import MomentField, ZonedForm
+
+
+class JudgeForm(ZonedForm):
+    """`revision` and `base` say what the page showed."""
+
+    use_required_attribute = False
+
+    action = forms.CharField(required=False)
+    confirm_holds = forms.BooleanField(required=False)
+    at = MomentField(required=False, label="Publish at")
+    revision = forms.IntegerField(required=False)
+    base = forms.IntegerField(required=False)
+
+    def terms(self, *names: str) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in names}
+
+    def moment(self) -> Any:
+        """A typed time counts whichever button was pressed, since Enter presses the first."""
+        if self.cleaned_data["action"] == "schedule" and not self.cleaned_data["at"]:
+            raise Invalid.at("/at", "bad_time", "Give the day and time to publish at.")
+        return self.cleaned_data["at"]
+
+
+class NoteForm(JudgeForm):
+    note = forms.CharField(
+        max_length=publishing.MAX_NOTE,
+        widget=forms.Textarea({"rows": 3, "required": True}),
+        help_text="What changed, and why. It stays with the version.",
+    )
+
+
+class ReviewForm(JudgeForm):
+    comment = forms.CharField(
+        required=False,
+        max_length=publishing.MAX_NOTE,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="Needed to send it back.",
+    )
+
+
+def _attempt(request: HttpRequest, form: JudgeForm, act: Callable[[], Version | Submission]) -> HttpResponse | None:
+    """Where to go next, or None if the form must be shown again, with all that was typed."""
+    if not form.is_valid():
+        return None
+    try:
+        done = act()
+    except Refusal as refusal:
+        unconfirmed = refusal.code == "confirm_holds"
+        form.add_error(None, "Tick the box to confirm the change to a safeguard." if unconfirmed else refusal.detail)
+        return None
+    if number := done.number if isinstance(done, Version) else done.version:
+        messages.success(request, f"Version {number} is live. It answers from the next call on.")
+    elif isinstance(done, Submission):
+        return redirect(done)
+    return redirect("versions", done.ruleset.slug)
+
+
+@requires(Role.AUTHOR, Role.PUBLISHER)
+def publish(request: HttpRequest, slug: str) -> HttpResponse:
+    ruleset, me, form = drafts.find(slug), person(request), NoteForm(request.POST or None)
+
+    def act() -> Version | Submission:
+        if form.cleaned_data["action"] == "submit":
+            return reviewing.submit(ruleset, actor=me, **form.terms("note", "revision"))
+        terms = form.terms("note", "revision", "base", "confirm_holds")
+        if at := form.moment():
+            return reviewing.schedule(ruleset, at, actor=me, **terms)
+        return publishing.publish(ruleset, actor=me, **terms)
+
+    if response := _attempt(request, form, act):
+        return response
+    briefing, revision = publishing.brief_draft(ruleset)
+    alone = me.may(Role.PUBLISHER) and not ruleset.two_people
+    context = {"ruleset": ruleset, "form": form, "briefing": briefing, "revision": revision, "alone": alone}
+    return render(request, "decisions/publish.html", context)
+
+
+@requires(*RULE_READERS)
+def review(request: HttpRequest, slug: str, id: UUID) -> HttpResponse:
+    ruleset, me, form = drafts.find(slug), person(request), ReviewForm(request.POST or None)
+    submission = reviewing.find(ruleset, id)
+
+    def act() -> Submission:
+        if form.cleaned_data["action"] == "withdraw":
+            return reviewing.withdraw(submission, actor=me)
+        if form.cleaned_data["action"] == "send-back":
+            return reviewing.send_back(submission, actor=me, **form.terms("comment"))
+        terms = form.terms("comment", "base", "confirm_holds")
+        return reviewing.approve(submission, actor=me, at=form.moment(), **terms)
+
+    if response := _attempt(request, form, act):
+        return response
+    barred = ruleset.two_people and submission.involves(me)
+    context = {
+        "ruleset": ruleset,
+        "submission": submission,
+        "form": form,
+        "briefing": reviewing.brief(submission),
+        "barred": barred,
+        "may_review": me.may(Role.PUBLISHER) and not barred,
+        "may_withdraw": me.may(Role.PUBLISHER) or me == submission.submitted_by,
+    }
+    return render(request, "decisions/submission.html", context)
+
+
+@requires(Role.PUBLISHER)
+def roll_back(request: HttpRequest, slug: str, number: int) -> HttpResponse:
+    ruleset, me = drafts.find(slug), person(request)
+    version = ruleset.version(number)
+    form = NoteForm(request.POST or None, initial={"note": f"Back to version {number}."})
+
+    def act() -> Version | Submission:
+        if form.cleaned_data["action"] == "submit":
+            return reviewing.propose_rollback(ruleset, number, actor=me, **form.terms("note"))
+        return publishing.roll_back(ruleset, number, actor=me, **form.terms("note", "base", "confirm_holds"))
+
+    briefing = Briefing(version_model(version), ruleset.latest)
+    context = {"ruleset": ruleset, "version": version, "form": form, "briefing": briefing}
+    return _attempt(request, form, act) or render(request, "decisions/rollback.html", context)

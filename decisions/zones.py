@@ -1,0 +1,32 @@
+"""Times typed into a page, which mean the typist's own zone."""
+
+from functools import cache
+from zoneinfo import available_timezones
+
+from django import forms
+from django.conf import settings
+from django.utils import timezone
+
+_known_zones = cache(available_timezones)
+
+
+class MomentField(forms.DateTimeField):
+    widget = forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
+
+
+class ZonedForm(forms.Form):
+    """The browser fills in `zone`: see frontend/site.ts. Without it, times are in the server's zone."""
+
+    zone = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def full_clean(self) -> None:
+        zone = self.data.get("zone")
+        with timezone.override(zone if zone in _known_zones() else settings.TIME_ZONE):
+            super().full_clean()
+
+    def clean_zone(self) -> str:
+        zone: str = self.cleaned_data["zone"]
+        typed = [name for name, field in self.fields.items() if isinstance(field, MomentField) and self.data.get(name)]
+        if typed and zone and zone not in _known_zones():
+            raise forms.ValidationError(f"The server does not know the time zone {zone}.")
+        return zone
