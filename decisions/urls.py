@@ -1,12 +1,14 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from decisions.views import imports, publishing, records, rulesets, versions
+from decisions.views import activity, imports, publishing, records, rulesets, versions
 
 one_ruleset: list[URLPattern | URLResolver] = [
     path("", include("decisions.editor.urls")),
     path("files/", rulesets.draft_files, name="files"),
     path("files/import", imports.confirm, name="import-draft"),
     path("files/draft", rulesets.download_draft, name="download-draft"),
+    path("calls/", activity.page, name="activity"),
+    path("editor/fired", activity.fired),
     path("publish/", publishing.publish, name="publish"),
     path("submissions/<uuid:id>/", publishing.review, name="submission"),
     path("versions/<int:number>/rollback/", publishing.roll_back, name="rollback"),
@@ -24,5 +26,7 @@ urlpatterns = [
     path("new-ruleset/import", imports.confirm, name="import-new"),
     path("rulesets/<slug:slug>/", include(one_ruleset)),
     path("records/", records.index, name="records"),
+    path("records/export", records.download, name="download-records"),
     path("records/<uuid:id>/", records.detail, name="record"),
+    path("records/<uuid:id>/to-case", records.make_case, name="record-to-case"),
 ]

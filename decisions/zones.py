@@ -17,7 +17,7 @@ class MomentField(forms.DateTimeField):
 class ZonedForm(forms.Form):
     """The browser fills in `zone`: see frontend/site.ts. Without it, times are in the server's zone."""
 
-    zone = forms.CharField(required=False, widget=forms.HiddenInput)
+    zone = forms.CharField(required=False, widget=forms.HiddenInput, help_text="A time zone, such as Europe/Paris.")
 
     def full_clean(self) -> None:
         zone = self.data.get("zone")

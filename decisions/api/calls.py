@@ -1,9 +1,9 @@
-"""Deciding many cases at once, and reading a record."""
+"""Deciding many cases at once, and reading records."""
 
 from typing import Any
 from uuid import UUID
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from msgspec import Struct
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -11,12 +11,14 @@ from rest_framework.request import Request
 from access.api.replies import Problem, Reply, problem, reply
 from access.api.schemas import schema_of
 from access.api.views import ApiView, Strict
-from access.refusals import NotFound, Refusal
+from access.paging import PAGE_SIZE
+from access.refusals import Invalid, NotFound, Refusal
 from access.roles import CALLERS, Role
 from decisions.actions import deciding
 from decisions.actions.deciding import Judgement
 from decisions.api.shapes import Decided, Held, RecordState, answer
 from decisions.models import Record
+from decisions.records.forms import SearchForm
 
 MAX_BATCH = 1000
 
@@ -57,6 +59,34 @@ class BatchView(ApiView):
         deciding.commit([each for each in judged if isinstance(each, Judgement)])
         answers = (answer(each) if isinstance(each, Judgement) else each for each in judged)
         return reply(BatchReply([problem(each) if isinstance(each, Refusal) else each for each in answers]))
+
+
+class RecordList(Struct):
+    """A page may be short, or even empty, and still have a `next`: one request searches only so far."""
+
+    items: list[RecordState]
+    next: str | None
+
+
+@extend_schema(tags=["Records"])
+class SearchView(ApiView):
+    roles = {"GET": (*CALLERS, Role.AUDITOR)}
+
+    @extend_schema(
+        "search_records",
+        [OpenApiParameter(name, description=field.help_text) for name, field in SearchForm.base_fields.items()],
+        responses={200: schema_of(RecordList)},
+        summary="Search the records",
+        description="Newest first. Agents and approvers find only their own.",
+    )
+    def get(self, request: Request) -> Reply:
+        self.call.accept_only(*SearchForm.base_fields)
+        form = SearchForm(self.call.query, self.caller)
+        if not form.is_valid():
+            details = [f"`{name}`: {error}" for name, errors in form.errors.items() for error in errors]
+            raise Invalid("bad_search", " ".join(details), errors=[{"pointer": "", "detail": each} for each in details])
+        found = form.search().page(form.cleaned_data["after"], PAGE_SIZE)
+        return reply(RecordList([RecordState.shown_to(self.caller, each) for each in found.items], found.next))
 
 
 @extend_schema(tags=["Records"])

@@ -21,5 +21,6 @@ urlpatterns = [
     path("rulesets/<slug:slug>/versions/<int:number>", versions.FileView.as_view()),
     path("rulesets/<slug:slug>/comparison", versions.ComparisonView.as_view()),
     path("decisions/<slug:slug>/batch", calls.BatchView.as_view()),
+    path("records", calls.SearchView.as_view()),
     path("records/<uuid:id>", calls.RecordView.as_view()),
 ]

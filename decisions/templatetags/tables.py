@@ -11,14 +11,18 @@ from django.utils.safestring import SafeString
 import dmn
 from dmn import plain
 from dmn.compare import Cell, RuleChange, TableChange
+from dmn.compare.settings import say_policy
 
 register = template.Library()
+register.filter("policy", say_policy)
 
 FOLD = 100
 MAX_CELLS = 250_000
 _SIGNS = {"added": "+", "removed": "\N{MINUS SIGN}", "changed": "±", "moved": "↕"}
+_MARKS = {"passed": "✓", "failed": "✗", "error": "!"}
 
 
+@register.filter
 @lru_cache(maxsize=4096)
 def in_words(text: str, role: str) -> str:
     """A cell of an `input`, `output` or `reason` column as an analyst would say it, or else as it is written."""
@@ -56,6 +60,16 @@ def folds(table: TableChange) -> Iterator[Fold]:
 @register.filter
 def sign(kind: str) -> str:
     return _SIGNS.get(kind, "")
+
+
+@register.filter
+def marked_cells(cells: list[tuple[str, str]]) -> SafeString:
+    """A rule's conditions, each with whether a call passed it."""
+    html = ""
+    for text, mark in cells:
+        sign = f'<span role="img" aria-label="{mark}">{_MARKS[mark]}</span> ' if mark in _MARKS else ""
+        html += f'<td class="{mark}">{sign}{escape(in_words(text, "input"))}</td>'
+    return SafeString(html)
 
 
 def _row(rule: RuleChange, roles: Sequence[str]) -> str:

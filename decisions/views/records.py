@@ -2,25 +2,75 @@
 
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST
 
+import dmn
 from access.pages import person, requires
-from access.paging import page
-from access.roles import RULE_READERS
+from access.paging import PAGE_SIZE
+from access.roles import RULE_READERS, Role
+from decisions.actions.cases import case_from_record
 from decisions.models import Record
+from decisions.records import export
+from decisions.records.forms import SearchForm
+from decisions.records.marked import Replay
+
+_FIRST_FIELDS = ("ruleset", "status", "outcome", "fact", "value")
+_MORE_FIELDS = ("rule", "caller", "since", "before", "version", "reference")
 
 
 @requires(*RULE_READERS)
 def index(request: HttpRequest) -> HttpResponse:
     me = person(request)
-    found = page(Record.objects.visible_to(me), request.GET.get("after"))
-    rows = [(record, record.shows_outcome_to(me)) for record in found.items]
-    return render(request, "decisions/records.html", {"page": found, "rows": rows})
+    form = SearchForm(request.GET, me)
+    found = form.search().page(form.cleaned_data["after"], PAGE_SIZE) if form.is_valid() else None
+    context = {
+        "form": form,
+        "first": [form[name] for name in _FIRST_FIELDS],
+        "more": [form[name] for name in _MORE_FIELDS],
+        "more_open": any(request.GET.get(name) for name in _MORE_FIELDS),
+        "filtered": any(request.GET.get(name) for name in (*_FIRST_FIELDS, *_MORE_FIELDS, "after")),
+        "page": found,
+        "rows": [(record, record.shows_outcome_to(me)) for record in found.items] if found else [],
+    }
+    return render(request, "decisions/records.html", context)
+
+
+@requires(*RULE_READERS)
+def download(request: HttpRequest) -> HttpResponseBase:
+    form = SearchForm(request.GET, person(request))
+    if not form.is_valid():
+        return index(request)
+    search = form.search()
+    name = f"{search.ruleset.slug}-calls.csv" if search.ruleset else "calls.csv"
+    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
+    return StreamingHttpResponse(export.lines(search), content_type="text/csv; charset=utf-8", headers=headers)
 
 
 @requires(*RULE_READERS)
 def detail(request: HttpRequest, id: UUID) -> HttpResponse:
     me = person(request)
     record = get_object_or_404(Record.objects.visible_to(me), pk=id)
-    return render(request, "decisions/record.html", {"record": record, "shows_outcome": record.shows_outcome_to(me)})
+    context: dict[str, object] = {"record": record, "shows_outcome": record.shows_outcome_to(me)}
+    if context["shows_outcome"]:
+        start = request.GET.get("start", "")[:9]
+        try:
+            replay = Replay(record)
+            marked = replay.decisions(request.GET.get("table", ""), int(start) if start.isdecimal() else 0)
+            context["decisions"] = list(marked) if replay.agrees else []
+        except dmn.Error:
+            # Whatever a later engine makes of it, the record itself must stay readable.
+            context["decisions"] = []
+    return render(request, "decisions/record.html", context)
+
+
+@requires(Role.AUTHOR)
+@require_POST
+def make_case(request: HttpRequest, id: UUID) -> HttpResponse:
+    record = get_object_or_404(Record.objects.visible_to(person(request)), pk=id)
+    case = case_from_record(record, actor=person(request))
+    messages.success(request, f"The draft has this call as the test case “{case.name}”.")
+    return redirect(record.ruleset)

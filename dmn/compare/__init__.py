@@ -9,6 +9,16 @@ and the spaces round an operator are no differences. The time grows in step with
 """
 
 from dmn.compare.changes import Cell, ColumnChange, Comparison, Difference, PartChange, RuleChange, TableChange
-from dmn.compare.parts import compare
+from dmn.compare.parts import compare, same_rules
 
-__all__ = ["Cell", "ColumnChange", "Comparison", "Difference", "PartChange", "RuleChange", "TableChange", "compare"]
+__all__ = [
+    "Cell",
+    "ColumnChange",
+    "Comparison",
+    "Difference",
+    "PartChange",
+    "RuleChange",
+    "TableChange",
+    "compare",
+    "same_rules",
+]

@@ -7,7 +7,7 @@ from typing import Any
 from dmn.compare.changes import Comparison, Kind, PartChange
 from dmn.compare.pairing import Pairing
 from dmn.compare.settings import differences, settings
-from dmn.compare.tables import NO_TABLE, compare_tables
+from dmn.compare.tables import NO_TABLE, compare_tables, same_ids
 from dmn.document import Decision, Definitions, KnowledgeModel, Table, boxes
 
 # For each list of a model: what one item is called, and the fields by which it is known again, the surest first.
@@ -45,6 +45,16 @@ def compare(old: Definitions | None, new: Definitions) -> Comparison:
                 comparison.parts.append(PartChange(part, name, kind, found))
             _add_tables(comparison, name, _tables(was), _tables(now))
     return comparison
+
+
+def same_rules(old: Definitions, new: Definitions) -> dict[tuple[str, str], tuple[str, str]]:
+    """What has become of each rule in a decision's own table, as the ids of the decision and the rule."""
+    return {
+        (was.id, before): (now.id, after)
+        for was, now in _pairs(old.decisions, new.decisions, ("name", "id"))
+        if was and now and isinstance(was.logic, Table) and isinstance(now.logic, Table)
+        for before, after in same_ids(was.logic, now.logic).items()
+    }
 
 
 def _names(model: Definitions) -> dict[str, str]:

@@ -49,6 +49,10 @@ def essence(text: str) -> str:
     return _SPACES.sub(tidy, text)
 
 
+def say_policy(table: Table) -> str:
+    return f"{_POLICIES[table.hit_policy]} ({table.hit_policy}{f' {table.aggregation}' if table.aggregation else ''})"
+
+
 def settings(part: Struct | None, names: Mapping[str, str]) -> dict[str, str]:
     """`names` holds the name of each id. With names, the columns and rules of tables are left to `compare_tables`."""
     return dict(_flat(part, "", names)) if part else {}
@@ -68,8 +72,7 @@ def _flat(value: object, label: str, names: Mapping[str, str]) -> Iterator[tuple
 
     match value:
         case Table() if names:
-            policy = f"{value.hit_policy} {value.aggregation or ''}".strip()
-            yield below("hit policy"), f"{_POLICIES[value.hit_policy]} ({policy})"
+            yield below("hit policy"), say_policy(value)
             yield below("table's type"), value.type
         case Struct():
             if kind := value.__struct_config__.tag:

@@ -25,11 +25,10 @@ class Slot(NamedTuple):
 
 def compare_tables(name: str, old: Table, new: Table) -> tuple[list[PartChange], TableChange]:
     parts: list[PartChange] = []
-    slots = _columns(name, "input", old, new, parts) + _columns(name, "output", old, new, parts)
-    slots.append(Slot(ColumnChange("Reason", "reason", "same"), 0, 0))
+    slots = _slots(name, old, new, parts)
     aligned = all(slot.old == slot.new for slot in slots)
     rules, unchanged = [], 0
-    for before, after, moved in _pair_rules(old.rules, new.rules, slots, aligned).in_order():
+    for before, after, moved in _pair_rules(old.rules, new.rules, slots).in_order():
         was, now = None if before is None else old.rules[before], None if after is None else new.rules[after]
         cells = [] if aligned and was == now and not moved else [_cell(slot, was, now) for slot in slots]
         changed = any(cell.changed for cell in cells)
@@ -39,6 +38,18 @@ def compare_tables(name: str, old: Table, new: Table) -> tuple[list[PartChange],
             kind: Kind = "added" if not was else "removed" if not now else "changed" if changed else "moved"
             rules.append(RuleChange(rule.id, kind, _number(before), _number(after), moved, cells))
     return parts, TableChange(name, [slot.column for slot in slots], rules, unchanged)
+
+
+def same_ids(old: Table, new: Table) -> dict[str, str]:
+    """The id in `new` of each rule of `old` that is still there."""
+    pairing = _pair_rules(old.rules, new.rules, _slots("", old, new, []))
+    return {old.rules[before].id: new.rules[after].id for after, before in pairing.old_of.items()}
+
+
+def _slots(name: str, old: Table, new: Table, parts: list[PartChange]) -> list[Slot]:
+    """Adds what changed about the columns to `parts`."""
+    reason = Slot(ColumnChange("Reason", "reason", "same"), 0, 0)
+    return [*_columns(name, "input", old, new, parts), *_columns(name, "output", old, new, parts), reason]
 
 
 def _number(position: int | None) -> int | None:
@@ -94,9 +105,9 @@ def _columns(
     return slots
 
 
-def _pair_rules(old: list[Rule], new: list[Rule], slots: list[Slot], aligned: bool) -> Pairing:
+def _pair_rules(old: list[Rule], new: list[Rule], slots: list[Slot]) -> Pairing:
     pairing = Pairing(len(old), len(new))
-    if aligned:
+    if all(slot.old == slot.new for slot in slots):
         positions = {rule.id: at for at, rule in enumerate(old)}
         for at, rule in enumerate(new):
             if (was := positions.get(rule.id, -1)) in pairing.old_left and old[was] == rule:

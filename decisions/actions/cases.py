@@ -1,0 +1,39 @@
+"""Keeping a recorded call as a test case."""
+
+from django.db import transaction
+from msgspec.structs import replace
+
+import dmn
+from access.models import Account
+from access.refusals import Conflict, Forbidden
+from access.roles import Role
+from decisions.actions import drafts
+from decisions.models import Record
+from decisions.records.marked import Replay
+from dmn import feel
+from dmn.document import Case
+
+
+def case_from_record(record: Record, *, actor: Account) -> Case:
+    """Add it to the draft, unless the draft has the same case under any name. Returns the draft's."""
+    actor.require(Role.AUTHOR)
+    if not record.shows_outcome_to(actor):
+        raise Forbidden("held", "You made this call and it was held, so its outcome is not yours to see.")
+    # The record has only JSON, in which a date is a text. Running it again gives the values their types.
+    replay = Replay(record)
+    outcome = replay.trace.outcome
+    if outcome.errors or not replay.agrees:
+        raise Conflict("no_result", "This call has no result that a test case could expect.")
+    case = Case(
+        name=f"Call of {record.at:%Y-%m-%d %H:%M:%S} UTC",
+        facts={name: feel.to_text(value) for name, value in replay.facts.items() if value is not None},
+        result=feel.to_text(outcome.result),
+        held=bool(replay.model.holds(replay.facts, outcome.result, record.at)),
+    )
+    with transaction.atomic():
+        ruleset = drafts.locked(record.ruleset)
+        draft = dmn.decode(ruleset.draft)
+        if same := next((each for each in draft.cases if replace(each, name=case.name) == case), None):
+            return same
+        drafts.save_draft(ruleset, replace(draft, cases=[*draft.cases, case]), actor=actor)
+    return case

@@ -1,0 +1,1 @@
+"""Reading records: search, counts and export. Nothing here adds to the cost of a call."""

@@ -1,0 +1,109 @@
+"""Outcomes over time, laid out as stacked bars. All lengths are in percent of the plot."""
+
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from decisions.models import Record
+from decisions.records.counts import Outcome, Window, outcomes
+
+MAX_SERIES = 5
+_OTHERS = Outcome(Record.Status.DECIDED.value)
+
+
+class Period(NamedTuple):
+    label: str
+    unit: str
+    step: timedelta
+    bars: int
+    # For Django's `date` filter.
+    format: str
+
+    def starts(self, now: datetime) -> list[datetime]:
+        monday = datetime(2024, 1, 1, tzinfo=UTC)
+        last = now - (now - monday) % self.step
+        return [last - self.step * back for back in reversed(range(self.bars))]
+
+
+PERIODS = {
+    "day": Period("24 hours", "Hour", timedelta(hours=1), 24, "H:i"),
+    "month": Period("30 days", "Day", timedelta(days=1), 30, "j M"),
+    "year": Period("52 weeks", "Week from", timedelta(weeks=1), 52, "j M Y"),
+}
+
+
+class Series(NamedTuple):
+    """`style` is its class in the stylesheet. `outcome` finds its calls."""
+
+    label: str
+    style: str
+    total: int
+    outcome: Outcome
+
+
+class Piece(NamedTuple):
+    series: Series
+    calls: int
+    y: str
+    height: str
+
+
+class Bar(NamedTuple):
+    start: datetime
+    x: str
+    width: str
+    pieces: list[Piece]
+    total: int
+
+
+class Chart(NamedTuple):
+    series: list[Series]
+    bars: list[Bar]
+    top: int
+    total: int
+
+    @property
+    def ticks(self) -> list[datetime]:
+        return [self.bars[at].start for at in (0, len(self.bars) // 2, -1)]
+
+    @property
+    def scale(self) -> list[int]:
+        return [self.top, self.top // 2, 0]
+
+
+def chart(counted: Window, starts: list[datetime], step: timedelta) -> Chart:
+    spans = list(outcomes(counted, starts, step))
+    series = _series(sum(spans, Counter()))
+    named = {each.outcome for each in series}
+    top = _round_up(max(span.total() for span in spans))
+    bars, slot = [], 100 / len(starts)
+    for position, (start, span) in enumerate(zip(starts, spans, strict=True)):
+        span[_OTHERS] += sum(count for outcome, count in span.items() if outcome not in named)
+        pieces, below = [], 0
+        for each in series:
+            below += (calls := span[each.outcome])
+            pieces.append(Piece(each, calls, _percent(100 - 100 * below / top), _percent(100 * calls / top)))
+        bars.append(Bar(start, _percent(slot * (position + 0.1)), _percent(slot * 0.8), pieces, below))
+    return Chart(series, bars, top, sum(each.total for each in series))
+
+
+def _series(totals: Counter[Outcome]) -> list[Series]:
+    decided = [(outcome, count) for outcome, count in totals.most_common() if outcome.status == Record.Status.DECIDED]
+    # An empty text has no name to stand under.
+    named = [(outcome, count) for outcome, count in decided if outcome.value][:MAX_SERIES]
+    series = [Series(outcome.value, f"series{at}", count, outcome) for at, (outcome, count) in enumerate(named, 1)]
+    others = sum(count for _, count in decided) - sum(count for _, count in named)
+    series.append(Series("Other results", "others", others, _OTHERS))
+    for status in (Record.Status.HELD, Record.Status.NO_MATCH, Record.Status.ERROR):
+        series.append(Series(str(status.label), status.value, totals[Outcome(status)], Outcome(status.value)))
+    return [each for each in series if each.total]
+
+
+def _round_up(most: int) -> int:
+    """A round number whose half is whole."""
+    power: int = 10 ** (len(str(most)) - 1)
+    return next(top for factor in (1, 2, 3, 4, 6, 8, 10) if (top := factor * power) >= most and top % 2 == 0)
+
+
+def _percent(share: float) -> str:
+    return f"{share:.2f}%"

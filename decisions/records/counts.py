@@ -1,0 +1,94 @@
+"""How often each outcome came and each rule fired. Only the latest calls are counted, unless all are asked for."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db.models import Count
+from msgspec import Struct
+
+import dmn
+from access.models import Account
+from access.templatetags.access import brief
+from decisions.models import Record, RecordQuerySet, RuleSet
+from decisions.records.search import first_id, time_of
+from dmn.compare import same_rules
+
+MAX_COUNTED = 50_000
+MAX_VERSIONS = 20
+FIRED_DAYS = 30
+
+
+class Window(NamedTuple):
+    """A rule set's records from the id `first` on. If they are `cut`, older ones of the time asked for are left out."""
+
+    ruleset: RuleSet
+    first: UUID
+    cut: bool
+
+    @property
+    def since(self) -> datetime:
+        return time_of(self.first)
+
+    def rows(self, start: UUID | None = None) -> RecordQuerySet:
+        # One bound only: of two, SQLite may seek by the looser.
+        return Record.objects.filter(ruleset=self.ruleset, id__gte=max(self.first, start or self.first))
+
+
+def window(ruleset: RuleSet, since: datetime, *, whole: bool = False) -> Window:
+    asked = Window(ruleset, first_id(since), False)
+    ids = asked.rows().order_by("-id").values_list("id", flat=True)
+    edge = [] if whole else list(ids[MAX_COUNTED - 1 : MAX_COUNTED + 1])
+    return Window(ruleset, edge[0], True) if len(edge) == 2 else asked
+
+
+class Fired(Struct):
+    """`rules` has, by decision and rule id, in how many of `calls` each fired."""
+
+    calls: int
+    since: datetime
+    rules: dict[str, dict[str, int]]
+
+
+def fired(counted: Window, content: dmn.Definitions, viewer: Account) -> Fired:
+    """Counts for the rules of `content`. A rule of an earlier version counts for the one that it has become."""
+    groups = list(counted.rows().with_outcome_for(viewer).values_list("version", "rules").annotate(calls=Count("*")))
+    latest = sorted({version for version, _, _ in groups})[-MAX_VERSIONS:]
+    versions = counted.ruleset.versions.filter(number__in=latest).values_list("number", "content")
+    became = {number: same_rules(dmn.decode(stored), content) for number, stored in versions.iterator(1)}
+    counts: dict[str, Counter[str]] = {}
+    groups = [group for group in groups if group[0] in became]
+    for version, rules, count in groups:
+        for rule in rules:
+            if now := became[version].get((rule["decision"], rule["id"])):
+                counts.setdefault(now[0], Counter())[now[1]] += count
+    return Fired(sum(count for _, _, count in groups), counted.since, {id: dict(each) for id, each in counts.items()})
+
+
+class Outcome(NamedTuple):
+    """A kind of answer: a status and, if it is decided, the value that tells most about the result."""
+
+    status: str
+    value: str = ""
+
+
+def outcomes(counted: Window, starts: list[datetime], step: timedelta) -> Iterator[Counter[Outcome]]:
+    """For each span of time. A held call counts as held and no more, so this tells nobody a held outcome."""
+    for start in starts:
+        counts: Counter[Outcome] = Counter()
+        if start + step > counted.since:
+            span = counted.rows(first_id(start)).filter(id__lt=first_id(start + step))
+            for status, result, count in span.values_list("status", "result").annotate(calls=Count("*")).iterator():
+                counts[Outcome(status, _telling(result) if status == Record.Status.DECIDED else "")] += count
+        yield counts
+
+
+def _telling(result: Any) -> str:
+    """Of several outputs, the first word or yes-or-no: amounts differ from call to call."""
+    if isinstance(result, dict) and result:
+        result = next(
+            (value for value in result.values() if isinstance(value, str | bool)), next(iter(result.values()))
+        )
+    return brief(result)

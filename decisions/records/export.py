@@ -1,0 +1,75 @@
+"""Records as CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from typing import Any
+
+from decisions.models import Record
+from decisions.records.search import Search
+from dmn import jsontext
+from dmn.facts.readers import key_of
+
+_FIXED = ["id", "time", "rule set", "version", "caller", "reference", "status", "approval", "rules", "error"]
+# Spreadsheets that expect another separator start a new cell or row inside our quotes, so those places count too.
+_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[ \"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
+
+
+def lines(search: Search) -> Iterator[str]:
+    """Within one rule set, each fact and each output has a column. Across rule sets they are JSON."""
+    facts, outputs = _columns(search)
+    heads = [f"fact: {key}" for key in facts] or ["facts"]
+    yield "\ufeff" + _text([[*_FIXED, *heads, *(f"result: {name}" if name else "result" for name in outputs)]])
+    for records in search.everything():
+        yield _text(_row(record, record.shows_outcome_to(search.viewer), facts, outputs) for record in records)
+
+
+def _columns(search: Search) -> tuple[list[str], list[str]]:
+    """An output with no name is the whole result."""
+    if search.ruleset is None:
+        return [], [""]
+    facts: dict[str, Any] = {}
+    outputs: dict[str, Any] = {}
+    for signature in search.ruleset.versions.order_by("-number").values_list("signature", flat=True).iterator():
+        facts |= signature["facts"]["properties"]
+        outputs |= signature["result"].get("properties") or {"": None}
+    return list(facts), list(outputs)
+
+
+def _row(record: Record, shows_outcome: bool, facts: list[str], outputs: list[str]) -> list[Any]:
+    result, rules, errors = (record.result, record.rules, record.errors) if shows_outcome else (None, [], [])
+    given = {key_of(name): value for name, value in record.facts.items()}
+    named = isinstance(result, dict) and result.keys() <= set(outputs)
+    return [
+        record.id,
+        record.at.isoformat(),
+        record.ruleset.slug,
+        record.version,
+        record.caller.username,
+        record.reference,
+        record.status,
+        record.approval and record.approval.state,
+        ", ".join(rule["id"] for rule in rules),
+        " ".join(error["detail"] for error in errors),
+        *([given.get(key) for key in facts] or [record.facts]),
+        *(
+            (result.get(name) if isinstance(result, dict) else None) if name else (None if named else result)
+            for name in outputs
+        ),
+    ]
+
+
+def _text(rows: Iterable[list[Any]]) -> str:
+    out = io.StringIO()
+    csv.writer(out).writerows(map(_cell, row) for row in rows)
+    return out.getvalue()
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, int | Decimal):
+        return jsontext.write(value).decode()
+    return _FORMULA.sub(r"\1'", jsontext.write(value).decode() if isinstance(value, dict | list) else str(value))

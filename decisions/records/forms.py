@@ -1,0 +1,58 @@
+"""A search as a query spells it, for the pages and the API alike."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import Q
+
+from access.models import Account
+from access.roles import RULE_READERS
+from decisions.models import Record, RuleSet
+from decisions.records.search import Search
+from decisions.zones import MomentField, ZonedForm
+
+
+def _text(label: str, help_text: str, example: str = "") -> forms.CharField:
+    widget = forms.TextInput({"placeholder": example} if example else {})
+    return forms.CharField(required=False, max_length=500, label=label, help_text=help_text, widget=widget)
+
+
+class SearchForm(ZonedForm):
+    ruleset = forms.ModelChoiceField(
+        RuleSet.objects.order_by("name"),
+        to_field_name="slug",
+        required=False,
+        label="Rule set",
+        empty_label="All",
+        help_text="A rule set's slug.",
+        error_messages={"invalid_choice": "There is no such rule set."},
+    )
+    status = forms.ChoiceField(
+        choices=[("", "All"), *Record.Status.choices], required=False, help_text=", ".join(Record.Status.values)
+    )
+    outcome = _text("Outcome", "A value of the result, or a comparison such as `> 100`.", "approve")
+    fact = _text("Fact", "A fact's name, with a dot before a field of it.", "amount")
+    value = _text("Its value", "The fact's value, or a comparison such as `> 100`.", "240, or > 100")
+    rule = _text("Rule", "The id or the reason of a rule that fired.", "Its id or reason")
+    caller = _text("Caller", "An account's name.")
+    since = MomentField(required=False, help_text="An ISO 8601 date or time. With no offset it is in `zone`, or UTC.")
+    before = MomentField(required=False, help_text="The same. This moment itself is left out.")
+    version = forms.IntegerField(required=False, min_value=1, max_value=2**31 - 1, help_text="A version's number.")
+    reference = _text("Reference", "The reference that the call gave.")
+    after = forms.UUIDField(required=False, help_text="The `next` of the page before.")
+
+    def __init__(self, query: Any, viewer: Account) -> None:
+        super().__init__(query)
+        self.viewer = viewer
+
+    def clean_caller(self) -> Account | None:
+        if not (name := self.cleaned_data["caller"]):
+            return None
+        known = Q() if self.viewer.may(*RULE_READERS) else Q(pk=self.viewer.pk)
+        if caller := Account.objects.filter(known, username__iexact=name).first():
+            return caller
+        raise forms.ValidationError("No caller whose records you may see has this name.")
+
+    def search(self) -> Search:
+        terms = {name: value for name, value in self.cleaned_data.items() if name not in ("after", "zone")}
+        return Search(viewer=self.viewer, **terms)

@@ -1,0 +1,44 @@
+"""What one rule set has been answering."""
+
+from datetime import timedelta
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+
+import dmn
+from access.pages import person, requires
+from access.roles import RULE_READERS
+from decisions.actions import drafts
+from decisions.editor.calls import call
+from decisions.models import RuleSet
+from decisions.records import counts
+from decisions.records.chart import PERIODS, chart
+from decisions.records.search import Search
+
+LATEST_CALLS = 10
+
+
+@requires(*RULE_READERS)
+def page(request: HttpRequest, slug: str) -> HttpResponse:
+    ruleset, me = drafts.find(slug), person(request)
+    period = PERIODS.get(request.GET.get("period", ""), PERIODS["month"])
+    starts = period.starts(timezone.now())
+    counted = counts.window(ruleset, starts[0], whole="all" in request.GET)
+    latest = Search(viewer=me, ruleset=ruleset).page(None, LATEST_CALLS).items
+    context = {
+        "ruleset": ruleset,
+        "periods": PERIODS,
+        "period": period,
+        "counted": counted,
+        "chart": chart(counted, starts, period.step),
+        "rows": [(record, record.shows_outcome_to(me)) for record in latest],
+    }
+    return render(request, "decisions/activity.html", context)
+
+
+@call("GET")
+def fired(request: HttpRequest, ruleset: RuleSet) -> object:
+    """How often each rule of the draft has fired. Its shape is `Counts` in frontend/grid/counts.tsx."""
+    counted = counts.window(ruleset, timezone.now() - timedelta(days=counts.FIRED_DAYS))
+    return counts.fired(counted, dmn.decode(ruleset.draft), person(request))
