@@ -14,13 +14,19 @@ from approvals.models import Queue
 class QueueForm(forms.ModelForm[Queue]):
     class Meta:
         model = Queue
-        fields = ["name", "members"]
+        fields = ["name", "members", "remind_after", "escalate_after", "escalate_to"]
         widgets = {"members": forms.CheckboxSelectMultiple}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         approvers = [account.pk for account in Account.objects.all() if account.may(Role.APPROVER)]
         self.fields["members"].queryset = Account.objects.filter(pk__in=approvers)  # type: ignore[attr-defined]
+        if self.instance.name == Queue.DEFAULT:
+            self.fields["members"].disabled = True
+            self.initial["members"] = approvers
+            self.fields["members"].help_text = "Every approver belongs to the default queue."
+        else:
+            self.fields["members"].required = True
 
 
 @admin.register(Queue)

@@ -1,10 +1,34 @@
 """What the queue asks of the apps whose outcomes it holds. They lie above it, so they register here."""
 
-from collections.abc import Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from datetime import timedelta
+from typing import Any, NamedTuple
 
+from access.models import Account
+from access.refusals import Invalid
 from approvals.models import Approval
+
+
+class Ground(NamedTuple):
+    """A reason for holding, such as a rule set's hold that fired. With no queue it goes to the default one."""
+
+    reason: str
+    approvals: int = 1
+    queue: str = ""
+    expires_in: timedelta = timedelta(days=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Content:
+    """What people are asked to approve. `details` is the kind's own account of it; redeeming gives `handout`."""
+
+    details: Mapping[str, Any]
+    handout: Mapping[str, Any]
+    grounds: Sequence[Ground]
+    # Equal for like cases, such as those that the same rules decided.
+    likeness: object
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -12,14 +36,44 @@ class Description:
     """A held thing as its approver sees it."""
 
     outcome: object
+    # The values that the requester gave. Nothing has checked that they are true.
     facts: Mapping[str, object]
-    reasons: Sequence[str]
+    reasons: Sequence[str] = ()
     # What decided, such as "Refund, version 3".
-    source: str
+    source: str = ""
+    # The requester's own free text, by what it is, such as "The user's message".
+    said: Sequence[tuple[str, str]] = ()
+    warnings: Sequence[str] = ()
+    # The names of facts that lists must not show.
+    sensitive: Collection[str] = ()
 
 
-class Kind(Protocol):
-    def describe(self, approval: Approval) -> Description: ...
+class Drift(NamedTuple):
+    """The rules changed while the approval waited. `outcome` is what they say now, if they still give one."""
+
+    message: str
+    differs: bool
+    outcome: object = None
+
+
+class Kind(ABC):
+    # Whether approvers may change the facts, and whether their approval must bring an answer as its comment.
+    amendable = False
+    needs_answer = False
+
+    @abstractmethod
+    def describe(self, approval: Approval) -> Description:
+        """Lists call this for each row, so it must not query."""
+
+    def drift(self, approval: Approval) -> Drift | None:
+        return None
+
+    def judge_again(self, approval: Approval, changes: Mapping[str, Any]) -> tuple[object, Content]:
+        """Validate the changed facts as a new request's, and give its question and content. No grounds is fine."""
+        raise Invalid.at("", "not_amendable", "This kind of request cannot be amended. Approve it or reject it.")
+
+    def approved(self, approval: Approval, approver: Account, comment: str) -> None:  # noqa: B027
+        """The last approval was given. This runs in its transaction, and may add to `approval.handout`."""
 
 
 _kinds: dict[str, Kind] = {}
@@ -29,5 +83,9 @@ def register(name: str, kind: Kind) -> None:
     _kinds[name] = kind
 
 
+def of(approval: Approval) -> Kind:
+    return _kinds[approval.kind]
+
+
 def describe(approval: Approval) -> Description:
-    return _kinds[approval.kind].describe(approval)
+    return of(approval).describe(approval)

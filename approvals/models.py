@@ -1,6 +1,10 @@
 from __future__ import annotations
 
+from datetime import timedelta
+
 from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
@@ -21,24 +25,74 @@ class Status(models.TextChoices):
 
 
 OPEN = (Status.PENDING, Status.APPROVED)
+_SPAN = [MinValueValidator(timedelta(seconds=1)), MaxValueValidator(timedelta(days=366))]
 
 
 class Queue(models.Model):
-    """A named group of approvers. A hold that names none goes to the default queue: all approvers."""
+    """A named group of approvers. Every approver belongs to the default one, which takes holds that name no queue."""
+
+    DEFAULT = "default"
 
     name = models.CharField(max_length=100, unique=True, help_text="What a hold calls this queue.")
-    members = models.ManyToManyField(Account, related_name="queues")
+    members = models.ManyToManyField(Account, related_name="queues", blank=True)
+    remind_after = models.DurationField(
+        null=True,
+        blank=True,
+        default=timedelta(hours=8),
+        validators=_SPAN,
+        help_text="How often to remind them of a waiting request, as hours:minutes:seconds or `2 days`.",
+    )
+    escalate_after = models.DurationField(null=True, blank=True, validators=_SPAN)
+    escalate_to = models.ForeignKey(
+        "self",
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="After that time, this other queue is told, and its members may decide too.",
+    )
 
     def __str__(self) -> str:
         return self.name
 
+    def clean(self) -> None:
+        if (self.escalate_after is None) != (self.escalate_to is None):
+            raise ValidationError("To escalate, give both the time and the other queue.")
+        if self.escalate_to == self:
+            raise ValidationError("A queue cannot escalate to itself.")
+
+    @property
+    def hold_name(self) -> str:
+        """What a hold usually says for it."""
+        return "" if self.name == self.DEFAULT else self.name
+
+    def approvers(self) -> list[Account]:
+        people = Account.objects.all() if self.name == self.DEFAULT else self.members.all()
+        return [account for account in people if account.may(Role.APPROVER)]
+
 
 class ApprovalQuerySet(models.QuerySet["Approval"]):
     def pending(self) -> ApprovalQuerySet:
-        return self.filter(status=Status.PENDING, expires_at__gt=timezone.now())
+        return self.in_state(Status.PENDING)
 
     def overdue(self) -> ApprovalQuerySet:
         return self.filter(status__in=OPEN, expires_at__lte=timezone.now())
+
+    def in_state(self, state: Status) -> ApprovalQuerySet:
+        if state in OPEN:
+            return self.filter(status=state, expires_at__gt=timezone.now())
+        lapsed = Q(status__in=OPEN, expires_at__lte=timezone.now()) if state == Status.EXPIRED else Q()
+        return self.filter(Q(status=state) | lapsed)
+
+    def _earlier(self, content: object, id: object) -> ApprovalQuerySet:
+        return self.filter(Q(content=content) | Q(first_content=content), id__lt=id)
+
+    def twins_of(self, approval: Approval) -> ApprovalQuerySet:
+        """Earlier approvals of the very same content, whoever asked."""
+        return self._earlier(approval.content, approval.pk)
+
+    def twinned(self) -> ApprovalQuerySet:
+        return self.filter(Exists(Approval.objects.all()._earlier(OuterRef("content"), OuterRef("pk"))))
 
     def visible_to(self, account: Account) -> ApprovalQuerySet:
         if account.may(Role.AUDITOR):
@@ -50,16 +104,21 @@ class ApprovalQuerySet(models.QuerySet["Approval"]):
 
 
 class Approval(models.Model):
-    """One outcome that waits for people. What they judge and what is handed out never change."""
+    """One outcome that waits for people. Only an amendment changes it, and that voids the votes."""
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     kind = models.CharField(max_length=20)
     title = models.CharField(max_length=200)
     requester = models.ForeignKey(Account, models.PROTECT, related_name="+")
+    # Who owned the requesting agent when it asked: giving the agent away does not free them to approve.
+    owner = models.ForeignKey(Account, models.PROTECT, null=True, related_name="+")
     reference = models.CharField(max_length=255, blank=True)
-    # Digests of what was asked, and of that together with the outcome, by which repeats are known.
+    revision = models.PositiveSmallIntegerField(default=1)
+    # Digests: of the question; of that with its outcome, as first asked and as amended; of what like cases share.
     asked = models.CharField(max_length=64)
+    first_content = models.CharField(max_length=64)
     content = models.CharField(max_length=64)
+    likeness = models.CharField(max_length=64)
     # The kind's own account of the request, and what redeeming gives.
     details = ExactJSONField()
     handout = ExactJSONField()
@@ -77,6 +136,8 @@ class Approval(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["content", "id"]),
+            models.Index(fields=["first_content", "id"]),
+            models.Index(fields=["likeness", "id"]),
             models.Index(fields=["status", "expires_at"]),
             models.Index(fields=["status", "id"]),
         ]
@@ -91,6 +152,20 @@ class Approval(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("approval", args=[self.id])
+
+    @property
+    def subject(self) -> str:
+        """Its name in the audit log."""
+        return f"approval:{self.id}"
+
+    @property
+    def valid_votes(self) -> list[Vote]:
+        return [vote for vote in self.votes.all() if vote.revision == self.revision]
+
+    @property
+    def rejection(self) -> str | None:
+        """The comment with which it was rejected."""
+        return next((vote.comment for vote in self.valid_votes if not vote.approves), None)
 
     @property
     def url(self) -> str:
@@ -108,14 +183,25 @@ class Approval(models.Model):
         return not account.is_agent and account.pk != self.requester_id
 
 
+class NeedQuerySet(models.QuerySet["Need"]):
+    def due(self) -> NeedQuerySet:
+        now = timezone.now()
+        return self.filter(Q(remind_at__lte=now) | Q(escalate_at__lte=now))
+
+
 class Need(models.Model):
     """One reason for holding, and how many people of which queue must agree. All of an approval's needs must be met."""
 
     approval = models.ForeignKey(Approval, models.CASCADE, related_name="needs")
     reason = models.TextField()
-    queue = models.ForeignKey(Queue, models.PROTECT, null=True, related_name="+")
+    queue = models.ForeignKey(Queue, models.PROTECT, related_name="+")
+    escalated_to = models.ForeignKey(Queue, models.PROTECT, null=True, related_name="+")
     approvals = models.PositiveSmallIntegerField()
     given = models.PositiveSmallIntegerField(default=0)
+    remind_at = models.DateTimeField(null=True, db_index=True)
+    escalate_at = models.DateTimeField(null=True, db_index=True)
+
+    objects = NeedQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]
@@ -123,13 +209,21 @@ class Need(models.Model):
     def __str__(self) -> str:
         return self.reason
 
+    @property
+    def met(self) -> int:
+        return min(self.given, self.approvals)
+
     @staticmethod
     def served_by(approver: Account) -> Q:
-        return Q(queue=None) | Q(queue__in=approver.queues.all())
+        queues = Queue.objects.filter(Q(name=Queue.DEFAULT) | Q(members=approver)).values("pk")
+        return Q(queue__in=queues) | Q(escalated_to__in=queues)
 
 
 class Vote(models.Model):
+    """A vote on one revision. It is void once the approval has another."""
+
     approval = models.ForeignKey(Approval, models.CASCADE, related_name="votes")
+    revision = models.PositiveSmallIntegerField(default=1)
     voter = models.ForeignKey(Account, models.PROTECT, related_name="+")
     approves = models.BooleanField()
     comment = models.TextField(blank=True)
@@ -137,7 +231,25 @@ class Vote(models.Model):
 
     class Meta:
         ordering = ["id"]
-        constraints = [models.UniqueConstraint(fields=["approval", "voter"], name="one_vote_per_person")]
+        constraints = [
+            models.UniqueConstraint(fields=["approval", "revision", "voter", "approves"], name="one_vote_per_person")
+        ]
 
     def __str__(self) -> str:
         return f"{self.voter} {'approved' if self.approves else 'rejected'}"
+
+
+class Amendment(models.Model):
+    """An approver's change of facts. `changes` has `from` and `to` for each name."""
+
+    approval = models.ForeignKey(Approval, models.CASCADE, related_name="amendments")
+    by = models.ForeignKey(Account, models.PROTECT, related_name="+")
+    changes = ExactJSONField()
+    comment = models.TextField(blank=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.by} amended it"

@@ -1,15 +1,15 @@
 from celery import shared_task
 
-from approvals.actions.settling import expire
-from approvals.models import Approval
+from approvals.actions import timing
+from approvals.models import Approval, Need
 
 
 @shared_task
-def expire_overdue() -> None:
-    for id in Approval.objects.overdue().values_list("pk", flat=True):
-        expire(id)
+def advance_due() -> None:
+    for id in timing.due():
+        timing.advance(id)
 
 
 def sweep() -> None:
-    if Approval.objects.overdue().exists():
-        expire_overdue.delay()
+    if Approval.objects.overdue().exists() or Need.objects.due().exists():
+        advance_due.delay()

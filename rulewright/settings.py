@@ -80,6 +80,8 @@ SECURE_CSP = {
     "frame-ancestors": [CSP.NONE],
 }
 # The ceiling for any body. Most routes have a far lower limit of their own.
+# A spreadsheet's preview has four fields for each column.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 128 * 1024 * 1024
 
 STATIC_URL = "/static/"

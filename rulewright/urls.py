@@ -17,7 +17,7 @@ urlpatterns = [
     re_path(r"^api/", no_such_route),
     path("", include("toolbox.views")),
     path("", include("decisions.urls")),
-    path("", include("approvals.views")),
+    path("", include("approvals.urls")),
     path("", include("access.urls")),
     # One way to sign in: the admin's own form would be a second to guard.
     path("admin/login/", views.home),

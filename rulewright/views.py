@@ -17,7 +17,7 @@ SECTIONS = [
     ("Approvals", "inbox", (Role.APPROVER, Role.AUDITOR)),
     ("Calls", "records", RULE_READERS),
     ("Audit log", "audit", (Role.AUDITOR,)),
-    ("Accounts", "admin:index", (Role.ADMIN,)),
+    ("Settings", "admin:index", (Role.ADMIN,)),
     ("Tokens", "tokens", PEOPLE),
     ("API", "api-docs", PEOPLE),
 ]

@@ -107,3 +107,9 @@ def server(tmp_path_factory, request):
 @pytest.fixture
 def slug():
     return f"test-{os.urandom(5).hex()}"
+
+
+@pytest.fixture
+def agent(api, cast, payments):
+    """An agent's client, with `payments` published."""
+    return api(cast.agent)

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from django import template
 from django.template.context import RequestContext
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
@@ -35,6 +36,17 @@ def moment(value: datetime) -> SafeString:
     return format_html(
         '<time datetime="{}">{}</time>', value.isoformat(), f"{timezone.localtime(value):%Y-%m-%d %H:%M %Z}"
     )
+
+
+@register.filter
+def span(value: datetime) -> str:
+    """How far a moment is from now, in one rounded unit, such as "3 hours"."""
+    seconds = abs((timezone.now() - value).total_seconds())
+    for unit, size, least in (("day", 86400, 2), ("hour", 3600, 2), ("minute", 60, 1)):
+        if seconds >= least * size:
+            count = round(seconds / size)
+            return f"{count} {unit}{pluralize(count)}"
+    return "under a minute"
 
 
 @register.filter

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
-from typing import Protocol
 
 from django.db import transaction
 from django.db.models import Q
@@ -13,24 +12,12 @@ from django.utils import timezone
 
 from access.models import Account
 from access.refusals import Invalid
+from approvals.actions import steps
+from approvals.kinds import Content, Ground
 from approvals.models import OPEN, Approval, Need, Queue, Status
-from audit.actions import log
 from dmn import jsontext
 
 REJECTION_STANDS = timedelta(days=1)
-
-
-class Ground(Protocol):
-    """A reason for holding, such as a rule set's hold that fired."""
-
-    @property
-    def reason(self) -> str: ...
-    @property
-    def approvals(self) -> int: ...
-    @property
-    def queue(self) -> str: ...
-    @property
-    def expires_in(self) -> timedelta: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +31,11 @@ class Request:
 
     @cached_property
     def digest(self) -> str:
-        return _digest([self.kind, self.question])
+        return question_digest(self.kind, self.question)
+
+
+def question_digest(kind: str, question: object) -> str:
+    return _digest([kind, question])
 
 
 def _digest(value: object) -> str:
@@ -71,51 +62,56 @@ def by_reference(request: Request) -> Approval | None:
 
 
 @transaction.atomic
-def hold(
-    request: Request, *, title: str, details: object, handout: object, grounds: Sequence[Ground], alone: bool = False
-) -> tuple[Approval, bool]:
+def hold(request: Request, content: Content, *, title: str, alone: bool = False) -> tuple[Approval, bool]:
     """The approval for this request, and whether it is an earlier one. With `alone` it is never taken for a repeat."""
     take_turns([request.requester])
-    content = _digest([request.digest, handout])
-    if not alone and (earlier := by_reference(request) if request.reference else _by_content(request, content)):
-        return earlier, True
-
-    window = min(ground.expires_in for ground in grounds)
+    window = min(ground.expires_in for ground in content.grounds)
     now = timezone.now()
-    approval = Approval.objects.create(
+    approval = Approval(
         kind=request.kind,
-        title=title,
+        title=title[:200],
         requester=request.requester,
+        owner_id=request.requester.owner_id,
         reference=request.reference,
         asked=request.digest,
-        content=content,
-        details=details,
-        handout=handout,
         created_at=now,
         window=window,
         expires_at=now + window,
     )
-    Need.objects.bulk_create(
-        Need(
-            approval=approval,
-            reason=ground.reason,
-            approvals=ground.approvals,
-            queue=Queue.objects.get(name=ground.queue) if ground.queue else None,
-        )
-        for ground in grounds
-    )
-    after = {"status": approval.status, "expires_at": approval.expires_at}
-    log(
-        "approval.requested",
-        f"approval:{approval.id}",
-        f"Asked for approval: {title}",
-        actor=request.requester,
-        after=after,
-    )
+    fill(approval, request.digest, content)
+    approval.first_content = approval.content
+    if not alone and (
+        earlier := by_reference(request) if request.reference else _by_content(request, approval.content)
+    ):
+        return earlier, True
+
+    approval.save(force_insert=True)
+    add_needs(approval, content.grounds)
+    after = {"status": approval.status, "content": approval.content, "expires_at": approval.expires_at}
+    steps.note(approval, "requested", "Asked for approval", actor=request.requester, after=after)
     return approval, False
+
+
+def fill(approval: Approval, question: str, content: Content) -> None:
+    """Put the content into the approval, in the one form that is shown, stored and handed out."""
+    approval.details, approval.handout = jsontext.restore(jsontext.write([content.details, content.handout]))
+    approval.content = _digest([question, content.handout])
+    approval.likeness = _digest([approval.kind, content.likeness])
+
+
+def add_needs(approval: Approval, grounds: Sequence[Ground]) -> None:
+    now = timezone.now()
+    needs = []
+    for ground in grounds:
+        queue = Queue.objects.get(name=ground.queue or Queue.DEFAULT)
+        need = Need(approval=approval, reason=ground.reason, approvals=ground.approvals, queue=queue)
+        need.remind_at = now + queue.remind_after if queue.remind_after else None
+        need.escalate_at = now + queue.escalate_after if queue.escalate_after else None
+        needs.append(need)
+    Need.objects.bulk_create(needs)
 
 
 def _by_content(request: Request, content: str) -> Approval | None:
     now = timezone.now()
     stands = Q(status__in=OPEN, expires_at__gt=now) | Q(status=Status.REJECTED, settled_at__gt=now - REJECTION_STANDS)
-    return Approval.objects.filter(stands, content=content, requester=request.requester).order_by("-id").first()
+    return Approval.objects.filter(stands, first_content=content, requester=request.requester).order_by("-id").first()

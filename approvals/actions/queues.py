@@ -10,12 +10,16 @@ from approvals.models import Queue
 from audit.actions import log
 
 
+def _state(queue: Queue) -> dict[str, object]:
+    timing = {name: str(getattr(queue, name) or "") for name in ("remind_after", "escalate_after", "escalate_to")}
+    return {"members": sorted(map(str, queue.members.all())), **timing}
+
+
 @transaction.atomic
 def save_queue(queue: Queue, members: Iterable[Account], *, actor: Account) -> Queue:
     actor.require(Role.ADMIN)
-    before = {"members": sorted(map(str, queue.members.all()))} if queue.pk else None
+    before = _state(Queue.objects.get(pk=queue.pk)) if queue.pk else None
     queue.save()
     queue.members.set(members)
-    after = {"members": sorted(map(str, queue.members.all()))}
-    log("queue.saved", f"queue:{queue}", f"Saved the queue {queue}", actor=actor, before=before, after=after)
+    log("queue.saved", f"queue:{queue}", f"Saved the queue {queue}", actor=actor, before=before, after=_state(queue))
     return queue

@@ -16,7 +16,7 @@ from access.api.waiting import Watcher
 from access.models import Account
 from access.refusals import Refusal
 from access.roles import CALLERS, Role
-from approvals.actions import settling
+from approvals.actions import collecting, steps
 from approvals.api.shapes import ApprovalState, Redeemed
 from approvals.models import Approval, Status
 
@@ -33,7 +33,7 @@ _watcher = Watcher(_not_pending)
 def find(account: Account, id: UUID) -> Approval:
     approval = Approval.objects.visible_to(account).select_related("requester").filter(pk=id).first()
     if approval is None:
-        raise settling.missing()
+        raise steps.missing()
     return approval
 
 
@@ -57,7 +57,7 @@ def _claim(call: Call, id: UUID) -> tuple[Attempt, Reply | None, bool]:
     caller = Gate().admit(call.authorization, CALLERS)
     call.accept_only("wait")
     approval = find(caller, id)
-    settling.check_requester(approval, caller)
+    collecting.check_requester(approval, caller)
     attempt = Attempt(call, caller)
     return attempt, attempt.begin(call.wait), approval.state == Status.PENDING
 
@@ -68,7 +68,7 @@ def _collect(call: Call, id: UUID, attempt: Attempt) -> Reply:
         caller = Gate().admit(call.authorization, CALLERS)
         with transaction.atomic():
             try:
-                approval = settling.redeem(id, actor=caller)
+                approval = collecting.redeem(id, actor=caller)
             except Refusal as refusal:
                 return attempt.finish(failure(refusal))
             if approval.status == Status.REDEEMED:

@@ -9,7 +9,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from access.api.calls import PREFIX
 from access.models import Account
 from approvals import kinds
-from approvals.models import Approval, Status
+from approvals.models import OPEN, Approval, Status
 
 type StatusName = Annotated[str, Meta(extra_json_schema={"enum": Status.values})]
 
@@ -22,11 +22,25 @@ _ADVICE = {
     Status.CANCELLED: "This request was cancelled. Do not carry it out.",
     Status.REDEEMED: "This was approved, and its outcome was already handed out. Do not carry it out again.",
 }
+_AMENDED = "An approver has amended the request, so the outcome may differ from what you asked for."
 
 
 def advice(approval: Approval) -> str:
     """What the requester should do next, worded for a language model."""
-    return _ADVICE[approval.state].format(redeem=f"{PREFIX}/approvals/{approval.id}/redeem")
+    text = _ADVICE[approval.state].format(redeem=f"{PREFIX}/approvals/{approval.id}/redeem")
+    return f"{text} {_AMENDED}" if approval.revision > 1 and approval.state in OPEN else text
+
+
+class AmendmentState(Struct):
+    by: str
+    at: datetime
+    comment: str
+    changes: Annotated[dict[str, Any], Meta(description="`from` and `to`, for each fact or argument that changed.")]
+
+    @staticmethod
+    def all_of(approval: Approval) -> "list[AmendmentState]":
+        amendments = approval.amendments.all() if approval.revision > 1 else []
+        return [AmendmentState(each.by.username, each.at, each.comment, each.changes) for each in amendments]
 
 
 class ApprovalLink(Struct):
@@ -48,6 +62,8 @@ class ApprovalState(ApprovalLink, kw_only=True):
     reference: str
     created_at: datetime
     redeemed_at: datetime | None
+    revision: int
+    amended: bool
     approvals_needed: int
     approvals_given: int
     comment: Annotated[str | None, Meta(description="Why it was rejected.")]
@@ -55,10 +71,11 @@ class ApprovalState(ApprovalLink, kw_only=True):
     facts: dict[str, Any] | UnsetType = UNSET
     outcome: Any = UNSET
     reasons: list[str] | UnsetType = UNSET
+    warnings: list[str] | UnsetType = UNSET
+    amendments: list[AmendmentState] | UnsetType = UNSET
 
     @staticmethod
     def shown_to(account: Account, approval: Approval) -> "ApprovalState":
-        votes = approval.votes.all()
         state = ApprovalState(
             approval.id,
             approval.state.value,
@@ -70,17 +87,17 @@ class ApprovalState(ApprovalLink, kw_only=True):
             created_at=approval.created_at,
             redeemed_at=approval.redeemed_at,
             approvals_needed=max(need.approvals for need in approval.needs.all()),
-            approvals_given=sum(vote.approves for vote in votes),
-            comment=next((vote.comment for vote in votes if not vote.approves), None),
+            approvals_given=sum(vote.approves for vote in approval.valid_votes),
+            revision=approval.revision,
+            amended=approval.revision > 1,
+            comment=approval.rejection,
             message=advice(approval),
         )
         if approval.shows_outcome_to(account):
             described = kinds.describe(approval)
-            state.facts, state.outcome, state.reasons = (
-                dict(described.facts),
-                described.outcome,
-                list(described.reasons),
-            )
+            state.facts, state.outcome = dict(described.facts), described.outcome
+            state.reasons, state.warnings = list(described.reasons), list(described.warnings)
+            state.amendments = AmendmentState.all_of(approval)
         return state
 
 
@@ -95,9 +112,17 @@ class Redeemed(Struct, tag="redeemed", tag_field="status"):
     id: UUID
     approved_by: list[str]
     automated: Annotated[bool, Meta(description="False, because a person took part.")]
+    amended: Annotated[bool, Meta(description="Whether an approver changed the request. Act on the outcome here.")]
+    amendments: list[AmendmentState]
     result: Any = UNSET
 
     @staticmethod
     def of(approval: Approval) -> "Redeemed":
-        approvers = [vote.voter.username for vote in approval.votes.select_related("voter")]
-        return Redeemed(approval.id, approvers, automated=False, **approval.handout)
+        return Redeemed(
+            approval.id,
+            approved_by=[vote.voter.username for vote in approval.valid_votes],
+            automated=False,
+            amended=approval.revision > 1,
+            amendments=AmendmentState.all_of(approval),
+            **approval.handout,
+        )

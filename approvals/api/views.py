@@ -11,15 +11,20 @@ from access.api.replies import Reply, reply
 from access.api.schemas import AFTER, schema_of
 from access.api.views import ApiView, Strict
 from access.paging import page
-from access.roles import Role
-from approvals.actions import settling
+from access.roles import CALLERS, Role
+from approvals.actions import collecting, voting
 from approvals.api.front import READERS
 from approvals.api.shapes import ApprovalList, ApprovalState
 from approvals.models import Approval
 
 
 class VoteSerializer(Strict):
-    comment = serializers.CharField(max_length=settling.MAX_COMMENT, default="", allow_blank=True)
+    comment = serializers.CharField(max_length=voting.MAX_COMMENT, default="", allow_blank=True)
+    revision = serializers.IntegerField(required=False, help_text="The one you saw. Needed once somebody else amends.")
+
+
+class AmendSerializer(VoteSerializer):
+    changes = serializers.DictField(help_text="The new value of each fact or argument that is to change.")
 
 
 @extend_schema(tags=["Approvals"])
@@ -31,7 +36,7 @@ class PendingView(ApiView):
     )
     def get(self, request: Request) -> Reply:
         rows = Approval.objects.visible_to(self.caller).pending()
-        rows = rows.select_related("requester").prefetch_related("needs", "votes")
+        rows = rows.select_related("requester").prefetch_related("needs", "votes", "amendments__by")
         found = page(rows, self.call.query.get("after"), order="id")
         return reply(ApprovalList([ApprovalState.shown_to(self.caller, each) for each in found.items], found.next))
 
@@ -43,7 +48,7 @@ class ApproveView(ApiView):
 
     @extend_schema("approve", summary="Approve a held outcome")
     def post(self, request: Request, id: UUID) -> Reply:
-        approval = settling.vote(id, actor=self.caller, approves=self.approves, **self.valid(VoteSerializer))
+        approval = voting.vote(id, actor=self.caller, approves=self.approves, **self.valid(VoteSerializer))
         return reply(ApprovalState.shown_to(self.caller, approval))
 
 
@@ -52,7 +57,28 @@ class RejectView(ApproveView):
     approves = False
 
 
+@extend_schema(tags=["Approvals"], request=AmendSerializer, responses={200: schema_of(ApprovalState)})
+class AmendView(ApiView):
+    roles = {"POST": [Role.APPROVER]}
+
+    @extend_schema("amend", summary="Change facts, have them judged again, and void the earlier votes")
+    def post(self, request: Request, id: UUID) -> Reply:
+        approval = voting.amend(id, actor=self.caller, **self.valid(AmendSerializer))
+        return reply(ApprovalState.shown_to(self.caller, approval))
+
+
+@extend_schema(tags=["Approvals"], request=None, responses={200: schema_of(ApprovalState)})
+class CancelView(ApiView):
+    roles = {"POST": CALLERS}
+
+    @extend_schema("cancel_approval", summary="Withdraw your own request")
+    def post(self, request: Request, id: UUID) -> Reply:
+        return reply(ApprovalState.shown_to(self.caller, collecting.cancel(id, actor=self.caller)))
+
+
 urlpatterns = [
+    path("approvals/<uuid:id>/amend", AmendView.as_view()),
+    path("approvals/<uuid:id>/cancel", CancelView.as_view()),
     path("approvals", PendingView.as_view()),
     path("approvals/<uuid:id>/approve", ApproveView.as_view()),
     path("approvals/<uuid:id>/reject", RejectView.as_view()),

@@ -1,3 +1,6 @@
+import datetime
+
+import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
@@ -24,8 +27,11 @@ class Migration(migrations.Migration):
                 ("kind", models.CharField(max_length=20)),
                 ("title", models.CharField(max_length=200)),
                 ("reference", models.CharField(blank=True, max_length=255)),
+                ("revision", models.PositiveSmallIntegerField(default=1)),
                 ("asked", models.CharField(max_length=64)),
+                ("first_content", models.CharField(max_length=64)),
                 ("content", models.CharField(max_length=64)),
+                ("likeness", models.CharField(max_length=64)),
                 ("details", audit.fields.ExactJSONField()),
                 ("handout", audit.fields.ExactJSONField()),
                 (
@@ -49,6 +55,15 @@ class Migration(migrations.Migration):
                 ("settled_at", models.DateTimeField(null=True)),
                 ("redeemed_at", models.DateTimeField(null=True)),
                 (
+                    "owner",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
                     "requester",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
@@ -57,11 +72,70 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Amendment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("changes", audit.fields.ExactJSONField()),
+                ("comment", models.TextField(blank=True)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "approval",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="amendments", to="approvals.approval"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
             name="Queue",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(help_text="What a hold calls this queue.", max_length=100, unique=True)),
-                ("members", models.ManyToManyField(related_name="queues", to=settings.AUTH_USER_MODEL)),
+                (
+                    "remind_after",
+                    models.DurationField(
+                        blank=True,
+                        default=datetime.timedelta(seconds=28800),
+                        help_text="How often to remind them of a waiting request, as hours:minutes:seconds or `2 days`.",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(datetime.timedelta(seconds=1)),
+                            django.core.validators.MaxValueValidator(datetime.timedelta(days=366)),
+                        ],
+                    ),
+                ),
+                (
+                    "escalate_after",
+                    models.DurationField(
+                        blank=True,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(datetime.timedelta(seconds=1)),
+                            django.core.validators.MaxValueValidator(datetime.timedelta(days=366)),
+                        ],
+                    ),
+                ),
+                (
+                    "escalate_to",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="After that time, this other queue is told, and its members may decide too.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="approvals.queue",
+                    ),
+                ),
+                ("members", models.ManyToManyField(blank=True, related_name="queues", to=settings.AUTH_USER_MODEL)),
             ],
         ),
         migrations.CreateModel(
@@ -71,6 +145,8 @@ class Migration(migrations.Migration):
                 ("reason", models.TextField()),
                 ("approvals", models.PositiveSmallIntegerField()),
                 ("given", models.PositiveSmallIntegerField(default=0)),
+                ("remind_at", models.DateTimeField(db_index=True, null=True)),
+                ("escalate_at", models.DateTimeField(db_index=True, null=True)),
                 (
                     "approval",
                     models.ForeignKey(
@@ -78,9 +154,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "queue",
+                    "escalated_to",
                     models.ForeignKey(
                         null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="approvals.queue"
+                    ),
+                ),
+                (
+                    "queue",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="approvals.queue"
                     ),
                 ),
             ],
@@ -92,6 +174,7 @@ class Migration(migrations.Migration):
             name="Vote",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("revision", models.PositiveSmallIntegerField(default=1)),
                 ("approves", models.BooleanField()),
                 ("comment", models.TextField(blank=True)),
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -118,6 +201,14 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="approval",
+            index=models.Index(fields=["first_content", "id"], name="approvals_a_first_c_4c802c_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="approval",
+            index=models.Index(fields=["likeness", "id"], name="approvals_a_likenes_7f7657_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="approval",
             index=models.Index(fields=["status", "expires_at"], name="approvals_a_status_5e60dd_idx"),
         ),
         migrations.AddIndex(
@@ -134,6 +225,8 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="vote",
-            constraint=models.UniqueConstraint(fields=("approval", "voter"), name="one_vote_per_person"),
+            constraint=models.UniqueConstraint(
+                fields=("approval", "revision", "voter", "approves"), name="one_vote_per_person"
+            ),
         ),
     ]

@@ -9,19 +9,7 @@ from approvals.models import Approval, Queue
 from audit.models import Entry
 from dmn.document import Hold
 from tests import rules
-
-URL = "/decisions/payments"
-
-
-@pytest.fixture
-def agent(api, cast, payments):
-    return api(cast.agent)
-
-
-def ask(client, amount=200, **query):
-    response = client.post(URL, json={"amount": amount}, params=query)
-    assert response.status_code == 202, response.text
-    return f"/approvals/{response.json()['approval']['id']}"
+from tests.approvals.calls import URL, ask
 
 
 def test_a_held_outcome_is_handed_out_once_after_approval(agent, api, cast):
@@ -106,7 +94,7 @@ def test_expiry_counts_before_the_sweep_comes(agent, api, cast, approved):
         409,
         409,
     )
-    tasks.expire_overdue()
+    tasks.advance_due()
     assert (Approval.objects.get().status, Entry.objects.latest("id").action) == ("expired", "approval.expired")
 
 

@@ -10,11 +10,6 @@ from tests import rules
 URL = "/decisions/payments"
 
 
-@pytest.fixture
-def agent(api, cast, payments):
-    return api(cast.agent)
-
-
 def test_it_answers_with_result_rules_and_a_record(agent, cast):
     response = agent.post(URL, json={"amount": 40})
     record = Record.objects.get()

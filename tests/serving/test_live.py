@@ -1,28 +1,17 @@
 """What only real processes can show."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
 
 import dmn
-from dmn.document import Hold
 from tests import rules
+from tests.approvals.calls import held, together
 from tests.server import Server
 from tests.services import eventually
 
 TRAINED = {"safety_training": True, "hazard_level": "low", "role": "student"}
-
-
-def together(count, call):
-    with ThreadPoolExecutor(count) as pool:
-        return list(pool.map(lambda _: call(), range(count)))
-
-
-def held(server, slug, **hold):
-    server.publish(slug, dmn.write(rules.payments(holds=[Hold(when="true", **hold)])))
-    return f"/approvals/{server.api('agent').post(f'/decisions/{slug}', json={'amount': 5}).json()['approval']['id']}"
 
 
 @pytest.mark.parametrize(
@@ -48,24 +37,6 @@ def test_a_publish_reaches_every_process_at_once(server, slug):
         answers = together(30, lambda: agent.post(f"/decisions/{slug}", json={"amount": 25}).json())
         assert {(each["version"], each["result"]["pay"]) for each in answers} == {(version, 25 if limit == 30 else 0)}
         assert len({each["id"] for each in answers}) == 30
-
-
-def test_like_calls_at_once_get_one_approval(server, slug):
-    server.publish(slug, dmn.write(rules.payments()))
-    agent = server.api("agent")
-    answers = together(20, lambda: agent.post(f"/decisions/{slug}", json={"amount": 500}).json())
-    assert len({each["approval"]["id"] for each in answers}) == 1
-    assert sum(not each["repeat"] for each in answers) == 1
-
-
-def test_of_twenty_waiting_redeems_one_gets_the_result(server, slug):
-    url, agent = held(server, slug), server.api("agent")
-    with ThreadPoolExecutor(20) as pool:
-        waiting = [pool.submit(agent.post, f"{url}/redeem?wait=50") for _ in range(20)]
-        time.sleep(0.5)
-        assert not any(each.done() for each in waiting)
-        server.api("approver1").post(f"{url}/approve")
-    assert sorted(each.result().status_code for each in waiting) == [200] + [409] * 19
 
 
 def test_an_agent_that_hung_up_has_not_spent_its_outcome(server, slug):

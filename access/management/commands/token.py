@@ -36,7 +36,7 @@ class Command(BaseCommand):
         if roles and roles != sorted(account.roles):
             raise CommandError(
                 f"{name} already has the roles {', '.join(account.roles)}. "
-                "Leave out --role, choose another name, or change its roles under Accounts."
+                "Leave out --role, choose another name, or change its roles under Settings."
             )
         if owner:
             account.owner = Account.objects.filter(username=owner).first()

@@ -1,0 +1,53 @@
+"""What every step in an approval's life shares. Each locks the row first, so the database settles every race."""
+
+from uuid import UUID
+
+from access.refusals import Conflict, NotFound
+from approvals.models import Approval, Status
+from audit.actions import log
+
+_SETTLED = {
+    Status.APPROVED: "This request is already approved.",
+    Status.REJECTED: "This request was rejected. Do not carry it out.",
+    Status.EXPIRED: "This request has expired. Do not carry it out.",
+    Status.CANCELLED: "This request was cancelled. Do not carry it out.",
+    Status.REDEEMED: "This outcome was already handed out. Do not carry it out again.",
+}
+
+
+def missing() -> NotFound:
+    return NotFound("no_approval", "There is no such approval, or it is not yours to see.")
+
+
+def locked(id: UUID) -> Approval:
+    approval = Approval.objects.select_for_update(no_key=True).filter(pk=id).first()
+    if approval is None:
+        raise missing()
+    return approval
+
+
+def settled(approval: Approval) -> Conflict:
+    state = approval.state
+    return Conflict(state, _SETTLED[state], comment=approval.rejection, redeemed_at=approval.redeemed_at)
+
+
+def note(
+    approval: Approval, event: str, what: str, *, actor: object, before: object = None, after: object = None
+) -> None:
+    """Log a step. The log can never be erased, so no fact, outcome or comment may go into it."""
+    log(f"approval.{event}", approval.subject, f"{what}: {approval}", actor=actor, before=before, after=after)
+
+
+def move(approval: Approval, status: Status, *, actor: object) -> None:
+    before = {"status": approval.status}
+    approval.status = status
+    approval.save()
+    approval.needs.update(remind_at=None, escalate_at=None)
+    note(
+        approval,
+        status,
+        str(status.label),
+        actor=actor,
+        before=before,
+        after={"status": status, "content": approval.content},
+    )

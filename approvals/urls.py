@@ -1,0 +1,11 @@
+from django.urls import path
+
+from approvals.views import detail, inbox
+
+urlpatterns = [
+    path("approvals/", inbox.inbox, {"waiting": True}, name="inbox"),
+    path("approvals/all/", inbox.inbox, {"waiting": False}, name="approvals"),
+    path("approvals/several/", inbox.vote_on_several, name="vote-on-several"),
+    path("approvals/<uuid:id>/", detail.detail, name="approval"),
+    path("approvals/<uuid:id>/amend/", detail.amend, name="amend"),
+]
