@@ -5,8 +5,9 @@ Every value is FEEL text, so the JSON form holds no decimal that a browser could
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import msgspec
 
@@ -65,6 +66,10 @@ class Table(Box, kw_only=True, tag="table"):
     inputs: list[Input] = []
     outputs: list[Output] = []
     rules: list[Rule] = []
+
+    def __post_init__(self) -> None:
+        # msgspec knows a default by its identity, and equal models must give equal JSON.
+        self.hit_policy = cast("HitPolicy", sys.intern(self.hit_policy))
 
 
 class LiteralExpression(Box, kw_only=True, tag="literal"):
@@ -219,6 +224,9 @@ class Hold(Part, kw_only=True):
     expires_in: str = "P1D"
     queue: str = ""
 
+    def __post_init__(self) -> None:
+        self.expires_in = sys.intern(self.expires_in)
+
 
 class Guarantee(Part, kw_only=True):
     """A statement about all valid facts. Both conditions see the facts, `result` and `held`."""
@@ -235,6 +243,9 @@ class Case(Part, kw_only=True):
     facts: dict[str, str] = {}
     result: str = "null"
     held: bool | None = None
+
+    def __post_init__(self) -> None:
+        self.result = sys.intern(self.result)
 
 
 class Foreign(Part, kw_only=True):

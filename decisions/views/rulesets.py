@@ -1,5 +1,6 @@
 """The list of rule sets, a new one, and a draft's files."""
 
+from dataclasses import replace as replace_fields
 from typing import Any
 
 from django import forms
@@ -28,11 +29,13 @@ class FilesField(forms.FileField):
     widget = SeveralFiles({"accept": ".dmn,.xml,.xlsx,.csv"})
 
     def clean(self, data: Any, initial: Any = None) -> Any:
-        """The model that the files hold, or a spreadsheet's content and name, which go to the preview first."""
+        """The model that the files hold, or a spreadsheet, which goes to the preview first."""
         clean = super().clean
         uploads = [clean(upload) for upload in data] if data else clean(None)
         try:
-            return files.sheet_among(uploads) or files.read_uploads(uploads) if uploads else None
+            if sheet := files.sheet_among(uploads or []):
+                return Upload(*sheet)
+            return files.read_uploads(uploads) if uploads else None
         except Refusal as refusal:
             raise forms.ValidationError(refusal.detail) from None
 
@@ -44,7 +47,7 @@ class NewForm(forms.Form):
     file = FilesField(
         required=False,
         label="Start from a file",
-        help_text="A spreadsheet (.xlsx or .csv), or a .dmn file from any tool. With none, you get a small table to change.",
+        help_text="A .xlsx or .csv sheet, or a .dmn file from any tool. With none, you get a small table to change.",
     )
     slug = forms.CharField(
         max_length=MAX_SLUG,
@@ -84,9 +87,11 @@ def new(request: HttpRequest) -> HttpResponse:
         name, definitions = form.cleaned_data["name"], form.cleaned_data["file"]
         slug = form.cleaned_data["slug"] or slugify(name.replace("_", " "))[:MAX_SLUG].strip("-")
         try:
-            if isinstance(definitions, tuple):
+            if isinstance(definitions, Upload):
                 _check_free(slug)
-                return _preview(request, form, Upload(*definitions, name=name, slug=slug)) or _new_page(request, form)
+                return _preview(request, form, replace_fields(definitions, name=name, slug=slug)) or _new_page(
+                    request, form
+                )
             content = replace(definitions, name=name) if definitions else drafts.starter(name)
             return redirect(drafts.create(slug, content, actor=person(request)))
         except Refusal as refusal:
@@ -121,11 +126,11 @@ def draft_files(request: HttpRequest, slug: str) -> HttpResponse:
         person(request).require(Role.AUTHOR)
     if form.is_valid():
         data = form.cleaned_data
-        if not isinstance(data["file"], tuple):
+        if not isinstance(data["file"], Upload):
             drafts.upload(ruleset, data["file"], actor=person(request), revision=data["revision"])
             messages.success(request, "The file is now the draft.")
             return redirect(ruleset)
-        if preview := _preview(request, form, Upload(*data["file"], ruleset=ruleset)):
+        if preview := _preview(request, form, replace_fields(data["file"], ruleset=ruleset)):
             return preview
     return render(request, "decisions/files.html", {"ruleset": ruleset, "form": form})
 

@@ -8,6 +8,7 @@ from importlib import import_module
 from dmn.errors import Error
 
 SUMMARIES = {
+    "convert": "convert a model between .dmn, .xlsx and .csv",
     "evaluate": "run a file's rules on some facts",
 }
 

@@ -1,8 +1,10 @@
 """Files to documents, and back."""
 
 from collections.abc import Callable, Iterator, Mapping
+from importlib import import_module
 from os import PathLike
 from pathlib import Path, PurePath
+from typing import Any
 
 import msgspec
 
@@ -13,9 +15,17 @@ from dmn.formats.xml.imports import read_dmn
 from dmn.formats.xml.write import write_dmn
 from dmn.limits import MAX_FILE_BYTES
 
+
+def _of_sheets(name: str) -> Callable[..., Any]:
+    """The spreadsheet libraries are slow to load, so they wait until a spreadsheet comes."""
+    return lambda *arguments: getattr(import_module("dmn.formats.sheets"), name)(*arguments)
+
+
 # By the ending of a file's name. A reader also gets the files beside that one, by name.
 READERS: dict[str, Callable[[bytes, Mapping[str, bytes]], Definitions]] = {"dmn": read_dmn, "xml": read_dmn}
+READERS |= {"xlsx": _of_sheets("read_xlsx"), "csv": _of_sheets("read_csv")}
 WRITERS: dict[str, Callable[[Definitions], bytes]] = {"dmn": write_dmn, "xml": write_dmn}
+WRITERS |= {"xlsx": _of_sheets("write_xlsx"), "csv": _of_sheets("write_csv")}
 
 _DECODER = msgspec.json.Decoder(Definitions)
 
@@ -29,7 +39,7 @@ def read(data: bytes, name: str = "model.dmn", *, beside: Mapping[str, bytes] | 
 
 def read_path(path: str | PathLike[str]) -> Definitions:
     file = Path(path)
-    return read(_content(file), file.name, beside=_Folder(file))
+    return read(file_content(file), file.name, beside=_Folder(file))
 
 
 def write(definitions: Definitions, format: str = "dmn") -> bytes:
@@ -67,7 +77,7 @@ def _check_size(size: int) -> None:
         raise Error("limit", f"The file is larger than {MAX_FILE_BYTES // 2**20} MB.")
 
 
-def _content(file: Path) -> bytes:
+def file_content(file: Path) -> bytes:
     try:
         with file.open("rb") as stream:
             _check_size(file.stat().st_size)
@@ -92,4 +102,4 @@ class _Folder(Mapping[str, bytes]):
         return sum(1 for _ in self)
 
     def __getitem__(self, name: str) -> bytes:
-        return _content(self.file.parent / name)
+        return file_content(self.file.parent / name)

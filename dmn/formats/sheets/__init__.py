@@ -1,0 +1,56 @@
+"""Spreadsheets. `own` writes a model as sheets and reads those back; `foreign` makes sense of anyone else's."""
+
+from collections.abc import Mapping
+from pathlib import PurePath
+
+from dmn.document import Definitions
+from dmn.errors import Error
+from dmn.formats.sheets import delimited, xlsx
+from dmn.formats.sheets.foreign.read import read_foreign
+from dmn.formats.sheets.layout import ColumnLayout, Layout, Reading, TableLayout, decode_layout
+from dmn.formats.sheets.own.paint import write_xlsx
+from dmn.formats.sheets.own.read import is_own, read_own
+from dmn.formats.sheets.own.write import write_csv
+from dmn.limits import MAX_SHEET_BYTES
+
+__all__ = [
+    "ColumnLayout",
+    "Layout",
+    "Reading",
+    "TableLayout",
+    "decode_layout",
+    "is_sheet",
+    "read",
+    "read_csv",
+    "read_xlsx",
+    "write_csv",
+    "write_xlsx",
+]
+
+_READERS = {".xlsx": xlsx.read_sheets, ".csv": delimited.read_sheets}
+
+
+def is_sheet(name: str) -> bool:
+    return PurePath(name).suffix.lower() in _READERS
+
+
+def read(data: bytes, name: str, layout: Layout | None = None) -> Reading:
+    """Raises `dmn.Error` for a file that is no spreadsheet. What is wrong with its content is in the reading."""
+    if len(data) > MAX_SHEET_BYTES:
+        raise Error("limit", f"A spreadsheet may be at most {MAX_SHEET_BYTES // 2**20} MB.", hint="Use a .dmn file.")
+    sheets = _READERS[PurePath(name).suffix.lower()](data)
+    if not any(sheet.rows for sheet in sheets):
+        raise Error("bad_sheet", "The file is empty.")
+    if not is_own(sheets):
+        return read_foreign(sheets, layout)
+    if layout:
+        raise Error("bad_layout", "This file was exported by Rulewright, and states its own layout.")
+    return read_own(sheets)
+
+
+def read_xlsx(data: bytes, beside: Mapping[str, bytes]) -> Definitions:
+    return read(data, "model.xlsx").model()
+
+
+def read_csv(data: bytes, beside: Mapping[str, bytes]) -> Definitions:
+    return read(data, "model.csv").model()

@@ -1,0 +1,116 @@
+"""What a table's rows and columns are taken to be, and whether it can be read so."""
+
+from dataclasses import dataclass, field
+
+from dmn.formats.sheets.foreign import words
+from dmn.formats.sheets.foreign.find import Region
+from dmn.formats.sheets.grid import EMPTY, Cell, check_cells, letter
+from dmn.formats.sheets.layout import ColumnLayout, Role, TableLayout
+from dmn.limits import MAX_COLUMNS, MAX_RULES
+
+
+@dataclass(slots=True)
+class Column:
+    at: int
+    heading: str
+    role: Role | None = None
+    name: str = ""
+    type: str = ""
+    allowed: Cell = EMPTY
+    cells: list[Cell] = field(default_factory=list)
+
+    @property
+    def has_tests(self) -> bool:
+        return any(words.TEST.match(cell.text) for cell in self.cells)
+
+    @property
+    def title(self) -> str:
+        return f"{letter(self.at)} (“{self.heading}”)" if self.heading else letter(self.at)
+
+
+class Plan:
+    def __init__(self, region: Region, notes: list[str]) -> None:
+        self.sheet, self.header, self.region, self.notes = region.sheet, region.header, region, notes
+        if len(region.columns) > MAX_COLUMNS or len(region.rows) > MAX_RULES:
+            message = f"A table may have at most {MAX_COLUMNS} columns and {MAX_RULES:,} rules."
+            raise self.sheet.error("limit", self.header, None, message)
+        check_cells(len(region.columns) * len(region.rows))
+        self.rows = list(region.rows)
+        self.columns = [Column(at, " ".join(self.sheet.text(self.header, at).split())) for at in region.columns]
+        self.policy, self.allowed_row, self.title = "", 0, ""
+        self.name = ""
+        # The columns whose use the user stated.
+        self.stated: set[int] = set()
+
+    def note(self, text: str) -> None:
+        self.notes.append(f"Sheet “{self.sheet.name}”: {text}" if self.sheet.name else text)
+
+    def having(self, *roles: Role | None) -> list[Column]:
+        return [column for column in self.columns if column.role in roles]
+
+    def layout(self) -> TableLayout:
+        columns = [
+            ColumnLayout(column=letter(one.at), role=one.role, name=one.name, type=one.type) for one in self.columns
+        ]
+        return TableLayout(
+            sheet=self.sheet.name, header_row=self.header, name=self.name, hit_policy=self.policy, columns=columns
+        )
+
+    def is_drawn(self) -> bool:
+        return any((self.header, column.at) in self.sheet.double_lines for column in self.columns)
+
+    def check(self) -> None:
+        """Raises where the table cannot be read as planned."""
+        sheet, header = self.sheet, self.header
+        if not self.having("output"):
+            raise sheet.error("no_result", header, None, "No column is a result.", "Choose one.")
+        if not self.rows:
+            raise sheet.error("no_rules", header, None, "There are no rules under this header.")
+        for column in self.having("input", "output"):
+            self._check_column(column)
+        names = [column.name for column in self.having("output")]
+        if repeated := [column for column in self.having("output") if names.count(column.name) > 1]:
+            raise sheet.error("ambiguous", header, repeated[1].at, "Two results have this heading.", "Rename one.")
+        for row in self.rows:
+            sheet.check_width(row, header)
+            if sheet.widths and sheet.widths[row] < self.having("output")[0].at:
+                hint = "Was the file cut short, or is a separator missing?"
+                raise sheet.error("bad_sheet", row, None, "It ends before its result.", hint)
+
+    def _check_column(self, column: Column) -> None:
+        sheet, header, guessed = self.sheet, self.header, column.at not in self.stated
+        texts = [cell.text for cell in column.cells if cell.text not in ("", "-")]
+        if not column.name:
+            raise sheet.error("no_header", header, column.at, "This column has no name.", "Give it a heading.")
+        if guessed and texts and all(map(words.OPERATOR.fullmatch, texts)) and (header, column.at + 1) in sheet.merged:
+            message = "This table has operators and values in separate columns, which is not read."
+            raise sheet.error("unread_layout", header, column.at, message, "Put both in one cell, as in `>= 18`.")
+        if guessed and column.role == "output" and texts and all(map(words.TEST.match, texts)) and not self.is_drawn():
+            hint = "Put the results last, or write Input or Output above each heading."
+            raise sheet.error(
+                "ambiguous", header, column.at, "This column would be a result, but holds conditions.", hint
+            )
+        before = [one for one in self.having("input", "output") if one.at < column.at]
+        if (
+            guessed
+            and len(before) > 1
+            and not self.region.corner
+            and before[-1].at < column.at - 1
+            and self._ends_apart(column)
+        ):
+            message = "Another table seems to start here, beside the first."
+            raise sheet.error("unread_layout", header, column.at, message, "Put each table on a sheet of its own.")
+
+    def _ends_apart(self, start: Column) -> bool:
+        """Whether the columns on the two sides of an empty one have unlike numbers of rows, or repeat a heading."""
+        if any(column.at == start.at - 1 for column in self.columns):
+            return False
+        used = self.having("input", "output")
+        sides = [[one for one in used if one.at < start.at], [one for one in used if one.at >= start.at]]
+        ends = {
+            max((at for one in side for at, cell in enumerate(one.cells) if cell.text), default=0) for side in sides
+        }
+        shared = {one.heading for one in sides[0]} & {one.heading for one in sides[1]}
+        return len(sides[1]) > 1 and (
+            len(ends) > 1 or bool(shared) or (sides[1][0].has_tests and not sides[0][-1].has_tests)
+        )

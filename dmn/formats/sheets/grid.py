@@ -1,0 +1,86 @@
+"""A sheet as both file formats give it: its filled cells, by row and column from 1."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from openpyxl.utils import get_column_letter
+
+from dmn.errors import Error
+from dmn.feel.wording import shortened
+from dmn.limits import MAX_SHEET_CELLS
+
+
+class Cell(NamedTuple):
+    """`typed` is false for a real number or date, whose text is ours. A cell with a `fault` cannot be used."""
+
+    text: str = ""
+    typed: bool = True
+    fault: str = ""
+
+
+type Row = dict[int, Cell]
+type Position = tuple[int, int]
+
+EMPTY = Cell()
+letter = get_column_letter
+
+
+@dataclass(slots=True)
+class Sheet:
+    """`rows` is in order, and each cell of a merged range holds the range's value."""
+
+    name: str = ""
+    rows: dict[int, Row] = field(default_factory=dict)
+    hidden: bool = False
+    # For each further cell of a merged range, the range's first cell.
+    merged: dict[Position, Position] = field(default_factory=dict)
+    # The cells that have a double line on their right.
+    double_lines: set[Position] = field(default_factory=set)
+    # Of a CSV file: what parts its cells, and how many each row has.
+    separator: str = ""
+    widths: dict[int, int] = field(default_factory=dict)
+
+    def cell(self, row: int, column: int) -> Cell:
+        return self.rows.get(row, {}).get(column, EMPTY)
+
+    def text(self, row: int, column: int) -> str:
+        return self.cell(row, column).text
+
+    def own_cells(self, row: int) -> Row:
+        """The cells of a row, less those that only repeat a merged range."""
+        return {column: cell for column, cell in self.rows.get(row, {}).items() if (row, column) not in self.merged}
+
+    def where(self, row: int, column: int | None = None) -> str:
+        place = f"row {row}" if column is None else f"cell {letter(column)}{row}"
+        return f"Sheet “{shortened(self.name)}”, {place}" if self.name else place[0].upper() + place[1:]
+
+    def error(self, code: str, row: int, column: int | None, message: str, hint: str = "") -> Error:
+        return Error(code, f"{self.where(row, column)}: {message}", hint=hint)
+
+    def sound(self, row: int, column: int) -> Cell:
+        """A cell that is going to be used."""
+        cell = self.cell(row, column)
+        if cell.fault:
+            raise self.error("bad_cell", row, column, cell.fault)
+        return cell
+
+    def check_width(self, row: int, header: int) -> None:
+        """One stray separator would shift a row's cells under the wrong headings."""
+        if self.widths and max(self.rows[row]) > self.widths[header]:
+            message = f"It has more cells than the header in row {header}."
+            hint = "Put a cell that holds the separator in double quotes, or give the last column a heading."
+            raise self.error("bad_sheet", row, None, message, hint)
+
+
+def check_cells(count: int) -> None:
+    if count > MAX_SHEET_CELLS:
+        raise Error("limit", f"A spreadsheet may have at most {MAX_SHEET_CELLS:,} cells.", hint="Use a .dmn file.")
+
+
+def tidy(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip().strip("\N{ZERO WIDTH SPACE}\ufeff")
+
+
+def word(text: str) -> str:
+    """A heading, for comparing with known ones."""
+    return " ".join(text.replace("_", " ").lower().split()).removesuffix(":").strip()

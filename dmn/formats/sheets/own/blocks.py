@@ -1,0 +1,80 @@
+"""The shape of our sheets: a block for each table and each list. A row's first cell says what the row is."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from dmn import document as doc
+from dmn.feel import Names
+from dmn.formats.sheets.grid import word
+from dmn.formats.sheets.own.carried import DATA
+
+TABLE, DESCRIPTION, POLICY, COLUMN, RULE = "Decision table", "Description", "Hit policy", "Column", "Rule"
+WHEN, THEN, REASON = "When", "Then", "Reason"
+# The rows above a table's header, and the attribute of a column that each shows.
+SETTINGS = {"Label": "label", "Type": "type", "Allowed values": "allowed", "Default": "default"}
+
+
+class Listing(NamedTuple):
+    """A list of parts: its title, and the attribute that each heading shows."""
+
+    title: str
+    fields: dict[str, str]
+
+
+FORMULAS = Listing("Other decisions", {"Name": "name", "Formula": "text", "Type": "type", "Description": "description"})
+FACTS = Listing(
+    "Facts of a call",
+    {
+        "Name": "name",
+        "Type": "type",
+        "Optional": "optional",
+        "Default": "default",
+        "Allowed values": "allowed",
+        "Description": "description",
+    },
+)
+HOLDS = Listing(
+    "Holds for approval",
+    {"When": "when", "Reason": "reason", "Approvals": "approvals", "Expires in": "expires_in", "Queue": "queue"},
+)
+GUARANTEES = Listing("Guarantees to prove", {"Name": "name", "When": "when", "Then": "then"})
+CASES = Listing("Test cases", {"Case name": "name", "Expected result": "result", "Expected to be held": "held"})
+LISTINGS = {word(listing.title): listing for listing in (FORMULAS, FACTS, HOLDS, GUARANTEES, CASES)}
+KEYWORDS = {word(TABLE), word(DATA), *LISTINGS}
+NOT_SHOWN = "(kept as it is: this cannot be shown in a sheet)"
+
+
+@dataclass(slots=True)
+class Block:
+    """`above` starts with the title's row. `roles` says how each column looks, and `choices` what it offers."""
+
+    name: str
+    above: list[list[str]]
+    header: list[str]
+    body: list[list[str]]
+    roles: list[str] = field(default_factory=list)
+    choices: dict[int, list[str]] = field(default_factory=dict)
+
+    def rows(self) -> list[list[str]]:
+        return [*self.above, self.header, *self.body]
+
+
+def names_in(model: doc.Definitions) -> Names:
+    parts = (model.facts, model.decisions, model.knowledge, model.services, model.imports)
+    aliases = [name for decision in model.decisions for name in decision.aliases]
+    return Names([*filter(None, (part.name for some in parts for part in some)), *aliases])
+
+
+def cell_type(column: doc.Input | doc.Output, model: doc.Definitions) -> str:
+    """The type that says how to read a column's cells: its own or its fact's, followed through the model's types."""
+    type = column.type
+    if not type and isinstance(column, doc.Input):
+        type = next((fact.type for fact in model.facts if fact.name == column.expression), "")
+    return base_type(type, model)
+
+
+def base_type(type: str, model: doc.Definitions) -> str:
+    narrowed = {item.name: item.type for item in model.types if not item.collection}
+    while type in narrowed:
+        type = narrowed.pop(type)
+    return type

@@ -1,0 +1,121 @@
+"""Reads the lists in our own sheets: facts, formulas, holds, guarantees and test cases."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from dmn import document as doc
+from dmn.feel.names import NO_NAMES
+from dmn.feel.wording import quoted
+from dmn.formats.sheets.cells import Reader
+from dmn.formats.sheets.grid import Cell, word
+from dmn.formats.sheets.own import blocks
+from dmn.formats.sheets.own.carried import as_text
+from dmn.formats.sheets.own.parts import Found, Import, pair
+from dmn.plain.values import boolean
+
+type Fields = dict[str, Any]
+
+
+def read_lists(found: list[Found], work: Import, tables: list[doc.Decision]) -> None:
+    def lists(listing: blocks.Listing) -> list[_List]:
+        return [_List(block, work) for block in found if block.title == word(listing.title)]
+
+    def rows(listing: blocks.Listing) -> list[Fields]:
+        return [fields for one in lists(listing) for fields in one.rows.values()]
+
+    model = work.model
+    # Tables cannot do without their facts, so a list that is gone altogether leaves them as they were.
+    if lists(blocks.FACTS):
+        _facts(rows(blocks.FACTS), work)
+    others = [one for one in model.decisions if one.id in work.shown and not any(one is table for table in tables)]
+    _formulas(rows(blocks.FORMULAS), others, work)
+    model.holds += [doc.Hold(**{"when": "", **fields}) for fields in rows(blocks.HOLDS)]
+    model.guarantees += [doc.Guarantee(**{"when": "", "then": "", **fields}) for fields in rows(blocks.GUARANTEES)]
+    model.cases += [case for one in lists(blocks.CASES) for case in one.cases()]
+
+
+class _List:
+    """`rows` has the fields of each row. A number or a yes or no that is left empty is left out."""
+
+    def __init__(self, found: Found, work: Import) -> None:
+        self.sheet, self.work, self.listing = found.sheet, work, blocks.LISTINGS[found.title]
+        self.header, *body = found.rows[1:] or found.rows
+        known = {word(heading): field for heading, field in self.listing.fields.items()}
+        headings = self.sheet.rows[self.header]
+        self.fields = {column: known[word(cell.text)] for column, cell in headings.items() if word(cell.text) in known}
+        self.others = [column for column in headings if column not in self.fields]
+        heading, first = next(iter(self.listing.fields.items()))
+        if first not in self.fields.values():
+            raise self.sheet.error("bad_sheet", self.header, None, f"The heading “{heading}” is missing.")
+        self.rows = {row: self._fields(row, str(at)) for at, row in enumerate(body)}
+
+    def _fields(self, row: int, key: str) -> Fields:
+        found: Fields = {}
+        for column, field in self.fields.items():
+            text = self.work.take(self.sheet, row, column, f"{self.listing.title}/{field}", key)
+            if field not in ("optional", "held", "approvals"):
+                found[field] = text
+            elif text:
+                found[field] = _whole(text) if field == "approvals" else boolean(text)
+                if found[field] is None:
+                    wanted = "a whole number" if field == "approvals" else "yes or no"
+                    raise self.sheet.error("invalid_value", row, column, f"{quoted(text)} is not {wanted}.")
+        return found
+
+    def cases(self) -> list[doc.Case]:
+        work, model = self.work, self.work.model
+        types = {fact.name: blocks.base_type(fact.type, model) for fact in model.facts}
+        names = {
+            at: work.carried.exact("case fact", "", self.sheet.cell(self.header, at), as_text) for at in self.others
+        }
+        cases = []
+        for key, (row, fields) in enumerate(self.rows.items()):
+            order, facts = work.carried.orders.get(fields["name"], []), {}
+            for column, name in names.items():
+                read = Reader(False, types.get(name, ""), NO_NAMES)
+                if self.sheet.text(row, column):
+                    facts[name] = work.take(self.sheet, row, column, f"case/{name}", str(key), read)
+            cases.append(doc.Case(**fields, facts={name: facts[name] for name in order if name in facts} | facts))
+        return cases
+
+
+def _whole(text: str) -> int | None:
+    return int(text) if text.removeprefix("-").isdecimal() and len(text) < 19 else None
+
+
+def _is_named_like(fields: Fields, old: doc.Fact | doc.Decision) -> bool:
+    return bool(fields["name"] == old.name)
+
+
+def _facts(rows: list[Fields], work: Import) -> None:
+    olds, facts = work.model.facts, []
+    for fields, old in zip(rows, pair(rows, olds, [_is_named_like]), strict=True):
+        old = old or doc.Fact(id=work.ids.numbered("fact"), name="")
+        fact = replace(old, **{"optional": False, **fields})
+        if fact.type != old.type:
+            fact.type = work.type_named(fact.type)
+        # These two are FEEL as they were exported, and may be plain typing once they are edited.
+        for field in ("allowed", "default"):
+            if (text := getattr(fact, field)) and text != getattr(old, field):
+                read = Reader(field == "allowed", blocks.base_type(fact.type, work.model), NO_NAMES)
+                setattr(fact, field, read(Cell(text)))
+        facts.append(fact)
+    kept = {fact.id for fact in facts}
+    work.remove([old for old in olds if old.id not in kept])
+    work.model.facts = facts
+
+
+def _formulas(rows: list[Fields], olds: list[doc.Decision], work: Import) -> None:
+    partners = pair(rows, olds, [_is_named_like])
+    for fields, decision in zip(rows, partners, strict=True):
+        if decision is None:
+            work.model.decisions.append(decision := doc.Decision(id=work.ids.numbered("decision"), name=""))
+        text = fields.pop("text", blocks.NOT_SHOWN)
+        for field, value in fields.items():
+            setattr(decision, field, value)
+        if isinstance(decision.logic, doc.LiteralExpression) and text != blocks.NOT_SHOWN:
+            decision.logic.text = text
+        elif text != blocks.NOT_SHOWN:
+            decision.logic = doc.LiteralExpression(id=work.ids.numbered("formula"), text=text)
+    work.remove([old for old in olds if not any(old is partner for partner in partners)])

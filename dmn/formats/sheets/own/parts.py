@@ -1,0 +1,71 @@
+"""What the readers of tables and of lists share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from dmn import document as doc
+from dmn.document import all_ids
+from dmn.errors import Error
+from dmn.formats.sheets.grid import Sheet
+from dmn.formats.sheets.layout import type_named
+from dmn.formats.sheets.naming import Unique
+from dmn.formats.sheets.own.carried import Carried, Read, as_text
+
+
+@dataclass(slots=True)
+class Found:
+    """A block in a sheet: its title, its first column, and its filled rows from the title's on."""
+
+    sheet: Sheet
+    title: str
+    left: int
+    rows: list[int]
+
+
+class Import:
+    """The carried model, while what is in sight is written into it."""
+
+    def __init__(self, carried: Carried, notes: list[str]) -> None:
+        self.carried, self.model, self.notes = carried, carried.model, notes
+        self.shown = set(carried.shown)
+        self.ids = Unique(all_ids(self.model))
+        self.rule_ids: set[str] = set()
+        self.were_tested: set[str] = set()
+
+    def type_named(self, text: str) -> str:
+        """A type that was typed in: one of the model's, or a built-in one in any of its spellings."""
+        return text if any(item.name == text for item in self.model.types) else type_named(text) or text
+
+    def take(self, sheet: Sheet, row: int, column: int, key: str, row_key: str = "", read: Read = as_text) -> str:
+        cell = sheet.sound(row, column)
+        try:
+            return self.carried.exact(key, row_key, cell, read)
+        except Error as error:
+            raise sheet.error(error.code, row, column, error.message, error.hint) from None
+
+    def remove(self, parts: Sequence[doc.Decision | doc.Fact]) -> None:
+        """Whatever still uses a removed part by name gets a located problem from the engine."""
+        gone, model = {part.id for part in parts}, self.model
+        model.decisions = [decision for decision in model.decisions if decision.id not in gone]
+        model.facts = [fact for fact in model.facts if fact.id not in gone]
+        model.entry = "" if model.entry in gone else model.entry
+        for decision in model.decisions:
+            decision.requires = [id for id in decision.requires if id not in gone]
+        self.notes += [f"`{part.name}` is no longer in the file, so it is removed." for part in parts]
+
+
+def pair[New, Old](
+    news: Sequence[New], olds: Sequence[Old], tests: Sequence[Callable[[New, Old], bool]]
+) -> list[Old | None]:
+    """For each thing in sight, what it was at the export. Those that no test pairs are renamed, if they are as many."""
+    partners: dict[int, Old] = {}
+    free = dict(enumerate(olds))
+    for test in tests:
+        for at, new in enumerate(news):
+            match = None if at in partners else next((key for key, old in free.items() if test(new, old)), None)
+            if match is not None:
+                partners[at] = free.pop(match)
+    lone = [at for at in range(len(news)) if at not in partners]
+    if len(lone) == len(free):
+        partners |= dict(zip(lone, free.values(), strict=True))
+    return [partners.get(at) for at in range(len(news))]

@@ -1,0 +1,102 @@
+"""Our own sheets, back as a model."""
+
+from collections.abc import Iterator
+
+from dmn import document as doc
+from dmn.errors import Error
+from dmn.formats.infer import infer
+from dmn.formats.sheets.delimited import unguard
+from dmn.formats.sheets.grid import Sheet, word
+from dmn.formats.sheets.layout import Reading
+from dmn.formats.sheets.own import blocks
+from dmn.formats.sheets.own.carried import DATA, Carried, take_carried
+from dmn.formats.sheets.own.lists import read_lists
+from dmn.formats.sheets.own.parts import Found, Import, pair
+from dmn.formats.sheets.own.tables import TableReader
+from dmn.formats.survey import Survey
+
+
+def is_own(sheets: list[Sheet]) -> bool:
+    """Either the data is there, or the rows that head one of our tables."""
+    marks = {word(blocks.TABLE), word(blocks.POLICY), word(blocks.COLUMN), word(blocks.RULE)}
+    for sheet in sheets:
+        firsts = {word(next(iter(cells.values())).text) for cells in sheet.rows.values()}
+        if word(DATA) in firsts or marks <= firsts:
+            return True
+    return False
+
+
+def read_own(sheets: list[Sheet]) -> Reading:
+    reading = Reading(sheets, own=True)
+    try:
+        reading.definitions = _read(sheets, reading.assumptions)
+    except Error as error:
+        reading.errors.append(error)
+    return reading
+
+
+def _read(sheets: list[Sheet], notes: list[str]) -> doc.Definitions:
+    carried = take_carried(sheets)
+    if carried is None:
+        notes.append(f"The file has lost its “{DATA}”, so only what is in sight is read.")
+    elif not carried.facts_shown:
+        for sheet in sheets:
+            unguard(sheet)
+    work = Import(carried or Carried(), notes)
+    found = [block for sheet in sheets for block in _blocks(sheet, notes, guarded=carried is None)]
+    model = work.model
+    were_tables = [one for one in model.decisions if one.id in work.shown and _is_emptied(one)]
+    if were_tables and not any(block.title == word(blocks.TABLE) for block in found):
+        hint = f"A table starts with a row whose first cell is “{blocks.TABLE}”."
+        raise Error("bad_sheet", "The file's tables cannot be found.", hint=hint)
+    read_lists([block for block in found if block.title in blocks.LISTINGS], work, were_tables)
+    readers = [TableReader(block, work) for block in found if block.title == word(blocks.TABLE)]
+    partners = pair(readers, were_tables, [TableReader.is_named_like, TableReader.is_headed_like])
+    for reader, old in zip(readers, partners, strict=True):
+        reader.declare(old)
+    work.remove([old for old in were_tables if not any(old is partner for partner in partners)])
+    for reader in readers:
+        reader.read_columns()
+    for reader in readers:
+        reader.read_rules()
+    if not work.carried.facts_shown:
+        _drop_unused_facts(work)
+    if carried is None:
+        infer(model, settled=[fact.id for fact in model.facts])
+    return model
+
+
+def _drop_unused_facts(work: Import) -> None:
+    """A fact out of sight goes with its last column, or callers would still have to send it."""
+    model = work.model
+    tables = [one.logic for one in model.decisions if isinstance(one.logic, doc.Table)]
+    lost = work.were_tested - {column.expression for table in tables for column in table.inputs}
+    if lost:
+        names = blocks.names_in(model)
+        used = {name for one in model.decisions for name in Survey(model, names, one.logic).maybe}
+        texts = [hold.when for hold in model.holds] + [f"{one.when} {one.then}" for one in model.guarantees]
+        unused = {name for name in lost - used if not any(name in text for text in texts)}
+        work.remove([fact for fact in model.facts if fact.name in unused])
+
+
+def _is_emptied(decision: doc.Decision) -> bool:
+    return isinstance(decision.logic, doc.Table) and not decision.logic.rules
+
+
+def _blocks(sheet: Sheet, notes: list[str], *, guarded: bool) -> Iterator[Found]:
+    if guarded and sheet.separator:
+        unguard(sheet)
+    current = None
+    for row, cells in sheet.rows.items():
+        column, first = next(iter(cells.items()))
+        starts = word(first.text) == word(blocks.TABLE) or (word(first.text) in blocks.LISTINGS and len(cells) == 1)
+        if starts and (current is None or column <= current.left):
+            if current:
+                yield current
+            current = Found(sheet, word(first.text), column, [row])
+        elif current:
+            current.rows.append(row)
+    if current:
+        yield current
+    elif sheet.rows:
+        notes.append(f"Sheet “{sheet.name}” is left out: it has no row that starts with “{blocks.TABLE}”.")

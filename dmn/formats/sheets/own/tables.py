@@ -1,0 +1,186 @@
+"""Reads one table of our own sheets: first its name, then its columns, then its rules."""
+
+from functools import cache
+from itertools import product
+
+from msgspec.structs import replace
+
+from dmn import document as doc
+from dmn.feel import Names
+from dmn.feel.wording import quoted
+from dmn.formats.sheets.cells import Notation, Reader, guess_type
+from dmn.formats.sheets.grid import Cell, letter, word
+from dmn.formats.sheets.layout import POLICIES, policy_named, policy_parts
+from dmn.formats.sheets.naming import is_expression, name_from
+from dmn.formats.sheets.own import blocks
+from dmn.formats.sheets.own.carried import Read, as_text, printable
+from dmn.formats.sheets.own.parts import Found, Import, pair
+
+type Column = doc.Input | doc.Output
+
+_ROLES = {word(role): role for role in (blocks.WHEN, blocks.THEN, blocks.REASON)}
+
+
+class TableReader:
+    def __init__(self, found: Found, work: Import) -> None:
+        self.sheet, self.left, self.work = found.sheet, found.left, work
+        self.top = found.rows[0]
+        self.named: dict[str, int] = {}
+        for row in found.rows:
+            self.named.setdefault(word(self.sheet.text(row, self.left)), row)
+            if word(blocks.RULE) in self.named:
+                break
+        for title in (blocks.POLICY, blocks.COLUMN, blocks.RULE):
+            if word(title) not in self.named:
+                raise self.sheet.error("bad_sheet", self.top, None, f"The table lacks its row “{title}”.")
+        self.header = self.named[word(blocks.RULE)]
+        self._check_settings(found.rows)
+        self.body = [row for row in found.rows if row > self.header]
+        self.roles = self._roles()
+        self.columns: dict[int, Column] = {}
+
+    def _check_settings(self, rows: list[int]) -> None:
+        """A rule that was added or sorted above the header must not vanish."""
+        known = {self.named.get(word(title)) for title in blocks.SETTINGS}
+        for row in rows:
+            if self.named[word(blocks.COLUMN)] < row < self.header and row not in known:
+                hint = f"Rules go below row {self.header}."
+                raise self.sheet.error("bad_sheet", row, None, "It is no setting of the columns.", hint)
+
+    def _roles(self) -> dict[int, str]:
+        marks = self.named[word(blocks.COLUMN)]
+        stated = {at: _ROLES.get(word(cell.text), "") for at, cell in self.sheet.rows[marks].items() if at != self.left}
+        used = {at for row in (self.header, *self.body) for at in self.sheet.rows[row]} - {self.left}
+        roles = {at: role for at, role in stated.items() if role}
+        for at in sorted(used - roles.keys()):
+            before = [role for other, role in stated.items() if other < at]
+            after = [role for other, role in stated.items() if other > at]
+            around = {before[-1] if before else blocks.WHEN, after[0] if after else ""}
+            if not self.sheet.text(self.header, at) and (not after or at < self.left):
+                self.work.notes.append(f"{self.sheet.where(self.header, at)} is empty, so its column is left out.")
+            elif at not in stated and around in ({blocks.WHEN}, {blocks.THEN}, {blocks.THEN, blocks.REASON}):
+                roles[at] = min(around - {blocks.REASON})
+            else:
+                message = f"It does not say whether column {letter(at)} is a condition or a result."
+                raise self.sheet.error("ambiguous", marks, at, message, f"Write {blocks.WHEN} or {blocks.THEN} there.")
+        return dict(sorted(roles.items()))
+
+    def _beside(self, title: str) -> tuple[int, int]:
+        """The cell that holds a setting of the whole table. A column may have been inserted before it."""
+        row = self.named[word(title)]
+        return row, next((at for at in self.sheet.rows[row] if at > self.left), self.left + 1)
+
+    def _at(self, role: str) -> list[int]:
+        return [at for at, one in self.roles.items() if one == role]
+
+    def is_named_like(self, old: doc.Decision) -> bool:
+        return self.sheet.text(*self._beside(blocks.TABLE)) == printable(old.name)
+
+    def is_headed_like(self, old: doc.Decision) -> bool:
+        outputs = old.logic.outputs if isinstance(old.logic, doc.Table) else []
+        return [self.sheet.text(self.header, at) for at in self._at(blocks.THEN)] == [one.name for one in outputs]
+
+    def declare(self, old: doc.Decision | None) -> None:
+        work, sheet = self.work, self.sheet
+        self.decision = decision = old or doc.Decision(id=work.ids.numbered("decision"), name="")
+        self.table = (
+            decision.logic if isinstance(decision.logic, doc.Table) else doc.Table(id=work.ids.numbered("table"))
+        )
+        decision.logic = self.table
+        if old is None:
+            work.model.decisions.append(decision)
+        # The name goes with the column that it stands in, if that is deleted.
+        decision.name = work.take(sheet, *self._beside(blocks.TABLE), "decision", decision.id) or decision.name
+        described = word(blocks.DESCRIPTION) in self.named
+        key = f"{decision.id}/description"
+        decision.description = work.take(sheet, *self._beside(blocks.DESCRIPTION), key) if described else ""
+        text = sheet.text(*self._beside(blocks.POLICY))
+        if policy := policy_named(text):
+            self.table.hit_policy, self.table.aggregation = policy_parts(policy)
+        elif text or old is None:
+            hint = f"Write one of: {', '.join(POLICIES)}."
+            raise sheet.error("bad_cell", *self._beside(blocks.POLICY), f"{quoted(text)} is no hit policy.", hint)
+        work.ids.taken.update(sheet.text(row, self.left) for row in self.body)
+
+    def read_columns(self) -> None:
+        table, ids = self.table, self.work.ids
+        inputs, outputs = self._at(blocks.WHEN), self._at(blocks.THEN)
+        self.work.were_tested.update(column.expression for column in table.inputs)
+        tests = [self._is_headed_like, self._is_labelled_like]
+        for at, old in zip(inputs, pair(inputs, table.inputs, tests), strict=True):
+            self.columns[at] = self._column(
+                at, old or doc.Input(id=ids.numbered("input")), new=not old or not self._is_headed_like(at, old)
+            )
+        for at, was in zip(outputs, pair(outputs, table.outputs, tests), strict=True):
+            self.columns[at] = self._column(
+                at, was or doc.Output(id=ids.numbered("output")), new=not was or not self._is_headed_like(at, was)
+            )
+        table.inputs = [one for one in self.columns.values() if isinstance(one, doc.Input)]
+        table.outputs = [one for one in self.columns.values() if isinstance(one, doc.Output)]
+
+    def _is_headed_like(self, at: int, old: Column) -> bool:
+        return self.sheet.text(self.header, at) == printable(old.expression if isinstance(old, doc.Input) else old.name)
+
+    def _is_labelled_like(self, at: int, old: Column) -> bool:
+        return bool(old.label) and self.sheet.text(self.named.get("label", 0), at) == printable(old.label)
+
+    def _column(self, at: int, old: Column, *, new: bool) -> Column:
+        work, sheet, names = self.work, self.sheet, blocks.names_in(self.work.model)
+        heading = work.take(sheet, self.header, at, f"{old.id}/heading")
+        column = replace(old, expression=heading) if isinstance(old, doc.Input) else replace(old, name=heading)
+        for title, field in blocks.SETTINGS.items():
+            row, key = self.named.get(word(title), 0), f"{old.id}/{field}"
+            reader = Reader(field == "allowed", blocks.cell_type(column, work.model), names)
+            is_feel = field in ("allowed", "default") and sheet.text(row, at)
+            if hasattr(column, field):
+                setattr(column, field, work.take(sheet, row, at, key, read=reader if is_feel else as_text))
+            if field == "type" and column.type != old.type:
+                column.type = work.type_named(column.type)
+            if field == "type" and new and not blocks.cell_type(column, work.model):
+                cells = [sheet.cell(row, at) for row in self.body]
+                column.type = guess_type(cells, test=isinstance(old, doc.Input), names=names, notation=Notation())[0]
+        if isinstance(column, doc.Input) and isinstance(old, doc.Input):
+            self._follow(column, old, known=heading in names)
+        return column
+
+    def _follow(self, column: doc.Input, old: doc.Input, *, known: bool) -> None:
+        """A fact follows its column, so that nothing out of sight contradicts what was edited."""
+        model, heading = self.work.model, column.expression
+        if heading and heading != old.expression and not known and not is_expression(heading):
+            column.expression = name_from(heading)
+            column.label = column.label or ("" if column.expression == heading else heading)
+            fact = doc.Fact(id=self.work.ids.numbered("fact"), name=column.expression, type=column.type)
+            model.facts.append(fact)
+            self.work.notes.append(f"{self.sheet.where(self.header)}: `{fact.name}` is a new fact.")
+        for fact, field in product(model.facts, ("type", "allowed")):
+            before, now = getattr(old, field), getattr(column, field)
+            if fact.name == heading == old.expression and before != now and getattr(fact, field) == before:
+                setattr(fact, field, now)
+
+    def read_rules(self) -> None:
+        work, sheet, names = self.work, self.sheet, blocks.names_in(self.work.model)
+        readers = {at: self._reader(column, names) for at, column in self.columns.items()}
+        count, reasons = len(self.table.inputs), self._at(blocks.REASON)
+        for row in self.body:
+            sheet.check_width(row, self.header)
+            filled = [at for at in sheet.rows[row] if at in self.columns]
+            # A rule whose cells were cleared would otherwise match everything. Ours show `any` where they mean it.
+            if not filled and (count or not sheet.text(row, self.left)):
+                work.notes.append(f"{sheet.where(row)} is left out: it has no conditions and no results.")
+                continue
+            shown = sheet.text(row, self.left)
+            texts = [work.take(sheet, row, at, column.id, shown, readers[at]) for at, column in self.columns.items()]
+            reason = "\n".join(work.take(sheet, row, at, f"{self.decision.id}/reason", shown) for at in reasons)
+            self.table.rules.append(doc.Rule(id=self._id(shown), when=texts[:count], then=texts[count:], reason=reason))
+
+    def _reader(self, column: Column, names: Names) -> Read:
+        type = blocks.cell_type(column, self.work.model)
+        return cache(Reader(isinstance(column, doc.Input), type, names, column.allowed))
+
+    def _id(self, shown: str) -> str:
+        """A copied row, like a new one, gets an id of its own."""
+        work = self.work
+        if not shown or shown in work.rule_ids:
+            return work.ids.numbered("R")
+        work.rule_ids.add(shown)
+        return work.carried.exact("rule", "", Cell(shown), as_text)

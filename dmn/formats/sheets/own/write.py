@@ -1,0 +1,209 @@
+"""A model as blocks of cells, with what they leave out."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace as changed
+from functools import partial
+
+from msgspec.structs import replace
+
+from dmn import document as doc
+from dmn import feel
+from dmn.errors import Error
+from dmn.feel.names import NO_NAMES
+from dmn.formats.sheets.cells import Reader
+from dmn.formats.sheets.delimited import write_rows
+from dmn.formats.sheets.grid import check_cells, word
+from dmn.formats.sheets.layout import POLICIES, policy_of
+from dmn.formats.sheets.naming import Unique
+from dmn.formats.sheets.own import blocks
+from dmn.formats.sheets.own.blocks import Block, Listing
+from dmn.formats.sheets.own.carried import Carried, Shower, as_text, attempt, printable
+from dmn.limits import MAX_COLUMNS
+
+# Texts that start with a figure keep their quotes, so that nobody takes them for numbers or dates.
+_WORDS = re.compile(r'"([^\W\d][^"\\,;\n]*)"')
+_TEMPORAL = re.compile(r'(?:date|time|date and time)\("([-0-9:T]+)"\)')
+_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]*0")
+
+
+def write_csv(model: doc.Definitions) -> bytes:
+    """Only the tables are in sight, so that a row added at the end is a rule."""
+    export = Export(model, lists=False)
+    return write_rows([*(row for block in export.blocks for row in (*block.rows(), [])), *export.carried.rows()])
+
+
+def policy_label(name: str) -> str:
+    return f"{name}: {POLICIES[name][1]}"
+
+
+class Export:
+    def __init__(self, model: doc.Definitions, *, lists: bool) -> None:
+        self.model, self.names = model, blocks.names_in(model)
+        self.carried = Carried(replace(model, decisions=list(model.decisions)))
+        self.rule_ids = Unique()
+        self.blocks: list[Block] = []
+        ids, others = [decision.id for decision in model.decisions], []
+        for position, decision in enumerate(model.decisions):
+            if isinstance(table := decision.logic, doc.Table) and _is_even(table) and ids.count(decision.id) == 1:
+                self.blocks.append(self._table(decision, table))
+                self.carried.shown.append(decision.id)
+                self.carried.model.decisions[position] = replace(decision, logic=replace(table, rules=[]))
+            elif ids.count(decision.id) == 1:
+                others.append(decision)
+        if others and (lists or not self.blocks):
+            self.blocks.append(self._formulas(others))
+        if lists:
+            self._lists()
+        check_cells(sum(len(block.header) * len(block.body) for block in self.blocks))
+
+    def _text(self, column: str, row: str, text: str) -> str:
+        return Shower(self.carried, column, [as_text])(row, text)
+
+    def _shower(self, column: str, reader: Reader) -> Shower:
+        # A name must stay a name, even if what it names is renamed or removed in the sheet.
+        readers = [reader, changed(reader, names=NO_NAMES)]
+        return Shower(self.carried, column, readers, partial(_friendly, reader))
+
+    def _table(self, decision: doc.Decision, table: doc.Table) -> Block:
+        columns: list[doc.Input | doc.Output] = [*table.inputs, *table.outputs]
+        roles = [blocks.WHEN] * len(table.inputs) + [blocks.THEN] * len(table.outputs)
+        above = [[blocks.TABLE, self._text("decision", decision.id, decision.name)]]
+        if decision.description:
+            above.append([blocks.DESCRIPTION, self._text(f"{decision.id}/description", "", decision.description)])
+        above += [[blocks.POLICY, policy_label(policy_of(table))], [blocks.COLUMN, *roles, blocks.REASON]]
+        for title, field in blocks.SETTINGS.items():
+            texts = [self._setting(column, field) for column in columns]
+            if any(getattr(column, field, "") for column in columns) or field == "type":
+                above.append([title, *texts, ""])
+        headings = [column.expression for column in table.inputs] + [column.name for column in table.outputs]
+        header = [self._text(f"{one.id}/heading", "", text) for one, text in zip(columns, headings, strict=True)]
+        showers = [self._shower(column.id, self._reader(column)) for column in columns]
+        showers.append(Shower(self.carried, f"{decision.id}/reason", [as_text]))
+        body = []
+        for rule in table.rules:
+            id, texts = self._rule_id(rule.id), [*rule.when, *rule.then, rule.reason]
+            body.append([id, *(show(id, text) for show, text in zip(showers, texts, strict=True))])
+        choices = {at: _choices(self._reader(column)) for at, column in enumerate(columns, 1)}
+        header = [blocks.RULE, *header, blocks.REASON]
+        return Block(decision.name, above, header, body, [blocks.RULE, *roles, blocks.REASON], choices)
+
+    def _reader(self, column: doc.Input | doc.Output) -> Reader:
+        return Reader(isinstance(column, doc.Input), blocks.cell_type(column, self.model), self.names, column.allowed)
+
+    def _setting(self, column: doc.Input | doc.Output, field: str) -> str:
+        text, key = getattr(column, field, ""), f"{column.id}/{field}"
+        if field in ("allowed", "default") and text:
+            return self._shower(key, Reader(field == "allowed", self._reader(column).type, self.names))("", text)
+        return self._text(key, "", text)
+
+    def _rule_id(self, id: str) -> str:
+        shown = self.rule_ids.like(_no_keyword(printable(id)) or "rule")
+        if shown != id:
+            self.carried.spellings.setdefault("rule", {})[shown] = id
+        return shown
+
+    def _formulas(self, decisions: list[doc.Decision]) -> Block:
+        self.carried.shown += [decision.id for decision in decisions]
+        rows = []
+        for one in decisions:
+            text = one.logic.text if isinstance(one.logic, doc.LiteralExpression) else blocks.NOT_SHOWN
+            rows.append({"name": one.name, "text": text, "type": one.type, "description": one.description})
+        return self._listing(blocks.FORMULAS, rows)
+
+    def _lists(self) -> None:
+        model, kept = self.model, self.carried.model
+        self.carried.facts_shown = True
+        lists: list[tuple[Listing, Sequence[doc.Part]]] = [(blocks.FACTS, model.facts), (blocks.HOLDS, model.holds)]
+        for listing, parts in [*lists, (blocks.GUARANTEES, model.guarantees)]:
+            if parts:
+                self.blocks.append(self._listing(listing, [_fields(listing, part) for part in parts]))
+        kept.holds, kept.guarantees = [], []
+        if model.cases and len({name for case in model.cases for name in case.facts}) <= MAX_COLUMNS:
+            self.blocks.append(self._cases(model.cases))
+            kept.cases = []
+
+    def _listing(self, listing: Listing, rows: list[dict[str, str]]) -> Block:
+        fields = list(listing.fields.values())
+        showers = [Shower(self.carried, f"{listing.title}/{field}", [as_text], _no_keyword) for field in fields]
+        body = [
+            [show(str(at), row[field]) for field, show in zip(fields, showers, strict=True)]
+            for at, row in enumerate(rows)
+        ]
+        return Block(listing.title, [[listing.title]], list(listing.fields), body, [""] * len(fields))
+
+    def _cases(self, cases: list[doc.Case]) -> Block:
+        block = self._listing(blocks.CASES, [_fields(blocks.CASES, case) for case in cases])
+        names = list(dict.fromkeys(name for case in cases for name in case.facts))
+        types = {fact.name: blocks.base_type(fact.type, self.model) for fact in self.model.facts}
+        headings = Unique(blocks.CASES.fields)
+        for position, name in enumerate(names, 1):
+            heading = headings.like(printable(name) or "fact")
+            if heading != name:
+                self.carried.spellings.setdefault("case fact", {})[heading] = name
+            reader = Reader(False, types.get(name, ""), NO_NAMES)
+            show = Shower(self.carried, f"case/{name}", [reader], partial(_never_empty, reader))
+            block.header.insert(position, heading)
+            for at, (case, row) in enumerate(zip(cases, block.body, strict=True)):
+                row.insert(position, show(str(at), case.facts[name]) if name in case.facts else "")
+        for case in cases:
+            if list(case.facts) != [name for name in names if name in case.facts]:
+                self.carried.orders[case.name] = list(case.facts)
+        block.roles = ["", *[blocks.WHEN] * len(names), blocks.THEN, blocks.THEN]
+        return block
+
+
+def _is_even(table: doc.Table) -> bool:
+    """Whether a grid can show the table exactly. One that cannot has a fault, and is carried whole."""
+    ids = [column.id for column in table.inputs] + [column.id for column in table.outputs]
+    sizes = {(len(rule.when), len(rule.then)) for rule in table.rules} | {(len(table.inputs), len(table.outputs))}
+    return len(sizes) == 1 and len(set(ids)) == len(ids) and policy_of(table) in POLICIES
+
+
+def _fields(listing: Listing, part: doc.Part) -> dict[str, str]:
+    values = {field: getattr(part, field) for field in listing.fields.values()}
+    return {
+        field: "" if value is None else "yes" if value is True else "no" if value is False else str(value)
+        for field, value in values.items()
+    }
+
+
+def _no_keyword(text: str) -> str:
+    return f"“{text}”" if word(text) in blocks.KEYWORDS else text
+
+
+def _friendly(reader: Reader, text: str) -> str:
+    """The text as an analyst would type it, if that means the same."""
+    text = text.strip()
+    if reader.test and text in ("", "-"):
+        return "any" if attempt(reader, "any") == "-" else "-"
+    if _DECIMAL.fullmatch(text):
+        return text.rstrip("0").rstrip(".")
+    spaced = text.replace('","', '", "')
+    plain = _TEMPORAL.sub(r"\1", text) if "(" in text else _WORDS.sub(r"\1", spaced)
+    is_safe = plain != text and plain.lower() not in ("true", "false")
+    return plain if is_safe and attempt(reader, plain) == spaced and _same_items(spaced, text) else text
+
+
+def _never_empty(reader: Reader, text: str) -> str:
+    """An empty cell means that the case leaves the fact out."""
+    return printable(_friendly(reader, text)) or "(empty)"
+
+
+def _same_items(one: str, other: str) -> bool:
+    try:
+        return one == other or _values(one) == _values(other)
+    except Error:
+        return False
+
+
+def _values(text: str) -> list[feel.Value]:
+    return [item.value for item in feel.parse_tests(text).items if isinstance(item, feel.syntax.Literal)]
+
+
+def _choices(reader: Reader) -> list[str]:
+    try:
+        values = [True, False] if reader.type == "boolean" else _values(reader.allowed)
+    except Error:
+        return []
+    return [printable(_friendly(reader, feel.to_text(value))) for value in values]
