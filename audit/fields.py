@@ -2,10 +2,12 @@
 
 import os
 import time
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
 from django.db import models
+from django.db.models.functions import Cast
 
 from dmn import jsontext
 
@@ -32,3 +34,9 @@ class ExactJSONField(models.Field[Any, Any]):
 
     def get_default(self) -> Any:
         return super().get_default() if self.has_default() else None
+
+
+def as_stored(rows: models.QuerySet[Any], columns: Sequence[str]) -> models.QuerySet[Any, tuple[Any, ...]]:
+    """These columns of the rows, with JSON left as its text: that is quicker, and damaged text can still be read."""
+    json = {field.name for field in rows.model._meta.fields if isinstance(field, ExactJSONField)}
+    return rows.values_list(*(Cast(name, models.TextField()) if name in json else name for name in columns))

@@ -1,7 +1,7 @@
+import audit.fields
+import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
-
-import audit.fields
 
 
 class Migration(migrations.Migration):
@@ -13,7 +13,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Entry",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("id", models.BigIntegerField(primary_key=True, serialize=False)),
                 ("at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
                 ("actor", models.CharField(max_length=150)),
                 ("action", models.CharField(max_length=50)),
@@ -21,14 +21,34 @@ class Migration(migrations.Migration):
                 ("summary", models.TextField()),
                 ("before", audit.fields.ExactJSONField()),
                 ("after", audit.fields.ExactJSONField()),
+                ("hash", models.CharField(max_length=64)),
             ],
             options={
                 "verbose_name_plural": "entries",
-                "indexes": [
-                    models.Index(fields=["subject", "id"], name="audit_entry_subject_391875_idx"),
-                    models.Index(fields=["actor", "id"], name="audit_entry_actor_bd4146_idx"),
-                    models.Index(fields=["action", "id"], name="audit_entry_action_fd0519_idx"),
-                ],
             },
+        ),
+        migrations.CreateModel(
+            name="Seal",
+            fields=[
+                (
+                    "entry",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, primary_key=True, serialize=False, to="audit.entry"
+                    ),
+                ),
+                ("leaves", models.BinaryField()),
+            ],
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(fields=["subject", "id"], name="audit_entry_subject_391875_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(fields=["actor", "id"], name="audit_entry_actor_bd4146_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(fields=["action", "id"], name="audit_entry_action_fd0519_idx"),
         ),
     ]

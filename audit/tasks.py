@@ -1,0 +1,13 @@
+from celery import shared_task
+
+from audit import sealing
+
+
+@shared_task
+def seal_all() -> None:
+    sealing.seal_all()
+
+
+def sweep() -> None:
+    if any(sealing.unsealed(model).exists() for model in sealing.sealed_models()):
+        seal_all.delay()
