@@ -82,6 +82,10 @@ class Model:
         """The facts and decisions behind a decision. Raises `dmn.Error` for an unknown one."""
         return Plan(self._target(decision))
 
+    def scope(self, variables: dict[str, Value], now: datetime | None = None) -> Scope:
+        """A scope for running a piece of the model by itself. `variables` go by each unit's `key`."""
+        return Scope(variables, now, self.functions)
+
     def _choose_entry(self, site: Site) -> str | None:
         chosen = self._root.by_id.get(self.definitions.entry)
         if chosen and isinstance(chosen.source, doc.Decision | doc.Service):

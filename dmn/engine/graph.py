@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dmn import document as doc
 from dmn import feel
 from dmn.engine.site import FIRED
+from dmn.engine.types import type_reports
 from dmn.engine.units import Unit
 from dmn.errors import Error
 from dmn.feel import FunctionType, Names, Scope, Value
@@ -86,8 +87,9 @@ class Plan:
         self.steps = [(unit.id, unit.key, unit.decide) for unit in self.order if unit.decide]
         involved = reach([target, *self.inputs], stop=given, into_services=True)
         involved = [unit for unit in involved if unit not in given or isinstance(unit.source, doc.Fact)]
-        reports = [unit.report for unit in involved] + [one.report for one in {u.module: None for u in involved}]
-        self.errors = tuple(problem for report in reports for problem in report.errors)
+        reports = [unit.report for unit in involved]
+        reports += [module.report for module in dict.fromkeys(unit.module for unit in involved)] + type_reports(reports)
+        self.errors = tuple(problem for report in reports for problem in report.problems)
         # Only a table inside other logic can run twice.
         self.repeats_rules = any(unit.is_function or not _is_plain(unit) for unit in involved)
 

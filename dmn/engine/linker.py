@@ -69,10 +69,11 @@ class Linker:
         if not bindings:
             return decide
 
-        def with_bindings(scope: Scope, fired: list[FiredRule]) -> Value:
-            return decide(scope.child({b.name: b.pick(scope.get(b.unit.key)) for b in bindings}), fired)
+        def enter(scope: Scope) -> Scope:
+            return scope.child({b.name: b.pick(scope.get(b.unit.key)) for b in bindings})
 
-        return with_bindings
+        unit.enter = enter
+        return lambda scope, fired: decide(enter(scope), fired)
 
     def _logic(self, unit: Unit, logic: doc.Logic | None, site: Site) -> Decide:
         if isinstance(logic, doc.Table):

@@ -9,7 +9,7 @@ from dmn.engine.types import resolve
 from dmn.errors import Error
 from dmn.feel import ANY, Evaluator, Function, FunctionType, ListType, Parameter, Scope, Type, Value
 from dmn.feel.values import described
-from dmn.limits import MAX_NESTING
+from dmn.limits import MAX_ENTRIES, MAX_NESTING
 from dmn.tables.policies import gives_list
 from dmn.tables.table import CompiledTable
 
@@ -55,6 +55,18 @@ def typed(run: Evaluator, kind: Type, site: Site) -> Evaluator:
     return evaluate
 
 
+def cost(logic: doc.Logic | None) -> int:
+    """About the steps of one run. Loops, calls and the rules of tables count their own."""
+    steps = 0
+    for box in doc.boxes(logic):
+        texts = [box.text] if isinstance(box, doc.LiteralExpression) else []
+        if isinstance(box, doc.Table):
+            texts = [column.expression for column in box.inputs] + [column.default for column in box.outputs]
+            texts += max((rule.then for rule in box.rules), key=lambda cells: sum(map(len, cells)), default=[])
+        steps += 2 + sum(map(len, texts)) // 4
+    return steps
+
+
 def _box(logic: doc.Logic, site: Site, declared: Type) -> Evaluator:
     match logic:
         case doc.LiteralExpression():
@@ -94,13 +106,17 @@ def _table(table: doc.Table, site: Site, declared: Type) -> Evaluator:
 
 
 def _context(context: doc.Context, site: Site) -> Evaluator:
+    if len(context.entries) > MAX_ENTRIES:
+        raise Error("limit", f"The context has more than {MAX_ENTRIES:,} entries.")
     entries: list[tuple[str, Evaluator]] = []
+    seen = set()
     for position, entry in enumerate(context.entries, 1):
         here = site.at(f"entry {entry.name}" if entry.name else "result")
         if not entry.name and position < len(context.entries):
             here.error("missing_name", "Only the last entry of a context may lack a name.")
-        elif entry.name and any(entry.name == name for name, _ in entries):
+        elif entry.name and entry.name in seen:
             here.error("repeated_name", f"Two entries are named `{entry.name}`.")
+        seen.add(entry.name)
         kind = resolve(entry.type, here)
         if _is_function(entry.logic):  # it may call itself
             here = here.seeing({entry.name: None})
@@ -175,7 +191,16 @@ def function_parts(function: doc.Function, site: Site, declared: Type) -> tuple[
 
 def _function(function: doc.Function, site: Site, declared: Type) -> Evaluator:
     parameters, body, returns = function_parts(function, site, declared)
-    return lambda scope: Function(parameters, lambda arguments, _: body(scope.child(arguments)), returns=returns)
+    steps = cost(function.body)
+
+    def define(home: Scope) -> Value:
+        def call(arguments: dict[str, Value], caller: Scope) -> Value:
+            caller.spend(steps)
+            return body(Scope(arguments, None, home, caller.budget))
+
+        return Function(parameters, call, returns=returns)
+
+    return define
 
 
 def _invocation(invocation: doc.Invocation, site: Site) -> Evaluator:
@@ -222,6 +247,7 @@ def _loop(loop: doc.Loop, site: Site) -> Evaluator:
     if loop.operator == "filter":
         inner = inner.seeing(dict.fromkeys(_fields_tested(loop.body, inner)))
     body = compile_logic(loop.body, inner) if loop.operator == "for" else _condition(loop.body, inner)
+    steps = 2 + cost(loop.body)
     sees_partial = (
         loop.operator == "for" and isinstance(loop.body, doc.LiteralExpression) and "partial" in loop.body.text
     )
@@ -231,7 +257,7 @@ def _loop(loop: doc.Loop, site: Site) -> Evaluator:
         if items is None:
             return None
         items = _items(items, loop)
-        scope.spend(3 * len(items))
+        scope.spend(steps * len(items))
         results: list[Value] = []
         for item in items:
             variables = {**item, name: item} if loop.operator == "filter" and type(item) is dict else {name: item}

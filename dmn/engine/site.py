@@ -30,14 +30,15 @@ class Failure(Error):
 
 @dataclass(slots=True)
 class Report:
-    """What compiling one part brought to light."""
+    """What compiling one part brought to light.
+
+    `problems` stop every call that involves the part. `remarks` are warnings, and errors that only block publishing.
+    """
 
     problems: list[Problem] = field(default_factory=list)
+    remarks: list[Problem] = field(default_factory=list)
+    types: set[Type] = field(default_factory=set)  # the model's own that the part names
     uses: dict[str, Use] = field(default_factory=dict)  # the model's names, in order of first use
-
-    @property
-    def errors(self) -> list[Problem]:
-        return [problem for problem in self.problems if problem.severity == "error"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,14 +69,18 @@ class Site:
         return error if isinstance(error, Failure) else Failure(self.problem(error))
 
     def note(self, error: Error) -> None:
-        if len(self.report.problems) <= MAX_PROBLEMS or not self.report.errors:
+        if len(self.report.problems) < MAX_PROBLEMS:
             self.report.problems.append(self.problem(error))
+
+    def remark(self, error: Error, severity: Literal["error", "warning"] = "error") -> None:
+        if len(self.report.remarks) < MAX_PROBLEMS:
+            self.report.remarks.append(self.problem(error, severity))
 
     def error(self, code: str, message: str, hint: str = "") -> None:
         self.note(Error(code, message, hint=hint))
 
     def warn(self, code: str, message: str, hint: str = "") -> None:
-        self.report.problems.append(self.problem(Error(code, message, hint=hint), "warning"))
+        self.remark(Error(code, message, hint=hint), "warning")
 
     def check_language(self, key: str, text: str) -> None:
         if (foreign := self.model.foreign.get(key)) and foreign.text == text:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from dmn import feel
@@ -63,6 +64,26 @@ class ModelType(NamedType):
         self.description = description
 
 
+class DefinedType(ModelType):
+    """An item definition. Its faults stop only the calls that involve it."""
+
+    def __init__(self, item: ItemDefinition) -> None:
+        super().__init__(item.name, description=item.description)
+        self.report = Report()
+
+
+def type_reports(reports: Iterable[Report]) -> list[Report]:
+    """The reports of all the types that these name, directly or not."""
+    found = list(reports)
+    seen: set[Type] = set()
+    start = len(found)
+    for report in found:
+        fresh = sorted(report.types - seen, key=lambda kind: kind.name)
+        found += [kind.report for kind in fresh if isinstance(kind, DefinedType)]
+        seen.update(fresh)
+    return found[start:]
+
+
 class FactType(NamedType):
     """The type of a fact that states its own allowed values."""
 
@@ -103,6 +124,7 @@ def base_name(kind: Type) -> str:
 def resolve(name: str, site: Site) -> Type:
     """The type of that name. An unknown one is reported, and stands for any."""
     if found := (site.names.types.get(name) or BUILT_IN.get(name or "Any")):
+        site.report.types.add(found)
         return found
     if name.startswith("list<") and name.endswith(">") and name.count("<") < MAX_NESTING:
         return ListType(resolve(name[5:-1].strip(), site))
@@ -163,14 +185,15 @@ def define(items: Sequence[ItemDefinition], site: Site) -> None:
     for first in (True, False):
         for item in items:
             named = site.names.types[item.name]
-            here = site.at(f"type {item.name}")
-            if first:
-                here = Site(site.model, site.names, Report(), depth=here.depth)
-            base = _build(item, here)
-            if named in layers(base) or len(list(layers(base))) > MAX_NESTING:
-                here.error("cycle", f"The type `{item.name}` is defined by itself.")
-            elif isinstance(named, ModelType):
-                named.base = base
+            if isinstance(named, DefinedType):
+                here = replace(site.at(f"Type {shortened(item.name)}"), report=Report() if first else named.report)
+                base = _build(item, here)
+                if named in layers(base):
+                    here.error("cycle", f"The type `{shortened(item.name)}` is defined by itself.")
+                elif sum(1 for _ in layers(base)) > MAX_NESTING:
+                    here.error("limit", f"Types are nested more than {MAX_NESTING} levels deep.")
+                else:
+                    named.base = base
 
 
 def _build(item: ItemDefinition, site: Site) -> Type:
@@ -184,7 +207,7 @@ def _build(item: ItemDefinition, site: Site) -> Type:
         )
     elif item.parameters is not None:
         kind = FunctionType([resolve(p.type, site) for p in item.parameters] or None, resolve(item.returns, site))
-    elif item.type == item.name and item.type in BUILT_IN and site.names.types.get(item.name) and site.depth == 1:
+    elif item.type == item.name and item.type in BUILT_IN and site.depth == 1:  # such as a type `date`, of dates
         kind = BUILT_IN[item.type]
     else:
         kind = resolve(item.type, site)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from dmn import document as doc
 from dmn.engine.logic import field_names, fitted
 from dmn.engine.site import Report, Site
-from dmn.engine.types import FactType, ModelType, define, narrowed, resolve
-from dmn.errors import Problem
-from dmn.feel import ANY, Names, Type
+from dmn.engine.types import DefinedType, FactType, define, narrowed, resolve
+from dmn.errors import Error
+from dmn.feel import ANY, Names, Scope, Type
 from dmn.feel.wording import shortened
 from dmn.limits import MAX_IMPORTS
 from dmn.tables.table import Decide, result_type
@@ -30,12 +32,14 @@ class Unit:
     id: str
     key: str
     report: Report = field(default_factory=Report)
-    remarks: list[Problem] = field(default_factory=list)  # faults that block publishing, but not `evaluate`
     type: Type = ANY
     links: dict[Unit, None] = field(default_factory=dict)  # what it needs, declared or used
     reads: set[Unit] = field(default_factory=set)  # of those, what its logic really uses
     given: list[Unit] = field(default_factory=list)  # a service's parameters
     decide: Decide | None = None
+    enter: Callable[[Scope], Scope] | None = None  # adds the other names by which its logic reads what it needs
+    names: Names = field(default_factory=Names)  # those that a decision's logic sees
+    bindings: dict[str, tuple[Unit, str | None]] = field(default_factory=dict)  # by name: a part, or one result column
 
     @property
     def is_function(self) -> bool:
@@ -56,7 +60,7 @@ class Module:
         self.definitions = definitions
         self.prefix = prefix  # how the outermost model names this one
         self.report = Report()
-        self.own_types = {item.name: ModelType(item.name, description=item.description) for item in definitions.types}
+        self.own_types = {item.name: DefinedType(item) for item in definitions.types}
         self.types: dict[str, Type] = dict(self.own_types)
         self.units: list[Unit] = []
         self.visible: dict[str, Unit] = {}
@@ -66,6 +70,11 @@ class Module:
     def sources(self) -> list[Source]:
         model = self.definitions
         return [*model.facts, *model.decisions, *model.knowledge, *model.services]
+
+    @cached_property
+    def type_names(self) -> Names:
+        """Ask only once the imports' types have been added."""
+        return Names(types=self.types)
 
     def site(self) -> Site:
         return Site(self.definitions, Names(types=self.types), self.report, self.prefix.removesuffix("."))
@@ -96,9 +105,8 @@ def modules_of(definitions: doc.Definitions) -> list[Module]:
             _import(module, name, other)
         define(module.definitions.types, module.site())
     for module in modules:
-        names = Names(types=module.types)
         for unit in module.units:
-            unit.type = _declared_type(unit, unit.site(names))
+            unit.type = _declared_type(unit, unit.site(module.type_names))
     return modules
 
 
@@ -116,7 +124,8 @@ def _gather(definitions: doc.Definitions) -> list[Module]:
                 module.imports.append((entry.name, other))
             else:
                 message = f"The imported model `{shortened(entry.name or entry.namespace)}` is missing."
-                module.site().error("missing_import", message, "Put its file beside this one, or upload both together.")
+                hint = "Put its file beside this one, or upload both together."
+                module.site().remark(Error("missing_import", message, hint=hint))
     return modules
 
 
@@ -143,7 +152,7 @@ def value_type(unit: Unit) -> Type:
     if logic is None or unit.type.structure is not ANY:
         return unit.type
     # Compiling the logic reports whatever is wrong with these.
-    quiet = Site(unit.module.definitions, Names(types=unit.module.types), Report())
+    quiet = Site(unit.module.definitions, unit.module.type_names, Report())
     if isinstance(logic, doc.Table):
         outputs = [narrowed(resolve(column.type, quiet), column.allowed, quiet) for column in logic.outputs]
         return result_type(logic, outputs)

@@ -84,11 +84,11 @@ def check_keys(facts: Mapping[Unit, FactSpec]) -> None:
         site = unit.site(_NO_NAMES).at(field="name")
         if fact.name in ("result", "held"):
             message = f"Holds and guarantees know the outcome as `{fact.name}`, so no fact can have that name."
-            unit.remarks.append(site.problem(Error("reserved_name", message, hint="Rename the fact.")))
+            site.remark(Error("reserved_name", message, hint="Rename the fact."))
         other = owners.setdefault(fact.key, fact)
         if other.name != fact.name:
             message = f"Callers would send both `{other.name}` and `{fact.name}` as `{fact.key}`."
-            unit.remarks.append(site.problem(Error("colliding_key", message, hint="Rename one of them.")))
+            site.remark(Error("colliding_key", message, hint="Rename one of them."))
 
 
 class Signature:

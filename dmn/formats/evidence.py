@@ -68,6 +68,9 @@ class Evidence:
     def __init__(self) -> None:
         self.paths: dict[Path, Clues] = defaultdict(Clues)
 
+    def has_fields(self, name: str) -> bool:
+        return any(len(path) > 1 and path[0] == name for path in self.paths)
+
     def gather(self, tree: s.Node | s.Tests, names: set[str], column: Path = (), variable: str = "") -> None:
         """`names` are those to learn about. In a cell, `?` and `variable` stand for the path of the `column`."""
         _Gatherer(self.paths, names, column, variable).run(tree)

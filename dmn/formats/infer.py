@@ -12,7 +12,7 @@ from dmn.engine.types import BUILT_IN, Allowed
 from dmn.errors import Error
 from dmn.feel import Names
 from dmn.formats.evidence import Clues, Path, kind_of
-from dmn.formats.links import link_names, model_names, rename_labels
+from dmn.formats.links import Links, rename_labels
 from dmn.formats.survey import ColumnUse, Survey
 
 _TEMPORAL_FIELDS = {"year", "month", "day", "weekday", "hour", "minute", "second", "time offset", "timezone"}
@@ -33,16 +33,18 @@ def infer(
     labels, as in Camunda's. The facts whose ids are `settled` stay as they are. `variables` gives the ids of parts by
     any other names that they bear.
     """
-    known = model_names(model)
-    names = Names([*known, *(variables or ())], fields=[item.name for item in doc.all_types(model)])
+    links = Links(model, variables or {}, loose=loose)
+    names = Names([*sorted(links.known), *(variables or ())], fields=[item.name for item in doc.all_types(model)])
     paths: dict[Path, Clues] = {}
     columns: list[ColumnUse] = []
     for decision in model.decisions:
         survey = Survey(model, names, decision.logic)
-        facts = link_names(model, decision, survey, known, variables or {}, loose=loose)
+        facts = links.settle(decision, survey)
         for use in survey.columns:
             use.path = use.path if use.path and use.path[0] in facts else ()
         columns += survey.columns
+        for clues in survey.evidence.paths.values() if not new_facts else ():
+            clues.allowed = clues.allowed or {""}  # this decision takes any value, whatever another's column allows
         _merge(paths, {path: clues for path, clues in survey.evidence.paths.items() if path[0] in facts})
         if loose and decision.type == "string" and isinstance(decision.logic, doc.LiteralExpression):
             tree = survey.expression(decision.logic.text, decision.logic.id)
@@ -116,12 +118,11 @@ def _widen(column: doc.Input | doc.Output, strings: Collection[str]) -> None:
 class _Facts:
     def __init__(self, model: doc.Definitions, paths: dict[Path, Clues], settled: Collection[str]) -> None:
         self.model, self.paths, self.settled = model, paths, settled
-        self.ids = doc.all_ids(model)
-        self.children: dict[Path, list[Path]] = {}
+        self.ids, self.numbers = doc.all_ids(model), count(1)
+        self.children: dict[Path, dict[Path, None]] = {}
         for path in paths:
             for end in range(1, len(path) + 1):
-                if path[:end] not in (siblings := self.children.setdefault(path[: end - 1], [])):
-                    siblings.append(path[:end])
+                self.children.setdefault(path[: end - 1], {})[path[:end]] = None
 
     def write(self, *, new_facts: bool, loose: bool) -> None:
         facts = {fact.name: fact for fact in self.model.facts}
@@ -140,9 +141,7 @@ class _Facts:
                     fact.allowed = min(clues.allowed)
 
     def _new_id(self, stem: str) -> str:
-        id = next(id for number in count(1) if (id := f"{stem}-{number}") not in self.ids)
-        self.ids.add(id)
-        return id
+        return next(id for number in self.numbers if (id := f"{stem}-{number}") not in self.ids)
 
     def _type(self, fact: doc.Fact, path: Path) -> None:
         item = self._item(path)
@@ -155,7 +154,7 @@ class _Facts:
         fact.type = fact.type if _general(fact.type) == found or not found else found
 
     def _item(self, path: Path) -> doc.ItemDefinition:
-        clues, fields = self.paths.get(path, Clues()), self.children.get(path, [])
+        clues, fields = self.paths.get(path, Clues()), self.children.get(path, {})
         kinds = clues.used_as | set(map(_general, clues.declared))
         item = doc.ItemDefinition(id="", name=path[-1], allowed=min(clues.allowed) if len(clues.allowed) == 1 else "")
         if fields and kinds <= {"context"}:

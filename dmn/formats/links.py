@@ -4,14 +4,68 @@ The standard reads a required decision by its name. Camunda 7 reads it by the na
 id, and some tools by the name of its variable.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from itertools import count
 
 from dmn import document as doc
 from dmn.formats.survey import Survey
 
 
-def model_names(model: doc.Definitions) -> list[str]:
+class Links:
+    """`variables` and `loose` are as for `infer`."""
+
+    def __init__(self, model: doc.Definitions, variables: Mapping[str, str], *, loose: bool) -> None:
+        self.known = set(_model_names(model))
+        self._loose = loose
+        self._facts = {fact.name: fact.id for fact in model.facts}
+        self._decisions = {decision.id: decision for decision in model.decisions}
+        self._labels = {decision.name for decision in model.decisions} if loose else set()
+        self._variables = {id: name for name, id in variables.items()}
+        self._fact_variables = {self._variables[id]: id for id in self._facts.values() if id in self._variables}
+        self._offered = {name for decision in model.decisions for name in (decision.name, *self._other_names(decision))}
+
+    def settle(self, decision: doc.Decision, survey: Survey) -> set[str]:
+        """Adds the aliases that the decision needs, and gives back the names that mean facts, declared or not."""
+        facts = set()
+        for name in survey.reads | survey.maybe:
+            if name in decision.aliases:
+                continue
+            standard = name in self.known and name != decision.name and not self._loose
+            if standard or self._facts.get(name) in decision.requires:
+                facts |= {name} & self._facts.keys()
+            elif target := self._required(decision, name, has_fields=survey.evidence.has_fields(name)):
+                if target not in self._decisions or self._decisions[target].name != name:
+                    decision.aliases[name] = target
+            elif name in self._fact_variables and name not in self.known:
+                decision.aliases[name] = self._fact_variables[name]
+            elif name in self._facts or (name in survey.reads and self._is_free(name, decision)):
+                facts.add(name)
+        return facts
+
+    def _is_free(self, name: str, decision: doc.Decision) -> bool:
+        return name not in self.known or name == decision.name or name in self._labels
+
+    def _required(self, decision: doc.Decision, name: str, *, has_fields: bool) -> str | None:
+        """The id of what the name means among the decisions that this one requires, directly or not."""
+        found, seen = [decision], {decision.id}
+        for current in found if name in self._offered else ():
+            if current is not decision:
+                # Where a table and one of its columns share a name, the use tells Camunda 8 from Camunda 7.
+                if name in (current.id, current.name) and has_fields:
+                    return current.id
+                if target := self._other_names(current).get(name, name == current.name and current.id):
+                    return target
+            found += [self._decisions[id] for id in current.requires if id in self._decisions and id not in seen]
+            seen.update(current.requires)
+        return None
+
+    def _other_names(self, decision: doc.Decision) -> dict[str, str]:
+        outputs = decision.logic.outputs if isinstance(decision.logic, doc.Table) else []
+        names = dict.fromkeys((decision.id, self._variables.get(decision.id, decision.id)), decision.id)
+        return names | {one.name: one.id if len(outputs) > 1 else decision.id for one in outputs if one.name}
+
+
+def _model_names(model: doc.Definitions) -> list[str]:
     """The names of a model's parts, and of those that it imports."""
     imported = {other.namespace: other for other in model.imported}
     names = _own_names(model)
@@ -23,51 +77,6 @@ def model_names(model: doc.Definitions) -> list[str]:
 
 def _own_names(model: doc.Definitions) -> list[str]:
     return [part.name for parts in (model.facts, model.decisions, model.knowledge, model.services) for part in parts]
-
-
-def link_names(
-    model: doc.Definitions,
-    decision: doc.Decision,
-    survey: Survey,
-    known: Collection[str],
-    variables: Mapping[str, str],
-    *,
-    loose: bool,
-) -> set[str]:
-    """Adds the aliases that the decision needs, and gives back the names that mean facts, declared or not."""
-    facts = {fact.name: fact.id for fact in model.facts}
-    required = _required(model, decision)
-    offered = {name: id for other in reversed(required) for name, id in _other_names(other, variables).items()}
-    offered |= {name: id for name, id in variables.items() if id in facts.values()}
-    required_names = {other.name for other in required}
-    labels = {other.name for other in model.decisions} if loose else {decision.name}
-    found = set()
-    for name in survey.reads | survey.maybe:
-        if facts.get(name) in decision.requires:
-            found.add(name)
-        elif name in decision.aliases or (name in required_names and not (loose and name in offered)):
-            continue
-        elif name in offered and (loose or name not in known):
-            decision.aliases[name] = offered[name]
-        elif name in facts or (name in survey.reads and (name not in known or name in labels)):
-            found.add(name)
-    return found
-
-
-def _required(model: doc.Definitions, decision: doc.Decision) -> list[doc.Decision]:
-    """The decisions that it declares to need, and those that they do, the nearest first."""
-    by_id = {other.id: other for other in model.decisions} if decision.requires else {}
-    found = [by_id.pop(decision.id, decision)]
-    for current in found:
-        found += [by_id.pop(id) for id in current.requires if id in by_id]
-    return found[1:]
-
-
-def _other_names(decision: doc.Decision, variables: Mapping[str, str]) -> dict[str, str]:
-    outputs = decision.logic.outputs if isinstance(decision.logic, doc.Table) else []
-    names = {column.name: column.id for column in outputs if column.name}
-    names |= {name: id for name, id in variables.items() if id == decision.id}
-    return names | {decision.id: decision.id}
 
 
 def rename_labels(model: doc.Definitions) -> None:

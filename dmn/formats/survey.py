@@ -26,7 +26,7 @@ class ColumnUse:
 
 
 class Survey:
-    """`reads` are the names that the logic does not define itself. `maybe` holds those that only filters use."""
+    """`reads` are the names that the logic does not define itself. `maybe` adds those that look like items' fields."""
 
     def __init__(self, model: doc.Definitions, names: Names, logic: doc.Logic | None) -> None:
         self.evidence = Evidence()
@@ -55,12 +55,15 @@ class Survey:
     def _gather(self, tree: syntax.Node | syntax.Tests, text: str, column: Path = (), variable: str = "") -> bool:
         if isinstance(tree, syntax.Literal):
             return True
-        called = {node.function for node in feel.walk(tree) if isinstance(node, syntax.Call)}
+        called: set[syntax.Node] = {node.function for node in feel.walk(tree) if isinstance(node, syntax.Call)}
         if foreign_language(text) and any(name.name not in self._names for name in feel.free_names(tree)):
             return False  # `Math.floor(x)` is well-formed FEEL, but `Math` is no fact
         hidden = self._local | {variable}
         sure = [node.name for node in feel.free_names(tree, filters=False) if node not in called]
-        self.reads |= {name: None for name in sure if name not in hidden}
+        unsure = [name for name in _filter_operands(tree, called) if name not in {*sure, *self.reads, *hidden}]
+        for name in unsure:
+            self.evidence.paths[(name,)].nullable = True
+        self.reads |= {name: None for name in sure + unsure if name not in hidden}
         self.maybe |= {node.name: None for node in feel.free_names(tree) if node.name not in hidden}
         self.evidence.gather(tree, set(sure) - hidden, column, variable)
         return True
@@ -115,6 +118,20 @@ class Survey:
             use.kinds |= {kind_of(tree)} - {""}
             use.computed |= not kind_of(tree)
             use.fractions = True
+
+
+def _filter_operands(tree: syntax.Node | syntax.Tests, called: set[syntax.Node]) -> list[str]:
+    """Names in filters that are more likely facts than fields, as `limit` is in `items[price > limit]`.
+
+    They become optional facts, which is right either way: a field of that name takes precedence.
+    """
+    if not (filtered := set(feel.free_names(tree)) - set(feel.free_names(tree, filters=False)) - called):
+        return []
+    for node in feel.walk(tree):
+        match node:
+            case syntax.Comparison(_, tested) | syntax.Between(tested) | syntax.In(tested):
+                filtered -= set(feel.free_names(tested))
+    return [name.name for name in sorted(filtered, key=lambda name: name.span)]
 
 
 def _note_literal(literal: syntax.Literal, use: ColumnUse) -> None:

@@ -26,10 +26,14 @@ class Condition(NamedTuple):
 
 
 class Conclusion(NamedTuple):
-    """An output cell: a constant `value`, unless it has an expression to `run`."""
+    """An output cell: a constant `value`, unless it has an expression to `run`.
+
+    A constant that is not among the allowed values has a `refusal`, and fails only when its rule fires.
+    """
 
     value: Value = None
     run: Evaluator | None = None
+    refusal: Error | None = None
 
 
 class Column[Cell]:
@@ -155,6 +159,9 @@ class OutputColumn(Column[Conclusion]):
         self.default = self._default(column)
         texts = [rule.then[position] if position < len(rule.then) else "" for rule in table.rules]
         self.fill(texts, self._conclusion, Conclusion())
+        for row, cell in enumerate(self.cells):
+            if cell.refusal:
+                self.cell_site(row).remark(cell.refusal)
 
     def _default(self, column: Output) -> Evaluator | None:
         if not column.default.strip():
@@ -162,7 +169,9 @@ class OutputColumn(Column[Conclusion]):
         site = self.site.at("default", field="default")
         try:
             site.check_language(column.id, column.default)
-            value, run = self._conclusion(column.default)
+            value, run, refusal = self._conclusion(column.default)
+            if refusal:
+                raise refusal
         except Error as error:
             return site.broken(error)
         return site.located(run) if run else lambda scope: value
@@ -170,15 +179,19 @@ class OutputColumn(Column[Conclusion]):
     def _conclusion(self, text: str) -> Conclusion:
         tree, run = self.site.compile("" if text.strip() == "-" else text)
         if isinstance(tree, syntax.Literal) and not isinstance(self.type.structure, ListType):
-            return Conclusion(self._constant(tree))
+            return self._constant(tree)
         kind, what = self.type, f"`{self.title}`"
         return Conclusion(None, run if kind is ANY else lambda scope: feel.coerce(run(scope), kind, what))
 
-    def _constant(self, literal: syntax.Literal) -> Value:
+    def _constant(self, literal: syntax.Literal) -> Conclusion:
         try:
-            return feel.coerce(literal.value, self.type)
+            return Conclusion(feel.coerce(literal.value, self.type))
         except Error:
             refusing = [allowed for allowed in constraints(self.type) if not allowed(literal.value)]
-            if refusing and self.type.structure.conforms(literal.value):
-                raise _not_allowed(literal.value, refusing[0].text, literal.span) from None
-            raise wrong_literal(literal, self.type, "This column's values") from None
+            if not refusing or not self.type.structure.conforms(literal.value):
+                raise wrong_literal(literal, self.type, "This column's values") from None
+
+        def refuse(scope: Scope) -> Value:
+            raise _not_allowed(literal.value, refusing[0].text, literal.span)
+
+        return Conclusion(None, refuse, _not_allowed(literal.value, refusing[0].text, literal.span))

@@ -20,10 +20,12 @@ def matcher(columns: Sequence[InputColumn], count: int, *, first: bool) -> Match
     """A closure that gives the positions of the matching rules, in order."""
     blocks = build_blocks([[cell.values for cell in column.cells] for column in columns], count)
     unindexed: list[Tests] = [()] * count
+    steps = [1] * count
     for position, column in enumerate(columns):
         for row, cell in enumerate(column.cells):
             if cell.test is not None:
                 unindexed[row] = (*unindexed[row], (position, cell.test))
+                steps[row] += len(cell.text) // 8
     readers = [column.read for column in columns]
     # Most columns only name a variable, and one call fetches all of those.
     plain = len(columns) > 1 and all(len(column.path) == 1 and not column.checked for column in columns)
@@ -31,6 +33,7 @@ def matcher(columns: Sequence[InputColumn], count: int, *, first: bool) -> Match
 
     def passes(row: int, tests: Tests, values: Sequence[Value], scope: Scope) -> bool:
         failed = None
+        scope.spend(steps[row])
         for position, test in tests:
             try:
                 if not test(values[position], scope):

@@ -74,7 +74,7 @@ class CompiledTable:
         columns = [(column.name, column.cells, column) for column in self.outputs]
 
         def one(row: int, scope: Scope) -> Value:
-            value, run = only.cells[row]
+            value, run, _ = only.cells[row]
             try:
                 return value if run is None else run(scope)
             except Error as error:
@@ -83,7 +83,7 @@ class CompiledTable:
         def several(row: int, scope: Scope) -> Value:
             result = {}
             for name, cells, column in columns:
-                value, run = cells[row]
+                value, run, _ = cells[row]
                 try:
                     result[name] = value if run is None else run(scope)
                 except Error as error:

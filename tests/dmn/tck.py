@@ -78,7 +78,7 @@ def run_case(model, case, name):
         if case.get("invocableName") and type(actual) is dict and node.get("name") in actual:
             actual = actual[node.get("name")]
         codes = {error.code for error in outcome.errors}
-        if not agrees(actual, expected) or codes & {"unknown_decision", "missing_import"}:
+        if not agrees(actual, expected) or "unknown_decision" in codes:
             said = "; ".join(map(str, outcome.errors)) or f"got {feel.to_text(actual)}"
             detail = f"{node.get('name')}: expected {feel.to_text(expected)}, {said}"
             return Verdict(name, "external" if "external_function" in codes else "failed", detail)

@@ -9,6 +9,7 @@ from dmn import document as doc
 from dmn.errors import Error
 from dmn.formats.xml.kept import Element
 from dmn.formats.xml.read_logic import logic_in, read_logic, variables
+from dmn.formats.xml.signavio import MultiInstance, expand, multi_instance, untype_zips
 from dmn.formats.xml.source import Source, discard, import_name, parse, tidy
 from dmn.formats.xml.vocabulary import EXPORTER, OURS, RW, standard_prefix
 
@@ -37,6 +38,7 @@ class _Reader:
         self.imported = {item.get("namespace") for item in self.source.children(root, "import")}
         self.renamed = {item.get("id"): item.attrib[f"{RW}id"] for item in root if f"{RW}id" in item.attrib}
         self.drawn: set[str] = set()
+        self.loops: dict[str, MultiInstance] = {}
 
     def read(self) -> Reading:
         source, root = self.source, self.source.root
@@ -62,6 +64,9 @@ class _Reader:
             foreign=source.foreign,
             retyped=source.retyped,
         )
+        expand(model, self.loops)
+        if exporter != EXPORTER:
+            untype_zips(model)
         embedded = {item.get("namespace", ""): (item.text or "").encode() for item in source.settings(root, "imported")}
         source.kept.keep("", root)
         source.kept.prefixes = {
@@ -123,6 +128,8 @@ class _Reader:
         aliases = self.source.settings(element, "alias")
         decision.aliases = {alias.get("name", ""): alias.get("part", "") for alias in aliases}
         decision.logic = logic_in(self.source, element)
+        if decision.logic is None and (loop := multi_instance(element)):
+            self.loops[decision.id] = loop
         self.source.finish(element, decision.id)
         return decision
 

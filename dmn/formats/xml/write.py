@@ -51,6 +51,8 @@ class _Writer:
         kept = Kept.of(model)
         self.model = model
         self.target = Target(model, kept, _version(model, kept), doc.all_ids(model))
+        self.aliased = {name for one in model.decisions for name, meant in one.aliases.items() if name == meant}
+        self.aliased -= {fact.id for fact in model.facts}
         self.units = {id(unit.source): unit for unit in compiled.units}
 
     def write(self, imported: dict[str, bytes]) -> bytes:
@@ -130,6 +132,8 @@ class _Writer:
         element = self.target.part(self.target.root, tag, part.id)
         element.set("name", part.name)
         self.target.text(element, "description", part.description)
+        if part.id in self.aliased and not part.type and element.find(self.target.prefix + "variable") is None:
+            return element  # Camunda 8 knows a decision by its id only while it has no variable
         variable = self.target.inner(element, "variable")
         variable.set("name", variable.get("name", part.name))
         self.target.type(variable, part.type)
@@ -153,7 +157,7 @@ class _Writer:
         """Other tools need every link declared. One that only the logic implies is marked as such."""
         if (unit := self.units.get(id(part))) is None:
             return
-        others = {id: unit.module.by_id.get(id) for id in part.requires}
+        others = {key: unit.module.by_id.get(key) for key in part.requires}
         others |= {_reference(other, unit): other for other in unit.links if other in unit.reads}
         for key, other in others.items():
             if other is None and "#" not in key:
