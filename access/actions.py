@@ -1,6 +1,7 @@
 """Changes to accounts and tokens."""
 
 import secrets
+from collections.abc import Mapping
 from datetime import timedelta
 
 from django.core.exceptions import ValidationError
@@ -10,7 +11,7 @@ from django.utils import timezone
 from access.models import Account, Token
 from access.refusals import Forbidden, Invalid
 from access.roles import Role
-from audit.actions import log
+from audit.actions import SYSTEM, log
 
 # An account, or one of the names in audit.actions for what nobody signed in does.
 type Actor = Account | str
@@ -98,3 +99,16 @@ def revoke_token(token: Token, *, actor: Actor) -> None:
 @transaction.atomic
 def log_sign_in(user: Account, **_: object) -> None:
     log("account.signed_in", f"account:{user}", "Signed in", actor=user)
+
+
+@transaction.atomic
+def log_sign_out(user: Account | None, **_: object) -> None:
+    if user:
+        log("account.signed_out", f"account:{user}", "Signed out", actor=user)
+
+
+@transaction.atomic
+def log_failed_sign_in(credentials: Mapping[str, str], **_: object) -> None:
+    # An unknown name is left out: it is often a password, typed into the wrong field.
+    if account := Account.objects.filter(username=credentials.get("username", "")).first():
+        log("account.sign_in_failed", f"account:{account}", f"Somebody failed to sign in as {account}", actor=SYSTEM)

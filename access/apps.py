@@ -1,5 +1,5 @@
 from django.apps import AppConfig
-from django.contrib.auth.signals import user_logged_in
+from django.contrib.auth.signals import user_logged_in, user_logged_out, user_login_failed
 
 
 class AccessConfig(AppConfig):
@@ -7,6 +7,8 @@ class AccessConfig(AppConfig):
     verbose_name = "Accounts"
 
     def ready(self) -> None:
-        from access.actions import log_sign_in
+        from access import actions
 
-        user_logged_in.connect(log_sign_in)
+        user_logged_in.connect(actions.log_sign_in)
+        user_logged_out.connect(actions.log_sign_out)
+        user_login_failed.connect(actions.log_failed_sign_in)

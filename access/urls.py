@@ -9,5 +9,6 @@ urlpatterns = [
     path("account/", accounts.account, name="account"),
     path("tokens/", accounts.tokens, name="tokens"),
     path("tokens/<int:id>/revoke/", accounts.revoke, name="revoke-token"),
+    path("audit/export", log.export, name="audit-export"),
     path("audit/", log.entries, name="audit"),
 ]

@@ -14,6 +14,7 @@ from access.refusals import NotFound
 from access.roles import RULE_READERS
 from approvals.models import Approval
 from audit.fields import ExactJSONField, new_id
+from audit.models import Sealed
 
 # With `decide_` before it, a slug must fit the 64 characters of a tool's name, and no two may give the same name.
 MAX_SLUG = 57
@@ -211,7 +212,7 @@ class RecordQuerySet(models.QuerySet["Record"]):
         return self.filter(unheld if account.is_agent else unheld | ~models.Q(caller=account))
 
 
-class Record(models.Model):
+class Record(Sealed):
     """One call, as it was answered."""
 
     class Status(models.TextChoices):
@@ -234,10 +235,13 @@ class Record(models.Model):
     errors = ExactJSONField(default=list)
     approval = models.ForeignKey(Approval, models.PROTECT, null=True, related_name="records", db_index=False)
 
+    personal = {"facts": {}, "result": None, "rules": [], "errors": [], "reference": ""}
+
     objects = RecordQuerySet.as_manager()
 
     class Meta:
         indexes = [
+            *Sealed.Meta.indexes,
             models.Index(fields=["ruleset", "id"]),
             models.Index(fields=["caller", "id"]),
             models.Index(fields=["approval"], condition=models.Q(approval__isnull=False), name="held_records"),

@@ -10,13 +10,14 @@ SERVER_COMMANDS = {
     "serve": "run everything: the web server, a worker and the sweep",
     "token": "print a new API token, creating the account if it is new",
     "password": "give a person a new random password",
+    "audit": "check the audit log",
     "setup": "prepare the database and the first administrator",
     "web": "run one web process",
     "worker": "run one Celery worker",
     "sweep": "look for work that is due, and wake a worker for it",
 }
 # These may be the first command ever run on a data folder.
-_MIGRATE_FIRST = {"token", "password"}
+_MIGRATE_FIRST = {"token", "password", "audit"}
 
 
 def main() -> None:

@@ -87,7 +87,7 @@ def hold(request: Request, content: Content, *, title: str, alone: bool = False)
 
     approval.save(force_insert=True)
     add_needs(approval, content.grounds)
-    after = {"status": approval.status, "content": approval.content, "expires_at": approval.expires_at}
+    after = {"status": approval.status, "revision": approval.revision, "expires_at": approval.expires_at}
     steps.note(approval, "requested", "Asked for approval", actor=request.requester, after=after)
     return approval, False
 

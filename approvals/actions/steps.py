@@ -49,5 +49,5 @@ def move(approval: Approval, status: Status, *, actor: object) -> None:
         str(status.label),
         actor=actor,
         before=before,
-        after={"status": status, "content": approval.content},
+        after={"status": status, "revision": approval.revision},
     )

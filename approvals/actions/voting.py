@@ -56,7 +56,7 @@ def vote(id: UUID, *, actor: Account, approves: bool, comment: str = "", revisio
     if not comment and kinds.of(approval).needs_answer:
         raise Invalid.at("/comment", "comment_needed", "Write your answer. The requester gets it.")
     Vote.objects.create(approval=approval, revision=approval.revision, voter=actor, approves=approves, comment=comment)
-    after = {"approves": approves, "content": approval.content}
+    after = {"approves": approves, "revision": approval.revision}
     steps.note(approval, "voted", f"Voted to {'approve' if approves else 'reject'}", actor=actor, after=after)
 
     if approves:
@@ -81,7 +81,7 @@ def amend(
         raise Conflict("amended_too_often", f"A request can be amended {MAX_AMENDMENTS} times. Approve or reject it.")
     kind = kinds.of(approval)
     question, content = kind.judge_again(approval, changes)
-    old, before = kind.describe(approval).facts, {"revision": approval.revision, "content": approval.content}
+    old, before = kind.describe(approval).facts, {"revision": approval.revision}
     holding.fill(approval, holding.question_digest(approval.kind, question), content)
     new = kind.describe(approval).facts
     changed = {
@@ -99,6 +99,6 @@ def amend(
     approval.expires_at = min([approval.expires_at, *(timezone.now() + each.expires_in for each in content.grounds)])
     approval.save()
     Amendment.objects.create(approval=approval, by=actor, changes=changed, comment=comment.strip())
-    after = {"revision": approval.revision, "content": approval.content, "changed": list(changed)}
+    after = {"revision": approval.revision, "changed": list(changed)}
     steps.note(approval, "amended", "Amended", actor=actor, before=before, after=after)
     return approval

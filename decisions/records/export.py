@@ -1,29 +1,22 @@
 """Records as CSV."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable, Iterator
-from decimal import Decimal
+from collections.abc import Iterator
 from typing import Any
 
 from decisions.models import Record
 from decisions.records.search import Search
-from dmn import jsontext
 from dmn.facts.readers import key_of
 
 _FIXED = ["id", "time", "rule set", "version", "caller", "reference", "status", "approval", "rules", "error"]
-# Spreadsheets that expect another separator start a new cell or row inside our quotes, so those places count too.
-_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[ \"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
 
-def lines(search: Search) -> Iterator[str]:
+def rows(search: Search) -> Iterator[list[Any]]:
     """Within one rule set, each fact and each output has a column. Across rule sets they are JSON."""
     facts, outputs = _columns(search)
     heads = [f"fact: {key}" for key in facts] or ["facts"]
-    yield "\ufeff" + _text([[*_FIXED, *heads, *(f"result: {name}" if name else "result" for name in outputs)]])
+    yield [*_FIXED, *heads, *(f"result: {name}" if name else "result" for name in outputs)]
     for records in search.everything():
-        yield _text(_row(record, record.shows_outcome_to(search.viewer), facts, outputs) for record in records)
+        yield from (_row(record, record.shows_outcome_to(search.viewer), facts, outputs) for record in records)
 
 
 def _columns(search: Search) -> tuple[list[str], list[str]]:
@@ -59,17 +52,3 @@ def _row(record: Record, shows_outcome: bool, facts: list[str], outputs: list[st
             for name in outputs
         ),
     ]
-
-
-def _text(rows: Iterable[list[Any]]) -> str:
-    out = io.StringIO()
-    csv.writer(out).writerows(map(_cell, row) for row in rows)
-    return out.getvalue()
-
-
-def _cell(value: Any) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, int | Decimal):
-        return jsontext.write(value).decode()
-    return _FORMULA.sub(r"\1'", jsontext.write(value).decode() if isinstance(value, dict | list) else str(value))

@@ -3,12 +3,12 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 import dmn
+from access.exports import csv_download
 from access.pages import person, requires
 from access.paging import PAGE_SIZE
 from access.roles import RULE_READERS, Role
@@ -46,8 +46,7 @@ def download(request: HttpRequest) -> HttpResponseBase:
         return index(request)
     search = form.search()
     name = f"{search.ruleset.slug}-calls.csv" if search.ruleset else "calls.csv"
-    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
-    return StreamingHttpResponse(export.lines(search), content_type="text/csv; charset=utf-8", headers=headers)
+    return csv_download(name, export.rows(search))
 
 
 @requires(*RULE_READERS)

@@ -53,6 +53,7 @@ PAGES = {
     "/tokens/": PEOPLE,
     "/docs/": PEOPLE,
     "/audit/": "auditor",
+    "/audit/export": "auditor",
     "/approvals/": "approver auditor",
     "/approvals/all/": "approver auditor",
     "/approvals/{approval}/": "approver auditor",

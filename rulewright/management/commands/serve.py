@@ -8,8 +8,9 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import connection
+from django.db import DatabaseError, connection
 
+from audit import sealing
 from rulewright import environment, processes, startup
 
 MAX_WORKERS = 64
@@ -55,6 +56,8 @@ class Command(BaseCommand):
             )
             while not stop.wait(1):
                 supervisor.revive()
+        with suppress(DatabaseError):
+            sealing.seal_all()
 
     def _set_address(self, listener: socket.socket) -> tuple[str, int]:
         """Tell all processes where the site is, unless the operator has. Returns the address to reach it from here."""

@@ -1,0 +1,33 @@
+import audit.models
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("approvals", "0001_initial"),
+        ("decisions", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="record",
+            name="erased_by",
+            field=models.BigIntegerField(editable=False, null=True),
+        ),
+        migrations.AddField(
+            model_name="record",
+            name="salt",
+            field=models.CharField(default=audit.models.new_salt, editable=False, max_length=24),
+        ),
+        migrations.AddField(
+            model_name="record",
+            name="sealed_by",
+            field=models.BigIntegerField(editable=False, null=True),
+        ),
+        migrations.AddIndex(
+            model_name="record",
+            index=models.Index(condition=models.Q(("sealed_by", None)), fields=["id"], name="record_unsealed"),
+        ),
+    ]
