@@ -101,8 +101,8 @@ def _series(totals: Counter[Outcome]) -> list[Series]:
 
 def _round_up(most: int) -> int:
     """A round number whose half is whole."""
-    power: int = 10 ** (len(str(most)) - 1)
-    return next(top for factor in (1, 2, 3, 4, 6, 8, 10) if (top := factor * power) >= most and top % 2 == 0)
+    step: int = 2 * 10 ** max(len(str(most)) - 2, 0)
+    return max(-(-most // step), 1) * step
 
 
 def _percent(share: float) -> str:

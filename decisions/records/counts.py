@@ -11,7 +11,7 @@ from msgspec import Struct
 
 import dmn
 from access.models import Account
-from access.templatetags.access import brief
+from access.templatetags.access import brief, words
 from decisions.models import Record, RecordQuerySet, RuleSet
 from decisions.records.search import first_id, time_of
 from dmn.compare import same_rules
@@ -72,6 +72,7 @@ class Outcome(NamedTuple):
 
     status: str
     value: str = ""
+    searchable: bool = False
 
 
 def outcomes(counted: Window, starts: list[datetime], step: timedelta) -> Iterator[Counter[Outcome]]:
@@ -81,14 +82,14 @@ def outcomes(counted: Window, starts: list[datetime], step: timedelta) -> Iterat
         if start + step > counted.since:
             span = counted.rows(first_id(start)).filter(id__lt=first_id(start + step))
             for status, result, count in span.values_list("status", "result").annotate(calls=Count("*")).iterator():
-                counts[Outcome(status, _telling(result) if status == Record.Status.DECIDED else "")] += count
+                counts[_decided(result) if status == Record.Status.DECIDED else Outcome(status)] += count
         yield counts
 
 
-def _telling(result: Any) -> str:
-    """Of several outputs, the first word or yes-or-no: amounts differ from call to call."""
+def _decided(result: Any) -> Outcome:
+    """Of several outputs, the first word or yes-or-no tells most: amounts differ from call to call."""
+    value, name = result, ""
     if isinstance(result, dict) and result:
-        result = next(
-            (value for value in result.values() if isinstance(value, str | bool)), next(iter(result.values()))
-        )
-    return brief(result)
+        key = next((key for key, value in result.items() if isinstance(value, str | bool)), next(iter(result)))
+        value, name = result[key], f"{words(key)}: "
+    return Outcome(Record.Status.DECIDED.value, name + brief(value), not isinstance(value, list | dict))

@@ -30,7 +30,7 @@ class SearchForm(ZonedForm):
     status = forms.ChoiceField(
         choices=[("", "All"), *Record.Status.choices], required=False, help_text=", ".join(Record.Status.values)
     )
-    outcome = _text("Outcome", "A value of the result, or a comparison such as `> 100`.", "approve")
+    outcome = _text("Outcome", "A value of the result, alone or as `payout: > 100`.", "approve")
     fact = _text("Fact", "A fact's name, with a dot before a field of it.", "amount")
     value = _text("Its value", "The fact's value, or a comparison such as `> 100`.", "240, or > 100")
     rule = _text("Rule", "The id or the reason of a rule that fired.", "Its id or reason")

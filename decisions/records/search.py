@@ -50,7 +50,7 @@ class Found:
 
 @dataclass(frozen=True, kw_only=True)
 class Search:
-    """`fact` names a fact or a field of one, and `value` is what it must be. `outcome` is any value of the result."""
+    """`fact` names a fact or a field of one, and `value` is what it must be. `outcome` is a value or `output: value`."""
 
     viewer: Account
     ruleset: RuleSet | None = None
@@ -111,7 +111,9 @@ class Search:
         """For each JSON column that is searched, what it must pass."""
         tests: dict[str, Callable[[Any], bool]] = {}
         if self.outcome:
-            tests["result"] = _holds("", self.outcome)
+            name, colon, value = self.outcome.partition(": ")
+            anywhere, named = _holds("", self.outcome), _holds(name, value.strip())
+            tests["result"] = lambda result: anywhere(result) or (bool(colon) and named(result))
         if self.fact or self.value:
             tests["facts"] = _holds(self.fact, self.value)
         if words := self.rule.casefold():
@@ -156,10 +158,10 @@ def _fits(wanted: str) -> Callable[[Any], bool]:
     sign = next((sign for sign in _OPERATORS if wanted.startswith(sign)), "")
     compare, whole = _OPERATORS.get(sign, operator.eq), wanted.casefold()
     text = whole.removeprefix(sign).strip().strip('"')
-    number = None
+    number = Decimal("NaN")
     with suppress(InvalidOperation):
         number = Decimal(text.replace(",", "") if _GROUPED.fullmatch(text) else text)
-    is_number = number is not None and number.is_finite()
+    is_number = number.is_finite()
 
     def fits(value: Any) -> bool:
         if isinstance(value, str):

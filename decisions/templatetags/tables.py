@@ -1,5 +1,6 @@
 """Rules as the rows of an HTML table. They are written here because a template is too slow for thousands of them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from html import escape
@@ -48,13 +49,20 @@ class Fold(NamedTuple):
 
 @register.filter
 def folds(table: TableChange) -> Iterator[Fold]:
-    roles = [column.role for column in table.columns]
-    shown = table.rules[: MAX_CELLS // len(roles)]
+    # A phone shows each rule as a list, and names each cell by `data-label`.
+    columns = [(column.role, f'<td data-label="{escape(column.title[:40])}"') for column in table.columns]
+    shown = table.rules[: MAX_CELLS // len(columns)]
     for start in range(0, len(shown), FOLD):
         rules = shown[start : start + FOLD]
         last = start + len(rules)
-        rows = SafeString("".join(_row(rule, roles) for rule in rules))
+        rows = SafeString("".join(_row(rule, columns) for rule in rules))
         yield Fold(start + 1, last, rows, len(table.rules) - last if last == len(shown) else 0)
+
+
+@register.filter
+def coded(message: object) -> SafeString:
+    """A message, with the names that it quotes in backticks set as code."""
+    return SafeString(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(str(message))))
 
 
 @register.filter
@@ -67,24 +75,24 @@ def marked_cells(cells: list[tuple[str, str]]) -> SafeString:
     """A rule's conditions, each with whether a call passed it."""
     html = ""
     for text, mark in cells:
-        sign = f'<span role="img" aria-label="{mark}">{_MARKS[mark]}</span> ' if mark in _MARKS else ""
+        sign = f'<span role="img" aria-label="{mark}">{_MARKS[mark]}</span>&nbsp;' if mark in _MARKS else ""
         html += f'<td class="{mark}">{sign}{escape(in_words(text, "input"))}</td>'
     return SafeString(html)
 
 
-def _row(rule: RuleChange, roles: Sequence[str]) -> str:
-    moved = f' <span class="muted">was {rule.before}</span>' if rule.moved else ""
+def _row(rule: RuleChange, columns: Sequence[tuple[str, str]]) -> str:
+    moved = f' <span class="muted">was {rule.before}</span>' if rule.moved or not rule.after else ""
     badge = f'<span class="badge {rule.kind}">{_SIGNS[rule.kind]} {rule.kind}</span>'
-    cells = "".join(_cell(cell, role) for cell, role in zip(rule.cells, roles, strict=True))
-    return f'<tr class="{rule.kind}"><th scope="row">{rule.after or rule.before} {badge}{moved}</th>{cells}</tr>'
+    cells = "".join(_cell(cell, *column) for cell, column in zip(rule.cells, columns, strict=True))
+    return f'<tr class="{rule.kind}"><th scope="row">{rule.after or ""} {badge}{moved}</th>{cells}</tr>'
 
 
-def _cell(cell: Cell, role: str) -> str:
+def _cell(cell: Cell, role: str, opening: str) -> str:
     before, after = (None if text is None else in_words(text, role) for text in (cell.before, cell.after))
     if not cell.changed:
-        return f"<td>{escape((before if after is None else after) or '')}</td>"
+        return f"{opening}>{escape((before if after is None else after) or '')}</td>"
     if before == after:
         before, after = cell.before, cell.after
     old = f'<del><span class="visually-hidden">was </span>{escape(before)}</del> ' if before else ""
     new = f'<ins><span class="visually-hidden">now </span>{escape(after)}</ins>' if after else ""
-    return f'<td class="changed">{old}{new}</td>'
+    return f'{opening} class="changed">{old}{new}</td>'

@@ -116,8 +116,9 @@ def review(request: HttpRequest, slug: str, id: UUID) -> HttpResponse:
         "form": form,
         "briefing": reviewing.brief(submission),
         "barred": barred,
+        "unwitnessed": ruleset.two_people and submission.reviewed_by and submission.involves(submission.reviewed_by),
         "may_review": me.may(Role.PUBLISHER) and not barred,
-        "may_withdraw": me.may(Role.PUBLISHER) or me == submission.submitted_by,
+        "may_withdraw": me == submission.submitted_by or (me.may(Role.PUBLISHER) and (barred or submission.publish_at)),
     }
     return render(request, "decisions/submission.html", context)
 

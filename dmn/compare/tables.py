@@ -48,7 +48,7 @@ def same_ids(old: Table, new: Table) -> dict[str, str]:
 
 def _slots(name: str, old: Table, new: Table, parts: list[PartChange]) -> list[Slot]:
     """Adds what changed about the columns to `parts`."""
-    reason = Slot(ColumnChange("Reason", "reason", "same"), 0, 0)
+    reason = Slot(ColumnChange("Reason given", "reason", "same"), 0, 0)
     return [*_columns(name, "input", old, new, parts), *_columns(name, "output", old, new, parts), reason]
 
 
@@ -127,8 +127,9 @@ def _pair_rules(old: list[Rule], new: list[Rule], slots: list[Slot]) -> Pairing:
     if not renumbered:
         pairing.by(lambda at: old[at].id, lambda at: new[at].id)
         if any(old[was].id == new[at].id for at, was in pairing.old_of.items()):
-            # The ids have lasted, so a rule with a new one is new, unless it tests just what a removed one did.
+            # The ids have lasted, so a rule with a new one is new, unless its tests or reason are a removed one's.
             by(lambda row: row[:inputs] or "")
+            by(lambda row: row[-1])
             return pairing
     by(lambda row: row[:-1] or "")
     by(lambda row: row[:inputs] or "")

@@ -12,6 +12,7 @@ import { useReply } from "../widgets/hooks.ts";
 import { MenuButton } from "../widgets/Menu.tsx";
 import { ConditionDialog, ResultDialog } from "./ColumnDialog.tsx";
 import { addColumn, columnCommands, dialog, filterCommands, ruleCommands } from "./commands.ts";
+import { CountsToggle, countWords } from "./counts.tsx";
 import { addRule, moveRules } from "./edits.ts";
 import { FormulaBar } from "./FormulaBar.tsx";
 import { Grid } from "./Grid.tsx";
@@ -53,6 +54,7 @@ function Toolbar() {
       )}
       <MenuButton label="Column" groups={() => [columnCommands()]} />
       <MenuButton label="Filter" groups={() => [filterCommands()]} />
+      <CountsToggle />
       <button type="button" class="tool" onClick={() => dialog.value = { kind: "help" }}>Help</button>
       <input
         id="find"
@@ -114,7 +116,8 @@ function Sentence() {
           <p>
             <strong>Rule {row.index + 1}.</strong> <span id="sentence">{reply?.sentence}</span>{" "}
             <span class="muted">{row.rule.reason}</span>{" "}
-            {unreached.value.has(row.rule.id) && <span class="badge">No test case reaches it</span>}
+            {unreached.value.has(row.rule.id) && <span class="badge">No test case reaches it</span>}{" "}
+            {countWords(row.rule.id) && <span class="badge">{countWords(row.rule.id)}</span>}
           </p>
         )
         : (

@@ -5,6 +5,7 @@ import { defineCustomElements, setNonce } from "@revolist/revogrid/loader";
 import type {} from "@revolist/revogrid";
 import { type Point, selection } from "../model/store.ts";
 import { nonce, page } from "../sync/server.ts";
+import { timesFired } from "./counts.tsx";
 import { fill } from "./edits.ts";
 import { byRule, fired, unreached } from "./marks.ts";
 import { gridColumn, naturalWidth, ROW_HEIGHT, rowHeaders } from "./templates.ts";
@@ -13,7 +14,7 @@ import { active, columns, head, type Range, range, rowCount, rows, search, selec
 setNonce(nonce);
 defineCustomElements();
 
-const GUTTER = rowHeaders.size! + 12;
+const headerWidth = computed(() => rowHeaders.size! + (timesFired.value ? 50 : 0));
 const widths = new Map<string, number>();
 const layout = computed(() => JSON.stringify(columns.value));
 
@@ -67,14 +68,15 @@ export function mountGrid(host: HTMLElement): () => void {
   on("viewportscroll", () => drawn.value++);
 
   const stops = [
+    effect(() => void (grid.rowHeaders = { ...rowHeaders, size: headerWidth.value })),
     effect(() => {
       layout.value;
-      const spare = room.value - GUTTER;
+      const spare = room.value - headerWidth.value - 12;
       untracked(() => grid.columns = gridColumns(spare));
     }),
     effect(() => void (grid.source = Array.from({ length: rowCount.value }, () => ({})))),
     effect(() => {
-      [rows.value, byRule.value, fired.value, unreached.value, search.value, range.value];
+      [rows.value, byRule.value, fired.value, unreached.value, timesFired.value, search.value, range.value];
       if (ready.value) untracked(() => grid.refresh("rgRow"));
     }),
     effect(() => {
@@ -85,7 +87,7 @@ export function mountGrid(host: HTMLElement): () => void {
       if (ready.value) grid.setCellsFocus(active.value, head.value);
     }),
     effect(() => {
-      if (ready.value && !selection.value.still) untracked(() => scrollTo(grid, head.value));
+      if (ready.value && !selection.value.still) untracked(() => showCell(head.value));
     }),
   ];
   host.append(grid);
@@ -114,10 +116,11 @@ function gridColumns(spare: number) {
   });
 }
 
-function scrollTo(grid: HTMLRevoGridElement, { x, y }: Point): void {
-  const across = grid.querySelector("revogr-viewport-scroll.rgCol");
+export function showCell({ x, y }: Point): void {
+  const grid = document.querySelector("revo-grid");
+  const across = grid?.querySelector("revogr-viewport-scroll.rgCol");
   const down = across?.querySelector(".vertical-inner");
-  if (!across || !down?.clientHeight) return;
+  if (!grid || !across || !down?.clientHeight) return;
   const sizes = (grid.columns as { prop: string; size: number }[]).map(({ prop, size }) => widths.get(prop) ?? size);
   const left = sizes.slice(0, x).reduce((sum, size) => sum + size, 0);
   const nearest = (start: number, size: number, scrolled: number, shown: number) =>

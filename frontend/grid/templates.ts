@@ -3,6 +3,7 @@
 import type { ColumnRegular, RowHeaders } from "@revolist/revogrid";
 import { cellText, type Column, typeName } from "../model/columns.ts";
 import { look } from "../model/display.ts";
+import { countLabel, countWords, timesFired } from "./counts.tsx";
 import { byRule, fired, problemsOf, unreached, wording, worst } from "./marks.ts";
 import { columns, isFound, range, rows } from "./view.ts";
 
@@ -80,6 +81,7 @@ export const rowHeaders: RowHeaders = {
     const row = rows.value[rowIndex];
     return h("span", { class: "rule-number" }, [
       h("b", {}, row ? ruleMark(row.rule.id)[1] : ""),
+      row && timesFired.value && h("i", { title: countWords(row.rule.id) }, countLabel(row.rule.id)),
       h("span", {}, row ? `${row.index + 1}` : "+"),
     ]);
   },

@@ -68,6 +68,8 @@ def test_search(api, cast, call):
         ({"since": yesterday, "status": "decided", "version": 1}, [7, 50.5]),
         ({"since": "0001-01-02", "before": "9999-12-31", "status": "error"}, [13]),
         ({"outcome": "Refuse"}, [2000]),
+        ({"outcome": "Pay: 0"}, [2000]),
+        ({"outcome": "verdict: 0"}, []),
         ({"outcome": "none"}, [-1]),
         ({"outcome": "> 6"}, [7, 50.5]),
         ({"rule": "payment/refuses"}, [2000]),
@@ -220,7 +222,7 @@ def test_the_chart(browse, cast, call, monkeypatch):
         return browse(cast.auditor).get(f"{URL}/calls/?{query}").context["chart"]
 
     assert [(each.label, each.total) for each in chart().series] == [
-        (rules.SECRET, 2),
+        (f"Verdict: {rules.SECRET}", 2),
         ("Held", 1),
         ("No match", 1),
         ("Error", 1),
