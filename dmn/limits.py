@@ -34,6 +34,16 @@ MAX_PACKING = 100  # how many times larger a workbook may be when it is unpacked
 MAX_SHEET_CELLS = 2_000_000  # in all sheets, with each cell of a merged range
 MAX_SHEETS = 1_000  # sheets in a workbook, or tables in a sheet
 
+# Analysis
+MAX_ANALYSIS_BITS = 4_000_000_000  # a table's rules, times the different bounds in its columns
+MAX_GAPS = 100  # listed for one table
+MAX_FINDINGS = 1_000  # of any other kind, listed for one table
+MAX_CHANGES = 1_000  # listed for two versions
+
 # Holds
 MAX_APPROVALS = 10
 MAX_HOLD_DAYS = 366
+
+# Proofs
+MAX_PROVERS = 4  # child processes at work at once, for one parent
+MAX_PROVER_BYTES = 2 * 1024**3  # the address space of each

@@ -7,7 +7,7 @@ from typing import Any
 
 from dmn import feel
 from dmn.analysis.proofs import claims as c
-from dmn.engine.linker import Linker
+from dmn.engine.linker import Binding
 from dmn.engine.site import FIRED
 from dmn.engine.units import Unit
 from dmn.errors import Error
@@ -37,7 +37,7 @@ class Call:
         self.model, self.now = model, now
         needed = {fact.key for fact in model.signature().facts} | example.keys()
         fields = [fact.as_field() for fact in all_facts(model) if fact.key in needed]
-        self.facts: dict[str, Value] = Readers(strict=True).record(fields, "fact")(example)
+        self.facts: dict[str, Value] = Readers(strict=True).facts(fields)(example)
         self.outcome = model.evaluate(self.facts, now=now)
         self.holds = [] if self.outcome.errors else model.holds(self.facts, self.outcome.result, now)
 
@@ -48,7 +48,7 @@ class Call:
 
     def condition(self, text: str) -> Value:
         """The value of a guarantee's condition, or `FAILED`."""
-        names = self.model.condition_names.extended({"held": feel.BOOLEAN})
+        names = self.model.hold_names.extended({"held": feel.BOOLEAN})
         scope = Scope({**self.facts, "result": self.outcome.result, "held": bool(self.holds)}, self.now)
         try:
             return feel.truth(feel.compile_expression(feel.parse(text, names), names)(scope))
@@ -64,8 +64,8 @@ class Call:
                 scope.variables[key] = decide(scope, [])
         except Error:
             return None
-        bindings = Linker(plan.target.module, Scope({}), {}).bindings(plan.target)
-        return scope.child({name: bound.pick(scope.get(bound.unit.key)) for name, bound in bindings.items()})
+        bindings = [Binding(name, *bound) for name, bound in plan.target.bindings.items()]
+        return scope.child({bound.name: bound.pick(scope.get(bound.unit.key)) for bound in bindings})
 
 
 def is_true(claim: c.Claim, calls: Sequence[Call]) -> bool:
@@ -131,7 +131,7 @@ def _of_table(claim: c.Matches | c.NoMatch | c.Disagree | c.BadOutput, table: Co
         return found
 
     def results(row: int) -> list[Value]:
-        return [run(scope) if run else value for value, run in (column.cells[row] for column in table.outputs)]
+        return [run(scope) if run else value for value, run, _ in (column.cells[row] for column in table.outputs)]
 
     if isinstance(claim, c.NoMatch):
         return all(False in cells(row) for row in range(len(table.table.rules)))

@@ -1,0 +1,199 @@
+"""Arithmetic and properties, as `feel.operators` has them."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
+from itertools import accumulate
+
+import z3
+
+from dmn.analysis.proofs.solver import symbols as s
+from dmn.analysis.proofs.solver.formulas import Term, both, size, truncated
+from dmn.analysis.proofs.solver.symbols import Kind, Symbol
+from dmn.analysis.proofs.solver.world import World
+from dmn.feel import Scope, Value, operators
+from dmn.feel.temporal import DAY, HOUR, MINUTE
+
+OPERATIONS: dict[str, Callable[[Value, Value], Value]] = {
+    "+": operators.add,
+    "-": operators.subtract,
+    "*": operators.multiply,
+    "/": operators.divide,
+    "**": operators.power,
+}
+_DURATIONS = (s.DAYS, s.YEARS)
+_MONTH_LENGTHS = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
+
+
+def calculate(world: World, operator: str, one: Symbol, other: Symbol) -> Symbol:
+    if lifted := world.lift(OPERATIONS[operator], [one, other]):
+        return lifted
+
+    def parts(symbol: Symbol) -> list[tuple[Term, Kind, Symbol]]:
+        """A rate that is one of a few constants keeps a product linear, if each is taken by itself."""
+        if symbol.options is None or (operator in "+-" and len(symbol.options) > 1):
+            return symbol.split()
+        constants = [(when, world.constant(value)) for when, value in symbol.options]
+        return [(when, next(iter(constant.cases)), constant) for when, constant in constants]
+
+    branches = [
+        (both(p, q), _of_kinds(world, operator, k, a, m, b)) for p, k, a in parts(one) for q, m, b in parts(other)
+    ]
+    return s.choose(branches).failing(one.error, other.error)
+
+
+def _of_kinds(world: World, operator: str, kind: Kind, one: Symbol, other_kind: Kind, other: Symbol) -> Symbol:
+    if s.NULL in (kind, other_kind):
+        return s.NOTHING
+    if kind == other_kind == s.NUMBER:
+        return _of_numbers(world, operator, one, other)
+    a, b = one.only.term, other.only.term
+    if operator in "+-":
+        if kind == other_kind == s.STRING and operator == "+":
+            return world.unknown("+", operators.add, [one, other], [s.STRING], fails=False)
+        if other_kind in _DURATIONS:
+            return _shifted(world, kind, one, other_kind, b if operator == "+" else -b)
+        if operator == "+":
+            return _shifted(world, other_kind, other, kind, a) if kind in _DURATIONS else s.FAILURE
+        (kind, a), (other_kind, b) = _as_moment(kind, a), _as_moment(other_kind, b)
+        return s.single(s.DAYS, a - b) if kind == other_kind and kind in s.CLOCKED else s.FAILURE
+    if operator == "/" and kind == other_kind and kind in _DURATIONS:
+        return s.single(s.NUMBER, world.rounded(z3.ToReal(a) / z3.ToReal(b), None)).failing(b == 0)
+    if kind in _DURATIONS and other_kind == s.NUMBER and operator != "**":
+        return _scaled(kind, z3.ToReal(a) * b) if operator == "*" else _scaled(kind, z3.ToReal(a) / b).failing(b == 0)
+    if kind == s.NUMBER and other_kind in _DURATIONS and operator == "*":
+        return _scaled(other_kind, a * z3.ToReal(b))
+    return s.FAILURE
+
+
+def _as_moment(kind: Kind, term: Term) -> tuple[Kind, Term]:
+    return (s.ZONED_MOMENT, term * DAY) if kind == s.DATE else (kind, term)
+
+
+def _constant(symbol: Symbol) -> Decimal | None:
+    return symbol.options[0][1] if symbol.options and len(symbol.options) == 1 else None
+
+
+def _moves_the_point(value: Decimal | None) -> bool:
+    return value is not None and "".join(map(str, value.as_tuple().digits)).rstrip("0") in ("", "1")
+
+
+def _of_numbers(world: World, operator: str, one: Symbol, other: Symbol) -> Symbol:
+    (_, a, a_places), (_, b, b_places) = one.only, other.only
+    constants = (_constant(one), _constant(other))
+    known = [places for places in (a_places, b_places) if places is not None]
+    if operator == "**":
+        return world.unknown("**", operators.power, [one, other], [s.NUMBER])
+    if operator == "/":
+        if constants[1] == 0:
+            return s.FAILURE
+        term = a / b if _moves_the_point(constants[1]) else world.rounded(a / b, None)
+        return s.single(s.NUMBER, term).failing(constants[1] is None and b == 0)
+    # In a fixed order, so that `a * b` and `b * a` are rounded as one.
+    first, second = sorted((a, b), key=lambda term: term.get_id())
+    if operator == "*":
+        exact, places, is_exact = first * second, sum(known), any(map(_moves_the_point, constants))
+    else:
+        exact, places, is_exact = first + second if operator == "+" else a - b, max(known, default=0), 0 in constants
+    most = places if len(known) == 2 else None
+    return s.single(s.NUMBER, exact if is_exact else world.rounded(exact, most), most)
+
+
+def _shifted(world: World, kind: Kind, value: Symbol, unit: Kind, amount: Term) -> Symbol:
+    term = value.only.term
+    if kind == unit or (unit == s.DAYS and kind in (s.MOMENT, s.ZONED_MOMENT)):
+        return s.single(kind, term + amount)
+    if unit == s.DAYS and kind in (s.DATE, s.TIME):
+        return s.single(kind, term + amount / DAY if kind == s.DATE else (term + amount) % DAY)
+    if kind == s.DATE:
+        year, month, day = calendar(world, term)
+        months = year * 12 + month - 1 + amount
+        year, month = months / 12, months % 12 + 1
+        last = _days_before(year, month + 1) - _days_before(year, month)
+        return s.single(kind, _days_before(year, month) + z3.If(day < last, day, last))
+    if kind in ((s.ZONED_TIME,) if unit == s.DAYS else (s.MOMENT, s.ZONED_MOMENT)):
+        return world.unknown("+", operators.add, [value, s.single(unit, amount)], [kind], fails=False)
+    return s.FAILURE
+
+
+def half_even(term: Term) -> Term:
+    above = z3.ToInt(term + Fraction(1, 2))
+    return z3.If(both(z3.ToReal(above) == term + Fraction(1, 2), above % 2 == 1), above - 1, above)
+
+
+def _scaled(kind: Kind, exact: Term) -> Symbol:
+    return s.single(kind, half_even(exact) if kind == s.DAYS else z3.If(exact < 0, -z3.ToInt(-exact), z3.ToInt(exact)))
+
+
+def negate(world: World, value: Symbol) -> Symbol:
+    def of_kind(kind: Kind, case: s.Case) -> Symbol:
+        if kind == s.NULL:
+            return s.NOTHING
+        return s.single(kind, -case.term, case.places) if kind in (s.NUMBER, *_DURATIONS) else s.FAILURE
+
+    branches = [(case.when, of_kind(kind, case)) for kind, case in value.cases.items()]
+    return world.lift(operators.negate, [value]) or s.choose(branches).failing(value.error)
+
+
+def _days_before(year: Term, month: Term) -> Term:
+    """The day number of the last day before a month, which may be the thirteenth."""
+    within = z3.IntVal(0)
+    for number, total in enumerate(accumulate(_MONTH_LENGTHS), 2):
+        within = z3.If(month == number, total, within)
+    counted = z3.If(month > 2, year, year - 1)  # the years whose leap day has passed
+    return 365 * (year - 1) + counted / 4 - counted / 100 + counted / 400 + within
+
+
+def calendar(world: World, days: Term) -> tuple[Term, Term, Term]:
+    year, month = (z3.Function(name, z3.IntSort(), z3.IntSort())(days) for name in ("year", "month"))
+    world.axioms += [month >= 1, month <= 12, _days_before(year, month) < days, days <= _days_before(year, month + 1)]
+    return year, month, days - _days_before(year, month)
+
+
+def field(world: World, value: Symbol, name: str) -> Symbol:
+    def run(source: Value) -> Value:
+        return operators.field(source, name, Scope({}))
+
+    def of_kind(kind: Kind, symbol: Symbol) -> Symbol:
+        term = symbol.only.term
+        if isinstance(kind, frozenset):
+            fields: dict[str, Symbol] = term
+            return fields.get(name) or (field(world, fields[REST], name) if REST in kind else s.NOTHING)
+        if kind == s.LIST:
+            return s.listing((there, field(world, item, name)) for there, item in term)
+        if kind in (s.NULL, s.BOOLEAN, s.NUMBER, s.STRING):
+            return s.NOTHING if kind == s.NULL else s.FAILURE
+        if (count := _property(world, kind, term, name)) is not None:
+            return s.single(s.NUMBER, z3.ToReal(count), 0)
+        if name in ("second", "seconds") and kind in ((s.DAYS,) if name == "seconds" else s.CLOCKED):
+            return world.unknown((".", name), run, [symbol], [s.NUMBER], fails=False)
+        if kind in (s.ZONED_TIME, s.ZONED_MOMENT) and name in ("hour", "minute"):
+            return world.unknown((".", name), run, [symbol], [s.NUMBER], fails=False)
+        return world.unknown((".", name), run, [symbol])
+
+    if lifted := world.lift(run, [value]):
+        return lifted
+    return s.choose((when, of_kind(kind, symbol)) for when, kind, symbol in value.split()).failing(value.error)
+
+
+# The key under which a context holds whatever further fields a caller sent. No FEEL name can spell it.
+REST = "\0rest"
+_PARTS: dict[tuple[Kind, str], tuple[int, int]] = {
+    (s.YEARS, "years"): (12, 0),
+    (s.YEARS, "months"): (1, 12),
+    (s.DAYS, "days"): (DAY, 0),
+    (s.DAYS, "hours"): (HOUR, 24),
+    (s.DAYS, "minutes"): (MINUTE, 60),
+}
+
+
+def _property(world: World, kind: Kind, term: Term, name: str) -> Term | None:
+    if (kind, name) in _PARTS:
+        unit, wrap = _PARTS[kind, name]
+        return z3.If(term < 0, -1, 1) * (size(term) / unit % wrap) if wrap else truncated(term, unit)
+    if kind in (s.TIME, s.MOMENT) and name in ("hour", "minute"):
+        return term % DAY / HOUR if name == "hour" else term % HOUR / MINUTE
+    if kind in (s.DATE, s.MOMENT) and name in ("year", "month", "day", "weekday"):
+        days = term if kind == s.DATE else term / DAY
+        return (days - 1) % 7 + 1 if name == "weekday" else calendar(world, days)[("year", "month", "day").index(name)]
+    return None

@@ -1,0 +1,242 @@
+"""FEEL's syntax as symbols. It follows `feel.compiler` and `feel.conditions`, node by node."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from dmn import feel
+from dmn.analysis.proofs.solver import arithmetic, functions
+from dmn.analysis.proofs.solver import symbols as s
+from dmn.analysis.proofs.solver.comparing import compare, same
+from dmn.analysis.proofs.solver.formulas import Cond, agree, all_of, any_of, both, either, no
+from dmn.analysis.proofs.solver.symbols import Symbol, Truth
+from dmn.analysis.proofs.solver.world import World
+from dmn.engine.references import references
+from dmn.engine.site import Site
+from dmn.feel import Function, Names, Scope, Value
+from dmn.feel import syntax as x
+from dmn.feel.builtins import CALLABLE
+from dmn.feel.environment import INPUT
+
+# Translates a call of one of the model's own functions, or gives None if it cannot.
+type Inliner = Callable[[Function, Mapping[str, Symbol]], Symbol | None]
+# A test's verdict, whose error is a mismatch of types that another item may make up for, and any other error.
+type Item = tuple[Truth, Cond]
+
+
+@dataclass(frozen=True)
+class View:
+    """What a text sees. A name without a value is null."""
+
+    world: World
+    site: Site
+    values: Mapping[str, Symbol]
+    inline: Inliner
+    reads_clock: bool
+
+    def at(self, site: Site) -> View:
+        return replace(self, site=site)
+
+    def seeing(self, values: Mapping[str, Symbol], fields: Sequence[str] = ()) -> View:
+        site = self.site.seeing(dict.fromkeys(values), fields)
+        return replace(self, site=site, values={**self.values, **values})
+
+    def text(self, text: str) -> Symbol:
+        return self.value(feel.parse(text if text.strip() else "null", self.site.names))
+
+    def value(self, node: x.Node) -> Symbol:
+        world, value = self.world, self.value
+        world.site = self.site
+        match node:
+            case x.Literal(constant):
+                return world.constant(constant)
+            case x.Name() | x.Input():
+                name = node.name if isinstance(node, x.Name) else INPUT
+                if name in self.values or name not in CALLABLE:
+                    return self.values.get(name, s.NOTHING)
+            case x.Negation(operand):
+                return arithmetic.negate(world, value(operand))
+            case x.Arithmetic(operator, left, right):
+                return arithmetic.calculate(world, operator, value(left), value(right))
+            case x.Comparison(operator, left, right):
+                return compare(world, operator, value(left), value(right)).symbol()
+            case x.And(operands) | x.Or(operands):
+                return _junction([value(operand) for operand in operands], isinstance(node, x.Or)).symbol()
+            case x.Between(subject, low, high):
+                return self._within(value(subject), ">=", value(low), "<=", value(high)).symbol()
+            case x.In(subject, tests):
+                return self._membership(value(subject), tests).symbol()
+            case x.If(condition, then, otherwise):
+                truth = Truth.of(value(condition))
+                return s.branch(truth.yes, value(then), value(otherwise)).failing(truth.error)
+            case x.Path(source, name):
+                return arithmetic.field(world, value(source), name)
+            case x.ListOf(items):
+                return s.listing((True, value(item)) for item in items)
+            case x.ContextOf(entries) if not any(isinstance(entry.value, x.Lambda) for entry in entries):
+                fields: dict[str, Symbol] = {}
+                for entry in entries:
+                    fields[entry.key] = self.seeing(fields).value(entry.value)
+                return s.context(fields)
+            case x.Call(x.Name(name), arguments, names) if called := self._call(name, arguments, names):
+                return called
+        return self._untranslated(node)
+
+    def function(self, name: str) -> Function | None:
+        match self.values.get(name):
+            case Symbol(options=[(_, Function() as function)]):
+                return function
+        return None
+
+    def _call(self, name: str, arguments: Sequence[x.Node], names: Sequence[str]) -> Symbol | None:
+        if function := self.function(name):
+            if not names and len(arguments) != len(function.parameters):
+                return s.FAILURE
+            names = names or [parameter.name for parameter in function.parameters]
+            return self.inline(function, dict(zip(names, map(self.value, arguments), strict=True)))
+        hidden = s.SOMETHING in self.values.get(name, s.NOTHING).cases
+        if name not in CALLABLE or names or hidden or CALLABLE[name].takes_function:
+            return None
+        if not any(form.takes(len(arguments)) for form in CALLABLE[name].forms):
+            return s.FAILURE
+        return functions.call(self.world, name, [self.value(argument) for argument in arguments])
+
+    def _untranslated(self, node: x.Node) -> Symbol:
+        names = [name for name in (*references(node), *[INPUT] * feel.uses_input(node)) if name in self.values]
+        known = self.site.names
+        run = feel.compile_expression(node, known, function=True)
+        called = {part.name for part in feel.walk(node) if isinstance(part, x.Name)}
+        # The same text means the same in another model, unless it names a type.
+        types = id(known) if any(isinstance(part, x.TypeName) for part in feel.walk(node)) else None
+        is_condition = feel.is_condition(node) and not isinstance(node, x.Call)
+        kinds = [s.NULL, s.BOOLEAN] if is_condition else s.EVERY_KIND
+        return self.opaque((repr(node), types), run, names, kinds, by_value=called.isdisjoint(functions.SPELLERS))
+
+    def opaque(
+        self, key: object, run: feel.Evaluator, names: Sequence[str], kinds: Sequence[s.Kind], *, by_value: bool
+    ) -> Symbol:
+        """Whatever a closure of the evaluator gives, which reads only these names and perhaps the clock."""
+        inputs = [self.values[name] for name in names]
+
+        def evaluate(*values: Value) -> Value:
+            now = feel.to_python(values[-1]) if self.reads_clock else None
+            return run(Scope(dict(zip(names, values, strict=False)), now))
+
+        clock = [self.world.clock] * self.reads_clock
+        return self.world.unknown((key, *names), evaluate, inputs + clock, kinds, by_value=by_value)
+
+    def _within(self, value: Symbol, above: str, low: Symbol, below: str, high: Symbol) -> Truth:
+        first, second = compare(self.world, above, value, low), compare(self.world, below, value, high)
+        inside = both(first.yes, second.yes)
+        return Truth(inside, both(s.present([value, low, high]), no(inside)), either(first.error, second.error))
+
+    def _membership(self, subject: Symbol, tests: Sequence[x.Node]) -> Truth:
+        value = subject.unfailing()
+        inner = self if INPUT in self.values else self.seeing({INPUT: value})
+        items = [
+            inner._condition(test) if inner is not self and feel.uses_input(test) else inner._test(value, test)
+            for test in tests
+        ]
+        return _any_item(items).failing(subject.error)
+
+    def cell(self, value: Symbol, tests: x.Tests) -> Truth:
+        """Whether a value matches unary tests. This view must see it as `?`."""
+        if not tests.items:
+            return Truth(True, False)
+        self.world.site = self.site
+        verdict = _any_item([self._cell_item(value, item) for item in tests.items])
+        matches = verdict.no if tests.negated else verdict.yes
+        return Truth(matches, no(matches), verdict.error)
+
+    def _condition(self, node: x.Node) -> Item:
+        truth = Truth.of(self.value(node))
+        return Truth(truth.yes, truth.no), truth.error
+
+    def _cell_item(self, value: Symbol, node: x.Node) -> Item:
+        if isinstance(node, x.Literal | x.UnaryComparison | x.Interval | x.ListOf):
+            return self._test(value, node)
+        if feel.uses_input(node):
+            return self._condition(node)
+        found = self.value(node)
+        own, other = Truth.of(found), Truth.of(value)
+        verdict = either(both(value.of(s.BOOLEAN), agree(own.yes, other.yes)), both(no(value.of(s.BOOLEAN)), own.yes))
+        undecided = feel.is_condition(node) and found.of(s.NULL)
+        rest = both(no(found.of(s.BOOLEAN)), no(undecided))
+        branches = [(found.of(s.BOOLEAN), Truth.plain(verdict)), (rest, self._satisfies(value, found.unfailing()))]
+        return Truth.choose(branches), found.error
+
+    def _test(self, value: Symbol, node: x.Node) -> Item:
+        world = self.world
+        if isinstance(node, x.Literal):
+            return compare(world, "=", value, world.constant(node.value)), False
+        if isinstance(node, x.UnaryComparison):
+            operand = self.value(node.operand)
+            unordered = node.operator not in ("=", "!=") and compare(world, "<", operand, operand).error
+            verdict = compare(world, node.operator, value, operand.unfailing())
+            return self._unless_range(value, verdict, node), either(operand.error, unordered)
+        if isinstance(node, x.Interval):
+            low, high = self.value(node.low), self.value(node.high)
+            above, below = ">=" if node.low_closed else ">", "<=" if node.high_closed else "<"
+            verdict = self._within(value, above, low.unfailing(), below, high.unfailing())
+            verdict = verdict._replace(error=both(verdict.error, s.present([low, high])))
+            faults = [compare(world, "<", one, other).error for one, other in ((low, low), (high, high), (low, high))]
+            return self._unless_range(value, verdict, node), any_of(faults)
+        found = self.value(node)
+        return self._satisfies(value, found.unfailing()), found.error
+
+    def _unless_range(self, value: Symbol, verdict: Truth, node: x.Node) -> Truth:
+        """A range that is tested against a range is compared with it."""
+        if s.SOMETHING not in value.cases:
+            return verdict
+        odd = value.of(s.SOMETHING)
+        return Truth.choose([(no(odd), verdict), (odd, self._ask_evaluator(value, self.value(node).unfailing()))])
+
+    def _satisfies(self, value: Symbol, test: Symbol) -> Truth:
+        if lifted := self.world.lift(_is_in, [value, test]):
+            return Truth.of(lifted)
+        branches = []
+        for when, kind, one in test.split():
+            if kind == s.NULL:
+                verdict = Truth(False, s.present([value]))
+            elif kind == s.LIST and not any(s.SOMETHING in item.cases for _, item in one.only.term):
+                among = any_of(both(there, same(self.world, value, item)) for there, item in one.only.term)
+                verdict = Truth.plain(either(same(self.world, value, one), among))
+            elif kind in (s.LIST, *s.OPAQUE):
+                verdict = self._ask_evaluator(value, test)
+            else:
+                verdict = compare(self.world, "=", value, one)
+            branches.append((when, verdict))
+        return Truth.choose(branches)
+
+    def _ask_evaluator(self, value: Symbol, test: Symbol) -> Truth:
+        is_list = set(test.cases) <= {s.NULL, s.LIST, s.SOME_LIST}
+        return Truth.of(self.world.unknown("in", _is_in, [value, test], [s.NULL, s.BOOLEAN], fails=not is_list))
+
+
+_PAIR = Names(["value", "test"])
+_MEMBERSHIP = feel.compile_expression(feel.parse("value in test", _PAIR), _PAIR)
+
+
+def _is_in(value: Value, test: Value) -> Value:
+    return _MEMBERSHIP(Scope({"value": value, "test": test}))
+
+
+def _any_item(items: Sequence[Item]) -> Truth:
+    matched, failed = False, False
+    for verdict, error in items:
+        failed = either(failed, both(no(matched), error))
+        matched = either(matched, verdict.surely)
+    mismatch = both(no(matched), any_of(verdict.error for verdict, _ in items))
+    return Truth(matched, all_of(verdict.no for verdict, _ in items), either(failed, mismatch))
+
+
+def _junction(operands: Sequence[Symbol], is_or: bool) -> Truth:
+    decided, neutral, failed, stray = False, True, False, False
+    for operand in operands:
+        truth = Truth.of(operand.unfailing())
+        deciding, other = (truth.yes, truth.no) if is_or else (truth.no, truth.yes)
+        failed = either(failed, both(no(decided), operand.error))
+        decided, neutral, stray = either(decided, deciding), both(neutral, other), either(stray, truth.error)
+    truth = Truth(decided, neutral, either(failed, both(stray, no(decided))))
+    return truth if is_or else truth.negated()

@@ -1,0 +1,189 @@
+"""Built-in functions. A few are translated; of the others, only the type of the result is known."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial, reduce
+from types import NoneType
+from typing import get_args
+
+import z3
+
+from dmn import feel
+from dmn.analysis.proofs.solver import symbols as s
+from dmn.analysis.proofs.solver.arithmetic import calculate, calendar, half_even
+from dmn.analysis.proofs.solver.comparing import compare, positions, same
+from dmn.analysis.proofs.solver.formulas import Cond, Term, all_of, any_of, both, no, real, size
+from dmn.analysis.proofs.solver.symbols import Kind, Symbol, Truth
+from dmn.analysis.proofs.solver.world import World
+from dmn.feel import Scope, Value
+from dmn.feel.builtins import CALLABLE
+from dmn.feel.temporal import DAY
+from dmn.limits import NUMBER_DIGITS
+
+KINDS: dict[type, tuple[Kind, ...]] = {
+    NoneType: (s.NULL,),
+    bool: (s.BOOLEAN,),
+    Decimal: (s.NUMBER,),
+    str: (s.STRING,),
+    feel.Date: (s.DATE,),
+    feel.Time: (s.TIME, s.ZONED_TIME),
+    feel.DateTime: (s.MOMENT, s.ZONED_MOMENT),
+    feel.DaysDuration: (s.DAYS,),
+    feel.YearsDuration: (s.YEARS,),
+    list: (s.SOME_LIST,),
+}
+# Given values of the types that they ask for, these never fail and never give null.
+_TOTAL = {
+    *("string length", "upper case", "lower case", "substring before", "substring after", "trim", "is blank"),
+    *("contains", "starts with", "ends with", "count", "is empty", "years and months duration"),
+    *("day of year", "day of week", "month of year", "week of year", "last day of month"),
+}
+# These tell 1 from 1.0, which are one value to the formulas.
+SPELLERS = {"string", "to json", "text"}
+_HALF = Fraction(1, 2)
+_ROUNDINGS: dict[str, Callable[[Term], Term]] = {
+    "decimal": half_even,
+    "floor": z3.ToInt,
+    "ceiling": lambda x: -z3.ToInt(-x),
+    "round down": lambda x: z3.If(x < 0, -z3.ToInt(-x), z3.ToInt(x)),
+    "round up": lambda x: z3.If(x < 0, z3.ToInt(x), -z3.ToInt(-x)),
+    "round half up": lambda x: z3.If(x < 0, -z3.ToInt(_HALF - x), z3.ToInt(x + _HALF)),
+    "round half down": lambda x: z3.If(x < 0, z3.ToInt(x + _HALF), -z3.ToInt(_HALF - x)),
+}
+
+# A translation, and the condition under which it is right. Elsewhere the result is unknown.
+type Partial = tuple[Cond, Symbol]
+
+
+def call(world: World, name: str, arguments: Sequence[Symbol]) -> Symbol:
+    if name in ("now", "today"):
+        return world.clock if name == "now" else world.today
+
+    def run(*values: Value) -> Value:
+        return CALLABLE[name].call(values, Scope({}))
+
+    if lifted := world.lift(run, arguments):
+        return lifted
+    covered, result = _translated(world, name, arguments) or _total(world, name, arguments, run)
+    if covered is not True:
+        other = world.unknown(name, run, arguments, [s.NULL, *_results(name)], by_value=name not in SPELLERS)
+        result = s.branch(covered, result, other)
+    return result.failing(*(argument.error for argument in arguments))
+
+
+def _results(name: str) -> list[Kind]:
+    notes = [inspect.signature(form.code).return_annotation for form in CALLABLE[name].forms]
+    classes = [one for note in notes for one in (get_args(note) if NoneType in get_args(note) else [note])]
+    kinds = [kind for one in classes for kind in KINDS.get(one, s.EVERY_KIND)]
+    return [kind for kind in dict.fromkeys(kinds) if kind != s.NULL]
+
+
+def _within(symbol: Symbol, *kinds: Kind) -> Cond:
+    return no(any_of(case.when for kind, case in symbol.cases.items() if kind not in (s.NULL, *kinds)))
+
+
+def _strict(arguments: Sequence[Symbol], kinds: Sequence[Sequence[Kind]], result: Symbol) -> Partial:
+    """For arguments of these kinds. Null for any of them gives null."""
+    fitting = all_of(_within(argument, *own) for argument, own in zip(arguments, kinds, strict=True))
+    return fitting, s.branch(s.present(arguments), result, s.NOTHING)
+
+
+def _total(world: World, name: str, arguments: Sequence[Symbol], run: Callable[..., Value]) -> Partial:
+    if name == "string":
+        kinds: list[list[Kind]] = [[s.BOOLEAN, *s.ORDERED]]
+    elif name in _TOTAL:
+        slots = CALLABLE[name].forms[0].slots
+        kinds = [[kind for one in slot.classes for kind in (*KINDS[one], *[s.LIST] * (one is list))] for slot in slots]
+    else:
+        return False, s.NOTHING
+    result = world.unknown((name, "total"), run, arguments, _results(name), fails=False, by_value=name in _TOTAL)
+    return _strict(arguments, kinds, result)
+
+
+def _term(symbol: Symbol, kind: Kind) -> Term:
+    return symbol.cases[kind].term
+
+
+def _translated(world: World, name: str, arguments: Sequence[Symbol]) -> Partial | None:
+    match name, arguments:
+        case "not", [value]:
+            return _within(value, s.BOOLEAN), Truth.of(value).negated().symbol()
+        case "is defined", [value]:
+            return True, Truth.plain(s.present([value])).symbol()
+        case "get or else", [value, default]:
+            return True, s.branch(value.of(s.NULL), default, value)
+        case "list contains", [items, wanted] if s.LIST in items.cases:
+            found = any_of(both(there, same(world, item, wanted)) for there, item in _term(items, s.LIST))
+            return _strict([items], [[s.LIST]], Truth.plain(found).symbol())
+        case "count", [items] if s.LIST in items.cases:
+            return _strict([items], [[s.LIST]], s.single(s.NUMBER, z3.ToReal(positions(_term(items, s.LIST))[-1]), 0))
+        case "min" | "max" | "sum", _:
+            return _gathered(world, name, arguments)
+        case "date", [value] if s.MOMENT in value.cases:
+            return _strict([value], [[s.MOMENT]], s.single(s.DATE, _term(value, s.MOMENT) / DAY))
+        case "date", [value] if s.DATE in value.cases:
+            return _within(value, s.DATE), value
+        case "years and months duration", [start, end] if s.DATE in start.cases and s.DATE in end.cases:
+            return _strict(arguments, [[s.DATE]] * 2, _months_between(world, _term(start, s.DATE), _term(end, s.DATE)))
+        case _, [value, *others] if s.NUMBER in value.cases:
+            result = _of_number(world, name, value.cases[s.NUMBER], others)
+            return _strict([value], [[s.NUMBER]], result) if result else None
+    return None
+
+
+def _months_between(world: World, start: Term, end: Term) -> Symbol:
+    (year, month, day), (last_year, last_month, last_day) = calendar(world, start), calendar(world, end)
+    months = (last_year - year) * 12 + last_month - month
+    short = z3.If(both(months > 0, last_day < day), 1, z3.If(both(months < 0, last_day > day), -1, 0))
+    return s.single(s.YEARS, months - short)
+
+
+def _of_number(world: World, name: str, number: s.Case, others: Sequence[Symbol]) -> Symbol | None:
+    _, term, places = number
+    given = [other.options[0][1] if other.options and len(other.options) == 1 else None for other in others]
+    if not all(type(value) is Decimal for value in given):
+        return None
+    second = Fraction(given[0] or 0) if given else Fraction(0)
+    if name == "abs":
+        return s.single(s.NUMBER, size(term), places)
+    if name in ("odd", "even"):
+        return Truth.plain(both(z3.IsInt(term), z3.ToInt(term) % 2 == int(name == "odd"))).symbol()
+    if name in _ROUNDINGS and abs(second) <= NUMBER_DIGITS:
+        step = real(Fraction(10) ** -int(second))
+        return s.single(s.NUMBER, z3.ToReal(_ROUNDINGS[name](term / step)) * step, max(int(second), 0))
+    if name == "modulo" and second:
+        most = places if second.denominator == 1 else None
+        return s.single(s.NUMBER, world.rounded(term - real(second) * z3.ToInt(term / real(second)), most), most)
+    return None
+
+
+def extreme(world: World, name: str, one: Symbol, other: Symbol) -> Symbol:
+    beats = compare(world, "<" if name == "min" else ">", other, one)
+    return s.branch(beats.yes, other, one).failing(beats.error)
+
+
+def _gathered(world: World, name: str, arguments: Sequence[Symbol]) -> Partial | None:
+    items = [(True, argument) for argument in arguments]
+    if len(arguments) == 1:
+        if list(arguments[0].cases) != [s.LIST]:
+            return None
+        items = arguments[0].only.term
+    kinds = {kind for _, item in items for kind in item.cases} - {s.NULL}
+    if len(kinds) > 1 or not kinds <= ({s.NUMBER} if name == "sum" else set(s.ORDERED)):
+        return None
+    join = partial(calculate, world, "+") if name == "sum" else partial(extreme, world, name)
+    has_null = any_of(both(there, item.of(s.NULL)) for there, item in items)
+    return True, s.branch(has_null, s.NOTHING, folded(join, items))
+
+
+def folded(join: Callable[[Symbol, Symbol], Symbol], items: Sequence[tuple[Cond, Symbol]]) -> Symbol:
+    """Joins the items that are there, from the left. It is null if there is none, and no item may be."""
+
+    def step(total: Symbol, entry: tuple[Cond, Symbol]) -> Symbol:
+        there, item = entry
+        joined = s.branch(total.of(s.NULL), item, join(total, item))
+        return s.branch(there, joined, total).failing(total.error)
+
+    return reduce(step, items, s.NOTHING)

@@ -1,0 +1,152 @@
+"""One model as formulas: its decisions, each translated when it is first needed, and its holds."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache, cached_property
+
+import z3
+
+from dmn import document as doc
+from dmn import feel
+from dmn.analysis.proofs.solver import symbols as s
+from dmn.analysis.proofs.solver.arithmetic import field
+from dmn.analysis.proofs.solver.boxes import translate
+from dmn.analysis.proofs.solver.expressions import View
+from dmn.analysis.proofs.solver.facts import Facts
+from dmn.analysis.proofs.solver.formulas import Cond, Term, all_of, any_of, both, ite, no
+from dmn.analysis.proofs.solver.symbols import Symbol, Truth
+from dmn.analysis.proofs.solver.tables import Table
+from dmn.analysis.proofs.solver.types import coerce
+from dmn.analysis.proofs.witness import all_facts
+from dmn.engine.graph import Plan
+from dmn.engine.linker import Linker
+from dmn.engine.logic import fitted
+from dmn.engine.site import Report, Site
+from dmn.engine.types import layers, resolve
+from dmn.engine.units import Unit
+from dmn.errors import Error
+from dmn.feel import ANY, Function, FunctionType, Scope
+from dmn.formats import encode
+from dmn.model import Model
+
+
+class Translation:
+    def __init__(self, model: Model, facts: Facts) -> None:
+        self.model, self.world = model, facts.world
+        self.reads_clock = bool(re.search(rb"(?<![A-Za-z_])(now|today)\b(?:\s|\\[nrt])*\(", encode(model.definitions)))
+        self._knowledge = {id(model.functions.variables[unit.key]): unit for unit in model.units if unit.is_function}
+        self._calling: set[Unit] = set()
+        self._values: dict[Unit, Symbol] = {}
+        self.table = cache(self._table)
+        self._top = View(
+            self.world, Site(model.definitions, model.hold_names, Report()), {}, self._inline, self.reads_clock
+        )
+        columns = [column for table in model.tables.values() for column in table.inputs]
+        specs = all_facts(model)
+        self.facts = facts.add(self._top, specs, {column.path: column.family for column in columns if column.family})
+        self._given = {fact.id: self.facts[fact.name] for fact in specs}
+        self.usual = all_of(facts.usual)
+
+    def value(self, unit: Unit) -> Symbol:
+        """Given that the decisions before it have not failed."""
+        if unit.id in self._given:
+            return self._given[unit.id]
+        if unit.is_function:
+            return self.world.constant(self.model.functions.variables[unit.key])
+        if unit not in self._values:
+            self._values[unit] = self._decide(unit)
+        return self._values[unit]
+
+    def stopped_before(self, unit: Unit) -> Cond:
+        plan = Plan(unit)
+        return bool(plan.errors) or any_of(self.value(other).error for other in plan.order if other is not unit)
+
+    def _view(self, unit: Unit) -> View:
+        values = {}
+        for name, (other, output) in unit.bindings.items():
+            value = self.value(other).unfailing()
+            values[name] = value if output is None else field(self.world, value, output)
+        return replace(self._top, site=replace(unit.site(unit.names), report=Report()), values=values)
+
+    def _table(self, unit: Unit) -> Table:
+        return Table(self._view(unit), self.model.tables[unit.id])
+
+    def _decide(self, unit: Unit) -> Symbol:
+        if not isinstance(unit.source, doc.Decision) or unit.source.logic is None or Plan(unit).errors:
+            return s.FAILURE
+        if unit.id not in self.model.tables:
+            return translate(self._view(unit), unit.source.logic, unit.type)
+        table, logic = self.table(unit), unit.source.logic
+        value, own = table.result, table.compiled.type
+        for kind in dict.fromkeys((fitted(logic, resolve(logic.type, table.view.site)), unit.type)):
+            if kind not in (ANY, own.structure, *layers(own)):
+                value = coerce(table.view, value, kind)
+        return value
+
+    def _inline(self, function: Function, arguments: Mapping[str, Symbol]) -> Symbol | None:
+        unit = self._knowledge.get(id(function))
+        if unit is None or unit in self._calling or not isinstance(unit.source, doc.KnowledgeModel):
+            return None
+        if not arguments.keys() <= {name for name, _ in function.parameters} or unit.source.logic is None:
+            return s.FAILURE
+        site = replace(unit.site(Linker(unit.module, Scope({}), {}).function_names), report=Report())
+        known = {name: self.value(other) for name, other in unit.module.visible.items() if other.is_function}
+        view = replace(self._top, site=site.seeing(dict(function.parameters)), values=known)
+        given = {name: coerce(view, arguments.get(name, s.NOTHING), kind) for name, kind in function.parameters}
+        view = replace(view, values=known | {name: value.unfailing() for name, value in given.items()})
+        outer = self.world.site
+        self._calling.add(unit)
+        result = coerce(view, translate(view, unit.source.logic.body, function.returns), function.returns)
+        self._calling.remove(unit)
+        self.world.site = outer
+        return result.failing(*(value.error for value in given.values()))
+
+    @cached_property
+    def result(self) -> Symbol:
+        if self.model.entry is None or (plan := self.model.plan()).errors:
+            return s.FAILURE
+        errors = [self.value(unit).error for unit in plan.order]
+        if not isinstance(plan.target.source, doc.Service):
+            return self.value(plan.target).failing(*errors)
+        outputs = {unit.source.name: self.value(unit) for unit in plan.target.links}
+        result = next(iter(outputs.values())) if len(outputs) == 1 else s.context(outputs)
+        declared = plan.target.type.structure
+        return coerce(self._top, result, declared.returns if isinstance(declared, FunctionType) else ANY).failing(
+            *errors
+        )
+
+    @cached_property
+    def holds(self) -> list[Cond]:
+        """Only a condition that is plainly false lets an outcome pass."""
+        view = replace(self._top, values={**self.facts, "result": self.result.unfailing()})
+        fired = []
+        for index, hold in enumerate(self.model.definitions.holds):
+            here = view.at(view.site.at(f"Hold {index + 1}", hold=index, field="when"))
+            fired.append(both(no(self.result.error), no(self._truth(here, hold.when).negated().surely)))
+        return fired
+
+    def demand(self, queue: str) -> Term:
+        """The approvals that a queue must give."""
+        most = z3.IntVal(0)
+        pairs = zip(self.model.definitions.holds, self.holds, strict=True)
+        for hold, fires in sorted(pairs, key=lambda pair: pair[0].approvals):
+            most = ite(hold.queue == queue and fires, z3.IntVal(max(hold.approvals, 1)), most)
+        return most
+
+    def condition(self, text: str, where: str = "", **place: object) -> Truth:
+        """One of a guarantee."""
+        site = self._top.site.seeing({"held": feel.BOOLEAN}).at(where, **place)
+        values = dict(self.facts)
+        if "result" in text:
+            values["result"] = s.branch(self.result.error, s.NOTHING, self.result.unfailing())
+        if "held" in text:
+            values["held"] = Truth.plain(any_of(self.holds)).symbol()
+        return self._truth(replace(self._top, site=site, values=values), text)
+
+    def _truth(self, view: View, text: str) -> Truth:
+        try:
+            view.site.compile(text)
+        except Error:
+            return s.MISMATCH
+        return Truth.of(view.text(text))

@@ -1,0 +1,81 @@
+"""Rounding to 34 digits. The formulas know only that it changes a number very little; more is added where needed."""
+
+import decimal
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
+
+import z3
+
+from dmn.analysis.proofs.solver.formulas import Cond, Term, either, implies, real, size, value_in
+from dmn.limits import NUMBER_DIGITS
+
+_DIGITS = decimal.Context(prec=NUMBER_DIGITS, rounding=decimal.ROUND_HALF_EVEN)
+_GREATEST_ERROR = Fraction(5, 10**NUMBER_DIGITS)
+
+
+def nearest(value: Fraction) -> Decimal:
+    return _DIGITS.divide(value.numerator, value.denominator)
+
+
+class Rounding:
+    """`numbers` are terms whose values have at most 34 digits, and `constants` are such values."""
+
+    def __init__(self, axioms: list[Cond]) -> None:
+        self.numbers: list[Term] = []
+        self.constants: set[Fraction] = set()
+        self.exact = z3.FreshBool()  # assumed while looking for an example in round numbers
+        self._axioms = axioms
+        self._round = z3.Function("round", z3.RealSort(), z3.RealSort())
+        self._pairs: dict[int, tuple[Term, Term]] = {}
+
+    def __call__(self, exact: Term, places: int | None) -> Term:
+        rounded = self._round(exact)
+        if rounded.get_id() not in self._pairs:
+            self._pairs[rounded.get_id()] = (exact, rounded)
+            self.numbers.append(rounded)
+            slack = size(exact) * real(_GREATEST_ERROR)
+            short = places is not None and size(exact) <= real(Fraction(10) ** (NUMBER_DIGITS - places))
+            self._axioms += [rounded - exact <= slack, exact - rounded <= slack]
+            self._axioms.append(implies(either(self.exact, short), rounded == exact))
+        return rounded
+
+    @property
+    def used(self) -> bool:
+        return bool(self._pairs)
+
+    def lessons(self, model: z3.ModelRef) -> list[Cond]:
+        """Truths about rounding that the model breaks. General ones go first, since they rule out much more."""
+        return list(self._of_order(model)) or list(self._of_digits(model))
+
+    def _of_order(self, model: z3.ModelRef) -> Iterator[Cond]:
+        """Rounding keeps the order, and leaves a number of 34 digits as it is."""
+        constants = sorted(self.constants)
+        points = [(term, term) for term in self.numbers] + list(self._pairs.values())
+        valued = [(a, b, value_in(model, a), value_in(model, b)) for a, b in points]
+        for exact, rounded, before, after in valued[len(self.numbers) :]:
+            low, high = sorted((before, after))
+            passed = constants[bisect_left(constants, low) : bisect_right(constants, high)]
+            for a, b, a_value, b_value in [*valued, *((real(c), real(c), c, c) for c in passed)]:
+                if before >= a_value and after < b_value:
+                    yield implies(exact >= a, rounded >= b)
+                elif before <= a_value and after > b_value:
+                    yield implies(exact <= a, rounded <= b)
+
+    def _of_digits(self, model: z3.ModelRef) -> Iterator[Cond]:
+        for term in self.numbers:
+            value = value_in(model, term)
+            if (near := nearest(value)) != value:
+                low, high = (near, _DIGITS.next_plus(near)) if near < value else (_DIGITS.next_minus(near), near)
+                yield either(term <= real(low), term >= real(high))
+        for exact, rounded in self._pairs.values():
+            right, given = nearest(value_in(model, exact)), value_in(model, rounded)
+            if right and given != right:
+                neighbour = _DIGITS.next_minus(right) if given < right else _DIGITS.next_plus(right)
+                middle = (Fraction(neighbour) + Fraction(right)) / 2
+                tie = nearest(middle) == right and exact == real(middle)
+                if given < right:
+                    yield implies(either(exact > real(middle), tie), rounded >= real(right))
+                else:
+                    yield implies(either(exact < real(middle), tie), rounded <= real(right))

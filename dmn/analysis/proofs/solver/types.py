@@ -1,0 +1,83 @@
+"""Types and allowed values, as `feel.types` checks them."""
+
+from functools import partial
+
+import z3
+
+from dmn import feel
+from dmn.analysis.proofs.solver import symbols as s
+from dmn.analysis.proofs.solver.comparing import same
+from dmn.analysis.proofs.solver.expressions import View
+from dmn.analysis.proofs.solver.formulas import Cond, all_of, any_of, both, either, implies, no
+from dmn.analysis.proofs.solver.functions import KINDS
+from dmn.analysis.proofs.solver.symbols import Kind, Symbol, Truth
+from dmn.engine.types import INTEGER, Allowed, constraints, layers
+from dmn.feel import ANY, ContextType, ListType, Type
+from dmn.feel.environment import INPUT
+
+
+def kinds_of(kind: Type) -> list[Kind]:
+    """For a type of single values."""
+    return [one for each in kind.structure.classes for one in KINDS.get(each, ())]
+
+
+def conforms(view: View, value: Symbol, kind: Type, *, trusting: bool = False) -> Cond:
+    """`trusting` takes it that lists and other values that the formulas cannot see into do."""
+    if kind is ANY:
+        return True
+    value = value.unfailing()
+    if lifted := view.world.lift(kind.conforms, [value]):
+        return Truth.of(lifted).yes
+    return all_of(implies(when, _conforms(view, own, one, kind, trusting)) for when, own, one in value.split())
+
+
+def _conforms(view: View, own: Kind, value: Symbol, kind: Type, trusting: bool) -> Cond:
+    structure, (_, term, places) = kind.structure, value.only
+    if own == s.NULL or (own in s.OPAQUE and trusting):
+        return True
+    if own in s.OPAQUE and (structure is ANY or not kinds_of(kind) or isinstance(structure, ListType)):
+        return Truth.of(view.world.unknown(kind, kind.conforms, [value], [s.BOOLEAN], fails=False)).yes
+    if isinstance(own, frozenset) and isinstance(structure, ContextType):
+        fields = structure.fields.items()
+        fits = all_of(name in own and conforms(view, term[name], field, trusting=trusting) for name, field in fields)
+    elif own == s.LIST and isinstance(structure, ListType):
+        fits = all_of(implies(there, conforms(view, item, structure.item)) for there, item in term)
+    else:
+        fits = structure is ANY or own in kinds_of(kind)
+    if fits is False:
+        return False
+    whole = INTEGER not in layers(kind) or places == 0 or z3.IsInt(term)
+    return both(fits, whole, *(allows(view, allowed, own, value) for allowed in constraints(kind)))
+
+
+def allows(view: View, allowed: Allowed, own: Kind, value: Symbol) -> Cond:
+    if allowed.listed is not None and own != s.LIST and not isinstance(own, frozenset):
+        return any_of(same(view.world, value, view.world.constant(one)) for one in allowed.listed)
+    return view.seeing({INPUT: value}).cell(value, allowed.tests).surely
+
+
+def coerce(view: View, value: Symbol, kind: Type) -> Symbol:
+    if kind is ANY:
+        return value
+    run = partial(feel.coerce, kind=kind)
+    if lifted := view.world.lift(run, [value]):
+        return lifted
+    fits, structure = conforms(view, value, kind), kind.structure
+    wraps = isinstance(structure, ListType) or (structure is ANY and any(not one.values for one in constraints(kind)))
+    converted = both(no(fits), either(wraps, value.of(s.LIST, s.SOME_LIST, *[s.DATE] * (structure is feel.DATE_TIME))))
+    branches = [(fits, _narrowed(value, kind)), (both(no(fits), no(converted)), s.FAILURE)]
+    if converted is not False:
+        branches.append((converted, view.world.unknown(("coerce", kind), run, [value], _possible(kind))))
+    return s.choose(branches).failing(value.error)
+
+
+def _possible(kind: Type) -> list[Kind]:
+    return [s.NULL, *(kinds_of(kind) or s.EVERY_KIND)]
+
+
+def _narrowed(value: Symbol, kind: Type) -> Symbol:
+    """Without the cases that the type rules out, which would only make later formulas larger."""
+    if not kinds_of(kind) or isinstance(kind.structure, ListType):
+        return value
+    cases = {own: case for own, case in value.cases.items() if own in _possible(kind)}
+    return s.Symbol(cases, value.error) if cases else s.FAILURE
