@@ -8,7 +8,9 @@ from importlib import import_module
 from dmn.errors import Error
 
 SUMMARIES = {
+    "analyze": "check a file's rules for gaps, overlaps and broken guarantees",
     "convert": "convert a model between .dmn, .xlsx and .csv",
+    "diff": "say whose outcome differs between two files",
     "evaluate": "run a file's rules on some facts",
 }
 

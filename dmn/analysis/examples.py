@@ -1,0 +1,75 @@
+"""Valid facts that lie in a box."""
+
+from collections.abc import Iterator
+from random import Random
+
+from dmn import feel
+from dmn.analysis.axes import Axis, Box, runs
+from dmn.analysis.results import Example
+from dmn.analysis.scales import at_position, position
+from dmn.analysis.space import Space
+from dmn.analysis.terms import Term
+from dmn.engine.types import enumeration
+from dmn.feel import ContextType, ListType, Type, Value
+
+_DEEPEST = 4  # levels of a structure that are filled in, since a type may contain itself
+_SPREADS = (1, 3, 10, 40, 400, 20_000)
+
+
+def facts_in(space: Space, box: Box, chance: Random | None = None) -> dict[str, Value]:
+    """A value for each fact, by name: the one that reads best or, with `chance`, any. Computed axes are ignored."""
+    return {name: value_in(space, term, box, chance) for name, term in space.terms.items()}
+
+
+def as_example(space: Space, facts: dict[str, Value]) -> Example:
+    return {fact.key: feel.to_json(facts[name]) for name, fact in space.facts.items()}
+
+
+def value_in(space: Space, term: Term, box: Box, chance: Random | None) -> Value:
+    axis = space.axis(term)
+    mask = box.get(axis, axis.full)
+    if not mask & axis.values or (chance and mask & axis.null and chance.random() < 0.15):
+        return None
+    if term.fields:
+        deep = len(term.path) >= _DEEPEST and not any(other.term.path[: len(term.path)] == term.path for other in box)
+        return None if deep else {name: value_in(space, term.field(name), box, chance) for name in term.fields}
+    if axis.family is None:
+        return _of_type(space, term.kind, chance, _DEEPEST)
+    value = _any(axis, mask, chance) if chance else axis.sample(mask)
+    if axis.exact or term.kind.conforms(value):
+        return value
+    return next((other for other in _others(axis, mask) if term.kind.conforms(other)), value)
+
+
+def _any(axis: Axis, mask: int, chance: Random) -> Value:
+    stretches = list(runs(mask & axis.values))
+    (start, end), *_ = chance.choices(stretches, [end - start for start, end in stretches])
+    atom = chance.randrange(start, end)
+    sample = axis.samples[atom]
+    if axis.atoms[atom].is_point or (place := position(sample)) is None:
+        return sample
+    step = 100 if axis.family == "number" else 1
+    moved = at_position(int(place) + step * chance.choice((-1, 1)) * chance.randint(0, chance.choice(_SPREADS)), sample)
+    return moved if moved is not None and moved in axis.atoms[atom] and axis.term.kind.conforms(moved) else sample
+
+
+def _others(axis: Axis, mask: int) -> Iterator[Value]:
+    """More values to try, for allowed values that are no constant set."""
+    yield from enumeration(axis.term.kind) or ()
+    chance = Random(0)  # noqa: S311 - no secret
+    yield from (_any(axis, mask, chance) for _ in range(50))
+
+
+def _of_type(space: Space, kind: Type, chance: Random | None, depth: int) -> Value:
+    """A value of a type that has no axis of its own, such as a list."""
+    structure = kind.structure
+    if not depth:
+        return None
+    if isinstance(structure, ListType):
+        count = chance.randint(0, 3) if chance else int(not kind.conforms([]))
+        return [_of_type(space, structure.item, chance, depth - 1) for _ in range(count)]
+    if isinstance(structure, ContextType):
+        return {name: _of_type(space, field, chance, depth - 1) for name, field in structure.fields.items()}
+    known = [value for values in space.shared.values() for value in sorted(values)[:50]]
+    options = [one for one in enumeration(kind) or [*known, feel.to_feel(1), "other", True] if kind.conforms(one)]
+    return None if not options else chance.choice(options) if chance else options[0]

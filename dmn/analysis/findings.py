@@ -1,0 +1,119 @@
+"""Runs every check on every table, and on the holds."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+
+from dmn import document as doc
+from dmn.analysis.clock import Clock, OutOfReach
+from dmn.analysis.formulas import Calculator
+from dmn.analysis.gaps import find_gaps
+from dmn.analysis.local import LocalTable
+from dmn.analysis.merges import find_merges
+from dmn.analysis.outputs import find_bad_outputs
+from dmn.analysis.overlaps import find_overlaps
+from dmn.analysis.proofs import Held, Prover
+from dmn.analysis.report import Enough, Report
+from dmn.analysis.results import Finding
+from dmn.analysis.search import Run, Search, obstacle
+from dmn.analysis.space import Space
+from dmn.analysis.unreachable import find_dead_values, find_unreachable
+from dmn.analysis.walk import Walker
+from dmn.engine.checks import tables_in
+from dmn.engine.units import Unit
+from dmn.facts.signature import Signature
+from dmn.model import Model
+
+# What blocks publishing comes first, in case the time runs out. Each has the claim that it proves by finding nothing.
+_CHECKS: list[tuple[Callable[[LocalTable, Report], None], str]] = [
+    (find_overlaps, "the hit policy always holds"),
+    (find_bad_outputs, "all results are among the allowed values"),
+    (find_dead_values, "every cell can match"),
+    (find_gaps, "some rule matches for all facts"),
+    (find_unreachable, "every rule can win"),
+    (find_merges, ""),
+]
+_SEVERITIES = ("error", "warning", "info")
+
+
+def analyze(model: Model, *, seconds: float = 10) -> list[Finding]:
+    """All findings, errors first. What could not be settled in about `seconds` is a finding too."""
+    clock, spaces = Clock(seconds), dict[Signature, Space]()
+    units = [unit for unit in model.units if unit.id in model.tables]
+    findings = list(_nested_tables(model))
+
+    def space_of(signature: Signature) -> Space:
+        return spaces.get(signature) or spaces.setdefault(signature, Space([model], signature.facts))
+
+    with Prover(model, seconds=seconds) as prover:
+        for done, unit in enumerate(units):
+            signature = _signature(model, unit)
+            with clock.shared(min(len(units) - done + bool(model.definitions.holds), 3)):
+                findings += _check_table(model, unit, Search(space_of(signature), clock, prover), signature)
+        if model.definitions.holds:
+            findings += _check_holds(model, Search(space_of(model.signature()), clock, prover))
+    return sorted(findings, key=lambda finding: _SEVERITIES.index(finding.severity))
+
+
+def _signature(model: Model, unit: Unit) -> Signature:
+    """That of a call which runs the decision: the entry decision's, if possible."""
+    tops = [*filter(None, [model.entry]), *model.entry_choices]
+    inputs = set(model.plan(unit.id).inputs)
+    runs = (top for top in tops if unit in (plan := model.plan(top)).order and inputs.issubset(plan.inputs))
+    return model.signature(next(runs, unit.id))
+
+
+def _check_table(model: Model, unit: Unit, search: Search, signature: Signature) -> list[Finding]:
+    named = sum(isinstance(one.source, doc.Decision) for one in model.units) > 1
+    report, clock = Report(unit, model.tables[unit.id].table, named=named), search.clock
+    try:
+        if errors := model.plan(unit.id).errors:
+            raise OutOfReach(f"a problem must be mended first. {str(errors[0]).removesuffix('.')}")
+        local = LocalTable(unit, Walker(Calculator(model, search.space, clock)), search, signature)
+    except OutOfReach as cause:
+        report.doubt("the table is sound", _sentence(cause))
+        return report.findings()
+    for check, claim in _CHECKS:
+        try:
+            with suppress(Enough), clock.shared(2 if check is find_gaps else 1):
+                check(local, report)
+        except OutOfReach as cause:
+            if claim:
+                report.doubt(claim, _sentence(cause))
+    return report.findings()
+
+
+def _sentence(cause: OutOfReach) -> str:
+    return f"{str(cause)[0].upper()}{str(cause)[1:]}."
+
+
+def _nested_tables(model: Model) -> Iterator[Finding]:
+    for unit in model.units:
+        logic = getattr(unit.source, "logic", None)
+        if not isinstance(logic, doc.Table) and any(tables_in(logic)):
+            message = f"{unit.source.name}: It is not proved that its table is sound, since it lies inside other logic."
+            yield Finding(kind="not_proved", severity="warning", message=message, decision=unit.id)
+
+
+def _check_holds(model: Model, search: Search) -> Iterator[Finding]:
+    walker, stuck = Walker(Calculator(model, search.space, search.clock)), obstacle(model)
+
+    def fires(index: int, example: dict[str, object]) -> bool:
+        return index in Run.of(model, example).holds
+
+    for index, hold in enumerate(model.definitions.holds):
+        doubt, idle = stuck, False
+        try:
+            if not stuck and search.sample({}, partial(fires, index)) is None:
+                leaves = walker.leaves({}, dict(search.space.terms))
+                boxes = (leaf.box for leaf in leaves if index in leaf.holds)
+                example, doubt = search.find(boxes, partial(fires, index), partial(Held, index))
+                idle = example is None and not doubt
+        except OutOfReach as cause:
+            doubt = _sentence(cause)
+        if doubt:
+            message = f"It is not proved that hold {index + 1} can ever fire. {doubt}"
+            yield Finding(kind="not_proved", severity="warning", message=message, hold=index)
+        elif idle:
+            message = f"Hold {index + 1} can never fire: no valid facts give an outcome for which `{hold.when}`."
+            yield Finding(kind="idle_hold", severity="warning", message=message, hold=index)

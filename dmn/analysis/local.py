@@ -1,0 +1,179 @@
+"""One table by itself, as a grid whose axes are what its columns read, and the way from there back to facts.
+
+Within the table, an earlier decision's result is simply an axis. So most questions are settled without following the
+links, and only a suspicious region is traced back, to see whether any facts lead into it.
+"""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from functools import cached_property, partial
+
+from dmn import document as doc
+from dmn.analysis.axes import Axis, Box, is_exact, meet
+from dmn.analysis.cells import Rules
+from dmn.analysis.clock import OutOfReach
+from dmn.analysis.grid import Grid
+from dmn.analysis.results import Example
+from dmn.analysis.search import Search
+from dmn.analysis.terms import FAILED, Formula, Term, terms_in
+from dmn.analysis.walk import Known, Step, Walker, follow, precedence
+from dmn.engine.graph import reach
+from dmn.engine.site import FIRED
+from dmn.engine.types import Allowed
+from dmn.engine.units import Unit
+from dmn.errors import Error
+from dmn.facts.signature import Signature
+from dmn.feel import ANY, Scope, Value
+from dmn.tables.matching import Matcher, matcher
+from dmn.tables.sets import ValueSet
+
+_WAYS = 8
+_SOMETHING = Axis(Term("", "", closed=False), "boolean", (), nullable=False)
+# Added to a box that holds all the facts in question, and perhaps others.
+_ROUGHLY: Box = {_SOMETHING: 1}
+
+
+class LocalTable:
+    """`boxes` go by position in `rules.rows`, the order of precedence. `domain` is what the columns can ever read."""
+
+    def __init__(self, unit: Unit, walker: Walker, search: Search, signature: Signature) -> None:
+        self.unit, self.walker, self.search, self.signature = unit, walker, search, signature
+        self.clock, self.calculator = walker.clock, walker.calculator
+        self.compiled = walker.model.tables[unit.id]
+        self.table = self.compiled.table
+        self._earlier = walker.model.plan(unit.id).order[:-1]
+        self._results = {name: other for name, (other, _) in unit.bindings.items() if other.decide}
+        self._names = unit.names.extended({name: fact.feel_type for name, fact in search.space.facts.items()})
+        self._ways: dict[Hashable, list[Box]] = {}
+        self.variables = walker.variables(unit, dict(search.space.terms))
+        for name in self._results:
+            kind = unit.names.type_of(name) or ANY
+            self.variables[name] = Term(name, f"{name} in {unit.id}", frozenset([name]), kind=kind)
+        self.values = [self._value(column) for column in self.table.inputs]
+        self.order = precedence(self.compiled)
+        rows = self.order or range(len(self.table.rules))
+        self.rules = Rules(self.compiled, self.values, self.variables, self.calculator, rows)
+        self.grid = Grid(self.rules.boxes, self.clock)
+        self.domain = self._domain()
+        self.boxes = [meet(self.domain, box) for box in self.rules.boxes]
+
+    def _value(self, column: doc.Input) -> Value:
+        value = self.calculator.value(self.walker.formula(column.expression, self.unit.names), self.variables)
+        if value is FAILED:
+            raise OutOfReach(f"`{column.expression}` always fails")
+        return replace(value, title=column.label) if type(value) is Term and not value.path else value
+
+    def _domain(self) -> Box:
+        domain = {one.axis: self._possible(one.axis) for one in self.grid.dimensions}
+        for column, source, value in zip(self.compiled.inputs, self.table.inputs, self.values, strict=True):
+            if column.checked and type(value) is Term and (allowed := Allowed(source.allowed).values):
+                ((axis, mask),) = self.calculator.among(
+                    value, ValueSet(allowed.family, allowed.intervals, True)
+                ).items()
+                domain[axis] = mask & domain.get(axis, mask)
+        return domain
+
+    def _possible(self, axis: Axis) -> int:
+        """The atoms that a computed axis can take at all."""
+        if axis.term.path or not axis.term.closed:
+            return axis.full
+        found = 0
+        for box, known in follow(self._steps(self._behind(axis)), {}, dict(self.search.space.terms)):
+            for _, value in self.calculator.pieces(self._formula(axis), self._variables(known), box):
+                found |= (value is not FAILED and not any(terms_in(value)) and axis.locate(value)) or axis.full
+            if found == axis.full:
+                break
+        return found
+
+    def _behind(self, axis: Axis) -> list[Unit]:
+        read = [unit for name, unit in self._results.items() if name in axis.term.reads]
+        return [unit for unit in reach(read) if unit.decide]
+
+    def _steps(self, units: list[Unit]) -> list[Step]:
+        def succeed(unit: Unit, box: Box, known: Known) -> Iterator[tuple[Box, Known]]:
+            return (way for way in self.walker.step(unit, box, known) if way[1][unit.key] is not FAILED)
+
+        return [partial(succeed, unit) for unit in units]
+
+    def _formula(self, axis: Axis) -> Formula:
+        return self.walker.formula(axis.term.text, self._names)
+
+    def _variables(self, known: Known) -> Known:
+        return {name: known[name] for name in self.search.space.terms} | self.walker.variables(self.unit, known)
+
+    def traced(self, box: Box) -> list[Box]:
+        """Boxes of facts that lead into a box of the table: an exact one, or else some that hold all such facts."""
+        probed = {axis: mask for axis, mask in box.items() if not axis.term.path and axis.term.closed}
+        direct = {axis: mask for axis, mask in box.items() if axis not in probed}
+        if not probed and not self._earlier:
+            return [direct]
+        involved = self._facts_behind.union(*(axis.term.reads for axis in probed))
+        start = {axis: mask for axis, mask in direct.items() if axis.term.reads & involved}
+        key = frozenset((start | probed).items())
+        if key not in self._ways:
+            self._ways[key] = self._trace(start, probed)
+        return [direct | way for way in self._ways[key]]
+
+    @cached_property
+    def _facts_behind(self) -> frozenset[str]:
+        return frozenset(unit.key for unit in reach(self._earlier) if not unit.decide)
+
+    def _trace(self, start: Box, probed: Box) -> list[Box]:
+        ways: list[Box] = []
+        for way, _ in follow(self._route(probed), start, dict(self.search.space.terms)):
+            if is_exact(way):
+                return [way]
+            if len(ways) == _WAYS:
+                return [*ways, start | _ROUGHLY]
+            ways.append(way)
+        return ways
+
+    def _route(self, probed: Box) -> list[Step]:
+        """Each computed axis is tested as soon as the decisions behind it have run. The others only must not fail."""
+        steps: list[Step] = []
+        done: set[Unit] = set()
+        for axis, mask in sorted(probed.items(), key=lambda item: item[1].bit_count()):
+            if mask != axis.full:
+                steps += self._steps([unit for unit in self._behind(axis) if unit not in done])
+                steps.append(partial(self._probe, axis, mask))
+                done.update(self._behind(axis))
+        return steps + self._steps([unit for unit in self._earlier if unit not in done])
+
+    def _probe(self, axis: Axis, mask: int, box: Box, known: Known) -> Iterator[tuple[Box, Known]]:
+        for piece, value in self.calculator.pieces(self._formula(axis), self._variables(known), box):
+            if type(value) is Term:
+                value = replace(value, title=axis.term.title) if not value.path else value
+                if (inside := meet(piece, self.calculator.among(value, axis.value_set(mask)))) is not None:
+                    yield inside, known
+            elif value is FAILED or any(terms_in(value)) or not (atom := axis.locate(value)):
+                yield piece | _ROUGHLY, known
+            elif atom & mask:
+                yield piece, known
+
+    def contains(self, box: Box, example: Example) -> bool:
+        """Whether the computed axes of a box take these facts in."""
+        probed = {axis: mask for axis, mask in box.items() if not axis.term.path and mask != axis.full}
+        if not all(axis.term.closed for axis in probed):
+            return False
+        return any(is_exact(way) for way, _ in follow(self._route(probed), {}, self.signature.read(example)))
+
+    def scope(self, example: Example) -> Scope | None:
+        """What the table sees in a real call, or None if an earlier decision fails. Raises `InvalidFacts`."""
+        scope = self.walker.model.scope({**self.signature.read(example), FIRED: []})
+        try:
+            for unit in self._earlier:
+                scope.variables[unit.key] = unit.decide and unit.decide(scope, [])
+        except Error:
+            return None
+        return scope.child(self.walker.variables(self.unit, scope.variables))
+
+    @cached_property
+    def _match(self) -> Matcher:
+        return matcher(self.compiled.inputs, len(self.table.rules), first=False)
+
+    def matching(self, example: Example) -> list[int] | None:
+        """All rules that really match, whatever the hit policy. None if the call fails before that is known."""
+        try:
+            return None if (scope := self.scope(example)) is None else self._match(scope)
+        except Error:
+            return None

@@ -1,0 +1,71 @@
+"""Results that lie outside their column's allowed values."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from dmn.analysis.axes import Box, bits
+from dmn.analysis.local import LocalTable
+from dmn.analysis.proofs import AllOf, BadOutput, Claim, Matches
+from dmn.analysis.report import Report
+from dmn.analysis.results import Example
+from dmn.analysis.terms import FAILED, Term
+from dmn.analysis.unreachable import matched_by
+from dmn.analysis.words import say_rules
+from dmn.engine.types import base_name, constraints
+from dmn.errors import Error
+
+
+def find_bad_outputs(local: LocalTable, report: Report) -> None:
+    for at, column in enumerate(local.compiled.outputs):
+        limits = [f"`{one.text}`" for one in constraints(column.type)]
+        limits += ["whole numbers"] * (base_name(column.type) == "integer")
+        for position, row in enumerate(local.rules.rows if limits else ()):
+            cell, box = column.cells[row], local.boxes[position]
+            if cell.run is None:
+                continue
+            local.clock.check()
+            text = local.table.rules[row].then[at].strip()
+            subject = f"In {say_rules([row])}, `{text}`"
+            outside = f"outside the allowed values of {column.title}: {', '.join(limits)}."
+            if cell.refusal:
+                example = matched_by(local, row, box).example if box is not None else None
+                report.add(
+                    "output", f"{subject} is {outside}", [row], column=column.id, example=example, severity="error"
+                )
+            elif box is not None:
+                # Only under FIRST is the result of a rule that loses never computed.
+                rivals = local.grid.touching(box) & ((1 << position) - 1) if local.table.hit_policy == "FIRST" else 0
+                check, claim = partial(_fails, local, row, at), partial(_claim, local, row, at, rivals)
+                found = local.search.find(_suspects(local, box, rivals, text, at), check, claim)
+                if found.doubt:
+                    report.doubt(f"{column.title} stays within its allowed values in {{rules}}", found.doubt, [row])
+                elif found.example is not None:
+                    report.add("output", f"{subject} can be {outside}", [row], column=column.id, example=found.example)
+
+
+def _suspects(local: LocalTable, box: Box, rivals: int, text: str, at: int) -> Iterator[Box]:
+    calculator, kind = local.calculator, local.compiled.outputs[at].type
+    plain = all(one.values for one in constraints(kind))
+    for piece, value in calculator.pieces(local.walker.formula(text, local.unit.names), local.variables, box):
+        for part, typed in calculator.conformed(value, kind, piece):
+            fraction = type(typed) is Term and base_name(kind) == "integer" != base_name(typed.kind)
+            if typed is FAILED or fraction or (type(typed) is Term and not plain):
+                yield from (way for own in local.grid.uncovered(part, rivals, local.clock) for way in local.traced(own))
+
+
+def _fails(local: LocalTable, row: int, at: int, example: Example) -> bool:
+    matching, scope = local.matching(example) or [], local.scope(example)
+    run = local.compiled.outputs[at].cells[row].run
+    if row not in (matching[:1] if local.table.hit_policy == "FIRST" else matching) or not run or not scope:
+        return False
+    try:
+        run(scope)
+    except Error as error:
+        return error.code == "type_mismatch"
+    return False
+
+
+def _claim(local: LocalTable, row: int, at: int, rivals: int) -> Claim:
+    id, rules = local.unit.id, local.table.rules
+    ahead = (~Matches(id, rules[local.rules.rows[one]].id) for one in bits(rivals))
+    return AllOf([BadOutput(id, rules[row].id, local.compiled.outputs[at].id), *ahead])

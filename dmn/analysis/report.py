@@ -1,0 +1,53 @@
+"""Gathers the findings about one table."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from dmn.analysis.results import Finding, Kind, Severity
+from dmn.analysis.words import say_rules
+from dmn.document import Table
+from dmn.engine.units import Unit
+from dmn.limits import MAX_FINDINGS, MAX_GAPS
+
+_SEVERITIES: dict[Kind, Severity] = {"overlap": "error", "mergeable": "info", "more": "info"}
+_PLURALS: dict[Kind, str] = {"gap": "gaps", "overlap": "overlaps", "mergeable": "ways to merge rules"}
+
+
+class Enough(Exception):
+    """No more findings of this kind are listed."""
+
+
+class Report:
+    """`named` puts the decision's name before each message, which a model of several decisions needs."""
+
+    def __init__(self, unit: Unit, table: Table, *, named: bool) -> None:
+        self._unit, self._table = unit, table
+        self._prefix = f"{unit.source.name}: " if named else ""
+        self._counts: Counter[Kind] = Counter()
+        self._doubts: dict[tuple[str, str], dict[int, None]] = {}
+        self._findings: list[Finding] = []
+
+    def add(self, kind: Kind, message: str, rows: Sequence[int] = (), related: Sequence[int] = (), **more: Any) -> None:
+        limit = MAX_GAPS if kind == "gap" else MAX_FINDINGS
+        if self._counts[kind] == limit:
+            self.add("more", f"There are more {_PLURALS.get(kind, 'such findings')} than the {limit:,} listed.")
+            raise Enough
+        self._counts[kind] += 1
+        more.setdefault("severity", _SEVERITIES.get(kind, "warning"))
+        rules, others = ([self._table.rules[row].id for row in some] for some in (rows, related))
+        text = self._prefix + message[0].upper() + message[1:]
+        self._findings.append(
+            Finding(kind=kind, message=text, decision=self._unit.id, rules=rules, related=others, **more)
+        )
+
+    def doubt(self, claim: str, reason: str, rows: Sequence[int] = ()) -> None:
+        """`claim` may name the rules as `{rules}`. Equal doubts about several rules make one finding."""
+        self._doubts.setdefault((claim, reason), {}).update(dict.fromkeys(rows))
+
+    def findings(self) -> list[Finding]:
+        for (claim, reason), rows in list(self._doubts.items())[:MAX_FINDINGS]:
+            said = claim.replace("{rules}", say_rules(sorted(rows)))
+            self.add("not_proved", f"It is not proved that {said}. {reason}", sorted(rows))
+        self._doubts.clear()
+        return self._findings

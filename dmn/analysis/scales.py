@@ -1,0 +1,108 @@
+"""Single values of each family: one that lies between two bounds, and values as counts of a step."""
+
+from collections.abc import Iterable, Iterator
+from decimal import ROUND_FLOOR, Decimal
+
+from dmn import feel
+from dmn.errors import Error
+from dmn.feel import Value
+from dmn.feel.numbers import CONTEXT, is_whole
+from dmn.feel.temporal import DAY, HOUR, MILLISECOND, MINUTE, SECOND, Clocked, Temporal, day_number
+from dmn.tables.sets import Interval
+
+_SOME_DAY = day_number(2026, 1, 15)
+_ZONE = " with a time zone"
+_WIDEST_OFFSET = 14 * HOUR
+_CLOCK_STEPS = (HOUR // MILLISECOND, MINUTE // MILLISECOND, 1000, 1)
+# For each temporal family: the key of an ordinary value, and the steps that read well, coarsest first.
+_KEYS: dict[str, tuple[int, tuple[int, ...]]] = {
+    "date": (_SOME_DAY, (1,)),
+    "time": (12 * HOUR // MILLISECOND, _CLOCK_STEPS),
+    "date and time": ((_SOME_DAY * DAY + 12 * HOUR) // MILLISECOND, _CLOCK_STEPS),
+    "days and time duration": (DAY, (DAY, HOUR, MINUTE, SECOND, MILLISECOND, 1)),
+    "years and months duration": (12, (1,)),
+}
+FAMILIES = {"number", "string", "boolean", *_KEYS, "time" + _ZONE, "date and time" + _ZONE}
+
+
+def inside(interval: Interval, family: str | None, *, whole: bool = False) -> Value:
+    """A value of an interval that is open or a point, as round as can be. None if the family has none there."""
+    low, high = interval.low, interval.high
+    if interval.is_point:
+        return None if whole and not is_whole(low) else low
+    if family == "boolean":
+        return None
+    tried: Iterable[Value]
+    if family is None or family == "string":
+        tried = _strings(low)
+    else:
+        tried = _numbers(low, high) if family == "number" else _moments(low, high, family)
+    for value in tried:
+        if value in interval and (not whole or is_whole(value)):
+            return value
+    return None
+
+
+def _numbers(low: Decimal | None, high: Decimal | None) -> Iterator[Decimal]:
+    if low is None:
+        yield Decimal(1) if high is None else CONTEXT.subtract(high.to_integral_value("ROUND_CEILING"), 1)
+        yield CONTEXT.next_minus(high or 0)
+        return
+    yield CONTEXT.add(low.to_integral_value(ROUND_FLOOR), 1)
+    if high is not None:
+        yield CONTEXT.divide(CONTEXT.add(low, high), 2)
+    yield CONTEXT.next_plus(low)
+
+
+def _strings(low: str | None) -> list[str]:
+    # The last comes right after `low`, since a fact's text cannot hold NUL.
+    return ["other", "A", "0", ""] if low is None else ["other", low + "x", low + " ", low + "\x01"]
+
+
+def _moments(low: Temporal | None, high: Temporal | None, family: str) -> Iterator[Value]:
+    ordinary, steps = _KEYS[family.removesuffix(_ZONE)]
+    for step in steps:
+        if low is not None:
+            key = (low.key // step + 1) * step
+        else:
+            key = ordinary if high is None else (high.key - 1) // step * step
+        if (value := _moment(key, family)) is not None:
+            yield value
+
+
+def _moment(key: int, family: str) -> Value:
+    offset, nanos = 0 if family.endswith(_ZONE) else None, key * MILLISECOND
+    try:
+        match family.removesuffix(_ZONE):
+            case "date":
+                return feel.Date(key)
+            case "date and time":
+                return feel.DateTime(nanos, offset)
+            case "time":
+                # In a zone, a time of day may lie before or after the day of UTC.
+                shift = 0 if offset is None or 0 <= nanos < DAY else _WIDEST_OFFSET if nanos < 0 else -_WIDEST_OFFSET
+                time = feel.Time(nanos + shift, shift // SECOND or offset)
+                return time if time.key == key else None
+            case "days and time duration":
+                return feel.DaysDuration(key)
+        return feel.YearsDuration(key)
+    except Error:
+        return None
+
+
+def position(value: Value) -> Decimal | None:
+    """Where a number or a temporal value lies, in steps that matter to people: cents, days, seconds or months."""
+    if isinstance(value, Temporal):
+        return CONTEXT.divide(value.key, _step(value))
+    return CONTEXT.multiply(value, 100) if type(value) is Decimal else None
+
+
+def at_position(steps: int, like: Value) -> Value:
+    """The value of the same family at that position, or None if there is none."""
+    if isinstance(like, Temporal):
+        return _moment(steps * _step(like), like.family)
+    return CONTEXT.divide(steps, 100)
+
+
+def _step(value: Temporal) -> int:
+    return 1000 if isinstance(value, Clocked) else SECOND if isinstance(value, feel.DaysDuration) else 1

@@ -1,0 +1,152 @@
+"""Rules that never win, and cells that never match."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, islice
+
+from dmn import feel
+from dmn.analysis.axes import Box, bits, is_exact, meet
+from dmn.analysis.local import LocalTable
+from dmn.analysis.proofs import AllOf, Claim, Fires, Matches
+from dmn.analysis.report import Report
+from dmn.analysis.results import Example
+from dmn.analysis.search import Found
+from dmn.analysis.terms import Term
+from dmn.analysis.words import listed, say_rules
+from dmn.errors import Error
+from dmn.feel import syntax
+from dmn.tables.sets import value_set
+
+_WAYS = 8
+
+
+def find_unreachable(local: LocalTable, report: Report) -> None:
+    positions = {row: position for position, row in enumerate(local.rules.rows)}
+    for row in range(len(local.table.rules)):
+        local.clock.check()
+        position = positions.get(row)
+        if position is None or (box := local.boxes[position]) is None:
+            _never_matches(local, report, row)
+            continue
+        rivals = local.grid.touching(box) & ((1 << position) - 1) if local.order else 0
+        ways = (way for piece in _own_pieces(local, box, rivals) for way in local.traced(piece))
+        first = next(ways, None)
+        by_rank = local.table.hit_policy == "PRIORITY" and not local.order
+        if first is not None and is_exact(first) and not by_rank:
+            continue
+        ahead = [local.rules.rows[one] for one in bits(rivals)]
+        check, claim = partial(_wins, local, row, ahead), partial(_claim, local, row, ahead)
+        found = Found() if first is None else local.search.find(chain([first], ways), check, claim)
+        if found.doubt:
+            report.doubt("{rules} can ever win", found.doubt, [row])
+        elif found.example is None:
+            _never_wins(local, report, row, box, ahead)
+
+
+def _own_pieces(local: LocalTable, box: Box, rivals: int) -> Iterator[Box]:
+    """Where a rule matches and no rival does. Most rules show that at a corner, which is much quicker to see."""
+    if not rivals:
+        yield box
+        return
+    lowest = {axis: mask & -mask for axis, mask in box.items()}
+    highest = {axis: 1 << mask.bit_length() - 1 for axis, mask in box.items()}
+    if all(axis.exact for axis in box):
+        yield from (corner for corner in (lowest, highest) if not local.grid.touching(corner) & rivals)
+    yield from local.grid.uncovered(box, rivals, local.clock)
+
+
+def _wins(local: LocalTable, row: int, ahead: list[int], example: Example) -> bool:
+    matching = local.matching(example) or []
+    if row not in matching or local.table.hit_policy != "PRIORITY" or local.order:
+        return row in matching and set(ahead).isdisjoint(matching)
+    outcome = local.walker.model.evaluate(local.signature.read(example), local.unit.id)
+    return any((rule.decision, rule.id) == (local.unit.id, local.table.rules[row].id) for rule in outcome.rules)
+
+
+def _claim(local: LocalTable, row: int, ahead: list[int]) -> Claim:
+    id, rules = local.unit.id, local.table.rules
+    if local.table.hit_policy == "PRIORITY" and not local.order:
+        return Fires(id, rules[row].id)
+    return AllOf([Matches(id, rules[row].id), *(~Matches(id, rules[other].id) for other in ahead)])
+
+
+def matched_by(local: LocalTable, row: int, box: Box) -> Found:
+    """Facts for which a rule matches."""
+    claim = partial(Matches, local.unit.id, local.table.rules[row].id)
+    return local.search.find(local.traced(box), lambda example: row in (local.matching(example) or ()), claim)
+
+
+def _never_wins(local: LocalTable, report: Report, row: int, box: Box, ahead: list[int]) -> None:
+    example = matched_by(local, row, box).example
+    if example is None:
+        message = f"{say_rules([row])} can never win: no valid facts lead to it."
+        report.add("unreachable", message, [row], example=_nearest(local, row))
+        return
+    reason = "comes first" if local.table.hit_policy == "FIRST" else "has priority"
+    covering = (other for other in ahead if _covers(local, other, box))
+    winners = sorted(list(islice(covering, 1)) or ahead)
+    who = say_rules(winners) if len(winners) == 1 else f"one of {say_rules(winners)}" if winners else "another rule"
+    message = f"{say_rules([row])} can never win: wherever it matches, {who} matches too and {reason}."
+    report.add("unreachable", message, [row], winners, example=example)
+
+
+def _covers(local: LocalTable, row: int, box: Box) -> bool:
+    matches = [matches[row] or {} for matches in local.rules.matches]
+    return all(not box[axis] & ~mask for match in matches for axis, mask in match.items())
+
+
+def _never_matches(local: LocalTable, report: Report, row: int) -> None:
+    columns, example = local.compiled.inputs, _nearest(local, row)
+    for column, matches in zip(columns, local.rules.matches, strict=True):
+        if (match := matches[row]) is None or meet(local.domain, match) is None:
+            cause = f"no valid value of {column.title} matches `{column.cells[row].text.strip()}`"
+            report.add(
+                "unreachable", f"{say_rules([row])} can never win: {cause}.", [row], column=column.id, example=example
+            )
+            return
+    empty = {
+        axis for axis, mask in local.rules.boxes[local.rules.rows.index(row)].items() if not mask & local.domain[axis]
+    }
+    titles = [
+        one.title for one, matches in zip(columns, local.rules.matches, strict=True) if empty & set(matches[row] or ())
+    ]
+    message = f"{say_rules([row])} can never win: its cells for {listed(titles)} rule each other out."
+    report.add("unreachable", message, [row], example=example)
+
+
+def _nearest(local: LocalTable, row: int) -> Example | None:
+    """Valid facts that fit as many of a rule's cells as they can."""
+    box = {axis: mask for axis, mask in local.domain.items() if axis.exact and mask}
+    for matches in local.rules.matches:
+        box = meet(box, matches[row] or {}) or box
+    return local.search.sample(box, lambda example: local.signature.read(example) is not None)
+
+
+def find_dead_values(local: LocalTable, report: Report) -> None:
+    """Items of a list such as `"gold", "sliver"` that match nothing, in a rule that can match."""
+    alive = [row for row, box in zip(local.rules.rows, local.boxes, strict=True) if box is not None]
+    for position, column in enumerate(local.compiled.inputs):
+        dead: dict[str, list[str]] = {}
+        for row in sorted(alive):
+            text = column.cells[row].text
+            if text not in dead:
+                local.clock.check()
+                dead[text] = _dead_items(local, position, text) if "," in text and not column.cells[row].test else []
+            if items := dead[text]:
+                message = f"In {say_rules([row])}, no valid value of {column.title} matches {listed(items)}."
+                report.add("dead_value", message, [row], column=column.id, example=_nearest(local, row))
+
+
+def _dead_items(local: LocalTable, position: int, text: str) -> list[str]:
+    column, term = local.compiled.inputs[position], local.values[position]
+    try:
+        tests = feel.parse_tests(text, column.site.names)
+    except Error:
+        return []
+    if tests.negated or type(term) is not Term:
+        return []
+    axis = local.search.space.axis(term, column.family)
+    sets = [(item, value_set(syntax.Tests((item,), False, item.span))) for item in tests.items]
+    masks = [(item, axis.mask(values)) for item, values in sets if values]
+    possible = local.domain.get(axis, axis.full)
+    return [f"`{text[slice(*item.span)]}`" for item, mask in masks if mask is not None and not mask & possible]

@@ -1,0 +1,117 @@
+"""What two versions of a model have in common: the facts that both accept, and the rules that did not change."""
+
+from collections import Counter
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from msgspec.structs import replace
+
+from dmn import document as doc
+from dmn.analysis.axes import Box
+from dmn.analysis.clock import Clock, OutOfReach
+from dmn.analysis.grid import Grid
+from dmn.analysis.space import Space
+from dmn.engine.types import ModelType, base_name, constraints
+from dmn.engine.units import Unit
+from dmn.facts.scalars import expectation
+from dmn.facts.signature import FactSpec
+from dmn.feel import ANY, ContextType, Type
+from dmn.feel.values import identity
+from dmn.model import Model
+from dmn.tables.table import CompiledTable
+
+_DEEPEST = 8
+
+
+def common_facts(old: Model, new: Model) -> list[FactSpec]:
+    """The facts of either version. One that both have takes the values that both accept."""
+    facts = {fact.name: fact for fact in new.signature().facts}
+    for before in old.signature().facts:
+        after = facts.setdefault(before.name, before)
+        # Where the defaults differ, leaving the fact out is a case of its own.
+        default = after.default if identity(after.default) == identity(before.default) else None
+        kind = _common_type(before.feel_type, after.feel_type, before.name, _DEEPEST)
+        facts[before.name] = replace(after, feel_type=kind, required=before.required or after.required, default=default)
+    return list(facts.values())
+
+
+def _common_type(one: Type, other: Type, name: str, depth: int) -> Type:
+    if isinstance(one.structure, ContextType) and isinstance(other.structure, ContextType) and depth:
+        own, others = one.structure.fields, other.structure.fields
+        fields = {key: _common_type(own[key], others[key], f"{name}.{key}", depth - 1) for key in own if key in others}
+        return ContextType({**own, **others, **fields})
+    if base_name(one) == "integer" or other.structure is ANY:
+        one, other = other, one
+    if one.structure is not ANY and one.structure.classes != other.structure.classes:
+        raise OutOfReach(f"no value of `{name}` suits both versions, since its type has changed")
+    for allowed in constraints(one):
+        other = ModelType(other.name, other, allowed)
+    return other
+
+
+def fact_notes(old: Model, new: Model) -> Iterator[str]:
+    """Changes to what callers may send."""
+    before, after = ({fact.key: fact for fact in model.signature().facts} for model in (old, new))
+    yield from (f"The fact `{key}` is gone, so calls that send it are refused." for key in before if key not in after)
+    for key, fact in after.items():
+        if key not in before:
+            yield f"The fact `{key}` is new" + (", and calls without it are refused." if fact.required else ".")
+            continue
+        if fact.required != before[key].required:
+            yield f"The fact `{key}` is now {'required' if fact.required else 'optional'}."
+        if (was := expectation(before[key].feel_type)) != (now := expectation(fact.feel_type)):
+            yield f"The fact `{key}` was {was}, and is now {now}. Only values that both versions accept are compared."
+
+
+def suspect_regions(old: Model, new: Model, space: Space, clock: Clock) -> Iterator[Box]:
+    """Boxes that lie apart and hold every change. If only rules have changed, they are where those rules match."""
+    if _frame(old.definitions) != _frame(new.definitions):
+        yield {}
+        return
+    boxes = []
+    for before, after in zip(old.units, new.units, strict=True):
+        if before.id in old.tables and after.id in new.tables:
+            tables = old.tables[before.id], new.tables[after.id]
+            for unit, table, rows in zip(
+                (before, after), tables, _changed(*(one.table for one in tables)), strict=True
+            ):
+                boxes += [_box(unit, table, row, space) for row in rows]
+    grid = Grid(boxes, clock)
+    yield from (piece for piece, covering in grid.pieces({}, grid.everyone, "any", clock) if covering)
+
+
+def _frame(model: doc.Definitions) -> object:
+    """All that decides outcomes, apart from the rules of the decisions' own tables."""
+
+    def bare(decision: doc.Decision) -> doc.Decision:
+        logic = decision.logic
+        return replace(
+            decision, description="", logic=replace(logic, rules=[]) if isinstance(logic, doc.Table) else logic
+        )
+
+    rest = replace(model, id="", name="", description="", decisions=[], guarantees=[], cases=[], kept={})
+    # A service may run a table on other values than the facts of the call.
+    return rest, model.decisions if model.services else list(map(bare, model.decisions))
+
+
+def _changed(old: doc.Table, new: doc.Table) -> tuple[list[int], list[int]]:
+    before, after = ([(*rule.when, *rule.then) for rule in table.rules] for table in (old, new))
+    if old.hit_policy in ("UNIQUE", "ANY"):
+        counts = Counter(before), Counter(after)
+        kept = [
+            {row for row, rule in enumerate(rules) if counts[0][rule] == counts[1][rule]} for rules in (before, after)
+        ]
+    else:
+        blocks = SequenceMatcher(None, before, after).get_matching_blocks()
+        kept = [{block[side] + step for block in blocks for step in range(block.size)} for side in (0, 1)]
+    return sorted(set(range(len(before))) - kept[0]), sorted(set(range(len(after))) - kept[1])
+
+
+def _box(unit: Unit, table: CompiledTable, row: int, space: Space) -> Box:
+    """A box around a rule, from its constant cells on facts."""
+    box: Box = {}
+    for column in table.inputs:
+        term = space.term_of(unit, column.path)
+        if term and (mask := (axis := space.axis(term)).mask(column.cells[row].values)) is not None:
+            box[axis] = mask & box.get(axis, mask)
+    return box

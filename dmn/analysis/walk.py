@@ -1,0 +1,249 @@
+"""Runs a model for a whole box of facts at once: the box falls into pieces, each with one outcome."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from hashlib import sha256
+from typing import NamedTuple
+
+import msgspec
+
+from dmn import document as doc
+from dmn import feel
+from dmn.analysis.axes import Box, bits
+from dmn.analysis.cells import Rules
+from dmn.analysis.formulas import Calculator, Pieces
+from dmn.analysis.grid import Grid, Mode
+from dmn.analysis.terms import FAILED, Formula, Term, Variables, combined, is_constant, key_of, operand, written
+from dmn.engine.linker import Binding
+from dmn.engine.types import narrowed
+from dmn.engine.units import Unit
+from dmn.errors import Error
+from dmn.feel import Scope, Value
+from dmn.tables.policies import aggregates, gives_list, policy
+from dmn.tables.table import CompiledTable
+
+# The values of facts and decisions, by the keys of their units.
+type Known = dict[str, Value]
+type Step = Callable[[Box, Known], Iterable[tuple[Box, Known]]]
+# The approvals that an outcome waits for, in each queue.
+type Demand = frozenset[tuple[str, int]]
+
+_KEPT_GRIDS = 2_000
+
+
+class Leaf(NamedTuple):
+    """`holds` are the positions of those that fire."""
+
+    box: Box
+    result: Value
+    holds: tuple[int, ...]
+    demand: Demand
+
+    @property
+    def outcome(self) -> Hashable:
+        return None if self.result is FAILED else (key_of(self.result), self.demand)
+
+
+def demand_of(holds: Iterable[tuple[str, int]]) -> Demand:
+    return frozenset(dict(sorted(holds)).items())
+
+
+def follow(steps: Sequence[Step], box: Box, known: Known) -> Iterator[tuple[Box, Known]]:
+    """Every way through some steps, each of which may cut the box, add to what is known, or give nothing."""
+    path = [iter([(box, known)])]
+    while path:
+        if (reached := next(path[-1], None)) is None:
+            path.pop()
+        elif len(path) > len(steps):
+            yield reached
+        else:
+            path.append(iter(steps[len(path) - 1](*reached)))
+
+
+def precedence(table: CompiledTable) -> list[int] | None:
+    """The rules in the order in which one wins over another, if that order is fixed."""
+    rows = list(range(len(table.table.rules)))
+    if table.table.hit_policy == "FIRST":
+        return rows
+    ranked = [(column.order, column.cells) for column in table.outputs if column.order]
+    if table.table.hit_policy != "PRIORITY" or any(
+        cell.run and not cell.refusal for _, cells in ranked for cell in cells
+    ):
+        return None
+    return sorted(rows, key=lambda row: [order.rank(cells[row].value) for order, cells in ranked])
+
+
+class Walker:
+    def __init__(self, calculator: Calculator) -> None:
+        self.calculator, self.model, self.clock = calculator, calculator.model, calculator.clock
+        self.formula = cache(Formula.of)
+        self._grids: dict[Hashable, tuple[Rules, Grid, Mode]] = {}
+
+    def leaves(self, box: Box, facts: Known) -> Iterator[Leaf]:
+        """The outcomes of the entry decision, holds included."""
+        plan, holds = self.model.plan(), self.model.definitions.holds
+        for piece, known in follow([partial(self.step, unit) for unit in plan.order], box, facts):
+            if any(value is FAILED for value in known.values()):
+                yield Leaf(piece, FAILED, (), frozenset())
+                continue
+            outputs = list(plan.target.links) if isinstance(plan.target.source, doc.Service) else [plan.target]
+            results = {unit.source.name: known[unit.key] for unit in outputs}
+            result = known[outputs[0].key] if len(outputs) == 1 else results
+            conditions = [partial(self._hold, hold, str(index)) for index, hold in enumerate(holds)]
+            for part, verdicts in follow([partial(one, {**facts, "result": result}) for one in conditions], piece, {}):
+                fired = tuple(map(int, verdicts))
+                yield Leaf(part, result, fired, demand_of((holds[at].queue, holds[at].approvals) for at in fired))
+
+    def _hold(self, hold: doc.Hold, name: str, variables: Variables, box: Box, fired: Known) -> list[tuple[Box, Known]]:
+        truths = self.calculator.truths(self.formula(hold.when, self.model.hold_names), variables, box)
+        return [(piece, fired if truth is False else {**fired, name: True}) for piece, truth in truths]
+
+    def step(self, unit: Unit, box: Box, known: Known) -> Iterator[tuple[Box, Known]]:
+        """Runs one decision. After an error, no further one runs."""
+        if any(value is FAILED for value in known.values()):
+            yield box, known
+            return
+        for piece, value in self._decide(unit, self.variables(unit, known), box):
+            for part, typed in self.calculator.conformed(value, unit.type, piece):
+                yield part, {**known, unit.key: typed}
+
+    def variables(self, unit: Unit, known: Known) -> Known:
+        """What the names in a decision's logic stand for, as far as they are known."""
+        found = {}
+        for name, (other, output) in unit.bindings.items():
+            if other.is_function:
+                found[name] = self.model.functions.variables[other.key]
+            elif other.key in known:
+                value = known[other.key]
+                pick = Binding(name, other, output).pick
+                found[name] = value.field(output) if type(value) is Term and output else pick(value)
+        return found
+
+    def _decide(self, unit: Unit, variables: Known, box: Box) -> Pieces:
+        logic = getattr(unit.source, "logic", None)
+        if table := self.model.tables.get(unit.id):
+            reads = [partial(self._read, unit, table, position, variables) for position in range(len(table.inputs))]
+            for piece, values in follow(reads, box, {}):
+                if any(value is FAILED for value in values.values()):
+                    yield piece, FAILED
+                else:
+                    yield from self._table(unit, table, list(values.values()), variables, piece)
+        elif isinstance(logic, doc.LiteralExpression):
+            yield from self.calculator.pieces(self.formula(logic.text, unit.names), variables, box)
+        else:
+            yield box, self._boxed(unit, variables)
+
+    def _boxed(self, unit: Unit, variables: Known) -> Value:
+        """Other kinds of logic are run if they read only constants, and else not looked into."""
+        calculator = self.calculator
+        if unit.decide and not calculator.ticks and not calculator.varies(list(variables), variables):
+            by_key = {other.key: variables.get(name) for name, (other, part) in unit.bindings.items() if not part}
+            if len(by_key) == len(variables):
+                try:
+                    return unit.decide(calculator.scope(by_key), [])
+                except Error:
+                    return FAILED
+        logic = sha256(msgspec.json.encode(getattr(unit.source, "logic", None))).hexdigest()
+        key = f"{logic} {calculator.library} {written(variables, keys=True)}"
+        return calculator.noted(combined(unit.source.name, key, variables, closed=False))
+
+    def _read(
+        self, unit: Unit, table: CompiledTable, position: int, variables: Known, box: Box, values: Known
+    ) -> Iterator[tuple[Box, Known]]:
+        column, source = table.inputs[position], table.table.inputs[position]
+        kind = narrowed(column.type, source.allowed, column.site) if column.checked else feel.ANY
+        for piece, value in self.calculator.pieces(self.formula(source.expression, unit.names), variables, box):
+            for part, checked in self.calculator.conformed(value, kind, piece) if column.checked else [(piece, value)]:
+                yield part, {**values, str(position): checked}
+
+    def _table(self, unit: Unit, table: CompiledTable, values: list[Value], variables: Known, box: Box) -> Pieces:
+        rules, grid, mode = self._grid(unit, table, values, variables)
+        for piece, covering in grid.pieces(box, grid.everyone, mode, self.clock):
+            rows = [rules.rows[position] for position in bits(covering)]
+            if rules.failing.intersection(rows) or (len(rows) > 1 and mode == "two"):
+                yield piece, FAILED
+                continue
+            outputs = range(len(table.outputs))
+            sources: list[int | None] = [*rows] if rows or not table.has_default else [None]
+            cells = [(row, position) for row in sources for position in outputs]
+            steps = [partial(self._conclude, unit, table, row, position, variables) for row, position in cells]
+            for part, results in follow(steps, piece, {}):
+                yield from self._settle(table, rows, list(results.values()), part)
+
+    def _grid(
+        self, unit: Unit, table: CompiledTable, values: list[Value], variables: Known
+    ) -> tuple[Rules, Grid, Mode]:
+        key = unit, key_of(values), key_of(variables)
+        if key not in self._grids:
+            if len(self._grids) > _KEPT_GRIDS:
+                self._grids.clear()
+            # Under PRIORITY the losing rules' results are computed too, and may fail.
+            computes = table.table.hit_policy == "PRIORITY" and any(c.run for one in table.outputs for c in one.cells)
+            order = None if computes else precedence(table)
+            rules = Rules(table, values, variables, self.calculator, order or range(len(table.table.rules)))
+            mode: Mode = "first" if order else "two" if table.table.hit_policy == "UNIQUE" else "all"
+            self._grids[key] = rules, Grid(rules.boxes, self.clock), mode
+        return self._grids[key]
+
+    def _conclude(
+        self, unit: Unit, table: CompiledTable, row: int | None, at: int, variables: Known, box: Box, results: Known
+    ) -> Iterator[tuple[Box, Known]]:
+        """One result cell of a rule or, for no rule, the column's default."""
+        column, name = table.outputs[at], str(len(results))
+        if row is not None and column.cells[row].run is None:
+            yield box, {**results, name: column.cells[row].value}
+            return
+        text = table.table.outputs[at].default if row is None else table.table.rules[row].then[at]
+        for piece, value in self.calculator.pieces(self.formula(text, unit.names), variables, box):
+            for part, typed in self.calculator.conformed(value, column.type, piece):
+                yield part, {**results, name: typed}
+
+    def _settle(self, table: CompiledTable, rows: list[int], cells: list[Value], box: Box) -> Pieces:
+        source, names = table.table, [column.name for column in table.outputs]
+        if any(cell is FAILED for cell in cells):
+            yield box, FAILED
+            return
+        chunks = [cells[start : start + len(names)] for start in range(0, len(cells), len(names))]
+        hits = [dict(zip(names, chunk, strict=True)) if len(names) > 1 else chunk[0] for chunk in chunks]
+        if not rows:
+            nothing = feel.to_feel(0) if aggregates(source) and source.aggregation == "COUNT" else None
+            yield box, (hits if gives_list(source) else hits[0] if hits else nothing)
+        elif len(rows) == 1 and not aggregates(source):
+            yield box, (hits if gives_list(source) else hits[0])
+        elif is_constant(hits) or source.aggregation == "COUNT" or _order_is_known(table, chunks):
+            by_row = dict(zip(rows, hits, strict=True))
+            try:
+                settle = policy(source, table.outputs, lambda row, _: by_row[row], table.outputs[0].site)
+                yield box, settle(rows, Scope({}))[0]
+            except Error:
+                yield box, FAILED
+        else:
+            yield box, self._merged(source, rows, hits)
+
+    def _merged(self, table: doc.Table, rows: list[int], hits: list[Value]) -> Value:
+        """What a hit policy makes of results that are not all constant."""
+        if table.hit_policy == "ANY" and len(set(map(key_of, hits))) == 1:
+            return hits[0]
+        if not aggregates(table):
+            key = f"{table.hit_policy} {[one.allowed for one in table.outputs]} {written(hits, keys=True)}"
+            return self.calculator.noted(
+                combined(f"the {table.hit_policy} of {written(hits)}", key, hits, closed=False)
+            )
+        hits = [hit for row, hit in zip(rows, hits, strict=True) if table.rules[row].then[0].strip() not in ("", "-")]
+        texts, keys = [operand(hit) for hit in hits], sorted(operand(hit, keys=True) for hit in hits)
+        text = (
+            " + ".join(texts)
+            if table.aggregation == "SUM"
+            else f"{str(table.aggregation).lower()}([{', '.join(texts)}])"
+        )
+        return self.calculator.noted(combined(text, f"{table.aggregation} {keys}", hits))
+
+
+def _order_is_known(table: CompiledTable, rows: list[list[Value]]) -> bool:
+    """Whether the policy only picks or sorts the results, by cells that are constant."""
+    if table.table.hit_policy == "ANY" or aggregates(table.table):
+        return False
+    ranked = [at for at, column in enumerate(table.outputs) if column.order]
+    return table.table.hit_policy in ("COLLECT", "RULE ORDER") or all(
+        is_constant(row[at]) for row in rows for at in ranked
+    )

@@ -1,0 +1,55 @@
+"""Check a file's rules for all valid facts: gaps, overlaps, rules that never win, holds and guarantees."""
+
+from argparse import ArgumentParser, Namespace
+
+import dmn
+from dmn import jsontext
+from dmn.analysis import Finding, analyze
+from dmn.analysis.proofs import prove_guarantees
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("file")
+    parser.add_argument("--json", action="store_true", help="print the findings as one JSON object")
+    parser.add_argument("--seconds", type=float, default=60, help="the time to spend at most; by default 60")
+
+
+def run(arguments: Namespace) -> int:
+    model = dmn.load(arguments.file)
+    findings = analyze(model, seconds=arguments.seconds)
+    explained = {(rule, one.column) for one in findings if one.kind == "output" for rule in one.rules}
+    problems = [one for one in model.problems if (one.place.rule, one.place.column) not in explained]
+    verdicts = prove_guarantees(model, seconds=arguments.seconds) if model.definitions.guarantees else []
+    broken = [
+        Finding(kind="guarantee", severity="error", message=one.message, rules=one.rules, example=one.example)
+        for one in verdicts
+        if one.status != "proved"
+    ]
+    findings = sorted([*map(_as_finding, problems), *broken, *findings], key=lambda one: one.severity != "error")
+    if arguments.json:
+        print(jsontext.write({"findings": findings, "guarantees": verdicts}).decode())
+    else:
+        for finding in findings:
+            print(f"{finding.severity}: {finding.message}")
+            if finding.example is not None:
+                print(f"  example: {jsontext.write(finding.example).decode()}")
+        print(*(one.message for one in verdicts if one.status == "proved"), _summary(findings), sep="\n")
+    return int(any(finding.severity == "error" for finding in findings))
+
+
+def _as_finding(problem: dmn.Problem) -> Finding:
+    place = problem.place
+    return Finding(
+        kind="problem",
+        severity=problem.severity,
+        message=str(problem),
+        decision=place.decision,
+        rules=[place.rule] if place.rule else [],
+        column=place.column,
+        hold=place.hold,
+    )
+
+
+def _summary(findings: list[Finding]) -> str:
+    errors = sum(finding.severity == "error" for finding in findings)
+    return f"Findings: {len(findings):,}. Errors among them: {errors:,}." if findings else "No findings."

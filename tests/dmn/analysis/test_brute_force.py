@@ -1,0 +1,147 @@
+"""Findings, `diff`, `missing` and `why_not` agree with trying every case: nothing is missed, and nothing made up."""
+
+import itertools
+import os
+
+import pytest
+
+import dmn
+from dmn.analysis import analyze, diff, impact, missing, why_not
+from dmn.analysis.proofs import Prover
+from dmn.document import Rule
+from tests.dmn.analysis.small import Small, matching, outcome, sound
+
+MODELS = int(os.environ.get("RULEWRIGHT_TEST_MODELS", "150"))
+
+
+@pytest.fixture(autouse=True)
+def without_the_prover(monkeypatch):
+    monkeypatch.setattr(Prover, "find", lambda *_, **__: pytest.fail("A plain table must not need the prover."))
+
+
+def expected(model, decision, cases):
+    """Whether there is a gap, the pairs that clash, and the rules that never win."""
+    table = model.tables[decision].table
+    results = {rule.id: rule.then[0] for rule in table.rules}
+    matches = [ids for raw in cases if (ids := matching(model, decision, raw)) is not None]
+    pairs = {pair for ids in matches for pair in itertools.combinations(ids, 2)}
+    if table.hit_policy != "UNIQUE":
+        pairs = {(one, other) for one, other in pairs if table.hit_policy == "ANY" and results[one] != results[other]}
+    if table.hit_policy == "PRIORITY":
+        matches = [sorted(ids, key=lambda id: "312".index(results[id])) for ids in matches]
+    winners = {id for ids in matches for id in (ids[:1] if table.hit_policy in ("FIRST", "PRIORITY") else ids)}
+    return [] in matches and not table.outputs[0].default.strip(), pairs, results.keys() - winners
+
+
+def test_findings():
+    for seed in range(MODELS):
+        small = Small(seed)
+        model, cases = sound(small.definitions), small.all_facts()
+        findings = analyze(model)
+        assert [one.message for one in findings if one.kind == "not_proved"] == [], seed
+        for decision in model.tables:
+            own = [one for one in findings if one.decision == decision]
+            gap, pairs, losers = expected(model, decision, cases)
+            assert any(one.kind == "gap" for one in own) == gap, seed
+            assert {tuple(one.rules) for one in own if one.kind == "overlap"} == pairs, seed
+            assert {id for one in own if one.kind == "unreachable" for id in one.rules} == losers, seed
+            for finding in own:
+                assert finding.example.keys() == small.domain.keys(), seed
+                ids = matching(model, decision, finding.example)
+                assert finding.kind != "gap" or ids == [], seed
+                assert finding.kind != "overlap" or set(finding.rules) <= set(ids), seed
+        runs = [(facts, model.evaluate(facts)) for facts in map(model.signature().read, cases)]
+        fired = {hold.index for facts, run in runs if not run.errors for hold in model.holds(facts, run.result)}
+        idle = set(range(len(small.definitions.holds))) - fired
+        assert {one.hold for one in findings if one.kind == "idle_hold"} == idle, seed
+
+
+def test_the_missing_rules_fill_the_gaps_exactly():
+    for seed in range(MODELS):
+        small = Small(seed)
+        model, cases = sound(small.definitions), small.all_facts()
+        gaps = [one for one in analyze(model) if one.kind == "gap" and one.decision == "top"]
+        before = [matching(model, "top", raw) for raw in cases]
+        rules = small.definitions.decisions[-1].logic.rules
+        rules += [Rule(id=f"new{n}", when=gap.cells, then=["1"]) for n, gap in enumerate(gaps)]
+        mended = sound(small.definitions)
+        for raw, ids in zip(cases, before, strict=True):
+            after = matching(mended, "top", raw)
+            assert len(after) == 1 if gaps and ids == [] else after == ids, (seed, raw)
+
+
+def test_merging_as_advised_changes_no_outcome():
+    merged = 0
+    for seed in range(MODELS * 3):
+        small = Small(seed)
+        model = sound(small.definitions)
+        for finding in [one for one in analyze(model) if one.kind == "mergeable"][:1]:
+            before = [outcome(model, raw) for raw in small.all_facts()]
+            table = model.tables[finding.decision].table
+            first, *others = [rule for rule in table.rules if rule.id in finding.rules]
+            _, text, title = finding.message.split("`")
+            columns = [n for n, one in enumerate(table.inputs) if title == f" for {one.expression}."]
+            first.when = [text if n in columns else cell for n, cell in enumerate(first.when)]
+            table.rules = [rule for rule in table.rules if rule not in others]
+            model = sound(small.definitions)
+            assert [outcome(model, raw) for raw in small.all_facts()] == before, seed
+            merged += 1
+    assert merged
+
+
+def test_diff(monkeypatch):
+    regions = []
+    where = impact._Comparison._where
+    monkeypatch.setattr(impact._Comparison, "_where", lambda self, box: regions.append(box) or where(self, box))
+    for seed in range(MODELS):
+        small = Small(seed)
+        old, new = sound(small.definitions), sound(small.edited())
+        regions.clear()
+        found = diff(old, new)
+        assert found.complete, seed
+        assert len(regions) == len(found.changes)
+        for raw in small.all_facts():
+            facts = new.signature().read(raw)
+            inside = [all(axis.locate(facts[axis.term.text]) & mask for axis, mask in box.items()) for box in regions]
+            assert sum(inside) == (outcome(old, raw) != outcome(new, raw)), (seed, raw)
+        for change in found.changes:
+            assert outcome(old, change.example) != outcome(new, change.example), seed
+            results = [dmn.to_json(model.evaluate(change.example).result) for model in (old, new)]
+            assert [change.before, change.after] == results, seed
+
+
+def test_missing():
+    for seed in range(MODELS):
+        small = Small(seed)
+        model, cases = sound(small.definitions), small.all_facts()
+        outcomes = [outcome(model, raw) for raw in cases]
+        for _ in range(3):
+            given = {name: value for name, value in small.rng.choice(cases).items() if small.rng.random() < 0.4}
+            telling = set()
+            for name in small.domain.keys() - given.keys():
+                seen = {}
+                for raw, result in zip(cases, outcomes, strict=True):
+                    others = tuple(value for key, value in raw.items() if key != name)
+                    if given.items() <= raw.items() and seen.setdefault(others, result) != result:
+                        telling.add(name)
+            assert sorted(missing(model, given)) == sorted(telling), (seed, given)
+
+
+def test_why_not():
+    for seed in range(MODELS):
+        small = Small(seed)
+        model, cases = sound(small.definitions), small.all_facts()
+        actual = small.rng.choice(cases)
+        read = model.signature().read
+        fewest = {}
+        for raw in cases:
+            count = sum(value != read(actual)[name] for name, value in read(raw).items())
+            fewest[outcome(model, raw)] = min(count, fewest.get(outcome(model, raw), count))
+        fewest.pop("error", None)
+        fewest.pop(outcome(model, actual), None)
+        found = why_not(model, actual)
+        assert bool(found) == bool(fewest), seed
+        assert all(len(one.changes) == fewest[outcome(model, one.example)] for one in found), seed
+        if len(found) < 8:
+            nearest = {result for result, count in fewest.items() if count == min(fewest.values())}
+            assert nearest <= {outcome(model, one.example) for one in found}, seed
