@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from access.models import Account
 from access.roles import Role
+from approvals.outbox import models as outbox  # noqa: F401 (Django finds an app's models through this module)
 from audit.fields import ExactJSONField, new_id
 
 

@@ -2,6 +2,7 @@ from celery import shared_task
 
 from approvals.actions import timing
 from approvals.models import Approval, Need
+from approvals.outbox import sending
 
 
 @shared_task
@@ -10,6 +11,21 @@ def advance_due() -> None:
         timing.advance(id)
 
 
+@shared_task
+def deliver(lane: int | None, head: str) -> None:
+    """`head` names what is first in line, by which the sweep tells new work from a repeat."""
+    sending.start(lane)
+
+
+@shared_task
+def prune_deliveries() -> None:
+    sending.prune()
+
+
 def sweep() -> None:
+    for lane, head in sending.due_lanes().items():
+        deliver.delay(lane, head)
+    if sending.has_old():
+        prune_deliveries.delay()
     if Approval.objects.overdue().exists() or Need.objects.due().exists():
         advance_due.delay()

@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from approvals.views import detail, inbox
 
@@ -8,4 +8,5 @@ urlpatterns = [
     path("approvals/several/", inbox.vote_on_several, name="vote-on-several"),
     path("approvals/<uuid:id>/", detail.detail, name="approval"),
     path("approvals/<uuid:id>/amend/", detail.amend, name="amend"),
+    path("notifications/", include("approvals.outbox.views")),
 ]

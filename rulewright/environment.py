@@ -1,12 +1,14 @@
 """Reading the settings that an operator can change. Each bad one stops start-up with a line that names it."""
 
+import ipaddress
 import os
 import secrets
 import tempfile
 from contextlib import suppress
+from email.utils import parseaddr
 from pathlib import Path
 from typing import Any
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, unquote, urlsplit
 
 import environ
 import platformdirs
@@ -94,3 +96,36 @@ def rate_limit() -> int | None:
     if not text.isdecimal() or int(text) == 0:
         raise ImproperlyConfigured(f"RULEWRIGHT_RATE_LIMIT must be `off` or a number of calls a second, not `{text}`.")
     return int(text)
+
+
+def mail() -> tuple[dict[str, Any], str]:
+    """Django's `MAILERS`, which is empty where mail is not set up, and the sender."""
+    example = "smtp+tls://USER:PASSWORD@HOST:587?from=rules@example.com (or smtp+ssl, or smtp)"
+    if not (parts := _address("RULEWRIGHT_MAIL_URL", ("smtp", "smtp+tls", "smtp+ssl"), example)):
+        return {}, ""
+    key, _, sender = unquote(parts.query).partition("=")
+    name, _, domain = parseaddr(sender)[1].partition("@")
+    if not (parts.hostname and key == "from" and name and domain and sender.isprintable()) or "=" in domain:
+        raise ImproperlyConfigured(f"RULEWRIGHT_MAIL_URL must look like {example}.")
+    options = {
+        "host": parts.hostname,
+        "port": parts.port,
+        "username": unquote(parts.username or ""),
+        "password": unquote(parts.password or ""),
+        # A password never travels in the clear.
+        "use_tls": parts.scheme == "smtp+tls" or (parts.scheme == "smtp" and bool(parts.password)),
+        "use_ssl": parts.scheme == "smtp+ssl",
+        "timeout": 10,
+    }
+    return {"default": {"BACKEND": "django.core.mail.backends.smtp.EmailBackend", "OPTIONS": options}}, sender
+
+
+def webhook_networks() -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:
+    """The networks that webhooks may reach though they are not public."""
+    words = os.environ.get("RULEWRIGHT_WEBHOOK_NETWORKS", "").replace(",", " ").split()
+    try:
+        return [ipaddress.ip_network(word) for word in words]
+    except ValueError as error:
+        raise ImproperlyConfigured(
+            f"RULEWRIGHT_WEBHOOK_NETWORKS must look like 10.1.0.0/16,127.0.0.1: {error}."
+        ) from None

@@ -15,6 +15,10 @@ DATA_DIR = environment.data_folder()
 SECRET_KEY = environment.secret_key(DATA_DIR)
 DATABASES = {"default": environment.database(DATA_DIR)}
 RATE_LIMIT = environment.rate_limit()
+WEBHOOK_NETWORKS = environment.webhook_networks()
+MAILERS, DEFAULT_FROM_EMAIL = environment.mail()
+# Having no mailer is a choice, not a fault.
+SILENCED_SYSTEM_CHECKS = ["mail.W001"]
 
 _site = environment.site()
 SITE_URL = _site.geturl()

@@ -18,6 +18,7 @@ SECTIONS = [
     ("Calls", "records", RULE_READERS),
     ("Audit log", "audit", (Role.AUDITOR,)),
     ("Settings", "admin:index", (Role.ADMIN,)),
+    ("Notifications", "notifications", (Role.ADMIN,)),
     ("Tokens", "tokens", PEOPLE),
     ("API", "api-docs", PEOPLE),
 ]

@@ -4,6 +4,7 @@ from uuid import UUID
 
 from access.refusals import Conflict, NotFound
 from approvals.models import Approval, Status
+from approvals.outbox.events import announce_step
 from audit.actions import log
 
 _SETTLED = {
@@ -34,8 +35,9 @@ def settled(approval: Approval) -> Conflict:
 def note(
     approval: Approval, event: str, what: str, *, actor: object, before: object = None, after: object = None
 ) -> None:
-    """Log a step. The log can never be erased, so no fact, outcome or comment may go into it."""
+    """Log and announce a step. The log can never be erased, so no fact, outcome or comment may go into it."""
     log(f"approval.{event}", approval.subject, f"{what}: {approval}", actor=actor, before=before, after=after)
+    announce_step(approval, f"approval.{event}", after.get("queues", ()) if isinstance(after, dict) else ())
 
 
 def move(approval: Approval, status: Status, *, actor: object) -> None:

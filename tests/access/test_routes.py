@@ -73,6 +73,9 @@ PAGES = {
     "/rulesets/payments/versions/compare/": READ,
     "/rulesets/payments/versions/": READ,
     "/rulesets/payments/versions/1/file": READ,
+    "/notifications/": "admin",
+    "/notifications/new/": "admin",
+    "/notifications/mail/": "admin",
     "/admin/": "admin",
     "/admin/access/account/": "admin",
 }

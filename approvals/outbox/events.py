@@ -1,0 +1,54 @@
+"""Announcing an event, inside the transaction that makes it true. This only writes rows: it never sends or wakes."""
+
+from collections.abc import Collection, Mapping
+
+from django.conf import settings
+from django.db import connection
+
+from approvals.models import Approval
+from approvals.outbox.models import Delivery, Endpoint, Event, Notice
+
+_CALL_FOR_PEOPLE = (Event.REQUESTED, Event.AMENDED, Event.REMINDED, Event.ESCALATED)
+_EVENTS = frozenset(Event.values)
+
+
+def announce(event: str, title: str, path: str, **data: object) -> None:
+    """Tell the endpoints that subscribe to an `Event`. `path` is the page to link to, such as `/jobs/ID/`.
+
+    All of this leaves the building: give ids, names and a status, but never facts, references, comments or results.
+    """
+    _enqueue(_subscribers(event), event, title, path, data)
+
+
+def announce_step(approval: Approval, event: str, queues: Collection[str] = ()) -> None:
+    """The same for a step of an approval, which may also call for mail: to these queues, or else to all of its own."""
+    if event not in _EVENTS:
+        return
+    if settings.MAILERS and event in _CALL_FOR_PEOPLE:
+        Notice.objects.create(approval=approval.pk, event=event, queues=list(queues))
+    if not (endpoints := _subscribers(event)):
+        return
+    names = {name for pair in approval.needs.values_list("queue__name", "escalated_to__name") for name in pair if name}
+    data = {
+        "id": approval.pk,
+        "kind": approval.kind,
+        "status": str(approval.status),
+        "revision": approval.revision,
+        "requester": str(approval.requester),
+        "queues": sorted(names),
+        "expires_at": approval.expires_at,
+    }
+    concerned = [each for each in endpoints if not each.queues or names.intersection(each.queues)]
+    _enqueue(concerned, event, approval.title, approval.get_absolute_url(), data)
+
+
+def _subscribers(event: str) -> list[Endpoint]:
+    if not connection.in_atomic_block:
+        raise RuntimeError("An event must share a transaction with its change.")
+    event = Event(event)
+    return [each for each in Endpoint.objects.all() if each.is_active and (not each.events or event in each.events)]
+
+
+def _enqueue(endpoints: list[Endpoint], event: str, title: str, path: str, data: Mapping[str, object]) -> None:
+    data = {**data, "title": title, "url": f"{settings.SITE_URL}{path}"}
+    Delivery.objects.bulk_create(Delivery(endpoint=endpoint, event=event, data=data) for endpoint in endpoints)

@@ -1,0 +1,115 @@
+"""The administrator's pages: the endpoints, and a delivery log for each and for mail."""
+
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.db.models import Count, OuterRef, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from access.models import Account
+from access.pages import person, requires
+from access.paging import page
+from access.roles import Role
+from approvals.outbox import actions
+from approvals.outbox.forms import EndpointForm
+from approvals.outbox.models import Delivery, Endpoint
+
+
+def _endpoint(id: int | None) -> Endpoint | None:
+    return None if id is None else get_object_or_404(Endpoint, pk=id)
+
+
+def _show_secret(request: HttpRequest, endpoint: Endpoint) -> HttpResponse:
+    return render(request, "approvals/outbox/secret.html", {"endpoint": endpoint})
+
+
+@requires(Role.ADMIN)
+def index(request: HttpRequest) -> HttpResponse:
+    theirs = Delivery.objects.filter(endpoint=OuterRef("pk"))
+
+    def count(status: str) -> Subquery:
+        return Subquery(theirs.filter(status=status).values("endpoint").annotate(count=Count("*")).values("count"))
+
+    context = {
+        "endpoints": Endpoint.objects.annotate(
+            waiting=count(Delivery.Status.PENDING), failed=count(Delivery.Status.FAILED)
+        ),
+        "sender": settings.MAILERS and settings.DEFAULT_FROM_EMAIL,
+        "unreachable": [each for each in Account.objects.filter(email="") if each.may(Role.APPROVER)],
+    }
+    return render(request, "approvals/outbox/index.html", context)
+
+
+@never_cache
+@requires(Role.ADMIN)
+def edit(request: HttpRequest, id: int | None = None) -> HttpResponse:
+    form = EndpointForm(request.POST or None, instance=_endpoint(id))
+    if not form.is_valid():
+        return render(request, "approvals/outbox/edit.html", {"form": form, "endpoint": _endpoint(id)})
+    endpoint = actions.save_endpoint(form.instance, actor=person(request))
+    if id is None and endpoint.is_signed:
+        return _show_secret(request, endpoint)
+    messages.success(request, f"{endpoint} is saved.")
+    return redirect(endpoint)
+
+
+@requires(Role.ADMIN)
+def deliveries(request: HttpRequest, id: int | None = None) -> HttpResponse:
+    endpoint = _endpoint(id)
+    rows = Delivery.objects.filter(endpoint=endpoint).select_related("person")
+    if (status := request.GET.get("status", "")) in Delivery.Status.values:
+        rows = rows.filter(status=status)
+    shown = page(rows, request.GET.get("after"))
+    busy = any(each.lease or not each.attempts for each in shown.items)
+    context = {"endpoint": endpoint, "page": shown, "statuses": Delivery.Status.choices, "busy": busy}
+    return render(request, "approvals/outbox/log.html", context)
+
+
+@require_POST
+@requires(Role.ADMIN)
+def send_test(request: HttpRequest, id: int | None = None) -> HttpResponse:
+    delivery = actions.send_test(_endpoint(id), actor=person(request))
+    return redirect(delivery.endpoint or "mail-log")
+
+
+@require_POST
+@requires(Role.ADMIN)
+def send_again(request: HttpRequest, id: UUID) -> HttpResponse:
+    delivery = get_object_or_404(Delivery, pk=id)
+    actions.send_again(delivery, actor=person(request))
+    return redirect(delivery.endpoint or "mail-log")
+
+
+@never_cache
+@require_POST
+@requires(Role.ADMIN)
+def replace_secret(request: HttpRequest, id: int) -> HttpResponse:
+    return _show_secret(request, actions.replace_secret(get_object_or_404(Endpoint, pk=id), actor=person(request)))
+
+
+@require_POST
+@requires(Role.ADMIN)
+def delete(request: HttpRequest, id: int) -> HttpResponse:
+    endpoint = get_object_or_404(Endpoint, pk=id)
+    actions.delete_endpoint(endpoint, actor=person(request))
+    messages.success(request, f"{endpoint} is deleted.")
+    return redirect("notifications")
+
+
+urlpatterns = [
+    path("", index, name="notifications"),
+    path("mail/", deliveries, name="mail-log"),
+    path("mail/test", send_test, name="test-mail"),
+    path("new/", edit, name="new-endpoint"),
+    path("<int:id>/", deliveries, name="endpoint"),
+    path("<int:id>/edit/", edit, name="edit-endpoint"),
+    path("<int:id>/test", send_test, name="test-endpoint"),
+    path("<int:id>/secret", replace_secret, name="replace-secret"),
+    path("<int:id>/delete", delete, name="delete-endpoint"),
+    path("deliveries/<uuid:id>/again", send_again, name="send-again"),
+]
