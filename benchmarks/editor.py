@@ -3,7 +3,7 @@
     python -m benchmarks.editor
 
 It starts a server and drives the Chromium on PATH. The peer is the same cells as one plain, editable HTML table.
-A key's delay runs from its press to the second frame after it, so about 33 ms is the least that can be measured.
+A key's delay runs from its press to the second frame after it, by when its effect is drawn.
 """
 
 import random
@@ -99,7 +99,11 @@ def measure(page: Page, slug: str, table: Table) -> str:
 def main() -> None:
     print("| rules | columns | opens | plain table | ratio | key, median | key, 95% | saved and checked |")
     print("|---|---|---|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server, sync_playwright() as playwright:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server(Path(folder)) as server,  # type: ignore[no-untyped-call]
+        sync_playwright() as playwright,
+    ):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         # Playwright's own waiting uses `eval`, which the pages' policy forbids.
         page = browser.new_page(base_url=server.url, viewport={"width": 1600, "height": 900}, bypass_csp=True)

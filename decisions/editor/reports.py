@@ -1,11 +1,13 @@
 """All that the editor shows about a saved draft. Its shape is `Report` in frontend/sync/report.ts."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import dmn
 from decisions import checks
 from dmn import feel
 from dmn.cases import CaseResult, run_cases
+from dmn.engine.types import base_name, enumeration
 
 
 def report(model: dmn.Model) -> dict[str, Any]:
@@ -27,16 +29,21 @@ def report(model: dmn.Model) -> dict[str, Any]:
 def _parameter(fact: dmn.FactSpec) -> dict[str, Any]:
     return {
         "name": fact.name,
-        "type": fact.type,
-        "allowed": allowed_text(fact),
+        **shape(fact.feel_type),
+        "fields": [{"name": name, **shape(kind)} for name, kind in fields_of(fact.feel_type).items()],
         "optional": not fact.required,
         "default": "" if fact.default is None else feel.to_text(fact.default),
         "description": fact.description,
     }
 
 
-def allowed_text(fact: dmn.FactSpec) -> str:
-    return ", ".join(feel.to_text(value) for value in fact.allowed or ())
+def shape(kind: feel.Type) -> dict[str, str]:
+    """What an input needs to know of a type, and what reading its text needs."""
+    return {"type": base_name(kind), "allowed": ", ".join(feel.to_text(value) for value in enumeration(kind) or ())}
+
+
+def fields_of(kind: feel.Type) -> Mapping[str, feel.Type]:
+    return kind.structure.fields if isinstance(kind.structure, feel.ContextType) else {}
 
 
 def _case(result: CaseResult) -> dict[str, Any]:

@@ -1,19 +1,29 @@
-""" "Try it": one run of the draft, with no record. The reply's shape is `Trial` in frontend/panels/trial.ts."""
+"""A trial: one run of the draft, with no record. The reply's shape is `Trial` in frontend/panels/trial.ts."""
 
 from typing import Any
 
 import msgspec
 
 import dmn
-from decisions.editor.reports import allowed_text
+from decisions.editor.reports import fields_of, shape
 from dmn import feel, plain
 
 
 class Given(msgspec.Struct):
-    """`text` is FEEL, unless it is `typed`."""
+    """`text` is FEEL, unless it is `typed`. A structure may come as its `fields` instead."""
 
-    text: str
+    text: str = ""
     typed: bool = False
+    fields: dict[str, "Given"] = {}
+
+    def value(self, kind: feel.Type) -> feel.Value:
+        if self.fields:
+            return {
+                name: self.fields[name].value(each) for name, each in fields_of(kind).items() if name in self.fields
+            }
+        about = shape(kind)
+        text = plain.read_value(self.text, about["type"], allowed=about["allowed"]) if self.typed else self.text
+        return feel.evaluate(text or "null")
 
 
 class Request(msgspec.Struct):
@@ -54,8 +64,7 @@ def _read_facts(signature: dmn.Signature, given: dict[str, Given], trial: Trial)
             trial.faults |= {fact.name: "Fill this in."} if fact.required else {}
             continue
         try:
-            text = plain.read_value(item.text, fact.type, allowed=allowed_text(fact)) if item.typed else item.text
-            values[fact.name] = feel.evaluate(text or "null")
+            values[fact.name] = item.value(fact.feel_type)
             trial.facts[fact.name] = feel.to_text(values[fact.name])
         except dmn.Error as error:
             trial.faults[fact.name] = str(error)

@@ -67,6 +67,9 @@ def read_value(text: str, type: str = "", *, allowed: str = "", names: Names = N
         return text[1:].strip()
     if not text or (text == "-" and type != "string"):
         return ""
+    if type == "list" and not _is_formula(text, "string", names, tests=False) and not text.startswith("["):
+        items = [(literal or bare).strip() for literal, bare in _TEXT_ITEM.findall(text)]
+        return f"[{', '.join(read_value(item, names=names) for item in items if item)}]"
     if type != "string" and (value := READERS.get(type, unmistakable)(" ".join(text.split()))) is not None:
         return feel.to_text(value)
     if type in READERS:

@@ -15,7 +15,7 @@ import { asTyped, clear, paste, textAt, write } from "./edits.ts";
 import { chord, handleKey } from "./keys.ts";
 import { problemsOf, wording } from "./marks.ts";
 import { matchingChoices, Picker, withChoice } from "./Picker.tsx";
-import { cellElement, drawn } from "./revogrid.ts";
+import { cellElement, drawn, showCell } from "./revogrid.ts";
 import { active, activeColumn, activeRow, focusGrid, range, selectedColumns, selectedRows } from "./view.ts";
 
 /** `start` is the text it opened with. An edit begun by typing has none, and the arrow keys then leave the cell. */
@@ -107,6 +107,10 @@ export function CellInput() {
   const current = edit.value;
   const column = activeColumn.value;
   useDrafting(Boolean(current));
+  useLayoutEffect(() => {
+    // The active cell may have been scrolled out of view.
+    if (current) showCell(active.value);
+  }, [Boolean(current)]);
   useLayoutEffect(() => place(box.current!), [active.value, drawn.value]);
 
   function onKeyDown(event: KeyboardEvent) {

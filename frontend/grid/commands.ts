@@ -31,7 +31,7 @@ export function ruleCommands(): Command[] {
     command("Move down", () => edits.moveRules(y + 1), "Alt+Shift+↓", movable),
     command("Move to…", () => dialog.value = { kind: "move" }, "", movable),
     command("Fill down", edits.fillDown, "Ctrl+D"),
-    command(`Delete ${rules}`, edits.deleteRules, "Ctrl+-", count),
+    command(`Delete ${rules}`, edits.deleteRules, "Ctrl+Delete", count),
   ];
 }
 

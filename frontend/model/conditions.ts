@@ -1,7 +1,7 @@
 /** A hold's or a guarantee's condition as rows of a form: "amount · is more than · 500", joined by "and". */
 
 import type { Subject } from "./columns.ts";
-import { editable, LITERAL, LITERALS, TYPED } from "./display.ts";
+import { editable, LITERAL, LITERALS, ROWS, TYPED } from "./display.ts";
 
 /** `value` is FEEL text, or typed text. */
 export interface Clause {
@@ -27,7 +27,7 @@ const TEST = new RegExp(
 
 /** The rows that say the same as `feel`, or nothing if the form cannot say it. */
 export function clausesOf(feel: string, subjects: Subject[]): Clause[] | undefined {
-  if (feel.startsWith(TYPED)) return JSON.parse(feel.slice(1));
+  if (feel.startsWith(ROWS)) return JSON.parse(feel.slice(ROWS.length));
   const longestFirst = subjects.toSorted((a, b) => b.name.length - a.name.length);
   const clauses = [];
   let rest = feel.trim();
@@ -45,7 +45,7 @@ export function clausesOf(feel: string, subjects: Subject[]): Clause[] | undefin
 
 /** The condition's text. While a value is still typed text, the rows themselves stand in for it. */
 export function conditionOf(clauses: Clause[]): string {
-  if (clauses.some(({ value }) => value.startsWith(TYPED))) return TYPED + JSON.stringify(clauses);
+  if (clauses.some(({ value }) => value.startsWith(TYPED))) return ROWS + JSON.stringify(clauses);
   const parts = clauses.map(({ subject, operator, value }) =>
     operator === "in" ? `${subject.name} in (${value})` : `${subject.name} ${operator} ${value}`
   );

@@ -11,6 +11,8 @@ const SIGNS: Record<string, string> = { "<=": "≤", ">=": "≥", "!=": "≠" };
 
 /** Text that was typed, and that the server has yet to turn into FEEL, starts with this character. */
 export const TYPED = "\u0001";
+/** Starts the JSON of a form's rows, which stands in for their FEEL while one of them holds typed text. */
+export const ROWS = TYPED + TYPED;
 export const typed = (text: string) => text.trim() && TYPED + text;
 
 export interface Look {

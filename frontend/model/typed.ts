@@ -6,9 +6,9 @@
 import { produce } from "immer";
 import { columnsOf, resolved } from "./columns.ts";
 import { type Clause, conditionOf } from "./conditions.ts";
-import { TYPED } from "./display.ts";
+import { ROWS, TYPED } from "./display.ts";
 import { ANY, type Doc, isTable } from "./document.ts";
-import { resultOf } from "./expected.ts";
+import { structureOf } from "./structures.ts";
 
 /** A `test` is a condition cell or a list of allowed values. A `value` is anything else. */
 export interface Typing {
@@ -38,10 +38,10 @@ export function withFeel(doc: Doc, read: Read): Doc {
     return read({ text: text.slice(1), kind, type, constant, allowed: allowed.startsWith(TYPED) ? "" : allowed });
   };
   const joined = (text: string, join: (clauses: Clause[]) => string) => {
-    if (!text.startsWith(TYPED)) return text;
-    return join((JSON.parse(text.slice(1)) as Clause[]).map((clause) => ({
+    if (!text.startsWith(ROWS)) return text;
+    return join((JSON.parse(text.slice(ROWS.length)) as Clause[]).map((clause) => ({
       ...clause,
-      value: feel(clause.value, clause.operator === "in" ? "test" : "value", clause.subject, join === resultOf) ??
+      value: feel(clause.value, clause.operator === "in" ? "test" : "value", clause.subject, join === structureOf) ??
         clause.value,
     })));
   };
@@ -56,10 +56,12 @@ export function withFeel(doc: Doc, read: Read): Doc {
     for (const guarantee of draft.guarantees) guarantee.then = joined(guarantee.then, conditionOf);
     doc.cases.forEach(({ facts, result }, n) => {
       for (const [name, text] of Object.entries(facts)) {
-        const value = feel(text, "value", doc.facts.find((fact) => fact.name === name));
-        if (value !== undefined) draft.cases[n].facts[name] = value;
+        const fact = doc.facts.find((fact) => fact.name === name);
+        draft.cases[n].facts[name] = text.startsWith(ROWS)
+          ? joined(text, structureOf)
+          : feel(text, "value", fact) ?? text;
       }
-      draft.cases[n].result = joined(result, resultOf);
+      draft.cases[n].result = joined(result, structureOf);
     });
     doc.decisions.forEach(({ logic }, n) => {
       const target = draft.decisions[n].logic;

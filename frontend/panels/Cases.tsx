@@ -1,16 +1,16 @@
-import { partsOf, resultOf } from "../model/expected.ts";
-import { resultSubjects } from "../widgets/Condition.tsx";
+import { showOnly } from "../grid/view.ts";
+import type { Subject } from "../model/columns.ts";
 import { look } from "../model/display.ts";
 import { type Case, newId } from "../model/document.ts";
 import { change, doc } from "../model/store.ts";
 import { goTo } from "../places.ts";
 import { problemsAt, report } from "../sync/report.ts";
 import { base } from "../sync/saving.ts";
-import { Faults, Field, Select, Text, Value } from "../widgets/fields.tsx";
-import { showOnly } from "../grid/view.ts";
+import { resultSubjects } from "../widgets/Condition.tsx";
+import { Faults, Field, Select, Text } from "../widgets/fields.tsx";
+import { FactInput, Structure } from "../widgets/Structure.tsx";
 import { AddButton, expanded, Item } from "./Item.tsx";
 import { panel, tryFacts } from "./trial.ts";
-import { FactInput } from "./TryIt.tsx";
 
 const HELD: [string, string][] = [["true", "Held"], ["false", "Answered at once"], ["null", "Either"]];
 
@@ -65,7 +65,7 @@ function CaseItem({ item, index }: { item: Case; index: number }) {
   const needed = facts.filter(({ name }) => needs[entry]?.includes(name));
   // A fact that the model has lost stays in view, so that it can be cleared.
   const strays = Object.keys(item.facts).filter((name) => !needed.some((fact) => fact.name === name))
-    .map((name) => ({ name, type: "", allowed: "", optional: false, default: "", description: "" }));
+    .map((name) => ({ name, type: "", allowed: "", optional: false, default: "", description: "", fields: [] }));
   return (
     <Item
       id={item.key}
@@ -90,8 +90,13 @@ function CaseItem({ item, index }: { item: Case; index: number }) {
             onChange={(text) => setFact(fact.name, text)}
           />
         ))}
+        <Structure
+          value={item.result}
+          fields={resultColumns()}
+          label={(field) => `Expected ${field || "result"}`}
+          onChange={(result) => set({ result })}
+        />
       </div>
-      <Expected value={item.result} onChange={(result) => set({ result })} />
       <Field label="Expected to be">
         <Select value={`${item.held}`} options={HELD} onChange={(held) => set({ held: JSON.parse(held) })} />
       </Field>
@@ -108,25 +113,6 @@ function CaseItem({ item, index }: { item: Case; index: number }) {
   );
 }
 
-/** One input for each result column, where the expected result is plain enough for that. */
-function Expected({ value, onChange }: { value: string; onChange(text: string): void }) {
-  const subjects = resultSubjects();
-  const parts = partsOf(value, subjects) ??
-    [{ subject: { name: "result", type: "", allowed: "" }, operator: "=", value }];
-  return (
-    <div class="fact-inputs">
-      {parts.map(({ subject, value }, n) => (
-        <label key={subject.name}>
-          <span>Expected {subject.name.replace("result.", "")}</span>
-          <Value
-            type={subject.type}
-            allowed={subject.allowed}
-            value={value === "null" ? "" : value}
-            hint="Nothing"
-            onChange={(text) => onChange(resultOf(parts.with(n, { ...parts[n], value: text || "null" })))}
-          />
-        </label>
-      ))}
-    </div>
-  );
+function resultColumns(): Subject[] {
+  return resultSubjects().map((subject) => ({ ...subject, name: subject.name.replace(/^result\.?/, "") }));
 }

@@ -1,10 +1,10 @@
 import { Fragment } from "preact";
-import { look } from "../model/display.ts";
 import { doc } from "../model/store.ts";
 import { goTo } from "../places.ts";
-import { type Parameter, report } from "../sync/report.ts";
+import { report } from "../sync/report.ts";
 import { page } from "../sync/server.ts";
-import { Field, Select, Value } from "../widgets/fields.tsx";
+import { Field, Select } from "../widgets/fields.tsx";
+import { FactInput } from "../widgets/Structure.tsx";
 import { addCase } from "./Cases.tsx";
 import * as state from "./trial.ts";
 
@@ -26,13 +26,14 @@ export function TryIt() {
       )}
       <div class="fact-inputs">
         {state.parameters.value.map((fact) => (
-          <FactInput
-            key={fact.name}
-            fact={fact}
-            value={state.given.value[fact.name] ?? ""}
-            fault={trial?.faults[fact.name]}
-            onChange={(text) => state.given.value = { ...state.given.value, [fact.name]: text }}
-          />
+          <Fragment key={fact.name}>
+            <FactInput
+              fact={fact}
+              value={state.given.value[fact.name] ?? ""}
+              onChange={(text) => state.given.value = { ...state.given.value, [fact.name]: text }}
+            />
+            {trial?.faults[fact.name] && <p class="fault error">{trial.faults[fact.name]}</p>}
+          </Fragment>
         ))}
       </div>
       <div class="actions">
@@ -45,20 +46,6 @@ export function TryIt() {
         {trial && !Object.keys(trial.faults).length && <Outcome trial={trial} />}
       </div>
     </form>
-  );
-}
-
-export function FactInput(props: { fact: Parameter; value: string; fault?: string; onChange(text: string): void }) {
-  const { fact, value, fault, onChange } = props;
-  const hint = fact.optional ? `(${look(fact.default, fact.type).text || "optional"})` : undefined;
-  return (
-    <>
-      <label title={fact.description}>
-        <span>{fact.name}</span>
-        <Value label={fact.name} type={fact.type} allowed={fact.allowed} {...{ value, hint, onChange }} />
-      </label>
-      {fault && <p class="fault error">{fault}</p>}
-    </>
   );
 }
 

@@ -1,7 +1,8 @@
 /** The state of "try it". The server evaluates the saved draft, again whenever the facts or the draft change. */
 
 import { computed, effect, signal } from "@preact/signals";
-import { TYPED } from "../model/display.ts";
+import { ROWS, TYPED } from "../model/display.ts";
+import { partsOf } from "../model/structures.ts";
 import { base, sync } from "../sync/saving.ts";
 import { report } from "../sync/report.ts";
 import { call } from "../sync/server.ts";
@@ -40,12 +41,18 @@ export const parameters = computed(() =>
 
 let latest = 0;
 
+function sent(text: string): object {
+  if (!text.startsWith(ROWS)) return { text: text.replace(TYPED, ""), typed: text.startsWith(TYPED) };
+  const parts = partsOf(text, [])!;
+  if (!parts[0].subject.name) return sent(parts[0].value);
+  return { fields: Object.fromEntries(parts.map(({ subject, value }) => [subject.name, sent(value)])) };
+}
+
 export async function tryIt(): Promise<void> {
   const turn = ++latest;
-  const entries = parameters.value.filter(({ name }) => given.value[name]).map(({ name }) => {
-    const text = given.value[name];
-    return [name, { text: text.replace(TYPED, ""), typed: text.startsWith(TYPED) }];
-  });
+  const entries = parameters.value.filter(({ name }) => given.value[name]).map((
+    { name },
+  ) => [name, sent(given.value[name])]);
   trying.value = true;
   try {
     const reply = await call<Trial>("try", { decision: target.value, facts: Object.fromEntries(entries) });

@@ -31,6 +31,8 @@ export interface Parameter extends Subject {
   optional: boolean;
   default: string;
   description: string;
+  /** Of a structure. */
+  fields: Subject[];
 }
 
 export interface Report {

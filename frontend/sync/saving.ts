@@ -117,6 +117,7 @@ async function reconcile(from: Doc, mine: Doc, theirs: Doc): Promise<Doc> {
   const collisions: Collision[] = [];
   const merged = merge(from, mine, theirs, (collision) => (collisions.push(collision), "mine"));
   if (!collisions.length) return merged;
+  failure.value = undefined;
   const sides = await new Promise<Side[]>((answer) => question.value = { collisions, docs: [mine, theirs], answer });
   question.value = undefined;
   const chosen = new Map(collisions.map(({ path }, n) => [JSON.stringify(path), sides[n]]));

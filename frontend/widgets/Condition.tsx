@@ -5,7 +5,7 @@ import { resolved, resultFields, type Subject } from "../model/columns.ts";
 import { type Clause, clausesOf, conditionOf, DATE_OPERATORS, OPERATORS, withOperator } from "../model/conditions.ts";
 import { TYPED } from "../model/display.ts";
 import { doc } from "../model/store.ts";
-import { entry, type Problem } from "../sync/report.ts";
+import { entry, type Problem, report } from "../sync/report.ts";
 import { Faults, Select, Value } from "./fields.tsx";
 import { Formula } from "./Formula.tsx";
 
@@ -25,7 +25,10 @@ export function resultSubjects(): Subject[] {
 
 /** What a hold can test: the result, and the facts. */
 export function outcomeSubjects(): Subject[] {
-  return [...resultSubjects(), ...doc.value.facts].map(({ name, type, allowed }) =>
+  const fields = report.value.facts.flatMap((fact) =>
+    fact.fields.map((f) => ({ ...f, name: `${fact.name}.${f.name}` }))
+  );
+  return [...resultSubjects(), ...doc.value.facts, ...fields].map(({ name, type, allowed }) =>
     resolved({ name, type, allowed }, doc.value)
   );
 }

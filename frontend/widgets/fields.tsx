@@ -16,6 +16,7 @@ interface Control<T = string> {
 }
 
 const EXAMPLES: Record<string, string> = {
+  "list": "One, another",
   "time": "14:30",
   "date and time": "2027-03-31 14:30",
   "days and time duration": "3 days",

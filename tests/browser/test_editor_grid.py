@@ -187,6 +187,20 @@ def test_cells_are_read_again_when_their_type_is_put_right(editor):
     assert [rule[1] for rule in editor.rules()] == ["< 18", "[18..64]", ">= 65"]
 
 
+def test_the_view_follows_the_keyboard_through_a_large_paste(editor):
+    editor.select(4, "tier")
+    editor.paste("".join(f"gold\t{n}\t\t1\n" for n in range(4, 1001)))
+    press(editor, "Control+ArrowDown", "ArrowRight")
+    expect(editor.cell(1000, "amount")).to_be_in_viewport()
+    editor.cell(999, "tier").hover()
+    editor.page.mouse.wheel(0, -5000)
+    expect(editor.cell(1000, "amount")).not_to_be_in_viewport()
+    editor.keys.type("7")
+    expect(editor.cell(1000, "amount")).to_be_in_viewport()
+    press(editor, "Enter")
+    assert [rule[1] for rule in editor.rules()[-2:]] == ["999", "7"]
+
+
 def test_priority_order(editor):
     editor.page.get_by_label("When several rules match").select_option("PRIORITY")
     editor.page.get_by_role("button", name="Set the priority order").click()

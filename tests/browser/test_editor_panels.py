@@ -5,10 +5,11 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
-from dmn.document import Case, Guarantee, Hold
+from dmn.document import Case, Fact, Guarantee, Hold, ItemDefinition
 from tests.browser.editor import Editor, new_editor
 from tests.browser.models import discounts, prices
 from tests.data import ROOT
+from tests.rules import payments
 
 AXE = ROOT / "frontend/node_modules/axe-core/axe.min.js"
 MARKUP = "<img src=x onerror=alert(1)></script><b>"
@@ -72,6 +73,23 @@ def test_a_case_is_one_click_and_blocks_publishing_when_it_fails(sign_in, slug, 
     editor.panel.get_by_label("Expected result").fill("25")
     expect(editor.panel).to_contain_text("1 of 1 pass")
     assert server.publish(slug) == 1
+
+
+def test_structures_are_filled_in_field_by_field(sign_in, slug):
+    model = payments(holds=[])
+    fields = [ItemDefinition(id=name, name=name, type=type) for name, type in [("total", "number"), ("day", "date")]]
+    model.types = [ItemDefinition(id="order", name="Order", fields=fields)]
+    model.facts = [Fact(id="order", name="order", type="Order")]
+    table = model.decisions[0].logic
+    table.inputs[0].expression = table.rules[1].then[1] = "order.total"
+    del table.rules[0]
+    editor = new_editor(sign_in("author"), slug, model)
+    editor.try_it({"order: total": "$50", "order: day": "2027-03-31"}).get_by_text("Keep as a test case").click()
+    editor.panel.get_by_label("order: total").fill("60")
+    expect(editor.panel).to_contain_text("`pay` is 60, but should be 50.")
+    editor.panel.get_by_label("Expected pay").fill("60")
+    expect(editor.panel).to_contain_text("1 of 1 pass")
+    assert editor.draft().cases[0].facts == {"order": '{"total": 60, "day": date("2027-03-31")}'}
 
 
 def test_several_decisions(sign_in, slug):

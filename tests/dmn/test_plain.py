@@ -126,6 +126,8 @@ def test_feel_and_unfinished_feel_stay(type, text):
         ("number", "10 - 2", "10 - 2"),
         ("boolean", "no", "false"),
         ("", "[1, 2]", "[1, 2]"),
+        ("list", "[1, 2]", "[1, 2]"),
+        ("list", "red, 2", '["red", 2]'),
         ("", "10 * 2", "10 * 2"),
         ("", "review", '"review"'),
     ],
