@@ -8,18 +8,21 @@ import dmn
 from access.models import Account
 from access.refusals import Conflict, Forbidden, Invalid, Stale
 from access.roles import Role
+from approvals.outbox.events import announce
 from audit.actions import log
 from decisions.actions.drafts import locked
 from decisions.briefing import Briefing
 from decisions.compiled import draft_model, signature_of, version_model
 from decisions.models import RuleSet, Submission, Version, digest_of
+from decisions.proving.soundness import Flaw
 
 MAX_NOTE = 2000
 
 
 def fault(problem: dmn.Problem) -> dict[str, object]:
     """An engine's problem as an entry of a reply's `errors`. It lies in the rules, not in the request."""
-    return {"pointer": "", "detail": str(problem), "code": problem.code, "place": problem.place}
+    entry: dict[str, object] = {"pointer": "", "detail": str(problem), "code": problem.code, "place": problem.place}
+    return entry | ({"rules": problem.rules, "example": problem.example} if isinstance(problem, Flaw) else {})
 
 
 def brief_draft(ruleset: RuleSet, decision: str = "") -> tuple[Briefing, int]:
@@ -111,6 +114,8 @@ def release(
         "breaking_changes": briefing.breaking,
     }
     log("version.published", ruleset.subject, f"Published {version}", actor=actor, before=before, after=after)
+    history = f"{ruleset.get_absolute_url()}versions/"
+    announce("version.published", str(version), history, ruleset=ruleset.slug, version=version.number)
     return version
 
 
