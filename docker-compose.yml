@@ -8,6 +8,8 @@ x-rulewright: &rulewright
     DATABASE_URL: postgres://rulewright:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/rulewright
     REDIS_URL: redis://redis:6379/0
     RULEWRIGHT_URL: ${RULEWRIGHT_URL:-http://127.0.0.1:8000}
+    RULEWRIGHT_MAIL_URL: ${RULEWRIGHT_MAIL_URL:-}
+    RULEWRIGHT_WEBHOOK_NETWORKS: ${RULEWRIGHT_WEBHOOK_NETWORKS:-}
   volumes:
     - data:/data
   depends_on:
