@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct, structs
 
 from dmn.compare.changes import Difference
-from dmn.document import Case, Decision, Service, Table
+from dmn.document import Decision, Service, Table
 
 _LABELS = {
     "allowed": "allowed values",
@@ -81,9 +81,7 @@ def _flat(value: object, label: str, names: Mapping[str, str]) -> Iterator[tuple
                 if field in _ELSEWHERE or (item is False and field != "held"):
                     continue
                 word = _LABELS.get(field, field.replace("_", " "))
-                if field == "facts" and isinstance(value, Case):
-                    item = ", ".join(f"{name}: {text}" for name, text in sorted(item.items()))
-                elif field == "aliases":
+                if field == "aliases":
                     item = {alias: names.get(id, id) for alias, id in item.items()}
                 elif field == "requires" or (isinstance(value, Service) and isinstance(item, list)):
                     linked = [names.get(id, id) for id in item]
