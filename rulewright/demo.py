@@ -1,4 +1,4 @@
-"""The demo: three rule sets, an agent to call them, and a second approver."""
+"""The demo: three rule sets, a toolset, an agent to call them, and a second approver."""
 
 from django.conf import settings
 
@@ -9,7 +9,10 @@ from access.roles import PEOPLE, Role
 from audit.actions import SYSTEM
 from decisions.actions import drafts, publishing
 from decisions.models import RuleSet
+from dmn import jsontext
 from rulewright.startup import create_person, free_name, sign_in_line
+from toolbox.actions import toolsets
+from toolbox.models import Tool, Toolset
 
 SLUGS = ["lab-equipment", "parking-permit", "refund"]
 
@@ -22,6 +25,7 @@ def load(admin: Account) -> list[str]:
         agent = Account(username=free_name("demo-agent"), roles=[Role.AGENT.value], is_demo=True)
         actions.save_account(agent, actor=SYSTEM)
         _load_rule_sets(admin)
+        _load_toolset(admin)
         lines.append(sign_in_line("Second approver", *create_person("approver", [Role.APPROVER])))
     token = actions.issue_token(agent, actor=SYSTEM, label="Printed at start-up")
     return [
@@ -43,3 +47,9 @@ def _load_rule_sets(admin: Account) -> None:
             publishing.publish(
                 drafts.create(slug, definitions, actor=admin), actor=admin, note="The demo's first version."
             )
+
+
+def _load_toolset(admin: Account) -> None:
+    if not Toolset.objects.filter(slug="shop").exists():
+        tools = jsontext.read((settings.BASE_DIR / "examples" / "shop.json").read_bytes())["tools"]
+        toolsets.put("shop", [Tool(**each) for each in tools], actor=admin)

@@ -7,7 +7,7 @@ from rulewright import views
 api = [
     path("", include("decisions.api.urls")),
     path("", include("approvals.api.views")),
-    path("", include("toolbox.api")),
+    path("", include("toolbox.api.urls")),
 ]
 
 urlpatterns = [
@@ -15,7 +15,7 @@ urlpatterns = [
     path("healthz", views.health),
     path("api/v1/", include(api)),
     re_path(r"^api/", no_such_route),
-    path("", include("toolbox.views")),
+    path("", include("toolbox.urls")),
     path("", include("decisions.urls")),
     path("", include("approvals.urls")),
     path("", include("access.urls")),

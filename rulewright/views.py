@@ -14,6 +14,7 @@ from access.roles import PEOPLE, RULE_READERS, Role
 
 SECTIONS = [
     ("Rule sets", "rulesets", RULE_READERS),
+    ("Toolsets", "toolsets", RULE_READERS),
     ("Approvals", "inbox", (Role.APPROVER, Role.AUDITOR)),
     ("Calls", "records", RULE_READERS),
     ("Audit log", "audit", (Role.AUDITOR,)),

@@ -115,6 +115,7 @@ class Redeemed(Struct, tag="redeemed", tag_field="status"):
     amended: Annotated[bool, Meta(description="Whether an approver changed the request. Act on the outcome here.")]
     amendments: list[AmendmentState]
     result: Any = UNSET
+    call: Annotated[dict[str, Any], Meta(description="The `tool` to run, with its `args`.")] | UnsetType = UNSET
 
     @staticmethod
     def of(approval: Approval) -> "Redeemed":

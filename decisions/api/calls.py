@@ -91,6 +91,8 @@ class SearchView(ApiView):
 
 @extend_schema(tags=["Records"])
 class RecordView(ApiView):
+    """`toolbox` routes to it, after looking among the guard's verdicts."""
+
     roles = {"GET": (*CALLERS, Role.AUDITOR)}
 
     @extend_schema("get_record", responses={200: schema_of(RecordState)}, summary="Read the record of a call")

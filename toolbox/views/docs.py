@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
-from django.urls import path
 from django.views.decorators.http import require_POST
 
 from access import actions
@@ -31,9 +30,3 @@ def trial_token(request: HttpRequest, id: int) -> HttpResponse:
     account = get_object_or_404(Account, pk=id)
     token = actions.issue_token(account, actor=person(request), label="The API page", lasts=TRIAL)
     return JsonResponse({"token": token, "seconds": TRIAL.total_seconds()})
-
-
-urlpatterns = [
-    path("docs/", docs, name="api-docs"),
-    path("docs/token/<int:id>", trial_token, name="trial-token"),
-]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 
@@ -35,9 +34,3 @@ class ToolsView(DescriptionView):
     @extend_schema("get_tools_openapi", summary="What you can use as tools, as OpenAPI 3.1")
     def get(self, request: Request) -> Reply:
         return reply(openapi.tools(self.caller))
-
-
-urlpatterns = [
-    path("openapi.json", WholeView.as_view(), name="openapi"),
-    path("tools/openapi.json", ToolsView.as_view(), name="tools-openapi"),
-]

@@ -1,0 +1,78 @@
+"""Guarding a call, and reading its record."""
+
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from access.api.replies import Reply, reply
+from access.api.schemas import REFERENCE, schema_of
+from access.api.views import ApiView, Strict
+from access.roles import CALLERS
+from decisions.api import calls
+from decisions.api.shapes import RecordState
+from toolbox.actions import guarding
+from toolbox.api.shapes import Allowed, Denied, HeldCall, VerdictState, answer
+from toolbox.guard.judging import MAX_MESSAGE
+from toolbox.models import Toolset, Verdict
+
+
+@extend_schema_field({"type": ["object", "array", "string"]})
+class ExactField(serializers.Field[Any, Any, Any, Any]):
+    """Any JSON, untouched. DRF's own field cannot take decimals."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        return data
+
+
+class MessageField(serializers.CharField):
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            raise serializers.ValidationError("Send text.")
+        return data
+
+
+class GuardSerializer(Strict):
+    call = ExactField(help_text='`{"tool", "args"}`, a provider\'s own form of a call, or the model\'s raw text.')
+    message = MessageField(
+        max_length=MAX_MESSAGE, required=False, allow_blank=True, allow_null=True, help_text="The user's words."
+    )
+
+
+@extend_schema(tags=["Toolsets"])
+class GuardView(ApiView):
+    roles = {"POST": CALLERS}
+    slow = True
+
+    @extend_schema(
+        "guard_call",
+        [OpenApiParameter("reference", description=REFERENCE["description"])],
+        GuardSerializer,
+        {200: {"anyOf": [schema_of(Allowed), schema_of(Denied)]}, 202: schema_of(HeldCall)},
+        summary="Allow, deny or hold the call that a model proposed",
+    )
+    def post(self, request: Request, slug: str) -> Reply:
+        self.call.accept_only("reference")
+        toolset, body = Toolset.named(slug), self.valid(GuardSerializer)
+        guarded = guarding.guard(
+            toolset, body["call"], actor=self.caller, message=body.get("message") or "", reference=self.call.reference
+        )
+        return reply(answer(guarded), 202 if guarded.verdict.approval else 200)
+
+
+class RecordView(calls.RecordView):
+    """One route finds a decision's record and a verdict alike."""
+
+    @extend_schema(
+        "get_record",
+        responses={200: {"anyOf": [schema_of(RecordState), schema_of(VerdictState)]}},
+        summary="Read the record of a call",
+        description="That of a decision, or of a tool call that went through the guard.",
+        tags=["Records"],
+    )
+    def get(self, request: Request, id: UUID) -> Reply:
+        if verdict := Verdict.objects.visible_to(self.caller).filter(pk=id).first():
+            return reply(VerdictState.shown_to(self.caller, verdict))
+        return super().get(request, id)

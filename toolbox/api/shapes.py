@@ -1,0 +1,97 @@
+"""Verdicts as the API shows them."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from access.models import Account
+from approvals.api.shapes import ApprovalLink, advice
+from decisions.api.shapes import Automated, RecordId
+from toolbox.actions.guarding import Guarded
+from toolbox.models import Verdict
+
+
+class ToolCall(Struct):
+    tool: str
+    args: dict[str, Any]
+
+
+class Allowed(Struct):
+    """Run exactly this call."""
+
+    id: RecordId
+    status: Literal["allowed"]
+    call: ToolCall
+    automated: Automated
+
+
+class Denied(Struct):
+    """Do not run it. Give the reason to the model."""
+
+    id: RecordId
+    status: Literal["denied"]
+    reason: str
+    automated: Automated
+
+
+class HeldCall(Struct):
+    """It waits for people. Redeeming the approval gives the call to run, or the answer to a question."""
+
+    id: RecordId
+    status: Literal["held"]
+    approval: ApprovalLink
+    repeat: Annotated[bool, Meta(description="Whether this was asked before, so that the approval is the earlier one.")]
+    message: str
+    automated: Automated
+
+
+def answer(guarded: Guarded) -> Allowed | Denied | HeldCall:
+    verdict = guarded.verdict
+    if approval := verdict.approval:
+        return HeldCall(verdict.id, "held", ApprovalLink.of(approval), guarded.repeat, advice(approval), False)
+    if verdict.status == Verdict.Status.ALLOWED:
+        return Allowed(verdict.id, "allowed", ToolCall(**verdict.call), True)
+    return Denied(verdict.id, "denied", verdict.reason, True)
+
+
+class VerdictState(Struct, kw_only=True):
+    """One proposed tool call as it was logged. A held one shows its caller only what the caller sent."""
+
+    id: UUID
+    at: datetime
+    caller: str
+    toolset: str | None
+    revision: int | None
+    tool: str
+    status: Annotated[str, Meta(extra_json_schema={"enum": Verdict.Status.values})]
+    reference: str
+    proposed: Annotated[Any, Meta(description="The call as it was sent.")]
+    message: str | None
+    approval: ApprovalLink | None
+    record: Annotated[UUID | None, Meta(description="The record of the tool's rule set, if one was asked.")]
+    automated: Automated
+    call: ToolCall | UnsetType | None = UNSET
+    reason: str | UnsetType | None = UNSET
+
+    @staticmethod
+    def shown_to(account: Account, verdict: Verdict) -> "VerdictState":
+        state = VerdictState(
+            id=verdict.id,
+            at=verdict.at,
+            caller=verdict.caller.username,
+            toolset=verdict.toolset.slug if verdict.toolset else None,
+            revision=verdict.revision,
+            tool=verdict.tool,
+            status=verdict.status,
+            reference=verdict.reference,
+            proposed=verdict.proposed,
+            message=verdict.message,
+            approval=ApprovalLink.of(verdict.approval) if verdict.approval else None,
+            record=verdict.record_id,
+            automated=verdict.approval is None,
+        )
+        if verdict.shows_outcome_to(account):
+            state.call, state.reason = verdict.call and ToolCall(**verdict.call), verdict.reason
+        return state

@@ -1,0 +1,1 @@
+"""The guard: from what a model emitted to allowed, denied or held. Nothing here writes."""

@@ -1,0 +1,151 @@
+"""What a toolset says to a proposed call."""
+
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Any
+
+from access.models import Account
+from access.refusals import Refusal
+from approvals.kinds import Content, Ground
+from decisions.actions import deciding
+from toolbox.guard import arguments, mentions, proposals
+from toolbox.guard.proposals import Denial, quoted
+from toolbox.models import ASK_HUMAN, Risk, Tool, Toolset, Verdict
+
+CALL = "tool_call"
+QUESTION = "question"
+MAX_MESSAGE = 100_000
+_LISTED_TOOLS = 30
+
+
+@dataclass
+class Ruling:
+    """Denied, until something says otherwise. Nobody may be told before it is recorded."""
+
+    toolset: Toolset | None
+    message: str
+    status: Verdict.Status = Verdict.Status.DENIED
+    tool: Tool | None = None
+    # `tool` and `args`, if they could be read.
+    call: dict[str, Any] | None = None
+    reasons: list[str] = field(default_factory=list)
+    grounds: list[Ground] = field(default_factory=list)
+    # What the tool's rule set said, if it could be asked.
+    judgement: deciding.Judgement | None = None
+
+    @property
+    def slug(self) -> str | None:
+        return self.toolset.slug if self.toolset else None
+
+    @property
+    def kind(self) -> str:
+        return QUESTION if self.tool and self.tool.name == ASK_HUMAN else CALL
+
+    @property
+    def reason(self) -> str:
+        return " ".join(self.reasons)
+
+    @property
+    def rules_deny(self) -> bool:
+        return self.judgement is not None and self.judgement.record.result == "deny"
+
+    @property
+    def question(self) -> object:
+        # Other words must not get a rejected call asked again. But one user's answer must not go to another.
+        return [self.slug, self.call, self.message if self.kind == QUESTION else None]
+
+    @property
+    def warnings(self) -> list[str]:
+        if self.call is None or self.kind == QUESTION or self.status != Verdict.Status.HELD:
+            return []
+        denied = ["The rules say to deny this call."] if self.rules_deny else []
+        return denied + mentions.warnings(self.call["args"], self.message)
+
+    @property
+    def content(self) -> Content:
+        """What an approver would be asked to approve."""
+        record = self.judgement.record if self.judgement else None
+        details = {
+            "toolset": self.slug,
+            "revision": self.toolset and self.toolset.revision,
+            "description": self.tool and self.tool.description,
+            "ruleset": self.tool and self.tool.ruleset,
+            "version": record and record.version,
+            "message": self.message,
+            "reasons": self.reasons,
+            "warnings": self.warnings,
+        }
+        likeness = [self.slug, self.tool and self.tool.name, record and [rule["id"] for rule in record.rules]]
+        if self.kind == QUESTION:
+            return Content(details=details | {"call": self.call}, handout={}, grounds=self.grounds, likeness=likeness)
+        return Content(details=details, handout={"call": self.call}, grounds=self.grounds, likeness=likeness)
+
+    def hold(self, *grounds: Ground) -> None:
+        self.status = Verdict.Status.HELD
+        self.grounds += grounds
+
+
+def judge(toolset: Toolset | None, proposed: object, message: str = "", *, actor: Account) -> Ruling:
+    ruling = Ruling(toolset, message)
+    try:
+        name, args = proposals.read(proposed)
+        ruling.call = {"tool": name, "args": args}
+        tool = ruling.tool = _tool(toolset, name)
+        args = ruling.call["args"] = arguments.read(tool.parameters, args)
+    except Denial as denial:
+        ruling.reasons = [str(denial)]
+        return ruling
+    if tool.name == ASK_HUMAN:
+        ruling.hold(Ground("The agent asks for a person's answer."))
+    elif tool.risk == Risk.LOW:
+        ruling.status = Verdict.Status.ALLOWED
+    elif tool.risk == Risk.RULES:
+        _ask_rules(ruling, tool.ruleset, args, actor)
+    else:
+        ruling.hold(Ground(f"{tool.name} is a high-risk tool."))
+    return ruling
+
+
+def _tool(toolset: Toolset | None, name: str) -> Tool:
+    if name == ASK_HUMAN:
+        return Tool.ask_human()
+    tools = Tool.objects.filter(toolset=toolset)
+    if tool := tools.filter(name=name).first():
+        return tool
+    names = [*tools.values_list("name", flat=True), ASK_HUMAN]
+    if len(names) <= _LISTED_TOOLS:
+        raise Denial(f"There is no tool {quoted(name)}. The tools are: {', '.join(names)}.")
+    nearest = get_close_matches(name[:100], names, 5, 0)
+    raise Denial(f"There is no tool {quoted(name)}. The nearest names are: {', '.join(nearest)}.")
+
+
+def _ask_rules(ruling: Ruling, slug: str, args: dict[str, Any], actor: Account) -> None:
+    """Only a plain `allow` or `deny`, which no hold of the rule set touches, goes without a person."""
+    unanswered = Ground(f"The rule set {slug} gave no clear answer, so the call is held to be safe.")
+    try:
+        rules = deciding.live(slug)
+        known = {spelling for fact in rules.model.signature().facts for spelling in (fact.key, fact.name)}
+        facts = {name: value for name, value in args.items() if name in known}
+        judgement = ruling.judgement = deciding.judge(rules, facts, actor=actor)
+    except Refusal as refusal:
+        ruling.reasons = [refusal.detail]
+        return ruling.hold(unanswered)
+
+    record = judgement.record
+    ruling.reasons = [rule["reason"] for rule in record.rules if rule["reason"]]
+    if record.errors:
+        ruling.reasons = [f"The rules failed. {record.errors[0]['detail']}"]
+        ruling.hold(unanswered)
+    elif record.status == record.Status.NO_MATCH:
+        ruling.reasons = ["No rule matches these arguments."]
+        ruling.hold(*judgement.grounds or [unanswered])
+    elif record.result not in ("allow", "deny", "hold"):
+        ruling.reasons.append(f"The rules answered {quoted(record.result)}, which is not allow, deny or hold.")
+        ruling.hold(*judgement.grounds or [unanswered])
+    elif judgement.grounds or record.result == "hold":
+        ruling.hold(*judgement.grounds or [Ground(f"The rule set {slug} asks for a person.")])
+    elif record.result == "allow":
+        ruling.status = Verdict.Status.ALLOWED
+    else:
+        ruling.reasons.insert(0, "The rules deny this call.")
+    return None

@@ -1,0 +1,157 @@
+"""jsonschema, with exact decimals, ECMA-262 patterns and a time limit."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from datetime import date, datetime
+from datetime import time as clock_time
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+import msgspec
+from jsonschema import Draft202012Validator, FormatChecker, ValidationError, validators
+from referencing import Registry
+
+from access.api.schemas import Schema
+from dmn import jsontext
+from toolbox.guard import patterns
+from toolbox.guard.schemas import target
+
+MAX_SECONDS = 1
+
+type Errors = Iterator[ValidationError]
+type Keyword = Callable[[Any, Any, Any, Schema], Errors | None]
+
+_current: ContextVar["Check"] = ContextVar("check")
+
+
+class Check:
+    """One use of a prepared schema. Past its time, every method raises TimeoutError."""
+
+    def __init__(self, root: Schema) -> None:
+        self.root = root
+        # Time spent waiting for other threads is not counted.
+        self._deadline = time.thread_time() + MAX_SECONDS
+        # An empty registry has no way to fetch.
+        self._validator = _Validator(root, registry=Registry(), format_checker=_formats)
+        _current.set(self)
+
+    def seconds_left(self) -> float:
+        if (left := self._deadline - time.thread_time()) <= 0:
+            raise TimeoutError
+        return left
+
+    def errors(self, value: Any, schema: Any) -> Errors:
+        yield from self._validator.descend(value, schema)
+
+    def fits(self, value: Any, schema: Any) -> bool:
+        return next(self.errors(value, schema), None) is None
+
+    def matches(self, pattern: str, text: str) -> bool:
+        return patterns.compiled(pattern).search(text, timeout=self.seconds_left()) is not None
+
+    def applying(self, value: Any, schema: Any) -> Iterator[Schema]:
+        """The schema, and those of its parts that speak of this same value."""
+        self.seconds_left()
+        if not isinstance(schema, dict):
+            return
+        yield schema
+        inner = [*schema.get("allOf", ()), *([target(self.root, schema)] if "$ref" in schema else ())]
+        for choices in (schema.get("anyOf", ()), schema.get("oneOf", ())):
+            # If none fits, that is the fault to report, and not that every member is unknown.
+            inner += [each for each in choices if self.fits(value, each)] or choices
+        if "if" in schema:
+            inner += [schema["if"], schema.get("then")] if self.fits(value, schema["if"]) else [schema.get("else")]
+        if isinstance(value, dict):
+            inner += [each for name, each in schema.get("dependentSchemas", {}).items() if name in value]
+        for each in inner:
+            yield from self.applying(value, each)
+
+    def declared(self, name: str, schema: Schema) -> list[Any]:
+        """What `properties` and `patternProperties` say of this member."""
+        found = [each for pattern, each in schema.get("patternProperties", {}).items() if self.matches(pattern, name)]
+        return [*found, schema["properties"][name]] if name in schema.get("properties", ()) else found
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | Decimal) and not isinstance(value, bool)
+
+
+def _pattern(validator: Any, pattern: str, value: Any, schema: Schema) -> Errors:
+    if isinstance(value, str) and not _current.get().matches(pattern, value):
+        yield ValidationError("")
+
+
+def _pattern_properties(validator: Any, by_pattern: Schema, value: Any, schema: Schema) -> Errors:
+    for name in value if isinstance(value, dict) else ():
+        for pattern, inner in by_pattern.items():
+            if _current.get().matches(pattern, name):
+                yield from validator.descend(value[name], inner, path=name)
+
+
+def _others(validator: Any, inner: Any, value: Schema, parts: list[Schema]) -> Errors:
+    for name in value:
+        if not any(_current.get().declared(name, part) for part in parts):
+            if inner is False:
+                yield ValidationError("", path=[name], instance=value[name])
+            else:
+                yield from validator.descend(value[name], inner, path=name)
+
+
+def _additional_properties(validator: Any, inner: Any, value: Any, schema: Schema) -> Errors:
+    if isinstance(value, dict):
+        yield from _others(validator, inner, value, [schema])
+
+
+def _unevaluated_properties(validator: Any, inner: Any, value: Any, schema: Schema) -> Errors:
+    if isinstance(value, dict):
+        parts = list(_current.get().applying(value, schema))
+        if not any("additionalProperties" in part or "unevaluatedProperties" in part for part in parts[1:]):
+            yield from () if "additionalProperties" in schema else _others(validator, inner, value, parts)
+
+
+def _multiple_of(validator: Any, step: Decimal, value: Any, schema: Schema) -> Errors:
+    if is_number(value) and Fraction(value) % Fraction(step):
+        yield ValidationError("")
+
+
+def _unique_items(validator: Any, unique: bool, value: Any, schema: Schema) -> Errors:
+    if unique and isinstance(value, list) and len(set(map(jsontext.canonical, value))) < len(value):
+        yield ValidationError("")
+
+
+def _timed(keyword: Keyword) -> Keyword:
+    def run(validator: Any, setting: Any, value: Any, schema: Schema) -> Errors | None:
+        _current.get().seconds_left()
+        return keyword(validator, setting, value, schema)
+
+    return run
+
+
+def _reads_as(kind: type, value: object) -> bool:
+    return not isinstance(value, str) or msgspec.convert(value, kind) is not None
+
+
+_formats = FormatChecker(["email", "ipv4", "ipv6"])
+for _name, _kind in {"date": date, "date-time": datetime, "time": clock_time, "uuid": UUID}.items():
+    _formats.checks(_name, msgspec.ValidationError)(partial(_reads_as, _kind))
+
+_keywords: dict[str, Any] = {
+    **Draft202012Validator.VALIDATORS,
+    "pattern": _pattern,
+    "patternProperties": _pattern_properties,
+    "additionalProperties": _additional_properties,
+    "unevaluatedProperties": _unevaluated_properties,
+    "multipleOf": _multiple_of,
+    "uniqueItems": _unique_items,
+}
+_Validator = validators.extend(  # type: ignore[no-untyped-call]
+    Draft202012Validator,
+    {name: _timed(keyword) for name, keyword in _keywords.items()},
+    type_checker=Draft202012Validator.TYPE_CHECKER.redefine(
+        "integer", lambda _, value: is_number(value) and value == int(value)
+    ),
+)

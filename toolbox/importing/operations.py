@@ -1,0 +1,138 @@
+"""The operations of an OpenAPI 3 or Swagger 2 document, each as a tool whose arguments are its parameters and body."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from access.api.schemas import Schema
+from toolbox.guard.schemas import MAX_PARTS, BadSchema, follow, mapped, modern
+from toolbox.models import Tool
+
+_METHODS = ("get", "put", "post", "delete", "patch", "head", "options")
+_MAX_HOPS = 20
+# What Swagger 2 writes in a parameter beside its schema's own keywords.
+_NOT_SCHEMA = ("name", "in", "required", "collectionFormat", "allowEmptyValue")
+_NOTES = ("example", "examples", "xml", "externalDocs", "discriminator")
+_FLAT = {"type", "properties", "required", "additionalProperties", "title", "description"}
+
+
+def _object(document: Schema, value: Any, what: str) -> Schema:
+    """The value, or what it refers to."""
+    for _ in range(_MAX_HOPS):
+        if not isinstance(value, dict):
+            raise BadSchema("", f"{what} must be an object.")
+        if "$ref" not in value:
+            return value
+        value = follow(document, value["$ref"])
+    raise BadSchema("", f"The `$ref`s of {what.lower()} lead round in a circle.")
+
+
+def paths(document: Schema) -> Iterator[tuple[str, Any]]:
+    found = document.get("paths")
+    return ((path, item) for path, item in (found.items() if isinstance(found, dict) else ()) if path.startswith("/"))
+
+
+def methods(document: Schema, item: Any) -> list[str]:
+    return [key for key in _object(document, item, "A path") if key in _METHODS]
+
+
+class Operation:
+    def __init__(self, document: Schema, path: str, item: Any, method: str) -> None:
+        self.document, self.path, self.method = document, path, method
+        self.item = _object(document, item, "A path")
+        self.own = _object(document, self.item[method], "An operation")
+        # For each `$ref` that is met, its name in the tool's own `$defs`.
+        self.names: dict[str, str] = {}
+        self.parts = 0
+
+    def tool(self) -> Tool:
+        name = str(self.own.get("operationId") or f"{self.method} {self.path}")
+        texts = (str(self.own.get(key) or "").strip() for key in ("summary", "description"))
+        parameters, definitions = self.arguments(), dict[str, Any]()
+        while waiting := [each for each, name in self.names.items() if name not in definitions]:
+            definitions |= {self.names[each]: self.schema(follow(self.document, each)) for each in waiting}
+        return Tool(
+            name=re.sub(r"(?:[^A-Za-z0-9_-])+", "_", name).strip("_")[:64],
+            description="\n\n".join(dict.fromkeys(filter(None, texts))) or f"{self.method.upper()} {self.path}",
+            parameters=parameters | ({"$defs": definitions} if definitions else {}),
+        )
+
+    def arguments(self) -> Schema:
+        properties: Schema = {}
+        required = []
+        body, needs_body = self.body()
+        for (name, place), parameter in self.parameters().items():
+            if place == "body":
+                body, needs_body = parameter.get("schema", {}), parameter.get("required") is True
+            elif place in ("path", "query", "formData"):
+                if name in properties:
+                    raise BadSchema("", f"Two of its parameters are called `{name}`.")
+                properties[name] = self.parameter_schema(parameter)
+                required += [name] if place == "path" or parameter.get("required") is True else []
+        if body is None:
+            return {"type": "object", "properties": properties, "required": required}
+
+        body = self.schema(_object(self.document, body, "The body's schema"))
+        if not properties and body.get("type", "object") == "object" and body.keys() & {"properties", "allOf"}:
+            return {"type": "object"} | body
+        members, needed = body.get("properties"), body.get("required", [])
+        flat = body.keys() <= _FLAT and isinstance(members, dict) and isinstance(needed, list)
+        if flat and not members.keys() & properties.keys():
+            return body | {"type": "object", "properties": properties | members, "required": required + needed}
+        if "body" in properties:
+            raise BadSchema("", "It has both a body and a parameter called `body`.")
+        required += ["body"] if needs_body else []
+        return {"type": "object", "properties": properties | {"body": body}, "required": required}
+
+    def parameters(self) -> dict[tuple[str, str], Schema]:
+        lists = [each.get("parameters") or [] for each in (self.item, self.own)]
+        if not all(isinstance(each, list) for each in lists):
+            raise BadSchema("", "Its `parameters` must be a list.")
+        found = [_object(self.document, each, "A parameter") for some in lists for each in some]
+        if any("name" not in each or "in" not in each for each in found):
+            raise BadSchema("", "A parameter needs `name` and `in`.")
+        return {(str(each["name"]), str(each["in"])): each for each in found}
+
+    def parameter_schema(self, parameter: Schema) -> Any:
+        if "content" in parameter:
+            schema = self.content_schema(parameter)
+        else:
+            schema = parameter.get("schema", {key: each for key, each in parameter.items() if key not in _NOT_SCHEMA})
+        if isinstance(schema, dict) and parameter.get("description"):
+            schema = schema | {"description": parameter["description"]}
+        return self.schema(schema)
+
+    def body(self) -> tuple[Any, bool]:
+        if not self.own.get("requestBody"):
+            return None, False
+        body = _object(self.document, self.own["requestBody"], "The body")
+        return self.content_schema(body), body.get("required") is True
+
+    def content_schema(self, owner: Schema) -> Any:
+        content = _object(self.document, owner.get("content", {}), "`content`")
+        chosen = min(content, key=lambda media_type: "json" not in media_type, default="")
+        return _object(self.document, content.get(chosen) or {}, "`content`").get("schema", {})
+
+    def schema(self, schema: Any, at: str = "") -> Any:
+        if not isinstance(schema, dict):
+            return schema
+        self.parts += 1
+        if self.parts > MAX_PARTS:
+            raise BadSchema("", f"A tool's schema can have {MAX_PARTS:,} parts.")
+        schema = {key: each for key, each in modern(schema).items() if key not in _NOTES and not key.startswith("x-")}
+        if isinstance(members := schema.get("properties"), dict):
+            # Only replies have these.
+            unsent = [name for name, each in members.items() if isinstance(each, dict) and each.get("readOnly") is True]
+            schema["properties"] = {name: each for name, each in members.items() if name not in unsent}
+            if isinstance(schema.get("required"), list):
+                schema["required"] = [name for name in schema["required"] if name not in unsent]
+        if "$ref" in schema:
+            schema["$ref"] = f"#/$defs/{self.name_of(schema['$ref'])}"
+        return mapped(schema, self.schema)
+
+    def name_of(self, reference: Any) -> str:
+        follow(self.document, reference)
+        if reference not in self.names:
+            name = re.sub(r"[^A-Za-z0-9_]", "_", reference.rpartition("/")[2])
+            self.names[reference] = f"{name}-{len(self.names)}" if name in self.names.values() else name
+        return self.names[reference]
