@@ -48,7 +48,7 @@ def compare(title: str, workload: Workload, target: int | None) -> bool:
     mine, theirs = (min(times) / len(requests) * 1e6 for times in zip(*rounds, strict=True))
     hit = f"{statistics.median(outcome.result for outcome in outcomes):,.0f}" if len(model.tables) == 1 else ""
     print(f"| {title} | {hit} | {mine:.1f} | {theirs:.1f} | {theirs / mine:.1f} | {target or ''} |", flush=True)
-    return theirs / mine >= (target or 0)
+    return bool(theirs / mine >= (target or 0))
 
 
 def load(path: Path) -> tuple[float, float]:

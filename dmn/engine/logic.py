@@ -285,8 +285,11 @@ def _items(value: Value, loop: doc.Loop) -> list[Value]:
 
 def _fields_tested(logic: doc.Logic | None, site: Site) -> list[str]:
     """In a filter, a name that is not known otherwise is a field of the item."""
+    if not isinstance(logic, doc.LiteralExpression):
+        return []
     try:
-        names = feel.free_names(feel.parse(logic.text, site.names)) if isinstance(logic, doc.LiteralExpression) else ()
+        # Only within a filter does the parser take a field's name, such as `price in euros`, for one name.
+        tree = feel.parse(f"item[{logic.text}\n]", site.names)
     except Error:
         return []  # compiling it says why
-    return [node.name for node in names if node.name not in site.names]
+    return [node.name for node in feel.free_names(tree) if node.name not in site.names]

@@ -109,7 +109,7 @@ class Readers:
 
         return read
 
-    def _ready_class(self, kind: Type) -> type | None:
+    def _ready_class(self, kind: Type) -> Any:
         """The Python class whose every value passes."""
         classes = {feel.BOOLEAN: bool, feel.NUMBER: int, feel.STRING: None if self.strict else str}
         return None if constraints(kind) else classes.get(kind.structure)

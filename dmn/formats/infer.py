@@ -12,7 +12,7 @@ from dmn.engine.types import BUILT_IN, Allowed
 from dmn.errors import Error
 from dmn.feel import Names
 from dmn.formats.evidence import Clues, Path, kind_of
-from dmn.formats.links import Links, rename_labels
+from dmn.formats.links import Links
 from dmn.formats.survey import ColumnUse, Survey
 
 _TEMPORAL_FIELDS = {"year", "month", "day", "weekday", "hour", "minute", "second", "time offset", "timezone"}
@@ -43,8 +43,8 @@ def infer(
         for use in survey.columns:
             use.path = use.path if use.path and use.path[0] in facts else ()
         columns += survey.columns
-        for clues in survey.evidence.paths.values() if not new_facts else ():
-            clues.allowed = clues.allowed or {""}  # this decision takes any value, whatever another's column allows
+        for path in survey.evidence.paths.keys() - {use.path for use in survey.columns} if not new_facts else ():
+            survey.evidence.paths[path].allowed.add("")  # this decision takes any value, whatever others allow
         _merge(paths, {path: clues for path, clues in survey.evidence.paths.items() if path[0] in facts})
         if loose and decision.type == "string" and isinstance(decision.logic, doc.LiteralExpression):
             tree = survey.expression(decision.logic.text, decision.logic.id)
@@ -53,7 +53,7 @@ def infer(
         _correct(model, use, paths, loose=loose)
     _Facts(model, paths, settled).write(new_facts=new_facts, loose=loose)
     if loose:
-        rename_labels(model)
+        links.rename_labels()
 
 
 def _merge(paths: dict[Path, Clues], more: Mapping[Path, Clues]) -> None:
@@ -68,41 +68,44 @@ def _general(type: str) -> str:
     return "number" if type == "integer" else type
 
 
-def _fields(path: Path, paths: Mapping[Path, Clues]) -> list[Path]:
-    return [other for other in paths if len(other) == len(path) + 1 and other[:-1] == path]
-
-
 def _correct(model: doc.Definitions, use: ColumnUse, paths: dict[Path, Clues], *, loose: bool) -> None:
     """Gives a column the type that its use shows, where the declared one cannot be right."""
-    column = use.column
-    own_type = any(item.name == column.type for item in model.types) or "." in column.type
-    if not own_type and column.type not in ("", "Any"):
-        kinds = use.kinds or (paths[use.path].used_as if use.path else set())
-        if use.path and not kinds and (fields := _fields(use.path, paths)):
-            kinds = set() if all(field[-1] in _TEMPORAL_FIELDS for field in fields) else {"context"}
-        declared = column.type
-        if (
-            len(kinds) == 1
-            and _general(declared) not in kinds
-            and not (declared == "duration" and "duration" in min(kinds))
-        ):
-            if not (isinstance(column, doc.Output) and declared == "list"):
-                column.type = min(kinds)
-                model.retyped[column.id] = doc.Retyped(declared=declared, used=column.type)
-        elif loose:
-            column.type = _trusted(use, kinds)
+    column, declared = use.column, use.column.type
+    if declared not in ("", "Any") and "." not in declared and all(item.name != declared for item in model.types):
+        kinds = use.kinds or _kinds_elsewhere(use.path, paths)
+        if loose and _is_only_a_label(use, kinds):
+            column.type = ""
+        elif len(kinds) == 1 and _contradicts(min(kinds), column):
+            column.type = min(kinds)
+            model.retyped[column.id] = doc.Retyped(declared=declared, used=column.type)
+        elif loose and declared == "integer" and isinstance(column, doc.Output) and (use.fractions or use.computed):
+            column.type = "number"
     if loose and use.strings:
         _widen(column, use.strings)
-    if use.path and column.type not in ("", "Any"):
-        paths[use.path].declared.add(column.type)
+    if use.path:
+        paths[use.path].declared |= {column.type} - {"", "Any"}
+        paths[use.path].allowed.add(column.allowed)
 
 
-def _trusted(use: ColumnUse, kinds: set[str]) -> str:
-    """Camunda's editor makes every column a string, and its engine does not mind."""
-    declared, is_output = use.column.type, isinstance(use.column, doc.Output)
-    if declared not in BUILT_IN or (declared == "string" and use.computed and (is_output or not kinds)):
-        return ""
-    return "number" if declared == "integer" and is_output and (use.fractions or use.computed) else declared
+def _kinds_elsewhere(path: Path, paths: Mapping[Path, Clues]) -> set[str]:
+    if not path or paths[path].used_as:
+        return paths[path].used_as if path else set()
+    fields = {other[-1] for other in paths if other[:-1] == path}
+    return {"context"} if fields - _TEMPORAL_FIELDS else set()
+
+
+def _is_only_a_label(use: ColumnUse, kinds: set[str]) -> bool:
+    """Camunda's editor makes every column a string, and its engine does not mind, nor know of unknown types."""
+    if use.column.type != "string":
+        return use.column.type not in BUILT_IN
+    return (use.computed or len(kinds) > 1) if isinstance(use.column, doc.Output) else (use.computed and not kinds)
+
+
+def _contradicts(kind: str, column: doc.Input | doc.Output) -> bool:
+    if column.type == "duration":
+        return "duration" not in kind
+    # A result column may state the type of the whole list that its table collects.
+    return kind != _general(column.type) and not (isinstance(column, doc.Output) and column.type.startswith("list"))
 
 
 def _widen(column: doc.Input | doc.Output, strings: Collection[str]) -> None:

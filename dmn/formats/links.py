@@ -16,7 +16,8 @@ class Links:
 
     def __init__(self, model: doc.Definitions, variables: Mapping[str, str], *, loose: bool) -> None:
         self.known = set(_model_names(model))
-        self._loose = loose
+        self._model, self._loose = model, loose
+        self._read_by_name: list[tuple[doc.Decision, str, str]] = []
         self._facts = {fact.name: fact.id for fact in model.facts}
         self._decisions = {decision.id: decision for decision in model.decisions}
         self._labels = {decision.name for decision in model.decisions} if loose else set()
@@ -34,13 +35,27 @@ class Links:
             if standard or self._facts.get(name) in decision.requires:
                 facts |= {name} & self._facts.keys()
             elif target := self._required(decision, name, has_fields=survey.evidence.has_fields(name)):
-                if target not in self._decisions or self._decisions[target].name != name:
+                if target in self._decisions and self._decisions[target].name == name:
+                    self._read_by_name.append((decision, name, target))
+                else:
                     decision.aliases[name] = target
             elif name in self._fact_variables and name not in self.known:
                 decision.aliases[name] = self._fact_variables[name]
             elif name in self._facts or (name in survey.reads and self._is_free(name, decision)):
                 facts.add(name)
         return facts
+
+    def rename_labels(self) -> None:
+        """In Camunda a decision's name is a label, which may repeat. Here it must be the decision's own."""
+        taken = {fact.name for fact in self._model.facts}
+        for decision in self._model.decisions:
+            if decision.name in taken:
+                names = (f"{decision.name} decision" + f" {number}" * (number > 1) for number in count(1))
+                decision.name = next(name for name in names if name not in taken)
+            taken.add(decision.name)
+        for decision, name, target in self._read_by_name:
+            if self._decisions[target].name != name:
+                decision.aliases[name] = target
 
     def _is_free(self, name: str, decision: doc.Decision) -> bool:
         return name not in self.known or name == decision.name or name in self._labels
@@ -77,13 +92,3 @@ def _model_names(model: doc.Definitions) -> list[str]:
 
 def _own_names(model: doc.Definitions) -> list[str]:
     return [part.name for parts in (model.facts, model.decisions, model.knowledge, model.services) for part in parts]
-
-
-def rename_labels(model: doc.Definitions) -> None:
-    """In Camunda a decision's name is a label, which may repeat. Here it must be the decision's own."""
-    taken = {fact.name for fact in model.facts}
-    for decision in model.decisions:
-        if decision.name in taken:
-            names = (f"{decision.name} decision" + f" {number}" * (number > 1) for number in count(1))
-            decision.name = next(name for name in names if name not in taken)
-        taken.add(decision.name)

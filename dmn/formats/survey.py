@@ -79,7 +79,6 @@ class Survey:
             if use.path:
                 clues = self.evidence.paths[use.path]
                 clues.used_as |= use.kinds
-                clues.allowed.add(column.allowed)
                 clues.label = clues.label or column.label
         for position, output in enumerate(table.outputs):
             use = ColumnUse(output)

@@ -6,7 +6,6 @@ into blocks with a limited number of bounds, and memory stays linear.
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 from dmn.feel import Value
@@ -88,8 +87,10 @@ def _sweep(cells: Sequence[tuple[ValueSet, int]], bounds: Sequence[Value]) -> li
         for one in cell.intervals:
             flips[0 if one.low is None else slots[one.low] + (not one.low_closed)] ^= mask
             flips[-1 if one.high is None else slots[one.high] + one.high_closed] ^= mask
-    # Where nothing flips, the slot shares its neighbour's integer.
-    return list(accumulate(flips[:-1], lambda mask, flip: mask ^ flip if flip else mask))
+    for slot in range(1, len(flips)):
+        # Where nothing flips, the slot shares its neighbour's integer.
+        flips[slot] = flips[slot - 1] ^ flips[slot] if flips[slot] else flips[slot - 1]
+    return flips[:-1]
 
 
 def _unlike() -> int:

@@ -26,12 +26,14 @@ def parse(data: bytes) -> Element:
         resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True, remove_blank_text=True
     )
     try:
-        root = etree.fromstring(data, parser)
+        root = etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
-        raise Error("bad_xml", f"This is not readable XML: {error.msg}.") from None
+        if b"<!ENTITY" in data:  # the parser gives up on those that multiply
+            raise _entities() from None
+        raise Error("bad_xml", f"This is not readable XML: {tidy(error.msg)}.") from None
     doctype = root.getroottree().docinfo.internalDTD
     if doctype is not None and (doctype.entities() or doctype.system_url):
-        raise Error("xml_entities", "The file declares XML entities or a DTD.", hint="Remove its DOCTYPE.")
+        raise _entities()
     if tag_of(root) != "definitions":
         name = etree.QName(root)
         raise Error(
@@ -42,10 +44,16 @@ def parse(data: bytes) -> Element:
     return root
 
 
+def _entities() -> Error:
+    return Error("xml_entities", "The file declares XML entities or a DTD.", hint="Remove its DOCTYPE.")
+
+
 def namespace_of(data: bytes) -> str | None:
     """The namespace that a DMN file declares for its model. Only the file's start is read."""
     try:
-        _, root = next(etree.iterparse(BytesIO(data), events=("start",), resolve_entities=False, no_network=True))
+        _, root = next(
+            etree.iterparse(BytesIO(data.lstrip()), events=("start",), resolve_entities=False, no_network=True)
+        )
     except etree.XMLSyntaxError:
         return None
     return root.get("namespace") if tag_of(root) == "definitions" else None
