@@ -1,5 +1,6 @@
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 import httpx
 from django import forms
@@ -17,9 +18,10 @@ def _queues() -> list[tuple[str, str]]:
 def check_address(text: str) -> None:
     """What can be told without a look-up. The check that counts is made on each connection."""
     try:
+        urlsplit(text)
         url = httpx.URL(text)
         host = url.raw_host.decode().encode("idna").decode()
-    except (httpx.InvalidURL, UnicodeError):
+    except (httpx.InvalidURL, ValueError):
         raise forms.ValidationError("This is not a web address.") from None
     if url.scheme not in ("http", "https") or not host or any(map(str.isspace, text)):
         raise forms.ValidationError("Give a whole address that starts with https:// or http://, with no spaces.")

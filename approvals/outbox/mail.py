@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import timedelta
 from functools import cache
+from uuid import UUID
 
 from django.conf import settings
 from django.core.mail import EmailMessage
@@ -31,7 +32,7 @@ type News = dict[str, str]
 class Audience:
     """Who can still act on these approvals, in a fixed number of queries for each queue."""
 
-    def __init__(self, ids: Iterable[object]) -> None:
+    def __init__(self, ids: Iterable[UUID | str]) -> None:
         rows = Approval.objects.all().pending().filter(pk__in=set(ids)).defer("details", "handout").order_by("id")
         rows = rows.select_related("requester").prefetch_related("needs__queue", "needs__escalated_to", "votes")
         self.approvals = {str(approval.pk): approval for approval in rows}

@@ -68,7 +68,7 @@ def drain(lane: Lane) -> None:
     """Send what is due, one message at a time, until the process is told to stop."""
     while threading.main_thread().is_alive():
         endpoint = None
-        if lane is MAIL:
+        if lane is None:
             mail.gather()
         elif (endpoint := _ready().filter(pk=lane).first()) is None:
             return

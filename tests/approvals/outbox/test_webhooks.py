@@ -1,0 +1,182 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.db import transaction
+from django.utils import timezone
+from standardwebhooks import Webhook
+
+from approvals import tasks
+from approvals.actions.queues import save_queue
+from approvals.models import Approval, Need, Queue
+from approvals.outbox import actions, sending
+from approvals.outbox.events import announce, announce_step
+from approvals.outbox.models import Delivery, Endpoint, Event
+from approvals.outbox.outcome import Outcome
+from audit.models import Entry
+from tests import rules
+from tests.approvals.calls import ask
+from tests.approvals.outbox.receivers import status
+
+
+def finish_job(title="Routes"):
+    announce(Event.JOB_FINISHED, title, "/jobs/7/", id=7, status="solved")
+
+
+def let_time_pass():
+    Delivery.objects.update(due_at=timezone.now())
+    Endpoint.objects.update(rests_until=timezone.now())
+
+
+def test_every_event_is_sent_signed_and_tells_nothing_held(api, cast, subscribe, receiver, work):
+    endpoint = subscribe()
+    subscribe("chat", style="slack", url=f"{receiver.url}/chat")
+    rules.publish(rules.payments(), cast.editor)
+    board = save_queue(Queue(name="board"), [cast.approver2], actor=cast.admin)
+    Queue.objects.filter(name="default").update(escalate_to=board)
+    agent, approver = api(cast.agent), api(cast.approver1)
+    first, second, third, _ = (ask(agent, 980.125 + n, reference=f"giraffe{n}") for n in range(4))
+    approver.post(f"{first}/amend", json={"changes": {"amount": 777.125}, "comment": "giraffe"})
+    approver.post(f"{first}/approve", json={"comment": "giraffe"})
+    agent.post(f"{first}/redeem")
+    approver.post(f"{second}/reject", json={"comment": "giraffe"})
+    agent.post(f"{third}/cancel")
+    Need.objects.update(remind_at=timezone.now(), escalate_at=timezone.now())
+    tasks.advance_due()
+    Approval.objects.update(expires_at=timezone.now())
+    tasks.advance_due()
+    finish_job()
+    work()
+
+    signed = [
+        Webhook(endpoint.secret).verify(each.body, each.headers) for each in receiver.got if "chat" not in each.path
+    ]
+    assert {each["type"] for each in signed} == set(Event.values)
+    approved = next(each["data"] for each in signed if each["type"] == "approval.approved")
+    assert (approved["status"], approved["revision"], approved["title"]) == ("approved", 2, "Payments")
+    assert approved["url"] == f"http://127.0.0.1:8000{first}/"
+    assert not any(re.search(rf"{rules.SECRET}|giraffe|(98\d|777)\.125".encode(), each.body) for each in receiver.got)
+    assert {each.status for each in Delivery.objects.all()} == {"sent"}
+
+
+def test_an_event_is_undone_with_its_transaction(subscribe):
+    subscribe()
+    with transaction.atomic():
+        finish_job()
+        transaction.set_rollback(True)
+    assert not Delivery.objects.exists()
+
+
+def test_with_nothing_set_up_it_costs_little(agent, django_assert_num_queries):
+    ask(agent)
+    approval = Approval.objects.get()
+    with django_assert_num_queries(1):
+        announce_step(approval, "approval.requested")
+    with django_assert_num_queries(2):
+        assert sending.due_lanes() == {}
+
+
+def test_endpoints_are_limited_to_events_and_queues(agent, subscribe):
+    subscribe("verdicts", events=["approval.approved"])
+    subscribe("finance", queues=["finance"])
+    subscribe("default", queues=["default"], events=["approval.requested"])
+    subscribe("off", is_active=False)
+    ask(agent)
+    finish_job()
+    assert set(Delivery.objects.values_list("endpoint__name", "event")) == {
+        ("default", "approval.requested"),
+        ("finance", "job.finished"),
+    }
+
+
+def test_retries_keep_the_id_back_off_for_days_and_end(subscribe, receiver, work, cast):
+    subscribe()
+    receiver.reply, waits = status(500), []
+    finish_job()
+    while Delivery.objects.get().status == "pending":
+        let_time_pass()
+        work()
+        work()
+        waits.append(Delivery.objects.get().due_at - timezone.now())
+    assert len(receiver.got) == len(waits) == 11
+    assert waits[:-1] == sorted(waits[:-1])
+    assert timedelta(days=3) < sum(waits, timedelta()) < timedelta(days=4)
+    receiver.reply = status(200)
+    actions.send_again(Delivery.objects.get(), actor=cast.admin)
+    work()
+    assert Delivery.objects.get().status == "sent"
+    assert len({(each.headers["webhook-id"], each.body) for each in receiver.got}) == 1
+
+
+def test_retry_after_pauses_the_whole_endpoint(subscribe, receiver, work):
+    subscribe()
+    receiver.reply = status(429, Retry_After="600")
+    finish_job()
+    finish_job()
+    work()
+    assert len(receiver.got) == 1
+    assert sending.due_lanes() == {}
+    assert Endpoint.objects.get().rests_until > timezone.now() + timedelta(minutes=9)
+
+
+def test_gone_switches_the_endpoint_off(subscribe, receiver, work):
+    subscribe()
+    receiver.reply = status(410)
+    finish_job()
+    finish_job()
+    work()
+    finish_job()
+    assert sorted(each.status for each in Delivery.objects.all()) == ["failed", "pending"]
+    assert (len(receiver.got), Endpoint.objects.get().is_active, sending.due_lanes()) == (1, False, {})
+    assert Entry.objects.get(action="endpoint.switched_off").actor == "(system)"
+
+
+def test_a_lease_keeps_others_off_until_it_ends(subscribe):
+    endpoint = subscribe()
+    finish_job()
+    slow = sending.claim(endpoint.pk, 1)
+    assert sending.claim(endpoint.pk, 1) == []
+    let_time_pass()
+    sending.settle(sending.claim(endpoint.pk, 1), Outcome("200 OK", Delivery.Status.SENT), endpoint)
+    sending.settle(slow, Outcome("500"), endpoint)
+    assert Delivery.objects.values_list("status", "answer", "attempts").get() == ("sent", "200 OK", 2)
+
+
+def test_a_replaced_secret_signs_for_a_day_more(subscribe, receiver, work, cast):
+    old = subscribe()
+    new = actions.replace_secret(old, actor=cast.admin)
+    finish_job()
+    work()
+    Endpoint.objects.update(former_secret_until=timezone.now())
+    finish_job()
+    work()
+    during, after = receiver.got
+    for secret, message in ((old.secret, during), (new.secret, during), (new.secret, after)):
+        assert Webhook(secret).verify(message.body, message.headers)["data"]["id"] == 7
+    with pytest.raises(Exception, match="No matching signature"):
+        Webhook(old.secret).verify(after.body, after.headers)
+
+
+def test_chat_gets_one_message_for_many_and_users_text_is_inert(subscribe, receiver, work):
+    subscribe(style="slack")
+    finish_job("<!channel> @here #all ~all R&D\n<https://a.test|b> [c](https://d.test) www.e.test")
+    for _ in range(99):
+        finish_job()
+    work()
+    (message,) = receiver.messages
+    lines = message["text"].splitlines()
+    assert lines[1] == "Job finished: Routes <http://127.0.0.1:8000/jobs/7/|Open>"
+    assert (len(lines), lines[-1][:12]) == (11, "And 90 more.")
+    typed = lines[0].removesuffix("<http://127.0.0.1:8000/jobs/7/|Open>")
+    assert "R&amp;D" in typed
+    assert not re.search(r"[<>]|[@#~]\w|://|\]\(|\w\.\w", typed)
+
+
+def test_old_deliveries_are_pruned(subscribe):
+    subscribe()
+    finish_job()
+    Delivery.objects.update(status="sent", due_at=timezone.now() - timedelta(days=31))
+    finish_job("Fresh")
+    assert sending.has_old()
+    tasks.prune_deliveries()
+    assert (Delivery.objects.get().data["title"], sending.has_old()) == ("Fresh", False)
