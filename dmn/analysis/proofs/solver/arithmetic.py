@@ -111,7 +111,10 @@ def _shifted(world: World, kind: Kind, value: Symbol, unit: Kind, amount: Term) 
         year, month = months / 12, months % 12 + 1
         last = _days_before(year, month + 1) - _days_before(year, month)
         return s.single(kind, _days_before(year, month) + z3.If(day < last, day, last))
-    if kind in ((s.ZONED_TIME,) if unit == s.DAYS else (s.MOMENT, s.ZONED_MOMENT)):
+    if kind == s.MOMENT:
+        date = _shifted(world, s.DATE, s.single(s.DATE, term / DAY), unit, amount)
+        return s.single(kind, date.only.term * DAY + term % DAY)
+    if kind == (s.ZONED_TIME if unit == s.DAYS else s.ZONED_MOMENT):
         return world.unknown("+", operators.add, [value, s.single(unit, amount)], [kind], fails=False)
     return s.FAILURE
 

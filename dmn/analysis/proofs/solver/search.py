@@ -119,6 +119,11 @@ class Search:
             self.solver.add(*lessons)
             if not self._learn(model) and not lessons:
                 break
+        # Among huge numbers, rounding swallows whatever is added to them.
+        for number in rounding.numbers[:_EXAMPLE_ROUNDS] if rounding.used else ():
+            huge = self._solve([size(number) == 10**40])
+            if huge is not None and (answer := self._confirm(huge, 0, rounded=True)[0]):
+                return answer
         return self._beyond()
 
     def _check(self, assumptions: Sequence[Cond], seconds: float) -> Any:
