@@ -8,6 +8,10 @@ from decisions import checks
 from decisions.breaking import breaking_changes
 from decisions.compiled import draft_model, signature_of, version_model
 from decisions.models import RuleSet, Version
+from decisions.proving.caching import digest
+from decisions.proving.impact import impact_of
+from decisions.proving.soundness import Soundness, can_run, examine, flaws
+from dmn.analysis import Impact
 from dmn.compare import Comparison, compare
 
 
@@ -23,8 +27,28 @@ class Briefing:
         return self.base.number if self.base else 0
 
     @cached_property
-    def problems(self) -> list[dmn.Problem]:
+    def faults(self) -> list[dmn.Problem]:
         return checks.problems(self.model)
+
+    @cached_property
+    def soundness(self) -> Soundness:
+        return examine(self.model)
+
+    @cached_property
+    def problems(self) -> list[dmn.Problem]:
+        return [*self.faults, *(flaws(self.model, self.soundness) if self.can_run else ())]
+
+    @property
+    def can_run(self) -> bool:
+        return can_run(self.model)
+
+    @property
+    def digest(self) -> str:
+        return digest(self.model)
+
+    @cached_property
+    def impact(self) -> Impact | None:
+        return impact_of(version_model(self.base), self.model) if self.base else None
 
     @property
     def errors(self) -> list[dmn.Problem]:

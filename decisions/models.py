@@ -15,6 +15,7 @@ from access.roles import RULE_READERS
 from approvals.models import Approval
 from audit.fields import ExactJSONField, new_id
 from audit.models import Sealed
+from decisions.proving.models import Replay  # noqa: F401 - Django finds an app's models here
 
 # With `decide_` before it, a slug must fit the 64 characters of a tool's name, and no two may give the same name.
 MAX_SLUG = 57
@@ -220,6 +221,8 @@ class Record(Sealed):
         NO_MATCH = "no_match", "No match"
         HELD = "held"
         ERROR = "error"
+        # A question about which facts are missing. It decides nothing.
+        INQUIRY = "inquiry"
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     # The clock that the rules saw.

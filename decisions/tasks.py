@@ -1,4 +1,4 @@
-"""Publishing at a set time."""
+"""Publishing at a set time, and replays."""
 
 from uuid import UUID
 
@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from decisions.actions import reviewing
 from decisions.models import Submission
+from decisions.proving import replaying
 
 
 @shared_task
@@ -14,7 +15,21 @@ def publish_due(id: str) -> None:
     reviewing.publish_due(UUID(id))
 
 
+@shared_task
+def replay(id: str) -> None:
+    replaying.take_turn(UUID(id))
+
+
+@shared_task
+def forget_replays() -> None:
+    replaying.outdated().delete()
+
+
 def sweep() -> None:
+    for waiting in replaying.unclaimed().values_list("pk", flat=True):
+        replay.delay(str(waiting))
+    if replaying.outdated().exists():
+        forget_replays.delay()
     due = Submission.objects.filter(status=Submission.Status.SCHEDULED, publish_at__lte=timezone.now())
     for id in due.values_list("pk", flat=True):
         publish_due.delay(str(id))

@@ -25,6 +25,7 @@ urlpatterns = [
     path("new-ruleset/", rulesets.new, name="new-ruleset"),
     path("new-ruleset/import", imports.confirm, name="import-new"),
     path("rulesets/<slug:slug>/", include(one_ruleset)),
+    path("", include("decisions.proving.urls")),
     path("records/", records.index, name="records"),
     path("records/export", records.download, name="download-records"),
     path("records/<uuid:id>/", records.detail, name="record"),

@@ -9,8 +9,9 @@ import { decision, doc, future, past, redo, undo } from "./model/store.ts";
 import { PanelBody, PanelTabs } from "./panels/Panels.tsx";
 import { panel, trial } from "./panels/trial.ts";
 import { openDecision, showsDiagram } from "./places.ts";
+import { flagsAt } from "./proving/findings.ts";
 import { Collisions } from "./sync/Collisions.tsx";
-import { checked, problemsAt, report } from "./sync/report.ts";
+import { checked, report } from "./sync/report.ts";
 import { question } from "./sync/saving.ts";
 import { page } from "./sync/server.ts";
 import { Notices, SaveStatus } from "./sync/Status.tsx";
@@ -39,7 +40,7 @@ function Decisions() {
       <div class="decision-tabs" role="group" aria-label="Decisions">
         <button type="button" aria-pressed={!open} onClick={() => showsDiagram.value = true}>Diagram</button>
         {doc.value.decisions.map(({ id, name }) => {
-          const problems = problemsAt((place) => place.decision === id);
+          const problems = flagsAt((place) => place.decision === id);
           return (
             <button key={id} type="button" aria-pressed={id === open?.id} onClick={() => openDecision(id)}>
               {trial.value?.rules.some((rule) => rule.decision === id) && (

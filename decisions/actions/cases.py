@@ -19,6 +19,8 @@ def case_from_record(record: Record, *, actor: Account) -> Case:
     actor.require(Role.AUTHOR)
     if not record.shows_outcome_to(actor):
         raise Forbidden("held", "You made this call and it was held, so its outcome is not yours to see.")
+    if record.status == Record.Status.INQUIRY:
+        raise Conflict("no_result", "This call only asked which facts were missing.")
     # The record has only JSON, in which a date is a text. Running it again gives the values their types.
     replay = Replay(record)
     outcome = replay.trace.outcome

@@ -1,6 +1,6 @@
 """Deciding a call, in two steps: `judge` only computes, and `commit` writes, for many calls at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -70,10 +70,15 @@ def live(slug: str) -> Live:
 
 
 def read_facts(model: dmn.Model, raw: Any) -> dict[str, Any]:
+    return taking_facts(model.signature().read, raw)
+
+
+def taking_facts[T](read: Callable[[dict[str, Any]], T], raw: Any) -> T:
+    """Turns whatever `read` finds wrong with the facts into a refusal."""
     if not isinstance(raw, dict):
         raise Invalid.at("", "bad_facts", 'Send the facts as one JSON object, such as {"amount": 240}.')
     try:
-        return model.signature().read(raw)
+        return read(raw)
     except dmn.InvalidFacts as invalid:
         errors = [{"pointer": each.pointer, "detail": each.detail} for each in invalid.faults]
         raise Invalid("bad_facts", " ".join(each.detail for each in invalid.faults[:10]), errors=errors) from None

@@ -34,7 +34,8 @@ class Window(NamedTuple):
 
     def rows(self, start: UUID | None = None) -> RecordQuerySet:
         # One bound only: of two, SQLite may seek by the looser.
-        return Record.objects.filter(ruleset=self.ruleset, id__gte=max(self.first, start or self.first))
+        rows = Record.objects.filter(ruleset=self.ruleset, id__gte=max(self.first, start or self.first))
+        return rows.exclude(status=Record.Status.INQUIRY)
 
 
 def window(ruleset: RuleSet, since: datetime, *, whole: bool = False) -> Window:

@@ -54,7 +54,7 @@ def detail(request: HttpRequest, id: UUID) -> HttpResponse:
     me = person(request)
     record = get_object_or_404(Record.objects.visible_to(me), pk=id)
     context: dict[str, object] = {"record": record, "shows_outcome": record.shows_outcome_to(me)}
-    if context["shows_outcome"]:
+    if context["shows_outcome"] and record.status != Record.Status.INQUIRY:
         start = request.GET.get("start", "")[:9]
         try:
             replay = Replay(record)

@@ -3,10 +3,11 @@
 import { computed } from "@preact/signals";
 import { decision } from "../model/store.ts";
 import { trial } from "../panels/trial.ts";
+import { ruleMarks } from "../proving/findings.ts";
 import { type Problem, problemsAt, report } from "../sync/report.ts";
 
 const id = computed(() => decision.value?.id ?? "");
-const here = computed(() => problemsAt((place) => place.decision === id.value));
+const here = computed(() => [...problemsAt((place) => place.decision === id.value), ...ruleMarks(id.value)]);
 const byPlace = computed(() => Map.groupBy(here.value, ({ place }) => `${place.rule ?? ""}\n${place.column ?? ""}`));
 
 export const byRule = computed(() => Map.groupBy(here.value, ({ place }) => place.rule));

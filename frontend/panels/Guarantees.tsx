@@ -1,7 +1,8 @@
 import { conditionOf } from "../model/conditions.ts";
 import { type Guarantee, newId } from "../model/document.ts";
 import { change, doc } from "../model/store.ts";
-import { problemsAt } from "../sync/report.ts";
+import { FindingActions, VerdictBadge } from "../proving/Finding.tsx";
+import { flagsAt } from "../proving/findings.ts";
 import { blankClause, Condition, HELD, outcomeSubjects } from "../widgets/Condition.tsx";
 import { Faults, Field, Text } from "../widgets/fields.tsx";
 import { AddButton, expanded, Item } from "./Item.tsx";
@@ -16,7 +17,8 @@ export function Guarantees() {
   return (
     <>
       <p class="muted">
-        A guarantee says what must be true whatever the facts, such as “above 500, it is always held”.
+        A guarantee says what must be true whatever the facts, such as “above 500, it is always held”. Each must be
+        proved before the draft can be published.
       </p>
       <ul class="items">
         {doc.value.guarantees.map((guarantee, n) => (
@@ -29,7 +31,7 @@ export function Guarantees() {
 }
 
 function GuaranteeItem({ guarantee, index }: { guarantee: Guarantee; index: number }) {
-  const problems = problemsAt((place) => place.guarantee === index);
+  const problems = flagsAt((place) => place.guarantee === index);
   const set = (changes: Partial<Guarantee>) =>
     change((draft) => Object.assign(draft.guarantees[index], changes), guarantee.key + Object.keys(changes));
   const condition = (field: "when" | "then", label: string) => (
@@ -46,7 +48,9 @@ function GuaranteeItem({ guarantee, index }: { guarantee: Guarantee; index: numb
       id={guarantee.key}
       noun="guarantee"
       title={guarantee.name || `Guarantee ${index + 1}`}
+      note={<VerdictBadge index={index} />}
       problems={problems}
+      actions={problems.map((finding, n) => <FindingActions key={n} finding={finding} />)}
       onRemove={() => change((draft) => draft.guarantees.splice(index, 1))}
     >
       <Field label="Name">

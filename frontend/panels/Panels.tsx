@@ -2,7 +2,8 @@
 
 import type { ComponentType } from "preact";
 import { worst } from "../grid/marks.ts";
-import { type Place, problemsAt } from "../sync/report.ts";
+import { flagsAt } from "../proving/findings.ts";
+import type { Place } from "../sync/report.ts";
 import { Cases } from "./Cases.tsx";
 import { Facts } from "./Facts.tsx";
 import { Guarantees } from "./Guarantees.tsx";
@@ -24,7 +25,7 @@ export function PanelTabs() {
   return (
     <div class="panel-tabs" role="group" aria-label="Panels">
       {Object.entries(PANELS).map(([name, { title, owns }]) => {
-        const problems = problemsAt(owns);
+        const problems = flagsAt(owns);
         const open = panel.value === name;
         return (
           <button

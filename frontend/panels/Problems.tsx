@@ -1,23 +1,37 @@
 import { goTo } from "../places.ts";
-import { checked, report } from "../sync/report.ts";
+import { FindingActions, ProvingStatus } from "../proving/Finding.tsx";
+import { current, type Finding, findings, flagsAt } from "../proving/findings.ts";
+import { checked } from "../sync/report.ts";
 
 const MOST = 200;
 
 export function Problems() {
-  const problems = report.value.problems.toSorted((a, b) => a.severity.localeCompare(b.severity));
-  if (!problems.length) return <p class="muted">{checked.value ? "No problems were found." : "Checking…"}</p>;
+  const problems = flagsAt(() => true).toSorted((a, b) => a.severity.localeCompare(b.severity));
+  const listed = [...problems, ...findings.value.problems.filter(({ advice }) => advice)];
+  const clean = !problems.length && checked.value && current.value;
   return (
     <>
-      <p class="muted">A draft with problems is saved all the same. Errors stop it from being published.</p>
+      {clean && <p class="muted">No problems were found.</p>}
+      {problems.length > 0 && (
+        <p class="muted">A draft with problems is saved all the same. Errors stop it from being published.</p>
+      )}
       <ul class="plain problems">
-        {problems.slice(0, MOST).map(({ where, place, severity, message, hint }, n) => (
-          <li key={n}>
-            {where && <button type="button" class="link" onClick={() => goTo(place)}>{where}</button>}
-            <p class={`fault ${severity}`}>{severity === "warning" && "Warning: "}{message} {hint}</p>
-          </li>
-        ))}
+        {listed.slice(0, MOST).map((problem, n) => <Entry key={n} problem={problem} />)}
       </ul>
-      {problems.length > MOST && <p class="muted">And {problems.length - MOST} more, all marked in the table.</p>}
+      {listed.length > MOST && <p class="muted">And {listed.length - MOST} more, all marked in the table.</p>}
+      <ProvingStatus />
     </>
+  );
+}
+
+function Entry({ problem }: { problem: Finding }) {
+  const { where, place, severity, message, hint, advice } = problem;
+  const label = advice ? "Hint: " : severity === "warning" && "Warning: ";
+  return (
+    <li>
+      {where && <button type="button" class="link" onClick={() => goTo(place)}>{where}</button>}
+      <p class={advice ? "muted" : `fault ${severity}`}>{label}{message} {hint}</p>
+      <FindingActions finding={problem} />
+    </li>
   );
 }

@@ -1,0 +1,150 @@
+"""Findings, impact, replays and `missing` over the API."""
+
+from typing import Annotated, Any
+from uuid import UUID
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from msgspec import Meta, Struct
+from rest_framework.request import Request
+
+import dmn
+from access.api.replies import Reply, reply
+from access.api.schemas import AFTER, schema_of
+from access.api.views import ApiView
+from access.refusals import Conflict, NotFound
+from access.roles import CALLERS, RULE_READERS, Role
+from decisions.actions import deciding, drafts, publishing
+from decisions.api.rulesets import RuleSetView
+from decisions.api.shapes import RecordId
+from decisions.briefing import between
+from decisions.proving import inquiries, replaying
+from decisions.proving.models import Replay
+from decisions.proving.tally import Ending, Shift
+from dmn.analysis import Finding, Impact
+from dmn.analysis.proofs import Verdict
+
+
+class Findings(Struct):
+    revision: int
+    publishable: bool
+    problems: Annotated[list[dmn.Problem], Meta(description="Faults in the texts, and failing test cases.")]
+    findings: list[Finding]
+    guarantees: list[Verdict]
+
+
+class FindingsView(RuleSetView):
+    roles = {"GET": RULE_READERS}
+
+    @extend_schema("get_findings", responses={200: schema_of(Findings)}, summary="Analyze the draft")
+    def get(self, request: Request, slug: str) -> Reply:
+        briefing, revision = publishing.brief_draft(drafts.find(slug))
+        found = briefing.soundness
+        return reply(Findings(revision, not briefing.errors, briefing.faults, found.findings, found.guarantees))
+
+
+class ImpactView(RuleSetView):
+    roles = {"GET": RULE_READERS}
+
+    @extend_schema(
+        "get_impact",
+        [
+            OpenApiParameter("old", description="A version's number. The default is the one before `new`."),
+            OpenApiParameter("new", description="A version's number. The default is the draft."),
+        ],
+        responses={200: schema_of(Impact)},
+        summary="Say whose outcome a change affects",
+    )
+    def get(self, request: Request, slug: str) -> Reply:
+        self.call.accept_only("old", "new")
+        briefing = between(drafts.find(slug), self.call.query.get("old", ""), self.call.query.get("new", ""))
+        if briefing.impact is None:
+            raise Conflict("no_earlier_version", "There is no earlier version to compare with.")
+        return reply(briefing.impact)
+
+
+class ChangedCall(Struct):
+    record: UUID
+    facts: dict[str, Any]
+    before: Ending
+    after: Ending
+
+
+class ReplayState(Struct):
+    """The totals so far. `cases` is a page of the changed calls, newest first."""
+
+    id: UUID
+    status: Annotated[str, Meta(extra_json_schema={"enum": Replay.Status.values})]
+    done: int
+    total: int | None
+    changed: int
+    shifts: list[Shift]
+    sums: dict[str, Annotated[Any, Meta(description="The numbers `before` and `after`.")]]
+    cases: list[ChangedCall]
+    next: str | None
+
+
+def _state(replay: Replay, after: str = "") -> ReplayState:
+    tally = replaying.tally_of(replay)
+    ids, following = replaying.page_of(tally, after)
+    cases = [ChangedCall(call.id, call.facts, call.ending, now) for call, now in replaying.cases(replay, ids)]
+    return ReplayState(
+        replay.id, replay.status, tally.done, replay.total, tally.changed, tally.shifts, tally.sums, cases, following
+    )
+
+
+class StartReplayView(RuleSetView):
+    roles = {"POST": [Role.AUTHOR, Role.PUBLISHER]}
+    slow = True
+
+    @extend_schema(
+        "replay",
+        request=None,
+        responses={202: schema_of(ReplayState)},
+        summary="Replay the recorded calls on the draft",
+    )
+    def post(self, request: Request, slug: str) -> Reply:
+        ruleset = drafts.find(slug)
+        return reply(_state(replaying.start(ruleset, ruleset.draft, actor=self.caller)), 202)
+
+
+class ReplayView(RuleSetView):
+    roles = {"GET": [Role.AUTHOR, Role.PUBLISHER]}
+
+    @extend_schema("get_replay", [AFTER], responses={200: schema_of(ReplayState)}, summary="Read a replay of yours")
+    def get(self, request: Request, slug: str, id: UUID) -> Reply:
+        replay = replaying.replays_of(drafts.find(slug), self.caller).filter(pk=id).first()
+        if replay is None:
+            raise NotFound("no_replay", "There is no such replay, or it is not yours. Only your latest one is kept.")
+        return reply(_state(replay, self.call.query.get("after", "")))
+
+
+class Missing(Struct):
+    id: RecordId
+    missing: Annotated[list[str], Meta(description="The facts that can still change the outcome, most telling first.")]
+    required: Annotated[
+        list[str], Meta(description="The absent facts that a call must carry, whether or not they matter.")
+    ]
+    ruleset: str
+    version: int
+
+
+@extend_schema(tags=["Decisions"])
+class MissingView(ApiView):
+    roles = {"POST": CALLERS}
+    slow = True
+
+    @extend_schema(
+        "missing_facts",
+        request={"application/json": {"type": "object", "description": "The facts that are known so far."}},
+        responses={200: schema_of(Missing)},
+        summary="Ask which facts still matter",
+        description="Send null for an optional fact that is known to be absent.",
+    )
+    def post(self, request: Request, slug: str) -> Reply:
+        self.call.accept_only()
+        rules = deciding.live(slug)
+        record = inquiries.ask_missing(rules, self.call.json() if self.call.body.strip() else {}, actor=self.caller)
+        required = [
+            fact.key for fact in rules.model.signature().facts if fact.required and fact.name not in record.facts
+        ]
+        return reply(Missing(record.id, record.result["missing"], required, slug, rules.number))

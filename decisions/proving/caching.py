@@ -1,0 +1,44 @@
+"""Results of the analysis, kept by the digest of the content that they are about."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Hashable
+
+from cachetools import LRUCache, TTLCache, cached
+
+import dmn
+
+_KEPT = 128
+_UNSETTLED_SECONDS = 60
+
+
+def digest(model: dmn.Model) -> str:
+    """The same as that of the draft, submission or version which holds this content."""
+    return hashlib.sha256(dmn.encode(model.definitions)).hexdigest()
+
+
+class Results[T]:
+    """A `settled` result serves every later request. Any other may be owed to a busy moment or to a short time limit,
+    so it is kept only briefly, and only for that limit."""
+
+    def __init__(self, settled: Callable[[T], bool]) -> None:
+        self._is_settled = settled
+        self._settled: LRUCache[Hashable, T] = LRUCache(_KEPT)
+        self._lock = threading.Lock()
+
+        # Requests that come while the work is under way wait for it.
+        @cached(TTLCache(_KEPT, _UNSETTLED_SECONDS), key=lambda key, work: key, condition=threading.Condition())
+        def once(key: Hashable, work: Callable[[], T]) -> T:
+            return work()
+
+        self._once = once
+
+    def get(self, key: Hashable, seconds: float, work: Callable[[], T]) -> T:
+        with self._lock:
+            if key in self._settled:
+                return self._settled[key]
+        result = self._once((key, seconds), work)
+        if self._is_settled(result):
+            with self._lock:
+                self._settled[key] = result
+        return result

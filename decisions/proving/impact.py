@@ -1,0 +1,13 @@
+"""Whose outcome differs between two contents."""
+
+import dmn
+from decisions.proving.caching import Results, digest
+from dmn.analysis import Impact, diff
+
+SECONDS = 10
+
+_results: Results[Impact] = Results(lambda impact: impact.complete)
+
+
+def impact_of(old: dmn.Model, new: dmn.Model) -> Impact:
+    return _results.get((digest(old), digest(new)), SECONDS, lambda: diff(old, new, seconds=SECONDS))

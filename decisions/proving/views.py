@@ -1,0 +1,61 @@
+"""The parts of pages that htmx fetches, and the page of a replay's cases."""
+
+from uuid import UUID
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+import dmn
+from access.pages import person, requires
+from access.refusals import Refusal
+from access.roles import RULE_READERS, Role
+from decisions.actions import drafts
+from decisions.compiled import version_model
+from decisions.models import Record
+from decisions.proving import replaying
+from dmn import analysis
+
+
+@requires(Role.AUTHOR, Role.PUBLISHER)
+def replay(request: HttpRequest, slug: str, digest: str) -> HttpResponse:
+    """The reader's replay of one content. A POST starts it."""
+    ruleset, me, refused = drafts.find(slug), person(request), ""
+    if request.method == "POST":
+        try:
+            replaying.start(ruleset, replaying.content_of(ruleset, digest), actor=me)
+        except Refusal as refusal:
+            refused = refusal.detail
+    found = replaying.replays_of(ruleset, me).filter(digest=digest).first()
+    context = {
+        "ruleset": ruleset,
+        "digest": digest,
+        "replay": found,
+        "tally": found and replaying.tally_of(found),
+        "has_calls": found or replaying.calls_for(ruleset, me).exists(),
+        "refused": refused,
+    }
+    return render(request, "decisions/proving/replay.html", context)
+
+
+@requires(Role.AUTHOR, Role.PUBLISHER)
+def cases(request: HttpRequest, slug: str, id: UUID) -> HttpResponse:
+    ruleset = drafts.find(slug)
+    found = get_object_or_404(replaying.replays_of(ruleset, person(request)), pk=id)
+    tally = replaying.tally_of(found)
+    ids, following = replaying.page_of(tally, request.GET.get("after", ""))
+    context = {"ruleset": ruleset, "tally": tally, "cases": replaying.cases(found, ids), "following": following}
+    return render(request, "decisions/proving/cases.html", context)
+
+
+@requires(*RULE_READERS)
+def why_not(request: HttpRequest, id: UUID) -> HttpResponse:
+    """No route of the API gives this: it would teach an agent how to dodge a hold."""
+    me = person(request)
+    record = get_object_or_404(Record.objects.visible_to(me), pk=id)
+    if not record.shows_outcome_to(me) or record.is_erased or record.status == Record.Status.INQUIRY:
+        raise Http404
+    try:
+        alternatives = analysis.why_not(version_model(record.ruleset.version(record.version)), record.facts, record.at)
+    except dmn.Error:
+        alternatives = []  # A later engine does not accept these facts, which the record's page says.
+    return render(request, "decisions/proving/why_not.html", {"alternatives": alternatives})

@@ -1,0 +1,70 @@
+/** What the analysis says about the saved draft. It has a request of its own, so typing and saving never wait for it. */
+
+import { computed, effect, signal } from "@preact/signals";
+import { type Place, type Problem, problemsAt } from "../sync/report.ts";
+import { base, unsaved } from "../sync/saving.ts";
+import { call } from "../sync/server.ts";
+
+export interface Finding extends Problem {
+  /** The ids of the rules that it is about, and of further ones that play a part. */
+  rules?: string[];
+  related?: string[];
+  /** FEEL, by fact name. */
+  example?: Record<string, string> | null;
+  /** The conditions of a gap's missing rule, by column id. */
+  cells?: Record<string, string>;
+  /** Nothing is wrong, but it could be neater. */
+  advice?: boolean;
+}
+
+export type Verdict = "proved" | "refuted" | "not_proved";
+
+/** As decisions/proving/editor.py sends it. */
+interface Findings {
+  revision: number;
+  problems: Finding[];
+  verdicts: Verdict[];
+}
+
+const PAUSE_MS = 300;
+const RETRY_MS = 5000;
+
+export const findings = signal<Findings>({ revision: -1, problems: [], verdicts: [] });
+export const trouble = signal("");
+const busy = signal(false);
+const behind = computed(() => findings.value.revision < base.value.revision);
+/** Whether the findings are about just what is on the screen. */
+export const current = computed(() => !behind.value && !unsaved.value);
+
+/** The problems and findings of a place. Advice is only listed, and counts for nothing. */
+export function flagsAt(matches: (place: Place) => unknown): Finding[] {
+  return [...problemsAt(matches), ...findings.value.problems.filter(({ place, advice }) => !advice && matches(place))];
+}
+
+/** One entry for each rule of a finding, as the grid marks them. */
+export function ruleMarks(decision: string): Problem[] {
+  return findings.value.problems.filter(({ place }) => place.decision === decision).flatMap((finding) =>
+    [...finding.rules ?? [], ...finding.related ?? []].map((rule) => {
+      const column = finding.rules?.includes(rule) ? finding.place.column : undefined;
+      return { ...finding, place: { decision, rule, column } };
+    })
+  );
+}
+
+export function startProving(): void {
+  effect(() => {
+    if (!behind.value || unsaved.value || busy.value) return;
+    const timer = setTimeout(refresh, trouble.peek() ? RETRY_MS : PAUSE_MS);
+    return () => clearTimeout(timer);
+  });
+}
+
+async function refresh(): Promise<void> {
+  busy.value = true;
+  try {
+    [findings.value, trouble.value] = [await call<Findings>("findings"), ""];
+  } catch (failure) {
+    trouble.value = (failure as Error).message;
+  }
+  busy.value = false;
+}

@@ -1,0 +1,112 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from approvals.models import Approval
+from audit import sealing
+from decisions import tasks
+from decisions.actions import drafts
+from decisions.models import Record, Replay
+from decisions.proving import replaying
+from dmn.document import Hold
+from tests import rules
+
+AMOUNTS = [20, 60, 70, 300, 2000, 13]
+
+
+@pytest.fixture
+def replay(api, agent, cast, payments):
+    """Asked for, with a draft that pays up to 50, and not yet begun."""
+    agent.post("/decisions/payments/batch", json={"items": [{"amount": amount} for amount in AMOUNTS]})
+    agent.post("/decisions/payments/missing", json={})
+    drafts.save_draft(payments, rules.payments(50), actor=cast.editor)
+    response = api(cast.editor).post("/rulesets/payments/draft/replay")
+    assert (response.status_code, response.json()["status"]) == (202, "queued")
+    return Replay.objects.get()
+
+
+@pytest.fixture
+def sweep(monkeypatch):
+    for task in (tasks.replay, tasks.forget_replays):
+        monkeypatch.setattr(task, "delay", task.run)
+    return tasks.sweep
+
+
+@pytest.fixture
+def read(api, cast):
+    return lambda replay: api(cast.editor).get(f"/rulesets/payments/replays/{replay.id}").json()
+
+
+def test_it_counts_sums_and_lists_the_changes_and_writes_nothing(replay, sweep, read, browse, cast):
+    before = Record.objects.count(), Approval.objects.count()
+    sweep()
+    state = read(replay)
+    assert [state[key] for key in ("status", "done", "total", "changed")] == ["done", 6, 6, 3]
+    assert state["shifts"] == [
+        {"before": "zebra", "after": "refuse", "calls": 2},
+        {"before": "zebra, held", "after": "refuse, held", "calls": 1},
+    ]
+    assert state["sums"] == {"pay": {"before": 450, "after": 20}}
+    assert [case["facts"]["amount"] for case in state["cases"]] == [300, 70, 60]
+    assert (Record.objects.count(), Approval.objects.count()) == before
+    assert "3 of 6 calls" in browse(cast.editor).get(f"/rulesets/payments/replay/{replay.digest}").text
+    assert browse(cast.editor).get(f"/rulesets/payments/replays/{replay.id}/").text.count("Would be") == 3
+
+
+def test_it_goes_on_in_turns_and_counts_each_call_once(replay, sweep, read, monkeypatch):
+    monkeypatch.setattr(replaying, "_REPORT_SECONDS", 0)
+    monkeypatch.setattr(replaying, "TURN_SECONDS", 0)
+    for turn in range(1, 7):
+        sweep()
+        assert [read(replay)[key] for key in ("status", "done", "total")] == ["running", turn, 6]
+    sweep()
+    assert [read(replay)[key] for key in ("status", "changed")] == ["done", 3]
+
+
+def test_an_abandoned_one_is_found_again_and_its_first_worker_can_write_no_more(replay, sweep, read, monkeypatch):
+    work, claimed = replaying._work, []
+    monkeypatch.setattr(replaying, "_work", lambda *arguments: claimed.append(arguments))
+    sweep()
+    replaying.take_turn(replay.id)
+    assert len(claimed) == 1
+    Replay.objects.update(claimed_until=timezone.now())
+    sweep()
+    work(*claimed[0])
+    assert read(replay)["status"] == "running"
+    work(*claimed[1])
+    assert read(replay)["status"] == "done"
+
+
+def test_one_that_never_gets_further_fails_and_old_ones_are_forgotten(replay, sweep, read, monkeypatch):
+    monkeypatch.setattr(replaying, "_work", lambda *_: Replay.objects.update(claimed_until=timezone.now()))
+    for _ in range(replaying.MAX_STALLS + 1):
+        sweep()
+    assert read(replay)["status"] == "failed"
+    Replay.objects.update(asked_at=timezone.now() - replaying.KEPT)
+    sweep()
+    assert not Replay.objects.exists()
+
+
+def test_it_uses_the_recorded_clock(agent, cast, payments, sweep, read, monkeypatch):
+    then = timezone.now() - timedelta(days=400)
+    with monkeypatch.context() as patch:
+        patch.setattr(timezone, "now", lambda: then)
+        agent.post("/decisions/payments", json={"amount": 20})
+    draft = rules.payments(holds=[Hold(when=f'today() = date("{then.date()}")')])
+    ruleset = drafts.save_draft(payments, draft, actor=cast.editor)
+    replay = replaying.start(ruleset, ruleset.draft, actor=cast.editor)
+    sweep()
+    assert read(replay)["shifts"] == [{"before": "zebra", "after": "zebra, held", "calls": 1}]
+
+
+def test_it_shows_nobody_their_own_held_outcome_nor_erased_facts(api, cast, replay, payments, sweep, read):
+    api(cast.editor).post("/decisions/payments", json={"amount": 444})
+    Replay.objects.all().delete()
+    payments.refresh_from_db()
+    replay = replaying.start(payments, payments.draft, actor=cast.editor)
+    sweep()
+    assert read(replay)["done"] == 6
+    assert api(cast.author).get(f"/rulesets/payments/replays/{replay.id}").status_code == 404
+    sealing.erase(Record.objects.all(), actor="tests", why="Asked for")
+    assert read(replay)["cases"] == []
