@@ -27,6 +27,7 @@ __all__ = [
     "write_xlsx",
 ]
 
+_MAX_ASSUMPTIONS = 100
 _READERS = {".xlsx": xlsx.read_sheets, ".csv": delimited.read_sheets}
 
 
@@ -41,11 +42,13 @@ def read(data: bytes, name: str, layout: Layout | None = None) -> Reading:
     sheets = _READERS[PurePath(name).suffix.lower()](data)
     if not any(sheet.rows for sheet in sheets):
         raise Error("bad_sheet", "The file is empty.")
-    if not is_own(sheets):
-        return read_foreign(sheets, layout)
-    if layout:
+    own = is_own(sheets)
+    if own and layout:
         raise Error("bad_layout", "This file was exported by Rulewright, and states its own layout.")
-    return read_own(sheets)
+    reading = read_own(sheets) if own else read_foreign(sheets, layout)
+    if (more := len(reading.assumptions) - _MAX_ASSUMPTIONS) > 1:
+        reading.assumptions[_MAX_ASSUMPTIONS:] = [f"There are {more:,} more such notes."]
+    return reading
 
 
 def read_xlsx(data: bytes, beside: Mapping[str, bytes]) -> Definitions:

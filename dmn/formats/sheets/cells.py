@@ -26,12 +26,16 @@ _WITH_COMMA = re.compile(r"(?:[1-9][0-9]{0,2}(?:\.[0-9]{3})+|[0-9]+)(?:,[0-9]+)?
 _EITHER_WAY = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _EXPONENT = re.compile(r"-?[0-9.]+[eE][-+]?[0-9]{1,3}")
 _ACCOUNTING = re.compile(r"^\(([$€£]?[0-9][0-9.,]*)\)$")
+_WIDE = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _CURRENCY = re.compile(r" ?\b(?:EUR|USD|GBP|CHF)\b ?")
 
 
 @dataclass(frozen=True, slots=True)
 class Notation:
-    """The decimal mark and the order of dates, where some cell of a table shows them. `?` is a mark in doubt."""
+    """The decimal mark and the order of dates, where some cell of a table shows them.
+
+    The mark `?` is in doubt, and with `.,` both are decimal marks.
+    """
 
     mark: str = ""
     day_first: bool | None = None
@@ -52,6 +56,7 @@ class Notation:
 
     def standard(self, text: str, type: str) -> str:
         if type in ("number", "integer"):
+            text = text.translate(_WIDE)
             text = _CURRENCY.sub("", " ".join(text.split())) if not re.search("[a-z]{4}", text) else text
             text = _FIGURE.sub(self._figure, _ACCOUNTING.sub(r"-\1", text))
             return feel.to_text(feel.evaluate(text)) if _EXPONENT.fullmatch(text) else text
@@ -61,10 +66,11 @@ class Notation:
 
     def _figure(self, found: re.Match[str]) -> str:
         figure = found[0]
-        if self.mark == "?" and _EITHER_WAY.fullmatch(figure):
+        doubted = self.mark == "?" or (self.mark == ".," and "," in figure)
+        if doubted and _EITHER_WAY.fullmatch(figure):
             hint = f"Write {re.sub('[.,]', '', figure)}, or add a 0 at the end if it has decimals."
             raise Error("ambiguous", f"The mark in {figure} may part thousands or decimals.", hint=hint)
-        if self.mark == "," and _WITH_COMMA.fullmatch(figure):
+        if (self.mark == "," or (self.mark == ".," and "," in figure)) and _WITH_COMMA.fullmatch(figure):
             return figure.replace(".", "").replace(",", ".")
         return figure
 
@@ -122,7 +128,7 @@ def guess_type(cells: Collection[Cell], *, test: bool, names: Names, notation: N
         return "boolean", None
     if any(_CODE.fullmatch(cell.text) for cell in telling):
         return "string", None
-    figures = [cell for cell in telling if re.search("[0-9]", cell.text)]
+    figures = [cell for cell in telling if re.search(r"\d", cell.text)]
     fits = {
         type: {cell for cell in figures if _is_of(cell, Reader(test, type, names, "", notation))} for type in _GUESSES
     }

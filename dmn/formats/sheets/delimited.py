@@ -18,7 +18,7 @@ from dmn.limits import MAX_COLUMNS
 _SEPARATORS = "\t;|,"
 _STATED = re.compile(r'"?sep=(.)"?(?=[\r\n])', re.I)
 _ERROR_VALUE = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL)!|#{2,})")
-_ROUNDED = re.compile(r"[0-9][.,][0-9]+E\+[0-9]{2}")
+_ROUNDED = re.compile(r"[0-9][.,][0-9]{4,5}E\+(?:1[1-9]|[2-9][0-9])")
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 # What a spreadsheet program would run, or turn into a number or a date. It saves only 11 characters of a number.
 _AT_RISK = re.compile(rf"[=+\-@'#\uff1d\uff0b\uff0d\uff20]|[($€£.,]? ?[0-9]|(?:{_MONTH})[a-z]*\W*[0-9]", re.I)

@@ -20,6 +20,9 @@ NUMBERED = [[number, *rule] for number, rule in enumerate(RULES, 1)]
 HABITS = {
     "plain": CSV,
     "title": f"Discounts\nOwner,Finance\n\n{CSV}\n* Rates for this year\n",
+    "units and total": f"tier,amount,rate\n,EUR,(share)\n{BODY}Total,,0.15",
+    "notes first": "Notes,tier,amount,rate\nGood,gold,> 10,0.1\n,silver,<= 10,0.05",
+    "other figures": CSV.replace("0.1", "０.１").replace("0.05", "5E-02"),
     "gaps": CSV.replace("\n", "\n\n"),
     "semicolons": "sep=;\ntier;amount;rate\ngold;> 10;0,1\nsilver;<= 10;0,05",
     "tabs": CSV.replace(",", "\t"),
@@ -116,6 +119,12 @@ def test_formats_and_merged_cells():
 def test_a_reason_column_may_be_a_condition():
     table = table_of("reason,amount,refund,Notes\ndamaged,< 5,yes,x")
     assert ([column.expression for column in table.inputs], table.rules[0].reason) == (["reason", "amount"], "x")
+
+
+@pytest.mark.parametrize("content", ["Priority,fee\n1,5\n2,6", "A,B\n1,5\n2,6", "size,box\nANY,large\n1,small"])
+def test_a_heading_or_a_value_is_no_hit_policy(content):
+    table = table_of(content)
+    assert (table.hit_policy, len(table.inputs), len(table.rules)) == ("UNIQUE", 1, 2)
 
 
 def test_a_table_draws_on_the_result_of_another():

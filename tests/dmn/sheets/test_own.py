@@ -141,10 +141,10 @@ def test_columns_and_sheets_can_be_added_and_removed():
 def test_a_fact_out_of_sight_follows_its_column():
     rows = csv_rows()
     next(row for row in rows if row[0] == "Allowed values")[1] += ", bronze"
-    rows.append(["", "bronze", "5", "", "1", ""])
+    rows.append(["", "bronze", "5,5", "", "1", ""])
     model = reading(csv_text([row[:3] + row[4:] for row in rows], delimiter=";")).model()
     assert [fact.name for fact in model.facts] == ["tier", "amount"]
-    assert dmn.Model(model).evaluate({"tier": "bronze", "amount": 5}, "Discount").result == 1
+    assert dmn.Model(model).evaluate({"tier": "bronze", "amount": 5.5}, "Discount").result == 1
 
 
 def test_a_sheet_without_its_data_still_gives_its_rules():

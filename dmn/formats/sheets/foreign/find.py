@@ -94,12 +94,14 @@ def cornered(sheet: Sheet) -> list[Region]:
 
 
 def _is_policy(sheet: Sheet, row: int, column: int) -> bool:
-    """Headings may be single letters too, as in `A | B | C`. Double lines, or a lone capital, tell a policy."""
+    """`A`, `any` and `Priority` are also headings and values. Double lines tell a policy, or capitals in a top row."""
     text, beside = sheet.text(row, column), sheet.text(row, column + 1)
     if len(text) > 40 or not policy_named(text):
         return False
     drawn = any((row, at) in sheet.double_lines for at in sheet.rows[row])
-    return drawn or len(text) > 1 or (text.isupper() and len(beside) > 1)
+    on_top = len(sheet.own_cells(row - 1)) < 2 or words.is_marker_row(sheet, row - 1)
+    stands_out = len(beside) > 1 and (len(text) <= 2 or not beside.isupper())
+    return drawn or (on_top and text.isupper() and stands_out)
 
 
 def _check_count(regions: list[Region]) -> None:

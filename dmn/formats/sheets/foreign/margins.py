@@ -1,6 +1,7 @@
 """What a sheet itself says about a table: above its header, in it, and right below it."""
 
 import re
+from decimal import Decimal
 from itertools import pairwise
 
 from dmn.formats.sheets.foreign import words
@@ -10,6 +11,7 @@ from dmn.formats.sheets.layout import POLICIES, policy_named, type_named
 from dmn.formats.sheets.naming import is_expression
 from dmn.plain.values import number
 
+_UNIT = re.compile(r"[(\[][^0-9,.]{1,15}[)\]]|[$€£%]|EUR|USD|GBP|CHF|k?g|[kcm]?m|years|months|days|hours")
 _PREFIXED = re.compile(r"(\w+) ?: ?(.+)", re.S)
 _SUFFIXED = re.compile(r"(.+?) ?[(\[:,] ?([a-zA-Z ]+)[)\]]?", re.S)
 
@@ -19,6 +21,7 @@ def read_margins(plan: Plan) -> None:
     _read_headings(plan)
     _read_settings(plan)
     _drop_remarks(plan)
+    _drop_units_and_total(plan)
     for column in plan.columns:
         column.cells = [plan.sheet.cell(row, column.at) for row in plan.rows]
 
@@ -124,6 +127,32 @@ def _drop_remarks(plan: Plan) -> None:
         else:
             kept.append(row)
     plan.rows = kept
+
+
+def _drop_units_and_total(plan: Plan) -> None:
+    if len(plan.rows) > 2 and _is_units(plan, plan.rows[0]):
+        plan.note(f"Row {plan.rows.pop(0)} is left out: it gives units.")
+    if len(plan.rows) > 2 and _is_total(plan, plan.rows[-1]):
+        plan.note(f"Row {plan.rows.pop()} is left out: it is a total.")
+
+
+def _is_units(plan: Plan, row: int) -> bool:
+    """Nothing but units, each above figures."""
+    cells = {one.at: text for one in plan.columns if (text := plan.sheet.text(row, one.at))}
+    figures = all(re.search("[0-9]", plan.sheet.text(plan.rows[1], at)) for at in cells)
+    return figures and all(map(_UNIT.fullmatch, cells.values()))
+
+
+def _is_total(plan: Plan, row: int) -> bool:
+    """The word, and beside it only sums of the columns above."""
+    cells = {one.at: text for one in plan.columns if (text := plan.sheet.text(row, one.at))}
+    first, *others = cells
+
+    def amount(text: str) -> Decimal:
+        return number(text) or Decimal(0)
+
+    sums = (sum(amount(plan.sheet.text(one, at)) for one in plan.rows[:-1]) == amount(cells[at]) != 0 for at in others)
+    return word(cells[first]) in ("total", "totals", "sum", "grand total") and all(sums)
 
 
 def _numbers(texts: set[str]) -> set[object]:

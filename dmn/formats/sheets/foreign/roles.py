@@ -76,7 +76,9 @@ def _remarks(plan: Plan) -> None:
     """A column headed Reason or Description may be a condition too, so its place and its texts count."""
     for column in reversed(plan.having(None)):
         is_last = column is plan.having(None)[-1] and all(one.at < column.at for one in plan.having("output"))
-        prose = word(column.heading) not in ("reason", "reasons") and all(" " in cell.text for cell in column.cells)
+        prose = not word(column.heading).startswith("reason") and (
+            not word(column.heading).startswith("description") or all(" " in cell.text for cell in column.cells)
+        )
         others = len(plan.having(None, "input", "output")) - 1
         if words.REMARK.fullmatch(word(column.heading)) and (is_last or prose) and others >= 2:
             column.role = "reason"

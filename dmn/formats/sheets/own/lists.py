@@ -5,6 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from dmn import document as doc
+from dmn.errors import Error
 from dmn.feel.names import NO_NAMES
 from dmn.feel.wording import quoted
 from dmn.formats.sheets.cells import Reader
@@ -99,7 +100,10 @@ def _facts(rows: list[Fields], work: Import) -> None:
         for field in ("allowed", "default"):
             if (text := getattr(fact, field)) and text != getattr(old, field):
                 read = Reader(field == "allowed", blocks.base_type(fact.type, work.model), NO_NAMES)
-                setattr(fact, field, read(Cell(text)))
+                try:
+                    setattr(fact, field, read(Cell(text)))
+                except Error as error:
+                    raise Error(error.code, f"Fact `{fact.name}`, {field}: {error.message}", hint=error.hint) from None
         facts.append(fact)
     kept = {fact.id for fact in facts}
     work.remove([old for old in olds if old.id not in kept])

@@ -71,6 +71,7 @@ class _Painter:
             if choices and len(",".join(choices)) < 250 and not any(re.search('[",=\n]', one) for one in choices):
                 offer = {"validate": "list", "source": choices, "show_error": False}
                 sheet.data_validation(top + 1, column, bottom + _SPARE_ROWS, column, offer)
+        _fit_rows(sheet, block)
         sheet.autofilter(top, 0, bottom, last)
         sheet.freeze_panes(top + 1, 1)
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
@@ -105,10 +106,23 @@ class _Painter:
         body = self._format(**lines, font_color=_MUTED if role == blocks.RULE else _INK)
         for row, texts in enumerate(block.body, top + 1):
             _write(sheet, row, column, texts[column], body)
-        longest = max(len(texts[column]) for texts in (*block.above[first:], block.header, *block.body[:500]))
-        width = min(max(longest + 4, 30 if role == blocks.REASON else 15), 60 if role == blocks.REASON else 36)
         # The column's own format keeps what is typed into a new row as text too.
-        sheet.set_column(column, column, width, self._format())
+        sheet.set_column(column, column, _width(block, column), self._format())
+
+
+def _width(block: Block, column: int) -> int:
+    rows = (*block.above[_first_setting(block) :], block.header, *block.body[:500])
+    least, most = (30, 60) if block.roles[column] == blocks.REASON else (15, 36)
+    return min(max(least, *(len(texts[column]) + 4 for texts in rows)), most)
+
+
+def _fit_rows(sheet: Any, block: Block) -> None:
+    """Not every program makes a row as high as its wrapped text."""
+    widths = [_width(block, column) - 2 for column in range(len(block.header))]
+    for row, texts in enumerate(block.body, len(block.above) + 1):
+        lines = max(text.count("\n") + len(text) // width + 1 for text, width in zip(texts, widths, strict=True))
+        if lines > 1:
+            sheet.set_row(row, 15 * min(lines, 12))
 
 
 def _first_setting(block: Block) -> int:

@@ -175,7 +175,9 @@ class TableReader:
 
     def _reader(self, column: Column, names: Names) -> Read:
         type = blocks.cell_type(column, self.work.model)
-        return cache(Reader(isinstance(column, doc.Input), type, names, column.allowed))
+        # Semicolons part the cells where people write decimal commas. Our own figures keep their points.
+        notation = Notation(".," if self.sheet.separator == ";" else "")
+        return cache(Reader(isinstance(column, doc.Input), type, names, column.allowed, notation))
 
     def _id(self, shown: str) -> str:
         """A copied row, like a new one, gets an id of its own."""
