@@ -97,7 +97,7 @@ class Readers:
             values = {}
             try:
                 for name, key, ready, reader in plan:
-                    value = raw.get(key)
+                    value: Any = raw.get(key)
                     if type(value) is not ready:
                         value = defaults[name] if value is None else reader(value)
                     elif ready is int:

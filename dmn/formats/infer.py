@@ -51,6 +51,7 @@ def infer(
             decision.type = kind_of(tree) if tree else decision.type
     for use in columns:
         _correct(model, use, paths, loose=loose)
+    paths = _without_slips(paths, {use.path[0] for use in columns if use.path}, links.known)
     _Facts(model, paths, settled).write(new_facts=new_facts, loose=loose)
     if loose:
         links.rename_labels()
@@ -62,6 +63,18 @@ def _merge(paths: dict[Path, Clues], more: Mapping[Path, Clues]) -> None:
         merged.used_as |= clues.used_as
         merged.allowed |= clues.allowed
         merged.nullable |= clues.nullable
+
+
+def _without_slips(paths: dict[Path, Clues], headers: set[str], known: set[str]) -> dict[Path, Clues]:
+    """`amonut` beside a column `amount` is no further fact. Left unknown, it is reported with a hint."""
+    slips = {
+        name[:n] + name[n + 1] + name[n] + name[n + 2 :]
+        for name in headers
+        for n in range(len(name) - 1)
+        if 3 < len(name) < 100 and name[n : n + 2].isalpha()
+    }
+    slips -= headers | known
+    return {path: clues for path, clues in paths.items() if path[0] not in slips}
 
 
 def _general(type: str) -> str:

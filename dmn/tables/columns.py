@@ -14,6 +14,7 @@ from dmn.engine.types import FactType, base_name, check_literals, constraints, n
 from dmn.errors import Error
 from dmn.feel import ANY, Evaluator, ListType, Scope, Test, Type, Value, syntax
 from dmn.feel.wording import shortened
+from dmn.limits import MAX_PROBLEMS
 from dmn.tables.sets import EVERYTHING, ValueSet, value_set
 
 
@@ -64,6 +65,9 @@ class Column[Cell]:
             except Error as error:
                 self.cell_site(row).note(error)
                 self.cells.append(blank)
+                if len(self.site.report.problems) >= MAX_PROBLEMS:  # no more would be shown
+                    self.cells += [blank] * (len(texts) - row - 1)
+                    break
 
 
 class InputColumn(Column[Condition]):

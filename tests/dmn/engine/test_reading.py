@@ -120,6 +120,11 @@ def test_a_file_that_declares_its_facts_gets_no_others():
     assert (facts(model), errors(model)[0].hint) == ({"amount": ("number", False)}, "Did you mean `amount`?")
 
 
+def test_a_slip_of_the_fingers_is_no_new_fact():
+    model = upload(table_xml("d", {"amount": "double"}, {"out": "double"}, [["> 1", "amonut * amount2"]]))
+    assert (list(facts(model)), errors(model)[0].hint) == (["amount", "amount2"], "Did you mean `amount`?")
+
+
 def test_a_declared_language_is_never_run_until_the_cell_is_rewritten():
     xml = table_xml("d", {"x": "double"}, {"out": "integer"}, [["x > 1", "1"]])
     model = upload(xml.replace("<inputEntry>", '<inputEntry expressionLanguage="python">'))
