@@ -67,7 +67,7 @@ class _Workbook:
         self.reader.read_strings()
         self.reader.read_workbook()
         self.book: Any = self.reader.wb
-        apply_stylesheet(self.reader.archive, self.book)
+        apply_stylesheet(self.reader.archive, self.reader.wb)
         # Libraries that cannot calculate save 0 for every formula, and ask for a calculation on opening.
         settings = self.reader.archive.read(self.reader.parser.workbook_part_name)
         self.uncalculated = b'fullCalcOnLoad="1"' in settings
