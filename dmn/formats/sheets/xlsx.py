@@ -71,7 +71,7 @@ class _Workbook:
         # Libraries that cannot calculate save 0 for every formula, and ask for a calculation on opening.
         settings = self.reader.archive.read(self.reader.parser.workbook_part_name)
         self.uncalculated = b'fullCalcOnLoad="1"' in settings
-        self.styles = [self._style(style) for style in self.book._cell_styles]
+        self.styles = [self._style(style) for style in self.reader.wb._cell_styles]
         self.count = 0
 
     def _style(self, style: Any) -> tuple[str, list[int]]:
