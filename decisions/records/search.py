@@ -50,7 +50,7 @@ class Found:
 
 @dataclass(frozen=True, kw_only=True)
 class Search:
-    """`fact` names a fact or a field of one, and `value` is what it must be. `outcome` is a value or `output: value`."""
+    """`fact` names a fact or its field, and `value` is what it must be. `outcome` is a value or `output: value`."""
 
     viewer: Account
     ruleset: RuleSet | None = None
