@@ -67,12 +67,15 @@ class _Workbook:
         self.reader.read_strings()
         self.reader.read_workbook()
         self.book: Any = self.reader.wb
-        apply_stylesheet(self.reader.archive, self.reader.wb)
+        apply_stylesheet(self.reader.archive, self.book)
         # Libraries that cannot calculate save 0 for every formula, and ask for a calculation on opening.
         settings = self.reader.archive.read(self.reader.parser.workbook_part_name)
         self.uncalculated = b'fullCalcOnLoad="1"' in settings
-        self.styles = [self._style(style) for style in self.reader.wb._cell_styles]
+        self.styles = self._styles()
         self.count = 0
+
+    def _styles(self) -> list[tuple[str, list[int]]]:
+        return [self._style(style) for style in self.book._cell_styles]
 
     def _style(self, style: Any) -> tuple[str, list[int]]:
         """The number format, and the columns, counted from the cell's, that have a double line on their right."""
