@@ -26,6 +26,7 @@ OPENAI = {"id": "c1", "type": "function", "function": {"name": "pay", "arguments
         f"<think>Maybe {{'tool': 'other'</think><tool_call>{CALL}</tool_call>",
         f"[TOOL_CALLS][{CALL}]",
         OPENAI,
+        {"choices": [{"message": {"tool_calls": [OPENAI]}}]},
         json.dumps({"role": "assistant", "name": "helper", "content": None, "tool_calls": [OPENAI]}),
         [{"type": "text", "text": "Paying."}, {"type": "tool_use", "id": "t", "name": "pay", "input": ARGS}],
         {"toolUse": {"toolUseId": "t", "name": "pay", "input": ARGS}},

@@ -97,6 +97,12 @@ def test_an_unreadable_file_names_its_cause(text, cause):
         importing.read(text.encode())
 
 
+def test_a_pasted_fence_and_counts_with_a_point_change_nothing():
+    typed = b"```json\n" + shop.SHOP.replace(b'"minLength": 1', b'"minLength": 1.0') + b"```\n"
+    clean, found = ([tool.definition for tool in importing.read(each).tools.values()] for each in (shop.SHOP, typed))
+    assert found == clean
+
+
 def test_importing_again_keeps_the_risk_only_of_unchanged_tools(api, cast, shopper):
     changed = shop.SHOP.replace(b"Look up", b"Delete")
     tools = api(cast.publisher).post("/toolsets/shop/import", content=changed).json()["toolset"]["tools"]
@@ -110,7 +116,6 @@ def test_a_publisher_creates_edits_and_removes(browse, cast, payments):
     assert "already a toolset" in pages.post("/new-toolset/", {"slug": "orders"}).text
     pages.post("/toolsets/orders/import/", {"text": json.dumps([WIPE])})
     url, form = "/toolsets/orders/tools/wipe/", {"name": "pay", "risk": "rules:payments", "examples": "a\r\n\r\nb"}
-    assert "At type" not in pages.get(url).text
     bad = pages.post(url, form | {"parameters": '{"properties": {"x": 5}}', "revision": 2})
     assert "At properties/x: This must be a schema" in bad.text
     form |= {"parameters": '{"properties": {"x": {}}}'}

@@ -45,8 +45,8 @@ def compiled(pattern: str) -> regex.Pattern[str]:
     try:
         return regex.compile(_translate(pattern), regex.VERSION0)
     except regex.error as error:
-        raise BadPattern(error.msg) from None
-    except (RecursionError, OverflowError):
+        raise BadPattern(str(error).partition(" at position")[0]) from None
+    except (RecursionError, OverflowError, ValueError):
         raise BadPattern("it is too large or too deeply nested") from None
 
 

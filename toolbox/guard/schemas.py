@@ -22,7 +22,8 @@ _ONE = {"additionalProperties", "contains", "contentSchema", "else", "if", "item
 _ONE |= {"unevaluatedItems", "unevaluatedProperties"}
 _LISTS = {"allOf", "anyOf", "oneOf", "prefixItems"}
 _MAPS = {"$defs", "definitions", "dependentSchemas", "patternProperties", "properties"}
-_KEYWORDS = sorted({*Draft202012Validator.VALIDATORS, *_ONE, *_MAPS, "minContains", "maxContains"})
+_COUNTS = {end + what for end in ("min", "max") for what in ("Contains", "Items", "Length", "Properties")}
+_KEYWORDS = sorted({*Draft202012Validator.VALIDATORS, *_ONE, *_MAPS, *_COUNTS})
 # jsonschema would change its dialect at `$schema`, and its base address at `$id`.
 _DROPPED = {"$schema", "$id", "$anchor", "$dynamicAnchor", "$vocabulary", "description", "title"}
 _META = Draft202012Validator(Draft202012Validator.META_SCHEMA)
@@ -66,6 +67,9 @@ def follow(document: Any, reference: object, at: str = "") -> Any:
 def modern(schema: Schema) -> Schema:
     """One level of a schema, with the spellings of drafts 4 to 2019-09 and of OpenAPI 3.0 as 2020-12 has them."""
     schema = dict(schema)
+    for key in schema.keys() & _COUNTS:
+        if isinstance(count := schema[key], Decimal) and not oversized(count) and count == int(count):
+            schema[key] = int(count)
     if isinstance(schema.get("items"), list):
         schema["prefixItems"], schema["items"] = schema["items"], schema.pop("additionalItems", True)
     if isinstance(schema.get("dependencies"), dict):

@@ -50,8 +50,9 @@ def read(data: bytes) -> Found:
         _read_operations(document, found)
     else:
         for number, entry in enumerate(_entries(document), 1):
-            with found.trying(f"Tool {number}"):
-                found.add(_listed(entry))
+            tool = _listed(entry)
+            with found.trying(f"tool {number} ({tool.name or 'no name'})"):
+                found.add(tool)
     if not found.tools:
         raise unreadable(" ".join(["The file holds no tool that can be imported.", *found.skipped[:5]]))
     return found
@@ -81,10 +82,10 @@ def _listed(entry: Any) -> Tool:
     if isinstance(entry, dict):
         entry = entry.get("function", entry)
     if not isinstance(entry, dict) or not isinstance(entry.get("name"), str):
-        raise BadSchema("", "It has no `name`.")
+        return Tool()
     examples = entry.get("examples")
     return Tool(
-        name=entry["name"],
+        name=entry["name"].strip(),
         description=str(entry.get("description") or entry.get("title") or "").strip(),
         parameters=next((entry[key] for key in _SCHEMA_KEYS if entry.get(key) is not None), {}),
         examples=[each for each in examples if isinstance(each, str)] if isinstance(examples, list) else [],

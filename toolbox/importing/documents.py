@@ -15,6 +15,8 @@ from dmn import Error, jsontext
 MAX_VALUES = 1_000_000
 
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+# As it is copied from a chat or a README.
+_FENCED = re.compile(r"```\w*+(.*)```", re.DOTALL)
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,100}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?")
 
 
@@ -25,12 +27,16 @@ def unreadable(detail: str) -> Invalid:
 def read(data: bytes) -> Any:
     try:
         text = data.decode(json.detect_encoding(data))
+        if fenced := _FENCED.fullmatch(text.strip()):
+            text = fenced[1]
         if text.lstrip().startswith(("{", "[")):
             return jsontext.read(text.encode())
         # Through JSON, so that both formats meet the same checks.
         return jsontext.read(jsontext.write(_Yaml(text).document()))
     except UnicodeError:
         raise unreadable("The file is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
+    except RecursionError:
+        raise unreadable(f"The file is nested more than {jsontext.MAX_NESTING} levels deep.") from None
     except Error as error:
         raise unreadable(error.message) from None
     except yaml.YAMLError as error:

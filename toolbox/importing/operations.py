@@ -36,6 +36,20 @@ def methods(document: Schema, item: Any) -> list[str]:
     return [key for key in _object(document, item, "A path") if key in _METHODS]
 
 
+def _with_body(properties: Schema, required: list[str], body: Schema, needs_body: bool) -> Schema:
+    """The body's members stand beside the parameters where they can, and otherwise under `body`."""
+    if not properties and body.get("type", "object") == "object" and body.keys() & {"properties", "allOf"}:
+        return {"type": "object"} | body
+    members, needed = body.get("properties"), body.get("required", [])
+    flat = body.keys() <= _FLAT and isinstance(needed, list)
+    if flat and isinstance(members, dict) and not members.keys() & properties.keys():
+        return body | {"type": "object", "properties": properties | members, "required": required + needed}
+    if "body" in properties:
+        raise BadSchema("", "It has both a body and a parameter called `body`.")
+    required += ["body"] if needs_body else []
+    return {"type": "object", "properties": properties | {"body": body}, "required": required}
+
+
 class Operation:
     def __init__(self, document: Schema, path: str, item: Any, method: str) -> None:
         self.document, self.path, self.method = document, path, method
@@ -72,17 +86,8 @@ class Operation:
         if body is None:
             return {"type": "object", "properties": properties, "required": required}
 
-        body = self.schema(_object(self.document, body, "The body's schema"))
-        if not properties and body.get("type", "object") == "object" and body.keys() & {"properties", "allOf"}:
-            return {"type": "object"} | body
-        members, needed = body.get("properties"), body.get("required", [])
-        flat = body.keys() <= _FLAT and isinstance(members, dict) and isinstance(needed, list)
-        if flat and not members.keys() & properties.keys():
-            return body | {"type": "object", "properties": properties | members, "required": required + needed}
-        if "body" in properties:
-            raise BadSchema("", "It has both a body and a parameter called `body`.")
-        required += ["body"] if needs_body else []
-        return {"type": "object", "properties": properties | {"body": body}, "required": required}
+        own: Schema = self.schema(_object(self.document, body, "The body's schema"))
+        return _with_body(properties, required, own, needs_body)
 
     def parameters(self) -> dict[tuple[str, str], Schema]:
         lists = [each.get("parameters") or [] for each in (self.item, self.own)]

@@ -50,7 +50,7 @@ class NewToolsetForm(ImportForm):
         max_length=MAX_SLUG,
         validators=[validate_slug],
         label="Name",
-        help_text="Agents use it in the address, such as `shop`. To add tools one by one, leave the rest empty.",
+        help_text="Agents use it in the address, such as shop. To add tools one by one, leave the rest empty.",
     )
 
     field_order = ["slug"]

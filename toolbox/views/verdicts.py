@@ -40,7 +40,9 @@ def detail(request: HttpRequest, id: UUID) -> HttpResponse:
 def trial(request: HttpRequest, slug: str) -> HttpResponse:
     """Judge a call as the guard would, with no record and no approval."""
     toolset = Toolset.named(slug)
-    tool = toolset.tools.filter(name=request.GET.get("tool", "")).first() or toolset.tools.first() or Tool.ask_human()
+    name = request.GET.get("tool", "")
+    chosen = toolset.tools.filter(name=name).first() if name.isprintable() else None
+    tool = chosen or toolset.tools.first() or Tool.ask_human()
     blank = {"tool": tool.name, "args": dict.fromkeys(tool.parameters.get("properties", ()), "")}
     form = TrialForm(request.POST or None, initial={"call": jsontext.write(blank).decode()})
     context: dict[str, object] = {"toolset": toolset, "form": form}
