@@ -44,6 +44,8 @@ class Axis:
         self.null = 1 << len(self.atoms)
         self.values = self.null - 1
         self.full = self.values | (self.null if nullable else 0)
+        self.points = int("".join("01"[atom.is_point] for atom in reversed(self.atoms)) or "0", 2)
+        self.is_condition = family == "boolean" and not term.path and term.kind is feel.ANY and not term.title
         self._listed = family == "boolean" or any(one.listed for one in allowed)
         self.ordered = family not in (None, "string") and not self._listed
 
@@ -92,6 +94,8 @@ class Axis:
 
     def parts(self, mask: int) -> list[int]:
         """A set as the pieces that a reader takes for separate cases: each range, and null."""
+        if self.is_condition:
+            return [mask]
         values = [(1 << end) - (1 << start) for start, end in runs(mask & self.values)] if self.ordered else []
         return [part for part in (*(values or [mask & self.values]), mask & self.null) if part]
 

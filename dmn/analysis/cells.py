@@ -1,12 +1,16 @@
 """A table's rules as boxes, given what its columns read."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import and_
+from typing import NamedTuple
 
 from dmn import feel
-from dmn.analysis.axes import Box
+from dmn.analysis.axes import Box, bits
 from dmn.analysis.formulas import Calculator
-from dmn.analysis.terms import Formula, Term, Variables, combined, is_constant, operand
+from dmn.analysis.scales import FAMILIES
+from dmn.analysis.terms import Formula, Term, Variables, combined, is_constant, key_of, operand
 from dmn.engine.references import path_of, references
 from dmn.errors import Error
 from dmn.feel import Value, syntax
@@ -14,49 +18,65 @@ from dmn.tables.columns import Condition
 from dmn.tables.sets import EVERYTHING, value_set
 from dmn.tables.table import CompiledTable
 
-# Where a cell matches: nowhere, or in a box with at most one axis. `failed` is a cell that ends in an error.
+# Where a cell matches: nowhere, or in a box with at most one axis.
 type Match = Box | None
 
-_FAILS: Box = {}
+_FAILS: Box = {}  # a cell that ends in an error, told by its identity
+_KEPT_CELLS = 2_000_000
 
 
-class Rules:
+class Rules(NamedTuple):
     """`matches` has a list for each column, with an entry for each rule.
 
-    `rows` are the rules that are not ruled out by constants, in the given order, and `boxes` say where each matches.
-    A rule in `failing` ends the call in an error wherever it would match.
+    `rows` are the rules that are not ruled out by constants, in order of precedence, and `boxes` say where each
+    matches. A rule in `failing` ends the call in an error wherever it would match.
     """
 
-    def __init__(
-        self,
-        table: CompiledTable,
-        values: Sequence[Value],
-        variables: Variables,
-        calculator: Calculator,
-        order: Sequence[int],
-    ) -> None:
-        self.matches: list[list[Match]] = []
-        for position, value in enumerate(values):
-            calculator.clock.check()
-            column = _Column(table, position, value, variables, calculator)
-            cells = table.inputs[position].cells
-            found = {key: column.match(cell) for key, cell in {id(cell): cell for cell in cells}.items()}
-            self.matches.append([found[id(cell)] for cell in cells])
-        self.rows: list[int] = []
-        self.boxes: list[Box] = []
-        self.failing: set[int] = set()
-        for row in order:
+    matches: list[list[Match]]
+    rows: list[int]
+    boxes: list[Box]
+    failing: set[int]
+
+
+class Reducer:
+    """Reduces one table, time and again for other values of its columns. `order` is the rules' precedence."""
+
+    def __init__(self, table: CompiledTable, calculator: Calculator, order: Sequence[int] | None) -> None:
+        self._table, self._calculator = table, calculator
+        self._order = order or range(len(table.table.rules))
+        self._computes = [any(cell.test for cell in column.cells) for column in table.inputs]
+        self._columns: dict[Hashable, tuple[list[Match], int]] = {}
+
+    def rules(self, values: Sequence[Value], variables: Variables) -> Rules:
+        columns = [self._column(position, value, variables) for position, value in enumerate(values)]
+        alive = reduce(and_, (alive for _, alive in columns), (1 << len(self._order)) - 1)
+        rules = Rules([matches for matches, _ in columns], [self._order[place] for place in bits(alive)], [], set())
+        for row in rules.rows:
             box: Box = {}
-            for matches in self.matches:
-                if (match := matches[row]) is None:
-                    break
-                if match is _FAILS:
-                    self.failing.add(row)
-                for axis, mask in match.items():
+            for matches in rules.matches:
+                if (match := matches[row]) is _FAILS:
+                    rules.failing.add(row)
+                for axis, mask in (match or {}).items():
                     box[axis] = mask & box.get(axis, mask)
-            else:
-                self.rows.append(row)
-                self.boxes.append(box)
+            rules.boxes.append(box)
+        return rules
+
+    def _column(self, position: int, value: Value, variables: Variables) -> tuple[list[Match], int]:
+        """Where each rule's cell matches, and as bits, in order of precedence, the rules whose cell can."""
+        self._calculator.clock.check()
+        key = position, key_of(value), key_of(dict(variables)) if self._computes[position] else None
+        if key not in self._columns:
+            if len(self._columns) * len(self._order) > _KEPT_CELLS:
+                self._columns.clear()
+            column, cells = (
+                _Column(self._table, position, value, variables, self._calculator),
+                self._table.inputs[position].cells,
+            )
+            found = {key: column.match(cell) for key, cell in {id(cell): cell for cell in cells}.items()}
+            matches = [found[id(cell)] for cell in cells]
+            alive = "".join("0" if matches[row] is None else "1" for row in reversed(self._order))
+            self._columns[key] = matches, int(alive or "0", 2)
+        return self._columns[key]
 
 
 class _Column:
@@ -82,6 +102,7 @@ class _Column:
                     return {axis: mask}
             elif self.family == "null" or (self.family and cell.values.family in (None, self.family)):
                 return {} if self.value in cell.values else None
+        self.calculator.clock.check()
         tests = feel.parse_tests(cell.text, self.names)
         if not self.calculator.varies([*references(tests), "?"], self.variables):
             try:
@@ -121,7 +142,7 @@ class _Column:
                 else replace(term, key=f"{operand(self.value, keys=True)} ~ {term.key}", closed=False)
             )
         named = self.calculator.value(formula, self.variables) if path_of(item) else None
-        typed = type(named) is Term and named.kind.structure in (feel.NUMBER, feel.STRING, feel.DATE)
+        typed = type(named) is Term and named.kind.structure.name in FAMILIES - {"boolean"}
         sure = is_test or typed or isinstance(item, syntax.Arithmetic)
         text, key = f"{operand(self.value)} in ({term.text})", f"{operand(self.value, keys=True)} in ({term.key})"
         if isinstance(item, syntax.UnaryComparison):

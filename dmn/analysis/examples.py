@@ -1,5 +1,6 @@
 """Valid facts that lie in a box."""
 
+import re
 from collections.abc import Iterator
 from random import Random
 
@@ -13,6 +14,7 @@ from dmn.engine.types import enumeration
 from dmn.feel import ContextType, ListType, Type, Value
 
 _DEEPEST = 4  # levels of a structure that are filled in, since a type may contain itself
+_TEXT = re.compile(r'"([^"\\]*)"')
 _SPREADS = (1, 3, 10, 40, 400, 20_000)
 
 
@@ -33,12 +35,24 @@ def value_in(space: Space, term: Term, box: Box, chance: Random | None) -> Value
     if term.fields:
         deep = len(term.path) >= _DEEPEST and not any(other.term.path[: len(term.path)] == term.path for other in box)
         return None if deep else {name: value_in(space, term.field(name), box, chance) for name in term.fields}
+    if chance and (hint := _hinted(term, box, chance)) and axis.locate(hint) & mask and term.kind.conforms(hint):
+        return hint
     if axis.family is None:
         return _of_type(space, term.kind, chance, _DEEPEST)
     value = _any(axis, mask, chance) if chance else axis.sample(mask)
     if axis.exact or term.kind.conforms(value):
         return value
     return next((other for other in _others(axis, mask) if term.kind.conforms(other)), value)
+
+
+def _hinted(term: Term, box: Box, chance: Random) -> Value:
+    """A text or a list made of the texts in conditions that are to be true, such as `contains(name, "Ltd")`."""
+    wanted = [axis for axis, mask in box.items() if axis.family == "boolean" and mask == axis.locate(True)]
+    texts = [text for axis in wanted if term.path[0] in axis.term.reads for text in _TEXT.findall(axis.term.text)]
+    if not texts or chance.random() < 0.3:
+        return None
+    chance.shuffle(texts)
+    return texts if isinstance(term.kind.structure, ListType) else "".join(texts[: chance.randint(1, len(texts))])
 
 
 def _any(axis: Axis, mask: int, chance: Random) -> Value:

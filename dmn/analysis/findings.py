@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
+from msgspec.structs import replace
+
 from dmn import document as doc
 from dmn.analysis.clock import Clock, OutOfReach
 from dmn.analysis.formulas import Calculator
@@ -40,7 +42,7 @@ def analyze(model: Model, *, seconds: float = 10) -> list[Finding]:
     """All findings, errors first. What could not be settled in about `seconds` is a finding too."""
     clock, spaces = Clock(seconds), dict[Signature, Space]()
     units = [unit for unit in model.units if unit.id in model.tables]
-    findings = list(_nested_tables(model))
+    findings: list[Finding] = []
 
     def space_of(signature: Signature) -> Space:
         return spaces.get(signature) or spaces.setdefault(signature, Space([model], signature.facts))
@@ -52,6 +54,7 @@ def analyze(model: Model, *, seconds: float = 10) -> list[Finding]:
                 findings += _check_table(model, unit, Search(space_of(signature), clock, prover), signature)
         if model.definitions.holds:
             findings += _check_holds(model, Search(space_of(model.signature()), clock, prover))
+    findings += _nested_tables(model, clock)
     return sorted(findings, key=lambda finding: _SEVERITIES.index(finding.severity))
 
 
@@ -87,12 +90,28 @@ def _sentence(cause: OutOfReach) -> str:
     return f"{str(cause)[0].upper()}{str(cause)[1:]}."
 
 
-def _nested_tables(model: Model) -> Iterator[Finding]:
+def _nested_tables(model: Model, clock: Clock) -> Iterator[Finding]:
     for unit in model.units:
         logic = getattr(unit.source, "logic", None)
         if not isinstance(logic, doc.Table) and any(tables_in(logic)):
             message = f"{unit.source.name}: It is not proved that its table is sound, since it lies inside other logic."
             yield Finding(kind="not_proved", severity="warning", message=message, decision=unit.id)
+            yield from _by_itself(unit, clock)
+
+
+def _by_itself(unit: Unit, clock: Clock) -> Iterator[Finding]:
+    """What is amiss in a function's table for some arguments, whether or not any facts give it those."""
+    function = getattr(unit.source, "logic", None)
+    if not isinstance(function, doc.Function) or not isinstance(function.body, doc.Table):
+        return
+    facts = [doc.Fact(id=f"parameter {one.name}", name=one.name, type=one.type) for one in function.parameters]
+    decision = doc.Decision(id=unit.id, name=unit.source.name, logic=function.body)
+    alone = Model(doc.Definitions(facts=facts, decisions=[decision], types=unit.module.definitions.types))
+    for finding in analyze(alone, seconds=clock.left / 4):
+        if finding.kind in ("gap", "overlap", "unreachable"):
+            doubt = "" if finding.kind == "unreachable" else " It is not proved whether any facts lead there."
+            message = f"{unit.source.name}: {finding.message}{doubt}"
+            yield replace(finding, kind="not_proved", severity="warning", message=message, example=None, cells=None)
 
 
 def _check_holds(model: Model, search: Search) -> Iterator[Finding]:

@@ -15,15 +15,17 @@ import msgspec
 from dmn import document as doc
 from dmn import feel
 from dmn.analysis.axes import Box
-from dmn.analysis.clock import Clock
+from dmn.analysis.clock import Clock, OutOfReach
+from dmn.analysis.scales import TEMPORAL_TYPES
 from dmn.analysis.space import Space
 from dmn.analysis.terms import FAILED, Formula, Term, Variables, combined, is_constant, operand, substituted
 from dmn.analysis.words import as_cell
 from dmn.engine.references import references
-from dmn.engine.types import base_name, constraints
+from dmn.engine.types import INTEGER, base_name, constraints
 from dmn.errors import Error
 from dmn.feel import Evaluator, Scope, Type, Value
 from dmn.feel import syntax as s
+from dmn.feel.wording import shortened
 from dmn.model import Model
 from dmn.tables.sets import ValueSet, value_set
 
@@ -32,6 +34,8 @@ type Pieces = Iterator[tuple[Box, Value]]
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 _NOWHERE = (0, 0)
+# The properties of dates, times and durations that are whole numbers.
+_COUNTS = {"year", "month", "day", "weekday", "hour", "minute", "years", "months", "days", "hours", "minutes"}
 _CLOCK_CALL = re.compile(rb"\b(?:now|today)\b")
 
 
@@ -81,7 +85,8 @@ class Calculator:
             case s.Path(source, name):
                 whole = self.value(formula.at(source), variables)
                 if type(whole) is Term:
-                    return whole.field(name)
+                    moment = isinstance(source, s.Arithmetic) or whole.kind.structure.name in TEMPORAL_TYPES
+                    return replace(whole.field(name), kind=INTEGER) if moment and name in _COUNTS else whole.field(name)
                 if type(whole) is dict:
                     return whole.get(name)
         run, names = self._compile(formula)
@@ -102,7 +107,10 @@ class Calculator:
     def _compile(self, formula: Formula) -> tuple[Evaluator, list[str]]:
         key = formula.text, formula.tree.span, id(formula.names)
         if key not in self._compiled:
-            run = feel.compile_expression(formula.tree, formula.names)
+            try:
+                run = feel.compile_expression(formula.tree, formula.names)
+            except Error:
+                raise OutOfReach(f"`{shortened(formula.text)}` is beyond the analysis") from None
             self._compiled[key] = formula, run, list(references(formula.tree))
         return self._compiled[key][1:]
 

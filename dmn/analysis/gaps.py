@@ -68,7 +68,8 @@ def _grown(local: LocalTable, piece: Box, earlier: list[Box]) -> Box:
 
     # A column that plays no part at all is dropped first, which gives the shortest sentence.
     for axis, everything in local.domain.items():
-        box[axis] = everything if free(axis) == everything else box[axis]
+        if not local.grid.touching(box | {axis: everything}) and free(axis) == everything:
+            box[axis] = everything
     for axis, everything in local.domain.items():
         if box[axis] != everything:
             box[axis] = next(part for part in axis.parts(free(axis)) if part & box[axis])

@@ -51,7 +51,7 @@ class Dimension:
             flips[0] ^= boxes
             for edge in bits(mask ^ mask << 1):
                 flips[edge] ^= boxes
-        at: list[int] = list(accumulate(flips[:-1], lambda boxes, flip: boxes ^ flip if flip else boxes))
+        at = list(accumulate(flips[:-1], _flipped))
         self._some, self._all = _Folds(at, or_), _Folds(at, and_)
         self._known: dict[int, tuple[int, int]] = {}
         self._room = _REMEMBERED_BITS // (2 * everyone.bit_length() + len(at) + 2000)
@@ -90,6 +90,9 @@ class Grid:
                 found &= dimension.look(box.get(axis, axis.full))[0]
         return found
 
+    def covering(self, box: Box) -> int:
+        return reduce(and_, (one.look(box.get(one.axis, one.axis.full))[1] for one in self.dimensions), self.everyone)
+
     def pieces(self, box: Box, among: int, mode: Mode, clock: Clock) -> Iterator[tuple[Box, int]]:
         """Cuts a box into pieces, and gives each with the boxes that cover it, as far as the mode cares."""
         dimensions = self.dimensions
@@ -126,7 +129,11 @@ class Grid:
         for position, (dimension, mask) in enumerate(zip(self.dimensions, masks, strict=True)):
             look, axis = dimension.look, dimension.axis
             settled = nearly & ~look(mask)[1]
-            for part in {part for row in rows for part in _faces(self.boxes[row].get(axis, mask) & mask, mask, axis)}:
+            faces = {part for row in rows for part in _faces(self.boxes[row].get(axis, mask) & mask, mask, axis)}
+            if faces and not axis.ordered and (named := mask & axis.points).bit_count() > _FAN:
+                # Taking many names off one at a time would cost the square of their number.
+                faces = {named & ((1 << ((named & -named).bit_length() + named.bit_length() - 1) // 2) - 1)}
+            for part in faces:
                 costs = []
                 for side in (part, mask ^ part):
                     touches, covers = look(side)
@@ -137,6 +144,11 @@ class Grid:
                     best = cost, position, (part, mask ^ part) if costs[0] > costs[1] else (mask ^ part, part)
         assert best is not None  # noqa: S101 - a box that touches without covering has a face in the piece
         return best[1], best[2]
+
+
+def _flipped(boxes: int, flip: int) -> int:
+    """Where nothing flips, an atom shares its neighbour's integer."""
+    return boxes ^ flip if flip else boxes
 
 
 def _faces(cell: int, mask: int, axis: Axis) -> tuple[int, ...]:

@@ -3,8 +3,10 @@
 from collections.abc import Hashable, Iterator
 from functools import partial
 
+from msgspec.structs import replace
+
 from dmn import feel
-from dmn.analysis.axes import Axis, Box, is_exact
+from dmn.analysis.axes import Box, is_exact
 from dmn.analysis.clock import Clock, OutOfReach
 from dmn.analysis.formulas import Calculator
 from dmn.analysis.proofs import AllOf, Claim, Differs, Prover, Says
@@ -12,6 +14,7 @@ from dmn.analysis.results import Change, Example, Impact
 from dmn.analysis.search import Run, Search, obstacle
 from dmn.analysis.space import Space
 from dmn.analysis.terms import is_constant, terms_in
+from dmn.analysis.tidy import merged, unshifted
 from dmn.analysis.versions import common_facts, fact_notes, suspect_regions
 from dmn.analysis.walk import Known, Leaf, Walker, follow
 from dmn.analysis.words import as_condition, say_box, say_outcome
@@ -24,6 +27,10 @@ _MAX_PIECES = 50_000
 
 def diff(old: Model, new: Model, *, seconds: float = 10) -> Impact:
     """Whose result or hold changes, among the facts that both versions accept."""
+    if old.entry is None or new.entry is None:
+        tops = [{unit.source.name: unit.id for unit in one.units if unit.id in one.entry_choices} for one in (old, new)]
+        if tops[0].keys() & tops[1].keys():
+            return _each_top_decision(old, new, tops, Clock(seconds))
     for name, model in (("old", old), ("new", new)):
         if stuck := obstacle(model):
             return Impact(changes=[], complete=False, notes=[f"The {name} version cannot run. {stuck}"])
@@ -43,6 +50,23 @@ def diff(old: Model, new: Model, *, seconds: float = 10) -> Impact:
     )
 
 
+def _each_top_decision(old: Model, new: Model, tops: list[dict[str, str]], clock: Clock) -> Impact:
+    """While it is open which decision answers a call, all that might are compared, by name."""
+    changes, complete = list[Change](), True
+    notes = [f"Only one version has the decision `{name}`." for name in sorted(tops[0].keys() ^ tops[1].keys())]
+    for name in (name for name in tops[0] if name in tops[1]):
+        if not clock.left:
+            return Impact(
+                changes=changes, complete=False, notes=[*notes, "There may be more changes: the time ran out."]
+            )
+        pair = (Model(replace(one.definitions, entry=ids[name])) for one, ids in zip((old, new), tops, strict=True))
+        impact = diff(*pair, seconds=clock.left)
+        changes += [replace(one, decision=name, message=f"{name}: {one.message}") for one in impact.changes]
+        notes += impact.notes
+        complete &= impact.complete
+    return Impact(changes=changes, complete=complete, notes=list(dict.fromkeys(notes)))
+
+
 class _Comparison:
     def __init__(self, old: Model, new: Model, search: Search, doubts: list[str]) -> None:
         self.models, self.search, self.doubts = (old, new), search, doubts
@@ -59,7 +83,9 @@ class _Comparison:
                     self.doubts.append(f"It is not proved that nothing changes for {self._where(box)}. {doubt}")
                 elif example is not None:
                     shown.append(box)
-                    yield self._change(self._where(self._simplified(box)), example, (before, after))
+                    yield self._change(
+                        self._where(self._simplified(unshifted(box, self.space))), example, (before, after)
+                    )
         # Equal results may still hide a calculation that only one version makes, and that can fail.
         if not self.doubts and len({frozenset(walker.calculator.terms) for walker in self.walkers}) > 1:
             elsewhere = AllOf([Differs(), *(~self._says(box) for box in shown)])
@@ -166,18 +192,3 @@ class _Comparison:
             error_after=after.error,
             message=f"{where}: was {was}, now {now}",
         )
-
-
-def merged(boxes: list[Box]) -> list[Box]:
-    """The same region in fewer boxes: those that differ on one axis only become one."""
-    axes: list[Axis] = list(dict.fromkeys(axis for box in boxes for axis in box))
-    rows = [tuple(box.get(axis, axis.full) for axis in axes) for box in boxes]
-    count = 0
-    while count != (count := len(rows)):
-        for at in range(len(axes)):
-            joined: dict[tuple[int, ...], int] = {}
-            for row in rows:
-                rest = row[:at] + row[at + 1 :]
-                joined[rest] = joined.get(rest, 0) | row[at]
-            rows = [(*rest[:at], mask, *rest[at:]) for rest, mask in joined.items()]
-    return [dict(zip(axes, row, strict=True)) for row in rows]

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 
 from dmn import document as doc
 from dmn.analysis.axes import Axis, Box, is_exact, meet
-from dmn.analysis.cells import Rules
+from dmn.analysis.cells import Reducer
 from dmn.analysis.clock import OutOfReach
 from dmn.analysis.grid import Grid
 from dmn.analysis.results import Example
@@ -51,8 +51,7 @@ class LocalTable:
             self.variables[name] = Term(name, f"{name} in {unit.id}", frozenset([name]), kind=kind)
         self.values = [self._value(column) for column in self.table.inputs]
         self.order = precedence(self.compiled)
-        rows = self.order or range(len(self.table.rules))
-        self.rules = Rules(self.compiled, self.values, self.variables, self.calculator, rows)
+        self.rules = Reducer(self.compiled, self.calculator, self.order).rules(self.values, self.variables)
         self.grid = Grid(self.rules.boxes, self.clock)
         self.domain = self._domain()
         self.boxes = [meet(self.domain, box) for box in self.rules.boxes]

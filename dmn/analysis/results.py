@@ -58,6 +58,7 @@ class Change(msgspec.Struct, frozen=True, kw_only=True):
     held_after: bool = False
     error_before: str | None = None
     error_after: str | None = None
+    decision: str | None = None  # its name, where the model has no entry decision
     message: str
 
 

@@ -22,6 +22,7 @@ _KEYS: dict[str, tuple[int, tuple[int, ...]]] = {
     "days and time duration": (DAY, (DAY, HOUR, MINUTE, SECOND, MILLISECOND, 1)),
     "years and months duration": (12, (1,)),
 }
+TEMPORAL_TYPES = {*_KEYS}
 FAMILIES = {"number", "string", "boolean", *_KEYS, "time" + _ZONE, "date and time" + _ZONE}
 
 
@@ -37,6 +38,7 @@ def inside(interval: Interval, family: str | None, *, whole: bool = False) -> Va
         tried = _strings(low)
     else:
         tried = _numbers(low, high) if family == "number" else _moments(low, high, family)
+    value: Value
     for value in tried:
         if value in interval and (not whole or is_whole(value)):
             return value

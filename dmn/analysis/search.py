@@ -35,6 +35,7 @@ class Found(NamedTuple):
 class Search:
     def __init__(self, space: Space, clock: Clock, prover: Prover, now: datetime | None = None) -> None:
         self.space, self.clock, self.prover, self.now = space, clock, prover, now
+        self._parts = 3
         self._chance = Random(0)  # noqa: S311 - the same model always gives the same examples
 
     def sample(self, box: Box, check: Check, fixed: dict[str, Value] | None = None) -> Example | None:
@@ -56,7 +57,9 @@ class Search:
 
     def prove(self, claim: Claim, check: Check, fixed: Example | None = None) -> Found:
         self.clock.check()
-        answer = self.prover.find(claim, fixed=fixed, now=self.now, seconds=self.clock.left / 2)
+        # Once the prover has failed, the next question is likely beyond it too, and gets less time.
+        answer = self.prover.find(claim, fixed=fixed, now=self.now, seconds=self.clock.left / self._parts)
+        self._parts *= 3 if answer.status == "unknown" and self._parts < 100 else 1
         if answer.status != "found":
             return Found(doubt=answer.reason)
         given = {key: value for example in answer.examples for key, value in example.items()}

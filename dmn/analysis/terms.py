@@ -7,8 +7,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from dmn import feel
+from dmn.analysis.clock import OutOfReach
+from dmn.errors import Error
 from dmn.feel import ANY, ContextType, Names, Type, Value, syntax
 from dmn.feel.values import identity
+from dmn.feel.wording import shortened
+from dmn.limits import MAX_EXPRESSION_LENGTH
 
 type Variables = Mapping[str, Value]
 
@@ -61,7 +65,11 @@ class Formula(NamedTuple):
     @classmethod
     def of(cls, text: str, names: Names) -> Formula:
         text = text if text.strip() not in ("", "-") else "null"
-        return cls(feel.parse(text, names), text, names)
+        try:
+            return cls(feel.parse(text, names), text, names)
+        except Error:
+            # A text that was put together from others may be too long, or nested too deeply.
+            raise OutOfReach(f"`{shortened(text)}` is beyond the analysis") from None
 
     def at(self, node: syntax.Node) -> Formula:
         return Formula(node, self.text, self.names)
@@ -110,6 +118,8 @@ def operand(value: Value, *, keys: bool = False) -> str:
 
 def combined(text: str, key: str, parts: Value, *, closed: bool = True) -> Term:
     """A term that is computed from the values in `parts`."""
+    if len(key) > MAX_EXPRESSION_LENGTH:
+        raise OutOfReach("the formulas of linked decisions grow too long")
     inner = list(terms_in(parts))
     reads = frozenset(name for term in inner for name in term.reads)
     return Term(text, key, reads, closed=closed and all(term.closed for term in inner))

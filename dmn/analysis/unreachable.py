@@ -17,7 +17,7 @@ from dmn.errors import Error
 from dmn.feel import syntax
 from dmn.tables.sets import value_set
 
-_WAYS = 8
+_MARKED = 200  # of the rules that win instead
 
 
 def find_unreachable(local: LocalTable, report: Report) -> None:
@@ -40,7 +40,7 @@ def find_unreachable(local: LocalTable, report: Report) -> None:
         if found.doubt:
             report.doubt("{rules} can ever win", found.doubt, [row])
         elif found.example is None:
-            _never_wins(local, report, row, box, ahead)
+            _never_wins(local, report, row, box, rivals)
 
 
 def _own_pieces(local: LocalTable, box: Box, rivals: int) -> Iterator[Box]:
@@ -76,23 +76,19 @@ def matched_by(local: LocalTable, row: int, box: Box) -> Found:
     return local.search.find(local.traced(box), lambda example: row in (local.matching(example) or ()), claim)
 
 
-def _never_wins(local: LocalTable, report: Report, row: int, box: Box, ahead: list[int]) -> None:
+def _never_wins(local: LocalTable, report: Report, row: int, box: Box, rivals: int) -> None:
     example = matched_by(local, row, box).example
     if example is None:
         message = f"{say_rules([row])} can never win: no valid facts lead to it."
         report.add("unreachable", message, [row], example=_nearest(local, row))
         return
     reason = "comes first" if local.table.hit_policy == "FIRST" else "has priority"
-    covering = (other for other in ahead if _covers(local, other, box))
-    winners = sorted(list(islice(covering, 1)) or ahead)
-    who = say_rules(winners) if len(winners) == 1 else f"one of {say_rules(winners)}" if winners else "another rule"
+    covering = local.grid.covering(box) & rivals
+    winners = sorted(local.rules.rows[one] for one in islice(bits(covering & -covering or rivals), _MARKED))
+    who = say_rules(winners) if len(winners) == 1 else f"one of {say_rules(winners)}"
+    who = who if 0 < len(winners) < _MARKED else "another rule"
     message = f"{say_rules([row])} can never win: wherever it matches, {who} matches too and {reason}."
     report.add("unreachable", message, [row], winners, example=example)
-
-
-def _covers(local: LocalTable, row: int, box: Box) -> bool:
-    matches = [matches[row] or {} for matches in local.rules.matches]
-    return all(not box[axis] & ~mask for match in matches for axis, mask in match.items())
 
 
 def _never_matches(local: LocalTable, report: Report, row: int) -> None:

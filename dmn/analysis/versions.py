@@ -84,12 +84,15 @@ def _frame(model: doc.Definitions) -> object:
     """All that decides outcomes, apart from the rules of the decisions' own tables."""
 
     def bare(decision: doc.Decision) -> doc.Decision:
-        logic = decision.logic
-        return replace(
-            decision, description="", logic=replace(logic, rules=[]) if isinstance(logic, doc.Table) else logic
-        )
+        if isinstance(logic := decision.logic, doc.Table):
+            inputs = [replace(column, label="") for column in logic.inputs]
+            logic = replace(logic, rules=[], inputs=inputs, outputs=[replace(one, label="") for one in logic.outputs])
+        return replace(decision, description="", logic=logic)
 
-    rest = replace(model, id="", name="", description="", decisions=[], guarantees=[], cases=[], kept={})
+    facts = [replace(fact, description="") for fact in model.facts]
+    holds = [replace(hold, reason="") for hold in model.holds]
+    rest = replace(model, id="", name="", description="", facts=facts, holds=holds, decisions=[])
+    rest = replace(rest, guarantees=[], cases=[], kept={})
     # A service may run a table on other values than the facts of the call.
     return rest, model.decisions if model.services else list(map(bare, model.decisions))
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from hashlib import sha256
+from itertools import batched, chain, islice
 from typing import NamedTuple
 
 import msgspec
@@ -10,10 +11,22 @@ import msgspec
 from dmn import document as doc
 from dmn import feel
 from dmn.analysis.axes import Box, bits
-from dmn.analysis.cells import Rules
+from dmn.analysis.cells import Reducer, Rules
 from dmn.analysis.formulas import Calculator, Pieces
 from dmn.analysis.grid import Grid, Mode
-from dmn.analysis.terms import FAILED, Formula, Term, Variables, combined, is_constant, key_of, operand, written
+from dmn.analysis.terms import (
+    FAILED,
+    Formula,
+    Term,
+    Variables,
+    combined,
+    is_constant,
+    key_of,
+    operand,
+    terms_in,
+    written,
+)
+from dmn.analysis.tidy import merged
 from dmn.engine.linker import Binding
 from dmn.engine.types import narrowed
 from dmn.engine.units import Unit
@@ -28,7 +41,8 @@ type Step = Callable[[Box, Known], Iterable[tuple[Box, Known]]]
 # The approvals that an outcome waits for, in each queue.
 type Demand = frozenset[tuple[str, int]]
 
-_KEPT_GRIDS = 2_000
+_KEPT = 2_000  # entries of a cache
+_GATHERED = 64
 
 
 class Leaf(NamedTuple):
@@ -77,7 +91,10 @@ class Walker:
     def __init__(self, calculator: Calculator) -> None:
         self.calculator, self.model, self.clock = calculator, calculator.model, calculator.clock
         self.formula = cache(Formula.of)
-        self._grids: dict[Hashable, tuple[Rules, Grid, Mode]] = {}
+        self._linked = {other for unit in self.model.units for other in unit.links}
+        self._reducers: dict[CompiledTable, tuple[Reducer, Mode]] = {}
+        self._grids: dict[Hashable, tuple[Rules, Grid]] = {}
+        self._decided: dict[Hashable, list[tuple[Box, Value]]] = {}
 
     def leaves(self, box: Box, facts: Known) -> Iterator[Leaf]:
         """The outcomes of the entry decision, holds included."""
@@ -103,7 +120,8 @@ class Walker:
         if any(value is FAILED for value in known.values()):
             yield box, known
             return
-        for piece, value in self._decide(unit, self.variables(unit, known), box):
+        decide = self._decide_once if unit in self._linked else self._decide
+        for piece, value in decide(unit, self.variables(unit, known), box):
             for part, typed in self.calculator.conformed(value, unit.type, piece):
                 yield part, {**known, unit.key: typed}
 
@@ -118,6 +136,20 @@ class Walker:
                 pick = Binding(name, other, output).pick
                 found[name] = value.field(output) if type(value) is Term and output else pick(value)
         return found
+
+    def _decide_once(self, unit: Unit, variables: Known, box: Box) -> Pieces:
+        """An early decision is met again for each piece of the others, so a short answer is kept."""
+        reads = {name for term in terms_in(variables) for name in term.reads}
+        own = {axis: mask for axis, mask in box.items() if axis.term.reads <= reads}
+        key = unit, key_of(variables), frozenset(own.items())
+        pieces: Iterable[tuple[Box, Value]] | None = self._decided.get(key)
+        if pieces is None:
+            rest = _gathered(self._decide(unit, variables, own))
+            first = list(islice(rest, _GATHERED))
+            if len(first) < _GATHERED and len(self._decided) < _KEPT:
+                self._decided[key] = first
+            pieces = chain(first, rest)
+        return ((box | piece, value) for piece, value in pieces)
 
     def _decide(self, unit: Unit, variables: Known, box: Box) -> Pieces:
         logic = getattr(unit.source, "logic", None)
@@ -157,7 +189,7 @@ class Walker:
                 yield part, {**values, str(position): checked}
 
     def _table(self, unit: Unit, table: CompiledTable, values: list[Value], variables: Known, box: Box) -> Pieces:
-        rules, grid, mode = self._grid(unit, table, values, variables)
+        rules, grid, mode = self._grid(table, values, variables)
         for piece, covering in grid.pieces(box, grid.everyone, mode, self.clock):
             rows = [rules.rows[position] for position in bits(covering)]
             if rules.failing.intersection(rows) or (len(rows) > 1 and mode == "two"):
@@ -170,20 +202,21 @@ class Walker:
             for part, results in follow(steps, piece, {}):
                 yield from self._settle(table, rows, list(results.values()), part)
 
-    def _grid(
-        self, unit: Unit, table: CompiledTable, values: list[Value], variables: Known
-    ) -> tuple[Rules, Grid, Mode]:
-        key = unit, key_of(values), key_of(variables)
-        if key not in self._grids:
-            if len(self._grids) > _KEPT_GRIDS:
-                self._grids.clear()
+    def _grid(self, table: CompiledTable, values: list[Value], variables: Known) -> tuple[Rules, Grid, Mode]:
+        if table not in self._reducers:
             # Under PRIORITY the losing rules' results are computed too, and may fail.
             computes = table.table.hit_policy == "PRIORITY" and any(c.run for one in table.outputs for c in one.cells)
             order = None if computes else precedence(table)
-            rules = Rules(table, values, variables, self.calculator, order or range(len(table.table.rules)))
             mode: Mode = "first" if order else "two" if table.table.hit_policy == "UNIQUE" else "all"
-            self._grids[key] = rules, Grid(rules.boxes, self.clock), mode
-        return self._grids[key]
+            self._reducers[table] = Reducer(table, self.calculator, order), mode
+        reducer, mode = self._reducers[table]
+        key = table, key_of(values), key_of(variables)
+        if key not in self._grids:
+            if len(self._grids) > _KEPT:
+                self._grids.clear()
+            rules = reducer.rules(values, variables)
+            self._grids[key] = rules, Grid(rules.boxes, self.clock)
+        return *self._grids[key], mode
 
     def _conclude(
         self, unit: Unit, table: CompiledTable, row: int | None, at: int, variables: Known, box: Box, results: Known
@@ -237,6 +270,15 @@ class Walker:
             else f"{str(table.aggregation).lower()}([{', '.join(texts)}])"
         )
         return self.calculator.noted(combined(text, f"{table.aggregation} {keys}", hits))
+
+
+def _gathered(pieces: Pieces) -> Pieces:
+    """Joins pieces of equal value, since each piece multiplies the work of all later decisions."""
+    for batch in batched(pieces, _GATHERED):
+        groups: dict[Hashable, tuple[Value, list[Box]]] = {}
+        for box, value in batch:
+            groups.setdefault(key_of(value), (value, []))[1].append(box)
+        yield from ((box, value) for value, boxes in groups.values() for box in merged(boxes))
 
 
 def _order_is_known(table: CompiledTable, rows: list[list[Value]]) -> bool:

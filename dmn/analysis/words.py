@@ -1,15 +1,17 @@
 """Sets and boxes as FEEL, and in plain words."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from dmn import feel
-from dmn.analysis.axes import Axis, Box
+from dmn.analysis.axes import Axis, Box, bits
 from dmn.analysis.terms import FAILED, Term, is_constant, operand
 from dmn.feel import Value
 from dmn.plain import say_test, say_value
 from dmn.tables.sets import Interval, ValueSet, complement
 
 _NAMED = 8
+_SPELLED_OUT = 30
 
 
 def as_cell(values: ValueSet, *, nullable: bool = True) -> str:
@@ -21,7 +23,7 @@ def as_cell(values: ValueSet, *, nullable: bool = True) -> str:
     return ", ".join([_item(one) for one in values.intervals] + ["null"] * values.null)
 
 
-def cell_of(axis: Axis, mask: int) -> str:
+def cell_of(axis: Axis, mask: int, *, nullable: bool = True) -> str:
     if mask & axis.values == axis.values:
         return "-" if mask == axis.full else "not(null)"
     values = axis.value_set(mask)
@@ -32,7 +34,7 @@ def cell_of(axis: Axis, mask: int) -> str:
         and all(one.is_point for one in others)
     ):
         values = ValueSet(axis.family, complement(others), values.null)
-    return as_cell(values, nullable=axis.full != axis.values)
+    return as_cell(values, nullable=nullable and axis.full != axis.values)
 
 
 def _item(interval: Interval) -> str:
@@ -68,16 +70,35 @@ def _within(subject: str, interval: Interval) -> str:
 def say_box(box: Box, within: Box | None = None) -> str:
     """Such as "hours is at most 4, and role is “student”". It leaves out what goes without saying `within` a box."""
     known = within or {}
-    return ", and ".join(_say_set(axis, mask) for axis, mask in box.items() if known.get(axis, axis.full) & ~mask)
+    telling = [axis for axis, mask in box.items() if known.get(axis, axis.full) & ~mask]
+    unsaid = set([axis for axis in telling if axis.is_condition][_NAMED:])
+    parts = [_say_set(axis, box[axis]) for axis in telling if axis not in unsaid]
+    return ", and ".join(parts + [f"so on for {len(unsaid):,} more conditions"] * bool(unsaid))
 
 
 def _say_set(axis: Axis, mask: int) -> str:
     subject = axis.term.title or axis.term.text
-    if axis.family == "boolean" and not axis.term.path and not axis.term.title and mask & axis.values != axis.values:
+    if axis.is_condition and mask & axis.values != axis.values:
         verdict = "true" if mask & axis.locate(True) else "not true" if mask & axis.values else "undecided"
         return f"`{subject}` is {verdict}"
-    cell = cell_of(axis, mask)
-    return f"{subject} is given" if cell == "not(null)" else say_test(cell, subject)
+    if mask == axis.values:
+        return f"{subject} is given"
+    if mask == axis.null:
+        return f"{subject} is missing"
+    values = _say_many(axis, mask, subject) or say_test(cell_of(axis, mask & axis.values, nullable=False), subject)
+    return values + (", or missing" if mask & axis.null else "")
+
+
+def _say_many(axis: Axis, mask: int, subject: str) -> str:
+    """A set of too many single values to spell out, or all but those. Empty for any other set."""
+    for side, word in ((mask & axis.values, "one"), (axis.values & ~mask, "none")):
+        if axis.ordered or side & ~axis.points:
+            continue
+        if side.bit_count() <= _SPELLED_OUT:
+            break
+        some = ", ".join(say_value(axis.samples[atom]) for atom in islice(bits(side), 3))
+        return f"{subject} is {word} of {side.bit_count():,} values ({some} and so on)"
+    return ""
 
 
 def say_result(value: Value) -> str:

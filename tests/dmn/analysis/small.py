@@ -8,7 +8,18 @@ import msgspec
 
 import dmn
 from dmn import feel
-from dmn.document import Decision, Definitions, Fact, Hold, Input, Output, Rule, Table
+from dmn.document import (
+    Decision,
+    Definitions,
+    Fact,
+    Hold,
+    Input,
+    ItemDefinition,
+    LiteralExpression,
+    Output,
+    Rule,
+    Table,
+)
 from dmn.feel.values import identity
 
 
@@ -118,7 +129,7 @@ class Small:
         """A copy with an edit or two, such as an author makes."""
         rng, copy = self.rng, msgspec.json.decode(msgspec.json.encode(self.definitions), type=Definitions)
         for _ in range(rng.randint(1, 2)):
-            table = rng.choice(copy.decisions).logic
+            table = rng.choice([one.logic for one in copy.decisions if isinstance(one.logic, Table)])
             row, fresh = rng.randrange(len(table.rules)), self.rule(table)
             match rng.randrange(8):
                 case 0:
@@ -170,3 +181,41 @@ def sound(definitions):
     model = dmn.Model(definitions)
     assert [str(problem) for problem in model.problems if problem.severity == "error"] == []
     return model
+
+
+class Calculating(Small):
+    """Columns, cells, results and holds that calculate, over a few whole numbers and a structure."""
+
+    NUMBER = Kind("number", ["0", "1", "2", "4"], [])
+
+    def __init__(self, seed):
+        self.rng = rng = random.Random(seed)
+        self.ids = itertools.count()
+        self.domain = {"x": [0, 1, 2, 3], "y": [0, 1, 2], "order": [{"size": size} for size in (1, 2, None)]}
+        size = ItemDefinition(id="size", name="size", type="integer", allowed="1, 2")
+        facts = [
+            Fact(id="x", name="x", type="integer", allowed="[0..3]"),
+            Fact(id="y", name="y", type="integer", allowed="[0..2]"),
+            Fact(id="order", name="order", type="tOrder"),
+        ]
+        types = [ItemDefinition(id="tOrder", name="tOrder", fields=[size])]
+        text = rng.choice(["x - y", "if x > 1 then y else 2", "2", "x", "if x > y or y = 0 then 1 else 4"])
+        up = Decision(id="up", name="up", logic=LiteralExpression(id="up-text", text=text))
+        self.definitions = Definitions(entry="top", facts=facts, types=types, decisions=[up])
+        self.kinds = dict.fromkeys(["x", "y", "x + y", "2 * x", "order.size", "(up)", "up + 1"], self.NUMBER)
+        self._decide("top", rng.choice(["UNIQUE", "ANY", "FIRST", "FIRST", "SUM", "RULE ORDER"]))
+        self.definitions.decisions[-1].logic.outputs[0].allowed = rng.choice(["", "[0..3]"])
+        self.definitions.decisions[-1].requires = ["up"]
+        self.definitions.holds = [self.hold() for _ in range(rng.randint(0, 1))]
+
+    def rule(self, table):
+        rng, rule = self.rng, super().rule(table)
+        if rng.random() < 0.3:
+            rule.when[0] = rng.choice(["> y", "<= up", "? > 0 and ? < 3", "not(y)", "[y..2]", "x - 1, 0"])
+        rule.then = [rng.choice(["1", "2", "x", "x + 1", "up"])]
+        return rule
+
+    def hold(self):
+        lists = self.definitions.decisions[-1].logic.hit_policy in ("RULE ORDER",)
+        on_facts = ["x + y > 5", "x + y > 4", "x > y", "order.size > 1"]
+        return Hold(when=self.rng.choice(on_facts + ["result > 2", "result > x + 1"] * (not lists)))

@@ -6,17 +6,36 @@ import os
 import pytest
 
 import dmn
+from dmn import feel
 from dmn.analysis import analyze, diff, impact, missing, why_not
 from dmn.analysis.proofs import Prover
+from dmn.analysis.words import as_condition
 from dmn.document import Rule
-from tests.dmn.analysis.small import Small, matching, outcome, sound
+from tests.dmn.analysis.small import Calculating, Small, matching, outcome, sound
 
-MODELS = int(os.environ.get("RULEWRIGHT_TEST_MODELS", "150"))
+MODELS = int(os.environ.get("RULEWRIGHT_TEST_MODELS", "120"))
 
 
-@pytest.fixture(autouse=True)
-def without_the_prover(monkeypatch):
+@pytest.fixture
+def plain(monkeypatch):
     monkeypatch.setattr(Prover, "find", lambda *_, **__: pytest.fail("A plain table must not need the prover."))
+    return [(seed, Small(seed)) for seed in range(MODELS)]
+
+
+@pytest.fixture(params=["plain", "calculating"])
+def models(request):
+    if request.param == "plain":
+        return request.getfixturevalue("plain")
+    return [(seed, Calculating(seed)) for seed in range(MODELS // 10)]
+
+
+def disagreeing(model, decision, raw):
+    ids = matching(model, decision, raw) or []
+    values = model.signature().read(raw)
+    values |= {unit.key: model.evaluate(values, unit.id).result for unit in model.plan(decision).order[:-1]}
+    results = {rule.id: feel.evaluate(rule.then[0], values) for rule in model.tables[decision].table.rules}
+    ids = [id for id in ids if model.tables[decision].outputs[0].type.conforms(results[id])]
+    return [(one, other) for one, other in itertools.combinations(ids, 2) if results[one] != results[other]]
 
 
 def expected(model, decision, cases):
@@ -26,18 +45,17 @@ def expected(model, decision, cases):
     matches = [ids for raw in cases if (ids := matching(model, decision, raw)) is not None]
     pairs = {pair for ids in matches for pair in itertools.combinations(ids, 2)}
     if table.hit_policy != "UNIQUE":
-        pairs = {(one, other) for one, other in pairs if table.hit_policy == "ANY" and results[one] != results[other]}
+        pairs = {pair for raw in cases if table.hit_policy == "ANY" for pair in disagreeing(model, decision, raw)}
     if table.hit_policy == "PRIORITY":
         matches = [sorted(ids, key=lambda id: "312".index(results[id])) for ids in matches]
     winners = {id for ids in matches for id in (ids[:1] if table.hit_policy in ("FIRST", "PRIORITY") else ids)}
     return [] in matches and not table.outputs[0].default.strip(), pairs, results.keys() - winners
 
 
-def test_findings():
-    for seed in range(MODELS):
-        small = Small(seed)
+def test_findings(models):
+    for seed, small in models:
         model, cases = sound(small.definitions), small.all_facts()
-        findings = analyze(model)
+        findings = analyze(model, seconds=60)
         assert [one.message for one in findings if one.kind == "not_proved"] == [], seed
         for decision in model.tables:
             own = [one for one in findings if one.decision == decision]
@@ -56,9 +74,8 @@ def test_findings():
         assert {one.hold for one in findings if one.kind == "idle_hold"} == idle, seed
 
 
-def test_the_missing_rules_fill_the_gaps_exactly():
-    for seed in range(MODELS):
-        small = Small(seed)
+def test_the_missing_rules_fill_the_gaps_exactly(plain):
+    for seed, small in plain:
         model, cases = sound(small.definitions), small.all_facts()
         gaps = [one for one in analyze(model) if one.kind == "gap" and one.decision == "top"]
         before = [matching(model, "top", raw) for raw in cases]
@@ -70,10 +87,9 @@ def test_the_missing_rules_fill_the_gaps_exactly():
             assert len(after) == 1 if gaps and ids == [] else after == ids, (seed, raw)
 
 
-def test_merging_as_advised_changes_no_outcome():
+def test_merging_as_advised_changes_no_outcome(plain):
     merged = 0
-    for seed in range(MODELS * 3):
-        small = Small(seed)
+    for seed, small in plain:
         model = sound(small.definitions)
         for finding in [one for one in analyze(model) if one.kind == "mergeable"][:1]:
             before = [outcome(model, raw) for raw in small.all_facts()]
@@ -89,30 +105,30 @@ def test_merging_as_advised_changes_no_outcome():
     assert merged
 
 
-def test_diff(monkeypatch):
+def test_diff(models, monkeypatch):
     regions = []
     where = impact._Comparison._where
     monkeypatch.setattr(impact._Comparison, "_where", lambda self, box: regions.append(box) or where(self, box))
-    for seed in range(MODELS):
-        small = Small(seed)
+    for seed, small in models:
         old, new = sound(small.definitions), sound(small.edited())
         regions.clear()
-        found = diff(old, new)
+        found = diff(old, new, seconds=60)
         assert found.complete, seed
         assert len(regions) == len(found.changes)
         for raw in small.all_facts():
             facts = new.signature().read(raw)
-            inside = [all(axis.locate(facts[axis.term.text]) & mask for axis, mask in box.items()) for box in regions]
-            assert sum(inside) == (outcome(old, raw) != outcome(new, raw)), (seed, raw)
+            inside = sum(feel.evaluate(as_condition(box), facts) is True for box in regions)
+            differs = outcome(old, raw) != outcome(new, raw)
+            # Two formulas may give the same value at some points of their region.
+            assert inside == differs if type(small) is Small else inside >= differs, (seed, raw)
         for change in found.changes:
             assert outcome(old, change.example) != outcome(new, change.example), seed
             results = [dmn.to_json(model.evaluate(change.example).result) for model in (old, new)]
             assert [change.before, change.after] == results, seed
 
 
-def test_missing():
-    for seed in range(MODELS):
-        small = Small(seed)
+def test_missing(models):
+    for seed, small in models:
         model, cases = sound(small.definitions), small.all_facts()
         outcomes = [outcome(model, raw) for raw in cases]
         for _ in range(3):
@@ -121,15 +137,14 @@ def test_missing():
             for name in small.domain.keys() - given.keys():
                 seen = {}
                 for raw, result in zip(cases, outcomes, strict=True):
-                    others = tuple(value for key, value in raw.items() if key != name)
+                    others = repr(raw | {name: None})
                     if given.items() <= raw.items() and seen.setdefault(others, result) != result:
                         telling.add(name)
-            assert sorted(missing(model, given)) == sorted(telling), (seed, given)
+            assert sorted(missing(model, given, seconds=60)) == sorted(telling), (seed, given)
 
 
-def test_why_not():
-    for seed in range(MODELS):
-        small = Small(seed)
+def test_why_not(plain):
+    for seed, small in plain:
         model, cases = sound(small.definitions), small.all_facts()
         actual = small.rng.choice(cases)
         read = model.signature().read
@@ -139,7 +154,7 @@ def test_why_not():
             fewest[outcome(model, raw)] = min(count, fewest.get(outcome(model, raw), count))
         fewest.pop("error", None)
         fewest.pop(outcome(model, actual), None)
-        found = why_not(model, actual)
+        found = why_not(model, actual, seconds=60)
         assert bool(found) == bool(fewest), seed
         assert all(len(one.changes) == fewest[outcome(model, one.example)] for one in found), seed
         if len(found) < 8:

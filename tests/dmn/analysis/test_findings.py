@@ -1,0 +1,148 @@
+"""Findings as an author reads them."""
+
+import pytest
+
+import dmn
+from dmn.analysis import analyze
+from dmn.document import Function, KnowledgeModel, Variable
+from tests.data import ROOT
+from tests.dmn.analysis.written import model_of, refund, table
+
+
+def said(model, kind):
+    return [finding.message for finding in analyze(model, seconds=60) if finding.kind == kind]
+
+
+@pytest.mark.parametrize("name", ["refund", "parking-permit", "lab-equipment"])
+def test_the_examples_are_sound(name):
+    assert analyze(dmn.load(ROOT / "examples" / f"{name}.dmn"), seconds=60) == []
+
+
+def test_a_gap_names_its_facts_and_the_missing_rule():
+    model = model_of({"amount": "number", "note": "string"}, table("Pay", ["amount"], ["> 500", "1"], ["< 500", "2"]))
+    (gap,) = analyze(model)
+    assert (gap.kind, gap.severity, gap.decision, gap.cells) == ("gap", "warning", "Pay", ["500"])
+    assert gap.message == "No rule matches when amount is 500."
+    assert gap.example == {"amount": 500, "note": "other"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "below", "above", "gaps"),
+    [
+        ("integer", "<= 4", ">= 5", 0),
+        ("number", "<= 4", ">= 5", 1),
+        ("date", '<= date("2024-02-28")', '>= date("2024-03-01")', 1),
+        ("date", '<= date("2023-02-28")', '>= date("2023-03-01")', 0),
+        ("time", '[time("00:00:00")..time("12:00:00")]', '> time("12:00:00")', 0),
+        ("time", '<= time("11:59:59")', '>= time("12:00:00")', 1),
+        ("time", '< time("12:00:00+02:00")', '> time("10:00:00Z")', 1),
+        ("date and time", '< date and time("2024-01-01T00:00:00Z")', '> date and time("2024-01-01T00:00:00Z")', 1),
+        ("years and months duration", '<= duration("P11M")', '>= duration("P1Y")', 0),
+        ("", "<= 4", "> 4", 0),
+    ],
+)
+def test_what_lies_between_two_bounds_depends_on_the_type(kind, below, above, gaps):
+    findings = analyze(model_of({"x": kind}, table("T", ["x"], [below, "1"], [above, "2"])))
+    assert [finding.kind for finding in findings] == ["gap"] * gaps
+
+
+def test_a_rule_that_never_wins_names_the_one_that_does():
+    model = model_of({"age": "number"}, table("T", ["age"], [">= 18", "1"], [">= 65", "2"], ["-", "3"], policy="FIRST"))
+    (finding,) = analyze(model)
+    assert (finding.kind, finding.rules, finding.related) == ("unreachable", ["T2"], ["T1"])
+    assert finding.message == "Rule 2 can never win: wherever it matches, rule 1 matches too and comes first."
+
+
+def test_cells_that_never_match_are_located():
+    rules = ['"gold", "sliver"', "1"], ['"bronze"', "2"], ['"silver"', "3"]
+    found = analyze(model_of({"tier": ("string", '"gold", "silver"')}, table("T", ["tier"], *rules)))
+    assert [(one.kind, one.rules, one.column, one.message) for one in found] == [
+        ("dead_value", ["T1"], "T-0", 'In rule 1, no valid value of tier matches `"sliver"`.'),
+        ("unreachable", ["T2"], "T-0", 'Rule 2 can never win: no valid value of tier matches `"bronze"`.'),
+    ]
+
+
+def test_results_outside_the_allowed_values():
+    rules = ["< 0", "-1"], ["[0..5]", "10 - 5"], ["> 5", "x"]
+    found = analyze(model_of({"x": "number"}, table("T", ["x"], *rules, allowed="[0..10]")))
+    assert [(one.kind, one.severity, one.rules, one.example) for one in found] == [
+        ("output", "error", ["T1"], {"x": -1}),
+        ("output", "warning", ["T3"], {"x": 11}),
+    ]
+
+
+def test_rules_that_could_merge():
+    model = model_of({"x": "number"}, table("T", ["x"], ["< 0", "1"], ["[0..5]", "2"], ["> 5", "2"]))
+    assert said(model, "mergeable") == ["Rules 2 and 3 give the same result, and could be one rule with `>= 0` for x."]
+
+
+def test_a_column_that_compares_is_exact():
+    rules = ["true", "< 18", "1"], ["true", ">= 18", "2"], ["false", "-", "3"]
+    found = analyze(model_of({"age": "number"}, table("T", ["age >= 18", "age"], *rules)))
+    assert [(one.kind, one.rules) for one in found] == [("unreachable", ["T1"])]
+
+
+def test_a_hold_that_arithmetic_rules_out():
+    model = refund(("payout &gt; 1000", "payout &lt; 0"))
+    assert [(one.kind, one.hold) for one in analyze(model, seconds=60)] == [("idle_hold", 1)]
+
+
+def test_a_gap_behind_a_calculated_column():
+    model = refund(("&gt; 5<", "&gt; 10<"))
+    (gap,) = analyze(model, seconds=60)
+    assert (
+        gap.message
+        == "Refund: No rule matches when Eligibility is “partial”, and amount is more than 5 but at most 10."
+    )
+    assert gap.cells == ['"partial"', "(5..10]"]
+    assert not model.evaluate(model.signature().read(gap.example)).matched
+
+
+def test_a_cell_beyond_the_analysis_is_not_called_fine():
+    rules = ['matches(?, "^[a-m]+$")', "1"], ['matches(?, "^[n-z]+$")', "2"]
+    doubts = [
+        one
+        for one in analyze(model_of({"s": "string"}, table("T", ["s"], *rules)), seconds=3)
+        if one.kind == "not_proved"
+    ]
+    assert ["T1", "T2"] in [one.rules for one in doubts if "UNIQUE" in one.message]
+
+
+def test_no_time_is_no_proof():
+    (finding,) = analyze(model_of({"x": "number"}, table("T", ["x"], ["-", "1"])), seconds=0)
+    assert finding.kind == "not_proved"
+    assert finding.message == "It is not proved that the table is sound. The time ran out."
+
+
+def test_a_broken_cell_is_named():
+    (message,) = said(model_of({"x": "number"}, table("T", ["x"], ["> >", "1"])), "not_proved")
+    assert "rule 1, column x" in message
+
+
+def test_a_long_list_of_findings_is_cut_and_says_so():
+    model = model_of({"x": "integer"}, table("T", ["x"], *([str(2 * n), str(n)] for n in range(150))))
+    assert [finding.kind for finding in analyze(model, seconds=60)] == ["gap"] * 100 + ["more"]
+
+
+def test_a_table_in_a_function_is_checked_by_itself():
+    inner = table("Fee", ["n"], ["<= 1", "1"], [">= 1", "2"]).logic
+    function = Function(id="f", parameters=[Variable(name="n", type="number")], body=inner)
+    knowledge = [KnowledgeModel(id="fee", name="fee", logic=function)]
+    found = analyze(model_of({"x": "number"}, table("T", ["x"], ["-", "fee(x)"]), knowledge=knowledge))
+    assert [(one.kind, one.decision, one.rules) for one in found] == [
+        ("not_proved", "fee", []),
+        ("not_proved", "fee", ["Fee1", "Fee2"]),
+    ]
+
+
+def test_examples_for_real_files_are_valid_and_true(shared_data):
+    checked = 0
+    for path in (shared_data / "dmn-files").glob("*.dmn"):
+        model = dmn.load(path)
+        for finding in analyze(model, seconds=20) if model.entry else ():
+            if finding.kind in ("gap", "overlap"):
+                assert finding.example.keys() == {fact.key for fact in model.signature().facts}, path.name
+                outcome = model.evaluate(model.signature().read(finding.example), finding.decision)
+                assert outcome.errors if finding.kind == "overlap" else not outcome.matched, path.name
+                checked += 1
+    assert checked > 10
