@@ -26,7 +26,10 @@ def findings(request: HttpRequest, ruleset: RuleSet) -> object:
     return {
         "revision": ruleset.revision,
         "problems": [
-            *(_problem(model, soundness.of_verdict(verdict)) for verdict in unproved),
+            *(
+                _problem(model, soundness.of_verdict(one)) | {"where": f"Guarantee {one.guarantee + 1}"}
+                for one in unproved
+            ),
             *(_finding(model, finding) for finding in listed),
         ],
         "verdicts": [verdict.status for verdict in found.guarantees],

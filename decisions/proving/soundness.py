@@ -61,12 +61,13 @@ def flaws(model: dmn.Model, found: Soundness) -> list[Flaw]:
 def of_finding(model: dmn.Model, finding: analysis.Finding) -> Flaw:
     names = (unit.source.name for unit in model.units if unit.id == finding.decision)
     rule = finding.rules[0] if finding.rules else None
+    where = next(names, "" if finding.hold is None else f"Hold {finding.hold + 1}")
     return Flaw(
         code=finding.kind,
-        message=finding.message,
+        message=finding.message.removeprefix(f"{where}: "),
         severity="error" if finding.severity == "error" else "warning",
         place=dmn.Place(decision=finding.decision, rule=rule, column=finding.column, hold=finding.hold),
-        where=next(names, "" if finding.hold is None else f"Hold {finding.hold + 1}"),
+        where=where,
         rules=finding.rules,
         example=finding.example,
     )

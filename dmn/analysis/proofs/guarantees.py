@@ -5,13 +5,15 @@ from typing import Any, Literal
 
 import msgspec
 
-from dmn import feel
 from dmn.analysis.proofs.claims import Answer, Breaks
 from dmn.analysis.proofs.prover import Prover
 from dmn.analysis.proofs.witness import Call
 from dmn.errors import Place
 from dmn.feel.wording import shortened
 from dmn.model import Model
+from dmn.plain import say_value
+
+_RESULT_LENGTH = 300
 
 
 class Verdict(msgspec.Struct, frozen=True, kw_only=True):
@@ -73,7 +75,7 @@ def _breach(call: Call, index: int, answer: Answer) -> str:
     elif call.condition(when) is not True:
         text = f"For the example, its condition `{shortened(when)}` fails."
     else:
-        result = f"the result is `{shortened(feel.to_text(call.outcome.result))}`"
+        result = f"the result is {say_value(call.outcome.result)[:_RESULT_LENGTH]}"
         text = f"For the example, {result if call.outcome.matched else 'no rule matches'}, and "
         text += "it is held." if call.holds else "it is not held."
     if answer.now:

@@ -64,3 +64,16 @@ def test_fields_of_a_structure_may_be_null_and_have_allowed_values():
         assert prover.find(p.Says("result > 121")).status == "none"
         assert prover.find(p.Says("result > 120")).example == {"person": {"age": 120}}
         assert prover.find(p.Gives(None)).example == {"person": {"age": None}}
+
+
+def test_an_open_structure_may_have_further_fields_or_none():
+    types = [ItemDefinition(id="t", name="T", open=True, fields=[ItemDefinition(id="age", name="age", type="number")])]
+    with p.Prover(formula("person = {age: 1}", [fact("person", "T")], types=types)) as prover:
+        assert prover.find(p.Gives(True) & p.Says("person.age = 1")).example == {"person": {"age": 1}}
+
+
+def test_a_filter_sees_a_fact_that_has_the_name_of_a_field():
+    types = [ItemDefinition(id="t", name="T", fields=[ItemDefinition(id="f", name="limit", type="number")])]
+    model = formula("count([1, 2, 3][item > limit])", [fact("limit", "integer", allowed="[0..3]")], types=types)
+    with p.Prover(model) as prover:
+        assert prover.find(p.Says("result = 2")).example == {"limit": 1}

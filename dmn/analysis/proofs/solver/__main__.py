@@ -35,6 +35,8 @@ def _answer(contents: list[bytes], question: Question) -> Answer:
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, whose end is ours.
     z3.set_param("memory_max_size", MAX_PROVER_BYTES // 2**21)  # in MB: half, to leave room for Python
+    # "No earlier rule matches" is a chain, which flattened would grow with the square of the rules.
+    z3.set_param("rewriter.flat_and_or", False)
     if sys.platform == "linux":
         import resource
 

@@ -31,7 +31,7 @@ def calculate(world: World, operator: str, one: Symbol, other: Symbol) -> Symbol
 
     def parts(symbol: Symbol) -> list[tuple[Term, Kind, Symbol]]:
         """A rate that is one of a few constants keeps a product linear, if each is taken by itself."""
-        if symbol.options is None or (operator in "+-" and len(symbol.options) > 1):
+        if symbol.options is None or len(symbol.options) > (1 if operator in "+-" else s.FEW_OPTIONS):
             return symbol.split()
         constants = [(when, world.constant(value)) for when, value in symbol.options]
         return [(when, next(iter(constant.cases)), constant) for when, constant in constants]
@@ -161,7 +161,7 @@ def field(world: World, value: Symbol, name: str) -> Symbol:
         term = symbol.only.term
         if isinstance(kind, frozenset):
             fields: dict[str, Symbol] = term
-            return fields.get(name) or (field(world, fields[REST], name) if REST in kind else s.NOTHING)
+            return fields.get(name) or (field(world, fields[s.REST], name) if s.REST in kind else s.NOTHING)
         if kind == s.LIST:
             return s.listing((there, field(world, item, name)) for there, item in term)
         if kind in (s.NULL, s.BOOLEAN, s.NUMBER, s.STRING):
@@ -179,8 +179,6 @@ def field(world: World, value: Symbol, name: str) -> Symbol:
     return s.choose((when, of_kind(kind, symbol)) for when, kind, symbol in value.split()).failing(value.error)
 
 
-# The key under which a context holds whatever further fields a caller sent. No FEEL name can spell it.
-REST = "\0rest"
 _PARTS: dict[tuple[Kind, str], tuple[int, int]] = {
     (s.YEARS, "years"): (12, 0),
     (s.YEARS, "months"): (1, 12),

@@ -29,6 +29,11 @@ def _may_be_alike(one: Kind, other: Kind) -> bool:
     return contexts or (one in _LISTS and other in _LISTS)
 
 
+def _known_keys(one: Kind, other: Kind) -> bool:
+    """Whether both are contexts, and it is known whether they have the same keys."""
+    return isinstance(one, frozenset) and isinstance(other, frozenset) and (one == other or s.REST not in one | other)
+
+
 def _by_kinds(one: Symbol, other: Symbol, compare: Callable[[Kind, Symbol, Kind, Symbol], Truth]) -> Truth:
     pairs = [(both(p, q), compare(k, a, m, b)) for p, k, a in one.split() for q, m, b in other.split()]
     return Truth.choose(pairs).failing(one.error, other.error)
@@ -52,7 +57,7 @@ def _ordered(operator: str, kind: Kind, one: Symbol, other_kind: Kind, other: Sy
 
 
 def _equal(world: World, kind: Kind, one: Symbol, other_kind: Kind, other: Symbol) -> Truth:
-    if isinstance(kind, frozenset) and isinstance(other_kind, frozenset):
+    if _known_keys(kind, other_kind):
         equal, error = kind == other_kind, False
         for name, field in one.only.term.items() if equal else ():
             found = compare(world, "=", field, other.only.term[name])
@@ -81,7 +86,7 @@ def same(world: World, one: Symbol, other: Symbol) -> Cond:
 
 def _same(world: World, kind: Kind, one: Symbol, other_kind: Kind, other: Symbol) -> Cond:
     a, b = one.only.term, other.only.term
-    if isinstance(kind, frozenset) and isinstance(other_kind, frozenset):
+    if _known_keys(kind, other_kind):
         return kind == other_kind and all_of(same(world, a[name], b[name]) for name in a)
     if kind == other_kind == s.LIST and len(a) * len(b) <= _MAX_ITEM_PAIRS:
         return _same_items(world, a, b)

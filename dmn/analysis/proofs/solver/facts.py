@@ -1,12 +1,11 @@
 """Valid facts as symbols. The two models of a pair share those of the same key."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import z3
 
 from dmn.analysis.proofs.solver import symbols as s
-from dmn.analysis.proofs.solver.arithmetic import REST
 from dmn.analysis.proofs.solver.expressions import View
 from dmn.analysis.proofs.solver.formulas import Cond, any_of, no
 from dmn.analysis.proofs.solver.symbols import Symbol
@@ -76,7 +75,7 @@ class Facts:
             choices = [s.single(s.NUMBER, whole, 0)]
         elif isinstance(structure, ContextType) and structure.fields and depth < _MAX_DEPTH:
             fields = {name: self._any(one, nullable=True, depth=depth + 1) for name, one in structure.fields.items()}
-            rest = {REST: world.any_value(s.SOMETHING)} if isinstance(structure, OpenContext) else {}
+            rest = {s.REST: world.any_value(s.SOMETHING)} if isinstance(structure, OpenContext) else {}
             choices = [s.context(fields | rest)]
         else:
             kinds = _JSON_KINDS if structure is ANY else kinds_of(kind) or [s.SOMETHING]
@@ -97,7 +96,7 @@ def read(fact: FactSpec, given: Any) -> Value:
     return None if given is None else Readers(strict=False).of(fact.feel_type)(given)
 
 
-def _shape(kind: Type, depth: int = 0) -> Hashable:
+def _shape(kind: Type, depth: int = 0) -> object:
     structure = kind.structure
     if isinstance(structure, ContextType) and depth <= _MAX_DEPTH:
         return type(structure), frozenset((name, _shape(one, depth + 1)) for name, one in structure.fields.items())

@@ -27,14 +27,20 @@ from dmn.engine.types import layers, resolve
 from dmn.engine.units import Unit
 from dmn.errors import Error
 from dmn.feel import ANY, Function, FunctionType, Scope
-from dmn.formats import encode
 from dmn.model import Model
+
+
+def _reads_clock(model: Model) -> bool:
+    conditions = [hold.when for hold in model.definitions.holds]
+    conditions += [text for one in model.definitions.guarantees for text in (one.when, one.then)]
+    names = {name for unit in model.units for name in unit.report.uses} | set(re.findall(r"\w+", " ".join(conditions)))
+    return not names.isdisjoint({"now", "today"})
 
 
 class Translation:
     def __init__(self, model: Model, facts: Facts) -> None:
         self.model, self.world = model, facts.world
-        self.reads_clock = bool(re.search(rb"(?<![A-Za-z_])(now|today)\b(?:\s|\\[nrt])*\(", encode(model.definitions)))
+        self.reads_clock = _reads_clock(model)
         self._knowledge = {id(model.functions.variables[unit.key]): unit for unit in model.units if unit.is_function}
         self._calling: set[Unit] = set()
         self._values: dict[Unit, Symbol] = {}
@@ -63,7 +69,8 @@ class Translation:
         return bool(plan.errors) or any_of(self.value(other).error for other in plan.order if other is not unit)
 
     def _view(self, unit: Unit) -> View:
-        values = {}
+        # A filter may fall back on a fact that is linked, but not bound.
+        values = {other.key: self._given[other.id] for other in unit.links if other.id in self._given}
         for name, (other, output) in unit.bindings.items():
             value = self.value(other).unfailing()
             values[name] = value if output is None else field(self.world, value, output)

@@ -20,12 +20,15 @@ ZONED_TIME, ZONED_MOMENT = "time with a time zone", "date and time with a time z
 DAYS, YEARS = "days and time duration", "years and months duration"
 # Nothing is known of these but a number, which is the same only for the same value.
 SOME_LIST, SOMETHING = "some list", "some context, range or function"
+# The key under which a context holds whatever further fields a caller may have sent. No FEEL name can spell it.
+REST = "\0rest"
 
 CLOCKED = (TIME, ZONED_TIME, MOMENT, ZONED_MOMENT)
 ORDERED = (NUMBER, STRING, DATE, DAYS, YEARS, *CLOCKED)
 OPAQUE = (SOME_LIST, SOMETHING)
 EVERY_KIND = (NULL, BOOLEAN, *ORDERED, *OPAQUE)
-MAX_OPTIONS = 256
+MAX_OPTIONS = 20_000
+FEW_OPTIONS = 256
 
 
 class Case(NamedTuple):
@@ -40,7 +43,7 @@ class Case(NamedTuple):
 class Symbol:
     """Unless there is an `error`, exactly one of the `cases` applies, and so does one of the `options`.
 
-    `options` list all possible values, where they are few. The evaluator itself can then work on each of them.
+    `options` list all possible values, where those are known. The evaluator itself can then work on each of them.
     """
 
     cases: Mapping[Kind, Case]

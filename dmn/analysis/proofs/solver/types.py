@@ -35,7 +35,10 @@ def _conforms(view: View, own: Kind, value: Symbol, kind: Type, trusting: bool) 
     structure, (_, term, places) = kind.structure, value.only
     if own == s.NULL or (own in s.OPAQUE and trusting):
         return True
-    if own in s.OPAQUE and (structure is ANY or not kinds_of(kind) or isinstance(structure, ListType)):
+    hidden = own in s.OPAQUE and (not kinds_of(kind) or isinstance(structure, ListType))
+    if isinstance(own, frozenset) and isinstance(structure, ContextType):
+        hidden = s.REST in own and not own >= structure.fields.keys()
+    if hidden:
         return Truth.of(view.world.unknown(kind, kind.conforms, [value], [s.BOOLEAN], fails=False)).yes
     if isinstance(own, frozenset) and isinstance(structure, ContextType):
         fields = structure.fields.items()

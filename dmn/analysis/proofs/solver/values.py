@@ -7,7 +7,6 @@ import z3
 
 from dmn import feel
 from dmn.analysis.proofs.solver import symbols as s
-from dmn.analysis.proofs.solver.arithmetic import REST
 from dmn.analysis.proofs.solver.formulas import Cond, agree, all_of, both, implies, no, true_in, value_in
 from dmn.analysis.proofs.solver.rounding import nearest
 from dmn.analysis.proofs.solver.symbols import Kind, Symbol
@@ -56,8 +55,8 @@ class Reading:
             return None
         if isinstance(kind, frozenset):
             types = structure.fields if isinstance(structure, ContextType) else {}
-            self.exact &= REST not in kind
-            return {name: self.value(one, types.get(name, ANY)) for name, one in term.items() if name != REST}
+            self.exact &= s.REST not in kind
+            return {name: self.value(one, types.get(name, ANY)) for name, one in term.items() if name != s.REST}
         if kind == s.LIST:
             return [self.value(item) for there, item in term if self._truth(there)]
         if kind == s.BOOLEAN:

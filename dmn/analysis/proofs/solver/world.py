@@ -46,6 +46,7 @@ class World:
         self.unknowns: dict[Hashable, Unknown] = {}
         self.site: Site | None = None
         self._objects: dict[int, tuple[Value, Term]] = {}
+        self._spare_lifts = 5 * s.MAX_OPTIONS
         self._scalars: dict[str, Symbol] = {}
         self.clock = self.constant(feel.to_feel(now)) if now else s.single(s.ZONED_MOMENT, z3.FreshInt() * 1000)
         self.today = self.constant(feel.Date(now.toordinal())) if now else s.single(s.DATE, self.clock.only.term / DAY)
@@ -91,8 +92,13 @@ class World:
     def lift(self, run: Callable[..., Value], inputs: Sequence[Symbol]) -> Symbol | None:
         """Has the evaluator work out every combination of the inputs' values, if they are few."""
         options = [symbol.options for symbol in inputs if symbol.options is not None]
-        if len(options) < len(inputs) or prod(map(len, options)) > s.MAX_OPTIONS:
+        if len(options) < len(inputs):
             return None
+        if (count := prod(map(len, options))) > s.FEW_OPTIONS:
+            # That is still far easier to solve for a large table's result, but too slow to do in each cell of another.
+            if count > min(max(map(len, options)), self._spare_lifts):
+                return None
+            self._spare_lifts -= count
         branches = []
         for combination in product(*options):
             try:
