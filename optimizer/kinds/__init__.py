@@ -1,0 +1,33 @@
+"""The kinds of planning problem. Free of Django, and importing this loads no solver and no NumPy.
+
+    kind = KINDS["assignment"]            # .name, .description, .example(), .problem_schema(), .plan_schema()
+    problem = kind.read(data)             # decoded JSON; raises Faulty, whose .faults have .pointer and .detail
+    checked = kind.check(problem, kind.read_plan(data))     # .violations in words, and the exact .objective
+    rows = kind.rows(problem, plan)       # for CSV, the header first
+
+Problems, plans and conflicts are msgspec Structs, which `dmn.jsontext.write` encodes; `kind.restore(text)` and
+`kind.restore_plan(text)` bring them back. Their fields are in each kind's problem.py, pins and `time_limit` among them.
+`read` refuses fields that it does not know, so take out those that belong to the job.
+
+A rule set steers a problem through its pairs:
+
+    problem = kind.read(data, ruled=True)
+    verdicts = [Verdict(pair.who, pair.what, allowed=..., cost=..., rules=[...]) for pair in kind.pairs(problem)]
+    problem = kind.apply(problem, verdicts)     # checks and conflicts now cite the rules; it is stored with them
+
+A new kind is a module or folder here with a `KIND`, and an example in examples/problems/.
+"""
+
+import importlib
+import pkgutil
+from typing import Any
+
+from optimizer.kinds.common.kind import Kind
+from optimizer.kinds.common.reading import Fault, Faulty
+from optimizer.kinds.common.shapes import Number
+from optimizer.kinds.common.terms import Checked, Conflict, Pair, Plan, Problem, Verdict
+
+__all__ = ["KINDS", "Checked", "Conflict", "Fault", "Faulty", "Kind", "Number", "Pair", "Plan", "Problem", "Verdict"]
+
+_modules = [importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)]
+KINDS: dict[str, Kind[Any, Any]] = {module.KIND.name: module.KIND for module in _modules if hasattr(module, "KIND")}

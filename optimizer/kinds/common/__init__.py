@@ -1,0 +1,1 @@
+"""What the kinds share. Only `sat` loads a solver."""

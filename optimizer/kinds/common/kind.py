@@ -1,0 +1,137 @@
+"""What a kind of problem provides, and what it gets for that."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterable, Iterator
+from decimal import Decimal, localcontext
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from optimizer.kinds.common.limits import MAX_FAULTS, MAX_VIOLATIONS
+from optimizer.kinds.common.numbers import EXACT, tidy
+from optimizer.kinds.common.reading import Fault, Faulty, Reader
+from optimizer.kinds.common.search import Search
+from optimizer.kinds.common.shapes import Cost, Number, Schema, Shape, schema
+from optimizer.kinds.common.terms import Checked, Pair, Plan, Problem, Verdict
+from optimizer.kinds.common.words import cited
+
+EXAMPLES = Path(__file__).parents[3] / "examples" / "problems"
+
+type Row = list[str | Number | None]
+type Judging = Generator[str, None, Number]  # yields the violations, and returns the objective
+
+
+class Kind[P: Problem, A: Plan](ABC):
+    name: str
+    description: str
+    who: str  # the word for a pair's first half, such as "resource"
+    what: str  # and for its second, such as "task"
+    problem_type: type[P]
+    plan_type: type[A]
+    example_file: str
+
+    def example(self) -> dict[str, Any]:
+        """A small problem, as decoded JSON."""
+        return msgspec.json.Decoder(dict[str, Any], float_hook=Decimal).decode(
+            (EXAMPLES / self.example_file).read_bytes()
+        )
+
+    def problem_schema(self) -> Schema:
+        """Inline, with no `$ref`, and a new copy each time."""
+        return schema(self.problem_type)
+
+    def plan_schema(self) -> Schema:
+        return schema(self.plan_type)
+
+    def read(self, data: object, *, ruled: bool = False) -> P:
+        """Raises Faulty with all faults. `ruled` says that a rule set will follow, which may supply the costs."""
+        return _read(data, self.problem_type, lambda problem: self.faults(problem, ruled=ruled))
+
+    def read_plan(self, data: object) -> A:
+        """Raises Faulty for a plan of the wrong shape. Names that the problem lacks are for `check` to find."""
+        return _read(data, self.plan_type, lambda plan: ())
+
+    def restore(self, text: str | bytes) -> P:
+        """A problem that was read before, and encoded as JSON."""
+        return msgspec.json.Decoder(self.problem_type, float_hook=Decimal).decode(text)
+
+    def restore_plan(self, text: str | bytes) -> A:
+        return msgspec.json.decode(text, type=self.plan_type)
+
+    def check(self, problem: P, plan: A) -> Checked:
+        """Judge any plan, with no solver."""
+        violations: list[str] = []
+        judging = self.judge(problem, plan)
+        with localcontext(EXACT):
+            try:
+                while True:
+                    violations.append(next(judging))
+            except StopIteration as end:
+                if (more := len(violations) - MAX_VIOLATIONS) > 1:
+                    violations[MAX_VIOLATIONS:] = [f"There are {more:,} more violations."]
+                return Checked(violations, tidy(end.value))
+
+    def apply(self, problem: P, verdicts: Iterable[Verdict]) -> P:
+        """The problem under a rule set's verdicts. Raises Faulty if their costs are not numbers within the limits."""
+        kept, reader, cost_schema = [], Reader(), schema(Cost)
+        for verdict in verdicts:
+            if not verdict.allowed:
+                kept.append(msgspec.structs.replace(verdict, cost=None))
+            elif verdict.cost is not None:
+                with localcontext(EXACT):
+                    kept.append(msgspec.structs.replace(verdict, cost=reader.read(verdict.cost, cost_schema)))
+                if reader.faults:
+                    source = f"The rule set's cost for {verdict.who} and {verdict.what}{cited(verdict.rules)}"
+                    raise Faulty([Fault("", f"{source} cannot be used. {reader.faults[0].detail}")])
+        ruled = msgspec.structs.replace(problem, verdicts=kept)
+        if faults := list(islice(self.faults(ruled, ruled=True), MAX_FAULTS)):
+            raise Faulty(faults)
+        return ruled
+
+    def maximizes(self, problem: P) -> bool:
+        return False
+
+    @abstractmethod
+    def faults(self, problem: P, *, ruled: bool) -> Iterator[Fault]:
+        """What the schema cannot express."""
+
+    @abstractmethod
+    def judge(self, problem: P, plan: A) -> Judging:
+        """The body of `check`."""
+
+    @abstractmethod
+    def pairs(self, problem: P) -> Iterator[Pair]:
+        """The pairs that a rule set can judge. Those that the problem itself rules out are left out."""
+
+    @abstractmethod
+    def rows(self, problem: P, plan: A) -> list[Row]:
+        """A solver's plan as a table, the header first. Text is not yet made safe for a spreadsheet."""
+
+    @abstractmethod
+    def solver(self) -> Callable[[P, Search[A]], None]:
+        """Imports the solver, so only the solving process calls this."""
+
+
+def attributes(entry: Shape) -> dict[str, Any]:
+    """What a rule set sees of an entry: its plain fields, and over them its `attributes`."""
+    fields = msgspec.to_builtins(msgspec.structs.asdict(entry), builtin_types=[Decimal])
+    own: dict[str, Any] = fields.pop("attributes")
+    return {key: value for key, value in fields.items() if value is not None} | own
+
+
+def _read[S: Shape](data: object, shape: type[S], between: Callable[[S], Iterable[Fault]]) -> S:
+    reader = Reader()
+    with localcontext(EXACT):
+        cleaned = reader.read(data, schema(shape))
+        if not reader.whole:
+            raise Faulty(reader.faults)
+        result = msgspec.convert(cleaned, shape)
+        replaced = {fault.pointer for fault in reader.faults}
+        for fault in between(result):
+            if fault.pointer not in replaced:
+                reader.fault(fault.pointer, fault.detail)
+    if reader.faults:
+        raise Faulty(reader.faults)
+    return result

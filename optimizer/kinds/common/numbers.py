@@ -1,0 +1,44 @@
+"""Exact decimals to the integers that solvers count in, and back."""
+
+from collections.abc import Iterable, Sequence
+from decimal import Context, Decimal
+
+from optimizer.kinds.common.shapes import Number
+
+EXACT = Context(prec=80)
+
+
+class Scale:
+    """The least power of ten that makes all the given numbers whole. None among them is skipped."""
+
+    def __init__(self, *rows: Sequence[Number | None]) -> None:
+        self.places = 0
+        for row in rows:
+            # A sum has as many places as its longest term, and costs far less than looking at each.
+            total = sum(filter(None, row))
+            if isinstance(total, Decimal):
+                self._widen(row, written_places(total))
+        self.factor: int = 10**self.places
+
+    def _widen(self, row: Sequence[Number | None], written: int) -> None:
+        while self.places < written and any(number * 10**self.places % 1 for number in filter(None, row)):
+            self.places += 1
+
+    def whole(self, number: Number) -> int:
+        return int(number * self.factor)
+
+    def exact(self, whole: int) -> Number:
+        return tidy(Decimal(whole).scaleb(-self.places, EXACT))
+
+
+def written_places(number: Decimal) -> int:
+    return max(0, -int(number.as_tuple().exponent))
+
+
+def tidy(number: Number) -> Number:
+    """Without trailing zeros, and an int if it is whole."""
+    return int(number) if number == int(number) else Decimal(number).normalize(EXACT)
+
+
+def largest(rows: Iterable[Sequence[Number | None]]) -> Number:
+    return max((max(map(abs, filter(None, row)), default=0) for row in rows), default=0)  # type: ignore[arg-type]

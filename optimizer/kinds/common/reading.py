@@ -1,0 +1,173 @@
+"""Validation of decoded JSON against a schema from `shapes`, with every fault located.
+
+It is written out because msgspec stops at the first fault, and jsonschema takes many seconds for a million cells.
+"""
+
+import re
+from contextlib import suppress
+from decimal import Decimal, localcontext
+from difflib import get_close_matches
+from types import NoneType
+from typing import Any
+
+import msgspec
+
+from optimizer.kinds.common.limits import MAX_FAULTS, MAX_PLACES
+from optimizer.kinds.common.numbers import EXACT, tidy, written_places
+from optimizer.kinds.common.shapes import Schema
+
+_WORDS = {
+    "object": "an object",
+    "array": "a list",
+    "string": "text",
+    "boolean": "true or false",
+    "number": "a number",
+    "integer": "a whole number",
+}
+_TYPES: dict[str, tuple[type, ...]] = {
+    "object": (dict,),
+    "array": (list,),
+    "string": (str,),
+    "boolean": (bool,),
+    "number": (int, Decimal, float),
+    "integer": (int, Decimal, float),
+}
+
+
+class Fault(msgspec.Struct, frozen=True):
+    pointer: str
+    detail: str
+
+
+class Faulty(Exception):
+    """A problem or a plan that cannot be taken."""
+
+    def __init__(self, faults: list[Fault]) -> None:
+        super().__init__(" ".join(f"{fault.pointer}: {fault.detail}".lstrip(": ") for fault in faults))
+        self.faults = faults
+
+
+def step(key: str) -> str:
+    """One step of an RFC 6901 pointer. That of `dmn.jsontext` would make every solver process load the engine."""
+    return "/" + key.replace("~", "~0").replace("/", "~1")
+
+
+def suggestion(name: str, known: Any) -> str:
+    near = get_close_matches(name[:100], known, n=1) if len(known) <= 1_000 else []
+    return f" Did you mean `{near[0]}`?" if near else ""
+
+
+class Reader:
+    """A faulty scalar is replaced by a harmless one, so that names and lengths can be compared in the same pass."""
+
+    def __init__(self) -> None:
+        self.faults: list[Fault] = []
+        self.whole = True  # False once a list or an object had to be given up
+
+    def fault(self, at: str, detail: str) -> None:
+        self.faults.append(Fault(at, detail))
+        if len(self.faults) >= MAX_FAULTS:
+            raise Faulty(self.faults)
+
+    def read(self, value: Any, schema: Schema, at: str = "") -> Any:
+        kind = _kind(schema)
+        if value is None and schema["type"] != kind:
+            return None
+        if type(value) not in _TYPES[kind]:
+            return self._refuse(schema, at, f"Expected {_WORDS[kind]}, not {_shown(value)}.")
+        if kind == "object":
+            return self._object(value, schema, at) if "properties" in schema else self._mapping(value, schema, at)
+        if kind == "array":
+            return self._list(value, schema, at)
+        if kind == "string":
+            return self._text(value, schema, at)
+        return value if kind == "boolean" else self._number(value, schema, at)
+
+    def _refuse(self, schema: Schema, at: str, detail: str) -> Any:
+        self.fault(at, detail)
+        kind = _kind(schema)
+        self.whole &= kind not in ("object", "array")
+        if kind == "string":
+            return schema.get("enum", schema.get("examples", [at]))[0]
+        return False if kind == "boolean" else 1
+
+    def _object(self, value: dict[str, Any], schema: Schema, at: str) -> dict[str, Any]:
+        properties, result = schema["properties"], {}
+        for key, item in value.items():
+            if key not in properties:
+                hint = suggestion(key, properties) or f" The fields are {', '.join(properties)}."
+                self.fault(at + step(key), f"There is no field `{key[:100]}`.{hint}")
+            elif item is not None:  # A model in strict mode sends null for what it leaves out.
+                result[key] = self.read(item, properties[key], f"{at}/{key}")
+        for key in schema["required"]:
+            if key not in result:
+                result[key] = self._refuse(properties[key], f"{at}/{key}", f"`{key}` is required.")
+        return result
+
+    def _mapping(self, value: dict[str, Any], schema: Schema, at: str) -> dict[str, Any]:
+        inner = schema["additionalProperties"]
+        return value if inner is True else {key: self.read(item, inner, at + step(key)) for key, item in value.items()}
+
+    def _list(self, value: list[Any], schema: Schema, at: str) -> Any:
+        if len(value) < schema.get("minItems", 0):
+            return self._refuse(schema, at, "This list cannot be empty.")
+        if len(value) > schema.get("maxItems", len(value)):
+            return self._refuse(schema, at, f"This list has {len(value):,} items. The limit is {schema['maxItems']:,}.")
+        if _sound_numbers(value, schema["items"]):
+            return value
+        return [self.read(item, schema["items"], f"{at}/{index}") for index, item in enumerate(value)]
+
+    def _text(self, value: str, schema: Schema, at: str) -> Any:
+        if value not in schema.get("enum", [value]):
+            return self._refuse(schema, at, f"Expected one of {', '.join(schema['enum'])}, not {_shown(value)}.")
+        if "pattern" in schema and not re.fullmatch(schema["pattern"], value):
+            return self._refuse(schema, at, f"Expected text like {schema['examples'][0]}, not {_shown(value)}.")
+        if not value.strip():
+            return self._refuse(schema, at, "This cannot be empty.")
+        if len(value) > schema.get("maxLength", len(value)):
+            return self._refuse(schema, at, f"This is longer than the limit of {schema['maxLength']} characters.")
+        return value
+
+    def _number(self, value: Any, schema: Schema, at: str) -> Any:
+        number = Decimal(repr(value)) if isinstance(value, float) else value
+        if isinstance(number, Decimal) and not number.is_finite():
+            return self._refuse(schema, at, f"Expected a finite number, not {number}.")
+        if number > schema["maximum"]:
+            return self._refuse(schema, at, f"This is too large. The limit is {schema['maximum']:,}.")
+        if "exclusiveMinimum" in schema and number <= schema["exclusiveMinimum"]:
+            return self._refuse(schema, at, f"This must be more than {schema['exclusiveMinimum']:,}.")
+        if number < schema.get("minimum", number):
+            return self._refuse(schema, at, f"This must be at least {schema['minimum']:,}.")
+        if _kind(schema) == "integer" and number != int(number):
+            return self._refuse(schema, at, f"Expected a whole number, not {_shown(number)}.")
+        if number != round(number, MAX_PLACES):
+            return self._refuse(schema, at, f"Round this to at most {MAX_PLACES} decimal places.")
+        return tidy(number)
+
+
+def _kind(schema: Schema) -> str:
+    kind: str = schema["type"][0] if isinstance(schema["type"], list) else schema["type"]
+    return kind
+
+
+def _sound_numbers(row: list[Any], schema: Schema) -> bool:
+    """Passes a row of a matrix without a Python step for each cell. False means only that it needs a closer look."""
+    if _kind(schema) != "number":
+        return False
+    types = set(map(type, row))
+    if NoneType in types and "null" in schema["type"]:
+        types.remove(NoneType)
+        row = list(filter(None, row))
+    if not types <= {int, Decimal}:
+        return False
+    with suppress(ArithmeticError), localcontext(EXACT):  # Comparing with NaN raises.
+        within = not row or schema["minimum"] <= min(row) <= max(row) <= schema["maximum"]
+        return within and (Decimal not in types or written_places(Decimal(sum(row))) <= MAX_PLACES)
+    return False
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, dict | list):
+        return "an object" if isinstance(value, dict) else "a list"
+    text = str(value) if isinstance(value, Decimal | float) else msgspec.json.encode(value).decode()
+    return text if len(text) <= 40 else text[:40] + "…"

@@ -1,0 +1,46 @@
+"""What a kind's solver is given: its time, and the means to report."""
+
+import time
+from collections.abc import Callable
+
+import msgspec
+
+from optimizer.kinds.common.shapes import Number
+from optimizer.kinds.common.terms import Conflict
+
+EXPLAINING_SECONDS = 2.0  # A problem that is proved infeasible at the last moment still gets this long for its reason.
+
+
+class News[A](msgspec.Struct, omit_defaults=True):
+    """One report. Each field that is set replaces what was reported before."""
+
+    plan: A | None = None
+    bound: Number | None = None
+    greedy: Number | None = None
+    conflict: Conflict | None = None
+    error: str | None = None
+
+
+class Search[A]:
+    """A solver states no status. Its plan is optimal when the checked cost equals a bound that it has proved."""
+
+    def __init__(self, seconds: float, cores: int, send: Callable[[News[A]], None]) -> None:
+        self.cores = cores
+        self._deadline = time.monotonic() + seconds
+        self._send = send
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0.0, self._deadline - time.monotonic())
+
+    def found(self, plan: A, bound: Number | None = None) -> None:
+        self._send(News(plan=plan, bound=bound))
+
+    def bounded(self, bound: Number) -> None:
+        self._send(News(bound=bound))
+
+    def compared(self, greedy: Number) -> None:
+        self._send(News(greedy=greedy))
+
+    def blocked(self, conflict: Conflict) -> None:
+        self._send(News(conflict=conflict))

@@ -1,0 +1,63 @@
+"""Field types, and the inline JSON Schema of a Struct. That schema is also what `reading` validates against."""
+
+from decimal import Decimal
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import msgspec
+
+from optimizer.kinds.common.limits import MAX_NAME, MAX_NUMBER
+
+Schema = dict[str, Any]
+
+
+class About:
+    """JSON Schema keywords for a field. A `hidden` field is set by the server, and callers cannot send it."""
+
+    def __init__(self, description: str = "", **keywords: object) -> None:
+        self.keywords = {"description": description, **keywords} if description else keywords
+
+
+class Shape(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A part of a problem or a plan."""
+
+
+Number = int | Decimal
+Cost = Annotated[Number, About(minimum=-MAX_NUMBER, maximum=MAX_NUMBER)]
+Amount = Annotated[Number, About(minimum=0, maximum=MAX_NUMBER)]
+Total = Annotated[Number, About(minimum=-(MAX_NUMBER * 10**6), maximum=MAX_NUMBER * 10**6)]
+Count = Annotated[int, About(minimum=0, maximum=1_000_000)]
+Name = Annotated[str, About(minLength=1, maxLength=MAX_NAME)]
+Attributes = Annotated[dict[str, Any], About("Facts about it, for a rule set to judge.")]
+
+_SCALARS = {str: "string", int: "integer", bool: "boolean", Decimal: "number"}
+
+
+def schema(shape: Any) -> Schema:
+    origin, parts = get_origin(shape), get_args(shape)
+    if origin is Annotated:
+        return schema(parts[0]) | {key: value for about in parts[1:] for key, value in about.keywords.items()}
+    if origin in (Union, UnionType):
+        inner = schema(Decimal if Decimal in parts else parts[0])
+        return inner | {"type": [inner["type"], "null"]} if NoneType in parts else inner
+    if origin is Literal:
+        return {"type": "string", "enum": list(parts)}
+    if origin is list:
+        return {"type": "array", "items": schema(parts[0])}
+    if origin is dict:
+        return {"type": "object", "additionalProperties": True if parts[1] is Any else schema(parts[1])}
+    return {"type": _SCALARS[shape]} if shape in _SCALARS else _object(shape)
+
+
+def _object(shape: type[msgspec.Struct]) -> Schema:
+    properties: Schema = {}
+    fields = msgspec.structs.fields(shape)
+    # Inherited fields come first in a Struct, and matter least to a reader.
+    for field in sorted(fields, key=lambda field: field.name not in shape.__annotations__):
+        described = schema(field.type)
+        if field.default not in (None, msgspec.NODEFAULT):
+            described["default"] = field.default
+        if not described.get("hidden"):
+            properties[field.name] = described
+    required = [field.name for field in fields if field.required]
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}

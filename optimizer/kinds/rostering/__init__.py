@@ -1,0 +1,45 @@
+"""Who works which shift on which day."""
+
+from collections.abc import Callable, Iterator
+
+from optimizer.kinds.common.kind import Kind, Row, attributes
+from optimizer.kinds.common.search import Search
+from optimizer.kinds.common.terms import Pair
+from optimizer.kinds.rostering import check
+from optimizer.kinds.rostering.problem import Roster, Rostering, find_faults
+
+
+class RosteringKind(Kind[Rostering, Roster]):
+    name = "rostering"
+    description = (
+        "Decide who works which shift on each day. The roster covers the shifts, respects skills, days off, rest and "
+        "limits on hours and on runs of days, and grants as many weighted wishes as it can."
+    )
+    who, what = "person", "shift"
+    problem_type, plan_type = Rostering, Roster
+    example_file = "ward.json"
+    faults = staticmethod(find_faults)
+    judge = staticmethod(check.judge)
+
+    def pairs(self, problem: Rostering) -> Iterator[Pair]:
+        shifts = [(shift, attributes(shift)) for shift in problem.shifts]
+        for person in problem.people:
+            facts = attributes(person)
+            for shift, shift_facts in shifts:
+                if not person.lacks(shift):
+                    yield Pair(person.name, shift.name, facts, shift_facts)
+
+    def rows(self, problem: Rostering, plan: Roster) -> list[Row]:
+        shifts = {(duty.person, duty.day): duty.shift for duty in plan.assignments}
+        return [
+            ["person", *problem.days],
+            *([person.name, *(shifts.get((person.name, day)) for day in problem.days)] for person in problem.people),
+        ]
+
+    def solver(self) -> Callable[[Rostering, Search[Roster]], None]:
+        from optimizer.kinds.rostering.solver import solve
+
+        return solve
+
+
+KIND = RosteringKind()

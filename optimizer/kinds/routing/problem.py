@@ -1,0 +1,127 @@
+"""A routing problem and its plan. The places are the depots and then the stops, in that order."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from optimizer.kinds.common import faults
+from optimizer.kinds.common.limits import MAX_ENTRIES, MAX_STOPS, MAX_VEHICLES
+from optimizer.kinds.common.reading import Fault
+from optimizer.kinds.common.shapes import About, Amount, Attributes, Cost, Name, Number, Shape, Total
+from optimizer.kinds.common.terms import Plan, Problem
+
+_MAX_PLACES = MAX_STOPS + MAX_VEHICLES
+Matrix = Annotated[list[Annotated[list[Amount], About(maxItems=_MAX_PLACES)]], About(maxItems=_MAX_PLACES)]
+
+
+class Place(Shape, frozen=True, kw_only=True):
+    name: Name
+    x: Annotated[Cost | None, About("With y, a position on a plane.")] = None
+    y: Cost | None = None
+    latitude: Annotated[
+        Number | None, About("With longitude, a position on the globe; distances are in km.", minimum=-90, maximum=90)
+    ] = None
+    longitude: Annotated[Number | None, About(minimum=-180, maximum=180)] = None
+
+
+class Stop(Place, frozen=True, kw_only=True):
+    demand: Annotated[Amount, About("How much of a vehicle's capacity it takes.")] = 0
+    service: Annotated[Amount, About("How long the vehicle stays.")] = 0
+    earliest: Annotated[Amount, About("The earliest start of service. A vehicle that is early waits.")] = 0
+    latest: Annotated[Amount | None, About("The latest start of service.")] = None
+    attributes: Attributes = {}
+
+
+class Vehicle(Shape, frozen=True):
+    name: Name
+    count: Annotated[int, About("How many there are of this kind.", minimum=1, maximum=MAX_VEHICLES)] = 1
+    capacity: Annotated[Amount | None, About("If left out, there is no limit.")] = None
+    depot: Annotated[Name | None, About("Where it starts. By default the first depot.")] = None
+    end_depot: Annotated[Name | None, About("Where it ends. By default where it starts.")] = None
+    earliest: Annotated[Amount, About("When it can leave.")] = 0
+    latest: Annotated[Amount | None, About("When it must be back.")] = None
+    fixed_cost: Annotated[Amount, About("The cost of using it at all, in units of distance.")] = 0
+    attributes: Attributes = {}
+
+
+class Route(Shape, frozen=True):
+    vehicle: Name
+    stops: Annotated[list[Name], About("In order, without the depots.", maxItems=MAX_ENTRIES)]
+    times: Annotated[
+        list[Total] | None, About("When service starts at each stop. By default at once.", maxItems=MAX_ENTRIES)
+    ] = None
+    end: Annotated[Total | None, About("When it is back.")] = None
+    distance: Total | None = None
+    load: Total | None = None
+
+
+class Routes(Plan, frozen=True):
+    routes: Annotated[list[Route], About("One for each vehicle that is used.", maxItems=2 * MAX_VEHICLES)]
+
+
+class Routing(Problem, frozen=True, kw_only=True):
+    depots: Annotated[list[Place], About("Where vehicles start and end.", minItems=1, maxItems=MAX_VEHICLES)]
+    stops: Annotated[list[Stop], About("Each is visited once.", minItems=1, maxItems=MAX_STOPS)]
+    vehicles: Annotated[list[Vehicle], About("Each drives at most one route.", minItems=1, maxItems=MAX_VEHICLES)]
+    distances: Annotated[
+        Matrix | None,
+        About("From each place (row) to each (column): the depots, then the stops. By default, straight lines."),
+    ] = None
+    durations: Annotated[Matrix | None, About("Travel times, laid out alike. By default distance over speed.")] = None
+    speed: Annotated[Number, About("Distance per unit of time.", exclusiveMinimum=0, maximum=1_000_000)] = 1
+    decimals: Annotated[
+        int, About("The places to which computed distances and times are rounded.", minimum=0, maximum=6)
+    ] = 3
+
+    def places(self) -> list[Place]:
+        return [*self.depots, *self.stops]
+
+    def ends(self, vehicle: Vehicle) -> tuple[str, str]:
+        """The depots at which it starts and ends."""
+        start = vehicle.depot or self.depots[0].name
+        return start, vehicle.end_depot or start
+
+    def loads(self) -> list[Number | None]:
+        return [*(stop.demand for stop in self.stops), *(vehicle.capacity for vehicle in self.vehicles)]
+
+    def moments(self) -> list[Number | None]:
+        return [
+            *(time for stop in self.stops for time in (stop.earliest, stop.latest, stop.service)),
+            *(time for vehicle in self.vehicles for time in (vehicle.earliest, vehicle.latest)),
+        ]
+
+    def charges(self) -> list[Number | None]:
+        return [*(vehicle.fixed_cost for vehicle in self.vehicles), *(verdict.cost for verdict in self.verdicts)]
+
+
+def find_faults(problem: Routing) -> Iterator[Fault]:
+    depots, size = {depot.name for depot in problem.depots}, (len(problem.places()), "depot and stop")
+    yield from faults.repeated((depot.name for depot in problem.depots), "/depots/{}/name")
+    yield from faults.repeated((stop.name for stop in problem.stops), "/stops/{}/name")
+    yield from faults.repeated((vehicle.name for vehicle in problem.vehicles), "/vehicles/{}/name")
+    yield from faults.ragged(problem.distances, size, size, "/distances")
+    yield from faults.ragged(problem.durations, size, size, "/durations")
+    for index, stop in enumerate(problem.stops):
+        if stop.name in depots:
+            yield Fault(f"/stops/{index}/name", f"`{stop.name}` is the name of a depot.")
+    for index, vehicle in enumerate(problem.vehicles):
+        yield from faults.unknown(vehicle.depot, depots, "depot", f"/vehicles/{index}/depot")
+        yield from faults.unknown(vehicle.end_depot, depots, "depot", f"/vehicles/{index}/end_depot")
+    for field in ("stops", "vehicles"):
+        for index, entry in enumerate(getattr(problem, field)):
+            if entry.latest is not None and entry.latest < entry.earliest:
+                yield Fault(f"/{field}/{index}/latest", f"This lies before `earliest`, which is {entry.earliest}.")
+    if problem.distances is None:
+        yield from _position_faults(problem)
+    yield from faults.too_many(sum(v.count for v in problem.vehicles), MAX_VEHICLES, "vehicles", "/vehicles")
+    yield from faults.too_fine([problem.loads()], "demands and capacities", "/stops")
+
+
+def _position_faults(problem: Routing) -> Iterator[Fault]:
+    axes = ("x", "y") if problem.depots[0].latitude is None else ("latitude", "longitude")
+    for field in ("depots", "stops"):
+        for index, place in enumerate(getattr(problem, field)):
+            if missing := [axis for axis in axes if getattr(place, axis) is None]:
+                yield Fault(
+                    f"/{field}/{index}/{missing[0]}",
+                    "Without `distances`, every place needs `x` and `y`, or every place `latitude` and `longitude`.",
+                )
