@@ -112,7 +112,7 @@ class Receipt(models.Model):
     scope = models.CharField(max_length=64, primary_key=True)
     fingerprint = models.CharField(max_length=64)
     status = models.PositiveSmallIntegerField(null=True)
-    body = models.BinaryField(default=b"")
+    body = models.TextField(default="")
     expires_at = models.DateTimeField(db_index=True)
 
     def __str__(self) -> str:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any, NamedTuple
 
@@ -46,6 +46,20 @@ class Description:
     warnings: Sequence[str] = ()
     # The names of facts that lists must not show.
     sensitive: Collection[str] = ()
+    # What an approver may change beside the facts.
+    also_amendable: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def amendable(self) -> dict[str, object]:
+        return {**self.facts, **self.also_amendable}
+
+    @property
+    def listed_facts(self) -> dict[str, object]:
+        return masked(self.facts, self.sensitive)
+
+
+def masked(facts: Mapping[str, object], sensitive: Collection[str]) -> dict[str, object]:
+    return {name: "(hidden)" if name in sensitive else value for name, value in facts.items()}
 
 
 class Drift(NamedTuple):
@@ -88,4 +102,4 @@ def of(approval: Approval) -> Kind:
 
 
 def describe(approval: Approval) -> Description:
-    return of(approval).describe(approval)
+    return Description(outcome="Erased", facts={}) if approval.erased_at else of(approval).describe(approval)

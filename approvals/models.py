@@ -131,6 +131,7 @@ class Approval(models.Model):
     expires_at = models.DateTimeField()
     settled_at = models.DateTimeField(null=True)
     redeemed_at = models.DateTimeField(null=True)
+    erased_at = models.DateTimeField(null=True)
 
     objects = ApprovalQuerySet.as_manager()
 

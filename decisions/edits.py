@@ -30,8 +30,14 @@ def describe(old: str, new: dmn.Definitions, size: int) -> Edit:
     for number, each in enumerate(listed[:MAX_LISTED], 1):
         place = _cut(each.label)
         place += f" ({number})" if place in edit.after else ""
-        edit.before[place], edit.after[place] = _cut(each.before), _cut(each.after)
+        # A test case may be a copy of a real call, whose facts must not enter a log that cannot be erased.
+        shown = _hide if each.label.startswith("Test case") else _cut
+        edit.before[place], edit.after[place] = shown(each.before), shown(each.after)
     return edit._replace(summary=f"{edit.summary} (the first {MAX_LISTED} are listed)") if listed[MAX_LISTED:] else edit
+
+
+def _hide(text: str) -> str:
+    return "(hidden)" if text else ""
 
 
 def _cut(text: str) -> str:

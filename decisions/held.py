@@ -3,17 +3,23 @@
 from collections.abc import Mapping
 from typing import Any
 
+import dmn
 from access.refusals import Invalid, Refusal
 from approvals.kinds import Content, Description, Drift, Kind
 from approvals.models import Approval
 from decisions.actions import deciding
 
 
+def corrected(model: dmn.Model, facts: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the recorded facts that the model knows, with changes given by key or by name."""
+    names = {spelling: fact.name for fact in model.signature().facts for spelling in (fact.key, fact.name)}
+    known = {name: value for name, value in facts.items() if name in names}
+    return known | {names.get(key, key): value for key, value in changes.items()}
+
+
 def _judge(rules: deciding.Live, approval: Approval, changes: Mapping[str, Any]) -> deciding.Judgement:
     """What the live version says to the approval's facts, with these changes."""
-    names = {spelling: fact.name for fact in rules.model.signature().facts for spelling in (fact.key, fact.name)}
-    facts = {name: value for name, value in approval.details["facts"].items() if name in names}
-    facts |= {names.get(key, key): value for key, value in changes.items()}
+    facts = corrected(rules.model, approval.details["facts"], changes)
     judgement = deciding.judge(rules, facts, actor=approval.requester)
     if errors := judgement.record.errors:
         raise Invalid("evaluation_failed", f"The rules cannot decide these facts. {errors[0]['detail']}", errors=errors)
@@ -28,6 +34,7 @@ class HeldDecision(Kind):
         return Description(
             outcome=approval.handout["result"],
             facts=details["facts"],
+            sensitive=details["sensitive"],
             reasons=[rule["reason"] or f"Rule {rule['id']}" for rule in details["rules"]],
             source=f"{approval.title}, version {details['version']}",
         )

@@ -3,6 +3,7 @@ from __future__ import annotations
 import hashlib
 import re
 from typing import Any
+from uuid import UUID
 
 from django.core.validators import RegexValidator
 from django.db import models
@@ -12,6 +13,7 @@ from django.utils import timezone
 from access.models import Account
 from access.refusals import NotFound
 from access.roles import RULE_READERS
+from approvals.kinds import masked
 from approvals.models import Approval
 from audit.fields import ExactJSONField, new_id
 from audit.models import Sealed
@@ -54,6 +56,8 @@ class RuleSet(models.Model):
     # Whether content needs a submitter and a different reviewer, and who has asked to lift that.
     two_people = models.BooleanField(default=False)
     lift_asked_by = models.ForeignKey(Account, models.PROTECT, null=True, related_name="+")
+    # The names of the facts that lists hide, in the records of all versions.
+    sensitive = models.JSONField(default=list)
     # The JSON form of dmn.Definitions. It is the last column, because SQLite reads a row from its start.
     draft = models.TextField()
 
@@ -204,6 +208,12 @@ class RecordQuerySet(models.QuerySet["Record"]):
         rows = self.select_related("caller", "ruleset", "approval").defer("ruleset__draft")
         return rows if account.may(*RULE_READERS) else rows.filter(caller=account)
 
+    def find(self, account: Account, id: UUID) -> Record:
+        record = self.visible_to(account).filter(pk=id).first()
+        if record is None:
+            raise NotFound("no_record", "There is no such record, or it is not yours to see.")
+        return record
+
     def with_outcome_for(self, account: Account) -> RecordQuerySet:
         """Those whose outcome they may see: `Record.shows_outcome_to` as a query.
 
@@ -255,6 +265,10 @@ class Record(Sealed):
 
     def get_absolute_url(self) -> str:
         return reverse("record", args=[self.id])
+
+    @property
+    def listed_facts(self) -> dict[str, object]:
+        return masked(self.facts, self.ruleset.sensitive)
 
     def shows_outcome_to(self, account: Account) -> bool:
         return self.approval is None or self.approval.shows_outcome_to(account)

@@ -165,6 +165,8 @@ class Fact(Part, kw_only=True):
     optional: bool = False
     default: str = ""
     allowed: str = ""
+    # Lists and logs hide its values.
+    sensitive: bool = False
 
 
 class Decision(Part, kw_only=True):

@@ -46,6 +46,7 @@ async function copy(button: HTMLElement): Promise<void> {
 document.addEventListener("click", (event) => {
   const button = (event.target as Element).closest<HTMLElement>("[data-copy]");
   if (button) copy(button);
+  if ((event.target as Element).closest("[data-print]")) print();
 });
 
 // `data-confirm` on a form, or on one of its buttons, asks first. It captures, so that it runs before htmx.

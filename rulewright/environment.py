@@ -89,12 +89,13 @@ def site() -> SplitResult:
     return parts._replace(path="", fragment="")
 
 
-def rate_limit() -> int | None:
-    text = os.environ.get("RULEWRIGHT_RATE_LIMIT", "").strip().lower() or "1000"
+def number(name: str, unit: str, default: str, most: int = 10**9) -> int | None:
+    """A whole number above 0, or None for `off`."""
+    text = os.environ.get(name, "").strip().lower() or default
     if text == "off":
         return None
-    if not text.isdecimal() or int(text) == 0:
-        raise ImproperlyConfigured(f"RULEWRIGHT_RATE_LIMIT must be `off` or a number of calls a second, not `{text}`.")
+    if not text.isdecimal() or not 0 < float(text) <= most:
+        raise ImproperlyConfigured(f"{name} must be `off` or a number of {unit} from 1 to {most:,}, not `{text}`.")
     return int(text)
 
 

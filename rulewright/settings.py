@@ -14,7 +14,8 @@ BASE_DIR = Path(__file__).resolve().parent.parent
 DATA_DIR = environment.data_folder()
 SECRET_KEY = environment.secret_key(DATA_DIR)
 DATABASES = {"default": environment.database(DATA_DIR)}
-RATE_LIMIT = environment.rate_limit()
+RATE_LIMIT = environment.number("RULEWRIGHT_RATE_LIMIT", "calls a second", "1000")
+RETENTION_DAYS = environment.number("RULEWRIGHT_RETENTION_DAYS", "days", "off", most=36_500)
 WEBHOOK_NETWORKS = environment.webhook_networks()
 MAILERS, DEFAULT_FROM_EMAIL = environment.mail()
 # Having no mailer is a choice, not a fault.
@@ -30,6 +31,7 @@ CSRF_FAILURE_VIEW = "rulewright.views.stale_form"
 
 INSTALLED_APPS = [
     "rulewright",
+    "rights",
     "toolbox",
     "decisions",
     "approvals",

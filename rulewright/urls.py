@@ -8,6 +8,7 @@ api = [
     path("", include("decisions.api.urls")),
     path("", include("approvals.api.views")),
     path("", include("toolbox.api.urls")),
+    path("", include("rights.api")),
 ]
 
 urlpatterns = [
@@ -15,6 +16,7 @@ urlpatterns = [
     path("healthz", views.health),
     path("api/v1/", include(api)),
     re_path(r"^api/", no_such_route),
+    path("", include("rights.views")),
     path("", include("toolbox.urls")),
     path("", include("decisions.urls")),
     path("", include("approvals.urls")),

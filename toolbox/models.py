@@ -11,6 +11,7 @@ from access.refusals import NotFound
 from access.roles import RULE_READERS
 from approvals.models import Approval
 from audit.fields import ExactJSONField, new_id
+from audit.models import Sealed
 from decisions.models import MAX_SLUG, Record, validate_slug
 
 # Every toolset has this tool, and none stores it.
@@ -95,7 +96,7 @@ class VerdictQuerySet(models.QuerySet["Verdict"]):
         return rows if account.may(*RULE_READERS) else rows.filter(caller=account)
 
 
-class Verdict(models.Model):
+class Verdict(Sealed):
     """One proposed tool call, as the guard answered it."""
 
     class Status(models.TextChoices):
@@ -122,10 +123,12 @@ class Verdict(models.Model):
     # What the tool's rule set recorded.
     record = models.ForeignKey(Record, models.PROTECT, null=True, related_name="+")
 
+    personal = {"proposed": None, "call": None, "message": None, "reason": None, "reference": ""}
+
     objects = VerdictQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["toolset", "id"]), models.Index(fields=["caller", "id"])]
+        indexes = [*Sealed.Meta.indexes, models.Index(fields=["toolset", "id"]), models.Index(fields=["caller", "id"])]
 
     def __str__(self) -> str:
         return str(self.id)

@@ -5,11 +5,16 @@ cannot part. Where `begin` shares it too, a crash leaves no claim behind; elsewh
 """
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
+from functools import reduce
+from itertools import batched
+from operator import or_
+from uuid import UUID
 
 from django.db import IntegrityError, transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from access.api.calls import Call, checked_name
@@ -46,11 +51,11 @@ class Attempt:
                     Receipt.objects.filter(scope=self._scope, expires_at__lte=now).delete()
                 Receipt.objects.create(scope=self._scope, fingerprint=self._fingerprint, expires_at=until)
                 return None
-        elif receipt.fingerprint != self._fingerprint:
+        elif receipt.fingerprint not in (self._fingerprint, ""):
             detail = "This Idempotency-Key was used for another request. Use a new key for a new request."
             return failure(Invalid.at("", "key_reused", detail))
         elif receipt.status is not None:
-            return Reply(receipt.status, bytes(receipt.body), (("Idempotent-Replayed", "true"),))
+            return Reply(receipt.status, receipt.body.encode(), (("Idempotent-Replayed", "true"),))
         detail = "A request with this Idempotency-Key is still being answered. Try again shortly."
         return failure(Conflict("key_in_use", detail, retry_after=1))
 
@@ -59,7 +64,7 @@ class Attempt:
             self.abandon()
         elif self._scope:
             claim = Receipt.objects.filter(scope=self._scope, status=None)
-            claim.update(status=reply.status, body=reply.body, expires_at=timezone.now() + KEPT_FOR)
+            claim.update(status=reply.status, body=reply.body.decode(), expires_at=timezone.now() + KEPT_FOR)
         return reply
 
     def abandon(self) -> None:
@@ -83,6 +88,21 @@ class Attempt:
         except Exception:
             self.abandon()
             raise
+
+
+def forget_mentions(ids: Iterable[UUID]) -> None:
+    """Erase the kept replies that name any of these. Their keys stay taken, so that a retry still does nothing."""
+    for some in batched(ids, 100):
+        _forget(Receipt.objects.filter(reduce(or_, (Q(body__contains=str(id)) for id in some))))
+
+
+def forget_before(moment: datetime) -> None:
+    _forget(Receipt.objects.filter(expires_at__lt=moment + KEPT_FOR))
+
+
+def _forget(receipts: QuerySet[Receipt]) -> None:
+    gone = failure(Conflict("erased", "This request was answered, and the answer has since been erased."))
+    receipts.filter(status__isnull=False).update(status=gone.status, body=gone.body.decode(), fingerprint="")
 
 
 def _content(body: bytes) -> object:

@@ -55,7 +55,7 @@ def by_reference(request: Request) -> Approval | None:
         return None
     earlier = Approval.objects.exclude(reference="").filter(requester=request.requester, reference=request.reference)
     approval = earlier.first()
-    if approval and approval.asked != request.digest:
+    if approval and approval.asked != request.digest and not approval.erased_at:
         detail = f"The reference `{request.reference}` was used for another request. Use a new one for a new request."
         raise Invalid.at("", "reference_reused", detail)
     return approval

@@ -81,9 +81,9 @@ def amend(
         raise Conflict("amended_too_often", f"A request can be amended {MAX_AMENDMENTS} times. Approve or reject it.")
     kind = kinds.of(approval)
     question, content = kind.judge_again(approval, changes)
-    old, before = kind.describe(approval).facts, {"revision": approval.revision}
+    old, before = kind.describe(approval).amendable, {"revision": approval.revision}
     holding.fill(approval, holding.question_digest(approval.kind, question), content)
-    new = kind.describe(approval).facts
+    new = kind.describe(approval).amendable
     changed = {
         name: {"from": old.get(name), "to": new.get(name)} for name in {**old, **new} if old.get(name) != new.get(name)
     }

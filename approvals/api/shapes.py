@@ -75,7 +75,7 @@ class ApprovalState(ApprovalLink, kw_only=True):
     amendments: list[AmendmentState] | UnsetType = UNSET
 
     @staticmethod
-    def shown_to(account: Account, approval: Approval) -> "ApprovalState":
+    def shown_to(account: Account, approval: Approval, *, in_list: bool = False) -> "ApprovalState":
         state = ApprovalState(
             approval.id,
             approval.state.value,
@@ -95,9 +95,9 @@ class ApprovalState(ApprovalLink, kw_only=True):
         )
         if approval.shows_outcome_to(account):
             described = kinds.describe(approval)
-            state.facts, state.outcome = dict(described.facts), described.outcome
+            state.facts, state.outcome = described.listed_facts if in_list else dict(described.facts), described.outcome
             state.reasons, state.warnings = list(described.reasons), list(described.warnings)
-            state.amendments = AmendmentState.all_of(approval)
+            state.amendments = UNSET if in_list else AmendmentState.all_of(approval)
         return state
 
 
@@ -116,6 +116,9 @@ class Redeemed(Struct, tag="redeemed", tag_field="status"):
     amendments: list[AmendmentState]
     result: Any = UNSET
     call: Annotated[dict[str, Any], Meta(description="The `tool` to run, with its `args`.")] | UnsetType = UNSET
+    review: (
+        Annotated[dict[str, Any], Meta(description="Of a review. Only if `changed` is there a result.")] | UnsetType
+    ) = UNSET
 
     @staticmethod
     def of(approval: Approval) -> "Redeemed":

@@ -36,9 +36,11 @@ class PendingView(ApiView):
     )
     def get(self, request: Request) -> Reply:
         rows = Approval.objects.visible_to(self.caller).pending()
-        rows = rows.select_related("requester").prefetch_related("needs", "votes", "amendments__by")
+        rows = rows.select_related("requester").prefetch_related("needs", "votes")
         found = page(rows, self.call.query.get("after"), order="id")
-        return reply(ApprovalList([ApprovalState.shown_to(self.caller, each) for each in found.items], found.next))
+        return reply(
+            ApprovalList([ApprovalState.shown_to(self.caller, each, in_list=True) for each in found.items], found.next)
+        )
 
 
 @extend_schema(tags=["Approvals"], request=VoteSerializer, responses={200: schema_of(ApprovalState)})

@@ -64,7 +64,7 @@ def detail(request: HttpRequest, id: UUID) -> HttpResponse:
     }
     if approval.shows_outcome_to(me):
         context |= {
-            "described": kind.describe(approval),
+            "described": kinds.describe(approval),
             "drift": kind.drift(approval) if approval.state == Status.PENDING else None,
             "like": _like_cases(approval, me),
             "votes": approval.votes.select_related("voter"),
@@ -79,7 +79,7 @@ def amend(request: HttpRequest, id: UUID) -> HttpResponse:
     approval = get_object_or_404(Approval.objects.visible_to(me), pk=id)
     if barred := voting.bar(approval, me):
         raise barred
-    form = AmendForm(request.POST or None, kinds.describe(approval).facts, approval.revision)
+    form = AmendForm(request.POST or None, kinds.describe(approval).amendable, revision=approval.revision)
     if form.is_valid():
         data = form.cleaned_data
         try:

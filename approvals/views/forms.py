@@ -45,17 +45,19 @@ def _field(name: str, value: object) -> forms.Field:
     return JsonField(help_text='As JSON, such as 12, "some text" or true.', **options)
 
 
-class AmendForm(forms.Form):
-    """One field for each fact. They are numbered, since a fact may have any name."""
+class ChangesForm(forms.Form):
+    """One field for each fact, before the form's own. They are numbered, since a fact may have any name."""
 
-    comment = forms.CharField(max_length=MAX_COMMENT, required=False, label="Why", help_text="The requester gets this.")
-    revision = forms.IntegerField(widget=forms.HiddenInput)
-
-    def __init__(self, data: QueryDict | None, facts: Mapping[str, object], revision: int) -> None:
-        super().__init__(data, initial={"revision": revision})
+    def __init__(self, data: QueryDict | None, facts: Mapping[str, object], **initial: object) -> None:
+        super().__init__(data, initial=initial)
         self._names = {f"fact{number}": name for number, name in enumerate(facts)}
         self.fields = {key: _field(name, facts[name]) for key, name in self._names.items()} | self.fields
 
     @property
     def changes(self) -> dict[str, Any]:
         return {name: self.cleaned_data[key] for key, name in self._names.items() if key in self.changed_data}
+
+
+class AmendForm(ChangesForm):
+    comment = forms.CharField(max_length=MAX_COMMENT, required=False, label="Why", help_text="The requester gets this.")
+    revision = forms.IntegerField(widget=forms.HiddenInput)

@@ -45,8 +45,7 @@ def _item(approval: Approval, me: Account, twinned: set[UUID]) -> dict[str, Any]
     item: dict[str, Any] = {"approval": approval, "twinned": approval.pk in twinned}
     item["voted"] = any(vote.voter_id == me.pk for vote in approval.valid_votes)
     if approval.shows_outcome_to(me):
-        described = item["described"] = kinds.describe(approval)
-        item["facts"] = {name: value for name, value in described.facts.items() if name not in described.sensitive}
+        item["described"] = kinds.describe(approval)
     return item
 
 

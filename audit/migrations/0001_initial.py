@@ -1,7 +1,8 @@
-import audit.fields
 import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
+
+import audit.fields
 
 
 class Migration(migrations.Migration):

@@ -21,6 +21,8 @@ def case_from_record(record: Record, *, actor: Account) -> Case:
         raise Forbidden("held", "You made this call and it was held, so its outcome is not yours to see.")
     if record.status == Record.Status.INQUIRY:
         raise Conflict("no_result", "This call only asked which facts were missing.")
+    if record.is_erased:
+        raise Conflict("no_result", "The facts of this call were erased.")
     # The record has only JSON, in which a date is a text. Running it again gives the values their types.
     replay = Replay(record)
     outcome = replay.trace.outcome

@@ -51,7 +51,13 @@ class Judgement:
         """What an approver would be asked to approve."""
         record, slug = self.record, self.record.ruleset.slug
         return Content(
-            details={"ruleset": slug, "version": record.version, "facts": record.facts, "rules": record.rules},
+            details={
+                "ruleset": slug,
+                "version": record.version,
+                "facts": record.facts,
+                "sensitive": record.ruleset.sensitive,
+                "rules": record.rules,
+            },
             handout={"result": record.result},
             grounds=self.grounds,
             likeness=[slug, [(rule["decision"], rule["id"]) for rule in record.rules]],
@@ -103,10 +109,10 @@ def judge(rules: Live, raw: Any, *, actor: Account, reference: str = "", alone: 
     if outcome.errors:
         record.status = Record.Status.ERROR
         return Judgement(record, [], alone)
-    return Judgement(record, _grounds(rules.model, facts, outcome.result, now), alone)
+    return Judgement(record, grounds_for(rules.model, facts, outcome.result, now), alone)
 
 
-def _grounds(model: dmn.Model, facts: dict[str, Any], result: object, now: datetime) -> list[Ground]:
+def grounds_for(model: dmn.Model, facts: dict[str, Any], result: object, now: datetime) -> list[Ground]:
     grounds = []
     for hold in model.holds(facts, result, now):
         reason = hold.reason or f"Held when {hold.when}"

@@ -86,6 +86,11 @@ def release(
     # The draft follows unless it holds other work.
     follows = ruleset.revision == revision or (restores and not ruleset.has_changes)
     ruleset.retired_at = None
+    # A fact that this version no longer has stays hidden in the older records.
+    marks = dict.fromkeys(ruleset.sensitive, True) | {
+        fact.name: fact.sensitive for fact in briefing.model.definitions.facts
+    }
+    ruleset.sensitive = [name for name, marked in marks.items() if marked]
     ruleset.live = version = Version.objects.create(
         ruleset=ruleset,
         number=briefing.base_number + 1,

@@ -12,7 +12,7 @@ from access.api.replies import Problem, Reply, problem, reply
 from access.api.schemas import schema_of
 from access.api.views import ApiView, Strict
 from access.paging import PAGE_SIZE
-from access.refusals import Invalid, NotFound, Refusal
+from access.refusals import Invalid, Refusal
 from access.roles import CALLERS, Role
 from decisions.actions import deciding
 from decisions.actions.deciding import Judgement
@@ -86,7 +86,9 @@ class SearchView(ApiView):
             details = [f"`{name}`: {error}" for name, errors in form.errors.items() for error in errors]
             raise Invalid("bad_search", " ".join(details), errors=[{"pointer": "", "detail": each} for each in details])
         found = form.search().page(form.cleaned_data["after"], PAGE_SIZE)
-        return reply(RecordList([RecordState.shown_to(self.caller, each) for each in found.items], found.next))
+        return reply(
+            RecordList([RecordState.shown_to(self.caller, each, in_list=True) for each in found.items], found.next)
+        )
 
 
 @extend_schema(tags=["Records"])
@@ -97,7 +99,5 @@ class RecordView(ApiView):
 
     @extend_schema("get_record", responses={200: schema_of(RecordState)}, summary="Read the record of a call")
     def get(self, request: Request, id: UUID) -> Reply:
-        record = Record.objects.visible_to(self.caller).filter(pk=id).first()
-        if record is None:
-            raise NotFound("no_record", "There is no such record, or it is not yours to see.")
+        record = Record.objects.find(self.caller, id)
         return reply(RecordState.shown_to(self.caller, record))

@@ -73,7 +73,8 @@ def answer(judgement: Judgement) -> Decided | Held | Refusal:
     return Decided(
         id=record.id,
         status="decided" if matched else "no_match",
-        result=record.result,
+        # A count of no rules is 0; any other table that matches nothing has no result.
+        result=record.result if matched or record.result == 0 else None,
         rules=record.rules if matched else [],
         ruleset=slug,
         version=record.version,
@@ -92,6 +93,7 @@ class RecordState(Struct, kw_only=True):
     status: Annotated[str, Meta(extra_json_schema={"enum": Record.Status.values})]
     reference: str
     facts: dict[str, Any]
+    erased: bool
     approval: ApprovalLink | None
     automated: Automated
     result: Any = UNSET
@@ -99,7 +101,7 @@ class RecordState(Struct, kw_only=True):
     errors: list[dict[str, Any]] | UnsetType = UNSET
 
     @staticmethod
-    def shown_to(account: Account, record: Record) -> "RecordState":
+    def shown_to(account: Account, record: Record, *, in_list: bool = False) -> "RecordState":
         state = RecordState(
             id=record.id,
             at=record.at,
@@ -108,7 +110,8 @@ class RecordState(Struct, kw_only=True):
             version=record.version,
             status=record.status,
             reference=record.reference,
-            facts=record.facts,
+            facts=record.listed_facts if in_list else record.facts,
+            erased=record.is_erased,
             approval=ApprovalLink.of(record.approval) if record.approval else None,
             automated=record.approval is None,
         )

@@ -1,9 +1,10 @@
-import audit.fields
 import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
+
+import audit.fields
 
 
 class Migration(migrations.Migration):

@@ -1,6 +1,7 @@
-import audit.models
 from django.conf import settings
 from django.db import migrations, models
+
+import audit.models
 
 
 class Migration(migrations.Migration):

@@ -15,6 +15,7 @@ from access.models import Account
 from access.paging import PAGE_SIZE
 from access.refusals import Invalid, NotFound
 from access.roles import Role
+from approvals.kinds import masked
 from audit.actions import log
 from decisions.actions.drafts import locked
 from decisions.compiled import content_model
@@ -128,12 +129,14 @@ def _newest_first(calls: RecordQuerySet, below: UUID) -> Iterator[Recorded]:
 class Case(NamedTuple):
     call: Recorded
     after: Ending
+    listed_facts: dict[str, object]
 
 
 def cases(replay: Replay, ids: Sequence[UUID]) -> list[Case]:
     """They are worked out again for each look, so that the replay holds no facts that erasing a record would miss."""
     rows = calls_for(replay.ruleset, replay.asked_by).filter(id__in=ids).order_by("-id").values_list(*Recorded._fields)
-    return [Case(call, decide_again(content_model(replay.content), call)) for call in map(Recorded._make, rows)]
+    model, sensitive = content_model(replay.content), replay.ruleset.sensitive
+    return [Case(call, decide_again(model, call), masked(call.facts, sensitive)) for call in map(Recorded._make, rows)]
 
 
 def page_of(tally: Tally, after: str) -> tuple[list[UUID], str | None]:

@@ -33,7 +33,7 @@ def _columns(search: Search) -> tuple[list[str], list[str]]:
 
 def _row(record: Record, shows_outcome: bool, facts: list[str], outputs: list[str]) -> list[Any]:
     result, rules, errors = (record.result, record.rules, record.errors) if shows_outcome else (None, [], [])
-    given = {key_of(name): value for name, value in record.facts.items()}
+    given = {key_of(name): value for name, value in record.listed_facts.items()}
     named = isinstance(result, dict) and result.keys() <= set(outputs)
     return [
         record.id,
@@ -46,7 +46,7 @@ def _row(record: Record, shows_outcome: bool, facts: list[str], outputs: list[st
         record.approval and record.approval.state,
         ", ".join(rule["id"] for rule in rules),
         " ".join(error["detail"] for error in errors),
-        *([given.get(key) for key in facts] or [record.facts]),
+        *([given.get(key) for key in facts] or [record.listed_facts]),
         *(
             (result.get(name) if isinstance(result, dict) else None) if name else (None if named else result)
             for name in outputs

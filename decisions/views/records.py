@@ -53,7 +53,10 @@ def download(request: HttpRequest) -> HttpResponseBase:
 def detail(request: HttpRequest, id: UUID) -> HttpResponse:
     me = person(request)
     record = get_object_or_404(Record.objects.visible_to(me), pk=id)
-    context: dict[str, object] = {"record": record, "shows_outcome": record.shows_outcome_to(me)}
+    context: dict[str, object] = {
+        "record": record,
+        "shows_outcome": record.shows_outcome_to(me) and not record.is_erased,
+    }
     if context["shows_outcome"] and record.status != Record.Status.INQUIRY:
         start = request.GET.get("start", "")[:9]
         try:

@@ -64,6 +64,7 @@ export interface Fact {
   type: string;
   description: string;
   optional: boolean;
+  sensitive: boolean;
   default: string;
   allowed: string;
 }
@@ -111,7 +112,7 @@ export type Wire = Record<string, any>;
 export const ANY = "-";
 export const INPUT = { expression: "", label: "", type: "", allowed: "" };
 export const OUTPUT = { name: "", label: "", type: "", allowed: "", default: "" };
-export const FACT = { type: "", description: "", optional: false, default: "", allowed: "" };
+export const FACT = { type: "", description: "", optional: false, sensitive: false, default: "", allowed: "" };
 export const DECISION = { type: "", description: "", requires: [], logic: null };
 export const HOLD = { reason: "", approvals: 1, expires_in: "P1D", queue: "" };
 

@@ -87,6 +87,11 @@ function FactItem({ fact }: { fact: Fact }) {
           />
         </Field>
       )}
+      <Check
+        label="Sensitive: lists and exports hide its values"
+        value={fact.sensitive}
+        onChange={(sensitive) => set({ sensitive })}
+      />
       <Faults problems={problems} />
     </Item>
   );

@@ -142,7 +142,9 @@ class _Writer:
     def _fact(self, fact: doc.Fact) -> None:
         element = self._named("inputData", fact)
         texts = {name: text for name, text in (("default", fact.default), ("allowed", fact.allowed)) if text}
-        self.target.setting(element, "fact", {"optional": fact.optional, **texts})
+        self.target.setting(
+            element, "fact", {"optional": fact.optional, **texts, **({"sensitive": True} if fact.sensitive else {})}
+        )
         self.target.arrange(element)
 
     def _decision(self, decision: doc.Decision) -> None:

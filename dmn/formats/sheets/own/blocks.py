@@ -31,6 +31,7 @@ FACTS = Listing(
         "Default": "default",
         "Allowed values": "allowed",
         "Description": "description",
+        "Sensitive": "sensitive",
     },
 )
 HOLDS = Listing(

@@ -55,7 +55,7 @@ class _List:
         found: Fields = {}
         for column, field in self.fields.items():
             text = self.work.take(self.sheet, row, column, f"{self.listing.title}/{field}", key)
-            if field not in ("optional", "held", "approvals"):
+            if field not in ("optional", "sensitive", "held", "approvals"):
                 found[field] = text
             elif text:
                 found[field] = _whole(text) if field == "approvals" else boolean(text)

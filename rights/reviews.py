@@ -1,0 +1,159 @@
+"""Human review of a recorded decision. It goes through the queue, and through the holds of its outcome."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
+
+import dmn
+from access.models import Account
+from access.refusals import Conflict, Invalid
+from approvals.actions import holding
+from approvals.kinds import Content, Description, Ground, Kind
+from approvals.models import OPEN, Approval, Status
+from decisions.actions import deciding
+from decisions.compiled import version_model
+from decisions.held import corrected
+from decisions.models import Record
+from dmn import jsontext
+from rights.models import Review
+
+KIND = "review"
+MAX_OBSERVATIONS = 10_000
+WINDOW = timedelta(days=30)
+_OWN_GROUND = Ground("Somebody asked for a person to review this decision.", expires_in=WINDOW)
+_RULES_DECIDE: Any = object()
+
+
+def _content(record: Record, facts: Mapping[str, Any], observations: str, outcome: Any = _RULES_DECIDE) -> Content:
+    """The record's version on these facts, at the record's time, unless the reviewer has set the outcome."""
+    model = version_model(record.ruleset.version(record.version))
+    values = deciding.read_facts(model, dict(facts))
+    by_rules = outcome is _RULES_DECIDE
+    reasons = ["The reviewer set this outcome."]
+    if by_rules:
+        found = model.evaluate(values, now=record.at)
+        outcome = found.result
+        reasons = [str(error) for error in found.errors] or [rule.reason for rule in found.rules if rule.reason]
+    elif fault := best_match(Draft202012Validator(model.signature().result_schema()).iter_errors(outcome)):
+        raise Invalid.at("/changes/result", "bad_outcome", f"These rules can give no such outcome: {fault.message}.")
+
+    # Today's holds count too, or an old record would be a way round them.
+    models = dict.fromkeys([model, *([version_model(record.ruleset.live)] if record.ruleset.live else [])])
+    holds = [
+        ground for each in models for ground in deciding.grounds_for(each, values, dmn.feel.to_feel(outcome), record.at)
+    ]
+    details = {
+        "record": record.id,
+        "version": record.version,
+        "facts": dmn.to_json(values),
+        "sensitive": record.ruleset.sensitive,
+        "corrected": [name for name, value in dmn.to_json(values).items() if record.facts.get(name) != value],
+        "observations": observations,
+        "first_outcome": record.result,
+        "first_ended": record.approval.state if record.approval else None,
+        "by_rules": by_rules,
+        "reasons": reasons,
+    }
+    grounds = [ground._replace(expires_in=WINDOW) for ground in holds] or [_OWN_GROUND]
+    return Content(
+        details=details,
+        handout={"result": dmn.to_json(outcome)},
+        grounds=list(dict.fromkeys(grounds)),
+        likeness=record.ruleset.slug,
+    )
+
+
+def _question(content: Content) -> object:
+    return [content.details[name] for name in ("record", "facts", "observations")]
+
+
+@transaction.atomic
+def ask_for_review(
+    record: Record, *, actor: Account, observations: str, corrected_facts: Mapping[str, Any]
+) -> tuple[Approval, bool]:
+    """The review's approval, and whether it was asked for before. A record has one open review at a time."""
+    holding.take_turns([actor])
+    record = Record.objects.select_for_update(no_key=True).get(pk=record.pk)
+    if record.is_erased or record.status == Record.Status.INQUIRY:
+        raise Conflict("nothing_to_review", "This record holds no decision to review.")
+    if record.approval and record.approval.state in OPEN:
+        raise Conflict("in_the_queue", "This outcome is still with the approvers, or waits to be collected.")
+    if not observations.strip() and not corrected_facts:
+        raise Invalid.at("/observations", "empty_review", "Give observations, corrected facts, or both.")
+    model = version_model(record.ruleset.version(record.version))
+    content = _content(record, corrected(model, record.facts, corrected_facts), observations.strip())
+    request = holding.Request(kind=KIND, requester=actor, question=_question(content))
+    for earlier in (review.approval for review in record.reviews.select_related("approval")):
+        if earlier.state == Status.PENDING and (earlier.asked, earlier.requester_id) != (request.digest, actor.pk):
+            raise Conflict("under_review", "This decision is already under review.")
+    approval, repeat = holding.hold(request, content, title=f"Review: {record.ruleset.name}")
+    Review.objects.get_or_create(approval=approval, record=record)
+    return approval, repeat
+
+
+def _standing(record: Record) -> list[object]:
+    """The outcomes that were or can yet be handed out for this record."""
+    first = record.approval
+    given = (
+        [record.result] if first is None else [first.handout.get("result")] if first.state == Status.REDEEMED else []
+    )
+    reviews = record.reviews.exclude(decided_at=None).select_related("approval")
+    handed = (each.approval for each in reviews if each.approval.state in (Status.APPROVED, Status.REDEEMED))
+    return [*given, *(each.handout["result"] for each in handed if "result" in each.handout)]
+
+
+def outcome_of(approval: Approval) -> object:
+    return approval.handout["result"] if "result" in approval.handout else approval.details["upheld"]
+
+
+class HeldReview(Kind):
+    amendable = True
+
+    def describe(self, approval: Approval) -> Description:
+        details, outcome = approval.details, outcome_of(approval)
+        first = jsontext.write(details["first_outcome"]).decode()
+        ended = {None: "was given at once", "redeemed": "was approved and handed out"}.get(details["first_ended"])
+        warnings = [f"The first outcome, {first}, {ended or 'was held, and ' + details['first_ended']}."]
+        if details["corrected"]:
+            warnings.append(f"These facts differ from the record's: {', '.join(details['corrected'])}.")
+        parts = {f"result.{name}": value for name, value in outcome.items()} if isinstance(outcome, dict) else {}
+        return Description(
+            outcome=outcome,
+            facts=details["facts"],
+            reasons=details["reasons"],
+            source=f"version {details['version']}, which made the first decision",
+            said=[("Observations", details["observations"])] if details["observations"] else [],
+            warnings=warnings,
+            sensitive=details["sensitive"],
+            also_amendable=parts or {"result": outcome},
+        )
+
+    def judge_again(self, approval: Approval, changes: Mapping[str, Any]) -> tuple[object, Content]:
+        """`result`, or `result.NAME` for one of its parts, sets the outcome itself."""
+        record, details = Review.objects.get(pk=approval.pk).record, approval.details
+        of_outcome = {name: value for name, value in changes.items() if name.partition(".")[0] == "result"}
+        outcome = of_outcome.get("result", outcome_of(approval))
+        if parts := {name.partition(".")[2]: value for name, value in of_outcome.items() if name != "result"}:
+            outcome = (outcome if isinstance(outcome, dict) else {}) | parts
+        model = version_model(record.ruleset.version(record.version))
+        facts = corrected(model, details["facts"], {name: changes[name] for name in changes if name not in of_outcome})
+        content = _content(record, facts, details["observations"], outcome if of_outcome else _RULES_DECIDE)
+        return _question(content), content
+
+    def approved(self, approval: Approval, approver: Account, comment: str) -> None:
+        review = Review.objects.get(pk=approval.pk)
+        outcome = approval.handout["result"]
+        changed = outcome not in _standing(review.record)
+        approval.handout = {"review": {"record": review.record_id, "changed": changed, "comment": comment}}
+        # An outcome that was already given is not handed out again, or a refund could be paid twice.
+        if changed:
+            approval.handout["result"] = outcome
+        else:
+            approval.details["upheld"] = outcome
+        review.decided_at = timezone.now()
+        review.save()

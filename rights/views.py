@@ -1,0 +1,63 @@
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from access.pages import person, requires
+from access.refusals import Refusal
+from access.roles import RULE_READERS, Role
+from approvals.views.forms import ChangesForm
+from decisions.models import Record
+from rights import erasing, reviews
+from rights.explaining import explain
+
+
+class ReviewForm(ChangesForm):
+    observations = forms.CharField(
+        max_length=reviews.MAX_OBSERVATIONS, required=False, widget=forms.Textarea({"rows": 4})
+    )
+
+
+@requires(*RULE_READERS)
+def explanation(request: HttpRequest, id: UUID) -> HttpResponse:
+    record = Record.objects.find(person(request), id)
+    return render(
+        request, "rights/explanation.html", {"record": record, "explanation": explain(record, person(request))}
+    )
+
+
+@requires(*RULE_READERS)
+def review(request: HttpRequest, id: UUID) -> HttpResponse:
+    record = Record.objects.find(person(request), id)
+    form = ReviewForm(request.POST or None, record.facts)
+    if form.is_valid():
+        try:
+            observations = form.cleaned_data["observations"]
+            reviews.ask_for_review(
+                record, actor=person(request), observations=observations, corrected_facts=form.changes
+            )
+        except Refusal as refusal:
+            form.add_error(None, refusal.detail)
+        else:
+            messages.success(request, "The review waits in the queue. Its result will show here.")
+            return redirect("explanation", id)
+    return render(request, "rights/review.html", {"record": record, "form": form})
+
+
+@require_POST
+@requires(Role.ADMIN)
+def erase(request: HttpRequest, id: UUID) -> HttpResponse:
+    erasing.erase(id, actor=person(request))
+    messages.success(request, "The facts and the outcome are erased.")
+    return redirect("records" if person(request).may(*RULE_READERS) else "home")
+
+
+urlpatterns = [
+    path("records/<uuid:id>/explanation/", explanation, name="explanation"),
+    path("records/<uuid:id>/review/", review, name="ask-for-review"),
+    path("records/<uuid:id>/erase", erase, name="erase-record"),
+]
