@@ -22,13 +22,17 @@ _BOUNDS = [(sign, re.compile(rf"(?:{words}) ?(.+)", re.I)) for sign, words in _B
 _BOUNDS += [(sign, re.compile(rf"(.+?) ?(?:{words})", re.I)) for sign, words in _AFTER.items()]
 _OPENING = re.compile("(?:from|between) ", re.I)
 _TO = re.compile(r"\.\.\.?|[-\N{EN DASH}\N{EM DASH}]| (?:to|until|through) ", re.I)
-_AND = re.compile(" (?:and|&|but) ", re.I)
+_AND = re.compile(" (?:and|&|but) | (?=[<>≤≥])", re.I)
+# To ISO 8601 this is one time and its offset from UTC. To people it is opening hours.
+_HOURS = re.compile("([0-9]{1,2}:[0-9]{2})-([0-9]{1,2}:[0-9]{2})")
 
 
 def read_item(text: str, read: Reader) -> str | None:
     """The FEEL for a value, a comparison or a range, or None if the text is none of these."""
     if len(text) > _LONGEST:
         return None
+    if hours := _HOURS.fullmatch(text):
+        text = f"{hours[1]} - {hours[2]}"
     if (value := read(text)) is not None:
         return feel.to_text(value)
     if bound := _bound(text, read):
@@ -40,9 +44,27 @@ def read_item(text: str, read: Reader) -> str | None:
     opening = _OPENING.match(text)
     rest = text[opening.end() :] if opening else text
     for left, right in _splits(_AND if text.lower().startswith("between ") else _TO, rest):
-        if (low := read(left)) is not None and (high := read(right)) is not None:
-            return _range((">=", low), ("<=", high), text)
+        if (low := _end(left, ">", read)) and (high := _end(right, "<", read)):
+            return _range(low, high, text)
     return None
+
+
+def refuse_everything(parts: list[str], read: Reader) -> None:
+    """A comma means "or", so `>= 100, < 200` would match every value, and its writer meant a range."""
+    if len(parts) != 2:
+        return
+    low, high = (_bound(part.strip(), read) for part in parts)
+    if low and high and low[0][0] + high[0][0] == "><" and (feel.compare(low[1], high[1]) or 0) < 0:
+        hint = f"For a range, write {parts[0].strip()} and {parts[1].strip()}."
+        raise Error("ambiguous", "Every value matches one of these two.", hint=hint)
+
+
+def _end(text: str, sign: str, read: Reader) -> Bound | None:
+    """One end of a range, which is included unless it says otherwise, as in `100 to under 200`."""
+    if (value := read(text)) is not None:
+        return f"{sign}=", value
+    bound = _bound(text, read)
+    return bound if bound and bound[0][0] == sign else None
 
 
 def _splits(separator: re.Pattern[str], text: str) -> list[tuple[str, str]]:
@@ -58,6 +80,8 @@ def _bound(text: str, read: Reader) -> Bound | None:
 
 def _range(low: Bound, high: Bound, text: str) -> str:
     if (feel.compare(low[1], high[1]) or 0) > 0:
+        if isinstance(low[1], feel.Time):  # it runs past midnight
+            return ", ".join(f"{sign} {feel.to_text(value)}" for sign, value in (low, high))
         raise Error("invalid_value", f"The range {text} ends before it starts.", hint="Put the lower end first.")
     opening, closing = "[" if low[0] == ">=" else "(", "]" if high[0] == "<=" else ")"
     return f"{opening}{feel.to_text(low[1])}..{feel.to_text(high[1])}{closing}"

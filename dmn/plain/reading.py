@@ -8,7 +8,7 @@ from dmn.errors import Error
 from dmn.feel import syntax
 from dmn.feel.names import NO_NAMES, Names
 from dmn.feel.wording import quoted
-from dmn.plain.bounds import read_item
+from dmn.plain.bounds import read_item, refuse_everything
 from dmn.plain.values import READERS, unmistakable
 
 _ANYTHING = {"", "-", "\N{EN DASH}", "\N{EM DASH}", "*", "any"}
@@ -24,6 +24,7 @@ _SHORT_LIST = re.compile(r"[0-9]+(?:,[0-9]+)+")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+")
 _FORMULA_SIGNS = re.compile(r'[-+*/()\[\]{}<>="?]|\w\.[^\W\d]')
 _CODE = re.compile(r"0[0-9]+|[0-9]+(?:[-/][0-9]+)+")
+_BRACKETED = re.compile(r"\(([$€£¥]?[0-9][0-9.,]*)\)")
 _EXAMPLES = {
     "number": ("a number", "12.5"),
     "integer": ("a whole number", "12"),
@@ -54,7 +55,7 @@ def read_test(text: str, type: str = "", *, allowed: str = "", names: Names = NO
         return _formula(text, type, names)
     if _is_formula(text, type, names, tests=True):
         return text
-    texts = [(literal or bare).strip() for literal, bare in _TEXT_ITEM.findall(text)]
+    texts = [part for literal, bare in _TEXT_ITEM.findall(text) for part in _either(literal or bare, choices)]
     return ", ".join(_text_item(item, type, choices, names) for item in texts if item) or feel.to_text(text)
 
 
@@ -109,6 +110,13 @@ def _excluded(text: str, type: str, choices: tuple[str, ...]) -> str | None:
     return rest if clear else None
 
 
+def _either(text: str, choices: tuple[str, ...]) -> list[str]:
+    """`food or drink` is one text, unless both are allowed values."""
+    text = text.strip()
+    parts = text.split(" or ")
+    return parts if not _choice(text, choices) and all(_choice(part, choices) for part in parts) else [text]
+
+
 def _typed_items(text: str, type: str) -> list[str] | None:
     read = READERS.get(type, unmistakable)
     if found := _TWO_OR_ONE.fullmatch(text):
@@ -119,12 +127,15 @@ def _typed_items(text: str, type: str) -> list[str] | None:
     for parts in ([text], _SEPARATOR.split(text), text.split(",")):
         items = [item for part in parts if (item := read_item(part.strip(), read))]
         if len(items) == len(parts):
+            refuse_everything(parts, read)
             return items
     return None
 
 
 def _formula(text: str, type: str, names: Names) -> str:
     """What is no value of the column's type must be a formula. The engine marks any fault in it."""
+    if found := _BRACKETED.fullmatch(text):
+        raise Error("ambiguous", f"In accounts, {text} is a negative number.", hint=f"Write -{found[1]} or {found[1]}.")
     in_words = not _FORMULA_SIGNS.search(text) and text != "null" and not _uses_only(text, names)
     # `1/4` in a date column would pass for a division.
     in_figures = type not in ("number", "integer") and not re.search(r"[^\W\d]|[?\"]", text)

@@ -35,6 +35,9 @@ TESTS = {
     "number": {
         "10 - 20": "[10..20]",
         "10-20": "[10..20]",
+        "100 - <200": "[100..200)",
+        "over 100 to 200": "(100..200]",
+        ">=100 <200": "[100..200)",
         "-5 – -1": "[-5..-1]",
         "from 1.5 to 2": "[1.5..2]",
         "between 1 and 2": "[1..2]",
@@ -134,6 +137,23 @@ def test_feel_and_unfinished_feel_stay(type, text):
 )
 def test_typed_values(type, text, expected):
     assert plain.read_value(text, type, names=NAMES) == expected
+
+
+def test_hours_are_a_range_and_no_time_with_an_offset():
+    assert plain.read_test("09:00-12:00", "time") == '[time("09:00:00")..time("12:00:00")]'
+    assert plain.read_test("22:00-06:00", "time") == '>= time("22:00:00"), <= time("06:00:00")'
+    assert plain.read_test("09:00:00-05:00", "time") == 'time("09:00:00-05:00")'
+
+
+def test_or_parts_allowed_values_only():
+    assert plain.read_test("Gold or silver", "string", allowed='"gold", "silver"') == '"gold", "silver"'
+    assert plain.read_test("food or drink", "string") == '"food or drink"'
+
+
+@pytest.mark.parametrize(("text", "hint"), [(">=100, <200", ">=100 and <200"), ("(500)", "-500 or 500")])
+def test_feel_that_a_spreadsheet_user_means_otherwise_is_refused(text, hint):
+    with pytest.raises(Error, match=hint):
+        plain.read_test(text, "number")
 
 
 def test_allowed_values_lend_their_spelling_and_settle_doubts():

@@ -26,6 +26,7 @@ _WITH_COMMA = re.compile(r"(?:[1-9][0-9]{0,2}(?:\.[0-9]{3})+|[0-9]+)(?:,[0-9]+)?
 _EITHER_WAY = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _EXPONENT = re.compile(r"-?[0-9.]+[eE][-+]?[0-9]{1,3}")
 _ACCOUNTING = re.compile(r"^\(([$€£]?[0-9][0-9.,]*)\)$")
+_TRAILING_MINUS = re.compile(r"^([0-9][0-9.,]*)-$")
 _WIDE = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _CURRENCY = re.compile(r" ?\b(?:EUR|USD|GBP|CHF)\b ?")
 
@@ -54,10 +55,12 @@ class Notation:
         mark = marks.pop() if len(marks) == 1 else "?" if separator == ";" or marks else ""
         return cls(mark, orders.pop() if len(orders) == 1 else None)
 
-    def standard(self, text: str, type: str) -> str:
+    def standard(self, text: str, type: str, *, test: bool) -> str:
         if type in ("number", "integer"):
             text = text.translate(_WIDE)
             text = _CURRENCY.sub("", " ".join(text.split())) if not re.search("[a-z]{4}", text) else text
+            # In a condition, `100-` may be a range with no end.
+            text = text if test else _TRAILING_MINUS.sub(r"-\1", text)
             text = _FIGURE.sub(self._figure, _ACCOUNTING.sub(r"-\1", text))
             return feel.to_text(feel.evaluate(text)) if _EXPONENT.fullmatch(text) else text
         if type.startswith("date") and self.day_first is not None:
@@ -103,7 +106,7 @@ class Reader:
             inner = self(Cell(listed[2]))
             return f"not({inner})" if listed[1] else inner
         if cell.typed:
-            text = self.notation.standard(text, type)
+            text = self.notation.standard(text, type, test=self.test)
         read = plain.read_test if self.test else plain.read_value
         found = read(text, type, allowed=self.allowed, names=self.names)
         # Taken as a text, `< limit` would quietly never match.

@@ -8,6 +8,7 @@ import pytest
 
 import dmn
 from dmn.commands import main
+from dmn.formats import sheets
 from dmn.formats.sheets import ColumnLayout, Layout, TableLayout
 from tests.dmn.sheets.books import cells_of, reading, saved, table_of, workbook
 
@@ -215,3 +216,9 @@ def test_convert(tmp_path, capsys):
     assert dmn.load(paths[3]).definitions.decisions[0].logic.hit_policy == "FIRST"
     assert main("convert", [str(paths[0]), str(tmp_path / "e.pdf")]) == main("convert", [str(paths[0])] * 2) == 1
     assert (paths[0].read_text(), (tmp_path / "e.pdf").exists()) == (CSV, False)
+
+
+def test_a_minus_after_a_result_and_dates_that_lost_their_format():
+    found = sheets.read(b"Order date,fee\n46460,3.75-\n46479,4\n", "fees.csv")
+    assert [rule.then for rule in found.model().decisions[0].logic.rules] == [["-3.75"], ["4"]]
+    assert any("If they are dates" in note for note in found.assumptions)

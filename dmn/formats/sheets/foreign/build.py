@@ -16,6 +16,9 @@ from dmn.formats.sheets.naming import Unique, is_expression
 
 _MAX_ERRORS = 20
 _ID = re.compile(r"[^\W\d][\w.-]*")
+_ABOUT_DATES = re.compile(r"(?<![a-z])dates?(?![a-z])", re.I)
+# A spreadsheet's count of days, from 1982 to 2064.
+_DAY_NUMBER = re.compile(r"\b[345][0-9]{4}\b")
 _PERCENT = re.compile("[0-9] ?%")
 
 
@@ -109,6 +112,8 @@ class Builder:
             if odd:
                 place = f"{letter(column.at)}{plan.rows[cells.index(odd)]}" if odd in column.cells else "its header"
                 plan.note(f"Column {column.title} is taken as {TYPES[column.type].lower()}, because of {place}.")
+        if column.type == "number" and _ABOUT_DATES.search(column.heading) and _has_day_numbers(column):
+            plan.note(f"Column {column.title} is taken as numbers. If they are dates, format them so in the sheet.")
         if column.type == "number" and any(_PERCENT.search(cell.text) for cell in column.cells):
             plan.note(f"In column {column.title}, a percentage is a fraction: 15% is 0.15.")
 
@@ -137,6 +142,10 @@ class Builder:
         elif plan.policy == "UNIQUE" and catches_all:
             plan.note("The hit policy is UNIQUE, but the last rule matches everything. FIRST is probably meant.")
         table.hit_policy, table.aggregation = policy_parts(plan.policy)
+
+
+def _has_day_numbers(column: Column) -> bool:
+    return any(_DAY_NUMBER.search(cell.text) for cell in column.cells)
 
 
 def _needs(plan: Plan, name: str, makers: dict[str, Plan]) -> bool:
