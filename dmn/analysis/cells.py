@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dmn import feel
 from dmn.analysis.axes import Box, bits
+from dmn.analysis.clock import OutOfReach
 from dmn.analysis.formulas import Calculator
 from dmn.analysis.scales import FAMILIES
 from dmn.analysis.terms import Formula, Term, Variables, combined, is_constant, key_of, operand
@@ -15,7 +16,7 @@ from dmn.engine.references import path_of, references
 from dmn.errors import Error
 from dmn.feel import Value, syntax
 from dmn.tables.columns import Condition
-from dmn.tables.sets import EVERYTHING, value_set
+from dmn.tables.sets import EVERYTHING, literals, value_set
 from dmn.tables.table import CompiledTable
 
 # Where a cell matches: nowhere, or in a box with at most one axis.
@@ -114,6 +115,7 @@ class _Column:
     def _computed(self, tests: syntax.Tests, text: str) -> Box:
         formulas = [Formula(item, text, self.names) for item in tests.items]
         if type(self.value) is Term:
+            self._check_family(self.value, tests)
             items = self.calculator.literal_tests(formulas[0], tests.items, self.variables)
             if items and (values := value_set(syntax.Tests(items, tests.negated, tests.span))):
                 axis = self.calculator.space.axis(self.value, values.family)
@@ -125,6 +127,14 @@ class _Column:
         if tests.negated:
             text, key = f"not({text})", f"not({key})"
         return self.calculator.true(combined(text, key, terms))
+
+    def _check_family(self, term: Term, tests: syntax.Tests) -> None:
+        """A fact's axis has values of one family, so it would leave out some that these tests are meant for."""
+        family = self.calculator.space.axis(term).family if term.path else None
+        if family and any(feel.family(literal.value) != family for literal in literals(tests)):
+            raise OutOfReach(
+                f"`{term.text}` is compared with values of several types, as in column {self.column.title}"
+            )
 
     def _condition(self, formula: Formula) -> Term:
         """One item of a cell as a condition."""

@@ -1,7 +1,7 @@
 """Turns regions into examples that the real evaluator confirms, and asks the prover where samples do not."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import islice
 from random import Random
 from typing import NamedTuple
@@ -62,6 +62,10 @@ class Search:
         self._parts *= 3 if answer.status == "unknown" and self._parts < 100 else 1
         if answer.status != "found":
             return Found(doubt=answer.reason)
+        if answer.now and self.now is None:
+            # An example is tried by the real clock, so one that fits the present is worth more.
+            present = self.prover.find(claim, fixed=fixed, now=datetime.now(UTC), seconds=self.clock.left / self._parts)
+            answer = present if present.status == "found" else answer
         given = {key: value for example in answer.examples for key, value in example.items()}
         usual = as_example(self.space, facts_in(self.space, {}))
         example = {key: given.get(key, value) for key, value in usual.items()}

@@ -108,6 +108,16 @@ def test_a_cell_beyond_the_analysis_is_not_called_fine():
     assert ["T1", "T2"] in [one.rules for one in doubts if "UNIQUE" in one.message]
 
 
+def test_a_fact_of_several_types_is_not_called_fine():
+    (message,) = said(model_of({"x": ""}, table("T", ["x"], ['0, "none"', "1"], ["> 0", "2"])), "not_proved")
+    assert "`x` is compared with values of several types" in message
+
+
+def test_cells_that_read_the_clock():
+    model = model_of({"due": "date"}, table("T", ["due"], ["<= today()", "1"], [">= today()", "2"]))
+    assert [finding.kind for finding in analyze(model, seconds=60)] == ["overlap"]
+
+
 def test_no_time_is_no_proof():
     (finding,) = analyze(model_of({"x": "number"}, table("T", ["x"], ["-", "1"])), seconds=0)
     assert finding.kind == "not_proved"
