@@ -32,7 +32,7 @@ any + 1; any.x; is defined(any); get or else(n, i); {p: n, q: p + 1}; {p: n}.p; 
 d - e; (d - e).days; d + w; d - w; d + y; e - y; d.year; d.month; d.day; d.weekday; d < e; d + 1; d = m; date(m)
 years and months duration(e, d).years; t > @"09:00:00"; t + w; t - @"01:00:00"; t.hour; t.minute; m + w; m.day
 m - @"2024-01-01T12:00:00"; m.hour; w.hours; w.days; w.minutes; w * n; w / i; w / @"PT1H"; y * n; y.months; -w; w + y
-upper case(s); string length(s) + i; s + "!"; n ** 2; sqrt(n); some k in [1, 7] satisfies k = n; m + y; w.seconds
+upper case(s); string length(s) + i; s + "!"; n ** 2; sqrt(n); some k in [1, 7] satisfies k = n; w.seconds
 """
 
 
@@ -77,3 +77,10 @@ def test_a_filter_sees_a_fact_that_has_the_name_of_a_field():
     model = formula("count([1, 2, 3][item > limit])", [fact("limit", "integer", allowed="[0..3]")], types=types)
     with p.Prover(model) as prover:
         assert prover.find(p.Says("result = 2")).example == {"limit": 1}
+
+
+def test_months_added_to_a_moment_keep_its_time_of_day():
+    with p.Prover(formula('m + @"P1Y"', [fact("m", "date and time")]), seconds=30) as prover:
+        leap_day = p.Says('m >= @"2024-02-29T23:30:00" and m < @"2024-02-29T23:31:00"')
+        assert prover.find(leap_day & p.Says('result >= @"2025-02-28T23:30:00"')).status == "found"
+        assert prover.find(leap_day & p.Says('result >= @"2025-02-28T23:31:00"')).status == "none"
