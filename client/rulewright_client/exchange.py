@@ -1,0 +1,122 @@
+"""One request, with its retries.
+
+Nothing here does I/O. A flow is a generator that yields each request to send and each pause to take, and is sent what
+came of it. The clients only carry out those steps, so sync and async code share every line of logic.
+"""
+
+import random
+import time
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from urllib.parse import quote
+from uuid import uuid4
+
+import httpx
+
+from rulewright_client import exact
+from rulewright_client.errors import Unavailable, refusal
+from rulewright_client.replies import Json
+
+T = TypeVar("T")
+Step = httpx.Request | float
+Arrival = httpx.Response | httpx.RequestError | None
+Flow = Generator[Step, Arrival, T]
+
+# Below the idle limit of common proxies.
+LONGEST_POLL = 25.0
+FIRST_PAUSE = 0.25
+LONGEST_PAUSE = 8.0
+
+
+def new_key() -> str:
+    return str(uuid4())
+
+
+def path(*parts: object) -> str:
+    """Each part stays one segment, whatever it holds."""
+    return "/".join(quote(str(part), safe="").replace(".", "%2E") for part in parts)
+
+
+def polls(seconds: float) -> Iterator[float]:
+    """How long each request should wait, until the time is up. There is always one."""
+    deadline = time.monotonic() + seconds
+    yield min(max(seconds, 0), LONGEST_POLL)
+    while (left := deadline - time.monotonic()) > 0.01:
+        yield min(left, LONGEST_POLL)
+
+
+@dataclass(frozen=True)
+class Api:
+    """Where the server is, and how hard to try."""
+
+    url: str
+    build: Callable[..., httpx.Request]
+    timeout: float
+    retries: int
+    patience: float
+
+    def get(self, route: str, *, wait: float = 0, **query: str | None) -> Flow[Json]:
+        return self._exchange(self._request("GET", route, wait, query))
+
+    def post(
+        self, route: str, body: object = None, *, key: str | None = None, wait: float = 0, **query: str | None
+    ) -> Flow[Json]:
+        headers = {"Idempotency-Key": key or new_key(), "Content-Type": "application/json"}
+        content = exact.write({} if body is None else body)
+        return self._exchange(self._request("POST", route, wait, query, headers=headers, content=content))
+
+    def _request(
+        self, method: str, route: str, wait: float, query: dict[str, str | None], **parts: Any
+    ) -> httpx.Request:
+        query = query | {"wait": f"{wait:.3f}" if wait else None}
+        params = {name: value for name, value in query.items() if value}
+        timeout = httpx.Timeout(self.timeout, read=self.timeout + wait)
+        return self.build(method, f"{self.url}/api/v1/{route}", params=params, timeout=timeout, **parts)
+
+    def _exchange(self, request: httpx.Request) -> Flow[Json]:
+        """Send the very same request, key included, until the server answers it."""
+        failures, paused = 0, 0.0
+        while True:
+            arrival = yield request
+            body = _body(arrival)
+            if isinstance(arrival, httpx.Response) and body is not None and not _passing(arrival, body):
+                if arrival.is_success:
+                    return body
+                raise refusal(body)
+            if (pause := _retry_after(arrival)) is None:
+                failures += 1
+                pause = min(FIRST_PAUSE * 2 ** (failures - 1), LONGEST_PAUSE) * random.uniform(0.5, 1)  # noqa: S311
+            paused += pause
+            if failures > self.retries or paused > self.patience:
+                cause = f"Rulewright at {self.url} gave no answer: {_describe(arrival, body)}"
+                raise Unavailable(cause, request.headers.get("Idempotency-Key"))
+            yield pause
+
+
+def _body(arrival: Arrival) -> Json | None:
+    """The reply, if it is Rulewright's and not, say, a proxy's page."""
+    if not isinstance(arrival, httpx.Response):
+        return None
+    try:
+        body = exact.read(arrival.content)
+    except ValueError:
+        return None
+    ours = isinstance(body, dict) and (arrival.is_success or body.keys() >= {"status", "code", "detail"})
+    return body if ours else None
+
+
+def _passing(response: httpx.Response, body: Json) -> bool:
+    busy = response.status_code == 409 and body["code"] == "key_in_use"
+    return busy or response.status_code == 429 or response.is_server_error
+
+
+def _retry_after(arrival: Arrival) -> float | None:
+    seconds = arrival.headers.get("Retry-After", "") if isinstance(arrival, httpx.Response) else ""
+    return max(float(seconds), FIRST_PAUSE) if seconds.isdecimal() else None
+
+
+def _describe(arrival: Arrival, body: Json | None) -> str:
+    if not isinstance(arrival, httpx.Response):
+        return repr(arrival)
+    return body["detail"] if body else f"HTTP {arrival.status_code}, with a reply that is not Rulewright's."
