@@ -86,7 +86,7 @@ class ReplayState(Struct):
 def _state(replay: Replay, after: str = "") -> ReplayState:
     tally = replaying.tally_of(replay)
     ids, following = replaying.page_of(tally, after)
-    cases = [ChangedCall(call.id, call.facts, call.ending, now) for call, now in replaying.cases(replay, ids)]
+    cases = [ChangedCall(call.id, facts, call.ending, now) for call, now, facts in replaying.cases(replay, ids)]
     return ReplayState(
         replay.id, replay.status, tally.done, replay.total, tally.changed, tally.shifts, tally.sums, cases, following
     )
