@@ -21,3 +21,4 @@ MAX_SHIFTS = 50
 MAX_ENTRIES = 100_000  # of cover, wishes, pins or a plan
 MAX_STOPS = 1_000
 MAX_VEHICLES = 1_000
+MAX_ROADS = 25_000_000

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Annotated
 
 from optimizer.kinds.common import faults
-from optimizer.kinds.common.limits import MAX_ENTRIES, MAX_STOPS, MAX_VEHICLES
+from optimizer.kinds.common.limits import MAX_ENTRIES, MAX_ROADS, MAX_STOPS, MAX_VEHICLES
 from optimizer.kinds.common.reading import Fault
 from optimizer.kinds.common.shapes import About, Amount, Attributes, Cost, Name, Number, Shape, Total
 from optimizer.kinds.common.terms import Plan, Problem
@@ -113,6 +113,9 @@ def find_faults(problem: Routing) -> Iterator[Fault]:
     if problem.distances is None:
         yield from _position_faults(problem)
     yield from faults.too_many(sum(v.count for v in problem.vehicles), MAX_VEHICLES, "vehicles", "/vehicles")
+    charged = {verdict.who for verdict in problem.verdicts if verdict.cost}
+    roads = "roads, counted for each vehicle to which the rule set gives costs"
+    yield from faults.too_many(len(charged) * size[0] ** 2, MAX_ROADS, roads, "/vehicles")
     yield from faults.too_fine([problem.loads()], "demands and capacities", "/stops")
 
 

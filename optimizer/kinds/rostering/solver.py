@@ -1,0 +1,81 @@
+"""Rostering for CP-SAT: a flag for each person, day and shift."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ortools.sat.python.cp_model import LinearExpr, LinearExprT
+
+from optimizer.kinds.common import sat
+from optimizer.kinds.common.numbers import Scale
+from optimizer.kinds.common.search import Search
+from optimizer.kinds.common.shapes import Number
+from optimizer.kinds.common.terms import Rulings
+from optimizer.kinds.common.words import counted
+from optimizer.kinds.rostering.lines import Line, clashes
+from optimizer.kinds.rostering.problem import Cover, Roster, Rostering
+from optimizer.kinds.rostering.trimming import trim
+
+
+def solve(problem: Rostering, search: Search[Roster]) -> None:
+    sat.optimize(_Ward(problem), search)
+
+
+class _Ward(sat.Model[Roster]):
+    def __init__(self, problem: Rostering) -> None:
+        super().__init__()
+        self.problem, self.rulings = problem, Rulings(problem)
+        self.scale = Scale(*problem.cost_rows())
+        self.lines: dict[str, Line] = {}
+
+    def constrain(self) -> None:
+        problem, forbidden = self.problem, clashes(self.problem)
+        self.lines = {person.name: Line(self, problem, person) for person in problem.people}
+        for day, cover in problem.daily_cover():
+            self._cover(day, cover)
+        for line in self.lines.values():
+            line.constrain(self.rulings, forbidden)
+        for pin in problem.pins:
+            text = f"{pin.person} is pinned to {pin.shift or 'a free day'} on {pin.day}."
+            flag = self.lines[pin.person].flag(pin.day, pin.shift)
+            reason = self.because(text, [pin.person, pin.day, *([pin.shift] if pin.shift else [])])
+            self.sat.add(flag == int(pin.shift is not None)).only_enforce_if(reason)
+
+    def _present(self, day: str, cover: Cover) -> LinearExpr:
+        lines = [line for line in self.lines.values() if cover.skill is None or cover.skill in line.person.skills]
+        return LinearExpr.sum([line.flag(day, cover.shift) for line in lines])
+
+    def _cover(self, day: str, cover: Cover) -> None:
+        names, skill = [cover.shift, day], f" with the skill {cover.skill}" if cover.skill else ""
+        if cover.under_cost is None and cover.required:
+            able = sum(cover.skill is None or cover.skill in person.skills for person in self.problem.people)
+            text = f"{cover.shift} on {day} needs {counted(cover.required, 'person', 'people')}{skill}, of {able} in all."
+            self.sat.add(self._present(day, cover) >= cover.required).only_enforce_if(self.because(text, names))
+        if cover.max is not None:
+            text = f"{cover.shift} on {day} may have at most {counted(cover.max, 'person', 'people')}{skill}."
+            self.sat.add(self._present(day, cover) <= cover.max).only_enforce_if(self.because(text, names))
+
+    def objective(self) -> LinearExpr:
+        problem, whole = self.problem, self.scale.whole
+        terms: list[LinearExprT] = []
+        for day, cover in problem.daily_cover():
+            if cover.under_cost or cover.over_cost:
+                under = self.sat.new_int_var(0, 0 if cover.under_cost is None else cover.required, "")
+                over = self.sat.new_int_var(0, max(0, len(problem.people) - cover.required), "")
+                self.sat.add(self._present(day, cover) + under - over == cover.required)
+                terms += [whole(cover.under_cost or 0) * under, whole(cover.over_cost) * over]
+        for wish in problem.wishes:
+            flag = self.lines[wish.person].flag(wish.day, wish.shift)
+            terms.append(whole(wish.weight) * (1 - flag if wish.work else flag))
+        for (person, shift), cost in self.rulings.costs.items():
+            terms += [whole(cost) * self.lines[person].flag(day, shift) for day in problem.days]
+        return LinearExpr.sum(terms)
+
+    def exact(self, objective: int) -> Number:
+        return self.scale.exact(objective)
+
+    def plan(self, values: Sequence[int]) -> Roster:
+        return trim(self.problem, {name: line.worked(values) for name, line in self.lines.items()}, self.rulings)
+
+    def tune(self, parameters: Any, cores: int) -> None:
+        parameters.num_workers = max(cores, 2)
+        parameters.subsolvers.append("max_lp")

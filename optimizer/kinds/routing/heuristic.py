@@ -1,0 +1,154 @@
+"""Routing by PyVRP's iterated local search, on every core. It proves nothing, so it gives no bound."""
+
+import math
+import threading
+import time
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pyvrp
+from pyvrp.exceptions import PenaltyBoundWarning
+from pyvrp.search import OPERATORS, LocalSearch, compute_neighbours
+from pyvrp.stop import NoImprovement
+
+from optimizer.kinds.common.search import Search
+from optimizer.kinds.common.words import conflict
+from optimizer.kinds.routing.network import UNLIMITED, Network, Tour
+from optimizer.kinds.routing.obstacles import together
+from optimizer.kinds.routing.problem import Routes
+
+_REPORT_SECONDS = 0.05
+_LAST_RESORT = 0.25  # the share of the time that goes to finding what to leave out, if there is no plan by then
+_PATIENCE = 10  # A search ends after this many iterations without gain, times the square of the number of stops.
+_HISTORY = 300
+_UPDATES = 100
+
+
+def solve(network: Network, search: Search[Routes]) -> None:
+    warnings.simplefilter("ignore", PenaltyBoundWarning)
+    race = _Race(network, search, _data(network, required=True), reserve=search.seconds_left * _LAST_RESORT)
+    if race.run() is None:
+        attempt = _Race(network, search, _data(network, required=False), reserve=0).run()
+        served = {stop for _, stops in _tours(attempt) for stop in stops} if attempt else set()
+        if served and (left_out := [stop for stop in range(len(network.calls)) if stop not in served]):
+            search.blocked(conflict(together(network, left_out, proved=False), proved=False))
+
+
+def _data(network: Network, *, required: bool) -> pyvrp.ProblemData:
+    """Verdicts are not native to PyVRP.
+
+    Each set of banned stops is a kind of load, for which its vehicles have no room. The cost of a stop is added to
+    the roads that lead there, less the lowest such cost, since no road may be negative.
+    """
+    vans, depots = network.vans, len(network.problem.depots)
+    bans = list(dict.fromkeys(van.banned for van in vans if van.banned))
+    tariffs = list(dict.fromkeys(van.charges for van in vans))
+    surcharges = np.array(tariffs) - np.min(tariffs, axis=0)
+    distances = [network.distances + np.pad(surcharge, (depots, 0)) for surcharge in surcharges]
+    for matrix in distances:
+        np.fill_diagonal(matrix, 0)
+    prize = 0 if required else 4 * int(np.max(distances)) + max(van.fixed_cost for van in vans) + 1
+    clients = [
+        pyvrp.Client(
+            call.place,
+            delivery=[call.demand, *(int(stop in banned) for banned in bans)],
+            service_duration=call.service,
+            tw_early=call.earliest,
+            tw_late=_latest(call.latest),
+            prize=prize,
+            required=required,
+        )
+        for stop, call in enumerate(network.calls)
+    ]
+    fleet = [
+        pyvrp.VehicleType(
+            min(van.number, len(clients)),
+            [van.capacity, *(0 if banned == van.banned else len(clients) for banned in bans)],
+            van.start,
+            van.end,
+            van.fixed_cost,
+            van.earliest,
+            _latest(van.latest),
+            profile=tariffs.index(van.charges),
+        )
+        for van in vans
+    ]
+    locations = [pyvrp.Location(0, 0)] * len(network.distances)  # Only the matrices are used.
+    starts = [pyvrp.Depot(place) for place in range(depots)]
+    return pyvrp.ProblemData(locations, clients, starts, fleet, distances, [network.durations] * len(distances))
+
+
+def _latest(time: int) -> int:
+    """PyVRP skips its work on time windows only for its own way of writing "never"."""
+    return np.iinfo(np.int64).max if time == UNLIMITED else time
+
+
+def _penalties(network: Network, data: pyvrp.ProblemData) -> pyvrp.PenaltyManager:
+    """They start in proportion to the problem's own numbers. From PyVRP's fixed start they take seconds to settle."""
+    road = max(1.0, float(data.distance_matrix(0).mean()))
+    demands = [call.demand for call in network.calls]
+    loads = [2 * road / max(1, *demands), *[road] * (data.num_load_dimensions - 1)]
+    lateness = road / max(1.0, float(network.durations.mean()))
+    longest = int(network.durations.max()) + max(call.earliest + call.service for call in network.calls)
+    worst = sum(demands) + 2 * len(demands) * (longest + max(van.earliest for van in network.vans) + 1)
+    dearest = int(data.distance_matrix(0).max()) + max(van.fixed_cost for van in network.vans)
+    most = min(100.0 * (dearest + max(client.prize for client in data.clients()) + 1), 2**60 / worst)  # no overflow
+    least = min(loads[0], lateness, most) / 100
+    params = pyvrp.PenaltyParams(solutions_between_updates=_UPDATES, min_penalty=least, max_penalty=most)
+    return pyvrp.PenaltyManager((loads, lateness, 1.0), params)
+
+
+def _tours(solution: pyvrp.Solution) -> list[Tour]:
+    return [(route.vehicle_type(), [step.idx for step in route if step.is_client()]) for route in solution.routes()]
+
+
+class _Race(pyvrp.IteratedLocalSearchCallbacks):
+    """One search for each core, from different seeds. PyVRP lets go of the GIL while it searches."""
+
+    def __init__(self, network: Network, search: Search[Routes], data: pyvrp.ProblemData, reserve: float) -> None:
+        self._network, self._search, self._data, self._reserve = network, search, data, reserve
+        self._neighbours = compute_neighbours(data)
+        self._lock = threading.Lock()
+        self._best: pyvrp.Solution | None = None
+        self._cost = math.inf
+        self._unreported, self._reported_at = False, 0.0
+
+    def run(self) -> pyvrp.Solution | None:
+        with ThreadPoolExecutor(self._search.cores) as pool:
+            list(pool.map(self._runner, range(self._search.cores)))
+        self._report()
+        return self._best
+
+    def _runner(self, seed: int) -> None:
+        data, random = self._data, pyvrp.RandomNumberGenerator(seed=seed + 1)
+        local = LocalSearch(data, random, self._neighbours)
+        for operator in OPERATORS:
+            if operator.supports(data):
+                local.add_operator(operator(data))
+        penalties = _penalties(self._network, data)
+        first = local(pyvrp.Solution.make_random(data, random), penalties.max_cost_evaluator(), exhaustive=True)
+        self.on_best(first)
+        patience = NoImprovement(_PATIENCE * max(data.num_clients, 30) ** 2)
+        params = pyvrp.IteratedLocalSearchParams(history_length=_HISTORY, callbacks=self)
+        pyvrp.IteratedLocalSearch(data, penalties, local, first, params).run(
+            lambda cost: self._over() or patience(cost),  # type: ignore[arg-type]
+            collect_stats=False,
+        )
+
+    def _over(self) -> bool:
+        if self._unreported and time.monotonic() > self._reported_at + _REPORT_SECONDS:
+            self._report()
+        return self._search.seconds_left <= (self._reserve if self._best is None else 0)
+
+    def on_best(self, best: pyvrp.Solution) -> None:
+        cost = best.distance_cost() + best.fixed_vehicle_cost() + best.uncollected_prizes()
+        with self._lock:
+            if best.is_feasible() and cost < self._cost:
+                self._best, self._cost, self._unreported = best, cost, True
+
+    def _report(self) -> None:
+        with self._lock:
+            if self._unreported and self._best and self._best.num_clients() == self._data.num_clients:
+                self._search.found(self._network.plan(_tours(self._best)))
+            self._unreported, self._reported_at = False, time.monotonic()
