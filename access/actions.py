@@ -1,7 +1,7 @@
 """Changes to accounts and tokens."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from django.core.exceptions import ValidationError
@@ -71,8 +71,10 @@ def may_act_as(person: Account, account: Account) -> bool:
 
 
 @transaction.atomic
-def issue_token(account: Account, *, actor: Actor, label: str = "", lasts: timedelta | None = None) -> str:
-    """Make a token and return its secret, which is not kept."""
+def issue_token(
+    account: Account, *, actor: Actor, label: str = "", lasts: timedelta | None = None, only: Sequence[str] = ()
+) -> str:
+    """Make a token and return its secret, which is not kept. `only` comes from `limits.subjects`."""
     if isinstance(actor, Account) and not may_act_as(actor, account):
         raise Forbidden("not_yours", "You can make tokens only for yourself and for your agents.")
     secret = f"rw_{secrets.token_urlsafe(32)}"
@@ -81,9 +83,10 @@ def issue_token(account: Account, *, actor: Actor, label: str = "", lasts: timed
         label=label,
         digest=Token.digest_of(secret),
         start=secret[:9],
+        only=list(only),
         expires_at=timezone.now() + lasts if lasts else None,
     )
-    after = {"label": label, "expires_at": token.expires_at}
+    after = {"label": label, "expires_at": token.expires_at, "only": token.only}
     log("token.issued", f"account:{account}", f"Made the token {token} for {account}", actor=actor, after=after)
     return secret
 

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import hashlib
+from functools import cached_property
 from typing import ClassVar, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -10,6 +11,7 @@ from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
 
+from access.limits import Limits
 from access.refusals import Forbidden
 from access.roles import Role, validate_roles
 
@@ -34,6 +36,9 @@ class Account(AbstractBaseUser):
         default=False,
         help_text="The API page calls as this agent for everyone, so that one person can both ask and approve.",
     )
+
+    # Those of the token with which the account is calling. The gate sets them.
+    limits = Limits()
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 
@@ -91,6 +96,8 @@ class Token(models.Model):
     label = models.CharField(max_length=100, blank=True)
     digest = models.CharField(max_length=64, unique=True)
     start = models.CharField(max_length=10)
+    # See Limits.
+    only = models.JSONField(default=list)
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField(null=True, blank=True)
     revoked_at = models.DateTimeField(null=True, blank=True)
@@ -99,6 +106,19 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return f"{self.start}…"
+
+    @cached_property
+    def limits(self) -> Limits:
+        return Limits(frozenset(self.only))
+
+    @property
+    def is_usable(self) -> bool:
+        """`Token.objects.usable()`, for one."""
+        return (
+            not self.revoked_at
+            and self.account.is_active
+            and not (self.expires_at and self.expires_at <= timezone.now())
+        )
 
     @staticmethod
     def digest_of(secret: str) -> str:

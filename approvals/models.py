@@ -96,12 +96,14 @@ class ApprovalQuerySet(models.QuerySet["Approval"]):
         return self.filter(Exists(Approval.objects.all()._earlier(OuterRef("content"), OuterRef("pk"))))
 
     def visible_to(self, account: Account) -> ApprovalQuerySet:
+        reached = ["", *account.limits.only]
+        rows = self.filter(about__in=reached, steered_by__in=reached) if account.limits.only else self
         if account.may(Role.AUDITOR):
-            return self
+            return rows
         visible = Q(requester=account)
         if account.may(Role.APPROVER):
             visible |= Q(Exists(Need.objects.filter(Need.served_by(account), approval=OuterRef("pk"))))
-        return self.filter(visible)
+        return rows.filter(visible)
 
 
 class Approval(models.Model):
@@ -110,6 +112,10 @@ class Approval(models.Model):
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     kind = models.CharField(max_length=20)
     title = models.CharField(max_length=200)
+    # What a limited token must reach to see it, such as `ruleset:refund`. Empty for a question outside any toolset.
+    about = models.CharField(max_length=80, blank=True)
+    # The same, for the rule set of a job, which is about its kind.
+    steered_by = models.CharField(max_length=80, blank=True)
     requester = models.ForeignKey(Account, models.PROTECT, related_name="+")
     # Who owned the requesting agent when it asked: giving the agent away does not free them to approve.
     owner = models.ForeignKey(Account, models.PROTECT, null=True, related_name="+")

@@ -206,6 +206,7 @@ class Submission(models.Model):
 class RecordQuerySet(models.QuerySet["Record"]):
     def visible_to(self, account: Account) -> RecordQuerySet:
         rows = self.select_related("caller", "ruleset", "approval").defer("ruleset__draft")
+        rows = rows.filter(account.limits.rows("ruleset", "ruleset__slug"))
         return rows if account.may(*RULE_READERS) else rows.filter(caller=account)
 
     def find(self, account: Account, id: UUID) -> Record:

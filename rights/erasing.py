@@ -55,12 +55,19 @@ def _ids(model: Any, column: str = "pk", **wanted: object) -> set[UUID]:
     return set(model.objects.filter(**wanted).values_list(column, flat=True)) - {None}
 
 
+def _within_limits(id: UUID, actor: Account) -> bool:
+    return (
+        Record.objects.filter(actor.limits.rows("ruleset", "ruleset__slug"), pk=id).exists()
+        or Verdict.objects.filter(actor.limits.rows("toolset", "toolset__slug"), pk=id).exists()
+    )
+
+
 @transaction.atomic
 def erase(id: UUID, *, actor: Account) -> int:
     """Erase a record or a verdict, with its repeats, approvals and reviews. Returns how many calls that touched."""
     actor.require(Role.ADMIN)
     records, verdicts, approvals = _connected(id)
-    if not records and not verdicts:
+    if not (records or verdicts) or not _within_limits(id, actor):
         raise NotFound("no_record", "There is no such record.")
     _erase_approvals(tuple(approvals), actor=actor)
     for rows in (Record.objects.filter(pk__in=records), Verdict.objects.filter(pk__in=verdicts)):

@@ -87,7 +87,7 @@ def ask_for_review(
         raise Invalid.at("/observations", "empty_review", "Give observations, corrected facts, or both.")
     model = version_model(record.ruleset.version(record.version))
     content = _content(record, corrected(model, record.facts, corrected_facts), observations.strip())
-    request = holding.Request(kind=KIND, requester=actor, question=_question(content))
+    request = holding.Request(kind=KIND, requester=actor, question=_question(content), about=record.ruleset.subject)
     for earlier in (review.approval for review in record.reviews.select_related("approval")):
         if earlier.state == Status.PENDING and (earlier.asked, earlier.requester_id) != (request.digest, actor.pk):
             raise Conflict("under_review", "This decision is already under review.")

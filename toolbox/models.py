@@ -93,6 +93,8 @@ class Tool(models.Model):
 class VerdictQuerySet(models.QuerySet["Verdict"]):
     def visible_to(self, account: Account) -> VerdictQuerySet:
         rows = self.select_related("caller", "toolset", "approval")
+        if account.limits.only:
+            rows = rows.filter(account.limits.rows("toolset", "toolset__slug") | models.Q(toolset=None))
         return rows if account.may(*RULE_READERS) else rows.filter(caller=account)
 
 

@@ -47,9 +47,9 @@ def _document(title: str, paths: Schema, schemas: Schema, server: str) -> Schema
     }
 
 
-def whole() -> Schema:
+def whole(caller: Account) -> Schema:
     paths = (
-        decisions.api.operations.describe_routes()
+        decisions.api.operations.describe_routes(caller)
         | approvals.api.front.describe_routes()
         | toolbox.front.describe_routes()
     )
@@ -60,7 +60,7 @@ def tools(caller: Account) -> Schema:
     """Only what this caller can use as tools, each a POST whose whole input is its body."""
     paths: Schema = {}
     if caller.may(*CALLERS):
-        paths = decisions.api.operations.describe_routes(as_tools=True) | toolbox.front.describe_routes()
+        paths = decisions.api.operations.describe_routes(caller, as_tools=True) | toolbox.front.describe_routes()
     for methods in paths.values():
         problem = {"application/problem+json": {"schema": schema_of(Problem)}}
         methods["post"]["responses"]["default"] = PROBLEM | {"content": problem}

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 
 from django.conf import settings
 
+from access.lookups import Lookup
 from access.models import Account, Token
 from access.refusals import TooMany, Unauthenticated
 
 BURST_SECONDS = 10
 
+_token = Lookup(lambda digest: Token.objects.select_related("account").filter(digest=digest))
 _lock = threading.Lock()
 # For each token, when the calls that it has made will have been paid for at the allowed rate.
 _paid_until: dict[int, float] = {}
@@ -31,14 +33,21 @@ class Gate:
         return token.account
 
 
+def identify(authorization: str) -> Account:
+    """Who is calling, without counting a call. For a route that hands the call on to another, which will count it."""
+    return _authenticate(authorization).account
+
+
 def _authenticate(authorization: str) -> Token:
     scheme, _, secret = authorization.partition(" ")
     if scheme.lower() != "bearer" or not secret.strip():
         raise Unauthenticated("no_token", "Send a token in the header `Authorization: Bearer TOKEN`.")
-    try:
-        return Token.objects.usable().select_related("account").get(digest=Token.digest_of(secret.strip()))
-    except Token.DoesNotExist:
-        raise Unauthenticated("bad_token", "This token is unknown, revoked or expired.") from None
+    token = _token(Token.digest_of(secret.strip()))
+    if token is None or not token.is_usable:
+        raise Unauthenticated("bad_token", "This token is unknown, revoked or expired.")
+    # Each token has an account object of its own.
+    token.account.limits = token.limits
+    return token
 
 
 def _count_call(token: Token) -> None:

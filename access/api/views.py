@@ -18,9 +18,13 @@ from access.api.calls import MAX_BODY, PREFIX, Call, check_size
 from access.api.gate import Gate
 from access.api.idempotency import Attempt
 from access.api.replies import Reply, failure
+from access.limits import Sort
 from access.models import Account
 from access.refusals import Invalid, NotFound, Refusal, WrongMethod
 from dmn import jsontext
+
+# What the name in a path stands for, by the path's first part.
+_NAMED: dict[str, Sort] = {"rulesets": "ruleset", "decisions": "ruleset", "toolsets": "toolset", "optimize": "kind"}
 
 
 def http(reply: Reply) -> HttpResponse:
@@ -50,6 +54,9 @@ class ApiView(APIView):
         if method not in self.roles:
             raise WrongMethod("wrong_method", f"This route takes {' or '.join(self.roles)}, not {method}.")
         self.caller = self.admit(request, self.roles[method])
+        if sort := _NAMED.get(request.path.removeprefix(PREFIX).split("/")[1]):
+            for name in kwargs.keys() & {"slug", "kind"}:
+                self.caller.limits.check(sort, kwargs[name])
         check_size(int(request.headers.get("Content-Length") or 0), self.max_body)
         self.call = Call(
             request.path,

@@ -20,6 +20,7 @@ def check_requester(approval: Approval, account: Account) -> None:
 
 def _open(id: UUID, account: Account) -> Approval:
     approval = steps.locked(id)
+    steps.check_limits(approval, account)
     check_requester(approval, account)
     if approval.state not in OPEN:
         raise steps.settled(approval)

@@ -28,6 +28,9 @@ class Request:
     requester: Account
     question: object
     reference: str = ""
+    # As in Approval.
+    about: str = ""
+    steered_by: str = ""
 
     @cached_property
     def digest(self) -> str:
@@ -70,6 +73,8 @@ def hold(request: Request, content: Content, *, title: str, alone: bool = False)
     approval = Approval(
         kind=request.kind,
         title=title[:200],
+        about=request.about,
+        steered_by=request.steered_by,
         requester=request.requester,
         owner_id=request.requester.owner_id,
         reference=request.reference,

@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from access.models import Account
 from access.refusals import Conflict, NotFound
 from approvals.models import Approval, Status
 from approvals.outbox.events import announce_step
@@ -25,6 +26,11 @@ def locked(id: UUID) -> Approval:
     if approval is None:
         raise missing()
     return approval
+
+
+def check_limits(approval: Approval, account: Account) -> None:
+    if account.limits.only and not Approval.objects.visible_to(account).filter(pk=approval.pk).exists():
+        raise missing()
 
 
 def settled(approval: Approval) -> Conflict:

@@ -33,6 +33,7 @@ def bar(approval: Approval, person: Account) -> Refusal | None:
 def _open_to(id: UUID, person: Account, revision: int | None) -> Approval:
     """The approval, locked, provided that its content is what this person has seen."""
     approval = steps.locked(id)
+    steps.check_limits(approval, person)
     if refusal := bar(approval, person):
         raise refusal
     if revision is None:

@@ -46,6 +46,7 @@ def _decide_all(calls: Sequence[tuple[str, Call]]) -> list[Reply]:
     for index, (slug, call) in enumerate(calls):
         try:
             caller = gate.admit(call.authorization, CALLERS)
+            caller.limits.check("ruleset", slug)
             attempt = Attempt(call, caller)
         except Refusal as refusal:
             replies[index] = failure(refusal)

@@ -1,15 +1,18 @@
 """One typed OpenAPI operation for each published rule set."""
 
 from access.api.schemas import IDEMPOTENCY_KEY, PROBLEM, REFERENCE, Schema, json_content, schema_of
+from access.models import Account
 from decisions.api.shapes import Decided, Held
 from decisions.models import RuleSet
 
 _HOLD_NOTICE = "The outcome may be held for a person: the reply then has the status `held`, and says how to collect it."
 
 
-def describe_routes(*, as_tools: bool = False) -> Schema:
+def describe_routes(caller: Account, *, as_tools: bool = False, **lookup: str) -> Schema:
     decided, held = schema_of(Decided), schema_of(Held)
-    published = RuleSet.objects.exclude(live=None).order_by("slug")
+    published = (
+        RuleSet.objects.filter(caller.limits.rows("ruleset", "slug"), **lookup).exclude(live=None).order_by("slug")
+    )
     return {
         f"/decisions/{slug}": {"post": _operation(tool, name, signature, decided, held, as_tools)}
         for slug, tool, name, signature in published.values_list("slug", "tool", "name", "live__signature")

@@ -93,7 +93,8 @@ class ListView(RuleSetView):
 
     @extend_schema("list_rulesets", [AFTER], responses={200: schema_of(SummaryList)}, summary="List the rule sets")
     def get(self, request: Request) -> Reply:
-        found = page(RuleSet.objects.all(), self.call.query.get("after"), order="slug")
+        rows = RuleSet.objects.filter(self.caller.limits.rows("ruleset", "slug"))
+        found = page(rows, self.call.query.get("after"), order="slug")
         return reply(SummaryList([Summary(*Summary.fields_of(each)) for each in found.items], found.next))
 
 

@@ -44,6 +44,8 @@ class SearchForm(ZonedForm):
     def __init__(self, query: Any, viewer: Account) -> None:
         super().__init__(query)
         self.viewer = viewer
+        field: Any = self.fields["ruleset"]
+        field.queryset = field.queryset.filter(viewer.limits.rows("ruleset", "slug"))
 
     def clean_caller(self) -> Account | None:
         if not (name := self.cleaned_data["caller"]):

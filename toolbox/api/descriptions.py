@@ -27,7 +27,7 @@ class DescriptionView(ApiView):
 class WholeView(DescriptionView):
     @extend_schema("get_openapi", summary="The whole API, as OpenAPI 3.1")
     def get(self, request: Request) -> Reply:
-        return reply(openapi.whole())
+        return reply(openapi.whole(self.caller))
 
 
 class ToolsView(DescriptionView):

@@ -76,7 +76,8 @@ class ListView(ApiView):
 
     @extend_schema("list_toolsets", [AFTER], responses={200: schema_of(ToolsetList)}, summary="List the toolsets")
     def get(self, request: Request) -> Reply:
-        found = page(Toolset.objects.all(), self.call.query.get("after"), order="slug")
+        rows = Toolset.objects.filter(self.caller.limits.rows("toolset", "slug"))
+        found = page(rows, self.call.query.get("after"), order="slug")
         return reply(ToolsetList([ToolsetSummary(t.slug, t.revision, t.edited_at) for t in found.items], found.next))
 
 
@@ -97,6 +98,9 @@ class ToolsetView(ApiView):
     )
     def put(self, request: Request, slug: str) -> Reply:
         tools = [Tool(**each) for each in self.valid(ToolsetSerializer)["tools"]]
+        for tool in tools:
+            if tool.ruleset:
+                self.caller.limits.check("ruleset", tool.ruleset)
         toolset, new = toolsets.put(slug, tools, actor=self.caller)
         return reply(ToolsetState.of(toolset), 201 if new else 200)
 
