@@ -1,5 +1,5 @@
 import hashlib
-import secrets
+import os
 from collections.abc import Mapping
 from typing import ClassVar
 
@@ -59,7 +59,7 @@ class Seal(models.Model):
 
 
 def new_salt() -> str:
-    return secrets.token_hex(12)
+    return os.urandom(12).hex()
 
 
 class Sealed(models.Model):

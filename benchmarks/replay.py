@@ -39,6 +39,7 @@ def facts(pick: random.Random) -> dict[str, Any]:
 def measure() -> None:
     from access import actions
     from access.models import Account
+    from decisions import recording
     from decisions.actions import deciding, drafts, publishing
     from decisions.models import Record
     from decisions.proving import replaying
@@ -66,7 +67,7 @@ def measure() -> None:
             judgements = [deciding.judge(rules, call, actor=agent) for call in batch]
             for judgement in judgements:
                 judgement.record.status = Record.Status.HELD if judgement.grounds else judgement.record.status
-            Record.objects.bulk_create(judgement.record for judgement in judgements)
+            recording.insert([judgement.record for judgement in judgements])
         began = time.perf_counter()
         for call in calls:
             rules.model.evaluate(call)

@@ -2,7 +2,9 @@
 
 import json
 import re
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
+from itertools import chain
 from typing import Any, NoReturn
 
 import msgspec
@@ -53,13 +55,12 @@ def read(data: bytes) -> Any:
     """Decode a caller's JSON. Whatever another reader might take differently is refused, with its cause."""
     try:
         text = data.decode("utf-8-sig")
-        if _ESCAPE.search(text) or text.count("[") + text.count("{") > MAX_NESTING:
-            _inspect(_literal.decode(text), "", 0)
-        try:
-            return _strict.decode(text)
-        except _Flawed:
-            _inspect(_literal.decode(text), "", 0)
-            raise
+        with suppress(_Flawed):
+            value = _strict.decode(text)
+            if not _ESCAPE.search(text) and not (text.count("[") + text.count("{") > MAX_NESTING and _too_deep(value)):
+                return value
+        _inspect(_literal.decode(text), "", 0)
+        return _strict.decode(text)
     except UnicodeDecodeError as error:
         raise Error("bad_json", f"The JSON is not UTF-8 text: see byte {error.start}.") from None
     except json.JSONDecodeError as error:
@@ -69,6 +70,14 @@ def read(data: bytes) -> Any:
         raise BadValue("", f"The JSON is nested more than {MAX_NESTING} levels deep.") from None
     except (ValueError, InvalidOperation):
         raise BadValue("", "The JSON holds a number that is too large.") from None
+
+
+def _too_deep(value: Any) -> bool:
+    level: list[Any] = [[value]]
+    for _ in range(MAX_NESTING + 1):
+        items = chain.from_iterable(each.values() if type(each) is dict else each for each in level)
+        level = [item for item in items if type(item) in (dict, list)]
+    return bool(level)
 
 
 def _inspect(value: Any, at: str, depth: int) -> None:

@@ -2,22 +2,29 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.utils import timezone
 
 import dmn
+from access.lookups import Lookup
 from access.models import Account
 from access.refusals import Invalid, NotFound, Refusal
 from approvals.actions import holding
 from approvals.kinds import Content, Ground
+from audit.fields import new_id
+from decisions import recording
 from decisions.actions.publishing import fault
 from decisions.compiled import reference_key, version_model
 from decisions.models import Record, RuleSet
+from decisions.recording import NewRecord
 
 KIND = "decision"
+# As plain text: looking up a member of a choices class is slow.
+DECIDED, NO_MATCH, HELD, ERROR = (Record.Status(name).value for name in ("decided", "no_match", "held", "error"))
+
+_ruleset = Lookup(lambda slug: RuleSet.objects.filter(slug=slug))
 
 
 class Live(NamedTuple):
@@ -33,7 +40,7 @@ class Live(NamedTuple):
 class Judgement:
     """What the rules say to a call. Until `commit` returns, nobody may be told."""
 
-    record: Record
+    record: NewRecord
     grounds: list[Ground]
     # An item of a batch is never taken for a repeat: two like items are two requests.
     alone: bool
@@ -66,7 +73,7 @@ class Judgement:
 
 def live(slug: str) -> Live:
     """Read on every call, so that a publish counts at once in every process."""
-    ruleset = RuleSet.objects.filter(slug=slug).first() if slug.isprintable() else None
+    ruleset = _ruleset(slug) if slug.isprintable() else None
     if ruleset and ruleset.retired_at:
         raise NotFound("retired", f"The rule set `{slug}` is retired, and answers no calls.")
     if ruleset is None or ruleset.live is None:
@@ -92,22 +99,23 @@ def taking_facts[T](read: Callable[[dict[str, Any]], T], raw: Any) -> T:
 
 def judge(rules: Live, raw: Any, *, actor: Account, reference: str = "", alone: bool = False) -> Judgement:
     facts = read_facts(rules.model, raw)
-    now = timezone.now()
+    now = datetime.now(UTC)
     outcome = rules.model.evaluate(facts, now=now)
-    record = Record(
+    record = NewRecord(
+        id=new_id(),
         at=now,
         caller=actor,
         ruleset=rules.ruleset,
         version=rules.number,
         reference=reference,
         facts=dmn.to_json(facts),
-        status=Record.Status.DECIDED if outcome.matched else Record.Status.NO_MATCH,
+        status=DECIDED if outcome.matched else NO_MATCH,
         result=dmn.to_json(outcome.result),
         rules=[{"id": rule.id, "reason": rule.reason, "decision": rule.decision} for rule in outcome.rules],
         errors=[fault(error) for error in outcome.errors],
     )
     if outcome.errors:
-        record.status = Record.Status.ERROR
+        record.status = ERROR
         return Judgement(record, [], alone)
     return Judgement(record, grounds_for(rules.model, facts, outcome.result, now), alone)
 
@@ -132,13 +140,17 @@ def commit(judgements: Sequence[Judgement]) -> None:
             _hold(judgement)
         except Refusal as refusal:
             judgement.refusal = refusal
-    Record.objects.bulk_create(each.record for each in judgements if each.refusal is None)
+    recording.insert([each.record for each in judgements if each.refusal is None])
 
 
 def _hold(judgement: Judgement) -> None:
     record = judgement.record
     request = holding.Request(
-        kind=KIND, requester=record.caller, question=judgement.question, reference=record.reference
+        kind=KIND,
+        requester=record.caller,
+        question=judgement.question,
+        reference=record.reference,
+        about=record.ruleset.subject,
     )
     if judgement.grounds:
         held = holding.hold(request, judgement.content, title=record.ruleset.name, alone=judgement.alone)
@@ -146,4 +158,4 @@ def _hold(judgement: Judgement) -> None:
     elif earlier := holding.by_reference(request):
         record.approval, judgement.repeat = earlier, True
     if record.approval:
-        record.status = Record.Status.HELD
+        record.status = HELD

@@ -9,7 +9,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from access.models import Account
 from access.refusals import Invalid, Refusal
 from approvals.api.shapes import ApprovalLink, advice
-from decisions.actions.deciding import Judgement
+from decisions.actions.deciding import DECIDED, Judgement
 from decisions.models import Record
 
 type Automated = Annotated[bool, Meta(description="Whether rules alone decide, with no person taking part.")]
@@ -69,7 +69,7 @@ def answer(judgement: Judgement) -> Decided | Held | Refusal:
         return Invalid(
             "evaluation_failed", detail, errors=record.errors, id=record.id, ruleset=slug, version=record.version
         )
-    matched = record.status == Record.Status.DECIDED
+    matched = record.status == DECIDED
     return Decided(
         id=record.id,
         status="decided" if matched else "no_match",

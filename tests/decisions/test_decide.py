@@ -3,6 +3,7 @@ from decimal import Decimal
 import pytest
 from django.db import OperationalError
 
+from decisions import recording
 from decisions.models import Record
 from dmn import jsontext
 from tests import rules
@@ -120,7 +121,7 @@ def test_there_is_no_answer_without_a_record(agent, monkeypatch):
     def full(*_, **__):
         raise OperationalError("database or disk is full")
 
-    monkeypatch.setattr(Record.objects, "bulk_create", full)
+    monkeypatch.setattr(recording, "insert", full)
     response = agent.post(URL, json={"amount": 1})
     assert (response.status_code, response.headers["Retry-After"]) == (503, "2")
     assert rules.SECRET not in response.text

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from typing import NamedTuple
+from uuid import UUID
 
 from django.db import transaction
 
@@ -44,7 +45,7 @@ def guard(
             message=message,
             reason=ruling.reason,
             approval=approval,
-            record=_record(ruling.judgement, approval) if ruling.judgement else None,
+            record_id=_record(ruling.judgement, approval) if ruling.judgement else None,
         )
     return Guarded(verdict, repeat)
 
@@ -56,7 +57,10 @@ def ask_human(reason: str, *, actor: Account, message: str = "", reference: str 
 
 
 def _approval(ruling: judging.Ruling, actor: Account, reference: str) -> tuple[Approval | None, bool]:
-    request = holding.Request(kind=ruling.kind, requester=actor, question=ruling.question, reference=reference)
+    about = ruling.toolset.subject if ruling.toolset else ""
+    request = holding.Request(
+        kind=ruling.kind, requester=actor, question=ruling.question, reference=reference, about=about
+    )
     if ruling.tool and ruling.grounds:
         title = "A question" if ruling.kind == judging.QUESTION else f"Run {ruling.tool.name}"
         return holding.hold(request, ruling.content, title=title)
@@ -66,10 +70,10 @@ def _approval(ruling: judging.Ruling, actor: Account, reference: str) -> tuple[A
     return earlier, earlier is not None
 
 
-def _record(judgement: deciding.Judgement, approval: Approval | None) -> Record:
+def _record(judgement: deciding.Judgement, approval: Approval | None) -> UUID:
     """The rule set's record shares the call's approval, which keeps a held answer from its caller."""
     record = judgement.record
     if approval and (judgement.grounds or record.status == Record.Status.DECIDED):
         record.approval, record.status = approval, Record.Status.HELD
     deciding.commit([replace(judgement, grounds=[])])
-    return record
+    return record.id

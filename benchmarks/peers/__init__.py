@@ -1,0 +1,1 @@
+"""What benchmarks/serving.py compares the server with."""
