@@ -1,7 +1,7 @@
 """Recorded decisions a second, beside two peers: `python -m benchmarks.serving`. It needs wrk.
 
-One web process of each answers 32 connections on the same 100-rule table. Ours is a whole `serve`, whose worker seals the
-records meanwhile. The contenders take turns, and each figure is the median of the rounds.
+One web process of each answers 32 connections on the same 100-rule table. Ours is a whole `serve`, whose worker seals
+the records meanwhile. The contenders take turns, and each figure is the median of the rounds.
 """
 
 import argparse

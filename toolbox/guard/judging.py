@@ -136,7 +136,7 @@ def _ask_rules(ruling: Ruling, slug: str, args: dict[str, Any], actor: Account) 
     if record.errors:
         ruling.reasons = [f"The rules failed. {record.errors[0]['detail']}"]
         ruling.hold(unanswered)
-    elif record.status == record.Status.NO_MATCH:
+    elif record.status == deciding.NO_MATCH:
         ruling.reasons = ["No rule matches these arguments."]
         ruling.hold(*judgement.grounds or [unanswered])
     elif record.result not in ("allow", "deny", "hold"):
