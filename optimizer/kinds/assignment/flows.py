@@ -1,7 +1,7 @@
 """The exact methods, for when a resource's capacity comes down to a number of tasks."""
 
 import numpy as np
-from ortools.graph.python import linear_sum_assignment, max_flow, min_cost_flow
+from ortools.graph.python import max_flow, min_cost_flow
 
 from optimizer.kinds.assignment.reasons import only_on
 from optimizer.kinds.assignment.table import NOBODY, Table
@@ -12,26 +12,7 @@ from optimizer.kinds.common.words import Reason, conflict, counted, listed
 _TRIED = 20  # unplaced tasks whose conflicts are compared, or tasks without any resource that are listed
 
 
-def one_to_one(table: Table) -> bool:
-    return table.shape[0] == table.shape[1] and not table.optional.any() and bool((table.slots() == 1).all())
-
-
 def cheapest(table: Table) -> list[int]:
-    """The best choice of a problem that is known to have one."""
-    return (_match(table) if one_to_one(table) else None) or _flow(table)
-
-
-def _match(table: Table) -> list[int] | None:
-    """None if the costs are too large for this method, which is the faster one."""
-    rows, tasks = np.nonzero(table.usable)
-    matching = linear_sum_assignment.SimpleLinearSumAssignment()
-    matching.add_arcs_with_cost(rows.astype(np.int32), tasks.astype(np.int32), table.costs[table.usable])
-    if matching.solve() != matching.OPTIMAL:
-        return None
-    return sorted(range(table.shape[0]), key=matching.right_mate)
-
-
-def _flow(table: Table) -> list[int]:
     """One unit flows from each task, through a resource or past them all at its penalty, to the sink."""
     height, width = table.shape
     sink = width + height

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from optimizer.kinds.assignment import flows
+from optimizer.kinds.assignment import flows, matching
 from optimizer.kinds.assignment.problem import Assignment, AssignmentPlan
 from optimizer.kinds.assignment.table import NOBODY, Table
 from optimizer.kinds.common.search import Search
@@ -23,7 +23,7 @@ def solve(problem: Assignment, search: Search[AssignmentPlan]) -> None:
 
         solve_sized(table, search)
     else:
-        best = flows.cheapest(table)
+        best = (matching.match(table, first) if matching.one_to_one(table) else None) or flows.cheapest(table)
         search.found(table.plan(best), bound=table.total(best))
 
 
@@ -39,7 +39,7 @@ def greedy(table: Table) -> list[int] | None:
         room[row] -= table.demands[row, task]
         if room[row] < 0 or not table.usable[row, task]:
             return None
-    if not table.problem.has_sizes() and flows.one_to_one(table):
+    if not table.problem.has_sizes() and matching.one_to_one(table):
         for row in sorted(set(range(table.shape[0])) - set(table.pins.values())):
             prices = np.where(table.usable[row] & (choice == NOBODY), table.costs[row], _NEVER)
             if prices[task := int(prices.argmin())] == _NEVER:

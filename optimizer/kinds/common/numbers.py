@@ -15,7 +15,10 @@ class Scale:
         self.places = 0
         for row in rows:
             # A sum has as many places as its longest term, and costs far less than looking at each.
-            total = sum(filter(None, row))
+            try:
+                total = sum(row)  # type: ignore[arg-type]
+            except TypeError:
+                total = sum(filter(None, row))
             if isinstance(total, Decimal):
                 self._widen(row, written_places(total))
         self.factor: int = 10**self.places

@@ -7,8 +7,9 @@ import re
 from contextlib import suppress
 from decimal import Decimal, localcontext
 from difflib import get_close_matches
+from functools import cache
 from types import NoneType
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -154,6 +155,9 @@ def _sound_numbers(row: list[Any], schema: Schema) -> bool:
     """Passes a row of a matrix without a Python step for each cell. False means only that it needs a closer look."""
     if _kind(schema) != "number":
         return False
+    with suppress(msgspec.ValidationError):
+        msgspec.convert(row, _whole_numbers(schema["minimum"], schema["maximum"], "null" in schema["type"]))
+        return True
     types = set(map(type, row))
     if NoneType in types and "null" in schema["type"]:
         types.remove(NoneType)
@@ -164,6 +168,12 @@ def _sound_numbers(row: list[Any], schema: Schema) -> bool:
         within = not row or schema["minimum"] <= min(row) <= max(row) <= schema["maximum"]
         return within and (Decimal not in types or written_places(Decimal(sum(row))) <= MAX_PLACES)
     return False
+
+
+@cache
+def _whole_numbers(least: int, most: int, nullable: bool) -> Any:
+    cell: Any = Annotated[int, msgspec.Meta(ge=least, le=most)]
+    return list[cell | None] if nullable else list[cell]
 
 
 def _shown(value: object) -> str:

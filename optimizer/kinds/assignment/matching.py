@@ -1,0 +1,76 @@
+"""One task for each resource, by OR-Tools' linear sum assignment.
+
+A best plan nearly always lies among the few cheapest pairs of each resource and each task, so those are tried first.
+The result stands only with a proof: prices for the tasks at which no resource would rather have another one.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from ortools.graph.python import linear_sum_assignment
+
+from optimizer.kinds.assignment.table import NOBODY, Table
+from optimizer.kinds.common.arrays import Whole
+
+_SHORTLIST = 12
+_ROUNDS = 3
+_FORBIDDEN = 2**60
+
+
+def one_to_one(table: Table) -> bool:
+    return table.shape[0] == table.shape[1] and not table.optional.any() and bool((table.slots() == 1).all())
+
+
+def match(table: Table, known: list[int] | None) -> list[int] | None:
+    """The best choice, or None if the costs are too large for this method. `known` is any valid choice."""
+    size = table.shape[0]
+    if known and size > 4 * _SHORTLIST:
+        costs = np.where(table.usable, table.costs, _FORBIDDEN)
+        pairs = _shortlist(costs) & table.usable
+        pairs[known, np.arange(size)] = True  # so that there is a plan among them
+        for _ in range(_ROUNDS):
+            if pairs.sum() > pairs.size // 4 or (tasks := _best(table, pairs)) is None:
+                break
+            if not (tempting := _tempting(costs, pairs, tasks)).any():
+                return _choice(tasks)
+            pairs |= tempting
+    tasks = _best(table, table.usable)
+    return None if tasks is None else _choice(tasks)
+
+
+def _shortlist(costs: Whole) -> NDArray[np.bool_]:
+    extra = costs - costs.min(axis=0)
+    extra -= extra.min(axis=1, keepdims=True)
+    by_resource = np.partition(extra, _SHORTLIST, axis=1)[:, _SHORTLIST, None].copy()
+    by_task = np.partition(extra, _SHORTLIST, axis=0)[_SHORTLIST]
+    return (extra <= by_resource) | (extra <= by_task)
+
+
+def _best(table: Table, pairs: NDArray[np.bool_]) -> Whole | None:
+    """The task of each resource, using only these pairs."""
+    cells = np.flatnonzero(pairs)
+    rows, tasks = np.divmod(cells.astype(np.int32), table.shape[1])
+    solver = linear_sum_assignment.SimpleLinearSumAssignment()
+    solver.add_arcs_with_cost(rows, tasks, table.costs.ravel()[cells])
+    if solver.solve() != solver.OPTIMAL:
+        return None
+    return np.array([solver.right_mate(row) for row in range(table.shape[0])])
+
+
+def _tempting(costs: Whole, pairs: NDArray[np.bool_], held: Whole) -> NDArray[np.bool_]:
+    """The pairs that beat the plan at prices that suit all of `pairs`. None at all proves that it is the best."""
+    size = len(held)
+    rows, tasks = np.divmod(np.flatnonzero(pairs), size)
+    paid = costs[np.arange(size), held]
+    sources, steps, prices = held[rows], costs[rows, tasks] - paid[rows], np.zeros(size, np.int64)
+    for _ in range(size):  # Bellman-Ford
+        before = prices.copy()
+        np.minimum.at(prices, tasks, prices[sources] + steps)
+        if (prices == before).all():
+            break
+    return costs - prices < (paid - prices[held])[:, None]
+
+
+def _choice(tasks: Whole) -> list[int]:
+    choice = np.full(len(tasks), NOBODY)
+    choice[tasks] = np.arange(len(tasks))
+    return list(map(int, choice))
