@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 
 from dmn.compare.changes import Difference
 from dmn.document import Decision, Service, Table
+from dmn.plain import say_duration
 
 _LABELS = {
     "allowed": "allowed values",
@@ -86,6 +87,8 @@ def _flat(value: object, label: str, names: Mapping[str, str]) -> Iterator[tuple
                 elif field == "requires" or (isinstance(value, Service) and isinstance(item, list)):
                     linked = [names.get(id, id) for id in item]
                     item = ", ".join(sorted(linked) if field == "requires" else linked)
+                elif field == "expires_in":
+                    item = say_duration(item)
                 elif field == "type" and kind:
                     word = "value's type"
                 yield from _flat(

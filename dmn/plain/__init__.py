@@ -9,6 +9,6 @@ Text that is FEEL already comes back unchanged. Text that could mean two things 
 """
 
 from dmn.plain.reading import read_test, read_value
-from dmn.plain.words import say_expression, say_rule, say_test, say_value
+from dmn.plain.words import say_duration, say_expression, say_rule, say_test, say_value
 
-__all__ = ["read_test", "read_value", "say_expression", "say_rule", "say_test", "say_value"]
+__all__ = ["read_test", "read_value", "say_duration", "say_expression", "say_rule", "say_test", "say_value"]

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
+from itertools import pairwise
 
 from dmn import feel
 from dmn.errors import Error
@@ -112,7 +113,9 @@ def duration(text: str) -> feel.DaysDuration | feel.YearsDuration | None:
     if not spans or _SPAN.sub("", text):
         return None
     for units, form in [(_SECONDS, "PT{}S"), (_MONTHS_IN, "P{}M")]:
-        if all(unit in units for _, unit in spans):
+        sizes = [units.get(unit, 0) for _, unit in spans]
+        # `1 day, 2 days` is a list, and no sum.
+        if all(sizes) and all(larger > smaller for larger, smaller in pairwise(sizes)):
             return feel.read_duration(form.format(sum(count * units[unit] for count, unit in spans)))
     return None
 

@@ -1,5 +1,6 @@
 """FEEL as plain words. What has no plain reading is quoted as it was written, so the words never say less than it."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -11,6 +12,20 @@ from dmn.feel.names import NO_NAMES, Names
 
 _AMOUNTS = {"=": "", "!=": "not ", "<": "less than ", "<=": "at most ", ">": "more than ", ">=": "at least "}
 _MOMENTS = _AMOUNTS | {"<": "before ", "<=": "no later than ", ">": "after ", ">=": "no earlier than "}
+_DATE_UNITS = {"Y": "year", "M": "month", "D": "day"}
+_CLOCK_UNITS = {"H": "hour", "M": "minute", "S": "second"}
+
+
+def say_duration(text: str) -> str:
+    """`P1DT2H` as "1 day 2 hours". Any other text, or a negative length, stays as it is."""
+    if not re.fullmatch("P(?:[0-9]+[YMD])*(?:T(?:[0-9]+[HMS])+)?", text):
+        return text
+    spans = [
+        f"{count} {units[unit]}{'' if count == '1' else 's'}"
+        for part, units in zip(text.split("T"), (_DATE_UNITS, _CLOCK_UNITS), strict=False)
+        for count, unit in re.findall("([0-9]+)(.)", part)
+    ]
+    return " ".join(spans) or text
 
 
 def say_value(value: feel.Value) -> str:
@@ -27,6 +42,8 @@ def say_value(value: feel.Value) -> str:
             return "(" + ", ".join(f"{key}: {say_value(item)}" for key, item in value.items()) + ")"
         case Decimal() | feel.Range() | feel.Function():
             return feel.to_text(value)
+        case feel.DaysDuration() | feel.YearsDuration():
+            return say_duration(str(value))
     return str(value)
 
 

@@ -71,7 +71,10 @@ TESTS = {
     },
     "time": {"9:00 - 5 pm": '[time("09:00:00")..time("17:00:00")]', "12 am": 'time("00:00:00")'},
     "date and time": {"after 31.3.2027 14:30": '> date and time("2027-03-31T14:30:00")'},
-    "days and time duration": {"> 1 day 2 hours": '> duration("P1DT2H")'},
+    "days and time duration": {
+        "> 1 day 2 hours": '> duration("P1DT2H")',
+        "1 day, 2 days": 'duration("P1D"), duration("P2D")',
+    },
     "years and months duration": {"18 months": 'duration("P1Y6M")'},
     "": {
         "5": "5",
@@ -143,6 +146,11 @@ def test_hours_are_a_range_and_no_time_with_an_offset():
     assert plain.read_test("09:00-12:00", "time") == '[time("09:00:00")..time("12:00:00")]'
     assert plain.read_test("22:00-06:00", "time") == '>= time("22:00:00"), <= time("06:00:00")'
     assert plain.read_test("09:00:00-05:00", "time") == 'time("09:00:00-05:00")'
+
+
+@pytest.mark.parametrize("text", ["1 day 2 hours", "90 days", "1 minute 5 seconds", "1 year 6 months", "-P1D"])
+def test_a_length_of_time_is_said_as_it_was_typed(text):
+    assert plain.say_expression(plain.read_value(text, "days and time duration")) == text
 
 
 def test_or_parts_allowed_values_only():
