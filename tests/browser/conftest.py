@@ -5,13 +5,21 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.editor import give_password
+
 DESKTOP = {"width": 1360, "height": 860}
 PHONE = {"width": 390, "height": 800}
 
 expect.set_options(timeout=20_000)
 
 
-@pytest.fixture(scope="module")
+def pytest_itemcollected(item):
+    """The product's main job is the one browser test of the quick run."""
+    if item.name != "test_edit_publish_call_approve_redeem_and_audit":
+        item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(scope="package")
 def chromium():
     """Not for the whole session: Playwright keeps an event loop running, beside which Django refuses the database."""
     path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
@@ -23,8 +31,14 @@ def chromium():
         browser.close()
 
 
+@pytest.fixture(scope="package")
+def cookies():
+    """By server and person. Checking a password is slow on purpose, so each person gives theirs once."""
+    return {}
+
+
 @pytest.fixture
-def sign_in(chromium, server):
+def sign_in(chromium, server, cookies):
     """`sign_in("editor")` gives a page of its own. A script error or a breach of the CSP on it fails the test."""
     contexts, faults = [], []
 
@@ -34,12 +48,12 @@ def sign_in(chromium, server):
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-        password = server.password(name)
-        page.goto("/sign-in/")
-        page.get_by_label("Name").fill(name)
-        page.get_by_label("Password").fill(password)
-        page.get_by_role("button", name="Sign in").click()
-        expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+        if (server, name) in cookies:
+            context.add_cookies(cookies[server, name])
+            page.goto("/")
+        else:
+            give_password(page, name, server.password(name))
+            cookies[server, name] = context.cookies()
         return page
 
     yield open_page

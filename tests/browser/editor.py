@@ -107,3 +107,11 @@ def new_editor(page, slug, definitions):
     token = page.locator("[name=csrfmiddlewaretoken]").first.input_value()
     page.request.post("/new-ruleset/", form={"name": slug, "csrfmiddlewaretoken": token}, max_redirects=0)
     return Editor(page, slug).put(definitions).open()
+
+
+def give_password(page, name, password):
+    page.goto("/sign-in/")
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill(password)
+    page.get_by_role("button", name="Sign in").click()
+    expect(page.get_by_role("button", name="Sign out")).to_be_visible()

@@ -1,17 +1,15 @@
 import re
 from pprint import pformat
 
-import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from dmn.document import Case, Fact, Guarantee, Hold, ItemDefinition
+from tests.browser.axe import serious_faults
 from tests.browser.editor import Editor, new_editor
 from tests.browser.models import discounts, prices
-from tests.data import ROOT
 from tests.rules import payments
 
-AXE = ROOT / "frontend/node_modules/axe-core/axe.min.js"
 MARKUP = "<img src=x onerror=alert(1)></script><b>"
 PANELS = ["try", "facts", "holds", "cases", "guarantees", "problems"]
 
@@ -86,7 +84,7 @@ def test_structures_are_filled_in_field_by_field(sign_in, slug):
     editor = new_editor(sign_in("author"), slug, model)
     editor.try_it({"order: total": "$50", "order: day": "2027-03-31"}).get_by_text("Keep as a test case").click()
     editor.panel.get_by_label("order: total").fill("60")
-    expect(editor.panel).to_contain_text("`pay` is 60, but should be 50.")
+    expect(editor.panel).to_contain_text("pay is 60, but should be 50.")
     editor.panel.get_by_label("Expected pay").fill("60")
     expect(editor.panel).to_contain_text("1 of 1 pass")
     assert editor.draft().cases[0].facts == {"order": '{"total": 60, "day": date("2027-03-31")}'}
@@ -169,25 +167,15 @@ def views(editor):
     yield "formula"
 
 
-def serious_faults(page, scheme, **options):
-    page.emulate_media(color_scheme=scheme)
-    found = page.evaluate("options => axe.run(options).then(found => found.violations)", options)
-    serious = [each for each in found if each["impact"] in ("serious", "critical")]
-    return [(scheme, each["id"], each["nodes"][0]["html"][:200]) for each in serious]
-
-
 def test_markup_stays_text_and_axe_finds_nothing_serious(sign_in, slug):
-    if not AXE.exists():
-        pytest.skip("axe-core comes with `deno install` in frontend/")
     editor = new_editor(sign_in("author"), slug, marked_up())
     page = editor.page
     editor.set_cell(3, "Reason given", MARKUP)
     expect(editor.cell(3, "Reason given")).to_have_text(MARKUP)
-    page.evaluate(AXE.read_text())
     found = {}
     for name in views(editor):
         assert page.locator("main img, main b:not(.rule-number b)").count() == 0, name
-        found[name] = serious_faults(page, "light", resultTypes=["violations"])
+        found[name] = serious_faults(page, "light")
         if name in ("cases", "cell", "diagram", "formula"):
             found[name] += serious_faults(page, "dark", runOnly=["color-contrast"])
     assert not any(found.values()), pformat(found)
