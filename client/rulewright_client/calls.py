@@ -125,7 +125,9 @@ def _decision(body: Json) -> Decision | Held:
 
 
 def _job(body: Json) -> Job | Held:
-    return Held.of(body) if body["status"] == "held" else Job.of(body)
+    """A held job ends with its own status, but shows no plan until its approval is redeemed."""
+    held = body.get("approval") and body["approval"]["status"] != "redeemed"
+    return Held.of(body) if held else Job.of(body)
 
 
 def _approval_path(held: Held | Approval | str) -> str:
