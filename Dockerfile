@@ -5,7 +5,7 @@ RUN python -m venv /opt/rulewright && /opt/rulewright/bin/pip install --no-cache
 FROM python:3.12-slim
 RUN useradd --system rulewright && install --directory --owner rulewright --mode 700 /data
 COPY --from=build /opt/rulewright /opt/rulewright
-ENV PATH=/opt/rulewright/bin:$PATH RULEWRIGHT_DATA=/data PYTHONUNBUFFERED=1
+ENV PATH=/opt/rulewright/bin:$PATH RULEWRIGHT_DATA=/data HF_HOME=/data/huggingface PYTHONUNBUFFERED=1
 USER rulewright
 VOLUME /data
 EXPOSE 8000

@@ -21,7 +21,9 @@ from audit import sealing
 from audit.actions import SYSTEM
 from decisions.models import Record
 from decisions.records.search import first_id
+from optimizer.actions import ending
 from toolbox.models import Verdict
+from toolbox.selection import models as selection
 
 
 @transaction.atomic
@@ -98,4 +100,6 @@ def erase_before(moment: datetime) -> None:
     ):
         for ids in _older(rows.filter(erased_by=None), moment):
             sealing.erase(rows.model.objects.filter(pk__in=ids), actor=SYSTEM, why="retention")
+    ending.erase_before(moment)
+    selection.forget_before(moment)
     idempotency.forget_before(moment)

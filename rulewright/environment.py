@@ -26,6 +26,12 @@ def data_folder() -> Path:
     return folder
 
 
+def selector_model() -> Path | None:
+    """It is looked into at first use, since a missing model must not stop decisions."""
+    folder = os.environ.get("RULEWRIGHT_SELECTOR_MODEL")
+    return Path(folder).expanduser().resolve() if folder else None
+
+
 def secret_key(folder: Path) -> str:
     if key := os.environ.get("RULEWRIGHT_SECRET_KEY"):
         if len(key) < MIN_SECRET_KEY:
@@ -89,13 +95,14 @@ def site() -> SplitResult:
     return parts._replace(path="", fragment="")
 
 
-def number(name: str, unit: str, default: str, most: int = 10**9) -> int | None:
+def number(name: str, unit: str, default: str, most: int = 10**9, *, may_be_off: bool = True) -> int | None:
     """A whole number above 0, or None for `off`."""
     text = os.environ.get(name, "").strip().lower() or default
-    if text == "off":
+    if text == "off" and may_be_off:
         return None
     if not text.isdecimal() or not 0 < float(text) <= most:
-        raise ImproperlyConfigured(f"{name} must be `off` or a number of {unit} from 1 to {most:,}, not `{text}`.")
+        off = "`off` or " if may_be_off else ""
+        raise ImproperlyConfigured(f"{name} must be {off}a number of {unit} from 1 to {most:,}, not `{text}`.")
     return int(text)
 
 

@@ -16,6 +16,8 @@ SECRET_KEY = environment.secret_key(DATA_DIR)
 DATABASES = {"default": environment.database(DATA_DIR)}
 RATE_LIMIT = environment.number("RULEWRIGHT_RATE_LIMIT", "calls a second", "1000")
 RETENTION_DAYS = environment.number("RULEWRIGHT_RETENTION_DAYS", "days", "off", most=36_500)
+SOLVERS = environment.number("RULEWRIGHT_SOLVERS", "jobs", "4", most=64, may_be_off=False)
+SELECTOR_MODEL = environment.selector_model()
 WEBHOOK_NETWORKS = environment.webhook_networks()
 MAILERS, DEFAULT_FROM_EMAIL = environment.mail()
 # Having no mailer is a choice, not a fault.
@@ -33,6 +35,7 @@ INSTALLED_APPS = [
     "rulewright",
     "rights",
     "toolbox",
+    "optimizer",
     "decisions",
     "approvals",
     "django.contrib.auth",

@@ -13,7 +13,10 @@ from approvals.models import Approval
 from audit.fields import ExactJSONField, new_id
 from audit.models import Sealed
 from decisions.models import MAX_SLUG, Record, validate_slug
+from toolbox.selection import models as _selection  # noqa: F401  # Django finds its models through here.
 
+# The name of the toolset of a caller's own decisions, which is not stored.
+BUILT_IN = "decisions"
 # Every toolset has this tool, and none stores it.
 ASK_HUMAN = "ask_human"
 

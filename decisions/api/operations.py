@@ -5,7 +5,7 @@ from access.models import Account
 from decisions.api.shapes import Decided, Held
 from decisions.models import RuleSet
 
-_HOLD_NOTICE = "The outcome may be held for a person: the reply then has the status `held`, and says how to collect it."
+HOLD_NOTICE = "The outcome may be held for a person: the reply then has the status `held`, and says how to collect it."
 
 
 def describe_routes(caller: Account, *, as_tools: bool = False, **lookup: str) -> Schema:
@@ -31,7 +31,7 @@ def _operation(tool: str, name: str, signature: Schema, decided: Schema, held: S
     return {
         "operationId": tool,
         "summary": summary,
-        "description": f"{description} {_HOLD_NOTICE}" if signature["may_hold"] else description,
+        "description": f"{description} {HOLD_NOTICE}" if signature["may_hold"] else description,
         "tags": ["Decisions"],
         "parameters": [] if as_tool else [REFERENCE, IDEMPOTENCY_KEY],
         "requestBody": {"required": True, **json_content("The facts.", facts)},

@@ -8,6 +8,7 @@ from django.urls import URLResolver, get_resolver
 from access.roles import Role
 from rulewright.asgi import application
 from tests import rules
+from tests.optimizer import jobs
 
 READ = "author publisher auditor"
 CALL = "agent author publisher approver"
@@ -51,12 +52,26 @@ API = {
     "POST /approvals/{id}/amend": "approver",
     "POST /approvals/{id}/redeem": CALL,
     "POST /approvals/{id}/cancel": CALL,
+    "POST /optimize/{kind}": CALL,
+    "POST /optimize/{kind}/check": CALL,
+    "GET /jobs": f"{CALL} auditor",
+    "GET /jobs/{id}": f"{CALL} auditor",
+    "POST /jobs/{id}/cancel": CALL,
+    "POST /tools/collect_job": CALL,
     "GET /toolsets": READ,
     "GET /toolsets/{slug}": READ,
     "PUT /toolsets/{slug}": "publisher",
     "POST /toolsets/{slug}/import": "publisher",
     "POST /toolsets/{slug}/guard": CALL,
+    "POST /toolsets/{slug}/select": CALL,
+    "POST /toolsets/decisions/select": CALL,
+    "POST /toolsets/{slug}/corrections": "publisher",
+    "POST /toolsets/{slug}/report": "author publisher",
     "POST /tools/collect_approval": CALL,
+    "POST /tools/ask_human": CALL,
+    "POST /tools/missing_facts": CALL,
+    "POST /tools/{name}/call": CALL,
+    "GET /tools": f"agent {PEOPLE}",
     "GET /openapi.json": f"agent {PEOPLE}",
     "GET /tools/openapi.json": f"agent {PEOPLE}",
 }
@@ -85,6 +100,7 @@ PAGES = {
     "/new-ruleset/": "author",
     "/rulesets/payments/": READ,
     "/rulesets/payments/files/": READ,
+    "/rulesets/payments/connect/": READ,
     "/rulesets/payments/files/draft": READ,
     "/rulesets/payments/publish/": "author publisher",
     "/rulesets/payments/versions/1/rollback/": "publisher",
@@ -94,6 +110,8 @@ PAGES = {
     "/notifications/": "admin",
     "/notifications/new/": "admin",
     "/notifications/mail/": "admin",
+    "/jobs/": f"{READ} approver",
+    "/jobs/new/": "author publisher approver",
     "/toolsets/": READ,
     "/new-toolset/": "publisher",
     "/admin/": "admin",
@@ -137,7 +155,13 @@ def test_the_api_admits_the_listed_roles_and_leaks_nothing_held(api, cast, held,
     client = api(cast.agent if role == "agent" else role and cast.make("someone", role))
     for key, roles in API.items():
         method, path = key.split()
-        url = path.format(slug="payments", number=1, id=held["record" if "records" in path else "approval"])
+        url = path.format(
+            kind="assignment",
+            name="decide_payments",
+            slug="payments",
+            number=1,
+            id=held["record" if "records" in path else "approval"],
+        )
         response = client.request(method, url, json={"amount": 200})
         if role is None:
             assert response.status_code == 401, key
@@ -164,3 +188,38 @@ def test_pages_send_a_visitor_to_sign_in(client, held):
 
 def test_a_signed_in_browser_is_no_caller_of_the_api(browse, cast, payments):
     assert browse(cast.editor).post("/api/v1/rulesets/payments/publish").status_code == 401
+
+
+@pytest.mark.parametrize("requester", ["agent", "editor", "approver1"])
+@pytest.mark.parametrize("cancelled", [False, True])
+@pytest.mark.parametrize("held_by", ["request", "rule"])
+def test_a_held_job_leaks_nothing_to_its_requester(api, browse, cast, monkeypatch, requester, cancelled, held_by):
+    rules.publish(jobs.staffing(jobs.DEAR if held_by == "rule" else ()), cast.editor2, "staffing")
+    account, problem = getattr(cast, requester), jobs.CREW | {"hold": held_by == "request"}
+    client, pages = api(account), browse(account)
+    id = jobs.post(client, "assignment", problem).json()["id"]
+    # The objective, the bound and the progress all start so, and names stand only in the plan.
+    secret = re.compile(r"\b987,?654,?3\d\d\b|weld")
+
+    def look_everywhere():
+        ids = [id, *([approval["id"]] if (approval := client.get(f"/jobs/{id}").json()["approval"]) else [])]
+        gets = [key.split()[1] for key in API if re.fullmatch(r"GET /(jobs|approvals|records)(/\{id})?", key)]
+        replies = [client.get(path.format(id=each)) for path in gets for each in ids]
+        replies += [client.post("/tools/collect_job", json={"job_id": id, "wait": 0})]
+        replies += [client.post(f"/approvals/{ids[-1]}/redeem"), jobs.post(client, "assignment", problem)][
+            : 2 - cancelled
+        ]
+        paths = ["/jobs/", f"/jobs/{id}/", f"/jobs/{id}/plan.csv", "/approvals/all/", f"/approvals/{ids[-1]}/"]
+        for reply in [*replies, *map(pages.get, paths)]:
+            assert reply.status_code < 500
+            assert not secret.search(reply.text)
+            assert 'class="steps' not in reply.text
+        assert secret.search(api(cast.auditor).get(f"/jobs/{id}").text)
+
+    def meanwhile():
+        look_everywhere()
+        assert not cancelled or not secret.search(client.post(f"/jobs/{id}/cancel").text)
+
+    jobs.pretend(monkeypatch, jobs.plan_of([("Ana", "weld"), ("Ben", "paint")]), 987_654_321, meanwhile)
+    assert client.get(f"/jobs/{id}").json()["status"] == ("cancelled" if cancelled else "feasible")
+    look_everywhere()

@@ -15,7 +15,7 @@ from audit.actions import log
 from decisions.models import RuleSet
 from dmn import jsontext
 from toolbox.guard import schemas
-from toolbox.models import ASK_HUMAN, Risk, Tool, Toolset
+from toolbox.models import ASK_HUMAN, BUILT_IN, Risk, Tool, Toolset
 
 MAX_TOOLS = 2000
 MAX_EXAMPLES = 1000
@@ -66,6 +66,8 @@ def put(slug: str, tools: Sequence[Tool], *, actor: Account, must_be_new: bool =
         Toolset._meta.get_field("slug").clean(slug, None)
     except ValidationError as error:
         raise Invalid.at("", "bad_slug", f"That cannot be a toolset's name. {error.messages[0]}") from None
+    if slug == BUILT_IN:
+        raise Invalid.at("", "bad_slug", f"`{slug}` is the name of the built-in toolset. Choose another.")
     _check(tools)
     with transaction.atomic():
         toolset, new = Toolset.objects.get_or_create(slug=slug, defaults={"edited_by": actor})

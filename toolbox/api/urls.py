@@ -1,13 +1,15 @@
-from django.urls import path
+from django.urls import include, path
 
 from toolbox.api import descriptions, guard, toolsets
 
 urlpatterns = [
     path("openapi.json", descriptions.WholeView.as_view(), name="openapi"),
     path("tools/openapi.json", descriptions.ToolsView.as_view(), name="tools-openapi"),
+    path("tools", descriptions.DefinitionsView.as_view(), name="tool-definitions"),
     path("toolsets", toolsets.ListView.as_view()),
     path("toolsets/<slug:slug>", toolsets.ToolsetView.as_view()),
     path("toolsets/<slug:slug>/import", toolsets.ImportView.as_view()),
     path("toolsets/<slug:slug>/guard", guard.GuardView.as_view()),
+    path("", include("toolbox.selection.api")),
     path("records/<uuid:id>", guard.RecordView.as_view()),
 ]

@@ -1,0 +1,77 @@
+"""Selecting, correcting, and choosing the back end."""
+
+from django.db import transaction
+from django.db.models import Count
+
+from access.models import Account
+from access.refusals import Conflict, Invalid
+from access.roles import CALLERS, Role
+from audit.actions import log
+from toolbox.models import ASK_HUMAN
+from toolbox.selection.choices import READ_CHARACTERS, Ranking
+from toolbox.selection.models import Backend, Lesson, Pick
+from toolbox.selection.ranking import ranker
+from toolbox.selection.sources import Source, lesson_key
+
+DEFAULT_K = 5
+KEPT_PICKS = 1000
+TRIM_EVERY = 100
+MAX_LESSONS = 5000
+
+
+def select(source: Source, request: str, k: int = DEFAULT_K, *, actor: Account) -> Ranking:
+    actor.require(*CALLERS)
+    ranking = ranker(source, Backend.current())(request, k)
+    pick = Pick.objects.create(
+        toolset=source.toolset,
+        caller=actor,
+        request=request[:READ_CHARACTERS],
+        choice=ranking.choice or ASK_HUMAN,
+        confidence=ranking.confidence,
+    )
+    if pick.pk % TRIM_EVERY == 0:
+        _trim()
+    return ranking
+
+
+def _trim() -> None:
+    counted = Pick.objects.values("toolset").annotate(count=Count("id")).filter(count__gt=KEPT_PICKS)
+    for toolset in list(counted.values_list("toolset", flat=True)):
+        picks = Pick.objects.filter(toolset=toolset)
+        picks.filter(pk__lte=picks.order_by("-id").values("id")[KEPT_PICKS : KEPT_PICKS + 1]).delete()
+
+
+def teach(source: Source, request: str, tool: str, *, actor: Account) -> None:
+    """Make a request an example of a tool, or of `ask_human`, in place of what was taught about it before."""
+    actor.require(Role.PUBLISHER)
+    if tool != ASK_HUMAN and all(tool != option.name for option in source.options):
+        raise Invalid.at("/tool", "no_tool", f"There is no tool `{tool}`.")
+    request, key = request[:READ_CHARACTERS], lesson_key(request)
+    with transaction.atomic():
+        # The entry comes first: writers queue at the log, so two corrections of one request cannot both stay.
+        log("selection.taught", f"toolset:{source.slug}", f"Taught {source.slug} an example of {tool}", actor=actor)
+        source.lessons.filter(key=key).delete()
+        if source.lessons.count() >= MAX_LESSONS:
+            raise Conflict("too_many_lessons", f"A toolset can learn {MAX_LESSONS:,} examples. Delete some first.")
+        Lesson.objects.create(toolset=source.toolset, teacher=actor, request=request, key=key, tool=tool)
+
+
+@transaction.atomic
+def forget(source: Source, request: str, *, actor: Account) -> None:
+    """Delete a request's words: every pick of it, and what was learned from it."""
+    actor.require(Role.PUBLISHER)
+    key = lesson_key(request)
+    picks = [id for id, text in source.picks.values_list("id", "request") if lesson_key(text) == key]
+    log("selection.forgot", f"toolset:{source.slug}", f"Deleted a request made to {source.slug}", actor=actor)
+    source.picks.filter(pk__in=picks).delete()
+    source.lessons.filter(key=key).delete()
+
+
+@transaction.atomic
+def set_backend(backend: Backend, *, actor: Account) -> None:
+    actor.require(Role.ADMIN)
+    before = Backend.current()
+    after = backend.public | {"key_changed": backend.key != before.key}
+    log("selection.set", "selection", "Set the selection back end", actor=actor, before=before.public, after=after)
+    backend.pk = 1
+    backend.save()

@@ -1,0 +1,92 @@
+"""The tools to select from: a stored toolset, or the built-in one of the caller's own decisions."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from django.db.models import Count, Max, QuerySet
+
+from access.models import Account
+from decisions.api.operations import HOLD_NOTICE
+from dmn import jsontext
+from toolbox import catalogue
+from toolbox.models import ASK_HUMAN, BUILT_IN, Risk, Toolset
+from toolbox.selection.choices import Menu, Option, gist
+from toolbox.selection.models import Lesson, Pick
+
+
+@dataclass
+class Source:
+    """Good for one call: it keeps what it has read."""
+
+    # None for the built-in one.
+    toolset: Toolset | None
+    caller: Account
+
+    @staticmethod
+    def named(slug: str, caller: Account) -> "Source":
+        return Source(None if slug == BUILT_IN else Toolset.named(slug), caller)
+
+    @property
+    def slug(self) -> str:
+        return self.toolset.slug if self.toolset else BUILT_IN
+
+    @property
+    def picks(self) -> QuerySet[Pick]:
+        return Pick.objects.filter(toolset=self.toolset)
+
+    @property
+    def lessons(self) -> QuerySet[Lesson]:
+        return Lesson.objects.filter(toolset=self.toolset)
+
+    @property
+    def identity(self) -> Hashable:
+        """Callers with other limits have other built-in toolsets."""
+        return self.toolset.slug if self.toolset else tuple(option.name for option in self.options)
+
+    def stamp(self) -> Hashable:
+        """Differs whenever the menu does, and is much cheaper to read."""
+        tools = (self.toolset.revision, self.toolset.edited_at) if self.toolset else tuple(self.options)
+        return tools, *self.lessons.aggregate(Count("id"), Max("at")).values()
+
+    @cached_property
+    def options(self) -> list[Option]:
+        if self.toolset is None:
+            return [
+                Option(each.name, _purpose(each), size=_size(each.name, each.description, each.input_schema))
+                for each in catalogue.decision_tools(self.caller)
+            ]
+        return [
+            Option(
+                tool.name,
+                tool.description,
+                tool.examples,
+                high_risk=tool.risk != Risk.LOW,
+                size=_size(tool.name, tool.description, tool.parameters),
+            )
+            for tool in self.toolset.tools.all()
+        ]
+
+    @cached_property
+    def menu(self) -> Menu:
+        learned = defaultdict[str, list[str]](list)
+        for tool, request in self.lessons.order_by("-id").values_list("tool", "request"):
+            learned[tool].append(request)
+        return Menu([replace(each, learned=learned[each.name]) for each in self.options], learned[ASK_HUMAN])
+
+
+def lesson_key(request: str) -> str:
+    return hashlib.sha256(gist(request).encode()).hexdigest()
+
+
+def _purpose(entry: catalogue.Entry) -> str:
+    """What a decision is about, without the words that many of them share."""
+    described = entry.description.replace(HOLD_NOTICE, "").strip()
+    facts = ", ".join(key.replace("_", " ") for key in entry.input_schema["properties"] if key != "reference")
+    return f"{described if entry.summary in described else f'{entry.summary}. {described}'} By {facts}."
+
+
+def _size(name: str, description: str, parameters: object) -> int:
+    return len(jsontext.write({"name": name, "description": description, "parameters": parameters}).decode())
