@@ -18,6 +18,7 @@ from typing import Any
 
 import django
 from django.core.management import call_command
+from django.db import transaction
 
 import dmn
 
@@ -40,8 +41,8 @@ def measure() -> None:
     from access import actions
     from access.models import Account
     from decisions import recording
+    from decisions import recording
     from decisions.actions import deciding, drafts, publishing
-    from decisions.models import Record
     from decisions.proving import replaying
 
     editor = actions.save_account(Account(username="editor", roles=["author", "publisher"]), actor="benchmark")
@@ -66,7 +67,7 @@ def measure() -> None:
         for batch in batched(fresh, 1000):
             judgements = [deciding.judge(rules, call, actor=agent) for call in batch]
             for judgement in judgements:
-                judgement.record.status = Record.Status.HELD if judgement.grounds else judgement.record.status
+                judgement.record.status = deciding.HELD if judgement.grounds else judgement.record.status
             recording.insert([judgement.record for judgement in judgements])
         began = time.perf_counter()
         for call in calls:

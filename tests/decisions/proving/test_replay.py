@@ -88,11 +88,10 @@ def test_one_that_never_gets_further_fails_and_old_ones_are_forgotten(replay, sw
     assert not Replay.objects.exists()
 
 
-def test_it_uses_the_recorded_clock(agent, cast, payments, sweep, read, monkeypatch):
+def test_it_uses_the_recorded_clock(cast, payments, sweep, read):
     then = timezone.now() - timedelta(days=400)
-    with monkeypatch.context() as patch:
-        patch.setattr(timezone, "now", lambda: then)
-        agent.post("/decisions/payments", json={"amount": 20})
+    call = {"facts": {"amount": 20}, "result": {"verdict": "zebra", "pay": 20}, "status": "decided"}
+    payments.records.create(at=then, caller=cast.agent, version=1, **call)
     draft = rules.payments(holds=[Hold(when=f'today() = date("{then.date()}")')])
     ruleset = drafts.save_draft(payments, draft, actor=cast.editor)
     replay = replaying.start(ruleset, ruleset.draft, actor=cast.editor)
