@@ -6,9 +6,11 @@ x-rulewright: &rulewright
   restart: unless-stopped
   environment:
     DATABASE_URL: postgres://rulewright:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/rulewright
+    RULEWRIGHT_LOG: json
     REDIS_URL: redis://redis:6379/0
     RULEWRIGHT_URL: ${RULEWRIGHT_URL:-http://127.0.0.1:8000}
     RULEWRIGHT_MAIL_URL: ${RULEWRIGHT_MAIL_URL:-}
+    RULEWRIGHT_SOLVERS: ${RULEWRIGHT_SOLVERS:-}
     RULEWRIGHT_WEBHOOK_NETWORKS: ${RULEWRIGHT_WEBHOOK_NETWORKS:-}
   volumes:
     - data:/data
@@ -36,6 +38,11 @@ services:
   worker:
     <<: *rulewright
     command: [worker]
+
+  # Optimization jobs have a queue of their own, so that a long solve delays no webhook.
+  solver:
+    <<: *rulewright
+    command: [worker, --jobs]
 
   sweep:
     <<: *rulewright

@@ -79,6 +79,10 @@ class Kind(ABC):
     def describe(self, approval: Approval) -> Description:
         """Lists call this for each row, so it must not query."""
 
+    def exhibit(self, approval: Approval) -> str:
+        """Safe HTML to show beside the outcome, such as a picture of it."""
+        return ""
+
     def drift(self, approval: Approval) -> Drift | None:
         return None
 

@@ -7,13 +7,13 @@ from importlib.metadata import version
 from dmn import commands as file_commands
 
 SERVER_COMMANDS = {
-    "serve": "run everything: the web server, a worker and the sweep",
+    "serve": "run everything: the web server, the workers and the sweep",
     "token": "print a new API token, creating the account if it is new",
     "password": "give a person a new random password",
     "audit": "check the audit log",
     "setup": "prepare the database and the first administrator",
     "web": "run one web process",
-    "worker": "run one Celery worker",
+    "worker": "run one Celery worker; with --jobs, one that solves",
     "sweep": "look for work that is due, and wake a worker for it",
 }
 # These may be the first command ever run on a data folder.

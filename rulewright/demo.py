@@ -1,4 +1,4 @@
-"""The demo: three rule sets, a toolset, an agent to call them, and a second approver."""
+"""The demo: three rule sets, a toolset, a job, an agent to call them, and a second approver."""
 
 from django.conf import settings
 
@@ -10,6 +10,8 @@ from audit.actions import SYSTEM
 from decisions.actions import drafts, publishing
 from decisions.models import RuleSet
 from dmn import jsontext
+from optimizer import orders
+from optimizer.actions import submitting
 from rulewright.startup import create_person, free_name, sign_in_line
 from toolbox.actions import toolsets
 from toolbox.models import Tool, Toolset
@@ -26,6 +28,7 @@ def load(admin: Account) -> list[str]:
         actions.save_account(agent, actor=SYSTEM)
         _load_rule_sets(admin)
         _load_toolset(admin)
+        _start_shuttles(agent)
         lines.append(sign_in_line("Second approver", *create_person("approver", [Role.APPROVER])))
     token = actions.issue_token(agent, actor=SYSTEM, label="Printed at start-up")
     return [
@@ -47,6 +50,11 @@ def _load_rule_sets(admin: Account) -> None:
             publishing.publish(
                 drafts.create(slug, definitions, actor=admin), actor=admin, note="The demo's first version."
             )
+
+
+def _start_shuttles(agent: Account) -> None:
+    problem = (settings.BASE_DIR / "examples" / "problems" / "shuttles.json").read_bytes()
+    submitting.submit(orders.read("assignment", problem).result(), actor=agent)
 
 
 def _load_toolset(admin: Account) -> None:

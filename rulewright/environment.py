@@ -137,3 +137,31 @@ def webhook_networks() -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:
         raise ImproperlyConfigured(
             f"RULEWRIGHT_WEBHOOK_NETWORKS must look like 10.1.0.0/16,127.0.0.1: {error}."
         ) from None
+
+
+def single_sign_on() -> dict[str, str]:
+    """The OpenID Connect client, as Authlib takes it. Empty if there is none."""
+    issuer = _address("RULEWRIGHT_OIDC_ISSUER", ("http", "https"), "https://accounts.example.com")
+    client = {name: os.environ.get(f"RULEWRIGHT_OIDC_{name.upper()}", "") for name in ("client_id", "client_secret")}
+    if not issuer and not any(client.values()):
+        return {}
+    if not issuer or not all(client.values()):
+        raise ImproperlyConfigured("Set all of RULEWRIGHT_OIDC_ISSUER, _CLIENT_ID and _CLIENT_SECRET, or none.")
+    if issuer.scheme == "http" and issuer.hostname not in ("localhost", "127.0.0.1", "::1"):
+        raise ImproperlyConfigured("RULEWRIGHT_OIDC_ISSUER must begin with https.")
+    return client | {"server_metadata_url": f"{issuer.geturl().rstrip('/')}/.well-known/openid-configuration"}
+
+
+def proxies() -> list[str]:
+    """Whose X-Forwarded-For is believed."""
+    networks = environ.Env().list("RULEWRIGHT_PROXIES", default=["127.0.0.1", "::1"])
+    try:
+        return [str(ipaddress.ip_network(each.strip(), strict=False)) for each in networks]
+    except ValueError as error:
+        raise ImproperlyConfigured(f"RULEWRIGHT_PROXIES must list addresses or networks: {error}.") from None
+
+
+def log_format() -> str:
+    if (name := os.environ.get("RULEWRIGHT_LOG", "").strip().lower() or "plain") not in ("plain", "json"):
+        raise ImproperlyConfigured(f"RULEWRIGHT_LOG must be `plain` or `json`, not `{name}`.")
+    return name

@@ -14,7 +14,6 @@ api = [
 
 urlpatterns = [
     path("", views.home, name="home"),
-    path("healthz", views.health),
     path("api/v1/", include(api)),
     re_path(r"^api/", no_such_route),
     path("", include("rights.views")),

@@ -1,25 +1,27 @@
-"""What belongs to no one app: the navigation, the way in, health, and the error pages."""
+"""What belongs to no one app: the navigation, the home page and the error pages."""
 
 from typing import Any
 
-from django.contrib.auth.decorators import login_not_required
-from django.db import DatabaseError, connection
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from access.models import Account
 from access.pages import person, requires
 from access.roles import PEOPLE, RULE_READERS, Role
+from decisions.models import RuleSet
+from rulewright.operating import attention
 
 SECTIONS = [
     ("Rule sets", "rulesets", RULE_READERS),
     ("Toolsets", "toolsets", RULE_READERS),
     ("Approvals", "inbox", (Role.APPROVER, Role.AUDITOR)),
     ("Calls", "records", RULE_READERS),
+    ("Jobs", "jobs", (*RULE_READERS, Role.APPROVER)),
     ("Audit log", "audit", (Role.AUDITOR,)),
     ("Settings", "admin:index", (Role.ADMIN,)),
     ("Notifications", "notifications", (Role.ADMIN,)),
+    ("Selection", "selection-backend", (Role.ADMIN,)),
     ("Tokens", "tokens", PEOPLE),
     ("API", "api-docs", PEOPLE),
 ]
@@ -41,17 +43,11 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
 
 @requires(*PEOPLE)
 def home(request: HttpRequest) -> HttpResponse:
-    return redirect(_sections(person(request))[0][1])
-
-
-@login_not_required
-def health(request: HttpRequest) -> HttpResponse:
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
-    except DatabaseError:
-        return JsonResponse({"status": "the database cannot be reached"}, status=503)
-    return JsonResponse({"status": "ok"})
+    me = person(request)
+    if me.roles == [Role.APPROVER]:
+        return redirect("inbox")
+    context = {"items": attention.items(me), "rulesets": RuleSet.objects.order_by("-edited_at")[:8]}
+    return render(request, "home.html", context)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

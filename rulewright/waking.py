@@ -13,36 +13,36 @@ REPEAT_SECONDS = 5
 _pacer: ContextVar["Pacer | None"] = ContextVar("pacer", default=None)
 
 
-def backlog() -> int:
-    """How many messages lie in the broker, not yet taken by any worker."""
+def backlog(queue: str = "") -> int:
+    """How many messages lie in a queue of the broker, not yet taken by any worker."""
     with current_app.connection_for_write() as connection:
         connection.ensure_connection(max_retries=0)
-        declared = connection.default_channel.queue_declare(current_app.conf.task_default_queue)  # type: ignore[attr-defined]
+        declared = connection.default_channel.queue_declare(queue or current_app.conf.task_default_queue)  # type: ignore[attr-defined]
         return int(declared.message_count)
 
 
 class Pacer:
     """A message that the last look did not ask for goes at once.
 
-    One that every look asks for may have been lost, so it goes again now and then, but only if the broker is empty.
+    One that every look asks for may have been lost, so it goes again now and then, but only if its queue is empty.
     """
 
-    def __init__(self, backlog: Callable[[], int] = backlog, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, backlog: Callable[[str], int] = backlog, clock: Callable[[], float] = time.monotonic) -> None:
         self._backlog, self._clock = backlog, clock
         self._before: dict[str, float] = {}
         self._now: dict[str, float] = {}
-        self._is_empty: bool | None = None
+        self._is_empty: dict[str, bool] = {}
 
     @contextmanager
     def look(self) -> Iterator[None]:
-        self._before, self._now, self._is_empty = self._now, {}, None
+        self._before, self._now, self._is_empty = self._now, {}, {}
         token = _pacer.set(self)
         try:
             yield
         finally:
             _pacer.reset(token)
 
-    def admits(self, message: str) -> bool:
+    def admits(self, message: str, queue: str = "") -> bool:
         considered = self._before.get(message)
         if considered is not None and self._clock() - considered < REPEAT_SECONDS:
             self._now[message] = considered
@@ -50,14 +50,14 @@ class Pacer:
         self._now[message] = self._clock()
         if considered is None:
             return True
-        if self._is_empty is None:
-            self._is_empty = not self._backlog()
-        return self._is_empty
+        if queue not in self._is_empty:
+            self._is_empty[queue] = not self._backlog(queue)
+        return self._is_empty[queue]
 
 
 class PacedTask(Task):  # type: ignore[type-arg]
     def apply_async(self, args: Any = None, kwargs: Any = None, *more: Any, **options: Any) -> Any:
         pacer = _pacer.get()
-        if pacer and not pacer.admits(repr((self.name, args, kwargs))):
+        if pacer and not pacer.admits(repr((self.name, args, kwargs)), getattr(self, "queue", "")):
             return None
         return super().apply_async(args, kwargs, *more, **options)

@@ -3,12 +3,16 @@
 Nothing that depends on a rule set is cached, so a publish shows in the next list.
 """
 
+from difflib import get_close_matches
+from functools import cache
 from typing import NamedTuple
 
 import decisions.api.operations
+import optimizer.api.operations
 import toolbox.front
 from access.api.schemas import Schema
 from access.models import Account
+from access.refusals import NotFound
 from access.roles import CALLERS
 
 
@@ -58,7 +62,39 @@ def decision_tools(caller: Account, **lookup: str) -> list[Entry]:
     return _entries(decisions.api.operations.describe_routes(caller, as_tools=True, **lookup))
 
 
+def _planning_tools(caller: Account) -> list[Entry]:
+    return _entries(optimizer.api.operations.describe_routes(caller, as_tools=True))
+
+
+@cache
+def _constant_tools() -> list[Entry]:
+    return _entries(toolbox.front.describe_routes())
+
+
+def planning_tools(caller: Account) -> list[Entry]:
+    return _entries(optimizer.api.operations.describe_routes(caller, as_tools=True))
+
+
 def tools(caller: Account) -> list[Entry]:
+    """The entries are shared: do not change them."""
     if not caller.may(*CALLERS):
         return []
-    return decision_tools(caller) + _entries(toolbox.front.describe_routes())
+    deciding = decision_tools(caller)
+    missing = toolbox.front.describe_missing(tool.path for tool in deciding)
+    return deciding + _entries(missing) + _planning_tools(caller) + _constant_tools()
+
+
+def named(caller: Account, name: str) -> Entry:
+    """Looks where it is cheap first, so that a call costs no more with many rule sets than with one."""
+    caller.require(*CALLERS)
+    if name.startswith("decide_") and name.isprintable():
+        likely = decision_tools(caller, tool=name)
+    else:
+        likely = _planning_tools(caller) if name.startswith("optimize_") else _constant_tools()
+    by_name = {tool.name: tool for tool in likely}
+    if name not in by_name:
+        by_name = {tool.name: tool for tool in tools(caller)}
+    if name not in by_name:
+        nearest = ", ".join(get_close_matches(name[:100], by_name, 10, 0))
+        raise NotFound("no_tool", f"There is no tool `{name[:100]}`. The nearest names are: {nearest}.")
+    return by_name[name]

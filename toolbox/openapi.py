@@ -8,12 +8,13 @@ from drf_spectacular.generators import SchemaGenerator
 
 import approvals.api.front
 import decisions.api.operations
+import optimizer.api.operations
 import toolbox.front
 from access.api.calls import PREFIX
 from access.api.replies import Problem
 from access.api.schemas import IDEMPOTENCY_KEY, PROBLEM, Schema, schema_of
 from access.models import Account
-from access.roles import CALLERS
+from toolbox import calling, catalogue
 
 
 @cache
@@ -48,20 +49,23 @@ def _document(title: str, paths: Schema, schemas: Schema, server: str) -> Schema
 
 
 def whole(caller: Account) -> Schema:
+    deciding = decisions.api.operations.describe_routes(caller)
     paths = (
-        decisions.api.operations.describe_routes(caller)
+        deciding
         | approvals.api.front.describe_routes()
+        | optimizer.api.operations.describe_routes(caller)
+        | toolbox.front.describe_missing(deciding)
         | toolbox.front.describe_routes()
+        | calling.describe_routes()
     )
     return _document("Rulewright", _prefixed(paths) | _views()["paths"], _views()["components"]["schemas"], "/")
 
 
 def tools(caller: Account) -> Schema:
     """Only what this caller can use as tools, each a POST whose whole input is its body."""
-    paths: Schema = {}
-    if caller.may(*CALLERS):
-        paths = decisions.api.operations.describe_routes(caller, as_tools=True) | toolbox.front.describe_routes()
-    for methods in paths.values():
-        problem = {"application/problem+json": {"schema": schema_of(Problem)}}
-        methods["post"]["responses"]["default"] = PROBLEM | {"content": problem}
+    problem = {"default": PROBLEM | {"content": {"application/problem+json": {"schema": schema_of(Problem)}}}}
+    paths = {
+        tool.path: {"post": tool.operation | {"responses": tool.operation["responses"] | problem}}
+        for tool in catalogue.tools(caller)
+    }
     return _document("Rulewright tools", _prefixed(paths), {}, settings.SITE_URL)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 
 from django.conf import settings
 from django.db import close_old_connections
@@ -26,7 +27,7 @@ async def in_thread[**P, T](work: Callable[P, T], /, *args: P.args, **kwargs: P.
         finally:
             close_old_connections()
 
-    return await asyncio.get_running_loop().run_in_executor(_threads, run)
+    return await asyncio.get_running_loop().run_in_executor(_threads, copy_context().run, run)
 
 
 async def read_body(request: Request, limit: int) -> bytes:
@@ -42,7 +43,11 @@ def response(reply: Reply) -> Response:
     return Response(reply.body, reply.status, reply.headers)
 
 
-def route(method: str, path: str, handler: Callable[[Request, Call], Awaitable[Reply]]) -> Route:
+def route(
+    method: str, path: str, handler: Callable[[Request, Call], Awaitable[Reply]], *, reads_body: bool = True
+) -> Route:
+    """A handler that takes large bodies reads them itself, once it has admitted the caller."""
+
     async def endpoint(request: Request) -> Response:
         try:
             if request.method != method:
@@ -53,7 +58,7 @@ def route(method: str, path: str, handler: Callable[[Request, Call], Awaitable[R
                 request.query_params if request.scope["query_string"] else {},
                 request.headers.get("authorization", ""),
                 request.headers.get("idempotency-key"),
-                await read_body(request, MAX_BODY),
+                await read_body(request, MAX_BODY) if reads_body else b"",
             )
             return response(await handler(request, call))
         except ClientDisconnect:

@@ -38,6 +38,11 @@ class Attempt:
             query = {name: value for name, value in call.query.items() if name != "wait"}
             self._fingerprint = _digest([query, _content(call.body)])
 
+    @property
+    def scope(self) -> str:
+        """A digest of the caller, the route and the key. Empty without a key."""
+        return self._scope
+
     def begin(self, seconds: float = 0) -> Reply | None:
         """None if this try is the one to act, within about `seconds`; otherwise what it gets instead."""
         if not self._scope:

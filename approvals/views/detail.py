@@ -65,6 +65,7 @@ def detail(request: HttpRequest, id: UUID) -> HttpResponse:
     if approval.shows_outcome_to(me):
         context |= {
             "described": kinds.describe(approval),
+            "exhibit": "" if approval.erased_at else kind.exhibit(approval),
             "drift": kind.drift(approval) if approval.state == Status.PENDING else None,
             "like": _like_cases(approval, me),
             "votes": approval.votes.select_related("voter"),

@@ -121,13 +121,14 @@ def judge(rules: Live, raw: Any, *, actor: Account, reference: str = "", alone: 
 
 
 def grounds_for(model: dmn.Model, facts: dict[str, Any], result: object, now: datetime) -> list[Ground]:
-    grounds = []
-    for hold in model.holds(facts, result, now):
-        reason = hold.reason or f"Held when {hold.when}"
-        if hold.undecided:
-            reason += " (The rules could not tell whether this applies, so it is held to be safe.)"
-        grounds.append(Ground(reason, hold.approvals, hold.queue, hold.expires_in))
-    return grounds
+    return [ground_of(hold) for hold in model.holds(facts, result, now)]
+
+
+def ground_of(hold: dmn.FiredHold) -> Ground:
+    reason = hold.reason or f"Held when {hold.when}"
+    if hold.undecided:
+        reason += " (The rules could not tell whether this applies, so it is held to be safe.)"
+    return Ground(reason, hold.approvals, hold.queue, hold.expires_in)
 
 
 @transaction.atomic(savepoint=False)

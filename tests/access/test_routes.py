@@ -6,7 +6,7 @@ import pytest
 from django.urls import URLResolver, get_resolver
 
 from access.roles import Role
-from rulewright.asgi import application
+from rulewright.asgi import router
 from tests import rules
 from tests.optimizer import jobs
 
@@ -114,6 +114,9 @@ PAGES = {
     "/jobs/new/": "author publisher approver",
     "/toolsets/": READ,
     "/new-toolset/": "publisher",
+    "/toolsets/decisions/selection/learned/": READ,
+    "/toolsets/decisions/selection/report/": "author publisher",
+    "/selection/": "admin",
     "/admin/": "admin",
     "/admin/access/account/": "admin",
 }
@@ -134,7 +137,7 @@ def held(api, cast, payments):
 
 
 def test_every_route_of_the_api_is_listed():
-    paths = {re.sub(r":\w+}", "}", route.path) for route in application.routes}
+    paths = {re.sub(r":\w+}", "}", route.path) for route in router.routes}
     paths |= {re.sub(r"<\w+:(\w+)>", r"{\1}", path) for path, _ in django_routes(get_resolver().url_patterns)}
     assert {path.removeprefix("/api/v1") for path in paths if path.startswith("/api/v1")} == {
         key.split()[1] for key in API
@@ -147,7 +150,12 @@ def test_every_page_checks_a_role():
         for path, view in django_routes(get_resolver().url_patterns)
         if not re.match(r"/\^?(api|admin)/", path)
     ]
-    assert {path for path, view in pages if not hasattr(view, "roles")} == {"/healthz", "/sign-in/", "/sign-out/"}
+    assert {path for path, view in pages if not hasattr(view, "roles")} == {
+        "/sign-in/provider",
+        "/sign-in/callback",
+        "/sign-in/",
+        "/sign-out/",
+    }
 
 
 @pytest.mark.parametrize("role", [*Role.values, None])
@@ -177,7 +185,7 @@ def test_pages_admit_the_listed_roles(browse, cast, held, role):
     client = browse(cast.make("someone", role))
     for path, roles in PAGES.items():
         response = client.get(path.format(**held))
-        admitted = response.status_code == (302 if path == "/" else 200)
+        admitted = response.status_code == (302 if (path, role) == ("/", "approver") else 200)
         assert admitted == (role in roles), (path, response.status_code)
 
 

@@ -1,5 +1,6 @@
 import ipaddress
 import os
+import shutil
 import socket
 import threading
 from contextlib import suppress
@@ -11,13 +12,15 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError, connection
 
 from audit import sealing
-from rulewright import environment, processes, startup
+from optimizer.tasks import QUEUE
+from rulewright import environment, processes, startup, waking
+from rulewright.celery import app
 
 MAX_WORKERS = 64
 
 
 class Command(BaseCommand):
-    help = "Prepare the database, then run the web server, a Celery worker and the sweep."
+    help = "Prepare the database, then run the web server, two Celery workers and the sweep."
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -38,9 +41,21 @@ class Command(BaseCommand):
         connection.close()
         # The embedded broker keeps every message for ever, and none of them is needed: the sweep finds what is due.
         environment.broker_file(settings.DATA_DIR).unlink(missing_ok=True)
+        if app.conf.broker_url.startswith("sqla+"):
+            # Asking makes its tables and queues, which processes that start together would race to make.
+            for queue in ("", QUEUE):
+                waking.backlog(queue)
+
+        # The web processes count into files there, so that each can report for all.
+        counts = settings.DATA_DIR / "metrics"
+        shutil.rmtree(counts, ignore_errors=True)
+        counts.mkdir()
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(counts)
 
         web = ["web", "--fd", str(listener.fileno())]
-        with processes.Supervisor([*[web] * workers, ["worker"], ["sweep"]], listener) as supervisor:
+        with processes.Supervisor(
+            [*[web] * workers, ["worker"], ["worker", "--jobs"], ["sweep"]], listener
+        ) as supervisor:
             # The lines hold passwords that are shown only once, so they are printed even if we are stopped early.
             self._await_health(*near, supervisor, stop)
             heading = f"Rulewright is running at {settings.SITE_URL}"

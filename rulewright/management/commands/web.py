@@ -4,6 +4,7 @@ from types import FrameType
 from typing import Any
 
 import uvicorn
+from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
 from access.api.waiting import stop_waiting
@@ -35,6 +36,7 @@ class Command(BaseCommand):
             log_config=None,
             access_log=False,
             server_header=False,
+            forwarded_allow_ips=settings.PROXIES,
             # Longer than proxies and clients keep an idle connection, so that we never close one as they reuse it.
             timeout_keep_alive=75,
             timeout_graceful_shutdown=processes.GRACE_SECONDS - 2,

@@ -7,7 +7,7 @@ from rulewright import waking
 
 def test_new_work_goes_at_once_and_a_repeat_only_to_an_empty_broker():
     now, waiting = 0, 1
-    pacer = waking.Pacer(lambda: waiting, lambda: now)
+    pacer = waking.Pacer(lambda queue: waiting, lambda: now)
 
     def look(*messages):
         with pacer.look():

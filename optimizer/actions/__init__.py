@@ -1,0 +1,1 @@
+"""Every write to a job, for pages, the API and workers alike."""

@@ -1,0 +1,35 @@
+"""The version of a rule set that a job or a check will use."""
+
+from django.utils import timezone
+
+from access.models import Account
+from access.refusals import Invalid, NotFound
+from access.roles import CALLERS
+from decisions.actions import deciding
+from decisions.models import Version
+from optimizer.kinds import KINDS, Faulty
+from optimizer.orders import Order, refusal
+from optimizer.steering import Steering
+
+
+def pin(order: Order, caller: Account) -> Version | None:
+    """The live one. It is tried on the attributes of one pair, which finds most misfits before anything is queued."""
+    caller.require(*CALLERS)
+    caller.limits.check("kind", order.kind)
+    if not order.ruleset:
+        return None
+    try:
+        caller.limits.check("ruleset", order.ruleset)
+        live = deciding.live(order.ruleset)
+        steering = Steering(KINDS[order.kind], live.model, timezone.now())
+        if order.sample:
+            steering.facts(order.sample)
+    except NotFound as missing:
+        raise Invalid.at("/ruleset", missing.code, missing.detail) from None
+    except Faulty as faulty:
+        raise refusal(faulty.faults) from None
+    return live.ruleset.live
+
+
+def source(version: Version | None) -> dict[str, object]:
+    return {"ruleset": version.ruleset.slug if version else None, "version": version.number if version else None}

@@ -1,0 +1,30 @@
+"""An administrator's hold on a kind. It counts for the jobs that are submitted while it stands."""
+
+from django.db import transaction
+
+from access.models import Account
+from access.roles import Role
+from audit.actions import log
+from optimizer.models import Requirement
+
+
+def _state(requirement: Requirement | None) -> dict[str, object] | None:
+    return {"kind": requirement.kind, **requirement.ground._asdict()} if requirement else None
+
+
+@transaction.atomic
+def require(requirement: Requirement, *, actor: Account) -> Requirement:
+    actor.require(Role.ADMIN)
+    before = _state(Requirement.objects.filter(pk=requirement.pk).first())
+    requirement.save()
+    summary = f"Required approval of every {requirement.kind} job"
+    log("kind.held", f"kind:{requirement.kind}", summary, actor=actor, before=before, after=_state(requirement))
+    return requirement
+
+
+@transaction.atomic
+def lift(requirement: Requirement, *, actor: Account) -> None:
+    actor.require(Role.ADMIN)
+    summary = f"Lifted the hold on {requirement.kind} jobs"
+    log("kind.released", f"kind:{requirement.kind}", summary, actor=actor, before=_state(requirement))
+    requirement.delete()

@@ -1,0 +1,146 @@
+"""A worker's run at a job. It holds a short lease, and every write of its is void once that has passed to another."""
+
+import logging
+import threading
+import time
+from collections import Counter
+from datetime import timedelta
+from typing import Any
+
+from django.db import DatabaseError, transaction
+from django.db.models import F
+from django.utils import timezone
+
+from decisions.actions.deciding import ground_of
+from decisions.compiled import version_model
+from dmn import jsontext
+from optimizer import solving
+from optimizer.actions import ending
+from optimizer.kinds import KINDS, Faulty, Number
+from optimizer.models import Answer, Job, Statement, Status
+from optimizer.steering import Steering
+
+LEASE = timedelta(seconds=12)
+MAX_RUNS = 3
+MAX_POINTS = 200
+_RENEW_SECONDS = 1
+_LOOK_SECONDS = 0.15
+
+logger = logging.getLogger(__name__)
+# Set when the worker is asked to stop. Its jobs then go back to the queue.
+stopping = threading.Event()
+
+
+class Interrupted(Exception):
+    """The job was cancelled or taken over, or this worker is stopping."""
+
+
+def work() -> None:
+    """Run jobs until none waits."""
+    while not stopping.is_set() and (job := claim()):
+        Run(job).carry_out()
+
+
+def claim() -> Job | None:
+    """The oldest job of the callers who have the fewest running, so that one caller's backlog starves nobody."""
+    while waiting := list(Job.objects.unclaimed().values_list("pk", "requester", "claims")):
+        running = Counter(Job.objects.filter(status=Status.RUNNING).values_list("requester", flat=True))
+        id, _, claims = min(waiting, key=lambda row: (running[row[1]], row[0]))
+        now = timezone.now()
+        taken = {"status": Status.RUNNING, "started_at": now, "claimed_until": now + LEASE, "runs": F("runs") + 1}
+        if Job.objects.unclaimed().filter(pk=id, claims=claims).update(claims=claims + 1, **taken):
+            job = Job.objects.get(pk=id)
+            job.claims = claims + 1
+            return job
+    return None
+
+
+class Run:
+    def __init__(self, job: Job) -> None:
+        self._job, self._kind = job, KINDS[job.kind]
+        self._mine = Job.objects.filter(pk=job.pk, claims=job.claims, status=Status.RUNNING)
+        self._looked = self._renewed = time.monotonic()
+        # A run goes on from the best plan, and the chart, of those that died before it.
+        self._offset = job.progress[-1][0] if job.progress else 0
+
+    def carry_out(self) -> None:
+        try:
+            self._finish(self._outcome())
+        except Interrupted:
+            self._mine.update(status=Status.QUEUED, claimed_until=timezone.now(), runs=F("runs") - 1)
+
+    def _outcome(self) -> solving.Outcome:
+        if self._job.runs > MAX_RUNS:
+            return solving.Outcome("failed", message=f"Its worker died {MAX_RUNS} times, so it is not run again.")
+        try:
+            return solving.solve(self._kind, self._problem(), on_progress=self._save, cancelled=self._pulse)
+        except Faulty as faulty:
+            return solving.Outcome("failed", message=" ".join(fault.detail for fault in faulty.faults[:5]))
+        except (Interrupted, DatabaseError):
+            # While the database is away the lease runs out, and the job is run again.
+            raise
+        except Exception:
+            logger.exception("The job %s failed", self._job.pk)
+            return solving.Outcome(
+                "failed", message="Something went wrong on our side. The server's log has the cause."
+            )
+
+    def _problem(self) -> Any:
+        """Under its rule set. Whether that holds the job is on record before the solver starts."""
+        job = self._job
+        problem = Statement.objects.get(job=job).problem(job.kind)
+        if job.version is None:
+            return problem
+        steering = Steering(self._kind, version_model(job.version), job.created_at)
+        problem = steering.apply(problem, self._pulse)
+        grounds = list(dict.fromkeys([*job.held_for, *map(ground_of, steering.holds.values())]))
+        text = jsontext.write(problem).decode()
+        with transaction.atomic():
+            self._write(held=bool(grounds), grounds=grounds)
+            Statement.objects.filter(job=job).update(text=text)
+        return problem
+
+    def _pulse(self) -> bool:
+        """The heartbeat. It raises where the solver's `cancelled` would be true, as there is then nothing to save."""
+        now = time.monotonic()
+        if now - self._looked >= _LOOK_SECONDS:
+            self._looked = now
+            if stopping.is_set() or not self._mine.exists():
+                raise Interrupted
+            if now - self._renewed >= _RENEW_SECONDS:
+                self._write()
+        return False
+
+    def _write(self, **changes: object) -> None:
+        """In a transaction, this also locks the row."""
+        if not self._mine.update(claimed_until=timezone.now() + LEASE, **changes):
+            raise Interrupted
+        self._renewed = time.monotonic()
+
+    def _is_worse(self, objective: Number) -> bool:
+        best = self._job.objective
+        return best is not None and bool(objective < best if self._job.maximizes else objective > best)
+
+    def _save(self, found: solving.Progress | solving.Outcome) -> None:
+        job = self._job
+        if found.objective is None or self._is_worse(found.objective):
+            return
+        plan = jsontext.write(found.plan).decode()
+        job.objective = found.objective
+        if len(job.progress) >= MAX_POINTS:
+            job.progress = job.progress[::2]
+        job.progress.append([round(float(self._offset) + found.seconds, 3), found.objective, found.bound])
+        with transaction.atomic():
+            self._write(objective=job.objective, bound=found.bound, progress=job.progress)
+            Answer.objects.filter(job=job).update(plan=plan)
+
+    @transaction.atomic
+    def _finish(self, outcome: solving.Outcome) -> None:
+        self._write(bound=outcome.bound, greedy=outcome.greedy, error=outcome.message)
+        self._save(outcome)
+        status = Status(outcome.status)
+        if self._job.objective is None:
+            Answer.objects.filter(job=self._job).update(conflict=outcome.conflict)
+        elif status == Status.TIMED_OUT:
+            status = Status.FEASIBLE
+        ending.end(self._mine.get(), status)

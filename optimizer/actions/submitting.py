@@ -1,0 +1,91 @@
+"""Queueing a job, once, however often it is asked for."""
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from access.api.idempotency import KEPT_FOR
+from access.models import Account
+from access.refusals import Conflict, Invalid, TooMany
+from approvals import models as approvals
+from approvals.actions import holding
+from approvals.kinds import Ground
+from audit.actions import log
+from decisions.models import Version
+from optimizer.actions import pinning
+from optimizer.held import request_of
+from optimizer.models import OPEN, Answer, Job, Requirement, Statement, Status
+from optimizer.orders import Order
+
+MAX_OPEN = 20
+
+
+def submit(order: Order, *, actor: Account, key: str = "") -> tuple[Job, bool]:
+    """The job, and whether it is an earlier one. `key` is the digest of an Idempotency-Key."""
+    job = _draft(order, pinning.pin(order, actor), actor, key)
+    with transaction.atomic():
+        holding.take_turns([actor])
+        if key and (retried := _by_key(job)):
+            return retried, False
+        if earlier := _by_reference(job) if job.reference else _by_content(job):
+            return earlier, True
+        if Job.objects.open().filter(requester=actor).count() >= MAX_OPEN:
+            detail = f"You have {MAX_OPEN} jobs that are queued or running. Wait for one to end, or cancel it."
+            raise TooMany("too_many_jobs", detail, retry_after=5)
+        job.save(force_insert=True)
+        Statement.objects.create(job=job, text=order.problem)
+        Answer.objects.create(job=job)
+        after = {"kind": job.kind, "digest": job.asked, "held": job.held, **pinning.source(job.version)}
+        log("job.submitted", job.subject, f"Submitted a job: {job}", actor=actor, after=after)
+    return job, False
+
+
+def _draft(order: Order, version: Version | None, actor: Account, key: str) -> Job:
+    grounds = [each.ground for each in Requirement.objects.filter(kind=order.kind)]
+    if order.hold:
+        grounds.append(Ground(f"{actor} asked for a person to approve the plan."))
+    may_hold = version is not None and version.signature["may_hold"]
+    return Job(
+        kind=order.kind,
+        size=order.size,
+        maximizes=order.maximizes,
+        time_limit=order.time_limit,
+        requester=actor,
+        reference=order.reference,
+        asked=order.digest,
+        key=key,
+        version=version,
+        held=True if grounds else None if may_hold else False,
+        grounds=grounds,
+    )
+
+
+def _by_key(job: Job) -> Job | None:
+    """The job of a try whose server died during the wait, before it could keep a reply."""
+    same = Job.objects.filter(requester=job.requester, asked=job.asked, key=job.key)
+    return same.filter(created_at__gt=timezone.now() - KEPT_FOR).first()
+
+
+def _by_reference(job: Job) -> Job | None:
+    """A reference belongs to an approval for good, and until there is one, to the job that may lead to it."""
+    if approval := holding.by_reference(request_of(job)):
+        if earlier := approval.jobs.first():
+            return earlier
+        raise Conflict("job_erased", f"The job under the reference `{job.reference}` is no longer kept.")
+    under_way = Job.objects.open().filter(requester=job.requester, reference=job.reference)
+    if under_way.exclude(asked=job.asked).exclude(held=False).exists():
+        detail = f"The reference `{job.reference}` was used for another request. Use a new one for a new request."
+        raise Invalid.at("", "reference_reused", detail)
+    return under_way.filter(asked=job.asked).first()
+
+
+def _by_content(job: Job) -> Job | None:
+    """Solving again may give another plan, so the queue alone could not tell that a rejected request is back."""
+    now = timezone.now()
+    stands = (
+        Q(status__in=OPEN)
+        | Q(approval__status__in=approvals.OPEN, approval__expires_at__gt=now)
+        | Q(approval__status=approvals.Status.REJECTED, approval__settled_at__gt=now - holding.REJECTION_STANDS)
+    )
+    same = Job.objects.filter(stands, requester=job.requester, asked=job.asked, version=job.version)
+    return same.exclude(held=False).exclude(status=Status.CANCELLED).order_by("-id").first()

@@ -1,0 +1,105 @@
+"""A held job and a held check, as the approval queue keeps and shows them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.template.loader import render_to_string
+
+from approvals.actions import holding
+from approvals.kinds import Content, Description, Drift, Kind
+from approvals.models import Approval
+from decisions.models import RuleSet, Version
+from dmn import jsontext
+from optimizer import pictures
+from optimizer.actions import pinning
+from optimizer.models import Answer, Job, Status
+
+JOB, CHECK = "job", "plan_check"
+MEANINGS = {
+    Status.QUEUED: "It waits for a worker.",
+    Status.RUNNING: "The solver is at work. The best plan so far is kept.",
+    Status.OPTIMAL: "This is the best plan, and that is proved.",
+    Status.FEASIBLE: "This is the best plan found in the time. A better one may exist.",
+    Status.INFEASIBLE: "No plan can meet all the demands.",
+    Status.TIMED_OUT: "No plan was found in the time. Allow more time, or ease the problem.",
+    Status.CANCELLED: "It was cancelled before the search ended.",
+    Status.FAILED: "The job failed.",
+}
+
+
+def subjects(kind: str, version: Version | None) -> dict[str, str]:
+    """What a limited token must reach."""
+    return {"about": f"kind:{kind}", "steered_by": version.ruleset.subject if version else ""}
+
+
+def request_of(job: Job) -> holding.Request:
+    return holding.Request(
+        kind=JOB,
+        requester=job.requester,
+        question=job.asked,
+        reference=job.reference,
+        **subjects(job.kind, job.version),
+    )
+
+
+def content_of(job: Job, answer: Answer) -> Content:
+    source = pinning.source(job.version)
+    result = {
+        "status": str(job.status),
+        "objective": job.objective,
+        "bound": job.bound,
+        "greedy": job.greedy,
+        "plan": jsontext.restore(answer.plan) if answer.plan else None,
+        "conflict": answer.conflict,
+    }
+    return Content(
+        details={"kind": job.kind, "size": job.size, "maximizes": job.maximizes, **source},
+        handout={"result": result},
+        grounds=job.held_for,
+        likeness=[job.kind, source["ruleset"]],
+    )
+
+
+def _source(what: str, details: Mapping[str, Any]) -> str:
+    return f"{what} and the rule set {details['ruleset']}, version {details['version']}" if details["ruleset"] else what
+
+
+class _Steered(Kind):
+    def drift(self, approval: Approval) -> Drift | None:
+        slug, used = approval.details["ruleset"], approval.details["version"]
+        if not slug or RuleSet.objects.filter(slug=slug, live__number=used).exists():
+            return None
+        return Drift(f"The rule set {slug} has changed since this was asked. Today's rules may not agree.", True)
+
+
+class HeldJob(_Steered):
+    def describe(self, approval: Approval) -> Description:
+        details, result = approval.details, approval.handout["result"]
+        reasons = [MEANINGS[Status(result["status"])]]
+        if result["plan"] is None:
+            outcome: object = f"No plan. {result['conflict']['message']}"
+        else:
+            outcome = {"a plan that gains" if details["maximizes"] else "a plan that costs": result["objective"]}
+            if result["bound"] not in (None, result["objective"]):
+                reasons.append(f"No plan can be better than {result['bound']:,}.")
+        return Description(
+            outcome=outcome,
+            facts={"problem": details["size"]},
+            reasons=reasons,
+            source=_source(f"the {details['kind']} solver", details),
+        )
+
+    def exhibit(self, approval: Approval) -> str:
+        job = approval.jobs.select_related("answer").order_by("id").first()
+        return render_to_string("optimizer/exhibit.html", {"job": job, "picture": pictures.draw(job)}) if job else ""
+
+
+class HeldCheck(_Steered):
+    def describe(self, approval: Approval) -> Description:
+        details, result = approval.details, approval.handout["result"]
+        return Description(
+            outcome={"its own plan is valid": result["valid"], "objective": result["objective"]},
+            facts={"problem": details["size"]},
+            reasons=result["violations"],
+            source=_source(f"the check of {details['kind']} plans", details),
+        )

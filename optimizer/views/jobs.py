@@ -1,0 +1,99 @@
+"""The list of jobs, and one job."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from access.exports import csv_download
+from access.models import Account
+from access.pages import person, requires
+from access.paging import page
+from access.refusals import Conflict, Forbidden, Refusal
+from access.roles import Role
+from approvals.actions import collecting
+from optimizer import pictures
+from optimizer.actions import ending
+from optimizer.held import MEANINGS
+from optimizer.kinds import KINDS
+from optimizer.models import Job, Status
+from optimizer.pictures import progress
+
+STARTERS = (Role.AUTHOR, Role.PUBLISHER, Role.APPROVER)
+READERS = (*STARTERS, Role.AUDITOR)
+_TONES = {
+    Status.RUNNING: "scheduled",
+    Status.OPTIMAL: "good",
+    Status.FEASIBLE: "good",
+    Status.INFEASIBLE: "bad",
+    Status.TIMED_OUT: "warn",
+    Status.FAILED: "bad",
+}
+
+
+def _seen_by(viewer: Account, job: Job) -> dict[str, Any]:
+    """Templates take all that a hold hides from `outcome`, never from the job."""
+    figures = {"objective": job.objective, "bound": job.bound, "greedy": job.greedy, "chart": progress.chart(job)}
+    outcome = figures if job.shows_outcome_to(viewer) else None
+    return {"job": job, "tone": _TONES.get(Status(job.status), ""), "outcome": outcome}
+
+
+@requires(*READERS)
+def index(request: HttpRequest) -> HttpResponse:
+    me = person(request)
+    found = page(Job.objects.visible_to(me), request.GET.get("after"))
+    context = {
+        "page": found,
+        "items": [_seen_by(me, job) for job in found.items],
+        "is_busy": any(job.is_open for job in found.items),
+    }
+    return render(request, "optimizer/index.html", context)
+
+
+@requires(*READERS)
+def detail(request: HttpRequest, id: UUID) -> HttpResponse:
+    me = person(request)
+    job = Job.objects.find(me, id)
+    context = _seen_by(me, job) | {
+        "meaning": MEANINGS[Status(job.status)],
+        "may_cancel": job.is_open and job.may_be_cancelled_by(me),
+        "may_redeem": job.approval and job.requester == me and job.approval.state == "approved",
+    }
+    if outcome := context["outcome"]:
+        # A page that polls keeps its picture, and the reader's place in it, until there is a better plan.
+        outcome["keeps_picture"] = request.GET.get("drawn") == str(job.objective)
+        outcome["picture"] = "" if outcome["keeps_picture"] else pictures.draw(job)
+        outcome["conflict"] = job.answer.conflict
+    return render(request, "optimizer/detail.html", context)
+
+
+@requires(*READERS)
+def export(request: HttpRequest, id: UUID) -> HttpResponseBase:
+    me = person(request)
+    job = Job.objects.find(me, id)
+    if not job.shows_outcome_to(me):
+        raise Forbidden("held", "This job is held. Its plan is yours once it is approved and you have collected it.")
+    if not job.answer.plan:
+        raise Conflict("no_plan", "This job has no plan.")
+    kind = KINDS[job.kind]
+    rows = kind.rows(job.statement.problem(job.kind), kind.restore_plan(job.answer.plan))
+    return csv_download(f"{job.kind}-{job.created_at:%Y-%m-%d-%H%M%S}.csv", rows)
+
+
+@requires(*STARTERS)
+@require_POST
+def cancel(request: HttpRequest, id: UUID) -> HttpResponse:
+    return redirect(ending.cancel(id, actor=person(request)))
+
+
+@requires(*STARTERS)
+@require_POST
+def redeem(request: HttpRequest, id: UUID) -> HttpResponse:
+    me = person(request)
+    job = Job.objects.find(me, id)
+    if job.approval_id is None:
+        raise Refusal("not_held", "This job has nothing to collect.")
+    collecting.redeem(job.approval_id, actor=me)
+    return redirect(job)
