@@ -18,7 +18,6 @@ from typing import Any
 
 import django
 from django.core.management import call_command
-from django.db import transaction
 
 import dmn
 
@@ -40,7 +39,6 @@ def facts(pick: random.Random) -> dict[str, Any]:
 def measure() -> None:
     from access import actions
     from access.models import Account
-    from decisions import recording
     from decisions import recording
     from decisions.actions import deciding, drafts, publishing
     from decisions.proving import replaying
