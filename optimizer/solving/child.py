@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 import traceback
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -43,10 +44,11 @@ def main(name: str, memory: str, cores: str) -> None:
     if sys.platform == "linux":
         # This works even while a solver holds the GIL, which the thread below cannot.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-        resource.setrlimit(resource.RLIMIT_DATA, (int(memory), int(memory)))
+        with suppress(ValueError):  # A lower limit is in force already.
+            resource.setrlimit(resource.RLIMIT_DATA, (int(memory), int(memory)))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     try:
-        gc.disable()  # Loading makes no garbage, and collecting would add a fifth to its time.
+        gc.disable()  # Loading makes many objects and no garbage.
         kind = KINDS[name]
         solver = kind.solver()
         line = sys.stdin.buffer.readline()

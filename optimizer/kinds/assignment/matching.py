@@ -42,7 +42,8 @@ def _shortlist(costs: Whole) -> NDArray[np.bool_]:
     extra -= extra.min(axis=1, keepdims=True)
     by_resource = np.partition(extra, _SHORTLIST, axis=1)[:, _SHORTLIST, None].copy()
     by_task = np.partition(extra, _SHORTLIST, axis=0)[_SHORTLIST]
-    return (extra <= by_resource) | (extra <= by_task)
+    cheap: NDArray[np.bool_] = (extra <= by_resource) | (extra <= by_task)
+    return cheap
 
 
 def _best(table: Table, pairs: NDArray[np.bool_]) -> Whole | None:

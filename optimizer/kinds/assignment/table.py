@@ -50,7 +50,7 @@ class Table:
     def slots(self) -> Whole:
         """The most tasks that each resource could take: exact without sizes, and with them an upper bound."""
         if not self.problem.demands:
-            return np.minimum(self.capacities // self.demands[0, 0], self.shape[1])
+            return (self.capacities // int(self.demands[0, 0])).clip(max=self.shape[1])
         smallest_first = np.sort(np.where(self.usable, self.demands, self.capacities[:, None] + 1), axis=1)
         fitting: Whole = (smallest_first.cumsum(axis=1) <= self.capacities[:, None]).sum(axis=1)
         return fitting

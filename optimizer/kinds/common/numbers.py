@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from decimal import Context, Decimal
+from typing import Any
 
 from optimizer.kinds.common.shapes import Number
 
@@ -15,10 +16,7 @@ class Scale:
         self.places = 0
         for row in rows:
             # A sum has as many places as its longest term, and costs far less than looking at each.
-            try:
-                total = sum(row)  # type: ignore[arg-type]
-            except TypeError:
-                total = sum(filter(None, row))
+            total = _sum(row)
             if isinstance(total, Decimal):
                 self._widen(row, written_places(total))
         self.factor: int = 10**self.places
@@ -34,6 +32,13 @@ class Scale:
         return tidy(Decimal(whole).scaleb(-self.places, EXACT))
 
 
+def _sum(row: Sequence[Any]) -> Any:
+    try:
+        return sum(row)
+    except TypeError:
+        return sum(filter(None, row))
+
+
 def written_places(number: Decimal) -> int:
     return max(0, -int(number.as_tuple().exponent))
 
@@ -44,4 +49,5 @@ def tidy(number: Number) -> Number:
 
 
 def largest(rows: Iterable[Sequence[Number | None]]) -> Number:
-    return max((max(map(abs, filter(None, row)), default=0) for row in rows), default=0)  # type: ignore[arg-type]
+    given = (list(filter(None, row)) for row in rows)
+    return max((max(max(row), -min(row)) for row in given if row), default=0)

@@ -89,7 +89,7 @@ class Reader:
         kind = _kind(schema)
         self.whole &= kind not in ("object", "array")
         if kind == "string":
-            return schema.get("enum", schema.get("examples", [at]))[0]
+            return (schema.get("enum") or schema.get("examples") or [at])[0]
         return False if kind == "boolean" else 1
 
     def _object(self, value: dict[str, Any], schema: Schema, at: str) -> dict[str, Any]:

@@ -31,10 +31,10 @@ class RosteringKind(Kind[Rostering, Roster]):
 
     def rows(self, problem: Rostering, plan: Roster) -> list[Row]:
         shifts = {(duty.person, duty.day): duty.shift for duty in plan.assignments}
-        return [
-            ["person", *problem.days],
-            *([person.name, *(shifts.get((person.name, day)) for day in problem.days)] for person in problem.people),
-        ]
+        rows: list[Row] = [["person", *problem.days]]
+        for person in problem.people:
+            rows.append([person.name, *(shifts.get((person.name, day)) for day in problem.days)])
+        return rows
 
     def solver(self) -> Callable[[Rostering, Search[Roster]], None]:
         from optimizer.kinds.rostering.solver import solve

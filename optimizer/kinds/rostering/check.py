@@ -18,7 +18,7 @@ def judge(problem: Rostering, plan: Roster) -> Judging:
     lines: dict[str, Line] = {person.name: {} for person in problem.people}
     for duty in plan.assignments:
         named = [("person", duty.person, lines), ("day", duty.day, days), ("shift", duty.shift, shifts)]
-        if strangers := [f"There is no {noun} named {name}." for noun, name, known in named if name not in known]:  # type: ignore[operator]
+        if strangers := [f"There is no {noun} named {name}." for noun, name, known in named if name not in known]:
             yield from strangers
         elif duty.day in lines[duty.person]:
             yield f"{duty.person} has more than one shift on {duty.day}."

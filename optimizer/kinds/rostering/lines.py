@@ -87,7 +87,9 @@ class Line:
         self._between("shift", LinearExpr.sum(list(self._works.values())), person.min_shifts, person.max_shifts)
         # Counting the shortest shift by the day gives shorter constraints, and far shorter where all are alike.
         shortest = min(shift.minutes for shift in shifts)
-        extra = [(s.minutes - shortest) * on[s.name] for s in shifts if s.minutes > shortest for on in self._on.values()]
+        extra = [
+            (s.minutes - shortest) * on[s.name] for s in shifts if s.minutes > shortest for on in self._on.values()
+        ]
         minutes = shortest * LinearExpr.sum(list(self._works.values())) + LinearExpr.sum(extra)
         self._between("minute", minutes, person.min_minutes, person.max_minutes)
         for limit in person.shift_limits:

@@ -48,7 +48,9 @@ class _Ward(sat.Model[Roster]):
         names, skill = [cover.shift, day], f" with the skill {cover.skill}" if cover.skill else ""
         if cover.under_cost is None and cover.required:
             able = sum(cover.skill is None or cover.skill in person.skills for person in self.problem.people)
-            text = f"{cover.shift} on {day} needs {counted(cover.required, 'person', 'people')}{skill}, of {able} in all."
+            text = (
+                f"{cover.shift} on {day} needs {counted(cover.required, 'person', 'people')}{skill}, of {able} in all."
+            )
             self.sat.add(self._present(day, cover) >= cover.required).only_enforce_if(self.because(text, names))
         if cover.max is not None:
             text = f"{cover.shift} on {day} may have at most {counted(cover.max, 'person', 'people')}{skill}."
@@ -78,4 +80,5 @@ class _Ward(sat.Model[Roster]):
 
     def tune(self, parameters: Any, cores: int) -> None:
         parameters.num_workers = max(cores, 2)
-        parameters.subsolvers.append("max_lp")
+        # The full linear relaxation of a roster is nearly exact, and by default few cores would not get to it.
+        parameters.subsolvers.extend(["max_lp", "core", "quick_restart", "reduced_costs"][: max(1, cores // 2)])

@@ -5,6 +5,7 @@ import threading
 import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 import pyvrp
@@ -45,7 +46,7 @@ def _data(network: Network, *, required: bool) -> pyvrp.ProblemData:
     bans = list(dict.fromkeys(van.banned for van in vans if van.banned))
     tariffs = list(dict.fromkeys(van.charges for van in vans))
     surcharges = np.array(tariffs) - np.min(tariffs, axis=0)
-    distances = [network.distances + np.pad(surcharge, (depots, 0)) for surcharge in surcharges]
+    distances: list[Any] = [network.distances + np.pad(surcharge, (depots, 0)) for surcharge in surcharges]
     for matrix in distances:
         np.fill_diagonal(matrix, 0)
     prize = 0 if required else 4 * int(np.max(distances)) + max(van.fixed_cost for van in vans) + 1
@@ -76,7 +77,8 @@ def _data(network: Network, *, required: bool) -> pyvrp.ProblemData:
     ]
     locations = [pyvrp.Location(0, 0)] * len(network.distances)  # Only the matrices are used.
     starts = [pyvrp.Depot(place) for place in range(depots)]
-    return pyvrp.ProblemData(locations, clients, starts, fleet, distances, [network.durations] * len(distances))
+    durations: list[Any] = [network.durations] * len(distances)
+    return pyvrp.ProblemData(locations, clients, starts, fleet, distances, durations)
 
 
 def _latest(time: int) -> int:
@@ -86,13 +88,14 @@ def _latest(time: int) -> int:
 
 def _penalties(network: Network, data: pyvrp.ProblemData) -> pyvrp.PenaltyManager:
     """They start in proportion to the problem's own numbers. From PyVRP's fixed start they take seconds to settle."""
-    road = max(1.0, float(data.distance_matrix(0).mean()))
+    roads = np.asarray(data.distance_matrix(0))
+    road = max(1.0, float(roads.mean()))
     demands = [call.demand for call in network.calls]
     loads = [2 * road / max(1, *demands), *[road] * (data.num_load_dimensions - 1)]
     lateness = road / max(1.0, float(network.durations.mean()))
     longest = int(network.durations.max()) + max(call.earliest + call.service for call in network.calls)
     worst = sum(demands) + 2 * len(demands) * (longest + max(van.earliest for van in network.vans) + 1)
-    dearest = int(data.distance_matrix(0).max()) + max(van.fixed_cost for van in network.vans)
+    dearest = int(roads.max()) + max(van.fixed_cost for van in network.vans)
     most = min(100.0 * (dearest + max(client.prize for client in data.clients()) + 1), 2**60 / worst)  # no overflow
     least = min(loads[0], lateness, most) / 100
     params = pyvrp.PenaltyParams(solutions_between_updates=_UPDATES, min_penalty=least, max_penalty=most)
@@ -132,7 +135,7 @@ class _Race(pyvrp.IteratedLocalSearchCallbacks):
         patience = NoImprovement(_PATIENCE * max(data.num_clients, 30) ** 2)
         params = pyvrp.IteratedLocalSearchParams(history_length=_HISTORY, callbacks=self)
         pyvrp.IteratedLocalSearch(data, penalties, local, first, params).run(
-            lambda cost: self._over() or patience(cost),  # type: ignore[arg-type]
+            lambda cost: self._over() or patience(cost),
             collect_stats=False,
         )
 

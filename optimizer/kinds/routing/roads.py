@@ -18,7 +18,7 @@ _EARTH_KM = 6371.0088
 class Roads:
     def __init__(self, problem: Routing) -> None:
         self._problem = problem
-        self._factor = 10**problem.decimals
+        self._factor: int = 10**problem.decimals
         self._speed = Fraction(problem.speed)
         self._globe = problem.depots[0].latitude is not None
         self._points = [

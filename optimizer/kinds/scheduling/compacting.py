@@ -18,7 +18,9 @@ def compact(problem: Scheduling, starts: dict[str, Number], machines: dict[str, 
     free: dict[tuple[str, str], Number] = {}
     running: list[tuple[Number, Number, Held]] = []  # the old end, the new end, and what is held
     slots = []
-    for name in sorted(TopologicalSorter({t.name: t.after for t in problem.tasks}).static_order(), key=starts.__getitem__):
+    for name in sorted(
+        TopologicalSorter({t.name: t.after for t in problem.tasks}).static_order(), key=starts.__getitem__
+    ):
         task, machine = tasks[name], machines[name]
         while running and running[0][0] <= starts[name]:
             _, end, released = heapq.heappop(running)

@@ -60,7 +60,9 @@ class _Shop(sat.Model[Schedule]):
             self.sat.add_bool_or([]).only_enforce_if(reason)
         machines: Sequence[str | None] = allowed or [None]
         ways = [
-            _Way(machine, self.time.whole(task.duration_on(machine)), [self.sat.new_bool_var("")] if allowed[1:] else [])
+            _Way(
+                machine, self.time.whole(task.duration_on(machine)), [self.sat.new_bool_var("")] if allowed[1:] else []
+            )
             for machine in machines
         ]
         start = self.sat.new_int_var(0, self.horizon, "")
@@ -184,4 +186,6 @@ class _Shop(sat.Model[Schedule]):
 
     def tune(self, parameters: Any, cores: int) -> None:
         parameters.num_workers = max(cores, 2)
-        parameters.subsolvers.append("no_lp")
+        # The linear relaxation says little about machines, and branching on the order of two tasks proves sooner.
+        parameters.subsolvers.extend(["no_lp", "quick_restart_no_lp", "default_lp", "max_lp"][: max(1, cores // 2)])
+        parameters.use_dynamic_precedence_in_disjunctive = True

@@ -156,7 +156,9 @@ def test_the_check_of_a_schedule():
         {"task": "Print flyers", "start": 10, "machine": "Offset press", "end": 20},
         {"task": "Cut flyers", "start": 40},
     ]
-    assert checked("scheduling", SHOP | {"tasks": SHOP["tasks"][:1] + SHOP["tasks"][3:6]}, {"tasks": slots}).violations == [
+    assert checked(
+        "scheduling", SHOP | {"tasks": SHOP["tasks"][:1] + SHOP["tasks"][3:6]}, {"tasks": slots}
+    ).violations == [
         "Print flyers starts at 10, so it ends at 50, not 20.",
         "Print report is not scheduled.",
         "Cut flyers starts at 40, before Print flyers ends at 50.",
@@ -181,7 +183,10 @@ def test_the_check_of_a_roster():
 
 
 def test_the_check_of_routes():
-    routes = [{"vehicle": "Van", "stops": ["s0", "s1"], "distance": 9}, {"vehicle": "Van", "stops": ["s0"], "times": [4]}]
+    routes = [
+        {"vehicle": "Van", "stops": ["s0", "s1"], "distance": 9},
+        {"vehicle": "Van", "stops": ["s0"], "times": [4]},
+    ]
     result = checked("routing", fleet([6, 6, 1], 1, 10, service=2, latest=6), {"routes": routes})
     assert result.objective == 20
     assert result.violations == [
