@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rulewright_client.errors import Denied, Pending, Refused, Unavailable, refusal
-from rulewright_client.exchange import Api, Flow, new_key, path, polls
+from rulewright_client.exchange import Api, Flow, path, polls
 from rulewright_client.replies import Approval, Call, Decision, Held, Job, Json, Missing, Redeemed, Selection
 
 Facts = Mapping[str, Any]
@@ -47,12 +47,13 @@ def redeem(api: Api, held: Held | Approval | str, *, wait: float = 0, key: str |
     Raises Pending, Rejected, Expired, Cancelled or AlreadyRedeemed. Whoever repeats the `key` that collected the
     outcome gets it again, so never share one between copies of an agent.
     """
-    key = key or new_key()
-    for seconds in polls(wait):
-        body = yield from api.post(f"{_approval_path(held)}/redeem", wait=seconds, key=key)
-        if body["status"] == "redeemed":
-            return Redeemed.of(body)
-    raise Pending(Approval.of(body))
+    # The waiting collects nothing, so that a caller who is cancelled meanwhile does not spend the outcome.
+    if wait > 0 and (found := (yield from approval(api, held, wait=wait))).status == "pending":
+        raise Pending(found)
+    body = yield from api.post(f"{_approval_path(held)}/redeem", key=key)
+    if body["status"] != "redeemed":
+        raise Pending(Approval.of(body))
+    return Redeemed.of(body)
 
 
 def cancel(api: Api, held: Held | Approval | str) -> Flow[Approval]:

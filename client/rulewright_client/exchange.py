@@ -29,10 +29,6 @@ FIRST_PAUSE = 0.25
 LONGEST_PAUSE = 8.0
 
 
-def new_key() -> str:
-    return str(uuid4())
-
-
 def path(*parts: object) -> str:
     """Each part stays one segment, whatever it holds."""
     return "/".join(quote(str(part), safe="").replace(".", "%2E") for part in parts)
@@ -62,7 +58,7 @@ class Api:
     def post(
         self, route: str, body: object = None, *, key: str | None = None, wait: float = 0, **query: str | None
     ) -> Flow[Json]:
-        headers = {"Idempotency-Key": key or new_key(), "Content-Type": "application/json"}
+        headers = {"Idempotency-Key": key or str(uuid4()), "Content-Type": "application/json"}
         content = exact.write({} if body is None else body)
         return self._exchange(self._request("POST", route, wait, query, headers=headers, content=content))
 

@@ -50,6 +50,9 @@ class Guarded:
         call = (yield from calls.redeem(api, verdict, wait=self.wait)).call if isinstance(verdict, Held) else verdict
         if call is None or call.tool != self.tool:
             raise Denied(f"The server handed back no call of {self.tool}.")
+        for name in sent.keys() - call.args.keys():
+            if name in self.signature.parameters and self.signature.parameters[name].default is not None:
+                raise Denied(f"An approver removed `{name}`, and {self.tool} cannot run without a value for it.")
         cleared = {name: exact.restore(value, self._like(name, sent)) for name, value in call.args.items()}
         return self._bound(cleared | kept)
 
@@ -79,6 +82,4 @@ class Guarded:
     def _bound(self, named: Json) -> inspect.BoundArguments:
         unnamed = [each for each in self.signature.parameters.values() if each.kind is each.POSITIONAL_ONLY]
         leading = [named.pop(each.name, each.default) for each in unnamed]
-        if any(each is inspect.Parameter.empty for each in leading):
-            raise TypeError(f"The approved call of {self.tool} lacks a required argument.")
         return self.signature.bind(*leading, **named)

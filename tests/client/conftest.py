@@ -2,6 +2,7 @@ import pytest
 from rulewright_client import Client
 
 from tests.services import free_port
+from toolbox.selection import files
 
 
 @pytest.fixture(autouse=True)
@@ -20,6 +21,15 @@ def away():
     """A client whose server does not run."""
     with Client(f"http://127.0.0.1:{free_port()}", "token", retries=0, trust_env=False) as made:
         yield made
+
+
+@pytest.fixture(scope="session")
+def selector(tmp_path_factory):
+    """Puts the selector's model in the cache, where the server finds it."""
+    try:
+        files.from_hub(tmp_path_factory.mktemp("download") / "note")
+    except files.NoModel as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture

@@ -150,6 +150,11 @@ def test_the_decorator_runs_only_what_was_cleared(client, away, toolset, vote):
         Till().pay(5, date(2027, 1, 4))
     assert Till.paid == [(99.9, date(2027, 2, 1), None)]
 
+    pay = client.guarded(toolset, tool="pay", wait=0)(lambda amount, to="me": pytest.fail("A default ran unapproved"))
+    vote(pending(pay, 6, "you"), to=None)
+    with pytest.raises(Denied, match="removed `to`"):
+        pay(6, "you")
+
 
 @pytest.mark.parametrize("kind", [Client, AsyncClient])
 def test_two_async_calls_share_one_approval_and_one_runs(server, toolset, vote, kind):
@@ -171,15 +176,36 @@ def test_two_async_calls_share_one_approval_and_one_runs(server, toolset, vote, 
     assert {each if each == EXACT else type(each) for each in asyncio.run(run())} == {EXACT, AlreadyRedeemed}
 
 
+def test_a_cancelled_wait_spends_nothing(client, toolset, vote):
+    @client.guarded(toolset, wait=30)
+    async def pay(amount):
+        return amount
+
+    async def run():
+        held = client.guard(toolset, {"tool": "pay", "args": {"amount": 7}})
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(pay(7), 0.5)
+        vote(held.approval.id)
+        return held
+
+    assert client.approval(asyncio.run(run())).status == "approved"
+    assert asyncio.run(pay(7)) == 7
+
+
 def test_asking_a_person(client, slug, vote):
     held = client.ask_human("shop", "Do we ship to Iceland?", reference=slug)
     vote(held.approval.id, comment="Yes, by boat")
     assert client.redeem(held).result == {"answer": "Yes, by boat"}
 
 
-def test_optimizing(client):
+def test_optimizing(client, slug, vote):
     shuttles = json.loads((ROOT / "examples/problems/shuttles.json").read_text())
     job = client.optimize("assignment", shuttles)
     assert (job.done, job.status, job.objective, len(job.plan["assignments"])) == (True, "optimal", 20, 3)
     started = client.optimize("assignment", shuttles | {"costs": [[None] * 3] * 3}, wait=0)
     assert client.job(started.id, wait=60).status == "infeasible"
+
+    held = client.optimize("assignment", shuttles | {"hold": True}, reference=slug)
+    assert client.job(held.id) == held
+    vote(held.approval.id)
+    assert client.redeem(held).result["objective"] == 20

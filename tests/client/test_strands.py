@@ -142,6 +142,9 @@ def test_selection_swaps_the_tools_and_keeps_the_conversation(client, away, shop
     agent = shop(SelectTools(client, "shop"), GuardTools(client, "shop"), script=lambda _: [])
     agent("Who painted the ceiling of the Sistine Chapel?")
     assert agent.model.offered == [["ask_human"]]
+    agent(REFUND)
+    agent("Yes, go ahead")
+    assert "refund" in agent.model.offered[-1]
 
 
 def served_by(strategy, request, broken=""):

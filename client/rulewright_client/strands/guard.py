@@ -31,8 +31,6 @@ from rulewright_client.strands import conversation
 INTERRUPT = "rulewright_approval"
 REJECTED = "rulewright_rejected"
 AMENDED = "rulewright_amended"
-# The server's limit for the user's message.
-LONGEST_MESSAGE = 100_000
 
 
 class GuardTools(HookProvider):
@@ -71,7 +69,7 @@ class GuardTools(HookProvider):
             await self._judge(event)
 
     async def _judge(self, event: BeforeToolCallEvent) -> None:
-        message = "".join(conversation.requests(event.agent.messages)[-1:])[:LONGEST_MESSAGE]
+        message = "".join(conversation.requests(event.agent.messages)[-1:])[: conversation.LONGEST_MESSAGE]
         # A model's second try has a new tool-use id, which the server takes for a new request.
         rejected, likeness = event.agent.state.get(REJECTED) or {}, _likeness(event, message)
         if likeness in rejected:
