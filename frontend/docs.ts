@@ -5,6 +5,10 @@ interface Outgoing {
   headers: Record<string, string>;
 }
 
+interface System {
+  React: { createElement(tag: string, props: object | null, ...children: unknown[]): unknown };
+}
+
 declare const SwaggerUIBundle: (options: Record<string, unknown>) => void;
 
 const form = document.querySelector<HTMLFormElement>("#caller")!;
@@ -21,7 +25,24 @@ async function token(): Promise<string> {
   return made.token;
 }
 
+/** Descriptions are written by authors, and Swagger UI would render them as Markdown, with links, forms and images. */
+function plainDescriptions({ React: { createElement } }: System) {
+  const Markdown = ({ source }: { source?: unknown }) => {
+    const parts = String(source ?? "").split(/`([^`]+)`/);
+    const text = parts.map((part, n) => n % 2 ? createElement("code", null, part) : part);
+    return createElement("div", { className: "renderedMarkdown" }, createElement("p", { className: "lines" }, ...text));
+  };
+  return { wrapComponents: { Markdown: () => Markdown } };
+}
+
+// Swagger UI leaves the body's field unnamed, and its scrolling samples out of the keyboard's reach.
+new MutationObserver(() => {
+  for (const field of target.querySelectorAll("textarea:not([aria-label])")) field.ariaLabel = "Request body";
+  for (const sample of target.querySelectorAll<HTMLElement>("pre:not([tabindex])")) sample.tabIndex = 0;
+}).observe(target, { childList: true, subtree: true });
+
 SwaggerUIBundle({
+  plugins: [plainDescriptions],
   domNode: target,
   url: target.dataset.document,
   tryItOutEnabled: true,
