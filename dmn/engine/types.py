@@ -171,7 +171,7 @@ def wrong_literal(literal: syntax.Literal, kind: Type, subject: str) -> Error:
     if name == "string":
         hint = "Text is written in quotes."
     elif type(literal.value) is str and name in ("number", "integer", "boolean"):
-        hint = "Only text is written in quotes."
+        hint = f"Write it like {'`true`' if name == 'boolean' else '12'}, with no quotes."
     elif name in ("date", "time", "date and time"):
         example = {"date": "2024-12-31", "time": "09:30:00"}.get(name, "2024-12-31T09:30:00")
         hint = f'Write it like `{name}("{example}")`.'

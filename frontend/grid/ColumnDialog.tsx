@@ -3,13 +3,24 @@
 import { useState } from "preact/hooks";
 import { fields } from "../model/columns.ts";
 import { literals, look } from "../model/display.ts";
-import { type Doc, FACT, INPUT, type Input, newId, OUTPUT, type Output, type Table } from "../model/document.ts";
+import {
+  type Doc,
+  FACT,
+  INPUT,
+  type Input,
+  isTable,
+  newId,
+  OUTPUT,
+  type Output,
+  type Table,
+} from "../model/document.ts";
+import { nameFrom } from "../model/headings.ts";
 import { changeTypes } from "../model/retype.ts";
-import { decision, doc, table } from "../model/store.ts";
+import { decision, doc, names, table } from "../model/store.ts";
 import { rename } from "../sync/rename.ts";
 import { page } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
-import { Faults, Field, Text, TypeSelect, Value } from "../widgets/fields.tsx";
+import { Check, Faults, Field, Text, TypeSelect, Value } from "../widgets/fields.tsx";
 import { useDrafting } from "../widgets/hooks.ts";
 import { problemsOf } from "./marks.ts";
 import { activeColumn, activeRow, reveal } from "./view.ts";
@@ -19,15 +30,17 @@ interface Props {
   close(): void;
 }
 
-const isName = (text: string) =>
-  /^[\p{L}_][\p{L}\p{N}_ ]*$/u.test(text) && !/\b(and|or|if|in|between|true|false|null)\b/.test(text);
-
 /** Replaces the column, or inserts it after the active one. */
 function put(draft: Doc, list: "inputs" | "outputs", column: Input | Output): void {
   const all: { id: string }[] = (draft.decisions.find(({ id }) => id === decision.value!.id)!.logic as Table)[list];
   const at = all.findIndex(({ id }) => id === column.id);
   if (at >= 0) all[at] = column;
   else all.splice(all.findIndex(({ id }) => id === activeColumn.value.id) + 1 || all.length, 0, column);
+}
+
+function columnsThatTest(name?: string): number {
+  const inputs = doc.value.decisions.flatMap(({ logic }) => isTable(logic) ? logic.inputs : []);
+  return inputs.filter(({ expression }) => expression.trim() === name).length;
 }
 
 export function ConditionDialog({ id, close }: Props) {
@@ -42,27 +55,47 @@ export function ConditionDialog({ id, close }: Props) {
   const [opening] = useState(input);
   useDrafting(true);
   const set = (changes: Partial<Input>) => setInput({ ...input, ...changes });
-  const name = input.expression.trim();
-  const isDecision = doc.value.decisions.some((other) => other.name === name);
-  const isNew = isName(name) && !source(name) && !isDecision && name !== existing?.expression.trim();
+  const text = input.expression.trim();
+  const kept = text === existing?.expression.trim();
+  const taken = [...names.value, ...known.map(({ name }) => name)];
+  const callable = names.value.filter((name) => !source(name));
+  const { name, isName } = kept
+    ? { name: text, isName: false }
+    : nameFrom(text, taken, [...page.functions, ...callable]);
+  const isUnknown = isName && !taken.includes(name);
+  const former = doc.value.facts.find(({ name }) => name === existing?.expression.trim());
+  // A column that shares its fact is most likely a duplicate, about to be given a fact of its own.
+  const [renames, setRenames] = useState(() => columnsThatTest(former?.name) === 1);
+  const renamed = isUnknown && renames ? former : undefined;
+  const isNew = isUnknown && !renamed;
+  const [error, setError] = useState("");
 
   function onExpression(expression: string) {
-    const { type, allowed } = source(expression) ?? { ...input, allowed: source(name) ? "" : input.allowed };
+    const { type, allowed } = source(expression) ??
+      { ...input, allowed: source(name) && !renames ? "" : input.allowed };
     set({ expression, type, allowed });
   }
-  function onSubmit() {
+  async function onSubmit() {
+    const group = newId("edit");
+    const same = kept || renamed;
+    try {
+      if (renamed) await rename(name, renamed.id, undefined, group);
+    } catch (failure) {
+      return setError((failure as Error).message);
+    }
     changeTypes((draft) => {
       if (isNew) draft.facts.push({ ...FACT, id: newId("fact"), name });
       const fact = draft.facts.find((fact) => fact.name === name);
-      const shown = isNew ? FACT : name === opening.expression.trim() ? opening : source(name) ?? FACT;
+      const shown = isNew ? FACT : same ? opening : source(name) ?? FACT;
       const column = { ...input, expression: name, type: existing?.type ?? "", allowed: existing?.allowed ?? "" };
+      if (name !== text) column.label ||= text;
       for (const field of ["type", "allowed"] as const) {
-        if (input[field] === shown[field] && name === existing?.expression.trim()) continue;
+        if (input[field] === shown[field] && same) continue;
         if (fact && input[field] !== shown[field]) fact[field] = input[field];
         column[field] = fact && field === "allowed" ? "" : input[field];
       }
       put(draft, "inputs", column);
-    });
+    }, group);
     reveal(activeRow.value?.rule.id, input.id);
     close();
   }
@@ -84,11 +117,15 @@ export function ConditionDialog({ id, close }: Props) {
           />
         </Field>
         <datalist id="subjects">{known.map(({ name }) => <option key={name} value={name} />)}</datalist>
+        {isUnknown && former && (
+          <Check label={`Rename the fact “${former.name}” and its uses`} value={renames} onChange={setRenames} />
+        )}
         <p class="muted">
-          {isNew
-            ? `“${name}” becomes a new fact, which callers must send.`
+          {isUnknown
+            ? `“${name}” ${renamed ? "is then the fact" : "becomes a new fact"}, which callers must send.`
             : "Name a fact, another decision or a new fact, or write a formula."}
         </p>
+        {error && <p class="fault error" role="alert">{error}</p>}
         <Details part={input} set={set} />
         <Faults problems={problemsOf("", input.id)} />
       </fieldset>

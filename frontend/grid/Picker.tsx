@@ -2,6 +2,7 @@
 
 import { choicesOf, editable, look } from "../model/display.ts";
 import { names } from "../model/store.ts";
+import { coded } from "../widgets/fields.tsx";
 import { useReply } from "../widgets/hooks.ts";
 import type { Edit } from "./CellInput.tsx";
 import { activeColumn } from "./view.ts";
@@ -63,7 +64,7 @@ export function Picker({ edit, onPick }: { edit: Edit; onPick(edit: Edit, done: 
         />
       )}
       <p class={preview?.error ? "fault error" : "muted"} role="status">
-        {preview?.error || preview?.words || (asks ? "…" : example(role, type))}
+        {preview?.error ? coded(preview.error) : preview?.words || (asks ? "…" : example(role, type))}
       </p>
     </div>
   );

@@ -107,10 +107,14 @@ function Sentence() {
     names: names.value,
   };
   const reply = useReply<{ sentence: string }>("sentence", question || undefined, 80);
-  const problems = [...useCellProblems(), ...row ? problemsOf(row.rule.id) : []];
+  // A rule can overlap with hundreds of others, which would push its sentence out of sight.
+  const [first, ...more] = [...useCellProblems(), ...problemsOf("", column), ...row ? problemsOf(row.rule.id) : []];
+  const problems = first
+    ? [{ ...first, hint: first.hint + (more.length ? ` (${more.length} more under Problems)` : "") }]
+    : [];
   return (
     <div class="sentence" tabIndex={0} role="group" aria-label="The selected rule in words">
-      <Faults problems={[...problems, ...problemsOf("", column)]} />
+      <Faults problems={problems} />
       {row
         ? (
           <p>

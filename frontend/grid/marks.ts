@@ -25,4 +25,6 @@ export function worst(problems: Problem[] = []): "error" | "warning" | "" {
   return problems.some(({ severity }) => severity === "error") ? "error" : problems.length ? "warning" : "";
 }
 
-export const wording = (problems: Problem[]) => problems.map(({ message, hint }) => `${message} ${hint}`).join("\n");
+/** For a tooltip, which cannot set a name as code. */
+export const wording = (problems: Problem[]) =>
+  problems.map(({ message, hint }) => `${message} ${hint}`.replace(/`([^`]+)`/g, "“$1”")).join("\n");

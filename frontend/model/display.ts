@@ -6,7 +6,10 @@ export const LITERALS = String.raw`(?:${LITERAL})(?:\s*,\s*(?:${LITERAL}))*`;
 const LIST = new RegExp(`^${LITERALS}$`);
 const NEGATION = new RegExp(String.raw`^not\(\s*(${LITERALS})\s*\)$`);
 const COMPARISON = new RegExp(String.raw`^([<>]=?|!=)\s*(${LITERAL})$`);
+const EITHER = new RegExp(String.raw`^([<>]=?\s*(?:${LITERAL}))\s*,\s*([<>]=?\s*(?:${LITERAL}))$`);
 const RANGE = new RegExp(String.raw`^([[(\]])\s*(${LITERAL})\s*\.\.\s*(${LITERAL})\s*([\])[])$`);
+const DURATION = /^P(?:(\d{1,9})Y)?(?:(\d{1,9})M)?(?:(\d{1,9})D)?(?:T(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,9})S)?)?$/;
+const UNITS = ["year", "month", "day", "hour", "minute", "second"];
 const SIGNS: Record<string, string> = { "<=": "≤", ">=": "≥", "!=": "≠" };
 
 /** Text that was typed, and that the server has yet to turn into FEEL, starts with this character. */
@@ -29,6 +32,11 @@ export function choicesOf({ type, allowed }: { type: string; allowed: string }):
   return type === "boolean" ? ["true", "false"] : literals(allowed);
 }
 
+/** In a pick list a text cannot be taken for anything else, so it needs no quotes. */
+export function choiceLabel(literal: string, type: string): string {
+  return /^".+"$/s.test(literal) ? literal.slice(1, -1).replace(/\\(["\\])/g, "$1") : look(literal, type).text;
+}
+
 export function look(feel: string, type = "string"): Look {
   const text = feel.trim();
   if (text.startsWith(TYPED)) return { text: text.slice(1), form: "plain" };
@@ -46,6 +54,7 @@ function dressed(text: string, show: (literal: string) => string): string | unde
   let found;
   if ((found = NEGATION.exec(text))) return `except ${list(found[1])}`;
   if ((found = COMPARISON.exec(text))) return `${SIGNS[found[1]] ?? found[1]} ${show(found[2])}`;
+  if ((found = EITHER.exec(text))) return `${dressed(found[1], show)} or ${dressed(found[2], show)}`;
   if ((found = RANGE.exec(text))) {
     const [, open, low, high, close] = found;
     if (open === "[" && close === "]") return `${show(low)} to ${show(high)}`;
@@ -59,18 +68,28 @@ function showLiteral(literal: string, type: string): string {
   }
   const inner = /"(.*)"/s.exec(literal)?.[1];
   if (inner === undefined) return literal;
-  if (!literal.startsWith('"')) return inner;
+  if (!literal.startsWith('"')) return showDuration(inner);
+  // Typing that could not be read is kept as a text, and marked. It shows as it was typed.
+  if (["number", "integer", "date"].includes(type) && !/^[-\d.]*$|^any$|\\/i.test(inner)) return inner;
   // Quotes stay wherever the text could be taken for something else.
   const clear = (type === "string" ? /^[\p{L}\p{N}]/u : /^\p{L}/u).test(inner) && (type === "string" || type === "");
   const ambiguous = /^(any$|except |null$)/i.test(inner) || (type === "" && /^(yes|no|true|false)$/i.test(inner));
   return clear && !ambiguous && !inner.includes("\\") ? inner : literal;
 }
 
+/** `P1DT2H` as "1 day 2 hours". Any other text stays as it is. */
+function showDuration(text: string): string {
+  const counts = DURATION.exec(text)?.slice(1) ?? [];
+  return counts.flatMap((count, n) => count ? `${count} ${UNITS[n]}${count === "1" ? "" : "s"}` : []).join(" ") || text;
+}
+
 /** What an input starts with: the plain look where typing it again is sure to mean the same, else the FEEL text. */
 export function editable(feel: string, type: string, names: string[] = []): string {
   const shown = look(feel, type);
   if (shown.form === "blank" || feel.startsWith(TYPED)) return shown.text;
-  if (["number", "integer", "date", "boolean"].includes(type)) return shown.text;
+  if (["number", "integer", "date", "time", "date and time", "boolean"].includes(type)) return shown.text;
+  // The list `1 day, 2 hours` would be read as one length of time.
+  if (type.endsWith(" duration") && !shown.text.includes(",")) return shown.text;
   const simple = (item: string) =>
     /^"\p{L}[\p{L}\p{N} _.'-]*"$/u.test(item) && !/^"(not|if) /i.test(item) && !names.includes(item.slice(1, -1));
   const items = literals(feel);

@@ -16,7 +16,7 @@ const HELD: [string, string][] = [["true", "Held"], ["false", "Answered at once"
 
 export function addCase(facts: Record<string, string>, result: string, held: boolean | null): void {
   const key = newId("key");
-  const summary = Object.entries(facts).slice(0, 4).map(([name, text]) => `${name} ${look(text, "").text}`).join(", ");
+  const summary = Object.entries(facts).slice(0, 4).map(([name, text]) => `${name}: ${look(text, "").text}`).join(", ");
   const name = summary.slice(0, 100) || `Case ${doc.value.cases.length + 1}`;
   change((draft) => draft.cases.push({ key, name, facts, result, held }));
   expanded.value = key;

@@ -3,7 +3,7 @@ import { doc } from "../model/store.ts";
 import { goTo } from "../places.ts";
 import { report } from "../sync/report.ts";
 import { page } from "../sync/server.ts";
-import { Field, Select } from "../widgets/fields.tsx";
+import { coded, Field, Select } from "../widgets/fields.tsx";
 import { FactInput } from "../widgets/Structure.tsx";
 import { addCase } from "./Cases.tsx";
 import * as state from "./trial.ts";
@@ -32,7 +32,7 @@ export function TryIt() {
               value={state.given.value[fact.name] ?? ""}
               onChange={(text) => state.given.value = { ...state.given.value, [fact.name]: text }}
             />
-            {trial?.faults[fact.name] && <p class="fault error">{trial.faults[fact.name]}</p>}
+            {trial?.faults[fact.name] && <p class="fault error">{coded(trial.faults[fact.name])}</p>}
           </Fragment>
         ))}
       </div>
@@ -50,7 +50,9 @@ export function TryIt() {
 }
 
 function Outcome({ trial }: { trial: state.Trial }) {
-  if (trial.errors.length) return <>{trial.errors.map((error) => <p key={error} class="notice bad">{error}</p>)}</>;
+  if (trial.errors.length) {
+    return <>{trial.errors.map((error) => <p key={error} class="notice bad">{coded(error)}</p>)}</>;
+  }
   const { decisions } = doc.value;
   const answers = state.target.value === report.value.entry;
   const title = (id: string) => decisions.length > 1 ? `${decisions.find((d) => d.id === id)?.name}, rule` : "Rule";

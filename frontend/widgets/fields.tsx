@@ -3,7 +3,7 @@
 import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { typeName, TYPES } from "../model/columns.ts";
-import { choicesOf, editable, look, typed } from "../model/display.ts";
+import { choiceLabel, choicesOf, editable, typed } from "../model/display.ts";
 import { names, notice } from "../model/store.ts";
 import type { Problem } from "../sync/report.ts";
 import { useDrafting, useOwn } from "./hooks.ts";
@@ -65,7 +65,7 @@ export function Value(props: Control & { type: string; allowed?: string; many?: 
   const [own, setOwn] = useOwn<string>();
   const choices = many ? [] : choicesOf({ type, allowed });
   if (choices.length) {
-    const options = choices.map((choice): [string, string] => [choice, look(choice, type).text]);
+    const options = choices.map((choice): [string, string] => [choice, choiceLabel(choice, type)]);
     return <Select {...props} options={[["", hint ?? ""], ...options]} />;
   }
   const text = own ?? editable(value, type, names.value);
@@ -111,15 +111,21 @@ export function Name({ value, label, rename }: { value: string; label?: string; 
         onKeyDown={(event) => event.key === "Enter" && (event.preventDefault(), commit(event.currentTarget.value))}
         onBlur={({ currentTarget }) => own !== undefined && commit(currentTarget.value)}
       />
-      {error && <span class="fault error" role="alert">{error}</span>}
+      {error && <span class="fault error" role="alert">{coded(error)}</span>}
     </>
   );
 }
 
+/** A message, with the names that it quotes in backticks set as code. */
+export const coded = (message: string) =>
+  message.split(/`([^`]+)`/).map((part, n) => n % 2 ? <code key={n}>{part}</code> : part);
+
 export function Faults({ problems }: { problems: Problem[] }) {
   return (
     <>
-      {problems.map(({ severity, message, hint }, n) => <p key={n} class={`fault ${severity}`}>{message} {hint}</p>)}
+      {problems.map(({ severity, message, hint }, n) => (
+        <p key={n} class={`fault ${severity}`}>{coded(`${message} ${hint}`)}</p>
+      ))}
     </>
   );
 }

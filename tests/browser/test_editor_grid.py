@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from tests.browser.editor import new_editor
@@ -128,10 +129,10 @@ def test_rules_and_columns_are_rearranged_and_all_of_it_is_undone(editor):
     editor.page.get_by_role("menuitem", name="Delete column").click()
 
     editor.page.get_by_role("button", name="+ Condition").click()
-    editor.dialog.get_by_label("What it tests").fill("is member")
+    editor.dialog.get_by_label("What it tests").fill("is member?")
     editor.dialog.get_by_label("Type").select_option(label="Yes or no")
     editor.dialog.get_by_role("button", name="Done").click()
-    expect(editor.header("is member")).to_be_visible()
+    expect(editor.header("is member?")).to_be_visible()
     editor.keys.type("yes")
     press(editor, "Enter")
     draft = editor.draft()
@@ -153,6 +154,7 @@ def test_a_bad_cell_is_marked_and_saved(editor):
     editor.open()
     for place in [(1, "day"), (2, "amount")]:
         expect(editor.cell(*place)).to_have_attribute("aria-invalid", "true")
+    expect(editor.cell(1, "day")).to_have_text("3/4/2027")
     editor.select(1, "day")
     expect(editor.page.locator(".sentence")).to_contain_text("day first or the month first")
     editor.tab("problems").get_by_role("button", name=re.compile("rule 2")).click()
@@ -185,6 +187,18 @@ def test_cells_are_read_again_when_their_type_is_put_right(editor):
     editor.dialog.get_by_label("Type").select_option(label="Whole number")
     editor.dialog.get_by_role("button", name="Done").click()
     assert [rule[1] for rule in editor.rules()] == ["< 18", "[18..64]", ">= 65"]
+
+
+def test_a_new_heading_renames_the_columns_fact_in_one_step(editor):
+    before = editor.draft()
+    editor.header("tier").dblclick()
+    editor.dialog.get_by_label("What it tests").fill("Level in club (2027)")
+    editor.dialog.get_by_role("button", name="Done").click()
+    expect(editor.header("Level in club (2027)")).to_be_visible()
+    assert editor.draft().facts == [replace(before.facts[0], name="Level in club 2027"), *before.facts[1:]]
+    expect(editor.try_it({"Level in club 2027": "silver", "amount": "1"})).to_contain_text("Reason 2")
+    editor.page.get_by_role("button", name="Undo").click()
+    assert editor.draft() == before
 
 
 def test_the_view_follows_the_keyboard_through_a_large_paste(editor):
