@@ -71,10 +71,6 @@ def _constant_tools() -> list[Entry]:
     return _entries(toolbox.front.describe_routes())
 
 
-def planning_tools(caller: Account) -> list[Entry]:
-    return _entries(optimizer.api.operations.describe_routes(caller, as_tools=True))
-
-
 def tools(caller: Account) -> list[Entry]:
     """The entries are shared: do not change them."""
     if not caller.may(*CALLERS):
