@@ -1,22 +1,32 @@
-# Put POSTGRES_PASSWORD (letters and digits) in a file .env beside this one, then: docker compose up
-# The log of `setup` shows the first sign-in.
+# Put POSTGRES_PASSWORD in a file .env beside this one, then: docker compose up --detach --wait
+# `docker compose logs setup` shows the first sign-in. docs/production.md has the rest.
 
 x-rulewright: &rulewright
   build: .
+  init: true
   restart: unless-stopped
+  # A little longer than a process takes to finish what it has begun.
+  stop_grace_period: 30s
+  cap_drop: [ALL]
+  security_opt: [no-new-privileges:true]
+  # Any RULEWRIGHT_ setting may stand in .env.
+  env_file:
+    - {path: .env, required: false}
   environment:
-    DATABASE_URL: postgres://rulewright:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/rulewright
-    RULEWRIGHT_LOG: json
+    DATABASE_URL: postgres://rulewright@postgres:5432/rulewright
+    PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
     REDIS_URL: redis://redis:6379/0
     RULEWRIGHT_URL: ${RULEWRIGHT_URL:-http://127.0.0.1:8000}
-    RULEWRIGHT_MAIL_URL: ${RULEWRIGHT_MAIL_URL:-}
-    RULEWRIGHT_SOLVERS: ${RULEWRIGHT_SOLVERS:-}
-    RULEWRIGHT_WEBHOOK_NETWORKS: ${RULEWRIGHT_WEBHOOK_NETWORKS:-}
   volumes:
     - data:/data
   depends_on:
     setup: {condition: service_completed_successfully}
     redis: {condition: service_healthy}
+
+x-heartbeat: &heartbeat
+  test: [CMD-SHELL, "find /tmp/heartbeat -mmin -1 | grep -q ."]
+  interval: 10s
+  start_period: 1m
 
 services:
   setup:
@@ -28,36 +38,44 @@ services:
 
   web:
     <<: *rulewright
-    command: [web, --host, 0.0.0.0, --port, "8000"]
+    command: [web, --host, 0.0.0.0, --port, "8000", --workers, "${WEB_PROCESSES:-2}"]
     ports:
       - 127.0.0.1:8000:8000
     healthcheck:
       test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]
       interval: 10s
+      start_period: 1m
 
   worker:
     <<: *rulewright
-    command: [worker]
+    command: [worker, --heartbeat, /tmp/heartbeat]
+    healthcheck: *heartbeat
+    deploy: {replicas: 2}
 
   # Optimization jobs have a queue of their own, so that a long solve delays no webhook.
   solver:
     <<: *rulewright
-    command: [worker, --jobs]
+    command: [worker, --jobs, --heartbeat, /tmp/heartbeat]
+    healthcheck: *heartbeat
 
   sweep:
     <<: *rulewright
-    command: [sweep]
+    command: [sweep, --heartbeat, /tmp/heartbeat]
+    healthcheck: *heartbeat
 
   postgres:
     image: postgres:17
     restart: unless-stopped
+    # Each of our processes keeps up to 20 connections.
+    command: [postgres, -c, max_connections=200]
+    shm_size: 256mb
     environment:
       POSTGRES_USER: rulewright
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
     volumes:
       - postgres:/var/lib/postgresql/data
     healthcheck:
-      test: [CMD, pg_isready, --host, 127.0.0.1, --username, rulewright]
+      test: [CMD, pg_isready, --host, 127.0.0.1, --port, "5432", --username, rulewright]
       interval: 2s
       retries: 30
 
@@ -67,7 +85,7 @@ services:
     restart: unless-stopped
     command: [redis-server, --save, ""]
     healthcheck:
-      test: [CMD, redis-cli, ping]
+      test: [CMD, redis-cli, -p, "6379", ping]
       interval: 2s
       retries: 30
 

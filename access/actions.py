@@ -13,6 +13,8 @@ from access.refusals import Forbidden, Invalid
 from access.roles import Role
 from audit.actions import SYSTEM, log
 
+MAX_TOKEN_DAYS = 3650
+
 # An account, or one of the names in audit.actions for what nobody signed in does.
 type Actor = Account | str
 
@@ -24,6 +26,7 @@ def _state(account: Account) -> dict[str, object]:
         "roles": sorted(account.roles),
         "active": account.is_active,
         "owner": account.owner.username if account.owner else None,
+        "identity": account.identity,
         "demo": account.is_demo,
     }
 
@@ -54,6 +57,23 @@ def set_password(account: Account, password: str, *, actor: Actor) -> None:
     account.set_password(password)
     account.save(update_fields=["password"])
     log("account.password_set", f"account:{account}", f"Set the password of {account}", actor=actor)
+
+
+@transaction.atomic
+def account_of_identity(identity: str, verified_email: str) -> Account:
+    """Whose this single sign-on is. It never makes an account: an administrator does, and gives it its roles."""
+    account = Account.objects.filter(identity=identity).first()
+    if account is None and verified_email:
+        found = Account.objects.filter(email__iexact=verified_email, identity="").select_for_update(no_key=True)
+        if len(people := [each for each in found if each.is_active and not each.is_agent]) == 1:
+            account = people[0]
+            account.identity = identity
+            save_account(account, actor=account)
+    if account is None or not account.is_active or account.is_agent:
+        raise Forbidden(
+            "no_account", "You have no account here. An administrator can make one with your verified email."
+        )
+    return account
 
 
 def new_password() -> str:

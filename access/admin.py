@@ -30,7 +30,7 @@ class AccountForm(forms.ModelForm[Account]):
 
     class Meta:
         model = Account
-        fields = ["username", "email", "roles", "new_password", "is_active", "owner", "is_demo"]
+        fields = ["username", "email", "roles", "new_password", "is_active", "owner", "identity", "is_demo"]
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data

@@ -1,7 +1,7 @@
 """What a limited token reaches. Everything else is absent for it."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,6 +13,17 @@ type Sort = Literal["ruleset", "toolset", "kind"]
 
 SORTS: dict[Sort, str] = {"ruleset": "rule set", "toolset": "toolset", "kind": "kind of problem"}
 MAX_NAMES = 200
+
+_sources: dict[Sort, Callable[[], Iterable[str]]] = {}
+
+
+def register(sort: Sort, names: Callable[[], Iterable[str]]) -> None:
+    """The app that owns a sort says how to list its names."""
+    _sources[sort] = names
+
+
+def known() -> dict[Sort, list[str]]:
+    return {sort: sorted(_sources[sort]()) for sort in SORTS if sort in _sources}
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +42,9 @@ class Limits:
 
     def names(self, sort: Sort) -> list[str]:
         return sorted(each.removeprefix(f"{sort}:") for each in self.only if each.startswith(f"{sort}:"))
+
+    def __str__(self) -> str:
+        return ", ".join(f"{noun} {name}" for sort, noun in SORTS.items() for name in self.names(sort))
 
     def rows(self, sort: Sort, field: str) -> Q:
         """The rows whose field names something within the limits."""

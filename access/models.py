@@ -31,6 +31,11 @@ class Account(AbstractBaseUser):
         related_name="agents",
         help_text="The person who runs this agent. They manage its tokens, and can never approve its requests.",
     )
+    identity = models.CharField(
+        max_length=500,
+        blank=True,
+        help_text="Set at the first single sign-on, which finds the account by its email. Clear it to link anew.",
+    )
     is_demo = models.BooleanField(
         "demo agent",
         default=False,
@@ -48,7 +53,10 @@ class Account(AbstractBaseUser):
         constraints = [
             models.UniqueConstraint(
                 Lower("username"), name="one_account_per_name", violation_error_message="This name is taken."
-            )
+            ),
+            models.UniqueConstraint(
+                fields=["identity"], condition=~models.Q(identity=""), name="one_account_per_identity"
+            ),
         ]
 
     def clean(self) -> None:
@@ -137,3 +145,14 @@ class Receipt(models.Model):
 
     def __str__(self) -> str:
         return self.scope
+
+
+class SignInTry(models.Model):
+    """A try of a password that is being checked, or that was wrong."""
+
+    name = models.CharField(max_length=64, db_index=True)
+    address = models.CharField(max_length=45, db_index=True)
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return self.address

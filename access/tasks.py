@@ -1,20 +1,34 @@
 """Clearing away what has lapsed."""
 
+from typing import Any
+
+from cachetools.func import ttl_cache
 from celery import shared_task
 from django.contrib.sessions.models import Session
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from access.models import Receipt
+from access import throttle
+from access.models import Receipt, SignInTry
+
+
+def _lapsed() -> list[QuerySet[Any]]:
+    now = timezone.now()
+    return [
+        Receipt.objects.filter(expires_at__lte=now),
+        Session.objects.filter(expire_date__lte=now),
+        SignInTry.objects.filter(at__lte=now - throttle.WINDOW),
+    ]
 
 
 @shared_task
 def clear_lapsed() -> None:
-    now = timezone.now()
-    Receipt.objects.filter(expires_at__lte=now).delete()
-    Session.objects.filter(expire_date__lte=now).delete()
+    for rows in _lapsed():
+        rows.delete()
 
 
+# Every reader ignores lapsed rows, so once a minute is enough.
+@ttl_cache(ttl=60)
 def sweep() -> None:
-    now = timezone.now()
-    if Receipt.objects.filter(expires_at__lte=now).exists() or Session.objects.filter(expire_date__lte=now).exists():
+    if any(rows.exists() for rows in _lapsed()):
         clear_lapsed.delay()

@@ -1,10 +1,12 @@
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from access.views import accounts, log
+from access.views import accounts, log, signing_in
 
 urlpatterns = [
-    path("sign-in/", LoginView.as_view(template_name="access/sign_in.html"), name="login"),
+    path("sign-in/", signing_in.SignIn.as_view(), name="login"),
+    path("sign-in/provider", signing_in.to_provider, name="to-provider"),
+    path("sign-in/callback", signing_in.from_provider, name="from-provider"),
     path("sign-out/", LogoutView.as_view(), name="logout"),
     path("account/", accounts.account, name="account"),
     path("tokens/", accounts.tokens, name="tokens"),

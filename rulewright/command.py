@@ -11,8 +11,11 @@ SERVER_COMMANDS = {
     "token": "print a new API token, creating the account if it is new",
     "password": "give a person a new random password",
     "audit": "check the audit log",
+    "backup": "write all data and the secret key to one file, while the server runs",
+    "restore": "fill an empty database from a backup",
+    "move": "move the embedded SQLite database to the PostgreSQL of DATABASE_URL",
     "setup": "prepare the database and the first administrator",
-    "web": "run one web process",
+    "web": "run the web server alone",
     "worker": "run one Celery worker; with --jobs, one that solves",
     "sweep": "look for work that is due, and wake a worker for it",
 }

@@ -62,8 +62,12 @@ def _address(name: str, schemes: tuple[str, ...], example: str) -> SplitResult |
     raise ImproperlyConfigured(f"{name} must look like {example}.")
 
 
+def database_file(folder: Path) -> Path:
+    return folder / "rulewright.sqlite3"
+
+
 def database(folder: Path) -> dict[str, Any]:
-    config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(folder / "rulewright.sqlite3")}
+    config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(database_file(folder))}
     if _address("DATABASE_URL", ("postgres", "postgresql", "sqlite"), "postgres://USER:PASSWORD@HOST:5432/NAME"):
         config = environ.Env.db_url_config(os.environ["DATABASE_URL"])
     if config["NAME"] in ("", ":memory:"):
@@ -73,8 +77,11 @@ def database(folder: Path) -> dict[str, Any]:
         pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL"
         options = {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": pragmas}
         return config | {"OPTIONS": options, "CONN_MAX_AGE": None}
-    options = {"connect_timeout": 5, "pool": {"min_size": 1, "max_size": 20, "timeout": 5}}
-    return config | {"OPTIONS": options | config.get("OPTIONS", {})}
+    # By default the pool tries again ever more rarely, and would stay empty for minutes after a long outage.
+    pool = {"min_size": 1, "max_size": 20, "timeout": 5, "reconnect_timeout": 1}
+    # The last three notice a server that has vanished without closing its connections.
+    limits = {"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 10, "keepalives_interval": 5}
+    return config | {"ENGINE": "rulewright.postgresql", "OPTIONS": {"pool": pool, **limits} | config.get("OPTIONS", {})}
 
 
 def broker_file(folder: Path) -> Path:

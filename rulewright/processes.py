@@ -10,10 +10,13 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
 
-GRACE_SECONDS = 10
+# Longer than a write waits for SQLite's lock, so that a call which is under way gets its reply.
+GRACE_SECONDS = 25
+MAX_WEB_PROCESSES = 64
 _SUPERVISED = "RULEWRIGHT_SUPERVISED"
 
 logger = logging.getLogger(__name__)
@@ -49,6 +52,20 @@ def follow_supervisor() -> None:
         threading.Thread(target=watch, daemon=True).start()
 
 
+def beat(heartbeat: Path | None) -> None:
+    """Show a health check, by the file's age, that this process is doing its work."""
+    if heartbeat:
+        # A full disk must not stop the work.
+        with suppress(OSError):
+            heartbeat.touch()
+
+
+def web_commands(listener: socket.socket, count: int) -> list[list[str]]:
+    if not 1 <= count <= MAX_WEB_PROCESSES:
+        raise ImproperlyConfigured(f"--workers must be from 1 to {MAX_WEB_PROCESSES}.")
+    return [["web", "--fd", str(listener.fileno())]] * count
+
+
 class Supervisor:
     """Starts `rulewright` commands, starts again any that ends, and stops them all on leaving."""
 
@@ -73,6 +90,10 @@ class Supervisor:
                 logger.warning("The %s process ended with status %s. Starting it again.", command[0], child.returncode)
                 child.communicate()
                 self._children[index] = command, self._start(command)
+
+    def keep_running(self, stop: threading.Event) -> None:
+        while not stop.wait(1):
+            self.revive()
 
     def __enter__(self) -> "Supervisor":
         return self

@@ -15,9 +15,6 @@ from audit.actions import SYSTEM
 
 
 def migrate() -> None:
-    # The pool would turn a refusal, such as a wrong password, into a time-out that names no cause.
-    with connection.wrap_database_errors:
-        connection.Database.connect(**connection.get_connection_params()).close()  # type: ignore[attr-defined]
     with (settings.DATA_DIR / "migrate.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         executor = MigrationExecutor(connection)

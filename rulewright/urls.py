@@ -30,3 +30,4 @@ urlpatterns = [
 ]
 
 handler404 = views.not_found
+handler500 = views.failed

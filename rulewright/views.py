@@ -1,11 +1,16 @@
 """What belongs to no one app: the navigation, the home page and the error pages."""
 
+import sys
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.urls import reverse
+from django.views.defaults import server_error
 
+from access.api.replies import failure, is_outage
+from access.api.views import http
 from access.models import Account
 from access.pages import person, requires
 from access.roles import PEOPLE, RULE_READERS, Role
@@ -53,6 +58,19 @@ def home(request: HttpRequest) -> HttpResponse:
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     context = {"heading": "There is no such page", "detail": "It does not exist, or it is not yours to see."}
     return render(request, "refused.html", context, status=404)
+
+
+def failed(request: HttpRequest) -> HttpResponse:
+    """It renders without the request, since finding out who is signed in needs the database."""
+    error = sys.exception()
+    if not (isinstance(error, Exception) and is_outage(error)):
+        return server_error(request)
+    problem = failure(error)
+    if "text/html" not in request.headers.get("Accept", ""):
+        return http(problem)
+    detail = "It cannot use its database. Wait a moment and reload this page, which sends what you typed again."
+    page = render_to_string("refused.html", {"heading": "Rulewright is briefly unavailable", "detail": detail})
+    return HttpResponse(page, status=problem.status, headers=dict(problem.extra_headers))
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:

@@ -21,6 +21,19 @@ def backlog(queue: str = "") -> int:
         return int(declared.message_count)
 
 
+def is_embedded() -> bool:
+    return bool(current_app.conf.broker_url.startswith("sqla+"))
+
+
+def forget_delivered() -> None:
+    """The embedded broker only hides a message that it has delivered, so its file would grow for ever."""
+    with current_app.connection_for_write() as connection:
+        channel: Any = connection.default_channel
+        with channel.session as session:
+            session.query(channel.message_cls).filter_by(visible=False).delete()
+            session.commit()
+
+
 class Pacer:
     """A message that the last look did not ask for goes at once.
 

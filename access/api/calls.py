@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
+
+import msgspec
 
 from access.refusals import Invalid, Refusal, TooLarge
 from dmn import Error, jsontext
@@ -32,6 +35,27 @@ class Call:
         except Error as error:
             raise Refusal(error.code, error.message) from None
 
+    def read[S: msgspec.Struct](self, shape: type[S]) -> S:
+        """The body as a tool's arguments. Models send null for what they leave out, and 20.0 for 20."""
+        given = self.json()
+        if not isinstance(given, dict):
+            raise Invalid.at("", "bad_values", "Send the arguments as one JSON object.")
+        fields = {field.name: field for field in msgspec.structs.fields(shape)}
+        unknown = f"There is no such argument. The arguments are {', '.join(fields)}."
+        faults = {name: unknown for name in list(given)[:100] if name not in fields}
+        values = {}
+        for name, field in fields.items():
+            if (value := given.get(name)) is not None:
+                try:
+                    values[name] = msgspec.convert(_whole(value), field.type)
+                except msgspec.ValidationError as error:
+                    faults[name] = f"{error}."
+            elif field.required:
+                faults[name] = "It is required."
+        if errors := [{"pointer": jsontext.pointer(n), "detail": f"`{n[:100]}`: {why}"} for n, why in faults.items()]:
+            raise Invalid("bad_values", " ".join(each["detail"] for each in errors[:10]), errors=errors)
+        return shape(**values)
+
     def accept_only(self, *parameters: str) -> None:
         """Refuse other query parameters: a misspelt `reference` would quietly lose its protection."""
         for name in self.query:
@@ -53,6 +77,10 @@ class Call:
     @property
     def reference(self) -> str:
         return checked_name("`reference`", self.query.get("reference", ""))
+
+
+def _whole(value: object) -> object:
+    return int(value) if isinstance(value, Decimal) and value.adjusted() < 18 and value == int(value) else value
 
 
 def checked_name(what: str, name: str) -> str:

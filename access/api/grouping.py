@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextvars import Context
 
 from django.db import InterfaceError, OperationalError
 
@@ -26,7 +27,8 @@ class Grouper[Item]:
         self._queue.append((item, future))
         if not self._draining:
             self._draining = True
-            self._keep(asyncio.create_task(self._drain()))
+            # It serves many requests, so what it logs must not carry this one's id.
+            self._keep(asyncio.create_task(self._drain(), context=Context()))
         return await future
 
     def _keep(self, task: asyncio.Task[None]) -> asyncio.Task[None]:

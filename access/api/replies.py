@@ -1,5 +1,6 @@
 """Replies as bytes, ready to send or to keep for a retry."""
 
+import errno
 import logging
 from http import HTTPStatus
 from typing import Annotated, Any, NamedTuple
@@ -56,13 +57,19 @@ def problem(refusal: Refusal) -> dict[str, Any]:
     }
 
 
+def is_outage(error: BaseException | None) -> bool:
+    """Whether the database is away or a disk is full, so that the same request may work later."""
+    is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return is_full or isinstance(error, OperationalError | InterfaceError)
+
+
 def failure(error: Exception) -> Reply:
     """The reply for whatever went wrong. What we did not expect is logged, and the caller learns nothing of it."""
     if isinstance(error, Refusal):
         refusal = error
-    elif isinstance(error, OperationalError | InterfaceError):
-        logger.error("The database is unavailable: %s", error)
-        refusal = Unavailable("unavailable", "The database cannot be reached just now. Try again.", retry_after=2)
+    elif is_outage(error):
+        logger.error("Storage is unavailable: %s", error)
+        refusal = Unavailable("unavailable", "The database cannot be used just now. Try again.", retry_after=2)
     else:
         logger.error("A call failed", exc_info=error)
         refusal = Failed("failed", "Something went wrong on our side. The server's log has the cause.")

@@ -13,6 +13,8 @@ from starlette.requests import Request
 from access.api.front import in_thread
 
 TICK = 0.2
+# In a request's scope: an async function that tells whether its sender has given it up without hanging up.
+GIVEN_UP = "rulewright.given_up"
 
 logger = logging.getLogger(__name__)
 _stopping = False
@@ -41,7 +43,8 @@ class Watcher:
         gone: list[asyncio.Future[Any]] = [asyncio.ensure_future(request.receive())] if request else []
         try:
             await asyncio.wait([woken, *gone], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
-            return not any(each.done() for each in gone)
+            given_up = request.scope.get(GIVEN_UP) if request else None
+            return not (given_up and await given_up()) and not any(each.done() for each in gone)
         finally:
             del self._waiting[woken]
             for each in gone:

@@ -1,5 +1,8 @@
 """Signing in, one's own account, and tokens."""
 
+from datetime import timedelta
+from typing import Any
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
@@ -9,20 +12,44 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from access import actions
+from access import actions, limits
 from access.models import Account, Token
 from access.pages import person, requires
+from access.refusals import Invalid
 from access.roles import PEOPLE
+
+_HEADINGS = {"ruleset": "Rule sets", "toolset": "Toolsets", "kind": "Kinds of planning problem"}
 
 
 class TokenForm(forms.Form):
     account = forms.ModelChoiceField(Account.objects.none(), label="For", empty_label=None)
     label = forms.CharField(max_length=100, required=False, label="What it is used for")
+    days = forms.IntegerField(min_value=1, max_value=actions.MAX_TOKEN_DAYS, required=False, label="Expires after days")
 
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request.POST or None)
         mine = [each.pk for each in Account.objects.filter(is_active=True) if actions.may_act_as(person(request), each)]
         self.fields["account"].queryset = Account.objects.filter(pk__in=mine).order_by("username")  # type: ignore[attr-defined]
+        for sort, names in limits.known().items():
+            if names:
+                self.fields[sort] = forms.MultipleChoiceField(
+                    choices=[(name, name) for name in names],
+                    required=False,
+                    widget=forms.CheckboxSelectMultiple,
+                    label=_HEADINGS[sort],
+                )
+
+    @property
+    def limit_fields(self) -> list[forms.BoundField]:
+        return [self[sort] for sort in limits.SORTS if sort in self.fields]
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        try:
+            data["only"] = [subject for sort in limits.SORTS for subject in limits.subjects(sort, data.get(sort, ()))]
+        except Invalid as refusal:
+            raise forms.ValidationError(refusal.detail) from None
+        return data
 
 
 @requires(*PEOPLE)
@@ -44,7 +71,11 @@ def tokens(request: HttpRequest) -> HttpResponse:
     form = TokenForm(request)
     secret = None
     if form.is_valid():
-        secret = actions.issue_token(form.cleaned_data["account"], actor=me, label=form.cleaned_data["label"])
+        chosen = form.cleaned_data
+        lasts = timedelta(days=chosen["days"] or 0)
+        secret = actions.issue_token(
+            chosen["account"], actor=me, label=chosen["label"], lasts=lasts, only=chosen["only"]
+        )
     usable = Token.objects.usable().select_related("account").order_by("-id")
     mine = [token for token in usable if actions.manages(me, token.account)]
     return render(request, "access/tokens.html", {"form": form, "secret": secret, "tokens": mine})

@@ -1,9 +1,10 @@
+from datetime import timedelta
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import transaction
 
-from access import actions
+from access import actions, limits
 from access.models import Account
 from access.refusals import Refusal
 from access.roles import Role
@@ -17,13 +18,24 @@ class Command(BaseCommand):
         parser.add_argument("name", help="the account's name")
         parser.add_argument("--role", action="append", default=[], choices=Role.values, help="a role; may be repeated")
         parser.add_argument("--owner", help="the person who runs this agent, and so can never approve its requests")
+        parser.add_argument("--days", type=float, help="make the token expire after this many days")
+        for sort, noun in limits.SORTS.items():
+            help = f"limit the token to this {noun}, and to whatever else is named; may be repeated"
+            parser.add_argument(f"--{sort}", action="append", default=[], help=help)
 
-    def handle(self, *, name: str, role: list[str], owner: str | None, **_: Any) -> None:
+    def handle(self, *, name: str, role: list[str], owner: str | None, days: float | None, **options: Any) -> None:
+        if days is not None and not 1e-6 <= days <= actions.MAX_TOKEN_DAYS:
+            raise CommandError(f"--days must be above 0, and at most {actions.MAX_TOKEN_DAYS}.")
         try:
+            only = [subject for sort in limits.SORTS for subject in limits.subjects(sort, options[sort])]
             with transaction.atomic():
-                secret = actions.issue_token(self._account(name, sorted(set(role)), owner), actor=COMMAND_LINE)
+                account = self._account(name, sorted(set(role)), owner)
+                secret = actions.issue_token(account, actor=COMMAND_LINE, only=only, lasts=timedelta(days or 0))
         except Refusal as refusal:
             raise CommandError(refusal.detail) from None
+        for sort, known in limits.known().items():
+            for unknown in sorted(set(options[sort]).difference(known)):
+                self.stderr.write(f"There is no {limits.SORTS[sort]} {unknown} yet. Check the spelling.")
         self.stdout.write(secret)
 
     def _account(self, name: str, roles: list[str], owner: str | None) -> Account:

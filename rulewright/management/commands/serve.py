@@ -8,15 +8,12 @@ from http.client import HTTPConnection
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import BaseCommand, CommandParser
 from django.db import DatabaseError, connection
 
 from audit import sealing
 from optimizer.tasks import QUEUE
 from rulewright import environment, processes, startup, waking
-from rulewright.celery import app
-
-MAX_WORKERS = 64
 
 
 class Command(BaseCommand):
@@ -32,16 +29,15 @@ class Command(BaseCommand):
         )
 
     def handle(self, *, host: str, port: int, workers: int, demo: bool, **_: Any) -> None:
-        if not 1 <= workers <= MAX_WORKERS:
-            raise CommandError(f"--workers must be from 1 to {MAX_WORKERS}.")
         stop = processes.stop_signal()
         listener = processes.listen(host, port)
+        commands = [*processes.web_commands(listener, workers), ["worker"], ["worker", "--jobs"], ["sweep"]]
         near = self._set_address(listener)
         lines = startup.prepare(with_demo=demo)
         connection.close()
-        # The embedded broker keeps every message for ever, and none of them is needed: the sweep finds what is due.
+        # No message of the embedded broker is needed, since the sweep finds what is due.
         environment.broker_file(settings.DATA_DIR).unlink(missing_ok=True)
-        if app.conf.broker_url.startswith("sqla+"):
+        if waking.is_embedded():
             # Asking makes its tables and queues, which processes that start together would race to make.
             for queue in ("", QUEUE):
                 waking.backlog(queue)
@@ -52,10 +48,7 @@ class Command(BaseCommand):
         counts.mkdir()
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(counts)
 
-        web = ["web", "--fd", str(listener.fileno())]
-        with processes.Supervisor(
-            [*[web] * workers, ["worker"], ["worker", "--jobs"], ["sweep"]], listener
-        ) as supervisor:
+        with processes.Supervisor(commands, listener) as supervisor:
             # The lines hold passwords that are shown only once, so they are printed even if we are stopped early.
             self._await_health(*near, supervisor, stop)
             heading = f"Rulewright is running at {settings.SITE_URL}"
@@ -69,8 +62,7 @@ class Command(BaseCommand):
                 sep="\n",
                 flush=True,
             )
-            while not stop.wait(1):
-                supervisor.revive()
+            supervisor.keep_running(stop)
         with suppress(DatabaseError):
             sealing.seal_all()
 

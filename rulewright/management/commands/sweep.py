@@ -1,41 +1,59 @@
 import logging
 import time
+from collections.abc import Callable
 from importlib import import_module
-from types import ModuleType
+from pathlib import Path
 from typing import Any
 
 from django.apps import apps
-from django.core.management.base import BaseCommand
+from django.core.management.base import BaseCommand, CommandParser
 from django.db import close_old_connections
 from django.utils.module_loading import module_has_submodule
 
-from rulewright import processes
-from rulewright.waking import REPEAT_SECONDS, Pacer
+from rulewright import processes, waking
 
 EVERY_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
 
 
+class Chore:
+    """One thing that the sweep does again and again. Its failure holds up no other."""
+
+    def __init__(self, work: Callable[[], None], rest: float = 0) -> None:
+        self._work, self._rest, self._pacer = work, rest, waking.Pacer()
+        self._due = time.monotonic() + rest
+
+    def do_if_due(self) -> None:
+        if time.monotonic() < self._due:
+            return
+        rest = self._rest
+        try:
+            with self._pacer.look():
+                self._work()
+        except Exception as error:
+            logger.warning("The sweep of %s failed, and will be tried again: %r", self._work.__module__, error)
+            rest += waking.REPEAT_SECONDS
+        self._due = time.monotonic() + rest
+        close_old_connections()
+
+
 class Command(BaseCommand):
     help = "Keep looking for work that is due or abandoned, and wake a worker for it."
     requires_system_checks = []
 
-    def handle(self, **_: Any) -> None:
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--heartbeat", type=Path, metavar="FILE", help="touch this file after each round")
+
+    def handle(self, *, heartbeat: Path | None, **_: Any) -> None:
         """Each app's `tasks` module has a `sweep()`, which must be cheap when idle. Several sweeps may run at once."""
         processes.follow_supervisor()
         stop = processes.stop_signal()
         with_tasks = [app for app in apps.get_app_configs() if app.module and module_has_submodule(app.module, "tasks")]
-        pacers = {import_module(f"{app.name}.tasks"): Pacer() for app in with_tasks}
-        failed_at: dict[ModuleType, float] = {}
+        chores = [Chore(import_module(f"{app.name}.tasks").sweep) for app in with_tasks]
+        if waking.is_embedded():
+            chores.append(Chore(waking.forget_delivered, rest=10))
         while not stop.wait(EVERY_SECONDS):
-            for module, pacer in pacers.items():
-                if module in failed_at and time.monotonic() - failed_at[module] < REPEAT_SECONDS:
-                    continue
-                try:
-                    with pacer.look():
-                        module.sweep()
-                except Exception as error:
-                    logger.warning("The sweep of %s failed, and will be tried again: %r", module.__name__, error)
-                    failed_at[module] = time.monotonic()
-                close_old_connections()
+            for chore in chores:
+                chore.do_if_due()
+            processes.beat(heartbeat)

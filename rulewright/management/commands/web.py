@@ -18,17 +18,23 @@ class Server(uvicorn.Server):
 
 
 class Command(BaseCommand):
-    help = "Run one web process."
+    help = "Run the web server alone."
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--workers", type=int, default=1, metavar="N", help="the number of web processes")
         parser.add_argument("--fd", type=int, help=argparse.SUPPRESS)
 
-    def handle(self, *, host: str, port: int, fd: int | None, **_: Any) -> None:
+    def handle(self, *, host: str, port: int, workers: int, fd: int | None, **_: Any) -> None:
         processes.follow_supervisor()
         listener = processes.listen(host, port) if fd is None else socket.socket(fileno=fd)
+        if workers != 1:
+            stop = processes.stop_signal()
+            with processes.Supervisor(processes.web_commands(listener, workers), listener) as supervisor:
+                supervisor.keep_running(stop)
+            return
         config = uvicorn.Config(
             "rulewright.asgi:application",
             lifespan="off",
@@ -39,6 +45,8 @@ class Command(BaseCommand):
             forwarded_allow_ips=settings.PROXIES,
             # Longer than proxies and clients keep an idle connection, so that we never close one as they reuse it.
             timeout_keep_alive=75,
-            timeout_graceful_shutdown=processes.GRACE_SECONDS - 2,
+            # For a second after SIGTERM each reply closes its connection, so that no caller has one cut under a call.
+            timeout_lame_duck=1,
+            timeout_graceful_shutdown=processes.GRACE_SECONDS - 3,
         )
         Server(config).run([listener])

@@ -1,0 +1,35 @@
+from contextlib import closing
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError
+from django.db import OperationalError, connection, connections
+
+from rulewright import copying, environment
+
+SOURCE = "embedded"
+
+
+class Command(BaseCommand):
+    help = "Move the data folder's SQLite database into the empty PostgreSQL database that DATABASE_URL names."
+    requires_system_checks = []
+
+    def handle(self, **_: Any) -> None:
+        file = environment.database_file(settings.DATA_DIR)
+        if connection.vendor != "postgresql":
+            raise CommandError("Set DATABASE_URL to the PostgreSQL database that is to take the data.")
+        if not file.exists():
+            raise CommandError(f"There is no {file}. Check RULEWRIGHT_DATA.")
+        # The lock is granted only if no other process has the file open, and then it keeps them all out.
+        options = {"timeout": 1, "init_command": "PRAGMA locking_mode=EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT"}
+        config = {"ENGINE": "django.db.backends.sqlite3", "NAME": file, "OPTIONS": options}
+        connections.settings[SOURCE] = connections.configure_settings({"default": config})["default"]
+        with closing(connections[SOURCE]) as source:
+            try:
+                source.ensure_connection()
+            except OperationalError as error:
+                raise CommandError(f"Cannot have {file} alone ({error}). Stop the server first.") from None
+            _head, count = copying.load(copying.dump(SOURCE, settings.SECRET_KEY))
+        # A server that was started on it by mistake would hand out its approvals a second time.
+        kept = file.rename(file.with_name("moved-to-postgresql.sqlite3"))
+        self.stdout.write(f"Moved {count:,} rows. Keep DATABASE_URL set from now on. The old database is {kept}.")

@@ -1,0 +1,86 @@
+"""What needs this person's attention, for the home page."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from access import actions
+from access.models import Account, Token
+from access.roles import RULE_READERS, Role
+from approvals.models import Approval
+from approvals.outbox.models import Delivery
+from audit.sealing import unsealed
+from decisions.models import Record, Submission
+from optimizer.models import Job, Status
+
+MOST = 99
+LATEST_CALLS = 1000
+
+
+class Item(NamedTuple):
+    tone: str
+    text: str
+    url: str = ""
+
+
+def _count(rows: QuerySet[Any], one: str, many: str) -> str:
+    """Such as "3 jobs have failed", or nothing. Counting stops early, so a long backlog does not slow the page."""
+    count = rows.order_by()[: MOST + 1].count()
+    return "" if not count else f"1 {one}" if count == 1 else f"{count if count <= MOST else f'Over {MOST}'} {many}"
+
+
+def _for_approvers(me: Account) -> Iterator[Item]:
+    waiting = Approval.objects.visible_to(me).pending().exclude(requester=me).exclude(owner=me)
+    if text := _count(waiting, "request waits", "requests wait"):
+        yield Item("warn", f"{text} for approval", reverse("inbox"))
+
+
+def _for_rule_keepers(me: Account) -> Iterator[Item]:
+    day_ago = timezone.now() - timedelta(days=1)
+    submissions = Submission.objects.select_related("ruleset").defer("ruleset__draft").order_by("-id")
+    if me.may(Role.PUBLISHER):
+        for each in submissions.filter(status=Submission.Status.PENDING)[:10]:
+            yield Item("warn", f"{each.ruleset}: {each} waits for review", each.get_absolute_url())
+    for each in submissions.filter(status__in=(Submission.Status.RETURNED, Submission.Status.FAILED))[:10]:
+        if me.pk in (each.submitted_by_id, each.reviewed_by_id) and each in each.ruleset.news:
+            yield Item("warn", f"{each.ruleset}: {each.get_status_display().lower()}", each.get_absolute_url())
+    latest = Record.objects.filter(pk__in=Record.objects.order_by("-id").values("pk")[:LATEST_CALLS], at__gte=day_ago)
+    if text := _count(latest.filter(status=Record.Status.ERROR), "recent call", "recent calls"):
+        yield Item("bad", f"{text} ended in an error in the rules", f"{reverse('records')}?status=error")
+    if text := _count(Job.objects.filter(status=Status.FAILED, finished_at__gte=day_ago), "job has", "jobs have"):
+        yield Item("bad", f"{text} failed in the last day", reverse("jobs"))
+
+
+def _for_administrators(me: Account) -> Iterator[Item]:
+    now = timezone.now()
+    oldest = unsealed(Record).values_list("at", flat=True).first()
+    if oldest and now - oldest > timedelta(minutes=5):
+        yield Item("bad", "Records have waited over five minutes to be sealed. Are the worker and the sweep running?")
+    failed = Delivery.objects.filter(status=Delivery.Status.FAILED, due_at__gte=now - timedelta(days=7))
+    if text := _count(failed, "message", "messages"):
+        yield Item("bad", f"{text} could not be delivered in the last week", reverse("notifications"))
+
+
+def _expiring_tokens(me: Account) -> Iterator[Item]:
+    soon = Token.objects.usable().filter(expires_at__lte=timezone.now() + timedelta(days=7)).select_related("account")
+    for token in soon:
+        # The API page's own tokens last an hour.
+        if (
+            token.expires_at
+            and token.expires_at - token.created_at > timedelta(days=1)
+            and actions.manages(me, token.account)
+        ):
+            yield Item("warn", f"The token {token} of {token.account} expires within a week", reverse("tokens"))
+
+
+def items(me: Account) -> list[Item]:
+    sources = [
+        (_for_administrators, [Role.ADMIN]),
+        (_for_approvers, [Role.APPROVER]),
+        (_for_rule_keepers, RULE_READERS),
+    ]
+    return [*(item for source, roles in sources if me.may(*roles) for item in source(me)), *_expiring_tokens(me)]

@@ -1,0 +1,51 @@
+"""Health, readiness and metrics. They are on the front, so they answer under any host name, however busy Django is."""
+
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from access.api.front import in_thread, response
+from access.api.gate import Gate
+from access.api.replies import failure
+from access.roles import Role
+from rulewright.operating.metrics import exposition
+
+_migrated = False
+
+
+async def health(request: Request) -> Response:
+    """The process is alive. Restarting it would not bring a database back, so that is not asked."""
+    return JSONResponse({"status": "ok"})
+
+
+def _unready() -> str | None:
+    global _migrated
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+        if not _migrated:
+            executor = MigrationExecutor(connection)
+            _migrated = not executor.migration_plan(executor.loader.graph.leaf_nodes())
+    except DatabaseError:
+        return "the database cannot be reached"
+    return None if _migrated else "the database is not migrated"
+
+
+async def readiness(request: Request) -> Response:
+    if cause := await in_thread(_unready):
+        return JSONResponse({"status": cause}, 503, {"Retry-After": "2"})
+    return JSONResponse({"status": "ok"})
+
+
+async def metrics(request: Request) -> Response:
+    try:
+        await in_thread(Gate().admit, request.headers.get("authorization", ""), (Role.AUDITOR, Role.ADMIN))
+        return Response(await in_thread(exposition), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    except Exception as error:
+        return response(failure(error))
+
+
+routes = [Route("/healthz", health), Route("/readyz", readiness), Route("/metrics", metrics)]
