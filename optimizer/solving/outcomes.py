@@ -45,9 +45,13 @@ class Standing:
         self._greedy: Number | None = None
         self._conflict: Conflict | None = None
         self.error = ""
-        self.discredited = False
+        self._discredited = False
 
-    def take(self, news: News[Any]) -> None:
+    def take(self, *reports: News[Any]) -> None:
+        for news in reports:
+            self._take(news)
+
+    def _take(self, news: News[Any]) -> None:
         if news.plan is not None:
             self._consider(news.plan)
         if news.bound is not None and self._better(self._bound, news.bound):
@@ -73,19 +77,24 @@ class Standing:
             self._plan, self._objective = plan, checked.objective
 
     def _discredit(self, why: str) -> None:
-        self.error, self.discredited = why, True
+        self.error, self._discredited = why, True
 
     @property
     def seconds(self) -> float:
         return round(time.monotonic() - self._began, 3)
 
+    @property
+    def settled(self) -> bool:
+        """Whether nothing that the solver could still report would matter."""
+        return self._discredited or self._status() == "optimal"
+
     def progress(self) -> Progress | None:
-        if self._objective is None or self.discredited:
+        if self._objective is None or self._discredited:
             return None
         return Progress(self._plan, self._objective, self._bound, self.seconds)
 
     def outcome(self, *, cancelled: bool) -> Outcome:
-        if self.discredited:
+        if self._discredited:
             return Outcome("failed", message=self.error, seconds=self.seconds)
         status = "cancelled" if cancelled else self._status()
         bound = None if status == "infeasible" else self._bound

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -41,19 +42,19 @@ def solve(
     stopped, told = False, None
     try:
         while not child.ended.wait(_TICK_SECONDS):
-            standing.take(child.news())
+            standing.take(*child.news())
             if (progress := standing.progress()) and told != (progress.objective, progress.bound):
                 told = progress.objective, progress.bound
                 on_progress(progress)
             stopped = cancelled()
-            if stopped or standing.discredited or time.monotonic() > child.deadline:
+            if stopped or standing.settled or time.monotonic() > child.deadline:
                 break
         else:
             if child.process.wait() != 0:
                 standing.error = _DIED
     finally:
         child.end()
-    standing.take(child.news())
+    standing.take(*child.news())
     if (progress := standing.progress()) and told != (progress.objective, progress.bound):
         on_progress(progress)
     return standing.outcome(cancelled=stopped)
@@ -83,8 +84,7 @@ class _Child:
         self.deadline = time.monotonic() + _START_SECONDS
         self.ended = threading.Event()
         self._decoder = msgspec.json.Decoder(News[kind.plan_type])  # type: ignore[name-defined]
-        self._news: News[Any] = News()
-        self._lock = threading.Lock()
+        self._news: deque[News[Any]] = deque()
         self._thread = threading.Thread(target=self._talk, args=[problem], daemon=True)
         self._thread.start()
 
@@ -99,7 +99,7 @@ class _Child:
             if line := up.readline():  # The first says that the solver is loaded, and its time runs.
                 self.deadline = time.monotonic() + float(problem.time_limit) + _GRACE_SECONDS
             while line.endswith(b"\n"):  # A line that a kill cut short is dropped.
-                self._merge(self._decoder.decode(line))
+                self._news.append(self._decoder.decode(line))
                 line = up.readline()
         except Exception:
             self.process.kill()
@@ -107,16 +107,9 @@ class _Child:
         finally:
             self.ended.set()
 
-    def _merge(self, news: News[Any]) -> None:
-        given = {field: value for field, value in msgspec.structs.asdict(news).items() if value is not None}
-        with self._lock:
-            self._news = msgspec.structs.replace(self._news, **given)
-
-    def news(self) -> News[Any]:
+    def news(self) -> list[News[Any]]:
         """What has been reported since the last call."""
-        with self._lock:
-            news, self._news = self._news, News()
-        return news
+        return [self._news.popleft() for _ in range(len(self._news))]
 
     def end(self) -> None:
         self.process.kill()

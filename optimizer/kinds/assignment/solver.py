@@ -13,7 +13,7 @@ _NEVER = np.iinfo(np.int64).max
 def solve(problem: Assignment, search: Search[AssignmentPlan]) -> None:
     table = Table(problem)
     if (first := greedy(table)) is not None:
-        search.compared(table.total(first))
+        search.compared(table.exact(table.cost(first)))
         search.found(table.plan(first))
     elif shortage := flows.shortage(table):
         search.blocked(shortage)
@@ -21,10 +21,10 @@ def solve(problem: Assignment, search: Search[AssignmentPlan]) -> None:
     if problem.has_sizes():
         from optimizer.kinds.assignment.sized import solve_sized  # Loading CP-SAT takes longer than most plain cases.
 
-        solve_sized(table, search)
+        solve_sized(table, search, first)
     else:
         best = (matching.match(table, first) if matching.one_to_one(table) else None) or flows.cheapest(table)
-        search.found(table.plan(best), bound=table.total(best))
+        search.found(table.plan(best), bound=table.exact(table.cost(best)))
 
 
 def greedy(table: Table) -> list[int] | None:

@@ -58,9 +58,9 @@ class Table:
     def exact(self, whole: int) -> Number:
         return self._scale.exact(self._sign * whole)
 
-    def total(self, choice: Sequence[int]) -> Number:
+    def cost(self, choice: Sequence[int]) -> int:
         paid = (self.penalties[task] if row == NOBODY else self.costs[row, task] for task, row in enumerate(choice))
-        return self.exact(sum(map(int, paid)))
+        return sum(map(int, paid))
 
     def plan(self, choice: Sequence[int]) -> AssignmentPlan:
         resources, tasks = self.problem.resources, self.problem.tasks

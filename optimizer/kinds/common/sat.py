@@ -44,8 +44,8 @@ class Model[A](ABC):
         """The whole number to minimize."""
 
     @abstractmethod
-    def exact(self, objective: int) -> Number:
-        """That number as the caller counts it."""
+    def bound(self, least: int) -> Number:
+        """What it means for the caller's objective that this number is at least `least`."""
 
     @abstractmethod
     def plan(self, values: Sequence[int]) -> A:
@@ -67,28 +67,35 @@ class _Listener[A](cp_model.CpSolverSolutionCallback):
 
     def on_bound(self, bound: float) -> None:
         if abs(bound) < _EXACT_FLOATS:
-            self._search.bounded(self._model.exact(math.floor(bound + 0.5)))
+            self._search.bounded(self._model.bound(math.floor(bound + 0.5)))
 
 
 def optimize[A](model: Model[A], search: Search[A]) -> None:
+    if not run(model, search, search.seconds_left):
+        search.blocked(Conflict("No plan exists. The time ran out before the cause was found."))
+        _explain(model, search)
+
+
+def run[A](model: Model[A], search: Search[A], seconds: float) -> bool:
+    """Reports plans and bounds. False if the model is proved to have no plan."""
+    deadline = time.monotonic() + seconds
     model.constrain()
     objective = model.objective()
     model.sat.minimize(objective)
-    solver, listener = _solver(search.seconds_left), _Listener(model, search)
+    solver, listener = _solver(deadline - time.monotonic()), _Listener(model, search)
     model.tune(solver.parameters, search.cores)
     solver.best_bound_callback = listener.on_bound
     status = solver.solve(model.sat, listener)
     if status == cp_model.MODEL_INVALID:
         raise ValueError(solver.solution_info())
-    if status == cp_model.INFEASIBLE:
-        search.blocked(Conflict("No plan exists. The time ran out before the cause was found."))
-        _explain(model, search)
-    elif status != cp_model.UNKNOWN:
+    if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
         search.found(model.plan(list(solver.response_proto.solution)))
+        # CP-SAT has been seen to say OPTIMAL when it was only stopped.
         if status == cp_model.OPTIMAL and solver.best_objective_bound == solver.objective_value:
-            search.bounded(model.exact(solver.value(objective)))
+            search.bounded(model.bound(solver.value(objective)))
         else:
             listener.on_bound(solver.best_objective_bound)
+    return status != cp_model.INFEASIBLE
 
 
 def _solver(seconds: float) -> cp_model.CpSolver:

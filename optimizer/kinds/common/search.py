@@ -12,7 +12,7 @@ EXPLAINING_SECONDS = 2.0  # A problem that is proved infeasible at the last mome
 
 
 class News[A](msgspec.Struct, omit_defaults=True):
-    """One report. Each field that is set replaces what was reported before."""
+    """One report. The best plan and the best bound of all reports count, and the latest conflict."""
 
     plan: A | None = None
     bound: Number | None = None

@@ -72,8 +72,8 @@ class _Ward(sat.Model[Roster]):
             terms += [whole(cost) * self.lines[person].flag(day, shift) for day in problem.days]
         return LinearExpr.sum(terms)
 
-    def exact(self, objective: int) -> Number:
-        return self.scale.exact(objective)
+    def bound(self, least: int) -> Number:
+        return self.scale.exact(least)
 
     def plan(self, values: Sequence[int]) -> Roster:
         return trim(self.problem, {name: line.worked(values) for name, line in self.lines.items()}, self.rulings)

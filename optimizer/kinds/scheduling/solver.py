@@ -174,8 +174,8 @@ class _Shop(sat.Model[Schedule]):
             self.sat.add(largest >= time)
         return largest
 
-    def exact(self, objective: int) -> Number:
-        return self.time.exact(objective)
+    def bound(self, least: int) -> Number:
+        return self.time.exact(least)
 
     def plan(self, values: Sequence[int]) -> Schedule:
         starts, machines = {}, {}

@@ -3,6 +3,7 @@
 import random
 from decimal import Decimal
 
+import numpy as np
 import pytest
 from ortools.graph.python import linear_sum_assignment
 
@@ -17,6 +18,19 @@ def test_the_shuttles_beat_the_greedy_plan():
     outcome = solved("assignment", SHUTTLES)
     assert (outcome.objective, outcome.bound, outcome.greedy) == (20, 20, 21)
     assert [entry.task for entry in outcome.plan.assignments] == ["Dorms", "Library", "North gate"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_searching_the_promising_pairs_first_loses_no_optimum(seed, monkeypatch):
+    dice, resources, tasks = random.Random(seed), list("ABCDE"), list("nopqrstuvwxyz")
+    demands = [[dice.randint(1, 40) for _ in tasks] for _ in resources]
+    costs = [[50 - demand + dice.randint(-9, 9) for demand in row] for row in demands]
+    data = {"resources": resources, "tasks": tasks, "costs": costs, "demands": demands, "capacities": [40] * 5}
+    data["objective"] = dice.choice(["minimize", "minimize", "maximize"])
+    in_rounds = solved("assignment", data)
+    monkeypatch.setattr("optimizer.kinds.assignment.prices.floors", lambda table: np.full((6, 13), -(10**6)))
+    at_once = solved("assignment", data)
+    assert (in_rounds.status, in_rounds.objective) == ("optimal", at_once.objective)
 
 
 def test_decimal_costs_are_exact():
