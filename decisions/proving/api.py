@@ -134,7 +134,7 @@ class MissingView(ApiView):
     slow = True
 
     @extend_schema(
-        "missing_facts",
+        "ask_missing",
         request={"application/json": {"type": "object", "description": "The facts that are known so far."}},
         responses={200: schema_of(Missing)},
         summary="Ask which facts still matter",

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 
 from access.api.replies import Reply, reply
 from access.api.views import ApiView
 from access.models import Account
+from access.refusals import Invalid
 from access.roles import EVERYONE
-from toolbox import openapi
+from toolbox import catalogue, openapi
+from toolbox.providers import PROVIDERS
 
 
 @extend_schema(tags=["Descriptions"], responses={200: {"type": "object"}})
@@ -34,3 +36,17 @@ class ToolsView(DescriptionView):
     @extend_schema("get_tools_openapi", summary="What you can use as tools, as OpenAPI 3.1")
     def get(self, request: Request) -> Reply:
         return reply(openapi.tools(self.caller))
+
+
+class DefinitionsView(DescriptionView):
+    @extend_schema(
+        "get_tool_definitions",
+        [OpenApiParameter("provider", required=True, enum=list(PROVIDERS))],
+        summary="What you can use as tools, in a model provider's own form",
+        description="Put `tools` into your request to the model, and run its calls with `POST /tools/{name}/call`.",
+    )
+    def get(self, request: Request) -> Reply:
+        self.call.accept_only("provider")
+        if (define := PROVIDERS.get(self.call.query.get("provider", "").lower())) is None:
+            raise Invalid.at("", "bad_provider", f"`provider` must be one of {', '.join(PROVIDERS)}.")
+        return reply({"tools": define(catalogue.tools(self.caller))})
