@@ -32,8 +32,9 @@ KEPT_BYTES = 96 * 1024 * 1024
 
 
 class Preparing(Unavailable):
-    def __init__(self, detail: str, percent: int | None) -> None:
-        super().__init__("preparing", f"{detail} Try again shortly.", retry_after=1, percent=percent)
+    def __init__(self, what: str, percent: int | None) -> None:
+        super().__init__("preparing", f"{what} Try again shortly.", retry_after=1, percent=percent)
+        self.what = what
 
 
 class Job:

@@ -38,7 +38,7 @@ class BadGateway(Refusal):
     status = 502
 
     def __init__(self, what: str) -> None:
-        super().__init__("backend_failed", f"The selection service {what}. An administrator can check its settings.")
+        super().__init__("backend_failed", f"The selection service {what}.")
 
 
 class _Probability(msgspec.Struct):

@@ -7,6 +7,7 @@ from dmn.document import Definitions
 from dmn.errors import Error
 from dmn.formats.sheets import delimited, xlsx
 from dmn.formats.sheets.foreign.read import read_foreign
+from dmn.formats.sheets.grid import Sheet
 from dmn.formats.sheets.layout import ColumnLayout, Layout, Reading, TableLayout, decode_layout
 from dmn.formats.sheets.own.paint import write_xlsx
 from dmn.formats.sheets.own.read import is_own, read_own
@@ -35,11 +36,16 @@ def is_sheet(name: str) -> bool:
     return PurePath(name).suffix.lower() in _READERS
 
 
-def read(data: bytes, name: str, layout: Layout | None = None) -> Reading:
-    """Raises `dmn.Error` for a file that is no spreadsheet. What is wrong with its content is in the reading."""
+def read_sheets(data: bytes, name: str) -> list[Sheet]:
+    """The bare cells."""
     if len(data) > MAX_SHEET_BYTES:
         raise Error("limit", f"A spreadsheet may be at most {MAX_SHEET_BYTES // 2**20} MB.", hint="Use a .dmn file.")
-    sheets = _READERS[PurePath(name).suffix.lower()](data)
+    return _READERS[PurePath(name).suffix.lower()](data)
+
+
+def read(data: bytes, name: str, layout: Layout | None = None) -> Reading:
+    """Raises `dmn.Error` for a file that is no spreadsheet. What is wrong with its content is in the reading."""
+    sheets = read_sheets(data, name)
     if not any(sheet.rows for sheet in sheets):
         raise Error("bad_sheet", "The file is empty.")
     own = is_own(sheets)

@@ -30,8 +30,8 @@ BY_EXAMPLES = Calibration(0.04, 0.15), Calibration(0.25, 0.5)
 
 
 def probabilities(scores: Floats, temperature: float) -> Floats:
-    """A softmax of the scores' logarithms. On the scores themselves it is too sure of high ones, and too shy of low."""
-    logits = np.log(np.maximum(scores, 0) + 0.1) / temperature
+    """A softmax of the scores as shares of the best. Without that it is too sure of high scores, and too shy of low."""
+    logits = scores / np.maximum(scores.max(axis=-1, keepdims=True), 0.1) / temperature
     odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
     shares: Floats = odds / odds.sum(axis=-1, keepdims=True)
     return shares

@@ -12,7 +12,7 @@ from toolbox.selection.scoring.spelling import Postings, Sparse, total
 # The weight of spelling beside meaning, in the averages and in the kernel.
 SPELLING = 0.7
 KERNEL_SPELLING = 0.35
-RIDGE_WEIGHT = 0.5
+RIDGE_WEIGHT = 0.6
 RIDGE_PENALTY = 0.2
 # The ridge fit takes the square of this in memory, and the cube in time.
 MAX_ANCHORS = 2200
@@ -41,6 +41,8 @@ class Scorer:
         self._squares = np.array([(self._meanings**2).sum(axis=1), [(each.weights**2).sum() for each in spellings]])
 
         anchors, self._owners = texts[:MAX_ANCHORS], owners[:MAX_ANCHORS]
+        # On descriptions alone the fit adds nothing to the averages, so it counts by the share of examples.
+        self._ridge_weight = RIDGE_WEIGHT * (1 - len(groups) / len(anchors))
         self._anchor_meanings = np.array([text.meaning for text in anchors])
         self._anchor_spellings = Postings([text.spelling for text in anchors])
         kernel = np.array([self._kernel(text) for text in anchors])
@@ -57,7 +59,7 @@ class Scorer:
     def __call__(self, text: Text) -> Floats:
         # vecdot, unlike `@`, starts no threads.
         ridge = np.vecdot(self._weights, self._kernel(text))
-        return _score(self._products(text), self._squares, ridge)
+        return self._score(self._products(text), self._squares, ridge)
 
     def held_out(self, anchor: int, text: Text) -> Floats:
         """The scores that an anchor would get, had it been left out. That is exact, but for the rarity of its runs."""
@@ -67,7 +69,7 @@ class Scorer:
         products[:, owner] -= own
         ridge = -self._weights[:, anchor] / self._diagonal[anchor]
         ridge[owner] += 1
-        return _score(products, squares, ridge)
+        return self._score(products, squares, ridge)
 
     def nearest(self, text: Text) -> float:
         """Its likeness in meaning to the anchor that is most like it."""
@@ -81,7 +83,6 @@ class Scorer:
         # Squared, so that near texts count for much more than loosely related ones.
         return np.maximum(blend(meaning, self._anchor_spellings.dot(text.spelling), KERNEL_SPELLING), 0) ** 2
 
-
-def _score(products: Floats, squares: Floats, ridge: Floats) -> Floats:
-    meaning, spelling = products / np.sqrt(np.maximum(squares, 1e-4))
-    return blend(meaning, spelling) + RIDGE_WEIGHT * ridge
+    def _score(self, products: Floats, squares: Floats, ridge: Floats) -> Floats:
+        meaning, spelling = products / np.sqrt(np.maximum(squares, 1e-4))
+        return blend(meaning, spelling) + self._ridge_weight * ridge

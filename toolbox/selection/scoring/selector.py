@@ -32,6 +32,7 @@ class Selector:
     def __init__(self, menu: Menu, embed: Embed, recall: Embed) -> None:
         options, examples = menu.options, list(_examples(menu))
         self._names, self._embed = [option.name for option in options], embed
+        self._taught = {gist(text): at for at, option in enumerate(options) for text in option.learned}
         self._unfit = np.array([recall(text) for text in menu.unfit])
         wording = [f"{option.title} {option.description}" for option in options] + [text for _, text in examples]
         meanings = [_meaning(option, recall) for option in options] + [recall(text) for _, text in examples]
@@ -55,6 +56,8 @@ class Selector:
         request = request[:READ_CHARACTERS]
         text = Text(self._embed(request), self._spell(request))
         scores = self._scorer(text)
+        if (taught := self._taught.get(gist(request))) is not None:
+            scores[taught] += 1
         order = np.argsort(-scores, kind="stable")[:k]
         # Examples raise a tool's scores, so one that has none is not held to the same bar.
         fitted = self.by_examples if self._has_examples[order[0]] else self.by_names

@@ -1,0 +1,138 @@
+"""The pages of selection: trying, correcting, the report, and the back end."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from access.pages import person, requires
+from access.paging import page
+from access.refusals import Invalid, Refusal
+from access.roles import RULE_READERS, Role
+from dmn import Error
+from dmn.limits import MAX_SHEET_BYTES
+from toolbox.models import ASK_HUMAN
+from toolbox.selection import actions, labels, local, remote, reporting
+from toolbox.selection.choices import Option
+from toolbox.selection.forms import BackendForm, LessonForm, ReportForm, RequestForm
+from toolbox.selection.models import Backend
+from toolbox.selection.ranking import ranker
+from toolbox.selection.sources import Source, lesson_key
+
+# Each row has a list of all the tools.
+ROWS = 20
+
+
+def _render(request: HttpRequest, name: str, source: Source, **context: object) -> HttpResponse:
+    frame = "toolbox/toolset.html" if source.toolset else "toolbox/selection/built_in.html"
+    names = sorted((option.name for option in source.options), key=str.lower)
+    shared = {"frame": frame, "toolset": source.toolset, "slug": source.slug, "names": names}
+    return render(request, f"toolbox/selection/{name}.html", shared | context)
+
+
+def _readiness(source: Source) -> dict[str, Any]:
+    """Looking starts the preparation, so that it is done by the time a request is typed."""
+    try:
+        ranker(source, Backend.current(), wait=False)
+    except local.Preparing as preparing:
+        return {"preparing": preparing.what, "percent": preparing.members["percent"]}
+    except Refusal as refusal:
+        return {"failure": refusal.detail}
+    return {}
+
+
+@requires(*RULE_READERS)
+def readiness(request: HttpRequest, slug: str) -> HttpResponse:
+    context = {"slug": slug, **_readiness(Source.named(slug, person(request)))}
+    return render(request, "toolbox/selection/readiness.html", context)
+
+
+@requires(*RULE_READERS)
+def picks(request: HttpRequest, slug: str) -> HttpResponse:
+    source, form, ranking = Source.named(slug, person(request)), RequestForm(request.POST or None), None
+    if request.method == "POST":
+        # A service charges for each call, which is not for those who only read.
+        person(request).require(Role.AUTHOR, Role.PUBLISHER)
+    if form.is_valid():
+        try:
+            ranking = ranker(source, Backend.current())(form.cleaned_data["request"], actions.DEFAULT_K)
+        except Refusal as refusal:
+            form.add_error(None, refusal.detail)
+    shown = page(source.picks.select_related("caller"), request.GET.get("after"), size=ROWS)
+    keys = [lesson_key(pick.request) for pick in shown.items]
+    taught = dict(source.lessons.filter(key__in=keys).values_list("key", "tool"))
+    rows = [(pick, taught.get(key)) for pick, key in zip(shown.items, keys, strict=True)]
+    state = {} if form.errors else _readiness(source)
+    return _render(request, "picks", source, form=form, ranking=ranking, page=shown, rows=rows, **state)
+
+
+@requires(*RULE_READERS)
+def lessons(request: HttpRequest, slug: str) -> HttpResponse:
+    source = Source.named(slug, person(request))
+    shown = page(source.lessons.select_related("teacher"), request.GET.get("after"), size=ROWS)
+    return _render(request, "lessons", source, page=shown)
+
+
+@requires(Role.PUBLISHER)
+@require_POST
+def teach(request: HttpRequest, slug: str) -> HttpResponse:
+    source, forgets = Source.named(slug, person(request)), "forget" in request.POST
+    form = (RequestForm if forgets else LessonForm)(request.POST)
+    if not form.is_valid():
+        raise Invalid("bad_values", "Give a request and its tool.")
+    if forgets:
+        actions.forget(source, form.cleaned_data["request"], actor=person(request))
+        messages.success(request, "Deleted that request, and what was learned from it.")
+    else:
+        tool = form.cleaned_data["tool"]
+        actions.teach(source, form.cleaned_data["request"], tool, actor=person(request))
+        lesson = "no tool fits that request" if tool == ASK_HUMAN else f"{tool} is right for that request"
+        messages.success(request, f"Learned that {lesson}. It counts from the next call.")
+    return redirect("selection-lessons" if "from_lessons" in request.POST else "selection", slug)
+
+
+@requires(Role.AUTHOR, Role.PUBLISHER)
+def report(request: HttpRequest, slug: str) -> HttpResponse:
+    source, result = Source.named(slug, person(request)), None
+    form = ReportForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        file, names = form.cleaned_data["file"], [option.name for option in source.options]
+        try:
+            labelled = labels.read(file.read(MAX_SHEET_BYTES + 1), file.name, names)
+            result = reporting.run(source, labelled, form.cleaned_data["k"])
+        except Error as error:
+            form.add_error("file", f"{error.message} {error.hint}")
+        except Refusal as refusal:
+            form.add_error(None, refusal.detail)
+    return _render(request, "report", source, form=form, report=result)
+
+
+@requires(Role.ADMIN)
+@sensitive_post_parameters("key")
+def backend(request: HttpRequest) -> HttpResponse:
+    form = BackendForm(request.POST or None, Backend.current())
+    if form.is_valid():
+        try:
+            if not form.backend.is_local:
+                remote.rank(form.backend, [Option("greet", "Answer a greeting.")], "Hello", 1)
+        except Refusal as refusal:
+            form.add_error(None, f"Nothing was saved, because a trial call failed. {refusal.detail}")
+        else:
+            actions.set_backend(form.backend, actor=person(request))
+            messages.success(request, "Saved. It counts from the next call.")
+            return redirect("selection-backend")
+    return render(request, "toolbox/selection/backend.html", {"form": form})
+
+
+urlpatterns = [
+    path("toolsets/<slug:slug>/selection/", picks, name="selection"),
+    path("toolsets/<slug:slug>/selection/readiness", readiness, name="selection-readiness"),
+    path("toolsets/<slug:slug>/selection/learned/", lessons, name="selection-lessons"),
+    path("toolsets/<slug:slug>/selection/teach", teach, name="selection-teach"),
+    path("toolsets/<slug:slug>/selection/report/", report, name="selection-report"),
+    path("selection/", backend, name="selection-backend"),
+]
