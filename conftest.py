@@ -1,9 +1,14 @@
 """Settings for the whole test run."""
 
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+# The tests start many processes, and without cached bytecode each would spend seconds compiling.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 pytest_plugins = ["tests.data"]
 
