@@ -13,11 +13,16 @@ from optimizer.kinds.common.shapes import Number
 from optimizer.kinds.common.terms import Rulings
 from optimizer.kinds.common.words import cited, listed
 from optimizer.kinds.scheduling.compacting import compact
+from optimizer.kinds.scheduling.dispatching import dispatch
 from optimizer.kinds.scheduling.problem import Pin, Schedule, Scheduling, Task
+
+_MANY_TASKS = 400
 
 
 def solve(problem: Scheduling, search: Search[Schedule]) -> None:
-    sat.optimize(_Shop(problem), search)
+    if first := dispatch(problem):
+        search.found(first)
+    sat.optimize(_Shop(problem, first), search)
 
 
 class _Way(NamedTuple):
@@ -36,9 +41,9 @@ class _Timed(NamedTuple):
 
 
 class _Shop(sat.Model[Schedule]):
-    def __init__(self, problem: Scheduling) -> None:
+    def __init__(self, problem: Scheduling, first: Schedule | None) -> None:
         super().__init__()
-        self.problem, self.rulings = problem, Rulings(problem)
+        self.problem, self.rulings, self.first = problem, Rulings(problem), first
         self.time = Scale(*problem.time_rows())
         self.horizon = self.time.whole(problem.horizon())
         self.tasks: dict[str, _Timed] = {}
@@ -51,6 +56,11 @@ class _Shop(sat.Model[Schedule]):
             self._pin(pin, self.tasks[pin.task])
         self._machines()
         self._resources()
+        for slot in self.first.tasks if self.first else []:
+            self.sat.add_hint(self.tasks[slot.task].start, self.time.whole(slot.start))
+            for way in self.tasks[slot.task].ways:
+                for flag in way.flags:
+                    self.sat.add_hint(flag, way.machine == slot.machine)
 
     def _task(self, task: Task) -> _Timed:
         allowed = [machine for machine in task.machines if self.rulings.allows(machine, task.name)]
@@ -189,3 +199,7 @@ class _Shop(sat.Model[Schedule]):
         # The linear relaxation says little about machines, and branching on the order of two tasks proves sooner.
         parameters.subsolvers.extend(["no_lp", "quick_restart_no_lp", "default_lp", "max_lp"][: max(1, cores // 2)])
         parameters.use_dynamic_precedence_in_disjunctive = True
+        if len(self.tasks) > _MANY_TASKS:
+            # Probing a flag for each two tasks on a machine would take all the time.
+            parameters.cp_model_probing_level = 0
+            parameters.max_size_to_create_precedence_literals_in_disjunctive = 0
