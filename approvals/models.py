@@ -116,7 +116,7 @@ class Approval(models.Model):
     about = models.CharField(max_length=80, blank=True)
     # The same, for the rule set of a job, which is about its kind.
     steered_by = models.CharField(max_length=80, blank=True)
-    requester = models.ForeignKey(Account, models.PROTECT, related_name="+")
+    requester = models.ForeignKey(Account, models.PROTECT, related_name="+", db_index=False)
     # Who owned the requesting agent when it asked: giving the agent away does not free them to approve.
     owner = models.ForeignKey(Account, models.PROTECT, null=True, related_name="+")
     reference = models.CharField(max_length=255, blank=True)
@@ -148,6 +148,9 @@ class Approval(models.Model):
             models.Index(fields=["likeness", "id"]),
             models.Index(fields=["status", "expires_at"]),
             models.Index(fields=["status", "id"]),
+            models.Index(fields=["requester", "id"]),
+            models.Index(fields=["title", "id"]),
+            models.Index(fields=["reference"]),
         ]
         constraints = [
             models.UniqueConstraint(

@@ -40,6 +40,8 @@ class Entry(models.Model):
             models.Index(fields=["subject", "id"]),
             models.Index(fields=["actor", "id"]),
             models.Index(fields=["action", "id"]),
+            # Under steady traffic nearly all entries are seals, which the log's page leaves out.
+            models.Index(fields=["id"], condition=~models.Q(action="audit.sealed"), name="entries_but_seals"),
         ]
 
     def __str__(self) -> str:
