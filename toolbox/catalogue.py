@@ -3,9 +3,12 @@
 Nothing that depends on a rule set is cached, so a publish shows in the next list.
 """
 
+import threading
 from difflib import get_close_matches
 from functools import cache
 from typing import NamedTuple
+
+from cachetools import LRUCache, cached
 
 import decisions.api.operations
 import optimizer.api.operations
@@ -62,6 +65,7 @@ def decision_tools(caller: Account, **lookup: str) -> list[Entry]:
     return _entries(decisions.api.operations.describe_routes(caller, as_tools=True, **lookup))
 
 
+@cached(LRUCache(64), key=lambda caller: caller.limits, lock=threading.Lock())
 def _planning_tools(caller: Account) -> list[Entry]:
     return _entries(optimizer.api.operations.describe_routes(caller, as_tools=True))
 

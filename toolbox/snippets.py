@@ -3,7 +3,6 @@
 import json
 import shlex
 from datetime import UTC, datetime
-from pprint import pformat
 from random import Random
 from typing import Any, NamedTuple
 
@@ -47,7 +46,10 @@ def example_facts(model: dmn.Model) -> dict[str, Any]:
         best = max(best, (merit(example), example), key=lambda each: each[0])
         if best[0] == 5:
             break
-    return best[1]
+    # Free text, such as an order's number, has been given one of the rules' own words. That would only puzzle.
+    free = {fact.key: "example" for fact in signature.facts if fact.type == "string" and fact.allowed is None}
+    plainer = best[1] | {key: text for key, text in free.items() if key in best[1]}
+    return plainer if merit(plainer) >= best[0] else best[1]
 
 
 def _curl(url: str, token: str | None, *more: str) -> str:
@@ -56,18 +58,23 @@ def _curl(url: str, token: str | None, *more: str) -> str:
 
 
 def _python(path: str, facts: str, token: str | None) -> str:
+    lines = "".join(f"    {key!r}: {value!r},\n" for key, value in json.loads(facts).items())
     secret = f'"{token}"' if token else f'os.environ["{VARIABLE}"]'
     return f"""{"" if token else "import os\n\n"}import httpx
 
 token = {secret}
-api = httpx.Client(base_url="{settings.SITE_URL}{PREFIX}", headers={{"Authorization": f"Bearer {{token}}"}}, timeout=60)
-
-facts = {pformat(json.loads(facts), width=100, sort_dicts=False)}
+api = httpx.Client(
+    base_url="{settings.SITE_URL}{PREFIX}",
+    headers={{"Authorization": f"Bearer {{token}}"}},
+    timeout=60,
+)
+facts = {{
+{lines}}}
 reply = api.post("{path}", json=facts)
 if reply.status_code == 202:  # A person must approve it first.
-    redeem = f"/approvals/{{reply.json()['approval']['id']}}/redeem?wait=30"
+    approval = reply.json()["approval"]["id"]
     while reply.status_code == 202:
-        reply = api.post(redeem)
+        reply = api.post(f"/approvals/{{approval}}/redeem?wait=30")
 if reply.is_error:
     raise SystemExit(reply.json()["detail"])
 print(reply.json()["result"])"""

@@ -21,7 +21,7 @@ from access.refusals import Forbidden, Refusal, WrongMethod
 def _check_source(request: Request) -> None:
     """A page on another site must not reach us through its visitor's browser, even by a rebound DNS name."""
     host = request.headers.get("host", "")
-    if not validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS):
+    if not validate_host(split_domain_port(host)[0], filter(None, settings.ALLOWED_HOSTS)):
         raise Refusal("bad_host", "This server does not answer under this host name. See RULEWRIGHT_HOSTS.")
     site = urlsplit(settings.SITE_URL)
     ours = (None, f"{site.scheme}://{site.netloc}", f"http://{host}", f"https://{host}")
