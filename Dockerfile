@@ -3,10 +3,10 @@ COPY . /source
 RUN python -m venv /opt/rulewright && /opt/rulewright/bin/pip install --no-cache-dir /source
 
 FROM python:3.12-slim
-RUN useradd --system rulewright && install --directory --owner rulewright --mode 700 /data
+RUN useradd --uid 10001 --no-create-home --home-dir /data rulewright && install --directory --owner rulewright --mode 700 /data
 COPY --from=build /opt/rulewright /opt/rulewright
 ENV PATH=/opt/rulewright/bin:$PATH RULEWRIGHT_DATA=/data HF_HOME=/data/huggingface PYTHONUNBUFFERED=1
-USER rulewright
+USER 10001
 VOLUME /data
 EXPOSE 8000
 ENTRYPOINT ["rulewright"]

@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ from django.core.exceptions import ImproperlyConfigured
 # Longer than a write waits for SQLite's lock, so that a call which is under way gets its reply.
 GRACE_SECONDS = 25
 MAX_WEB_PROCESSES = 64
+_MEMORY = Path("/dev/shm")  # noqa: S108
 _SUPERVISED = "RULEWRIGHT_SUPERVISED"
 
 logger = logging.getLogger(__name__)
@@ -71,6 +73,9 @@ class Supervisor:
 
     def __init__(self, commands: Sequence[Sequence[str]], shared: socket.socket) -> None:
         self._shared = shared
+        # The web processes count requests into files there, so that each can report for all. These are mapped into
+        # memory, and on a full disk the first count of a 503 would kill the process.
+        self._counts = tempfile.TemporaryDirectory(prefix="rulewright-", dir=_MEMORY if _MEMORY.is_dir() else None)
         self._children = [(command, self._start(command)) for command in commands]
 
     def _start(self, command: Sequence[str]) -> subprocess.Popen[bytes]:
@@ -79,7 +84,7 @@ class Supervisor:
             [sys.executable, "-P", "-m", "rulewright", *command],
             stdin=subprocess.PIPE,
             pass_fds=[self._shared.fileno()] if command[0] == "web" else [],
-            env=os.environ | {_SUPERVISED: "1"},
+            env=os.environ | {_SUPERVISED: "1", "PROMETHEUS_MULTIPROC_DIR": self._counts.name},
             # Ctrl-C reaches us alone, and we pass it on once.
             start_new_session=True,
         )
@@ -108,3 +113,4 @@ class Supervisor:
                 child.wait(max(0, deadline - time.monotonic()))
             child.kill()
             child.communicate()
+        self._counts.cleanup()

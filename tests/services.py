@@ -18,12 +18,12 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def eventually(condition, seconds=30):
+def eventually(condition, seconds=30, every=0.05):
     """Wait until the condition gives something true, and return that."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        time.sleep(every)
     return value
 
 
@@ -51,8 +51,9 @@ class Postgres:
         self._run("pg_ctl", "start", "--wait", "-l", f"{self.folder}/log", "-o", options)
         return self
 
-    def stop(self):
-        self._run("pg_ctl", "stop", "--mode=immediate", check=False)
+    def stop(self, mode="immediate"):
+        """`immediate` is a crash, and `fast` what an operator's restart does."""
+        self._run("pg_ctl", "stop", f"--mode={mode}", check=False)
 
     def remove(self):
         self.stop()

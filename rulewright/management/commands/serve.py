@@ -1,6 +1,5 @@
 import ipaddress
 import os
-import shutil
 import socket
 import threading
 from contextlib import suppress
@@ -41,12 +40,6 @@ class Command(BaseCommand):
             # Asking makes its tables and queues, which processes that start together would race to make.
             for queue in ("", QUEUE):
                 waking.backlog(queue)
-
-        # The web processes count into files there, so that each can report for all.
-        counts = settings.DATA_DIR / "metrics"
-        shutil.rmtree(counts, ignore_errors=True)
-        counts.mkdir()
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(counts)
 
         with processes.Supervisor(commands, listener) as supervisor:
             # The lines hold passwords that are shown only once, so they are printed even if we are stopped early.
