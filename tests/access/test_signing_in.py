@@ -1,12 +1,11 @@
 from datetime import timedelta
 
-import httpx
 import pytest
 from django.utils import timezone
-from oidc_provider_mock import User, run_server_in_thread
 
 from access import actions, throttle
 from access.models import Account, SignInTry
+from tests.access.provider import CLIENT, SECRET, Provider, new_key
 
 PASSWORD = "the right password"
 
@@ -37,33 +36,28 @@ def test_a_visitor_cannot_make_the_server_read_a_large_form(client, db):
 
 @pytest.fixture(scope="module")
 def provider():
-    people = {"ann": True, "unverified": False, "twin": True}
-    users = [User(sub=sub, claims={"email": "Ann@example.com", "email_verified": mark}) for sub, mark in people.items()]
-    with pytest.MonkeyPatch.context() as patch, run_server_in_thread(user_claims=users) as server:
-        patch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
-        yield f"http://127.0.0.1:{server.server_port}"
+    with Provider() as running:
+        yield running
+        running.shutdown()
 
 
 @pytest.fixture
 def sign_on(client, provider, settings, cast):
     """Goes to the provider as somebody, and gives the address to which it sends the browser back."""
-    settings.OIDC = {
-        "client_id": "a",
-        "client_secret": "b",
-        "server_metadata_url": f"{provider}/.well-known/openid-configuration",
-    }
+    discovery = f"{provider.url}/.well-known/openid-configuration"
+    settings.OIDC = {"client_id": CLIENT, "client_secret": SECRET, "server_metadata_url": discovery}
     cast.make("ann", "auditor", email="ann@example.com")
 
-    def go(sub, wanted="/audit/"):
+    def go(sub, wanted="/audit/", **claims):
         there = client.get("/sign-in/provider", {"next": wanted})["Location"]
-        return httpx.post(there, data={"sub": sub}, trust_env=False).headers["location"]
+        return provider.approve(there, **{"sub": sub, "email": "Ann@example.com", "email_verified": True} | claims)
 
     return go
 
 
 def test_single_sign_on_links_a_verified_email_once(client, sign_on):
     assert "single sign-on" in client.get("/sign-in/").text
-    assert "no account here" in client.get(sign_on("unverified"), follow=True).text
+    assert "no account here" in client.get(sign_on("other", email_verified=False), follow=True).text
     assert client.get(sign_on("ann"))["Location"] == "/audit/"
     assert client.get("/audit/").status_code == 200
     client.logout()
@@ -77,6 +71,14 @@ def test_single_sign_on_refuses_a_foreign_state_and_a_closed_account(client, sig
     assert "Single sign-on failed" in client.get(back, follow=True).text
     Account.objects.update(is_active=False)
     assert "no account here" in client.get(sign_on("ann"), follow=True).text
+
+
+@pytest.mark.parametrize(
+    "flaw", [{"aud": "other"}, {"iss": "https://other.example"}, {"exp": 1}, {"nonce": "old"}, "key"]
+)
+def test_a_flawed_id_token_signs_nobody_in(client, sign_on, flaw):
+    back = sign_on("ann", **({"key": new_key()} if flaw == "key" else flaw))
+    assert "Single sign-on failed" in client.get(back, follow=True).text
 
 
 def test_without_a_provider_there_is_no_such_page(client, db):
