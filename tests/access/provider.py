@@ -41,15 +41,11 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(json.dumps(value).encode())
 
     def do_GET(self):
-        url = self.server.url
-        endpoints = {
-            "authorization_endpoint": f"{url}/authorize",
-            "token_endpoint": f"{url}/token",
-            "jwks_uri": f"{url}/keys",
-        }
-        self._send(
-            {"keys": [self.server.key.as_dict(private=False)]} if self.path == "/keys" else {"issuer": url, **endpoints}
-        )
+        if self.path == "/keys":
+            self._send({"keys": [self.server.key.as_dict(private=False)]})
+        else:
+            paths = {"issuer": "", "authorization_endpoint": "/auth", "token_endpoint": "/token", "jwks_uri": "/keys"}
+            self._send({name: self.server.url + path for name, path in paths.items()})
 
     def do_POST(self):
         form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
