@@ -17,11 +17,14 @@ import numpy as np
 from numpy.typing import NDArray
 from ortools.graph.python import linear_sum_assignment
 
-from benchmarks.optimizer_instances import Instance, instances
+from benchmarks.optimizer_instances import Instance, Json, instances
 from optimizer.kinds import KINDS
-from optimizer.solving import solve
+from optimizer.kinds.common.search import Search
+from optimizer.solving import Outcome, solve
+from optimizer.solving.outcomes import Standing
 
 DATA = Path(os.environ.get("RULEWRIGHT_TEST_DATA", Path(__file__).parents[2] / "shared" / "data")) / "optimizer"
+ASSIGNMENT = KINDS["assignment"]
 SIZE = 1_000
 ROUNDS = 5
 
@@ -37,24 +40,38 @@ def bare(costs: list[list[int]]) -> tuple[int, float]:
     return matching.optimal_cost(), time.perf_counter() - began
 
 
+def in_process(data: Json) -> Outcome:
+    """What `solve` does, without the child process."""
+    problem = ASSIGNMENT.read(data)
+    standing = Standing(ASSIGNMENT, problem)
+    ASSIGNMENT.solver()(problem, Search(float(problem.time_limit), 1, standing.take))
+    return standing.outcome(cancelled=False)
+
+
+def in_child(data: Json) -> Outcome:
+    return solve(ASSIGNMENT, ASSIGNMENT.read(data))
+
+
 def plain() -> None:
-    """Ours runs from decoded JSON to the checked plan: validation, the child's start, the greedy plan and the check."""
-    kind, names = KINDS["assignment"], [str(number) for number in range(SIZE)]
-    print("| costs of 1,000 by 1,000 | status | bare OR-Tools, s | Rulewright, s | ratio | peak MB, parent + child |")
-    print("|---|---|---|---|---|---|")
+    """Medians. Ours run from decoded JSON to the checked plan: validation, the greedy plan, the best and the check."""
+    names = [str(number) for number in range(SIZE)]
+    print("| costs, 1,000 by 1,000 | bare OR-Tools | validated and checked | and in a new process | peak MB of both |")
+    print("|---|---|---|---|---|")
     for highest in (1_000, 1_000_000):
-        theirs, ours = [], []
+        rounds = []
         for seed in range(ROUNDS):
             costs = np.random.default_rng(seed).integers(1, highest, (SIZE, SIZE), endpoint=True).tolist()
             optimum, seconds = bare(costs)
-            began = time.perf_counter()
-            outcome = solve(kind, kind.read({"resources": names, "tasks": names, "costs": costs}))
-            ours.append(time.perf_counter() - began)
-            theirs.append(seconds)
-            assert (outcome.status, outcome.objective) == ("optimal", optimum)
+            rounds.append([seconds])
+            for way in (in_process, in_child):
+                began = time.perf_counter()
+                outcome = way({"resources": names, "tasks": names, "costs": costs})
+                rounds[-1].append(time.perf_counter() - began)
+                assert (outcome.status, outcome.objective) == ("optimal", optimum)
+        theirs, *ours = map(median, zip(*rounds, strict=True))
         peak = sum(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-        times = f"{median(theirs):.2f} | {median(ours):.2f} | {median(ours) / median(theirs):.1f}"
-        print(f"| 1 to {highest:,} | optimal | {times} | {peak // 1024} |", flush=True)
+        times = " | ".join(f"{seconds:.2f} s, {seconds / theirs:.1f} times" for seconds in ours)
+        print(f"| 1 to {highest:,} | {theirs:.2f} s | {times} | {peak // 1024} |", flush=True)
     print()
 
 
