@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -58,9 +58,10 @@ class JobQuerySet(models.QuerySet["Job"]):
             rows = rows.filter(limits.rows("kind", "kind"), reached)
         if account.may(*RULE_READERS):
             return rows
-        visible = Q(requester=account) | Q(requester__owner=account)
+        visible = Q(requester__in=[account.pk, *account.agents.values_list("pk", flat=True)])
         if account.may(Role.APPROVER):
-            visible |= Q(approval__in=Approval.objects.visible_to(account).values("pk"))
+            approvals = Approval.objects.visible_to(account).filter(pk=OuterRef("approval"))
+            visible |= Q(approval__isnull=False) & Exists(approvals)
         return rows.filter(visible)
 
     def find(self, account: Account, id: object) -> Job:

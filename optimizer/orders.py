@@ -118,9 +118,11 @@ def _plan(kind: Kind[Any, Any], data: object, faults: list[Fault]) -> Any:
 def _size(kind: Kind[Any, Any], problem: object) -> str:
     """The lengths of the first lists that the kind requires."""
     values = {name: getattr(problem, name) for name in kind.problem_schema()["required"][:3]}
-    return ", ".join(counted(len(value), name) for name, value in values.items() if isinstance(value, list))
+    return ", ".join(_counted(value, name) for name, value in values.items() if isinstance(value, list))
 
 
-def counted(count: int, plural: str) -> str:
+def _counted(entries: list[Any], plural: str) -> str:
+    """An entry such as a vehicle may stand for several."""
+    count = sum(1 if isinstance(entry, str | list) else getattr(entry, "count", 1) for entry in entries)
     singular = "person" if plural == "people" else plural.removesuffix("s")
     return f"{count:,} {singular if count == 1 else plural}"

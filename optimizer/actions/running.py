@@ -129,7 +129,8 @@ class Run:
         job.objective = found.objective
         if len(job.progress) >= MAX_POINTS:
             job.progress = job.progress[::2]
-        job.progress.append([round(float(self._offset) + found.seconds, 3), found.objective, found.bound])
+        if not job.progress or job.progress[-1][1:] != [found.objective, found.bound]:
+            job.progress.append([round(float(self._offset) + found.seconds, 3), found.objective, found.bound])
         with transaction.atomic():
             self._write(objective=job.objective, bound=found.bound, progress=job.progress)
             Answer.objects.filter(job=job).update(plan=plan)

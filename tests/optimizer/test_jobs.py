@@ -36,6 +36,7 @@ def test_the_shuttles_cost_20(agent):
     job = agent.get(f"/jobs/{id}?wait=5").json()
     assert [job[key] for key in ("status", "objective", "bound", "greedy", "conflict")] == ["optimal", 20, 20, 21, None]
     assert pairs(job["plan"]) == BEST
+    assert [point["bound"] for point in job["progress"]].count(20) == 1
     assert agent.post("/tools/collect_job", json={"job_id": id}).json() == job
     assert agent.post(f"/jobs/{id}/cancel").json() == job
     (told,) = Delivery.objects.filter(event="job.finished")
