@@ -5,7 +5,8 @@ import pytest
 from tests.data import ROOT
 
 AXE = ROOT / "frontend/node_modules/axe-core/axe.min.js"
-RUN = "options => axe.run({resultTypes: ['violations'], ...options}).then(found => found.violations)"
+# To preload a stylesheet's imports, axe copies them into inline styles, which the CSP reports.
+RUN = "options => axe.run({resultTypes: ['violations'], preload: false, ...options}).then(found => found.violations)"
 
 
 def serious_faults(page, scheme, **options):
