@@ -46,6 +46,7 @@ def test_a_refusal_asks_a_person(desk, service, choose):
     assert select(desk, "Something dreadful") == {"choice": "ask_human", "confidence": 0, "candidates": []}
 
 
+@pytest.mark.slow
 @both
 def test_too_many_tools_are_cut_to_a_shortlist(model, api, cast, desk, service, choose, kind):
     choose(kind)

@@ -5,7 +5,7 @@ from benchmarks.selection import load
 from toolbox.selection.report import measure
 from toolbox.selection.scoring import calibration
 from toolbox.selection.scoring.encoder import Encoder
-from toolbox.selection.scoring.scorer import Scorer, Text
+from toolbox.selection.scoring.scorer import Scorer, Text, invert
 from toolbox.selection.scoring.selector import Selector
 from toolbox.selection.scoring.spelling import Postings, Vocabulary
 
@@ -34,6 +34,13 @@ def test_a_held_out_score_is_that_of_a_fit_without_the_text(seed):
         without = Scorer(texts[:at] + texts[at + 1 :], np.delete(owners, at))
         without._ridge_weight = whole._ridge_weight
         assert whole.held_out(at, texts[at]) == pytest.approx(without(texts[at]), abs=2e-3)
+
+
+def test_inverting_by_halves():
+    points = np.random.default_rng(0).normal(1, 1, (451, 30))
+    points /= np.linalg.norm(points, axis=1, keepdims=True)
+    kernel = (points @ points.T) ** 2 + 0.2 * np.eye(451)
+    assert np.abs(invert(kernel.astype(np.float32)) - np.linalg.inv(kernel)).max() < 1e-3
 
 
 def test_the_fit_finds_the_temperature_behind_the_labels_and_distrusts_a_few():

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -192,3 +193,18 @@ print("loaded:", {"onnxruntime", "tokenizers", "huggingface_hub", "toolbox.selec
 def test_without_the_hub_the_error_says_what_to_do(tmp_path):
     code = f"import pathlib, toolbox.selection.files as f; f.from_hub(pathlib.Path({str(tmp_path)!r}, 'note'))"
     assert "set RULEWRIGHT_SELECTOR_MODEL" in python(code, HF_HUB_CACHE=str(tmp_path), HF_HUB_OFFLINE="1")
+
+
+@pytest.mark.slow
+def test_two_processes_share_one_download_which_notes_its_progress(model_files, tmp_path):
+    code = f"""
+import pathlib, toolbox.selection.files as files
+class Note(pathlib.Path):
+    def write_text(self, text):
+        print("percent", text)
+print(files.from_hub(Note({str(tmp_path)!r}, "note")).weights.stat().st_size)
+"""
+    with ThreadPoolExecutor() as pool:
+        outputs = list(pool.map(lambda _: python(code, HF_HUB_CACHE=str(tmp_path)), range(2)))
+    assert all(str(model_files.weights.stat().st_size) in each for each in outputs), outputs
+    assert sorted("percent 100" in each for each in outputs) == [False, True], outputs

@@ -15,7 +15,7 @@ KERNEL_SPELLING = 0.35
 RIDGE_WEIGHT = 0.6
 RIDGE_PENALTY = 0.2
 # The ridge fit takes the square of this in memory, and the cube in time.
-MAX_ANCHORS = 2200
+MAX_ANCHORS = 2000
 
 
 class Text(NamedTuple):
@@ -27,8 +27,23 @@ def blend(meaning: Floats, spelling: Floats, weight: float = SPELLING) -> Floats
     return (meaning + weight * spelling) / (1 + weight)
 
 
+def invert(matrix: Floats) -> Floats:
+    """Inverts a positive definite matrix in place, by halves. numpy alone would take eight times its memory."""
+    half = len(matrix) // 2
+    if half < 100:
+        matrix[:] = np.linalg.inv(matrix)
+        return matrix
+    first, across, second = matrix[:half, :half], matrix[:half, half:], matrix[half:, half:]
+    solved = invert(first) @ across
+    second -= across.T @ solved
+    across[:] = -solved @ invert(second)
+    first -= across @ solved.T
+    matrix[half:, :half] = across.T
+    return matrix
+
+
 class Scorer:
-    """`owners` gives each text's tool. The first texts are the anchors of the ridge fit, and must cover every tool."""
+    """`owners` gives each text's tool. The first texts are the anchors of the ridge fit."""
 
     def __init__(self, texts: Sequence[Text], owners: NDArray[np.intp]) -> None:
         groups: list[list[Text]] = [[] for _ in range(owners.max() + 1)]
@@ -42,12 +57,12 @@ class Scorer:
 
         anchors, self._owners = texts[:MAX_ANCHORS], owners[:MAX_ANCHORS]
         # On descriptions alone the fit adds nothing to the averages, so it counts by the share of examples.
-        self._ridge_weight = RIDGE_WEIGHT * (1 - len(groups) / len(anchors))
+        self._ridge_weight = RIDGE_WEIGHT * max(1 - len(groups) / len(anchors), 0)
         self._anchor_meanings = np.array([text.meaning for text in anchors])
         self._anchor_spellings = Postings([text.spelling for text in anchors])
-        kernel = np.array([self._kernel(text) for text in anchors])
+        kernel: Floats = np.fromiter(map(self._kernel, anchors), (np.float32, (len(anchors),)), len(anchors))
         kernel[np.diag_indices_from(kernel)] += RIDGE_PENALTY
-        inverse = np.linalg.inv(kernel)
+        inverse = invert(kernel)
         self._weights = np.array([inverse[self._owners == tool].sum(axis=0) for tool in range(len(groups))])
         self._diagonal = inverse.diagonal().copy()
 
