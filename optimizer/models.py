@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
 import msgspec
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -61,10 +62,10 @@ class JobQuerySet(models.QuerySet["Job"]):
         visible = Q(requester__in=[account.pk, *account.agents.values_list("pk", flat=True)])
         if account.may(Role.APPROVER):
             approvals = Approval.objects.visible_to(account).filter(pk=OuterRef("approval"))
-            visible |= Q(approval__isnull=False) & Exists(approvals)
+            visible |= Q(Exists(approvals), approval__isnull=False)
         return rows.filter(visible)
 
-    def find(self, account: Account, id: object) -> Job:
+    def find(self, account: Account, id: UUID) -> Job:
         """With its answer, read in the same query so that the plan is the one that the objective is of."""
         job = self.visible_to(account).select_related("answer").filter(pk=id).first()
         if job is None:

@@ -56,7 +56,7 @@ def index(request: HttpRequest) -> HttpResponse:
 def detail(request: HttpRequest, id: UUID) -> HttpResponse:
     me = person(request)
     job = Job.objects.find(me, id)
-    context = _seen_by(me, job) | {
+    context: dict[str, Any] = _seen_by(me, job) | {
         "meaning": MEANINGS[Status(job.status)],
         "may_cancel": job.is_open and job.may_be_cancelled_by(me),
         "may_redeem": job.approval and job.requester == me and job.approval.state == "approved",
