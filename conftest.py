@@ -16,6 +16,20 @@ settings.register_profile("seeded", derandomize=True, deadline=None, suppress_he
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--only-database", action="store_true", help="run only the tests that are worth a second database")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--only-database"):
+        items[:] = [item for item in items if _touches_database(item)]
+
+
+def _touches_database(item):
+    uses = set(item.fixturenames)
+    return "chromium" not in uses and bool(uses & {"db", "server"} or item.get_closest_marker("django_db"))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
