@@ -48,7 +48,8 @@ class RuleSet(models.Model):
     revision = models.PositiveIntegerField(default=1)
     edited_at = models.DateTimeField(default=timezone.now)
     edited_by = models.ForeignKey(Account, models.PROTECT, related_name="+")
-    live = models.OneToOneField("Version", models.PROTECT, null=True, related_name="+")
+    # Not unique: PostgreSQL would take a publish for a change of key, which deadlocks with the records of held calls.
+    live = models.ForeignKey("Version", models.PROTECT, null=True, related_name="+")
     # Set while it is retired, when `live` is empty.
     retired_at = models.DateTimeField(null=True)
     # Whose edits in the draft are still unpublished: by account id, the last revision that each saved.

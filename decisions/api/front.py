@@ -58,7 +58,8 @@ def _decide_all(calls: Sequence[tuple[str, Call]]) -> list[Reply]:
 
     if admitted:
         with transaction.atomic():
-            for index, (attempt, _) in list(admitted.items()):
+            # In one order, or two groups that hold the same keys would wait for each other.
+            for index, (attempt, _) in sorted(admitted.items(), key=lambda item: item[1][0].scope):
                 if earlier := attempt.begin():
                     replies[index] = earlier
                     del admitted[index]

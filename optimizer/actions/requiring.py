@@ -26,5 +26,5 @@ def require(requirement: Requirement, *, actor: Account) -> Requirement:
 def lift(requirement: Requirement, *, actor: Account) -> None:
     actor.require(Role.ADMIN)
     summary = f"Lifted the hold on {requirement.kind} jobs"
-    log("kind.released", f"kind:{requirement.kind}", summary, actor=actor, before=_state(requirement))
     requirement.delete()
+    log("kind.released", f"kind:{requirement.kind}", summary, actor=actor, before=_state(requirement))

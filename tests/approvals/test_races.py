@@ -24,6 +24,15 @@ def test_like_calls_at_once_get_one_approval(server, slug):
         assert sum(not each["repeat"] for each in answers) == 1
 
 
+def test_publishing_fails_no_held_call(server, slug):
+    held(server, slug)
+    agent = server.api("agent")
+    with ThreadPoolExecutor(8) as pool:
+        calls = [pool.submit(agent.post, f"/decisions/{slug}", json={"amount": 20 + n}) for n in range(100)]
+        assert [server.publish(slug) for _ in range(5)] == [2, 3, 4, 5, 6]
+        assert {call.result().status_code for call in calls} == {202}
+
+
 def test_twenty_redeems_give_one_result(server, slug):
     url, agent = held(server, slug), server.api("agent")
     server.api("approver1").post(f"{url}/approve")
