@@ -46,12 +46,18 @@ class Description:
     warnings: Sequence[str] = ()
     # The names of facts that lists must not show.
     sensitive: Collection[str] = ()
+    # What lists show for an outcome that repeats those facts.
+    masked_outcome: object = None
     # What an approver may change beside the facts.
     also_amendable: Mapping[str, object] = field(default_factory=dict)
 
     @property
     def amendable(self) -> dict[str, object]:
         return {**self.facts, **self.also_amendable}
+
+    @property
+    def listed_outcome(self) -> object:
+        return self.outcome if self.masked_outcome is None else self.masked_outcome
 
     @property
     def listed_facts(self) -> dict[str, object]:
@@ -89,6 +95,10 @@ class Kind(ABC):
     def judge_again(self, approval: Approval, changes: Mapping[str, Any]) -> tuple[object, Content]:
         """Validate the changed facts as a new request's, and give its question and content. No grounds is fine."""
         raise Invalid.at("", "not_amendable", "This kind of request cannot be amended. Approve it or reject it.")
+
+    def also_concerns(self, approval: Approval) -> Sequence[Approval]:
+        """Earlier requests that this one reopens. Whoever had no say in those has none in this."""
+        return ()
 
     def approved(self, approval: Approval, approver: Account, comment: str) -> None:  # noqa: B027
         """The last approval was given. This runs in its transaction, and may add to `approval.handout`."""

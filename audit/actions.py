@@ -21,9 +21,7 @@ def log(
     """
     if not connection.in_atomic_block:
         raise RuntimeError("An audit entry must share a transaction with its change.")
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_CHAIN_LOCK])
+    lock_chain()
     last, previous = head()
     entry = Entry(
         id=last + 1, actor=str(actor), action=action, subject=subject, summary=summary, before=before, after=after
@@ -32,6 +30,13 @@ def log(
     entry.hash = chain_hash(previous, [texts.get(name, getattr(entry, name)) for name in CHAINED])
     entry.save(force_insert=True)
     return entry
+
+
+def lock_chain() -> None:
+    """Make other writers wait until this transaction ends. Sealed rows change only under this lock, so it is theirs."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_CHAIN_LOCK])
 
 
 def head() -> tuple[int, str]:

@@ -21,7 +21,8 @@ MAX_AMENDMENTS = 20
 
 def bar(approval: Approval, person: Account) -> Refusal | None:
     """Why this person can have no say in the approval now, if they cannot."""
-    if person.pk in (approval.requester_id, approval.owner_id, approval.requester.owner_id):
+    concerned = [approval, *kinds.of(approval).also_concerns(approval)]
+    if any(person.pk in (each.requester_id, each.owner_id, each.requester.owner_id) for each in concerned):
         return Forbidden("own_request", "You or your agent asked for this, so someone else must decide.")
     if not person.may(Role.APPROVER) or not approval.needs.filter(Need.served_by(person)).exists():
         return Forbidden("not_in_queue", "Only the approvers of this request's queue can decide.")

@@ -1,6 +1,7 @@
 import pytest
 
 from dmn.document import Hold
+from rights import erasing
 from tests import rules
 from tests.approvals.calls import URL, ask
 
@@ -60,6 +61,52 @@ def test_an_upheld_outcome_is_not_paid_twice(agent, api, cast):
         approver.post(f"{url}/approve")
         results.append(agent.post(f"{url}/redeem").json().get("result"))
     assert results == [None, {"verdict": "zebra", "pay": 300}, None]
+
+
+def test_the_repeats_of_a_call_share_its_reviews(agent, api, cast):
+    records, approver = [record_of(agent, 200) for _ in range(2)], api(cast.approver1)
+    approver.post(f"{ask(agent, 200)}/reject", json={"comment": "No"})
+    results = []
+    for record, other in (records, records[::-1]):
+        url = review(agent, record, observations="Please")
+        assert agent.post(f"{other}/review", json={"observations": "Please"}).json()["code"] == "under_review"
+        approver.post(f"{url}/approve")
+        results.append(agent.post(f"{url}/redeem").json().get("result"))
+    assert results == [{"verdict": "zebra", "pay": 200}, None]
+
+
+def test_a_repeat_of_an_erased_call_cannot_be_paid_again_by_a_review(agent, api, cast):
+    first = agent.post(f"{URL}?reference=r", json={"amount": 200}).json()
+    api(cast.approver1).post(f"/approvals/{first['approval']['id']}/approve")
+    agent.post(f"/approvals/{first['approval']['id']}/redeem")
+    erasing.erase(first["id"], actor=cast.admin)
+    repeat = agent.post(f"{URL}?reference=r", json={"amount": 200}).json()["id"]
+    assert agent.post(f"/records/{repeat}/review", json={"observations": "x"}).json()["code"] == "nothing_to_review"
+
+
+def test_the_reviewer_is_told_what_was_really_handed_out(agent, api, cast):
+    record, first, approver = record_of(agent, 200), ask(agent, 200), api(cast.approver1)
+    approver.post(f"{first}/amend", json={"changes": {"amount": 150}})
+    approver.post(f"{first}/approve")
+    agent.post(f"{first}/redeem")
+    warnings = approver.get(review(agent, record, observations="Too little")).json()["warnings"]
+    assert warnings == ['The first outcome, {"verdict":"zebra","pay":150}, was approved and handed out.']
+
+
+def test_an_owner_does_not_approve_their_agents_request_by_way_of_a_review(api, cast, payments):
+    agent = api(cast.make("bot", "agent", owner=cast.approver1))
+    record = record_of(agent, 200)
+    api(cast.approver2).post(f"{ask(agent, 200)}/reject", json={"comment": "No"})
+    url = review(api(cast.author), record, observations="Please")
+    assert [api(who).post(f"{url}/approve").status_code for who in (cast.approver1, cast.approver2)] == [403, 200]
+
+
+def test_a_review_does_not_turn_an_error_into_an_answer(agent, api, cast):
+    url, approver = review(agent, record_of(agent, 40), corrected_facts={"amount": 13}), api(cast.approver1)
+    assert approver.post(f"{url}/approve").json()["code"] == "no_outcome"
+    approver.post(f"{url}/amend", json={"changes": {"result": {"verdict": "goodwill", "pay": 13}}})
+    approver.post(f"{url}/approve")
+    assert agent.post(f"{url}/redeem").json()["result"] == {"verdict": "goodwill", "pay": 13}
 
 
 def test_a_reviewer_can_change_the_outcome_but_not_skip_todays_holds(agent, api, cast):
