@@ -33,9 +33,11 @@ def problems(model: dmn.Model, cases: CaseRun | None = None) -> list[dmn.Problem
 
 
 def lost_safeguards(live: dmn.Definitions, draft: dmn.Definitions) -> list[str]:
-    """The holds and guarantees that the draft removes or changes."""
-    return [f"The hold when {hold.when}" for hold in live.holds if hold not in draft.holds] + [
-        f"The guarantee that when {each.when}, then {each.then}"
-        for each in live.guarantees
-        if each not in draft.guarantees
+    """The holds, guarantees and sensitive marks that the draft removes or changes."""
+    guarantees = [each for each in live.guarantees if each not in draft.guarantees]
+    unmarked = {fact.name for fact in draft.facts if not fact.sensitive}
+    return [
+        *(f"The hold when {hold.when}" for hold in live.holds if hold not in draft.holds),
+        *(f"The guarantee that when {each.when}, then {each.then}" for each in guarantees),
+        *(f"The mark of {fact.name} as sensitive" for fact in live.facts if fact.sensitive and fact.name in unmarked),
     ]

@@ -95,8 +95,11 @@ class ApprovalState(ApprovalLink, kw_only=True):
         )
         if approval.shows_outcome_to(account):
             described = kinds.describe(approval)
-            state.facts, state.outcome = described.listed_facts if in_list else dict(described.facts), described.outcome
-            state.reasons, state.warnings = list(described.reasons), list(described.warnings)
+            state.facts = described.listed_facts if in_list else dict(described.facts)
+            state.outcome = described.listed_outcome if in_list else described.outcome
+            state.reasons = list(described.reasons)
+            # A warning may quote a value.
+            state.warnings = UNSET if in_list and described.sensitive else list(described.warnings)
             state.amendments = UNSET if in_list else AmendmentState.all_of(approval)
         return state
 

@@ -106,3 +106,29 @@ def test_a_sensitive_fact_is_hidden_in_lists_and_logs(agent, api, browse, cast):
         assert PRIVATE not in client.get(page).getvalue().decode(), page
     assert PRIVATE not in api(cast.auditor).get("/records").text + api(cast.auditor).get("/approvals").text
     assert PRIVATE in client.get(f"/approvals/{held['approval']['id']}/").text
+
+
+def test_a_sensitive_mark_outlasts_an_upload_and_follows_the_fact_into_a_tool_call(api, browse, cast):
+    marked, editor = rules.payments(), api(cast.editor)
+    marked.facts[2].sensitive = True
+    rules.publish(marked, cast.editor)
+    editor.put("/rulesets/payments/draft", files={"file": ("other.dmn", dmn.write(rules.payments(limit=500)))})
+    assert editor.post("/rulesets/payments/publish").json()["version"] == 2
+
+    parameters = {"type": "object", "properties": {"amount": {"type": "number"}, "remark": {"type": "string"}}}
+    editor.put("/toolsets/desk", json={"tools": [{"name": "pay", "parameters": parameters, "ruleset": "payments"}]})
+    call = {"tool": "pay", "args": {"amount": 200, "remark": PRIVATE}}
+    held = api(cast.agent).post("/toolsets/desk/guard", json={"call": call, "message": "Pay 200"}).json()
+    approver = api(cast.approver1)
+    assert approver.get("/approvals").json()["items"][0]["outcome"]["args"] == {"amount": 200, "remark": "(hidden)"}
+    assert PRIVATE not in approver.get("/approvals").text + browse(cast.approver1).get("/approvals/").text
+    assert approver.get(f"/approvals/{held['approval']['id']}").json()["outcome"] == call
+
+
+def test_a_rollback_drops_a_sensitive_mark_only_if_that_is_confirmed(api, cast, payments):
+    marked, editor = rules.payments(), api(cast.editor)
+    marked.facts[2].sensitive = True
+    rules.publish(marked, cast.editor)
+    url = "/rulesets/payments/rollback"
+    assert "The mark of remark as sensitive" in editor.post(url, json={"version": 1}).json()["detail"]
+    assert editor.post(url, json={"version": 1, "confirm_holds": True}).status_code == 201

@@ -5,7 +5,7 @@ from typing import Any
 
 from access.models import Account
 from access.refusals import Invalid
-from approvals.kinds import Content, Description, Drift, Kind
+from approvals.kinds import Content, Description, Drift, Kind, masked
 from approvals.models import Approval
 from toolbox.guard.judging import Ruling, judge
 from toolbox.models import Toolset, Verdict
@@ -37,6 +37,8 @@ class HeldCall(Kind):
             source=f"the toolset {details['toolset']}, revision {details['revision']}{rules}",
             said=_said(approval),
             warnings=details["warnings"],
+            sensitive=details["sensitive"],
+            masked_outcome=call | {"args": masked(call["args"], details["sensitive"])},
         )
 
     def drift(self, approval: Approval) -> Drift | None:

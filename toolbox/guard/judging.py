@@ -32,6 +32,8 @@ class Ruling:
     grounds: list[Ground] = field(default_factory=list)
     # What the tool's rule set said, if it could be asked.
     judgement: deciding.Judgement | None = None
+    # The arguments that it takes as sensitive facts.
+    sensitive: list[str] = field(default_factory=list)
 
     @property
     def slug(self) -> str | None:
@@ -74,6 +76,7 @@ class Ruling:
             "message": self.message,
             "reasons": self.reasons,
             "warnings": self.warnings,
+            "sensitive": self.sensitive,
         }
         likeness = [self.slug, self.tool and self.tool.name, record and [rule["id"] for rule in record.rules]]
         if self.kind == QUESTION:
@@ -124,8 +127,9 @@ def _ask_rules(ruling: Ruling, slug: str, args: dict[str, Any], actor: Account) 
     unanswered = Ground(f"The rule set {slug} gave no clear answer, so the call is held to be safe.")
     try:
         rules = deciding.live(slug)
-        known = {spelling for fact in rules.model.signature().facts for spelling in (fact.key, fact.name)}
+        known = {spelling: fact.name for fact in rules.model.signature().facts for spelling in (fact.key, fact.name)}
         facts = {name: value for name, value in args.items() if name in known}
+        ruling.sensitive = [name for name in facts if known[name] in rules.ruleset.sensitive]
         judgement = ruling.judgement = deciding.judge(rules, facts, actor=actor)
     except Refusal as refusal:
         ruling.reasons = [refusal.detail]
