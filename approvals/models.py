@@ -264,3 +264,8 @@ class Amendment(models.Model):
 
     def __str__(self) -> str:
         return f"{self.by} amended it"
+
+    @property
+    def named_changes(self) -> list[tuple[str, object]]:
+        """For templates, where `changes.items` would find a fact of that name."""
+        return list(self.changes.items())

@@ -87,3 +87,12 @@ def test_the_approver_is_shown_that_the_rules_changed(agent, browse, cast, chang
     assert "rules have changed" not in client.get(f"{url}/").text
     rules.publish(rules.payments(**changed), cast.editor)
     assert told in client.get(f"{url}/").text
+
+
+def test_the_page_shows_an_amendment_of_something_named_items(api, browse, cast):
+    tool = {"name": "order", "parameters": {"type": "object", "properties": {"items": {"type": "integer"}}}}
+    api(cast.publisher).put("/toolsets/desk", json={"tools": [tool]})
+    held = api(cast.agent).post("/toolsets/desk/guard", json={"call": {"tool": "order", "args": {"items": 9}}})
+    url = f"/approvals/{held.json()['approval']['id']}"
+    api(cast.approver1).post(f"{url}/amend", json={"changes": {"items": 2}})
+    assert "Items was 9, and is now 2." in browse(cast.approver1).get(f"{url}/").text
