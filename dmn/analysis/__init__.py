@@ -5,7 +5,7 @@
     missing(model, partial_facts)     -> list[str]          keys; takes decoded JSON, and raises `InvalidFacts`
     why_not(model, facts, now)        -> list[Alternative]  takes decoded JSON or what `Signature.read` gave
 
-Plain tables are settled by sets of values alone. Whatever calculates goes to the prover. See docs/analysis.md.
+Plain tables are settled by sets of values alone. Whatever calculates goes to the prover. See docs/engine.md.
 """
 
 from dmn.analysis.alternatives import why_not
