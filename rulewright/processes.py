@@ -108,9 +108,11 @@ class Supervisor:
         self._shared.close()
         for _command, child in self._children:
             child.terminate()
-        for _command, child in self._children:
-            with suppress(subprocess.TimeoutExpired):
+        for command, child in self._children:
+            try:
                 child.wait(max(0, deadline - time.monotonic()))
-            child.kill()
+            except subprocess.TimeoutExpired:
+                logger.warning("The %s process did not stop in %s seconds. Killing it.", command[0], GRACE_SECONDS)
+                child.kill()
             child.communicate()
         self._counts.cleanup()

@@ -1,7 +1,8 @@
 """Signing in, one's own account, and tokens."""
 
 from datetime import timedelta
-from typing import Any
+from html import escape
+from typing import Any, cast
 
 from django import forms
 from django.contrib import messages
@@ -9,6 +10,7 @@ from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.safestring import SafeString
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -19,6 +21,18 @@ from access.refusals import Invalid
 from access.roles import PEOPLE
 
 _HEADINGS = {"ruleset": "Rule sets", "toolset": "Toolsets", "kind": "Kinds of planning problem"}
+
+
+class Ticks(forms.CheckboxSelectMultiple):
+    """Django would render three templates for each of a thousand rule sets."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        ticked, start = set(value or ()), f'<div><label><input type="checkbox" name="{escape(name)}"'
+        boxes = "".join(
+            f'{start} value="{escape(each)}"{" checked" if each in ticked else ""}> {escape(each)}</label></div>'
+            for each, _ in cast(list[tuple[str, str]], self.choices)
+        )
+        return SafeString(f"<div>{boxes}</div>")
 
 
 class TokenForm(forms.Form):
@@ -35,7 +49,7 @@ class TokenForm(forms.Form):
                 self.fields[sort] = forms.MultipleChoiceField(
                     choices=[(name, name) for name in names],
                     required=False,
-                    widget=forms.CheckboxSelectMultiple,
+                    widget=Ticks,
                     label=_HEADINGS[sort],
                 )
 

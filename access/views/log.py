@@ -1,7 +1,7 @@
 """The audit log's pages. They lie here because `audit` is below accounts and roles."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, time
+from datetime import UTC, datetime, time, timedelta
 
 from django import forms
 from django.db.models import QuerySet
@@ -10,11 +10,15 @@ from django.shortcuts import render
 
 from access.exports import csv_download
 from access.pages import requires
-from access.paging import page
+from access.paging import distinct_values, page
 from access.roles import Role
 from audit.actions import head
 from audit.models import CHAINED, Entry
 from audit.sealing import SEALED
+
+# How far the clocks of two machines that write entries may differ.
+_CLOCK_SKEW = timedelta(hours=1)
+_EARLIEST, _LATEST = datetime(2000, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
 
 
 class FilterForm(forms.Form):
@@ -28,14 +32,23 @@ class FilterForm(forms.Form):
         if not self.is_valid():
             return Entry.objects.none()
         data = self.cleaned_data
-        wanted = {
-            "actor": data["actor"],
-            "subject": data["subject"],
-            "action" if "." in data["action"] else "action__startswith": data["action"],
-            "at__gte": data["since"] and datetime.combine(data["since"], time.min, UTC),
-            "at__lte": data["until"] and datetime.combine(data["until"], time.max, UTC),
-        }
-        return Entry.objects.filter(**{name: value for name, value in wanted.items() if value})
+        rows = Entry.objects.filter(**{name: data[name] for name in ("actor", "subject") if data[name]})
+        if "." in (action := data["action"]):
+            rows = rows.filter(action=action)
+        elif action:
+            known = distinct_values(Entry, "action")
+            rows = rows.filter(action__in=[each for each in known if each.startswith(action.lower())])
+        # Entries are numbered in the order of their times, so a bound on the number spares reading all the others.
+        numbers = Entry.objects.values_list("id", flat=True)
+        if data["since"]:
+            since = datetime.combine(data["since"], time.min, UTC)
+            before = numbers.filter(at__lt=max(since, _EARLIEST) - _CLOCK_SKEW).order_by("at").last()
+            rows = rows.filter(at__gte=since, id__gt=before or 0)
+        if data["until"]:
+            until = datetime.combine(data["until"], time.max, UTC)
+            after = numbers.filter(at__gt=min(until, _LATEST) + _CLOCK_SKEW).order_by("at").first()
+            rows = rows.filter(at__lte=until, id__lt=after or 2**63 - 1)
+        return rows
 
 
 @requires(Role.AUDITOR)

@@ -5,20 +5,32 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from access.models import Account
 from access.pages import person, requires
-from access.paging import PAGE_SIZE, page
+from access.paging import MAX_DISTINCT, PAGE_SIZE, distinct_values, page
 from access.refusals import Conflict, Invalid, Refusal
 from access.roles import Role
 from approvals import kinds
 from approvals.actions import steps, voting
 from approvals.models import Approval, ApprovalQuerySet, Need, Queue, Status
 from approvals.views.forms import VoteForm
+
+# Fewer matches than this are looked up by index. With more, reading the approvals in order soon fills a page.
+FEW = 1000
+
+
+def _titled_or_referred_to(words: str) -> Q:
+    """Titles are mostly the names of rule sets and tools, so there are far fewer of them than approvals."""
+    known = distinct_values(Approval, "title")
+    titles = [title for title in known if words.casefold() in title.casefold()]
+    titled = Q(title__in=titles) if len(known) < MAX_DISTINCT and len(titles) < FEW else Q(title__icontains=words)
+    referred = Q(reference=words)
+    return titled | referred if Approval.objects.filter(referred).exists() else titled
 
 
 class FilterForm(forms.Form):
@@ -32,12 +44,13 @@ class FilterForm(forms.Form):
     def narrow(self, rows: ApprovalQuerySet) -> ApprovalQuerySet:
         wanted = self.cleaned_data if self.is_valid() else {}
         if words := wanted.get("q"):
-            rows = rows.filter(title__icontains=words) | rows.filter(reference=words)
+            rows = rows.filter(_titled_or_referred_to(words))
         if name := wanted.get("requester"):
-            rows = rows.filter(requester__username__iexact=name)
+            rows = rows.filter(requester__in=list(Account.objects.filter(username__iexact=name)))
         if queue := wanted.get("queue"):
-            needs = Need.objects.filter(queue=queue) | Need.objects.filter(escalated_to=queue)
-            rows = rows.filter(Exists(needs.filter(approval=OuterRef("pk"))))
+            needs = Need.objects.filter(Q(queue=queue) | Q(escalated_to=queue)).order_by()
+            ids = list(needs.values_list("approval", flat=True)[:FEW])
+            rows = rows.filter(Q(pk__in=ids) if len(ids) < FEW else Exists(needs.filter(approval=OuterRef("pk"))))
         return rows.in_state(Status(wanted["status"])) if wanted.get("status") else rows
 
 

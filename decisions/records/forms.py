@@ -1,9 +1,13 @@
 """A search as a query spells it, for the pages and the API alike."""
 
+from html import escape
 from typing import Any
 
 from django import forms
 from django.db.models import Q
+from django.forms.utils import flatatt
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from access.models import Account
 from access.roles import RULE_READERS
@@ -17,13 +21,25 @@ def _text(label: str, help_text: str, example: str = "") -> forms.CharField:
     return forms.CharField(required=False, max_length=500, label=label, help_text=help_text, widget=widget)
 
 
+class RuleSetSelect(forms.Select):
+    """Django would make a model and render a template for each of a thousand options."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        choices: Any = self.choices
+        options = "".join(
+            f'<option value="{escape(slug)}"{" selected" if slug == value else ""}>{escape(label)}</option>'
+            for slug, label in [("", "All"), *choices.queryset.values_list("slug", "name")]
+        )
+        return format_html('<select name="{}"{}>{}</select>', name, flatatt(attrs or {}), SafeString(options))
+
+
 class SearchForm(ZonedForm):
     ruleset = forms.ModelChoiceField(
         RuleSet.objects.order_by("name"),
         to_field_name="slug",
         required=False,
         label="Rule set",
-        empty_label="All",
+        widget=RuleSetSelect,
         help_text="A rule set's slug.",
         error_messages={"invalid_choice": "There is no such rule set."},
     )

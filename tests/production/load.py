@@ -70,7 +70,7 @@ class Load:
             self.refused[kind] += 1
         elif response.status_code >= 500:
             self.wrong.append(f"{kind}: {response.status_code} {response.text[:200]}")
-        elif response.status_code != 409 or "Retry-After" not in response.headers:
+        elif "Retry-After" not in response.headers:
             self.answered[kind] += 1
             return response
         return None

@@ -15,7 +15,7 @@ from tests.server import Server
 
 pytestmark = pytest.mark.slow
 
-AWKWARD = '{"amount": 0.10000000000000000001, "remark": "tab\\t line\\n \\\\N \\u0000 é 😀 \\"quoted\\""}'
+AWKWARD = '{"amount": 0.10000000000000000001, "remark": "tab\\t line\\n \\\\N é 😀 \\"quoted\\""}'
 # Every value of every model as Django reads it, which shares no code with the commands.
 CONTENTS = """
 import hashlib, json

@@ -5,6 +5,7 @@ import resource
 import signal
 import sqlite3
 import subprocess
+import time
 from contextlib import closing, contextmanager, suppress
 
 import pytest
@@ -29,6 +30,7 @@ def site(tmp_path_factory):
         with Receiver() as receiver, Server(folder, RULEWRIGHT_WEBHOOK_NETWORKS="127.0.0.1") as server:
             yield Site(server, receiver)
             verified(server)
+        assert "Killing it" not in server.output
     finally:
         if data.is_mount():
             subprocess.run(["umount", "--lazy", data], check=True)
@@ -64,6 +66,8 @@ def test_the_disk_is_full(site):
     with Load(site) as load:
         with full_disk(server):
             load.is_refused("decide", "batch", "optimize")
+            # Long enough for the workers and the sweep to fail, and to fail again.
+            time.sleep(6)
             load.goes_on("page", "list")
         load.goes_on()
     assert (load.cut, children(server.process.pid)) == ([], before), server.output[-5000:]
