@@ -1,5 +1,6 @@
 """JSON text whose numbers stay exact decimals, in both directions."""
 
+import hashlib
 import json
 import re
 from contextlib import suppress
@@ -116,6 +117,11 @@ def write(value: object) -> bytes:
 def canonical(value: object) -> bytes:
     """The same bytes for equal values, whatever the order of their keys or the spelling of their numbers."""
     return _sorting.encode(value)
+
+
+def digest(value: object) -> str:
+    """The same for equal values, as `canonical` is."""
+    return hashlib.sha256(canonical(value)).hexdigest()
 
 
 def _shortest(number: Decimal) -> str:

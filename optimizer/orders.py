@@ -1,6 +1,5 @@
 """From a caller's bytes to an order: a valid problem, and what is to be done with it. Free of Django."""
 
-import hashlib
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from access.refusals import Invalid, NotFound
 from dmn import jsontext
 from optimizer import aside
 from optimizer.kinds import KINDS, Fault, Faulty, Kind, Pair
+from optimizer.kinds.common.words import counted
 
 MAX_BODY = 64 * 1024 * 1024
 MAX_RULED_PAIRS = 250_000
@@ -94,7 +94,7 @@ def _read(name: str, body: bytes, with_plan: bool) -> Order:
         size=_size(kind, problem),
         maximizes=kind.maximizes(problem),
         time_limit=float(problem.time_limit),
-        digest=hashlib.sha256(jsontext.canonical([name, problem, plan, ruleset, hold])).hexdigest(),
+        digest=jsontext.digest([name, problem, plan, ruleset, hold]),
         ruleset=ruleset,
         hold=hold,
         reference=options.get(REFERENCE, ""),
@@ -124,5 +124,4 @@ def _size(kind: Kind[Any, Any], problem: object) -> str:
 def _counted(entries: list[Any], plural: str) -> str:
     """An entry such as a vehicle may stand for several."""
     count = sum(1 if isinstance(entry, str | list) else getattr(entry, "count", 1) for entry in entries)
-    singular = "person" if plural == "people" else plural.removesuffix("s")
-    return f"{count:,} {singular if count == 1 else plural}"
+    return counted(count, "person" if plural == "people" else plural.removesuffix("s"), plural)

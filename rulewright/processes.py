@@ -9,6 +9,7 @@ import sys
 import tempfile
 import threading
 import time
+from argparse import ArgumentParser
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -22,6 +23,12 @@ _MEMORY = Path("/dev/shm")  # noqa: S108
 _SUPERVISED = "RULEWRIGHT_SUPERVISED"
 
 logger = logging.getLogger(__name__)
+
+
+def add_web_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, default=8000)
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on; 0.0.0.0 for all")
+    parser.add_argument("--workers", type=int, default=1, metavar="N", help="the number of web processes")
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -4,7 +4,6 @@
 cannot part. Where `begin` shares it too, a crash leaves no claim behind; elsewhere the claim lapses by itself.
 """
 
-import hashlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -34,9 +33,9 @@ class Attempt:
         self._scope = self._fingerprint = ""
         if call.idempotency_key:
             key = checked_name("Idempotency-Key", call.idempotency_key)
-            self._scope = _digest([caller.pk, call.path, key])
+            self._scope = jsontext.digest([caller.pk, call.path, key])
             query = {name: value for name, value in call.query.items() if name != "wait"}
-            self._fingerprint = _digest([query, _content(call.body)])
+            self._fingerprint = jsontext.digest([query, _content(call.body)])
 
     @property
     def scope(self) -> str:
@@ -115,7 +114,3 @@ def _content(body: bytes) -> object:
         return {"json": jsontext.read(body) if body.strip() else {}}
     except Error:
         return {"bytes": body}
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(jsontext.canonical(value)).hexdigest()

@@ -1,6 +1,5 @@
 """Putting an outcome in the queue, once, however often it is asked for."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -38,11 +37,7 @@ class Request:
 
 
 def question_digest(kind: str, question: object) -> str:
-    return _digest([kind, question])
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(jsontext.canonical(value)).hexdigest()
+    return jsontext.digest([kind, question])
 
 
 def take_turns(requesters: Iterable[Account]) -> None:
@@ -100,8 +95,8 @@ def hold(request: Request, content: Content, *, title: str, alone: bool = False)
 def fill(approval: Approval, question: str, content: Content) -> None:
     """Put the content into the approval, in the one form that is shown, stored and handed out."""
     approval.details, approval.handout = jsontext.restore(jsontext.write([content.details, content.handout]))
-    approval.content = _digest([question, content.handout])
-    approval.likeness = _digest([approval.kind, content.likeness])
+    approval.content = jsontext.digest([question, content.handout])
+    approval.likeness = jsontext.digest([approval.kind, content.likeness])
 
 
 def add_needs(approval: Approval, grounds: Sequence[Ground]) -> None:

@@ -19,6 +19,11 @@ from decisions.api.submissions import Breaking
 from decisions.briefing import between
 from dmn.compare import Comparison
 
+OLD_AND_NEW = [
+    OpenApiParameter("old", description="A version's number. Left out, it is the one before `new`."),
+    OpenApiParameter("new", description="A version's number. Left out, it is the draft."),
+]
+
 
 class VersionState(Struct):
     version: int
@@ -78,10 +83,7 @@ class ComparisonView(RuleSetView):
 
     @extend_schema(
         "compare_versions",
-        [
-            OpenApiParameter("old", description="A version's number. Left out, it is the one before `new`."),
-            OpenApiParameter("new", description="A version's number. Left out, it is the draft."),
-        ],
+        OLD_AND_NEW,
         responses={200: schema_of(Compared)},
         summary="Compare two versions cell by cell",
     )

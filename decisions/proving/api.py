@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 from uuid import UUID
 
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from msgspec import Meta, Struct
 from rest_framework.request import Request
 
@@ -16,6 +16,7 @@ from access.roles import CALLERS, RULE_READERS, Role
 from decisions.actions import deciding, drafts, publishing
 from decisions.api.rulesets import RuleSetView
 from decisions.api.shapes import RecordId
+from decisions.api.versions import OLD_AND_NEW
 from decisions.briefing import between
 from decisions.proving import inquiries, replaying
 from decisions.proving.models import Replay
@@ -47,10 +48,7 @@ class ImpactView(RuleSetView):
 
     @extend_schema(
         "get_impact",
-        [
-            OpenApiParameter("old", description="A version's number. The default is the one before `new`."),
-            OpenApiParameter("new", description="A version's number. The default is the draft."),
-        ],
+        OLD_AND_NEW,
         responses={200: schema_of(Impact)},
         summary="Say whose outcome a change affects",
     )

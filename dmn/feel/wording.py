@@ -1,4 +1,4 @@
-"""Small helpers for error messages."""
+"""The wording of error messages."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches

@@ -5,7 +5,7 @@ from toolbox.api import descriptions, guard, toolsets
 urlpatterns = [
     path("openapi.json", descriptions.WholeView.as_view(), name="openapi"),
     path("tools/openapi.json", descriptions.ToolsView.as_view(), name="tools-openapi"),
-    path("tools", descriptions.DefinitionsView.as_view(), name="tool-definitions"),
+    path("tools", descriptions.DefinitionsView.as_view()),
     path("toolsets", toolsets.ListView.as_view()),
     path("toolsets/<slug:slug>", toolsets.ToolsetView.as_view()),
     path("toolsets/<slug:slug>/import", toolsets.ImportView.as_view()),

@@ -5,7 +5,6 @@ So the notice is kept in the database, as a receipt with no reply. Two clients w
 id. Then the other's wait ends with `pending`, and it asks again.
 """
 
-import hashlib
 from datetime import datetime, timedelta
 
 from django.utils import timezone
@@ -18,7 +17,7 @@ _KEPT_FOR = timedelta(seconds=2 * MAX_WAIT)
 
 
 def _scope(authorization: str, id: str | int) -> str:
-    return hashlib.sha256(jsontext.canonical(["cancelled", authorization, str(id)])).hexdigest()
+    return jsontext.digest(["cancelled", authorization, str(id)])
 
 
 def note(authorization: str, id: str | int) -> None:

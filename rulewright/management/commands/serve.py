@@ -20,9 +20,7 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--port", type=int, default=8000)
-        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on; 0.0.0.0 for all")
-        parser.add_argument("--workers", type=int, default=1, metavar="N", help="the number of web processes")
+        processes.add_web_options(parser)
         parser.add_argument(
             "--demo", action="store_true", help="load the example rule sets, and print an agent's token"
         )

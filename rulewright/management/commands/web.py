@@ -22,9 +22,7 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--port", type=int, default=8000)
-        parser.add_argument("--host", default="127.0.0.1")
-        parser.add_argument("--workers", type=int, default=1, metavar="N", help="the number of web processes")
+        processes.add_web_options(parser)
         parser.add_argument("--fd", type=int, help=argparse.SUPPRESS)
 
     def handle(self, *, host: str, port: int, workers: int, fd: int | None, **_: Any) -> None:
