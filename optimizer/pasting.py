@@ -9,7 +9,7 @@ from typing import Any
 
 from dmn import Error
 from dmn.feel.wording import shortened
-from dmn.formats.sheets.delimited import read_sheets, unguard
+from dmn.formats.sheets.delimited import read_text, unguard
 from dmn.formats.sheets.grid import Cell, Sheet, word
 from dmn.plain import values
 
@@ -54,8 +54,7 @@ def read_matrix(text: str, layout: str = "") -> dict[str, Any]:
 
 
 def _sheet(text: str) -> Sheet:
-    # The byte order mark leaves the reader nothing to guess.
-    sheet = read_sheets(text.encode("utf-8-sig"))[0]
+    sheet = read_text(text)
     unguard(sheet)
     if all(width == 1 for width in sheet.widths.values()):
         _split_at_spaces(sheet)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from io import StringIO
 from itertools import islice
 
-from charset_normalizer import from_bytes
+from ftfy import guess_bytes
 
 from dmn.errors import Error
 from dmn.formats.sheets.grid import Cell, Sheet, check_cells, tidy
@@ -26,10 +26,21 @@ _HARMLESS = re.compile(r"-|(?=.{1,11}$)-?(?:0|[1-9][0-9]*)(?:\.[0-9]*[1-9])?")
 
 
 def read_sheets(data: bytes) -> list[Sheet]:
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    text = "\0" if decoded is None else str(decoded).removeprefix("\ufeff")
+    try:
+        text = guess_bytes(data)[0]
+    except UnicodeDecodeError:
+        raise _not_text() from None
+    return [read_text(text)]
+
+
+def _not_text() -> Error:
+    return Error("bad_sheet", "This is not a CSV file: it is not text.", hint="Save it as “CSV UTF-8”.")
+
+
+def read_text(text: str) -> Sheet:
     if "\0" in text:
-        raise Error("bad_sheet", "This is not a CSV file: it is not text.", hint="Save it as “CSV UTF-8”.")
+        raise _not_text()
+    text = text.removeprefix("\ufeff")
     stated = _STATED.match(text)
     separator = stated[1] if stated else max(_SEPARATORS, key=lambda one: _evenness(text[:200_000], one))
     check_cells(text.count("\n"))
@@ -48,7 +59,7 @@ def read_sheets(data: bytes) -> list[Sheet]:
             raise sheet.error("limit", row + 1, None, message) from None
         hint = 'A cell that starts with a quote must end with one, and a quote inside it is doubled: """a"", ""b""".'
         raise sheet.error("bad_sheet", row + 1, None, "Its double quotes do not pair up.", hint) from None
-    return [sheet]
+    return sheet
 
 
 def _rows(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:

@@ -5,11 +5,13 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import dmn
 from dmn.commands import main
 from dmn.formats import sheets
-from dmn.formats.sheets import ColumnLayout, Layout, TableLayout
+from dmn.formats.sheets import ColumnLayout, Layout, TableLayout, delimited
 from tests.dmn.sheets.books import cells_of, reading, saved, table_of, workbook
 
 HEADER, RULES = ["tier", "amount", "rate"], [["gold", "> 10", 0.1], ["silver", "<= 10", 0.05]]
@@ -71,6 +73,15 @@ def test_each_habit_gives_the_same_rules(habit):
 def test_encodings(encoding):
     table = dmn.read("Größe,Café\ngroß,5 €\n".encode(encoding), "a.csv").decisions[0].logic
     assert (table.inputs[0].expression, table.rules[0].when, table.rules[0].then) == ("Größe", ['"groß"'], ["5"])
+
+
+@given(st.text("≤¥é×ñ’€ü東", min_size=1, max_size=4))
+def test_utf_8_is_never_taken_for_another_encoding(word):
+    assert delimited.read_sheets(f"{word},-,¥".encode())[0].text(1, 1) == word
+
+
+def test_a_file_from_excel_for_mac():
+    assert delimited.read_sheets("Größe,Café\rgroß,5".encode("mac_roman"))[0].text(2, 1) == "groß"
 
 
 @pytest.mark.parametrize(
