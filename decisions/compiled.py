@@ -11,6 +11,7 @@ from decisions.models import RuleSet, Version, digest_of
 # Counted in characters of stored JSON. A compiled model takes some ten times as much memory.
 _BUDGET = 32_000_000
 _DRAFT_BUDGET = 4_000_000
+REFERENCE_KEY = "request_reference"
 
 type _Sized = tuple[dmn.Model, int]
 
@@ -46,7 +47,7 @@ def content_model(content: str) -> dmn.Model:
 
 def reference_key(model: dmn.Model) -> str:
     """Tools have no query, so they take the reference among the facts, under a name that no fact has."""
-    key = "request_reference"
+    key = REFERENCE_KEY
     while any(key in (fact.key, fact.name) for fact in model.signature().facts):
         key += "_"
     return key

@@ -20,8 +20,17 @@ class Migration(migrations.Migration):
                 ("scope", models.CharField(max_length=64, primary_key=True, serialize=False)),
                 ("fingerprint", models.CharField(max_length=64)),
                 ("status", models.PositiveSmallIntegerField(null=True)),
-                ("body", models.BinaryField(default=b"")),
+                ("body", models.TextField(default="")),
                 ("expires_at", models.DateTimeField(db_index=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SignInTry",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(db_index=True, max_length=64)),
+                ("address", models.CharField(db_index=True, max_length=45)),
+                ("at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
             ],
         ),
         migrations.CreateModel(
@@ -42,6 +51,14 @@ class Migration(migrations.Migration):
                 ("email", models.EmailField(blank=True, max_length=254)),
                 ("roles", models.JSONField(default=list, validators=[access.roles.validate_roles])),
                 ("is_active", models.BooleanField(default=True, verbose_name="active")),
+                (
+                    "identity",
+                    models.CharField(
+                        blank=True,
+                        help_text="Set at the first single sign-on, which finds the account by its email. Clear it to link anew.",
+                        max_length=500,
+                    ),
+                ),
                 (
                     "is_demo",
                     models.BooleanField(
@@ -70,6 +87,7 @@ class Migration(migrations.Migration):
                 ("label", models.CharField(blank=True, max_length=100)),
                 ("digest", models.CharField(max_length=64, unique=True)),
                 ("start", models.CharField(max_length=10)),
+                ("only", models.JSONField(default=list)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("expires_at", models.DateTimeField(blank=True, null=True)),
                 ("revoked_at", models.DateTimeField(blank=True, null=True)),
@@ -87,6 +105,14 @@ class Migration(migrations.Migration):
                 django.db.models.functions.text.Lower("username"),
                 name="one_account_per_name",
                 violation_error_message="This name is taken.",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="account",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("identity", ""), _negated=True),
+                fields=("identity",),
+                name="one_account_per_identity",
             ),
         ),
     ]

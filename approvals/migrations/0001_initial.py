@@ -18,6 +18,41 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Endpoint",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100, unique=True)),
+                (
+                    "style",
+                    models.CharField(
+                        choices=[("standard", "Signed webhook"), ("slack", "Slack-style chat message")],
+                        default="standard",
+                        max_length=10,
+                    ),
+                ),
+                ("url", models.TextField()),
+                ("events", models.JSONField(blank=True, default=list)),
+                ("queues", models.JSONField(blank=True, default=list)),
+                ("is_active", models.BooleanField(default=True, verbose_name="switched on")),
+                ("secret", models.CharField(max_length=100)),
+                ("former_secret", models.CharField(max_length=100)),
+                ("former_secret_until", models.DateTimeField(null=True)),
+                ("rests_until", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Notice",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("approval", models.UUIDField()),
+                ("event", models.CharField(max_length=40)),
+                ("queues", models.JSONField(default=list)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Approval",
             fields=[
                 (
@@ -26,6 +61,8 @@ class Migration(migrations.Migration):
                 ),
                 ("kind", models.CharField(max_length=20)),
                 ("title", models.CharField(max_length=200)),
+                ("about", models.CharField(blank=True, max_length=80)),
+                ("steered_by", models.CharField(blank=True, max_length=80)),
                 ("reference", models.CharField(blank=True, max_length=255)),
                 ("revision", models.PositiveSmallIntegerField(default=1)),
                 ("asked", models.CharField(max_length=64)),
@@ -54,6 +91,7 @@ class Migration(migrations.Migration):
                 ("expires_at", models.DateTimeField()),
                 ("settled_at", models.DateTimeField(null=True)),
                 ("redeemed_at", models.DateTimeField(null=True)),
+                ("erased_at", models.DateTimeField(null=True)),
                 (
                     "owner",
                     models.ForeignKey(
@@ -66,7 +104,10 @@ class Migration(migrations.Migration):
                 (
                     "requester",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
             ],
@@ -94,6 +135,57 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["id"],
             },
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=audit.fields.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                ("event", models.CharField(max_length=40)),
+                ("data", audit.fields.ExactJSONField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Pending"),
+                            ("sent", "Sent"),
+                            ("failed", "Failed"),
+                            ("skipped", "Skipped"),
+                        ],
+                        default="pending",
+                        max_length=10,
+                    ),
+                ),
+                ("due_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                ("lease", models.UUIDField(null=True)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("tried_at", models.DateTimeField(null=True)),
+                ("answer", models.TextField(blank=True)),
+                (
+                    "person",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "endpoint",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="approvals.endpoint",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Queue",
@@ -215,6 +307,18 @@ class Migration(migrations.Migration):
             model_name="approval",
             index=models.Index(fields=["status", "id"], name="approvals_a_status_81e63a_idx"),
         ),
+        migrations.AddIndex(
+            model_name="approval",
+            index=models.Index(fields=["requester", "id"], name="approvals_a_request_55d53a_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="approval",
+            index=models.Index(fields=["title", "id"], name="approvals_a_title_458b4b_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="approval",
+            index=models.Index(fields=["reference"], name="approvals_a_referen_88a1dc_idx"),
+        ),
         migrations.AddConstraint(
             model_name="approval",
             constraint=models.UniqueConstraint(
@@ -222,6 +326,22 @@ class Migration(migrations.Migration):
                 fields=("requester", "reference"),
                 name="one_approval_per_reference",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["status", "due_at"], name="approvals_d_status_3df602_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["endpoint", "status", "due_at"], name="approvals_d_endpoin_d70f26_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["endpoint", "id"], name="approvals_d_endpoin_add038_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["person", "tried_at"], name="approvals_d_person__ff9f0f_idx"),
         ),
         migrations.AddConstraint(
             model_name="vote",

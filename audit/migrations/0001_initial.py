@@ -52,4 +52,10 @@ class Migration(migrations.Migration):
             model_name="entry",
             index=models.Index(fields=["action", "id"], name="audit_entry_action_fd0519_idx"),
         ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(
+                condition=models.Q(("action", "audit.sealed"), _negated=True), fields=["id"], name="entries_but_seals"
+            ),
+        ),
     ]

@@ -5,6 +5,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import audit.fields
+import audit.models
 
 
 class Migration(migrations.Migration):
@@ -41,6 +42,7 @@ class Migration(migrations.Migration):
                 ("retired_at", models.DateTimeField(null=True)),
                 ("editors", models.JSONField(default=dict)),
                 ("two_people", models.BooleanField(default=False)),
+                ("sensitive", models.JSONField(default=list)),
                 ("draft", models.TextField()),
                 (
                     "edited_by",
@@ -87,13 +89,60 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="ruleset",
             name="live",
-            field=models.OneToOneField(
+            field=models.ForeignKey(
                 null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="decisions.version"
             ),
         ),
         migrations.CreateModel(
+            name="Replay",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=audit.fields.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                ("asked_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("queued", "Queued"), ("running", "Running"), ("done", "Done"), ("failed", "Failed")],
+                        default="queued",
+                        max_length=10,
+                    ),
+                ),
+                ("claimed_until", models.DateTimeField(default=django.utils.timezone.now)),
+                ("claims", models.PositiveIntegerField(default=0)),
+                ("stalls", models.PositiveIntegerField(default=0)),
+                ("cursor", models.UUIDField(default=audit.fields.new_id)),
+                ("total", models.PositiveIntegerField(null=True)),
+                ("tally", audit.fields.ExactJSONField(default=dict)),
+                ("digest", models.CharField(max_length=64)),
+                ("content", models.TextField()),
+                (
+                    "asked_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "ruleset",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="replays", to="decisions.ruleset"
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["status", "claimed_until"], name="decisions_r_status_3ded70_idx"),
+                    models.Index(fields=["asked_at"], name="decisions_r_asked_a_3abece_idx"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Record",
             fields=[
+                ("salt", models.CharField(default=audit.models.new_salt, editable=False, max_length=24)),
+                ("sealed_by", models.BigIntegerField(editable=False, null=True)),
+                ("erased_by", models.BigIntegerField(editable=False, null=True)),
                 (
                     "id",
                     models.UUIDField(default=audit.fields.new_id, editable=False, primary_key=True, serialize=False),
@@ -108,6 +157,7 @@ class Migration(migrations.Migration):
                             ("no_match", "No match"),
                             ("held", "Held"),
                             ("error", "Error"),
+                            ("inquiry", "Inquiry"),
                         ],
                         max_length=10,
                     ),
@@ -148,6 +198,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [
+                    models.Index(condition=models.Q(("sealed_by", None)), fields=["id"], name="record_unsealed"),
                     models.Index(fields=["ruleset", "id"], name="decisions_r_ruleset_f1ea57_idx"),
                     models.Index(fields=["caller", "id"], name="decisions_r_caller__c505be_idx"),
                     models.Index(

@@ -14,8 +14,8 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("approvals", "0004_approval_about"),
-        ("decisions", "0004_ruleset_sensitive"),
+        ("approvals", "0001_initial"),
+        ("decisions", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

@@ -6,8 +6,8 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("approvals", "0003_approval_erased_at"),
-        ("decisions", "0004_ruleset_sensitive"),
+        ("approvals", "0001_initial"),
+        ("decisions", "0001_initial"),
     ]
 
     operations = [

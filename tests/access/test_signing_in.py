@@ -73,9 +73,7 @@ def test_single_sign_on_refuses_a_foreign_state_and_a_closed_account(client, sig
     assert "no account here" in client.get(sign_on("ann"), follow=True).text
 
 
-@pytest.mark.parametrize(
-    "flaw", [{"aud": "other"}, {"iss": "other"}, {"exp": 1}, {"nonce": "old"}, "key"]
-)
+@pytest.mark.parametrize("flaw", [{"aud": "other"}, {"iss": "other"}, {"exp": 1}, {"nonce": "old"}, "key"])
 def test_a_flawed_id_token_signs_nobody_in(client, sign_on, flaw):
     back = sign_on("ann", **({"key": new_key()} if flaw == "key" else flaw))
     assert "Single sign-on failed" in client.get(back, follow=True).text

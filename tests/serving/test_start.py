@@ -18,7 +18,7 @@ from tests.services import eventually, free_port
 
 
 def children(server):
-    listed = subprocess.run(["pgrep", "-P", str(server.process.pid)], capture_output=True, text=True)
+    listed = subprocess.run(["pgrep", "-P", str(server.process.pid), "-f", "[-]m rulewright"], capture_output=True, text=True)
     return [int(pid) for pid in listed.stdout.split()]
 
 
@@ -40,7 +40,7 @@ def test_the_first_start_sets_up_once_and_stopping_stops_everything(tmp_path):
         assert (tmp_path / "data" / "secret-key").stat().st_mode & 0o077 == 0
         started, token = children(server), server.printed("Agent token")
         server.process.send_signal(signal.SIGINT)
-        assert (len(started), server.process.wait(30)) == (3, 0)
+        assert (len(started), server.process.wait(30)) == (4, 0)
         assert not any(map(alive, started))
 
     with server:

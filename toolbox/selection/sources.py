@@ -10,6 +10,7 @@ from django.db.models import Count, Max, QuerySet
 
 from access.models import Account
 from decisions.api.operations import HOLD_NOTICE
+from decisions.compiled import REFERENCE_KEY
 from dmn import jsontext
 from toolbox import catalogue
 from toolbox.models import ASK_HUMAN, BUILT_IN, Risk, Toolset
@@ -84,7 +85,8 @@ def lesson_key(request: str) -> str:
 def _purpose(entry: catalogue.Entry) -> str:
     """What a decision is about, without the words that many of them share."""
     described = entry.description.replace(HOLD_NOTICE, "").strip()
-    facts = ", ".join(key.replace("_", " ") for key in entry.input_schema["properties"] if key != "reference")
+    keys = [key for key in entry.input_schema["properties"] if not key.startswith(REFERENCE_KEY)]
+    facts = ", ".join(key.replace("_", " ") for key in keys)
     return f"{described if entry.summary in described else f'{entry.summary}. {described}'} By {facts}."
 
 

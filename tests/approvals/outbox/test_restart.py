@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 
+import pytest
 from standardwebhooks import Webhook
 
 from tests.approvals.calls import ask, held
@@ -11,6 +12,7 @@ from tests.approvals.outbox.receivers import Receiver, hang, status
 from tests.server import Server
 from tests.services import eventually
 
+pytestmark = pytest.mark.slow
 # More of them hang than the worker has threads.
 SLOW = 6
 SUBSCRIBE = """
