@@ -27,7 +27,7 @@ def pytest_collection_modifyitems(config, items):
 
 def _touches_database(item):
     uses = set(item.fixturenames)
-    return "chromium" not in uses and bool(uses & {"db", "server"} or item.get_closest_marker("django_db"))
+    return "chromium" not in uses and bool(uses & {"db", "new_database"} or item.get_closest_marker("django_db"))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -95,11 +95,18 @@ def redis():
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory, request):
-    """`serve --demo --workers 2`, on the database that this run is for."""
-    on_postgres = os.environ.get("RULEWRIGHT_TEST_DATABASE") == "postgresql"
-    env = {"DATABASE_URL": request.getfixturevalue("postgres").new_database()} if on_postgres else {}
-    with Server(tmp_path_factory.mktemp("server"), "--demo", "--workers", "2", **env) as running:
+def new_database(request):
+    """`new_database()` gives the settings for a server of its own, on the database that this run is for."""
+    if os.environ.get("RULEWRIGHT_TEST_DATABASE") != "postgresql":
+        return dict
+    postgres = request.getfixturevalue("postgres")
+    return lambda: {"DATABASE_URL": postgres.new_database()}
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, new_database):
+    """`serve --demo --workers 2`."""
+    with Server(tmp_path_factory.mktemp("server"), "--demo", "--workers", "2", **new_database()) as running:
         yield running
     assert "Traceback" not in running.output, running.output
 

@@ -14,11 +14,9 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory, request):
+def server(tmp_path_factory, new_database):
     """Its own, since its worker is killed."""
-    on_postgres = os.environ.get("RULEWRIGHT_TEST_DATABASE") == "postgresql"
-    env = {"DATABASE_URL": request.getfixturevalue("postgres").new_database()} if on_postgres else {}
-    with Server(tmp_path_factory.mktemp("jobs"), "--demo", **env) as running:
+    with Server(tmp_path_factory.mktemp("jobs"), "--demo", **new_database()) as running:
         yield running
     assert "Traceback" not in running.output, running.output
 

@@ -40,10 +40,8 @@ def kill(server):
     assert len(children) >= 3
 
 
-def test_a_kill_loses_no_approval_and_no_webhook(tmp_path, request, slug):
-    env = {"RULEWRIGHT_WEBHOOK_NETWORKS": "127.0.0.1"}
-    if os.environ.get("RULEWRIGHT_TEST_DATABASE") == "postgresql":
-        env["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
+def test_a_kill_loses_no_approval_and_no_webhook(tmp_path, new_database, slug):
+    env = {"RULEWRIGHT_WEBHOOK_NETWORKS": "127.0.0.1"} | new_database()
     with Receiver() as slow, Receiver() as quick, Server(tmp_path, **env) as server:
         slow.reply = hang
         urls = [f"{slow.url}/{number}" for number in range(SLOW)]
