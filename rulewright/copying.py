@@ -104,6 +104,8 @@ def load(lines: Iterator[bytes]) -> tuple[Head, int]:
         models = _models(executor.loader, head.migrations)
         plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
         executor.migrate(None, [step for step in plan if (step[0].app_label, step[0].name) in head.migrations])
+        # On PostgreSQL this leaves all foreign keys deferred. A migration that adds one makes it immediate.
+        connection.check_constraints()
         missing = set(models)
         for is_row, group in groupby(lines, lambda line: line.startswith(b"[")):
             if not is_row:
@@ -144,7 +146,7 @@ def _insert(model: type[Model], columns: Sequence[str], lines: Iterable[bytes]) 
                         copy.write_row(row)
             else:
                 places = ", ".join(["%s"] * len(columns))
-                cursor.executemany(f"INSERT INTO {target} VALUES ({places})", map(for_sqlite, rows))  # noqa: S608
+                cursor.executemany(f"INSERT INTO {target} VALUES ({places})", map(for_sqlite, rows))  # type: ignore[arg-type]  # noqa: S608
             return int(cursor.rowcount)
     except DataError as error:
         cause = str(error).splitlines()[0]
