@@ -47,7 +47,7 @@ def leaves(rows: QuerySet[Any], fixed: Sequence[str], personal: Sequence[str]) -
     ]
 
 
-def unsealed(model: type[Sealed]) -> QuerySet[Sealed]:
+def unsealed[S: Sealed](model: type[S]) -> QuerySet[S]:
     return model._base_manager.filter(sealed_by=None).order_by("pk")
 
 

@@ -101,7 +101,7 @@ def main() -> None:
     print("|---|---|---|---|---|---|---|---|")
     with (
         tempfile.TemporaryDirectory() as folder,
-        Server(Path(folder)) as server,  # type: ignore[no-untyped-call]
+        Server(Path(folder)) as server,
         sync_playwright() as playwright,
     ):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

@@ -2,7 +2,8 @@ from __future__ import annotations
 
 import hashlib
 import re
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, ClassVar
 from uuid import UUID
 
 from django.core.validators import RegexValidator
@@ -250,7 +251,7 @@ class Record(Sealed):
     errors = ExactJSONField(default=list)
     approval = models.ForeignKey(Approval, models.PROTECT, null=True, related_name="records", db_index=False)
 
-    personal = {"facts": {}, "result": None, "rules": [], "errors": [], "reference": ""}
+    personal: ClassVar[Mapping[str, object]] = {"facts": {}, "result": None, "rules": [], "errors": [], "reference": ""}
 
     objects = RecordQuerySet.as_manager()
 

@@ -25,6 +25,9 @@ def schema_of(shape: Any) -> Schema:
             return [inline(item) for item in part]
         if not isinstance(part, dict):
             return part
+        if (places := part.get("prefixItems")) and all(place == places[0] for place in places):
+            # Many tools that read OpenAPI do not know `prefixItems`.
+            part = {key: value for key, value in part.items() if key != "prefixItems"} | {"items": places[0]}
         target = definitions[part["$ref"].rpartition("/")[2]] if "$ref" in part else {}
         return {key: inline(value) for key, value in (target | part).items() if key not in ("$ref", "discriminator")}
 

@@ -52,7 +52,8 @@ def _provider() -> Any:
     from authlib.integrations.django_client import OAuth
 
     options = {"scope": "openid email", "code_challenge_method": "S256", "default_timeout": 10}
-    return OAuth().register("provider", client_kwargs=options, **settings.OIDC)
+    client: dict[str, Any] = {**settings.OIDC, "client_kwargs": options}
+    return OAuth().register("provider", **client)
 
 
 def _failed(request: HttpRequest, error: Exception) -> HttpResponse:

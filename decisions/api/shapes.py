@@ -1,7 +1,7 @@
 """Decisions and records as the API shows them."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 from uuid import UUID
 
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -75,7 +75,7 @@ def answer(judgement: Judgement) -> Decided | Held | Refusal:
         status="decided" if matched else "no_match",
         # A count of no rules is 0; any other table that matches nothing has no result.
         result=record.result if matched or record.result == 0 else None,
-        rules=record.rules if matched else [],
+        rules=cast("list[FiredRule]", record.rules) if matched else [],
         ruleset=slug,
         version=record.version,
         automated=True,

@@ -16,6 +16,7 @@ FEES = [
 
 
 def import_workbook(page, slug, path):
+    page.get_by_role("navigation").get_by_role("link", name="Rule sets").click()
     page.get_by_role("link", name="New rule set").click()
     page.get_by_label("Name").fill(slug)
     page.get_by_label("Start from a file").set_input_files(path)

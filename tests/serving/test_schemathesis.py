@@ -25,6 +25,7 @@ def test_no_server_error_and_no_reply_outside_its_schema(tmp_path):
             "path.slug" = {{dictionary = "slugs", probability = 0.8}}
             "path.id" = {{dictionary = "ids", probability = 0.8}}
             "query.wait" = 0
+            "body.wait" = 0
         """)
         command = [
             *(Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/api/v1/openapi.json"),

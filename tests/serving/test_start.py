@@ -18,7 +18,9 @@ from tests.services import eventually, free_port
 
 
 def children(server):
-    listed = subprocess.run(["pgrep", "-P", str(server.process.pid), "-f", "[-]m rulewright"], capture_output=True, text=True)
+    listed = subprocess.run(
+        ["pgrep", "-P", str(server.process.pid), "-f", "[-]m rulewright"], capture_output=True, text=True
+    )
     return [int(pid) for pid in listed.stdout.split()]
 
 
