@@ -68,7 +68,7 @@ class Account(AbstractBaseUser):
 
     def may(self, *roles: str) -> bool:
         """Whether the account has any of these roles."""
-        return self.is_active and any(role in self.roles for role in roles)
+        return self.is_active and not set(self.roles).isdisjoint(roles)
 
     def require(self, *roles: str) -> None:
         if not self.may(*roles):

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import deque
 from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
@@ -11,13 +12,25 @@ from django.db.models.functions import Cast
 
 from dmn import jsontext
 
+_drawn: deque[bytes] = deque()
+os.register_at_fork(after_in_child=_drawn.clear)
+
+
+def noise() -> bytes:
+    """16 secure random bytes. They are drawn in bulk, since each draw lets another thread take the interpreter."""
+    while True:
+        try:
+            return _drawn.pop()
+        except IndexError:
+            block = os.urandom(4096)
+            _drawn.extend([block[at : at + 16] for at in range(0, len(block), 16)])
+
 
 def new_id() -> UUID:
     """A version 7 UUID. It starts with the time, so new rows land at the end of an index and sort by age."""
     milliseconds, rest = divmod(time.time_ns(), 1_000_000)
     fraction = rest * 4096 // 1_000_000
-    noise = int.from_bytes(os.urandom(8)) >> 2
-    return UUID(int=milliseconds << 80 | 0x7 << 76 | fraction << 64 | 0b10 << 62 | noise)
+    return UUID(int=milliseconds << 80 | 0x7 << 76 | fraction << 64 | 0b10 << 62 | int.from_bytes(noise()) >> 66)
 
 
 class ExactJSONField(models.Field[Any, Any]):

@@ -1,12 +1,11 @@
 import hashlib
-import os
 from collections.abc import Mapping
 from typing import ClassVar
 
 from django.db import models
 from django.utils import timezone
 
-from audit.fields import ExactJSONField
+from audit.fields import ExactJSONField, noise
 from dmn import jsontext
 
 # What an entry's hash covers, after the hash of the entry before it.
@@ -61,7 +60,7 @@ class Seal(models.Model):
 
 
 def new_salt() -> str:
-    return os.urandom(12).hex()
+    return noise()[:12].hex()
 
 
 class Sealed(models.Model):

@@ -16,7 +16,7 @@ MAX_WAIT = 60
 MAX_NAME = 255
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Call:
     path: str
     query: Mapping[str, str]

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from dataclasses import dataclass
 
 from django.conf import settings
 from django.db import close_old_connections
@@ -17,7 +18,8 @@ from access.api.replies import Reply, failure
 from access.refusals import TooLarge, WrongMethod
 
 _threads = ThreadPoolExecutor(8, thread_name_prefix="database")
-_METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
+
+type Handler = Callable[[Request, Call], Awaitable[Reply]]
 
 
 async def in_thread[**P, T](work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -30,50 +32,71 @@ async def in_thread[**P, T](work: Callable[P, T], /, *args: P.args, **kwargs: P.
     return await asyncio.get_running_loop().run_in_executor(_threads, copy_context().run, run)
 
 
+def _header(scope: Scope, wanted: bytes) -> str | None:
+    for name, value in scope["headers"]:
+        if name == wanted:
+            return str(value, "latin-1")
+    return None
+
+
 async def read_body(request: Request, limit: int) -> bytes:
-    check_size(int(request.headers.get("content-length", 0)), limit)
+    check_size(int(_header(request.scope, b"content-length") or 0), limit)
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
+    while (message := await request.receive())["type"] == "http.request":
+        body += message.get("body", b"")
         check_size(len(body), limit)
-    return bytes(body)
+        if not message.get("more_body"):
+            return bytes(body)
+    raise ClientDisconnect
 
 
 def response(reply: Reply) -> Response:
     return Response(reply.body, reply.status, reply.headers)
 
 
-def route(
-    method: str, path: str, handler: Callable[[Request, Call], Awaitable[Reply]], *, reads_body: bool = True
-) -> Route:
-    """A handler that takes large bodies reads them itself, once it has admitted the caller."""
+@dataclass(frozen=True, slots=True)
+class _Endpoint:
+    """Bare ASGI: Starlette's wrappers of a request and a response would cost as much as deciding does."""
 
-    async def endpoint(request: Request) -> Response:
+    method: str
+    handler: Handler
+    reads_body: bool
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
         try:
-            if request.method != method:
-                reply = failure(WrongMethod("wrong_method", f"This route takes {method}, not {request.method}."))
-                return response(reply._replace(extra_headers=(("Allow", method),)))
-            call = Call(
-                request.scope["path"],
-                request.query_params if request.scope["query_string"] else {},
-                request.headers.get("authorization", ""),
-                request.headers.get("idempotency-key"),
-                await read_body(request, MAX_BODY) if reads_body else b"",
-            )
-            return response(await handler(request, call))
+            if scope["method"] == self.method:
+                call = Call(
+                    scope["path"],
+                    request.query_params if scope["query_string"] else {},
+                    _header(scope, b"authorization") or "",
+                    _header(scope, b"idempotency-key"),
+                    await read_body(request, MAX_BODY) if self.reads_body else b"",
+                )
+                reply = await self.handler(request, call)
+            else:
+                wrong = WrongMethod("wrong_method", f"This route takes {self.method}, not {scope['method']}.")
+                reply = failure(wrong)._replace(extra_headers=(("Allow", self.method),))
         except ClientDisconnect:
-            return Response(status_code=400)
+            reply = Reply(400, b"")
         except Exception as error:
-            return response(failure(error))
+            reply = failure(error)
+        headers = [(name.lower().encode(), value.encode("latin-1")) for name, value in reply.headers.items()]
+        headers.append((b"content-length", b"%d" % len(reply.body)))
+        await send({"type": "http.response.start", "status": reply.status, "headers": headers})
+        await send({"type": "http.response.body", "body": reply.body})
 
-    return Route(PREFIX + path, endpoint, methods=_METHODS)
+
+def route(method: str, path: str, handler: Handler, *, reads_body: bool = True) -> Route:
+    """A handler that takes large bodies reads them itself, once it has admitted the caller."""
+    return Route(PREFIX + path, _Endpoint(method, handler, reads_body))
 
 
 def with_length(app: ASGIApp) -> ASGIApp:
     """Gather a chunked body and state its length: without one, WSGI would take the body for empty."""
 
     async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
-        if not any(name == b"transfer-encoding" for name, _ in scope["headers"]):
+        if _header(scope, b"transfer-encoding") is None:
             return await app(scope, receive, send)
         try:
             body = await read_body(Request(scope, receive), settings.DATA_UPLOAD_MAX_MEMORY_SIZE)

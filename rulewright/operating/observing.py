@@ -1,7 +1,6 @@
 """What happens around every request: its id, its scheme, its time and its log line."""
 
 import logging
-import os
 import re
 from collections.abc import Callable
 from time import perf_counter
@@ -10,6 +9,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from audit.fields import noise
 from rulewright.operating.logs import Visit, visit
 from rulewright.operating.metrics import observe
 
@@ -29,7 +29,7 @@ def observed(app: ASGIApp) -> ASGIApp:
             # A proxy that does not say so has still ended TLS for us. Taking it for plain HTTP would redirect for ever.
             scope["scheme"] = "http" if headers.get(b"x-forwarded-proto") == b"http" else "https"
         id = headers.get(b"x-request-id")
-        id = id if id and _GOOD_ID.fullmatch(id) else os.urandom(8).hex().encode()
+        id = id if id and _GOOD_ID.fullmatch(id) else noise()[:8].hex().encode()
         current, status, start = Visit(id.decode()), 500, perf_counter()
 
         async def sending(message: Message) -> None:

@@ -1,4 +1,5 @@
 import argparse
+import gc
 import socket
 from types import FrameType
 from typing import Any
@@ -47,4 +48,8 @@ class Command(BaseCommand):
             timeout_lame_duck=1,
             timeout_graceful_shutdown=processes.GRACE_SECONDS - 3,
         )
+        config.load()
+        # A full collection would walk all that is loaded, and stop every call for a tenth of a second.
+        gc.freeze()
+        gc.set_threshold(20_000)
         Server(config).run([listener])
