@@ -63,11 +63,12 @@ def seal(model: type[Sealed], rows: QuerySet[Sealed]) -> int:
     packed = b"".join(part for leaf in batch for part in leaf)
     # The columns are named, so that a later release may add others.
     after = {"count": len(batch), "digest": hashlib.sha256(packed).hexdigest(), "fixed": fixed, "personal": personal}
+    claim = unsealed(model).filter(pk__in=[UUID(bytes=leaf.id) for leaf in batch])
     with transaction.atomic():
         summary = f"Sealed {len(batch):,} of the {model._meta.verbose_name_plural}"
         entry = log(SEALED, model._meta.label_lower, summary, actor=SYSTEM, after=after)
         Seal.objects.create(entry=entry, leaves=packed)
-        claimed = unsealed(model).filter(pk__in=[UUID(bytes=leaf.id) for leaf in batch]).update(sealed_by=entry.id)
+        claimed = claim.update(sealed_by=entry.id)
         if claimed != len(batch):
             # Another process has sealed some of them meanwhile.
             transaction.set_rollback(True)

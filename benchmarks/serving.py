@@ -117,6 +117,7 @@ def waiting(seconds: int, rounds: int) -> None:
         for _ in range(rounds):
             held = agent.post("/decisions/held/batch", json={"items": WORKLOAD.calls[:WAITERS]}).json()["items"]
             ids = [each["approval"]["id"] for each in held]
+            time.sleep(2)
             alone = decide(server, seconds).per_second
             with ExitStack() as stack:
                 waiters = [stack.enter_context(_wait_for(server, id)) for id in ids]

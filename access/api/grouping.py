@@ -1,4 +1,4 @@
-"""Group commit: the calls that arrive while one commit is under way share the next."""
+"""The calls that arrive while one group is being answered form the next, and share its queries and its commit."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -14,16 +14,16 @@ MAX_GROUP = 256
 PATIENCE = 0.1
 
 
-class Grouper[Item]:
-    def __init__(self, answer: Callable[[Sequence[Item]], list[Reply]]) -> None:
+class Grouper[Item, Answer]:
+    def __init__(self, answer: Callable[[Sequence[Item]], Sequence[Answer | Reply]]) -> None:
         """`answer` must do all of its writing in one transaction."""
         self._answer = answer
-        self._queue: list[tuple[Item, asyncio.Future[Reply]]] = []
+        self._queue: list[tuple[Item, asyncio.Future[Answer | Reply]]] = []
         self._draining = False
         self._tasks: set[asyncio.Task[None]] = set()
 
-    async def submit(self, item: Item) -> Reply:
-        future: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
+    async def submit(self, item: Item) -> Answer | Reply:
+        future: asyncio.Future[Answer | Reply] = asyncio.get_running_loop().create_future()
         self._queue.append((item, future))
         if not self._draining:
             self._draining = True
@@ -45,13 +45,13 @@ class Grouper[Item]:
         finally:
             self._draining = False
 
-    async def _serve(self, group: list[tuple[Item, asyncio.Future[Reply]]]) -> None:
+    async def _serve(self, group: list[tuple[Item, asyncio.Future[Answer | Reply]]]) -> None:
         replies = await in_thread(self._answer_safely, [item for item, _ in group])
         for (_, future), reply in zip(group, replies, strict=True):
             if not future.done():
                 future.set_result(reply)
 
-    def _answer_safely(self, items: Sequence[Item]) -> list[Reply]:
+    def _answer_safely(self, items: Sequence[Item]) -> Sequence[Answer | Reply]:
         try:
             return self._answer(items)
         except Exception as error:

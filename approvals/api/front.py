@@ -1,14 +1,19 @@
 """The two approval routes that can wait."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
 from starlette.requests import Request
 
 from access.api.calls import Call
 from access.api.front import in_thread, route
 from access.api.gate import Gate
+from access.api.grouping import Grouper
 from access.api.idempotency import Attempt
 from access.api.replies import Reply, failure, reply
 from access.api.schemas import IDEMPOTENCY_KEY, PROBLEM, WAIT, Schema, json_content, parameter, schema_of
@@ -24,7 +29,8 @@ READERS = (*CALLERS, Role.AUDITOR)
 
 
 def _not_pending(ids: tuple[UUID, ...]) -> Iterable[UUID]:
-    return set(ids).difference(Approval.objects.filter(pk__in=ids).pending().values_list("pk", flat=True))
+    waiting = Q(status=Status.PENDING, expires_at__gt=timezone.now())
+    return Approval.objects.filter(~waiting, pk__in=ids).values_list("pk", flat=True)
 
 
 _watcher = Watcher(_not_pending)
@@ -37,19 +43,39 @@ def find(account: Account, id: UUID) -> Approval:
     return approval
 
 
-def _look(call: Call, id: UUID) -> ApprovalState:
-    caller = Gate().admit(call.authorization, READERS)
-    call.accept_only("wait")
-    return ApprovalState.shown_to(caller, find(caller, id))
+def _look_all(asked: Sequence[tuple[Call, UUID]]) -> list[ApprovalState | Reply]:
+    gate, ids = Gate(), defaultdict[str, set[UUID]](set)
+    for call, id in asked:
+        ids[call.authorization].add(id)
+
+    @cache
+    def visible(authorization: str, caller: Account) -> dict[UUID, Approval]:
+        rows = Approval.objects.visible_to(caller).select_related("requester").prefetch_related("needs", "votes")
+        return rows.in_bulk(ids[authorization])
+
+    def look(call: Call, id: UUID) -> ApprovalState | Reply:
+        try:
+            caller = gate.admit(call.authorization, READERS)
+            call.accept_only("wait")
+            approval = visible(call.authorization, caller).get(id)
+            return ApprovalState.shown_to(caller, approval) if approval else failure(steps.missing())
+        except Refusal as refusal:
+            return failure(refusal)
+
+    return [look(call, id) for call, id in asked]
+
+
+# Agents that come, or wake, at the same time share their queries.
+_looker = Grouper[tuple[Call, UUID], ApprovalState](_look_all)
 
 
 async def show(request: Request, call: Call) -> Reply:
     id = request.path_params["id"]
-    state = await in_thread(_look, call, id)
-    if call.wait and state.status == Status.PENDING:
-        await _watcher.wait(id, call.wait, request)
-        state = await in_thread(_look, call, id)
-    return reply(state)
+    state = await _looker.submit((call, id))
+    may_wait = isinstance(state, ApprovalState) and call.wait and state.status == Status.PENDING
+    if may_wait and await _watcher.wait(id, call.wait, request):
+        state = await _looker.submit((call, id))
+    return state if isinstance(state, Reply) else reply(state)
 
 
 def _claim(call: Call, id: UUID) -> tuple[Attempt, Reply | None, bool]:

@@ -69,7 +69,7 @@ def _decide_all(calls: Sequence[tuple[str, Call]]) -> list[Reply]:
     return [replies[index] for index in range(len(calls))]
 
 
-_grouper = Grouper(_decide_all)
+_grouper = Grouper[tuple[str, Call], Reply](_decide_all)
 
 
 async def decide(request: Request, call: Call) -> Reply:
