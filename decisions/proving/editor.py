@@ -12,7 +12,8 @@ from decisions.models import RuleSet
 from decisions.proving import soundness
 from dmn import feel
 from dmn.analysis import Finding
-from dmn.analysis.proofs.witness import Call
+from dmn.analysis.proofs.witness import all_facts
+from dmn.facts.readers import Readers
 
 
 @call("GET")
@@ -40,14 +41,22 @@ def _problem(model: dmn.Model, flaw: soundness.Flaw) -> dict[str, Any]:
     """The example becomes FEEL by the facts' names, as "try it" holds it."""
     if flaw.example is None:
         return asdict(flaw)
-    facts = Call(model, flaw.example, None).facts
+    fields = [fact.as_field() for fact in all_facts(model) if fact.key in flaw.example]
+    facts = Readers(strict=True).facts(fields)(flaw.example)
     return asdict(flaw) | {"example": {name: feel.to_text(value) for name, value in facts.items() if value is not None}}
 
 
 def _finding(model: dmn.Model, finding: Finding) -> dict[str, Any]:
     shown = _problem(model, soundness.of_finding(model, finding))
     shown |= {"related": finding.related, "advice": finding.severity == "info"}
+    if finding.example is not None and not _is_called(model, finding.decision):
+        shown["tried"] = finding.decision
     if finding.cells is not None and finding.decision in model.tables:
         columns = [column.id for column in model.tables[finding.decision].inputs]
         shown["cells"] = dict(zip(columns, finding.cells, strict=True))
     return shown
+
+
+def _is_called(model: dmn.Model, decision: str | None) -> bool:
+    """Whether a call runs it. If not, its example has to be tried on the decision itself."""
+    return model.entry is not None and any(unit.id == decision for unit in model.plan().order)

@@ -70,9 +70,9 @@ export async function saveAndTry(): Promise<void> {
 }
 
 /** Loads an example, such as a test case's facts, and runs it. */
-export function tryFacts(facts: Record<string, string>): void {
+export function tryFacts(facts: Record<string, string>, decision = ""): void {
   given.value = facts;
-  chosen.value = "";
+  chosen.value = decision;
   panel.value = "try";
   saveAndTry();
 }

@@ -22,9 +22,9 @@ function addMissingRule({ place: { decision }, cells }: Finding): void {
   goTo({ decision, rule: rule.id, column: table.value!.outputs[0]?.id });
 }
 
-function tryExample({ place, example }: Finding): void {
+function tryExample({ place, example, tried }: Finding): void {
   if (place.decision) goTo(place);
-  tryFacts(example!);
+  tryFacts(example!, tried ?? "");
 }
 
 export function FindingActions({ finding }: { finding: Finding }) {

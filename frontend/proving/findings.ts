@@ -11,6 +11,8 @@ export interface Finding extends Problem {
   related?: string[];
   /** FEEL, by fact name. */
   example?: Record<string, string> | null;
+  /** The id of the decision to try the example on, where a call would not run it. */
+  tried?: string;
   /** The conditions of a gap's missing rule, by column id. */
   cells?: Record<string, string>;
   /** Nothing is wrong, but it could be neater. */

@@ -111,3 +111,11 @@ def test_the_same_content_is_analyzed_once_and_saving_never_waits_for_it(api, br
     assert api(cast.editor).post("/rulesets/payments/publish", json={}).status_code == 201
     assert soundness.examine(dmn.Model(definitions)).findings
     assert len(calls) == 1
+
+
+def test_an_example_needs_only_the_facts_of_its_own_table(browse, cast, payments):
+    definitions = dmn.read(b"age,fee\n< 18,1\n> 18,2\n\nSizes\nweight,box\n< 5,1\n> 5,2\n", "two.csv")
+    drafts.save_draft(payments, definitions, actor=cast.editor)
+    problems = browse(cast.author).get("/rulesets/payments/editor/findings").json()["problems"]
+    first, second = (decision.id for decision in definitions.decisions)
+    assert [(one["tried"], one["example"]) for one in problems] == [(first, {"age": "18"}), (second, {"weight": "5"})]
