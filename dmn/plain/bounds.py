@@ -25,6 +25,8 @@ _TO = re.compile(r"\.\.\.?|[-\N{EN DASH}\N{EM DASH}]| (?:to|until|through) ", re
 _AND = re.compile(" (?:and|&|but) | (?=[<>≤≥])", re.I)
 # To ISO 8601 this is one time and its offset from UTC. To people it is opening hours.
 _HOURS = re.compile("([0-9]{1,2}:[0-9]{2})-([0-9]{1,2}:[0-9]{2})")
+_BARE = re.compile(r"-?[0-9][0-9.,]*")
+_UNIT = re.compile(r"[0-9] ?(%|(?:year|yr|month|week|day|hour|hr|h|minute|min|second|sec)s?)$", re.I)
 
 
 def read_item(text: str, read: Reader) -> str | None:
@@ -44,7 +46,7 @@ def read_item(text: str, read: Reader) -> str | None:
     opening = _OPENING.match(text)
     rest = text[opening.end() :] if opening else text
     for left, right in _splits(_AND if text.lower().startswith("between ") else _TO, rest):
-        if (low := _end(left, ">", read)) and (high := _end(right, "<", read)):
+        if (low := _end(_with_unit(left, right), ">", read)) and (high := _end(right, "<", read)):
             return _range(low, high, text)
     return None
 
@@ -57,6 +59,12 @@ def refuse_everything(parts: list[str], read: Reader) -> None:
     if low and high and low[0][0] + high[0][0] == "><" and (feel.compare(low[1], high[1]) or 0) < 0:
         hint = f"For a range, write {parts[0].strip()} and {parts[1].strip()}."
         raise Error("ambiguous", "Every value matches one of these two.", hint=hint)
+
+
+def _with_unit(left: str, right: str) -> str:
+    """In `1-5 years` and `5-10%`, the unit is that of both ends."""
+    unit = _UNIT.search(right)
+    return f"{left} {unit[1]}" if unit and _BARE.fullmatch(left) else left
 
 
 def _end(text: str, sign: str, read: Reader) -> Bound | None:

@@ -233,3 +233,59 @@ def test_a_minus_after_a_result_and_dates_that_lost_their_format():
     found = sheets.read(b"Order date,fee\n46460,3.75-\n46479,4\n", "fees.csv")
     assert [rule.then for rule in found.model().decisions[0].logic.rules] == [["-3.75"], ["4"]]
     assert any("If they are dates" in note for note in found.assumptions)
+
+
+@pytest.mark.parametrize(
+    ("header", "fact"),
+    [("Min sales,Max sales", "sales"), ("age_from,age_to", "age"), ("From,To", "Value"), ("Kg from,to", "Kg")],
+)
+def test_two_columns_of_limits_test_one_fact(header, fact):
+    found = reading(f"{header},rate\n0,99,1\n100,499,2\n500,no limit,3")
+    model = dmn.Model(found.model())
+    assert [model.evaluate({fact: value}).result for value in (-1, 0, 99, 250, 9000)] == [None, 1, 1, 2, 3]
+    assert (
+        reading(f"{header},rate\n0,99,1\n100,499,2\n500,no limit,3", Layout(tables=found.tables)).model()
+        == found.model()
+    )
+
+
+def test_limits_may_be_dates():
+    model = dmn.Model(
+        reading(workbook([["Start date", "End date", "fee"], [date(2027, 1, 1), date(2027, 3, 31), 8]])).model()
+    )
+    assert model.problems == []
+    results = [model.evaluate(model.signature().read({"date": day})).result for day in ("2027-03-31", "2027-04-01")]
+    assert results == [8, None]
+
+
+def test_from_and_to_may_be_two_facts():
+    assert cells_of("From,To,fare\nBern,Rome,9") == [['"Bern"', '"Rome"', "9"]]
+    assert cells_of("From zone,To zone,fare\n1,2,9\n2,1,8") == [["1", "2", "9"], ["2", "1", "8"]]
+    columns = [ColumnLayout(column="A", name="origin"), ColumnLayout(column="B", name="target")]
+    assert cells_of("From,To,fare\n1,2,9", Layout(tables=[TableLayout(columns=columns)])) == [["1", "2", "9"]]
+
+
+def test_words_for_any_value():
+    content = "score,job,verdict\n750 or more,All,yes\nOtherwise,nurse,no"
+    assert (cells_of(content), table_of(content).hit_policy) == (
+        [[">= 750", "-", "true"], ["-", '"nurse"', "false"]],
+        "FIRST",
+    )
+    assert cells_of("currency,fee\nALL,1\nEUR,2") == [['"ALL"', "1"], ['"EUR"', "2"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [("Weight,fee\n0-5 kg,1\n> 5 kg,2", "only those very words"), ("Min score,grade\n90,A\n80,B", "exact values")],
+)
+def test_a_condition_that_would_seldom_match_is_pointed_out(content, note):
+    assert any(note in one for one in reading(content).assumptions)
+
+
+def test_a_range_shares_its_unit():
+    assert cells_of("tenure,leave\n1-5 years,25") == [['[duration("P1Y")..duration("P5Y")]', "25"]]
+
+
+def test_a_heading_over_the_results():
+    rows = [["Customer", None, "Outcome"], [*HEADER, "gift"], ["gold", "> 10", 0.1, "yes"]]
+    assert [one.name for one in table_of(workbook(rows, merge=["A1:B1", "C1:D1"])).outputs] == ["rate", "gift"]

@@ -7,6 +7,7 @@ from functools import cache
 from dmn import document as doc
 from dmn.errors import Error
 from dmn.feel import Names
+from dmn.feel.wording import shortened
 from dmn.formats.infer import infer
 from dmn.formats.sheets.cells import Notation, Reader, guess_type
 from dmn.formats.sheets.foreign.plan import Column, Plan
@@ -19,6 +20,7 @@ _ID = re.compile(r"[^\W\d][\w.-]*")
 _ABOUT_DATES = re.compile(r"(?<![a-z])dates?(?![a-z])", re.I)
 # A spreadsheet's count of days, from 1982 to 2064.
 _DAY_NUMBER = re.compile(r"\b[345][0-9]{4}\b")
+_COMPARED = re.compile(r"(?:[<>≤≥]=?|over|under|above|below|up to|(?:more|less) than) ?[$€£]?[0-9]", re.I)
 _PERCENT = re.compile("[0-9] ?%")
 
 
@@ -85,10 +87,12 @@ class Builder:
         texts = []
         for column in (*inputs, *outputs):
             self._type(plan, column, names, notation)
-            allowed = self._read(plan, plan.allowed_row, column, Reader(True, column.type, names, "", notation))
+            read_list = Reader(True, column.type, names, "", notation)
+            allowed = self._read(plan, plan.allowed_row, column, column.allowed, read_list)
             allowed = "" if allowed == "-" else allowed
             read = cache(Reader(column.role == "input", column.type, names, allowed, notation))
-            texts.append([self._read(plan, row, column, read) for row in plan.rows])
+            placed = zip(plan.rows, column.cells, strict=True)
+            texts.append([self._read(plan, row, column, cell, read) for row, cell in placed])
             label = "" if column.heading == column.name else column.heading
             shared = {"label": label, "type": "" if column.type == "Any" else column.type, "allowed": allowed}
             if column.role == "input":
@@ -112,13 +116,18 @@ class Builder:
             if odd:
                 place = f"{letter(column.at)}{plan.rows[cells.index(odd)]}" if odd in column.cells else "its header"
                 plan.note(f"Column {column.title} is taken as {TYPES[column.type].lower()}, because of {place}.")
+        compared = next((cell.text for cell in column.cells if _COMPARED.match(cell.text)), "")
+        if column.type == "string" and column.role == "input" and compared:
+            plan.note(
+                f"Column {column.title} is text, so “{shortened(compared)}” matches only those very words. "
+                "To compare numbers, leave units and other words out of its cells."
+            )
         if column.type == "number" and _ABOUT_DATES.search(column.heading) and _has_day_numbers(column):
             plan.note(f"Column {column.title} is taken as numbers. If they are dates, format them so in the sheet.")
         if column.type == "number" and any(_PERCENT.search(cell.text) for cell in column.cells):
             plan.note(f"In column {column.title}, a percentage is a fraction: 15% is 0.15.")
 
-    def _read(self, plan: Plan, row: int, column: Column, read: Callable[[Cell], str]) -> str:
-        cell = column.allowed if row == plan.allowed_row else plan.sheet.cell(row, column.at)
+    def _read(self, plan: Plan, row: int, column: Column, cell: Cell, read: Callable[[Cell], str]) -> str:
         try:
             if cell.fault:
                 raise Error("bad_cell", cell.fault)
@@ -136,8 +145,9 @@ class Builder:
     def _policy(self, plan: Plan, table: doc.Table) -> None:
         catches_all = len(table.rules) > 1 and set(table.rules[-1].when) <= {"-"}
         if not plan.policy:
-            plan.policy = "FIRST" if catches_all else "UNIQUE"
-            why = "the last rule matches everything" if catches_all else "the sheet states none"
+            plan.policy = "FIRST" if catches_all or plan.has_otherwise else "UNIQUE"
+            why = "a rule is for all other values" if plan.has_otherwise else "the sheet states none"
+            why = "the last rule matches everything" if catches_all else why
             plan.note(f"The hit policy is taken as {plan.policy} ({POLICIES[plan.policy][1].lower()}): {why}.")
         elif plan.policy == "UNIQUE" and catches_all:
             plan.note("The hit policy is UNIQUE, but the last rule matches everything. FIRST is probably meant.")

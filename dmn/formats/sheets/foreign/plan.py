@@ -39,6 +39,7 @@ class Plan:
         self.columns = [Column(at, " ".join(self.sheet.text(self.header, at).split())) for at in region.columns]
         self.policy, self.allowed_row, self.title = "", 0, ""
         self.name = ""
+        self.has_otherwise = False
         # The columns whose use the user stated.
         self.stated: set[int] = set()
 

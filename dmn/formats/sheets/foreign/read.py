@@ -4,6 +4,7 @@ from dmn.errors import Error
 from dmn.feel.wording import shortened
 from dmn.formats.sheets.foreign import find
 from dmn.formats.sheets.foreign.build import Builder
+from dmn.formats.sheets.foreign.conditions import spell_out
 from dmn.formats.sheets.foreign.margins import read_margins
 from dmn.formats.sheets.foreign.plan import Plan
 from dmn.formats.sheets.foreign.roles import settle_roles
@@ -23,6 +24,7 @@ def read_foreign(sheets: list[Sheet], layout: Layout | None) -> Reading:
             if not region.corner and not any(column.role for column in stated.columns):
                 find.check_header(region)
             plan.check()
+            spell_out(plan, stated)
         except Error as error:
             reading.errors.append(error)
     if not wanted and not reading.errors:

@@ -6,7 +6,7 @@ from openpyxl.utils import column_index_from_string
 
 from dmn.errors import Error
 from dmn.formats.sheets.foreign import words
-from dmn.formats.sheets.foreign.plan import Plan
+from dmn.formats.sheets.foreign.plan import Column, Plan
 from dmn.formats.sheets.grid import word
 from dmn.formats.sheets.layout import POLICIES, TYPES, TableLayout, policy_named, type_named
 from dmn.formats.sheets.naming import is_expression, name_from
@@ -87,7 +87,7 @@ def _remarks(plan: Plan) -> None:
 def _results(plan: Plan) -> None:
     unsure = plan.having(None)
     if unsure and not plan.having("output"):
-        named = [one for one in unsure[1:] if words.RESULT.fullmatch(word(one.heading))]
+        named = [one for one in unsure[1:] if _is_headed_result(plan, one)]
         named = [one for one in named if not any(later.has_tests for later in unsure if later.at >= one.at)]
         start = (named or unsure[-1:])[0]
         for column in unsure:
@@ -96,6 +96,12 @@ def _results(plan: Plan) -> None:
         plan.note(f"Nothing marks the results, so they are taken to be in column {titles}, after the conditions.")
     for column in plan.having(None):
         column.role = "input" if column.has_tests or column.at < plan.having("output")[-1].at else "output"
+
+
+def _is_headed_result(plan: Plan, column: Column) -> bool:
+    """By its own heading, or by one over a group of columns that the first is not part of."""
+    first, group = (plan.sheet.text(plan.header - 1, one.at) for one in (plan.columns[0], column))
+    return any(words.RESULT.fullmatch(word(text)) for text in (column.heading, "" if group == first else group))
 
 
 def _one_reason(plan: Plan) -> None:
