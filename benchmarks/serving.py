@@ -29,6 +29,7 @@ from tests.services import Postgres, eventually, free_port
 WORKLOAD = one_table(100)
 BATCH = 500
 WAITERS = 500
+LOOK, REDEEM = "GET /api/v1/approvals/{}", "POST /api/v1/approvals/{}/redeem"
 UNSEALED = "from decisions.models import Record; print(Record.objects.filter(sealed_by=None).count())"
 
 
@@ -113,7 +114,7 @@ def waiting(seconds: int, rounds: int) -> None:
     with ours() as server:
         server.publish("held", dmn.write(replace(WORKLOAD.definitions, holds=[Hold(when="true")])))
         agent, approver = server.api("agent"), server.api("approver1")
-        shares, wakes = [], []
+        shares, wakes, crowds = [], [], []
         for _ in range(rounds):
             held = agent.post("/decisions/held/batch", json={"items": WORKLOAD.calls[:WAITERS]}).json()["items"]
             ids = [each["approval"]["id"] for each in held]
@@ -126,26 +127,28 @@ def waiting(seconds: int, rounds: int) -> None:
                 for id, waiter in list(zip(ids, waiters, strict=True))[:5]:
                     approver.post(f"/approvals/{id}/approve")
                     wakes.append(_seconds_to_hear([waiter]))
+        for id, line in ((ids[-1], LOOK), (ids[-2], REDEEM)):
             with ExitStack() as stack:
-                waiters = [stack.enter_context(_wait_for(server, ids[-1])) for _ in ids]
-                time.sleep(2)
-                approver.post(f"/approvals/{ids[-1]}/approve")
-                crowd = _seconds_to_hear(waiters)
+                waiters = [stack.enter_context(_wait_for(server, id, line)) for _ in ids]
+                time.sleep(5)
+                approver.post(f"/approvals/{id}/approve")
+                crowds.append(_seconds_to_hear(waiters))
     print(f"With {WAITERS} waiting, the others keep {statistics.median(shares):.0%} of their rate.")
-    print(f"One wakes within {max(wakes):.2f} s of its verdict; all {WAITERS} on one verdict within {crowd:.2f} s.")
+    print(f"One wakes within {max(wakes):.2f} s of its verdict.")
+    print(f"All {WAITERS} on one verdict wake within {crowds[0]:.2f} s, or {crowds[1]:.2f} s if they redeem.")
 
 
-def _wait_for(server: Server, id: str) -> socket.socket:
+def _wait_for(server: Server, id: str, line: str = LOOK) -> socket.socket:
     connection = socket.create_connection(("127.0.0.1", server.port))
     head = f"Host: localhost\r\nAuthorization: Bearer {server.tokens['agent']}"
-    connection.sendall(f"GET /api/v1/approvals/{id}?wait=60 HTTP/1.1\r\n{head}\r\n\r\n".encode())
+    connection.sendall(f"{line.format(id)}?wait=60 HTTP/1.1\r\n{head}\r\n\r\n".encode())
     return connection
 
 
 def _seconds_to_hear(waiters: list[socket.socket]) -> float:
     start = time.perf_counter()
     for waiter in waiters:
-        if not waiter.recv(15).endswith(b"200 OK"):
+        if not waiter.recv(12).endswith((b"200", b"409")):
             raise SystemExit("A waiting agent got an error.")
     return time.perf_counter() - start
 

@@ -1,9 +1,12 @@
 """The two approval routes that can wait."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from uuid import UUID
+from weakref import WeakValueDictionary
 
 from django.db import transaction
 from django.db.models import Q
@@ -104,6 +107,17 @@ def _collect(call: Call, id: UUID, attempt: Attempt) -> Reply:
         attempt.abandon()
 
 
+@dataclass
+class _Copies:
+    """Copies of an agent that redeem one approval at once. A 409 is final, so the rest need not ask the database."""
+
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    refusal: Reply | None = None
+
+
+_copies: WeakValueDictionary[tuple[str, UUID], _Copies] = WeakValueDictionary()
+
+
 async def redeem(request: Request, call: Call) -> Reply:
     return await collect(request, call, request.path_params["id"])
 
@@ -116,7 +130,13 @@ async def collect(request: Request, call: Call, id: UUID) -> Reply:
         # Nobody is listening, and an outcome that is handed out only once must not be spent on a dead connection.
         await in_thread(attempt.abandon)
         return reply({"status": Status.PENDING.value}, 202)
-    return await in_thread(_collect, call, id, attempt)
+    copies = _copies.setdefault((call.authorization, id), _Copies())
+    async with copies.turn:
+        if copies.refusal is None:
+            answer = await in_thread(_collect, call, id, attempt)
+            copies.refusal = answer if answer.status == 409 else None
+            return answer
+    return await in_thread(attempt.finish, copies.refusal)
 
 
 routes = [route("GET", "/approvals/{id:uuid}", show), route("POST", "/approvals/{id:uuid}/redeem", redeem)]

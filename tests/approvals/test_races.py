@@ -82,6 +82,15 @@ def threads(server):
     )
 
 
+def test_looks_that_arrive_together_each_show_only_the_callers_own(server, slug):
+    mine, callers = held(server, slug), [server.api("agent"), server.api("agent2")]
+    theirs = ask(callers[1], url=f"/decisions/{slug}")
+    asked = [(caller, url) for caller in callers for url in (mine, theirs)] * 20
+    with ThreadPoolExecutor(len(asked)) as pool:
+        replies = pool.map(lambda each: each[0].get(each[1]).json().get("requester"), asked)
+        assert list(replies) == ["agent", None, None, "agent2"] * 20
+
+
 def test_five_hundred_waiting_agents_hold_no_thread_each_and_one_gets_the_result(server, slug):
     url = held(server, slug)
     request = (

@@ -60,6 +60,7 @@ def test_the_worker_runs_on_the_embedded_broker(server, slug):
     assert expires_on_the_worker(server, slug)
 
 
+@pytest.mark.slow
 def test_it_all_runs_on_postgresql_and_redis(tmp_path, postgres, redis, slug):
     with Server(tmp_path, DATABASE_URL=postgres.new_database(), REDIS_URL=redis.url) as server:
         assert expires_on_the_worker(server, slug)
