@@ -12,6 +12,7 @@ from dmn.document import Table
 from dmn.facts.readers import key_of
 from dmn.feel import ContextType
 from optimizer.kinds import Fault, Faulty, Kind, Pair, Problem, Verdict
+from optimizer.kinds.common.kind import COST_LIMITS
 
 MAX_SECONDS = 120
 _ANSWERS = {"allowed", "cost"}
@@ -59,7 +60,7 @@ class Steering:
             ruled: P = self._kind.apply(problem, verdicts)
         except Faulty:
             if self.holds:
-                raise _fault("The rule set gave a cost that is too large, or has too many decimal places.") from None
+                raise _fault(f"The rule set gave a cost that cannot be used. {COST_LIMITS}") from None
             raise
         return ruled
 

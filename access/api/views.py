@@ -28,7 +28,10 @@ _NAMED: dict[str, Sort] = {"rulesets": "ruleset", "decisions": "ruleset", "tools
 
 
 def http(reply: Reply) -> HttpResponse:
-    return HttpResponse(reply.body, status=reply.status, headers=reply.headers)
+    response = HttpResponse(reply.body, status=reply.status, headers=reply.headers)
+    # Django would log every 5xx as an error, even "ask again". A fault is logged where it arises, with its cause.
+    response._has_been_logged = True  # type: ignore[attr-defined]
+    return response
 
 
 class AlwaysJson(DefaultContentNegotiation):

@@ -78,6 +78,17 @@ def test_misfits_are_named(agent, publish):
     assert "a column `allowed`" in post(agent, "assignment", CREW).json()["detail"]
 
 
+@pytest.mark.parametrize("holds", [(), [Hold(when="true")]])
+def test_a_cost_with_endless_places_says_how_to_round_it(agent, publish, holds):
+    publish(staffing(holds, cost="rate * hours / 60"))
+    assert "Have the rule round it, as in decimal(" in check(agent, CREW, RIGHT).json()["detail"]
+
+
+def test_a_rule_can_round_its_cost(agent, publish):
+    publish(staffing(cost="decimal(rate * hours / 60, 2)"))
+    assert check(agent, CREW, RIGHT).json()["objective"] == 2.67
+
+
 @pytest.mark.parametrize(
     ("definitions", "objective", "violations"),
     [

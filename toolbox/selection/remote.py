@@ -62,6 +62,14 @@ class _Reply(msgspec.Struct):
 
 
 def rank(backend: Backend, options: Sequence[Option], request: str, k: int) -> Ranking:
+    try:
+        return _rank(backend, options, request, k)
+    except Refusal as refusal:
+        logger.log(logging.ERROR if isinstance(refusal, BadGateway) else logging.WARNING, refusal.detail)
+        raise
+
+
+def _rank(backend: Backend, options: Sequence[Option], request: str, k: int) -> Ranking:
     choices = {option.name: _describe(option) for option in options} | {ASK_HUMAN: "None of the other tools fits."}
     body = _post(backend, _question(backend, choices, request))
     try:
@@ -104,8 +112,7 @@ def _post(backend: Backend, body: object) -> bytes:
     except TimeoutError:
         raise _busy(f"gave no answer within {backend.seconds} s") from None
     except (httpx.HTTPError, OSError) as error:
-        logger.warning("The selection service could not be reached: %s", type(error).__name__)
-        raise _busy("could not be reached") from None
+        raise _busy(f"could not be reached ({type(error).__name__})") from None
 
 
 async def _exchange(backend: Backend, body: object) -> bytes:

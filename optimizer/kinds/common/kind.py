@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from optimizer.kinds.common.limits import MAX_FAULTS, MAX_VIOLATIONS
+from optimizer.kinds.common.limits import MAX_FAULTS, MAX_PLACES, MAX_VIOLATIONS
 from optimizer.kinds.common.numbers import EXACT, tidy
 from optimizer.kinds.common.reading import Fault, Faulty, Reader
 from optimizer.kinds.common.search import Search
@@ -18,6 +18,11 @@ from optimizer.kinds.common.terms import Checked, Pair, Plan, Problem, Verdict
 from optimizer.kinds.common.words import cited
 
 EXAMPLES = Path(__file__).parents[3] / "examples" / "problems"
+# The caller cannot round a rule's cost, so this speaks of the rule.
+COST_LIMITS = (
+    f"A cost has at most 12 digits, and {MAX_PLACES} decimal places. "
+    "Have the rule round it, as in decimal(rate * minutes / 60, 2)."
+)
 
 type Row = list[str | Number | None]
 type Judging = Generator[str, None, Number]  # yields the violations, and returns the objective
@@ -84,7 +89,7 @@ class Kind[P: Problem, A: Plan](ABC):
                     kept.append(msgspec.structs.replace(verdict, cost=reader.read(verdict.cost, cost_schema)))
                 if reader.faults:
                     source = f"The rule set's cost for {verdict.who} and {verdict.what}{cited(verdict.rules)}"
-                    raise Faulty([Fault("", f"{source} cannot be used. {reader.faults[0].detail}")])
+                    raise Faulty([Fault("", f"{source} cannot be used. {COST_LIMITS}")])
         ruled = msgspec.structs.replace(problem, verdicts=kept)
         if faults := list(islice(self.faults(ruled, ruled=True), MAX_FAULTS)):
             raise Faulty(faults)

@@ -131,5 +131,5 @@ def test_numbers_may_be_spelled_in_any_way():
 
 def test_a_rule_sets_cost_is_held_to_the_same_limits():
     kind = KINDS["assignment"]
-    with pytest.raises(Faulty, match=r"cost for S1 and Dorms \(rule R2\) cannot be used. Round"):
+    with pytest.raises(Faulty, match=r"cost for S1 and Dorms \(rule R2\) cannot be used. .* round it"):
         kind.apply(kind.read(SHUTTLES), [Verdict("S1", "Dorms", cost=Decimal(1) / 3, rules=["R2"])])

@@ -63,7 +63,7 @@ def test_corrections_are_heeded_and_never_sent(api, cast, desk, service, choose)
     assert "zebedee" not in str(service.calls).lower()
 
 
-def test_a_failure_is_an_error_and_never_a_pick(desk, service, choose):
+def test_a_failure_is_an_error_and_never_a_pick(desk, service, choose, caplog):
     choose("systemone")
     odd = '{"answers": {"tool": {"type": "choice", "choice": "%s", "probabilities": {"%s": %s}}}}'
     for instead, expected in [
@@ -79,7 +79,9 @@ def test_a_failure_is_an_error_and_never_a_pick(desk, service, choose):
         service.instead = instead
         response = desk.post("/toolsets/desk/select", json={"request": "My receipt"})
         assert (response.status_code, response.headers.get("Retry-After")) == expected, instead
-        assert KEY not in response.text
+        assert KEY not in response.text + caplog.text
+        logged = caplog.records[-1]
+        assert (logged.levelname, logged.message) == ("WARNING" if expected[1] else "ERROR", response.json()["detail"])
     service.hangs = True
     Backend.objects.update(seconds=1)
     assert "within 1 s" in desk.post("/toolsets/desk/select", json={"request": "My receipt"}).json()["detail"]

@@ -143,7 +143,9 @@ def test_users_words_are_bounded_erasable_and_never_audited(model, api, cast, de
     assert select(desk, "Zebedee 4")["choice"] == "ask_human"
 
 
-def test_while_it_prepares_callers_come_back_and_decisions_go_on(model_files, desk, agent, fresh_process, monkeypatch):
+def test_while_it_prepares_callers_come_back_and_decisions_go_on(
+    model_files, desk, agent, fresh_process, monkeypatch, caplog
+):
     workshop, go = fresh_process(model_files.tokenizer.parent), threading.Event()
     load = workshop._load
     monkeypatch.setattr(workshop, "_load", lambda: go.wait(60) and load())
@@ -152,6 +154,7 @@ def test_while_it_prepares_callers_come_back_and_decisions_go_on(model_files, de
     call = {"json": {"request": PARCEL}, "headers": {"Idempotency-Key": "one"}}
     early = desk.post("/toolsets/desk/select", **call)
     assert (early.status_code, early.headers["Retry-After"], early.json()["percent"]) == (503, "1", 40)
+    assert not [record for record in caplog.records if record.levelname == "ERROR"]
     assert agent.post("/decisions/payments", json={"amount": 1}).status_code == 200
     go.set()
     monkeypatch.setattr(local, "WAIT_SECONDS", 60)
