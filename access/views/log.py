@@ -27,6 +27,7 @@ class FilterForm(forms.Form):
     subject = forms.CharField(required=False, widget=forms.TextInput({"placeholder": "ruleset:refund"}))
     since = forms.DateField(required=False, label="From (UTC)", widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(required=False, label="To", widget=forms.DateInput({"type": "date"}))
+    drafts = forms.BooleanField(required=False, label="With edits of drafts")
 
     def entries(self) -> QuerySet[Entry]:
         if not self.is_valid():
@@ -55,9 +56,11 @@ class FilterForm(forms.Form):
 def entries(request: HttpRequest) -> HttpResponse:
     form = FilterForm(request.GET)
     rows = form.entries()
-    if not request.GET.get("action"):
-        # Under steady traffic the seals would crowd out what people did.
+    if form.is_valid() and not form.cleaned_data["action"]:
+        # Seals under steady traffic, and the editor's saves at every pause, would crowd out all else.
         rows = rows.exclude(action=SEALED)
+        if not form.cleaned_data["drafts"]:
+            rows = rows.exclude(action="draft.saved")
     context = {"form": form, "page": page(rows, request.GET.get("after")), "head": head()}
     return render(request, "access/log.html", context)
 

@@ -8,7 +8,9 @@ from audit import sealing
 from audit.actions import head
 from audit.models import Entry, Seal
 from audit.verifying import Broken, verify
+from decisions.actions import drafts
 from decisions.models import Record
+from tests import rules
 from tests.approvals.calls import ask, held, together
 from tests.services import eventually
 
@@ -147,3 +149,14 @@ def test_many_writers_make_one_chain_and_the_worker_seals(server, slug):
         eventually(lambda: " 0 not yet sealed" in (done := server.run("audit", "verify")).stdout or done.returncode, 60)
         is True
     )
+
+
+def test_edits_of_drafts_are_listed_only_when_asked_for(payments, browse, cast):
+    drafts.save_draft(payments, rules.payments(limit=5), actor=cast.author)
+    client = browse(cast.auditor)
+
+    def edits(query):
+        return sum(entry.action == "draft.saved" for entry in client.get(f"/audit/?{query}").context["page"].items)
+
+    assert [edits(query) for query in ("", "actor=author", "drafts=on", "action=draft")] == [0, 0, 1, 1]
+    assert "draft.saved" in client.get("/audit/export").getvalue().decode()
