@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from access.models import Account
 from access.refusals import Invalid
@@ -35,7 +36,7 @@ class Content:
 class Description:
     """A held thing as its approver sees it."""
 
-    outcome: object
+    outcome: Any
     # The values that the requester gave. Nothing has checked that they are true.
     facts: Mapping[str, object]
     reasons: Sequence[str] = ()
@@ -46,8 +47,8 @@ class Description:
     warnings: Sequence[str] = ()
     # The names of facts that lists must not show.
     sensitive: Collection[str] = ()
-    # What lists show for an outcome that repeats those facts.
-    masked_outcome: object = None
+    # The member of the outcome that repeats the facts, if one does.
+    repeated_in: str = ""
     # What an approver may change beside the facts.
     also_amendable: Mapping[str, object] = field(default_factory=dict)
 
@@ -57,7 +58,7 @@ class Description:
 
     @property
     def listed_outcome(self) -> object:
-        return self.outcome if self.masked_outcome is None else self.masked_outcome
+        return self.outcome | {self.repeated_in: self.listed_facts} if self.repeated_in else self.outcome
 
     @property
     def listed_facts(self) -> dict[str, object]:
@@ -84,6 +85,10 @@ class Kind(ABC):
     @abstractmethod
     def describe(self, approval: Approval) -> Description:
         """Lists call this for each row, so it must not query."""
+
+    def sensitive_now(self, approvals: Sequence[Approval]) -> Mapping[UUID, Collection[str]]:
+        """By approval, the facts that are marked as sensitive today, which they may not have been when it was asked."""
+        return {}
 
     def exhibit(self, approval: Approval) -> str:
         """Safe HTML to show beside the outcome, such as a picture of it."""
@@ -117,3 +122,13 @@ def of(approval: Approval) -> Kind:
 
 def describe(approval: Approval) -> Description:
     return Description(outcome="Erased", facts={}) if approval.erased_at else of(approval).describe(approval)
+
+
+def describe_listed(approvals: Sequence[Approval]) -> dict[UUID, Description]:
+    """For a list, which hides what was sensitive then and what is now."""
+    marked: dict[UUID, Collection[str]] = {}
+    for name, kind in _kinds.items():
+        if own := [each for each in approvals if each.kind == name and not each.erased_at]:
+            marked |= kind.sensitive_now(own)
+    described = {each.pk: describe(each) for each in approvals}
+    return {id: replace(each, sensitive={*each.sensitive, *marked.get(id, ())}) for id, each in described.items()}

@@ -1,13 +1,15 @@
 """A held decision, as the approval queue shows it and judges it again."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
+from uuid import UUID
 
 import dmn
 from access.refusals import Invalid, Refusal
 from approvals.kinds import Content, Description, Drift, Kind
 from approvals.models import Approval
 from decisions.actions import deciding
+from decisions.models import RuleSet
 
 
 def corrected(model: dmn.Model, facts: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -15,6 +17,13 @@ def corrected(model: dmn.Model, facts: Mapping[str, Any], changes: Mapping[str, 
     names = {spelling: fact.name for fact in model.signature().facts for spelling in (fact.key, fact.name)}
     known = {name: value for name, value in facts.items() if name in names}
     return known | {names.get(key, key): value for key, value in changes.items()}
+
+
+def marked_in_rulesets(approvals: Sequence[Approval]) -> dict[UUID, list[str]]:
+    """By approval, the sensitive facts of the rule set that its details name."""
+    slugs = {each.pk: each.details["ruleset"] for each in approvals}
+    marks = dict(RuleSet.objects.filter(slug__in=set(slugs.values())).values_list("slug", "sensitive"))
+    return {id: marks.get(slug, []) for id, slug in slugs.items()}
 
 
 def _judge(rules: deciding.Live, approval: Approval, changes: Mapping[str, Any]) -> deciding.Judgement:
@@ -38,6 +47,9 @@ class HeldDecision(Kind):
             reasons=[rule["reason"] or f"Rule {rule['id']}" for rule in details["rules"]],
             source=f"{approval.title}, version {details['version']}",
         )
+
+    def sensitive_now(self, approvals: Sequence[Approval]) -> Mapping[UUID, Collection[str]]:
+        return marked_in_rulesets(approvals)
 
     def drift(self, approval: Approval) -> Drift | None:
         try:

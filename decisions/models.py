@@ -273,5 +273,13 @@ class Record(Sealed):
     def listed_facts(self) -> dict[str, object]:
         return masked(self.facts, self.ruleset.sensitive)
 
+    @property
+    def listed_errors(self) -> list[dict[str, Any]]:
+        """An error's text may quote a sensitive fact, or a value that was worked out from one."""
+        errors: list[dict[str, Any]] = self.errors
+        if all(self.facts.get(name) is None for name in self.ruleset.sensitive):
+            return errors
+        return [error | {"detail": "The rules failed. The call's own record says why."} for error in errors]
+
     def shows_outcome_to(self, account: Account) -> bool:
         return self.approval is None or self.approval.shows_outcome_to(account)

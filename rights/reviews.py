@@ -1,8 +1,9 @@
 """Human review of a recorded decision. It goes through the queue, and through the holds of its outcome."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -150,6 +151,9 @@ class HeldReview(Kind):
             sensitive=details["sensitive"],
             also_amendable=parts or {"result": outcome},
         )
+
+    def sensitive_now(self, approvals: Sequence[Approval]) -> Mapping[UUID, Collection[str]]:
+        return dict(Review.objects.filter(approval__in=approvals).values_list("approval", "record__ruleset__sensitive"))
 
     def judge_again(self, approval: Approval, changes: Mapping[str, Any]) -> tuple[object, Content]:
         """`result`, or `result.NAME` for one of its parts, sets the outcome itself."""

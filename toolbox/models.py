@@ -13,6 +13,7 @@ from approvals.models import Approval
 from audit.fields import ExactJSONField, new_id
 from audit.models import Sealed
 from decisions.models import MAX_SLUG, Record, validate_slug
+from toolbox.guard.proposals import BUT_GOT
 from toolbox.selection import models as _selection  # noqa: F401  # Django finds its models through here.
 
 # The name of the toolset of a caller's own decisions, which is not stored.
@@ -140,6 +141,12 @@ class Verdict(Sealed):
 
     def get_absolute_url(self) -> str:
         return reverse("verdict", args=[self.id])
+
+    @property
+    def listed_reason(self) -> str:
+        """The reason, up to where it quotes a value, which may be sensitive."""
+        fault, quotes, _ = (self.reason or "").partition(BUT_GOT)
+        return f"{fault}." if quotes else fault
 
     def shows_outcome_to(self, account: Account) -> bool:
         return self.approval is None or self.approval.shows_outcome_to(account)

@@ -75,7 +75,8 @@ class ApprovalState(ApprovalLink, kw_only=True):
     amendments: list[AmendmentState] | UnsetType = UNSET
 
     @staticmethod
-    def shown_to(account: Account, approval: Approval, *, in_list: bool = False) -> "ApprovalState":
+    def shown_to(account: Account, approval: Approval, *, listed: kinds.Description | None = None) -> "ApprovalState":
+        """`listed` is its description as a row of a list."""
         state = ApprovalState(
             approval.id,
             approval.state.value,
@@ -94,13 +95,13 @@ class ApprovalState(ApprovalLink, kw_only=True):
             message=advice(approval),
         )
         if approval.shows_outcome_to(account):
-            described = kinds.describe(approval)
-            state.facts = described.listed_facts if in_list else dict(described.facts)
-            state.outcome = described.listed_outcome if in_list else described.outcome
-            state.reasons = list(described.reasons)
-            # A warning may quote a value.
-            state.warnings = UNSET if in_list and described.sensitive else list(described.warnings)
-            state.amendments = UNSET if in_list else AmendmentState.all_of(approval)
+            described = listed or kinds.describe(approval)
+            state.facts = described.listed_facts if listed else dict(described.facts)
+            state.outcome = described.listed_outcome if listed else described.outcome
+            # A warning may quote a value, and so may an error among the reasons.
+            if not (listed and listed.sensitive):
+                state.reasons, state.warnings = list(described.reasons), list(described.warnings)
+            state.amendments = UNSET if listed else AmendmentState.all_of(approval)
         return state
 
 

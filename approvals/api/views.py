@@ -12,6 +12,7 @@ from access.api.schemas import AFTER, schema_of
 from access.api.views import ApiView, Strict
 from access.paging import page
 from access.roles import CALLERS, Role
+from approvals import kinds
 from approvals.actions import collecting, voting
 from approvals.api.front import READERS
 from approvals.api.shapes import ApprovalList, ApprovalState
@@ -38,9 +39,9 @@ class PendingView(ApiView):
         rows = Approval.objects.visible_to(self.caller).pending()
         rows = rows.select_related("requester").prefetch_related("needs", "votes")
         found = page(rows, self.call.query.get("after"), order="id")
-        return reply(
-            ApprovalList([ApprovalState.shown_to(self.caller, each, in_list=True) for each in found.items], found.next)
-        )
+        described = kinds.describe_listed(found.items)
+        items = [ApprovalState.shown_to(self.caller, each, listed=described[each.pk]) for each in found.items]
+        return reply(ApprovalList(items, found.next))
 
 
 @extend_schema(tags=["Approvals"], request=VoteSerializer, responses={200: schema_of(ApprovalState)})

@@ -24,10 +24,11 @@ _VERDICTS = {Status.APPROVED: "approved", Status.REDEEMED: "approved", Status.RE
 def _like_cases(approval: Approval, me: Account) -> dict[str, Any]:
     rows = Approval.objects.visible_to(me).filter(likeness=approval.likeness, status__in=_VERDICTS)
     latest = list(rows.exclude(pk=approval.pk).exclude(requester=me).order_by("-id")[:LIKE_CASES])
+    described = kinds.describe_listed(latest[:3])
     return {
         "count": len(latest),
         "verdicts": dict(Counter(_VERDICTS[each.state] for each in latest if each.state in _VERDICTS)),
-        "latest": [(each, kinds.describe(each)) for each in latest[:3]],
+        "latest": [(each, described[each.pk]) for each in latest[:3]],
     }
 
 

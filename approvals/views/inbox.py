@@ -54,11 +54,11 @@ class FilterForm(forms.Form):
         return rows.in_state(Status(wanted["status"])) if wanted.get("status") else rows
 
 
-def _item(approval: Approval, me: Account, twinned: set[UUID]) -> dict[str, Any]:
+def _item(approval: Approval, described: kinds.Description, me: Account, twinned: set[UUID]) -> dict[str, Any]:
     item: dict[str, Any] = {"approval": approval, "twinned": approval.pk in twinned}
     item["voted"] = any(vote.voter_id == me.pk for vote in approval.valid_votes)
     if approval.shows_outcome_to(me):
-        item["described"] = kinds.describe(approval)
+        item["described"] = described
     return item
 
 
@@ -74,8 +74,9 @@ def inbox(request: HttpRequest, *, waiting: bool) -> HttpResponse:
     twinned = set(
         Approval.objects.filter(pk__in=[each.pk for each in found.items]).twinned().values_list("pk", flat=True)
     )
+    described = kinds.describe_listed(found.items)
     context = {
-        "items": [_item(each, me, twinned) for each in found.items],
+        "items": [_item(each, described[each.pk], me, twinned) for each in found.items],
         "page": found,
         "waiting": waiting,
         "filters": filters,

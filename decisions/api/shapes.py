@@ -116,5 +116,6 @@ class RecordState(Struct, kw_only=True):
             automated=record.approval is None,
         )
         if record.shows_outcome_to(account):
-            state.result, state.rules, state.errors = record.result, record.rules, record.errors
+            state.result, state.rules = record.result, record.rules
+            state.errors = record.listed_errors if in_list else record.errors
         return state

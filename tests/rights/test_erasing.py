@@ -132,3 +132,51 @@ def test_a_rollback_drops_a_sensitive_mark_only_if_that_is_confirmed(api, cast, 
     url = "/rulesets/payments/rollback"
     assert "The mark of remark as sensitive" in editor.post(url, json={"version": 1}).json()["detail"]
     assert editor.post(url, json={"version": 1, "confirm_holds": True}).status_code == 201
+
+
+def test_a_new_sensitive_mark_reaches_the_requests_that_already_wait(agent, api, browse, cast):
+    facts, approver = {"amount": 200, "Sales Channel": "shop"}, api(cast.approver1)
+    parameters = {"type": "object", "properties": {"amount": {"type": "number"}, "sales_channel": {"type": "string"}}}
+    tools = [{"name": "pay", "parameters": parameters, "ruleset": "payments"}]
+    api(cast.editor).put("/toolsets/desk", json={"tools": tools})
+    agent.post(URL, json=facts)
+    small = agent.post(URL, json=facts | {"amount": 1}).json()["id"]
+    agent.post(f"/records/{small}/review", json={"observations": "Too little"})
+    calls = [{"tool": "pay", "args": {"amount": amount, "sales_channel": "shop"}} for amount in (200, 300)]
+    settled, waiting = (agent.post("/toolsets/desk/guard", json={"call": call}).json()["approval"] for call in calls)
+    approver.post(f"/approvals/{settled['id']}/approve")
+    marked = rules.payments()
+    marked.facts[1].sensitive = True
+    rules.publish(marked, cast.editor)
+
+    listed = approver.get("/approvals")
+    assert [list(each["facts"].values())[1] for each in listed.json()["items"]] == ["(hidden)"] * 3
+    client = browse(cast.approver1)
+    assert "shop" not in listed.text + client.get("/approvals/").text + client.get("/approvals/all/").text
+    page = client.get(f"/approvals/{waiting['id']}/").context
+    assert page["described"].outcome == calls[1]
+    assert page["like"]["latest"][0][1].listed_outcome["args"] == {"amount": 200, "sales_channel": "(hidden)"}
+
+
+def test_lists_leave_out_the_errors_and_denials_that_quote_a_sensitive_fact(agent, api, browse, cast):
+    marked, auditor = rules.payments(), api(cast.auditor)
+    marked.facts[2].sensitive = True
+    marked.decisions[0].logic.rules[0].then[0] = "string(date(remark))"
+    rules.publish(marked, cast.editor)
+    failed = agent.post(URL, json={"amount": 13, "remark": PRIVATE}).json()["id"]
+    review = agent.post(f"/records/{failed}/review", json={"observations": "Why?"}).json()["approval"]["id"]
+    assert all(
+        PRIVATE in str(auditor.get(url).json()[part])
+        for url, part in [(f"/records/{failed}", "errors"), (f"/approvals/{review}", "reasons")]
+    )
+    assert PRIVATE not in auditor.get("/records").text + auditor.get("/approvals").text
+
+    parameters = {"type": "object", "properties": {"remark": {"type": "string", "maxLength": 3}}}
+    tools = [{"name": "pay", "parameters": parameters, "ruleset": "payments"}]
+    api(cast.editor).put("/toolsets/desk", json={"tools": tools})
+    for args in ({"remark": PRIVATE}, [PRIVATE]):
+        denied = agent.post("/toolsets/desk/guard", json={"call": {"tool": "pay", "args": args}})
+        assert PRIVATE in denied.json()["reason"]
+    page = browse(cast.auditor).get("/toolsets/desk/calls/").text
+    assert "must have at most 3 characters." in page
+    assert PRIVATE not in page

@@ -11,7 +11,7 @@ from access.api.schemas import Schema
 from dmn import jsontext
 from toolbox.guard import schemas
 from toolbox.guard.keywords import MAX_SECONDS, Check
-from toolbox.guard.proposals import Denial, quoted
+from toolbox.guard.proposals import BUT_GOT, Denial, quoted
 
 MAX_FAULTS = 20
 
@@ -123,7 +123,7 @@ def _worded(error: ValidationError) -> Iterator[str]:
     elif closest := _only_choice(error):
         yield from (fault for each in closest for fault in _worded(each))
     else:
-        yield f"{label(path)} must {_demand(keyword, setting)}, but got {quoted(value)}."
+        yield f"{label(path)} must {_demand(keyword, setting)}{BUT_GOT}{quoted(value)}."
 
 
 def _only_choice(error: ValidationError) -> list[ValidationError]:

@@ -1,12 +1,15 @@
 """A held tool call and a question, as the approval queue shows them and judges them again."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
+from uuid import UUID
 
 from access.models import Account
 from access.refusals import Invalid
-from approvals.kinds import Content, Description, Drift, Kind, masked
+from approvals.kinds import Content, Description, Drift, Kind
 from approvals.models import Approval
+from decisions.held import marked_in_rulesets
+from dmn.facts.readers import key_of
 from toolbox.guard.judging import Ruling, judge
 from toolbox.models import Toolset, Verdict
 
@@ -38,8 +41,11 @@ class HeldCall(Kind):
             said=_said(approval),
             warnings=details["warnings"],
             sensitive=details["sensitive"],
-            masked_outcome=call | {"args": masked(call["args"], details["sensitive"])},
+            repeated_in="args",
         )
+
+    def sensitive_now(self, approvals: Sequence[Approval]) -> Mapping[UUID, Collection[str]]:
+        return {id: [*names, *map(key_of, names)] for id, names in marked_in_rulesets(approvals).items()}
 
     def drift(self, approval: Approval) -> Drift | None:
         ruling = _judge(approval, {})

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from dmn import Error, jsontext
 
+# In a denial, these words come before any value of an argument. Lists cut the text there.
+BUT_GOT = ", but got "
 _SHAPE = 'Send one call as JSON: {"tool": "its_name", "args": {...}}.'
 _NAMES = ("tool", "name", "tool_name")
 _ARGUMENTS = ("args", "arguments", "input", "parameters", "tool_input")
@@ -57,7 +59,7 @@ def _arguments(given: object) -> dict[str, Any]:
     if isinstance(given, str):
         given = _decoded(given, "The arguments cannot be read.") if given.strip() else None
     if given is not None and not isinstance(given, dict):
-        raise Denial(f"The arguments must be one JSON object, but got {quoted(given)}. {_SHAPE}")
+        raise Denial(f"The arguments must be one JSON object{BUT_GOT}{quoted(given)}. {_SHAPE}")
     return given or {}
 
 
