@@ -103,3 +103,18 @@ def test_a_hold_needs_only_its_condition(api, cast):
     assert agent.post(f"{url}/redeem", headers=KEY).status_code == 202
     assert api(cast.approver1).post(f"{url}/approve").json()["status"] == "approved"
     assert '"pay":0.1000000000000000000001}' in agent.post(f"{url}/redeem", headers=KEY).text
+
+
+def test_null_leaves_an_optional_field_out(api, cast, agent):
+    editor = api(cast.editor)
+    tool = editor.put("/toolsets/desk", json={"tools": [{"name": "wipe", "risk": None, "examples": None}]})
+    assert [(each["risk"], each["examples"]) for each in tool.json()["tools"]] == [("high", [])]
+    assert editor.put("/rulesets/payments/draft/holds", json=[{"when": "true", "queue": None}]).json()["problems"] == []
+    assert api(cast.approver1).post(f"{ask(agent, 201)}/approve", json={"comment": None}).json()["status"] == "approved"
+    refused = editor.put("/toolsets/desk", json={"tools": [{"name": None, "rsik": None}]})
+    assert [each["pointer"] for each in refused.json()["errors"]] == ["/tools/0/name", "/tools/0/rsik"]
+
+
+def test_a_wrong_choice_is_told_the_right_ones(api, cast):
+    refused = api(cast.editor).put("/toolsets/desk", json={"tools": [{"name": "wipe", "risk": "medium"}]})
+    assert refused.json()["errors"] == [{"pointer": "/tools/0/risk", "detail": "Send one of high, low, rules."}]

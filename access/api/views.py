@@ -105,7 +105,10 @@ class ApiView(APIView):
 
 
 class Strict(serializers.Serializer[Any]):
-    """Refuses a field that it does not know, which is usually a misspelling, and a value of another JSON type."""
+    """Refuses a field that it does not know, which is usually a misspelling, and a value of another JSON type.
+
+    Null for an optional field leaves it out, as it does for a fact.
+    """
 
     _TYPES = {
         serializers.BooleanField: (bool, "true or false"),
@@ -115,6 +118,9 @@ class Strict(serializers.Serializer[Any]):
 
     def to_internal_value(self, data: Any) -> Any:
         errors: dict[str, Any] = {}
+        if isinstance(data, dict):
+            optional = {name for name, field in self.fields.items() if not field.required}
+            data = {name: value for name, value in data.items() if value is not None or name not in optional}
         try:
             values = super().to_internal_value(data)
         except serializers.ValidationError as error:
@@ -122,8 +128,10 @@ class Strict(serializers.Serializer[Any]):
         for name, value in data.items() if isinstance(data, dict) else ():
             if name not in self.fields:
                 errors[name] = [f"There is no such field. The fields are {', '.join(self.fields)}."]
-            elif (expected := self._TYPES.get(type(self.fields[name]))) and type(value) is not expected[0]:
+            elif (expected := self._TYPES.get(type(field := self.fields[name]))) and type(value) is not expected[0]:
                 errors[name] = [f"Send {expected[1]}."]
+            elif name in errors and isinstance(field, serializers.ChoiceField):
+                errors[name] = [f"Send one of {', '.join(map(str, field.choices))}."]
         if errors:
             raise serializers.ValidationError(errors)
         return values
