@@ -40,7 +40,7 @@ def explain(record: Record, viewer: Account) -> Explanation:
     sections = [Section("How it was made", list(_how(record)))]
     if not record.is_erased:
         sections += [
-            Section("The outcome", _outcome(record, viewer)),
+            Section(_outcome_heading(record, reviews), _outcome(record, viewer)),
             Section("The main reasons", _reasons(record, viewer)),
             Section("The information that was used", _pairs(record.facts)),
             Section("Reviews", [_review(review, viewer) for review in reviews]),
@@ -79,9 +79,10 @@ def _how(record: Record) -> Iterator[str]:
 def _people(approval: Approval) -> Iterator[str]:
     if approval.revision > 1:
         yield "A person amended the information, and the rules were applied again."
-    for vote in approval.valid_votes:
+    for number, vote in enumerate(approval.valid_votes):
         why = f" They said: {vote.comment}" if vote.comment and not vote.approves else ""
-        yield f"A person {'approved' if vote.approves else 'rejected'} it on {_day(vote.at)}.{why}"
+        who = "Another person" if number and vote.approves else "A person"
+        yield f"{who} {'approved' if vote.approves else 'rejected'} it on {_day(vote.at)}.{why}"
     if approval.state in (Status.PENDING, Status.EXPIRED, Status.CANCELLED):
         yield (
             "It is still waiting."
@@ -92,6 +93,18 @@ def _people(approval: Approval) -> Iterator[str]:
 
 def _amended(record: Record) -> Approval | None:
     return record.approval if record.approval and record.approval.revision > 1 else None
+
+
+def _outcome_heading(record: Record, reviews: list[Review]) -> str:
+    """Nobody must take what the rules proposed for what they were granted."""
+    if record.approval and record.approval.state == Status.PENDING:
+        return "The proposed outcome, which is not yet approved"
+    if record.approval and record.approval.state not in (Status.APPROVED, Status.REDEEMED):
+        return "The proposed outcome, which did not take effect"
+    decided = (each.approval for each in reviews if each.decided_at and not each.approval.erased_at)
+    if any(each.handout["review"]["changed"] for each in decided):
+        return "The first outcome, which a review has changed"
+    return "The outcome"
 
 
 def _outcome(record: Record, viewer: Account) -> list[str]:

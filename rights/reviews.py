@@ -14,6 +14,7 @@ from jsonschema.exceptions import best_match
 import dmn
 from access.models import Account
 from access.refusals import Conflict, Invalid
+from access.templatetags.access import brief
 from approvals.actions import holding
 from approvals.kinds import Content, Description, Ground, Kind
 from approvals.models import OPEN, Approval, Status
@@ -22,7 +23,6 @@ from decisions.actions import deciding
 from decisions.compiled import version_model
 from decisions.held import corrected
 from decisions.models import Record
-from dmn import jsontext
 from rights.models import Review
 
 KIND = "review"
@@ -135,9 +135,9 @@ class HeldReview(Kind):
 
     def describe(self, approval: Approval) -> Description:
         details, outcome = approval.details, outcome_of(approval)
-        first = jsontext.write(details["first_outcome"]).decode()
+        first = brief(details["first_outcome"])
         ended = {None: "was given at once", "redeemed": "was approved and handed out"}.get(details["first_ended"])
-        warnings = [f"The first outcome, {first}, {ended or 'was held, and ' + details['first_ended']}."]
+        warnings = [f"The first outcome ({first}) {ended or 'was held, and ' + details['first_ended']}."]
         if details["corrected"]:
             warnings.append(f"These facts differ from the record's: {', '.join(details['corrected'])}.")
         parts = {f"result.{name}": value for name, value in outcome.items()} if isinstance(outcome, dict) else {}

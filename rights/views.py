@@ -34,6 +34,7 @@ def explanation(request: HttpRequest, id: UUID) -> HttpResponse:
 def review(request: HttpRequest, id: UUID) -> HttpResponse:
     record = Record.objects.find(person(request), id)
     form = ReviewForm(request.POST or None, record.facts)
+    refused = ""
     if form.is_valid():
         try:
             observations = form.cleaned_data["observations"]
@@ -41,11 +42,11 @@ def review(request: HttpRequest, id: UUID) -> HttpResponse:
                 record, actor=person(request), observations=observations, corrected_facts=form.changes
             )
         except Refusal as refusal:
-            form.add_error(None, refusal.detail)
+            refused = refusal.detail
         else:
             messages.success(request, "The review waits in the queue. Its result will show here.")
             return redirect("explanation", id)
-    return render(request, "rights/review.html", {"record": record, "form": form})
+    return render(request, "rights/review.html", {"record": record, "form": form, "refused": refused})
 
 
 @require_POST

@@ -32,6 +32,14 @@ def _like_cases(approval: Approval, me: Account) -> dict[str, Any]:
     }
 
 
+def _done(approval: Approval) -> str:
+    if approval.status == Status.PENDING:
+        return "You approved. It still needs another person."
+    if approval.status == Status.APPROVED and kinds.of(approval).needs_answer:
+        return f"Your answer goes to {approval.requester}."
+    return f"{approval.state.label}: {approval}."
+
+
 @requires(Role.APPROVER, Role.AUDITOR)
 def detail(request: HttpRequest, id: UUID) -> HttpResponse:
     me = person(request)
@@ -49,9 +57,7 @@ def detail(request: HttpRequest, id: UUID) -> HttpResponse:
             status = refusal.status
             approval.refresh_from_db()
         else:
-            waits = approval.status == Status.PENDING
-            done = "You approved. It still needs another person." if waits else f"{approval.state.label}: {approval}."
-            messages.success(request, done)
+            messages.success(request, _done(approval))
             return redirect("inbox")
     kind = kinds.of(approval)
     context = {
@@ -82,13 +88,14 @@ def amend(request: HttpRequest, id: UUID) -> HttpResponse:
     if barred := voting.bar(approval, me):
         raise barred
     form = AmendForm(request.POST or None, kinds.describe(approval).amendable, revision=approval.revision)
+    refused = ""
     if form.is_valid():
         data = form.cleaned_data
         try:
             voting.amend(id, actor=me, changes=form.changes, comment=data["comment"], revision=data["revision"])
         except Refusal as refusal:
-            form.add_error(None, refusal.detail)
+            refused = refusal.detail
         else:
             messages.success(request, "Amended. Check the new outcome: it still has to be approved.")
             return redirect(approval)
-    return render(request, "approvals/amend.html", {"approval": approval, "form": form})
+    return render(request, "approvals/amend.html", {"approval": approval, "form": form, "refused": refused})

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
 from access import actions
 from access.models import Account, Token
 from access.roles import RULE_READERS, Role
-from approvals.models import Approval
+from approvals.models import Approval, Vote
 from approvals.outbox.models import Delivery
 from audit.sealing import unsealed
 from decisions.models import Record, Submission
@@ -35,6 +35,9 @@ def _count(rows: QuerySet[Any], one: str, many: str) -> str:
 
 def _for_approvers(me: Account) -> Iterator[Item]:
     waiting = Approval.objects.visible_to(me).pending().exclude(requester=me).exclude(owner=me)
+    waiting = waiting.exclude(
+        Exists(Vote.objects.filter(approval=OuterRef("pk"), revision=OuterRef("revision"), voter=me))
+    )
     if text := _count(waiting, "request waits", "requests wait"):
         yield Item("warn", f"{text} for approval", reverse("inbox"))
 

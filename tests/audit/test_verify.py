@@ -1,7 +1,7 @@
 import csv
 
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.db import connection
 
 from audit import sealing
@@ -160,3 +160,8 @@ def test_edits_of_drafts_are_listed_only_when_asked_for(payments, browse, cast):
 
     assert [edits(query) for query in ("", "actor=author", "drafts=on", "action=draft")] == [0, 0, 1, 1]
     assert "draft.saved" in client.get("/audit/export").getvalue().decode()
+
+
+def test_a_head_that_was_copied_in_part_raises_no_false_alarm(history):
+    with pytest.raises(CommandError, match="the whole hash"):
+        call_command("audit", "verify", "--head", "618492869b")

@@ -90,7 +90,7 @@ def test_the_reviewer_is_told_what_was_really_handed_out(agent, api, cast):
     approver.post(f"{first}/approve")
     agent.post(f"{first}/redeem")
     warnings = approver.get(review(agent, record, observations="Too little")).json()["warnings"]
-    assert warnings == ['The first outcome, {"verdict":"zebra","pay":150}, was approved and handed out.']
+    assert warnings == ["The first outcome (Verdict: zebra · Pay: 150) was approved and handed out."]
 
 
 def test_an_owner_does_not_approve_their_agents_request_by_way_of_a_review(api, cast, payments):
@@ -136,3 +136,19 @@ def test_staff_ask_on_the_page_and_read_the_result_there(agent, browse, cast):
     assert "&lt;b&gt;Wrong" in approver.get(url).text
     approver.post(url, {"verdict": "approve", "comment": "Right you are."})
     assert "changed the outcome: Verdict: zebra · Pay: 45. Right you are." in staff.get(f"{record}/explanation/").text
+
+
+def test_an_explanation_says_whether_its_outcome_stands(agent, api, cast):
+    def heading(record):
+        return api(cast.auditor).get(f"{record}/explanation").json()["sections"][1]["heading"]
+
+    held, url = record_of(agent, 200), ask(agent, 200)
+    assert heading(held) == "The proposed outcome, which is not yet approved"
+    api(cast.approver1).post(f"{url}/reject", json={"comment": "No"})
+    assert heading(held) == "The proposed outcome, which did not take effect"
+
+    given = record_of(agent, 40)
+    url = review(agent, given, corrected_facts={"amount": 50})
+    assert heading(given) == "The outcome"
+    api(cast.approver1).post(f"{url}/approve")
+    assert heading(given) == "The first outcome, which a review has changed"

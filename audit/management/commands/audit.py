@@ -1,6 +1,7 @@
+import re
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandParser
+from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from audit import sealing, verifying
 from audit.actions import head
@@ -20,8 +21,11 @@ class Command(BaseCommand):
             sealing.seal_all()
             self.stdout.write(head()[1])
             return
+        kept = options["head"].strip().lower()
+        if kept and not re.fullmatch(r"[0-9a-f]{64}", kept):
+            raise CommandError("--head takes the whole hash: 64 hexadecimal digits. Nothing was checked.", returncode=2)
         try:
-            found = verifying.verify(options["head"].strip().lower())
+            found = verifying.verify(kept)
         except verifying.Broken as broken:
             self.stdout.write(f"The log is not intact. {broken}")
             raise SystemExit(1) from None
