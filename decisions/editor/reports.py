@@ -5,6 +5,7 @@ from typing import Any
 
 import dmn
 from decisions import checks
+from decisions.editor.typed import with_cause
 from dmn import feel
 from dmn.cases import CaseResult, run_cases
 from dmn.engine.types import base_name, enumeration
@@ -16,7 +17,7 @@ def report(model: dmn.Model) -> dict[str, Any]:
     needs = {id: model.signature(id).facts for id in answering}
     facts = {fact.name: fact for specs in needs.values() for fact in specs}
     return {
-        "problems": checks.problems(model, cases),
+        "problems": [with_cause(model, problem) for problem in checks.problems(model, cases)],
         "entry": model.entry or "",
         "facts": [_parameter(fact) for fact in facts.values()],
         "needs": {id: [fact.name for fact in specs] for id, specs in needs.items()},

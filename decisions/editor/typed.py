@@ -6,6 +6,8 @@ import msgspec
 
 import dmn
 from dmn import feel, plain
+from dmn.engine.types import base_name
+from dmn.feel import syntax
 from dmn.feel.names import NO_NAMES
 
 
@@ -41,3 +43,29 @@ class Typing(msgspec.Struct, frozen=True):
         except dmn.Error as error:
             return {"error": str(error)}
         return {"words": words}
+
+
+def with_cause(model: dmn.Model, problem: dmn.Problem) -> dmn.Problem:
+    """Of a cell that `Typing.stored` kept as a text, the engine only knows that the type is wrong. This says why."""
+    place, compiled = problem.place, model.tables.get(problem.place.decision or "")
+    if problem.code != "type_mismatch" or compiled is None:
+        return problem
+    table = compiled.table
+    cells = next(([*rule.when, *rule.then] for rule in table.rules if rule.id == place.rule), [])
+    ids = [one.id for one in table.inputs] + [one.id for one in table.outputs]
+    types = [one.type for one in compiled.inputs] + [one.type for one in compiled.outputs]
+    for position, (id, kind, cell) in enumerate(zip(ids, types, cells, strict=False)):
+        if id == place.column and (text := _text_in(cell)) is not None:
+            try:
+                Typing(text, "test" if position < len(table.inputs) else "value", base_name(kind)).read(NO_NAMES)
+            except dmn.Error as error:
+                return msgspec.structs.replace(problem, message=error.message, hint=error.hint)
+    return problem
+
+
+def _text_in(cell: str) -> str | None:
+    try:
+        tree = feel.parse(cell)
+    except dmn.Error:
+        return None
+    return tree.value if isinstance(tree, syntax.Literal) and isinstance(tree.value, str) else None

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+import dmn
+from decisions.actions import drafts
 from decisions.models import Record
 
 URL = "/rulesets/payments/editor"
@@ -63,3 +65,15 @@ def test_doubtful_typing_is_kept_as_text_and_never_as_arithmetic(author):
     items = [{"text": text, "kind": "test", "type": "date"} for text in ("3/4/2027", "\x01>13/4/2027")]
     texts = post(author, "feel", json.dumps({"items": items, "names": []})).json()["texts"]
     assert texts == ['"3/4/2027"', '> date("2027-04-13")']
+
+
+def test_a_cell_that_could_not_be_read_is_marked_with_the_cause(author, cast, payments):
+    definitions = dmn.read(b"amount,day,fee\n5,2027-03-31,1", "fees.csv")
+    rule = definitions.decisions[0].logic.rules[0]
+    rule.when, rule.then = ['"50-20"', '"3/4/2027"'], ['"lots"']
+    drafts.save_draft(payments, definitions, actor=cast.author)
+    assert [problem["message"] for problem in author.get(f"{URL}/report").json()["problems"]] == [
+        "The range 50-20 ends before it starts.",
+        "3/4/2027 may have the day first or the month first.",
+        '"lots" is not a number.',
+    ]
