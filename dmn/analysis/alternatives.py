@@ -73,6 +73,8 @@ class _Neighbourhood:
             if not facts or not run or not self._is_other(run) or earlier & _marks(run):
                 continue
             facts = self._drawn_in(facts, run, names)
+            for name in names:
+                facts = self._nearer_side(facts, name)
             distance = sum((_distance(self.facts[name], facts[name]) for name in names), Decimal(0))
             if leaf.outcome not in best or distance < best[leaf.outcome][0]:
                 best[leaf.outcome] = distance, facts, self._run(facts) or run
@@ -144,6 +146,19 @@ class _Neighbourhood:
                 else:
                     near = middle
         return facts
+
+    def _nearer_side(self, facts: Known, name: str) -> Known:
+        """An outcome may lie both below and above the real value, and the search finds either."""
+        start, end = position(self.facts[name]), position(facts[name])
+        if start is None or end is None or (opposite := at_position(int(2 * start - end), facts[name])) is None:
+            return facts
+        mirrored = facts | {name: opposite}
+        run, other = self._run(facts), self._run(mirrored)
+        if not run or not other or other.outcome != run.outcome or not self._is_other(other):
+            return facts
+        return min(
+            facts, self._drawn_in(mirrored, other, (name,)), key=lambda one: _distance(self.facts[name], one[name])
+        )
 
     def _alternative(self, facts: Known, run: Run) -> Alternative:
         example = as_example(self.space, facts)

@@ -146,3 +146,9 @@ def test_why_a_late_request_was_not_refunded():
 def test_the_change_is_as_small_as_can_be(kind, nearest):
     model = permits(["-", "< 4", '"approve"'], facts=FACTS | {"hours": kind})
     assert [one.changes for one in why_not(model, {"role": "staff", "hours": 9})] == [{"hours": nearest}]
+
+
+def test_of_two_ways_to_one_outcome_the_nearer_is_given():
+    found = why_not(refund(), ORDER | {"request_date": "2026-03-27"}, seconds=60)
+    refused = [one.changes for one in found if one.result["decision"] == "reject" and "amount" not in one.changes]
+    assert refused == [{"purchase_date": "2026-02-24"}, {"request_date": "2026-04-02"}]
