@@ -61,6 +61,11 @@ class Change(msgspec.Struct, frozen=True, kw_only=True):
     decision: str | None = None  # its name, where the model has no entry decision
     message: str
 
+    @property
+    def effect(self) -> str:
+        """The end of the message: what the outcome was, and what it is now."""
+        return self.message.partition(f"{self.where}: ")[2]
+
 
 class Impact(msgspec.Struct, frozen=True, kw_only=True):
     """Unless it is `complete`, there may be more changes, and `notes` say why. They also name changes to the facts."""
