@@ -59,4 +59,5 @@ def _finding(model: dmn.Model, finding: Finding) -> dict[str, Any]:
 
 def _is_called(model: dmn.Model, decision: str | None) -> bool:
     """Whether a call runs it. If not, its example has to be tried on the decision itself."""
-    return model.entry is not None and any(unit.id == decision for unit in model.plan().order)
+    plan = model.plan() if model.entry else None
+    return plan is not None and not plan.errors and any(unit.id == decision for unit in plan.order)

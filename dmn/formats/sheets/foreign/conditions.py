@@ -14,7 +14,9 @@ from dmn.plain.values import unmistakable
 
 _LOWER = re.compile(r"\b(?:min(?:imum)?|from|start|low|lower(?: limit| bound)?|at least)\b", re.I)
 _UPPER = re.compile(r"\b(?:max(?:imum)?|(?:up )?to|until|end|high|upper(?: limit| bound)?|at most)\b", re.I)
-_NO_LIMIT = re.compile(r"|[-–—*+∞]|any|n/a|none|no limit|unlimited|(?:and|or) (?:above|over|up|more)")
+_NO_LIMIT = re.compile(
+    r"|[-\N{EN DASH}\N{EM DASH}*+∞]|any|n/a|none|no limit|unlimited|(?:and|or) (?:above|over|up|more)"
+)
 _FIGURE = re.compile(r"-?[$€£¥]? ?[0-9]")
 _ONE_FIGURE = re.compile(r"-?[$€£¥]?[0-9][0-9.,]*%?")
 _THE_REST = re.compile(r"otherwise|(?:anything |everything )?else|(?:all|any) others?")
@@ -32,7 +34,7 @@ def spell_out(plan: Plan, stated: TableLayout) -> None:
             _limits(plan, low, high, lower or "Value", named)
     for column in inputs:
         is_limit = _subject(column, _LOWER) is not None or _subject(column, _UPPER) is not None
-        if is_limit and all(_ONE_FIGURE.fullmatch(cell.text) for cell in column.cells):
+        if is_limit and any(_ONE_FIGURE.fullmatch(cell.text) for cell in column.cells):
             plan.note(f"Column {column.title} matches only these exact values. Write a limit as `>= 5` or `<= 5`.")
 
 
