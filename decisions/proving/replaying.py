@@ -10,6 +10,7 @@ import msgspec
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
+from msgspec.structs import replace
 
 from access.models import Account
 from access.paging import PAGE_SIZE
@@ -136,7 +137,15 @@ def cases(replay: Replay, ids: Sequence[UUID]) -> list[Case]:
     """They are worked out again for each look, so that the replay holds no facts that erasing a record would miss."""
     rows = calls_for(replay.ruleset, replay.asked_by).filter(id__in=ids).order_by("-id").values_list(*Recorded._fields)
     model, sensitive = content_model(replay.content), replay.ruleset.sensitive
-    return [Case(call, decide_again(model, call), masked(call.facts, sensitive)) for call in map(Recorded._make, rows)]
+
+    def case(call: Recorded) -> Case:
+        after = decide_again(model, call)
+        if any(call.facts.get(name) is not None for name in sensitive):
+            # It may quote a sensitive fact, or a value that was worked out from one.
+            after = replace(after, detail="")
+        return Case(call, after, masked(call.facts, sensitive))
+
+    return [case(Recorded._make(row)) for row in rows]
 
 
 def page_of(tally: Tally, after: str) -> tuple[list[UUID], str | None]:

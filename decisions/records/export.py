@@ -32,7 +32,7 @@ def _columns(search: Search) -> tuple[list[str], list[str]]:
 
 
 def _row(record: Record, shows_outcome: bool, facts: list[str], outputs: list[str]) -> list[Any]:
-    result, rules, errors = (record.result, record.rules, record.errors) if shows_outcome else (None, [], [])
+    result, rules, errors = (record.result, record.rules, record.listed_errors) if shows_outcome else (None, [], [])
     given = {key_of(name): value for name, value in record.listed_facts.items()}
     named = isinstance(result, dict) and result.keys() <= set(outputs)
     return [

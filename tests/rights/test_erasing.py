@@ -170,6 +170,8 @@ def test_lists_leave_out_the_errors_and_denials_that_quote_a_sensitive_fact(agen
         for url, part in [(f"/records/{failed}", "errors"), (f"/approvals/{review}", "reasons")]
     )
     assert PRIVATE not in auditor.get("/records").text + auditor.get("/approvals").text
+    exported = browse(cast.auditor).get("/records/export").getvalue().decode()
+    assert (failed in exported, PRIVATE in exported) == (True, False)
 
     parameters = {"type": "object", "properties": {"remark": {"type": "string", "maxLength": 3}}}
     tools = [{"name": "pay", "parameters": parameters, "ruleset": "payments"}]

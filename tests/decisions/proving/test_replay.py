@@ -109,3 +109,20 @@ def test_it_shows_nobody_their_own_held_outcome_nor_erased_facts(api, cast, repl
     assert api(cast.author).get(f"/rulesets/payments/replays/{replay.id}").status_code == 404
     sealing.erase(Record.objects.all(), actor="tests", why="Asked for")
     assert read(replay)["cases"] == []
+
+
+@pytest.mark.parametrize("sensitive", [False, True])
+def test_an_error_in_the_cases_quotes_no_sensitive_fact(api, agent, browse, cast, sweep, read, sensitive):
+    content = rules.payments()
+    content.facts[2].sensitive = sensitive
+    ruleset = rules.publish(content, cast.editor)
+    agent.post("/decisions/payments", json={"amount": 20, "remark": "in hospital"})
+    for rule in content.decisions[0].logic.rules:
+        rule.then[0] = "string(date(remark))"
+    drafts.save_draft(ruleset, content, actor=cast.editor)
+    api(cast.editor).post("/rulesets/payments/draft/replay")
+    sweep()
+    replay = Replay.objects.get()
+    [case] = read(replay)["cases"]
+    page = browse(cast.editor).get(f"/rulesets/payments/replays/{replay.id}/").text
+    assert (case["after"]["status"], "in hospital" in str(case["after"]) + page) == ("error", not sensitive)
