@@ -1,6 +1,8 @@
 """Sealing rows into the chain, and erasing their personal columns without breaking it."""
 
 import hashlib
+import math
+import time
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -16,6 +18,8 @@ from dmn import jsontext
 
 SEALED, ERASED = "audit.sealed", "audit.erased"
 BATCH = 2000
+# For a worker, and for a server that stops: however long the backlog, neither may hold up the stop.
+TURN_SECONDS = 5
 _PART = 16
 
 
@@ -76,9 +80,11 @@ def seal(model: type[Sealed], rows: QuerySet[Sealed]) -> int:
     return claimed
 
 
-def seal_all() -> None:
+def seal_all(seconds: float = math.inf) -> None:
+    """After `seconds`, each model gets only one more batch."""
+    until = time.monotonic() + seconds
     for model in sealed_models():
-        while seal(model, unsealed(model)) == BATCH:
+        while seal(model, unsealed(model)) == BATCH and time.monotonic() < until:
             pass
 
 

@@ -5,7 +5,7 @@ from audit import sealing
 
 @shared_task
 def seal_all() -> None:
-    sealing.seal_all()
+    sealing.seal_all(sealing.TURN_SECONDS)
 
 
 def sweep() -> None:

@@ -41,6 +41,15 @@ def sql(statement):
         cursor.execute(statement)
 
 
+def test_a_turn_of_sealing_ends_before_a_long_backlog_does(agent, monkeypatch):
+    monkeypatch.setattr(sealing, "BATCH", 2)
+    agent.post("/decisions/payments/batch", json={"items": [{"amount": 1}] * 7})
+    sealing.seal_all(seconds=0)
+    assert sealing.unsealed(Record).count() == 5
+    sealing.seal_all()
+    assert sealing.unsealed(Record).count() == 0
+
+
 def test_an_untouched_log_is_intact(history, agent, capsys):
     kept = head()[1]
     agent.post("/decisions/payments", json={"amount": 3})

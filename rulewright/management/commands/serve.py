@@ -55,7 +55,7 @@ class Command(BaseCommand):
             )
             supervisor.keep_running(stop)
         with suppress(DatabaseError):
-            sealing.seal_all()
+            sealing.seal_all(sealing.TURN_SECONDS)
 
     def _set_address(self, listener: socket.socket) -> tuple[str, int]:
         """Tell all processes where the site is, unless the operator has. Returns the address to reach it from here."""
