@@ -44,6 +44,7 @@ def test_the_first_start_sets_up_once_and_stopping_stops_everything(tmp_path):
         server.process.send_signal(signal.SIGINT)
         assert (len(started), server.process.wait(30)) == (4, 0)
         assert not any(map(alive, started))
+        assert "Warning" not in server.output
 
     with server:
         assert " / " not in server.output

@@ -1,8 +1,9 @@
-import os
+import warnings
 from pathlib import Path
 from typing import Any
 
 from celery import bootsteps
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 from kombu.transport import sqlalchemy
@@ -39,7 +40,7 @@ class Command(BaseCommand):
     def handle(self, *, jobs: bool, heartbeat: Path | None, **_: Any) -> None:
         processes.follow_supervisor()
         # Celery warns of root because of pickled messages, and ours are JSON.
-        os.environ.setdefault("C_FORCE_ROOT", "1")
+        warnings.simplefilter("ignore", SecurityWarning)
         # The embedded broker is polled, by default once a second, and it crashes on the option that changes that.
         sqlalchemy.Transport.polling_interval = 0.25
         options = ["--pool=threads", "--without-gossip", "--without-mingle", "--without-heartbeat"]
