@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, time, timedelta
 
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
@@ -16,6 +16,7 @@ from audit.actions import head
 from audit.models import CHAINED, Entry
 from audit.sealing import SEALED
 
+_SAVED = "draft.saved"
 # How far the clocks of two machines that write entries may differ.
 _CLOCK_SKEW = timedelta(hours=1)
 _EARLIEST, _LATEST = datetime(2000, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
@@ -27,7 +28,7 @@ class FilterForm(forms.Form):
     subject = forms.CharField(required=False, widget=forms.TextInput({"placeholder": "ruleset:refund"}))
     since = forms.DateField(required=False, label="From (UTC)", widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(required=False, label="To", widget=forms.DateInput({"type": "date"}))
-    drafts = forms.BooleanField(required=False, label="With edits of drafts")
+    drafts = forms.BooleanField(required=False, label="Every save of a draft")
 
     def entries(self) -> QuerySet[Entry]:
         if not self.is_valid():
@@ -52,6 +53,13 @@ class FilterForm(forms.Form):
         return rows
 
 
+def _without_early_saves(rows: QuerySet[Entry]) -> QuerySet[Entry]:
+    """Of the saves that one person makes in a row, only the last."""
+    later = Entry.objects.filter(subject=OuterRef(OuterRef("subject")), id__gt=OuterRef(OuterRef("id")))
+    following = Entry.objects.filter(id=Subquery(later.order_by("id").values("id")[:1]))
+    return rows.filter(~Q(action=_SAVED) | ~Exists(following.filter(action=_SAVED, actor=OuterRef("actor"))))
+
+
 @requires(Role.AUDITOR)
 def entries(request: HttpRequest) -> HttpResponse:
     form = FilterForm(request.GET)
@@ -60,7 +68,7 @@ def entries(request: HttpRequest) -> HttpResponse:
         # Seals under steady traffic, and the editor's saves at every pause, would crowd out all else.
         rows = rows.exclude(action=SEALED)
         if not form.cleaned_data["drafts"]:
-            rows = rows.exclude(action="draft.saved")
+            rows = _without_early_saves(rows)
     context = {"form": form, "page": page(rows, request.GET.get("after")), "head": head()}
     return render(request, "access/log.html", context)
 

@@ -160,14 +160,20 @@ def test_many_writers_make_one_chain_and_the_worker_seals(server, slug):
     )
 
 
-def test_edits_of_drafts_are_listed_only_when_asked_for(payments, browse, cast):
-    drafts.save_draft(payments, rules.payments(limit=5), actor=cast.author)
+def test_of_saves_in_a_row_the_page_shows_the_last(payments, browse, cast):
+    for limit, actor in enumerate([cast.author, cast.author, cast.editor, cast.author, cast.author]):
+        drafts.save_draft(payments, rules.payments(limit=limit), actor=actor)
     client = browse(cast.auditor)
 
-    def edits(query):
-        return sum(entry.action == "draft.saved" for entry in client.get(f"/audit/?{query}").context["page"].items)
+    def saves(query):
+        return [
+            each.id for each in client.get(f"/audit/?{query}").context["page"].items if each.action == "draft.saved"
+        ]
 
-    assert [edits(query) for query in ("", "actor=author", "drafts=on", "action=draft")] == [0, 0, 1, 1]
+    every = saves("drafts=on")
+    assert (len(every), saves("action=draft")) == (5, every)
+    assert saves("") == [every[0], every[2], every[3]]
+    assert saves("actor=author") == [every[0], every[3]]
     assert "draft.saved" in client.get("/audit/export").getvalue().decode()
 
 

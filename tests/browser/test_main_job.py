@@ -58,8 +58,6 @@ def test_edit_publish_call_approve_redeem_and_audit(server, sign_in):
     assert agent.post(redeem).status_code == 409
 
     page.get_by_role("link", name="Audit log").click()
-    page.get_by_label("With edits of drafts").check()
-    page.get_by_role("button", name="Filter").click()
     for actor, what in [
         ("admin", "Edited the draft of Refund"),
         ("admin", "Published Refund, version 2"),
