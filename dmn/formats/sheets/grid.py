@@ -37,6 +37,12 @@ class Sheet:
     merged: dict[Position, Position] = field(default_factory=dict)
     # The cells that have a double line on their right.
     double_lines: set[Position] = field(default_factory=set)
+    # The rows and columns that have cells, but are hidden: by hand, by a filter or in a folded group.
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    # The filled cells whose text is struck through, and those whose text is bold.
+    struck: set[Position] = field(default_factory=set)
+    bold: set[Position] = field(default_factory=set)
     # Of a CSV file: what parts its cells, and how many each row has.
     separator: str = ""
     widths: dict[int, int] = field(default_factory=dict)

@@ -74,15 +74,16 @@ class _Workbook:
         self.styles = self._styles()
         self.count = 0
 
-    def _styles(self) -> list[tuple[str, list[int]]]:
+    def _styles(self) -> list[tuple[str, list[int], Any]]:
         return [self._style(style) for style in self.book._cell_styles]
 
-    def _style(self, style: Any) -> tuple[str, list[int]]:
+    def _style(self, style: Any) -> tuple[str, list[int], Any]:
         """The number format, and the columns, counted from the cell's, that have a double line on their right."""
         own = style.numFmtId - BUILTIN_FORMATS_MAX_SIZE
         form = self.book._number_formats[own] if own >= 0 else BUILTIN_FORMATS.get(style.numFmtId, "")
         border = self.book._borders[style.borderId]
-        return form, [at for at, side in [(-1, border.left), (0, border.right)] if side and side.style == "double"]
+        lines = [at for at, side in [(-1, border.left), (0, border.right)] if side and side.style == "double"]
+        return form, lines, self.book._fonts[style.fontId]
 
     def sheets(self) -> list[Sheet]:
         parts = [(entry, link.target) for entry, link in self.reader.parser.find_sheets() if "chart" not in link.Type]
@@ -96,11 +97,15 @@ class _Workbook:
         formats = {"date_formats": self.book._date_formats, "timedelta_formats": self.book._timedelta_formats}
         with self.reader.archive.open(path) as source:
             parser: Any = _Parser(source, self.reader.shared_strings, True, self.book.epoch, **formats)
-            for _, cells in parser.parse():
+            for row, cells in parser.parse():
+                if parser.row_dimensions.get(str(row), {}).get("hidden") in ("1", "true"):
+                    sheet.hidden_rows.add(row)
                 self._spend(len(cells))
                 parser.row_dimensions.clear()
                 for found in cells:
                     self._add(sheet, found)
+        hidden = [one for one in parser.column_dimensions.values() if one.get("hidden") in ("1", "true")]
+        sheet.hidden_columns = {at for one in hidden for at in range(int(one["min"]), int(one["max"]) + 1)}
         self._spread(sheet, parser.merged_cells.mergeCell if parser.merged_cells else [])
         sheet.rows = {row: dict(sorted(cells.items())) for row, cells in sorted(sheet.rows.items())}
         return sheet
@@ -113,7 +118,7 @@ class _Workbook:
         row, column, value, style = found["row"], found["column"], found["value"], found["style_id"] or 0
         if column > _LAST_COLUMN:
             raise ValueError("The cell lies outside the sheet.")
-        form, lines = self.styles[style] if style < len(self.styles) else ("", [])
+        form, lines, font = self.styles[style] if style < len(self.styles) else ("", [], None)
         for offset in lines:
             sheet.double_lines.add((row, column + offset))
         unsaved = (value is None and found["data_type"] != "str") or (self.uncalculated and value == 0)
@@ -125,6 +130,10 @@ class _Workbook:
             cell = Cell(_text(value, form), isinstance(value, str))
         if cell.text:
             sheet.rows.setdefault(row, {})[column] = cell
+            if font and font.strike:
+                sheet.struck.add((row, column))
+            if font and font.b:
+                sheet.bold.add((row, column))
 
     def _spread(self, sheet: Sheet, ranges: list[Any]) -> None:
         last_row, last_column = max(sheet.rows, default=0), max(map(max, sheet.rows.values()), default=0)
