@@ -1,27 +1,17 @@
 """Planned tables, as decisions."""
 
 import re
-from collections.abc import Callable
-from functools import cache
 
 from dmn import document as doc
 from dmn.errors import Error
 from dmn.feel import Names
-from dmn.feel.wording import shortened
 from dmn.formats.infer import infer
-from dmn.formats.sheets.cells import Notation, Reader, guess_type
-from dmn.formats.sheets.foreign.plan import Column, Plan
-from dmn.formats.sheets.grid import Cell, letter
-from dmn.formats.sheets.layout import POLICIES, TYPES, policy_parts
+from dmn.formats.sheets.foreign.columns import Columns
+from dmn.formats.sheets.foreign.plan import Plan
+from dmn.formats.sheets.layout import POLICIES, policy_parts
 from dmn.formats.sheets.naming import Unique, is_expression
 
-_MAX_ERRORS = 20
 _ID = re.compile(r"[^\W\d][\w.-]*")
-_ABOUT_DATES = re.compile(r"(?<![a-z])dates?(?![a-z])", re.I)
-# A spreadsheet's count of days, from 1982 to 2064.
-_DAY_NUMBER = re.compile(r"\b[345][0-9]{4}\b")
-_COMPARED = re.compile(r"(?:[<>≤≥]=?|over|under|above|below|up to|(?:more|less) than) ?[$€£]?[0-9]", re.I)
-_PERCENT = re.compile("[0-9] ?%")
 
 
 class Builder:
@@ -78,27 +68,17 @@ class Builder:
 
     def _table(self, plan: Plan) -> doc.Table:
         inputs, outputs = plan.having("input"), plan.having("output")
-        sides = ([cell for column in side for cell in column.cells] for side in (inputs, outputs))
-        notation = Notation.of(next(sides), next(sides), plan.sheet.separator)
-        if notation.mark == ",":
-            plan.note("The comma is taken as the decimal mark.")
-        names = Names([*self.inputs, *self.glossary])
         table = doc.Table(id=self.ids.numbered("table"))
+        columns = Columns(plan, Names([*self.inputs, *self.glossary]), self.errors)
         texts = []
         for column in (*inputs, *outputs):
-            self._type(plan, column, names, notation)
-            read_list = Reader(True, column.type, names, "", notation)
-            allowed = self._read(plan, plan.allowed_row, column, column.allowed, read_list)
-            allowed = "" if allowed == "-" else allowed
-            read = cache(Reader(column.role == "input", column.type, names, allowed, notation))
-            placed = zip(plan.rows, column.cells, strict=True)
-            texts.append([self._read(plan, row, column, cell, read) for row, cell in placed])
-            label = "" if column.heading == column.name else column.heading
-            shared = {"label": label, "type": "" if column.type == "Any" else column.type, "allowed": allowed}
+            part: doc.Input | doc.Output
             if column.role == "input":
-                table.inputs.append(doc.Input(id=self.ids.numbered("input"), expression=column.name, **shared))
+                table.inputs.append(part := doc.Input(id=self.ids.numbered("input"), expression=column.name))
             else:
-                table.outputs.append(doc.Output(id=self.ids.numbered("output"), name=column.name, **shared))
+                table.outputs.append(part := doc.Output(id=self.ids.numbered("output"), name=column.name))
+            part.label = "" if column.heading == column.name else column.heading
+            texts.append(columns.read(column, part))
         for position, cells in enumerate(zip(*texts, strict=True)):
             when, then = list(cells[: len(inputs)]), list(cells[len(inputs) :])
             reason = "\n".join(text for column in plan.having("reason") if (text := column.cells[position].text))
@@ -108,34 +88,6 @@ class Builder:
                 plan.note(f"Row {plan.rows[position]} has no result.")
         self._policy(plan, table)
         return table
-
-    def _type(self, plan: Plan, column: Column, names: Names, notation: Notation) -> None:
-        if not column.type:
-            cells = [*column.cells, column.allowed] if column.role == "input" else column.cells
-            column.type, odd = guess_type(cells, test=column.role == "input", names=names, notation=notation)
-            if odd:
-                place = f"{letter(column.at)}{plan.rows[cells.index(odd)]}" if odd in column.cells else "its header"
-                plan.note(f"Column {column.title} is taken as {TYPES[column.type].lower()}, because of {place}.")
-        compared = next((cell.text for cell in column.cells if _COMPARED.match(cell.text)), "")
-        if column.type == "string" and column.role == "input" and compared:
-            plan.note(
-                f"Column {column.title} is text, so “{shortened(compared)}” matches only those very words. "
-                "To compare numbers, leave units and other words out of its cells."
-            )
-        if column.type == "number" and _ABOUT_DATES.search(column.heading) and _has_day_numbers(column):
-            plan.note(f"Column {column.title} is taken as numbers. If they are dates, format them so in the sheet.")
-        if column.type == "number" and any(_PERCENT.search(cell.text) for cell in column.cells):
-            plan.note(f"In column {column.title}, a percentage is a fraction: 15% is 0.15.")
-
-    def _read(self, plan: Plan, row: int, column: Column, cell: Cell, read: Callable[[Cell], str]) -> str:
-        try:
-            if cell.fault:
-                raise Error("bad_cell", cell.fault)
-            return read(cell)
-        except Error as error:
-            if len(self.errors) < _MAX_ERRORS:
-                self.errors.append(plan.sheet.error(error.code, row, column.at, error.message, error.hint))
-            return "null"
 
     def _rule_id(self, plan: Plan, position: int) -> str:
         text = next((column.cells[position].text for column in plan.having("id")), "")
@@ -152,10 +104,6 @@ class Builder:
         elif plan.policy == "UNIQUE" and catches_all:
             plan.note("The hit policy is UNIQUE, but the last rule matches everything. FIRST is probably meant.")
         table.hit_policy, table.aggregation = policy_parts(plan.policy)
-
-
-def _has_day_numbers(column: Column) -> bool:
-    return any(_DAY_NUMBER.search(cell.text) for cell in column.cells)
 
 
 def _needs(plan: Plan, name: str, makers: dict[str, Plan]) -> bool:
