@@ -9,6 +9,7 @@ from msgspec import Meta
 from dmn.document import Aggregation, Definitions, HitPolicy, Part, Table
 from dmn.errors import Error
 from dmn.formats.sheets.grid import Sheet, word
+from dmn.formats.sheets.questions import Question, Unanswered
 from dmn.limits import MAX_COLUMNS, MAX_SHEETS
 
 type Role = Literal["input", "output", "reason", "id", "ignore"]
@@ -64,23 +65,33 @@ class TableLayout(Part, kw_only=True):
 
 
 class Layout(Part, kw_only=True):
-    """The tables to read. Each becomes a decision."""
+    """The tables to read, each of which becomes a decision. With none, they are found."""
 
-    tables: Annotated[list[TableLayout], Meta(min_length=1, max_length=MAX_SHEETS)]
+    tables: Annotated[list[TableLayout], Meta(max_length=MAX_SHEETS)] = []
+    answers: Annotated[dict[str, str], Meta(description="By a question's id: a choice's id, or a name.")] = {}
 
 
 @dataclass(slots=True)
 class Reading:
-    """What a file was taken to mean. With `errors` there is no model, but `tables` shows how far the reading got."""
+    """What a file was taken to mean.
+
+    With `errors` or open `questions` there is no model, but `tables` shows how far the reading got. For each of the
+    tables, `grids` has the cells that its header row and its columns' letters refer to, with one rule in each row.
+    """
 
     sheets: list[Sheet]
     definitions: Definitions | None = None
     own: bool = False
     tables: list[TableLayout] = field(default_factory=list)
+    grids: list[Sheet] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    answered: list[Question] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
     errors: list[Error] = field(default_factory=list)
 
     def model(self) -> Definitions:
+        if self.questions and not self.errors:
+            raise Unanswered(self.questions)
         if self.definitions is None:
             raise Error(self.errors[0].code, " ".join(map(str, self.errors[:5])))
         return self.definitions

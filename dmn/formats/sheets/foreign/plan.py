@@ -1,12 +1,19 @@
 """What a table's rows and columns are taken to be, and whether it can be read so."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 
+from dmn.errors import Error
+from dmn.feel.wording import shortened
 from dmn.formats.sheets.foreign import words
 from dmn.formats.sheets.foreign.find import Region
-from dmn.formats.sheets.grid import EMPTY, Cell, check_cells, letter
+from dmn.formats.sheets.grid import EMPTY, Cell, Position, check_cells, letter
 from dmn.formats.sheets.layout import ColumnLayout, Role, TableLayout
+from dmn.formats.sheets.questions import Choice, Interview, Question
 from dmn.limits import MAX_COLUMNS, MAX_RULES
+
+_CELLS_NAMED, _RULES_SHOWN = 20, 3
 
 
 @dataclass(slots=True)
@@ -29,12 +36,13 @@ class Column:
 
 
 class Plan:
-    def __init__(self, region: Region, notes: list[str]) -> None:
+    def __init__(self, region: Region, notes: list[str], interview: Interview) -> None:
         self.sheet, self.header, self.region, self.notes = region.sheet, region.header, region, notes
         if len(region.columns) > MAX_COLUMNS or len(region.rows) > MAX_RULES:
             message = f"A table may have at most {MAX_COLUMNS} columns and {MAX_RULES:,} rules."
             raise self.sheet.error("limit", self.header, None, message)
         check_cells(len(region.columns) * len(region.rows))
+        self.interview = interview
         self.rows = list(region.rows)
         self.columns = [Column(at, " ".join(self.sheet.text(self.header, at).split())) for at in region.columns]
         self.policy, self.allowed_row, self.title = "", 0, ""
@@ -45,6 +53,43 @@ class Plan:
 
     def note(self, text: str) -> None:
         self.notes.append(f"Sheet “{self.sheet.name}”: {text}" if self.sheet.name else text)
+
+    def position(self, column: Column, index: int | None = None) -> Position:
+        """Where in the user's sheet a column has its cell for the rule at `index`, or else its heading."""
+        return self.header if index is None else self.rows[index], column.at
+
+    def address(self, column: Column, index: int | None = None) -> str:
+        row, at = self.position(column, index)
+        return f"{letter(at)}{row}"
+
+    def error(self, code: str, column: Column, index: int | None, message: str, hint: str = "") -> Error:
+        return self.sheet.error(code, self.header if index is None else self.rows[index], column.at, message, hint)
+
+    def ask(self, kind: str, column: Column | None, text: str, cells: Iterable[Position], choices: list[Choice]) -> str:
+        """The id of the user's choice. One `kind` of question is asked once of a column, or of the whole table."""
+        about = list(islice(cells, _CELLS_NAMED))
+        question = Question(
+            id="/".join(filter(None, (self.sheet.name, column and column.heading, kind))),
+            text=text,
+            where=self.sheet.where(*about[0]),
+            sheet=self.sheet.name,
+            cells=[f"{letter(at)}{row}" for row, at in about],
+            choices=choices,
+        )
+        return self.interview.ask(question)
+
+    def in_words(self, rules: Iterable[tuple[int, Mapping[int, str]]]) -> list[str]:
+        """The first of some rules, each given by its index and by what to say for some cells, by their `Column.at`."""
+        return [self._sentence(index, said) for index, said in islice(rules, _RULES_SHOWN)]
+
+    def _sentence(self, index: int, said: Mapping[int, str]) -> str:
+        def side(role: Role) -> str:
+            texts = ((one, said.get(one.at, one.cells[index].text)) for one in self.having(role))
+            parts = [f"{one.heading or one.name} is {shortened(text)}" for one, text in texts if text not in ("", "-")]
+            return " and ".join(parts)
+
+        when, then = side("input"), side("output") or "there is no result"
+        return f"If {when}, then {then}." if when else f"In every case, {then}."
 
     def having(self, *roles: Role | None) -> list[Column]:
         return [column for column in self.columns if column.role in roles]

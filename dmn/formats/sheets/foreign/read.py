@@ -10,15 +10,17 @@ from dmn.formats.sheets.foreign.plan import Plan
 from dmn.formats.sheets.foreign.roles import settle_roles
 from dmn.formats.sheets.grid import Sheet, letter
 from dmn.formats.sheets.layout import Layout, Reading, TableLayout
+from dmn.formats.sheets.questions import Interview
 
 
 def read_foreign(sheets: list[Sheet], layout: Layout | None) -> Reading:
     reading = Reading(sheets)
-    wanted = _stated(layout, reading) if layout else _found(reading)
+    wanted = _stated(layout, reading) if layout and layout.tables else _found(reading)
+    interview = Interview(layout.answers if layout else {})
     plans = []
     for region, stated in wanted:
         try:
-            plans.append(plan := Plan(region, reading.assumptions))
+            plans.append(plan := Plan(region, reading.assumptions, interview))
             read_margins(plan)
             settle_roles(plan, stated)
             if not region.corner and not any(column.role for column in stated.columns):
@@ -37,7 +39,12 @@ def read_foreign(sheets: list[Sheet], layout: Layout | None) -> Reading:
         model = builder.model()
         reading.errors = builder.errors
         reading.definitions = None if reading.errors else model
-    reading.tables = [plan.layout() for plan in plans]
+    reading.tables, reading.grids = [plan.layout() for plan in plans], [plan.sheet for plan in plans]
+    reading.questions, reading.answered = interview.having(answer=False), interview.having(answer=True)
+    if reading.questions:
+        # Other errors may only come of a choice that stood in for an answer.
+        reading.definitions = None
+        reading.errors = [*interview.errors, *(error for error in reading.errors if error.code == "bad_layout")]
     return reading
 
 
