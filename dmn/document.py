@@ -7,12 +7,16 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from typing import Any, Literal, cast
+from typing import Annotated, Any, Literal, cast
 
 import msgspec
 
+from dmn.limits import MAX_DECIMALS
+
 type HitPolicy = Literal["UNIQUE", "FIRST", "PRIORITY", "ANY", "COLLECT", "RULE ORDER", "OUTPUT ORDER"]
 type Aggregation = Literal["SUM", "MIN", "MAX", "COUNT"]
+# With `unit`, it says what a number measures: see `dmn.measures`.
+type Decimals = Annotated[int, msgspec.Meta(ge=0, le=MAX_DECIMALS)]
 
 
 class Part(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -34,7 +38,7 @@ class Input(Part, kw_only=True):
 
 
 class Output(Part, kw_only=True):
-    """A result column. The order of `allowed` is the order of priority."""
+    """A result column. The order of `allowed` is the order of priority. `decimals` never rounds a result."""
 
     id: str
     name: str = ""
@@ -42,6 +46,8 @@ class Output(Part, kw_only=True):
     type: str = ""
     allowed: str = ""
     default: str = ""
+    unit: str = ""
+    decimals: Decimals | None = None
 
 
 class Rule(Part, kw_only=True, gc=False):
@@ -153,13 +159,15 @@ class ItemDefinition(Part, kw_only=True):
     open: bool = False
     parameters: list[Variable] | None = None
     returns: str = ""
+    unit: str = ""
+    decimals: Decimals | None = None
 
 
 class Fact(Part, kw_only=True):
     """An input of a call. `type` is a FEEL type's name, `integer`, or the name of one of the model's types.
 
     `optional_fields` and `required_fields` hold paths into its value, such as `lines.price`. A field that is in neither
-    is required if the logic reads it and never tests it for null.
+    is required if the logic reads it and never tests it for null. A number with more than `decimals` is refused.
     """
 
     id: str
@@ -173,6 +181,8 @@ class Fact(Part, kw_only=True):
     sensitive: bool = False
     optional_fields: list[str] = []
     required_fields: list[str] = []
+    unit: str = ""
+    decimals: Decimals | None = None
 
 
 class Decision(Part, kw_only=True):
@@ -189,6 +199,8 @@ class Decision(Part, kw_only=True):
     requires: list[str] = []
     aliases: dict[str, str] = {}
     logic: Logic | None = None
+    unit: str = ""
+    decimals: Decimals | None = None
 
 
 class KnowledgeModel(Part, kw_only=True):

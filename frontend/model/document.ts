@@ -6,6 +6,12 @@
 
 import { deepEqual } from "fast-equals";
 
+/** What a number measures. A currency is its ISO code, or a sign that several share. Both are absent unless set. */
+export interface Measure {
+  unit?: string;
+  decimals?: number | null;
+}
+
 export interface Input {
   id: string;
   expression: string;
@@ -14,7 +20,7 @@ export interface Input {
   allowed: string;
 }
 
-export interface Output {
+export interface Output extends Measure {
   id: string;
   name: string;
   label: string;
@@ -48,7 +54,7 @@ export interface Logic {
   text?: string;
 }
 
-export interface Decision {
+export interface Decision extends Measure {
   id: string;
   name: string;
   type: string;
@@ -58,7 +64,7 @@ export interface Decision {
   logic: Table | Logic | null;
 }
 
-export interface Fact {
+export interface Fact extends Measure {
   id: string;
   name: string;
   type: string;
@@ -70,6 +76,16 @@ export interface Fact {
   /** Paths into its value, such as `lines.price`. A field that is in neither goes by how the rules use it. */
   optional_fields?: string[];
   required_fields?: string[];
+}
+
+/** One of the model's types, or a field of one. */
+export interface ItemDefinition extends Measure {
+  id: string;
+  name: string;
+  type?: string;
+  allowed?: string;
+  collection?: boolean;
+  fields?: ItemDefinition[];
 }
 
 export interface Hold {
@@ -105,7 +121,7 @@ export interface Doc {
   holds: Hold[];
   guarantees: Guarantee[];
   cases: Case[];
-  types?: { name: string; type?: string; allowed?: string; collection?: boolean }[];
+  types?: ItemDefinition[];
   knowledge?: { name: string }[];
   services?: { name: string }[];
 }

@@ -1,0 +1,104 @@
+"""What a number measures, and how it is shown: its unit or currency, and its count of decimals.
+
+A currency is an ISO 4217 code such as `EUR`, or a sign that several currencies share, such as `$`. Any other unit is
+free text. Babel knows the currencies, and is loaded on first use so that a model with no unit does not wait for it.
+"""
+
+import re
+from decimal import Decimal
+from functools import cache
+from typing import NamedTuple
+
+from dmn.feel.numbers import number_text
+
+# These do not say which currency is meant, so they stay as they are. Yen have no decimals, and yuan have two.
+_SHARED_SIGNS = {"$": 2, "¥": None}
+_CURRENCY_WORDS = {"euro": "EUR", "euros": "EUR", "dollar": "$", "dollars": "$", "us$": "USD", "zł": "PLN"}
+_CURRENCY_WORDS |= {"kč": "CZK", "₺": "TRY", "₽": "RUB", "₴": "UAH", "฿": "THB", "₦": "NGN", "\uffe5": "¥"}
+_UNITS = re.compile(
+    r"%|[mk]?g|t|lbs?|oz|(?:[mck]?m|ft)[²³23]?|mi|in|yd|[mc]?l|gal|k?wh?|mwh|[kmgt]b|°[cf]?|km/h|mph|m?s|sec|min|h|hrs?|pcs"
+    r"|(?:(?:kilo)?gram|tonne|ton|(?:kilo|centi|milli)?met(?:re|er)|mile|lit(?:re|er)|piece|point|unit|item|night"
+    r"|second|minute|hour|day|week|month|year)s",
+    re.IGNORECASE,
+)
+_BRACKETED = re.compile(r"(?P<name>.*\S)\s*[(\[](?:in )?(?P<unit>[^()\[\]]+)[)\]]", re.DOTALL)
+_TRAILING = re.compile(r"(?P<name>.*?[^\s,]),?\s+(?P<word>in\s+)?(?P<unit>\S+)", re.DOTALL)
+_LONGEST_HEADING = 200
+
+
+class Measure(NamedTuple):
+    unit: str = ""
+    decimals: int | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.unit) or self.decimals is not None
+
+    def show(self, value: Decimal | int) -> str:
+        """`€1,234.50` or `2.5 kg`. Zeros are added to reach the decimals, and no digit is ever rounded away."""
+        text = number_text(Decimal(value))
+        if not self:
+            return text
+        minus, digits = "-" * text.startswith("-"), text.removeprefix("-")
+        if "E" not in digits:
+            least = self.decimals if self.decimals is not None else usual_decimals(self.unit) or 0
+            places = max(least, decimals_of(Decimal(value)))
+            digits = format(Decimal(digits), f"{',' * bool(self.unit)}.{places}f")
+        if is_currency(self.unit):
+            sign = _signs().get(self.unit, self.unit)
+            return f"{minus}{sign}{'\xa0' * sign[-1].isalpha()}{digits}"
+        return f"{minus}{digits}{'\xa0' * (self.unit not in ('', '%'))}{self.unit}"
+
+
+def decimals_of(value: Decimal) -> int:
+    """How many decimals it takes to write the number: 1 for 2.50."""
+    _, digits, exponent = value.as_tuple()
+    zeros = len(digits) - len(bytes(digits).rstrip(b"\0"))
+    return max(0, -int(exponent) - zeros) if value else 0
+
+
+def is_currency(unit: str) -> bool:
+    return unit in _SHARED_SIGNS or (len(unit) == 3 and unit.isupper() and unit in _signs())
+
+
+def usual_decimals(unit: str) -> int | None:
+    """2 for `EUR`, 0 for `JPY`, and None for what is no currency."""
+    if unit in _SHARED_SIGNS or not is_currency(unit):
+        return _SHARED_SIGNS.get(unit)
+    from babel.numbers import get_currency_precision
+
+    return get_currency_precision(unit)
+
+
+def unit_of(sign: str) -> str:
+    """The unit that a sign or a word stands for: `EUR` for `€`, `kg` for `kg`. Empty if it is no known unit."""
+    sign = sign.strip()
+    if _UNITS.fullmatch(sign) or is_currency(sign):
+        return sign
+    codes = (code for code, own in _signs().items() if own == sign)
+    return _CURRENCY_WORDS.get(sign.lower()) or next(codes, "")
+
+
+def split_heading(heading: str) -> tuple[str, str]:
+    """A heading's name and unit: `Fee (€)`, `Fee in EUR` and `Fee €` all give `Fee` and `EUR`.
+
+    `Amount (net)` has no unit, and stays whole.
+    """
+    heading = heading.strip()
+    if len(heading) > _LONGEST_HEADING:
+        return heading, ""
+    if (found := _BRACKETED.fullmatch(heading)) and (unit := unit_of(found["unit"])):
+        return found["name"], unit
+    # With neither brackets nor "in", a last word such as "days" is part of the name.
+    found = _TRAILING.fullmatch(heading)
+    if found and (unit := unit_of(found["unit"])) and (found["word"] or not found["unit"].isalpha()):
+        return found["name"], unit
+    return heading, ""
+
+
+@cache
+def _signs() -> dict[str, str]:
+    """Each currency's sign in English, or its code if it has none."""
+    from babel import Locale
+
+    english = Locale("en")
+    return {code: english.currency_symbols.get(code, code) for code in english.currencies}
