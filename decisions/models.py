@@ -3,6 +3,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any, ClassVar
 from uuid import UUID
 
@@ -13,7 +14,7 @@ from django.utils import timezone
 
 from access.models import Account
 from access.refusals import NotFound
-from access.roles import RECORD_READERS
+from access.roles import RECORD_READERS, Role
 from approvals.models import Approval
 from audit.fields import ExactJSONField, new_id
 from audit.models import Sealed
@@ -101,6 +102,10 @@ class RuleSet(models.Model):
         return self.submissions.filter(status__in=Submission.OPEN).order_by("id")
 
     @property
+    def schedule(self) -> Submission | None:
+        return self.submissions.filter(status=Submission.Status.SCHEDULED).first()
+
+    @property
     def news(self) -> list[Submission]:
         """The submissions that somebody should look at: the open ones, and the last if it came to nothing."""
         last = self.submissions.exclude(status=Submission.Status.WITHDRAWN).order_by("id").last()
@@ -169,6 +174,7 @@ class Submission(models.Model):
     comment = models.TextField(blank=True)
     # The version that the reviewer compared it with, or 0. A schedule holds only while that is the latest.
     base = models.PositiveIntegerField(null=True)
+    # While it waits for review, this is the time that its submitter asks for.
     publish_at = models.DateTimeField(null=True)
     # The number of the version that it became.
     version = models.PositiveIntegerField(null=True)
@@ -198,6 +204,30 @@ class Submission(models.Model):
     @property
     def is_open(self) -> bool:
         return self.status in self.OPEN
+
+    @property
+    def time_ahead(self) -> datetime | None:
+        return self.publish_at if self.is_open and self.publish_at and self.publish_at > timezone.now() else None
+
+    @property
+    def stopped_because(self) -> str:
+        """Why a schedule will not go live unless a publisher schedules it again, if that is known already."""
+        if self.status != self.Status.SCHEDULED or self.reviewed_by is None:
+            return ""
+        if (live := self.ruleset.live) and live.number != self.base:
+            return f"Version {live.number} was published after this was scheduled."
+        if self.ruleset.two_people and self.involves(self.reviewed_by):
+            return "Two people are required, and only one took part."
+        return "" if self.reviewed_by.may(Role.PUBLISHER) else f"{self.reviewed_by} is not a publisher any more."
+
+    @property
+    def standing(self) -> str:
+        """The status that a page shows."""
+        return self.Status.FAILED if self.stopped_because else self.status
+
+    @property
+    def label(self) -> str:
+        return "Schedule stopped" if self.stopped_because else self.get_status_display()
 
     def involves(self, account: Account) -> bool:
         """Whether they had a hand in it, and so cannot be its second person."""
