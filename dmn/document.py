@@ -66,12 +66,24 @@ class Box(Part, kw_only=True, tag_field="kind"):
     type: str = ""
 
 
+class Each(Part, kw_only=True):
+    """Makes a table run for each of `items`, an expression that gives a list. Its cells know the item as `variable`.
+
+    `combine` says what becomes of the items' results. Several result columns are each combined by themselves.
+    """
+
+    items: str
+    variable: str
+    combine: Literal["SUM", "ANY", "ALL", "LIST"]
+
+
 class Table(Box, kw_only=True, tag="table"):
     hit_policy: HitPolicy = "UNIQUE"
     aggregation: Aggregation | None = None
     inputs: list[Input] = []
     outputs: list[Output] = []
     rules: list[Rule] = []
+    each: Each | None = None
 
     def __post_init__(self) -> None:
         # msgspec knows a default by its identity, and equal models must give equal JSON.
@@ -345,6 +357,8 @@ def names_defined_by(box: Logic) -> list[str]:
             return [parameter.name for parameter in box.parameters]
         case Loop():
             return [box.variable or "item", "partial"]
+        case Table(each=Each(variable=variable)):
+            return [variable]
     return []
 
 

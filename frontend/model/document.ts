@@ -38,6 +38,13 @@ export interface Rule {
   uneven?: { when: string[]; then: string[] };
 }
 
+/** Makes a table run for each of `items`, a list. Its cells know the item as `variable`. */
+export interface Each {
+  items: string;
+  variable: string;
+  combine: "SUM" | "ANY" | "ALL" | "LIST";
+}
+
 export interface Table {
   kind: "table";
   id: string;
@@ -46,6 +53,7 @@ export interface Table {
   inputs: Input[];
   outputs: Output[];
   rules: Rule[];
+  each?: Each | null;
 }
 
 export interface Logic {
