@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import Any
 
 import msgspec
 
@@ -10,11 +11,20 @@ from dmn.feel import Value
 
 
 class FiredRule(msgspec.Struct, frozen=True, gc=False):
-    """`decision` is the id of the decision or knowledge model that the rule's table belongs to."""
+    """`decision` is the id of the decision or knowledge model that the rule's table belongs to.
+
+    Where that table ran for each item of a `list`, `items` are the positions, from 1, that the rule fired for.
+    """
 
     id: str
     reason: str
     decision: str
+    list: str = ""
+    items: tuple[int, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        data = {"id": self.id, "reason": self.reason, "decision": self.decision}
+        return {**data, "list": self.list, "items": [*self.items]} if self.items else data
 
 
 class Outcome(msgspec.Struct, frozen=True, gc=False):

@@ -120,7 +120,7 @@ def judge(rules: Live, raw: Any, *, actor: Account, reference: str = "", alone: 
         facts=dmn.to_json(facts),
         status=DECIDED if outcome.matched else NO_MATCH,
         result=dmn.to_json(outcome.result),
-        rules=[{"id": rule.id, "reason": rule.reason, "decision": rule.decision} for rule in outcome.rules],
+        rules=[rule.to_json() for rule in outcome.rules],
         errors=[fault(error) for error in outcome.errors],
     )
     if outcome.errors:

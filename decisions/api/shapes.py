@@ -1,5 +1,6 @@
 """Decisions and records as the API shows them."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any, Literal, cast
 from uuid import UUID
@@ -21,6 +22,7 @@ type Automated = Annotated[bool, Meta(description="Whether rules alone decide, w
 type RecordId = Annotated[UUID, Meta(description="The id of the call's record.")]
 
 _FIRST = Meta(description="As the call was first answered. It is there only where that is not what stands.")
+_ITEMS = Meta(description="The positions in that list, counted from 1, of the items that the rule fired for.")
 _REVIEWED = (
     "A review has changed the outcome. To collect the new one, POST {redeem}. "
     "It replaces the first, so take into account what was already done."
@@ -31,6 +33,8 @@ class FiredRule(Struct):
     id: str
     reason: str
     decision: Annotated[str, Meta(description="The id of the decision whose table holds the rule.")]
+    list: Annotated[str, Meta(description="The list for each of whose items that table ran.")] | UnsetType = UNSET
+    items: Annotated[Sequence[int], _ITEMS] | UnsetType = UNSET
 
 
 class Decided(Struct, kw_only=True):

@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> int:
         print(f"rulewright: {error}", file=sys.stderr)
     if outcome.errors:
         return 1
-    rules = [{"id": rule.id, "reason": rule.reason} for rule in outcome.rules]
+    rules = [{key: value for key, value in rule.to_json().items() if key != "decision"} for rule in outcome.rules]
     printed = {"result": dmn.to_json(outcome.result), "rules": rules}
     # Holds speak of the entry decision's result.
     if model.plan(arguments.decision).target.id == model.entry and (holds := model.holds(facts, outcome.result, now)):

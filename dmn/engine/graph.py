@@ -113,4 +113,7 @@ class Plan:
 
 
 def _is_plain(unit: Unit) -> bool:
-    return not isinstance(unit.source, doc.Decision) or isinstance(unit.source.logic, doc.Table | doc.LiteralExpression)
+    if not isinstance(unit.source, doc.Decision):
+        return True
+    logic = unit.source.logic
+    return isinstance(logic, doc.LiteralExpression) or (isinstance(logic, doc.Table) and not logic.each)

@@ -8,6 +8,7 @@ from dmn import feel
 from dmn.engine.graph import Plan
 from dmn.engine.logic import compile_logic, cost, fitted, function_parts
 from dmn.engine.references import Use
+from dmn.engine.runs import mark_item
 from dmn.engine.site import FIRED, Site
 from dmn.engine.types import layers, resolve
 from dmn.engine.units import Module, Unit, value_type
@@ -76,7 +77,7 @@ class Linker:
         return lambda scope, fired: decide(enter(scope), fired)
 
     def _logic(self, unit: Unit, logic: doc.Logic | None, site: Site) -> Decide:
-        if isinstance(logic, doc.Table):
+        if isinstance(logic, doc.Table) and not logic.each:
             own = fitted(logic, resolve(logic.type, site))
             try:
                 self.tables[unit.id] = table = CompiledTable(logic, unit.type if own is ANY else own, site)
@@ -184,7 +185,11 @@ def _service_body(unit: Unit, functions: Scope, site: Site) -> Callable[[dict[st
             raise site.failure(Error("missing_fact", f"The service needs `{fact.key}`, which is not among its inputs."))
         caller.spend(sum(cost(step.source.logic) for step in plan.order if isinstance(step.source, doc.Decision)))
         variables = {other.key: arguments[other.source.name] for other in unit.given}
-        return plan.run(Scope(variables, None, functions, caller.budget), caller.get(FIRED, []), {})
+        fired = caller.get(FIRED, [])
+        before = len(fired)
+        result = plan.run(Scope(variables, None, functions, caller.budget), fired, {})
+        mark_item(fired, before, caller.budget.item)
+        return result
 
     return call
 

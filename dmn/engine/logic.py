@@ -1,13 +1,17 @@
 """Boxed expressions as closures."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from dmn import document as doc
 from dmn import feel
-from dmn.engine.site import FIRED, Site
+from dmn.engine.each import for_each, item_site
+from dmn.engine.runs import table_runner
+from dmn.engine.site import Site
 from dmn.engine.types import resolve
 from dmn.errors import Error
 from dmn.feel import ANY, Evaluator, Function, FunctionType, ListType, Parameter, Scope, Type, Value
+from dmn.feel.loops import list_name, numbered
 from dmn.feel.values import described
 from dmn.limits import MAX_ENTRIES, MAX_NESTING
 from dmn.tables.policies import gives_list
@@ -34,8 +38,8 @@ def fitted(logic: doc.Logic | None, kind: Type) -> Type:
     """Tools often give a table of many results the type of one of them, and a function the type that it returns."""
     if kind.structure is ANY:
         return kind
-    if isinstance(logic, doc.Table) and gives_list(logic) and not isinstance(kind.structure, ListType):
-        return ListType(kind)
+    if isinstance(logic, doc.Table) and not isinstance(kind.structure, ListType):
+        return ListType(kind) if (logic.each.combine == "LIST" if logic.each else gives_list(logic)) else kind
     return ANY if isinstance(logic, doc.Function) and not isinstance(kind.structure, FunctionType) else kind
 
 
@@ -91,18 +95,10 @@ def _box(logic: doc.Logic, site: Site, declared: Type) -> Evaluator:
 
 
 def _table(table: doc.Table, site: Site, declared: Type) -> Evaluator:
-    decide = CompiledTable(table, declared, site).decide
-    # A table may be called in a loop. Its index makes a rule far cheaper than a step.
-    steps = 4 + len(table.inputs) + len(table.rules) // 256
-
-    def evaluate(scope: Scope) -> Value:
-        fired = scope.get(FIRED, [])
-        before = len(fired)
-        result = decide(scope, fired)
-        scope.spend(steps + (len(fired) - before) * len(table.outputs))
-        return scope.checked(result) if type(result) in (list, dict) else result
-
-    return evaluate
+    if table.each is None:
+        return table_runner(CompiledTable(table, declared, site))
+    compiled = CompiledTable(table, ANY, item_site(table.each, site))
+    return for_each(table.each, compiled, table_runner(compiled), 2 + cost(table), site)
 
 
 def _context(context: doc.Context, site: Site) -> Evaluator:
@@ -247,7 +243,7 @@ def _loop(loop: doc.Loop, site: Site) -> Evaluator:
     if loop.operator == "filter":
         inner = inner.seeing(dict.fromkeys(_fields_tested(loop.body, inner)))
     body = compile_logic(loop.body, inner) if loop.operator == "for" else _condition(loop.body, inner)
-    steps = 2 + cost(loop.body)
+    steps, title = 2 + cost(loop.body), _title(loop.items, site)
     sees_partial = (
         loop.operator == "for" and isinstance(loop.body, doc.LiteralExpression) and "partial" in loop.body.text
     )
@@ -259,12 +255,13 @@ def _loop(loop: doc.Loop, site: Site) -> Evaluator:
         items = _items(items, loop)
         scope.spend(steps * len(items))
         results: list[Value] = []
-        for item in items:
-            variables = {**item, name: item} if loop.operator == "filter" and type(item) is dict else {name: item}
-            if sees_partial:
-                scope.spend(len(results) // 16)
-                variables = {"partial": list(results), **variables}
-            results.append(body(scope.child(variables)))
+        with numbered(items, title, scope) as visited:
+            for item in visited:
+                variables = {**item, name: item} if loop.operator == "filter" and type(item) is dict else {name: item}
+                if sees_partial:
+                    scope.spend(len(results) // 16)
+                    variables = {"partial": list(results), **variables}
+                results.append(body(scope.child(variables)))
         if loop.operator in ("some", "every"):
             decisive = loop.operator == "some"
             return decisive if decisive in results else None if None in results else not decisive
@@ -273,6 +270,13 @@ def _loop(loop: doc.Loop, site: Site) -> Evaluator:
         return scope.checked(results)
 
     return evaluate
+
+
+def _title(items: doc.Logic | None, site: Site) -> str:
+    if isinstance(items, doc.LiteralExpression):
+        with suppress(Error):  # compiling it says why
+            return list_name(feel.parse(items.text, site.names))
+    return ""
 
 
 def _items(value: Value, loop: doc.Loop) -> list[Value]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from dmn import document as doc
 from dmn.engine.graph import Plan
+from dmn.engine.runs import gathered
 from dmn.engine.site import Failure
 from dmn.errors import Error, Place, Problem
 from dmn.facts.faults import Misfit, fault
@@ -39,9 +40,9 @@ def runner(plan: Plan, inputs: Sequence[FactSpec], table: CompiledTable | None, 
         except Misfit as misfit:
             return Outcome(None, fired, _problems(misfit, inputs), True, values)
         except (Error, RecursionError) as error:
-            return Outcome(None, list(dict.fromkeys(fired)), [_located(error, plan)], True, values)
+            return Outcome(None, gathered(fired), [_located(error, plan)], True, values)
         matched = not may_miss or (fired[-1].decision == id if fired else False)
-        return Outcome(result, list(dict.fromkeys(fired)) if repeats_rules else fired, [], matched, values)
+        return Outcome(result, gathered(fired) if repeats_rules else fired, [], matched, values)
 
     return evaluate
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from dmn import document as doc
+from dmn.engine.each import combined_type
 from dmn.engine.logic import field_names, fitted
 from dmn.engine.site import Report, Site
 from dmn.engine.types import DefinedType, FactType, define, narrowed, resolve
@@ -155,5 +156,6 @@ def value_type(unit: Unit) -> Type:
     quiet = Site(unit.module.definitions, unit.module.type_names, Report())
     if isinstance(logic, doc.Table):
         outputs = [narrowed(resolve(column.type, quiet), column.allowed, quiet) for column in logic.outputs]
-        return result_type(logic, outputs)
+        row = result_type(logic, outputs)
+        return combined_type(logic.each, row) if logic.each else row
     return fitted(logic, resolve(logic.type, quiet))

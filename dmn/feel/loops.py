@@ -1,6 +1,7 @@
 """Compiles what visits the items of a list: filters, `for`, `some` and `every`."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
 from decimal import Decimal
 
 from dmn.errors import Error
@@ -9,14 +10,14 @@ from dmn.feel.conditions import boolean
 from dmn.feel.environment import Environment, declared_fields, located
 from dmn.feel.numbers import integer, is_whole
 from dmn.feel.operators import truth
-from dmn.feel.scope import Evaluator, Scope, check_items
+from dmn.feel.scope import Evaluator, Item, Scope, check_items
 from dmn.feel.temporal import Date
 from dmn.feel.values import Range, Value, described
 from dmn.feel.walk import is_condition
 
 _ROUND_STEPS = 3
 
-type Rounds = Callable[[Scope], Iterator[Scope]]
+type Rounds = Callable[[Scope], Generator[Scope]]
 
 
 def as_list(value: Value) -> list[Value]:
@@ -90,6 +91,31 @@ def _items_of(value: Value) -> Iterable[Value]:
     return filter(value.includes, items)
 
 
+def numbered(items: Iterable[Value], name: str, scope: Scope) -> closing[Generator[Value]]:
+    """The items of the list `name`. While each is visited it is the call's item, unless an outer loop's is."""
+
+    def visit() -> Generator[Value]:
+        budget = scope.budget
+        if budget.item or not name:
+            yield from items
+            return
+        try:
+            for position, item in enumerate(items, 1):
+                budget.item = Item(name, position)
+                yield item
+        finally:
+            budget.item = None
+
+    return closing(visit())
+
+
+def list_name(source: s.Node) -> str:
+    """Such as `order.lines`. A list that is computed has none."""
+    if isinstance(source, s.Path):
+        return (outer := list_name(source.source)) and f"{outer}.{source.name}"
+    return source.name if isinstance(source, s.Name) else ""
+
+
 class _NullSource(Exception):
     """A loop met null in place of a list, so its result is null too."""
 
@@ -99,24 +125,25 @@ def _rounds(loops: tuple[s.Loop, ...], body: s.Node, environment: Environment) -
     loop, *rest = loops
     source = environment.compile(loop.source)
     end = loop.end and environment.compile(loop.end)
-    name = loop.name
+    name, title = loop.name, "" if end else list_name(loop.source)
     inner = environment.inner({name: environment.type_of(loop.source)})
     further, innermost = _rounds(tuple(rest), body, inner) if rest else (None, inner)
     steps = environment.census(rest[0] if rest else body).parts + _ROUND_STEPS
 
-    def rounds(scope: Scope) -> Iterator[Scope]:
+    def rounds(scope: Scope) -> Generator[Scope]:
         first = source(scope)
         last = end(scope) if end else first
         if first is None or last is None:
             raise _NullSource
         budget = scope.budget
-        for item in count_through(first, last) if end else _items_of(first):
-            budget.spend(steps)
-            inside = Scope({name: item}, None, scope, budget)
-            if further:
-                yield from further(inside)
-            else:
-                yield inside
+        with numbered(count_through(first, last) if end else _items_of(first), title, scope) as items:
+            for item in items:
+                budget.spend(steps)
+                inside = Scope({name: item}, None, scope, budget)
+                if further:
+                    yield from further(inside)
+                else:
+                    yield inside
 
     return rounds, innermost
 
@@ -132,11 +159,12 @@ def for_loop(node: s.For, environment: Environment) -> Evaluator:
     def run(scope: Scope) -> Value:
         results: list[Value] = []
         try:
-            for inside in rounds(scope):
-                if wants_partial:
-                    scope.spend(0 if shares else len(results) // 8)
-                    inside.variables["partial"] = results if shares else results.copy()
-                results.append(body(inside))
+            with closing(rounds(scope)) as scopes:
+                for inside in scopes:
+                    if wants_partial:
+                        scope.spend(0 if shares else len(results) // 8)
+                        inside.variables["partial"] = results if shares else results.copy()
+                    results.append(body(inside))
             return scope.checked(results)
         except _NullSource:
             return None
@@ -155,12 +183,13 @@ def quantified(node: s.Quantified, environment: Environment) -> Evaluator:
     def run(scope: Scope) -> Value:
         result: bool | None = not deciding
         try:
-            for inside in rounds(scope):
-                found = condition(inside)
-                if found is deciding:
-                    return deciding
-                if found is None:
-                    result = None
+            with closing(rounds(scope)) as scopes:
+                for inside in scopes:
+                    found = condition(inside)
+                    if found is deciding:
+                        return deciding
+                    if found is None:
+                        result = None
         except _NullSource:
             return None
         except Error as error:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from dmn.errors import Error
 from dmn.feel.text import normal
@@ -29,15 +30,23 @@ def check_items(count: int) -> None:
         raise Error("limit", f"The list would hold more than {MAX_ITEMS:,} items.")
 
 
-class Budget:
-    """What one call has left. All its scopes share it."""
+class Item(NamedTuple):
+    """An item of a list, by the list's name and its position from 1."""
 
-    __slots__ = ("_sizes", "depth", "now", "pattern_steps", "patterns", "steps")
+    list: str
+    position: int
+
+
+class Budget:
+    """What one call has left, and the `item` that its outermost loop over a named list is at. All scopes share it."""
+
+    __slots__ = ("_sizes", "depth", "item", "now", "pattern_steps", "patterns", "steps")
 
     def __init__(self, now: datetime | None) -> None:
         self.now = now
         self.steps = MAX_STEPS
         self.depth = 0
+        self.item: Item | None = None
         self.pattern_steps = MAX_PATTERN_STEPS
         self.patterns: dict[tuple[str, str], Pattern] = {}  # those that the call has used, by their text and flags
         # By id, with the value itself, which keeps that id from being used again.

@@ -15,6 +15,7 @@ from dmn.tables.policies import gives_list
 
 _AT = (0, 0)
 _NULL = s.Literal(None, _AT)
+_FIRST = s.Literal(feel.numbers.ONE, _AT)
 _RESULT = "\0result"
 _NUMBER, _STRING = re.compile(r"-?[0-9.]+"), re.compile(r'"[^"\\]*"')
 _TEST_OF_NUMBERS = re.compile(r"[-0-9.<>=\[\](), ]+")
@@ -58,7 +59,7 @@ def _list(items: Iterable[s.Node]) -> s.Node:
 
 
 def _any_of(nodes: Iterable[s.Node]) -> s.Node:
-    return s.Filter(_list(nodes), s.Literal(feel.numbers.ONE, _AT), _AT)
+    return s.Filter(_list(nodes), _FIRST, _AT)
 
 
 def operands(test: s.Node) -> list[s.Node]:
@@ -101,6 +102,10 @@ class _Builder:
         match logic:
             case doc.LiteralExpression():
                 return parsed(logic.text, self.names)
+            case doc.Table(each=doc.Each() as each):
+                row = _Table(logic, self.names).tree()
+                results = s.For((s.Loop(each.variable, parsed(each.items, self.names), None, _AT),), row, _AT)
+                return results if each.combine == "LIST" else s.Filter(results, _FIRST, _AT)
             case doc.Table():
                 return _Table(logic, self.names).tree()
             case doc.Context():
