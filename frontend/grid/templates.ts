@@ -1,8 +1,11 @@
 /** How RevoGrid draws cells and headers. Its rows hold no data: the templates read the store. */
 
+import { computed } from "@preact/signals";
 import type { ColumnRegular, RowHeaders } from "@revolist/revogrid";
 import { cellText, type Column, typeName } from "../model/columns.ts";
 import { look } from "../model/display.ts";
+import { columnMeasures, isNumeric } from "../model/measuring.ts";
+import { doc, table } from "../model/store.ts";
 import { countLabel, countWords, timesFired } from "./counts.tsx";
 import { byRule, fired, problemsOf, unreached, wording, worst } from "./marks.ts";
 import { columns, isFound, range, rows } from "./view.ts";
@@ -13,24 +16,33 @@ const ROLES = { when: "When", then: "Then", reason: "Because" };
 const classes = (...names: unknown[]) => Object.fromEntries(names.filter(Boolean).map((name) => [name, true]));
 const startsGroup = (x: number) => x > 0 && columns.value[x - 1]?.role !== columns.value[x]?.role && "starts";
 
+const measures = computed(() => table.value && columnMeasures(table.value, doc.value));
+const measureOf = ({ id, type }: Column) => (isNumeric(type) || !type) && measures.value?.get(id) || {};
+
+/** Such as "Then · EUR", or "When · text". */
+function caption(column: Column): string {
+  const kind = measureOf(column).unit || (column.type && typeName(column.type).toLowerCase());
+  return ROLES[column.role] + (kind && ` · ${kind}`);
+}
+
 function lookOf(y: number, column: Column) {
   const row = rows.value[y];
   if (!row) return { text: column.id === columns.value[0].id ? "New rule…" : "", form: "blank" };
   const text = cellText(row.rule, column);
   if (column.role === "reason") return { text, form: "plain" };
-  const shown = look(text, column.type);
+  const shown = look(text, column.type, measureOf(column));
   return shown.form === "blank" && column.role === "when" ? { ...shown, text: "any" } : shown;
 }
 
 /** Wide enough for the title and the first rules. */
 export function naturalWidth(column: Column): number {
   const lengths = rows.value.slice(0, 50).map((_, y) => lookOf(y, column).text.length);
-  const most = Math.max(column.title.length + 1, typeName(column.type).length + 6, ...lengths);
+  const most = Math.max(column.title.length + 1, caption(column).length - 1, ...lengths);
   return column.role === "reason" ? 150 : Math.min(Math.max(104, most * 7.6 + 26), 300);
 }
 
 export function gridColumn(column: Column, x: number, size: number): ColumnRegular {
-  const shared = () => [column.role, startsGroup(x)];
+  const shared = () => [column.role, startsGroup(x), isNumeric(column.type) && "number"];
   return {
     prop: column.id,
     size,
@@ -43,14 +55,18 @@ export function gridColumn(column: Column, x: number, size: number): ColumnRegul
     }),
     columnTemplate: (h) =>
       h("div", { class: "column-head" }, [
-        h("small", {}, ROLES[column.role] + (column.type ? ` · ${typeName(column.type).toLowerCase()}` : "")),
+        h("small", {}, caption(column)),
         h("strong", {}, column.title),
       ]),
     cellProperties({ rowIndex }) {
       const rule = rows.value[rowIndex]?.rule;
       const problems = rule ? problemsOf(rule.id, column.id) : [];
       const { text, form } = lookOf(rowIndex, column);
-      const marks = rule && [fired.value.has(rule.id) && "fired", isFound(rule, column) && "found"];
+      const marks = rule && [
+        fired.value.has(rule.id) && "fired",
+        isFound(rule, column) && "found",
+        column.role !== "reason" && !column.type && /^-?[\d.]+$/.test(cellText(rule, column)) && "number",
+      ];
       return {
         "role": "gridcell",
         "aria-colindex": `${x + 1}`,

@@ -1,5 +1,8 @@
 /** How FEEL text looks to someone who knows none. Only the plainest shapes are dressed up; the rest shows as a formula. */
 
+import type { Measure } from "./document.ts";
+import { showNumber } from "./measures.ts";
+
 export const LITERAL = String.raw`"(?:[^"\\]|\\.)*"|-?\d*\.?\d+|true|false|` +
   String.raw`(?:date and time|date|time|duration)\("[^"]*"\)|@"[^"]*"`;
 export const LITERALS = String.raw`(?:${LITERAL})(?:\s*,\s*(?:${LITERAL}))*`;
@@ -37,11 +40,12 @@ export function choiceLabel(literal: string, type: string): string {
   return /^".+"$/s.test(literal) ? literal.slice(1, -1).replace(/\\(["\\])/g, "$1") : look(literal, type).text;
 }
 
-export function look(feel: string, type = "string"): Look {
+/** With a `measure`, the text is for reading only: an input and a copy take the bare number. */
+export function look(feel: string, type = "string", measure: Measure = {}): Look {
   const text = feel.trim();
   if (text.startsWith(TYPED)) return { text: text.slice(1), form: "plain" };
   if (text === "" || text === "-") return { text: "", form: "blank" };
-  const plain = dressed(text, (literal) => showLiteral(literal, type));
+  const plain = dressed(text, (literal) => showLiteral(literal, type, measure));
   return plain === undefined ? { text, form: "formula" } : { text: plain, form: "plain" };
 }
 
@@ -62,12 +66,12 @@ function dressed(text: string, show: (literal: string) => string): string | unde
   }
 }
 
-function showLiteral(literal: string, type: string): string {
+function showLiteral(literal: string, type: string, measure: Measure): string {
   if (literal === "true" || literal === "false") {
     return type !== "boolean" ? literal : literal === "true" ? "yes" : "no";
   }
   const inner = /"(.*)"/s.exec(literal)?.[1];
-  if (inner === undefined) return literal;
+  if (inner === undefined) return showNumber(literal, measure);
   if (!literal.startsWith('"')) return showDuration(inner);
   // Typing that could not be read is kept as a text, and marked. It shows as it was typed.
   if (["number", "integer", "date"].includes(type) && !/^[-\d.]*$|^any$|\\/i.test(inner)) return inner;

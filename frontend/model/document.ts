@@ -6,7 +6,7 @@
 
 import { deepEqual } from "fast-equals";
 
-/** What a number measures. A currency is its ISO code, or a sign that several share. Both are absent unless set. */
+/** What a number measures. A currency is its ISO code, or a sign that several share. */
 export interface Measure {
   unit?: string;
   decimals?: number | null;
@@ -140,9 +140,18 @@ export type Wire = Record<string, any>;
 
 export const ANY = "-";
 export const INPUT = { expression: "", label: "", type: "", allowed: "" };
-export const OUTPUT = { name: "", label: "", type: "", allowed: "", default: "" };
-export const FACT = { type: "", description: "", optional: false, sensitive: false, default: "", allowed: "" };
-export const DECISION = { type: "", description: "", requires: [], logic: null };
+export const MEASURE: Measure = { unit: "", decimals: null };
+export const OUTPUT = { ...MEASURE, name: "", label: "", type: "", allowed: "", default: "" };
+export const FACT = {
+  ...MEASURE,
+  type: "",
+  description: "",
+  optional: false,
+  sensitive: false,
+  default: "",
+  allowed: "",
+};
+export const DECISION = { ...MEASURE, type: "", description: "", requires: [], logic: null };
 export const HOLD = { reason: "", approvals: 1, expires_in: "P1D", queue: "" };
 
 export function newId(prefix: string): string {
@@ -161,6 +170,7 @@ export function fromWire(wire: Wire, earlier?: Doc): Doc {
     zone: "",
     ...wire,
     facts: filled(wire.facts, FACT),
+    types: typesFromWire(wire.types),
     decisions: filled<Decision>(wire.decisions, DECISION).map((decision) =>
       isTable(decision.logic) ? { ...decision, logic: tableFromWire(decision.logic) } : decision
     ),
@@ -203,6 +213,10 @@ function tableFromWire(wire: Wire): Table {
     return rule;
   });
   return { hit_policy: "UNIQUE", aggregation: null, ...wire, inputs, outputs, rules } as Table;
+}
+
+function typesFromWire(items?: Wire[]): ItemDefinition[] {
+  return filled<ItemDefinition>(items, MEASURE).map((item) => ({ ...item, fields: typesFromWire(item.fields) }));
 }
 
 function filled<T>(items: Wire[] | undefined, defaults: object): T[] {

@@ -28,3 +28,18 @@ export function showNumber(text: string, { unit = "", decimals }: Measure): stri
   if (money) return `${found[1]}${money.sign}${/\p{L}$/u.test(money.sign) ? "\u00a0" : ""}${digits}`;
   return `${found[1]}${digits}${unit && unit !== "%" ? "\u00a0" : ""}${unit}`;
 }
+
+/** The measure with a unit that someone typed. The decimals follow a currency, unless they were chosen otherwise. */
+export function withUnit({ unit: former = "", decimals }: Measure, typed: string): Measure {
+  const text = typed.trimStart();
+  const unit = currency(text.trim()) ? text.trim() : spelledCurrency(text.trim()) ?? text;
+  const usual = (one: string) => one === "¥" ? undefined : currency(one)?.decimals;
+  const follows = decimals == null || decimals === usual(former);
+  return { unit, decimals: follows ? usual(unit) ?? null : decimals };
+}
+
+/** `EUR` for `€` or `eur`. Other codes count only in capitals, since many are words too, such as "cup". */
+function spelledCurrency(text: string): string | undefined {
+  if (/^(eur|usd|gbp|chf|jpy)$/i.test(text)) return text.toUpperCase();
+  return /\p{Sc}/u.test(text) ? CODES.values().find((code) => currency(code)!.sign === text) : undefined;
+}

@@ -1,8 +1,11 @@
 /** The fields of a fact, each of which callers must send or may leave out. */
 
-import type { Fact } from "../model/document.ts";
+import type { Fact, Measure } from "../model/document.ts";
+import { isNumeric, partNamed } from "../model/measuring.ts";
+import { change, doc } from "../model/store.ts";
 import { report } from "../sync/report.ts";
 import { Check } from "../widgets/fields.tsx";
+import { MeasureFields } from "../widgets/MeasureFields.tsx";
 
 export function FactFields({ fact, onChange }: { fact: Fact; onChange(changes: Partial<Fact>): void }) {
   const known = report.value.facts.find(({ name }) => name === fact.name.normalize())?.paths ?? [];
@@ -49,6 +52,14 @@ export function FactFields({ fact, onChange }: { fact: Fact; onChange(changes: P
           </div>
         );
       })}
+      {known.map(({ path }) => <FieldMeasure key={path} fact={fact} path={path} />)}
     </div>
   );
+}
+
+function FieldMeasure({ fact, path }: { fact: Fact; path: string }) {
+  const whole = `${fact.name}.${path}`;
+  const field = partNamed(whole, doc.value);
+  const set = (changes: Measure) => change((draft) => Object.assign(partNamed(whole, draft)!, changes), whole);
+  return field && isNumeric(field.type) ? <MeasureFields sent of={path} value={field} onChange={set} /> : null;
 }

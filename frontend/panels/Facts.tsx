@@ -1,10 +1,12 @@
 import { typeName } from "../model/columns.ts";
 import { FACT, type Fact, isTable, newId } from "../model/document.ts";
+import { isNumeric } from "../model/measuring.ts";
 import { changeTypes } from "../model/retype.ts";
 import { change, doc, names } from "../model/store.ts";
 import { rename } from "../sync/rename.ts";
 import { problemsAt } from "../sync/report.ts";
 import { Check, Faults, Field, Name, Text, TypeSelect, Value } from "../widgets/fields.tsx";
+import { MeasureFields } from "../widgets/MeasureFields.tsx";
 import { FactFields } from "./FactFields.tsx";
 import { AddButton, expanded, Item } from "./Item.tsx";
 
@@ -51,7 +53,8 @@ function FactItem({ fact }: { fact: Fact }) {
       for (const other of draft.decisions) other.requires = other.requires.filter((link) => link !== id);
     });
   }
-  const note = <span class="muted">{typeName(type)}{fact.optional && ", optional"}</span>;
+  const unit = isNumeric(type) && fact.unit && `, ${fact.unit}`;
+  const note = <span class="muted">{typeName(type)}{unit}{fact.optional && ", optional"}</span>;
   return (
     <Item noun="fact" title={fact.name} note={problems.length ? undefined : note} {...{ id, problems, onRemove }}>
       <Field label="Name">
@@ -60,6 +63,7 @@ function FactItem({ fact }: { fact: Fact }) {
       <Field label="Type">
         <TypeSelect value={type} onChange={setType} />
       </Field>
+      {isNumeric(type) && <MeasureFields sent value={fact} onChange={set} />}
       {type !== "boolean" && (
         <Field label="Allowed values">
           <Value many type={type} value={fact.allowed} hint="Any" onChange={(allowed) => set({ allowed })} />
@@ -68,7 +72,7 @@ function FactItem({ fact }: { fact: Fact }) {
       <Field label="Description">
         <Text
           value={fact.description}
-          hint="What it means, and its unit"
+          hint="What it means"
           onChange={(description) => set({ description })}
         />
       </Field>
