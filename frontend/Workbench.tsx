@@ -1,12 +1,14 @@
-/** The editor's frame: the decisions' tabs, the open decision or the diagram, and the panels. */
+/** The editor's frame: a toolbar, the open decision or the diagram, the decisions' tabs below it, and the panels. */
 
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { DecisionView } from "./decisions/DecisionView.tsx";
 import { Diagram } from "./decisions/Diagram.tsx";
 import { DecisionSettings, EntryChoice, NewDecision } from "./decisions/dialogs.tsx";
 import { TimeZone } from "./decisions/TimeZone.tsx";
 import { worst } from "./grid/marks.ts";
-import { decision, doc, future, past, redo, undo } from "./model/store.ts";
+import { TableTools } from "./grid/TableTools.tsx";
+import { ROW_HEIGHT } from "./grid/templates.ts";
+import { decision, doc, future, past, redo, table, undo } from "./model/store.ts";
 import { PanelBody, PanelTabs } from "./panels/Panels.tsx";
 import { panel, trial } from "./panels/trial.ts";
 import { openDecision, showsDiagram } from "./places.ts";
@@ -16,13 +18,15 @@ import { checked, report } from "./sync/report.ts";
 import { question } from "./sync/saving.ts";
 import { page } from "./sync/server.ts";
 import { Notices, SaveStatus } from "./sync/Status.tsx";
+import { showTab } from "./tabs.ts";
 import { Menu } from "./widgets/Menu.tsx";
 
 export function Workbench() {
   return (
-    <div class={panel.value ? "workbench with-panel" : "workbench"}>
-      <Decisions />
+    <div class={panel.value ? "workbench with-panel" : "workbench"} style={{ "--row": `${ROW_HEIGHT}px` }}>
+      <Toolbar />
       <Sheet />
+      <Decisions />
       <PanelTabs />
       <PanelBody />
       <Notices />
@@ -32,13 +36,58 @@ export function Workbench() {
   );
 }
 
+function Toolbar() {
+  const several = doc.value.decisions.length > 1;
+  return (
+    <div class="toolbar">
+      {!page.readonly && (
+        <div class="tools">
+          <Step label="Undo" keys="Ctrl+Z" possible={past.value.length > 0} onClick={undo} />
+          <Step label="Redo" keys="Ctrl+Y" possible={future.value.length > 0} onClick={redo} />
+        </div>
+      )}
+      {showsDiagram.value ? several && <EntryChoice /> : table.value && <TableTools />}
+    </div>
+  );
+}
+
+function Step({ label, keys, possible, onClick }: { label: string; keys: string; possible: boolean; onClick(): void }) {
+  return (
+    <button
+      type="button"
+      class={`tool ${label.toLowerCase()}`}
+      aria-label={label}
+      title={`${label} (${keys})`}
+      disabled={!possible}
+      onClick={onClick}
+    >
+      <svg viewBox="0 0 16 16" aria-hidden="true">
+        <path d="M5.5 3 2.5 6l3 3M2.5 6h7a3.5 3.5 0 0 1 0 7H6" />
+      </svg>
+    </button>
+  );
+}
+
+function Sheet() {
+  const open = showsDiagram.value ? undefined : decision.value;
+  return (
+    <section class="sheet" aria-label={open?.name ?? "Diagram"}>
+      {!doc.value.decisions.length && <p class="logic muted">There is no decision yet. Press + to add one.</p>}
+      {open ? <DecisionView key={open.id} decision={open} /> : <Diagram />}
+    </section>
+  );
+}
+
 function Decisions() {
   const [dialog, setDialog] = useState("");
   const close = () => setDialog("");
   const open = showsDiagram.value ? undefined : decision.value;
+  const tabs = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => showTab(tabs.current!), [open?.id]);
+  const undecided = doc.value.decisions.length > 1 && checked.value && !report.value.entry;
   return (
     <div class="decision-bar">
-      <div class="decision-tabs" role="group" aria-label="Decisions">
+      <div class="decision-tabs" role="group" aria-label="Decisions" ref={tabs}>
         <button type="button" aria-pressed={!open} onClick={() => showsDiagram.value = true}>Diagram</button>
         {doc.value.decisions.map(({ id, name }) => {
           const problems = flagsAt((place) => place.decision === id);
@@ -52,49 +101,26 @@ function Decisions() {
             </button>
           );
         })}
-        {!page.readonly && (
-          <button
-            type="button"
-            aria-label="Add a decision"
-            title="Add a decision"
-            onClick={() => setDialog("new")}
-          >
-            +
-          </button>
-        )}
       </div>
+      {!page.readonly && (
+        <button
+          type="button"
+          class="tool"
+          aria-label="Add a decision"
+          title="Add a decision"
+          onClick={() => setDialog("new")}
+        >
+          +
+        </button>
+      )}
       <div class="row push">
-        <SaveStatus />
-        {!page.readonly && (
-          <>
-            <button type="button" class="tool" title="Ctrl+Z" disabled={!past.value.length} onClick={undo}>Undo</button>
-            <button type="button" class="tool" title="Ctrl+Y" disabled={!future.value.length} onClick={redo}>
-              Redo
-            </button>
-          </>
-        )}
+        {open && undecided && <EntryChoice />}
         {open && <button type="button" class="tool" onClick={() => setDialog("settings")}>Name and links…</button>}
+        <TimeZone />
+        <SaveStatus />
       </div>
       {dialog === "new" && <NewDecision close={close} />}
       {dialog === "settings" && open && <DecisionSettings decision={open} close={close} />}
     </div>
-  );
-}
-
-function Sheet() {
-  const open = showsDiagram.value ? undefined : decision.value;
-  const several = doc.value.decisions.length > 1;
-  const undecided = several && checked.value && !report.value.entry;
-  return (
-    <section class="sheet" aria-label={open?.name ?? "Diagram"}>
-      {several && (!open || undecided) && (
-        <div class="policy">
-          <EntryChoice />
-        </div>
-      )}
-      {!doc.value.decisions.length && <p class="logic muted">There is no decision yet. Add one with the + above.</p>}
-      {open ? <DecisionView key={open.id} decision={open} /> : <Diagram />}
-      <TimeZone />
-    </section>
   );
 }

@@ -1,6 +1,7 @@
 /** What every page loads: htmx, and a few behaviours that templates ask for with attributes. */
 
 import htmxModule from "htmx.org";
+import { showTab } from "./tabs.ts";
 
 // The package's types describe a CommonJS module, but the bundle gets its ES module.
 const htmx = htmxModule as unknown as typeof htmxModule.default;
@@ -83,3 +84,4 @@ for (const input of document.querySelectorAll<HTMLInputElement>("input[name=zone
 
 document.addEventListener("htmx:load", showLocalTimes);
 showLocalTimes();
+document.querySelectorAll(".top nav, .tabs").forEach(showTab);

@@ -15,8 +15,8 @@ export function TimeZone() {
   const choose = (name: string) => change((draft) => draft.zone = name);
   const close = () => showsZone.value = false;
   return (
-    <div class="zone">
-      <button type="button" class="link" onClick={() => showsZone.value = true}>Time zone: {zone}</button>
+    <>
+      <button type="button" class="tool" onClick={() => showsZone.value = true}>Time zone: {zone}</button>
       {showsZone.value && (
         <Dialog title="Today and now" action="Done" onSubmit={close} onCancel={close} closesOnly>
           <p>Rules that use today’s date or the time of day go by the clocks of this zone, wherever the caller is.</p>
@@ -33,6 +33,6 @@ export function TimeZone() {
           <Faults problems={problemsAt((place) => place.field === "zone")} />
         </Dialog>
       )}
-    </div>
+    </>
   );
 }

@@ -38,7 +38,7 @@ export function HitPolicy() {
           onChange={onChange}
         />
       </fieldset>
-      <span class="muted">{POLICIES[policy]?.[1]}</span>
+      <span class="explanation">{POLICIES[policy]?.[1]}</span>
       {["PRIORITY", "OUTPUT ORDER"].includes(policy) && (
         <button type="button" class="link" onClick={rank}>Set the priority order</button>
       )}

@@ -1,9 +1,11 @@
 /** The panels beside the table. To add one, give it a name in `Panel` and a line here. */
 
 import type { ComponentType } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { worst } from "../grid/marks.ts";
 import { flagsAt } from "../proving/findings.ts";
 import type { Place } from "../sync/report.ts";
+import { showTab } from "../tabs.ts";
 import { Cases } from "./Cases.tsx";
 import { Facts } from "./Facts.tsx";
 import { Guarantees } from "./Guarantees.tsx";
@@ -22,8 +24,10 @@ const PANELS: Record<Panel, { title: string; Body: ComponentType; owns(place: Pl
 };
 
 export function PanelTabs() {
+  const tabs = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => showTab(tabs.current!), [panel.value]);
   return (
-    <div class="panel-tabs" role="group" aria-label="Panels">
+    <div class="panel-tabs" role="group" aria-label="Panels" ref={tabs}>
       {Object.entries(PANELS).map(([name, { title, owns }]) => {
         const problems = flagsAt(owns);
         const open = panel.value === name;

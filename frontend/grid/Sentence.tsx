@@ -1,0 +1,64 @@
+/** The selected rule in words, below the first problem of its cell, its column, the rule or the table. */
+
+import { TYPED } from "../model/display.ts";
+import { tableToWire } from "../model/document.ts";
+import { decision, names, table } from "../model/store.ts";
+import type { Problem } from "../sync/report.ts";
+import { page } from "../sync/server.ts";
+import { Faults } from "../widgets/fields.tsx";
+import { useReply } from "../widgets/hooks.ts";
+import { countWords } from "./counts.tsx";
+import { problemsOf, unreached } from "./marks.ts";
+import * as view from "./view.ts";
+
+/** Typing that could not be read is kept as a text. Why it could not be read tells more than that it is a text. */
+function useCellProblems(): Problem[] {
+  const rule = view.activeRow.value?.rule;
+  const { id, role, type, title } = view.activeColumn.value;
+  const problems = rule ? problemsOf(rule.id, id) : [];
+  const text = problems[0]?.code === "type_mismatch" ? /^"([^"\\]*)"$/.exec(rule!.cells[id])?.[1] : undefined;
+  const item = { text, type, kind: role === "when" ? "test" : "value" };
+  const reply = useReply<{ error?: string }>(
+    "preview",
+    text && { item, subject: title, names: names.value } || undefined,
+    0,
+  );
+  return reply?.error ? [{ ...problems[0], message: reply.error, hint: "" }] : problems;
+}
+
+export function Sentence() {
+  const row = view.activeRow.value;
+  const column = view.activeColumn.value.id;
+  const settled = row && !Object.values(row.rule.cells).some((text) => text.startsWith(TYPED));
+  const question = settled && {
+    table: tableToWire({ ...table.value!, rules: [row.rule] }),
+    name: decision.value!.name,
+    names: names.value,
+  };
+  const reply = useReply<{ sentence: string }>("sentence", question || undefined, 80);
+  // A rule can overlap with hundreds of others, which would push its sentence out of sight.
+  const ofRule = row ? problemsOf(row.rule.id) : [];
+  const [first, ...more] = [...useCellProblems(), ...problemsOf("", column), ...ofRule, ...problemsOf()];
+  const problems = first
+    ? [{ ...first, hint: first.hint + (more.length ? ` (${more.length} more under Problems)` : "") }]
+    : [];
+  return (
+    <div class="sentence" tabIndex={0} role="group" aria-label="The selected rule in words">
+      <Faults problems={problems} />
+      {row
+        ? (
+          <p>
+            <strong>Rule {row.index + 1}.</strong> <span id="sentence">{reply?.sentence}</span>{" "}
+            <span class="muted">{row.rule.reason}</span>{" "}
+            {unreached.value.has(row.rule.id) && <span class="badge">No test case reaches it</span>}{" "}
+            {countWords(row.rule.id) && <span class="badge">{countWords(row.rule.id)}</span>}
+          </p>
+        )
+        : (
+          <p class="muted">
+            {page.readonly ? "There are no rules." : "Type in this row, or paste rows from Excel, to add rules."}
+          </p>
+        )}
+    </div>
+  );
+}

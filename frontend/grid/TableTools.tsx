@@ -1,0 +1,51 @@
+/** What the toolbar holds while a table is open. */
+
+import { notice } from "../model/store.ts";
+import { page } from "../sync/server.ts";
+import { MenuButton } from "../widgets/Menu.tsx";
+import { addColumn, columnCommands, dialog, filterCommands, ruleCommands } from "./commands.ts";
+import { CountsToggle } from "./counts.tsx";
+import { addRule } from "./edits.ts";
+import * as view from "./view.ts";
+
+export function TableTools() {
+  return (
+    <>
+      {!page.readonly && (
+        <div class="tools">
+          <button type="button" class="tool" onClick={() => (addRule("end"), view.focusGrid())}>+ Rule</button>
+          <button type="button" class="tool" onClick={() => (view.focusGrid(), addColumn("when"))}>+ Condition</button>
+          <button type="button" class="tool" onClick={() => (view.focusGrid(), addColumn("then"))}>+ Result</button>
+        </div>
+      )}
+      <div class="tools">
+        {!page.readonly && <MenuButton label="Rule" groups={() => [ruleCommands()]} />}
+        <MenuButton label="Column" groups={() => [columnCommands()]} />
+        <MenuButton label="Filter" groups={() => [filterCommands()]} />
+      </div>
+      <CountsToggle />
+      <button type="button" class="tool" onClick={() => dialog.value = { kind: "help" }}>Help</button>
+      <Find />
+    </>
+  );
+}
+
+function Find() {
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key === "Escape") view.focusGrid();
+    if (event.key !== "Enter") return;
+    notice.value = view.findNext(event.shiftKey ? -1 : 1) ? "" : `No cell contains “${view.search.value}”.`;
+  }
+  return (
+    <input
+      id="find"
+      type="search"
+      aria-label="Find in the table"
+      placeholder="Find"
+      data-own-undo=""
+      value={view.search.value}
+      onInput={(event) => view.search.value = event.currentTarget.value}
+      onKeyDown={onKeyDown}
+    />
+  );
+}
