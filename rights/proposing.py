@@ -133,7 +133,7 @@ class Proposer:
             "can_follow": not (rules_agree or ruled.errors or end.standing is None),
             "failed": failed,
             "rules_gave": rules_gave,
-            "rules": [{"id": rule.id, "reason": rule.reason, "decision": rule.decision} for rule in ruled.rules],
+            "rules": [rule.to_json() for rule in ruled.rules],
             "reasons": said if by_rules else [f"{whose} {aside}"],
         }
         grounds = [ground._replace(expires_in=WINDOW) for ground in self._grounds(proposal, upholds)] or [_OWN_GROUND]

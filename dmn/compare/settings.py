@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct, structs
 
 from dmn.compare.changes import Difference
-from dmn.document import Decision, Service, Table
+from dmn.document import Decision, Each, Service, Table
 from dmn.plain import say_duration
 
 _LABELS = {
@@ -27,6 +27,12 @@ _POLICIES = {
     "COLLECT": "all matching rules count",
     "RULE ORDER": "all matching rules, in order",
     "OUTPUT ORDER": "all matching rules, by priority",
+}
+_COMBINATIONS = {
+    "SUM": "adds up the results",
+    "ANY": "gives yes if any result is yes",
+    "ALL": "gives yes if all results are yes",
+    "LIST": "lists the results",
 }
 _SPACES = re.compile(r'("(?:[^"\\]|\\.)*"?)|( +)')
 _PUNCTUATION = set(",<>=!()[]")
@@ -54,6 +60,10 @@ def say_policy(table: Table) -> str:
     return f"{_POLICIES[table.hit_policy]} ({table.hit_policy}{f' {table.aggregation}' if table.aggregation else ''})"
 
 
+def say_each(each: Each) -> str:
+    return f"for each {each.variable} in {each.items}, and {_COMBINATIONS[each.combine]}"
+
+
 def settings(part: Struct | None, names: Mapping[str, str]) -> dict[str, str]:
     """`names` holds the name of each id. With names, the columns and rules of tables are left to `compare_tables`."""
     return dict(_flat(part, "", names)) if part else {}
@@ -75,6 +85,7 @@ def _flat(value: object, label: str, names: Mapping[str, str]) -> Iterator[tuple
         case Table() if names:
             yield below("hit policy"), say_policy(value)
             yield below("table's type"), value.type
+            yield below("runs"), say_each(value.each) if value.each else ""
         case Struct():
             if kind := value.__struct_config__.tag:
                 yield below("kind"), str(kind)

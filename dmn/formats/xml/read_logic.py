@@ -3,6 +3,7 @@
 from typing import Literal
 
 from dmn import document as doc
+from dmn.formats.xml.each import folded
 from dmn.formats.xml.kept import Element, tag_of
 from dmn.formats.xml.read_table import read_table
 from dmn.formats.xml.source import Source, tidy
@@ -28,7 +29,7 @@ def read_logic(source: Source, element: Element) -> doc.Logic:
     logic = _content(source, element, tag, id)
     logic.type = source.type(element)
     source.finish(element, id)
-    return logic
+    return folded(logic)
 
 
 def _content(source: Source, element: Element, tag: str, id: str) -> doc.Logic:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from lxml import etree
 
 from dmn import document as doc
+from dmn.formats.xml.each import as_context
 from dmn.formats.xml.kept import Element
 from dmn.formats.xml.read_logic import LOOP_BODIES
 from dmn.formats.xml.target import Target
@@ -25,6 +26,10 @@ _TAGS: dict[type, str] = {
 def write_logic(target: Target, parent: Element, logic: doc.Logic | None, tag: str = "") -> None:
     if logic is None:
         return
+    if isinstance(logic, doc.Table) and logic.each:
+        model = target.model
+        names = [part.name for parts in (model.facts, model.decisions, model.knowledge) for part in parts]
+        logic = as_context(logic, logic.each, target.xml_id(logic.id), names)
     element = target.part(
         parent, tag or (logic.operator if isinstance(logic, doc.Loop) else _TAGS[type(logic)]), logic.id
     )

@@ -33,7 +33,7 @@ def _box(view: View, logic: doc.Logic, declared: Type) -> Symbol | None:
     match logic:
         case doc.LiteralExpression():
             return view.at(site.at(field="text")).text(logic.text)
-        case doc.Table():
+        case doc.Table(each=None):
             return Table(view, CompiledTable(logic, declared, site)).result
         case doc.Context() if not any(map(_defines_function, logic.entries)):
             return _context(view, logic)
