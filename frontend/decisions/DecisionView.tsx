@@ -8,24 +8,13 @@ import { changeDecision, names } from "../model/store.ts";
 import { page } from "../sync/server.ts";
 import { Faults } from "../widgets/fields.tsx";
 import { Formula } from "../widgets/Formula.tsx";
+import { MeasureFields } from "../widgets/MeasureFields.tsx";
 import { newLogic } from "./edits.ts";
 
 export function DecisionView({ decision }: { decision: Decision }) {
   const { id, name, logic } = decision;
   const problems = problemsOf();
-  const faults = problems.length > 0 && (
-    <div class="decision-faults">
-      <Faults problems={problems.slice(0, 3)} />
-    </div>
-  );
-  if (isTable(logic)) {
-    return (
-      <>
-        {faults}
-        <TableView />
-      </>
-    );
-  }
+  if (isTable(logic)) return <TableView />;
   const start = (kind: string) => changeDecision((draft) => draft.logic = newLogic(kind));
   return (
     <div class="logic stack" tabIndex={logic && logic.kind !== "literal" ? 0 : undefined}>
@@ -40,6 +29,12 @@ export function DecisionView({ decision }: { decision: Decision }) {
             span={problems[0]?.place.span}
             onInput={(text) => changeDecision((draft) => (draft.logic as Logic).text = text, id)}
           />
+          <fieldset disabled={page.readonly}>
+            <MeasureFields
+              value={decision}
+              onChange={(changes) => changeDecision((draft) => Object.assign(draft, changes), id + "unit")}
+            />
+          </fieldset>
         </>
       )}
       {logic && logic.kind !== "literal" && (
