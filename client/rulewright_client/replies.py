@@ -18,8 +18,12 @@ class _Outcome:
 
 @dataclass(frozen=True)
 class Rule:
+    """If its table ran for each item of a `list`, `items` are the positions, from 1, that it fired for."""
+
     id: str
     reason: str
+    list: str = ""
+    items: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Decision(_Outcome):
 
     @staticmethod
     def of(body: Json) -> "Decision":
-        rules = [Rule(each["id"], each["reason"]) for each in body["rules"]]
+        rules = [Rule(one["id"], one["reason"], one.get("list", ""), (*one.get("items", ()),)) for one in body["rules"]]
         matched = body["status"] == "decided"
         return Decision(body["id"], body["result"], matched, rules, body["ruleset"], body["version"], raw=body)
 

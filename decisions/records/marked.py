@@ -1,19 +1,26 @@
 """A record on its version's tables."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import dmn
+from access.templatetags.access import words
 from decisions.compiled import version_model
 from decisions.models import Record
 from decisions.records.final import Answer
 from dmn import plain
 from dmn.document import Rule, Table
-from dmn.engine.units import Unit
+from dmn.engine.runs import TableRun
+from dmn.engine.site import Failure
+from dmn.feel import Value
 from dmn.jsontext import is_same
-from dmn.trace import Mark, Trace
+from dmn.outcome import FiredRule
+from dmn.tables.table import CompiledTable
+from dmn.trace import Mark, TableTrace, Trace, trace_table
 
 PAGE_RULES = 100
+PAGE_RUNS = 100
 
 
 class Row(NamedTuple):
@@ -25,6 +32,26 @@ class Row(NamedTuple):
     @property
     def matches(self) -> bool:
         return all(mark in ("passed", "any") for _, mark in self.cells)
+
+
+class RunRow(NamedTuple):
+    """One run of a table, most often for an item of a list. `rules` has the number and reason of each that fired."""
+
+    at: int
+    title: str
+    tested: list[str]
+    rules: list[tuple[int, str]]
+    result: str
+
+
+class Runs(NamedTuple):
+    """A page of a table's runs. The table is marked for the `chosen` one. The pages beside it start at these runs."""
+
+    rows: list[RunRow]
+    chosen: RunRow
+    total: int
+    earlier: int | None
+    later: int | None
 
 
 class Marked(NamedTuple):
@@ -41,6 +68,9 @@ class Marked(NamedTuple):
     start: int = 0
     earlier: int | None = None
     later: int | None = None
+    # For a table that lies inside other logic. If it is only a part of the decision, `result` is not its own.
+    runs: Runs | None = None
+    is_part: bool = False
 
 
 class Replay:
@@ -59,37 +89,80 @@ class Replay:
         same = is_same(dmn.to_json(outcome.result), self.answer.result)
         return same and bool(outcome.errors) == bool(self.answer.errors)
 
-    def decisions(self, paged: str, start: int) -> Iterator[Marked]:
-        """The one that answered comes first. A long table opens where a rule fired or, if it is `paged`, at `start`."""
-        values = self.trace.outcome.values
-        for unit in reversed(self.trace.decisions):
-            result = plain.say_value(values[unit.id]) if unit.id in values else None
-            marked = Marked(unit.id, unit.source.name, result)
-            yield (
-                self._with_table(marked, unit, start if unit.id == paged else None)
-                if unit.id in self.model.tables
-                else marked
-            )
+    def decisions(self, paged: str, start: int | None, run: int | None = None) -> Iterator[Marked]:
+        """The one that answered comes first. A long table opens where a rule fired or, if it is `paged`, at `start`.
 
-    def _with_table(self, marked: Marked, unit: Unit, start: int | None) -> Marked:
-        compiled, outcome = self.model.tables[unit.id], self.trace.outcome
-        rules = compiled.table.rules
-        fired = {rule.id for rule in outcome.rules if rule.decision == unit.id}
-        named = fired | {error.place.rule for error in outcome.errors if error.place.decision == unit.id}
-        notable = [at for at, rule in enumerate(rules) if rule.id in named][:PAGE_RULES]
-        if start is None or not 0 <= start < len(rules):
-            start = notable[0] // PAGE_RULES * PAGE_RULES if notable else 0
-        end = min(start + PAGE_RULES, len(rules))
-        trace = self.trace.table(unit, sorted({*notable, *range(start, end)}))
-        said = ["an error" if isinstance(value, dmn.Error) else plain.say_value(value) for value in trace.values]
-        return marked._replace(
-            table=compiled.table,
-            tested=[(column.title, value) for column, value in zip(compiled.inputs, said, strict=True)],
-            rows=[
-                Row(at + 1, rules[at], list(zip(rules[at].when, marks, strict=True)), rules[at].id in fired)
-                for at, marks in trace.marks.items()
-            ],
-            start=start,
-            earlier=max(start - PAGE_RULES, 0) if start else None,
-            later=end if end < len(rules) else None,
-        )
+        A table that ran several times is marked for the run that failed, or the first or, if it is `paged`, that `run`.
+        """
+        outcome = self.trace.outcome
+        for unit in reversed(self.trace.decisions):
+            result = plain.say_value(outcome.values[unit.id]) if unit.id in outcome.values else None
+            marked = Marked(unit.id, unit.source.name, result)
+            inner = self.trace.runs(unit)
+            if compiled := self.model.tables.get(unit.id):
+                fired = [rule for rule in outcome.rules if rule.decision == unit.id]
+                failed = [error for error in outcome.errors if error.place.decision == unit.id]
+                trace = partial(self.trace.table, unit)
+                yield _with_table(marked, compiled, trace, fired, failed, start if unit.id == paged else None)
+            elif not any(runs[0].table.table.each for runs in inner):
+                yield marked
+            for runs in inner:
+                part = marked if runs[0].table.table.each else self._part(marked, runs)
+                yield _with_runs(part, runs, *((start, run) if part.id == paged else (None, None)))
+
+    def _part(self, decision: Marked, runs: list[TableRun]) -> Marked:
+        """A table that lies in a decision's logic, or in a function that it calls."""
+        compiled = runs[0].table
+        owner = next(unit for unit in self.model.units if unit.id == compiled.outputs[0].site.place.decision)
+        name = f"A table in {decision.name}" if owner.id == decision.id else owner.source.name
+        return decision._replace(id=f"{decision.id}/{compiled.table.id}", name=name, is_part=True)
+
+
+def _with_runs(marked: Marked, runs: list[TableRun], start: int | None, chosen: int | None) -> Marked:
+    if chosen is None or not 0 <= chosen < len(runs):
+        chosen = len(runs) - 1 if marked.result is None else 0
+    run, first = runs[chosen], chosen // PAGE_RUNS * PAGE_RUNS
+    failed = [run.result.problem] if isinstance(run.result, Failure) else []
+    marked = _with_table(marked, run.table, partial(trace_table, run.table, run.scope), run.rules, failed, start)
+    numbers = {rule.id: number for number, rule in enumerate(run.table.table.rules, 1)}
+    rows = [_run_row(at, one, numbers) for at, one in enumerate(runs[first : first + PAGE_RUNS], first)]
+    earlier, later = first - PAGE_RUNS if first else None, first + PAGE_RUNS if first + PAGE_RUNS < len(runs) else None
+    return marked._replace(runs=Runs(rows, rows[chosen - first], len(runs), earlier, later))
+
+
+def _run_row(at: int, run: TableRun, numbers: dict[str, int]) -> RunRow:
+    title = f"{words(run.item.list)}, item {run.item.position}" if run.item else f"Use {at + 1}"
+    rules = [(numbers[rule.id], rule.reason) for rule in run.rules if rule.id in numbers]
+    return RunRow(at, title, list(map(_said, trace_table(run.table, run.scope, ()).values)), rules, _said(run.result))
+
+
+def _said(value: Value | dmn.Error) -> str:
+    return "an error" if isinstance(value, dmn.Error) else plain.say_value(value)
+
+
+def _with_table(
+    marked: Marked,
+    compiled: CompiledTable,
+    trace_of: Callable[[Iterable[int]], TableTrace],
+    fired_rules: Iterable[FiredRule],
+    errors: Iterable[dmn.Problem],
+    start: int | None,
+) -> Marked:
+    rules, fired = compiled.table.rules, {rule.id for rule in fired_rules}
+    named = fired | {error.place.rule for error in errors}
+    notable = [at for at, rule in enumerate(rules) if rule.id in named][:PAGE_RULES]
+    if start is None or not 0 <= start < len(rules):
+        start = notable[0] // PAGE_RULES * PAGE_RULES if notable else 0
+    end = min(start + PAGE_RULES, len(rules))
+    trace = trace_of(sorted({*notable, *range(start, end)}))
+    return marked._replace(
+        table=compiled.table,
+        tested=[(column.title, _said(value)) for column, value in zip(compiled.inputs, trace.values, strict=True)],
+        rows=[
+            Row(at + 1, rules[at], list(zip(rules[at].when, marks, strict=True)), rules[at].id in fired)
+            for at, marks in trace.marks.items()
+        ],
+        start=start,
+        earlier=max(start - PAGE_RULES, 0) if start else None,
+        later=end if end < len(rules) else None,
+    )

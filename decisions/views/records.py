@@ -58,15 +58,21 @@ def detail(request: HttpRequest, id: UUID) -> HttpResponse:
     marks = end.shows_first and not record.is_erased and record.status != Record.Status.INQUIRY
     context: dict[str, object] = {"record": record, "end": end, "marks": marks and me.may(*RULE_READERS)}
     if context["marks"]:
-        start = request.GET.get("start", "")[:9]
         try:
             replay = Replay(record)
-            marked = replay.decisions(request.GET.get("table", ""), int(start) if start.isdecimal() else 0)
+            marked = replay.decisions(
+                request.GET.get("table", ""), _position(request, "start"), _position(request, "run")
+            )
             context["decisions"] = list(marked) if replay.agrees else []
         except dmn.Error:
             # Whatever a later engine makes of it, the record itself must stay readable.
             context["decisions"] = []
     return render(request, "decisions/record.html", context)
+
+
+def _position(request: HttpRequest, name: str) -> int | None:
+    text = request.GET.get(name, "")[:9]
+    return int(text) if text.isdecimal() else None
 
 
 @requires(Role.AUTHOR)
