@@ -36,6 +36,8 @@ export function mountGrid(host: HTMLElement): () => void {
     exporting: false,
     canMoveColumns: false,
     canDrag: false,
+    // Its mark covers a corner of the cells, so the credit stands under Help.
+    hideAttribution: true,
     // Its roles span the separate row header and a link, which no screen reader can follow. `describe` sets ours.
     accessible: false,
   });
@@ -71,7 +73,7 @@ export function mountGrid(host: HTMLElement): () => void {
     effect(() => void (grid.rowHeaders = { ...rowHeaders, size: headerWidth.value })),
     effect(() => {
       layout.value;
-      const spare = room.value - headerWidth.value - 12;
+      const spare = room.value - headerWidth.value - 18;
       untracked(() => grid.columns = gridColumns(spare));
     }),
     effect(() => void (grid.source = Array.from({ length: rowCount.value }, () => ({})))),
