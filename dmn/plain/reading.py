@@ -1,15 +1,23 @@
-"""What someone typed into a cell, as FEEL. The column's type and allowed values say how to read it."""
+"""What someone typed into a cell, as FEEL. The column's type, unit and allowed values say how to read it.
+
+As in a spreadsheet, text stays text unless it starts with `=`. A column of numbers or dates holds no text, so there a
+formula may do without it. With `bare_formulas`, any cell may: that is how DMN's own tables are written.
+"""
 
 import re
-from functools import lru_cache
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache, partial
 
 from dmn import feel
 from dmn.errors import Error
 from dmn.feel import syntax
 from dmn.feel.names import NO_NAMES, Names
 from dmn.feel.wording import quoted
-from dmn.plain.bounds import read_item, refuse_everything
-from dmn.plain.values import READERS, unmistakable
+from dmn.plain import bare
+from dmn.plain.bounds import Reader, read_item, refuse_everything
+from dmn.plain.formulas import is_valid, read_formula
+from dmn.plain.values import READERS, Ambiguous, number_in, unmistakable
 
 _ANYTHING = {"", "-", "\N{EN DASH}", "\N{EM DASH}", "*", "any"}
 _EXCEPT = re.compile(r"(except |<>|!=|≠)|not (?!\()", re.I)
@@ -22,9 +30,18 @@ _SEPARATOR = re.compile(r" ?; ?| or (?!more|less|fewer|over|under|above|below|la
 _TWO_OR_ONE = re.compile(r"([1-9][0-9]{2})((?:,[1-9][0-9]{2})+)")
 _SHORT_LIST = re.compile(r"[0-9]+(?:,[0-9]+)+")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+")
-_FORMULA_SIGNS = re.compile(r'[-+*/()\[\]{}<>="?]|\w\.[^\W\d]')
-_CODE = re.compile(r"0[0-9]+|[0-9]+(?:[-/][0-9]+)+")
+# A comma that can be read both ways. Nobody lists a number that starts with 0, or writes `> 2,5` for two tests.
+_DOUBTFUL_COMMA = re.compile(r"(?<=[0-9]),(?=[1-9])(?![0-9]{3}\b)")
+_COMPARISON = re.compile(r"[^\W\d]|[<>=≤≥]")
 _BRACKETED = re.compile(r"\(([$€£¥]?[0-9][0-9.,]*)\)")
+_CONSTANT_PARTS = (
+    syntax.Literal,
+    syntax.UnaryComparison,
+    syntax.Interval,
+    syntax.ListOf,
+    syntax.ContextOf,
+    syntax.Entry,
+)
 _EXAMPLES = {
     "number": ("a number", "12.5"),
     "integer": ("a whole number", "12"),
@@ -37,45 +54,151 @@ _EXAMPLES = {
 }
 
 
-def read_test(text: str, type: str = "", *, allowed: str = "", names: Names = NO_NAMES) -> str:
+def read_test(
+    text: str, type: str = "", *, allowed: str = "", names: Names = NO_NAMES, unit: str = "", bare_formulas: bool = True
+) -> str:
     """A condition cell, or a list of allowed values. `allowed` is FEEL, and lends its spelling to what matches it."""
-    text = _tidy(text)
-    choices = _choices(allowed)
-    if choice := _choice(text, choices):
-        return choice
-    if text.lower() in _ANYTHING:
-        return "-"
-    if text.startswith("=") and not text.startswith(("=>", "=<")):
-        text = text.lstrip("= ")
-    if (excluded := _excluded(text, type, choices)) is not None:
-        return f"not({read_test(excluded, type, allowed=allowed, names=names)})"
-    if type != "string" and (items := _typed_items(" ".join(text.replace("\n", ";").split()), type)):
-        return ", ".join(items)
-    if type in READERS:
-        return _formula(text, type, names)
-    if _is_formula(text, type, names, tests=True):
-        return text
-    texts = [part for literal, bare in _TEXT_ITEM.findall(text) for part in _either(literal or bare, choices)]
-    return ", ".join(_text_item(item, type, choices, names) for item in texts if item) or feel.to_text(text)
+    return _Column(type, _choices(allowed), names, unit, bare_formulas).test(_tidy(text))
 
 
-def read_value(text: str, type: str = "", *, allowed: str = "", names: Names = NO_NAMES) -> str:
-    """A result cell, a default or a fact's value. As in a spreadsheet, `=` starts a formula."""
-    text = _tidy(text)
-    if choice := _choice(text, _choices(allowed)):
-        return choice
-    if text.startswith("=") and text[1:].strip():
-        return text[1:].strip()
-    if not text or (text == "-" and type != "string"):
-        return ""
-    if type == "list" and not _is_formula(text, "string", names, tests=False) and not text.startswith("["):
-        items = [(literal or bare).strip() for literal, bare in _TEXT_ITEM.findall(text)]
-        return f"[{', '.join(read_value(item, names=names) for item in items if item)}]"
-    if type != "string" and (value := READERS.get(type, unmistakable)(" ".join(text.split()))) is not None:
-        return feel.to_text(value)
-    if type in READERS:
-        return _formula(text, type, names)
-    return text if _is_formula(text, type, names, tests=False) else feel.to_text(text)
+def read_value(
+    text: str, type: str = "", *, allowed: str = "", names: Names = NO_NAMES, unit: str = "", bare_formulas: bool = True
+) -> str:
+    """A result cell, a default or a fact's value."""
+    return _Column(type, _choices(allowed), names, unit, bare_formulas).value(_tidy(text))
+
+
+@dataclass(frozen=True, slots=True)
+class _Column:
+    type: str
+    choices: tuple[str, ...]
+    names: Names
+    unit: str
+    bare_formulas: bool
+
+    @property
+    def read(self) -> Reader:
+        has_units = self.type in ("number", "integer") and (self.unit or not self.bare_formulas)
+        return partial(number_in, self.unit) if has_units else READERS.get(self.type, unmistakable)
+
+    def test(self, text: str) -> str:
+        if choice := _choice(text, self.choices):
+            return choice
+        if text.lower() in _ANYTHING:
+            return "-"
+        if text.startswith("=") and not text.startswith(("=>", "=<")) and text.lstrip("= "):
+            text = text.lstrip("= ")
+            if not self.bare_formulas:
+                return self._after_equals_sign(text, tests=True)
+        if (excluded := _excluded(text, self.type, self.choices)) is not None:
+            return f"not({self.test(excluded)})"
+        if self.type != "string" and (items := self._items(" ".join(text.replace("\n", ";").split()))):
+            return ", ".join(items)
+        if self.type in READERS:
+            return self._formula(text, tests=True)
+        if self._is_feel(text, self.type, tests=True):
+            return text
+        texts = [part for literal, word in _TEXT_ITEM.findall(text) for part in _either(literal or word, self.choices)]
+        return ", ".join(self._text_item(item) for item in texts if item) or feel.to_text(text)
+
+    def value(self, text: str) -> str:
+        if choice := _choice(text, self.choices):
+            return choice
+        if text.startswith("=") and (rest := text[1:].strip()):
+            return rest if self.bare_formulas else self._after_equals_sign(rest, tests=False)
+        if not text or (text == "-" and self.type != "string"):
+            return ""
+        if self.type == "list" and not self._is_feel(text, "string", tests=False) and not text.startswith("["):
+            item = _Column("", (), self.names, "", self.bare_formulas)
+            texts = [(literal or word).strip() for literal, word in _TEXT_ITEM.findall(text)]
+            return f"[{', '.join(item.value(one) for one in texts if one)}]"
+        if self.type != "string" and (value := self.read(" ".join(text.split()))) is not None:
+            return feel.to_text(value)
+        if self.type in READERS:
+            return self._formula(text, tests=False)
+        return text if self._is_feel(text, self.type, tests=False) else _text(text)
+
+    def _after_equals_sign(self, text: str, *, tests: bool) -> str:
+        """A formula, unless it is one plain value, as in `=15%`."""
+        if text not in self.names:
+            if choice := _choice(text, self.choices):
+                return choice
+            if self.type in READERS and "," not in text:
+                with suppress(Error):
+                    if (value := self.read(text)) is not None:
+                        return feel.to_text(value)
+        return read_formula(text, self.names, type=self.type, tests=tests)
+
+    def _items(self, text: str) -> list[str] | None:
+        if _TWO_OR_ONE.fullmatch(text):
+            raise Ambiguous(f"{text} may be one number or several.", text.replace(",", ""), text.replace(",", ", "))
+        if self.type != "integer" and not self.bare_formulas:
+            self._refuse_doubtful_comma(text)
+        is_decimal = re.fullmatch("0,[0-9]+" if self.bare_formulas else "[0-9]+,0[0-9]+", text)
+        if _SHORT_LIST.fullmatch(text) and not _THOUSANDS.fullmatch(text) and not is_decimal:
+            text = text.replace(",", ", ")
+        for parts in ([text], _SEPARATOR.split(text), text.split(",")):
+            items = [item for part in parts if (item := read_item(part.strip(), self.read))]
+            if len(items) == len(parts):
+                refuse_everything(parts, self.read)
+                return items
+        return None
+
+    def _refuse_doubtful_comma(self, text: str) -> None:
+        """`2,5` is two and a half, or 2 or 5."""
+        if _COMPARISON.match(text) or not _DOUBTFUL_COMMA.search(text):
+            return
+        decimal, several = _DOUBTFUL_COMMA.sub(".", text), _DOUBTFUL_COMMA.sub(", ", text)
+        try:
+            both = all(read_item(part, self.read) for part in (decimal, *several.split(", ")))
+        except Error:
+            return
+        if both:
+            raise Ambiguous(f"The comma in {text} may be a decimal mark, or mean “or”.", decimal, several)
+
+    def _formula(self, text: str, *, tests: bool) -> str:
+        """What is no value of the column's type must be a formula."""
+        if found := _BRACKETED.fullmatch(text):
+            raise Ambiguous(f"In accounts, {text} is a negative number.", f"-{found[1]}", found[1])
+        noun, example = _EXAMPLES[self.type]
+        hint = f"Write it like {example}."
+        in_figures = not re.search(r"[^\W\d]|[?\"]", text)
+        # `1/4` in a date column would pass for a division, and `5-10` in a result for a subtraction.
+        if not in_figures or self.type in ("number", "integer"):
+            if self.bare_formulas:
+                if bare.may_be_formula(text, self.names):
+                    return text
+            elif in_figures and _computes(text, tests=tests):
+                hint = f"For a calculation, write ={text}."
+            elif is_valid(
+                meant := read_formula(text, self.names, type=self.type, tests=tests), self.names, tests=tests
+            ):
+                return meant
+        hint = feel.near_name_hint(text.lstrip("<>=≤≥ "), self.names.all()) or hint
+        raise Error("invalid_value", f"{quoted(text)} is not {noun}.", hint=hint)
+
+    def _is_feel(self, text: str, type: str, *, tests: bool) -> bool:
+        """Whether text that could be taken word for word is meant as FEEL."""
+        if self.bare_formulas:
+            return bare.is_formula(text, type, self.names, tests=tests)
+        try:
+            items = feel.parse_tests(text, self.names).items if tests else (feel.parse(text, self.names),)
+        except Error:
+            return _is_unclosed(text)
+        # Brackets and comments around a value leave no trace in its tree.
+        if not tests and items[0].span != (0, len(text)):
+            return False
+        if type == "string":
+            return all(_is_quoted(item, text, tests=tests) for item in items)
+        return all(_is_constant(item, text) or (tests and _is_limit(item, self.names)) for item in items)
+
+    def _text_item(self, text: str) -> str:
+        return _choice(text, self.choices) or (text if self._is_feel(text, self.type, tests=True) else _text(text))
+
+
+def _text(text: str) -> str:
+    """As in Excel, an apostrophe keeps `=` from starting a formula."""
+    return feel.to_text(text[1:] if text.startswith("'=") else text)
 
 
 def _tidy(text: str) -> str:
@@ -117,73 +240,32 @@ def _either(text: str, choices: tuple[str, ...]) -> list[str]:
     return parts if not _choice(text, choices) and all(_choice(part, choices) for part in parts) else [text]
 
 
-def _typed_items(text: str, type: str) -> list[str] | None:
-    read = READERS.get(type, unmistakable)
-    if found := _TWO_OR_ONE.fullmatch(text):
-        hint = f"Write {text.replace(',', '')}, or {found[1]}{found[2].replace(',', ', ')}."
-        raise Error("ambiguous", f"{text} may be one number or several.", hint=hint)
-    if _SHORT_LIST.fullmatch(text) and not _THOUSANDS.fullmatch(text) and not re.match("0,[0-9]+$", text):
-        text = text.replace(",", ", ")
-    for parts in ([text], _SEPARATOR.split(text), text.split(",")):
-        items = [item for part in parts if (item := read_item(part.strip(), read))]
-        if len(items) == len(parts):
-            refuse_everything(parts, read)
-            return items
-    return None
-
-
-def _formula(text: str, type: str, names: Names) -> str:
-    """What is no value of the column's type must be a formula. The engine marks any fault in it."""
-    if found := _BRACKETED.fullmatch(text):
-        raise Error("ambiguous", f"In accounts, {text} is a negative number.", hint=f"Write -{found[1]} or {found[1]}.")
-    in_words = not _FORMULA_SIGNS.search(text) and text != "null" and not _uses_only(text, names)
-    # `1/4` in a date column would pass for a division.
-    in_figures = type not in ("number", "integer") and not re.search(r"[^\W\d]|[?\"]", text)
-    if in_words or in_figures:
-        noun, example = _EXAMPLES[type]
-        hint = feel.near_name_hint(text, names.all()) or f"Write it like {example}."
-        raise Error("invalid_value", f"{quoted(text)} is not {noun}.", hint=hint)
-    return text
-
-
-def _uses_only(text: str, names: Names) -> bool:
+def _computes(text: str, *, tests: bool) -> bool:
     try:
-        used = feel.free_names(feel.parse_tests(text, names))
+        tree = feel.parse_tests(text) if tests else feel.parse(text)
     except Error:
         return False
-    return bool(used) and all(name.name in names for name in used)
+    return any(isinstance(part, syntax.Arithmetic) for part in feel.walk(tree))
 
 
-def _is_formula(text: str, type: str, names: Names, *, tests: bool) -> bool:
-    """Whether text that could be taken word for word is meant as FEEL."""
-    try:
-        tree = feel.parse_tests(text, names) if tests else feel.parse(text, names)
-    except Error:
-        # An unfinished formula must be marked, and not become a text that never matches.
-        call = re.match(r"([a-z ]+)\(", text)
-        return (text.count('"') % 2 == 1 and text[0] == '"') or bool(call and call[1] in feel.BUILTINS)
-    items = tree.items if isinstance(tree, syntax.Tests) else (tree,)
-    if isinstance(tree, syntax.Tests) and tree.negated:
-        return True
-    return all(_is_meant(item, text, type, names) for item in items)
+def _is_unclosed(text: str) -> bool:
+    return text.startswith('"') and text.count('"') == 1
 
 
-def _is_meant(node: syntax.Node, text: str, type: str, names: Names) -> bool:
-    if isinstance(node, syntax.Input):
-        return False
-    for part in feel.walk(node):
-        match part:
-            case syntax.Literal(value) if not (isinstance(value, bool) or feel.type_name(value) == "number"):
-                return True
-            case syntax.Input():
-                return True
-            case syntax.Call(function) if text[function.span[1]] == "(":
-                return True
-    used = feel.free_names(node, filters=False)
-    if used:
-        return all(name.name in names for name in used)
-    return type != "string" and not _CODE.fullmatch(text, *node.span)
+def _is_quoted(node: syntax.Node, text: str, *, tests: bool) -> bool:
+    """`"gold"` and `null`, and in a condition `< "M"`."""
+    values = [part.value for part in feel.walk(node) if isinstance(part, syntax.Literal)]
+    is_one = tests or isinstance(node, syntax.Literal)
+    return is_one and bool(values) and _is_constant(node, text) and all(isinstance(one, str | None) for one in values)
 
 
-def _text_item(text: str, type: str, choices: tuple[str, ...], names: Names) -> str:
-    return _choice(text, choices) or (text if _is_formula(text, type, names, tests=True) else feel.to_text(text))
+def _is_constant(node: syntax.Node, text: str) -> bool:
+    return all(isinstance(part, _CONSTANT_PARTS) for part in feel.walk(node)) and not bare.CODE.fullmatch(
+        text, *node.span
+    )
+
+
+def _is_limit(node: syntax.Node, names: Names) -> bool:
+    """`> limit`, which as a text would quietly never match."""
+    is_comparison = isinstance(node, syntax.UnaryComparison | syntax.Interval)
+    return is_comparison and all(name.name in names for name in feel.free_names(node))

@@ -11,6 +11,7 @@ from itertools import pairwise
 
 from dmn import feel
 from dmn.errors import Error
+from dmn.measures import Measure, is_currency, unit_of
 
 _NUMBER = re.compile(r"([-+]?) ?[$€£¥]? ?(-?)([0-9.][0-9.,' ]*?) ?([%$€£¥]?)")
 _PLAIN = re.compile(r"[0-9]+\.?[0-9]*|\.[0-9]+")
@@ -20,6 +21,7 @@ _GROUPED = [
     for group, mark in [(",", "."), (".", ","), (" ", "."), (" ", ","), ("'", ".")]
 ]
 _DECIMAL_COMMA = re.compile(r"[0-9]+,[0-9]+")
+_MEASURED = re.compile(r"([-+]?) ?([^-+0-9\s.,]{0,4}) ?(-?[0-9.][0-9.,' ]*+)(.*)")
 
 _BOOLEANS = dict.fromkeys(["true", "yes", "y", "1"], True) | dict.fromkeys(["false", "no", "n", "0"], False)
 _MONTHS = ["january", "february", "march", "april", "may", "june"]
@@ -29,12 +31,22 @@ _YEAR_LAST = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{4}|[0-9]{2})")
 _DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|\.)?"
 _MONTH = r"(?P<month>[a-z]{3,9})\.?"
 _NAMED = [re.compile(rf"{a}[ -]{b},?[ -](?P<year>[0-9]{{4}})", re.I) for a, b in [(_DAY, _MONTH), (_MONTH, _DAY)]]
+# Excel's `d-mmm-yy`. To Excel, the years 00 to 29 are this century's.
+_NAMED += [re.compile(rf"{_DAY}-{_MONTH}-(?P<year>[0-9]{{2}})", re.I)]
 _CLOCK = re.compile(r"([0-9]{1,2})(?::([0-5][0-9])(?::([0-5][0-9]))?)? ?([ap]m)?", re.I)
 _DATE_AND_CLOCK = re.compile(r"(.+?),? (?:at )?([0-9]{1,2}(?::[0-9:]+(?: ?[ap]m)?| ?[ap]m))", re.I)
 _SPAN = re.compile(r"([0-9]{1,9}) ?([a-z]+?)s?(?:,? and |,? |$)", re.I)
 _SECONDS = {"week": 604800, "day": 86400, "d": 86400, "hour": 3600, "hr": 3600, "h": 3600}
 _SECONDS |= {"minute": 60, "min": 60, "second": 1, "sec": 1, "s": 1}
 _MONTHS_IN = {"year": 12, "yr": 12, "y": 12, "month": 1}
+
+
+class Ambiguous(Error):
+    """Text that has two meanings. Each of `readings` is a way to write one of them."""
+
+    def __init__(self, message: str, *readings: str) -> None:
+        super().__init__("ambiguous", message, hint=f"Write {' or '.join(readings)}.")
+        self.readings = readings
 
 
 def number(text: str) -> Decimal | None:
@@ -44,6 +56,30 @@ def number(text: str) -> Decimal | None:
         return None
     sign = "-" if "-" in (found[1], found[2]) else ""
     return Decimal(f"{sign}{digits}{'e-2' if found[4] == '%' else ''}")
+
+
+def number_in(unit: str, text: str) -> Decimal | None:
+    """A number that may bear its column's unit, as `5 kg` does. Nothing is converted, so another unit raises."""
+    found = _MEASURED.fullmatch(text)
+    if not found or bool(found[2]) == bool(found[4]):
+        return number(text)
+    sign, value = found[2] or found[4], number(f"{found[1]}{found[3].strip()}")
+    if value is None or _stands_for(sign, unit):
+        return value
+    if not (typed := unit_of(sign) or unit_of(f"{sign}s")) or (found[2] and not is_currency(typed)):
+        return None
+    if unit:
+        raise Error("invalid_value", f"This is in {sign}, but the column is in {unit}.", hint=f"Write it in {unit}.")
+    if typed == "%" or is_currency(typed):
+        return number(text) if typed == "%" else value
+    hint = f"Leave out {sign}, or give the column that unit in its settings."
+    raise Error("invalid_value", f"The column does not say that its numbers are in {sign}.", hint=hint)
+
+
+def _stands_for(sign: str, unit: str) -> bool:
+    if not is_currency(unit):
+        return bool(unit) and (sign.lower().removesuffix("s") or "s") == (unit.lower().removesuffix("s") or "s")
+    return unit in (sign.upper(), unit_of(sign)) or (not sign.isalpha() and sign in Measure(unit).show(0)[:4])
 
 
 def _digits(text: str) -> str | None:
@@ -81,12 +117,14 @@ def _date_parts(text: str) -> tuple[int, int, int] | None:
             return year, second, first
         if second > 12:
             return year, first, second
-        hint = f"Write {year}-{second:02}-{first:02} or {year}-{first:02}-{second:02}."
-        raise Error("ambiguous", f"{text} may have the day first or the month first.", hint=hint)
+        readings = f"{year}-{second:02}-{first:02}", f"{year}-{first:02}-{second:02}"
+        raise Ambiguous(f"{text} may have the day first or the month first.", *readings)
     for pattern in _NAMED:
         if found := pattern.fullmatch(text):
             months = [n for n, name in enumerate(_MONTHS, 1) if name.startswith(found["month"].lower())]
-            return (int(found["year"]), months[0], int(found["day"])) if months else None
+            year = int(found["year"])
+            year += 0 if len(found["year"]) == 4 else 2000 if year < 30 else 1900
+            return (year, months[0], int(found["day"])) if months else None
     return None
 
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,7 +8,10 @@ from dmn import feel, plain
 from dmn.document import Input, Output, Rule, Table
 from dmn.errors import Error
 
-NAMES = feel.Names(["limit", "order total", "tier"])
+read_test = partial(plain.read_test, bare_formulas=False)
+read_value = partial(plain.read_value, bare_formulas=False)
+
+NAMES = feel.Names(["limit", "order total", "tier", "items"])
 DAY = 'date("2027-03-31")'
 
 TESTS = {
@@ -27,7 +32,7 @@ TESTS = {
         "true": '"true"',
         "N/A": '"N/A"',
         '5" pipe': r'"5\" pipe"',
-        "=gold": '"gold"',
+        "'=gold": '"=gold"',
         "Why?": '"Why?"',
         "any": "-",
         " ": "-",
@@ -50,7 +55,10 @@ TESTS = {
         "1,000 - 2,000": "[1000..2000]",
         "1.234,5": "1234.5",
         "> 1,5": "> 1.5",
-        "0,5": "0.5",
+        "0,05": "0.05",
+        "2,5; 3,5": "2.5, 3.5",
+        "1,5-2,5": "[1.5..2.5]",
+        "2, 5": "2, 5",
         "1,2,3": "1, 2, 3",
         "<5,>10": "< 5, > 10",
         "< 5 or 10 to 12": "< 5, [10..12]",
@@ -67,6 +75,7 @@ TESTS = {
         "31/3/2027": DAY,
         "March 31st, 2027": DAY,
         "31-Mar-2027": DAY,
+        "31-Mar-27": DAY,
         "before 2027-03-31": f"< {DAY}",
         "on or after 31 March 2027": f">= {DAY}",
         "2027-01-01 - 2027-03-31": f'[date("2027-01-01")..{DAY}]',
@@ -92,8 +101,8 @@ TESTS = {
 @pytest.mark.parametrize(("type", "text"), [(type, text) for type in TESTS for text in TESTS[type]])
 def test_typed_conditions(type, text):
     expected = TESTS[type][text]
-    assert plain.read_test(text, type, names=NAMES) == expected
-    assert plain.read_test(expected, type, names=NAMES) == expected
+    assert read_test(text, type, names=NAMES) == expected
+    assert read_test(expected, type, names=NAMES) == expected
 
 
 @pytest.mark.parametrize(
@@ -115,8 +124,118 @@ def test_typed_conditions(type, text):
         ("", "count(items) <= 0"),
     ],
 )
-def test_feel_and_unfinished_feel_stay(type, text):
-    assert plain.read_test(text, type, names=NAMES) == text
+def test_feel_and_unfinished_feel_stay_where_formulas_are_bare(type, text):
+    assert plain.read_test(text, type, names=NAMES, bare_formulas=True) == text
+
+
+@pytest.mark.parametrize("type", ["string", ""])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "tier",
+        "tier-1",
+        "order total",
+        "limit/tier",
+        "max(limit)",
+        "tier.name",
+        "(tier)",
+        "if tier then 1 else 2",
+        "24*7",
+    ],
+)
+def test_text_stays_text_unless_it_starts_with_an_equals_sign(type, text):
+    for read in (read_test, read_value):
+        assert read(text, type, names=NAMES) == f'"{text}"'
+        assert read(f"={text}", type, names=NAMES) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("tier, limit", '"tier", "limit"'),
+        ("except tier", 'not("tier")'),
+        ("<> tier", 'not("tier")'),
+        ("not(tier)", 'not("tier")'),
+    ],
+)
+def test_a_facts_name_is_text_in_lists_and_exceptions(text, expected):
+    assert read_test(text, "string", names=NAMES) == expected
+
+
+@pytest.mark.parametrize("type", ["string", "number", "date", ""])
+@pytest.mark.parametrize("text", ["> limit", "<= limit", "tier", "[limit..9]", "? != limit", "not(tier)", "null"])
+def test_a_stored_formula_is_typed_again_unchanged(type, text):
+    assert read_test(plain.as_formula(text), type, names=NAMES) == text
+
+
+@pytest.mark.parametrize("text", ["> limit", "order total", "]1..5[", "? > limit - 1", "null", "not(null)"])
+def test_a_formula_among_numbers_needs_no_equals_sign(text):
+    assert read_test(text, "number", names=NAMES) == text
+
+
+@pytest.mark.parametrize("type", ["number", ""])
+@pytest.mark.parametrize(
+    ("text", "readings"),
+    [
+        ("2,5", ("2.5", "2, 5")),
+        ("0,5", ("0.5", "0, 5")),
+        ("10,25", ("10.25", "10, 25")),
+        ("-1,5", ("-1.5", "-1, 5")),
+        ("1,5-8", ("1.5-8", "1, 5-8")),
+        ("2,5%", ("2.5%", "2, 5%")),
+        ("except 2,5", ("2.5", "2, 5")),
+    ],
+)
+def test_a_comma_that_may_be_a_decimal_mark_or_a_list_is_ambiguous(type, text, readings):
+    with pytest.raises(plain.Ambiguous) as raised:
+        read_test(text, type)
+    assert raised.value.readings == readings
+    assert len({read_test(one, type) for one in readings}) == 2
+
+
+def test_a_comma_among_whole_numbers_is_a_list():
+    assert read_test("2,5", "integer") == "2, 5"
+
+
+@pytest.mark.parametrize(
+    ("unit", "text", "expected"),
+    [
+        ("kg", "0-5kg", "[0..5]"),
+        ("kg", "over 2.5 KG", "> 2.5"),
+        ("kg", "5kg to under 1,000 kg", "[5..1000)"),
+        ("days", "1 day, 3-5 days", "1, [3..5]"),
+        ("EUR", "€5 - 10 EUR", "[5..10]"),
+        ("CAD", "> $5", "> 5"),
+        ("%", "5-10%", "[5..10]"),
+        ("m²", "50 m²+", ">= 50"),
+        ("", "CHF 20 or more", ">= 20"),
+    ],
+)
+def test_a_number_may_bear_its_columns_unit(unit, text, expected):
+    assert read_test(text, "number", unit=unit) == expected
+
+
+@pytest.mark.parametrize(
+    ("unit", "text", "cause"),
+    [
+        ("kg", "0-500g", "in g, but the column is in kg"),
+        ("EUR", "> $5", "but the column is in EUR"),
+        ("EUR", "10%", "but the column is in EUR"),
+        ("", "0-5kg", "Leave out kg, or give the column that unit"),
+        ("", "5k", "not a number"),
+    ],
+)
+def test_another_unit_is_never_dropped(unit, text, cause):
+    with pytest.raises(Error, match=cause):
+        read_test(text, "number", unit=unit)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("5-10", "write =5-10"), ("n/a", "not a number"), ("1-Jan-27", "not a number")]
+)
+def test_a_result_that_is_no_number_does_not_become_a_calculation(text, cause):
+    with pytest.raises(Error, match=cause):
+        read_value(text, "number", names=NAMES)
 
 
 @pytest.mark.parametrize(
@@ -126,51 +245,50 @@ def test_feel_and_unfinished_feel_stay(type, text):
         ("string", "two\nlines", r'"two\nlines"'),
         ("string", "100", '"100"'),
         ("string", "-", '"-"'),
-        ("string", 'tier + " member"', 'tier + " member"'),
+        ("string", '=tier + " member"', 'tier + " member"'),
         ("string", 'Say "no" kindly', r'"Say \"no\" kindly"'),
         ("number", "€1,500", "1500"),
         ("number", "2,5", "2.5"),
         ("number", "= limit * 0.9", "limit * 0.9"),
-        ("number", "10 - 2", "10 - 2"),
+        ("number", "=10 - 2", "10 - 2"),
         ("boolean", "no", "false"),
         ("", "[1, 2]", "[1, 2]"),
         ("list", "[1, 2]", "[1, 2]"),
         ("list", "red, 2", '["red", 2]'),
-        ("", "10 * 2", "10 * 2"),
+        ("", "=10 * 2", "10 * 2"),
         ("", "review", '"review"'),
     ],
 )
 def test_typed_values(type, text, expected):
-    assert plain.read_value(text, type, names=NAMES) == expected
+    assert read_value(text, type, names=NAMES) == expected
 
 
 def test_hours_are_a_range_and_no_time_with_an_offset():
-    assert plain.read_test("09:00-12:00", "time") == '[time("09:00:00")..time("12:00:00")]'
-    assert plain.read_test("22:00-06:00", "time") == '>= time("22:00:00"), <= time("06:00:00")'
-    assert plain.read_test("09:00:00-05:00", "time") == 'time("09:00:00-05:00")'
+    assert read_test("09:00-12:00", "time") == '[time("09:00:00")..time("12:00:00")]'
+    assert read_test("22:00-06:00", "time") == '>= time("22:00:00"), <= time("06:00:00")'
+    assert read_test("09:00:00-05:00", "time") == 'time("09:00:00-05:00")'
 
 
 @pytest.mark.parametrize("text", ["1 day 2 hours", "90 days", "1 minute 5 seconds", "1 year 6 months", "-P1D"])
 def test_a_length_of_time_is_said_as_it_was_typed(text):
-    assert plain.say_expression(plain.read_value(text, "days and time duration")) == text
+    assert plain.say_expression(read_value(text, "days and time duration")) == text
 
 
 def test_or_parts_allowed_values_only():
-    assert plain.read_test("Gold or silver", "string", allowed='"gold", "silver"') == '"gold", "silver"'
-    assert plain.read_test("food or drink", "string") == '"food or drink"'
+    assert read_test("Gold or silver", "string", allowed='"gold", "silver"') == '"gold", "silver"'
+    assert read_test("food or drink", "string") == '"food or drink"'
 
 
 @pytest.mark.parametrize(("text", "hint"), [(">=100, <200", ">=100 and <200"), ("(500)", "-500 or 500")])
 def test_feel_that_a_spreadsheet_user_means_otherwise_is_refused(text, hint):
     with pytest.raises(Error, match=hint):
-        plain.read_test(text, "number")
+        read_test(text, "number")
 
 
 def test_allowed_values_lend_their_spelling_and_settle_doubts():
     allowed = '"Gold", "any", "tier", "a, b", "started"'
     read = [
-        plain.read_test(text, "string", allowed=allowed, names=NAMES)
-        for text in ["GOLD, tier", "any", "a, b", "not started"]
+        read_test(text, "string", allowed=allowed, names=NAMES) for text in ["GOLD, tier", "any", "a, b", "not started"]
     ]
     assert read == ['"Gold", "tier"', '"any"', '"a, b"', 'not("started")']
 
@@ -190,12 +308,12 @@ def test_allowed_values_lend_their_spelling_and_settle_doubts():
 )
 def test_doubt_is_an_error_that_names_its_cause(type, text, cause):
     with pytest.raises(Error, match=cause):
-        plain.read_test(text, type, names=NAMES)
+        read_test(text, type, names=NAMES)
 
 
 @given(st.text('0123456789 ,.-<>="()[]?/:%ae\n\\', max_size=14), st.sampled_from(list(TESTS)))
 def test_any_typing_is_read_or_refused(text, type):
-    for read in (plain.read_test, plain.read_value):
+    for read in (read_test, read_value):
         try:
             assert isinstance(read(text, type), str)
         except Error as error:
