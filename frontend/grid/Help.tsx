@@ -45,6 +45,9 @@ export function Help({ close }: { close(): void }) {
       {pairs(TYPING)}
       <h3>Keys</h3>
       {pairs(KEYS)}
+      <p class="muted">
+        The table is drawn by <a href="https://rv-grid.com" target="_blank" rel="noopener noreferrer">RevoGrid</a>.
+      </p>
     </Dialog>
   );
 }
