@@ -23,7 +23,7 @@ def _of_sheets(name: str) -> Callable[..., Any]:
 
 # By the ending of a file's name. A reader also gets the files beside that one, by name.
 READERS: dict[str, Callable[[bytes, Mapping[str, bytes]], Definitions]] = {"dmn": read_dmn, "xml": read_dmn}
-READERS |= {"xlsx": _of_sheets("read_xlsx"), "csv": _of_sheets("read_csv")}
+READERS |= dict.fromkeys(["xlsx", "xls", "ods"], _of_sheets("read_workbook")) | {"csv": _of_sheets("read_csv")}
 WRITERS: dict[str, Callable[[Definitions], bytes]] = {"dmn": write_dmn, "xml": write_dmn}
 WRITERS |= {"xlsx": _of_sheets("write_xlsx"), "csv": _of_sheets("write_csv")}
 

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from dmn.document import Definitions
 from dmn.errors import Error
-from dmn.formats.sheets import delimited, xlsx
+from dmn.formats.sheets import delimited, workbooks
 from dmn.formats.sheets.foreign.read import read_foreign
 from dmn.formats.sheets.grid import Sheet
 from dmn.formats.sheets.layout import ColumnLayout, Layout, Reading, TableLayout, decode_layout
@@ -23,13 +23,13 @@ __all__ = [
     "is_sheet",
     "read",
     "read_csv",
-    "read_xlsx",
+    "read_workbook",
     "write_csv",
     "write_xlsx",
 ]
 
 _MAX_ASSUMPTIONS = 100
-_READERS = {".xlsx": xlsx.read_sheets, ".csv": delimited.read_sheets}
+_READERS = {".csv": delimited.read_sheets} | dict.fromkeys([".xlsx", ".xls", ".ods"], workbooks.read_sheets)
 
 
 def is_sheet(name: str) -> bool:
@@ -57,7 +57,7 @@ def read(data: bytes, name: str, layout: Layout | None = None) -> Reading:
     return reading
 
 
-def read_xlsx(data: bytes, beside: Mapping[str, bytes]) -> Definitions:
+def read_workbook(data: bytes, beside: Mapping[str, bytes]) -> Definitions:
     return read(data, "model.xlsx").model()
 
 

@@ -11,7 +11,7 @@ from itertools import islice
 from ftfy import guess_bytes
 
 from dmn.errors import Error
-from dmn.formats.sheets.grid import Cell, Sheet, check_cells, tidy
+from dmn.formats.sheets.grid import Cell, Sheet, check_cells, error_cell, tidy
 from dmn.limits import MAX_COLUMNS
 
 # In a tie the earlier wins: commas are the likeliest to stand inside cells.
@@ -77,7 +77,7 @@ def _evenness(text: str, separator: str) -> int:
 
 def _cell(text: str) -> Cell:
     if _ERROR_VALUE.fullmatch(text):
-        return Cell(text, fault=f"It shows the error {text}. Mend it in the spreadsheet.")
+        return error_cell(text)
     if _ROUNDED.fullmatch(text):
         return Cell(text, fault=f"A spreadsheet program has shortened a number to {text}. Write it out in full.")
     return Cell(text)

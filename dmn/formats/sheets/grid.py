@@ -1,9 +1,11 @@
-"""A sheet as both file formats give it: its filled cells, by row and column from 1."""
+"""A sheet as every file format gives it: its filled cells, by row and column from 1."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
 from openpyxl.utils import get_column_letter
+from openpyxl.utils.datetime import WINDOWS_EPOCH
 
 from dmn.engine.spelling import normal_name
 from dmn.errors import Error
@@ -12,11 +14,16 @@ from dmn.limits import MAX_SHEET_CELLS
 
 
 class Cell(NamedTuple):
-    """`typed` is false for a real number or date, whose text is ours. A cell with a `fault` cannot be used."""
+    """`typed` is false for a real number or date, whose text is ours. A cell with a `fault` cannot be used.
+
+    `unit` and `decimals` are those of a real number's format.
+    """
 
     text: str = ""
     typed: bool = True
     fault: str = ""
+    unit: str = ""
+    decimals: int | None = None
 
 
 type Row = dict[int, Cell]
@@ -37,12 +44,17 @@ class Sheet:
     merged: dict[Position, Position] = field(default_factory=dict)
     # The cells that have a double line on their right.
     double_lines: set[Position] = field(default_factory=set)
+    # The cells that have a double line below them, and those with any line on both their left and their right.
+    double_under: set[Position] = field(default_factory=set)
+    boxed: set[Position] = field(default_factory=set)
     # The rows and columns that have cells, but are hidden: by hand, by a filter or in a folded group.
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     # The filled cells whose text is struck through, and those whose text is bold.
     struck: set[Position] = field(default_factory=set)
     bold: set[Position] = field(default_factory=set)
+    # The day from which it counts its dates.
+    epoch: datetime = WINDOWS_EPOCH
     # Of a CSV file: what parts its cells, and how many each row has.
     separator: str = ""
     widths: dict[int, int] = field(default_factory=dict)
@@ -77,6 +89,10 @@ class Sheet:
             message = f"It has more cells than the header in row {header}."
             hint = "Put a cell that holds the separator in double quotes, or give the last column a heading."
             raise self.error("bad_sheet", row, None, message, hint)
+
+
+def error_cell(shown: str) -> Cell:
+    return Cell(shown, fault=f"It shows the error {shortened(shown)}. Mend it in the spreadsheet.")
 
 
 def check_cells(count: int) -> None:

@@ -1,0 +1,136 @@
+"""Puts a workbook's cells into sheets, alike for every file format, and counts them against the limits."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import product
+from typing import Literal
+
+from dmn.errors import Error
+from dmn.formats.sheets.grid import Cell, Position, Sheet, check_cells, tidy
+from dmn.formats.sheets.workbooks.number_formats import NumberFormat
+from dmn.limits import MAX_SHEETS
+
+type Line = Literal["", "single", "double"]
+# A stretch of a cell's text, and whether it is struck through. With None, it is as the cell's style says.
+type Run = tuple[str, bool | None]
+
+UNCALCULATED = Cell(
+    "=…", fault="Its formula has no saved value. Open the workbook in a spreadsheet program, and save it again."
+)
+_PARTLY_STRUCK = "Part of its text is struck through. Delete that part, or take the line off."
+_LAST_ROW, _LAST_COLUMN = 16_777_216, 16_384
+
+
+@dataclass(frozen=True, slots=True)
+class Style:
+    format: NumberFormat = field(default_factory=NumberFormat)
+    struck: bool = False
+    bold: bool = False
+    left: Line = ""
+    right: Line = ""
+    top: Line = ""
+    bottom: Line = ""
+
+    @property
+    def has_lines(self) -> bool:
+        return bool(self.left or self.right or self.top or self.bottom)
+
+
+PLAIN = Style()
+
+
+class Builder:
+    """Each sheet lies between a `start` and a `finish`. Time and memory follow the cells that the file really has."""
+
+    def __init__(self, epoch: datetime) -> None:
+        self.epoch = epoch
+        self.sheets: list[Sheet] = []
+        self._count = 0
+
+    def start(self, name: str, *, hidden: bool) -> None:
+        if len(self.sheets) == MAX_SHEETS:
+            raise Error("limit", f"A workbook may have at most {MAX_SHEETS:,} sheets.")
+        self.sheet = Sheet(name, hidden=hidden, epoch=self.epoch)
+        self.sheets.append(self.sheet)
+        self._ranges: list[tuple[Position, Position]] = []
+        self._hidden_columns: list[tuple[int, int]] = []
+        self._lines: set[Position] = set()
+
+    def spend(self, cells: int) -> None:
+        self._count += cells
+        check_cells(self._count)
+
+    def add(self, row: int, column: int, value: Cell | str | Sequence[Run] | float, style: Style) -> None:
+        """`value` is a finished cell, a text, a text with styles of its own, or a number."""
+        if not (0 < row <= _LAST_ROW and 0 < column <= _LAST_COLUMN):
+            raise ValueError("The cell lies outside the sheet.")
+        struck = style.struck
+        if isinstance(value, str):
+            cell = Cell(tidy(value))
+        elif isinstance(value, Cell):
+            cell = value
+        elif isinstance(value, int | float):
+            cell = style.format.cell(value, self.epoch)
+        else:
+            states = {style.struck if state is None else state for text, state in value if re.search(r"\S", text)}
+            cell = Cell(tidy("".join(text for text, _ in value)), fault=_PARTLY_STRUCK if len(states) > 1 else "")
+            struck = states == {True}
+        if cell.text:
+            self.sheet.rows.setdefault(row, {})[column] = cell
+            if struck:
+                self.sheet.struck.add((row, column))
+            if style.bold:
+                self.sheet.bold.add((row, column))
+
+    def draw(self, first: Position, last: Position, style: Style) -> None:
+        """The lines around a cell, or around a range."""
+        (top, left), (bottom, right), sheet = first, last, self.sheet
+        for line, column in [(style.left, left - 1), (style.right, right)]:
+            for row in range(top, bottom + 1) if line else ():
+                self._lines.add((row, column))
+                if line == "double":
+                    sheet.double_lines.add((row, column))
+        for line, row in [(style.top, top - 1), (style.bottom, bottom)]:
+            if line == "double":
+                sheet.double_under.update((row, column) for column in range(left, right + 1))
+
+    def merge(self, first: Position, last: Position) -> None:
+        self.spend(1)
+        self._ranges.append((first, last))
+
+    def hide_columns(self, first: int, last: int) -> None:
+        self.spend(1)
+        self._hidden_columns.append((first, last))
+
+    def finish(self) -> None:
+        sheet = self.sheet
+        last_row, last_column = max(sheet.rows, default=0), max(map(max, sheet.rows.values()), default=0)
+        for first, (bottom, right) in self._ranges:
+            self._spread(first, (min(bottom, last_row), min(right, last_column)))
+        sheet.rows = {row: dict(sorted(cells.items())) for row, cells in sorted(sheet.rows.items())}
+        sheet.hidden_rows &= sheet.rows.keys()
+        sheet.boxed = {(row, column) for row, column in self._lines if (row, column - 1) in self._lines}
+        reached = 0
+        for start, end in sorted(self._hidden_columns):
+            sheet.hidden_columns.update(range(max(start, reached + 1), min(end, last_column) + 1))
+            reached = max(reached, end)
+
+    def _spread(self, first: Position, last: Position) -> None:
+        """An empty range may cover cells that still hold a value, which nobody sees."""
+        sheet, cell = self.sheet, self.sheet.cell(*first)
+        rows, columns = range(first[0], last[0] + 1), range(first[1], last[1] + 1)
+        self.spend(len(rows) * len(columns))
+        for row, column in product(rows, columns):
+            if cell.text and (row, column) != first:
+                sheet.rows.setdefault(row, {})[column] = cell
+                sheet.merged[row, column] = first
+                if first in sheet.struck:
+                    sheet.struck.add((row, column))
+            elif not cell.text and sheet.rows.get(row, {}).pop(column, None) and not sheet.rows[row]:
+                del sheet.rows[row]
+
+
+def boolean_cell(value: bool) -> Cell:
+    return Cell(str(value).lower(), typed=False)

@@ -1,0 +1,68 @@
+"""Excel's binary workbooks, from before 2007."""
+
+from io import StringIO
+from itertools import pairwise
+from typing import Any
+
+import xlrd
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
+
+from dmn.formats.sheets.grid import Cell, Sheet, error_cell
+from dmn.formats.sheets.workbooks.builder import PLAIN, Builder, Line, Run, Style, boolean_cell
+from dmn.formats.sheets.workbooks.number_formats import excel_format
+
+SIGNATURE = b"\xd0\xcf\x11\xe0"
+_LINES: dict[int, Line] = {0: "", 6: "double"}
+_BOLD = 700
+
+
+def read_sheets(data: bytes) -> list[Sheet]:
+    """Sheets are loaded one by one, so that the limit on cells stops a file before it fills the memory."""
+    options = {"formatting_info": True, "on_demand": True, "ragged_rows": True}
+    with xlrd.open_workbook(file_contents=data, logfile=StringIO(), **options) as book:
+        builder = Builder(MAC_EPOCH if book.datemode else WINDOWS_EPOCH)
+        styles = {style.xf_index: _style(book, style) for style in book.xf_list}
+        for index in range(book.nsheets):
+            _read(book.sheet_by_index(index), builder, styles)
+            book.unload_sheet(index)
+    return builder.sheets
+
+
+def _style(book: Any, style: Any) -> Style:
+    form, font = book.format_map.get(style.format_key), book.font_list[style.font_index]
+    sides = ("left", "right", "top", "bottom")
+    lines = {side: _LINES.get(getattr(style.border, f"{side}_line_style"), "single") for side in sides}
+    number_format = excel_format(style.format_key, form.format_str if form else None)
+    return Style(number_format, bool(font.struck_out), font.weight >= _BOLD, **lines)
+
+
+def _read(sheet: Any, builder: Builder, styles: dict[int, Style]) -> None:
+    """xlrd counts rows and columns from 0."""
+    builder.start(sheet.name, hidden=bool(sheet.visibility))
+    builder.spend(sum(map(sheet.row_len, range(sheet.nrows))) + sheet.nrows // 256)
+    for row in range(sheet.nrows):
+        for column, kind in enumerate(sheet.row_types(row)):
+            if kind != xlrd.XL_CELL_EMPTY:
+                style, position = styles.get(sheet.cell_xf_index(row, column), PLAIN), (row + 1, column + 1)
+                builder.draw(position, position, style)
+                builder.add(*position, _value(sheet, row, column, kind), style)
+    builder.sheet.hidden_rows = {row + 1 for row, info in sheet.rowinfo_map.items() if info.hidden}
+    for column, info in sheet.colinfo_map.items():
+        if info.hidden or not info.width:
+            builder.hide_columns(column + 1, column + 1)
+    for top, bottom, left, right in sheet.merged_cells:
+        builder.merge((top + 1, left + 1), (bottom, right))
+    builder.finish()
+
+
+def _value(sheet: Any, row: int, column: int, kind: int) -> Cell | str | list[Run] | float:
+    value: str | float = sheet.cell_value(row, column)
+    if kind == xlrd.XL_CELL_BOOLEAN:
+        return boolean_cell(bool(value))
+    if kind == xlrd.XL_CELL_ERROR:
+        return error_cell(xlrd.error_text_from_code.get(value, "#ERROR"))
+    if isinstance(value, str) and (changes := sheet.rich_text_runlist_map.get((row, column))):
+        fonts = sheet.book.font_list
+        starts = [(0, None), *((start, bool(fonts[font].struck_out)) for start, font in changes), (len(value), None)]
+        return [(value[start:end], struck) for (start, struck), (end, _) in pairwise(starts)]
+    return value
