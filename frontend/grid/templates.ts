@@ -10,7 +10,7 @@ import { countLabel, countWords, timesFired } from "./counts.tsx";
 import { byRule, fired, problemsOf, unreached, wording, worst } from "./marks.ts";
 import { columns, isFound, range, rows } from "./view.ts";
 
-export const ROW_HEIGHT = 30;
+export const ROW_HEIGHT = 24;
 const ROLES = { when: "When", then: "Then", reason: "Because" };
 
 const classes = (...names: unknown[]) => Object.fromEntries(names.filter(Boolean).map((name) => [name, true]));
