@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from dmn.compare.changes import Comparison, Kind, PartChange
 from dmn.compare.pairing import Pairing
 from dmn.compare.settings import differences, settings
@@ -32,19 +34,31 @@ def compare(old: Definitions | None, new: Definitions) -> Comparison:
     for each in differences(_own(old, old_names), _own(new, new_names)):
         comparison.parts.append(PartChange("setting", "", "changed", [each]))
     for field, (part, keys) in _LISTS.items():
-        # The tables of an imported model are not edited here, and are compared as its settings.
-        names = ({}, {}) if field == "imported" else (old_names, new_names)
         for was, now in _pairs(getattr(old, field), getattr(new, field), keys):
             if was == now and field not in ("decisions", "knowledge", "services"):
                 continue
+            if field == "imported":
+                _add_imported(comparison, was, now)
+                continue
             name = _title(now or was)
-            found = differences(settings(was, names[0]), settings(now, names[1]))
+            found = differences(settings(was, old_names), settings(now, new_names))
             kind: Kind = "added" if was is None else "removed" if now is None else "changed"
             if found or kind != "changed":
                 found = [each for each in found if kind == "changed" or each.label != "name"]
                 comparison.parts.append(PartChange(part, name, kind, found))
             _add_tables(comparison, name, _tables(was), _tables(now))
     return comparison
+
+
+def _add_imported(comparison: Comparison, old: Definitions | None, new: Definitions | None) -> None:
+    name = _title(new or old)
+    if old is None or new is None:
+        comparison.parts.append(PartChange("imported model", name, "added" if new else "removed", []))
+    if new is not None:
+        inner = compare(old, new)
+        comparison.parts.extend(replace(part, name=f"{part.name} in {name}".strip()) for part in inner.parts)
+        comparison.tables.extend(replace(table, name=f"{table.name} in {name}") for table in inner.tables)
+        comparison.old_ids.update(inner.old_ids)
 
 
 def same_rules(old: Definitions, new: Definitions) -> dict[tuple[str, str], tuple[str, str]]:

@@ -65,7 +65,7 @@ def say_each(each: Each) -> str:
 
 
 def settings(part: Struct | None, names: Mapping[str, str]) -> dict[str, str]:
-    """`names` holds the name of each id. With names, the columns and rules of tables are left to `compare_tables`."""
+    """`names` holds the name of each id. The columns and rules of tables are left to `compare_tables`."""
     return dict(_flat(part, "", names)) if part else {}
 
 
@@ -82,7 +82,7 @@ def _flat(value: object, label: str, names: Mapping[str, str]) -> Iterator[tuple
         return f"{label} / {word}" if label else str(word)
 
     match value:
-        case Table() if names:
+        case Table():
             yield below("hit policy"), say_policy(value)
             yield below("table's type"), value.type
             yield below("runs"), say_each(value.each) if value.each else ""

@@ -116,6 +116,7 @@ def test_nested_logic_and_imported_models():
     table(changed).rules[0].then = ["7"]
     old, new = (Definitions(imported=[replace(each, namespace="n")]) for each in (model(), changed))
     assert [each[1:] for each in flat(old, new)] == [("1", "7")]
+    assert ", rule 1, " in flat(old, new)[0][0]
 
 
 def test_no_list_of_the_model_is_forgotten():
