@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from hashlib import sha256
 
 import msgspec
@@ -34,6 +34,8 @@ type Pieces = Iterator[tuple[Box, Value]]
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 _NOWHERE = (0, 0)
+# Each `if` in a calculation may double its pieces.
+_MOST_CHOICES = 4
 # The properties of dates, times and durations that are whole numbers.
 _COUNTS = {"year", "month", "day", "weekday", "hour", "minute", "years", "months", "days", "hours", "minutes"}
 _CLOCK_CALL = re.compile(rb"\b(?:now|today)\b")
@@ -44,6 +46,13 @@ def library_of(model: Model) -> str:
     own = model.definitions
     parts = (own.knowledge, own.services, own.imported, own.types, own.decisions if own.services else [])
     return sha256(msgspec.json.encode(parts)).hexdigest()
+
+
+def _choices(node: s.Node) -> list[s.If]:
+    """The `if`s among the operands of a calculation."""
+    if isinstance(node, s.Arithmetic):
+        return _choices(node.left) + _choices(node.right)
+    return [node] if isinstance(node, s.If) else []
 
 
 class Calculator:
@@ -58,6 +67,7 @@ class Calculator:
         self.terms: dict[str, Term] = {}
         self.oddities: dict[str, None] = {}
         self._compiled: dict[tuple[str, s.Span, int], tuple[Formula, Evaluator, list[str]]] = {}
+        self._formula = cache(Formula.of)
 
     @cached_property
     def library(self) -> str:
@@ -135,9 +145,19 @@ class Calculator:
                 for piece, truth in self.truths(formula.at(condition), variables, box):
                     branch = formula.at(then if truth is True else otherwise)
                     yield from [(piece, FAILED)] if truth is FAILED else self.pieces(branch, variables, piece)
+            case s.Arithmetic() if 0 < len(choices := _choices(formula.tree)) <= _MOST_CHOICES:
+                yield from self._chosen(formula, choices[0], variables, box)
             case _:
                 compared = self._comparison(formula, variables, box)
                 yield from compared if compared is not None else [(box, self.value(formula, variables))]
+
+    def _chosen(self, formula: Formula, choice: s.If, variables: Variables, box: Box) -> Pieces:
+        """A calculation, with each branch in turn in the place of an `if` in it."""
+        (start, end), (first, last), text = formula.tree.span, choice.span, formula.text
+        for piece, truth in self.truths(formula.at(choice.condition), variables, box):
+            branch = slice(*(choice.then if truth is True else choice.otherwise).span)
+            simpler = self._formula(f"{text[start:first]}({text[branch]}){text[last:end]}", formula.names)
+            yield from [(piece, FAILED)] if truth is FAILED else self.pieces(simpler, variables, piece)
 
     def truths(self, formula: Formula, variables: Variables, box: Box) -> Pieces:
         """The pieces where a condition is true, false, null, or failed."""

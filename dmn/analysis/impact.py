@@ -1,32 +1,36 @@
 """The regions of facts whose outcome differs between two versions."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Generator, Hashable, Iterator
+from contextlib import closing
 from datetime import UTC, datetime
 from functools import partial
 from itertools import starmap
+from textwrap import shorten
 
 from msgspec.structs import replace
 
-from dmn import feel
 from dmn.analysis.axes import Axis, Box, is_exact
 from dmn.analysis.clock import Clock, OutOfReach, contained
 from dmn.analysis.formulas import Calculator
+from dmn.analysis.nested_changes import NestedChanges
 from dmn.analysis.proofs import AllOf, AnyOf, Claim, Differs, Fails, Prover, Says, Sent
 from dmn.analysis.refusals import fact_notes, refused_calls
+from dmn.analysis.renames import Renamed
 from dmn.analysis.results import Change, Example, Impact, clock_of
 from dmn.analysis.search import Run, Search, facts_read, obstacle, read_known
 from dmn.analysis.space import Space
-from dmn.analysis.terms import FAILED, Term, is_constant, terms_in
+from dmn.analysis.terms import FAILED, Term, is_constant
 from dmn.analysis.tidy import merged, unshifted
-from dmn.analysis.versions import changed_rules, common_facts, suspect_regions
+from dmn.analysis.versions import change_of, changed_rules, common_facts, suspect_regions
 from dmn.analysis.walk import Known, Leaf, Walker, follow
-from dmn.analysis.words import as_condition, say_box, say_clock, say_outcome
+from dmn.analysis.words import as_condition, say_box
 from dmn.facts.signature import FactSpec
 from dmn.feel.wording import with_article
 from dmn.limits import MAX_CHANGES
 from dmn.model import Model
 
 _MAX_PIECES = 50_000
+_DOUBTS, _LONGEST_DOUBT = 10, 400
 # Whether a call fails in the old version, and whether in the new one.
 type Failing = tuple[bool, bool]
 _FAILS_NOW, _FAILED_BEFORE, _ANSWERED = (False, True), (True, False), (False, False)
@@ -50,19 +54,30 @@ def diff(old: Model, new: Model, *, seconds: float = 10) -> Impact:
     changes: list[Change] = []
     doubts: list[str] = []
     notes: list[str] = []
-    with Prover(old, new, seconds=seconds) as prover:
-        try:
-            with contained():
-                notes = [*_zone_notes(old, new), *fact_notes(old, new)]
-                changes += refused_calls(old, new)
-                search = Search(Space([old, new], common_facts(old, new)), Clock(seconds), prover)
-                for change in _Comparison(old, new, search, doubts).changes():
+    try:
+        with contained():
+            renamed = Renamed(old, new)
+            notes = [*_zone_notes(old, new), *renamed.notes, *fact_notes(renamed.model, new)]
+            with closing(_changes(renamed.model, new, Clock(seconds), doubts)) as found:
+                for change in found:
                     if len(changes) >= MAX_CHANGES:
                         raise OutOfReach(f"only the first {MAX_CHANGES:,} are listed")
-                    changes.append(change)
-        except OutOfReach as cause:
-            doubts.append(f"There may be more changes: {cause}.")
-    return Impact(changes=changes, complete=not doubts, notes=[*list(dict.fromkeys(doubts))[:20], *notes])
+                    changes.append(renamed.restored(change))
+    except OutOfReach as cause:
+        doubts.append(f"There may be more changes: {cause}.")
+    brief = [shorten(doubt, _LONGEST_DOUBT, placeholder=" …") for doubt in dict.fromkeys(doubts)]
+    return Impact(changes=changes, complete=not doubts, notes=[*brief[:_DOUBTS], *notes])
+
+
+def _changes(old: Model, new: Model, clock: Clock, doubts: list[str]) -> Generator[Change]:
+    yield from refused_calls(old, new)
+    space = Space([old, new], common_facts(old, new))
+    nested = NestedChanges(old, new)
+    with Prover(nested.rest, new, seconds=clock.left) as prover:
+        search = Search(space, clock, prover)
+        yield from nested.changes(search, lambda *tables: diff(*tables, seconds=clock.left / 2), doubts)
+        others = _Comparison(nested.rest, new, search, doubts).changes()
+        yield from nested.against_the_old(others, doubts) if nested else others
 
 
 def _zone_notes(old: Model, new: Model) -> list[str]:
@@ -104,7 +119,7 @@ class _Comparison:
                     self.doubts.append(f"It is not proved that nothing changes for {self._where(box)}. {found.doubt}")
                 elif found.example is not None:
                     where = self._where(self._simplified(unshifted(box, self.space)))
-                    change = self._change(where, found.example, (before, after))
+                    change = change_of(self.models, where, found.example, (before, after))
                     self._shown.append((box, (change.error_before is not None, change.error_after is not None)))
                     yield change
         yield from self._beyond_the_boxes()
@@ -142,7 +157,7 @@ class _Comparison:
         if found.doubt:
             self.doubts.append(f"It is not proved that nothing else changes where {where}. {found.doubt}")
         elif found.example is not None:
-            yield self._change(where, found.example, None, ", for facts like those of the example")
+            yield change_of(self.models, where, found.example, scope=", for facts like those of the example")
 
     def _sent(self, term: Term, family: str) -> Claim:
         known = any(fact.name == term.path[0] for fact in self.models[1].signature().facts)
@@ -242,24 +257,3 @@ class _Comparison:
         order = {name: place for place, name in enumerate(self.space.facts)}
         axes = sorted(box, key=lambda axis: min((order[name] for name in axis.term.reads), default=0))
         return say_box({axis: box[axis] for axis in axes}) or "all facts"
-
-    def _change(self, where: str, example: Example, leaves: tuple[Leaf, Leaf] | None, scope: str = "") -> Change:
-        runs = before, after = Run.of(self.models[0], example), Run.of(self.models[1], example)
-        was, now = (say_outcome(run.value, run.demand, matched=run.matched) for run in runs)
-        if leaves and any(terms_in([leaf.result for leaf in leaves])):
-            was, now = (say_outcome(leaf.result, leaf.demand, matched=leaf.matched) for leaf in leaves)
-        moment = clock_of(example)
-        return Change(
-            where=where,
-            example=example,
-            before=feel.to_json(before.result),
-            after=feel.to_json(after.result),
-            held_before=bool(before.demand),
-            held_after=bool(after.demand),
-            matched_before=before.matched,
-            matched_after=after.matched,
-            error_before=before.error,
-            error_after=after.error,
-            now=moment,
-            message=f"{where}: was {was}, now {now}{scope}" + (f". {say_clock(moment)}" if moment else ""),
-        )

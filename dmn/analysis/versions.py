@@ -1,4 +1,4 @@
-"""What two versions of a model have in common: the facts that both accept, and the rules that did not change."""
+"""Two versions of a model side by side: the facts that both accept, the rules that differ, and one call in both."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,10 +7,16 @@ from difflib import SequenceMatcher
 from msgspec.structs import replace
 
 from dmn import document as doc
+from dmn import feel
 from dmn.analysis.axes import Box
 from dmn.analysis.clock import Clock, OutOfReach
 from dmn.analysis.grid import Grid
+from dmn.analysis.results import Change, Example, clock_of
+from dmn.analysis.search import Run
 from dmn.analysis.space import Space
+from dmn.analysis.terms import terms_in
+from dmn.analysis.walk import Leaf
+from dmn.analysis.words import say_clock, say_outcome
 from dmn.engine.types import ModelType, Structure, base_name, constraints, required_fields, requirements
 from dmn.engine.units import Unit
 from dmn.facts.signature import FactSpec
@@ -20,6 +26,7 @@ from dmn.model import Model
 from dmn.tables.table import CompiledTable
 
 _DEEPEST = 8
+_LONGEST_FORMULA = 80
 
 
 def common_facts(old: Model, new: Model) -> list[FactSpec]:
@@ -73,11 +80,39 @@ def suspect_regions(rules: list[tuple[Unit, CompiledTable, int]] | None, space: 
     yield from (piece for piece, covering in grid.pieces({}, grid.everyone, "any", clock) if covering)
 
 
+def change_of(
+    models: tuple[Model, Model], where: str, example: Example, leaves: tuple[Leaf, Leaf] | None = None, scope: str = ""
+) -> Change:
+    """`leaves` have the results as formulas, which hold for the whole region. They are shown if they read easily."""
+    runs = before, after = Run.of(models[0], example), Run.of(models[1], example)
+    was, now = (say_outcome(run.value, run.demand, matched=run.matched) for run in runs)
+    if leaves and (terms := list(terms_in([leaf.result for leaf in leaves]))):
+        if all(term.closed and len(term.text) <= _LONGEST_FORMULA and "if " not in term.text for term in terms):
+            was, now = (say_outcome(leaf.result, leaf.demand, matched=leaf.matched) for leaf in leaves)
+        else:
+            scope = ", for the example"
+    moment = clock_of(example)
+    return Change(
+        where=where,
+        example=example,
+        before=feel.to_json(before.result),
+        after=feel.to_json(after.result),
+        held_before=bool(before.demand),
+        held_after=bool(after.demand),
+        matched_before=before.matched,
+        matched_after=after.matched,
+        error_before=before.error,
+        error_after=after.error,
+        now=moment,
+        message=f"{where}: was {was}, now {now}{scope}" + (f". {say_clock(moment)}" if moment else ""),
+    )
+
+
 def _frame(model: doc.Definitions) -> object:
     """All that decides outcomes, apart from the rules of the decisions' own tables."""
 
     def bare(decision: doc.Decision) -> doc.Decision:
-        if isinstance(logic := decision.logic, doc.Table):
+        if isinstance(logic := decision.logic, doc.Table) and not logic.each:
             inputs = [replace(column, label="") for column in logic.inputs]
             logic = replace(logic, rules=[], inputs=inputs, outputs=[replace(one, label="") for one in logic.outputs])
         return replace(decision, description="", logic=logic)

@@ -24,8 +24,6 @@ def run(arguments: Namespace) -> int:
         for note in impact.notes:
             print(note)
         if impact.complete and not impact.changes:
-            print(
-                "No outcome changes for the calls that both versions accept." if impact.notes else "No outcome changes."
-            )
+            print("Apart from that, no outcome changes." if impact.notes else "No outcome changes.")
     # Saying nothing must not pass for a proof that nothing changes.
     return int(not impact.complete and not impact.changes)
