@@ -12,6 +12,7 @@ from decisions.compiled import draft_model, signature_of, version_model
 from decisions.models import RuleSet, Version
 from decisions.proving.caching import digest
 from decisions.proving.impact import impact_of
+from decisions.proving.recurring import recurring
 from decisions.proving.soundness import Soundness, can_run, examine, flaws
 from dmn.analysis import Impact
 from dmn.compare import Comparison, compare
@@ -75,6 +76,18 @@ class Briefing:
     @property
     def warnings(self) -> list[dmn.Problem]:
         return [problem for problem in self.problems if problem.severity == "warning"]
+
+    @cached_property
+    def old_warnings(self) -> list[dmn.Problem]:
+        """Those that the base has too."""
+        if self.base is None or not self.warnings:
+            return []
+        return recurring(self.warnings, version_model(self.base), self.model, self.comparison.old_ids)
+
+    @cached_property
+    def new_warnings(self) -> list[dmn.Problem]:
+        old = set(map(id, self.old_warnings))
+        return [warning for warning in self.warnings if id(warning) not in old]
 
     @cached_property
     def breaking(self) -> list[str]:

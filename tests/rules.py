@@ -40,4 +40,4 @@ def publish(definitions, editor, slug="payments"):
         drafts.save_draft(ruleset, definitions, actor=editor)
     else:
         ruleset = drafts.create(slug, definitions, actor=editor)
-    return publishing.publish(ruleset, actor=editor, confirm_holds=True).ruleset
+    return publishing.publish(ruleset, actor=editor, confirm_holds=True).version.ruleset

@@ -1,6 +1,6 @@
 """Making a version, and moving the pointer. Every way of publishing ends in `release`."""
 
-from typing import TypedDict, Unpack
+from typing import NamedTuple, TypedDict, Unpack
 
 from django.db import transaction
 from django.utils import timezone
@@ -29,6 +29,13 @@ class Confirmation(TypedDict, total=False):
     base: int | None
     confirm_holds: bool
     confirm_unproved: bool
+
+
+class Publication(NamedTuple):
+    """With `repeat`, the content was live already, and no version was made."""
+
+    version: Version
+    repeat: bool = False
 
 
 def fault(problem: dmn.Problem) -> dict[str, object]:
@@ -158,7 +165,7 @@ def publish(
     decision: str = "",
     revision: int | None = None,
     **confirmation: Unpack[Confirmation],
-) -> Version:
+) -> Publication:
     """Publish the draft. `revision` is the one that the publisher saw."""
     actor.require(Role.PUBLISHER)
     require_second_person(ruleset, None, actor)
@@ -167,7 +174,9 @@ def publish(
     with transaction.atomic():
         ruleset = locked(ruleset, revision, checked)
         briefing = confirmed(ruleset, briefing, confirmation)
-        return release(ruleset, briefing, actor=actor, note=note, revision=checked)
+        if ruleset.live and ruleset.live.digest == briefing.digest:
+            return Publication(ruleset.live, repeat=True)
+        return Publication(release(ruleset, briefing, actor=actor, note=note, revision=checked))
 
 
 def roll_back(
@@ -197,8 +206,11 @@ def refuse_live(ruleset: RuleSet, digest: str) -> None:
 
 
 @transaction.atomic
-def retire(ruleset: RuleSet, *, actor: Account, note: str = "") -> RuleSet:
-    """Stop answering calls, until something is published again. That fails closed, so one person may do it."""
+def retire(ruleset: RuleSet, *, actor: Account, note: str = "") -> Submission | None:
+    """Stop answering calls, until something is published again. That fails closed, so one person may do it.
+
+    Returns the schedule that it cancelled, which would have brought the rule set back with nobody watching.
+    """
     actor.require(Role.PUBLISHER)
     ruleset = locked(ruleset)
     if ruleset.live is None:
@@ -207,9 +219,9 @@ def retire(ruleset: RuleSet, *, actor: Account, note: str = "") -> RuleSet:
     ruleset.live, ruleset.retired_at = None, timezone.now()
     with states.changing(ruleset):
         ruleset.save()
-        # A schedule would bring it back with nobody watching.
-        scheduled = ruleset.submissions.filter(status=Submission.Status.SCHEDULED)
-        cancelled = scheduled.update(status=Submission.Status.WITHDRAWN, comment=f"{actor} retired the rule set.")
+        if cancelled := ruleset.schedule:
+            cancelled.status, cancelled.comment = Submission.Status.WITHDRAWN, f"{actor} retired the rule set."
+            cancelled.save()
     after = {"note": note, "schedule_cancelled": bool(cancelled)}
     log("ruleset.retired", ruleset.subject, f"Retired {ruleset}", actor=actor, before=before, after=after)
-    return ruleset
+    return cancelled

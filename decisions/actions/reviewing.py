@@ -24,6 +24,7 @@ from decisions.models import RuleSet, Submission, digest_of
 Status = Submission.Status
 
 MAX_DAYS_AHEAD = 731
+MAX_TRIES_SHOWN = 5
 
 
 def find(ruleset: RuleSet, id: UUID) -> Submission:
@@ -41,15 +42,37 @@ def brief(submission: Submission) -> Briefing:
     return Briefing(ruleset, content_model(submission.content), base, frozen)
 
 
+def sent_back(ruleset: RuleSet, before: Submission | None = None) -> list[Submission]:
+    """The earlier tries at the same change, newest first: those sent back since the draft was last published."""
+    earlier = ruleset.submissions.filter(restores=before.restores if before else None).order_by("-id")
+    earlier = earlier.filter(id__lt=before.id) if before else earlier
+    versions = ruleset.versions.filter(restores=None).order_by("-number")
+    versions = versions.filter(published_at__lt=before.submitted_at) if before else versions
+    since = versions.values_list("published_at", flat=True).first()
+    returned = earlier.filter(status=Status.RETURNED)
+    return list((returned.filter(reviewed_at__gt=since) if since else returned)[:MAX_TRIES_SHOWN])
+
+
 def submit(
-    ruleset: RuleSet, *, actor: Account, note: str = "", decision: str = "", revision: int | None = None
+    ruleset: RuleSet,
+    *,
+    actor: Account,
+    note: str = "",
+    decision: str = "",
+    revision: int | None = None,
+    at: datetime | None = None,
 ) -> Submission:
-    """Freeze the draft for review. It replaces an earlier submission of the draft that still waits."""
+    """Freeze the draft for review, asking that it goes live `at` a set time or at once.
+
+    It replaces an earlier submission of the draft that still waits.
+    """
     actor.require(Role.AUTHOR, Role.PUBLISHER)
+    if at:
+        _check_time(at)
     briefing, checked = publishing.brief_draft(ruleset, decision)
     publishing.refuse_errors(briefing)
     with transaction.atomic():
-        return _freeze(locked(ruleset, revision, checked), briefing, actor, note, None)
+        return _freeze(locked(ruleset, revision, checked), briefing, actor, note, at=at)
 
 
 def propose_rollback(ruleset: RuleSet, number: int, *, actor: Account, note: str = "") -> Submission:
@@ -57,7 +80,7 @@ def propose_rollback(ruleset: RuleSet, number: int, *, actor: Account, note: str
     briefing = Briefing.of_version(ruleset.version(number), ruleset.latest)
     publishing.refuse_errors(briefing)
     with transaction.atomic():
-        return _freeze(locked(ruleset), briefing, actor, note, number)
+        return _freeze(locked(ruleset), briefing, actor, note, restores=number)
 
 
 def schedule(
@@ -78,7 +101,7 @@ def schedule(
         ruleset = locked(ruleset, revision, checked)
         publishing.require_second_person(ruleset, None, actor)
         briefing = publishing.confirmed(ruleset, briefing, confirmation)
-        return _accept(_freeze(ruleset, briefing, actor, note, None), briefing, actor, "", at)
+        return _accept(_freeze(ruleset, briefing, actor, note), briefing, actor, "", at)
 
 
 def approve(
@@ -142,7 +165,21 @@ def publish_due(id: UUID) -> None:
             _close(due, Status.FAILED, refusal.detail, "Could not publish", SYSTEM)
 
 
-def _freeze(ruleset: RuleSet, briefing: Briefing, actor: Account, note: str, restores: int | None) -> Submission:
+def _check_time(at: datetime) -> None:
+    now = timezone.now()
+    if not now < at < now + timedelta(days=MAX_DAYS_AHEAD):
+        raise Invalid.at("/at", "bad_time", "The time to publish must lie ahead, by at most two years.")
+
+
+def _freeze(
+    ruleset: RuleSet,
+    briefing: Briefing,
+    actor: Account,
+    note: str,
+    *,
+    restores: int | None = None,
+    at: datetime | None = None,
+) -> Submission:
     content = dmn.encode(briefing.model.definitions).decode()
     digest = digest_of(content)
     publishing.refuse_live(ruleset, digest)
@@ -155,12 +192,13 @@ def _freeze(ruleset: RuleSet, briefing: Briefing, actor: Account, note: str, res
         note=note,
         submitted_by=actor,
         restores=restores,
+        publish_at=at,
         revision=None if restores else ruleset.revision,
         editors=[] if restores else [int(id) for id in ruleset.editors],
     )
     _save(submission)
     what = f"a rollback to version {restores}" if restores else "the draft"
-    _log("created", submission, f"Submitted {what} of {ruleset}", actor, digest=digest, note=note)
+    _log("created", submission, f"Submitted {what} of {ruleset}", actor, digest=digest, note=note, at=at)
     return submission
 
 
@@ -176,14 +214,12 @@ def _still_open(submission: Submission) -> Submission:
 def _accept(
     submission: Submission, briefing: Briefing, actor: Account, comment: str, at: datetime | None
 ) -> Submission:
-    now = timezone.now()
-    submission.reviewed_by, submission.reviewed_at, submission.comment = actor, now, comment
+    submission.reviewed_by, submission.reviewed_at, submission.comment = actor, timezone.now(), comment
     submission.base, submission.publish_at = briefing.base_number, at
     if at is None:
         return _release(submission, briefing, actor)
-    if not now < at < now + timedelta(days=MAX_DAYS_AHEAD):
-        raise Invalid.at("/at", "bad_time", "The time to publish must lie ahead, by at most two years.")
-    if submission.ruleset.submissions.filter(status=Status.SCHEDULED).exclude(pk=submission.pk).exists():
+    _check_time(at)
+    if submission.ruleset.schedule not in (None, submission):
         raise Conflict("already_scheduled", "Other content is scheduled for this rule set. Withdraw that first.")
     submission.status = Status.SCHEDULED
     _save(submission)

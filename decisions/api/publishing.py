@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from typing import Annotated, Any
+from uuid import UUID
 
 from drf_spectacular.utils import extend_schema
 from msgspec import Meta, Struct
@@ -18,10 +19,10 @@ from decisions.api.rulesets import IF_MATCH, RuleSetView, Summary
 from decisions.api.submissions import (
     Breaking,
     ConfirmSerializer,
+    MomentField,
     NoteSerializer,
     SubmitSerializer,
     Submitted,
-    TimedSerializer,
     submitted,
 )
 from decisions.briefing import Briefing
@@ -34,6 +35,11 @@ class Published(Struct):
     published_at: datetime
     breaking_changes: Breaking
     warnings: list[dmn.Problem]
+    repeat: Annotated[bool, Meta(description="This content was live already, so no version was made.")]
+
+
+class Retired(Summary):
+    cancelled_schedule: Annotated[UUID | None, Meta(description="The submission that was set to go live later.")]
 
 
 class TwoPeople(Struct):
@@ -41,8 +47,8 @@ class TwoPeople(Struct):
     lift_asked_by: Annotated[str | None, Meta(description="Who waits for another publisher to send `false` too.")]
 
 
-class PublishSerializer(SubmitSerializer, TimedSerializer):
-    pass
+class PublishSerializer(SubmitSerializer, ConfirmSerializer):
+    at = MomentField(required=False, help_text="When to publish. Left out, it is now.")
 
 
 class RollbackSerializer(NoteSerializer, ConfirmSerializer):
@@ -56,10 +62,10 @@ class TwoPeopleSerializer(Strict):
 _NOW_OR_LATER = {201: schema_of(Published), 202: schema_of(Submitted)}
 
 
-def _published(version: Version) -> Reply:
+def _published(version: Version, repeat: bool = False) -> Reply:
     ruleset = version.ruleset
-    briefing = Briefing.of_version(version, ruleset.version_before(version.number))
-    body = Published(ruleset.slug, version.number, version.published_at, briefing.breaking, briefing.warnings)
+    briefing = Briefing.of_version(version, version if repeat else ruleset.version_before(version.number))
+    body = Published(ruleset.slug, version.number, version.published_at, briefing.breaking, briefing.warnings, repeat)
     return reply(body, 201)
 
 
@@ -79,7 +85,7 @@ class PublishView(RuleSetView):
         options: dict[str, Any] = self.valid(PublishSerializer) | {"actor": self.caller, "revision": self.revision}
         if "at" in options:
             return reply(submitted(reviewing.schedule(drafts.find(slug), **options)), 202)
-        return _published(publishing.publish(drafts.find(slug), **options))
+        return _published(*publishing.publish(drafts.find(slug), **options))
 
 
 class RollbackView(RuleSetView):
@@ -106,11 +112,11 @@ class RetireView(RuleSetView):
     roles = {"POST": [Role.PUBLISHER]}
 
     @extend_schema(
-        "retire", request=NoteSerializer, responses={200: schema_of(Summary)}, summary="Stop answering calls"
+        "retire", request=NoteSerializer, responses={200: schema_of(Retired)}, summary="Stop answering calls"
     )
     def post(self, request: Request, slug: str) -> Reply:
-        ruleset = publishing.retire(drafts.find(slug), actor=self.caller, **self.valid(NoteSerializer))
-        return reply(Summary(*Summary.fields_of(ruleset)))
+        cancelled = publishing.retire(drafts.find(slug), actor=self.caller, **self.valid(NoteSerializer))
+        return reply(Retired(*Summary.fields_of(drafts.find(slug)), cancelled.pk if cancelled else None))
 
 
 class TwoPeopleView(RuleSetView):

@@ -36,7 +36,8 @@ class SubmissionState(Struct):
     submitted_at: datetime
     reviewed_by: str | None
     comment: str
-    publish_at: datetime | None
+    publish_at: Annotated[datetime | None, Meta(description="While it is pending, the time that is asked for.")]
+    stopped_because: Annotated[str, Meta(description="Why a schedule will not go live unless it is scheduled again.")]
     version: Annotated[int | None, Meta(description="The version that it became.")]
 
     @staticmethod
@@ -110,6 +111,7 @@ class NoteSerializer(Strict):
 
 class SubmitSerializer(NoteSerializer):
     decision = serializers.CharField(required=False, help_text="The entry decision, where there are several.")
+    at = MomentField(required=False, help_text="The time at which you ask for it to go live.")
 
 
 class ConfirmSerializer(Strict):
@@ -126,16 +128,13 @@ class ConfirmSerializer(Strict):
     )
 
 
-class TimedSerializer(ConfirmSerializer):
-    at = MomentField(required=False, help_text="When to publish. Left out, it is now.")
-
-
 class CommentSerializer(Strict):
     comment = serializers.CharField(required=False, allow_blank=True, max_length=MAX_NOTE)
 
 
-class ApproveSerializer(CommentSerializer, TimedSerializer):
-    pass
+class ApproveSerializer(CommentSerializer, ConfirmSerializer):
+    at = MomentField(required=False, help_text="When to publish. Left out, it is the time asked for, or else now.")
+    now = serializers.BooleanField(required=False, help_text="Sets aside the time that the submitter asked for.")
 
 
 def _find(slug: str, id: UUID) -> Submission:
@@ -186,7 +185,10 @@ class ApproveView(RuleSetView):
         summary="Publish a submission, now or at a set time",
     )
     def post(self, request: Request, slug: str, id: UUID) -> Reply:
-        submission = reviewing.approve(_find(slug, id), actor=self.caller, **self.valid(ApproveSerializer))
+        submission, options = _find(slug, id), self.valid(ApproveSerializer)
+        if not options.pop("now", False) and submission.status == Submission.Status.PENDING:
+            options.setdefault("at", submission.time_ahead)
+        submission = reviewing.approve(submission, actor=self.caller, **options)
         return reply(submitted(submission), 202 if submission.is_open else 201)
 
 

@@ -9,14 +9,15 @@ from typing import NamedTuple
 from django import template
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
+from msgspec.structs import replace
 
 import dmn
 from access.templatetags.access import moment
 from decisions.authorship import Authorship, Save
 from dmn import plain
-from dmn.compare import Cell, PartChange, RuleChange, TableChange
+from dmn.compare import Cell, ColumnChange, PartChange, RuleChange, TableChange
 from dmn.compare.changes import part_differences
-from dmn.compare.settings import say_policy
+from dmn.compare.settings import essence, say_policy
 
 register = template.Library()
 register.filter("policy", say_policy)
@@ -24,6 +25,7 @@ register.filter("policy", say_policy)
 FOLD = 100
 MAX_CELLS = 250_000
 _SIGNS = {"added": "+", "removed": "\N{MINUS SIGN}", "changed": "±", "moved": "↕"}
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _MARKS = {"passed": "✓", "failed": "✗", "error": "!"}
 
 
@@ -52,10 +54,23 @@ class Fold(NamedTuple):
 
 
 @register.filter
+def telling(table: TableChange) -> TableChange:
+    """The table without the columns in which none of these rules says anything."""
+
+    def tells(at: int, column: ColumnChange) -> bool:
+        texts = (text for rule in table.rules for text in (rule.cells[at].before, rule.cells[at].after))
+        return column.kind != "same" or column.role == "output" or any(essence(text or "") for text in texts)
+
+    kept = [at for at, column in enumerate(table.columns) if tells(at, column)]
+    rules = [replace(rule, cells=[rule.cells[at] for at in kept]) for rule in table.rules]
+    return replace(table, columns=[table.columns[at] for at in kept], rules=rules)
+
+
+@register.filter
 def folds(table: TableChange, authorship: Authorship | None) -> Iterator[Fold]:
-    # A phone shows each rule as a list, and names each cell by `data-label`.
+    # Where the columns do not fit side by side, each cell is named by its `data-label`.
     columns = [(column.role, f'<td data-label="{escape(column.title[:40])}"') for column in table.columns]
-    shown = table.rules[: MAX_CELLS // len(columns)]
+    shown = table.rules[: MAX_CELLS // max(len(columns), 1)]
     for start in range(0, len(shown), FOLD):
         rules = shown[start : start + FOLD]
         last = start + len(rules)
@@ -88,14 +103,14 @@ def _row(rule: RuleChange, columns: Sequence[tuple[str, str]], authors: str) -> 
     moved = f' <span class="muted">was {rule.before}</span>' if rule.moved or not rule.after else ""
     badge = f'<span class="badge {rule.kind}">{_SIGNS[rule.kind]} {rule.kind}</span>'
     cells = "".join(_cell(cell, *column) for cell, column in zip(rule.cells, columns, strict=True))
-    return f'<tr class="{rule.kind}"><th scope="row">{rule.after or ""} {badge}{moved}</th>{cells}{authors}</tr>'
+    return f'<tr class="{rule.kind}"><th scope="row">{rule.after or ""} {badge}{moved}{authors}</th>{cells}</tr>'
 
 
 def _authors(table: TableChange, rule: RuleChange, authorship: Authorship | None) -> str:
     if authorship is None:
         return ""
     saves = authorship.within(table, rule)
-    return f'<td class="authors" data-label="Changed by">{_by_person(saves)}</td>'
+    return f'<div class="authors">{_by_person(saves)}</div>'
 
 
 @register.filter
@@ -116,12 +131,17 @@ def _by_person(saves: Sequence[tuple[str, Save | None]]) -> SafeString:
     return format_html_join("", "<div>{}<bdi>{}</bdi>, {}</div>", lines)
 
 
+def _unbroken(text: str) -> str:
+    """As HTML, in which no line ends within a date."""
+    return _DATE.sub(r'<span class="nowrap">\g<0></span>', escape(text))
+
+
 def _cell(cell: Cell, role: str, opening: str) -> str:
     before, after = (None if text is None else in_words(text, role) for text in (cell.before, cell.after))
     if not cell.changed:
-        return f"{opening}>{escape((before if after is None else after) or '')}</td>"
+        return f"{opening}>{_unbroken((before if after is None else after) or '')}</td>"
     if before == after:
         before, after = cell.before, cell.after
-    old = f'<del><span class="visually-hidden">was </span>{escape(before)}</del> ' if before else ""
-    new = f'<ins><span class="visually-hidden">now </span>{escape(after)}</ins>' if after else ""
+    old = f'<del><span class="visually-hidden">was </span>{_unbroken(before)}</del> ' if before else ""
+    new = f'<ins><span class="visually-hidden">now </span>{_unbroken(after)}</ins>' if after else ""
     return f'{opening} class="changed">{old}{new}</td>'

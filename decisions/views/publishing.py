@@ -1,6 +1,7 @@
 """The pages on which content is judged: the draft, a submission, and an old version to roll back to."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -39,11 +40,12 @@ class JudgeForm(ZonedForm):
     def terms(self, *names: str) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in names}
 
-    def moment(self) -> Any:
+    def moment(self, otherwise: datetime | None = None) -> datetime | None:
         """A typed time counts whichever button was pressed, since Enter presses the first."""
-        if self.cleaned_data["action"] == "schedule" and not self.cleaned_data["at"]:
+        at: datetime | None = self.cleaned_data["at"]
+        if self.cleaned_data["action"] == "schedule" and not at:
             raise Invalid.at("/at", "bad_time", "Give the day and time to publish at.")
-        return self.cleaned_data["at"]
+        return at or otherwise
 
 
 class NoteForm(JudgeForm):
@@ -74,6 +76,8 @@ def _attempt(request: HttpRequest, form: JudgeForm, act: Callable[[], Version | 
         return None
     if number := done.number if isinstance(done, Version) else done.version:
         messages.success(request, f"Version {number} is live. It answers from the next call on.")
+        if (schedule := drafts.find(done.ruleset.slug).schedule) and schedule.stopped_because:
+            messages.warning(request, "The schedule has stopped. Open it to schedule it again, or to withdraw it.")
     elif isinstance(done, Submission):
         return redirect(done)
     return redirect("versions", done.ruleset.slug)
@@ -85,17 +89,18 @@ def publish(request: HttpRequest, slug: str) -> HttpResponse:
 
     def act() -> Version | Submission:
         if form.cleaned_data["action"] == "submit":
-            return reviewing.submit(ruleset, actor=me, **form.terms("note", "revision"))
+            return reviewing.submit(ruleset, actor=me, at=form.moment(), **form.terms("note", "revision"))
         terms = form.terms("note", "revision", *CONFIRMATION)
         if at := form.moment():
             return reviewing.schedule(ruleset, at, actor=me, **terms)
-        return publishing.publish(ruleset, actor=me, **terms)
+        return publishing.publish(ruleset, actor=me, **terms).version
 
     if response := _attempt(request, form, act):
         return response
     briefing, revision = publishing.brief_draft(ruleset)
     alone = me.may(Role.PUBLISHER) and not ruleset.two_people
     context = {"ruleset": ruleset, "form": form, "briefing": briefing, "revision": revision, "alone": alone}
+    context |= {"sent_back": reviewing.sent_back(ruleset)}
     return render(request, "decisions/publish.html", context)
 
 
@@ -110,20 +115,22 @@ def review(request: HttpRequest, slug: str, id: UUID) -> HttpResponse:
         if form.cleaned_data["action"] == "send-back":
             return reviewing.send_back(submission, actor=me, **form.terms("comment"))
         terms = form.terms("comment", *CONFIRMATION)
-        return reviewing.approve(submission, actor=me, at=form.moment(), **terms)
+        at = form.moment(submission.publish_at if form.cleaned_data["action"] == "keep-time" else None)
+        return reviewing.approve(submission, actor=me, at=at, **terms)
 
     if response := _attempt(request, form, act):
         return response
     barred = ruleset.two_people and submission.involves(me)
+    scheduled = submission.status == Submission.Status.SCHEDULED
     context = {
         "ruleset": ruleset,
         "submission": submission,
         "form": form,
         "briefing": reviewing.brief(submission),
         "barred": barred,
-        "unwitnessed": ruleset.two_people and submission.reviewed_by and submission.involves(submission.reviewed_by),
+        "sent_back": reviewing.sent_back(ruleset, submission),
         "may_review": me.may(Role.PUBLISHER) and not barred,
-        "may_withdraw": me == submission.submitted_by or (me.may(Role.PUBLISHER) and (barred or submission.publish_at)),
+        "may_withdraw": me == submission.submitted_by or (me.may(Role.PUBLISHER) and (barred or scheduled)),
     }
     return render(request, "decisions/submission.html", context)
 
@@ -132,7 +139,8 @@ def review(request: HttpRequest, slug: str, id: UUID) -> HttpResponse:
 def roll_back(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     ruleset, me = drafts.find(slug), person(request)
     version = ruleset.version(number)
-    form = NoteForm(request.POST or None, initial={"note": f"Back to version {number}."})
+    note = f"Bring back version {number}." if ruleset.retired_at else f"Back to version {number}."
+    form = NoteForm(request.POST or None, initial={"note": note})
 
     def act() -> Version | Submission:
         if form.cleaned_data["action"] == "submit":

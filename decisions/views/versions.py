@@ -77,5 +77,6 @@ def two_people(request: HttpRequest, slug: str) -> HttpResponse:
 @requires(Role.PUBLISHER)
 @require_POST
 def retire(request: HttpRequest, slug: str) -> HttpResponse:
-    publishing.retire(drafts.find(slug), actor=person(request))
+    if publishing.retire(drafts.find(slug), actor=person(request)):
+        messages.warning(request, "It is retired, and its schedule is cancelled.")
     return redirect("versions", slug)

@@ -81,6 +81,9 @@ def _for_rule_keepers(me: Account) -> Iterator[Item]:
         changes = PendingChange.objects.exclude(asked_by=me).select_related("toolset", "asked_by")
         for change in changes.defer("before", "after", "imported")[:LISTED]:
             yield Item("warn", f"{change.toolset}: {change} waits for review", change.get_absolute_url())
+        for each in submissions.filter(status=Submission.Status.SCHEDULED)[:LISTED]:
+            if each.stopped_because:
+                yield Item("warn", f"{each.ruleset}: {each.label.lower()}", each.get_absolute_url())
     for each in submissions.filter(status__in=(Submission.Status.RETURNED, Submission.Status.FAILED))[:LISTED]:
         if me.pk in (each.submitted_by_id, each.reviewed_by_id) and each in each.ruleset.news:
             yield Item("warn", f"{each.ruleset}: {each.get_status_display().lower()}", each.get_absolute_url())

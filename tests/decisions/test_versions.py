@@ -2,6 +2,7 @@ import random
 from datetime import timedelta
 
 import pytest
+from django.urls import reverse
 from django.utils import timezone
 from msgspec.structs import replace
 
@@ -18,6 +19,7 @@ from decisions.proving import soundness
 from decisions.proving.caching import Results
 from dmn import analysis
 from dmn.document import Case, Fact, Rule
+from dmn.rename import rename
 from tests import rules
 
 URL = "/rulesets/payments"
@@ -304,11 +306,11 @@ def test_changes_that_break_callers(change, words):
     assert [words in each for each in found] == ([True] if words else []), found
 
 
-def test_a_breaking_change_is_pointed_out_first_and_needs_no_flag(api, browse, cast, payments):
+def test_a_breaking_change_is_pointed_out_before_the_button_and_needs_no_flag(api, browse, cast, payments):
     outputs(new := rules.payments())[1].name = "paid"
     drafts.save_draft(payments, new, actor=cast.author)
     page = browse(cast.publisher).get(f"{URL}/publish/").text
-    assert page.index("This can break callers") < page.index("Changes from version 1")
+    assert page.count("This can break callers", 0, page.index('value="publish"')) == 2
     [change] = api(cast.publisher).post(f"{URL}/publish").json()["breaking_changes"]
     assert api(cast.auditor).get(f"{URL}/comparison?old=1&new=2").json()["breaking_changes"] == [change]
 
@@ -335,3 +337,113 @@ def test_copying_a_version_to_the_draft_overwrites_nothing_unseen(browse, cast, 
     revision = edit(cast.editor).revision
     posts = [browse(cast.author).post(f"{URL}/versions/1/to-draft", {"revision": n}) for n in (1, revision)]
     assert ([each.status_code for each in posts], current().has_changes) == ([412, 302], False)
+
+
+def test_publishing_what_is_live_makes_no_version(api, cast, payments):
+    publisher = api(cast.publisher)
+    again = publisher.post(f"{URL}/publish", json={"note": "The same"})
+    assert (again.status_code, again.json()["version"], again.json()["repeat"]) == (201, 1, True)
+    edit(cast.author)
+    assert [publisher.post(f"{URL}/publish").json()["repeat"] for _ in range(2)] == [False, True]
+    assert (current().versions.count(), Entry.objects.filter(action="version.published").count()) == (2, 2)
+
+
+def test_a_time_typed_before_submitting_reaches_the_reviewer(browse, cast, payments):
+    edit(cast.author)
+    at = f"{timezone.now().year + 1}-07-01T09:00"
+    browse(cast.author).post(f"{URL}/publish/", {"note": "x", "action": "submit", "at": at, "zone": "Asia/Tokyo"})
+    reviewer, page = browse(cast.publisher), Submission.objects.get().get_absolute_url()
+    assert "asks that it goes live on" in reviewer.get(page).text
+    reviewer.post(page, {"action": "keep-time"})
+    submission = Submission.objects.get()
+    assert (submission.status, submission.publish_at.hour, live_limit()) == ("scheduled", 0, "> 1000")
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "limit"), [({}, "scheduled", "> 1000"), ({"now": True}, "published", "> 20")]
+)
+def test_the_time_that_is_asked_for_holds_unless_the_reviewer_says_now(api, cast, payments, body, status, limit):
+    edit(cast.author)
+    id = api(cast.author).post(f"{URL}/submissions", json={"at": soon().isoformat()}).json()["id"]
+    assert api(cast.publisher).post(f"{URL}/submissions/{id}/publish", json=body).json()["status"] == status
+    assert live_limit() == limit
+
+
+def test_a_time_that_is_only_asked_for_publishes_nothing(cast, payments):
+    edit(cast.author)
+    submission = reviewing.submit(current(), actor=cast.author, at=soon())
+    Submission.objects.update(publish_at=timezone.now())
+    tasks.publish_due(str(submission.pk))
+    assert (Submission.objects.get().status, live_limit()) == ("pending", "> 1000")
+
+
+def test_a_rollback_says_that_it_stops_a_schedule_which_can_be_set_again(api, browse, cast, payments, when_due):
+    rules.publish(rules.payments(500), cast.editor)
+    edit(cast.author)
+    submission, pages = reviewing.schedule(current(), soon(), actor=cast.publisher), browse(cast.publisher)
+    rollback = reverse("rollback", args=["payments", 1])
+    assert "Publishing stops" in pages.get(rollback).text
+    after = pages.post(rollback, {"note": "Back", "action": "publish"}, follow=True).text
+    assert "The schedule has stopped" in after
+    for text in (after, pages.get(reverse("rulesets")).text):
+        assert "Schedule stopped" in text
+        assert "Scheduled" not in text
+    assert "schedule stopped" in pages.get("/").text
+    stopped = api(cast.publisher).get(f"{URL}/submissions/{submission.pk}").json()["stopped_because"]
+    assert stopped == "Version 3 was published after this was scheduled."
+    pages.post(submission.get_absolute_url(), {"action": "keep-time"})
+    when_due()
+    assert live_limit() == "> 20"
+
+
+def test_retiring_says_that_it_cancels_a_schedule_and_the_rule_set_can_be_brought_back(browse, cast, payments):
+    edit(cast.author)
+    reviewing.schedule(current(), soon(), actor=cast.publisher)
+    pages = browse(cast.publisher)
+    assert "Retiring cancels" in pages.get(f"{URL}/versions/").text
+    retired = pages.post(reverse("retire", args=["payments"]), follow=True).text
+    assert "its schedule is cancelled" in retired
+    assert "Bring back…" in retired
+    pages.post(reverse("rollback", args=["payments", 1]), {"note": "Needed after all", "action": "publish"})
+    assert (current().retired_at, live_limit()) == (None, "> 1000")
+
+
+def test_the_api_names_the_schedule_that_retiring_cancels(api, cast, payments):
+    edit(cast.author)
+    submission = reviewing.schedule(current(), soon(), actor=cast.publisher)
+    assert api(cast.publisher).post(f"{URL}/retire").json()["cancelled_schedule"] == str(submission.pk)
+
+
+def test_a_resubmission_shows_why_it_was_sent_back_until_it_is_published(browse, cast, payments):
+    edit(cast.author)
+    reviewing.send_back(reviewing.submit(current(), actor=cast.author), actor=cast.publisher, comment="Twenty is low")
+    edit(cast.author, 30)
+    assert "Twenty is low" in browse(cast.author).get(f"{URL}/publish/").text
+    again = reviewing.submit(current(), actor=cast.author)
+    assert "Twenty is low" in browse(cast.publisher).get(again.get_absolute_url()).text
+    reviewing.approve(again, actor=cast.publisher)
+    edit(cast.author, 40)
+    later = reviewing.submit(current(), actor=cast.author)
+    assert "Twenty is low" not in browse(cast.publisher).get(later.get_absolute_url()).text
+
+
+def banded(*bands):
+    model = rules.payments(holds=[])
+    model.decisions[0].logic.rules = [Rule(id=f"r{band}", when=[band], then=['"pay"', "1"]) for band in bands]
+    return model
+
+
+def test_the_page_leads_with_the_change_and_folds_away_the_warnings_that_were_there_before(browse, cast):
+    rules.publish(banded("[0..9]", "[20..29]", "[40..49]", "[41..42]"), cast.editor)
+    moved_down = rename(banded("[-9..-5]", "[0..9]", "[20..25]", "[40..49]", "[41..42]"), "amount", "sum")
+    drafts.save_draft(current(), moved_down, actor=cast.author)
+    text = browse(cast.publisher).get(f"{URL}/publish/").text
+    order = [text.index(part) for part in ("Changes from version 1", "Who is affected", "new-warnings", "old-warnings")]
+    assert order == sorted(order)
+    new, old = text[order[2] : order[3]], text[order[3] :]
+    assert "3 new warnings" in new
+    assert "more than 25" in new
+    assert "Rule 5" not in new
+    assert "3 warnings that version 1 has too" in old
+    assert "more than 49" in old
+    assert "Rule 5" in old

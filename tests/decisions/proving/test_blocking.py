@@ -79,7 +79,7 @@ def test_a_gap_is_a_warning_that_the_publisher_sees(api, browse, cast, payments)
     [gap] = [finding for finding in found["findings"] if finding["kind"] == "gap"]
     assert gap["example"]["amount"] < 0
     page = browse(cast.editor).get("/rulesets/payments/publish/").text
-    assert "Worth a look" in page
+    assert "new-warnings" in page
     assert "“Large sums wait” is proved" in page
     published = api(cast.editor).post("/rulesets/payments/publish", json={}).json()
     assert "gap" in [warning["code"] for warning in published["warnings"]]
