@@ -2,12 +2,14 @@
 
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
 import dmn
 from tests import rules
 from tests.browser.editor import Editor
+from tests.dmn.engine import build
 from tests.services import eventually
 
 
@@ -63,3 +65,23 @@ def test_the_sweep_publishes_at_the_set_time(server, slug):
     [version] = publisher.get(f"/rulesets/{slug}/versions").json()["items"]
     assert version["published_at"] >= f"{at:%Y-%m-%dT%H:%M:%S}"
     assert verdict(server, slug, 5) == rules.SECRET
+
+
+@pytest.mark.parametrize("columns", [2, 3, 4, 9])
+def test_the_changed_cells_come_first_and_are_whole_at_any_width(server, sign_in, slug, columns):
+    def seasons(fee):
+        days = '[date("2027-01-01")..date("2027-03-31")]'
+        conditions = [f"day{n}" for n in range(columns)]
+        decision = build.table(conditions, [[*[days] * columns, fee]], ["fee"])
+        return dmn.write(build.definitions(*(build.fact(name, "date") for name in conditions), decision))
+
+    server.publish(slug, seasons("4"))
+    server.put_draft(slug, seasons("5"))
+    page = sign_in("editor")
+    page.goto(f"/rulesets/{slug}/publish/")
+    for width in (1280, 1024, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.locator(".comparison .scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
+        assert page.locator("td .nowrap").evaluate_all("days => days.every(day => day.getClientRects().length == 1)")
+        expect(page.locator("td ins")).to_be_in_viewport()
+    expect(page.locator("#old-warnings li").first).to_be_hidden()
