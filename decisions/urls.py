@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from decisions.views import activity, imports, publishing, records, rulesets, versions
+from decisions.views import activity, imports, publishing, records, rulesets, settings, versions
 
 one_ruleset: list[URLPattern | URLResolver] = [
     path("", include("decisions.editor.urls")),
@@ -9,6 +9,8 @@ one_ruleset: list[URLPattern | URLResolver] = [
     path("files/draft", rulesets.download_draft, name="download-draft"),
     path("calls/", activity.page, name="activity"),
     path("editor/fired", activity.fired),
+    path("settings/", settings.page, name="ruleset-settings"),
+    path("settings/delete", settings.delete, name="delete-ruleset"),
     path("publish/", publishing.publish, name="publish"),
     path("submissions/<uuid:id>/", publishing.review, name="submission"),
     path("versions/<int:number>/rollback/", publishing.roll_back, name="rollback"),

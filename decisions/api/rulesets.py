@@ -17,7 +17,7 @@ from access.paging import page
 from access.refusals import Stale
 from access.roles import RULE_READERS, Role
 from decisions import checks
-from decisions.actions import drafts
+from decisions.actions import drafts, naming
 from decisions.compiled import draft_model
 from decisions.models import RuleSet
 from dmn.document import Guarantee, Hold
@@ -73,6 +73,10 @@ class GuaranteeSerializer(Strict):
     then = serializers.CharField()
 
 
+class NameSerializer(Strict):
+    name = serializers.CharField(max_length=naming.MAX_NAME)
+
+
 @extend_schema(tags=["Rule sets"])
 class RuleSetView(ApiView):
     @property
@@ -98,6 +102,36 @@ class ListView(RuleSetView):
         rows = RuleSet.objects.filter(self.caller.limits.rows("ruleset", "slug"))
         found = page(rows, self.call.query.get("after"), order="slug")
         return reply(SummaryList([Summary(*Summary.fields_of(each)) for each in found.items], found.next))
+
+
+@extend_schema(parameters=[IF_MATCH], responses={200: schema_of(Summary)})
+class DeleteView(RuleSetView):
+    roles = {"DELETE": [Role.AUTHOR]}
+
+    @extend_schema(
+        "delete_ruleset",
+        summary="Delete a rule set that was never published",
+        description="One that was published can only be retired, and gets 409.",
+    )
+    def delete(self, request: Request, slug: str) -> Reply:
+        ruleset = naming.delete(drafts.find(slug), actor=self.caller, revision=self.revision)
+        return reply(Summary(*Summary.fields_of(ruleset)))
+
+
+@extend_schema(parameters=[IF_MATCH], responses={200: schema_of(Summary)})
+class RenameView(RuleSetView):
+    roles = {"POST": [Role.AUTHOR]}
+
+    @extend_schema(
+        "rename_ruleset",
+        request=NameSerializer,
+        summary="Give a rule set another name",
+        description="Its address and its tool's name stay. The name is part of the draft.",
+    )
+    def post(self, request: Request, slug: str) -> Reply:
+        name = self.valid(NameSerializer)["name"]
+        ruleset = naming.rename(drafts.find(slug), name, actor=self.caller, revision=self.revision)
+        return reply(Summary(*Summary.fields_of(ruleset)), ETag=f'"{ruleset.revision}"')
 
 
 @extend_schema(parameters=[IF_MATCH], responses={200: schema_of(Draft)})

@@ -5,6 +5,8 @@ from decisions.proving import api as proving
 
 urlpatterns = [
     path("rulesets", rulesets.ListView.as_view()),
+    path("rulesets/<slug:slug>", rulesets.DeleteView.as_view()),
+    path("rulesets/<slug:slug>/rename", rulesets.RenameView.as_view()),
     path("rulesets/<slug:slug>/draft", drafts.DraftView.as_view()),
     path("rulesets/<slug:slug>/draft/preview", drafts.PreviewView.as_view()),
     path("rulesets/<slug:slug>/draft/holds", rulesets.HoldsView.as_view()),

@@ -17,7 +17,7 @@ from access.refusals import Conflict, Refusal
 from access.roles import RULE_READERS, Role
 from access.zones import ZonedForm
 from decisions import files
-from decisions.actions import drafts
+from decisions.actions import drafts, naming
 from decisions.models import MAX_SLUG, RuleSet, Submission, validate_slug
 from decisions.views.imports import Preview, Upload
 
@@ -27,7 +27,7 @@ class SeveralFiles(forms.FileInput):
 
 
 class FilesField(forms.FileField):
-    widget = SeveralFiles({"accept": ".dmn,.xml,.xlsx,.csv"})
+    widget = SeveralFiles({"accept": ".dmn,.xml,.xlsx,.xls,.ods,.csv"})
 
     def clean(self, data: Any, initial: Any = None) -> Any:
         """The model that the files hold, or a spreadsheet, which goes to the preview first."""
@@ -43,12 +43,13 @@ class FilesField(forms.FileField):
 
 class NewForm(ZonedForm):
     name = forms.CharField(
-        max_length=200, widget=forms.TextInput({"autofocus": True, "placeholder": "Travel expenses"})
+        max_length=naming.MAX_NAME, widget=forms.TextInput({"autofocus": True, "placeholder": "Travel expenses"})
     )
     file = FilesField(
         required=False,
         label="Start from a file",
-        help_text="A .xlsx or .csv sheet, or a .dmn file from any tool. With none, you get a small table to change.",
+        help_text="A spreadsheet (.xlsx, .xls, .ods or .csv), or a .dmn file from any tool. "
+        "With none, you get an empty table to type or paste into.",
     )
     slug = forms.CharField(
         max_length=MAX_SLUG,
@@ -61,7 +62,7 @@ class NewForm(ZonedForm):
 
 class UploadForm(forms.Form):
     file = FilesField(
-        help_text="A .xlsx, .csv or .dmn file replaces the draft; a spreadsheet gets a preview first. "
+        help_text="A spreadsheet (.xlsx, .xls, .ods or .csv) gets a preview first. A .dmn file goes into the draft. "
         "Holds, guarantees and test cases stay, unless the file brings its own."
     )
     revision = forms.IntegerField(widget=forms.HiddenInput)

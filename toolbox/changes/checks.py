@@ -10,7 +10,7 @@ from decisions.compiled import version_model
 from decisions.models import RuleSet
 from dmn import jsontext
 from toolbox.guard import feeding, schemas
-from toolbox.models import MAX_NAME, Risk, Tool
+from toolbox.models import MAX_NAME, Protection, Risk, Tool
 
 MAX_TOOLS = 2000
 MAX_EXAMPLES = 1000
@@ -96,6 +96,14 @@ def unfed_by_tools(ruleset: RuleSet, model: dmn.Model) -> list[dmn.Problem]:
         for tool in Tool.objects.filter(ruleset=ruleset.slug).select_related("toolset").defer("examples", "imported")
         for each in feeding.unfed(tool, model)
     ]
+
+
+def reliance_on(ruleset: RuleSet) -> Iterator[str]:
+    """Why the rule set cannot be deleted."""
+    for toolset, name in Tool.objects.filter(ruleset=ruleset.slug).values_list("toolset__slug", "name")[:5]:
+        yield f"It decides the tool `{name}` of the toolset `{toolset}`. Change that tool first."
+    for toolset, name in Protection.objects.filter(ruleset=ruleset).values_list("toolset", "name")[:5]:
+        yield f"It protects the name `{name}` in the toolset `{toolset}`."
 
 
 def _plain_faults(tool: Tool) -> Iterator[Fault]:

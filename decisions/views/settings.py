@@ -1,0 +1,46 @@
+"""A rule set's name, and deleting it."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from access.pages import person, requires
+from access.refusals import Invalid
+from access.roles import Role
+from decisions.actions import drafts, naming
+
+
+class RenameForm(forms.Form):
+    name = forms.CharField(max_length=naming.MAX_NAME)
+
+
+class DeleteForm(forms.Form):
+    revision = forms.IntegerField()
+
+
+@requires(Role.AUTHOR)
+def page(request: HttpRequest, slug: str) -> HttpResponse:
+    ruleset = drafts.find(slug)
+    form = RenameForm(request.POST or None, initial={"name": ruleset.name})
+    if form.is_valid():
+        try:
+            ruleset = naming.rename(ruleset, form.cleaned_data["name"], actor=person(request))
+        except Invalid as refusal:
+            form.add_error("name", refusal.detail)
+        else:
+            messages.success(request, f"The rule set is called {ruleset}.")
+            return redirect("ruleset-settings", slug)
+    context = {"ruleset": ruleset, "form": form, "obstacles": list(naming.obstacles(ruleset))}
+    return render(request, "decisions/settings.html", context)
+
+
+@requires(Role.AUTHOR)
+@require_POST
+def delete(request: HttpRequest, slug: str) -> HttpResponse:
+    form = DeleteForm(request.POST)
+    revision = form.cleaned_data["revision"] if form.is_valid() else 0
+    ruleset = naming.delete(drafts.find(slug), actor=person(request), revision=revision)
+    messages.success(request, f"The rule set {ruleset} is deleted.")
+    return redirect("rulesets")
