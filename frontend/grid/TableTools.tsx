@@ -3,7 +3,7 @@
 import { notice } from "../model/store.ts";
 import { page } from "../sync/server.ts";
 import { MenuButton } from "../widgets/Menu.tsx";
-import { addColumn, columnCommands, dialog, filterCommands, ruleCommands } from "./commands.ts";
+import { addColumn, columnCommands, dialog, filterCommands, ruleCommands, sortCommands } from "./commands.ts";
 import { CountsToggle } from "./counts.tsx";
 import { addRule } from "./edits.ts";
 import * as view from "./view.ts";
@@ -21,6 +21,7 @@ export function TableTools() {
       <div class="tools">
         {!page.readonly && <MenuButton label="Rule" groups={() => [ruleCommands()]} />}
         <MenuButton label="Column" groups={() => [columnCommands()]} />
+        {!page.readonly && <MenuButton label="Sort" groups={() => [sortCommands()]} />}
         <MenuButton label="Filter" groups={() => [filterCommands()]} />
       </div>
       <CountsToggle />

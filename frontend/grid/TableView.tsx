@@ -12,6 +12,7 @@ import { Grid } from "./Grid.tsx";
 import { Help } from "./Help.tsx";
 import { HitPolicy } from "./HitPolicy.tsx";
 import { Sentence } from "./Sentence.tsx";
+import { SortQuestion } from "./sorting.tsx";
 import * as view from "./view.ts";
 
 export function TableView() {
@@ -26,6 +27,7 @@ export function TableView() {
       <Grid />
       <Sentence />
       <Dialogs />
+      <SortQuestion />
     </>
   );
 }

@@ -7,6 +7,7 @@ import { page } from "../sync/server.ts";
 import type { Command } from "../widgets/Menu.tsx";
 import * as edits from "./edits.ts";
 import { byRule, unreached } from "./marks.ts";
+import { sortRules } from "./sorting.tsx";
 import * as view from "./view.ts";
 
 /** The open dialog. A column without an id is a new one. */
@@ -55,6 +56,20 @@ export function columnCommands(): Command[] {
     command("Move left", () => edits.moveColumn(-1), "Alt+Shift+←", view.columns.value[x - 1]?.role === role),
     command("Move right", () => edits.moveColumn(1), "Alt+Shift+→", view.columns.value[x + 1]?.role === role),
     command(count > 1 ? `Delete ${count} columns` : "Delete column", edits.deleteColumns, "", count),
+  ];
+}
+
+export function sortCommands(): Command[] {
+  const { title, type } = view.activeColumn.value;
+  const [low, high] = ["number", "integer"].includes(type) || type.endsWith(" duration")
+    ? ["smallest", "largest"]
+    : /^(date|time)/.test(type)
+    ? ["earliest", "latest"]
+    : ["A", "Z"];
+  const possible = view.rows.value.length > 1;
+  return [
+    command(`Sort by ${title}, ${low} to ${high}`, () => sortRules(false), "", possible),
+    command(`Sort by ${title}, ${high} to ${low}`, () => sortRules(true), "", possible),
   ];
 }
 

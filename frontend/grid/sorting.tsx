@@ -1,0 +1,85 @@
+/** Sorting the rules by a column. Where that could change answers, the author chooses. */
+
+import { signal } from "@preact/signals";
+import { deepEqual } from "fast-equals";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { type Table, tableToWire } from "../model/document.ts";
+import { notice, table } from "../model/store.ts";
+import { sync } from "../sync/saving.ts";
+import { call } from "../sync/server.ts";
+import { Dialog } from "../widgets/Dialog.tsx";
+import { changeTable } from "./edits.ts";
+import { active, activeColumn, select } from "./view.ts";
+
+/** The rules' positions in their new order. `safe` changes no answer, and is null if the table is too large to tell. */
+interface Sorting {
+  full: number[];
+  safe: number[] | null;
+}
+
+const asking = signal<Sorting & { sorted: Table; title: string } | undefined>(undefined);
+
+const isUnchanged = (order: number[]) => order.every((from, to) => from === to);
+
+export async function sortRules(descending: boolean): Promise<void> {
+  const { id, role, title } = activeColumn.value;
+  const opened = table.value!.id;
+  // Saving first turns what was typed into values.
+  await sync();
+  const sorted = table.value;
+  if (sorted?.id !== opened) return;
+  try {
+    const column = role === "reason" ? null : id;
+    const { full, safe } = await call<Sorting>("sort", { table: tableToWire(sorted), column, descending });
+    if (isUnchanged(full)) notice.value = "The rules are in this order already.";
+    else if (deepEqual(full, safe)) reorder(sorted, full);
+    else asking.value = { full, safe, sorted, title };
+  } catch (failure) {
+    notice.value = `The rules were not sorted. ${(failure as Error).message}`;
+  }
+}
+
+function reorder(sorted: Table, order: number[]): void {
+  if (!deepEqual(table.value, sorted)) {
+    notice.value = "The table changed meanwhile, so the rules were not sorted. Sort them again.";
+    return;
+  }
+  const { rules } = table.value!;
+  changeTable((draft) => draft.rules = order.map((from) => rules[from]));
+  select({ x: active.value.x, y: 0 });
+}
+
+export function SortQuestion() {
+  useLayoutEffect(() => () => void (asking.value = undefined), []);
+  return asking.value ? <Question {...asking.value} /> : null;
+}
+
+function Question({ full, safe, sorted, title }: NonNullable<typeof asking.value>) {
+  const helps = safe !== null && !isUnchanged(safe);
+  const [order, setOrder] = useState(helps ? safe : undefined);
+  const close = () => asking.value = undefined;
+  const choice = (mine: number[], label: string, effect: string) => (
+    <label class="choice">
+      <input type="radio" name="order" required checked={order === mine} onChange={() => setOrder(mine)} />
+      <strong>{label}</strong>
+      <span class="muted">{effect}</span>
+    </label>
+  );
+  return (
+    <Dialog
+      title={`Sort by ${title}`}
+      action="Sort"
+      onCancel={close}
+      onSubmit={() => (close(), reorder(sorted, order!))}
+    >
+      <p>
+        In this table, the order of the rules counts when several match. {safe
+          ? "Sorting would swap rules that may match the same facts."
+          : "It is too large to tell whether sorting would swap such rules."}
+        {safe && !helps && " To keep every answer, they have to stay as they are."}
+      </p>
+      {helps && choice(safe, "Keep every answer", "Such rules keep their order, and the rest are sorted around them.")}
+      {choice(full, "Sort all rules anyway", "Some facts may then get another answer.")}
+    </Dialog>
+  );
+}
