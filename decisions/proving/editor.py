@@ -10,8 +10,9 @@ from decisions.compiled import draft_model
 from decisions.editor.calls import call
 from decisions.models import RuleSet
 from decisions.proving import soundness
-from dmn import feel
+from dmn import feel, plain
 from dmn.analysis import Finding
+from dmn.analysis.proofs import Verdict
 from dmn.analysis.proofs.witness import all_facts
 from dmn.facts.readers import tolerant_reader
 
@@ -27,23 +28,36 @@ def findings(request: HttpRequest, ruleset: RuleSet) -> object:
     return {
         "revision": ruleset.revision,
         "problems": [
-            *(
-                _problem(model, soundness.of_verdict(one)) | {"where": f"Guarantee {one.guarantee + 1}"}
-                for one in unproved
-            ),
+            *(_verdict(model, verdict) for verdict in unproved),
             *(_finding(model, finding) for finding in listed),
         ],
         "verdicts": [verdict.status for verdict in found.guarantees],
     }
 
 
+def _facts(model: dmn.Model, example: dict[str, Any]) -> dict[str, feel.Value]:
+    """By the facts' names."""
+    return tolerant_reader([fact.as_field() for fact in all_facts(model) if fact.key in example])(example)
+
+
 def _problem(model: dmn.Model, flaw: soundness.Flaw) -> dict[str, Any]:
     """The example becomes FEEL by the facts' names, as "try it" holds it."""
     if flaw.example is None:
         return asdict(flaw)
-    fields = [fact.as_field() for fact in all_facts(model) if fact.key in flaw.example]
-    facts = tolerant_reader(fields)(flaw.example)
+    facts = _facts(model, flaw.example)
     return asdict(flaw) | {"example": {name: feel.to_text(value) for name, value in facts.items() if value is not None}}
+
+
+def _verdict(model: dmn.Model, verdict: Verdict) -> dict[str, Any]:
+    problem = _problem(model, soundness.of_verdict(verdict)) | {"where": f"Guarantee {verdict.guarantee + 1}"}
+    if verdict.example is not None:
+        facts = _facts(model, verdict.example)
+        problem["shown"] = [(fact.name, _in_words(facts.get(fact.name))) for fact in model.signature().facts]
+    return problem
+
+
+def _in_words(value: feel.Value) -> str:
+    return "left out" if value is None else plain.say_value(value)
 
 
 def _finding(model: dmn.Model, finding: Finding) -> dict[str, Any]:

@@ -1,13 +1,14 @@
 /** The decisions and facts, with an arrow from each to the decisions that use it. */
 
 import { graphlib, layout } from "@dagrejs/dagre";
-import { useMemo } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { worst } from "../grid/marks.ts";
 import { isTable } from "../model/document.ts";
 import { doc } from "../model/store.ts";
 import type { Point } from "../model/store.ts";
 import { goTo, openDecision } from "../places.ts";
-import { problemsAt, report } from "../sync/report.ts";
+import { flagsAt } from "../proving/findings.ts";
+import { report } from "../sync/report.ts";
 import { linksOf } from "./edits.ts";
 
 interface Box {
@@ -18,6 +19,9 @@ interface Box {
   open(): void;
 }
 
+/** Below this scale the names are hard to read, so the diagram can also be shown at its own size. */
+const LEGIBLE = 0.8;
+
 function boxes(): Box[] {
   const facts = doc.value.facts.map((
     { id, name },
@@ -25,7 +29,7 @@ function boxes(): Box[] {
     name,
     kind: "fact",
     note: "",
-    severity: worst(problemsAt((place) => place.fact === id)),
+    severity: worst(flagsAt((place) => place.fact === id)),
     open: () => goTo({ fact: id }),
   }));
   const decisions = doc.value.decisions.map(({ id, name, logic }): Box => {
@@ -34,22 +38,40 @@ function boxes(): Box[] {
       name,
       kind: "decision",
       note: id === report.value.entry ? `${what} · answers callers` : what,
-      severity: worst(problemsAt((place) => place.decision === id)),
+      severity: worst(flagsAt((place) => place.decision === id)),
       open: () => openDecision(id),
     };
   });
   return [...facts, ...decisions];
 }
 
-function arrange(all: Box[], links: [string, string][]) {
-  const graph = new graphlib.Graph().setGraph({ rankdir: "LR", nodesep: 16, ranksep: 64, marginx: 20, marginy: 20 });
+/** Wide enough for its words, within reason. */
+function sizeOf({ name, kind, note }: Box) {
+  const width = Math.min(Math.max(80, name.length * 8 + 44, note.length * 6.5 + 28), 220);
+  return { width, height: kind === "fact" ? 30 : 52 };
+}
+
+function arrange(all: Box[], links: [string, string][], rankdir: "LR" | "TB") {
+  const graph = new graphlib.Graph().setGraph({ rankdir, nodesep: 12, ranksep: 44, marginx: 12, marginy: 12 });
   const node = (name: string) => String(all.findIndex((box) => box.name === name));
-  all.forEach(({ kind }, n) =>
-    graph.setNode(`${n}`, kind === "fact" ? { width: 160, height: 34 } : { width: 200, height: 60 })
-  );
+  all.forEach((box, n) => graph.setNode(`${n}`, sizeOf(box)));
   for (const [from, to] of links) if (node(from) !== "-1") graph.setEdge(node(from), node(to), {});
   layout(graph);
-  return graph;
+  const { width = 0, height = 0 } = all.length ? graph.graph() : {};
+  return { graph, width, height };
+}
+
+function useRoom() {
+  const element = useRef<HTMLDivElement>(null);
+  const [room, setRoom] = useState({ width: Infinity, height: Infinity });
+  useLayoutEffect(() => {
+    const measure = () => setRoom({ width: element.current!.offsetWidth, height: element.current!.offsetHeight });
+    const sizes = new ResizeObserver(measure);
+    sizes.observe(element.current!);
+    measure();
+    return () => sizes.disconnect();
+  }, []);
+  return [element, room] as const;
 }
 
 /** A smooth line through the points. */
@@ -66,12 +88,25 @@ function path([first, ...rest]: Point[]): string {
 export function Diagram() {
   const all = boxes();
   const links = doc.value.decisions.flatMap((user) => linksOf(user).map((name): [string, string] => [name, user.name]));
-  const graph = useMemo(() => arrange(all, links), [JSON.stringify([all.map(({ name }) => name), links])]);
-  const { width = 0, height = 0 } = all.length ? graph.graph() : {};
+  const [element, room] = useRoom();
+  const [enlarged, setEnlarged] = useState(false);
+  const [across, down] = useMemo(
+    () => [arrange(all, links, "LR"), arrange(all, links, "TB")],
+    [JSON.stringify([all.map((box) => [box.name, sizeOf(box)]), links])],
+  );
+  const fit = ({ width, height }: typeof room) => Math.min(1, (room.width - 2) / width, (room.height - 2) / height);
+  const { graph, width, height } = fit(across) >= Math.min(fit(down), LEGIBLE) ? across : down;
+  const scale = fit({ width, height });
+  const zoom = `${enlarged && scale < LEGIBLE ? 1 : scale}`;
   const uses = (name: string) => links.filter(([, to]) => to === name).map(([from]) => from).join(", ");
   return (
-    <div class="diagram">
-      <div style={{ width: `${width}px`, height: `${height}px` }}>
+    <div class="diagram" ref={element}>
+      {scale < LEGIBLE && (
+        <button type="button" class="enlarge" onClick={() => setEnlarged(!enlarged)}>
+          {enlarged ? "Show all" : "Enlarge"}
+        </button>
+      )}
+      <div style={{ width: `${width}px`, height: `${height}px`, zoom }}>
         <svg width={width} height={height} aria-hidden="true">
           <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="auto">
             <path d="M0 0L8 4L0 8z" />

@@ -50,7 +50,7 @@ function GuaranteeItem({ guarantee, index }: { guarantee: Guarantee; index: numb
       title={guarantee.name || `Guarantee ${index + 1}`}
       note={<VerdictBadge index={index} />}
       problems={problems}
-      actions={problems.map((finding, n) => <FindingActions key={n} finding={finding} />)}
+      evidence={problems.map((finding, n) => <FindingActions key={n} finding={finding} />)}
       onRemove={() => change((draft) => draft.guarantees.splice(index, 1))}
     >
       <Field label="Name">

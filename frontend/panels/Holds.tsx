@@ -2,7 +2,7 @@ import { conditionOf } from "../model/conditions.ts";
 import { TYPED } from "../model/display.ts";
 import { HOLD, type Hold, newId } from "../model/document.ts";
 import { change, doc } from "../model/store.ts";
-import { problemsAt } from "../sync/report.ts";
+import { flagsAt } from "../proving/findings.ts";
 import { page } from "../sync/server.ts";
 import { blankClause, Condition, outcomeSubjects } from "../widgets/Condition.tsx";
 import { Faults, Field, Select, Text } from "../widgets/fields.tsx";
@@ -38,7 +38,7 @@ export function Holds() {
 }
 
 function HoldItem({ hold, index }: { hold: Hold; index: number }) {
-  const problems = problemsAt((place) => place.hold === index);
+  const problems = flagsAt((place) => place.hold === index);
   const inCondition = problems.filter(({ place }) => place.field === "when");
   const set = (changes: Partial<Hold>) =>
     change((draft) => Object.assign(draft.holds[index], changes), hold.key + Object.keys(changes));

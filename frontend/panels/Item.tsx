@@ -6,6 +6,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { worst } from "../grid/marks.ts";
 import type { Problem } from "../sync/report.ts";
 import { page } from "../sync/server.ts";
+import { Faults } from "../widgets/fields.tsx";
 
 interface Props {
   id: string;
@@ -14,6 +15,8 @@ interface Props {
   problems: Problem[];
   noun: string;
   onRemove(): void;
+  /** What shows that it has a problem. It is there whether or not the entry is open. */
+  evidence?: ComponentChildren;
   /** Buttons that work for readers too. */
   actions?: ComponentChildren;
   children: ComponentChildren;
@@ -22,7 +25,7 @@ interface Props {
 /** The id of the entry that is open. */
 export const expanded = signal("");
 
-export function Item({ id, title, note, problems, noun, onRemove, actions, children }: Props) {
+export function Item({ id, title, note, problems, noun, onRemove, evidence, actions, children }: Props) {
   const element = useRef<HTMLLIElement>(null);
   const open = expanded.value === id;
   const severity = worst(problems);
@@ -37,9 +40,16 @@ export function Item({ id, title, note, problems, noun, onRemove, actions, child
         <strong>{title}</strong>
         {note ?? (severity && <span class={`badge ${severity}`}>{severity === "error" ? "Problem" : "Warning"}</span>)}
       </button>
+      {!open && severity && (
+        <div class="why">
+          <Faults problems={problems.filter((problem) => problem.severity === severity).slice(0, 1)} />
+          {evidence}
+        </div>
+      )}
       {open && (
         <div class="stack">
           <fieldset class="stack" disabled={page.readonly}>{children}</fieldset>
+          {evidence}
           <div class="row">
             {actions}
             {!page.readonly && (

@@ -2,7 +2,7 @@
 
 import type { ComponentType } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { worst } from "../grid/marks.ts";
+import { wording, worst } from "../grid/marks.ts";
 import { flagsAt } from "../proving/findings.ts";
 import type { Place } from "../sync/report.ts";
 import { showTab } from "../tabs.ts";
@@ -42,7 +42,9 @@ export function PanelTabs() {
           >
             {title}
             {problems.length > 0 && (
-              <span class={`badge ${worst(problems)}`}>{name === "problems" ? problems.length : "!"}</span>
+              <span class={`badge ${worst(problems)}`} title={wording(problems.slice(0, 3))}>
+                {name === "problems" ? problems.length : "!"}
+              </span>
             )}
           </button>
         );

@@ -1,5 +1,6 @@
 /** What can be done about a finding, and how a guarantee stands. */
 
+import { Fragment } from "preact";
 import { changeTable } from "../grid/edits.ts";
 import { showAll } from "../grid/view.ts";
 import { ANY, newId } from "../model/document.ts";
@@ -31,14 +32,32 @@ export function FindingActions({ finding }: { finding: Finding }) {
   const adds = finding.cells && !page.readonly;
   if (!finding.example && !adds) return null;
   return (
-    <p class="row finding-actions">
-      {finding.example && <button type="button" onClick={() => tryExample(finding)}>Try the example</button>}
-      {adds && (
-        <button type="button" disabled={!current.value} onClick={() => addMissingRule(finding)}>
-          Add the missing rule
-        </button>
-      )}
-    </p>
+    <>
+      {finding.shown && <Example rows={finding.shown} />}
+      <p class="row finding-actions">
+        {finding.example && <button type="button" onClick={() => tryExample(finding)}>Try the example</button>}
+        {adds && (
+          <button type="button" disabled={!current.value} onClick={() => addMissingRule(finding)}>
+            Add the missing rule
+          </button>
+        )}
+      </p>
+    </>
+  );
+}
+
+function Example({ rows }: { rows: [string, string][] }) {
+  return (
+    <div class="example" role="group" aria-label="Example">
+      <dl class="pairs">
+        {rows.map(([name, value]) => (
+          <Fragment key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </Fragment>
+        ))}
+      </dl>
+    </div>
   );
 }
 

@@ -11,6 +11,8 @@ export interface Finding extends Problem {
   related?: string[];
   /** FEEL, by fact name. */
   example?: Record<string, string> | null;
+  /** The same as rows of a name and a value in words. */
+  shown?: [string, string][];
   /** The id of the decision to try the example on, where a call would not run it. */
   tried?: string;
   /** The conditions of a gap's missing rule, by column id. */
@@ -43,9 +45,11 @@ export function flagsAt(matches: (place: Place) => unknown): Finding[] {
   return [...problemsAt(matches), ...findings.value.problems.filter(({ place, advice }) => !advice && matches(place))];
 }
 
-/** One entry for each rule of a finding, as the grid marks them. */
+/** One entry for each rule of a finding, as the grid marks them. Advice marks nothing. */
 export function ruleMarks(decision: string): Problem[] {
-  return findings.value.problems.filter(({ place }) => place.decision === decision).flatMap((finding) =>
+  return findings.value.problems.filter(({ place, advice }) => !advice && place.decision === decision).flatMap((
+    finding,
+  ) =>
     [...finding.rules ?? [], ...finding.related ?? []].map((rule) => {
       const column = finding.rules?.includes(rule) ? finding.place.column : undefined;
       return { ...finding, place: { decision, rule, column } };

@@ -1,3 +1,4 @@
+import { useLayoutEffect } from "preact/hooks";
 import { drafting, notice } from "../model/store.ts";
 import { checked } from "./report.ts";
 import { failure, question, unsaved } from "./saving.ts";
@@ -30,6 +31,9 @@ export function SaveStatus() {
 }
 
 export function Notices() {
+  useLayoutEffect(() => {
+    notice.value ||= document.querySelector<HTMLTemplateElement>("#editor-messages")!.content.textContent ?? "";
+  }, []);
   const problem = failure.value;
   return (
     <div class="notices" aria-live="polite">
