@@ -37,7 +37,8 @@ def saves_between(ruleset: RuleSet, base: Version | None, until: datetime | None
     rows = Entry.objects.filter(subject=ruleset.subject, action__in=[CREATED, SAVED]).order_by("-id")
     rows = rows.filter(at__lte=until) if until else rows
     if base is None:
-        return rows
+        # A rule set that was deleted may have had the same address.
+        return rows.filter(id__gte=rows.filter(action=CREATED).values_list("id", flat=True).first() or 0)
     rows = rows.filter(at__gt=frozen_at(base))
     # The draft may have come back to the base since, which undid all before that.
     starts = rows.alias(start=Left("before", _DIGEST_WITHIN, output_field=TextField()))

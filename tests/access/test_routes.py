@@ -15,6 +15,8 @@ CALL = "agent author publisher approver"
 PEOPLE = "author publisher approver support auditor admin"
 API = {
     "GET /rulesets": READ,
+    "DELETE /rulesets/{slug}": "author",
+    "POST /rulesets/{slug}/rename": "author",
     "GET /rulesets/{slug}/draft": READ,
     "PUT /rulesets/{slug}/draft": "author",
     "POST /rulesets/{slug}/draft/preview": "author",
@@ -108,6 +110,7 @@ PAGES = {
     "/new-ruleset/": "author",
     "/rulesets/payments/": READ,
     "/rulesets/payments/files/": READ,
+    "/rulesets/payments/settings/": "author",
     "/rulesets/payments/connect/": READ,
     "/rulesets/payments/files/draft": READ,
     "/rulesets/payments/publish/": "author publisher",

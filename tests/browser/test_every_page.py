@@ -65,6 +65,7 @@ PAGES = [
     "/rulesets/{slug}/files/",
     ("/rulesets/{slug}/files/", upload_a_sheet),
     "/rulesets/{slug}/calls/",
+    "/rulesets/{slug}/settings/",
     "/rulesets/{slug}/connect/",
     "/rulesets/{slug}/publish/",
     "/rulesets/{slug}/submissions/{submission}/",
