@@ -15,6 +15,7 @@ from decisions import outcomes
 from decisions.actions import deciding
 from decisions.models import RuleSet
 from decisions.records.final import RULES_GAVE, finals, is_by_hand, is_won
+from decisions.records.reasons import reason_of
 
 
 def marked_in_rulesets(approvals: Sequence[Approval]) -> dict[UUID, list[str]]:
@@ -50,7 +51,7 @@ class HeldDecision(Kind):
 
     def describe(self, approval: Approval) -> Description:
         details, outcome = approval.details, approval.handout["result"]
-        reasons = [rule["reason"] or f"Rule {rule['id']}" for rule in details["rules"]]
+        reasons = [reason_of(rule) for rule in details["rules"]]
         if by_hand := is_by_hand(approval):
             reasons = [f"An approver set this outcome. The rules gave: {brief(details[RULES_GAVE])}."]
         return Description(

@@ -13,6 +13,7 @@ from approvals.models import Approval, Status
 from decisions.compiled import version_model
 from decisions.models import Record
 from decisions.records.final import Answer, Final, Standing, finals, is_upheld, is_won
+from decisions.records.reasons import reasons_by_item
 from dmn.jsontext import is_same
 
 _RIGHTS = [
@@ -138,7 +139,7 @@ class _Sheet:
             return [_ENDINGS[source.state], *refusal]
         if not end.shows_outcome:
             return []
-        reasons = [rule["reason"] or f"The rule {rule['id']} applies." for rule in end.last.rules]
+        reasons = reasons_by_item(end.last.rules)
         written = source.for_customer.splitlines() if source and end.standing == Standing.FINAL else []
         return [*(["A person set this outcome."] if end.last.by_hand else reasons), *written]
 
