@@ -1,19 +1,17 @@
 """All that the editor shows about a saved draft. Its shape is `Report` in frontend/sync/report.ts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 import dmn
 from decisions import checks
+from decisions.editor.shapes import MOST_FIELDS, shape
 from decisions.editor.typed import with_cause
 from decisions.models import RuleSet
 from dmn import feel, plain
 from dmn.cases import CaseResult, run_cases
 from dmn.engine import types
-from dmn.engine.types import base_name, enumeration
-
-_MOST_FIELDS = 300
 
 
 def report(ruleset: RuleSet, model: dmn.Model) -> dict[str, Any]:
@@ -27,6 +25,7 @@ def report(ruleset: RuleSet, model: dmn.Model) -> dict[str, Any]:
         "problems": [with_cause(model, problem) for problem in problems],
         "entry": model.entry or "",
         "facts": [_parameter(fact) for fact in facts.values()],
+        "result": shape(model.signature().result_type),
         "needs": {id: [fact.name for fact in specs] for id, specs in needs.items()},
         "uses": {unit.id: [other.source.name for other in unit.links if other in unit.reads] for unit in model.units},
         "cases": [_case(result) for result in cases.results],
@@ -38,8 +37,7 @@ def _parameter(fact: dmn.FactSpec) -> dict[str, Any]:
     return {
         "name": fact.name,
         **shape(fact.feel_type),
-        "fields": [{"name": name, **shape(kind)} for name, kind in fields_of(fact.feel_type).items()],
-        "paths": list(islice(_paths(fact.feel_type), _MOST_FIELDS)),
+        "paths": list(islice(_paths(fact.feel_type), MOST_FIELDS)),
         "optional": not fact.required,
         "default": "" if fact.default is None else feel.to_text(fact.default),
         "description": fact.description,
@@ -57,15 +55,6 @@ def _paths(kind: feel.Type, above: str = "", around: tuple[feel.Type, ...] = ())
         note = f"{unless.field} is {' or '.join(map(plain.say_value, unless.values))}" if unless else ""
         yield {"path": above + name, "optional": name not in required, "unless": note}
         yield from _paths(field, f"{above}{name}.", (*around, structure))
-
-
-def shape(kind: feel.Type) -> dict[str, str]:
-    """What an input needs to know of a type, and what reading its text needs."""
-    return {"type": base_name(kind), "allowed": ", ".join(feel.to_text(value) for value in enumeration(kind) or ())}
-
-
-def fields_of(kind: feel.Type) -> Mapping[str, feel.Type]:
-    return kind.structure.fields if isinstance(kind.structure, feel.ContextType) else {}
 
 
 def _case(result: CaseResult) -> dict[str, Any]:

@@ -35,7 +35,7 @@ def _shape(
 def plain_shape(kind: feel.Type) -> dict[str, str]:
     """What an input needs to know of a type, and what reading its text needs."""
     allowed = ", ".join(feel.to_text(value) for value in types.enumeration(kind) or ())
-    return {"type": types.base_name(kind), "allowed": allowed}
+    return {"type": types.base_name(kind), "allowed": allowed, "unit": types.measure_of(kind).unit}
 
 
 def fields_of(kind: feel.Type) -> Mapping[str, feel.Type]:

@@ -1,8 +1,8 @@
 /** What the server says about the saved draft: its problems, its facts, its links and its test cases. */
 
 import { computed, effect, signal } from "@preact/signals";
-import type { Subject } from "../model/columns.ts";
 import { doc } from "../model/store.ts";
+import type { Field, Shape } from "../model/structures.ts";
 import { base } from "./saving.ts";
 import { call } from "./server.ts";
 
@@ -27,12 +27,10 @@ export interface Problem {
   where: string;
 }
 
-export interface Parameter extends Subject {
+export interface Parameter extends Field {
   optional: boolean;
   default: string;
   description: string;
-  /** Of a structure. */
-  fields: Subject[];
   /** Its fields at any depth. `unless` says when one that is required may be left out all the same. */
   paths: { path: string; optional: boolean; unless: string }[];
 }
@@ -43,6 +41,7 @@ export interface Report {
   entry: string;
   /** The facts as callers see them, with the model's own types resolved. */
   facts: Parameter[];
+  result: Shape;
   /** By decision id: the names of the facts that it needs in all, and of the facts and decisions it uses itself. */
   needs: Record<string, string[]>;
   uses: Record<string, string[]>;
@@ -58,6 +57,7 @@ export const report = signal<Report>({
   problems: [],
   entry: "",
   facts: [],
+  result: { type: "", allowed: "", fields: [] },
   needs: {},
   uses: {},
   cases: [],
