@@ -11,11 +11,12 @@ from typing import Annotated, Any, Literal, cast
 
 import msgspec
 
-from dmn.limits import MAX_DECIMALS
+from dmn.limits import MAX_DECIMALS, MAX_UNIT_LENGTH
 
 type HitPolicy = Literal["UNIQUE", "FIRST", "PRIORITY", "ANY", "COLLECT", "RULE ORDER", "OUTPUT ORDER"]
 type Aggregation = Literal["SUM", "MIN", "MAX", "COUNT"]
-# With `unit`, it says what a number measures: see `dmn.measures`.
+# These say what a number measures: see `dmn.measures`.
+type UnitName = Annotated[str, msgspec.Meta(max_length=MAX_UNIT_LENGTH)]
 type Decimals = Annotated[int, msgspec.Meta(ge=0, le=MAX_DECIMALS)]
 
 
@@ -46,7 +47,7 @@ class Output(Part, kw_only=True):
     type: str = ""
     allowed: str = ""
     default: str = ""
-    unit: str = ""
+    unit: UnitName = ""
     decimals: Decimals | None = None
 
 
@@ -171,7 +172,7 @@ class ItemDefinition(Part, kw_only=True):
     open: bool = False
     parameters: list[Variable] | None = None
     returns: str = ""
-    unit: str = ""
+    unit: UnitName = ""
     decimals: Decimals | None = None
 
 
@@ -193,7 +194,7 @@ class Fact(Part, kw_only=True):
     sensitive: bool = False
     optional_fields: list[str] = []
     required_fields: list[str] = []
-    unit: str = ""
+    unit: UnitName = ""
     decimals: Decimals | None = None
 
 
@@ -211,7 +212,7 @@ class Decision(Part, kw_only=True):
     requires: list[str] = []
     aliases: dict[str, str] = {}
     logic: Logic | None = None
-    unit: str = ""
+    unit: UnitName = ""
     decimals: Decimals | None = None
 
 

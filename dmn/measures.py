@@ -7,7 +7,7 @@ free text. Babel knows the currencies, and is loaded on first use so that a mode
 import re
 from decimal import Decimal
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from dmn.feel.numbers import number_text
 
@@ -33,6 +33,10 @@ class Measure(NamedTuple):
     def __bool__(self) -> bool:
         return bool(self.unit) or self.decimals is not None
 
+    def __or__(self, other: "Measure") -> "Measure":
+        """What this one leaves unsaid comes from the other."""
+        return Measure(self.unit or other.unit, other.decimals if self.decimals is None else self.decimals)
+
     def show(self, value: Decimal | int) -> str:
         """`€1,234.50` or `2.5 kg`. Zeros are added to reach the decimals, and no digit is ever rounded away."""
         text = number_text(Decimal(value))
@@ -47,6 +51,31 @@ class Measure(NamedTuple):
             sign = _signs().get(self.unit, self.unit)
             return f"{minus}{sign}{'\xa0' * sign[-1].isalpha()}{digits}"
         return f"{minus}{digits}{'\xa0' * (self.unit not in ('', '%'))}{self.unit}"
+
+
+NO_MEASURE = Measure()
+
+
+class Quantity(Decimal):
+    """A number on its way to a page. It compares and calculates like any other, and `str` shows it with its measure."""
+
+    measure: Measure
+
+    def __new__(cls, value: Decimal | int, measure: Measure) -> Self:
+        quantity = super().__new__(cls, value)
+        quantity.measure = measure
+        return quantity
+
+    def __str__(self) -> str:
+        return self.measure.show(Decimal(self))
+
+
+def say_decimals(count: int) -> str:
+    return f"{count or 'no'} decimal{'s' * (count != 1)}"
+
+
+def say_limit(count: int) -> str:
+    return f"{'at most ' * bool(count)}{say_decimals(count)}"
 
 
 def decimals_of(value: Decimal) -> int:

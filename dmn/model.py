@@ -11,6 +11,8 @@ from dmn import feel
 from dmn.engine.checks import check_ids, check_names, check_retyped
 from dmn.engine.graph import Plan, report_cycles, top_decisions
 from dmn.engine.linker import Linker
+from dmn.engine.measuring import of_part
+from dmn.engine.precision import check_precision
 from dmn.engine.runner import Runner, failing, runner
 from dmn.engine.site import Report, Site
 from dmn.engine.spelling import normal_name, with_normal_names
@@ -52,6 +54,8 @@ class Model:
         check_retyped(self._root)
         self.zone = self._find_zone(self._root.site())
         report_cycles(self.units)
+        for unit in self._root.units:
+            check_precision(unit)
         self._used = {other for unit in self.units for other in (*unit.links, *unit.given)}
         facts = told_apart({unit: describe(unit) for unit in self.units if isinstance(unit.source, doc.Fact)})
         self._facts = {unit: fact for unit, fact in facts.items() if unit.module is self._root or unit in self._used}
@@ -174,7 +178,7 @@ class Model:
         units += [unit for unit in plan.inputs if unit not in self._facts]
         readers: list[Reader] = [*plan.order, HOLDS] if target.id == self.entry else [*plan.order]
         facts = [self._fact(unit, readers) for unit in units]
-        return Signature(facts, self._result_type(target))
+        return Signature(facts, self._result_type(target), of_part(target))
 
     def _result_type(self, unit: Unit) -> Type:
         if isinstance(unit.source, doc.Service):

@@ -135,7 +135,8 @@ class _Neighbourhood:
             start, like = position(self.facts[name]), facts[name]
             if start is None or (end := position(like)) is None:
                 continue
-            step = 100 if self.space.axis(self.space.terms[name]).whole else 1
+            decimals = self.space.axis(self.space.terms[name]).decimals
+            step = 1 if decimals is None else 10 ** max(2 - decimals, 0)
             near, far = int(start) // step + (end < start), int(end) // step + (end > start)
             while abs(far - near) > 1:
                 middle = (near + far) // 2
@@ -163,15 +164,16 @@ class _Neighbourhood:
     def _alternative(self, facts: Known, run: Run) -> Alternative:
         example = as_example(self.space, facts)
         names = [name for name, value in facts.items() if not feel.same(value, self.facts[name])]
-        changes = [
-            f"{name} had been {say_value(facts[name])} instead of {say_value(self.facts[name])}" for name in names
-        ]
+        measures = self.model.signature().measures
+        other, real = measures.facts.label(facts), measures.facts.label(self.facts)
+        changes = [f"{name} had been {say_value(other[name])} instead of {say_value(real[name])}" for name in names]
+        outcome = say_outcome(measures.result.label(run.result), run.demand, matched=run.matched)
         return Alternative(
             changes={self.space.facts[name].key: example[self.space.facts[name].key] for name in names},
             example=example,
             result=feel.to_json(run.result),
             held=bool(run.demand),
-            message=f"If {listed(changes)}: {say_outcome(run.result, run.demand, matched=run.matched)}",
+            message=f"If {listed(changes)}: {outcome}",
         )
 
 

@@ -11,7 +11,7 @@ from itertools import accumulate
 from dmn import feel
 from dmn.analysis.scales import inside
 from dmn.analysis.terms import Term
-from dmn.engine.types import Allowed, base_name, constraints
+from dmn.engine.types import Allowed, constraints
 from dmn.feel import Value
 from dmn.tables.sets import EVERYTHING, Interval, ValueSet
 
@@ -30,7 +30,7 @@ class Axis:
         self, term: Term, family: str | None, cuts: Collection[Value], *, nullable: bool, tied: bool = False
     ) -> None:
         self.term, self.family = term, family
-        self.whole = family == "number" and base_name(term.kind) == "integer"
+        self.decimals = term.most_decimals if family == "number" else None
         allowed = [
             one for one in constraints(term.kind) if all(feel.family(end) == family for end in limits(one) or [None])
         ]
@@ -40,7 +40,7 @@ class Axis:
         self._cuts = [False, True] if family == "boolean" else sorted(ends)
         self._slots = {cut: 2 * position + 1 for position, cut in enumerate(self._cuts)}
         slots = list(_between_and_at(self._cuts))
-        samples = [inside(slot, family, whole=self.whole) for slot in slots]
+        samples = [inside(slot, family, decimals=self.decimals) for slot in slots]
         kept = [sample is not None and all(check(sample) for check in allowed) for sample in samples]
         self.atoms = [slot for slot, keep in zip(slots, kept, strict=True) if keep]
         self.samples = [sample for sample, keep in zip(samples, kept, strict=True) if keep]

@@ -11,14 +11,16 @@ from dmn.analysis.results import Example
 from dmn.analysis.terms import FAILED, Term
 from dmn.analysis.unreachable import matched_by
 from dmn.analysis.words import say_rules
-from dmn.engine.types import base_name, constraints
+from dmn.engine.types import base_name, constraints, decimals_allowed, keeps_decimals
 from dmn.errors import Error
+from dmn.measures import say_limit
 
 
 def find_bad_outputs(local: LocalTable, report: Report) -> None:
     for at, column in enumerate(local.compiled.outputs):
         limits = [f"`{one.text}`" for one in constraints(column.type)]
-        limits += ["whole numbers"] * (base_name(column.type) == "integer")
+        if (most := decimals_allowed(column.type)) is not None:
+            limits.append("whole numbers" if base_name(column.type) == "integer" else say_limit(most))
         for position, row in enumerate(local.rules.rows if limits else ()):
             cell, box = column.cells[row], local.boxes[position]
             if cell.run is None:
@@ -48,7 +50,7 @@ def _suspects(local: LocalTable, box: Box, rivals: int, text: str, at: int) -> I
     plain = all(one.values for one in constraints(kind))
     for piece, value in calculator.pieces(local.walker.formula(text, local.unit.names), local.variables, box):
         for part, typed in calculator.conformed(value, kind, piece):
-            fraction = type(typed) is Term and base_name(kind) == "integer" != base_name(typed.kind)
+            fraction = type(typed) is Term and not keeps_decimals(typed.kind, kind)
             if typed is FAILED or fraction or (type(typed) is Term and not plain):
                 yield from (way for own in local.grid.uncovered(part, rivals, local.clock) for way in local.traced(own))
 

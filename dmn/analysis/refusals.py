@@ -15,7 +15,7 @@ from dmn.analysis.search import Run, read_known
 from dmn.analysis.space import Space
 from dmn.analysis.terms import Term
 from dmn.analysis.words import say_outcome
-from dmn.engine.types import Unless, base_name, constraints, fields_of, requirements
+from dmn.engine.types import Unless, base_name, constraints, decimals_allowed, fields_of, requirements
 from dmn.facts.faults import InvalidFacts
 from dmn.facts.scalars import expectation
 from dmn.feel import ListType, Type, Value
@@ -35,7 +35,11 @@ class _Part(NamedTuple):
 
     @property
     def terms(self) -> list[str]:
-        return [base_name(self.kind), *(allowed.text for allowed in constraints(self.kind))]
+        return [
+            base_name(self.kind),
+            str(decimals_allowed(self.kind)),
+            *(allowed.text for allowed in constraints(self.kind)),
+        ]
 
 
 type _Path = tuple[str, ...]
@@ -68,7 +72,9 @@ def _name(path: _Path) -> str:
 
 
 def fact_notes(old: Model, new: Model) -> Iterator[str]:
-    """Changes to what callers may send."""
+    """Changes to what callers may send, and to the units of what they get."""
+    for name, was, now in old.signature().measures.result.other_units(new.signature().measures.result):
+        yield f"The result{f"'s `{name}`" if name else ''} was in {was}, and is now in {now}."
     for path, before, after in _pairs(old, new):
         subject = f"The {'field' if path[1:] else 'fact'} `{_name(path)}`"
         if after is None:
@@ -121,7 +127,8 @@ def _values(before: Type, after: Type) -> list[Value]:
         for family in families_of(before)
     ]
     near = [sample for axis in axes for sample in axis.samples]
-    fractions = [feel.add(one, Decimal("0.5")) for one in near if type(one) is Decimal]
+    too_fine = Decimal(5).scaleb(-1 - (decimals_allowed(after) or 0))
+    fractions = [feel.add(one, too_fine) for one in near if type(one) is Decimal]
     return values_of(before, near + fractions)
 
 
@@ -152,7 +159,7 @@ def _refusal(old: Model, new: Model, example: Example, path: _Path, where: str) 
         return None
     if not own:
         return None
-    said = say_outcome(run.value, run.demand, matched=run.matched)
+    said = say_outcome(old.signature().measures.result.label(run.value), run.demand, matched=run.matched)
     return Change(
         where=where,
         example=example,

@@ -8,8 +8,10 @@ from dmn.engine.types import undeclared
 from dmn.errors import Error
 from dmn.feel import Type, Value
 from dmn.feel.iso import MAX_OFFSET
-from dmn.feel.numbers import CONTEXT, is_whole
+from dmn.feel.numbers import CONTEXT
 from dmn.feel.temporal import DAY, HOUR, MILLISECOND, MINUTE, SECOND, Clocked, Temporal, day_number
+from dmn.limits import NUMBER_DIGITS
+from dmn.measures import decimals_of
 from dmn.tables.sets import Interval
 
 _SOME_DAY = day_number(2026, 1, 15)
@@ -45,26 +47,29 @@ def families_of(kind: Type) -> list[str]:
     return [family for one in classes for family in _OF_CLASSES.get(one, ())]
 
 
-def inside(interval: Interval, family: str | None, *, whole: bool = False) -> Value:
-    """A value of an interval that is open or a point, as round as can be. None if the family has none there."""
+def inside(interval: Interval, family: str | None, *, decimals: int | None = None) -> Value:
+    """A value of an interval that is open or a point, as round as can be. None if the family has none there.
+
+    A number has at most that many `decimals`.
+    """
     low, high = interval.low, interval.high
     if interval.is_point:
-        return None if whole and not is_whole(low) else low
+        return low if decimals is None or decimals_of(low) <= decimals else None
     if family == "boolean":
         return None
     tried: Iterable[Value]
     if family is None or family == "string":
         tried = _strings(low)
     else:
-        tried = _numbers(low, high) if family == "number" else _moments(low, high, family)
+        tried = _numbers(low, high, decimals) if family == "number" else _moments(low, high, family)
     value: Value
     for value in tried:
-        if value in interval and (not whole or is_whole(value)):
+        if value in interval and (decimals is None or decimals_of(value) <= decimals):
             return value
     return None
 
 
-def _numbers(low: Decimal | None, high: Decimal | None) -> Iterator[Decimal]:
+def _numbers(low: Decimal | None, high: Decimal | None, decimals: int | None) -> Iterator[Decimal]:
     if low is None:
         yield Decimal(1) if high is None else CONTEXT.subtract(high.to_integral_value("ROUND_CEILING"), 1)
         yield CONTEXT.next_minus(high or 0)
@@ -72,6 +77,9 @@ def _numbers(low: Decimal | None, high: Decimal | None) -> Iterator[Decimal]:
     yield CONTEXT.add(low.to_integral_value(ROUND_FLOOR), 1)
     if high is not None:
         yield CONTEXT.divide(CONTEXT.add(low, high), 2)
+    if decimals and low.adjusted() < NUMBER_DIGITS:
+        steps = CONTEXT.scaleb(low, decimals).to_integral_value(ROUND_FLOOR)
+        yield CONTEXT.scaleb(CONTEXT.add(steps, 1), -decimals)
     yield CONTEXT.next_plus(low)
 
 

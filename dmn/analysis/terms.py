@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dmn import feel
 from dmn.analysis.clock import OutOfReach, Unfinished
+from dmn.engine.types import decimals_allowed
 from dmn.errors import Error
 from dmn.feel import ANY, ContextType, Names, Type, Value, syntax
 from dmn.feel.values import identity
@@ -22,7 +23,8 @@ class Term:
     """Terms with equal `key` have equal values, in any two models.
 
     `text` is FEEL over the facts if the term is `closed`, and else only for people. `path` is set for a fact or one of
-    its fields, and `reads` names all the facts behind the value. `title` is what a column calls it.
+    its fields, and `reads` names all the facts behind the value. `title` is what a column calls it. A calculated
+    number has at most `decimals`, where that is known.
     """
 
     text: str
@@ -32,6 +34,7 @@ class Term:
     kind: Type = ANY
     closed: bool = True
     title: str = ""
+    decimals: int | None = None
 
     @classmethod
     def fact(cls, path: tuple[str, ...], kind: Type) -> Term:
@@ -40,6 +43,10 @@ class Term:
     @property
     def fields(self) -> Mapping[str, Type]:
         return self.kind.structure.fields if isinstance(self.kind.structure, ContextType) else {}
+
+    @property
+    def most_decimals(self) -> int | None:
+        return decimals_allowed(self.kind) if self.decimals is None else self.decimals
 
     def field(self, name: str) -> Term:
         kind = self.fields.get(name, ANY)

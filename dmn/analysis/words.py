@@ -7,6 +7,7 @@ from itertools import islice
 from dmn import feel
 from dmn.analysis.axes import Axis, Box, bits
 from dmn.analysis.terms import FAILED, Term, is_constant, operand
+from dmn.engine.types import measure_of
 from dmn.feel import Value
 from dmn.plain import say_test, say_value
 from dmn.tables.sets import Interval, ValueSet, complement
@@ -86,7 +87,9 @@ def _say_set(axis: Axis, mask: int) -> str:
         return f"{subject} is given"
     if mask == axis.null:
         return f"{subject} is missing"
-    values = _say_many(axis, mask, subject) or say_test(cell_of(axis, mask & axis.values, nullable=False), subject)
+    values = _say_many(axis, mask, subject) or say_test(
+        cell_of(axis, mask & axis.values, nullable=False), subject, measure=measure_of(axis.term.kind)
+    )
     return values + (", or missing" if mask & axis.null else "")
 
 

@@ -8,13 +8,14 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from dmn import feel
-from dmn.document import ItemDefinition
+from dmn.document import Fact, ItemDefinition
 from dmn.engine.site import Report, Site
 from dmn.errors import Error
 from dmn.feel import ANY, ContextType, FunctionType, ListType, NamedType, Names, Scope, Type, Value, syntax
 from dmn.feel.numbers import is_whole
 from dmn.feel.wording import shortened
 from dmn.limits import MAX_NESTING
+from dmn.measures import Measure, decimals_of, say_limit
 from dmn.tables.sets import ValueSet, literals, value_set
 
 _NO_NAMES = Names()
@@ -87,6 +88,15 @@ def type_reports(reports: Iterable[Report]) -> list[Report]:
 
 class FactType(NamedType):
     """The type of a fact that states its own allowed values."""
+
+
+class Measured(NamedType):
+    """Numbers with a unit, or with no more than so many decimals."""
+
+    def __init__(self, base: Type, measure: Measure) -> None:
+        most = measure.decimals
+        super().__init__(base.name, base, None if most is None else lambda number: decimals_of(number) <= most)
+        self.measure = measure
 
 
 class Unless(NamedTuple):
@@ -191,6 +201,29 @@ def description_of(kind: Type) -> str:
     return next((layer.description for layer in layers(kind) if isinstance(layer, ModelType) and layer.description), "")
 
 
+def measure_of(kind: Type) -> Measure:
+    """That of a number, or of the numbers in a list."""
+    item = innermost(kind)
+    unit = next((one.measure.unit for one in layers(item) if isinstance(one, Measured) and one.measure.unit), "")
+    return Measure(unit, decimals_allowed(item) if any(isinstance(one, Measured) for one in layers(item)) else None)
+
+
+def decimals_allowed(kind: Type) -> int | None:
+    """The most that a number of this type can have. None where there is no limit."""
+    limits = (
+        0 if one is INTEGER else one.measure.decimals
+        for one in layers(kind)
+        if one is INTEGER or isinstance(one, Measured)
+    )
+    return min((limit for limit in limits if limit is not None), default=None)
+
+
+def keeps_decimals(kind: Type, limiting: Type) -> bool:
+    """Whether no number of the first type has more decimals than the second allows."""
+    own, most = decimals_allowed(kind), decimals_allowed(limiting)
+    return most is None or (own is not None and own <= most)
+
+
 def base_name(kind: Type) -> str:
     """`number`, `integer`, `list`, `context` and so on, whatever the model calls the type."""
     return "integer" if INTEGER in layers(kind) else kind.structure.name.partition("<")[0]
@@ -233,6 +266,16 @@ def narrowed(kind: Type, text: str, site: Site) -> Type:
     return ModelType(kind.name, kind, allowed)
 
 
+def measured(kind: Type, part: Fact | ItemDefinition) -> Type:
+    """The type with the part's unit and decimals, which mean nothing where it is no number."""
+    measure = Measure(part.unit, part.decimals)
+    if measure and type(kind) is ListType:
+        return ListType(measured(kind.item, part))
+    if part.unit and kind is ANY:
+        return Measured(kind, Measure(part.unit))
+    return Measured(kind, measure) if measure and kind.structure is feel.NUMBER else kind
+
+
 def check_literals(tests: syntax.Tests, kind: Type, subject: str) -> None:
     """Raises at the first literal that could not be compared with a value of the type."""
     for literal in literals(tests):
@@ -242,6 +285,8 @@ def check_literals(tests: syntax.Tests, kind: Type, subject: str) -> None:
 
 def wrong_literal(literal: syntax.Literal, kind: Type, subject: str) -> Error:
     text, name = shortened(feel.to_text(literal.value)), base_name(kind)
+    if name == "number" and type(literal.value) is Decimal and (most := decimals_allowed(kind)) is not None:
+        return Error("type_mismatch", f"{subject} have {say_limit(most)}, but `{text}` has more.", span=literal.span)
     hint = ""
     if name == "string":
         hint = "Text is written in quotes."
@@ -286,7 +331,7 @@ def _build(item: ItemDefinition, site: Site) -> Type:
         kind = BUILT_IN[item.type]
     else:
         kind = resolve(item.type, site)
-    kind = narrowed(kind, item.allowed, site)
+    kind = narrowed(measured(kind, item), item.allowed, site)
     return narrowed(ListType(kind) if item.collection else kind, item.constraint, site)
 
 

@@ -8,16 +8,16 @@ from decimal import Decimal
 from typing import Any
 
 from dmn import feel
-from dmn.engine.types import base_name, constraints, enumeration, undeclared
+from dmn.engine.types import base_name, constraints, decimals_allowed, enumeration, measure_of, undeclared
 from dmn.errors import Error
 from dmn.facts.faults import Misfit
 from dmn.facts.sizes import check_size
 from dmn.feel import ANY, Scope, Type, Value
-from dmn.feel.numbers import is_whole
 from dmn.feel.numbers import number as to_number
 from dmn.feel.temporal import Temporal
 from dmn.feel.wording import shortened
 from dmn.limits import MAX_FACT_LENGTH, MAX_STRING_LENGTH, NUMBER_DIGITS
+from dmn.measures import decimals_of, say_limit
 
 type Reader = Callable[[Any], Value]
 
@@ -47,7 +47,12 @@ def expectation(kind: Type) -> str:
         shown = [_shown(feel.to_json(value)) for value in listed[:LISTED_VALUES]]
         return "one of " + ", ".join(shown) + (", …" if len(listed) > LISTED_VALUES else "")
     noun = _NOUNS.get(name) or f"a {name}"
-    if _is_temporal(kind):
+    if kind.structure is feel.NUMBER:
+        unit, most = measure_of(kind)
+        noun += f" in {unit}" * bool(unit) + (
+            f" with {say_limit(most)}" if most is not None and name == "number" else ""
+        )
+    elif _is_temporal(kind):
         noun += f" as ISO 8601 text, like {TEMPORAL[name.partition(' or ')[0]][1]}"
     elif (needs := undeclared(kind)) and needs.required and not needs.leaf:
         noun = f"an object with {', '.join(f'`{name}`' for name in needs.fields if name in needs.required)}"
@@ -77,7 +82,7 @@ def scalar_reader(kind: Type, *, strict: bool) -> Reader:
     if structure is feel.STRING:
         return _string(kind, strict=strict)
     if structure is feel.NUMBER:
-        return constrained(_number(kind, whole=name == "integer", exact=strict), kind)
+        return constrained(_number(kind, exact=strict), kind)
     read_text = TEMPORAL[name][0] if name in TEMPORAL else feel.read_temporal if _is_temporal(kind) else None
     return constrained(_other(kind, read_text, strict=strict), kind)
 
@@ -106,7 +111,9 @@ def _string(kind: Type, *, strict: bool) -> Reader:
     return read
 
 
-def _number(kind: Type, *, whole: bool, exact: bool) -> Reader:
+def _number(kind: Type, *, exact: bool) -> Reader:
+    most = decimals_allowed(kind)
+
     def read(value: Any) -> Value:
         if type(value) is int and value.bit_length() < EXACT_BITS:
             return Decimal(value)
@@ -120,7 +127,7 @@ def _number(kind: Type, *, whole: bool, exact: bool) -> Reader:
             raise Misfit.of(f"cannot be used. {error}") from None
         if exact and not isinstance(value, float) and number != value:
             raise Misfit.of(f"is too precise: a number has at most {NUMBER_DIGITS} significant digits.")
-        if whole and not is_whole(number):
+        if most is not None and decimals_of(number) > most:
             raise wrong(value, kind)
         return number
 

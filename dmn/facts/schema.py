@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from dmn import feel
+from dmn.engine.measuring import NO_MEASURES, Measures
 from dmn.engine.types import (
     Allowed,
     Local,
@@ -25,6 +26,7 @@ from dmn.facts.readers import field_keys
 from dmn.facts.scalars import TEMPORAL, expectation
 from dmn.feel import ContextType, ListType, Type, Value
 from dmn.feel.numbers import is_whole
+from dmn.measures import Measure, say_limit
 
 type Schema = dict[str, Any]
 
@@ -57,7 +59,7 @@ class SchemaWriter:
         self.result = result
         self._room = _MAX_FIELDS
 
-    def of(self, kind: Type, around: Sequence[Type] = ()) -> Schema:
+    def of(self, kind: Type, measures: Measures = NO_MEASURES, around: Sequence[Type] = ()) -> Schema:
         name, structure = base_name(kind), kind.structure
         schema: Schema = {"type": _JSON_TYPES[name]} if name in _JSON_TYPES else {}
         if name == "date" or (name in _FORMATS and not self.result):
@@ -65,6 +67,8 @@ class SchemaWriter:
         notes = [description_of(kind)]
         if (needs := undeclared(kind)) and needs.leaf:
             notes[0] = f"{notes[0]} Text here is {expectation(needs.leaf)}.".strip()
+        if name in ("number", "integer", "Any"):
+            notes[0] = f"{notes[0]} {self._say_measure(measures.own, name)}".strip()
         if (listed := enumeration(kind)) is not None:
             schema["enum"] = [plain_json(value) for value in listed]
         else:
@@ -82,19 +86,32 @@ class SchemaWriter:
             notes.insert(1, f"A local {name} with no time zone, like {TEMPORAL[name][1]}.")
         if structure not in around and self._room > 0:
             if isinstance(structure, ListType):
-                schema["items"] = self.of(structure.item, (*around, structure))
+                schema["items"] = self.of(structure.item, measures, (*around, structure))
             elif isinstance(structure, ContextType) and structure.fields:
-                schema |= self._object(structure, (*around, structure))
+                schema |= self._object(structure, measures, (*around, structure))
         if needs and needs.fields and needs not in around and self._room > 0:
             schema |= self._undeclared(needs, (*around, needs))
         if description := " ".join(filter(None, notes)):
             schema["description"] = description
         return _nullable(schema) if self.result else schema
 
-    def _object(self, structure: ContextType, around: Sequence[Type]) -> Schema:
+    def _say_measure(self, measure: Measure, type: str) -> str:
+        """In words, since validators that calculate with floats find that 19.99 is no `multipleOf` 0.01.
+
+        A result is never rounded, so its schema promises no decimals.
+        """
+        most = None if self.result or type != "number" else measure.decimals
+        if measure.unit:
+            return f"In {measure.unit}." if most is None else f"In {measure.unit}, with {say_limit(most)}."
+        return "" if most is None else f"With {say_limit(most)}."
+
+    def _object(self, structure: ContextType, measures: Measures, around: Sequence[Type]) -> Schema:
         self._room -= len(structure.fields)
         keys = field_keys(structure)
-        fields = {name if self.result else keys[name]: self.of(kind, around) for name, kind in structure.fields.items()}
+        fields = {
+            name if self.result else keys[name]: self.of(kind, measures.at(name), around)
+            for name, kind in structure.fields.items()
+        }
         for name, key in keys.items():
             if key != name and not self.result:
                 fields[key]["title"] = name
@@ -106,7 +123,7 @@ class SchemaWriter:
     def _undeclared(self, needs: Undeclared, around: Sequence[Type]) -> Schema:
         """With no `type` beside them, these keywords hold for an object, or for each object in an array."""
         self._room -= len(needs.fields)
-        fields = {name: self.of(kind, around) for name, kind in needs.fields.items()}
+        fields = {name: self.of(kind, around=around) for name, kind in needs.fields.items()}
         return _properties(fields, needs.required, {name: name for name in fields})
 
 

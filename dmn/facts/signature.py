@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from dmn import document as doc
+from dmn.engine.measuring import NO_MEASURES, CallMeasures, Measures, of_type
 from dmn.engine.references import references
 from dmn.engine.types import base_name, description_of, enumeration
 from dmn.engine.units import Unit
@@ -103,9 +104,12 @@ def check_keys(facts: Mapping[Unit, FactSpec]) -> None:
 
 
 class Signature:
-    def __init__(self, facts: Sequence[FactSpec], result: Type) -> None:
+    def __init__(self, facts: Sequence[FactSpec], result: Type, result_measures: Measures = NO_MEASURES) -> None:
         self.facts = list(facts)
         self.result_type = result
+        self.measures = CallMeasures(
+            Measures.of_fields({one.name: of_type(one.feel_type) for one in facts}), result_measures
+        )
         self._read = Readers(strict=True).facts([fact.as_field() for fact in facts])
 
     def read(self, raw: dict[str, Any]) -> dict[str, Value]:
@@ -132,7 +136,7 @@ class Signature:
         return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
     def _fact_schema(self, fact: FactSpec, writer: SchemaWriter) -> Schema:
-        schema = writer.of(fact.feel_type)
+        schema = writer.of(fact.feel_type, self.measures.facts.at(fact.name))
         notes = [fact.description, schema.get("description", "").removeprefix(fact.description).strip()]
         if description := " ".join(filter(None, notes)):
             schema["description"] = description
@@ -143,4 +147,4 @@ class Signature:
         return schema
 
     def result_schema(self) -> Schema:
-        return SchemaWriter(result=True).of(self.result_type)
+        return SchemaWriter(result=True).of(self.result_type, self.measures.result)

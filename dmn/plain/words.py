@@ -9,6 +9,7 @@ from dmn.document import Rule, Table
 from dmn.errors import Error
 from dmn.feel import syntax as s
 from dmn.feel.names import NO_NAMES, Names
+from dmn.measures import NO_MEASURE, Measure, Quantity
 
 _AMOUNTS = {"=": "", "!=": "not ", "<": "less than ", "<=": "at most ", ">": "more than ", ">=": "at least "}
 _MOMENTS = _AMOUNTS | {"<": "before ", "<=": "no later than ", ">": "after ", ">=": "no earlier than "}
@@ -40,6 +41,8 @@ def say_value(value: feel.Value) -> str:
             return "; ".join(map(say_value, value)) or "an empty list"
         case dict():
             return "(" + ", ".join(f"{key}: {say_value(item)}" for key, item in value.items()) + ")"
+        case Quantity():
+            return str(value)
         case Decimal() | feel.Range() | feel.Function():
             return feel.to_text(value)
         case feel.DaysDuration() | feel.YearsDuration():
@@ -47,20 +50,21 @@ def say_value(value: feel.Value) -> str:
     return str(value)
 
 
-def say_test(text: str, subject: str, names: Names = NO_NAMES) -> str:
+def say_test(text: str, subject: str, names: Names = NO_NAMES, measure: Measure = NO_MEASURE) -> str:
     """Such as "amount is more than 500". Empty for a cell that matches anything. Raises if the cell is no FEEL."""
     tests = feel.parse_tests(text, names)
     if not tests.items:
         return ""
     if not any(feel.is_condition(item) or feel.uses_input(item) for item in tests.items):
-        return f"{subject} is {_alternatives(tests.items, text, negated=tests.negated)}"
+        items = [_measured(item, measure) for item in tests.items] if measure else tests.items
+        return f"{subject} is {_alternatives(items, text, negated=tests.negated)}"
     parts = _joined([_clause(item, text, subject) for item in tests.items], "or")
     return f"it is not so that {parts}" if tests.negated else f"either {parts}" if len(tests.items) > 1 else parts
 
 
-def say_expression(text: str, names: Names = NO_NAMES) -> str:
+def say_expression(text: str, names: Names = NO_NAMES, measure: Measure = NO_MEASURE) -> str:
     """A value, or a condition such as a hold's. Raises if the text is no FEEL."""
-    return _said(feel.parse(text, names), text, "it") if text.strip() else "nothing"
+    return _said(_measured(feel.parse(text, names), measure), text, "it") if text.strip() else "nothing"
 
 
 def say_rule(table: Table, rule: Rule, name: str = "the result", names: Names = NO_NAMES) -> str:
@@ -82,6 +86,18 @@ def say_rule(table: Table, rule: Rule, name: str = "the result", names: Names = 
     if when := ", and ".join(filter(None, conditions)):
         return f"When {when}, then {then}."
     return f"When no rule above matches, {then}." if table.hit_policy == "FIRST" else f"Whatever the facts, {then}."
+
+
+def _measured(node: s.Node, measure: Measure) -> s.Node:
+    """A number, or the bounds of a test, with their unit. Numbers within a formula may measure anything."""
+    match node:
+        case s.Literal(Decimal() as number) if measure:
+            return s.Literal(Quantity(number, measure), node.span)
+        case s.UnaryComparison(operator, operand):
+            return s.UnaryComparison(operator, _measured(operand, measure), node.span)
+        case s.Interval(low, high, low_closed, high_closed):
+            return s.Interval(_measured(low, measure), _measured(high, measure), low_closed, high_closed, node.span)
+    return node
 
 
 def _joined(parts: Sequence[str], word: str) -> str:

@@ -95,7 +95,8 @@ def _say_breach(call: Call, index: int, answer: Answer) -> str:
         text = f"For the example, the call fails, so it has no result and is not held. {call.outcome.errors[0]}"
         text += " A fact's type and allowed values can refuse such a call."
     else:
-        result = f"the result is {say_value(call.outcome.result)[:_RESULT_LENGTH]}"
+        value = call.model.signature().measures.result.label(call.outcome.result)
+        result = f"the result is {say_value(value)[:_RESULT_LENGTH]}"
         text = f"For the example, {result if call.outcome.matched else 'no rule matches'}, and "
         text += "it is held." if call.holds else "it is not held."
     if (verdict := call.condition(when)) is not True:

@@ -115,7 +115,7 @@ class _Reader:
         return {"id": id, "name": name, "type": type, "description": self.source.text(element, "description")}
 
     def _fact(self, element: Element) -> doc.Fact:
-        fields = self._named(element, "fact")
+        fields = self._named(element, "fact") | self.source.measure(element)
         fact = doc.Fact(**fields)
         for setting in self.source.settings(element, "fact"):
             marks = {
@@ -128,7 +128,7 @@ class _Reader:
         return fact
 
     def _decision(self, element: Element) -> doc.Decision:
-        decision = doc.Decision(**self._named(element, "decision"))
+        decision = doc.Decision(**self._named(element, "decision"), **self.source.measure(element))
         decision.requires = self._requires(element, decision.id)
         aliases = self.source.settings(element, "alias")
         decision.aliases = {alias.get("name", ""): alias.get("part", "") for alias in aliases}
@@ -203,6 +203,7 @@ class _Reader:
             collection=element.attrib.pop("isCollection", "").strip().lower() in ("true", "1"),
             fields=[self._type(child) for child in source.children(element, "itemComponent")],
             open=element.attrib.pop(f"{RW}open", "") == "true",
+            **source.measure(element),
         )
         if source.child(element, "functionItem") is not None:
             with source.inner(element, "functionItem") as function:

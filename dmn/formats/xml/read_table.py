@@ -65,6 +65,7 @@ def _output(source: Source, element: Element) -> Output:
         label=element.attrib.pop("label", ""),
         type=source.type(element),
         allowed=source.inner_text(element, "outputValues"),
+        **source.measure(element),
     )
     with source.inner(element, "defaultOutputEntry") as default:
         column.default = source.expression(default, column.id)

@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
+from typing import Any
 
+import msgspec
 from lxml import etree
 
-from dmn.document import Foreign, Retyped
+from dmn.document import Foreign, Output, Retyped
 from dmn.engine.spelling import normal_name
 from dmn.errors import Error
 from dmn.formats.xml.kept import Element, Kept, drop_dangling, tag_of
@@ -158,6 +160,17 @@ class Source:
     def note_retyped(self, element: Element, id: str, type: str) -> None:
         if declared := element.attrib.pop(f"{RW}declared", ""):
             self.retyped[id] = Retyped(declared=declared, used=type)
+
+    def measure(self, element: Element) -> dict[str, Any]:
+        """Take a part's unit and decimals, as its fields."""
+        stated = {name: text for name in ("unit", "decimals") if (text := element.attrib.pop(RW + name, ""))}
+        try:
+            checked = msgspec.convert({"id": "", **stated}, Output, strict=False)
+        except msgspec.ValidationError as error:
+            raise Error(
+                "bad_setting", f"Line {element.sourceline}: the unit or the decimals are not valid: {error}."
+            ) from None
+        return {"unit": checked.unit, "decimals": checked.decimals}
 
     def settings(self, element: Element, tag: str) -> list[Element]:
         """Take this product's own extension elements."""

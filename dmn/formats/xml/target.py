@@ -6,7 +6,7 @@ from itertools import count
 
 from lxml import etree
 
-from dmn.document import Definitions, Input, Output
+from dmn.document import Decision, Definitions, Fact, Input, ItemDefinition, Output
 from dmn.formats.xml.kept import Element, Kept, Node, tag_of
 from dmn.formats.xml.vocabulary import DC, DI, DIAGRAM, MODEL, OURS, RW, TYPE_SPELLINGS, rank
 
@@ -87,6 +87,12 @@ class Target:
     def note_retyped(self, element: Element, column: Input | Output) -> None:
         if (change := self.model.retyped.get(column.id)) and change.used == column.type:
             element.set(f"{RW}declared", change.declared)
+
+    def measure(self, element: Element, part: Fact | ItemDefinition | Output | Decision) -> None:
+        if part.unit:
+            element.set(f"{RW}unit", part.unit)
+        if part.decimals is not None:
+            element.set(f"{RW}decimals", str(part.decimals))
 
     def setting(self, parent: Element, tag: str, attributes: dict[str, object]) -> Element:
         """Adds one of this product's own extension elements."""

@@ -112,6 +112,7 @@ class _Writer:
         element.attrib.update(
             {name: "true" for name, on in (("isCollection", item.collection), (f"{RW}open", item.open)) if on}
         )
+        target.measure(element, item)
         target.text(element, "description", item.description)
         for field in item.fields:
             self._type(element, "itemComponent", field)
@@ -143,6 +144,7 @@ class _Writer:
 
     def _fact(self, fact: doc.Fact) -> None:
         element = self._named("inputData", fact)
+        self.target.measure(element, fact)
         texts = {name: text for name, text in (("default", fact.default), ("allowed", fact.allowed)) if text}
         setting = self.target.setting(
             element, "fact", {"optional": fact.optional, **texts, **({"sensitive": True} if fact.sensitive else {})}
@@ -154,6 +156,7 @@ class _Writer:
 
     def _decision(self, decision: doc.Decision) -> None:
         element = self._named("decision", decision)
+        self.target.measure(element, decision)
         for name, id in decision.aliases.items():
             self.target.setting(element, "alias", {"name": name, "part": id})
         self._requirements(element, decision)

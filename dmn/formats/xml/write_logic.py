@@ -120,6 +120,7 @@ def _input(target: Target, element: Element, column: doc.Input) -> None:
 
 
 def _output(target: Target, element: Element, column: doc.Output) -> None:
+    target.measure(element, column)
     element.attrib.update({name: text for name, text in (("label", column.label), ("name", column.name)) if text})
     target.type(element, column.type)
     target.inner_text(element, "outputValues", column.allowed)

@@ -16,7 +16,7 @@ from dmn.analysis.proofs.solver.types import conforms, kinds_of
 from dmn.analysis.proofs.solver.world import World
 from dmn.analysis.space import Space
 from dmn.analysis.terms import Term
-from dmn.engine.types import OpenContext, base_name, enumeration, fields_of, requirements, undeclared
+from dmn.engine.types import OpenContext, base_name, decimals_allowed, enumeration, fields_of, requirements, undeclared
 from dmn.facts.readers import Readers
 from dmn.facts.signature import FactSpec
 from dmn.feel import ANY, ListType, Type, Value
@@ -119,6 +119,11 @@ class Facts:
             whole = z3.ToReal(z3.FreshInt("fact"))
             world.rounded.numbers.append(whole)
             choices = [s.single(s.NUMBER, whole, 0, MAX_FACT_EXPONENT)]
+        elif (places := decimals_allowed(kind)) is not None:
+            # Products of whole numbers are far harder to solve, so this is said only once a solution breaks it.
+            term = world.any_value(s.NUMBER).only.term
+            world.rounded.bounds.append(z3.IsInt(term * 10**places))
+            choices = [s.single(s.NUMBER, term, places, MAX_FACT_EXPONENT)]
         else:
             choices = [world.any_value(one, span=_SPANS.get(one, 0)) for one in _kinds(kind)]
         for own, case in (pair for choice in choices for pair in choice.cases.items()):

@@ -9,7 +9,7 @@ from fractions import Fraction
 import z3
 
 from dmn.analysis.proofs.solver.formulas import Cond, Term, either, implies, real, size, true_in, value_in
-from dmn.limits import NUMBER_DIGITS
+from dmn.limits import MAX_DECIMALS, NUMBER_DIGITS
 
 _DIGITS = decimal.Context(prec=NUMBER_DIGITS, rounding=decimal.ROUND_HALF_EVEN)
 _GREATEST_ERROR = Fraction(5, 10**NUMBER_DIGITS)
@@ -22,7 +22,8 @@ def nearest(value: Fraction) -> Decimal:
 class Rounding:
     """`numbers` are terms whose values have at most 34 digits, and `constants` are such values.
 
-    `bounds` are truths with very long numbers in them, which are kept from the formulas until a solution breaks one.
+    `bounds` are truths that are hard to solve with, such as those with very long numbers in them. They are kept from
+    the formulas until a solution breaks one.
     """
 
     def __init__(self, axioms: list[Cond]) -> None:
@@ -42,6 +43,7 @@ class Rounding:
             slack = size(exact) * real(_GREATEST_ERROR)
             short = places is not None and size(exact) <= real(Fraction(10) ** (NUMBER_DIGITS - places))
             self._axioms += [rounded - exact <= slack, exact - rounded <= slack]
+            self.bounds += [z3.IsInt(rounded * 10**places)] if places and places <= MAX_DECIMALS else []
             self._axioms.append(implies(either(self.exact, short), rounded == exact))
         return rounded
 

@@ -15,7 +15,7 @@ from dmn.analysis.proofs.solver.expressions import View
 from dmn.analysis.proofs.solver.formulas import Cond, all_of, any_of, both, either, implies, no
 from dmn.analysis.proofs.solver.functions import KINDS
 from dmn.analysis.proofs.solver.symbols import Kind, Symbol, Truth
-from dmn.engine.types import INTEGER, Allowed, DefinedType, base_name, constraints, layers
+from dmn.engine.types import Allowed, DefinedType, base_name, constraints, decimals_allowed, layers
 from dmn.feel import ANY, ContextType, ListType, Type
 from dmn.feel.environment import INPUT
 from dmn.feel.scope import STEPS_PER_ITEM
@@ -33,7 +33,8 @@ def type_key(view: View, kind: Type) -> Hashable:
         return view.library, tuple(layer.name for layer in layers(kind)), allowed
     parts = structure.fields if isinstance(structure, ContextType) else {}
     parts = {"": structure.item} if isinstance(structure, ListType) else parts
-    return structure.name, base_name(kind), allowed, tuple((name, type_key(view, one)) for name, one in parts.items())
+    inner = tuple((name, type_key(view, one)) for name, one in parts.items())
+    return structure.name, base_name(kind), decimals_allowed(kind), allowed, inner
 
 
 def conforms(view: View, value: Symbol, kind: Type, *, trusting: bool = False) -> Cond:
@@ -64,8 +65,9 @@ def _conforms(view: View, own: Kind, value: Symbol, kind: Type, trusting: bool) 
         fits = structure is ANY or own in kinds_of(kind)
     if fits is False:
         return False
-    whole = INTEGER not in layers(kind) or places == 0 or z3.IsInt(term)
-    return both(fits, whole, *(allows(view, allowed, own, value) for allowed in constraints(kind)))
+    most = decimals_allowed(kind)
+    short = most is None or (places is not None and places <= most) or z3.IsInt(term * 10**most)
+    return both(fits, short, *(allows(view, allowed, own, value) for allowed in constraints(kind)))
 
 
 def allows(view: View, allowed: Allowed, own: Kind, value: Symbol) -> Cond:

@@ -60,8 +60,10 @@ def _of_kind(world: World, kind: Kind, term: Term) -> Iterator[Cond]:
 
 def steps(kind: Kind, case: s.Case) -> list[Fraction]:
     """The steps in which people would change a value of this kind, the usual one first."""
-    if kind == s.NUMBER and case.places != 0:
+    if kind == s.NUMBER and case.places is None:
         return [Fraction(1, 100), Fraction(1, 10**6)]
+    if kind == s.NUMBER and case.places:
+        return [Fraction(1, 10**places) for places in sorted({min(case.places, 2), case.places})]
     if kind in (*s.CLOCKED, s.DAYS):
         return [Fraction(MINUTE), Fraction(SECOND), Fraction(MILLISECOND)]
     return [Fraction(1)] if kind in (s.NUMBER, s.DATE, s.YEARS) else []
