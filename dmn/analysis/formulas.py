@@ -4,11 +4,13 @@ Whatever reads only constants is left to the real evaluator. Whatever else is no
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import cache, cached_property
+from decimal import Decimal
+from functools import cache, cached_property, partial
 from hashlib import sha256
+from math import inf
 
 import msgspec
 
@@ -20,12 +22,15 @@ from dmn.analysis.scales import TEMPORAL_TYPES
 from dmn.analysis.space import Space
 from dmn.analysis.terms import FAILED, Formula, Term, Variables, combined, is_constant, operand, substituted
 from dmn.analysis.words import as_cell
-from dmn.engine.references import references
-from dmn.engine.types import INTEGER, base_name, constraints
+from dmn.engine.precision import most_decimals
+from dmn.engine.references import path_of, references
+from dmn.engine.types import INTEGER, base_name, constraints, decimals_allowed, keeps_decimals
 from dmn.errors import Error
 from dmn.feel import Evaluator, Scope, Type, Value
 from dmn.feel import syntax as s
 from dmn.feel.wording import shortened
+from dmn.limits import MAX_DECIMALS
+from dmn.measures import decimals_of
 from dmn.model import Model
 from dmn.tables.sets import ValueSet, value_set
 
@@ -53,6 +58,14 @@ def _choices(node: s.Node) -> list[s.If]:
     if isinstance(node, s.Arithmetic):
         return _choices(node.left) + _choices(node.right)
     return [node] if isinstance(node, s.If) else []
+
+
+def _decimals_of_part(variables: Variables, node: s.Node) -> float:
+    value: Value = variables
+    for name in path_of(node):
+        value = value.field(name) if type(value) is Term else value.get(name) if isinstance(value, Mapping) else None
+    most = value.most_decimals if type(value) is Term else decimals_of(value) if type(value) is Decimal else None
+    return inf if most is None else most
 
 
 class Calculator:
@@ -118,7 +131,11 @@ class Calculator:
 
     def term(self, formula: Formula, variables: Variables) -> Term:
         calls = any(isinstance(value, feel.Function) for value in variables.values())
-        return self.noted(substituted(formula, variables, self.library if calls else ""))
+        term = substituted(formula, variables, self.library if calls else "")
+        most = most_decimals(formula.tree, partial(_decimals_of_part, variables))
+        # A function of the model's may have the name of a built-in one.
+        is_known = most <= MAX_DECIMALS and feel.BUILTINS.keys().isdisjoint(variables)
+        return self.noted(replace(term, decimals=int(most)) if is_known else term)
 
     def noted(self, term: Term) -> Term:
         return self.terms.setdefault(term.key, term)
@@ -263,6 +280,7 @@ class Calculator:
         elif type(value) is Term and kind.structure is not feel.ANY:
             name = base_name(kind)
             unsure = [one.text for one in constraints(kind) if one.values is None]
+            unsure += [] if keeps_decimals(value.kind, kind) else [f"{decimals_allowed(kind)} decimals"]
             if unsure or (name != base_name(value.kind) and (name, base_name(value.kind)) != ("number", "integer")):
                 self.noted(replace(value, key=f"{value.key} as {name} {unsure}", path=()))
         for values in (one.values for one in constraints(kind) if one.values and type(value) is Term):

@@ -17,11 +17,22 @@ from dmn.analysis.space import Space
 from dmn.analysis.terms import terms_in
 from dmn.analysis.walk import Leaf
 from dmn.analysis.words import say_clock, say_outcome
-from dmn.engine.types import ModelType, Structure, base_name, constraints, required_fields, requirements
+from dmn.engine.types import (
+    Measured,
+    ModelType,
+    Structure,
+    base_name,
+    constraints,
+    decimals_allowed,
+    keeps_decimals,
+    required_fields,
+    requirements,
+)
 from dmn.engine.units import Unit
 from dmn.facts.signature import FactSpec
 from dmn.feel import ANY, ContextType, Type
 from dmn.feel.values import identity
+from dmn.measures import Measure
 from dmn.model import Model
 from dmn.tables.table import CompiledTable
 
@@ -52,6 +63,8 @@ def _common_type(one: Type, other: Type, name: str, depth: int) -> Type:
         one, other = other, one
     if one.structure is not ANY and one.structure.classes != other.structure.classes:
         raise OutOfReach(f"no value of `{name}` suits both versions, since its type has changed")
+    if not keeps_decimals(other, one):
+        other = Measured(other, Measure(decimals=decimals_allowed(one)))
     for allowed in constraints(one):
         other = ModelType(other.name, other, allowed)
     return other
@@ -85,10 +98,16 @@ def change_of(
 ) -> Change:
     """`leaves` have the results as formulas, which hold for the whole region. They are shown if they read easily."""
     runs = before, after = Run.of(models[0], example), Run.of(models[1], example)
-    was, now = (say_outcome(run.value, run.demand, matched=run.matched) for run in runs)
+    labels = [model.signature().measures.result.label for model in models]
+    was, now = (
+        say_outcome(label(run.value), run.demand, matched=run.matched) for label, run in zip(labels, runs, strict=True)
+    )
     if leaves and (terms := list(terms_in([leaf.result for leaf in leaves]))):
         if all(term.closed and len(term.text) <= _LONGEST_FORMULA and "if " not in term.text for term in terms):
-            was, now = (say_outcome(leaf.result, leaf.demand, matched=leaf.matched) for leaf in leaves)
+            was, now = (
+                say_outcome(label(leaf.result), leaf.demand, matched=leaf.matched)
+                for label, leaf in zip(labels, leaves, strict=True)
+            )
         else:
             scope = ", for the example"
     moment = clock_of(example)
