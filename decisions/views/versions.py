@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
+from msgspec.structs import replace
 
 import dmn
 from access.pages import person, requires
@@ -62,7 +63,9 @@ def download(request: HttpRequest, slug: str, number: int) -> HttpResponse:
 def copy_to_draft(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     ruleset, form = drafts.find(slug), RevisionForm(request.POST)
     revision = form.cleaned_data["revision"] if form.is_valid() else 0
-    drafts.save_draft(ruleset, dmn.decode(ruleset.version(number).content), actor=person(request), revision=revision)
+    # Going back to older rules is no reason to take back a new name.
+    content = replace(dmn.decode(ruleset.version(number).content), name=dmn.decode(ruleset.draft).name)
+    drafts.save_draft(ruleset, content, actor=person(request), revision=revision)
     messages.success(request, f"The draft is now the same as version {number}.")
     return redirect(ruleset)
 
