@@ -1,32 +1,48 @@
 """A trial: one run of the draft, with no record. The reply's shape is `Trial` in frontend/panels/trial.ts."""
 
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from itertools import chain, islice
 from typing import Any
 
 import msgspec
 
 import dmn
-from decisions.editor.reports import fields_of, shape
+from access.templatetags.access import words
+from decisions.editor.shapes import plain_shape
 from dmn import feel, plain
+from dmn.engine import types
+from dmn.feel.environment import item_type
+from dmn.outcome import FiredRule
+from dmn.trace import Trace
+
+_MOST_ITEMS = 50
 
 
 class Given(msgspec.Struct):
-    """`text` is FEEL, unless it is `typed`. A structure may come as its `fields` instead."""
+    """`text` is FEEL, unless it is `typed`. A structure may come as its `fields` instead, and a list as its `items`."""
 
     text: str = ""
     typed: bool = False
     fields: dict[str, "Given"] = {}
+    items: list["Given"] | None = None
 
-    def value(self, kind: feel.Type, now: datetime | None) -> feel.Value:
+    def value(self, kind: feel.Type, now: datetime | None, place: str = "") -> feel.Value:
+        """`place` says where it lies within its fact."""
+        if self.items is not None:
+            of_item = item_type(kind) or feel.ANY
+            return [one.value(of_item, now, f"{place}, item {n}") for n, one in enumerate(self.items, 1)]
         if self.fields:
+            kinds = types.fields_of(kind)
             return {
-                name: self.fields[name].value(each, now)
-                for name, each in fields_of(kind).items()
-                if name in self.fields
+                name: one.value(kinds.get(name, feel.ANY), now, f"{place}, {name}") for name, one in self.fields.items()
             }
-        about = shape(kind)
-        text = plain.read_value(self.text, about["type"], allowed=about["allowed"]) if self.typed else self.text
-        return feel.evaluate(text or "null", now=now)
+        about = plain_shape(kind)
+        try:
+            text = plain.read_value(self.text, about["type"], allowed=about["allowed"]) if self.typed else self.text
+            return feel.evaluate(text or "null", now=now)
+        except dmn.Error as error:
+            raise dmn.Error(error.code, f"{words(place.removeprefix(', '))}: {error}") if place else error from None
 
 
 class Request(msgspec.Struct):
@@ -41,6 +57,8 @@ class Trial(msgspec.Struct):
     result: str = "null"
     shown: list[tuple[str, str]] = []
     rules: list[dict[str, Any]] = []
+    items: list[dict[str, Any]] = []
+    more_items: bool = False
     holds: list[str] = []
 
 
@@ -50,9 +68,11 @@ def run(model: dmn.Model, request: Request) -> Trial:
     facts = _read_facts(model.signature(decision), request.facts, trial, now)
     if facts is None:
         return trial
-    outcome = model.evaluate(facts, decision, now)
+    trace = Trace(model, facts, now, decision)
+    outcome, items = trace.outcome, _items(trace)
+    trial.items, trial.more_items = list(islice(items, _MOST_ITEMS)), any(items)
     trial.errors = [str(error) for error in outcome.errors[:5]]
-    trial.rules = _rules(model, outcome)
+    trial.rules = _rules(model, outcome.rules)
     trial.result = feel.to_text(outcome.result)
     trial.shown = _shown(outcome)
     if decision in (None, model.entry) and not outcome.errors:
@@ -84,14 +104,26 @@ def _read_facts(
     return None if trial.faults else read
 
 
-def _rules(model: dmn.Model, outcome: dmn.Outcome) -> list[dict[str, Any]]:
+def _rules(model: dmn.Model, rules: Iterable[FiredRule]) -> list[dict[str, Any]]:
     """A rule of a table inside other logic has no row in the grid, and so no number."""
     numbers = {
         (decision.id, rule.id): number
         for decision in model.definitions.decisions
         for number, rule in enumerate(getattr(decision.logic, "rules", ()), 1)
     }
-    return [msgspec.structs.asdict(rule) | {"number": numbers.get((rule.decision, rule.id))} for rule in outcome.rules]
+    return [rule.to_json() | {"number": numbers.get((rule.decision, rule.id))} for rule in rules]
+
+
+def _items(trace: Trace) -> Iterator[dict[str, Any]]:
+    """What each item of a list got from the tables that ran for it."""
+    for unit in trace.decisions:
+        for run in chain.from_iterable(trace.runs(unit)):
+            if run.item:
+                yield {
+                    "title": f"{words(run.item.list)}, item {run.item.position}",
+                    "result": "an error" if isinstance(run.result, dmn.Error) else plain.say_value(run.result),
+                    "rules": [(rule.decision, rule.id) for rule in run.rules],
+                }
 
 
 def _shown(outcome: dmn.Outcome) -> list[tuple[str, str]]:

@@ -1,12 +1,11 @@
 import { showOnly } from "../grid/view.ts";
-import type { Subject } from "../model/columns.ts";
 import { look } from "../model/display.ts";
 import { type Case, newId } from "../model/document.ts";
 import { change, doc } from "../model/store.ts";
+import { type Data, parsed } from "../model/structures.ts";
 import { goTo } from "../places.ts";
 import { problemsAt, report } from "../sync/report.ts";
 import { base } from "../sync/saving.ts";
-import { resultSubjects } from "../widgets/Condition.tsx";
 import { Faults, Field, Select, Text } from "../widgets/fields.tsx";
 import { FactInput, Structure } from "../widgets/Structure.tsx";
 import { AddButton, expanded, Item } from "./Item.tsx";
@@ -14,9 +13,15 @@ import { panel, tryFacts } from "./trial.ts";
 
 const HELD: [string, string][] = [["true", "Held"], ["false", "Answered at once"], ["null", "Either"]];
 
+function brief(data: Data): string {
+  if (typeof data === "string") return look(data, "").text;
+  const parts = [...data.values()].filter((part) => part !== "null").map(brief);
+  return parts.join(Array.isArray(data) ? "; " : " ") || "none";
+}
+
 export function addCase(facts: Record<string, string>, result: string, held: boolean | null): void {
   const key = newId("key");
-  const summary = Object.entries(facts).slice(0, 4).map(([name, text]) => `${name}: ${look(text, "").text}`).join(", ");
+  const summary = Object.entries(facts).slice(0, 4).map(([name, text]) => `${name}: ${brief(parsed(text))}`).join(", ");
   const name = summary.slice(0, 100) || `Case ${doc.value.cases.length + 1}`;
   change((draft) => draft.cases.push({ key, name, facts, result, held }));
   expanded.value = key;
@@ -101,8 +106,8 @@ function CaseItem({ item, index }: { item: Case; index: number }) {
         ))}
         <Structure
           value={item.result}
-          fields={resultColumns()}
-          label={(field) => `Expected ${field || "result"}`}
+          shape={report.value.result}
+          label={(path) => `Expected ${path || "result"}`}
           onChange={(result) => set({ result })}
         />
       </div>
@@ -120,8 +125,4 @@ function CaseItem({ item, index }: { item: Case; index: number }) {
       )}
     </Item>
   );
-}
-
-function resultColumns(): Subject[] {
-  return resultSubjects().map((subject) => ({ ...subject, name: subject.name.replace(/^result\.?/, "") }));
 }

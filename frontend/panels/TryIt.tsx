@@ -51,11 +51,14 @@ export function TryIt() {
 
 function Outcome({ trial }: { trial: state.Trial }) {
   if (trial.errors.length) {
-    return <>{trial.errors.map((error) => <p key={error} class="notice bad">{coded(error)}</p>)}</>;
+    return (
+      <>
+        {trial.errors.map((error) => <p key={error} class="notice bad">{coded(error)}</p>)}
+        {trial.items.length > 0 && <Rules trial={trial} />}
+      </>
+    );
   }
-  const { decisions } = doc.value;
   const answers = state.target.value === report.value.entry;
-  const title = (id: string) => decisions.length > 1 ? `${decisions.find((d) => d.id === id)?.name}, rule` : "Rule";
   return (
     <>
       <dl class="pairs outcome">
@@ -77,17 +80,7 @@ function Outcome({ trial }: { trial: state.Trial }) {
             <span class="badge good">Answered at once</span>
           </p>
         )}
-      <ul class="plain">
-        {trial.rules.slice(0, MOST_RULES).map(({ decision, id, number, reason }) => (
-          <li key={`${decision} ${id}`}>
-            <button type="button" class="link" onClick={() => goTo({ decision, rule: id })}>
-              ▶ {title(decision)} {number}
-            </button>{" "}
-            {reason}
-          </li>
-        ))}
-        {trial.rules.length > MOST_RULES && <li class="muted">And {trial.rules.length - MOST_RULES} more.</li>}
-      </ul>
+      <Rules trial={trial} />
       {answers && !page.readonly && (
         <button
           type="button"
@@ -96,6 +89,49 @@ function Outcome({ trial }: { trial: state.Trial }) {
           Keep as a test case
         </button>
       )}
+    </>
+  );
+}
+
+function Rules({ trial }: { trial: state.Trial }) {
+  const others = trial.rules.filter(({ items }) => !items || !trial.items.length);
+  const fired = (ids: [string, string][]) =>
+    ids.slice(0, MOST_RULES).flatMap(([decision, id]) =>
+      trial.rules.find((rule) => rule.decision === decision && rule.id === id) ?? []
+    );
+  return (
+    <ul class="plain">
+      {trial.items.map(({ title, result, rules }, n) => (
+        <li key={n}>
+          <span class="muted">{title}:</span> <strong>{result}</strong>
+          {fired(rules).map((rule) => (
+            <div key={rule.id}>
+              <Rule {...rule} />
+            </div>
+          ))}
+          {!rules.length && <div>No rule fired.</div>}
+        </li>
+      ))}
+      {trial.more_items && <li class="muted">And more items.</li>}
+      {others.slice(0, MOST_RULES).map((rule, n) => (
+        <li key={n}>
+          <Rule {...rule} />
+        </li>
+      ))}
+      {others.length > MOST_RULES && <li class="muted">And {others.length - MOST_RULES} more.</li>}
+    </ul>
+  );
+}
+
+function Rule({ decision, id, number, reason }: state.FiredRule) {
+  const { decisions } = doc.value;
+  const name = decisions.length > 1 && decisions.find((one) => one.id === decision)?.name;
+  return (
+    <>
+      <button type="button" class="link" onClick={() => goTo({ decision, rule: id })}>
+        ▶ {name ? `${name}, rule` : "Rule"} {number}
+      </button>{" "}
+      {reason}
     </>
   );
 }

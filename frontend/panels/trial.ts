@@ -1,11 +1,20 @@
 /** The state of "try it". The server evaluates the saved draft, again whenever the facts or the draft change. */
 
 import { computed, effect, signal } from "@preact/signals";
-import { ROWS, TYPED } from "../model/display.ts";
-import { partsOf } from "../model/structures.ts";
+import { TYPED } from "../model/display.ts";
+import { type Data, dataOf } from "../model/structures.ts";
 import { base, sync } from "../sync/saving.ts";
 import { report } from "../sync/report.ts";
 import { call } from "../sync/server.ts";
+
+export interface FiredRule {
+  decision: string;
+  id: string;
+  number: number | null;
+  reason: string;
+  /** The positions in a list of the items that it fired for. */
+  items?: number[];
+}
 
 export interface Trial {
   /** By fact name: its value as FEEL, and what is wrong with it. */
@@ -15,7 +24,10 @@ export interface Trial {
   /** As FEEL, and as rows of a name and a value in words. */
   result: string;
   shown: [string, string][];
-  rules: { decision: string; id: string; number: number | null; reason: string }[];
+  rules: FiredRule[];
+  /** What the first items of a list got. `rules` has the ids of each one's decision and of itself. */
+  items: { title: string; result: string; rules: [string, string][] }[];
+  more_items: boolean;
   holds: string[];
 }
 
@@ -41,18 +53,16 @@ export const parameters = computed(() =>
 
 let latest = 0;
 
-function sent(text: string): object {
-  if (!text.startsWith(ROWS)) return { text: text.replace(TYPED, ""), typed: text.startsWith(TYPED) };
-  const parts = partsOf(text, [])!;
-  if (!parts[0].subject.name) return sent(parts[0].value);
-  return { fields: Object.fromEntries(parts.map(({ subject, value }) => [subject.name, sent(value)])) };
+function sent(data: Data): object {
+  if (typeof data === "string") return { text: data.replace(TYPED, ""), typed: data.startsWith(TYPED) };
+  if (Array.isArray(data)) return { items: data.map(sent) };
+  return { fields: Object.fromEntries([...data].map(([name, value]) => [name, sent(value)])) };
 }
 
 export async function tryIt(): Promise<void> {
   const turn = ++latest;
-  const entries = parameters.value.filter(({ name }) => given.value[name]).map((
-    { name },
-  ) => [name, sent(given.value[name])]);
+  const entries = parameters.value.filter(({ name }) => given.value[name])
+    .map((fact) => [fact.name, sent(dataOf(given.value[fact.name], fact))]);
   trying.value = true;
   try {
     const reply = await call<Trial>("try", { decision: target.value, facts: Object.fromEntries(entries) });

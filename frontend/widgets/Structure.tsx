@@ -1,49 +1,142 @@
-/** Labelled inputs for a fact or a result, for a `.fact-inputs` grid. A structure gets one for each field. */
+/** Labelled inputs for a fact or a result, for a `.fact-inputs` grid: one for each field, and a group for each item. */
 
-import type { Subject } from "../model/columns.ts";
 import { look } from "../model/display.ts";
-import { partsOf, structureOf } from "../model/structures.ts";
+import { type Data, dataOf, type Shape, textOf } from "../model/structures.ts";
 import type { Parameter } from "../sync/report.ts";
 import { Value } from "./fields.tsx";
 
-interface Props {
-  value: string;
-  onChange(text: string): void;
+interface Props<T> {
+  value: T;
+  onChange(value: T): void;
 }
 
-const WHOLE: Subject = { name: "", type: "", allowed: "" };
+interface Described {
+  shape: Shape;
+  /** The name of an input, from the fields that lead to it. */
+  label(path: string): string;
+  hint?: string;
+  title?: string;
+}
 
-export function Structure(
-  { value, onChange, fields, label }: Props & { fields: Subject[]; label(field: string): string },
-) {
-  const parts = partsOf(value, fields) ?? [{ subject: WHOLE, operator: "=", value }];
+type Inner = Props<Data> & Described & {
+  path: string;
+  /** What stands beside the input, where a group's heading says the rest of its name. */
+  caption?: string;
+};
+
+const isBlank = (data: Data) => data === "" || data === "null";
+const below = (path: string, name: string) => path ? `${path}, ${name}` : name;
+
+export function Structure({ value, onChange, ...described }: Props<string> & Described) {
+  const { shape } = described;
+  return (
+    <Inputs
+      {...described}
+      path=""
+      value={dataOf(value, shape)}
+      onChange={(data) => onChange(textOf(data, shape))}
+    />
+  );
+}
+
+export function FactInput({ fact, value, onChange }: Props<string> & { fact: Parameter }) {
+  const hint = fact.optional ? `(${look(fact.default, fact.type).text || "optional"})` : undefined;
+  const label = (path: string) => path ? `${fact.name}: ${path}` : fact.name;
+  return <Structure shape={fact} title={fact.description} {...{ value, onChange, label, hint }} />;
+}
+
+function Inputs(props: Inner) {
+  const { shape, value, onChange, label, path, caption = label(path), hint, title } = props;
+  if (shape.item && (Array.isArray(value) || isBlank(value))) return <Items {...props} />;
+  if (shape.fields.length && (value instanceof Map || isBlank(value))) return <Fields {...props} />;
+  // A list or a structure gets here only while the shape is behind an edit.
+  const text = typeof value === "string" ? value : textOf(value, shape);
+  return (
+    <label title={title}>
+      <span>{caption}{shape.unit && ` (${shape.unit})`}</span>
+      <Value
+        {...{ hint, onChange }}
+        type={shape.type}
+        allowed={shape.allowed}
+        label={label(path)}
+        value={text === "null" ? "" : text}
+      />
+    </label>
+  );
+}
+
+function Fields({ shape, value, onChange, label, path, caption }: Inner) {
+  const values = new Map(shape.fields.map(({ name }) => [name, value instanceof Map && value.get(name) || "null"]));
+  function set(name: string, data: Data) {
+    const changed = new Map(values).set(name, data);
+    onChange(changed.values().every(isBlank) ? "" : changed);
+  }
   return (
     <>
-      {parts.map(({ subject: { name, type, allowed }, value }, n) => (
-        <label key={name}>
-          <span>{label(name)}</span>
-          <Value
-            {...{ type, allowed }}
-            label={label(name)}
-            value={value === "null" ? "" : value}
-            onChange={(text) => onChange(structureOf(parts.with(n, { ...parts[n], value: text || "null" })))}
-          />
-        </label>
+      {shape.fields.map((field) => (
+        <Inputs
+          key={field.name}
+          shape={field}
+          label={label}
+          path={below(path, field.name)}
+          caption={caption === undefined ? undefined : below(caption, field.name)}
+          value={values.get(field.name)!}
+          onChange={(data) => set(field.name, data)}
+        />
       ))}
     </>
   );
 }
 
-export function FactInput({ fact, value, onChange }: Props & { fact: Parameter }) {
-  const { name, type, allowed, fields } = fact;
-  if (fields.length) {
-    return <Structure {...{ value, onChange, fields }} label={(field) => field ? `${name}: ${field}` : name} />;
+function Items({ shape, value, onChange, label, path, caption = label(path), title }: Inner) {
+  const items = Array.isArray(value) ? value : [];
+  const blank = new Map(shape.item!.fields.map(({ name }) => [name, "null"]));
+  function add({ currentTarget }: { currentTarget: HTMLElement }) {
+    onChange([...items, blank]);
+    const list = currentTarget.closest("fieldset")!;
+    requestAnimationFrame(() =>
+      list.querySelector<HTMLElement>(":scope > .list-item:last-of-type label > :last-child")?.focus()
+    );
   }
-  const hint = fact.optional ? `(${look(fact.default, type).text || "optional"})` : undefined;
   return (
-    <label title={fact.description}>
-      <span>{name}</span>
-      <Value label={name} {...{ type, allowed, value, hint, onChange }} />
-    </label>
+    <fieldset class="list-inputs" title={title}>
+      <legend>{caption}</legend>
+      {items.map((item, n) => (
+        <div key={`${n} of ${items.length}`} class="list-item fact-inputs">
+          <span class="row">
+            <span class="muted">Item {n + 1}</span>
+            <button
+              type="button"
+              class="link push"
+              aria-label={`Remove ${label(below(path, `item ${n + 1}`))}`}
+              onClick={() => onChange(items.toSpliced(n, 1))}
+            >
+              Remove
+            </button>
+          </span>
+          <Inputs
+            shape={shape.item!}
+            label={label}
+            path={below(path, `item ${n + 1}`)}
+            caption=""
+            value={item}
+            onChange={(data) => onChange(items.with(n, data || blank))}
+          />
+        </div>
+      ))}
+      <span class="row">
+        <button type="button" class="link" aria-label={`Add an item to ${label(path)}`} onClick={add}>+ Item</button>
+        {!items.length && (
+          <label class="push">
+            <input
+              type="checkbox"
+              checked={Array.isArray(value)}
+              onChange={({ currentTarget }) => onChange(currentTarget.checked ? [] : "")}
+            />
+            The list is empty
+          </label>
+        )}
+      </span>
+    </fieldset>
   );
 }
