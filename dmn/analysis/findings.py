@@ -1,10 +1,8 @@
 """Runs every check on every table, and on the holds."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache, partial
-
-from msgspec.structs import replace
 
 from dmn import document as doc
 from dmn.analysis.clock import Clock, OutOfReach, Unfinished, contained
@@ -12,6 +10,8 @@ from dmn.analysis.formulas import Calculator
 from dmn.analysis.gaps import find_gaps
 from dmn.analysis.local import LocalTable
 from dmn.analysis.merges import find_merges
+from dmn.analysis.nested import Nested, alone, nested_tables
+from dmn.analysis.nested_findings import Tracer
 from dmn.analysis.outputs import find_bad_outputs
 from dmn.analysis.overlaps import can_overlap, find_overlaps
 from dmn.analysis.proofs import Held, Prover, Sent
@@ -21,7 +21,7 @@ from dmn.analysis.search import Found, Run, Search, facts_read, obstacle
 from dmn.analysis.space import Space
 from dmn.analysis.unreachable import find_dead_values, find_unreachable
 from dmn.analysis.walk import Walker
-from dmn.engine.checks import tables_in
+from dmn.engine.graph import Plan
 from dmn.engine.units import Unit
 from dmn.facts.signature import Signature
 from dmn.model import Model
@@ -43,10 +43,28 @@ _SEVERITIES = ("error", "warning", "info")
 def analyze(model: Model, *, seconds: float = 10) -> list[Finding]:
     """All findings, errors first. What could not be settled in about `seconds` is a finding too."""
     clock = Clock(seconds)
-    units = [unit for unit in model.units if unit.id in model.tables]
+    units, nested = [unit for unit in model.units if unit.id in model.tables], list(nested_tables(model))
+    several = sum(isinstance(one.source, doc.Decision) for one in model.units) > 1
     findings: list[Finding] = []
+    with _searches(model, clock) as search_in:
+        # These have provers of their own, which must end before the model's starts: only so many may run at once.
+        checks = [partial(_check_nested, model, one, search_in, clock, several=several) for one in nested]
+        checks += [
+            partial(_check_table, model, unit, search_in, Report(unit, model.tables[unit.id].table, named=several))
+            for unit in units
+        ]
+        for done, check in enumerate(checks):
+            with clock.shared(min(len(checks) - done + bool(model.definitions.holds), 3)):
+                findings += check()
+        for index in range(len(model.definitions.holds)):
+            findings += _check_hold(model, index, search_in)
+    return sorted(findings, key=lambda finding: _SEVERITIES.index(finding.severity))
+
+
+@contextmanager
+def _searches(model: Model, clock: Clock) -> Iterator[Searches]:
     space_of = cache(lambda signature: Space([model], signature.facts))
-    with Prover(model, seconds=seconds) as prover:
+    with Prover(model, seconds=clock.left) as prover:
 
         def search_in(signature: Signature) -> Search:
             """A decision beside the entry decision may require other fields than a call does."""
@@ -54,13 +72,7 @@ def analyze(model: Model, *, seconds: float = 10) -> list[Finding]:
             required = [] if signature is model.signature() else space.required_fields()
             return Search(space, clock, prover, given=[~Sent(term.path, "null") for term in required])
 
-        for done, unit in enumerate(units):
-            with clock.shared(min(len(units) - done + bool(model.definitions.holds), 3)):
-                findings += _check_table(model, unit, search_in)
-        for index in range(len(model.definitions.holds)):
-            findings += _check_hold(model, index, search_in)
-    findings += _nested_tables(model, clock)
-    return sorted(findings, key=lambda finding: _SEVERITIES.index(finding.severity))
+        yield search_in
 
 
 def _signature(model: Model, unit: Unit) -> Signature:
@@ -71,9 +83,7 @@ def _signature(model: Model, unit: Unit) -> Signature:
     return model.signature(next(runs, unit.id))
 
 
-def _check_table(model: Model, unit: Unit, search_in: Searches) -> list[Finding]:
-    named, table = sum(isinstance(one.source, doc.Decision) for one in model.units) > 1, model.tables[unit.id].table
-    report = Report(unit, table, named=named)
+def _check_table(model: Model, unit: Unit, search_in: Searches, report: Report) -> list[Finding]:
     try:
         with contained():
             if errors := model.plan(unit.id).errors:
@@ -81,7 +91,7 @@ def _check_table(model: Model, unit: Unit, search_in: Searches) -> list[Finding]
             search = search_in(signature := _signature(model, unit))
             local = LocalTable(unit, Walker(Calculator(model, search.space, search.clock)), search, signature)
     except OutOfReach as cause:
-        risky = isinstance(cause, Unfinished) and can_overlap(table)
+        risky = isinstance(cause, Unfinished) and can_overlap(report.table)
         report.doubt("the table is sound", cause.sentence, needs_confirming=risky)
         return report.findings()
     for oddity in local.calculator.oddities:
@@ -97,28 +107,23 @@ def _check_table(model: Model, unit: Unit, search_in: Searches) -> list[Finding]
     return report.findings()
 
 
-def _nested_tables(model: Model, clock: Clock) -> Iterator[Finding]:
-    for unit in model.units:
-        logic = getattr(unit.source, "logic", None)
-        if not isinstance(logic, doc.Table) and any(tables_in(logic)):
-            message = f"{unit.source.name}: It is not proved that its table is sound, since it lies inside other logic."
-            yield Finding(kind="not_proved", severity="warning", message=message, decision=unit.id)
-            yield from _by_itself(unit, clock)
-
-
-def _by_itself(unit: Unit, clock: Clock) -> Iterator[Finding]:
-    """What is amiss in a function's table for some arguments, whether or not any facts give it those."""
-    function = getattr(unit.source, "logic", None)
-    if not isinstance(function, doc.Function) or not isinstance(function.body, doc.Table):
-        return
-    facts = [doc.Fact(id=f"parameter {one.name}", name=one.name, type=one.type) for one in function.parameters]
-    decision = doc.Decision(id=unit.id, name=unit.source.name, logic=function.body)
-    alone = Model(doc.Definitions(facts=facts, decisions=[decision], types=unit.module.definitions.types))
-    for finding in analyze(alone, seconds=clock.left / 4):
-        if finding.kind in ("gap", "overlap", "unreachable"):
-            doubt = "" if finding.kind == "unreachable" else " It is not proved whether any facts lead there."
-            message = f"{unit.source.name}: {finding.message}{doubt}"
-            yield replace(finding, kind="not_proved", severity="warning", message=message, example=None, cells=None)
+def _check_nested(model: Model, nested: Nested, search_in: Searches, clock: Clock, *, several: bool) -> list[Finding]:
+    """The table is checked by itself, and each finding is then traced back to a whole call."""
+    report = Report(nested.unit, nested.table, named=several or nested.unit.is_function)
+    try:
+        with contained():
+            if errors := Plan(nested.unit).errors:
+                raise OutOfReach(f"a problem must be mended first. {str(errors[0]).removesuffix('.')}")
+            clock.check()
+            table = alone(model, nested)
+            tracer = Tracer(model, nested, table, search_in)
+    except OutOfReach as cause:
+        risky = isinstance(cause, Unfinished) and can_overlap(nested.table)
+        report.doubt("the table is sound", cause.sentence, needs_confirming=risky)
+        return report.findings()
+    with clock.shared(2), _searches(table, clock) as search_alone:
+        findings = _check_table(table, table.plan().target, search_alone, report)
+    return [tracer.traced(finding) for finding in findings]
 
 
 def _check_hold(model: Model, index: int, search_in: Searches) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ The analysis cannot follow a loop. So such a table is taken out as a model of it
 traced back by trying its values in whole calls.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import deepcopy
 from itertools import islice, product
 from random import Random
@@ -15,10 +15,12 @@ from msgspec.structs import replace
 from dmn import document as doc
 from dmn import feel
 from dmn.analysis.examples import as_example, facts_in
+from dmn.analysis.origins import Origin, origins
 from dmn.analysis.results import Example
 from dmn.analysis.samples import item_of, values_of
 from dmn.analysis.search import Check, Search, passes
-from dmn.engine.types import fields_of, required_fields, undeclared
+from dmn.engine.graph import reach
+from dmn.engine.types import FullList, fields_of, innermost, required_fields, undeclared
 from dmn.engine.units import Unit
 from dmn.feel import ANY, ListType, Type
 from dmn.formats.infer import infer
@@ -57,9 +59,11 @@ def alone(model: Model, nested: Nested) -> Model:
     own = nested.unit.module.definitions
     types, given = list(own.types), dict[str, doc.Fact]()
 
-    def give(name: str, kind: str = "", items: str = "") -> None:
-        item = None if items.partition(".")[0].strip() in given else _item(model, own, items, types)
-        given[name] = replace(item or doc.Fact(id="", name="", type=kind, optional=True), id=f"given {name}", name=name)
+    known = origins(model, *nested)
+
+    def give(name: str, kind: str = "") -> None:
+        fact = _part(model, known[name], types) if name in known else doc.Fact(id="", name="", optional=True)
+        given[name] = replace(fact, id=f"given {name}", name=name, type=fact.type or kind)
 
     for box in nested.around:
         if isinstance(box, doc.Function | doc.Context):
@@ -67,9 +71,9 @@ def alone(model: Model, nested: Nested) -> Model:
                 give(one.name, one.type)
         elif isinstance(box, doc.Loop):
             give("partial")
-            give(box.variable or "item", items=box.items.text if isinstance(box.items, doc.LiteralExpression) else "")
-    if each := nested.table.each:
-        give(each.variable, items=each.items)
+            give(box.variable or "item")
+    if nested.table.each:
+        give(nested.table.each.variable)
     given.pop("", None)
     # A name of the boxes' hides a part of the model.
     parts: dict[str, Any] = {
@@ -80,44 +84,97 @@ def alone(model: Model, nested: Nested) -> Model:
     parts["decisions"].append(doc.Decision(id=_ALONE, name=_ALONE, logic=replace(nested.table, each=None)))
     whole = replace(own, **parts, types=types, imported=model.definitions.imported, entry=_ALONE)
     whole = replace(whole, holds=[], guarantees=[], cases=[], kept={}, zone=model.definitions.zone)
-    needed = {_ALONE, *(unit.id for unit in Model(whole).plan().needed)}
+    reached = reach([Model(whole).plan().target], into_services=True)
+    needed = {one.id for unit in reached for one in (unit, *unit.given)}
     small = deepcopy(replace(whole, **{field: [one for one in parts[field] if one.id in needed] for field in parts}))
     untyped = [fact for fact in small.facts if fact.name in given and not fact.type]
     infer(small, new_facts=False, settled={fact.id for fact in small.facts if fact not in untyped})
     for fact in untyped:
-        fact.optional, fact.allowed = True, ""
+        fact.optional, fact.allowed = given[fact.name].optional, given[fact.name].allowed
+    unknown = {fact.name: fact for fact in small.facts if fact.name in given and fact.name not in known}
+    for spec in Model(small).signature().facts if unknown else ():
+        if fact := unknown.get(spec.name):  # what is computed may lack any field
+            fact.optional_fields = [path for path, _ in _requirements(innermost(spec.feel_type), "")]
     return Model(small)
 
 
-def _item(model: Model, own: doc.Definitions, items: str, types: list[doc.ItemDefinition]) -> doc.Fact | None:
-    """An item of the list `items` as a fact, if that is a fact or a field of a declared type. It adds to `types`."""
-    root, *fields = (part.strip() for part in items.split("."))
-    fact = next((one for one in own.facts if one.name == root), None)
-    sent = next((one.feel_type for one in model.signature().facts if one.name == root), None)
-    named = {one.name: one for one in types}
-    kind = named.get(fact.type) if fact else None
-    for name in [*fields, None]:
-        for _ in named:  # a type may name another
-            kind = named.get(kind.type) if kind and not kind.collection and not kind.fields else kind
-        if kind and sent and name is not None:
-            kind, sent = next((one for one in kind.fields if one.name == name), None), fields_of(sent).get(name)
-    if kind is None or sent is None or not kind.collection:
-        return None
-    types.append(replace(kind, id=f"item {len(types)}", name=f"item{len(types)}", collection=False, constraint=""))
-    required = dict(_requirements(item_of(sent), ""))
-    return doc.Fact(
-        id="",
-        name="",
-        type=types[-1].name,
+def _part(model: Model, origin: Origin, types: list[doc.ItemDefinition]) -> doc.Fact:
+    """A fact's field or item as a fact of its own, as callers must send it. It adds to `types`."""
+    root, *steps = origin
+    spec = next((one for one in model.signature().facts if one.name == root), None)
+    fact = next((one for one in model.definitions.facts if spec and one.id == spec.id), None)
+    if spec is None or fact is None:
+        return doc.Fact(id="", name="", optional=True)
+    kind, optional = spec.feel_type, not spec.required and spec.default is None
+    for step in steps:
+        if isinstance(step, str):
+            kind, optional = fields_of(kind).get(step, ANY), optional or step not in required_fields(kind)
+        else:
+            is_full = isinstance(kind.structure, FullList) or ((needs := undeclared(kind)) is not None and needs.full)
+            kind, optional = item_of(kind), not is_full
+    required = dict(_requirements(innermost(kind), ""))
+    part = replace(
+        doc.Fact(id="", name="") if steps else fact,
+        optional=optional,
+        default="",
         required_fields=[path for path in required if required[path]],
         optional_fields=[path for path in required if not required[path]],
     )
+    if steps and (declared := _definition_at(model.definitions, fact, steps)) and (declared.fields or declared.type):
+        types.append(replace(declared, id=f"item {len(types)}", name=f"item{len(types)}"))
+        part.type = types[-1].name
+    return part
+
+
+def _definition_at(model: doc.Definitions, fact: doc.Fact, steps: Iterable[str | int]) -> doc.ItemDefinition | None:
+    """What the model declares about a part of a fact."""
+    named, kind = {one.name: one for one in model.types}, doc.ItemDefinition(id="", name="", type=fact.type)
+    for step in steps:
+        for _ in named:  # a type may name another
+            kind = kind if kind.collection or kind.fields else named.get(kind.type, kind)
+        if isinstance(step, str):
+            if kind.collection or (field := next((one for one in kind.fields if one.name == step), None)) is None:
+                return None
+            kind = field
+        elif kind.collection:
+            kind = replace(kind, collection=False, constraint="")
+        elif kind.type.startswith("list<"):
+            kind = replace(kind, type=kind.type[5:-1].strip())
+        else:
+            return None
+    return kind
 
 
 def _requirements(kind: Type, above: str) -> Iterator[tuple[str, bool]]:
     for name, field in fields_of(kind).items() if above.count(".") < _DEEPEST else ():
         yield above + name, name in required_fields(kind)
-        yield from _requirements(field, f"{above}{name}.")
+        yield from _requirements(innermost(field), f"{above}{name}.")
+
+
+def as_in_a_call(model: Model, nested: Nested, table: Model) -> Callable[[Example], Example]:
+    """Puts the values of an example of `table`, which `alone` gave, where a call has them, as far as that is known."""
+    keys = {fact.name: fact.key for fact in model.signature().facts}
+    known = {name: origin for name, origin in origins(model, *nested).items() if origin[0] in keys}
+    places = {fact.key: known[fact.name] for fact in table.signature().facts if fact.name in known}
+
+    def arranged(values: Example) -> Example:
+        call = {key: value for key, value in values.items() if key not in places}
+        for key, (root, *steps) in places.items():
+            value = values[key]
+            for step in reversed(steps):
+                value = {step: value} if isinstance(step, str) else [value]
+            call = _overlaid(call, {keys[str(root)]: value})
+        return call
+
+    return arranged
+
+
+def _overlaid(under: Any, over: Any) -> Any:
+    if type(under) is dict and type(over) is dict:
+        return under | {name: _overlaid(under.get(name), value) for name, value in over.items()}
+    if type(under) is list and type(over) is list and len(under) == len(over) == 1:
+        return [_overlaid(under[0], over[0])]
+    return over
 
 
 def call_with(search: Search, values: Example, check: Check) -> Example | None:
@@ -128,6 +185,8 @@ def call_with(search: Search, values: Example, check: Check) -> Example | None:
         facts = as_example(space, facts_in(space, {}, chance if attempt else None))
         numbers = [feel.to_feel(chance.randint(1, 10**attempt))]
         call = {one.key: _filled(facts[one.key], one.feel_type, numbers, 0) for one in space.facts.values()}
+        if passes(check, example := _overlaid(call, {key: values[key] for key in call if key in values})):
+            return example
         places = dict(_leaves(call, ()))
         for placing in islice(product(*(_places_for(path, value, places) for path, value in wanted)), _PLACINGS):
             search.clock.check()

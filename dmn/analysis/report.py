@@ -22,7 +22,7 @@ class Report:
     """`named` puts the decision's name before each message, which a model of several decisions needs."""
 
     def __init__(self, unit: Unit, table: Table, *, named: bool) -> None:
-        self._unit, self._table = unit, table
+        self._unit, self.table = unit, table
         self._prefix = f"{unit.source.name}: " if named else ""
         self._counts: Counter[Kind] = Counter()
         self._doubts: dict[tuple[str, str, bool], dict[int, None]] = {}
@@ -35,7 +35,7 @@ class Report:
             raise Enough
         self._counts[kind] += 1
         more.setdefault("severity", _SEVERITIES.get(kind, "warning"))
-        rules, others = ([self._table.rules[row].id for row in some] for some in (rows, related))
+        rules, others = ([self.table.rules[row].id for row in some] for some in (rows, related))
         text = self._prefix + message[0].upper() + message[1:]
         if now := clock_of(more.get("example")):
             more["now"], text = now, f"{text} {say_clock(now)}"

@@ -40,6 +40,14 @@ def typed(node: s.Node, type: str) -> s.Node:
     return _let([(_RESULT, type, node)], s.Name(_RESULT, _AT)) if type else node
 
 
+def untyped(node: s.Node) -> s.Node:
+    """What `typed` was given."""
+    match node:
+        case s.Call(s.Lambda((s.Formal(name),), s.Name()), (inner,)) if name == _RESULT:
+            return untyped(inner)
+    return node
+
+
 def _let(values: Sequence[tuple[str, str, s.Node]], body: s.Node) -> s.Node:
     """Each value has a name and a type."""
     function = s.Lambda(tuple(_formal(name, type) for name, type, _ in values), body, _AT)

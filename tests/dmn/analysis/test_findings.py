@@ -160,14 +160,13 @@ def test_a_long_list_of_findings_is_cut_and_says_so():
     assert [finding.kind for finding in analyze(model, seconds=60)] == ["gap"] * 100 + ["more"]
 
 
-def test_a_table_in_a_function_is_checked_by_itself():
+def test_a_table_in_a_function_is_checked_for_what_it_is_given():
     inner = table("Fee", ["n"], ["<= 1", "1"], [">= 1", "2"]).logic
     function = Function(id="f", parameters=[Variable(name="n", type="number")], body=inner)
     knowledge = [KnowledgeModel(id="fee", name="fee", logic=function)]
     found = analyze(model_of({"x": "number"}, table("T", ["x"], ["-", "fee(x)"]), knowledge=knowledge))
-    assert [(one.kind, one.decision, one.rules) for one in found] == [
-        ("not_proved", "fee", []),
-        ("not_proved", "fee", ["Fee1", "Fee2"]),
+    assert [(one.kind, one.decision, one.rules, one.example) for one in found] == [
+        ("overlap", "fee", ["Fee1", "Fee2"], {"x": 1})
     ]
 
 

@@ -1,0 +1,80 @@
+"""What is found in a table by itself, as a finding about whole calls. Each example is confirmed by a real call."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from dmn import document as doc
+from dmn.analysis.clock import OutOfReach, contained
+from dmn.analysis.nested import Nested, as_in_a_call, call_with
+from dmn.analysis.results import Example, Finding, Timed
+from dmn.analysis.search import Search
+from dmn.engine.graph import reach
+from dmn.engine.runs import TableRun, Watched
+from dmn.engine.site import Failure
+from dmn.errors import Error
+from dmn.facts.signature import Signature
+from dmn.model import Model
+from dmn.trace import trace_table
+
+_UNTRACED = "It is not proved whether any facts lead there."
+
+
+class Tracer:
+    """`alone` is the table's own model."""
+
+    def __init__(self, model: Model, nested: Nested, alone: Model, search_in: Callable[[Signature], Search]) -> None:
+        self._model, self._nested, self._search_in = model, nested, search_in
+        self._as_in_a_call = as_in_a_call(model, nested, alone)
+        tops = [model.plan(top) for top in (*filter(None, [model.entry]), *model.entry_choices)]
+        self._plan = next((plan for plan in tops if nested.unit in reach([plan.target], into_services=True)), None)
+
+    def traced(self, finding: Finding) -> Finding:
+        """What holds for all the table's values holds for all calls. What holds for some must be shown by a call."""
+        if finding.example is None:
+            return finding
+        example = self._call(finding, finding.example)
+        source = self._nested.unit.source
+        is_own = isinstance(source, doc.Decision) and source.logic is self._nested.table
+        if example is not None or (finding.column and finding.severity == "error"):
+            return replace(finding, example=example, cells=finding.cells if is_own else None)
+        message = f"{finding.message} {_UNTRACED}"
+        return replace(finding, kind="not_proved", severity="warning", message=message, example=None, cells=None)
+
+    def _call(self, finding: Finding, values: Example) -> Example | None:
+        if (plan := self._plan) is None or plan.errors:
+            return None
+        signature, now = self._model.signature(plan.target.id), finding.now
+
+        def shows(example: Example) -> bool:
+            scope, watched = self._model.scope(signature.read(example), now), Watched()
+            with suppress(Error, RecursionError):
+                plan.run(scope, watched, {})
+            return any(_shows(finding, run) for run in watched.runs if run.table.table is self._nested.table)
+
+        with suppress(OutOfReach), contained():
+            example = call_with(self._search_in(signature), self._as_in_a_call(values), shows)
+            return Timed(example, now) if now and example is not None else example
+        return None
+
+
+def _shows(finding: Finding, run: TableRun) -> bool:
+    table = run.table
+    problem = run.result.problem if isinstance(run.result, Failure) else None
+    if finding.kind == "gap":
+        return not problem and not run.rules and _lies_in(finding.cells, run)
+    rows = [row for row, rule in enumerate(table.table.rules) if rule.id in finding.rules]
+    marks = trace_table(table, run.scope, rows).marks
+    matches = all(mark in ("passed", "any") for row in marks.values() for mark in row)
+    if finding.kind == "overlap":
+        return matches and problem is not None and problem.code == "hit_policy"
+    return matches and (finding.kind != "output" or (problem is not None and problem.place.column == finding.column))
+
+
+def _lies_in(cells: list[str] | None, run: TableRun) -> bool:
+    try:
+        pairs = zip(run.table.inputs, cells or (), strict=False)
+        return all(column.test_of(text)(column.read(run.scope), run.scope) for column, text in pairs)
+    except Error:
+        return False
