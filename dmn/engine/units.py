@@ -10,7 +10,7 @@ from dmn import document as doc
 from dmn.engine.each import combined_type
 from dmn.engine.logic import field_names, fitted
 from dmn.engine.site import Report, Site
-from dmn.engine.types import DefinedType, FactType, define, narrowed, resolve
+from dmn.engine.types import DefinedType, FactType, define, measured, narrowed, resolve
 from dmn.errors import Error
 from dmn.feel import ANY, Names, Scope, Type
 from dmn.feel.wording import shortened
@@ -142,6 +142,7 @@ def _import(module: Module, name: str, other: Module) -> None:
 def _declared_type(unit: Unit, site: Site) -> Type:
     source = unit.source
     kind = resolve(source.type, site)
+    kind = measured(kind, source) if isinstance(source, doc.Fact) else kind
     if isinstance(source, doc.Fact) and (allowed := narrowed(kind, source.allowed, site)) is not kind:
         return FactType(kind.name, allowed)
     return fitted(source.logic, kind) if isinstance(source, doc.Decision) else kind
