@@ -14,6 +14,8 @@ from dmn import feel, plain
 from dmn.analysis import Finding
 from dmn.analysis.proofs import Verdict
 from dmn.analysis.proofs.witness import all_facts
+from dmn.document import Table
+from dmn.engine.graph import reach
 from dmn.facts.readers import tolerant_reader
 
 
@@ -65,13 +67,13 @@ def _finding(model: dmn.Model, finding: Finding) -> dict[str, Any]:
     shown |= {"related": finding.related, "advice": finding.severity == "info"}
     if finding.example is not None and not _is_called(model, finding.decision):
         shown["tried"] = finding.decision
-    if finding.cells is not None and finding.decision in model.tables:
-        columns = [column.id for column in model.tables[finding.decision].inputs]
-        shown["cells"] = dict(zip(columns, finding.cells, strict=True))
+    logic = next((one.logic for one in model.definitions.decisions if one.id == finding.decision), None)
+    if finding.cells is not None and isinstance(logic, Table):
+        shown["cells"] = {column.id: cell for column, cell in zip(logic.inputs, finding.cells, strict=True)}
     return shown
 
 
 def _is_called(model: dmn.Model, decision: str | None) -> bool:
     """Whether a call runs it. If not, its example has to be tried on the decision itself."""
     plan = model.plan() if model.entry else None
-    return plan is not None and not plan.errors and any(unit.id == decision for unit in plan.order)
+    return plan is not None and not plan.errors and any(unit.id == decision for unit in reach([plan.target]))
