@@ -15,11 +15,13 @@ from dmn.formats.sheets.own.write import write_csv
 from dmn.limits import MAX_SHEET_BYTES
 
 __all__ = [
+    "ENDINGS",
     "ColumnLayout",
     "Layout",
     "Reading",
     "TableLayout",
     "decode_layout",
+    "interpret",
     "is_sheet",
     "read",
     "read_csv",
@@ -30,6 +32,7 @@ __all__ = [
 
 _MAX_ASSUMPTIONS = 100
 _READERS = {".csv": delimited.read_sheets} | dict.fromkeys([".xlsx", ".xls", ".ods"], workbooks.read_sheets)
+ENDINGS = tuple(_READERS)
 
 
 def is_sheet(name: str) -> bool:
@@ -45,11 +48,15 @@ def read_sheets(data: bytes, name: str) -> list[Sheet]:
 
 def read(data: bytes, name: str, layout: Layout | None = None) -> Reading:
     """Raises `dmn.Error` for a file that is no spreadsheet. What is wrong with its content is in the reading."""
-    sheets = read_sheets(data, name)
+    return interpret(read_sheets(data, name), layout)
+
+
+def interpret(sheets: list[Sheet], layout: Layout | None = None) -> Reading:
+    """A foreign file's cells stay as they are, so they can be read again with another layout."""
     if not any(sheet.rows for sheet in sheets):
         raise Error("bad_sheet", "The file is empty.")
     own = is_own(sheets)
-    if own and layout:
+    if own and layout and layout.tables:
         raise Error("bad_layout", "This file was exported by Rulewright, and states its own layout.")
     reading = read_own(sheets) if own else read_foreign(sheets, layout)
     if (more := len(reading.assumptions) - _MAX_ASSUMPTIONS) > 1:
