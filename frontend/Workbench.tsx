@@ -5,7 +5,7 @@ import { DecisionView } from "./decisions/DecisionView.tsx";
 import { Diagram } from "./decisions/Diagram.tsx";
 import { DecisionSettings, EntryChoice, NewDecision } from "./decisions/dialogs.tsx";
 import { TimeZone } from "./decisions/TimeZone.tsx";
-import { worst } from "./grid/marks.ts";
+import { wording, worst } from "./grid/marks.ts";
 import { TableTools } from "./grid/TableTools.tsx";
 import { ROW_HEIGHT } from "./grid/templates.ts";
 import { decision, doc, future, past, redo, table, undo } from "./model/store.ts";
@@ -97,7 +97,9 @@ function Decisions() {
                 <span class="fired" aria-hidden="true">▶</span>
               )}
               {name}
-              {problems.length > 0 && <span class={`badge ${worst(problems)}`}>{problems.length}</span>}
+              {problems.length > 0 && (
+                <span class={`badge ${worst(problems)}`} title={wording(problems.slice(0, 3))}>{problems.length}</span>
+              )}
             </button>
           );
         })}

@@ -23,14 +23,15 @@ type Reader = Callable[[str], ValueSet | None]
 
 
 class Sorting(NamedTuple):
-    """Both are the rules' positions, in their new order.
+    """`full` and `safe` are the rules' positions, in their new order.
 
     In `safe`, any two rules that may match the same facts keep their order, if the hit policy goes by that. So it
-    changes no answer. It is None if that is too much to work out.
+    changes no answer. It is None if that is too much to work out. `swapped` is two such rules that `full` swaps.
     """
 
     full: list[int]
     safe: list[int] | None
+    swapped: tuple[int, int] | None = None
 
 
 def sort_rules(table: Table, column: str | None, *, descending: bool = False, seconds: float = 10) -> Sorting:
@@ -43,7 +44,7 @@ def sort_rules(table: Table, column: str | None, *, descending: bool = False, se
     if table.hit_policy in ("UNIQUE", "ANY") or aggregates(table):
         return Sorting(full, full)
     try:
-        return Sorting(full, _keeping_answers(table, full, read, Clock(seconds)))
+        return _keeping_answers(table, full, read, Clock(seconds))
     except Unfinished:
         return Sorting(full, None)
 
@@ -88,7 +89,7 @@ def _folded(text: str) -> str:
     return "".join(one for one in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(one))
 
 
-def _keeping_answers(table: Table, order: list[int], read: Reader, clock: Clock) -> list[int]:
+def _keeping_answers(table: Table, order: list[int], read: Reader, clock: Clock) -> Sorting:
     """Places the rules in this order, but each only after those above it that it overlaps.
 
     A set of rules is the bits of an integer, by their places in `order`.
@@ -98,15 +99,18 @@ def _keeping_answers(table: Table, order: list[int], read: Reader, clock: Clock)
     places = sorted(range(len(order)), key=order.__getitem__)
     above = list(accumulate((1 << place for place in places), or_, initial=0))
     placed, left, waiting = list[int](), grid.everyone, list[int]()
+    swapped = None
     while left:
         clock.check()
         before = left & above[order[waiting[-1]]] & grid.touching(grid.boxes[waiting[-1]]) if waiting else left
         if before:
             waiting.append((before & -before).bit_length() - 1)
+            if len(waiting) > 1 and swapped is None:
+                swapped = order[waiting[1]], order[waiting[0]]
         else:
             left ^= 1 << waiting[-1]
             placed.append(order[waiting.pop()])
-    return placed
+    return Sorting(order, placed, swapped)
 
 
 def _boxes(table: Table, read: Reader, clock: Clock) -> list[Box]:

@@ -2,20 +2,20 @@
 
 import { graphlib, layout } from "@dagrejs/dagre";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { worst } from "../grid/marks.ts";
+import { wording, worst } from "../grid/marks.ts";
 import { isTable } from "../model/document.ts";
 import { doc } from "../model/store.ts";
 import type { Point } from "../model/store.ts";
 import { goTo, openDecision } from "../places.ts";
 import { flagsAt } from "../proving/findings.ts";
-import { report } from "../sync/report.ts";
+import { type Problem, report } from "../sync/report.ts";
 import { linksOf } from "./edits.ts";
 
 interface Box {
   name: string;
   kind: "fact" | "decision";
   note: string;
-  severity: string;
+  problems: Problem[];
   open(): void;
 }
 
@@ -29,7 +29,7 @@ function boxes(): Box[] {
     name,
     kind: "fact",
     note: "",
-    severity: worst(flagsAt((place) => place.fact === id)),
+    problems: flagsAt((place) => place.fact === id),
     open: () => goTo({ fact: id }),
   }));
   const decisions = doc.value.decisions.map(({ id, name, logic }): Box => {
@@ -38,7 +38,7 @@ function boxes(): Box[] {
       name,
       kind: "decision",
       note: id === report.value.entry ? `${what} · answers callers` : what,
-      severity: worst(flagsAt((place) => place.decision === id)),
+      problems: flagsAt((place) => place.decision === id),
       open: () => openDecision(id),
     };
   });
@@ -115,7 +115,8 @@ export function Diagram() {
             <path key={`${edge.v} ${edge.w}`} class="edge" d={path(graph.edge(edge).points)} marker-end="url(#arrow)" />
           ))}
         </svg>
-        {all.map(({ name, kind, note, severity, open }, n) => {
+        {all.map(({ name, kind, note, problems, open }, n) => {
+          const severity = worst(problems);
           const { x, y, width, height } = graph.node(`${n}`);
           const style = {
             left: `${x - width / 2}px`,
@@ -124,7 +125,14 @@ export function Diagram() {
             height: `${height}px`,
           };
           return (
-            <button key={n} type="button" class={`node ${kind} ${severity}`} style={style} title={name} onClick={open}>
+            <button
+              key={n}
+              type="button"
+              class={`node ${kind} ${severity}`}
+              style={style}
+              title={wording(problems.slice(0, 3)) || name}
+              onClick={open}
+            >
               <strong>{severity && "! "}{name}</strong>
               {note && <small>{note}</small>}
               {uses(name) && <span class="visually-hidden">Uses {uses(name)}</span>}

@@ -11,10 +11,11 @@ import { Dialog } from "../widgets/Dialog.tsx";
 import { changeTable } from "./edits.ts";
 import { active, activeColumn, select } from "./view.ts";
 
-/** The rules' positions in their new order. `safe` changes no answer, and is null if the table is too large to tell. */
+/** As in dmn/analysis/sorting.py. `safe` changes no answer, and is null if the table is too large to tell. */
 interface Sorting {
   full: number[];
   safe: number[] | null;
+  swapped: [number, number] | null;
 }
 
 const asking = signal<Sorting & { sorted: Table; title: string } | undefined>(undefined);
@@ -30,10 +31,10 @@ export async function sortRules(descending: boolean): Promise<void> {
   if (sorted?.id !== opened) return;
   try {
     const column = role === "reason" ? null : id;
-    const { full, safe } = await call<Sorting>("sort", { table: tableToWire(sorted), column, descending });
+    const { full, safe, swapped } = await call<Sorting>("sort", { table: tableToWire(sorted), column, descending });
     if (isUnchanged(full)) notice.value = "The rules are in this order already.";
     else if (deepEqual(full, safe)) reorder(sorted, full);
-    else asking.value = { full, safe, sorted, title };
+    else asking.value = { full, safe, swapped, sorted, title };
   } catch (failure) {
     notice.value = `The rules were not sorted. ${(failure as Error).message}`;
   }
@@ -54,7 +55,7 @@ export function SortQuestion() {
   return asking.value ? <Question {...asking.value} /> : null;
 }
 
-function Question({ full, safe, sorted, title }: NonNullable<typeof asking.value>) {
+function Question({ full, safe, swapped, sorted, title }: NonNullable<typeof asking.value>) {
   const helps = safe !== null && !isUnchanged(safe);
   const [order, setOrder] = useState(helps ? safe : undefined);
   const close = () => asking.value = undefined;
@@ -73,8 +74,8 @@ function Question({ full, safe, sorted, title }: NonNullable<typeof asking.value
       onSubmit={() => (close(), reorder(sorted, order!))}
     >
       <p>
-        In this table, the order of the rules counts when several match. {safe
-          ? "Sorting would swap rules that may match the same facts."
+        In this table, the order of the rules counts when several match. {swapped
+          ? `Sorting would swap rules that may match the same facts, such as ${swapped[0] + 1} and ${swapped[1] + 1}.`
           : "It is too large to tell whether sorting would swap such rules."}
         {safe && !helps && " To keep every answer, they have to stay as they are."}
       </p>

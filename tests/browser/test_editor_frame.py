@@ -77,6 +77,7 @@ def test_sorting_asks_only_where_it_could_change_an_answer(sign_in, slug):
     editor.select(1, "amount")
     for choice, order in [("Keep every answer", [2, 3, 1, 4]), ("Sort all rules anyway", [3, 2, 1, 4])]:
         editor.menu("Sort", "smallest to largest")
+        expect(editor.dialog).to_contain_text("may match the same facts")
         editor.dialog.get_by_label(choice).check()
         assert not serious_faults(editor.page, "light")
         editor.dialog.get_by_role("button", name="Sort").click()

@@ -41,10 +41,8 @@ def test_equal_cells_keep_their_order_and_results_and_reasons_sort_too():
 
 def test_an_exception_stays_above_the_rules_that_it_overlaps():
     rows = [['"silver"', "-", "1"], ["-", "< 0", "2"], ['"gold"', "-", "3"], ['"bronze"', "-", "4"], ["-", "-", "5"]]
-    assert sort_rules(table("T", ["tier", "x"], *rows, policy="FIRST").logic, "T-0") == (
-        [3, 2, 0, 1, 4],
-        [0, 1, 3, 2, 4],
-    )
+    sorting = sort_rules(table("T", ["tier", "x"], *rows, policy="FIRST").logic, "T-0")
+    assert sorting == ([3, 2, 0, 1, 4], [0, 1, 3, 2, 4], (1, 3))
 
 
 def test_bands_in_two_columns_are_known_to_lie_apart():
@@ -54,7 +52,7 @@ def test_bands_in_two_columns_are_known_to_lie_apart():
 
 def test_no_order_is_called_safe_once_the_time_is_up():
     logic = table("T", ["x"], ["2", "1"], ["1", "2"], policy="FIRST").logic
-    assert sort_rules(logic, "T-0", seconds=0) == ([1, 0], None)
+    assert sort_rules(logic, "T-0", seconds=0) == ([1, 0], None, None)
 
 
 @pytest.mark.parametrize("policy", ["FIRST", "RULE ORDER", "COLLECT", "PRIORITY", "OUTPUT ORDER"])
