@@ -13,6 +13,7 @@ from dmn.formats.sheets.questions import Question, Unanswered
 from dmn.limits import MAX_COLUMNS, MAX_SHEETS
 
 type Role = Literal["input", "output", "reason", "id", "ignore"]
+type Shape = Literal["rows", "columns", "crosstab"]
 type Policy = tuple[HitPolicy, Aggregation | None]
 
 # By name: the letter that stands in a table's corner, and the meaning.
@@ -59,6 +60,7 @@ class TableLayout(Part, kw_only=True):
 
     sheet: str = ""
     header_row: Annotated[int, Meta(ge=1, description="Counted from 1.")] | None = None
+    shape: Annotated[Shape | None, Meta(description="Whether a rule is a row, a column, or a cell of a grid.")] = None
     name: str = ""
     hit_policy: Annotated[str, Meta(description=f"One of: {', '.join(POLICIES)}.")] = ""
     columns: Annotated[list[ColumnLayout], Meta(max_length=2 * MAX_COLUMNS)] = []

@@ -65,5 +65,8 @@ class Interview:
             return ""
         return given or question.answer
 
+    def is_open(self, id: str) -> bool:
+        return id in self.asked and not self.asked[id].answer
+
     def having(self, *, answer: bool) -> list[Question]:
         return [question for question in self.asked.values() if bool(question.answer) == answer]

@@ -171,9 +171,6 @@ REFUSED = {
     "Two results have this heading": "a,result,result\n1,2,3",
     "formula as text": "a,b\n1,=A2*2",
     "The file is empty": "\n,,\n",
-    "rules as columns\\.": ",Rule 1,Rule 2\ntier,gold,silver\nrate,1,2",
-    "rules as columns, is": "amount,< 10,>= 10\ntier,gold,silver\nrate,1,2",
-    "This is a crosstab": ",gold,silver\n< 10,1,2\n>= 10,3,4",
     "Drools": "RuleTable Fees\nCONDITION,ACTION\nage > $1,fee($1)\nAge,Fee\n18,5",
     "beside the first": "a,b,,c,d\n> 1,x,,> 2,y\n<= 1,z,,,",
     "cell C2: Its formula has no saved value": workbook([HEADER, ["gold", 1, "=B2*2"]]),
@@ -212,9 +209,6 @@ def test_the_public_workbooks(shared_data):
     table = risk.definitions.decisions[0].logic
     assert (len(table.inputs), len(table.outputs), len(table.rules), risk.problems) == (11, 4, 27, [])
     assert table.rules[10].then == ['"I"', '"CervicalRisk2"', "Current Participant Risk Category", '"toBeDetermined"']
-    for name, layout in [("ExampleColumns.xlsx", "rules as columns"), ("ExampleCrosstab.xlsx", "crosstab")]:
-        with pytest.raises(dmn.Error, match=layout):
-            dmn.load(folder / name)
 
 
 def test_convert(tmp_path, capsys):
@@ -276,7 +270,7 @@ def test_words_for_any_value():
 
 @pytest.mark.parametrize(
     ("content", "note"),
-    [("Weight,fee\n0-5 kg,1\n> 5 kg,2", "only those very words"), ("Min score,grade\n90,A\n80,B", "exact values")],
+    [("Weight,fee\n0-5 kg,1\n> 5 kg,2", "only those very words")],
 )
 def test_a_condition_that_would_seldom_match_is_pointed_out(content, note):
     assert any(note in one for one in reading(content).assumptions)

@@ -85,7 +85,7 @@ class Builder:
             if any(then) or set(when) - {"-"}:
                 table.rules.append(doc.Rule(id=self._rule_id(plan, position), when=when, then=then, reason=reason))
             if not any(then):
-                plan.note(f"Row {plan.rows[position]} has no result.")
+                plan.note(f"{plan.row_title(plan.rows[position])} has no result.")
         self._policy(plan, table)
         return table
 

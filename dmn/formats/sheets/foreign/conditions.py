@@ -1,41 +1,42 @@
 """Conditions that a cell does not spell out: limits under `Min` and `Max`, and words such as `Otherwise`."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cmp_to_key, lru_cache
 from itertools import pairwise
 
 from dmn import feel
 from dmn.errors import Error
+from dmn.feel import Value
 from dmn.formats.sheets.foreign import words
+from dmn.formats.sheets.foreign.blanks import read_blanks
 from dmn.formats.sheets.foreign.plan import Column, Plan
-from dmn.formats.sheets.grid import EMPTY, Cell, letter, word
-from dmn.formats.sheets.layout import TableLayout
+from dmn.formats.sheets.grid import EMPTY, Cell, word
 from dmn.formats.sheets.naming import name_from
+from dmn.formats.sheets.questions import Choice
 from dmn.plain.values import unmistakable
 
-_LOWER = re.compile(r"\b(?:min(?:imum)?|from|start|low|lower(?: limit| bound)?|at least)\b", re.I)
-_UPPER = re.compile(r"\b(?:max(?:imum)?|(?:up )?to|until|end|high|upper(?: limit| bound)?|at most)\b", re.I)
 _NO_LIMIT = re.compile(
     r"|[-\N{EN DASH}\N{EM DASH}*+∞]|any|n/a|none|no limit|unlimited|(?:and|or) (?:above|over|up|more)"
 )
-_FIGURE = re.compile(r"-?[$€£¥]? ?[0-9]")
-_ONE_FIGURE = re.compile(r"-?[$€£¥]?[0-9][0-9.,]*%?")
 _THE_REST = re.compile(r"otherwise|(?:anything |everything )?else|(?:all|any) others?")
 _CURRENCY_CODE = re.compile("[A-Z]{3}")
 
 
-def spell_out(plan: Plan, stated: TableLayout) -> None:
+def spell_out(plan: Plan) -> None:
     inputs = plan.having("input")
-    named = {one.column.upper() for one in stated.columns if one.name.strip()}
+    headed = [(low, high) for low, high in pairwise(inputs) if _subject(low, high)]
+    pairs = [(low, high) for low, high in headed if _are_limits(low, high)]
+    read_blanks(plan, pairs)
     for column in inputs:
         _catch_alls(plan, column)
-    for low, high in pairwise(inputs):
-        lower, upper = _subject(low, _LOWER), _subject(high, _UPPER)
-        if lower is not None and upper is not None and word(upper) in (word(lower), ""):
-            _limits(plan, low, high, lower or "Value", named)
-    for column in inputs:
-        is_limit = _subject(column, _LOWER) is not None or _subject(column, _UPPER) is not None
-        if is_limit and any(_ONE_FIGURE.fullmatch(cell.text) for cell in column.cells):
-            plan.note(f"Column {column.title} matches only these exact values. Write a limit as `>= 5` or `<= 5`.")
+    for low, high in pairs:
+        _limits(plan, low, high)
+    paired = {column.at for pair in headed for column in pair}
+    for column in inputs if not plan.states_its_meaning else ():
+        if column.at not in paired and words.is_limit(column.heading) and _are_bare(column):
+            _one_limit(plan, column)
 
 
 def _catch_alls(plan: Plan, column: Column) -> None:
@@ -53,37 +54,144 @@ def _catch_alls(plan: Plan, column: Column) -> None:
         plan.note(f"In column {column.title}, “{text}” matches any value. For the word itself, put it in quotes.")
 
 
-def _subject(column: Column, end: re.Pattern[str]) -> str | None:
+def _rests(column: Column, end: re.Pattern[str]) -> list[str]:
     """`Min sales` gives `sales`, and `Min` gives an empty text."""
-    rest, count = end.subn(" ", column.heading.replace("_", " "), 1)
-    return name_from(rest) if count else None
+    heading = column.heading.replace("_", " ")
+    return [name_from(f"{heading[: found.start()]} {heading[found.end() :]}") for found in end.finditer(heading)]
 
 
-def _limits(plan: Plan, low: Column, high: Column, subject: str, named: set[str]) -> None:
-    """Both columns then test one fact. The user parts them by giving them different names."""
-    names = [one.name for one in (low, high) if letter(one.at) in named]
-    texts = [cell.text for cell in (*low.cells, *high.cells) if not _NO_LIMIT.fullmatch(word(cell.text))]
-    are_figures = texts and all(_FIGURE.match(text) or words.TEST.match(text) for text in texts)
-    if len(set(names)) > 1 or not are_figures or any(map(_descends, low.cells, high.cells)):
+def _subject(low: Column, high: Column) -> str:
+    """The name of the fact whose limits the two columns are headed as, if they are."""
+    uppers = {word(rest) for rest in _rests(high, words.UPPER)}
+    return next((rest or "Value" for rest in _rests(low, words.LOWER) if uppers & {word(rest), ""}), "")
+
+
+def _are_limits(low: Column, high: Column) -> bool:
+    cells = {cell for cell in (*low.cells, *high.cells) if not _NO_LIMIT.fullmatch(word(cell.text))}
+    are_figures = bool(cells) and 2 * sum(words.kind(cell) != "text" for cell in cells) > len(cells)
+    return are_figures and not any(_order(*ends) == 1 for ends in zip(low.cells, high.cells, strict=True))
+
+
+def _are_bare(column: Column) -> bool:
+    cells = {cell for cell in column.cells if not _NO_LIMIT.fullmatch(word(cell.text))}
+    return bool(cells) and all(words.kind(cell) == "figure" for cell in cells)
+
+
+@lru_cache(maxsize=4096)
+def _value(text: str) -> Value:
+    try:
+        return unmistakable(text)
+    except Error:
+        return None
+
+
+def _order(one: Cell, other: Cell) -> int | None:
+    values = _value(one.text), _value(other.text)
+    try:
+        return None if None in values else feel.compare(*values)
+    except Error:
+        return None
+
+
+def _series(plan: Plan, column: Column, *apart: Column) -> Iterator[list[int]]:
+    """The rules that have a value in this column and are alike in their other conditions, in its order."""
+    others = [one for one in plan.having("input") if one.at not in (column.at, *(one.at for one in apart))]
+    groups: dict[tuple[str, ...], list[int]] = {}
+    for index, cell in enumerate(column.cells):
+        if _value(cell.text) is not None:
+            groups.setdefault(tuple(one.cells[index].text for one in others), []).append(index)
+    for indexes in groups.values():
+        yield sorted(indexes, key=cmp_to_key(lambda one, other: _order(column.cells[one], column.cells[other]) or 0))
+
+
+def _limits(plan: Plan, low: Column, high: Column) -> None:
+    """Both columns then test one fact, and a new name for either is the name of that."""
+    subject = _subject(low, high)
+    names = list(dict.fromkeys(one.name for one in (low, high) if one.is_renamed and one.name != subject))
+    steps = [step for series in _series(plan, low, high) for step in pairwise(series)]
+    meeting = {step: _order(high.cells[step[0]], low.cells[step[1]]) for step in steps}
+    overlap = 1 in meeting.values() and not plan.policy
+    if len(names) > 1 and (not steps or overlap):
         return
-    for column, sign in [(low, ">="), (high, "<=")]:
-        column.name = names[0] if names else subject
-        column.cells = [_limit(cell, sign) for cell in column.cells]
+    if (len(names) > 1 or overlap) and _ask_pair(plan, low, high, (names or [subject])[0]) == "two-facts":
+        return
+    signs = {index: [">=", "<="] for index in range(len(plan.rows))}
+    if shared := [step for step, order in meeting.items() if order == 0 and not plan.policy]:
+        is_lower = _ask_shared(plan, low, high, shared) == "lower"
+        for before, after in shared:
+            signs[after if is_lower else before][not is_lower] = ">" if is_lower else "<"
+    for side, column in enumerate((low, high)):
+        column.name = (names or [subject])[0]
+        column.cells = [_limit(cell, signs[index][side]) for index, cell in enumerate(column.cells)]
     plan.note(
-        f"Columns {low.title} and {high.title} are taken as the limits of one fact, `{low.name}`, both included. "
-        "If they are two facts, give them different names."
+        f"Columns {low.title} and {high.title} are taken as the limits of one fact, `{low.name}`"
+        f"{'' if shared else ', both included'}. If they are two facts, give each a new name."
     )
 
 
-def _descends(low: Cell, high: Cell) -> bool:
-    try:
-        ends = [unmistakable(cell.text) for cell in (low, high)]
-    except Error:
-        return False
-    return None not in ends and (feel.compare(*ends) or 0) > 0
+def _ask_pair(plan: Plan, low: Column, high: Column, name: str) -> str:
+    indexes = range(len(plan.rows))
+    between = plan.in_words(
+        (at, {low.at: _limit(low.cells[at], "at least").text, high.at: _limit(high.cells[at], "at most").text})
+        for at in indexes
+    )
+    choices = [
+        Choice(id="limits", label=f"The lowest and the highest value of one fact, {name}", rules=between),
+        Choice(
+            id="two-facts", label="Two facts that must match exactly", rules=plan.in_words((at, {}) for at in indexes)
+        ),
+    ]
+    text = f"What are “{low.heading}” and “{high.heading}”?"
+    return plan.ask("limits", low, text, map(plan.position, (low, high)), choices)
+
+
+def _ask_shared(plan: Plan, low: Column, high: Column, shared: list[tuple[int, int]]) -> str:
+    before, after = shared[0]
+    value = high.cells[before].text
+    lower = plan.in_words([(before, {high.at: f"at most {value}"}), (after, {low.at: f"more than {value}"})])
+    upper = plan.in_words([(before, {high.at: f"less than {value}"}), (after, {low.at: f"at least {value}"})])
+    choices = [
+        Choice(id="lower", label=f"The rule that ends at {value}", rules=lower),
+        Choice(id="upper", label=f"The rule that starts at {value}", rules=upper),
+    ]
+    text = f"One rule ends at {value}, and the next starts there. Which is for exactly {value}?"
+    return plan.ask("shared-limit", low, text, (plan.position(high, index) for index, _ in shared), choices)
+
+
+def _one_limit(plan: Plan, column: Column) -> None:
+    """Under `Min score`, 80 may be for every score from there up to the next rule's."""
+    is_lower = bool(words.LOWER.search(column.heading.replace("_", " ")))
+    ends = [EMPTY] * len(plan.rows)
+    for series in _series(plan, column) if not plan.policy.startswith(("COLLECT", "RULE", "OUTPUT")) else ():
+        for index, beyond in pairwise(series if is_lower else reversed(series)):
+            ends[index] = column.cells[beyond] if _order(column.cells[index], column.cells[beyond]) else EMPTY
+    if not is_lower:
+        # A last rule with no limit is for what lies above all the others.
+        for index in (at for at, cell in enumerate(column.cells) if at and _NO_LIMIT.fullmatch(word(cell.text))):
+            ends[index] = column.cells[index - 1]
+    near, far = ("at least", "less than") if is_lower else ("at most", "more than")
+    indexes = range(len(plan.rows))
+    said = (
+        " and ".join(filter(None, (_limit(column.cells[at], near).text, _limit(ends[at], far).text))) for at in indexes
+    )
+    label = f"From this value {'up' if is_lower else 'down'} to the next rule's"
+    choices = [
+        Choice(id="limit", label=label, rules=plan.in_words((at, {column.at: text}) for at, text in enumerate(said))),
+        Choice(id="exact", label="Exactly this value", rules=plan.in_words((at, {}) for at in indexes)),
+    ]
+    text = f"Which values does a cell under “{column.heading}” stand for?"
+    if plan.ask("limit", column, text, (plan.position(column, at) for at in indexes), choices) == "exact":
+        return
+    if not column.is_renamed:
+        column.name = _rests(column, words.LOWER if is_lower else words.UPPER)[0] or "Value"
+    column.cells = [_limit(cell, ">=" if is_lower else "<=") for cell in column.cells]
+    if any(cell.text for cell in ends):
+        cells = [_limit(cell, "<" if is_lower else ">") for cell in ends]
+        twin = replace(column, heading=column.name, cells=cells, is_added=True)
+        plan.columns.insert(plan.columns.index(column) + is_lower, twin)
 
 
 def _limit(cell: Cell, sign: str) -> Cell:
     if _NO_LIMIT.fullmatch(word(cell.text)):
         return cell._replace(text="")
-    return cell if words.TEST.match(cell.text) or cell.text.endswith("+") else cell._replace(text=f"{sign} {cell.text}")
+    return cell if words.kind(cell) != "figure" else cell._replace(text=f"{sign} {cell.text}")

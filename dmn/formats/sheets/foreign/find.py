@@ -1,29 +1,18 @@
-"""Finds the tables in a sheet, and names the layouts that are not read."""
+"""Finds the plain tables in a sheet: those that only have headings."""
 
-from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from bisect import bisect_left
+from itertools import pairwise
 from statistics import median
 
 from dmn.errors import Error
 from dmn.formats.sheets.foreign import words
+from dmn.formats.sheets.foreign.region import Region, rows_above
 from dmn.formats.sheets.grid import Sheet, word
-from dmn.formats.sheets.layout import policy_named
 from dmn.limits import MAX_SHEETS
 
 _NEAR_THE_TOP = 60
-_AS_ROWS = "Only tables with one rule in each row are read."
-_TRANSPOSE = f"{_AS_ROWS} Copy the table, and paste it with “Transpose”."
-
-
-@dataclass(slots=True)
-class Region:
-    """A table's header row, and its filled rows below that. `corner` is the column of a hit policy in the header."""
-
-    sheet: Sheet
-    header: int
-    rows: list[int]
-    columns: list[int]
-    corner: int | None = None
+_MAX_GROUPS = 4
+_MAX_TITLE = 60
 
 
 def glossary(sheet: Sheet) -> list[str] | None:
@@ -37,99 +26,29 @@ def glossary(sheet: Sheet) -> list[str] | None:
     return None
 
 
-def unread_layout(sheet: Sheet) -> Error | None:
-    """Layouts that give themselves away wherever they stand in a sheet."""
+def refuse_drools(sheet: Sheet) -> None:
     for row, cells in sheet.rows.items():
-        texts = [cell.text for cell in cells.values()]
-        if texts[0].startswith("RuleTable") and "CONDITION" in (
-            cell.text for cell in sheet.rows.get(row + 1, {}).values()
-        ):
+        is_start = next(iter(cells.values())).text.startswith("RuleTable")
+        if is_start and any(cell.text == "CONDITION" for cell in sheet.rows.get(row + 1, {}).values()):
             hint = "Its conditions are Java code. Write them into the cells, as in `>= 18`, under one row of headings."
-            return sheet.error("unread_layout", row, None, "This is a Drools rule table, which is not read.", hint)
-        for column, cell in cells.items():
-            if len(cell.text) <= 2 and policy_named(cell.text) and _ends_columns(sheet, row, column):
-                return sheet.error("unread_layout", row, column, "This table has its rules as columns.", _TRANSPOSE)
-    for (row, column), (top, left) in sheet.merged.items():
-        if (row, column) == (top + 1, left + 1) and _is_crosstab_corner(sheet, top, left):
-            return _crosstab(sheet, top, left)
-    return None
+            raise sheet.error("unread_layout", row, None, "This is a Drools rule table, which is not read.", hint)
 
 
-def _ends_columns(sheet: Sheet, row: int, column: int) -> bool:
-    """Whether a hit policy has the numbers of rules beside it, at the head or the foot of a table."""
-    texts = [cell.text for at, cell in sheet.own_cells(row).items() if at > column]
-    at_edge = not sheet.text(row + 1, column) or not sheet.text(row - 1, column + 2)
-    drawn = any((near, at) in sheet.double_lines for near in (row - 1, row + 1) for at in (column, column + 1))
-    return at_edge and not sheet.text(row, column - 1) and words.is_numbering(texts) and (drawn or len(texts) > 2)
-
-
-def _is_crosstab_corner(sheet: Sheet, top: int, left: int) -> bool:
-    """A merged block with headings to its right, and with more right below it."""
-    right, bottom = left, top
-    while sheet.merged.get((top, right + 1)) == (top, left):
-        right += 1
-    while sheet.merged.get((bottom + 1, left)) == (top, left):
-        bottom += 1
-    in_a_table = sheet.text(top, left - 1) or right + 1 in sheet.own_cells(top - 1)
-    return not in_a_table and all(sheet.text(*at) for at in [(top, right + 1), (bottom, right + 1), (bottom + 1, left)])
-
-
-def _crosstab(sheet: Sheet, row: int, column: int) -> Error:
-    message = "This is a crosstab, with one condition across the top and another down the side."
-    return sheet.error("unread_layout", row, column, message, f"{_AS_ROWS} Make a row for each of its results.")
-
-
-def cornered(sheet: Sheet) -> list[Region]:
-    """The tables that are drawn as in the DMN standard: a hit policy in the corner, and numbered rules below it."""
-    filled, found = list(sheet.rows), []
-    for row, cells in sheet.rows.items():
-        for column in cells:
-            is_corner = column - 1 not in cells and column + 1 in cells and (row, column) not in sheet.merged
-            if is_corner and _is_policy(sheet, row, column) and words.is_name(cells[column + 1]):
-                start = bisect_right(filled, row)
-                if any(words.counted(sheet.text(below, column)) == 1 for below in filled[start : start + 3]):
-                    found.append(_from_corner(sheet, row, column, filled, start))
-                    _check_count(found)
-    return [region for region in found if len(region.columns) > 1]
-
-
-def _is_policy(sheet: Sheet, row: int, column: int) -> bool:
-    """`A`, `any` and `Priority` are also headings and values. Double lines tell a policy, or capitals in a top row."""
-    text, beside = sheet.text(row, column), sheet.text(row, column + 1)
-    if len(text) > 40 or not policy_named(text):
-        return False
-    drawn = any((row, at) in sheet.double_lines for at in sheet.rows[row])
-    on_top = len(sheet.own_cells(row - 1)) < 2 or words.is_marker_row(sheet, row - 1)
-    stands_out = len(beside) > 1 and (len(text) <= 2 or not beside.isupper())
-    return drawn or (on_top and text.isupper() and stands_out)
-
-
-def _check_count(regions: list[Region]) -> None:
+def check_count(regions: list[Region]) -> None:
     if len(regions) > MAX_SHEETS:
         raise Error("limit", f"A spreadsheet may have at most {MAX_SHEETS:,} tables.")
 
 
-def _from_corner(sheet: Sheet, header: int, corner: int, filled: list[int], start: int) -> Region:
-    columns, rows = [corner], []
-    while sheet.text(header, columns[-1] + 1):
-        columns.append(columns[-1] + 1)
-    last = header
-    for position in range(start, len(filled)):
-        row = filled[position]
-        if any(column in sheet.rows[row] for column in columns):
-            if row > last + 1 and words.counted(sheet.text(row, corner)) is None and _is_new_start(sheet, row, columns):
-                break
-            rows.append(last := row)
-    beside = columns[-1] + 1
-    if any(sheet.text(row, beside) for row in rows):
-        columns.append(beside)
-    return Region(sheet, header, rows, columns, corner)
-
-
-def _is_new_start(sheet: Sheet, row: int, columns: list[int]) -> bool:
-    """After a gap, a row is still a rule if it has several cells and only lacks its number."""
-    own = [column for column in sheet.own_cells(row) if column in columns]
-    return len(own) < 2 or columns[0] in own
+def title_above(sheet: Sheet, top: int, columns: list[int]) -> str:
+    title = ""
+    for row in rows_above(top):
+        own = [at for at in sheet.own_cells(row) if columns[0] <= at <= columns[-1]]
+        text = sheet.text(row, own[0]) if own else ""
+        is_alone = len(own) == 1 and sheet.text(row, columns[0]) in ("", text)
+        is_tall = own[:1] == columns[:1] and sheet.merged.get((row + 1, own[0] + 1)) == (row, own[0])
+        if (is_alone or is_tall) and len(text) <= _MAX_TITLE and not word(text).startswith("hit"):
+            title = text if row == top - 1 or not title else title
+    return title
 
 
 def plain(sheet: Sheet) -> list[Region]:
@@ -137,9 +56,9 @@ def plain(sheet: Sheet) -> list[Region]:
     filled, found = list(sheet.rows), []
     header = _header(sheet, filled[:_NEAR_THE_TOP])
     while header is not None:
-        region, header = _below(sheet, header, filled)
+        region, header = _below(sheet, _lowest_heading(sheet, header), filled)
         found.append(region)
-        _check_count(found)
+        check_count(found)
     return found
 
 
@@ -161,6 +80,44 @@ def _header(sheet: Sheet, rows: list[int]) -> int | None:
         if not _is_caption(sheet, row, later):
             return row
     return None
+
+
+def _lowest_heading(sheet: Sheet, header: int) -> int:
+    for _ in range(_MAX_GROUPS):
+        if header + 2 > next(reversed(sheet.rows)) or not _has_subheadings(sheet, header):
+            break
+        header += 1
+    return header
+
+
+def _has_subheadings(sheet: Sheet, row: int) -> bool:
+    """Whether some heading reaches over several cells of the next row, and those are headings too."""
+    own, below = sheet.own_cells(row), sheet.own_cells(row + 1)
+    ends = pairwise([*own, max(below, default=0) + 1])
+    spans = {start: [at for at in range(start, end) if at in below] for start, end in ends}
+    groups = {start: [below[at].text for at in span] for start, span in spans.items() if len(span) > 1}
+    if not groups or any(words.OPERATOR.fullmatch(texts[0]) for texts in groups.values()):
+        return False
+    if all((row, start + 1) in sheet.merged for start in groups):
+        return all(start in groups or start not in below for start in own)
+    repeats = len(groups) > 1 and len(set(map(tuple, groups.values()))) == 1
+    pairs = [(below[at], sheet.cell(row + 2, at)) for start in groups for at in spans[start]]
+    return repeats or all(words.kind(one) == "text" and words.kind(under) in ("figure", "test") for one, under in pairs)
+
+
+def _groups(sheet: Sheet, header: int, columns: list[int]) -> list[int]:
+    """The rows right above the header that have headings over some of its columns."""
+    found, left = [], columns[0]
+    for row in range(header - 1, header - 1 - _MAX_GROUPS, -1):
+        cells = {at: cell for at, cell in sheet.rows.get(row, {}).items() if left <= at <= columns[-1]}
+        first = sheet.merged.get((row, left + 1), (row, left + 1))
+        in_tall_title = first[0] < row and first[1] == left and sheet.merged.get((header, left)) != first
+        is_title = {cell.text for cell in cells.values()} == {sheet.text(row, left)} and len(cells) in (1, len(columns))
+        is_setting = words.is_marker_row(sheet, row) or word(sheet.text(row, left)).startswith("hit")
+        if not cells or is_title or in_tall_title or is_setting:
+            break
+        found.append(row)
+    return found
 
 
 def _is_caption(sheet: Sheet, row: int, later: list[int]) -> bool:
@@ -193,10 +150,13 @@ def _below(sheet: Sheet, header: int, filled: list[int]) -> tuple[Region, int | 
         if rows and (titled or rows[-1] < row - 1) and _is_next_header(sheet, row, header, rows[: len(rows) - titled]):
             rows, following = rows[: len(rows) - titled], row
             break
-        if sheet.rows[row] != sheet.rows[header]:
+        if sheet.rows[row] != sheet.rows[header] and sheet.own_cells(row):
             rows.append(row)
     columns = sorted({column for row in (header, *rows) for column in sheet.rows[row]})
-    return Region(sheet, header, rows, columns), following
+    groups = _groups(sheet, header, columns)
+    # A name box over the first columns looks like a heading over them.
+    top = min((row for row in groups if list(sheet.own_cells(row)) != columns[:1]), default=header)
+    return Region(sheet, header, rows, columns, groups, title_above(sheet, top, columns)), following
 
 
 def _is_next_header(sheet: Sheet, row: int, header: int, above: list[int]) -> bool:
@@ -218,24 +178,9 @@ def _is_next_header(sheet: Sheet, row: int, header: int, above: list[int]) -> bo
 
 
 def check_header(region: Region) -> None:
-    """Raises where what was taken for a header shows that the rules do not run in rows."""
-    sheet, header = region.sheet, region.header
-    cells = sheet.own_cells(header)
-    first, texts = region.columns[0], [cell.text for cell in cells.values()]
-    if any(len(texts) > start + 1 and words.is_numbering(texts[start:]) for start in (0, 1, 2)):
-        raise sheet.error("unread_layout", header, None, "This table has its rules as columns.", _TRANSPOSE)
-    side = [sheet.text(row, first) for row in region.rows if len(sheet.own_cells(row)) > 1]
-    unheaded = first not in cells and len(side) > 1 and all(side) and not words.is_numbering(side)
-    if unheaded or "\\" in texts[0]:
-        raise _crosstab(sheet, header, first)
-    if values := [column for column, cell in cells.items() if not words.is_name(cell) and not cell.fault]:
-        labels = [sheet.cell(row, first) for row in (header, *region.rows)]
-        if all(map(words.is_name, labels)) and len(set(labels)) == len(labels) and len(values) == len(cells) - 1 > 1:
-            message = (
-                "This table has values across its top: it has its rules as columns, is a crosstab, or has no header."
-            )
-            raise sheet.error("unread_layout", header, None, message, _TRANSPOSE)
-        if words.is_name(labels[0]) and labels[1:] and not any(map(words.is_name, labels[1:])) and len(values) > 1:
-            raise _crosstab(sheet, header, first)
-        hint = "Add a row that names each column, or say which row is the header."
-        raise sheet.error("no_header", header, values[0], "A heading is expected here, but this is a value.", hint)
+    """Raises where what was taken for a header has values in it."""
+    for column, cell in region.sheet.own_cells(region.header).items():
+        if column in region.columns and not words.is_name(cell) and not cell.fault:
+            hint = "Add a row that names each column, or say which row is the header, or that this is a crosstab."
+            message = "A heading is expected here, but this is a value."
+            raise region.sheet.error("no_header", region.header, column, message, hint)

@@ -1,50 +1,96 @@
 """What a sheet itself says about a table: above its header, in it, and right below it."""
 
 import re
+from collections import Counter
 from decimal import Decimal
 from itertools import pairwise
 
 from dmn.formats.sheets.foreign import words
+from dmn.formats.sheets.foreign.crosstab import spread
 from dmn.formats.sheets.foreign.plan import Plan
+from dmn.formats.sheets.foreign.region import Region, rows_above
 from dmn.formats.sheets.grid import EMPTY, word
 from dmn.formats.sheets.layout import POLICIES, policy_named, type_named
 from dmn.formats.sheets.naming import is_expression
 from dmn.plain.values import number
 
 _UNIT = re.compile(r"[(\[][^0-9,.]{1,15}[)\]]|[$€£%]|EUR|USD|GBP|CHF|k?g|[kcm]?m|years|months|days|hours")
+_BARE = re.compile(rf"(?:{words.LOWER.pattern}|{words.UPPER.pattern})\.?(?: ?\(.*\))?")
 _PREFIXED = re.compile(r"(\w+) ?: ?(.+)", re.S)
 _SUFFIXED = re.compile(r"(.+?) ?[(\[:,] ?([a-zA-Z ]+)[)\]]?", re.S)
 
 
+def has_marks(region: Region) -> bool:
+    """Whether the sheet says which of a plain table's columns are results."""
+    sheet, header = region.sheet, region.header
+    headings = [sheet.text(row, at) for row in (header, *region.groups) for at in region.columns[1:]]
+    prefixed = (found[1] for found in map(_PREFIXED.fullmatch, headings) if found)
+    drawn = any((header, at) in sheet.double_lines for at in region.columns[1:-1])
+    return (
+        any(words.is_marker_row(sheet, row) for row in (header - 1, header, *region.rows[:1]))
+        or any(words.RESULT.fullmatch(word(text)) for text in headings)
+        or any(map(words.marked, prefixed))
+        or (drawn and all(words.is_name(sheet.cell(header, at)) for at in region.columns))
+    )
+
+
 def read_margins(plan: Plan) -> None:
     _read_above(plan)
+    _read_corner(plan)
+    _join_headings(plan)
     _read_headings(plan)
-    _read_settings(plan)
-    _drop_remarks(plan)
-    _drop_units_and_total(plan)
-    for column in plan.columns:
-        column.cells = [plan.sheet.cell(row, column.at) for row in plan.rows]
+    if plan.region.shape != "crosstab":
+        _read_settings(plan)
+    _set_aside(plan)
+    if plan.region.shape != "crosstab":
+        _drop_units_and_total(plan)
+    plan.take_rows(plan.rows)
 
 
 def _read_above(plan: Plan) -> None:
-    """The title, a stated hit policy and a marker row."""
+    """A stated hit policy and a marker row."""
     sheet, span = plan.sheet, range(plan.columns[0].at, plan.columns[-1].at + 1)
-    for row in range(max(1, plan.header - 6), plan.header):
+    for row in rows_above(plan.header):
         texts = [cell.text for at, cell in sheet.own_cells(row).items() if at in span]
         for text, following in pairwise([*texts, ""]):
             if word(text).replace(" ", "").startswith("hitpolicy"):
                 _read_policy(plan, row, text.partition(":")[2].strip() or following or text)
-        if words.is_marker_row(sheet, row):
+        if texts and plan.region.shape == "rows" and words.is_marker_row(sheet, row):
             _mark(plan, row)
             plan.policy = plan.policy or policy_named(texts[0])
-        elif len(texts) == 1 and len(texts[0]) <= 60 and not word(texts[0]).startswith("hit"):
-            plan.title = texts[0] if row == plan.header - 1 or not plan.title else plan.title
-    first = plan.columns[0]
-    numbered = all(words.counted(sheet.text(row, first.at)) or not sheet.text(row, first.at) for row in plan.rows)
-    if policy_named(first.heading) and (
-        plan.region.corner or (numbered and len(first.heading) <= 2 and plan.is_drawn())
-    ):
+
+
+def _read_corner(plan: Plan) -> None:
+    """A hit policy, and under it the rules' numbers or names."""
+    sheet, first = plan.sheet, plan.columns[0]
+    if plan.region.corner:
         plan.policy, first.role, first.heading = policy_named(first.heading), "id", ""
+        named = next((depth for depth, row in enumerate(plan.rows[:3]) if first.at in sheet.own_cells(row)), 0)
+        if named and _names_components(plan, plan.rows[0]):
+            row, named = plan.rows.pop(0), named - 1
+            for column in plan.columns[1:]:
+                column.heading = " ".join(sheet.text(row, column.at).split()) or column.heading
+        if named or (len(plan.rows) > 1 and (plan.rows[0], first.at) in sheet.merged):
+            _take_allowed(plan)
+
+
+def _names_components(plan: Plan, row: int) -> bool:
+    """Whether a heading is merged over the names of a compound result."""
+    own = plan.sheet.own_cells(row)
+    under = [one.at for one in plan.columns[1:] if (plan.header, one.at) in plan.sheet.merged]
+    return any(at in own and at - 1 in own and "," not in own[at].text and words.is_name(own[at]) for at in under)
+
+
+def _join_headings(plan: Plan) -> None:
+    """A heading that says too little alone, as `From` does, takes the one above it too."""
+    for row in plan.region.groups:
+        counts = Counter(column.heading for column in plan.columns)
+        over = spread(plan.sheet, row, [column.at for column in plan.columns])
+        for column, at in zip(plan.columns, over, strict=True):
+            group = " ".join(plan.sheet.text(row, at).split())
+            is_bare = _BARE.fullmatch(word(column.heading)) or counts[column.heading] > 1
+            if group != column.heading and (is_bare if column.heading else at == column.at):
+                column.heading = f"{group} {column.heading}".strip()
 
 
 def _read_policy(plan: Plan, row: int, text: str) -> None:
@@ -56,11 +102,15 @@ def _read_policy(plan: Plan, row: int, text: str) -> None:
 def _mark(plan: Plan, row: int) -> None:
     """A marker holds until the next one, unless every column has its own."""
     marks = [words.marked(plan.sheet.text(row, column.at)) for column in plan.columns]
+    if "input" not in marks:
+        return
     each = any(one is not None and one == other for one, other in pairwise(marks))
     role = None
     for column, mark in zip(plan.columns, marks, strict=True):
         remark = role == "output" and (not column.heading or words.REMARK.fullmatch(word(column.heading)))
         role = mark or (None if each or remark else role)
+        if column.role == "id":
+            continue
         column.role = role if role or column.at < plan.columns[marks.index("input")].at else "reason"
 
 
@@ -92,20 +142,26 @@ def _read_settings(plan: Plan) -> None:
             if plan.columns[0].at not in types and (policy := policy_named(plan.sheet.text(row, plan.columns[0].at))):
                 plan.policy, plan.columns[0].role = policy, "ignore"
             del plan.rows[: depth + 1]
+            plan.states_its_meaning = bool(plan.having("output"))
             break
-    if len(plan.rows) > 1 and _lists_values(plan, plan.rows[0]):
-        plan.allowed_row = plan.rows.pop(0)
-        plan.note(f"Row {plan.allowed_row} is taken as the allowed values.")
-        for column in plan.columns:
-            column.allowed = plan.sheet.own_cells(plan.allowed_row).get(column.at, EMPTY)
+    if len(plan.rows) > 1 and not plan.allowed_row and _lists_values(plan, plan.rows[0]):
+        _take_allowed(plan)
+
+
+def _take_allowed(plan: Plan) -> None:
+    plan.allowed_row = plan.rows.pop(0)
+    plan.note(f"{plan.row_title(plan.allowed_row)} is taken as the allowed values.")
+    own = plan.sheet.own_cells(plan.allowed_row)
+    for column in plan.columns:
+        column.allowed = own.get(column.at, EMPTY)
 
 
 def _lists_values(plan: Plan, row: int) -> bool:
     sheet, first = plan.sheet, plan.columns[0].at
-    if plan.columns[0].role == "id":
-        return words.counted(sheet.text(row, first)) is None and words.counted(sheet.text(plan.rows[1], first)) == 1
     if word(sheet.text(row, first)) in ("allowed", "allowed values", "values"):
         return True
+    if plan.region.corner:
+        return False
     named = [one for one in plan.columns if one.heading and not words.REMARK.fullmatch(word(one.heading))]
     at = (plan.having("output") or named or plan.columns)[-1].at
     listed = {item.strip(' "') for item in sheet.text(row, at).split(",")}
@@ -113,17 +169,24 @@ def _lists_values(plan: Plan, row: int) -> bool:
     return len(listed) > 1 and len(below) > 1 and (below <= listed or _numbers(below) <= _numbers(listed) - {None})
 
 
-def _drop_remarks(plan: Plan) -> None:
-    """A lone text that is set apart from the rules is a caption or a footnote."""
-    sheet, first, last = plan.sheet, plan.columns[0].at, plan.columns[-1].at
+def _set_aside(plan: Plan) -> None:
+    """A lone text heads a section, or is a footnote."""
+    sheet, first, last = plan.sheet, plan.columns[0], plan.columns[-1].at
+    starts = [one.at for one in plan.columns[: 2 if first.role == "id" or words.is_id(first.heading) else 1]]
     kept: list[int] = []
     for row in plan.rows:
-        own = {at: cell for at, cell in sheet.own_cells(row).items() if first <= at <= last}
-        text, filled = sheet.text(row, first), [at for at in sheet.rows[row] if first <= at <= last]
-        apart = row - 1 not in sheet.rows or len(filled) > 2 or text.startswith(("#", "*", "//")) or " " in text
-        lone = list(own) == [first] and words.is_name(own[first]) and {sheet.text(row, at) for at in filled} == {text}
-        if (lone and apart and not words.TEST.match(text)) or (filled == [first] and plan.columns[0].role == "id"):
-            plan.note(f"Row {row} is left out: it is no rule.")
+        own = [at for at in sheet.own_cells(row) if first.at <= at <= last]
+        filled = [at for at in sheet.rows[row] if first.at <= at <= last]
+        if len(own) != 1 or own[0] not in starts or len({sheet.text(row, at) for at in filled}) > 1:
+            kept += [row] if own else []
+            continue
+        cell = sheet.cell(row, own[0])
+        apart = row - 1 not in sheet.rows or cell.text.startswith(words.COMMENT) or " " in cell.text
+        is_text = words.kind(cell) == "text" or cell.text.startswith(words.COMMENT)
+        if len(filled) > 1 or (is_text and (apart or row != plan.rows[-1])):
+            plan.asides.append((row, own[0]))
+        elif first.role == "id" and own[0] == first.at:
+            plan.note(f"{plan.row_title(row)} is left out: it is no rule.")
         else:
             kept.append(row)
     plan.rows = kept
@@ -131,9 +194,9 @@ def _drop_remarks(plan: Plan) -> None:
 
 def _drop_units_and_total(plan: Plan) -> None:
     if len(plan.rows) > 2 and _is_units(plan, plan.rows[0]):
-        plan.note(f"Row {plan.rows.pop(0)} is left out: it gives units.")
+        plan.note(f"{plan.row_title(plan.rows.pop(0))} is left out: it gives units.")
     if len(plan.rows) > 2 and _is_total(plan, plan.rows[-1]):
-        plan.note(f"Row {plan.rows.pop()} is left out: it is a total.")
+        plan.note(f"{plan.row_title(plan.rows.pop())} is left out: it is a total.")
 
 
 def _is_units(plan: Plan, row: int) -> bool:
@@ -152,7 +215,7 @@ def _is_total(plan: Plan, row: int) -> bool:
         return number(text) or Decimal(0)
 
     sums = (sum(amount(plan.sheet.text(one, at)) for one in plan.rows[:-1]) == amount(cells[at]) != 0 for at in others)
-    return word(cells[first]) in ("total", "totals", "sum", "grand total") and all(sums)
+    return words.is_total(cells[first]) and all(sums)
 
 
 def _numbers(texts: set[str]) -> set[object]:

@@ -7,8 +7,8 @@ from itertools import islice
 from dmn.errors import Error
 from dmn.feel.wording import shortened
 from dmn.formats.sheets.foreign import words
-from dmn.formats.sheets.foreign.find import Region
-from dmn.formats.sheets.grid import EMPTY, Cell, Position, check_cells, letter
+from dmn.formats.sheets.foreign.region import Region, View, origin_of
+from dmn.formats.sheets.grid import EMPTY, Cell, Position, Sheet, check_cells, letter
 from dmn.formats.sheets.layout import ColumnLayout, Role, TableLayout
 from dmn.formats.sheets.questions import Choice, Interview, Question
 from dmn.limits import MAX_COLUMNS, MAX_RULES
@@ -16,15 +16,23 @@ from dmn.limits import MAX_COLUMNS, MAX_RULES
 _CELLS_NAMED, _RULES_SHOWN = 20, 3
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Column:
+    """`key` stands for it in a question's id. One that `is_added` is no column of the sheet."""
+
     at: int
     heading: str
+    key: str
+    letter: str = ""
     role: Role | None = None
     name: str = ""
     type: str = ""
     allowed: Cell = EMPTY
     cells: list[Cell] = field(default_factory=list)
+    # Where its cells come from, if they are not in the rules' own rows.
+    places: list[Position] | None = None
+    is_added: bool = False
+    is_renamed: bool = False
 
     @property
     def has_tests(self) -> bool:
@@ -32,7 +40,25 @@ class Column:
 
     @property
     def title(self) -> str:
-        return f"{letter(self.at)} (“{self.heading}”)" if self.heading else letter(self.at)
+        return (
+            f"{self.letter} (“{self.heading}”)" if self.letter and self.heading else self.letter or f"“{self.heading}”"
+        )
+
+
+def question(
+    region: Region, kind: str, key: str, text: str, cells: Iterable[Position], choices: list[Choice], answer: str = ""
+) -> Question:
+    """`cells` are in the user's sheet, and `key` is that of the column that it is about."""
+    about, sheet = list(islice(cells, _CELLS_NAMED)), Sheet(region.sheet.name)
+    return Question(
+        id=region.question_id(kind, key),
+        text=text,
+        where=sheet.where(*about[0]),
+        sheet=sheet.name,
+        cells=list(dict.fromkeys(f"{letter(column)}{row}" for row, column in about)),
+        choices=choices,
+        answer=answer,
+    )
 
 
 class Plan:
@@ -44,18 +70,53 @@ class Plan:
         check_cells(len(region.columns) * len(region.rows))
         self.interview = interview
         self.rows = list(region.rows)
-        self.columns = [Column(at, " ".join(self.sheet.text(self.header, at).split())) for at in region.columns]
-        self.policy, self.allowed_row, self.title = "", 0, ""
-        self.name = ""
+        self.columns = [self._column(at) for at in region.columns]
+        self.policy, self.allowed_row, self.name = "UNIQUE" if region.standard and not region.corner else "", 0, ""
         self.has_otherwise = False
+        # Whether it is one of the tables that a pyDMNrules workbook runs in turn.
+        self.is_sequenced = False
+        # Whether its layout is one with rules of its own, by which an empty cell or a bare number has one meaning.
+        self.states_its_meaning = region.standard
+        # The cells that stand alone in a row, which is then no rule.
+        self.asides: list[Position] = []
         # The columns whose use the user stated.
         self.stated: set[int] = set()
+
+    def _column(self, at: int) -> Column:
+        heading, region = " ".join(self.sheet.text(self.header, at).split()), self.region
+        place = "" if isinstance(self.sheet, View) else letter(at)
+        return Column(at, heading, region.keys.get(at, ""), place, role=region.roles.get(at))
+
+    def take_rows(self, rows: list[int]) -> None:
+        self.rows = rows
+        for column in self.columns:
+            column.cells = [self.sheet.cell(row, column.at) for row in rows]
+
+    def keep(self, indexes: list[int]) -> None:
+        """Leaves out all other rules."""
+        if not indexes:
+            raise self.sheet.error("no_rules", self.header, None, "There are no rules under this header.")
+        self.rows = [self.rows[index] for index in indexes]
+        for column in self.columns:
+            column.cells = [column.cells[index] for index in indexes]
+            column.places = column.places and [column.places[index] for index in indexes]
+
+    def row_title(self, row: int) -> str:
+        if not isinstance(self.sheet, View):
+            return f"Row {row}"
+        at_row, column = self.sheet.origin(row, self.sheet.anchor)
+        return f"Column {letter(column)}" if self.region.shape == "columns" else f"Cell {letter(column)}{at_row}"
 
     def note(self, text: str) -> None:
         self.notes.append(f"Sheet “{self.sheet.name}”: {text}" if self.sheet.name else text)
 
     def position(self, column: Column, index: int | None = None) -> Position:
         """Where in the user's sheet a column has its cell for the rule at `index`, or else its heading."""
+        return origin_of(self.sheet, *self._place(column, index))
+
+    def _place(self, column: Column, index: int | None) -> Position:
+        if column.places:
+            return column.places[index or 0]
         return self.header if index is None else self.rows[index], column.at
 
     def address(self, column: Column, index: int | None = None) -> str:
@@ -63,20 +124,12 @@ class Plan:
         return f"{letter(at)}{row}"
 
     def error(self, code: str, column: Column, index: int | None, message: str, hint: str = "") -> Error:
-        return self.sheet.error(code, self.header if index is None else self.rows[index], column.at, message, hint)
+        return self.sheet.error(code, *self._place(column, index), message, hint)
 
     def ask(self, kind: str, column: Column | None, text: str, cells: Iterable[Position], choices: list[Choice]) -> str:
         """The id of the user's choice. One `kind` of question is asked once of a column, or of the whole table."""
-        about = list(islice(cells, _CELLS_NAMED))
-        question = Question(
-            id="/".join(filter(None, (self.sheet.name, column and column.heading, kind))),
-            text=text,
-            where=self.sheet.where(*about[0]),
-            sheet=self.sheet.name,
-            cells=[f"{letter(at)}{row}" for row, at in about],
-            choices=choices,
-        )
-        return self.interview.ask(question)
+        key = column.key or column.heading if column else ""
+        return self.interview.ask(question(self.region, kind, key, text, cells, choices))
 
     def in_words(self, rules: Iterable[tuple[int, Mapping[int, str]]]) -> list[str]:
         """The first of some rules, each given by its index and by what to say for some cells, by their `Column.at`."""
@@ -96,10 +149,20 @@ class Plan:
 
     def layout(self) -> TableLayout:
         columns = [
-            ColumnLayout(column=letter(one.at), role=one.role, name=one.name, type=one.type) for one in self.columns
+            ColumnLayout(column=letter(one.at), role=one.role, name=one.name, type=one.type)
+            for one in self.columns
+            if not one.is_added
         ]
+        if any(self.interview.is_open(self.region.question_id(kind)) for kind in ("results", "corner")):
+            # Sent back as they are, the stand-ins would count as the user's word.
+            columns = [ColumnLayout(column=one.column) for one in columns]
         return TableLayout(
-            sheet=self.sheet.name, header_row=self.header, name=self.name, hit_policy=self.policy, columns=columns
+            sheet=self.sheet.name,
+            header_row=self.header,
+            shape=self.region.shape,
+            name=self.name,
+            hit_policy=self.policy,
+            columns=columns,
         )
 
     def is_drawn(self) -> bool:
@@ -118,7 +181,7 @@ class Plan:
         if repeated := [column for column in self.having("output") if names.count(column.name) > 1]:
             raise sheet.error("ambiguous", header, repeated[1].at, "Two results have this heading.", "Rename one.")
         for row in self.rows:
-            sheet.check_width(row, header)
+            sheet.check_width(row, max([header, *self.region.groups], key=lambda one: sheet.widths.get(one, 0)))
             if sheet.widths and sheet.widths[row] < self.having("output")[0].at:
                 hint = "Was the file cut short, or is a separator missing?"
                 raise sheet.error("bad_sheet", row, None, "It ends before its result.", hint)
@@ -131,7 +194,14 @@ class Plan:
         if guessed and texts and all(map(words.OPERATOR.fullmatch, texts)) and (header, column.at + 1) in sheet.merged:
             message = "This table has operators and values in separate columns, which is not read."
             raise sheet.error("unread_layout", header, column.at, message, "Put both in one cell, as in `>= 18`.")
-        if guessed and column.role == "output" and texts and all(map(words.TEST.match, texts)) and not self.is_drawn():
+        if (
+            guessed
+            and column.role == "output"
+            and texts
+            and all(map(words.TEST.match, texts))
+            and not self.region.standard
+            and not self.is_drawn()
+        ):
             hint = "Put the results last, or write Input or Output above each heading."
             raise sheet.error(
                 "ambiguous", header, column.at, "This column would be a result, but holds conditions.", hint
@@ -140,7 +210,7 @@ class Plan:
         if (
             guessed
             and len(before) > 1
-            and not self.region.corner
+            and not self.region.standard
             and before[-1].at < column.at - 1
             and self._ends_apart(column)
         ):

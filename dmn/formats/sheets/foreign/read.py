@@ -1,45 +1,45 @@
-"""The tables of a foreign file, as one model."""
+"""The tables of a foreign file, as one model: they are found, each is planned, and the plans are built."""
 
 from dmn.errors import Error
 from dmn.feel.wording import shortened
 from dmn.formats.sheets.foreign import find
 from dmn.formats.sheets.foreign.build import Builder
 from dmn.formats.sheets.foreign.conditions import spell_out
+from dmn.formats.sheets.foreign.hidden import drop_unused_rules, unused_columns
 from dmn.formats.sheets.foreign.margins import read_margins
 from dmn.formats.sheets.foreign.plan import Plan
+from dmn.formats.sheets.foreign.region import Region
 from dmn.formats.sheets.foreign.roles import settle_roles
+from dmn.formats.sheets.foreign.sections import read_sections
+from dmn.formats.sheets.foreign.shapes import settle_shape
+from dmn.formats.sheets.foreign.standard import standard_tables
 from dmn.formats.sheets.grid import Sheet, letter
 from dmn.formats.sheets.layout import Layout, Reading, TableLayout
 from dmn.formats.sheets.questions import Interview
 
+type Wanted = list[tuple[Region, TableLayout]]
+
 
 def read_foreign(sheets: list[Sheet], layout: Layout | None) -> Reading:
-    reading = Reading(sheets)
+    reading, interview = Reading(sheets), Interview(layout.answers if layout else {})
     wanted = _stated(layout, reading) if layout and layout.tables else _found(reading)
-    interview = Interview(layout.answers if layout else {})
-    plans = []
-    for region, stated in wanted:
-        try:
-            plans.append(plan := Plan(region, reading.assumptions, interview))
-            read_margins(plan)
-            settle_roles(plan, stated)
-            if not region.corner and not any(column.role for column in stated.columns):
-                find.check_header(region)
-            plan.check()
-            spell_out(plan, stated)
-        except Error as error:
-            reading.errors.append(error)
     if not wanted and not reading.errors:
         hint = (
             "A table needs a row of headings, with at least one condition and one result, and a rule in each row below."
         )
         reading.errors.append(Error("no_table", "No decision table was found.", hint=hint))
+    tables = [_planned(region, stated, reading, interview) for region, stated in wanted]
+    plans = [table for table in tables if isinstance(table, Plan)]
     builder = Builder(plans, [name for sheet in sheets for name in find.glossary(sheet) or []], reading.assumptions)
-    if not reading.errors:
+    if plans and not reading.errors:
         model = builder.model()
         reading.errors = builder.errors
         reading.definitions = None if reading.errors else model
-    reading.tables, reading.grids = [plan.layout() for plan in plans], [plan.sheet for plan in plans]
+    reading.grids = [table.sheet for table in tables]
+    reading.tables = [
+        table.layout() if isinstance(table, Plan) else TableLayout(sheet=table.sheet.name, header_row=table.header)
+        for table in tables
+    ]
     reading.questions, reading.answered = interview.having(answer=False), interview.having(answer=True)
     if reading.questions:
         # Other errors may only come of a choice that stood in for an answer.
@@ -48,49 +48,87 @@ def read_foreign(sheets: list[Sheet], layout: Layout | None) -> Reading:
     return reading
 
 
-def _found(reading: Reading) -> list[tuple[find.Region, TableLayout]]:
-    """Where some table has a hit policy in its corner, sheets with none hold something else, such as test data."""
+def _planned(region: Region, stated: TableLayout, reading: Reading, interview: Interview) -> Plan | Region:
+    """As far as it can be planned: the bare region, if even its shape is not settled."""
+    found: Plan | Region = region
+    try:
+        if shaped := settle_shape(region, stated, interview):
+            found = plan = Plan(shaped, reading.assumptions, interview)
+            unused = unused_columns(shaped, stated, interview)
+            read_margins(plan)
+            for column in plan.columns:
+                column.role = "ignore" if column.at in unused else column.role
+            settle_roles(plan, stated)
+            if not shaped.standard and shaped.shape == "rows" and not plan.stated:
+                find.check_header(shaped)
+            plan.check()
+            read_sections(plan)
+            drop_unused_rules(plan)
+            spell_out(plan)
+    except Error as error:
+        reading.errors.append(error)
+    return found
+
+
+def _keyed(regions: list[Region]) -> list[Region]:
+    """A sheet's only table needs no key, so that a new title does not make its questions new."""
+    titles = [region.title for region in regions]
+    for number, region in enumerate(regions if len(regions) > 1 else (), 1):
+        region.key = region.title if region.title and titles.count(region.title) == 1 else f"table {number}"
+    return regions
+
+
+def _found(reading: Reading) -> Wanted:
+    """Where some table is drawn as in the standard, sheets with none hold something else, such as test data."""
     sheets = [sheet for sheet in reading.sheets if sheet.rows]
     candidates = [sheet for sheet in sheets if not sheet.hidden and find.glossary(sheet) is None]
-    drawn = {sheet.name: find.cornered(sheet) for sheet in candidates}
-    unread = {sheet.name: error for sheet in candidates if (error := find.unread_layout(sheet))}
-    reading.errors += unread.values()
-    regions = [region for found in drawn.values() for region in found]
-    if not regions:
-        regions = [region for sheet in candidates if sheet.name not in unread for region in find.plain(sheet)]
-        # Beside real tables, a sheet whose header has nothing under it is a cover or a note.
-        regions = [region for region in regions if region.rows] or regions
+    regions = [region for sheet in candidates for region in _keyed(standard_tables(sheet))]
+    for sheet in () if regions else candidates:
+        try:
+            find.refuse_drools(sheet)
+            regions += _keyed(find.plain(sheet))
+        except Error as error:
+            reading.errors.append(error)
+    # Beside real tables, a sheet whose header has nothing under it is a cover or a note.
+    regions = [region for region in regions if region.rows] or regions
+    used = {region.sheet.name for region in regions}
     for sheet in sheets:
-        if sheet.name and sheet.name not in unread and not any(region.sheet is sheet for region in regions):
+        if sheet.name and sheet.name not in used:
             why = "it is hidden" if sheet.hidden else "no decision table was found in it"
             reading.assumptions.append(f"Sheet “{sheet.name}” is left out: {why}.")
     for region in regions:
-        if region.header != next(iter(region.sheet.rows)) and not region.corner:
+        if not region.standard and region.header != next(iter(region.sheet.rows)):
             reading.assumptions.append(f"{region.sheet.where(region.header)} is taken as the header.")
     return [(region, TableLayout()) for region in regions]
 
 
-def _stated(layout: Layout, reading: Reading) -> list[tuple[find.Region, TableLayout]]:
+def _stated(layout: Layout, reading: Reading) -> Wanted:
     wanted = []
+    found: dict[str, list[Region]] = {}
     for table in layout.tables:
         try:
-            wanted.append((_region(table, reading.sheets), table))
+            sheet = _sheet(table, reading.sheets)
+            if sheet.name not in found:
+                found[sheet.name] = _keyed(standard_tables(sheet) or find.plain(sheet))
+            wanted.append((_region(table, sheet, found[sheet.name]), table))
         except Error as error:
             reading.errors.append(error)
     return wanted
 
 
-def _region(table: TableLayout, sheets: list[Sheet]) -> find.Region:
+def _sheet(table: TableLayout, sheets: list[Sheet]) -> Sheet:
     named = [sheet for sheet in sheets if sheet.name == table.sheet or (not table.sheet and sheet.rows)]
     if len(named) != 1:
         names = ", ".join(f"“{sheet.name}”" for sheet in sheets[:20])
         message = f"There is no sheet “{shortened(table.sheet)}”." if table.sheet else "The layout must name a sheet."
         raise Error("bad_layout", message, hint=f"The file has {names}." if sheets[0].name else "A CSV file has none.")
-    sheet = named[0]
-    regions = find.cornered(sheet)
-    if not regions and table.header_row is None and (error := find.unread_layout(sheet)):
-        raise error
-    regions = [region for region in regions or find.plain(sheet) if table.header_row in (None, region.header)]
+    return named[0]
+
+
+def _region(table: TableLayout, sheet: Sheet, regions: list[Region]) -> Region:
+    if table.header_row is None:
+        find.refuse_drools(sheet)
+    regions = [region for region in regions if table.header_row in (None, region.header)]
     stated = {column.column.upper() for column in table.columns}
     if regions:
         # Tables side by side share their header row.

@@ -10,12 +10,16 @@ from dmn.formats.sheets.foreign.plan import Column, Plan
 from dmn.formats.sheets.grid import word
 from dmn.formats.sheets.layout import POLICIES, TYPES, TableLayout, policy_named, type_named
 from dmn.formats.sheets.naming import is_expression, name_from
+from dmn.formats.sheets.questions import Choice
 
+_MAY_BE_A_FACT = ("U", "A", "P", "F", "C", "R", "O", "ANY", "PRIORITY", "FIRST")
+_MAX_CHOICES = 6
 _UNNAMED_SHEET = re.compile(r"(?:sheet|tabelle|feuil(?:le)?|hoja|foglio|blad|planilha)? ?[0-9]*", re.I)
 
 
 def settle_roles(plan: Plan, stated: TableLayout) -> None:
     _state(plan, stated)
+    _corner(plan)
     _edges(plan)
     _by_lines(plan)
     _remarks(plan)
@@ -33,6 +37,7 @@ def _state(plan: Plan, stated: TableLayout) -> None:
         if one.type and not type_named(one.type):
             raise Error("bad_layout", f"`{one.type}` is no type.", hint=f"Use one of: {', '.join(TYPES)}.")
         column.role, column.name = one.role or column.role, one.name.strip() or column.name
+        column.is_renamed = bool(one.name.strip())
         column.type = type_named(one.type) or column.type
     if stated.hit_policy and not policy_named(stated.hit_policy):
         hint = f"Use one of: {', '.join(POLICIES)}."
@@ -41,19 +46,50 @@ def _state(plan: Plan, stated: TableLayout) -> None:
     plan.stated = {column_index_from_string(one.column.upper()) for one in stated.columns if one.role}
 
 
+def _corner(plan: Plan) -> None:
+    """A hit policy above named rules. With no double line to tell, `F` or `ANY` may as well be a fact."""
+    first = plan.columns[0]
+    policy, texts = policy_named(first.heading), [cell.text for cell in first.cells if cell.text]
+    is_code = first.heading.isupper() and not all(len(one.heading) <= 2 for one in plan.columns)
+    are_names = len(set(texts)) == len(texts) and all(words.kind(cell) == "text" for cell in first.cells if cell.text)
+    if first.role or first.at in plan.stated or len(plan.columns) < 3 or not (policy and is_code and are_names):
+        return
+    if first.heading in _MAY_BE_A_FACT:
+        others = plan.columns[1:]
+        choices = [
+            Choice(
+                id="policy", label=f"{POLICIES[policy][1]}, and the names are the rules'", rules=_split(plan, others)
+            ),
+            Choice(id="fact", label="It is the heading of a condition", rules=_split(plan, plan.columns)),
+        ]
+        if plan.ask("corner", None, f"What does “{first.heading}” mean?", [plan.position(first)], choices) == "fact":
+            return
+    plan.policy, first.role, first.heading, plan.states_its_meaning = plan.policy or policy, "id", "", True
+
+
+def _split(plan: Plan, columns: list[Column], results: int = 1) -> list[str]:
+    """The first rules in words, were the last of these columns the results and the others conditions."""
+    before = [column.role for column in columns]
+    for position, column in enumerate(columns):
+        column.role = "input" if position < len(columns) - results else "output"
+    found = plan.in_words((index, {}) for index in range(len(plan.rows)))
+    for column, role in zip(columns, before, strict=True):
+        column.role = role
+    return found
+
+
 def _edges(plan: Plan) -> None:
     """The rules' numbers, and columns that have no heading."""
     first = plan.columns[0]
     texts = [cell.text for cell in first.cells]
-    is_id = words.RULE_ID.fullmatch(word(first.heading)) and len(set(filter(None, texts))) == len(texts) - texts.count(
-        ""
-    )
-    is_count = not first.heading and (words.is_numbering(texts) or plan.having("input"))
-    if first.role is None and len(plan.columns) > 2 and (is_id or is_count):
+    filled = list(filter(None, texts))
+    are_distinct = len(set(filled)) == len(filled)
+    is_count = not first.heading and (words.is_numbering(texts) or plan.having("input") or are_distinct)
+    if first.role is None and len(plan.columns) > 2 and ((words.is_id(first.heading) and are_distinct) or is_count):
         first.role = "id"
     last_headed = max((column.at for column in plan.columns if column.heading), default=0)
     for column in plan.having(None, "input", "output", "reason"):
-        spans = (plan.header, column.at) in plan.sheet.merged
+        spans = plan.sheet.merged.get((plan.header, column.at), (0, column.at))[1] != column.at
         if spans and all(
             (row, column.at) in plan.sheet.merged or not plan.sheet.text(row, column.at) for row in plan.rows
         ):
@@ -64,11 +100,17 @@ def _edges(plan: Plan) -> None:
 
 def _by_lines(plan: Plan) -> None:
     """Double lines part inputs from outputs, and those from annotations."""
-    open_columns = plan.having(None)
-    lines = [one.at for one in open_columns[:-1] if (plan.header, one.at) in plan.sheet.double_lines]
+    sheet, open_columns = plan.sheet, plan.having(None)
+    rows = [plan.header, *plan.rows[:1]]
+    drawn = [one.at for one in plan.columns if any((row, one.at) in sheet.double_lines for row in rows)]
+    # A line counts once, and only between two columns that are still open.
+    lines = {sum(one.at <= at for one in open_columns) for at in drawn} - {len(open_columns)}
+    if not (plan.region.corner and (plan.is_sequenced or (lines == {0} and len(plan.rows) == 1))):
+        lines.discard(0)  # it only sets off the rules' numbers
     if lines and not plan.having("output"):
-        for column in open_columns:
-            passed = sum(at < column.at for at in lines)
+        plan.states_its_meaning = True
+        for position, column in enumerate(open_columns):
+            passed = sum(line <= position for line in lines)
             column.role = "input" if passed == 0 else "output" if passed == 1 else "reason"
 
 
@@ -89,13 +131,40 @@ def _results(plan: Plan) -> None:
     if unsure and not plan.having("output"):
         named = [one for one in unsure[1:] if _is_headed_result(plan, one)]
         named = [one for one in named if not any(later.has_tests for later in unsure if later.at >= one.at)]
-        start = (named or unsure[-1:])[0]
+        start = named[0] if named else _first_result(plan, unsure)
         for column in unsure:
             column.role = "output" if column.at >= start.at else "input"
         titles = " and ".join(column.title for column in plan.having("output"))
-        plan.note(f"Nothing marks the results, so they are taken to be in column {titles}, after the conditions.")
+        if plan.region.question_id("results") not in plan.interview.asked:
+            plan.note(f"Nothing marks the results, so they are taken to be in column {titles}, after the conditions.")
     for column in plan.having(None):
         column.role = "input" if column.has_tests or column.at < plan.having("output")[-1].at else "output"
+
+
+def _first_result(plan: Plan, unsure: list[Column]) -> Column:
+    """The last column, unless those before it could be results too: they hold values that no rule needs as a test."""
+    starts = [len(unsure) - 1]
+    for position in range(len(unsure) - 2, max(0, len(unsure) - _MAX_CHOICES - 1), -1):
+        column = unsure[position]
+        kinds = set(map(words.kind, column.cells))
+        closes_a_pair = words.UPPER.search(column.heading) and words.LOWER.search(unsure[position - 1].heading)
+        # In a very short table, any column tells the rules apart by chance.
+        is_plain = kinds == {"figure"} or (kinds == {"text"} and len(plan.rows) > 3)
+        keys = list(zip(*([cell.text for cell in one.cells] for one in unsure[:position]), strict=True))
+        if closes_a_pair or not is_plain or len(keys) < 2 or len(set(keys)) < len(keys):
+            break
+        if not (words.LOWER.search(column.heading) and words.UPPER.search(unsure[position + 1].heading)):
+            starts.append(position)
+    if len(starts) == 1:
+        return unsure[-1]
+    choices = []
+    for start in starts:
+        names = [column.heading for column in unsure[start:]]
+        label = f"{', '.join(names[:-1])} and {names[-1]}" if names[1:] else f"Only {names[0]}"
+        choices.append(Choice(id=f"from {names[0]}", label=label, rules=_split(plan, unsure, len(names))))
+    cells = map(plan.position, unsure[starts[-1] :])
+    answer = plan.ask("results", None, "Which columns are results?", cells, choices)
+    return unsure[starts[[choice.id for choice in choices].index(answer)]]
 
 
 def _is_headed_result(plan: Plan, column: Column) -> bool:
@@ -119,5 +188,5 @@ def _name(plan: Plan, stated: TableLayout) -> None:
         name = column.name or column.heading
         column.name = name if column.role == "input" and is_expression(name) else name_from(name)
     sheet_name = "" if _UNNAMED_SHEET.fullmatch(plan.sheet.name) else plan.sheet.name
-    names = (plan.title, sheet_name) if plan.region.corner else (sheet_name, plan.title)
+    names = (plan.region.title, sheet_name)[:: 1 if plan.region.standard or plan.region.key else -1]
     plan.name = name_from(stated.name) or name_from(names[0]) or name_from(names[1])

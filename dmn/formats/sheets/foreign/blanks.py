@@ -1,0 +1,83 @@
+"""Empty cells under a filled one. Many people leave out what is the same as above."""
+
+import re
+
+from dmn.formats.sheets.foreign.plan import Column, Plan
+from dmn.formats.sheets.grid import Cell, word
+from dmn.formats.sheets.questions import Choice
+
+_DITTO = re.compile(r"[\"“”„〃]|''|-\"-|ditto|(?:same )?as above")
+_TICK = re.compile("[x✓✔]")
+
+
+def read_blanks(plan: Plan, pairs: list[tuple[Column, Column]]) -> None:
+    """`pairs` are the columns that hold limits, where one empty cell of the two means that there is no limit."""
+    used = zip(*(column.cells for column in plan.having("input", "output") if not column.places), strict=True)
+    plan.keep([index for index, cells in enumerate(used) if any(cell.text for cell in cells)])
+    if plan.states_its_meaning:
+        return
+    for column in plan.having("input", "output"):
+        _fill(column, [index for index, cell in enumerate(column.cells) if index and _DITTO.fullmatch(word(cell.text))])
+    for column in plan.having("output"):
+        if {word(cell.text) for cell in column.cells} > {""} and _are_ticks(column):
+            column.cells = [Cell("yes" if cell.text else "no") for cell in column.cells]
+            plan.note(f"In column {column.title}, a mark is taken as yes, and an empty cell as no.")
+    if plan.region.shape == "columns":
+        return
+    paired = {column.at for pair in pairs for column in pair}
+    groups = [*pairs, *((one,) for one in plan.having("input", "output") if one.at not in paired and not one.places)]
+    doubted = [(group, blanks) for group in groups if (blanks := _blanks(plan, group))]
+    fitting = _fitting(plan) if doubted else set()
+    for group, blanks in sorted(doubted, key=lambda one: one[0][0].at):
+        if (group[0].role == "output" or fitting.intersection(blanks)) and _ask(plan, group, blanks) == "above":
+            for column in group:
+                _fill(column, blanks)
+
+
+def _are_ticks(column: Column) -> bool:
+    return all(_TICK.fullmatch(word(cell.text)) for cell in column.cells if cell.text)
+
+
+def _fill(column: Column, indexes: list[int]) -> None:
+    for index in indexes:
+        column.cells[index] = column.cells[index - 1]
+
+
+def _blanks(plan: Plan, group: tuple[Column, ...]) -> list[int]:
+    """Those that could mean "as above". One in the first rule cannot, and shows what the others mean."""
+    blanks = [index for index in range(len(plan.rows)) if not any(one.cells[index].text for one in group)]
+    if plan.region.shape == "crosstab" and group[0].role == "output":
+        return []
+    bare = [index for index in blanks if not any(one.cells[index].text for one in plan.having("input"))]
+    # A last rule that alone has no conditions is for everything else.
+    if group[0].role == "input" and bare == [len(plan.rows) - 1]:
+        blanks.pop()
+    return [] if blanks[:1] == [0] else blanks
+
+
+def _fitting(plan: Plan) -> set[int]:
+    """The rules that, filled in from above, do not merely repeat the conditions of the one before."""
+    found, above = set(), [""] * len(plan.having("input"))
+    for index, cells in enumerate(zip(*(column.cells for column in plan.having("input")), strict=True)):
+        texts = [cell.text or text for cell, text in zip(cells, above, strict=True)]
+        if texts != above or not any(cell.text for cell in cells):
+            found.add(index)
+        above = texts
+    return found
+
+
+def _ask(plan: Plan, group: tuple[Column, ...], blanks: list[int]) -> str:
+    def above(column: Column, index: int) -> str:
+        return next((cell.text for cell in reversed(column.cells[:index]) if cell.text), "")
+
+    first, is_result = group[0], group[0].role == "output"
+    filled = plan.in_words((index, {one.at: above(one, index) for one in group}) for index in blanks)
+    empty = plan.in_words((index, {one.at: "empty" if is_result else "anything" for one in group}) for index in blanks)
+    choices = [
+        Choice(id="above", label="The same as the cell above", rules=filled),
+        Choice(id="none", label="No result", rules=empty)
+        if is_result
+        else Choice(id="any", label="Any value", rules=empty),
+    ]
+    text = f"What does an empty cell under “{first.heading}” mean?"
+    return plan.ask("blanks", first, text, (plan.position(first, index) for index in blanks), choices)

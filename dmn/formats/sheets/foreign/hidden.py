@@ -1,0 +1,56 @@
+"""Rules and columns that are hidden or struck through. They may be out of use, or only out of the way."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from dmn.formats.sheets.foreign import words
+from dmn.formats.sheets.foreign.plan import Plan, question
+from dmn.formats.sheets.foreign.region import Region
+from dmn.formats.sheets.foreign.samples import first_rules
+from dmn.formats.sheets.grid import letter, word
+from dmn.formats.sheets.layout import TableLayout
+from dmn.formats.sheets.questions import Choice, Interview
+
+
+def unused_columns(region: Region, stated: TableLayout, interview: Interview) -> set[int]:
+    sheet, unused = region.sheet, set()
+    settled = {one.column.upper() for one in stated.columns if one.role}
+    for column in region.columns:
+        heading = sheet.text(region.header, column)
+        is_struck = (region.header, column) in sheet.struck
+        is_aside = column == region.corner or words.is_id(heading) or words.REMARK.fullmatch(word(heading))
+        if (is_struck or column in sheet.hidden_columns) and not is_aside and letter(column) not in settled:
+            without = replace(region, columns=[one for one in region.columns if one != column] or [column])
+            choices = [
+                Choice(id="leave-out", label="No, leave it out", rules=first_rules(without)),
+                Choice(id="use", label="Yes, use it", rules=first_rules(region)),
+            ]
+            text = f"“{heading or letter(column)}” is {'struck through' if is_struck else 'hidden'}. Does it count?"
+            asked = question(region, "unused", heading or letter(column), text, [(region.header, column)], choices)
+            if interview.ask(asked) == "leave-out":
+                unused.add(column)
+    return unused
+
+
+def drop_unused_rules(plan: Plan) -> None:
+    sheet, used = plan.sheet, plan.having("id", "input", "output")
+    _ask(plan, "hidden", "hidden", {row for row in plan.rows if row in sheet.hidden_rows})
+    if sheet.struck:
+        places = {row: [sheet.merged.get((row, one.at), (row, one.at)) for one in used] for row in plan.rows}
+        _ask(plan, "struck", "struck through", {row for row in plan.rows if not sheet.struck.isdisjoint(places[row])})
+
+
+def _ask(plan: Plan, kind: str, how: str, rows: Collection[int]) -> None:
+    if not rows:
+        return
+    marked = [index for index, row in enumerate(plan.rows) if row in rows]
+    others = [index for index, row in enumerate(plan.rows) if row not in rows]
+    one, them = len(rows) == 1, "it" if len(rows) == 1 else "them"
+    choices = [
+        Choice(id="leave-out", label=f"No, leave {them} out", rules=plan.in_words((index, {}) for index in others)),
+        Choice(id="use", label=f"Yes, use {them}", rules=plan.in_words((index, {}) for index in (*marked, *others))),
+    ]
+    text = f"One rule is {how}. Does it count?" if one else f"{len(rows):,} rules are {how}. Do they count?"
+    column = (plan.having("output") or plan.columns)[0]
+    if plan.ask(kind, None, text, (plan.position(column, index) for index in marked), choices) == "leave-out":
+        plan.keep(others)

@@ -1,0 +1,137 @@
+"""Lists the shapes that a plain table may have, and asks where several fit."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from dmn.feel.wording import shortened
+from dmn.formats.sheets.foreign import words
+from dmn.formats.sheets.foreign.axes import Grid
+from dmn.formats.sheets.foreign.crosstab import Axes, keys_of, spread, unfolded
+from dmn.formats.sheets.foreign.margins import has_marks
+from dmn.formats.sheets.foreign.plan import question
+from dmn.formats.sheets.foreign.region import Region
+from dmn.formats.sheets.foreign.samples import first_rules
+from dmn.formats.sheets.foreign.turning import Upright
+from dmn.formats.sheets.grid import Position, word
+from dmn.formats.sheets.layout import TableLayout
+from dmn.formats.sheets.questions import Choice, Interview
+
+
+class _Reading(NamedTuple):
+    id: str
+    label: str
+    # A few rules are enough to show it.
+    sample: Callable[[], Region]
+    whole: Callable[[], Region]
+
+
+def settle_shape(region: Region, stated: TableLayout, interview: Interview) -> Region | None:
+    """The table with one rule in each row, or None while that hangs on a question."""
+    if region.standard or not region.rows or len(region.columns) < 2:
+        return region
+    readings = _readings(region, interview)
+    answered = len(readings) > 1 and region.question_id("shape") in interview.answers
+    if not answered and (stated.shape or any(column.role for column in stated.columns)):
+        return _as_stated(region, stated, readings, interview)
+    if len(readings) == 1:
+        return readings[0].whole()
+    choices = [Choice(id=one.id, label=one.label, rules=first_rules(one.sample())) for one in readings]
+    cells = [(region.header, column) for column in region.columns]
+    asked = question(region, "shape", "", "How is this table meant to be read?", cells, choices)
+    chosen = interview.ask(asked)
+    return None if interview.is_open(asked.id) else next(one for one in readings if one.id == chosen).whole()
+
+
+def _as_stated(region: Region, stated: TableLayout, readings: list[_Reading], interview: Interview) -> Region:
+    if stated.shape == "crosstab":
+        found = [one for one in readings if one.id.startswith("crosstab")]
+        return (found[0] if found else _crosstab(region, Grid(region).forced(), interview)).whole()
+    return Upright(region).turned() if stated.shape == "columns" else region
+
+
+def _readings(region: Region, interview: Interview) -> list[_Reading]:
+    sheet, upright = region.sheet, Upright(region)
+    top = [sheet.cell(region.header, column) for column in region.columns]
+    headings = _listed(cell.text for cell in top)
+    rows = _Reading("rows", f"Each row is one rule, and {headings} are headings", lambda: region, lambda: region)
+    labels = _listed(sheet.text(row, upright.labels) for row in upright.lines)
+    columns = _Reading("columns", f"Each column is one rule, and {labels} are headings", upright.turned, upright.turned)
+    if upright.is_stated() and upright.lines:
+        return [columns]
+    if has_marks(region):
+        return [rows]
+    grid = Grid(region)
+    found = [] if words.is_id(top[0].text) else grid.readings()
+    crosstabs = [_crosstab(region, axes, interview) for axes in found]
+    if found and (grid.is_stated() or (grid.is_bare(found[0]) and not upright.is_numbered)):
+        return crosstabs
+    headed = all(words.is_name(cell) or cell.fault for cell in top) and not upright.is_numbered
+    headed &= not (found and grid.has_values_on_top(found[0]))
+    turns = upright.fits() and not any(axes.top[0] < upright.top for axes in found)
+    turns = turns and (not headed or _reads_across(region, upright))
+    # A last column of conditions is no result, and a rule's name is no heading.
+    headed &= not turns or not (upright.has_names or _has_tests(region, region.columns[-1]))
+    return [*crosstabs, *[columns] * turns, *[rows] * headed] or [rows]
+
+
+def _reads_across(region: Region, upright: Upright) -> bool:
+    """Whether values of one kind lie side by side rather than under each other, or the top row repeats itself."""
+    sheet, lines = region.sheet, [row for row in upright.lines if row != region.header]
+    top = [word(cell.text) for cell in upright.cells(region.header)]
+    if len(lines) == 1:
+        return len(top) > 2 and all(words.kind(cell) == "figure" for cell in upright.cells(lines[0]))
+    mixed = not all(words.is_uniform([sheet.cell(row, column) for row in lines]) for column in upright.rules)
+    return mixed or _has_tests(region, region.columns[-1]) or (len(set(top)) < len(top) and not region.groups)
+
+
+def _has_tests(region: Region, column: int) -> bool:
+    return any(words.kind(region.sheet.cell(row, column)) == "test" for row in region.rows)
+
+
+def _crosstab(region: Region, axes: Axes, interview: Interview) -> _Reading:
+    sheet = region.sheet
+    side = _listed(sheet.text(row, axes.side[-1]) for row in axes.rows)
+    top = _listed(sheet.text(axes.top[-1], column) for column in axes.columns)
+    id, label = "crosstab", f"It is a grid: the result is where a row ({side}) meets a column ({top})"
+    if axes.result_row is not None:
+        id += "-lower-results" if axes.result_row > axes.top[-1] else "-upper-results"
+        label = f"It is a grid with several results ({_listed(axes.results)}) for each row ({side}) and column ({top})"
+    return _Reading(
+        id,
+        label,
+        lambda: unfolded(region, replace(axes, rows=axes.rows[:3])),
+        lambda: unfolded(region, _with_names(region, axes, interview)),
+    )
+
+
+def _with_names(region: Region, axes: Axes, interview: Interview) -> Axes:
+    """A plain crosstab seldom names all of its facts, so the user is shown what they will be called."""
+    sheet, keys = region.sheet, iter(keys_of(axes))
+    full = [row for row in axes.rows if len(sheet.own_cells(row)) > 1] or axes.rows
+    taken: set[str] = set()
+
+    def ask(proposed: str, text: str, cells: list[Position]) -> str:
+        values = _listed(sheet.text(*place) for place in cells)
+        name = interview.ask(question(region, "name", next(keys), text.format(values), cells, [], proposed))
+        if word(name) in taken:
+            raise sheet.error("bad_layout", *cells[0], f"`{shortened(name)}` is given twice.", "Choose another name.")
+        taken.add(word(name))
+        return name
+
+    down = [[(row, column) for row in full] for column in axes.side]
+    across = [[(row, column) for column in spread(sheet, row, axes.columns)] for row in axes.top]
+    side = [ask(*one) for one in zip(axes.side_names, ["What are {} (down the side)?"] * len(down), down, strict=True)]
+    top = [
+        ask(name, "What are {} (across the top)?", cells) for name, cells in zip(axes.top_names, across, strict=True)
+    ]
+    results = axes.results
+    if axes.result_row is None:
+        results = [ask(results[0], "What are {} (inside the grid)?", [(full[0], column) for column in axes.columns])]
+    return replace(axes, side_names=side, top_names=top, results=results)
+
+
+def _listed(texts: Iterable[str]) -> str:
+    first = list(islice(dict.fromkeys(filter(None, texts)), 4))
+    return ", ".join([*(shortened(" ".join(text.split())) for text in first[:3]), *"…" * (len(first) > 3)])

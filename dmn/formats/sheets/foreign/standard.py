@@ -1,0 +1,152 @@
+"""Finds the tables that are drawn as in the DMN standard: with rules as rows, as columns, or as a crosstab."""
+
+from bisect import bisect_right
+from dataclasses import replace
+from itertools import product
+
+from dmn.formats.sheets.foreign import words
+from dmn.formats.sheets.foreign.crosstab import Axes, unfolded
+from dmn.formats.sheets.foreign.find import check_count, title_above
+from dmn.formats.sheets.foreign.region import Region
+from dmn.formats.sheets.foreign.turning import turned
+from dmn.formats.sheets.grid import Position, Sheet
+from dmn.formats.sheets.layout import policy_named
+
+# Below the first row of headings there may be the names of a compound result, and the allowed values.
+_HEADER_ROWS = 3
+
+
+def standard_tables(sheet: Sheet) -> list[Region]:
+    return _Finder(sheet).tables()
+
+
+class _Finder:
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet, self.filled = sheet, list(sheet.rows)
+        self.blocks = {first for (row, column), first in sheet.merged.items() if first == (row - 1, column - 1)}
+        # The left edges of the tables that were found, where a rule's name may look like a hit policy.
+        self.edges: set[Position] = set()
+
+    def tables(self) -> list[Region]:
+        found = []
+        for row, cells in self.sheet.rows.items():
+            for column in cells:
+                starts = column - 1 not in cells and (row, column) not in self.sheet.merged
+                if starts and (row, column) not in self.edges and (region := self._table_at(row, column)):
+                    found.append(region)
+                    check_count(found)
+        return found
+
+    def _table_at(self, row: int, column: int) -> Region | None:
+        text = self.sheet.text(row, column)
+        if len(text) <= 40 and policy_named(text):
+            return self._columns(row, column) or self._rows(row, column)
+        return self._crosstab(row, column) if (row, column) in self.blocks else None
+
+    def _region(self, top: int, rows: list[int], columns: list[int]) -> Region:
+        sheet, left = self.sheet, columns[0]
+        self.edges.update(product(rows, [left]))
+        named = self._is_on_top(top, left) and not words.is_marker_row(sheet, top - 1)
+        title = (sheet.text(top - 1, left) if named else "") or title_above(sheet, top, columns)
+        return Region(sheet, top, rows, columns, title=title, standard=True, corner=left)
+
+    def _is_on_top(self, row: int, column: int) -> bool:
+        """Whether there is at most a name or a row of markers above."""
+        return not self._has_own(row - 1, column + 1) or words.is_marker_row(self.sheet, row - 1)
+
+    def _has_own(self, row: int, column: int) -> bool:
+        return bool(self.sheet.text(row, column)) and (row, column) not in self.sheet.merged
+
+    def _across(self, row: int, start: int) -> list[int]:
+        """The filled columns from `start` on, up to a gap."""
+        end = start
+        while self.sheet.text(row, end):
+            end += 1
+        return list(range(start, end))
+
+    def _rows(self, header: int, corner: int) -> Region | None:
+        """`A`, `any` and `Priority` are also headings. Double lines tell a policy, or capitals above numbered rules."""
+        sheet, columns = self.sheet, self._across(header, corner)
+        if len(columns) < 2 or not self._is_on_top(header, corner):
+            return None
+        text, beside = sheet.text(header, corner), sheet.cell(header, corner + 1)
+        near = range(header + 1, header + _HEADER_ROWS + 1)
+        drawn = any(place in sheet.double_lines for place in product((header, *near), columns[:-1]))
+        numbered = any(words.counted(sheet.text(row, corner)) == 1 for row in near)
+        stands_out = text.isupper() and len(beside.text) > 1 and (len(text) <= 2 or not beside.text.isupper())
+        is_letter = len(text) <= 2 and text.isupper()
+        if not words.is_name(beside) or not ((drawn and (numbered or is_letter)) or (numbered and stands_out)):
+            return None
+        rows = self._rules_below(header, columns)
+        unheaded = columns[-1] + 1
+        return self._region(header, rows, columns + [unheaded] * any(sheet.text(row, unheaded) for row in rows))
+
+    def _rules_below(self, header: int, columns: list[int]) -> list[int]:
+        sheet, rows, last = self.sheet, [], header
+        for position in range(bisect_right(self.filled, header), len(self.filled)):
+            row = self.filled[position]
+            if own := [column for column in columns if self._has_own(row, column)]:
+                # After a gap, a row is still a rule if it has its number, or several cells and only lacks that.
+                is_rule = words.counted(sheet.text(row, columns[0])) is not None and len(own) > 1
+                is_rule |= len(own) > 1 and own[0] != columns[0]
+                if row > last + 1 and rows and not is_rule:
+                    break
+                rows.append(row)
+            last = row if any(sheet.text(row, column) for column in columns) else last
+        return rows
+
+    def _columns(self, row: int, corner: int) -> Region | None:
+        """The hit policy and the rules' numbers are in the last row, or in the first."""
+        sheet = self.sheet
+        start = next((at for at in range(corner + 1, corner + _HEADER_ROWS + 1) if self._has_own(row, at)), None)
+        if start is None:
+            return None
+        columns = [*range(corner, start), *self._across(row, start)]
+        names = [sheet.text(row, at) for at in columns if at >= start and self._has_own(row, at)]
+        numbered = words.is_numbering(names)
+        at_foot = not any(self._has_own(row + 1, at) for at in columns[1:]) and not self._is_on_top(row, start - 1)
+        step = -1 if at_foot else 1
+        rows = [row + step]
+        while sheet.text(rows[-1] + step, corner) and not (at_foot and self._is_name_box(rows[-1] + step, columns)):
+            rows.append(rows[-1] + step)
+        rows.sort()
+        drawn = any((one, corner) in sheet.double_under for one in rows[:-1]) or (
+            (row, corner) not in sheet.double_under and any((one, start - 1) in sheet.double_lines for one in rows)
+        )
+        labels = [sheet.cell(one, corner) for one in rows]
+        # The last row of a plain table may well be `C | 1 | 2`, but then others are named by letters too.
+        headed = all(words.is_name(cell) and len(cell.text) > (0 if drawn else 1) for cell in labels)
+        is_letter = len(sheet.text(row, corner)) <= 2
+        in_a_table = not at_foot and not self._is_on_top(row, corner)
+        sure = (drawn and (numbered or at_foot)) or (numbered and is_letter and len(names) > 1 and len(rows) > 1)
+        if not headed or not sure or in_a_table:
+            return None
+        return turned(self._region(min(row, rows[0]), rows, columns), [row, *rows], columns)
+
+    def _is_name_box(self, row: int, columns: list[int]) -> bool:
+        return not self.sheet.text(row - 1, columns[0]) and not any(self._has_own(row, at) for at in columns[1:])
+
+    def _crosstab(self, top: int, left: int) -> Region | None:
+        """The result's name fills the corner. Each axis names its facts in one cell, and has a line for each."""
+        sheet, right, bottom = self.sheet, left + 1, top + 1
+        while sheet.merged.get((top, right + 1)) == (top, left):
+            right += 1
+        while sheet.merged.get((bottom + 1, left)) == (top, left):
+            bottom += 1
+        top_names, side_names = (_listed(sheet.text(*place)) for place in [(top, right + 1), (bottom + 1, left)])
+        if (len(top_names), len(side_names)) != (bottom - top, right - left):
+            return None
+        columns, rows = self._across(bottom, right + 1), []
+        while sheet.text(bottom + 1 + len(rows), right):
+            rows.append(bottom + 1 + len(rows))
+        strays = [*product([top], columns[1:]), *product(rows[1:], [left])]
+        if not columns or not rows or any(self._has_own(*place) for place in strays):
+            return None
+        levels, side = list(range(top + 1, bottom + 1)), list(range(left + 1, right + 1))
+        axes = Axes(levels, side, rows, columns, top_names, side_names, _listed(sheet.text(top, left)))
+        region = self._region(top, rows, list(range(left, columns[-1] + 1)))
+        return unfolded(replace(region, corner=None), axes)
+
+
+def _listed(text: str) -> list[str]:
+    return [name for part in text.replace("\n", ",").split(",") if (name := part.strip())]

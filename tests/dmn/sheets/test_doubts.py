@@ -1,0 +1,195 @@
+"""What is asked about a table that has one rule in each row, and what is not."""
+
+import pytest
+
+import dmn
+from dmn.formats.sheets import ColumnLayout, Layout, TableLayout
+from tests.dmn.sheets.books import reading
+from tests.dmn.sheets.drawings import answered, choices_of, drawn, rules_of
+
+GROUPED = "team,item,limit\nsales,hotel,200\n,taxi,50\nshop,boots,80\n,taxi,10"
+
+
+def test_an_empty_cell_may_be_as_above_or_any():
+    [question] = reading(GROUPED).questions
+    assert (question.cells, [choice.rules[0] for choice in question.choices]) == (
+        ["A3", "A5"],
+        [
+            "If team is sales and item is taxi, then limit is 50.",
+            "If team is anything and item is taxi, then limit is 50.",
+        ],
+    )
+    assert rules_of(GROUPED, "above")[2::2] == ["sales | taxi -> 50", "shop | taxi -> 10"]
+    assert rules_of(GROUPED, "any")[2] == "- | taxi -> 50"
+
+
+def test_an_answer_outlasts_new_rows_and_values():
+    answers = {question.id: "above" for question in reading(GROUPED).questions}
+    longer = "Limits\n\n" + GROUPED.replace("200", "250") + "\n,coat,5"
+    assert reading(longer, Layout(answers=answers)).model().decisions[0].logic.rules[-1].when[0] == '"shop"'
+
+
+def test_all_columns_are_asked_about_at_once():
+    content = "team,item,boss\nsales,hotel,Lead\n,taxi,\nshop,,Head"
+    assert choices_of(content) == [["above", "any"], ["above", "any"], ["above", "none"]]
+    assert rules_of(content, "above", "any", "above")[2:] == ["sales | taxi -> Lead", "shop | - -> Head"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "tier,amount,fee\ngold,> 5,1\nsilver,> 5,2\n,,3",
+        "tier,amount,fee\n,> 5,1\ngold,<= 5,2\n,< 0,3",
+        "tier,amount,fee\ngold,> 5,1\ngold,,2",
+        "From,To,fee\n0,9,1\n10,,2",
+        "tier,member,fee\ngold,yes,1\ngold,no,2\nsilver,yes,3\nsilver,no,4",
+        "tier,years,fee\ngold,1,1\ngold,2,2\nsilver,1,3",
+        "code,fee\nA,1\nB,2\nC,3",
+        "a,b,c,Result\nx,1,2,3\ny,4,5,6",
+        "member,student,free\nyes,no,no\nno,yes,yes",
+        "tier,Min age,Max age,fee\ngold,0,17,1\nsilver,18,64,2",
+        "Loan to value,rate\n60,1\n80,2",
+    ],
+)
+def test_a_table_with_one_reading_asks_nothing(content):
+    assert choices_of(content) == []
+    assert reading(content).model()
+
+
+def test_ditto_marks_and_ticks():
+    assert rules_of("team,item,free\nsales,hotel,x\nditto,taxi,\n〃,bus,X")[1:] == [
+        "sales | hotel -> true",
+        "sales | taxi -> false",
+        "sales | bus -> true",
+    ]
+
+
+def test_a_column_that_no_rule_needs_may_be_a_result():
+    content = "weight,van,fee\n< 1,bike,1\n[1..5),car,2\n[5..9),car,3\n>= 9,lorry,4"
+    assert choices_of(content) == [["from fee", "from van"]]
+    assert rules_of(content, "from van")[0] == "weight -> van | fee"
+    assert reading(content, Layout(tables=reading(content).tables)).questions
+
+
+CODES = "code | rate\nA | 1\nB | 2\nC | 3\nD | 4"
+
+
+def test_hidden_and_struck_rules():
+    content = drawn(CODES, hidden=[3], struck=["B4"])
+    assert [question.cells for question in reading(content).questions] == [["B3"], ["B4"]]
+    assert rules_of(content, "leave-out", "leave-out")[1:] == ["A -> 1", "D -> 4"]
+    assert rules_of(content, "use", "leave-out")[1:] == ["A -> 1", "B -> 2", "D -> 4"]
+
+
+def test_a_table_whose_rules_are_all_left_out():
+    with pytest.raises(dmn.Error, match="no rules under this header"):
+        rules_of(drawn(CODES, hidden=[2, 3, 4, 5]), "leave-out")
+
+
+def test_a_hidden_column():
+    content = drawn("age | fee | cost\n< 5 | low | 1\n>= 5 | high | 2", hidden=["C"])
+    assert (rules_of(content, "leave-out")[0], rules_of(content, "use")[0]) == ("age -> fee", "age | fee -> cost")
+    assert choices_of(drawn("age | fee | Notes\n< 5 | 1 | x", hidden=["C"])) == []
+
+
+def test_hidden_parts_of_other_shapes():
+    crosstab = drawn(" | S | M | L\nEU | 1 | 2 | 3\nUS | 4 | 5 | 6", hidden=["C"], struck=["A3"])
+    assert rules_of(crosstab, "leave-out", "leave-out")[1:] == ["EU | S -> 1", "EU | L -> 3"]
+    columns = drawn("U | 1 | 2\nage | < 5 | >= 5\nfee | 1 | 2", hidden=["B"])
+    assert rules_of(columns, "leave-out")[1:] == [">= 5 -> 2"]
+
+
+def test_sections():
+    content = drawn("item | boss\nStaff, all | <\npen | Lead\ncar | Head\nGuests | <\npen | Head\n\nAs of May 2027")
+    assert choices_of(content) == [["condition", "headings"]]
+    model = dmn.Model(answered(content, "condition", Section="Role").model())
+    assert [model.evaluate({"Role": role, "item": "pen"}).result for role in ("Staff, all", "Guests", "Staff")] == [
+        "Lead",
+        "Head",
+        None,
+    ]
+    assert rules_of(content, "headings") == ["item -> boss", "pen -> Lead", "car -> Head", "pen -> Head"]
+
+
+@pytest.mark.parametrize(
+    ("content", "rules"),
+    [
+        ("team,item,fee\nsales\n,pen,1\nshop\n,pen,2", ["team | item -> fee", "sales | pen -> 1", "shop | pen -> 2"]),
+        (
+            "item,fee\nEU\nStaff\npen,1\nGuests\npen,2\nUS\nStaff\npen,3",
+            [
+                "Section | Section 2 | item -> fee",
+                "EU | Staff | pen -> 1",
+                "EU | Guests | pen -> 2",
+                "US | Staff | pen -> 3",
+            ],
+        ),
+        (
+            "Staff\nitem,fee\npen,1\nGuests\nitem,fee\npen,2",
+            ["Section | item -> fee", "Staff | pen -> 1", "Guests | pen -> 2"],
+        ),
+    ],
+    ids=["outline", "nested", "repeated header"],
+)
+def test_other_kinds_of_sections(content, rules):
+    assert rules_of(content, "condition") == rules
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        drawn("Loan to value | < | Term | < | fee\nFrom | To | Min | Max | ^\n0 | 60 | 1 | 5 | 1\n61 | 80 | 1 | 5 | 2"),
+        "Loan to value,,Term,,fee\nFrom,To,Min,Max,\n0,60,1,5,1\n61,80,1,5,2",
+        "Loan to value,,Term\nFrom,To,Min,Max,fee\n0,60,1,5,1\n61,80,1,5,2",
+    ],
+    ids=["merged", "not merged", "result below"],
+)
+def test_headings_of_two_levels(content):
+    assert rules_of(content)[::2] == [
+        "Loan to value | Loan to value | Term | Term -> fee",
+        ">= 61 | <= 80 | >= 1 | <= 5 -> 2",
+    ]
+
+
+def test_a_repeated_heading_takes_the_one_above():
+    content = drawn("Buyer | < | Seller | < | fee\nage | land | age | land | ^\n< 5 | UK | > 5 | US | 1")
+    assert rules_of(content)[0] == "Buyer age | Buyer land | Seller age | Seller land -> fee"
+
+
+BANDS = "From,To,fee\n0,9,1\n10,19,2"
+
+
+def renamed(**names):
+    return [TableLayout(columns=[ColumnLayout(column=column, name=name) for column, name in names.items()])]
+
+
+@pytest.mark.parametrize("names", [{"A": "kg"}, {"B": "kg"}, {"A": "Value", "B": "kg"}, {"A": "kg", "B": "kg"}])
+def test_a_new_name_for_one_limit_is_that_of_both(names):
+    assert rules_of(BANDS, tables=renamed(**names))[:2] == ["kg | kg -> fee", ">= 0 | <= 9 -> 1"]
+
+
+def test_two_new_names_for_what_looks_like_limits():
+    assert rules_of(BANDS, "limits", tables=renamed(A="kg", B="lb"))[1] == ">= 0 | <= 9 -> 1"
+    assert rules_of(BANDS, "two-facts", tables=renamed(A="kg", B="lb"))[:2] == ["kg | lb -> fee", "0 | 9 -> 1"]
+
+
+def test_limits_that_overlap_may_be_two_facts():
+    assert rules_of("From zone,To zone,fare\n1,2,5\n1,3,6\n2,3,7", "two-facts")[1] == "1 | 2 -> 5"
+
+
+@pytest.mark.parametrize(("choice", "fee"), [("lower", 1), ("upper", 2)])
+def test_limits_that_meet(choice, fee):
+    model = dmn.Model(answered("Min kg,Max kg,fee\n0,10,1\n10,20,2", choice).model())
+    assert [model.evaluate({"kg": kg}).result for kg in (0, 10, 20)] == [1, fee, 2]
+
+
+@pytest.mark.parametrize(
+    ("content", "results"),
+    [
+        ("Min score,grade\n50,B\n80,A\n0,C", ["C", "B", "B", "A", "A"]),
+        ("Up to score,grade\n50,C\n80,B\nno limit,A", ["C", "C", "B", "B", "A"]),
+    ],
+)
+def test_one_column_of_limits(content, results):
+    model = dmn.Model(answered(content, "limit").model())
+    assert [model.evaluate({"score": score}).result for score in (49, 50, 79, 80, 81)] == results
