@@ -67,6 +67,77 @@ def test_the_time_zone_is_in_sight_and_can_be_changed_there():
         dmn.read(saved(book), "a.xlsx")
 
 
+def priced():
+    model = shop()
+    model.facts[1].unit, model.facts[1].decimals = "EUR", 2
+    model.decisions[0].logic.outputs[0].decimals = 0
+    model.decisions[1].unit = "€"
+    return model
+
+
+def basket():
+    fields = [
+        doc.ItemDefinition(id="kind", name="kind", type="string"),
+        doc.ItemDefinition(id="price", name="price", type="number", unit="GBP", decimals=2),
+    ]
+    table = doc.Table(
+        id="table",
+        inputs=[doc.Input(id="in", expression="line.kind")],
+        outputs=[doc.Output(id="out", name="tax", type="number", unit="GBP")],
+        rules=[doc.Rule(id="R1", when=['"toy"'], then=["line.price * 0.2"])],
+        each=doc.Each(items="lines", variable="line", combine="SUM"),
+    )
+    return doc.Definitions(
+        types=[doc.ItemDefinition(id="lines type", name="tLines", collection=True, fields=fields)],
+        facts=[doc.Fact(id="lines", name="lines", type="tLines")],
+        decisions=[doc.Decision(id="tax", name="Tax", logic=table)],
+    )
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("make", [priced, basket])
+def test_units_and_tables_for_each_item_come_back(make, format):
+    assert again(make(), format) == make()
+
+
+def test_a_unit_is_changed_wherever_it_is_shown():
+    def edited(name, old, new):
+        book = openpyxl.load_workbook(BytesIO(dmn.write(priced(), "xlsx")))
+        find(book[name], old).value = new
+        return reading(saved(book)).model()
+
+    assert (
+        edited("Discount", "EUR", "£").facts[1].unit == edited("Facts of a call", "EUR", "GBP").facts[1].unit == "GBP"
+    )
+    assert edited("Discount", "2", None).facts[1].decimals is None
+    assert edited("Other decisions", "€", "kg").decisions[1].unit == "kg"
+    with pytest.raises(dmn.Error, match=r"cell C\d+: .two. is no count of decimals"):
+        edited("Discount", "2", "two")
+
+
+def test_a_table_for_each_item_is_edited_in_sight():
+    book = openpyxl.load_workbook(BytesIO(dmn.write(basket(), "xlsx")))
+    sheet = book["Tax"]
+    find(sheet, "SUM: Add up the results").value = "list"
+    sheet.insert_cols(3)
+    sheet.cell(find(sheet, "Column").row, 3, "When")
+    sheet.cell(find(sheet, "Rule").row, 3, "Price")
+    sheet.cell(find(sheet, "R1").row, 3, "over 5")
+    sheet.append([None, "toy", "up to 5", 0])
+    model = dmn.Model(reading(saved(book)).model())
+    assert (model.definitions.facts, model.definitions.types) == (basket().facts, basket().types)
+    assert model.evaluate({"lines": [{"kind": "toy", "price": 10}, {"kind": "toy", "price": 5}]}).result == [2, 0]
+    find(sheet, "line in lines").value = "lines"
+    with pytest.raises(dmn.Error, match=r"cell B2: .* does not name an item and its list"):
+        reading(saved(book)).model()
+
+
+def test_a_new_row_never_takes_the_id_of_a_deleted_one():
+    rows = [row for row in csv_rows() if row[:1] != ["R1"]]
+    rows.insert(-1, ["", "silver", "7", "", "1", ""])
+    assert reading(csv_text(rows)).model().decisions[0].logic.rules[-1].id not in ("R1", "R2", "R4")
+
+
 TRAPS = ["", " ", "-", "any", "'", "'=1", "=A1", "TRUE", "true", "1.0", "1", '"a"', "a", "tier", "Rule", "Test cases"]
 TRAPS += [
     "Decision table",

@@ -1,17 +1,28 @@
 """The shape of our sheets: a block for each table and each list. A row's first cell says what the row is."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from dmn import document as doc
 from dmn.feel import Names
 from dmn.formats.sheets.grid import word
 from dmn.formats.sheets.own.carried import DATA
 
+type Measured = doc.Fact | doc.ItemDefinition | doc.Output
+
 TABLE, DESCRIPTION, POLICY, COLUMN, RULE = "Decision table", "Description", "Hit policy", "Column", "Rule"
+EACH, COMBINE = "For each", "Combine"
+COMBINATIONS: dict[Literal["SUM", "ANY", "ALL", "LIST"], str] = {
+    "SUM": "Add up the results",
+    "ANY": "Yes if any is",
+    "ALL": "Yes if all are",
+    "LIST": "List the results",
+}
 WHEN, THEN, REASON = "When", "Then", "Reason"
 # The rows above a table's header, and the attribute of a column that each shows.
 SETTINGS = {"Label": "label", "Type": "type", "Allowed values": "allowed", "Default": "default"}
+# These come below them. A condition shows those of its fact.
+MEASURES = {"Unit": "unit", "Decimals": "decimals"}
 
 
 class Listing(NamedTuple):
@@ -21,7 +32,9 @@ class Listing(NamedTuple):
     fields: dict[str, str]
 
 
-FORMULAS = Listing("Other decisions", {"Name": "name", "Formula": "text", "Type": "type", "Description": "description"})
+FORMULAS = Listing(
+    "Other decisions", {"Name": "name", "Formula": "text", "Type": "type", "Description": "description", **MEASURES}
+)
 FACTS = Listing(
     "Facts of a call",
     {
@@ -32,6 +45,7 @@ FACTS = Listing(
         "Allowed values": "allowed",
         "Description": "description",
         "Sensitive": "sensitive",
+        **MEASURES,
     },
 )
 HOLDS = Listing(
@@ -67,12 +81,36 @@ def names_in(model: doc.Definitions) -> Names:
     return Names([*filter(None, (part.name for some in parts for part in some)), *aliases])
 
 
-def cell_type(column: doc.Input | doc.Output, model: doc.Definitions) -> str:
+def say_each(each: doc.Each) -> str:
+    return f"{each.variable} in {each.items}"
+
+
+def names_for(table: doc.Table, names: Names) -> Names:
+    return names.extended([table.each.variable]) if table.each else names
+
+
+def item_fields(table: doc.Table, model: doc.Definitions) -> dict[str, doc.ItemDefinition]:
+    """Of a table that runs for each item of a fact: the item's fields, by the headings that test them."""
+    if table.each is None:
+        return {}
+    types = {item.name: item for item in model.types}
+    item = types.pop(next((fact.type for fact in model.facts if fact.name == table.each.items), ""), None)
+    while item and not item.fields:
+        item = types.pop(item.type, None)
+    return {f"{table.each.variable}.{field.name}": field for field in (item.fields if item else [])}
+
+
+def measured(column: doc.Input | doc.Output, table: doc.Table, model: doc.Definitions) -> Measured | None:
+    """What has a column's unit: a result itself, or the fact or the item's field that a condition tests."""
+    if isinstance(column, doc.Output):
+        return column
+    facts = (fact for fact in model.facts if fact.name == column.expression)
+    return item_fields(table, model).get(column.expression) or next(facts, None)
+
+
+def cell_type(column: doc.Input | doc.Output, table: doc.Table, model: doc.Definitions) -> str:
     """The type that says how to read a column's cells: its own or its fact's, followed through the model's types."""
-    type = column.type
-    if not type and isinstance(column, doc.Input):
-        type = next((fact.type for fact in model.facts if fact.name == column.expression), "")
-    return base_type(type, model)
+    return base_type(column.type or getattr(measured(column, table, model), "type", ""), model)
 
 
 def base_type(type: str, model: doc.Definitions) -> str:

@@ -13,6 +13,7 @@ from dmn.document import Definitions
 from dmn.errors import Error
 from dmn.formats.sheets.grid import Cell, Sheet, tidy, word
 from dmn.limits import MAX_FILE_BYTES
+from dmn.measures import unit_of
 
 DATA = "Rulewright data"
 _PIECE = 8_000
@@ -39,6 +40,10 @@ class Carried(msgspec.Struct, omit_defaults=True):
     exceptions: dict[str, tuple[str, str]] = {}
     # The order of a test case's facts, by its name, where that is not the order of the columns.
     orders: dict[str, list[str]] = {}
+    # The ids of the rules in sight. A new row never gets that of a deleted one, for which a merge would take it.
+    rules: list[str] = []
+    # Whether a formula in a text column starts with `=`. In the files of release 0.1 it need not.
+    marks_formulas: bool = False
 
     def exact(self, column: str, row: str, cell: Cell, read: Read) -> str:
         """The model's text for a cell."""
@@ -87,6 +92,10 @@ def attempt(read: Read, text: str) -> str | None:
 
 def as_text(cell: Cell) -> str:
     return cell.text
+
+
+def as_unit(cell: Cell) -> str:
+    return cell.text and (unit_of(cell.text) or cell.text)
 
 
 def printable(text: str) -> str:

@@ -59,7 +59,11 @@ class _List:
     def _fields(self, row: int, key: str) -> Fields:
         found: Fields = {}
         for column, field in self.fields.items():
-            text = self.work.take(self.sheet, row, column, f"{self.listing.title}/{field}", key)
+            name = f"{self.listing.title}/{field}"
+            if field in blocks.MEASURES.values():
+                found[field] = self.work.measure(self.sheet, row, column, name, field, key)
+                continue
+            text = self.work.take(self.sheet, row, column, name, key)
             if field not in ("optional", "sensitive", "held", "approvals"):
                 found[field] = text
             elif text:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from dmn import document as doc
 from dmn.document import all_ids
 from dmn.errors import Error
+from dmn.feel.wording import quoted
 from dmn.formats.sheets.grid import Sheet
 from dmn.formats.sheets.layout import type_named
 from dmn.formats.sheets.naming import Unique
-from dmn.formats.sheets.own.carried import Carried, Read, as_text
+from dmn.formats.sheets.own.carried import Carried, Read, as_text, as_unit
+from dmn.limits import MAX_DECIMALS
 
 
 @dataclass(slots=True)
@@ -28,9 +30,12 @@ class Import:
     def __init__(self, carried: Carried, notes: list[str]) -> None:
         self.carried, self.model, self.notes = carried, carried.model, notes
         self.shown = set(carried.shown)
-        self.ids = Unique(all_ids(self.model))
+        self.ids = Unique([*all_ids(self.model), *carried.rules])
         self.rule_ids: set[str] = set()
         self.were_tested: set[str] = set()
+        # As they were exported, by the ids of facts and fields.
+        parts: list[doc.Fact | doc.ItemDefinition] = [*self.model.facts, *doc.all_types(self.model)]
+        self.measures = {part.id: {"unit": part.unit, "decimals": part.decimals} for part in parts}
 
     def type_named(self, text: str) -> str:
         """A type that was typed in: one of the model's, or a built-in one in any of its spellings."""
@@ -42,6 +47,16 @@ class Import:
             return self.carried.exact(key, row_key, cell, read)
         except Error as error:
             raise sheet.error(error.code, row, column, error.message, error.hint) from None
+
+    def measure(self, sheet: Sheet, row: int, column: int, key: str, field: str, row_key: str = "") -> str | int | None:
+        """The `unit` or the `decimals` in a cell. A currency's sign that was typed in gives its code."""
+        text = self.take(sheet, row, column, key, row_key, as_unit if field == "unit" else as_text)
+        if field == "unit":
+            return text
+        if text and not (text.isascii() and text.isdecimal() and len(text) < 3 and int(text) <= MAX_DECIMALS):
+            message = f"{quoted(text)} is no count of decimals."
+            raise sheet.error("invalid_value", row, column, message, f"Write a whole number up to {MAX_DECIMALS}.")
+        return int(text) if text else None
 
     def remove(self, parts: Sequence[doc.Decision | doc.Fact]) -> None:
         """Whatever still uses a removed part by name gets a located problem from the engine."""

@@ -41,7 +41,7 @@ class TableReader:
 
     def _check_settings(self, rows: list[int]) -> None:
         """A rule that was added or sorted above the header must not vanish."""
-        known = {self.named.get(word(title)) for title in blocks.SETTINGS}
+        known = {self.named.get(word(title)) for title in blocks.SETTINGS | blocks.MEASURES}
         for row in rows:
             if self.named[word(blocks.COLUMN)] < row < self.header and row not in known:
                 hint = f"Rules go below row {self.header}."
@@ -100,7 +100,28 @@ class TableReader:
         elif text or old is None:
             hint = f"Write one of: {', '.join(POLICIES)}."
             raise sheet.error("bad_cell", *self._beside(blocks.POLICY), f"{quoted(text)} is no hit policy.", hint)
+        self.table.each = self._each() if word(blocks.EACH) in self.named else None
         work.ids.taken.update(sheet.text(row, self.left) for row in self.body)
+
+    def _each(self) -> doc.Each | None:
+        """`line in lines`, and below it what becomes of the results."""
+        sheet, old, place = self.sheet, self.table.each, self._beside(blocks.EACH)
+        text = self.work.take(sheet, *place, f"{self.decision.id}/each")
+        variable, found, items = text.partition(" in ")
+        if old and text == blocks.say_each(old):
+            variable, items = old.variable, old.items
+        elif not text:
+            return None
+        elif not found:
+            message = f"{quoted(text)} does not name an item and its list."
+            raise sheet.error("bad_cell", *place, message, "Write it like `line in lines`.")
+        place = self._beside(blocks.COMBINE) if word(blocks.COMBINE) in self.named else place
+        said = word(sheet.text(*place).partition(":")[0])
+        for name, meaning in blocks.COMBINATIONS.items():
+            if said in (word(name), word(meaning)):
+                return doc.Each(items=items, variable=variable, combine=name)
+        hint = f"Write one of {', '.join(blocks.COMBINATIONS)} in a row “{blocks.COMBINE}”."
+        raise sheet.error("bad_cell", *place, "It does not say what becomes of the items' results.", hint)
 
     def read_columns(self) -> None:
         table, ids = self.table, self.work.ids
@@ -125,23 +146,42 @@ class TableReader:
         return bool(old.label) and self.sheet.text(self.named.get("label", 0), at) == printable(old.label)
 
     def _column(self, at: int, old: Column, *, new: bool) -> Column:
-        work, sheet, names = self.work, self.sheet, blocks.names_in(self.work.model)
+        work, sheet, names = self.work, self.sheet, blocks.names_for(self.table, blocks.names_in(self.work.model))
         heading = work.take(sheet, self.header, at, f"{old.id}/heading")
+        if new and isinstance(old, doc.Input):
+            fields = blocks.item_fields(self.table, work.model)
+            heading = next((path for path, field in fields.items() if word(field.name) == word(heading)), heading)
         column = replace(old, expression=heading) if isinstance(old, doc.Input) else replace(old, name=heading)
         for title, field in blocks.SETTINGS.items():
             row, key = self.named.get(word(title), 0), f"{old.id}/{field}"
-            reader = Reader(field == "allowed", blocks.cell_type(column, work.model), names)
+            reader = Reader(field == "allowed", blocks.cell_type(column, self.table, work.model), names)
             is_feel = field in ("allowed", "default") and sheet.text(row, at)
             if hasattr(column, field):
                 setattr(column, field, work.take(sheet, row, at, key, read=reader if is_feel else as_text))
             if field == "type" and column.type != old.type:
                 column.type = work.type_named(column.type)
-            if field == "type" and new and not blocks.cell_type(column, work.model):
+            if field == "type" and new and not blocks.cell_type(column, self.table, work.model):
                 cells = [sheet.cell(row, at) for row in self.body]
                 column.type = guess_type(cells, test=isinstance(old, doc.Input), names=names, notation=Notation())[0]
         if isinstance(column, doc.Input) and isinstance(old, doc.Input):
             self._follow(column, old, known=heading in names)
+        self._measure(at, column, new=new)
         return column
+
+    def _measure(self, at: int, column: Column, *, new: bool) -> None:
+        """A condition changes its fact's unit only where its own cell was edited, since the fact may be in sight too."""
+        work, part = self.work, blocks.measured(column, self.table, self.work.model)
+        for title, field in blocks.MEASURES.items():
+            row = self.named.get(word(title), 0)
+            value = work.measure(self.sheet, row, at, f"{column.id}/{field}", field)
+            is_empty = value in ("", None)
+            if part is None and not is_empty:
+                message = f"The column tests no fact, so its {field} cannot be set here."
+                raise self.sheet.error("bad_cell", row, at, message)
+            # The cell of a column that was added is empty, which says nothing about its fact.
+            is_said = not is_empty or (row and not new)
+            if part and (part is column or (is_said and value != work.measures.get(part.id, {}).get(field))):
+                setattr(part, field, value)
 
     def _follow(self, column: doc.Input, old: doc.Input, *, known: bool) -> None:
         """A fact follows its column, so that nothing out of sight contradicts what was edited."""
@@ -158,7 +198,7 @@ class TableReader:
                 setattr(fact, field, now)
 
     def read_rules(self) -> None:
-        work, sheet, names = self.work, self.sheet, blocks.names_in(self.work.model)
+        work, sheet, names = self.work, self.sheet, blocks.names_for(self.table, blocks.names_in(self.work.model))
         readers = {at: self._reader(column, names) for at, column in self.columns.items()}
         count, reasons = len(self.table.inputs), self._at(blocks.REASON)
         for row in self.body:
@@ -174,7 +214,7 @@ class TableReader:
             self.table.rules.append(doc.Rule(id=self._id(shown), when=texts[:count], then=texts[count:], reason=reason))
 
     def _reader(self, column: Column, names: Names) -> Read:
-        type = blocks.cell_type(column, self.work.model)
+        type = blocks.cell_type(column, self.table, self.work.model)
         # Semicolons part the cells where people write decimal commas. Our own figures keep their points.
         notation = Notation(".," if self.sheet.separator == ";" else "")
         return cache(Reader(isinstance(column, doc.Input), type, names, column.allowed, notation))

@@ -18,7 +18,7 @@ from dmn.formats.sheets.layout import POLICIES, policy_of
 from dmn.formats.sheets.naming import Unique
 from dmn.formats.sheets.own import blocks
 from dmn.formats.sheets.own.blocks import Block, Listing
-from dmn.formats.sheets.own.carried import Carried, Shower, as_text, attempt, printable
+from dmn.formats.sheets.own.carried import Carried, Shower, as_text, as_unit, attempt, printable
 from dmn.limits import MAX_COLUMNS
 
 # Texts that start with a figure keep their quotes, so that nobody takes them for numbers or dates.
@@ -60,6 +60,9 @@ class Export:
     def _text(self, column: str, row: str, text: str) -> str:
         return Shower(self.carried, column, [as_text])(row, text)
 
+    def _plain(self, column: str, field: str) -> Shower:
+        return Shower(self.carried, column, [as_unit if field == "unit" else as_text], _no_keyword)
+
     def _shower(self, column: str, reader: Reader) -> Shower:
         # A name must stay a name, even if what it names is renamed or removed in the sheet.
         readers = [reader, changed(reader, names=NO_NAMES)]
@@ -71,30 +74,44 @@ class Export:
         above = [[blocks.TABLE, self._text("decision", decision.id, decision.name)]]
         if decision.description:
             above.append([blocks.DESCRIPTION, self._text(f"{decision.id}/description", "", decision.description)])
+        if each := table.each:
+            above.append([blocks.EACH, self._text(f"{decision.id}/each", "", blocks.say_each(each))])
+            above.append([blocks.COMBINE, f"{each.combine}: {blocks.COMBINATIONS[each.combine]}"])
+        readers = [self._reader(column, table) for column in columns]
         above += [[blocks.POLICY, policy_label(policy_of(table))], [blocks.COLUMN, *roles, blocks.REASON]]
         for title, field in blocks.SETTINGS.items():
-            texts = [self._setting(column, field) for column in columns]
+            texts = [self._setting(column, field, reader) for column, reader in zip(columns, readers, strict=True)]
             if any(getattr(column, field, "") for column in columns) or field == "type":
                 above.append([title, *texts, ""])
+        parts = [blocks.measured(column, table, self.model) for column in columns]
+        for title, field in blocks.MEASURES.items():
+            texts = [_shown(getattr(part, field, None)) for part in parts]
+            if any(texts):
+                shown = (
+                    self._plain(f"{one.id}/{field}", field)("", text) for one, text in zip(columns, texts, strict=True)
+                )
+                above.append([title, *shown, ""])
         headings = [column.expression for column in table.inputs] + [column.name for column in table.outputs]
         header = [self._text(f"{one.id}/heading", "", text) for one, text in zip(columns, headings, strict=True)]
-        showers = [self._shower(column.id, self._reader(column)) for column in columns]
+        showers = [self._shower(column.id, reader) for column, reader in zip(columns, readers, strict=True)]
         showers.append(Shower(self.carried, f"{decision.id}/reason", [as_text]))
         body = []
         for rule in table.rules:
             id, texts = self._rule_id(rule.id), [*rule.when, *rule.then, rule.reason]
             body.append([id, *(show(id, text) for show, text in zip(showers, texts, strict=True))])
-        choices = {at: _choices(self._reader(column)) for at, column in enumerate(columns, 1)}
+        self.carried.rules += [rule.id for rule in table.rules]
+        choices = {at: _choices(reader) for at, reader in enumerate(readers, 1)}
         header = [blocks.RULE, *header, blocks.REASON]
         return Block(decision.name, above, header, body, [blocks.RULE, *roles, blocks.REASON], choices)
 
-    def _reader(self, column: doc.Input | doc.Output) -> Reader:
-        return Reader(isinstance(column, doc.Input), blocks.cell_type(column, self.model), self.names, column.allowed)
+    def _reader(self, column: doc.Input | doc.Output, table: doc.Table) -> Reader:
+        type, names = blocks.cell_type(column, table, self.model), blocks.names_for(table, self.names)
+        return Reader(isinstance(column, doc.Input), type, names, column.allowed)
 
-    def _setting(self, column: doc.Input | doc.Output, field: str) -> str:
+    def _setting(self, column: doc.Input | doc.Output, field: str, reader: Reader) -> str:
         text, key = getattr(column, field, ""), f"{column.id}/{field}"
         if field in ("allowed", "default") and text:
-            return self._shower(key, Reader(field == "allowed", self._reader(column).type, self.names))("", text)
+            return self._shower(key, Reader(field == "allowed", reader.type, reader.names))("", text)
         return self._text(key, "", text)
 
     def _rule_id(self, id: str) -> str:
@@ -108,7 +125,7 @@ class Export:
         rows = []
         for one in decisions:
             text = one.logic.text if isinstance(one.logic, doc.LiteralExpression) else blocks.NOT_SHOWN
-            rows.append({"name": one.name, "text": text, "type": one.type, "description": one.description})
+            rows.append(_fields(blocks.FORMULAS, one) | {"text": text})
         return self._listing(blocks.FORMULAS, rows)
 
     def _lists(self) -> None:
@@ -127,7 +144,7 @@ class Export:
 
     def _listing(self, listing: Listing, rows: list[dict[str, str]]) -> Block:
         fields = list(listing.fields.values())
-        showers = [Shower(self.carried, f"{listing.title}/{field}", [as_text], _no_keyword) for field in fields]
+        showers = [self._plain(f"{listing.title}/{field}", field) for field in fields]
         body = [
             [show(str(at), row[field]) for field, show in zip(fields, showers, strict=True)]
             for at, row in enumerate(rows)
@@ -163,11 +180,11 @@ def _is_even(table: doc.Table) -> bool:
 
 
 def _fields(listing: Listing, part: doc.Part) -> dict[str, str]:
-    values = {field: getattr(part, field) for field in listing.fields.values()}
-    return {
-        field: "" if value is None else "yes" if value is True else "no" if value is False else str(value)
-        for field, value in values.items()
-    }
+    return {field: _shown(getattr(part, field, None)) for field in listing.fields.values()}
+
+
+def _shown(value: object) -> str:
+    return "" if value is None else "yes" if value is True else "no" if value is False else str(value)
 
 
 def _no_keyword(text: str) -> str:
