@@ -1,0 +1,46 @@
+"""A three-way merge of models: what a file changed, on top of what has changed in the draft.
+
+    merged = merge(base, mine, theirs, settle)
+
+`mine` and `theirs` both stem from `base`. Where they changed one thing in two ways, `settle` gets a `Clash` and says
+which side wins. The parts of the result bear the ids that they have in `theirs`.
+"""
+
+from contextlib import suppress
+
+from dmn.document import Definitions, all_ids
+from dmn.errors import Error
+from dmn.merge.clashes import Clash, Settle, Side
+from dmn.merge.ids import with_ids_of, with_twins_of
+from dmn.merge.merger import Merger
+from dmn.rename import rename
+
+__all__ = ["Clash", "Settle", "Side", "follow_renames", "merge", "with_ids_of"]
+
+
+def merge(base: Definitions, mine: Definitions, theirs: Definitions, settle: Settle) -> Definitions:
+    if theirs == base:
+        return mine
+    if mine == base:
+        return theirs
+    aligned = with_ids_of(base, theirs)
+    mine = with_twins_of(aligned, with_ids_of(base, mine, taken=all_ids(aligned)), known=all_ids(base))
+    renamed_base, mine = follow_renames(base, mine, leader=aligned)
+    renamed_base, others = follow_renames(renamed_base, aligned, leader=mine)
+    merged = Merger(settle).model(renamed_base, mine, others)
+    return merged if aligned == theirs else with_ids_of(theirs, merged)
+
+
+def follow_renames(base: Definitions, side: Definitions, *, leader: Definitions) -> tuple[Definitions, Definitions]:
+    """Gives two models the names that a third has changed, so that a use which only one side added is renamed too."""
+    old, own = _names(base), _names(side)
+    for id, name in _names(leader).items():
+        if id in old and name != old[id] == own.get(id):
+            # Where the name is taken, the merged model has a located problem.
+            with suppress(Error):
+                base, side = rename(base, id, name), rename(side, id, name)
+    return base, side
+
+
+def _names(model: Definitions) -> dict[str, str]:
+    return {part.id: part.name for parts in (model.facts, model.decisions) for part in parts}

@@ -1,0 +1,176 @@
+"""Gives a model's parts the ids that the same parts have in another. A file may number them afresh."""
+
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from functools import partial
+from string import digits
+from typing import Any
+
+import msgspec
+
+from dmn import document as doc
+from dmn.compare.pairing import Pairing
+from dmn.compare.settings import essence
+from dmn.compare.tables import same_ids
+from dmn.formats.sheets.naming import Unique
+
+type Key = Callable[[Any], Hashable]
+
+_LISTS = ("facts", "decisions", "knowledge", "services", "types")
+
+
+def with_ids_of(
+    other: doc.Definitions, model: doc.Definitions, *, taken: Collection[str] = (), lasting: bool = True
+) -> doc.Definitions:
+    """A copy of the model. A part that `other` lacks gets an id that is neither in `other` nor `taken`.
+
+    Unless the model's ids are `lasting`, they say nothing about which part is which.
+    """
+    model = _copy(model)
+    matcher = _Matcher({*doc.all_ids(other), *taken}, doc.all_ids(model), lasting=lasting)
+    for field in _LISTS:
+        matcher.named(getattr(other, field), getattr(model, field))
+    _follow(model, matcher.changed)
+    return model
+
+
+def with_twins_of(other: doc.Definitions, model: doc.Definitions, *, known: Collection[str]) -> doc.Definitions:
+    """Where both have added a part of one name, or a rule with the same conditions, it gets the id that `other` gave.
+
+    The model is changed in place. `known` are the ids that are not new.
+    """
+    changed: dict[str, str] = {}
+
+    def join(theirs: Sequence[Any], mine: Sequence[Any], their_key: Key, my_key: Key) -> None:
+        added = {their_key(part): part.id for part in theirs if part.id not in known}
+        for part in mine:
+            if part.id not in known and (id := added.pop(my_key(part), None)):
+                changed[part.id], part.id = id, id
+
+    for field in _LISTS:
+        join(getattr(other, field), getattr(model, field), _name, _name)
+    types = {item.id: item for item in doc.all_types(other)}
+    for item in doc.all_types(model):
+        if item.id in types:
+            join(types[item.id].fields, item.fields, _name, _name)
+    tables = {box.id: box for box in doc.all_boxes(other) if isinstance(box, doc.Table)}
+    for table in doc.all_boxes(model):
+        if isinstance(table, doc.Table) and (twin := tables.get(table.id)):
+            join(twin.inputs, table.inputs, _name, _name)
+            join(twin.outputs, table.outputs, _name, _name)
+            join(twin.rules, table.rules, partial(_identity, twin), partial(_identity, table))
+    _follow(model, changed)
+    return model
+
+
+def pairs(old: Sequence[Any], new: Sequence[Any], keys: Sequence[Key]) -> Pairing:
+    """By each key in turn."""
+    pairing = Pairing(len(old), len(new))
+    for key in keys:
+        pairing.by(partial(_key_at, key, old), partial(_key_at, key, new))
+    return pairing
+
+
+def _key_at(key: Key, parts: Sequence[Any], at: int) -> Hashable:
+    return key(parts[at])
+
+
+def _copy(model: doc.Definitions) -> doc.Definitions:
+    return msgspec.json.decode(msgspec.json.encode(model), type=doc.Definitions)
+
+
+def _name(part: Any) -> str:
+    return str(part.expression if isinstance(part, doc.Input) else part.name).strip()
+
+
+def _identity(table: doc.Table, rule: doc.Rule) -> Hashable:
+    """Where all matches count, two rules with the same conditions are both meant, unless they are alike."""
+    tests = frozenset(
+        (one.id, test) for one, text in zip(table.inputs, rule.when, strict=False) if (test := essence(text))
+    )
+    return (tests, *map(essence, rule.then)) if "ORDER" in table.hit_policy or table.hit_policy == "COLLECT" else tests
+
+
+def _results(part: Any) -> Hashable:
+    table = getattr(part, "logic", None)
+    return tuple(map(_name, table.outputs)) if isinstance(table, doc.Table) else None
+
+
+class _Matcher:
+    """Changes ids in place."""
+
+    def __init__(self, taken: set[str], own: set[str], *, lasting: bool) -> None:
+        self.taken, self.lasting = taken, lasting
+        self.spare = Unique(taken | own)
+        self.changed: dict[str, str] = {}
+
+    def named(self, old: Sequence[Any], new: Sequence[Any]) -> None:
+        for was, part in self._by_name(old, new, [] if self.lasting else [_results]):
+            if isinstance(part, doc.ItemDefinition):
+                self.named(was.fields if was else [], part.fields)
+            elif isinstance(part, doc.Decision | doc.KnowledgeModel):
+                self._logic(list(doc.boxes(was and was.logic)), list(doc.boxes(part.logic)))
+
+    def _by_name(self, old: Sequence[Any], new: Sequence[Any], more: Sequence[Key]) -> Iterator[tuple[Any, Any]]:
+        keys: list[Key] = [lambda part: (part.id, _name(part)), _name, lambda part: part.id]
+        pairing = pairs(old, new, [*(keys if self.lasting else [_name]), *more])
+        # A file's one table, and a table's one result, may have any name.
+        only = [
+            [at for at, part in enumerate(side) if _results(part) or isinstance(part, doc.Output)]
+            for side in (old, new)
+        ]
+        if len(only[0]) == len(only[1]) == 1 and only[0][0] in pairing.old_left and only[1][0] in pairing.new_left:
+            pairing.join(only[0][0], only[1][0])
+        return self._give(old, new, pairing)
+
+    def _give(self, old: Sequence[Any], new: Sequence[Any], pairing: Pairing) -> Iterator[tuple[Any, Any]]:
+        found = [(old[pairing.old_of[at]] if at in pairing.old_of else None, part) for at, part in enumerate(new)]
+        for was, part in found:
+            self._set(part, was.id if was else None)
+        return iter(found)
+
+    def _set(self, part: Any, id: str | None) -> None:
+        if id is None:
+            id = self.spare.numbered(part.id.rstrip(digits)) if part.id in self.taken else part.id
+        if id != part.id:
+            self.changed[part.id], part.id = id, id
+
+    def _logic(self, old: list[doc.Logic], new: list[doc.Logic]) -> None:
+        keys: list[Key] = [lambda box: (type(box), box.id), type]
+        for was, box in self._give(old, new, pairs(old, new, keys if self.lasting else [type])):
+            if isinstance(box, doc.Table):
+                self._table(was or doc.Table(id=""), box)
+
+    def _table(self, old: doc.Table, new: doc.Table) -> None:
+        self._by_name(old.inputs, new.inputs, [])
+        self._by_name(old.outputs, new.outputs, [])
+        # The comparison pairs rules by what they say and by their ids, so ids that do not last are put out of its sight.
+        shown = [rule.id if self.lasting else f"\0{at}" for at, rule in enumerate(new.rules)]
+        rules = [msgspec.structs.replace(rule, id=id) for rule, id in zip(new.rules, shown, strict=True)]
+        was = {now: id for id, now in same_ids(old, msgspec.structs.replace(new, rules=rules)).items()}
+        for rule, id in zip(new.rules, shown, strict=True):
+            self._set(rule, was.pop(id, None))
+
+
+def _follow(model: doc.Definitions, changed: dict[str, str]) -> None:
+    """Brings up to date whatever refers to a part by its id."""
+    if not changed:
+        return
+
+    def now(id: str) -> str:
+        return changed.get(id, id)
+
+    def rekeyed(by_place: dict[str, Any]) -> dict[str, Any]:
+        return {"/".join(map(now, place.split("/"))): value for place, value in by_place.items()}
+
+    model.entry = now(model.entry)
+    for decision in model.decisions:
+        decision.requires = [*map(now, decision.requires)]
+        decision.aliases = {name: now(id) for name, id in decision.aliases.items()}
+    for function in model.knowledge:
+        function.requires = [*map(now, function.requires)]
+    for service in model.services:
+        for field in ("outputs", "encapsulated", "input_decisions", "input_facts"):
+            setattr(service, field, [*map(now, getattr(service, field))])
+    model.foreign, model.retyped = rekeyed(model.foreign), rekeyed(model.retyped)
+    if isinstance(model.kept.get("parts"), dict):
+        model.kept["parts"] = rekeyed(model.kept["parts"])
