@@ -1,16 +1,96 @@
-"""What keeps a model from being published, on any server and before any proof."""
+"""What keeps a model from being published, on any server and before any proof.
 
+These are no faults of the model itself, so a version that has one of them goes on answering.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from dmn import document as doc
 from dmn.cases import CaseRun, run_cases
-from dmn.errors import Place, Problem
+from dmn.engine.checks import tables_in
+from dmn.engine.graph import reach
+from dmn.engine.site import Site
+from dmn.engine.units import Unit
+from dmn.errors import Error, Place, Problem
+from dmn.feel.names import NO_NAMES
+from dmn.feel.wording import shortened
+from dmn.limits import MAX_PROBLEMS
 from dmn.model import Model
+from dmn.tables.policies import aggregates
+
+# What an author has left unfinished. Content that has been published before may go live again in spite of these.
+UNFINISHED = ("no_result", "empty_table")
+
+_TEST_AS_TEXT = re.compile(r'"(?:[<>≤≥]=? ?[$€£]?-?[0-9]|[a-z ]+\(\?,)')
 
 
 def problems(model: Model, cases: CaseRun | None = None) -> list[Problem]:
-    """The model's own, its failing test cases, and an open choice of the entry decision. Any error blocks it."""
+    """The model's own, its failing test cases, and what is unfinished or unused. Any error blocks it."""
     found = model.problems + (cases or run_cases(model)).problems
     if model.entry is None:
         names = [f"`{one.name}`" for one in model.definitions.decisions if one.id in model.entry_choices]
         choice = f"Choose the decision that answers a call: {' or '.join(names)}."
         message = choice if names else "No decision can answer a call."
         found.append(Problem(code="no_entry", message=message, place=Place(field="entry")))
-    return found
+    units = [unit for unit in model.units if unit.module.definitions is model.definitions]
+    tables = [
+        (table, unit.site(NO_NAMES)) for unit in units for table in tables_in(getattr(unit.source, "logic", None))
+    ]
+    for check in (_missing_results, _partial_results, _tests_as_text):
+        found += islice((problem for table, site in tables for problem in check(table, site)), MAX_PROBLEMS)
+    return [*found, *_unused_decisions(model, units)]
+
+
+def _missing_results(table: doc.Table, site: Site) -> Iterator[Problem]:
+    if not table.rules and not table.inputs and not any(output.default for output in table.outputs):
+        hint = "Paste a table from Excel with its headings, or add a condition and type the rules."
+        yield site.problem(Error("empty_table", "The table is empty.", hint=hint))
+    # To a sum, null is an error.
+    hint = f"Type one. If it is meant to give nothing, type {'a dash' if aggregates(table) else 'null'}."
+    for row, rule in enumerate(table.rules if table.outputs else (), 1):
+        if rule.then and not any(map(str.strip, rule.then)):
+            cell = site.at(f"rule {row}", rule=rule.id, column=table.outputs[0].id)
+            yield cell.problem(Error("no_result", "This rule has no result.", hint=hint))
+
+
+def _partial_results(table: doc.Table, site: Site) -> Iterator[Problem]:
+    """A column that most rules leave empty is one for exceptions, such as a remark."""
+    rules = [(row, rule) for row, rule in enumerate(table.rules, 1) if any(map(str.strip, rule.then))]
+    for position, output in enumerate(table.outputs if table.outputs[1:] else ()):
+        empty = [(row, rule) for row, rule in rules if not "".join(rule.then[position : position + 1]).strip()]
+        title = shortened(output.label or output.name)
+        for row, rule in empty if 2 * len(empty) <= len(rules) else ():
+            cell = site.at(f"rule {row}, column {title}", rule=rule.id, column=output.id)
+            hint = "Type a value or, if that is meant, null."
+            yield cell.problem(Error("empty_result", f"Callers get nothing for `{title}`.", hint=hint), "warning")
+
+
+def _tests_as_text(table: doc.Table, site: Site) -> Iterator[Problem]:
+    """The first such cell of each column that lists no allowed values."""
+    for position, column in enumerate(table.inputs):
+        if column.allowed or any(fact.allowed for fact in site.model.facts if fact.name == column.expression):
+            continue
+        for row, rule in enumerate(table.rules, 1):
+            if position < len(rule.when) and _TEST_AS_TEXT.match(text := rule.when[position]):
+                title = shortened(column.label or column.expression)
+                cell = site.at(f"rule {row}, column {title}", rule=rule.id, column=column.id)
+                hint = "To compare numbers, make it a column of numbers. A formula starts with =."
+                message = f"{shortened(text)} is text, and matches only those very words."
+                yield cell.problem(Error("test_as_text", message, hint=hint), "warning")
+                break
+
+
+def _unused_decisions(model: Model, units: list[Unit]) -> Iterator[Problem]:
+    """Only the top ones are named: what they use is unused because they are."""
+    entry = next((unit for unit in units if unit.id == model.entry), None)
+    if entry is None:
+        return
+    services = [unit for unit in units if isinstance(unit.source, doc.Service)]
+    used = set(reach([entry, *services], into_services=True))
+    for unit in units:
+        if unit.id in model.entry_choices and unit not in used:
+            message = f"Callers get the result of `{entry.source.name}`, which does not use `{unit.source.name}`."
+            hint = "Choose it under Diagram as the decision that answers, use it there, or remove it."
+            yield unit.site(NO_NAMES).problem(Error("unused_decision", message, hint=hint), "warning")

@@ -1,6 +1,7 @@
 """Renaming a fact, a decision or a result column, with every use of it."""
 
 import copy
+import re
 from collections.abc import Callable, Iterator
 
 from dmn import document as d
@@ -8,6 +9,8 @@ from dmn import feel
 from dmn.engine.spelling import normal_name, with_normal_names
 from dmn.errors import Error
 from dmn.feel import syntax as s
+from dmn.formats.sheets.naming import name_from
+from dmn.measures import split_heading, unit_of, usual_decimals
 
 type Tree = s.Node | s.Tests
 type Finder = Callable[[Tree], list[s.Span]]
@@ -16,28 +19,40 @@ MAX_NAME_LENGTH = 200
 _RESERVED = {"result", "held", "true", "false", "null", "and", "or", "not", "in", "if", "then", "else", "for", "item"}
 
 
-def rename(definitions: d.Definitions, id: str, name: str) -> d.Definitions:
-    """A copy in which the fact or decision `id` bears `name`. Raises `dmn.Error` if it cannot."""
+def rename(definitions: d.Definitions, id: str, heading: str) -> d.Definitions:
+    """A copy in which the fact or decision `id` is called so, in its uses and over the columns that test it.
+
+    `Weight (lb)` gives the name `Weight lb` and the unit `lb`. Raises `dmn.Error` if it cannot be a name.
+    """
     model = copy.deepcopy(with_normal_names(definitions))
     parts: list[d.Fact | d.Decision] = [*model.facts, *model.decisions]
     part = next((each for each in parts if each.id == id), None)
     if part is None:
         raise Error("unknown_name", "What was to be renamed is no longer there.")
     old = part.name
-    name = _checked(name, [other for other in _names(model) if other != old], _RESERVED)
+    name = _checked(_name_in(heading), [other for other in _names(model) if other != old], _RESERVED)
 
     def uses(tree: Tree) -> list[s.Span]:
         return [use.span for use in feel.free_names(tree) if use.name == old]
 
+    before = {column.id: column.expression for column in _conditions(model)}
     _Rewriter(model, old, name, uses, old).everything()
+    for column in _conditions(model):
+        if (normal_name(before[column.id].strip()), column.expression.strip()) == (old, name):
+            column.label = _label(heading, name) or (name if column.label == old else "")
+        elif column.expression != before[column.id]:
+            column.label = _reworded(column.label, old, name)
+    _follow_unit(part, heading)
     part.name = name
     for case in model.cases if isinstance(part, d.Fact) else []:
         case.facts = {name if normal_name(key) == old else key: value for key, value in case.facts.items()}
     return model
 
 
-def rename_output(definitions: d.Definitions, id: str, column: str, name: str, *, entry: str | None) -> d.Definitions:
-    """A copy in which a result column of the decision `id` bears `name`. `entry` is the decision that answers calls."""
+def rename_output(
+    definitions: d.Definitions, id: str, column: str, heading: str, *, entry: str | None
+) -> d.Definitions:
+    """A copy in which a result column of the decision `id` is called so. `entry` is the decision that answers calls."""
     model = copy.deepcopy(with_normal_names(definitions))
     decision = next((each for each in model.decisions if each.id == id), None)
     outputs = decision.logic.outputs if decision and isinstance(decision.logic, d.Table) else []
@@ -45,17 +60,53 @@ def rename_output(definitions: d.Definitions, id: str, column: str, name: str, *
     if decision is None or output is None:
         raise Error("unknown_name", "What was to be renamed is no longer there.")
     old = output.name
-    name = _checked(name, [other.name for other in outputs if other is not output], set())
+    name = _checked(_name_in(heading), [other.name for other in outputs if other is not output], set())
     # A lone result is known by its decision's name only.
     if len(outputs) > 1 and old:
         sources = {decision.name, "result"} if id == entry else {decision.name}
-        rewriter = _Rewriter(model, old, name, lambda tree: _fields(tree, sources, old), decision.name)
-        rewriter.everything()
+        before = {one.id: one.expression for one in _conditions(model)}
+        _Rewriter(model, old, name, lambda tree: _fields(tree, sources, old), decision.name).everything()
+        for one in _conditions(model):
+            if one.expression != before[one.id]:
+                one.label = _reworded(one.label, old, name)
         keys = _Rewriter(model, old, feel.to_text(name), lambda tree: _keys(tree, old), "")
         for case in model.cases if id == entry else []:
             case.result = keys.text(case.result)
-    output.name = name
+    _follow_unit(output, heading)
+    output.name, output.label = name, _label(heading, name)
     return model
+
+
+def _name_in(heading: str) -> str:
+    has_note = re.search(r"\w *[(\[][^()\[\]]+[)\]] *$", heading) or split_heading(heading)[1]
+    return name_from(heading) if has_note else heading
+
+
+def _label(heading: str, name: str) -> str:
+    heading = " ".join(normal_name(heading).split())
+    return "" if heading == name else heading
+
+
+def _conditions(model: d.Definitions) -> list[d.Input]:
+    return [column for box in d.all_boxes(model) if isinstance(box, d.Table) for column in box.inputs]
+
+
+def _reworded(label: str, old: str, new: str) -> str:
+    """The heading over a formula, with the old name in it replaced however it is punctuated: `Weight (kg) per box`."""
+    words = r"[\W_]+".join(map(re.escape, re.findall(r"[^\W_]+", old)))
+    pattern = re.compile(rf"(?<!\w){words}(?!\w)(\)?)", re.I)
+    return pattern.sub(lambda found: new + ("" if "(" in found[0] else found[1]), label) if words else label
+
+
+def _follow_unit(part: d.Fact | d.Decision | d.Output, heading: str) -> None:
+    """A unit that the new name states, also as its last word where the old name ended in the old unit."""
+    old_word, new_word = (re.split(r"[\s_]", text.strip())[-1] for text in (part.name, heading))
+    unit = split_heading(heading)[1] or (unit_of(new_word) if part.unit and unit_of(old_word) == part.unit else "")
+    # Numbers that were typed as 15% are fractions, and would show as 0.15%.
+    if unit and unit != "%" and (part.unit or part.type in ("number", "integer")):
+        if part.decimals is not None and part.decimals == usual_decimals(part.unit):
+            part.decimals = usual_decimals(unit)
+        part.unit = unit
 
 
 def _names(model: d.Definitions) -> list[str]:
@@ -159,9 +210,10 @@ class _Rewriter:
                     self.logic(child, bound)
 
     def table(self, table: d.Table, bound: frozenset[str]) -> None:
+        if table.each:
+            table.each.items = self.text(table.each.items, bound)
+            bound |= {table.each.variable}
         for x, column in enumerate(table.inputs):
-            if column.label == column.expression.strip() == self.old == self.root:
-                column.label = self.new
             column.expression = self.text(column.expression, bound)
             column.allowed = self.text(column.allowed, bound, tests=True)
             in_cells = bound | {column.variable} if column.variable else bound

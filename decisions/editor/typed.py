@@ -1,35 +1,64 @@
 """Text as the author typed it, on its way to FEEL."""
 
+from contextlib import suppress
 from typing import Literal
 
 import msgspec
 
 import dmn
+from dmn import document as doc
 from dmn import feel, plain
 from dmn.engine.types import base_name
 from dmn.feel import syntax
 from dmn.feel.names import NO_NAMES
+from dmn.measures import split_heading
+from dmn.plain.values import READERS
+
+_TYPES = feel.TYPES | {"integer": feel.NUMBER}
 
 
 class Typing(msgspec.Struct, frozen=True):
+    """Its shape is `Typing` in frontend/model/typed.ts."""
+
     text: str
-    kind: Literal["test", "value"]
+    kind: Literal["test", "value", "formula"]
     type: str = ""
     allowed: str = ""
+    unit: str = ""
+    heading: str = ""
     constant: bool = False
+    types: dict[str, str] = {}
 
-    def read(self, names: feel.Names) -> str:
+    @property
+    def is_formula(self) -> bool:
+        return self.kind == "formula" or self.text.lstrip().startswith("=")
+
+    def read(self, names: feel.Names, *, bare_formulas: bool = False) -> str:
         # The editor marks typed text with this character, and would send it back for ever.
         text = self.text.replace("\x01", "")
+        if self.constant:
+            names = NO_NAMES
+        elif self.types:
+            names = names.extended({name: _TYPES.get(type) for name, type in self.types.items()})
+        if self.kind == "formula":
+            return plain.read_formula(text, names, type=self.type)
+        # A dash in a result cell says that no value is meant, where a blank cell is unfinished.
+        if self.kind == "value" and text.strip() == "-" and self.type != "string" and not self.constant:
+            return "-"
         reader = plain.read_test if self.kind == "test" else plain.read_value
-        return reader(text, self.type, allowed=self.allowed, names=NO_NAMES if self.constant else names)
+        unit = self.unit or split_heading(self.heading)[1].replace("%", "")
+        return reader(text, self.type, allowed=self.allowed, names=names, unit=unit, bare_formulas=bare_formulas)
 
     def stored(self, names: feel.Names) -> str:
-        """What cannot be read is kept as a text, which the engine marks. As it stands, `3/4/2027` is a division."""
+        """What cannot be read is kept in a form that the engine marks. As it stands, `3/4/2027` is a division."""
         try:
             return self.read(names)
         except dmn.Error:
-            return feel.to_text(self.text.strip())
+            text = self.text.replace("\x01", "").strip()
+            if self.is_formula and not text.startswith(("=>", "=<")):
+                return plain.as_formula(text)
+            # Where a text would be a value like any other, its quote is left open.
+            return feel.to_text(text) if self.type in READERS else feel.to_text(text)[:-1]
 
     def preview(self, subject: str, names: feel.Names) -> dict[str, str]:
         try:
@@ -38,29 +67,62 @@ class Typing(msgspec.Struct, frozen=True):
                 words = plain.say_test(text, subject, names) or "Any value"
                 feel.compile_tests(feel.parse_tests(text, names), names)
             else:
+                text = "" if text == "-" else text
                 words = f"{subject} is {plain.say_expression(text, names)}"
                 feel.compile_expression(feel.parse(text or "null", names), names)
         except dmn.Error as error:
             return {"error": str(error)}
+        with suppress(dmn.Error):
+            if not self.is_formula and self.type not in READERS and self.read(names, bare_formulas=True) != text:
+                words += ". For a formula, start with ="
         return {"words": words}
 
 
 def with_cause(model: dmn.Model, problem: dmn.Problem) -> dmn.Problem:
-    """Of a cell that `Typing.stored` kept as a text, the engine only knows that the type is wrong. This says why."""
-    place, compiled = problem.place, model.tables.get(problem.place.decision or "")
-    if problem.code != "type_mismatch" or compiled is None:
-        return problem
-    table = compiled.table
-    cells = next(([*rule.when, *rule.then] for rule in table.rules if rule.id == place.rule), [])
-    ids = [one.id for one in table.inputs] + [one.id for one in table.outputs]
-    types = [one.type for one in compiled.inputs] + [one.type for one in compiled.outputs]
-    for position, (id, kind, cell) in enumerate(zip(ids, types, cells, strict=False)):
-        if id == place.column and (text := _text_in(cell)) is not None:
-            try:
-                Typing(text, "test" if position < len(table.inputs) else "value", base_name(kind)).read(NO_NAMES)
-            except dmn.Error as error:
-                return msgspec.structs.replace(problem, message=error.message, hint=error.hint)
+    """Of a text that `Typing.stored` could not read, the engine only knows that it does not fit. This says why."""
+    if problem.severity == "error" and (typing := _unread(model, problem)):
+        try:
+            typing.read(feel.Names(unit.source.name for unit in model.units))
+        except dmn.Error as error:
+            return msgspec.structs.replace(problem, message=error.message, hint=error.hint)
     return problem
+
+
+def _unread(model: dmn.Model, problem: dmn.Problem) -> Typing | None:
+    """What was typed at a problem's place, if it has one of the forms that `Typing.stored` gives."""
+    place, definitions = problem.place, model.definitions
+    logic = next((one.logic for one in definitions.decisions if one.id == place.decision), None)
+    if isinstance(logic, doc.Table):
+        return _unread_cell(model, logic, problem)
+    text = logic.text if isinstance(logic, doc.LiteralExpression) else ""
+    if place.hold is not None and place.field == "when":
+        text = definitions.holds[place.hold].when
+    if place.guarantee is not None and place.field in ("when", "then"):
+        text = getattr(definitions.guarantees[place.guarantee], place.field)
+    return Typing(text, "formula") if text.startswith("=") else None
+
+
+def _unread_cell(model: dmn.Model, table: doc.Table, problem: dmn.Problem) -> Typing | None:
+    place = problem.place
+    columns: list[doc.Input | doc.Output] = [*table.inputs, *table.outputs]
+    position = next((at for at, column in enumerate(columns) if column.id == place.column), None)
+    if position is None:
+        return None
+    column = columns[position]
+    if isinstance(column, doc.Input) and place.field == "expression" and column.expression.startswith("="):
+        return Typing(column.expression, "formula")
+    cells = next(([*rule.when, *rule.then] for rule in table.rules if rule.id == place.rule), [])
+    cell = "".join(cells[position : position + 1])
+    text = cell if cell.startswith("=") else _text_in(cell if problem.code == "type_mismatch" else f'{cell}"')
+    if text is None:
+        return None
+    type = column.type
+    if compiled := model.tables.get(place.decision or ""):
+        type = base_name([*(one.type for one in compiled.inputs), *(one.type for one in compiled.outputs)][position])
+    if isinstance(column, doc.Output):
+        return Typing(text, "value", type, unit=column.unit, heading=column.label)
+    unit = next((fact.unit for fact in model.definitions.facts if fact.name == column.expression), "")
+    return Typing(text, "test", type, unit=unit, heading=column.label)
 
 
 def _text_in(cell: str) -> str | None:

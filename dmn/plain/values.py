@@ -21,6 +21,8 @@ _GROUPED = [
     for group, mark in [(",", "."), (".", ","), (" ", "."), (" ", ","), ("'", ".")]
 ]
 _DECIMAL_COMMA = re.compile(r"[0-9]+,[0-9]+")
+# How the accounting format shows zero.
+_NO_AMOUNT = re.compile("[$€£¥] ?-|- ?[$€£¥]")
 _MEASURED = re.compile(r"([-+]?) ?([^-+0-9\s.,]{0,4}) ?(-?[0-9.][0-9.,' ]*+)(.*)")
 
 _BOOLEANS = dict.fromkeys(["true", "yes", "y", "1"], True) | dict.fromkeys(["false", "no", "n", "0"], False)
@@ -50,6 +52,8 @@ class Ambiguous(Error):
 
 
 def number(text: str) -> Decimal | None:
+    if _NO_AMOUNT.fullmatch(text):
+        return Decimal(0)
     found = _NUMBER.fullmatch(text)
     digits = found and _digits(found[3])
     if not found or not digits:

@@ -5,15 +5,15 @@
 
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { choicesOf, editable, look, TYPED } from "../model/display.ts";
+import { choicesOf, editable, look } from "../model/display.ts";
 import { ANY } from "../model/document.ts";
-import { names } from "../model/store.ts";
 import { page } from "../sync/server.ts";
 import { useDrafting } from "../widgets/hooks.ts";
 import { readBlock, writeBlock } from "./clipboard.ts";
-import { asTyped, clear, paste, textAt, write } from "./edits.ts";
+import { asTyped, clear, textAt, write, writtenAt } from "./edits.ts";
 import { chord, handleKey } from "./keys.ts";
 import { problemsOf, wording } from "./marks.ts";
+import { paste, PasteQuestions } from "./Paste.tsx";
 import { matchingChoices, Picker, withChoice } from "./Picker.tsx";
 import { cellElement, drawn, showCell } from "./revogrid.ts";
 import { active, activeColumn, activeRow, focusGrid, range, selectedColumns, selectedRows } from "./view.ts";
@@ -31,7 +31,7 @@ export const edit = signal<Edit | undefined>(undefined);
 export function beginEdit(): void {
   if (page.readonly || edit.value) return;
   const { role, type } = activeColumn.value;
-  const text = role === "reason" ? textAt(active.value) : editable(textAt(active.value), type, names.value);
+  const text = role === "reason" ? textAt(active.value) : editable(textAt(active.value), type);
   edit.value = { text, start: text };
   focusGrid();
 }
@@ -77,7 +77,7 @@ function copy(event: ClipboardEvent): void {
   event.preventDefault();
   const block = selectedRows.value.map((_, row) =>
     selectedColumns.value.map(({ role }, n) =>
-      textAt({ x: range.value.x + n, y: range.value.y + row }).replace(TYPED, "") || (role === "when" ? ANY : "")
+      writtenAt({ x: range.value.x + n, y: range.value.y + row }) || (role === "when" ? ANY : "")
     )
   );
   writeBlock(block, event.clipboardData!);
@@ -88,7 +88,7 @@ function onPaste(event: ClipboardEvent): void {
   if (edit.value) return;
   event.preventDefault();
   const text = event.clipboardData!.getData("text/plain");
-  if (text && !page.readonly) paste(readBlock(text));
+  if (text && !page.readonly) paste(readBlock(text, event.clipboardData!.getData("text/html")));
 }
 
 function spoken(): string {
@@ -136,38 +136,41 @@ export function CellInput() {
 
   const picks = !page.readonly && (column.type === "date" || choicesOf(column).length > 0);
   return (
-    <div ref={box} class={current ? "cell-box editing" : "cell-box"} onFocusOut={onFocusOut}>
-      <textarea
-        id="cell-input"
-        ref={input}
-        rows={current?.text.split("\n").length ?? 1}
-        value={current?.text ?? ""}
-        aria-label={spoken()}
-        aria-describedby="grid-keys"
-        aria-activedescendant={current?.highlighted === undefined ? undefined : `choice-${current.highlighted}`}
-        aria-controls={current && matchingChoices(current).length ? "choices" : undefined}
-        inputMode={current ? "text" : "none"}
-        autocapitalize="off"
-        spellcheck={column.role === "reason"}
-        readOnly={page.readonly}
-        data-own-undo={current && ""}
-        onInput={({ currentTarget }) => edit.value = { text: currentTarget.value, start: edit.value?.start }}
-        {...{ onKeyDown, onPaste, onCopy: copy, onCut: copy }}
-      />
-      {picks && !current && (
-        <button type="button" class="pick" tabIndex={-1} aria-label="Pick a value" onClick={openPicker}>▾</button>
-      )}
-      {current && (
-        <Picker
-          edit={current}
-          onPick={(picked, done) => {
-            edit.value = picked;
-            focusGrid();
-            if (done) endEdit();
-          }}
+    <>
+      <PasteQuestions />
+      <div ref={box} class={current ? "cell-box editing" : "cell-box"} onFocusOut={onFocusOut}>
+        <textarea
+          id="cell-input"
+          ref={input}
+          rows={current?.text.split("\n").length ?? 1}
+          value={current?.text ?? ""}
+          aria-label={spoken()}
+          aria-describedby="grid-keys"
+          aria-activedescendant={current?.highlighted === undefined ? undefined : `choice-${current.highlighted}`}
+          aria-controls={current && matchingChoices(current).length ? "choices" : undefined}
+          inputMode={current ? "text" : "none"}
+          autocapitalize="off"
+          spellcheck={column.role === "reason"}
+          readOnly={page.readonly}
+          data-own-undo={current && ""}
+          onInput={({ currentTarget }) => edit.value = { text: currentTarget.value, start: edit.value?.start }}
+          {...{ onKeyDown, onPaste, onCopy: copy, onCut: copy }}
         />
-      )}
-    </div>
+        {picks && !current && (
+          <button type="button" class="pick" tabIndex={-1} aria-label="Pick a value" onClick={openPicker}>▾</button>
+        )}
+        {current && (
+          <Picker
+            edit={current}
+            onPick={(picked, done) => {
+              edit.value = picked;
+              focusGrid();
+              if (done) endEdit();
+            }}
+          />
+        )}
+      </div>
+    </>
   );
 }
 

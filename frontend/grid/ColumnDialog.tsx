@@ -1,27 +1,32 @@
-/** A column's settings. A condition on a fact edits that fact's type and allowed values, and may create the fact. */
+/** A column's settings. A condition on a fact edits that fact's type, unit and allowed values, and may create the fact. */
 
 import { useState } from "preact/hooks";
-import { fields } from "../model/columns.ts";
-import { literals, look } from "../model/display.ts";
+import { subjectsOf } from "../model/columns.ts";
+import { literals, look, typed } from "../model/display.ts";
 import {
   type Doc,
   FACT,
   INPUT,
   type Input,
   isTable,
+  MEASURE,
+  type Measure,
   newId,
   OUTPUT,
   type Output,
   type Table,
 } from "../model/document.ts";
-import { nameFrom } from "../model/headings.ts";
+import { nameFrom, readHeading } from "../model/headings.ts";
+import { withUnit } from "../model/measures.ts";
+import { isNumeric, measureOf, partNamed } from "../model/measuring.ts";
 import { changeTypes } from "../model/retype.ts";
-import { decision, doc, names, table } from "../model/store.ts";
+import { decision, doc, table } from "../model/store.ts";
 import { rename } from "../sync/rename.ts";
-import { page } from "../sync/server.ts";
+import { call, page } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
-import { Check, Faults, Field, Text, TypeSelect, Value } from "../widgets/fields.tsx";
-import { useDrafting } from "../widgets/hooks.ts";
+import { Check, coded, Faults, Field, Text, TypeSelect, Value } from "../widgets/fields.tsx";
+import { useDrafting, useReply } from "../widgets/hooks.ts";
+import { MeasureFields } from "../widgets/MeasureFields.tsx";
 import { problemsOf } from "./marks.ts";
 import { activeColumn, activeRow, reveal } from "./view.ts";
 
@@ -30,73 +35,100 @@ interface Props {
   close(): void;
 }
 
+/** What a column shares with the fact that it tests. */
+interface Settings extends Measure {
+  type: string;
+  allowed: string;
+}
+
+const NEW: Settings = { ...MEASURE, type: "string", allowed: "" };
+
+const openTable = (draft: Doc) => draft.decisions.find(({ id }) => id === decision.value!.id)!.logic as Table;
+
 /** Replaces the column, or inserts it after the active one. */
 function put(draft: Doc, list: "inputs" | "outputs", column: Input | Output): void {
-  const all: { id: string }[] = (draft.decisions.find(({ id }) => id === decision.value!.id)!.logic as Table)[list];
+  const all: { id: string }[] = openTable(draft)[list];
   const at = all.findIndex(({ id }) => id === column.id);
   if (at >= 0) all[at] = column;
   else all.splice(all.findIndex(({ id }) => id === activeColumn.value.id) + 1 || all.length, 0, column);
 }
 
-function columnsThatTest(name?: string): number {
-  const inputs = doc.value.decisions.flatMap(({ logic }) => isTable(logic) ? logic.inputs : []);
-  return inputs.filter(({ expression }) => expression.trim() === name).length;
+function columnsThatTest(name: string | undefined, { decisions }: Doc): Input[] {
+  const inputs = decisions.flatMap(({ logic }) => isTable(logic) ? logic.inputs : []);
+  return inputs.filter(({ expression }) => expression.trim() === name);
+}
+
+/** The unit in a heading such as `Fee (€)`: as far as it is known yet, and for certain. Offline there is none. */
+function useUnit(heading: string): [string, () => Promise<string>] {
+  const question = /[^\p{L}\p{N}\s_.?'-]| in /u.test(heading) ? { text: heading } : undefined;
+  const reply = useReply<{ unit: string }>("unit", question, 0);
+  const ask = () => call<{ unit: string }>("unit", question).then(({ unit }) => unit, () => "");
+  return [reply?.unit ?? "", async () => question ? reply?.unit ?? await ask() : ""];
+}
+
+/** A heading with a unit is over numbers. The numbers that a column already holds are not percentage points. */
+function inUnit<T extends Settings>(settings: T, unit: string, isNew: boolean): T {
+  if (!unit || (!isNew && (unit === "%" || !(isNumeric(settings.type) || !settings.type)))) return settings;
+  return { ...settings, ...withUnit(settings, unit), type: isNumeric(settings.type) ? settings.type : "number" };
 }
 
 export function ConditionDialog({ id, close }: Props) {
   const existing = table.value!.inputs.find((input) => input.id === id);
-  const known = [...doc.value.facts, ...fields(doc.value)];
-  const source = (expression: string) => known.find(({ name }) => name === expression.trim());
-  const [input, setInput] = useState<Input>(() => {
-    if (!existing) return { ...INPUT, id: newId("column"), type: "string" };
-    const { type = "", allowed = "" } = source(existing.expression) ?? {};
-    return { ...existing, type: existing.type || type, allowed: existing.allowed || allowed };
-  });
-  const [opening] = useState(input);
-  useDrafting(true);
-  const set = (changes: Partial<Input>) => setInput({ ...input, ...changes });
-  const text = input.expression.trim();
+  const subjects = subjectsOf(doc.value, table.value);
+  const [typedHeading, setHeading] = useState(existing?.expression ?? "");
+  const text = typedHeading.trim();
   const kept = text === existing?.expression.trim();
-  const taken = [...names.value, ...known.map(({ name }) => name)];
-  const callable = names.value.filter((name) => !source(name));
-  const { name, isName } = kept
-    ? { name: text, isName: false }
-    : nameFrom(text, taken, [...page.functions, ...callable]);
-  const isUnknown = isName && !taken.includes(name);
+  const callable = [...page.functions, ...(doc.value.knowledge ?? []).map(({ name }) => name)];
+  const heading = readHeading(text, doc.value, table.value, callable);
+  const { name, kind } = kept && heading.name !== text ? { name: text, kind: "formula" } : heading;
   const former = doc.value.facts.find(({ name }) => name === existing?.expression.trim());
   // A column that shares its fact is most likely a duplicate, about to be given a fact of its own.
-  const [renames, setRenames] = useState(() => columnsThatTest(former?.name) === 1);
-  const renamed = isUnknown && renames ? former : undefined;
-  const isNew = isUnknown && !renamed;
-  const [error, setError] = useState("");
+  const [renames, setRenames] = useState(() => columnsThatTest(former?.name, doc.value).length === 1);
+  const renamed = kind === "new" && renames ? former : undefined;
+  const isNew = kind === "new" && !renamed;
+  const same = existing && (renamed || name === existing.expression.trim());
+  const source = subjects.find((subject) => subject.name === (renamed?.name ?? name));
 
-  function onExpression(expression: string) {
-    const { type, allowed } = source(expression) ??
-      { ...input, allowed: source(name) && !renames ? "" : input.allowed };
-    set({ expression, type, allowed });
-  }
+  // What was set for one fact must not go to another that the heading then turns out to name.
+  const [edits, setEdits] = useState<Record<string, Partial<Settings>>>({});
+  const edited = edits[source?.name ?? ""] ?? {};
+  const [label, setLabel] = useState<string | undefined>(undefined);
+  const [unit, unitForSure] = useUnit(kept || kind === "formula" ? "" : text);
+  const [error, setError] = useState("");
+  useDrafting(true);
+
+  const own = same ? existing : INPUT;
+  const current: Settings = source || same
+    ? {
+      ...measureOf(partNamed(source?.name ?? "", doc.value, table.value), doc.value),
+      type: own.type || source?.type || "",
+      allowed: own.allowed || source?.allowed || "",
+    }
+    : { ...NEW, type: existing?.type || former?.type || (kind === "formula" ? "" : NEW.type) };
+  const settingsIn = (unit: string) => ({ ...kind === "new" ? inUnit(current, unit, isNew) : current, ...edited });
+  const title = label ?? (kept ? existing.label : name === text ? "" : text);
+
   async function onSubmit() {
     const group = newId("edit");
-    const same = kept || renamed;
+    const stated = await unitForSure();
+    if (kind === "known" && stated && current.unit && stated !== current.unit) {
+      return setError(`\`${name}\` is in ${current.unit}. For a fact in ${stated}, use another name.`);
+    }
     try {
       if (renamed) await rename(name, renamed.id, undefined, group);
     } catch (failure) {
       return setError((failure as Error).message);
     }
+    const settings = settingsIn(stated);
+    const expression = kind === "formula" && !kept ? typed(name) : name;
+    const column = { ...INPUT, id: newId("column"), ...existing, ...own, expression, label: title };
     changeTypes((draft) => {
       if (isNew) draft.facts.push({ ...FACT, id: newId("fact"), name });
-      const fact = draft.facts.find((fact) => fact.name === name);
-      const shown = isNew ? FACT : same ? opening : source(name) ?? FACT;
-      const column = { ...input, expression: name, type: existing?.type ?? "", allowed: existing?.allowed ?? "" };
-      if (name !== text) column.label ||= text;
-      for (const field of ["type", "allowed"] as const) {
-        if (input[field] === shown[field] && same) continue;
-        if (fact && input[field] !== shown[field]) fact[field] = input[field];
-        column[field] = fact && field === "allowed" ? "" : input[field];
-      }
+      if (!same) column.type = settings.type;
       put(draft, "inputs", column);
+      settle(draft, column.id, settings, isNew ? FACT : current);
     }, group);
-    reveal(activeRow.value?.rule.id, input.id);
+    reveal(activeRow.value?.rule.id, column.id);
     close();
   }
   return (
@@ -112,44 +144,86 @@ export function ConditionDialog({ id, close }: Props) {
             required
             list="subjects"
             placeholder="A fact, such as order total"
-            value={input.expression}
-            onInput={(event) => onExpression(event.currentTarget.value)}
+            value={typedHeading}
+            onInput={(event) => setHeading(event.currentTarget.value)}
           />
         </Field>
-        <datalist id="subjects">{known.map(({ name }) => <option key={name} value={name} />)}</datalist>
-        {isUnknown && former && (
+        <datalist id="subjects">{subjects.map(({ name }) => <option key={name} value={name} />)}</datalist>
+        {kind === "new" && former && (
           <Check label={`Rename the fact “${former.name}” and its uses`} value={renames} onChange={setRenames} />
         )}
         <p class="muted">
-          {isUnknown
+          {kind === "new"
             ? `“${name}” ${renamed ? "is then the fact" : "becomes a new fact"}, which callers must send.`
-            : "Name a fact, another decision or a new fact, or write a formula."}
+            : kind === "known" && !kept
+            ? `It tests “${name}”, which is there already.`
+            : "Name a fact, another decision or a new fact, or write = and a formula."}
         </p>
-        {error && <p class="fault error" role="alert">{error}</p>}
-        <Details part={input} set={set} />
-        <Faults problems={problemsOf("", input.id)} />
+        {error && <p class="fault error" role="alert">{coded(error)}</p>}
+        <Details
+          value={settingsIn(unit)}
+          measured={isNew || Boolean(sentPart(source?.name ?? "", doc.value, table.value!))}
+          sent
+          onChange={(changes) => setEdits({ ...edits, [source?.name ?? ""]: { ...edited, ...changes } })}
+        />
+        <Field label="Heading, if not the name">
+          <Text value={title} onChange={setLabel} />
+        </Field>
+        <Faults problems={existing ? problemsOf("", existing.id) : []} />
       </fieldset>
     </Dialog>
   );
 }
 
+/** The fact, or the field of one, that a column tests. */
+function sentPart(expression: string, doc: Doc, table: Table): Partial<Settings> | undefined {
+  const isResult = doc.decisions.some(({ name }) => `${expression}.`.startsWith(`${name}.`));
+  return isResult || expression === table.each?.variable ? undefined : partNamed(expression, doc, table);
+}
+
+/** Writes only the settings that differ from those `before`: to the column's fact if it has one, and else to itself. */
+function settle(draft: Doc, id: string, settings: Settings, before: Settings): void {
+  const column = openTable(draft).inputs.find((input) => input.id === id)!;
+  const name = column.expression.trim();
+  const part = sentPart(name, draft, openTable(draft));
+  for (const field of ["type", "allowed", "unit", "decimals"] as const) {
+    if (settings[field] !== before[field] && part) Object.assign(part, { [field]: settings[field] });
+  }
+  for (const one of part ? columnsThatTest(name, draft) : [column]) {
+    if (settings.type !== before.type && (one.type || one.id === id)) one.type = settings.type;
+    if (settings.allowed !== before.allowed) one.allowed = part ? "" : settings.allowed;
+  }
+}
+
 export function ResultDialog({ id, close }: Props) {
   const existing = table.value!.outputs.find((output) => output.id === id);
-  const [output, setOutput] = useState<Output>(existing ?? { ...OUTPUT, id: newId("column"), type: "string" });
+  const [typedHeading, setHeading] = useState(existing?.name ?? "");
+  const [edits, setEdits] = useState<Partial<Output>>({});
+  const [fresh] = useState(() => ({ ...OUTPUT, ...NEW, id: newId("column") }));
+  const text = typedHeading.trim();
+  const kept = text === existing?.name;
+  const name = kept ? text : nameFrom(text);
+  const [unit, unitForSure] = useUnit(kept ? "" : text);
   const [error, setError] = useState("");
   useDrafting(true);
-  const set = (changes: Partial<Output>) => setOutput({ ...output, ...changes });
+  const outputIn = (unit: string): Output => ({
+    ...inUnit(existing ?? fresh, unit, !existing || !table.value!.rules.length),
+    ...kept ? {} : { name, label: name === text ? "" : text },
+    ...edits,
+  });
+  const output = outputIn(unit);
+  const set = (changes: Partial<Output>) => setEdits({ ...edits, ...changes });
   const ranked = ["PRIORITY", "OUTPUT ORDER"].includes(table.value!.hit_policy);
 
   async function onSubmit() {
-    const name = output.name.trim();
     const group = newId("edit");
+    const settled = outputIn(await unitForSure());
     try {
       if (existing && name !== existing.name) await rename(name, decision.value!.id, id, group);
     } catch (failure) {
       return setError((failure as Error).message);
     }
-    changeTypes((draft) => put(draft, "outputs", { ...output, name }), group);
+    changeTypes((draft) => put(draft, "outputs", settled), group);
     reveal(activeRow.value?.rule.id, output.id);
     close();
   }
@@ -157,15 +231,18 @@ export function ResultDialog({ id, close }: Props) {
     <Dialog title={existing ? "Result column" : "New result column"} action="Done" onCancel={close} {...{ onSubmit }}>
       <fieldset class="stack" disabled={page.readonly}>
         <Field label="Name">
+          <Text value={typedHeading} hint="Such as discount, or Fee (€)" onChange={setHeading} />
+        </Field>
+        {name && name !== text && <p class="muted">Callers get it as “{name}”.</p>}
+        {error && <p class="fault error" role="alert">{coded(error)}</p>}
+        <Details value={output} measured onChange={set} />
+        <Field label="Heading, if not the name">
           <Text
-            value={output.name}
-            hint="Such as discount"
-            onChange={(name) =>
-              set({ name })}
+            value={output.label}
+            onChange={(label) =>
+              set({ label })}
           />
         </Field>
-        {error && <p class="fault error" role="alert">{error}</p>}
-        <Details part={output} set={set} />
         {ranked && (
           <Priorities
             output={output}
@@ -187,20 +264,27 @@ export function ResultDialog({ id, close }: Props) {
   );
 }
 
-function Details({ part, set }: { part: Input | Output; set(changes: Partial<Input & Output>): void }) {
+interface DetailsProps {
+  value: Settings;
+  /** Whether it has a unit and decimals of its own to set. */
+  measured: boolean;
+  sent?: boolean;
+  onChange(changes: Partial<Settings>): void;
+}
+
+function Details({ value, measured, sent, onChange }: DetailsProps) {
+  const { type, allowed } = value;
   return (
     <>
       <Field label="Type">
-        <TypeSelect value={part.type} onChange={(type) => set({ type })} />
+        <TypeSelect value={type} onChange={(type) => onChange(isNumeric(type) ? { type } : { ...MEASURE, type })} />
       </Field>
-      {part.type !== "boolean" && (
+      {measured && isNumeric(type) && <MeasureFields {...{ value, sent, onChange }} />}
+      {type !== "boolean" && (
         <Field label="Allowed values">
-          <Value many type={part.type} value={part.allowed} hint="Any" onChange={(allowed) => set({ allowed })} />
+          <Value many type={type} value={allowed} hint="Any" onChange={(allowed) => onChange({ allowed })} />
         </Field>
       )}
-      <Field label="Heading, if not the name">
-        <Text value={part.label} onChange={(label) => set({ label })} />
-      </Field>
     </>
   );
 }

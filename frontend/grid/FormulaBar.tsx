@@ -1,11 +1,10 @@
 /** The active cell as FEEL, above the grid. */
 
 import { useRef, useState } from "preact/hooks";
-import { TYPED } from "../model/display.ts";
 import { names } from "../model/store.ts";
 import { Formula } from "../widgets/Formula.tsx";
 import { useDrafting } from "../widgets/hooks.ts";
-import { asTyped, textAt, write } from "./edits.ts";
+import { asTyped, textAt, write, writtenAt } from "./edits.ts";
 import { problemsOf } from "./marks.ts";
 import { active, activeColumn, activeRow, focusGrid } from "./view.ts";
 
@@ -16,6 +15,11 @@ export function FormulaBar() {
   useDrafting(text !== undefined);
   const { id, role, title } = activeColumn.value;
   const row = activeRow.value;
+
+  const shown = writtenAt(active.value);
+  // The places of a fault count from after the `=`.
+  const span = row &&
+    problemsOf(row.rule.id, id)[0]?.place.span?.map((at) => at + shown.length - textAt(active.value).length);
 
   function onInput(text: string) {
     pending.current = { ...active.value, ...pending.current, text };
@@ -34,11 +38,11 @@ export function FormulaBar() {
       <i aria-hidden="true">fx</i>
       <Formula
         label="The cell as a formula"
-        value={text ?? textAt(active.value).replace(TYPED, "")}
+        value={text ?? shown}
         names={names.value}
         tests={role === "when"}
         prose={role === "reason"}
-        span={row && text === undefined ? problemsOf(row.rule.id, id)[0]?.place.span : undefined}
+        span={text === undefined ? span as [number, number] | undefined : undefined}
         {...{ onInput, onEnd }}
       />
     </div>

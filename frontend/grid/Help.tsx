@@ -8,8 +8,15 @@ const TYPING = [
   ["> 4 and <= 8", "More than 4, up to 8"],
   ["before 2027-04-01", "An earlier date"],
   ["(blank)", "Any value"],
-  ["= price * 0.9", "In a result: a formula"],
+  ["0-5 kg", "A number may bear its column's unit"],
+  ["=MAX(5, price * 10%)", "A formula. Without =, text stays text"],
+  ["null", "No value: a missing fact, or an empty result"],
 ];
+
+const FUNCTIONS = "IF, IFS, SWITCH, CHOOSE, AND, OR, NOT, ISBLANK; MIN, MAX, SUM, PRODUCT, AVERAGE, MEDIAN, COUNT, " +
+  "COUNTA; ROUND, ROUNDUP, ROUNDDOWN, MROUND, CEILING, FLOOR, TRUNC, INT, ABS, MOD, POWER, SQRT, EXP, LN; CONCAT, " +
+  "CONCATENATE, EXACT, LEN, UPPER, LOWER, TRIM, LEFT, MID, RIGHT, VALUE; TODAY, NOW, DATE, YEAR, MONTH, DAY, HOUR, " +
+  "MINUTE, WEEKDAY, DAYS, DATEDIF, EDATE, EOMONTH";
 
 const KEYS = [
   ["F2", "Edit the cell"],
@@ -43,6 +50,7 @@ export function Help({ close }: { close(): void }) {
     <Dialog title="Working in the table" action="Close" onSubmit={close} onCancel={close} closesOnly>
       <h3>What to type</h3>
       {pairs(TYPING)}
+      <p class="muted">A formula uses the names of facts and decisions, and these functions of Excel: {FUNCTIONS}.</p>
       <h3>Keys</h3>
       {pairs(KEYS)}
       <p class="muted">

@@ -1,7 +1,8 @@
 /** Below the cell being edited: its allowed values, a date picker, and how the server reads the text so far. */
 
 import { choicesOf, editable, look } from "../model/display.ts";
-import { names } from "../model/store.ts";
+import { doc, names, table } from "../model/store.ts";
+import { cellTyping } from "../model/typed.ts";
 import { coded } from "../widgets/fields.tsx";
 import { useReply } from "../widgets/hooks.ts";
 import type { Edit } from "./CellInput.tsx";
@@ -13,7 +14,7 @@ const LAST_DATE = /\d{4}-\d\d-\d\d(?=["')\]\s]*$)/;
 /** The allowed values that fit what is typed after the last comma, as they would be typed. */
 export function matchingChoices({ text, start }: Edit): string[] {
   const { type } = activeColumn.value;
-  const all = choicesOf(activeColumn.value).map((choice) => editable(choice, type, names.value));
+  const all = choicesOf(activeColumn.value).map((choice) => editable(choice, type));
   const wanted = text === start ? "" : text.split(",").at(-1)!.trim().toLowerCase();
   return all.filter((choice) => choice.toLowerCase().includes(wanted)).slice(0, MOST_CHOICES);
 }
@@ -24,10 +25,10 @@ export function withChoice({ text, start }: Edit, choice: string): Edit {
 }
 
 export function Picker({ edit, onPick }: { edit: Edit; onPick(edit: Edit, done: boolean): void }) {
-  const { role, type, allowed, title } = activeColumn.value;
+  const { role, type, title } = activeColumn.value;
   const choices = matchingChoices(edit);
   const asks = role !== "reason" && edit.text.trim();
-  const item = { text: edit.text, kind: role === "when" ? "test" : "value", type, allowed };
+  const item = cellTyping(edit.text, activeColumn.value, doc.value, table.value!);
   const preview = useReply<{ words: string; error: string }>(
     "preview",
     asks ? { item, subject: title, names: names.value } : undefined,

@@ -1,7 +1,7 @@
 /** Changes to the open table. Each is one step of undo. */
 
 import { cellText, type Column } from "../model/columns.ts";
-import { TYPED, typed } from "../model/display.ts";
+import { typed, written } from "../model/display.ts";
 import { ANY, newId, type Rule, type Table } from "../model/document.ts";
 import { changeDecision, doc, notice, type Point, table } from "../model/store.ts";
 import {
@@ -60,6 +60,12 @@ export function textAt({ x, y }: Point): string {
   return rows.value[y] ? cellText(rows.value[y].rule, columns.value[x]) : "";
 }
 
+/** What to type, or paste, to get the same cell again. */
+export function writtenAt(at: Point): string {
+  const { role, type } = columns.value[at.x];
+  return role === "reason" ? textAt(at) : written(textAt(at), type);
+}
+
 /** Repeats the cells of `source` over `target`. Text that lands in another column is read by that column's type. */
 export function fill(source: Range, target: Range): void {
   const wrap = (at: number, from: number, to: number) => {
@@ -68,7 +74,7 @@ export function fill(source: Range, target: Range): void {
   };
   write(target, (at, column) => {
     const from = { x: wrap(at.x, source.x, source.x1), y: wrap(at.y, source.y, source.y1) };
-    return from.x === at.x ? textAt(from) : asTyped(textAt(from).replace(TYPED, ""), column);
+    return from.x === at.x ? textAt(from) : asTyped(writtenAt(from), column);
   });
 }
 
@@ -81,25 +87,6 @@ export function fillDown(): void {
 
 export function clear(): void {
   write(range.value, () => "");
-}
-
-/** Pastes a block at the selection. A selection that is a multiple of the block is tiled with it. */
-export function paste(block: string[][]): void {
-  const titles = block[0].every((text, n) => text === columns.value[range.value.x + n]?.title);
-  if (titles && block.length > 1 && block[0].length > 1) block = block.slice(1);
-  const { x, y, x1, y1 } = range.value;
-  const height = block.length;
-  const width = block.reduce((most, row) => Math.max(most, row.length), 0);
-  const room = columns.value.length - x;
-  if (block.some((row) => row.slice(room).some((text) => text.trim()))) {
-    notice.value = `Nothing was pasted: the block has ${width} columns, and there is room for ${room} from here. ` +
-      "Add columns, or start further left.";
-    return;
-  }
-  const tiles = (x1 - x + 1) % width === 0 && (y1 - y + 1) % height === 0;
-  const area = tiles ? range.value : { x, y, x1: x + width - 1, y1: y + height - 1 };
-  write(area, (at, column) => asTyped(block[(at.y - y) % height][(at.x - x) % width] ?? "", column));
-  select({ x, y }, { x: area.x1, y: Math.min(area.y1, rows.value.length - 1) }, false);
 }
 
 function insertRules(added: Rule[], where: "above" | "below" | "end"): void {

@@ -1,6 +1,8 @@
 /** A table's columns as the grid shows them: conditions, results, and the reason. */
 
-import { type Doc, type Input, type Output, type Rule, type Table } from "./document.ts";
+import { TYPED } from "./display.ts";
+import type { Doc, Input, ItemDefinition, Output, Rule, Table } from "./document.ts";
+import { measureOf, partNamed } from "./measuring.ts";
 
 export interface Column {
   id: string;
@@ -8,6 +10,7 @@ export interface Column {
   title: string;
   type: string;
   allowed: string;
+  unit?: string;
 }
 
 export const REASON: Column = { id: "(reason)", role: "reason", title: "Reason given", type: "", allowed: "" };
@@ -28,24 +31,31 @@ export const TYPES: Record<string, string> = {
 export const typeName = (type: string) => TYPES[type] ?? type;
 
 /** A condition takes its type and allowed values from the fact or the decision that it tests, unless it has its own. */
-export function inputColumn(input: Input, doc: Doc): Column {
-  const name = input.expression.trim();
-  const source = doc.facts.find((fact) => fact.name === name) ?? fields(doc).find((field) => field.name === name);
+function inputColumn(input: Input, subjects: Subject[], unit?: string): Column {
+  const name = input.expression.replace(TYPED, "").trim();
+  const source = subjects.find((subject) => subject.name === name);
   return {
     id: input.id,
     role: "when",
     title: input.label || name || "Unnamed",
     type: input.type || source?.type || "",
     allowed: input.allowed || source?.allowed || "",
+    unit,
   };
 }
 
-export function outputColumn({ id, label, name, type, allowed }: Output): Column {
-  return { id, role: "then", title: label || name || "Result", type, allowed };
+function outputColumn({ id, label, name, type, allowed }: Output, unit?: string): Column {
+  return { id, role: "then", title: label || name || "Result", type, allowed, unit };
 }
 
 export function columnsOf(table: Table, doc: Doc): Column[] {
-  const columns = [...table.inputs.map((input) => inputColumn(input, doc)), ...table.outputs.map(outputColumn)];
+  const subjects = subjectsOf(doc, table);
+  const columns = [
+    ...table.inputs.map((one) =>
+      inputColumn(one, subjects, measureOf(partNamed(one.expression, doc, table), doc).unit)
+    ),
+    ...table.outputs.map((one) => outputColumn(one, measureOf(one, doc).unit)),
+  ];
   return [...columns.map((column) => resolved(column, doc)), REASON];
 }
 
@@ -77,6 +87,21 @@ export function resultFields(decision: Doc["decisions"][number], name = decision
   return outputs.map((output) => ({ ...output, name: outputs.length > 1 ? `${name}.${output.name}` : name }));
 }
 
-export function fields(doc: Doc): Subject[] {
-  return doc.decisions.flatMap((decision) => resultFields(decision));
+/** What a table can test: the item that it runs for, the facts, their fields, and what the other decisions give. */
+export function subjectsOf(doc: Doc, table?: Table): Subject[] {
+  const typeOf = (type?: string) => doc.types?.find(({ name }) => name === type);
+  const withFields = (name: string, { type = "", allowed = "" }: Partial<ItemDefinition>, item = false): Subject[] => {
+    const [own, narrowed] = [typeOf(type), typeOf(typeOf(type)?.type)];
+    const fields = own?.collection && !item ? [] : own?.fields?.length ? own.fields : narrowed?.fields ?? [];
+    return [
+      { name, type: item ? own?.type ?? "" : type, allowed },
+      ...fields.map(({ type = "", allowed = "", ...field }) => ({ name: `${name}.${field.name}`, type, allowed })),
+    ];
+  };
+  const each = table?.each;
+  return [
+    ...each ? withFields(each.variable, partNamed(each.items, doc) ?? {}, true) : [],
+    ...doc.facts.flatMap((fact) => withFields(fact.name, fact)),
+    ...doc.decisions.filter(({ logic }) => !table || logic?.id !== table.id).flatMap((other) => resultFields(other)),
+  ];
 }

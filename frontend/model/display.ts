@@ -87,15 +87,26 @@ function showDuration(text: string): string {
   return counts.flatMap((count, n) => count ? `${count} ${UNITS[n]}${count === "1" ? "" : "s"}` : []).join(" ") || text;
 }
 
-/** What an input starts with: the plain look where typing it again is sure to mean the same, else the FEEL text. */
-export function editable(feel: string, type: string, names: string[] = []): string {
+/** A cell's FEEL as it must be typed, or pasted, to mean the same: a formula starts with `=`. */
+export function written(feel: string, type = ""): string {
+  const { text, form } = look(feel, type);
+  if (form !== "formula") return feel.replace(TYPED, "");
+  const isTest = /^[<>[\]]/.test(text);
+  if (text.startsWith("=") || text === "null" || (isTest && holdsNoText(type))) return text;
+  // `=>` would be read as a comparison.
+  return /^[<>]/.test(text) ? `= ${text}` : `=${text}`;
+}
+
+const holdsNoText = (type: string) => /^(number|integer|boolean|date|time|date and time|.* duration)$/.test(type);
+
+/** What an input starts with: the plain look where typing it again is sure to mean the same, else what is `written`. */
+export function editable(feel: string, type: string): string {
   const shown = look(feel, type);
+  if (shown.form === "formula") return written(feel, type);
   if (shown.form === "blank" || feel.startsWith(TYPED)) return shown.text;
-  if (["number", "integer", "date", "time", "date and time", "boolean"].includes(type)) return shown.text;
   // The list `1 day, 2 hours` would be read as one length of time.
-  if (type.endsWith(" duration") && !shown.text.includes(",")) return shown.text;
-  const simple = (item: string) =>
-    /^"\p{L}[\p{L}\p{N} _.'-]*"$/u.test(item) && !/^"(not|if) /i.test(item) && !names.includes(item.slice(1, -1));
+  if (holdsNoText(type) && !(type.endsWith(" duration") && shown.text.includes(","))) return shown.text;
+  const simple = (item: string) => /^"\p{L}[\p{L}\p{N} _.'-]*"$/u.test(item) && !/^"not | or | "$/i.test(item);
   const items = literals(feel);
   return items.length && items.every(simple) ? shown.text : feel;
 }

@@ -1,21 +1,47 @@
-/** What someone calls a column, as the name of a fact. An imported sheet's headings are named the same way. */
+/** What a column's heading stands for. A new fact is named here, so that a column can be added while offline. */
 
-const FORMULA =
-  /["*+<>=[\]{}]|\s[-/]\s|\w\.\w|[a-z]\(.*,|^if .* then |\bin \(|\bbetween \d|^(true|false|null|[\d\s.-]*)$/;
-const NOT_IN_A_NAME = /[^\p{L}\p{N}_'-]+|(?<![\p{L}\p{N}])['-]|['-](?![\p{L}\p{N}])/gu;
+import { type Doc, isTable, type Table } from "./document.ts";
+import { subjectsOf } from "./columns.ts";
+import { measureOf, partNamed } from "./measuring.ts";
 
-function isFormula(text: string, names: string[], functions: string[]): boolean {
-  const called = /^([a-z ]+?) ?\(/.exec(text)?.[1] ?? "";
-  const operands = text.split(/ (?:and|or|in) |[-/()]/).map((part) => part.trim()).filter(Boolean);
-  const computes = operands.length > 1 && operands.some((part) => names.includes(part)) &&
-    operands.every((part) => names.includes(part) || /^\d+$/.test(part));
-  return FORMULA.test(text) || computes || functions.includes(called);
+/** `name` is that of something `known`, that of a `new` fact, or the text of a `formula`. */
+export interface Heading {
+  name: string;
+  kind: "known" | "new" | "formula";
 }
 
-/** `Weight (kg)` gives `Weight kg`. A formula, or a name that is known already, stays as it is. */
-export function nameFrom(text: string, names: string[], functions: string[]): { name: string; isName: boolean } {
-  if (names.includes(text)) return { name: text, isName: true };
+const NOT_IN_A_NAME = /[^\p{L}\p{N}_'-]+|(?<![\p{L}\p{N}])['-]|['-](?![\p{L}\p{N}])/gu;
+const OPERATOR = /["*+/<>=]|\s-\s|\w\.\w|\bin \(/;
+
+/** `Weight (kg)` gives `Weight kg`, as it does in an imported sheet. */
+export function nameFrom(text: string): string {
   const name = text.replaceAll("%", " percent ").replace(NOT_IN_A_NAME, " ").replace(/ +/g, " ").trim();
-  if (!name || isFormula(text, names, functions)) return { name: text, isName: false };
-  return { name: name.replace(/^\d/, "_$&"), isName: true };
+  return name.replace(/^(\d|(true|false|null)$)/, "_$&");
+}
+
+const spelling = (text: string) => nameFrom(text).replaceAll("_", " ").trim().toLowerCase();
+
+/** The fact, field or decision that is called so, whatever the capitals, or that another column has this heading for. */
+export function knownAs(text: string, doc: Doc, table?: Table): string | undefined {
+  const names = subjectsOf(doc, table).map(({ name }) => name);
+  const columns = doc.decisions.flatMap(({ logic }) => isTable(logic) ? logic.inputs : []);
+  const unit = (name: string) => measureOf(partNamed(name, doc, table), doc).unit ?? "";
+  const wanted = spelling(text);
+  if (!wanted) return undefined;
+  return names.find((name) => name === text) ??
+    columns.find(({ label, expression }) => label === text && names.includes(expression))?.expression ??
+    names.find((name) => [spelling(name), spelling(`${name} ${unit(name)}`)].includes(wanted)) ??
+    columns.find(({ label, expression }) => spelling(label) === wanted && names.includes(expression))?.expression;
+}
+
+/** A formula starts with `=`, calls one of the `functions`, or has an operator beside a name that is known. */
+export function readHeading(text: string, doc: Doc, table?: Table, functions: string[] = []): Heading {
+  const names = subjectsOf(doc, table).map(({ name }) => name);
+  const known = text.startsWith("=") ? undefined : knownAs(text, doc, table);
+  if (known) return { name: known, kind: "known" };
+  const words = ` ${text.replace(/[^\p{L}\p{N}_]+/gu, " ")} `;
+  const computes = OPERATOR.test(text) && names.some((name) => words.includes(` ${name.split(".")[0]} `));
+  const calls = functions.some((name) => text.startsWith(`${name}(`));
+  const isFormula = text.startsWith("=") || computes || calls || !nameFrom(text);
+  return isFormula ? { name: text, kind: "formula" } : { name: nameFrom(text), kind: "new" };
 }

@@ -1,30 +1,54 @@
 /// <reference lib="deno.ns" />
 
-import { nameFrom } from "./headings.ts";
+import { deepStrictEqual } from "node:assert";
+import { fromWire } from "./document.ts";
+import { readHeading } from "./headings.ts";
 
-const NAMES = ["amount", "limit", "a/b"];
-const CASES = {
-  "Trip length (days)": "Trip length days",
-  "Is member?": "Is member",
-  "amount in EUR": "amount in EUR",
-  "amount (EUR)": "amount EUR",
-  "Rate %": "Rate percent",
-  "e-mail": "e-mail",
-  "2nd driver": "_2nd driver",
-  "a/b": "a/b",
-  "amount * 2": null,
-  "amount/limit": null,
-  "amount-5": null,
-  "order.total": null,
-  "string length (amount)": null,
-  "amount in (1, 2)": null,
-  "true": null,
-  "": null,
-};
+const doc = fromWire({
+  facts: [
+    ...["amount", "limit", "a/b", "Weight kg", "vol", "order_total"].map((name) => ({ id: name, name })),
+    { id: "distance", name: "Distance", unit: "km" },
+  ],
+  decisions: [{
+    id: "fee",
+    name: "Fee",
+    logic: { kind: "table", inputs: [{ id: "c", expression: "vol", label: "Volume (l)" }], outputs: [{ id: "o" }] },
+  }],
+});
 
-Deno.test("a heading names a fact, and a formula does not", () => {
-  for (const [text, expected] of Object.entries(CASES)) {
-    const { name, isName } = nameFrom(text, NAMES, ["string length"]);
-    if (name !== (expected ?? text) || isName !== (expected !== null)) throw new Error(`${text} gave ${name}`);
+function check(kind: string, cases: Record<string, string>): void {
+  for (const [text, name] of Object.entries(cases)) {
+    deepStrictEqual(readHeading(text, doc, undefined, ["string length", "date"]), { name, kind });
   }
+}
+
+Deno.test("a heading names a new fact", () =>
+  check("new", {
+    "Trip length (days)": "Trip length days",
+    "Weight [lb]": "Weight lb",
+    "Is member?": "Is member",
+    "amount in EUR": "amount in EUR",
+    "Rate %": "Rate percent",
+    "Price/kg": "Price kg",
+    "Age >= 18?": "Age 18",
+    "date (local)": "date local",
+    "amount-5": "amount-5",
+    "2nd driver": "_2nd driver",
+    "true": "_true",
+  }));
+
+Deno.test("a heading finds the fact that it already stands for", () =>
+  check("known", {
+    "a/b": "a/b",
+    "Weight (kg)": "Weight kg",
+    "weight [KG]": "Weight kg",
+    "Volume (l)": "vol",
+    "Order total": "order_total",
+    "Distance (km)": "Distance",
+    "Fee (€)": "Fee",
+  }));
+
+Deno.test("a formula is no name", () => {
+  const texts = ["=amount-5", "amount * 2", "amount/limit", "amount.net", "string length(amount)", "amount in (1, 2)"];
+  check("formula", Object.fromEntries(texts.map((text) => [text, text])));
 });

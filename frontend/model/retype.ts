@@ -28,7 +28,7 @@ export function changeTypes(recipe: (draft: Doc) => unknown, group?: string): vo
 function typedAgain(feel: string): string {
   const texts = literals(feel);
   // Texts that hold no comma or escape mean the same without their quotes.
-  if (texts.length && texts.every((text) => /^"[^"\\,;]+"$/.test(text))) {
+  if (texts.length && texts.every((text) => /^"(?!=)[^"\\,;]+"$/.test(text))) {
     return TYPED + texts.map((text) => text.slice(1, -1)).join(", ");
   }
   return texts.length && !feel.includes('"') ? TYPED + look(feel).text : feel;

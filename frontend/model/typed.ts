@@ -4,22 +4,28 @@
  */
 
 import { produce } from "immer";
-import { columnsOf, resolved } from "./columns.ts";
+import { type Column, columnsOf, resolved, type Subject, subjectsOf } from "./columns.ts";
 import { type Clause, conditionOf } from "./conditions.ts";
 import { ROWS, TYPED } from "./display.ts";
-import { ANY, type Doc, isTable } from "./document.ts";
+import { ANY, type Doc, isTable, type Logic, type Table } from "./document.ts";
+import { measureOf, partNamed } from "./measuring.ts";
 import { structureOf } from "./structures.ts";
 
-/** A `test` is a condition cell or a list of allowed values. A `value` is anything else. */
+/** A `test` is a condition cell or a list of allowed values. A `formula` needs no `=`. A `value` is anything else. */
 export interface Typing {
   text: string;
-  kind: "test" | "value";
+  kind: "test" | "value" | "formula";
   type: string;
   allowed: string;
-  /** It can use no names, so a word is text even where a fact is called the same. */
+  unit?: string;
+  heading?: string;
+  /** It can use no names. */
   constant: boolean;
+  /** For a formula, the type of each name: as in Excel, a date plus a number is a date. */
+  types?: Record<string, string>;
 }
 
+type Owner = Pick<Column, "type" | "allowed" | "unit">;
 type Read = (typing: Typing) => string | undefined;
 
 export function typingsIn(doc: Doc): Typing[] {
@@ -30,23 +36,39 @@ export function typingsIn(doc: Doc): Typing[] {
 
 export const typingKey = (typing: Typing) => JSON.stringify(typing);
 
+const typesIn = (doc: Doc, table?: Table) =>
+  Object.fromEntries(subjectsOf(doc, table).map((subject) => [subject.name, resolved(subject, doc).type]));
+
+export function cellTyping(text: string, column: Column, doc: Doc, table: Table): Typing {
+  const { role, type, allowed, unit, title: heading } = column;
+  const kind = role === "when" ? "test" : "value";
+  const types = /^\s*=/.test(text) ? typesIn(doc, table) : undefined;
+  return { text, kind, type, allowed: allowed.startsWith(TYPED) ? "" : allowed, unit, heading, constant: false, types };
+}
+
 /** The document with each typed text replaced by what `read` gives for it, if it gives anything. */
 export function withFeel(doc: Doc, read: Read): Doc {
-  const feel = (text: string | undefined, kind: Typing["kind"], owner = { type: "", allowed: "" }, constant = true) => {
+  const feel = (text: string | undefined, kind: Typing["kind"], owner: Owner = { type: "", allowed: "" }) => {
     if (!text?.startsWith(TYPED)) return undefined;
-    const { type, allowed } = resolved({ type: owner.type, allowed: owner.allowed }, doc);
-    return read({ text: text.slice(1), kind, type, constant, allowed: allowed.startsWith(TYPED) ? "" : allowed });
+    const { type, allowed, unit } = resolved({ type: owner.type, allowed: owner.allowed, unit: owner.unit }, doc);
+    const known = allowed.startsWith(TYPED) ? "" : allowed;
+    return read({ text: text.slice(1), kind, type, unit, constant: true, allowed: known });
+  };
+  const formula = (text: string, type = "", table?: Table) => {
+    if (!text.startsWith(TYPED)) return text;
+    const types = typesIn(doc, table);
+    return read({ text: text.slice(1), kind: "formula", type, allowed: "", constant: false, types }) ?? text;
   };
   const joined = (text: string, join: (clauses: Clause[]) => string) => {
-    if (!text.startsWith(ROWS)) return text;
+    if (!text.startsWith(ROWS)) return join === conditionOf ? formula(text) : text;
     return join((JSON.parse(text.slice(ROWS.length)) as Clause[]).map((clause) => ({
       ...clause,
-      value: feel(clause.value, clause.operator === "in" ? "test" : "value", clause.subject, join === structureOf) ??
-        clause.value,
+      value: feel(clause.value, clause.operator === "in" ? "test" : "value", measured(clause.subject)) ?? clause.value,
     })));
   };
-  const limits = (part: { type: string; allowed: string; default?: string }, type = part.type) => {
-    part.allowed = feel(part.allowed, "test", { type, allowed: "" }) ?? part.allowed;
+  const measured = (subject: Subject) => ({ ...subject, unit: measureOf(partNamed(subject.name, doc), doc).unit });
+  const limits = (part: Owner & { default?: string }, { type, unit }: Owner = part) => {
+    part.allowed = feel(part.allowed, "test", { type, unit, allowed: "" }) ?? part.allowed;
     if (part.default) part.default = feel(part.default, "value", part) ?? part.default;
   };
 
@@ -63,15 +85,18 @@ export function withFeel(doc: Doc, read: Read): Doc {
       }
       draft.cases[n].result = joined(result, structureOf);
     });
-    doc.decisions.forEach(({ logic }, n) => {
+    doc.decisions.forEach(({ logic, type }, n) => {
       const target = draft.decisions[n].logic;
+      if (!isTable(logic) && logic?.text) (target as Logic).text = formula(logic.text, type);
       if (!isTable(logic) || !isTable(target)) return;
       const columns = columnsOf(logic, doc).slice(0, -1);
-      [...target.inputs, ...target.outputs].forEach((part, x) => limits(part, columns[x].type));
+      [...target.inputs, ...target.outputs].forEach((part, x) => limits(part, columns[x]));
+      for (const input of target.inputs) input.expression = formula(input.expression, input.type, logic);
       // The plain rules are read, and the draft is touched only to write: a proxy for each rule would be slow.
       logic.rules.forEach(({ cells }, y) => {
         for (const column of columns) {
-          const text = feel(cells[column.id], column.role === "when" ? "test" : "value", column, false);
+          if (!cells[column.id]?.startsWith(TYPED)) continue;
+          const text = read(cellTyping(cells[column.id].slice(1), column, doc, logic));
           if (text === undefined) continue;
           if (text === (column.role === "when" ? ANY : "")) delete target.rules[y].cells[column.id];
           else target.rules[y].cells[column.id] = text;

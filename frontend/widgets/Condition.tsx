@@ -3,11 +3,11 @@
 import { useState } from "preact/hooks";
 import { resolved, resultFields, type Subject } from "../model/columns.ts";
 import { type Clause, clausesOf, conditionOf, DATE_OPERATORS, OPERATORS, withOperator } from "../model/conditions.ts";
-import { TYPED } from "../model/display.ts";
+import { ROWS } from "../model/display.ts";
 import { doc } from "../model/store.ts";
 import { entry, type Problem, report } from "../sync/report.ts";
 import { Faults, Select, Value } from "./fields.tsx";
-import { Formula } from "./Formula.tsx";
+import { TypedFormula } from "./Formula.tsx";
 
 interface Props {
   label: string;
@@ -41,7 +41,7 @@ export function blankClause(subject: Subject): Clause {
 export function Condition({ label, value, subjects, problems, onChange }: Props) {
   const [wantsFormula, setWantsFormula] = useState(false);
   const clauses = clausesOf(value, subjects);
-  const pending = value.startsWith(TYPED);
+  const pending = value.startsWith(ROWS);
   const asRows = clauses && (pending || !wantsFormula);
   const set = (changed: Clause[]) => onChange(conditionOf(changed));
   const unfilled = asRows && clauses.some((clause) => !clause.value);
@@ -58,7 +58,7 @@ export function Condition({ label, value, subjects, problems, onChange }: Props)
           />
         ))
         : (
-          <Formula
+          <TypedFormula
             {...{ label, value }}
             names={subjects.map(({ name }) => name)}
             span={problems[0]?.place.span}

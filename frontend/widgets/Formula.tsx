@@ -8,7 +8,9 @@ import { Annotation, Compartment, EditorState, type Extension } from "@codemirro
 import { Decoration, EditorView, keymap, placeholder } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { TYPED, typed } from "../model/display.ts";
 import { nonce, page } from "../sync/server.ts";
+import { useOwn } from "./hooks.ts";
 
 interface Props {
   label: string;
@@ -51,6 +53,22 @@ export function Formula(props: Props) {
   }, [props.value, props.label, props.tests, props.prose, props.readonly, `${props.span}`, `${props.names}`]);
 
   return <div class="formula" ref={host} />;
+}
+
+/** A formula in the document. It may be written as in Excel, and shows as its FEEL once the field is left. */
+export function TypedFormula({ value, span, onInput, ...props }: Props) {
+  const [own, setOwn] = useOwn<string>();
+  const text = own ?? value.replace(TYPED, "");
+  return (
+    <div onFocusOut={() => setOwn(undefined)}>
+      <Formula
+        {...props}
+        value={text}
+        span={text === value ? span : undefined}
+        onInput={(text) => (setOwn(text), onInput(typed(text)))}
+      />
+    </div>
+  );
 }
 
 function constant(props: () => Props): Extension {

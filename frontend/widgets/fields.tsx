@@ -4,7 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { typeName, TYPES } from "../model/columns.ts";
 import { choiceLabel, choicesOf, editable, typed } from "../model/display.ts";
-import { names, notice } from "../model/store.ts";
+import { notice } from "../model/store.ts";
 import type { Problem } from "../sync/report.ts";
 import { useDrafting, useOwn } from "./hooks.ts";
 
@@ -68,7 +68,7 @@ export function Value(props: Control & { type: string; allowed?: string; many?: 
     const options = choices.map((choice): [string, string] => [choice, choiceLabel(choice, type)]);
     return <Select {...props} options={[["", hint ?? ""], ...options]} />;
   }
-  const text = own ?? editable(value, type, names.value);
+  const text = own ?? editable(value, type);
   const shared = {
     value: text,
     "aria-label": label,

@@ -139,11 +139,12 @@ def test_publishing_asks_which_decision_answers(editor, api, cast):
     ] == Decimal("0.3")
 
 
-def test_a_new_rule_set_from_scratch_can_be_published(browse, cast):
+def test_a_new_rule_set_from_scratch_is_empty_and_cannot_be_published_so(browse, cast):
     client = browse(cast.editor)
     assert client.post("/new-ruleset/", {"name": "Travel costs"}).url == "/rulesets/travel-costs/"
-    client.post("/rulesets/travel-costs/publish/", {"note": "First", "revision": 1})
-    assert "First" in client.get("/rulesets/travel-costs/versions/").text
+    assert (draft().facts, draft().decisions[0].logic.rules) == ([], [])
+    assert "The table is empty" in client.post("/rulesets/travel-costs/publish/", {"note": "1st", "revision": 1}).text
+    assert "1st" not in client.get("/rulesets/travel-costs/versions/").text
     assert "Another rule set has the address" in client.post("/new-ruleset/", {"name": "Travel costs"}).text
 
 

@@ -8,7 +8,7 @@ from decisions.models import Record
 from dmn.document import Decision, Fact, LiteralExpression
 
 URL = "/rulesets/payments/editor"
-POSTS = ["draft", "try", "feel", "preview", "sentence", "rename"]
+POSTS = ["draft", "try", "feel", "preview", "sentence", "rename", "block", "unit"]
 
 
 @pytest.fixture
@@ -87,3 +87,38 @@ def test_trying_goes_by_the_rule_sets_clock(author, cast, payments):
     drafts.save_draft(payments, definitions, actor=cast.author)
     trial = post(author, "try", {"decision": "", "facts": {"moment": {"text": "now()"}}}).json()
     assert trial["result"] == '["Asia/Tokyo", true]'
+
+
+@pytest.mark.parametrize(
+    ("text", "type", "cause"),
+    [
+        ("2,5", "number", "may be a decimal mark"),
+        ("2,5", "", "may be a decimal mark"),
+        ("=IF(amount>5", "string", "never closed"),
+        ("=VLOOKUP(amount)", "number", "VLOOKUP does not work here"),
+    ],
+)
+def test_typing_that_cannot_be_read_blocks_publishing_in_any_column(author, cast, payments, text, type, cause):
+    item = {"text": text, "kind": "test", "type": type}
+    [stored] = post(author, "feel", {"items": [item], "names": ["amount"]}).json()["texts"]
+    definitions = dmn.read(b"amount,fee\n5,1", "fees.csv")
+    table = definitions.decisions[0].logic
+    definitions.facts[0].type = table.inputs[0].type = type
+    table.rules[0].when = [stored]
+    drafts.save_draft(payments, definitions, actor=cast.author)
+    [problem] = author.get(f"{URL}/report").json()["problems"]
+    assert (problem["severity"], cause in problem["message"]) == ("error", True), problem
+
+
+def test_the_preview_says_how_to_make_a_formula_of_a_text(author):
+    asked = {"item": {"text": "member", "kind": "test", "type": "string"}, "subject": "It", "names": ["member"]}
+    assert post(author, "preview", asked).json() == {"words": "It is “member”. For a formula, start with ="}
+
+
+def test_a_pasted_block_is_read_by_the_importer_and_saves_nothing(author):
+    before = author.get(f"{URL}/draft").json()
+    cells = [["Zone", "Weight", "Fee"], ["EU; UK", "<= 5", "4"], ["EU; UK", "> 5", "9"]]
+    reply = post(author, "block", {"cells": cells, "merged": [[2, 0, 1, 0]]}).json()
+    assert dmn.Model(dmn.decode(json.dumps(reply["document"]))).evaluate({"Zone": "UK", "Weight": 6}).result == 9
+    assert author.get(f"{URL}/draft").json() == before
+    assert post(author, "block", {"cells": [[], [""]]}).status_code == 422

@@ -68,3 +68,29 @@ def test_a_result_column_is_renamed_in_paths_holds_and_cases():
 def test_a_name_that_would_change_the_meaning_is_refused(name):
     with pytest.raises(Error):
         rename(model(literal("for x in [1] return x + amount")), "a", name)
+
+
+def parcels():
+    inputs = [
+        d.Input(id="plain", expression="Weight kg", label="Parcel weight in kg"),
+        d.Input(id="doubled", expression="Weight kg * 2", label="Twice the Weight (kg)"),
+        d.Input(id="other", expression="zone", label="Zone for this Weight (kg)"),
+    ]
+    table = d.Table(
+        id="table", inputs=inputs, outputs=[d.Output(id="fee", name="fee", label="Fee (€)", unit="EUR", decimals=2)]
+    )
+    facts = [d.Fact(id="weight", name="Weight kg", type="number", unit="kg"), d.Fact(id="zone", name="zone")]
+    return d.Definitions(facts=facts, decisions=[d.Decision(id="fees", name="Fees", logic=table)])
+
+
+@pytest.mark.parametrize(("typed", "label"), [("Weight lb", ""), ("Weight (lb)", "Weight (lb)")])
+def test_headings_and_the_unit_follow_a_facts_name(typed, label):
+    renamed = rename(parcels(), "weight", typed)
+    assert (renamed.facts[0].name, renamed.facts[0].unit) == ("Weight lb", "lb")
+    labels = [column.label for column in renamed.decisions[0].logic.inputs]
+    assert labels == [label, "Twice the Weight lb", "Zone for this Weight (kg)"]
+
+
+def test_a_result_can_be_called_as_in_a_sheet():
+    output = rename_output(parcels(), "fees", "fee", "Price (JPY)", entry="fees").decisions[0].logic.outputs[0]
+    assert (output.name, output.label, output.unit, output.decimals) == ("Price JPY", "Price (JPY)", "JPY", 0)

@@ -1,0 +1,113 @@
+/** Pasting. A block in an empty table is read by the importer, whose questions are asked here. */
+
+import { signal } from "@preact/signals";
+import { useState } from "preact/hooks";
+import { fromWire, isTable, type Wire } from "../model/document.ts";
+import { isEmpty, landing, takeTable } from "../model/pasting.ts";
+import { change, decision, notice, table } from "../model/store.ts";
+import { call } from "../sync/server.ts";
+import { Dialog } from "../widgets/Dialog.tsx";
+import { Field, Text } from "../widgets/fields.tsx";
+import type { Block } from "./clipboard.ts";
+import { asTyped, write } from "./edits.ts";
+import { columns, range, rows, select } from "./view.ts";
+
+/** One with no choices asks for a name, and `answer` proposes one. */
+interface Question {
+  id: string;
+  text: string;
+  choices?: { id: string; label: string; rules?: string[] }[];
+  answer?: string;
+}
+
+interface Pasted {
+  block: Block;
+  /** The id of the decision that it goes into. */
+  into: string;
+  answers: Record<string, string>;
+}
+
+const asking = signal<(Pasted & { questions: Question[] }) | undefined>(undefined);
+
+export function paste(block: Block): void {
+  const { cells } = block;
+  if (isEmpty(table.value!) && cells.length > 1 && cells.some((row) => row.length > 1)) {
+    return void pasteTable({ block, into: decision.value!.id, answers: {} });
+  }
+  const found = landing(cells, range.value, columns.value.map(({ title }) => title));
+  if (typeof found === "string") return refuse(found);
+  const { area, textAt } = found;
+  write(area, ({ x, y }, column) => asTyped(textAt(x, y), column));
+  select(area, { x: area.x1, y: Math.min(area.y1, rows.value.length - 1) }, false);
+}
+
+function refuse(why: string): void {
+  notice.value = `Nothing was pasted. ${why}`;
+}
+
+async function pasteTable({ block, into, answers }: Pasted): Promise<void> {
+  let reply: { questions: Question[]; document?: Wire; notes?: string[] };
+  try {
+    reply = await call("block", { ...block, answers });
+  } catch (failure) {
+    return refuse((failure as Error).message);
+  }
+  const questions = reply.questions.filter(({ id }) => !(id in answers));
+  if (questions.length) return void (asking.value = { block, into, answers, questions });
+  let fits = false;
+  change((draft) => {
+    const logic = draft.decisions.find(({ id }) => id === into)?.logic;
+    if (isTable(logic) && (fits = isEmpty(logic))) takeTable(draft, logic, fromWire(reply.document!));
+  });
+  if (fits) notice.value = ["The columns were made from the pasted headings.", ...reply.notes ?? []].join(" ");
+  else refuse("The table was changed in the meantime.");
+}
+
+export function PasteQuestions() {
+  const [given, setGiven] = useState<Record<string, string>>({});
+  if (!asking.value) return null;
+  const { questions, ...pasted } = asking.value;
+  const close = () => (asking.value = undefined, setGiven({}));
+  const answerTo = ({ id, answer = "" }: Question) => given[id] ?? answer;
+  function onSubmit() {
+    const answers = Object.fromEntries(questions.map((question) => [question.id, answerTo(question)]));
+    close();
+    pasteTable({ ...pasted, answers: { ...pasted.answers, ...answers } });
+  }
+  return (
+    <Dialog title="What do the pasted cells mean?" action="Paste" onCancel={close} {...{ onSubmit }}>
+      {questions.map((question) => (
+        <Asked
+          key={question.id}
+          question={question}
+          value={answerTo(question)}
+          onChange={(answer) => setGiven({ ...given, [question.id]: answer })}
+        />
+      ))}
+    </Dialog>
+  );
+}
+
+function Asked({ question, value, onChange }: { question: Question; value: string; onChange(answer: string): void }) {
+  if (!question.choices?.length) {
+    return (
+      <Field label={question.text}>
+        <Text {...{ value, onChange }} />
+      </Field>
+    );
+  }
+  return (
+    <fieldset class="paste-question">
+      <legend>{question.text}</legend>
+      {question.choices.map(({ id, label, rules = [] }) => (
+        <label key={id}>
+          <input type="radio" required name={question.id} checked={value === id} onChange={() => onChange(id)} />
+          <span>
+            {label}
+            {rules.map((rule, n) => <small key={n} class="muted">{rule}</small>)}
+          </span>
+        </label>
+      ))}
+    </fieldset>
+  );
+}
