@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from msgspec.structs import replace
+
 from dmn import document as doc
 from dmn.cases import CaseRun, run_cases
 from dmn.engine.checks import tables_in
@@ -20,9 +22,7 @@ from dmn.limits import MAX_PROBLEMS
 from dmn.model import Model
 from dmn.tables.policies import aggregates
 
-# What an author has left unfinished. Content that has been published before may go live again in spite of these.
-UNFINISHED = ("no_result", "empty_table")
-
+_UNFINISHED = ("no_result", "empty_table")
 _TEST_AS_TEXT = re.compile(r'"(?:[<>≤≥]=? ?[$€£]?-?[0-9]|[a-z ]+\(\?,)')
 
 
@@ -41,6 +41,11 @@ def problems(model: Model, cases: CaseRun | None = None) -> list[Problem]:
     for check in (_missing_results, _partial_results, _tests_as_text):
         found += islice((problem for table, site in tables for problem in check(table, site)), MAX_PROBLEMS)
     return [*found, *_unused_decisions(model, units)]
+
+
+def waived(found: list[Problem]) -> list[Problem]:
+    """For a version or a submission, which nobody can finish: an empty result must not stop a rollback."""
+    return [replace(one, severity="warning") if one.code in _UNFINISHED else one for one in found]
 
 
 def _missing_results(table: doc.Table, site: Site) -> Iterator[Problem]:
