@@ -2,9 +2,11 @@
 
 import { h, render } from "preact";
 import { chord } from "./grid/keys.ts";
+import { focusGrid } from "./grid/view.ts";
 import { redo, undo } from "./model/store.ts";
 import { startTrying } from "./panels/trial.ts";
 import { startProving } from "./proving/findings.ts";
+import { followAddress } from "./sync/address.ts";
 import { guardLeaving } from "./sync/leaving.ts";
 import { startChecking } from "./sync/report.ts";
 import { startSaving, sync } from "./sync/saving.ts";
@@ -28,8 +30,10 @@ document.addEventListener("keydown", (event) => {
   action();
 });
 
+const atCell = followAddress();
 root.replaceChildren();
 render(h(Workbench, {}), root);
+if (atCell) focusGrid();
 startSaving();
 startChecking();
 startTrying();

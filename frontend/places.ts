@@ -16,7 +16,6 @@ export function openDecision(id: string): void {
     opened.value = id;
     showsDiagram.value = false;
   });
-  history.replaceState(null, "", `?${new URLSearchParams({ decision: id })}`);
 }
 
 export function goTo(place: Place): void {

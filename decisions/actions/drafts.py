@@ -14,21 +14,37 @@ from access.roles import Role
 from audit import states
 from audit.actions import log
 from decisions import edits
+from decisions.editor.models import DraftChange
 from decisions.models import RuleSet, digest_of
 from decisions.tool_names import tool_name
-from dmn.document import Decision, Fact, Input, Output, Rule, Table
+from dmn.document import Decision, Output, Table
+
+CHANGES_KEPT = 1000
+LARGEST_CHANGE_KEPT = 32_000
 
 
 def find(slug: str) -> RuleSet:
     ruleset = RuleSet.objects.filter(slug=slug).first()
     if ruleset is None:
-        raise NotFound("no_ruleset", f"There is no rule set `{slug}`.")
+        raise _missing(slug)
     return ruleset
+
+
+def _missing(slug: str) -> NotFound:
+    return NotFound("no_ruleset", f"There is no rule set `{slug}`.")
+
+
+def with_draft(ruleset: RuleSet) -> RuleSet:
+    """The draft is a deferred field. Read by itself, it could be newer than the revision that goes with it."""
+    if current := RuleSet.objects.defer(None).select_related(None).filter(pk=ruleset.pk).first():
+        return current
+    raise _missing(ruleset.slug)
 
 
 def locked(ruleset: RuleSet, *revisions: int | None) -> RuleSet:
     """The rule set as it is now, held until the transaction ends. `revisions` are those that were seen or checked."""
-    RuleSet.objects.filter(pk=ruleset.pk).select_related(None).select_for_update(no_key=True).values("pk").get()
+    if not RuleSet.objects.filter(pk=ruleset.pk).select_related(None).select_for_update(no_key=True).values("pk"):
+        raise _missing(ruleset.slug)
     current = RuleSet.objects.get(pk=ruleset.pk)
     if any(revision not in (None, current.revision) for revision in revisions):
         detail = f"{current.edited_by} has changed the draft since you read it. Read it again first."
@@ -37,22 +53,9 @@ def locked(ruleset: RuleSet, *revisions: int | None) -> RuleSet:
 
 
 def starter(name: str) -> dmn.Definitions:
-    """The least that shows how a table works."""
-    table = Table(
-        id="table",
-        hit_policy="FIRST",
-        inputs=[Input(id="input1", expression="amount", type="number")],
-        outputs=[Output(id="output1", name="decision", type="string")],
-        rules=[
-            Rule(id="R1", when=["<= 100"], then=['"approve"'], reason="The amount is small."),
-            Rule(id="R2", when=["-"], then=['"review"'], reason="No rule above applies."),
-        ],
-    )
-    return dmn.Definitions(
-        name=name,
-        facts=[Fact(id="fact1", name="amount", type="number")],
-        decisions=[Decision(id="decision1", name="Decision", logic=table)],
-    )
+    """One empty table, so that callers get nothing that its author did not write."""
+    table = Table(id="table", hit_policy="FIRST", outputs=[Output(id="output1", name="outcome")])
+    return dmn.Definitions(name=name, decisions=[Decision(id="decision1", name="Decision", logic=table)])
 
 
 def read_file(data: bytes, name: str, beside: Mapping[str, bytes] | None = None) -> dmn.Definitions:
@@ -99,22 +102,32 @@ def create(slug: str, definitions: dmn.Definitions, *, actor: Account) -> RuleSe
 
 
 def save_draft(
-    ruleset: RuleSet, definitions: dmn.Definitions, *, actor: Account, revision: int | None = None
+    ruleset: RuleSet,
+    definitions: dmn.Definitions,
+    *,
+    actor: Account,
+    revision: int | None = None,
+    change: DraftChange | None = None,
 ) -> RuleSet:
-    """Replace the draft, and return the rule set as saved. Raises Stale if `revision` is no longer the draft's."""
+    """Replace the draft, and return the rule set as saved. Raises Stale if `revision` is no longer the draft's.
+
+    The editor also gives the `change` that it made, with its key and its delta, to be kept for other editors.
+    """
     actor.require(Role.AUTHOR)
     content = dmn.encode(definitions).decode()
     digest = digest_of(content)
     # Comparing comes before the lock, which on SQLite stops every call's record too.
-    compared, old = RuleSet.objects.values_list("draft_digest", "draft").get(pk=ruleset.pk)
-    edit = edits.describe(old, definitions)
+    compared = with_draft(ruleset)
+    edit = edits.describe(compared.draft, definitions)
     with transaction.atomic():
         ruleset = locked(ruleset, revision)
         if digest == ruleset.draft_digest:
             return ruleset
-        if compared != ruleset.draft_digest:
+        if compared.draft_digest != ruleset.draft_digest:
             edit = edits.describe(ruleset.draft, definitions)
         before = {"revision": ruleset.revision, "digest": ruleset.draft_digest, **edit.before}
+        if change:
+            _keep(change, ruleset, digest)
         ruleset.name = _name(definitions, ruleset.name)
         ruleset.draft, ruleset.draft_digest = content, digest
         ruleset.revision += 1
@@ -125,6 +138,16 @@ def save_draft(
         summary = f"Edited the draft of {ruleset}: {edit.summary}"
         log(edits.SAVED, ruleset.subject, summary, actor=actor, before=before, after=after)
     return ruleset
+
+
+def _keep(change: DraftChange, ruleset: RuleSet, digest: str) -> None:
+    """`ruleset` is as it was before the change."""
+    change.ruleset, change.revision = ruleset, ruleset.revision + 1
+    change.before, change.after = ruleset.draft_digest, digest
+    if len(change.delta) > LARGEST_CHANGE_KEPT:
+        change.delta = ""
+    change.save()
+    ruleset.changes.filter(revision__lte=change.revision - CHANGES_KEPT).delete()
 
 
 @transaction.atomic

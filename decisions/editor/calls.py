@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods
 
 import dmn
 from access.pages import View, requires
-from access.refusals import Invalid, Refusal
+from access.refusals import Invalid, NotFound, Refusal
 from access.roles import RULE_READERS
 from decisions.actions import drafts
 from decisions.models import RuleSet
@@ -25,7 +25,7 @@ def call(*methods: str) -> Callable[[Call], View[...]]:
         @wraps(function)
         def view(request: HttpRequest, /, slug: str) -> HttpResponse:
             try:
-                return _json(function(request, drafts.find(slug)))
+                return _json(function(request, _opened(request, slug)))
             except Refusal as refusal:
                 return _json({"detail": refusal.detail}, refusal.status)
             except dmn.Error as error:
@@ -34,6 +34,14 @@ def call(*methods: str) -> Callable[[Call], View[...]]:
         return requires(*RULE_READERS)(never_cache(require_http_methods(methods)(view)))
 
     return decorate
+
+
+def _opened(request: HttpRequest, slug: str) -> RuleSet:
+    """The rule set that the page was opened on. If that has been deleted, another may have taken its address."""
+    ruleset = drafts.find(slug)
+    if request.headers.get("X-Ruleset-Id", str(ruleset.pk)) != str(ruleset.pk):
+        raise NotFound("no_ruleset", "This rule set has been deleted, and another has its address.")
+    return ruleset
 
 
 def body[T](request: HttpRequest, shape: type[T]) -> T:

@@ -1,5 +1,3 @@
-from typing import Any
-
 import msgspec
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
@@ -10,7 +8,7 @@ from django.views.decorators.cache import never_cache
 
 import dmn
 from access.pages import person, requires
-from access.refusals import Invalid, Stale
+from access.refusals import Invalid
 from access.roles import RULE_READERS, Role
 from approvals.models import Queue
 from decisions.actions import drafts
@@ -23,11 +21,6 @@ from dmn import feel, plain
 from dmn import rename as renaming
 from dmn.document import Table
 from dmn.engine.zones import zone_choices
-
-
-class Save(msgspec.Struct):
-    revision: int
-    document: msgspec.Raw
 
 
 class Typings(msgspec.Struct):
@@ -54,22 +47,16 @@ class Renaming(msgspec.Struct):
     column: str | None = None
 
 
-def _with_draft(ruleset: RuleSet) -> RuleSet:
-    """The draft is a deferred field. Read by itself, it could be newer than the revision that goes with it."""
-    return RuleSet.objects.defer(None).select_related(None).get(pk=ruleset.pk)
-
-
-def _current(ruleset: RuleSet) -> dict[str, Any]:
-    ruleset = _with_draft(ruleset)
-    return {"revision": ruleset.revision, "document": msgspec.json.decode(ruleset.draft)}
-
-
 @requires(*RULE_READERS)
 @never_cache
 def page(request: HttpRequest, slug: str) -> HttpResponse:
-    ruleset, user = drafts.find(slug), person(request)
+    ruleset, user = drafts.with_draft(drafts.find(slug)), person(request)
     here = reverse("editor", args=[slug])
-    data = _current(ruleset) | {
+    data = {
+        "id": ruleset.pk,
+        "revision": ruleset.revision,
+        "digest": ruleset.draft_digest,
+        "document": msgspec.json.decode(ruleset.draft),
         "readonly": not user.may(Role.AUTHOR),
         "backup": f"{user.username}/{slug}/{ruleset.pk}",
         "url": f"{here}editor",
@@ -87,26 +74,9 @@ def token(request: HttpRequest, ruleset: RuleSet) -> object:
     return {"csrf": get_token(request)}
 
 
-@call("GET", "POST")
-def draft(request: HttpRequest, ruleset: RuleSet) -> object:
-    """Reads or saves. Where the caller's revision is out of date, nothing is saved, and the reply holds the draft."""
-    if request.method == "GET":
-        known = request.GET.get("revision") == str(ruleset.revision)
-        return {"revision": ruleset.revision} if known else _current(ruleset)
-    person(request).require(Role.AUTHOR)
-    save = body(request, Save)
-    try:
-        saved = drafts.save_draft(
-            ruleset, dmn.decode(bytes(save.document)), actor=person(request), revision=save.revision
-        )
-    except Stale:
-        return _current(ruleset)
-    return {"revision": saved.revision}
-
-
 @call("GET")
 def report(request: HttpRequest, ruleset: RuleSet) -> object:
-    ruleset = _with_draft(ruleset)
+    ruleset = drafts.with_draft(ruleset)
     return {"revision": ruleset.revision} | reports.report(ruleset, draft_model(ruleset))
 
 

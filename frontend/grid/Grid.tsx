@@ -1,7 +1,8 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { showMenu } from "../widgets/Menu.tsx";
 import { beginEdit, CellInput, endEdit } from "./CellInput.tsx";
-import { columnCommands, editColumn, filterCommands, ruleCommands } from "./commands.ts";
+import { columnCommands, editColumn, filterCommands, ruleCommands, sortCommands } from "./commands.ts";
+import { startDrag } from "./dragging.ts";
 import { cellElement, mountGrid } from "./revogrid.ts";
 import { active, columns, focusGrid, range, rowCount, rows, select } from "./view.ts";
 
@@ -51,7 +52,7 @@ export function Grid() {
     const byKey = (event.target as Element).id === "cell-input";
     const cell = byKey ? cellElement(host.current!, active.value)?.getBoundingClientRect() : undefined;
     const groups = y === undefined && x !== undefined
-      ? [columnCommands()]
+      ? [columnCommands(), sortCommands()]
       : [ruleCommands(), filterCommands().slice(0, 1), ...x === undefined && !byKey ? [] : [columnCommands()]];
     showMenu(groups, cell?.left ?? event.clientX, cell?.bottom ?? event.clientY);
   }
@@ -62,6 +63,7 @@ export function Grid() {
       <div
         class="grid-host"
         ref={host}
+        onPointerDown={startDrag}
         onMouseDownCapture={onMouseDown}
         onMouseUp={({ button }) => button === 0 && focusGrid()}
         onKeyDown={({ key }) => key !== "Tab" && key !== "Shift" && focusGrid()}

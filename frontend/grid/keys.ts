@@ -5,7 +5,7 @@
  * text would land in the wrong cell.
  */
 
-import type { Point } from "../model/store.ts";
+import { atSelection, type Point } from "../model/store.ts";
 import { columnCommands, ruleCommands } from "./commands.ts";
 import { clear } from "./edits.ts";
 import { active, columns, head, range, rowCount, rows, select } from "./view.ts";
@@ -31,13 +31,13 @@ function runStart(): number {
 export function handleKey(event: KeyboardEvent): boolean {
   const keys = chord(event);
   const command = [...ruleCommands(), ...columnCommands()].find((command) => command.keys === keys);
-  if (command) return !command.disabled && command.run(), true;
+  if (command) return !command.disabled && atSelection(command.run), true;
   const { x, y } = active.value;
   const last = { x: columns.value.length - 1, y: Math.max(0, rows.value.length - 1) };
   switch (keys) {
     case "Delete":
     case "Backspace":
-      return clear(), true;
+      return atSelection(clear), true;
     case "Ctrl+A":
       return select({ x: 0, y: 0 }, last, false), true;
     case "Shift+ ":

@@ -30,8 +30,19 @@ function within({ x, y }: Point): Point {
   return { x: Math.max(0, Math.min(x, columns.value.length - 1)), y: Math.max(0, Math.min(y, rowCount.value - 1)) };
 }
 
-export const active = computed(() => within(selection.value.anchor));
-export const head = computed(() => within(selection.value.head));
+/** The store counts all rules. One that the filter hides gives way to the next. */
+function inView({ x, y }: Point): Point {
+  const row = rows.value.findIndex(({ index }) => index >= y);
+  return within({ x, y: row < 0 ? rows.value.length : row });
+}
+
+function inTable(point: Point): Point {
+  const { x, y } = within(point);
+  return { x, y: rows.value[y]?.index ?? table.value?.rules.length ?? 0 };
+}
+
+export const active = computed(() => inView(selection.value.anchor));
+export const head = computed(() => inView(selection.value.head));
 export const activeRow = computed<Row | undefined>(() => rows.value[active.value.y]);
 export const activeColumn = computed(() => columns.value[active.value.x]);
 export const range = computed(() => {
@@ -44,7 +55,7 @@ export const selectedColumns = computed(() => columns.value.slice(range.value.x,
 
 /** The view follows the head, unless a whole row or column is taken: its far end is of no interest. */
 export function select(anchor: Point, head = anchor, follow = true): void {
-  selection.value = { anchor: within(anchor), head: within(head), still: !follow };
+  selection.value = { anchor: inTable(anchor), head: inTable(head), still: !follow };
 }
 
 export function focusGrid(): void {

@@ -17,7 +17,7 @@ export interface News {
 
 export function keepFresh(onNews: (news: News) => void): void {
   let freshAt = new Date();
-  let timer = 0;
+  let timer: ReturnType<typeof setTimeout>;
   let busy = false;
 
   async function refresh(): Promise<void> {

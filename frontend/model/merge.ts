@@ -2,6 +2,7 @@
 
 import { deepEqual } from "fast-equals";
 import { isTable, type Table } from "./document.ts";
+import { byKey, fieldOf, type Fields, isFields, isKeyedList, keyOf } from "./parts.ts";
 
 /** Both sides changed the same thing. `path` holds field names and ids. A removed thing is undefined. */
 export interface Collision {
@@ -12,7 +13,6 @@ export interface Collision {
 
 export type Side = "mine" | "theirs";
 export type Settle = (collision: Collision) => Side;
-type Fields = Record<string, unknown>;
 
 /** The last step of the path of a collision between two orders of one list. */
 export const ORDER = "(order)";
@@ -21,36 +21,36 @@ export function merge<T>(base: T, mine: T, theirs: T, settle: Settle, path: stri
   if (deepEqual(mine, base)) return theirs;
   if (deepEqual(theirs, base) || deepEqual(mine, theirs)) return mine;
   let sides: unknown[] = [base, mine, theirs];
+  if (base === undefined) {
+    // Both added it. What one of them left blank, the other fills.
+    if (isBlank(mine) || isBlank(theirs)) return isBlank(mine) ? theirs : mine;
+    if (Array.isArray(mine)) sides[0] = [];
+    else if (keyOf(mine) === keyOf(theirs)) sides[0] = {};
+  }
   if (sides.every(isKeyedList)) return mergeLists(sides, settle, path) as T;
-  if (sides.every(isFields) && (mine as Fields).kind === (theirs as Fields).kind) {
-    if (sides.every(isTable)) sides = settleRemovedColumns(sides as unknown as Table[], settle, path);
+  if (sides.every(isFields) && kindOf(mine as Fields) === kindOf(theirs as Fields)) {
+    if (sides.every(isTable)) {
+      sides = settleRemovedColumns(settleHitPolicy(sides as unknown as Table[], settle, path), settle, path);
+    }
     return mergeFields(sides as Fields[], settle, path) as T;
   }
   return settle({ path, mine, theirs }) === "mine" ? mine : theirs;
 }
 
-export function keyOf(item: unknown): string | undefined {
-  return (isFields(item) ? item.id ?? item.key : item) as string | undefined;
-}
+const isBlank = (value: unknown) => value === "" || value === false || value === null;
 
-function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-function isKeyedList(value: unknown): value is unknown[] {
-  return Array.isArray(value) && value.every((item) => typeof keyOf(item) === "string") &&
-    new Set(value.map(keyOf)).size === value.length;
-}
+/** Of a piece of logic. A rule's cells have no id, though a column may be called `kind`. */
+const kindOf = ({ id, kind }: Fields) => id === undefined ? undefined : kind;
 
 function mergeFields([base, mine, theirs]: Fields[], settle: Settle, path: string[]): Fields {
   const merged = Object.keys({ ...theirs, ...mine }).map((name) =>
-    [name, merge(base[name], mine[name], theirs[name], settle, [...path, name])] as const
+    [name, merge(fieldOf(base, name), fieldOf(mine, name), fieldOf(theirs, name), settle, [...path, name])] as const
   );
   return Object.fromEntries(merged.filter(([, value]) => value !== undefined));
 }
 
 function mergeLists(lists: unknown[][], settle: Settle, path: string[]): unknown[] {
-  const [base, mine, theirs] = lists.map((list) => new Map(list.map((item) => [keyOf(item)!, item])));
+  const [base, mine, theirs] = lists.map(byKey);
   const order = (side: Map<string, unknown>) =>
     [...side.keys()].filter((key) => base.has(key) && mine.has(key) && theirs.has(key));
   const iMoved = !deepEqual(order(mine), order(base));
@@ -76,27 +76,41 @@ function weave(leading: string[], other: string[]): string[] {
   return first.concat(leading.flatMap((key) => [key, ...followers.get(key)!]));
 }
 
-/** A column that one side removed while the other filled its cells is one question, not one for each cell. */
+/** A hit policy and its aggregation are one choice. */
+function settleHitPolicy(tables: Table[], settle: Settle, path: string[]): Table[] {
+  const [base, mine, theirs] = tables.map(({ hit_policy, aggregation }) => `${hit_policy} ${aggregation ?? ""}`.trim());
+  const chosen = merge(base, mine, theirs, settle, [...path, "hit_policy"]);
+  const { hit_policy, aggregation } = tables[chosen === mine ? 1 : 2];
+  return tables.map((table) => ({ ...table, hit_policy, aggregation }));
+}
+
+/**
+ * A column that one side removed while the other changed it or its cells is one question, not one for each cell.
+ * Afterwards both sides have it or neither has, so that losing a cell does not count as a change to a rule.
+ */
 function settleRemovedColumns([base, mine, theirs]: Table[], settle: Settle, path: string[]): Table[] {
   const sides = { mine, theirs };
   for (const list of ["inputs", "outputs"] as const) {
-    for (const { id } of base[list]) {
+    for (const [at, column] of [...base[list].entries()].toReversed()) {
+      const { id } = column;
       const [inMine, inTheirs] = [sides.mine, sides.theirs].map((side) => side[list].find((c) => c.id === id));
-      if (Boolean(inMine) === Boolean(inTheirs)) continue;
+      if (inMine && inTheirs) continue;
       const [keeper, remover]: Side[] = inMine ? ["mine", "theirs"] : ["theirs", "mine"];
+      const kept = inMine ?? inTheirs;
       const before = new Map(base.rules.map((rule) => [rule.id, rule.cells[id]]));
-      const used = sides[keeper].rules.some((rule) => rule.cells[id] !== before.get(rule.id));
-      if (!used) continue;
-      if (settle({ path: [...path, list, id], mine: inMine, theirs: inTheirs }) === keeper) {
-        const columns = [...sides[remover][list]];
-        const at = base[list].findIndex((column) => column.id === id);
-        columns.splice(at, 0, base[list][at]);
-        sides[remover] = { ...withCells(sides[remover], id, before), [list]: columns };
+      const used = kept &&
+        (!deepEqual(kept, column) || sides[keeper].rules.some((rule) => rule.cells[id] !== before.get(rule.id)));
+      if (used && settle({ path: [...path, list, id], mine: inMine, theirs: inTheirs }) === keeper) {
+        const columns = sides[remover][list];
+        const following = new Set(base[list].slice(at + 1).map(keyOf));
+        const next = columns.findIndex((other) => following.has(other.id));
+        const restored = (columns as unknown[]).toSpliced(next < 0 ? columns.length : next, 0, column);
+        sides[remover] = { ...withCells(sides[remover], id, before), [list]: restored };
       } else {
-        sides[keeper] = {
-          ...withCells(sides[keeper], id, before),
-          [list]: sides[keeper][list].filter((c) => c.id !== id),
-        };
+        [base, sides.mine, sides.theirs] = [base, sides.mine, sides.theirs].map((table) => ({
+          ...withCells(table, id, new Map()),
+          [list]: table[list].filter((other) => other.id !== id),
+        }));
       }
     }
   }
@@ -105,8 +119,9 @@ function settleRemovedColumns([base, mine, theirs]: Table[], settle: Settle, pat
 
 function withCells(table: Table, column: string, texts: Map<string, string | undefined>): Table {
   const rules = table.rules.map((rule) => {
-    const { [column]: _, ...cells } = rule.cells;
     const text = texts.get(rule.id);
+    if (text === rule.cells[column]) return rule;
+    const { [column]: _, ...cells } = rule.cells;
     return { ...rule, cells: text === undefined ? cells : { ...cells, [column]: text } };
   });
   return { ...table, rules };

@@ -1,19 +1,13 @@
 /// <reference lib="deno.ns" />
 
+import check, { deepStrictEqual as equal } from "node:assert";
 import { deepEqual } from "fast-equals";
-import { type Doc, fromWire, type Table, toWire } from "./document.ts";
-import { merge } from "./merge.ts";
-
-function check(holds: boolean, what: string): void {
-  if (!holds) throw new Error(what);
-}
-
-function seeded(seed: number): (below: number) => number {
-  return (below) => (seed = seed * 48271 % 2147483647) % below;
-}
-
-const tableOf = (doc: Doc) => doc.decisions[0].logic as Table;
-const ids = (doc: Doc) => tableOf(doc).rules.map(({ id }) => id);
+import * as drafts from "../testing/drafts.ts";
+import { addRule, cellsOf, type Edit, moveRule, removeColumn, removeRule } from "../testing/drafts.ts";
+import { ruleIds as ids, seeded, setCell, tableOf } from "../testing/drafts.ts";
+import { DECISION, type Doc, fromWire, toWire } from "./document.ts";
+import { merge, type Side } from "./merge.ts";
+import { twinsOf, withTheirIds } from "./twins.ts";
 
 const base = fromWire({
   decisions: [{
@@ -71,4 +65,60 @@ Deno.test("the server's form comes back unchanged", () => {
     const doc = edited("mine", pick);
     check(deepEqual(fromWire(toWire(doc)), doc), `round ${round}`);
   }
+});
+
+/** The merged table of fees, and the last step of the path of each question. */
+function merged(mine: Edit[], theirs: Edit[], side: Side = "mine"): [Doc, string[]] {
+  const base = drafts.fees();
+  const [own, other] = [mine, theirs].map((edits) => drafts.edited(base, ...edits));
+  const asked: string[] = [];
+  const twinned = withTheirIds(own, twinsOf(base, own, other));
+  return [merge(base, twinned, other, ({ path }) => (asked.push(path.at(-1)!), side)), asked];
+}
+
+Deno.test("cells, new rules and a move merge with no question", () => {
+  const [doc, asked] = merged([setCell("r2", "fee", "25"), addRule("mine", 3)], [
+    moveRule("r2", 0),
+    addRule("theirs", 0),
+  ]);
+  equal([ids(doc), cellsOf(doc, "fee")[1], asked], [["theirs", "r2", "r1", "r3", "mine", "r4"], "25", []]);
+});
+
+Deno.test("removing a rule and removing a column do not collide", () => {
+  const [doc, asked] = merged([removeRule("r1")], [removeColumn("weight")]);
+  equal([ids(doc), tableOf(doc).inputs.length, asked], [["r2", "r3", "r4"], 1, []]);
+});
+
+Deno.test("a removed column that is kept for its new heading keeps its cells too", () => {
+  const [doc, asked] = merged([(doc) => tableOf(doc).inputs[1].label = "Mass"], [removeColumn("weight")]);
+  equal([cellsOf(doc, "weight"), asked], [["< 1", "< 2", "< 3", "< 4"], ["weight"]]);
+});
+
+Deno.test("a hit policy and its aggregation are chosen together", () => {
+  const policy = (hit_policy: string, aggregation: string | null): Edit => (doc) =>
+    Object.assign(tableOf(doc), { hit_policy, aggregation });
+  const [doc, asked] = merged([policy("FIRST", null)], [policy("COLLECT", "SUM")]);
+  equal([tableOf(doc).hit_policy, tableOf(doc).aggregation, asked], ["FIRST", null, ["hit_policy"]]);
+});
+
+Deno.test("a column or a fact may bear any name", () => {
+  const [doc, asked] = merged([setCell("r1", "kind", "1")], [setCell("r1", "constructor", "2")]);
+  equal([tableOf(doc).rules[0].cells, asked], [{ weight: "< 1", fee: "10", kind: "1", constructor: "2" }, []]);
+});
+
+Deno.test("lists that both began are joined", () => {
+  const [doc, asked] = merged([({ facts }) => facts[0].optional_fields = ["a"]], [
+    ({ facts }) => facts[0].optional_fields = ["b"],
+  ]);
+  equal([doc.facts[0].optional_fields!.toSorted(), asked], [["a", "b"], []]);
+});
+
+Deno.test("two new decisions of one name are one, whose logic is chosen whole, and links to it hold", () => {
+  const add = (id: string): Edit => (doc) => {
+    doc.decisions.push({ ...DECISION, id, name: "Total", logic: { kind: "literal", id: `${id} logic`, text: id } });
+    if (id === "mine") [doc.entry, doc.decisions[0].requires] = [id, [id]];
+  };
+  const [{ decisions, entry }, asked] = merged([add("mine")], [add("theirs")]);
+  equal(decisions.slice(1).map(({ id, logic }) => [id, logic!.id]), [["theirs", "mine logic"]]);
+  equal([entry, decisions[0].requires, asked], ["theirs", ["theirs"], ["logic"]]);
 });

@@ -3,11 +3,10 @@
 import { useState } from "preact/hooks";
 import { look, TYPED } from "../model/display.ts";
 import type { Doc } from "../model/document.ts";
-import { type Collision, keyOf, ORDER, type Side } from "../model/merge.ts";
+import type { Question } from "../model/editing.ts";
+import { type Collision, ORDER, type Side } from "../model/merge.ts";
+import { type Fields, keyOf } from "../model/parts.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
-import type { Question } from "./saving.ts";
-
-type Fields = Record<string, unknown>;
 
 const MOST_SHOWN = 100;
 const NOUNS: Record<string, string> = {

@@ -1,13 +1,12 @@
 /** Unsaved work is kept in the browser, one entry for each tab, until the server has it. */
 
 import { createStore, del, get, keys, set } from "idb-keyval";
-import { type Doc, newId } from "../model/document.ts";
+import { newId } from "../model/document.ts";
+import type { Work } from "./replica.ts";
 import { page } from "./server.ts";
 
-export interface Backup {
+export interface Backup extends Work {
   key: string;
-  base: Doc;
-  mine: Doc;
 }
 
 const prefix = `${page.backup}/`;
@@ -17,8 +16,8 @@ const store = createStore("rulewright", "unsaved");
 // A browser may refuse storage. The editor then still saves, and still warns before a tab with unsaved work closes.
 const warn = (error: unknown) => console.warn("Unsaved work cannot be kept in this browser.", error);
 
-export function keep(base: Doc, mine: Doc): Promise<void> {
-  return set(key, { key, base, mine }, store).catch(warn);
+export function keep(work: Work): Promise<void> {
+  return set(key, { ...work, key }, store).catch(warn);
 }
 
 export function discard(entry = key): Promise<void> {
@@ -29,7 +28,9 @@ export function discard(entry = key): Promise<void> {
 export async function leftBehind(): Promise<Backup[]> {
   try {
     const found = (await keys<string>(store)).filter((other) => other.startsWith(prefix) && other !== key);
-    return (await Promise.all(found.map((other) => get<Backup>(other, store)))).filter((entry) => entry !== undefined);
+    const entries = await Promise.all(found.map((other) => get<Backup>(other, store)));
+    // The first releases kept no stamp. With one that fits no draft, the server sends the whole document.
+    return entries.flatMap((entry) => entry ? [Object.assign({ revision: 0, digest: "" }, entry)] : []);
   } catch (error) {
     warn(error);
     return [];

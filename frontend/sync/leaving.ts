@@ -1,9 +1,7 @@
 /** Following a link, such as Publish, first saves what is pending. Closing a tab with unsaved work asks first. */
 
-import { doc } from "../model/store.ts";
-import { keep } from "./backup.ts";
 import { renaming } from "./rename.ts";
-import { base, sync, unsaved } from "./saving.ts";
+import { keepUnsaved, sync, unsaved } from "./saving.ts";
 import { root } from "./server.ts";
 
 const pending = () => unsaved.value || renaming;
@@ -34,7 +32,7 @@ export function guardLeaving(): void {
     // An input puts its text into the document when it loses the focus.
     (document.activeElement as HTMLElement | null)?.blur();
     if (!pending()) return;
-    keep(base.value.doc, doc.value);
+    keepUnsaved();
     event.preventDefault();
   });
 }

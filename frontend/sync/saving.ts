@@ -1,53 +1,47 @@
-/** Keeps the document and the server's draft in step: saves, retries, and takes in what others saved. */
+/** When the page saves, retries, looks for what others saved, and keeps or restores unsaved work. */
 
-import { computed, effect, signal } from "@preact/signals";
+import { effect, signal } from "@preact/signals";
 import { deepEqual } from "fast-equals";
-import { type Doc, fromWire, toWire, type Wire } from "../model/document.ts";
-import { type Collision, merge, type Side } from "../model/merge.ts";
-import { adopt, doc, drafting, names, notice } from "../model/store.ts";
-import { typingKey, typingsIn, withFeel } from "../model/typed.ts";
+import { toWire } from "../model/document.ts";
+import { doc, drafting, notice, question, store } from "../model/store.ts";
 import * as backup from "./backup.ts";
-import { call, Failure, page } from "./server.ts";
+import { Failure } from "./failure.ts";
+import { createReplica } from "./replica.ts";
+import { call, page } from "./server.ts";
 
-/** With `document`, the draft has moved on: nothing was saved, and this is what it holds now. */
-interface Reply {
-  revision: number;
-  document?: Wire;
-}
-
-export interface Question {
-  collisions: Collision[];
-  docs: Doc[];
-  answer(sides: Side[]): void;
-}
-
-const SAVE_AFTER_MS = 400;
+const SAVE_AFTER_MS = 200;
 const KEEP_AFTER_MS = 100;
 const POLL_MS = 3000;
 
-/** The server's draft, as last seen. */
-export const base = signal({ doc: doc.value, revision: page.revision });
-export const unsaved = computed(() => doc.value !== base.value.doc);
+const replica = createReplica(store, page, call);
+export const { base, unsaved, turnIntoFeel } = replica;
 export const failure = signal<Failure | undefined>(undefined);
-export const question = signal<Question | undefined>(undefined);
+export { question };
 
 let running: Promise<void> = Promise.resolve();
 let timer: ReturnType<typeof setTimeout>;
-let keeping: ReturnType<typeof setTimeout>;
-/** A save whose reply never came. It may have been stored all the same. */
-let unconfirmed: Doc | undefined;
+let leftBehind: backup.Backup[] = [];
 
 export function startSaving(): void {
-  if (!page.readonly) running = recover();
+  if (!page.readonly) {
+    running = backup.leftBehind().then((found) => (leftBehind = found).length ? round() : undefined);
+  }
   effect(() => {
-    const [saved, mine] = [base.value.doc, doc.value];
-    clearTimeout(keeping);
-    if (saved !== mine) keeping = setTimeout(() => backup.keep(saved, mine), KEEP_AFTER_MS);
-    schedule(saved === mine ? POLL_MS : SAVE_AFTER_MS);
+    [base.value, doc.value];
+    schedule(unsaved.value ? SAVE_AFTER_MS : POLL_MS);
   });
+  effect(() => {
+    if (!unsaved.value) return;
+    const work = replica.work();
+    const keeping = setTimeout(() => backup.keep(work), KEEP_AFTER_MS);
+    return () => clearTimeout(keeping);
+  });
+  // A quick typist has the next cell open before a reply can come, so changes that had to wait go in between two cells.
+  effect(() => void (!drafting.value && replica.waiting.peek() && setTimeout(sync)));
+  effect(() => void (question.value && (failure.value = undefined)));
   addEventListener("online", () => sync());
   document.addEventListener("visibilitychange", () => {
-    if (unsaved.value) backup.keep(base.value.doc, doc.value);
+    keepUnsaved();
     sync();
   });
 }
@@ -58,6 +52,10 @@ export async function sync(): Promise<boolean> {
   return !unsaved.value;
 }
 
+export async function keepUnsaved(): Promise<void> {
+  if (unsaved.value) await backup.keep(replica.work());
+}
+
 function schedule(delay: number): void {
   clearTimeout(timer);
   timer = setTimeout(sync, delay);
@@ -65,8 +63,8 @@ function schedule(delay: number): void {
 
 async function round(): Promise<void> {
   try {
-    if (unsaved.value) await save();
-    else if (!document.hidden) await takeIn(await call<Reply>(`draft?revision=${base.value.revision}`));
+    while (leftBehind.length && !unsaved.value && !drafting.value) await restore(leftBehind.shift()!);
+    if (unsaved.value || !document.hidden) await replica.round();
     // A backup that outlived its save could one day bring back a change that has since been taken back.
     if (!unsaved.value) await backup.discard();
     failure.value = undefined;
@@ -76,63 +74,17 @@ async function round(): Promise<void> {
   schedule(unsaved.value && !failure.value && !drafting.value ? SAVE_AFTER_MS : POLL_MS);
 }
 
-async function save(): Promise<void> {
-  await turnIntoFeel();
-  const sent = doc.value;
-  const earlier = unconfirmed;
-  unconfirmed ??= sent;
-  const reply = await call<Reply>("draft", { revision: base.value.revision, document: toWire(sent) });
-  if (!reply.document) {
-    base.value = { doc: sent, revision: reply.revision };
-  } else if (earlier && deepEqual(fromWire(reply.document, earlier), earlier)) {
-    base.value = { doc: earlier, revision: reply.revision };
-  } else if (!await takeIn(reply)) {
-    return;
-  }
-  unconfirmed = undefined;
-  if (reply.document && unsaved.value) await save();
-}
-
-/** Ends when no typed text is left in the document. */
-export async function turnIntoFeel(): Promise<void> {
-  for (let items; (items = typingsIn(doc.value)).length;) {
-    const { texts } = await call<{ texts: string[] }>("feel", { items, names: names.value });
-    const read = new Map(items.map((item, n) => [typingKey(item), texts[n]]));
-    doc.value = withFeel(doc.value, (item) => read.get(typingKey(item)));
-  }
-}
-
-async function takeIn({ revision, document }: Reply): Promise<boolean> {
-  if (!document || drafting.value) return false;
-  const theirs = fromWire(document, base.value.doc);
-  const merged = await reconcile(base.value.doc, doc.value, theirs);
-  base.value = { doc: theirs, revision };
-  adopt(deepEqual(merged, theirs) ? theirs : merged);
-  notice.value = "Changes that were saved elsewhere have been brought in.";
-  return true;
-}
-
-/** Merges, and puts whatever collides to the user. */
-async function reconcile(from: Doc, mine: Doc, theirs: Doc): Promise<Doc> {
-  const collisions: Collision[] = [];
-  const merged = merge(from, mine, theirs, (collision) => (collisions.push(collision), "mine"));
-  if (!collisions.length) return merged;
-  failure.value = undefined;
-  const sides = await new Promise<Side[]>((answer) => question.value = { collisions, docs: [mine, theirs], answer });
-  question.value = undefined;
-  const chosen = new Map(collisions.map(({ path }, n) => [JSON.stringify(path), sides[n]]));
-  return merge(from, mine, theirs, ({ path }) => chosen.get(JSON.stringify(path)) ?? "mine");
-}
-
-async function recover(): Promise<void> {
-  for (const left of await backup.leftBehind()) {
-    const merged = await reconcile(left.base, left.mine, fromWire(toWire(doc.value), left.base));
-    if (!deepEqual(toWire(merged), toWire(doc.value))) {
-      // Keys of holds, guarantees and cases differ from tab to tab.
-      adopt(fromWire(toWire(merged), doc.value));
-      notice.value = "Changes that were not saved last time have been restored.";
-      await backup.keep(base.value.doc, doc.value);
-    }
+async function restore(left: backup.Backup): Promise<void> {
+  const before = doc.value;
+  replica.resume(left);
+  try {
+    await keepUnsaved();
     await backup.discard(left.key);
+    await replica.round();
+    // The work may have been saved just before its tab closed, and others may have gone on from there.
+    await replica.round();
+  } finally {
+    const restored = !deepEqual(toWire(before), toWire(doc.value));
+    notice.value = restored ? "Changes that were not saved last time have been restored." : "";
   }
 }

@@ -1,10 +1,13 @@
 /** What the page was opened with, and calls to the editor's views (decisions/editor/). */
 
 import type { Wire } from "../model/document.ts";
+import { Failure } from "./failure.ts";
 
 interface Page {
+  id: number;
   document: Wire;
   revision: number;
+  digest: string;
   readonly: boolean;
   /** Names this person's unsaved work on this rule set. */
   backup: string;
@@ -21,12 +24,6 @@ export const page: Page = JSON.parse(document.getElementById("editor-data")!.tex
 export const nonce = document.querySelector<HTMLScriptElement>("#editor-script")!.nonce ?? "";
 
 const TIMEOUT_MS = 60_000;
-
-export class Failure extends Error {
-  constructor(readonly kind: "offline" | "signed-out" | "refused", message: string) {
-    super(message);
-  }
-}
 
 /** A GET or, with a body, a POST. Throws a `Failure`. */
 export async function call<T>(path: string, body?: unknown): Promise<T> {
@@ -51,7 +48,7 @@ async function send(path: string, body: unknown): Promise<Response> {
     return await fetch(`${page.url}/${path}`, {
       method: body === undefined ? "GET" : "POST",
       body: body === undefined ? undefined : JSON.stringify(body),
-      headers: { "Content-Type": "application/json", "X-CSRFToken": page.csrf },
+      headers: { "Content-Type": "application/json", "X-CSRFToken": page.csrf, "X-Ruleset-Id": `${page.id}` },
       redirect: "manual",
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
