@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
-import dmn
+import dmn.checks
 from decisions import checks
 from decisions.authorship import Authorship, editors_of, frozen_at, saves_between
 from decisions.breaking import breaking_changes
@@ -46,7 +46,8 @@ class Briefing:
 
     @cached_property
     def faults(self) -> list[dmn.Problem]:
-        return [*checks.problems(self.model), *checks.conflicts(self.ruleset, self.model)]
+        found = checks.problems(self.model)
+        return [*(dmn.checks.waived(found) if self.frozen else found), *checks.conflicts(self.ruleset, self.model)]
 
     @cached_property
     def soundness(self) -> Soundness:

@@ -1,0 +1,19 @@
+from decisions.actions import drafts, publishing
+from decisions.briefing import Briefing
+from decisions.compiled import draft_model
+from tests import rules
+
+
+def test_a_rule_with_no_result_blocks_a_draft_but_not_a_rollback(api, cast, payments):
+    unfinished = rules.payments()
+    unfinished.decisions[0].logic.rules[0].then = ["", ""]
+    ruleset = drafts.save_draft(payments, unfinished, actor=cast.author)
+    refused = api(cast.publisher).post("/rulesets/payments/publish", json={})
+    assert (refused.status_code, "rule 1: This rule has no result" in refused.json()["detail"]) == (422, True)
+
+    # An earlier release would have published it.
+    stored = publishing.release(
+        ruleset, Briefing(ruleset, draft_model(ruleset), ruleset.latest), actor=cast.publisher, note=""
+    )
+    publishing.roll_back(drafts.find("payments"), 1, actor=cast.publisher)
+    assert publishing.roll_back(drafts.find("payments"), stored.number, actor=cast.publisher).digest == stored.digest
