@@ -7,7 +7,7 @@ import { type Decision, isTable, type Logic } from "../model/document.ts";
 import { changeDecision, names } from "../model/store.ts";
 import { page } from "../sync/server.ts";
 import { Faults } from "../widgets/fields.tsx";
-import { Formula } from "../widgets/Formula.tsx";
+import { TypedFormula } from "../widgets/Formula.tsx";
 import { MeasureFields } from "../widgets/MeasureFields.tsx";
 import { newLogic } from "./edits.ts";
 
@@ -21,9 +21,9 @@ export function DecisionView({ decision }: { decision: Decision }) {
       {logic?.kind === "literal" && (
         <>
           <p class="muted">This decision is one formula. It can use the facts and the other decisions by name.</p>
-          <Formula
+          <TypedFormula
             label={`The formula of ${name}`}
-            hint="Such as: price * quantity"
+            hint="Such as: =ROUND(price * quantity, 2)"
             value={(logic as Logic).text ?? ""}
             names={names.value.filter((other) => other !== name)}
             span={problems[0]?.place.span}

@@ -9,17 +9,13 @@ import { report } from "../sync/report.ts";
 export function newLogic(kind: string): Table | Logic {
   const id = newId("logic");
   if (kind === "literal") return { kind, id, text: "" };
-  const outputs = [{ ...OUTPUT, id: newId("column"), name: "outcome", type: "string" }];
+  const outputs = [{ ...OUTPUT, id: newId("column"), name: "outcome" }];
   return { kind: "table", id, hit_policy: "FIRST", aggregation: null, inputs: [], outputs, rules: [] };
 }
 
 export function addDecision(name: string, kind: string): void {
   const id = newId("decision");
-  change((draft) => {
-    // Until the author says otherwise, callers get the answer that they got before.
-    draft.entry ||= report.value.entry;
-    draft.decisions.push({ ...DECISION, id, name, logic: newLogic(kind) });
-  });
+  change((draft) => draft.decisions.push({ ...DECISION, id, name, logic: newLogic(kind) }));
   openDecision(id);
 }
 
