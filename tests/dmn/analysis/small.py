@@ -31,6 +31,7 @@ class Kind(NamedTuple):
     values: list
     ordered: bool = True
     allowed: str = ""
+    decimals: int | None = None
 
 
 def _quoted(function, texts):
@@ -42,6 +43,8 @@ KINDS = [
     Kind("number", ["0", "1", "2", "3"], [0.5, 1, 1.5, 2], allowed="(0..2]"),
     Kind("integer", ["1", "2", "2.5", "4"], [0, 1, 2, 3, 4, 5]),
     Kind("integer", ["0", "1", "3", "5"], [1, 2, 3, 5], allowed="[1..3], 5"),
+    Kind("number", ["0.99", "1", "1.005", "1.02"], [0.98, 0.99, 1, 1.01, 1.02, 1.03], decimals=2),
+    Kind("number", ["0", "0.1", "0.25", "0.3"], [0.1, 0.2, 0.3], allowed="(0..0.35]", decimals=1),
     Kind("string", ['"a"', '"b"', '"c"'], ["a", "b", "c", "z"], ordered=False),
     Kind("string", ['"a"', '"b"', '"c"', '"d"'], ["a", "b", "c"], ordered=False, allowed='"a", "b", "c"'),
     Kind("string", ['"b"', '"d"'], ["a", "b", "c", "d", "e"]),
@@ -92,6 +95,7 @@ class Small:
             default = kind.literals[1] if optional and rng.random() < 0.3 else ""
             self.domain[name] = kind.values + [None] * optional
             fact = Fact(id=name, name=name, type=kind.type, allowed=kind.allowed, optional=optional, default=default)
+            fact.decimals = kind.decimals
             self.definitions.facts.append(fact)
         for name in ["up", "mid"][: rng.choice([0, 0, 1, 2])]:
             self._decide(name, rng.choice(["FIRST", "FIRST", "UNIQUE", "PRIORITY", "MAX"]))

@@ -23,7 +23,7 @@ def model(decisions, facts, *guarantees, holds=(), **parts):
 
 FACTS = [
     fact("a", "integer", allowed="[0..3]"),
-    fact("b", allowed="-1, 0.5, 2", optional=True),
+    fact("b", allowed="-1, (0.4..0.6), 2", optional=True, decimals=1),
     fact("kind", "string", allowed='"x", "y", "z"', optional=True, default='"y"'),
     fact("flag", "boolean", optional=True),
 ]
