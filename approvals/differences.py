@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from access.templatetags.access import words
 from approvals.models import Amendment
+from dmn.engine.measuring import CallMeasures
 
 
 class Difference(NamedTuple):
@@ -18,7 +19,7 @@ def label_of(name: str) -> str:
     return "Outcome" if name == "result" else words(name.removeprefix("result."))
 
 
-def differences(amendment: Amendment) -> list[Difference]:
+def differences(amendment: Amendment, measures: CallMeasures) -> list[Difference]:
     """Down to the single values that differ, so that one changed price is not lost in a list of lines."""
 
     def within(label: str, before: object, after: object) -> Iterator[Difference]:
@@ -31,8 +32,10 @@ def differences(amendment: Amendment) -> list[Difference]:
         elif before != after:
             yield Difference(label, before, after)
 
-    return [
-        each
-        for name, change in amendment.changes.items()
-        for each in within(label_of(name) + " (outcome)" * name.startswith("result."), change["from"], change["to"])
-    ]
+    found: list[Difference] = []
+    for name, change in amendment.changes.items():
+        whole, _, part = name.partition(".")
+        own = measures.result.at(*filter(None, [part])) if whole == "result" else measures.facts.at(name)
+        label = label_of(name) + " (outcome)" * name.startswith("result.")
+        found += within(label, own.label(change["from"]), own.label(change["to"]))
+    return found

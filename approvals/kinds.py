@@ -13,6 +13,7 @@ from access.models import Account
 from access.refusals import Invalid
 from approvals.masking import Mask
 from approvals.models import Amendment, Approval
+from dmn.engine.measuring import NO_CALL_MEASURES, CallMeasures
 
 
 class Ground(NamedTuple):
@@ -65,6 +66,16 @@ class Description:
     approve_label: str = "Approve"
     reject_label: str = "Reject"
     hands_out: bool = True
+    # The units of the numbers in the facts and in the outcome.
+    measures: CallMeasures = NO_CALL_MEASURES
+
+    @property
+    def shown_outcome(self) -> object:
+        return self.measures.result.label(self.outcome)
+
+    @property
+    def shown_facts(self) -> object:
+        return self.measures.facts.label(self.facts)
 
     @cached_property
     def mask(self) -> Mask:

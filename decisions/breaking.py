@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from dmn import jsontext
+from dmn.engine.measuring import CallMeasures
+from dmn.facts.readers import key_of
 from dmn.facts.schema import UNLESS
+from dmn.measures import say_limit
 
 type Schema = dict[str, Any]
 
@@ -23,9 +26,32 @@ def breaking_changes(old: Schema, new: Schema) -> list[str]:
     """Both are as `signature_of` gives them. Each change is a sentence."""
     old, new = jsontext.restore(jsontext.write([old, new]))
     found = [*_sent(old["facts"], new["facts"], ""), *_received(old["result"], new["result"], "")]
+    found += _measured(CallMeasures.stored_in(old), CallMeasures.stored_in(new), old["facts"])
     if new["may_hold"] and not old["may_hold"]:
         found.append("Outcomes can now be held, so callers must expect a reply that has no result yet.")
     return found
+
+
+def _measured(old: CallMeasures, new: CallMeasures, facts: Schema) -> Iterator[str]:
+    """A unit where none was stated breaks nothing: it says what the numbers meant all along."""
+    for path, was, now in old.facts.other_units(new.facts):
+        yield f"The fact `{path}` is now in {now}. It was in {was}, and nothing converts it."
+    for path, before, after in old.facts.beside(new.facts):
+        fewer = after.decimals is not None and (before.decimals is None or after.decimals < before.decimals)
+        if fewer and _type(_at(facts, path)) == "number":
+            yield f"The fact `{path}` must now have {say_limit(after.decimals or 0)}. Calls with more will fail."
+    for path, was, now in old.result.other_units(new.result):
+        yield f"The result{f"'s `{path}`" if path else ''} is now in {now}. It was in {was}."
+
+
+def _at(schema: Schema, path: str) -> Schema:
+    """That of a fact or a field, or of its items. Empty where there is none."""
+    for name in path.split("."):
+        fields = schema.get("properties", {})
+        schema = fields.get(name) or fields.get(key_of(name), {})
+        while "items" in schema:
+            schema = schema["items"]
+    return schema
 
 
 def _type(schema: Schema) -> str:

@@ -16,6 +16,7 @@ from decisions.actions import deciding
 from decisions.models import RuleSet
 from decisions.records.final import RULES_GAVE, finals, is_by_hand, is_won
 from decisions.records.reasons import reason_of
+from dmn.engine.measuring import CallMeasures
 
 
 def marked_in_rulesets(approvals: Sequence[Approval]) -> dict[UUID, list[str]]:
@@ -51,9 +52,12 @@ class HeldDecision(Kind):
 
     def describe(self, approval: Approval) -> Description:
         details, outcome = approval.details, approval.handout["result"]
+        measures = CallMeasures.stored_in(details)
         reasons = [reason_of(rule) for rule in details["rules"]]
         if by_hand := is_by_hand(approval):
-            reasons = [f"An approver set this outcome. The rules gave: {brief(details[RULES_GAVE])}."]
+            reasons = [
+                f"An approver set this outcome. The rules gave: {brief(measures.result.label(details[RULES_GAVE]))}."
+            ]
         return Description(
             outcome=outcome,
             facts=details["facts"],
@@ -62,6 +66,7 @@ class HeldDecision(Kind):
             source=f"{approval.title}, version {details['version']}",
             also_amendable=outcomes.parts(outcome),
             by_hand=by_hand,
+            measures=measures,
         )
 
     def sensitive_now(self, approvals: Sequence[Approval]) -> Mapping[UUID, Collection[str]]:
@@ -89,8 +94,11 @@ class HeldDecision(Kind):
         changed += f". Version {rules.number}"
         # An outcome that was set by hand differs from the rules' anyway, so it is theirs that are compared.
         ruled = content.details.get(RULES_GAVE, content.handout["result"])
-        if ruled != approval.details.get(RULES_GAVE, approval.handout["result"]):
-            return Drift(f"{changed} would answer:", True, ruled)
+        then, now = CallMeasures.stored_in(approval.details), CallMeasures.stored_in(content.details)
+        if units := then.facts.other_units(now.facts):
+            return Drift(f"{changed} takes {units[0][0]} to be in {units[0][2]}, and not in {units[0][1]}.", True)
+        if ruled != approval.details.get(RULES_GAVE, approval.handout["result"]) or then.result.other_units(now.result):
+            return Drift(f"{changed} would answer:", True, now.result.label(ruled))
         same = f"{changed} gives the same answer"
         same += " as before an approver set the outcome" if is_by_hand(approval) else ""
         asks_now = {(ground.queue or Queue.DEFAULT, ground.approvals) for ground in content.grounds}

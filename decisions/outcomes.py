@@ -19,6 +19,7 @@ from dmn.facts.faults import Flaw, Misfit, fault
 from dmn.facts.readers import Readers, field_keys
 from dmn.facts.schema import Schema, SchemaWriter
 from dmn.feel import ContextType, Type, Value
+from dmn.measures import Quantity, decimals_of, say_limit
 
 RESULT = "result"
 _NOT_LIFTED = " (This applies to the facts as they were first given.)"
@@ -55,10 +56,12 @@ def schemas(model: dmn.Model, outcome: object) -> dict[str, Schema]:
         schema = by_key[fact.key]
         nullable = {"type": [schema.get("type"), "null"], "enum": [*schema.get("enum", ()), None]}
         found[fact.name] = schema | {key: nullable[key] for key in nullable if key in schema and not fact.required}
-    writer, kind = SchemaWriter(result=True), signature.result_type
+    writer, kind, measures = SchemaWriter(result=True), signature.result_type, signature.measures.result
     if not (isinstance(outcome, dict) and outcome):
-        return found | {RESULT: writer.of(_narrowed(kind, outcome))}
-    return found | {f"{RESULT}.{name}": writer.of(each) for name, each in _fields(kind, outcome).items()}
+        return found | {RESULT: writer.of(_narrowed(kind, outcome), measures)}
+    return found | {
+        f"{RESULT}.{name}": writer.of(each, measures.at(name)) for name, each in _fields(kind, outcome).items()
+    }
 
 
 def corrected(model: dmn.Model, facts: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -243,10 +246,26 @@ def _changed(model: dmn.Model, outcome: Any, changes: Mapping[str, Any], ruled: 
         flaws.append(((RESULT,), f"must be an object with the parts {', '.join(fields)}."))
     else:
         result = value_of((RESULT,), _narrowed(kind, example), whole)
+    flaws += _too_precise(model.signature().measures.result.label(result), outcome, (RESULT,))
     if flaws:
         errors = [{"pointer": _pointer(path, changes), "detail": fault(path, text).detail} for path, text in flaws]
         raise Invalid("bad_outcome", " ".join(error["detail"] for error in errors[:10]), errors=errors)
     return result
+
+
+def _too_precise(value: Any, before: Any, path: tuple[str | int, ...]) -> Iterator[Flaw]:
+    """The rules may give more decimals than a result states, but a number that a person sets keeps to them."""
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from _too_precise(item, before.get(name) if isinstance(before, dict) else None, (*path, name))
+    elif isinstance(value, list):
+        for at, item in enumerate(value):
+            if not (isinstance(before, list) and item in before):
+                yield from _too_precise(item, None, (*path, at))
+    elif isinstance(value, Quantity) and value != before:
+        most = value.measure.decimals
+        if most is not None and decimals_of(value) > most:
+            yield path, f"must have {say_limit(most)}."
 
 
 def _pointer(path: Sequence[str | int], changes: Mapping[str, Any]) -> str:

@@ -13,6 +13,7 @@ from approvals.models import Approval, Status
 from decisions.compiled import version_model
 from decisions.models import Record
 from decisions.records.final import Answer, Final, Standing, finals, is_upheld, is_won
+from decisions.records.measured import with_measures
 from decisions.records.reasons import reasons_by_item
 from dmn.jsontext import is_same
 
@@ -44,7 +45,7 @@ class Explanation(Struct):
 
 
 def explain(record: Record, viewer: Account) -> Explanation:
-    end = finals([record], viewer)[0]
+    [end] = with_measures(finals([record], viewer))
     sections = [section for section in _Sheet(end).sections() if section.lines]
     title = f"{record.ruleset.name}: decision {record.id}"
     text = "\n\n".join([title, *("\n".join([section.heading, *section.lines]) for section in sections)])
@@ -60,7 +61,7 @@ def _pairs(value: object) -> list[str]:
 def _said(answer: Answer) -> list[str]:
     if answer.errors:
         return ["The rules could not decide on this information."]
-    return _pairs(answer.result) if answer.matched else ["No rule applies to this information."]
+    return _pairs(answer.shown_result) if answer.matched else ["No rule applies to this information."]
 
 
 class _Sheet:
@@ -72,12 +73,12 @@ class _Sheet:
         end = self.end
         yield Section("How it was made", list(self._how()))
         if self.record.is_erased or self.record.status == Record.Status.INQUIRY:
-            yield Section("The information that was used", _pairs(end.last.facts))
+            yield Section("The information that was used", _pairs(end.last.shown_facts))
             return
         proposed = end.standing == Standing.PROPOSED
         yield Section("The proposed outcome, which is not yet approved" if proposed else "The outcome", self._outcome())
         yield Section("The main reasons", self._reasons())
-        yield Section("The information that was used", _pairs(end.last.facts))
+        yield Section("The information that was used", _pairs(end.last.shown_facts))
         yield Section("What people changed in that information", list(self._changes()))
         if end.result_changed and end.shows_first:
             yield Section(self._first_heading(), _said(end.first))
@@ -145,9 +146,11 @@ class _Sheet:
 
     def _changes(self) -> Iterator[str]:
         first, last = self.end.first.facts, self.end.last.facts
+        before, after = self.end.first.shown_facts, self.end.last.shown_facts
         for name in first | last:
             if not is_same(first.get(name), last.get(name)):
-                yield f"{words(name)} was amended to {brief(last.get(name))}. At first it was {brief(first.get(name))}."
+                was, now = brief(before.get(name)), brief(after.get(name))
+                yield f"{words(name)} was amended to {now}. At first it was {was}."
 
     def _first_heading(self) -> str:
         """Nobody must take what the rules first said for what they were granted."""

@@ -19,6 +19,8 @@ from decisions.compiled import version_model
 from decisions.models import Record
 from decisions.outcomes import RESULT, Proposal
 from decisions.records.final import Final, Standing, is_won
+from decisions.records.measured import with_measures
+from dmn.engine.measuring import CallMeasures
 from dmn.jsontext import is_same
 from rights.models import Review
 
@@ -116,7 +118,8 @@ class Proposer:
         whose = (
             "This is what stands. To give another outcome, amend it." if upholds else "The reviewer set this outcome."
         )
-        aside = " ".join(said) if ruled.errors else f"The rules give: {brief(rules_gave)}."
+        measures = self.model.signature().measures
+        aside = " ".join(said) if ruled.errors else f"The rules give: {brief(measures.result.label(rules_gave))}."
         failed = by_rules and bool(ruled.errors)
         details = {
             "record": end.record.id,
@@ -135,6 +138,7 @@ class Proposer:
             "rules_gave": rules_gave,
             "rules": [rule.to_json() for rule in ruled.rules],
             "reasons": said if by_rules else [f"{whose} {aside}"],
+            **measures.stored(),
         }
         grounds = [ground._replace(expires_in=WINDOW) for ground in self._grounds(proposal, upholds)] or [_OWN_GROUND]
         return Content(details=details, handout={RESULT: outcome}, grounds=grounds, likeness=end.record.ruleset.slug)
@@ -142,14 +146,19 @@ class Proposer:
 
 def history(end: Final) -> Iterator[str]:
     """How the decision came to stand as it does, for the reviewer."""
-    approval = end.record.approval
+    [end], approval = with_measures([end]), end.record.approval
     if approval is None:
-        yield "The rules could not decide the call." if end.first.errors else first_ending(end.first.result, None)
+        yield "The rules could not decide the call." if end.first.errors else first_ending(end.first.shown_result, None)
     else:
-        yield first_ending(approval.handout.get(RESULT, end.first.result), approval.state)
+        measures = CallMeasures.stored_in(approval.details)
+        outcome = (
+            measures.result.label(approval.handout[RESULT]) if RESULT in approval.handout else end.first.shown_result
+        )
+        yield first_ending(outcome, approval.state)
         for amendment in approval.amendments.all():
             changes = (
-                f"{each.label} from {brief(each.before)} to {brief(each.after)}" for each in differences(amendment)
+                f"{each.label} from {brief(each.before)} to {brief(each.after)}"
+                for each in differences(amendment, measures)
             )
             yield f"An approver had amended the request: {'; '.join(changes)}."
         # After a refusal or an expiry, a caller may simply have asked again.
@@ -158,7 +167,7 @@ def history(end: Final) -> Iterator[str]:
             yield f"The very same thing was asked for again later, and that request is {twin.state}."
     yield from _reviews_of_twins(end)
     if end.changed_by == "review":
-        yield f"After an earlier review, what stands is: {brief(end.last.result)}."
+        yield f"After an earlier review, what stands is: {brief(end.last.shown_result)}."
 
 
 def _reviews_of_twins(end: Final) -> Iterator[str]:

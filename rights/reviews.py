@@ -20,6 +20,7 @@ from audit.actions import lock_chain
 from decisions import outcomes
 from decisions.models import Record
 from decisions.records.final import Final, finals, is_upheld
+from dmn.engine.measuring import CallMeasures
 from dmn.jsontext import is_same
 from rights.models import Review
 from rights.proposing import FOLLOW, Proposer, first_ending, history
@@ -166,6 +167,7 @@ class HeldReview(Kind):
             approve_label="Uphold" if upholds else "Approve",
             reject_label="Reject" if upholds else "Uphold",
             hands_out=not (upholds or given_before),
+            measures=CallMeasures.stored_in(details),
         )
 
     def sensitive_now(self, approvals: Sequence[Approval]) -> Mapping[UUID, Collection[str]]:
@@ -181,7 +183,8 @@ class HeldReview(Kind):
 
     def amendment_schemas(self, approval: Approval) -> Mapping[str, Mapping[str, Any]]:
         model = Proposer(_final(approval.details["record"]), "").model
-        follow = {"type": "boolean", "description": f"The rules give: {brief(_rules_gave(approval))}."}
+        ruled = model.signature().measures.result.label(_rules_gave(approval))
+        follow = {"type": "boolean", "description": f"The rules give: {brief(ruled)}."}
         return outcomes.schemas(model, _basis(approval)) | ({FOLLOW: follow} if _can_follow(approval) else {})
 
     def judge_again(self, approval: Approval, changes: Mapping[str, Any]) -> tuple[object, Content]:

@@ -13,6 +13,7 @@ from django.utils.safestring import SafeString
 
 from access.models import Account
 from dmn import jsontext
+from dmn.measures import Quantity
 
 register = template.Library()
 
@@ -64,6 +65,8 @@ def brief(value: object) -> str:
             return "none"
         case bool():
             return "yes" if value else "no"
+        case Quantity():
+            return str(value)
         case Decimal() if abs(value.adjusted()) < 34:
             return f"{value:,f}" if value.adjusted() > 3 else f"{value:f}"
         case int():

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from access.templatetags.access import words
 from approvals.masking import HIDDEN
+from dmn.measures import NO_MEASURE, Measure, Quantity, decimals_of, is_currency, usual_decimals
 
-# Names are matched in snake case. Numbers that name or rate something have no total.
+# Where the rules state no unit, names tell. They are matched in snake case.
+# Numbers that name or rate something have no total.
 _NO_AMOUNT = re.compile(
     r"(^|_)(id|number|no|nr|code|year|month|zip|version|phone|account|rate|percent|percentage|pct|ratio|score|level"
     r"|priority|rank|tier)$|%"
@@ -28,6 +30,8 @@ class Amount(NamedTuple):
     value: Decimal
     # Such as a currency, if the request names one.
     unit: str
+    # What the rules say that it measures.
+    measure: Measure = NO_MEASURE
 
     @property
     def can_be_added(self) -> bool:
@@ -35,7 +39,17 @@ class Amount(NamedTuple):
 
     @property
     def is_money(self) -> bool:
+        if self.measure.unit:
+            return is_currency(self.measure.unit)
         return bool(_MONEY.search(_snake(self.name)) or _CURRENCY.fullmatch(self.unit))
+
+    @property
+    def decimals(self) -> int:
+        """As many as the rules state, or else at least two, but none for whole things. More where it has more."""
+        own, (unit, stated) = decimals_of(self.value), self.measure
+        if stated is None:
+            stated = usual_decimals(unit) or 0 if unit else 2 if own or self.is_money else 0
+        return max(own, stated)
 
 
 class Total(NamedTuple):
@@ -67,41 +81,44 @@ def _unit(parts: Mapping[str, object]) -> str:
 
 
 def amounts_in(outcome: Mapping[str, object], facts: Mapping[str, object]) -> list[Amount]:
-    """Sums of money come first."""
-    unit = _unit(outcome) or _unit(facts)
-    found = [
-        Amount(name, Decimal(value), unit)
-        for name, value in outcome.items()
-        if isinstance(value, int | Decimal) and not isinstance(value, bool) and not _NO_AMOUNT.search(_snake(name))
-    ]
-    usual = [each for each in found if abs(each.value.adjusted()) < _LONGEST]
-    return sorted(usual, key=lambda each: not _MONEY.search(_snake(each.name)))
+    """Sums of money come first, and of those the ones in a currency that the rules state."""
+    named = _unit(outcome) or _unit(facts)
+    found = []
+    for name, value in outcome.items():
+        if isinstance(value, bool) or not isinstance(value, int | Decimal):
+            continue
+        measure = value.measure if isinstance(value, Quantity) else NO_MEASURE
+        is_amount = is_currency(measure.unit) or not (measure.unit == "%" or _NO_AMOUNT.search(_snake(name)))
+        # `$` does not say which dollar, so a currency that the request names still keeps amounts apart.
+        tells_more = not measure.unit or (is_currency(measure.unit) and named != measure.unit)
+        if is_amount and abs(Decimal(value).adjusted()) < _LONGEST:
+            found.append(Amount(name, Decimal(value), named * tells_more, measure))
+    return sorted(found, key=lambda each: (not is_currency(each.measure.unit), not _MONEY.search(_snake(each.name))))
 
 
 def places(amounts: Sequence[Amount]) -> int:
-    """How many decimals line these up without rounding any: at least two, but none for whole things."""
-    most = max((len(f"{each.value:f}".partition(".")[2].rstrip("0")) for each in amounts), default=0)
-    return max(most, 2) if most or any(each.is_money for each in amounts) else 0
+    """How many decimals line these up without rounding any."""
+    return max((each.decimals for each in amounts), default=0)
 
 
-def figure(value: Decimal, decimals: int) -> str:
-    return f"{value:,.{decimals}f}"
+def figure(value: Decimal, unit: str, decimals: int) -> str:
+    return Measure(unit, decimals).show(value) if unit else f"{value:,.{decimals}f}"
 
 
 def totals(amounts: Iterable[tuple[object, str, Amount]]) -> list[Total]:
     """Each amount comes with its source, and the title of that. One whose unit is hidden is in no total."""
-    alike = defaultdict[tuple[object, str, str, str], list[Amount]](list)
+    alike = defaultdict[tuple[object, str, str, str, str], list[Amount]](list)
     for source, title, amount in amounts:
         if amount.can_be_added:
-            alike[source, title, amount.name, amount.unit].append(amount)
+            alike[source, title, amount.name, amount.unit, amount.measure.unit].append(amount)
     with localcontext(prec=MAX_PREC):
         return [
             Total(
                 title,
                 words(name),
-                figure(sum((each.value for each in added), Decimal()), places(added)),
+                figure(sum((each.value for each in added), Decimal()), stated, places(added)),
                 unit,
                 len(added),
             )
-            for (_, title, name, unit), added in alike.items()
+            for (_, title, name, unit, stated), added in alike.items()
         ]

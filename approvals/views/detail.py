@@ -33,7 +33,8 @@ def _like_cases(approval: Approval, me: Account) -> dict[str, Any]:
         "count": len(latest),
         "verdicts": dict(Counter(_VERDICTS[each.state] for each in latest if each.state in _VERDICTS)),
         "latest": [
-            (each, described[each.pk].listed_outcome, described[each.pk].mask(each.rejection)) for each in latest[:3]
+            (each, own.measures.result.label(own.listed_outcome), own.mask(each.rejection))
+            for each, own in zip(latest, described.values(), strict=False)
         ],
     }
 
@@ -89,12 +90,15 @@ def detail(request: HttpRequest, id: UUID) -> HttpResponse:
         "next": returning.query_for(back),
     }
     if approval.shows_outcome_to(me):
+        described = kinds.describe(approval)
         context |= {
-            "described": kinds.describe(approval),
+            "described": described,
             "exhibit": "" if approval.erased_at else kind.exhibit(approval),
             "drift": kind.drift(approval) if approval.state == Status.PENDING else None,
             "like": _like_cases(approval, me),
             "votes": approval.votes.select_related("voter"),
-            "amendments": [(each, differences(each)) for each in approval.amendments.select_related("by")],
+            "amendments": [
+                (each, differences(each, described.measures)) for each in approval.amendments.select_related("by")
+            ],
         }
     return render(request, "approvals/detail.html", context, status=status)

@@ -69,14 +69,16 @@ class Row:
 
     @cached_property
     def facts(self) -> dict[str, object]:
-        listed = self.described.listed_facts if self.shown else {}
+        listed = self.described.measures.facts.label(self.described.listed_facts) if self.shown else {}
         return dict(amounts.flattened(listed)) if listed else {}
 
     @cached_property
     def outcome(self) -> dict[str, object]:
         if not self.shown:
             return {}
-        return self.facts if self.described.repeated_in else dict(amounts.flattened(self.described.listed_outcome))
+        if self.described.repeated_in:
+            return self.facts
+        return dict(amounts.flattened(self.described.measures.result.label(self.described.listed_outcome)))
 
     @cached_property
     def amounts(self) -> list[Amount]:
@@ -88,7 +90,7 @@ class Row:
 
     @property
     def figure(self) -> str:
-        return amounts.figure(self.amount.value, self.decimals) if self.amount else ""
+        return amounts.figure(self.amount.value, self.amount.measure.unit, self.decimals) if self.amount else ""
 
     @property
     def summary(self) -> str:
@@ -159,7 +161,7 @@ class Row:
     @property
     def _hides_an_amount(self) -> bool:
         described = self.described
-        whole = dict(amounts.flattened(described.facts if described.repeated_in else described.outcome))
+        whole = dict(amounts.flattened(described.shown_facts if described.repeated_in else described.shown_outcome))
         return len(amounts.amounts_in(whole, {})) > sum(each.can_be_added for each in self.amounts)
 
     @property

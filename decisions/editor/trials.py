@@ -1,6 +1,6 @@
 """A trial: one run of the draft, with no record. The reply's shape is `Trial` in frontend/panels/trial.ts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from itertools import chain, islice
 from typing import Any
@@ -12,6 +12,7 @@ from access.templatetags.access import words
 from decisions.editor.shapes import plain_shape
 from dmn import feel, plain
 from dmn.engine import types
+from dmn.engine.measuring import Measures, of_columns, of_row
 from dmn.feel.environment import item_type
 from dmn.outcome import FiredRule
 from dmn.trace import Trace
@@ -69,12 +70,12 @@ def run(model: dmn.Model, request: Request) -> Trial:
     if facts is None:
         return trial
     trace = Trace(model, facts, now, decision)
-    outcome, items = trace.outcome, _items(trace)
+    outcome, items = trace.outcome, _items(trace, of_columns(model.units))
     trial.items, trial.more_items = list(islice(items, _MOST_ITEMS)), any(items)
     trial.errors = [str(error) for error in outcome.errors[:5]]
     trial.rules = _rules(model, outcome.rules)
     trial.result = feel.to_text(outcome.result)
-    trial.shown = _shown(outcome)
+    trial.shown = _shown(outcome, model.signature(decision).measures.result)
     if decision in (None, model.entry) and not outcome.errors:
         trial.holds = [_why(hold) for hold in model.holds(facts, outcome.result, now)]
     return trial
@@ -114,22 +115,24 @@ def _rules(model: dmn.Model, rules: Iterable[FiredRule]) -> list[dict[str, Any]]
     return [rule.to_json() | {"number": numbers.get((rule.decision, rule.id))} for rule in rules]
 
 
-def _items(trace: Trace) -> Iterator[dict[str, Any]]:
+def _items(trace: Trace, columns: Mapping[str, Measures]) -> Iterator[dict[str, Any]]:
     """What each item of a list got from the tables that ran for it."""
     for unit in trace.decisions:
         for run in chain.from_iterable(trace.runs(unit)):
             if run.item:
+                result = of_row(run.table.table, columns).label(run.result)
                 yield {
                     "title": f"{words(run.item.list)}, item {run.item.position}",
-                    "result": "an error" if isinstance(run.result, dmn.Error) else plain.say_value(run.result),
+                    "result": "an error" if isinstance(result, dmn.Error) else plain.say_value(result),
                     "rules": [(rule.decision, rule.id) for rule in run.rules],
                 }
 
 
-def _shown(outcome: dmn.Outcome) -> list[tuple[str, str]]:
+def _shown(outcome: dmn.Outcome, measures: Measures) -> list[tuple[str, str]]:
     if not outcome.matched:
         return [("Result", "No rule matches")]
-    parts = outcome.result if isinstance(outcome.result, dict) else {"Result": outcome.result}
+    result = measures.label(outcome.result)
+    parts = result if isinstance(result, dict) else {"Result": result}
     return [(name, plain.say_value(value)) for name, value in parts.items()]
 
 

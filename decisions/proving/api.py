@@ -22,7 +22,7 @@ from decisions.api.versions import OLD_AND_NEW
 from decisions.briefing import between
 from decisions.proving import inquiries, replaying
 from decisions.proving.models import Replay
-from decisions.proving.tally import Ending, Shift
+from decisions.proving.tally import Ending, Shift, Status
 from dmn.analysis import Finding, Impact
 from dmn.analysis.proofs import Verdict
 
@@ -61,11 +61,23 @@ class ImpactView(RuleSetView):
         return reply(briefing.impact)
 
 
+class CallEnding(Struct):
+    """`refused` means that the content does not accept the call's facts. `detail` explains that, or an error."""
+
+    status: Status
+    result: Any
+    detail: str
+
+    @classmethod
+    def of(cls, ending: Ending) -> "CallEnding":
+        return cls(ending.status, ending.result, ending.detail)
+
+
 class ChangedCall(Struct):
     record: UUID
     facts: dict[str, Any]
-    before: Ending
-    after: Ending
+    before: CallEnding
+    after: CallEnding
 
 
 class ReplayState(Struct):
@@ -77,7 +89,7 @@ class ReplayState(Struct):
     total: int | None
     changed: int
     shifts: list[Shift]
-    sums: dict[str, Annotated[Any, Meta(description="The numbers `before` and `after`.")]]
+    sums: dict[str, Annotated[Any, Meta(description="The numbers `before` and `after`, and their `unit` if any.")]]
     cases: list[ChangedCall]
     next: str | None
 
@@ -85,7 +97,10 @@ class ReplayState(Struct):
 def _state(replay: Replay, after: str = "") -> ReplayState:
     tally = replaying.tally_of(replay)
     ids, following = replaying.page_of(tally, after)
-    cases = [ChangedCall(one.id, one.listed_facts, one.before, one.after) for one in replaying.cases(replay, ids)]
+    cases = [
+        ChangedCall(one.id, one.listed_facts, CallEnding.of(one.before), CallEnding.of(one.after))
+        for one in replaying.cases(replay, ids)
+    ]
     return ReplayState(
         replay.id, replay.status, tally.done, replay.total, tally.changed, tally.shifts, tally.sums, cases, following
     )

@@ -25,6 +25,7 @@ from decisions.models import Record, RecordQuerySet, RuleSet, digest_of
 from decisions.proving.models import Replay
 from decisions.proving.soundness import can_run
 from decisions.proving.tally import Ending, Recorded, Tally, as_ruled, decide_again
+from dmn.engine.measuring import CallMeasures, Measures
 
 CLAIM = timedelta(minutes=2)
 KEPT = timedelta(days=7)
@@ -107,13 +108,13 @@ def take_turn(id: UUID) -> None:
 
 def _work(replay: Replay, mine: QuerySet[Replay]) -> None:
     model, tally, versions = content_model(replay.content), tally_of(replay), _versions(replay.ruleset)
-    calls = calls_for(replay.ruleset, replay.asked_by)
+    calls, measures = calls_for(replay.ruleset, replay.asked_by), _measures(replay.ruleset)
     if replay.total is None:
         mine.update(total=calls.filter(id__lt=replay.cursor).count())
     began = reported = time.monotonic()
     for call in _newest_first(calls, replay.cursor):
         mask = Mask(replay.ruleset.sensitive, call.facts)
-        tally.add(call.id, as_ruled(call, versions), decide_again(model, call), mask)
+        tally.add(call.id, as_ruled(call, versions, measures(call.version).result), decide_again(model, call), mask)
         if (now := time.monotonic()) - reported >= _REPORT_SECONDS:
             reported, goes_on = now, now - began < TURN_SECONDS
             until = timezone.now() + CLAIM * goes_on
@@ -124,6 +125,11 @@ def _work(replay: Replay, mine: QuerySet[Replay]) -> None:
 
 def _versions(ruleset: RuleSet) -> Callable[[int], dmn.Model]:
     return lru_cache(4)(lambda number: version_model(ruleset.version(number)))
+
+
+def _measures(ruleset: RuleSet) -> Callable[[int], CallMeasures]:
+    signatures = ruleset.versions.values_list("signature", flat=True)
+    return lru_cache(100)(lambda number: CallMeasures.stored_in(signatures.get(number=number)))
 
 
 def _newest_first(calls: RecordQuerySet, below: UUID) -> Iterator[Recorded]:
@@ -139,17 +145,22 @@ class Case(NamedTuple):
     before: Ending
     after: Ending
     listed_facts: dict[str, object]
+    measures: Measures
+
+    @property
+    def shown_facts(self) -> object:
+        return self.measures.label(self.listed_facts)
 
 
 def cases(replay: Replay, ids: Sequence[UUID]) -> list[Case]:
     """They are worked out again for each look, so that the replay holds no facts that erasing a record would miss."""
     rows = calls_for(replay.ruleset, replay.asked_by).filter(id__in=ids).order_by("-id").values_list(*Recorded._fields)
-    model, versions = content_model(replay.content), _versions(replay.ruleset)
+    model, versions, measures_of = content_model(replay.content), _versions(replay.ruleset), _measures(replay.ruleset)
 
     def case(call: Recorded) -> Case:
-        mask = Mask(replay.ruleset.sensitive, call.facts)
-        before, after = as_ruled(call, versions), decide_again(model, call)
-        return Case(call.id, call.at, before.masked(mask), after.masked(mask), mask.facts(call.facts))
+        mask, measures = Mask(replay.ruleset.sensitive, call.facts), measures_of(call.version)
+        before, after = as_ruled(call, versions, measures.result), decide_again(model, call)
+        return Case(call.id, call.at, before.masked(mask), after.masked(mask), mask.facts(call.facts), measures.facts)
 
     return [case(Recorded._make(row)) for row in rows]
 

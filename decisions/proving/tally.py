@@ -13,7 +13,9 @@ import dmn
 from access.templatetags.access import brief
 from approvals.masking import Mask
 from dmn import jsontext
+from dmn.engine.measuring import NO_MEASURES, Measures
 from dmn.limits import NUMBER_DIGITS
+from dmn.measures import Measure, decimals_of, usual_decimals
 
 MAX_CASES = 1000
 MAX_SHIFTS = 50
@@ -23,15 +25,22 @@ _SUMS = Context(prec=2 * NUMBER_DIGITS)
 _WORDS = {"no_match": "no rule matches", "error": "an error", "refused": "facts refused"}
 
 
-class Ending(Struct, frozen=True):
-    """`refused` means that the content does not accept the call's facts. `detail` explains that, or an error."""
+type Status = Literal["decided", "held", "no_match", "error", "refused"]
 
-    status: Literal["decided", "held", "no_match", "error", "refused"]
+
+class Ending(Struct, frozen=True):
+    status: Status
     result: Any = None
     detail: str = ""
+    measures: Measures = NO_MEASURES
+
+    @property
+    def shown_result(self) -> Any:
+        return self.measures.label(self.result)
 
     def is_like(self, other: "Ending") -> bool:
-        return self.status == other.status and jsontext.canonical(self.result) == jsontext.canonical(other.result)
+        same = self.status == other.status and jsontext.is_same(self.result, other.result)
+        return same and (self.result is None or not self.measures.other_units(other.measures))
 
     def masked(self, mask: Mask) -> "Ending":
         """An error may quote a sensitive fact, or a value that was worked out from one."""
@@ -42,20 +51,26 @@ class Ending(Struct, frozen=True):
         """Without the amounts, where the result has other parts too: they differ from call to call."""
         if self.status in _WORDS:
             return _WORDS[self.status]
-        parts = list(self.result.values()) if isinstance(self.result, dict) else [self.result]
+        result = self.shown_result
+        parts = list(result.values()) if isinstance(result, dict) else [result]
         named = [part for part in parts if part is not None and not _is_number(part)]
         text = ", ".join(map(brief, named or parts)) if self.result is not None else "no result"
         return text[:_LABEL_LENGTH] + (", held" if self.status == "held" else "")
 
-    def amounts(self) -> Iterator[tuple[str, Decimal]]:
+    def amounts(self) -> Iterator[tuple[str, Decimal, str]]:
+        """Each with its name and its unit."""
         for row in self.result if isinstance(self.result, list) else [self.result]:
             for name, value in row.items() if isinstance(row, dict) else [("result", row)]:
                 if _is_number(value):
-                    yield name, Decimal(value)
+                    yield (
+                        name,
+                        Decimal(value),
+                        (self.measures.at(name) if isinstance(row, dict) else self.measures).own.unit,
+                    )
 
 
 def _is_number(value: object) -> bool:
-    return type(value) in (int, Decimal)
+    return isinstance(value, int | Decimal) and not isinstance(value, bool)
 
 
 class Recorded(NamedTuple):
@@ -69,9 +84,9 @@ class Recorded(NamedTuple):
     version: int
 
 
-def as_ruled(call: Recorded, model_of: Callable[[int], dmn.Model]) -> Ending:
+def as_ruled(call: Recorded, model_of: Callable[[int], dmn.Model], measures: Measures) -> Ending:
     """What the rules said to a call. Its record also counts as held where the guard or an earlier request held it."""
-    recorded = Ending(call.status, call.result)
+    recorded = Ending(call.status, call.result, measures=measures)
     if call.status != "held":
         return recorded
     again = decide_again(model_of(call.version), call)
@@ -90,7 +105,8 @@ def decide_again(model: dmn.Model, call: Recorded) -> Ending:
     if outcome.errors:
         return Ending("error", detail=str(outcome.errors[0]))
     held = bool(model.holds(facts, outcome.result, call.at))
-    return Ending("held" if held else "decided" if outcome.matched else "no_match", dmn.to_json(outcome.result))
+    ending = Ending("held" if held else "decided" if outcome.matched else "no_match", dmn.to_json(outcome.result))
+    return replace(ending, measures=signature.measures.result)
 
 
 class Shift(Struct):
@@ -101,15 +117,26 @@ class Shift(Struct):
     calls: int = 0
 
 
-class Sum(Struct):
+class Sum(Struct, omit_defaults=True):
     """Of one numeric output, over all the calls, held ones included."""
 
-    before: Decimal = Decimal(0)
-    after: Decimal = Decimal(0)
+    before: Decimal
+    after: Decimal
+    unit: str = ""
 
     @property
     def difference(self) -> Decimal:
         return _SUMS.subtract(self.after, self.before)
+
+    @property
+    def shown(self) -> list[str]:
+        """Before, after and the difference, with even decimals."""
+        sums = self.before, self.after, self.difference
+        decimals = max(usual_decimals(self.unit) or 0, *map(decimals_of, sums))
+        return [
+            Measure(self.unit, decimals).show(one) if self.unit else f"{one:,.{decimals and max(decimals, 2)}f}"
+            for one in sums
+        ]
 
 
 class Tally(Struct):
@@ -134,9 +161,13 @@ class Tally(Struct):
     def add(self, id: UUID, before: Ending, after: Ending, mask: Mask) -> None:
         self.done += 1
         for side, ending in (("before", before), ("after", after)):
-            for name, amount in ending.amounts():
+            for name, amount, unit in ending.amounts():
+                # Two currencies are never added. A sum with no unit takes the first that a version states.
+                if unit and name in self.sums and self.sums[name].unit not in ("", unit):
+                    name = f"{name} in {unit}"
                 if name in self.sums or len(self.sums) < MAX_SUMS:
-                    total = self.sums.setdefault(name, Sum())
+                    total = self.sums.setdefault(name, Sum(Decimal(0), Decimal(0)))
+                    total.unit = total.unit or unit
                     setattr(total, side, _SUMS.add(getattr(total, side), amount))
         if before.is_like(after):
             return

@@ -17,6 +17,7 @@ from approvals.kinds import Ground
 from approvals.masking import Mask
 from approvals.models import Approval, Status
 from decisions.models import Record
+from dmn.engine.measuring import NO_CALL_MEASURES, CallMeasures
 from dmn.facts.readers import key_of
 from dmn.jsontext import is_same
 
@@ -46,6 +47,16 @@ class Answer(NamedTuple):
     # The approval by which the caller collects it, unless it was in the call's own reply.
     source: Approval | None = None
     matched: bool = True
+    # Filled in by `measured.with_measures`.
+    measures: CallMeasures = NO_CALL_MEASURES
+
+    @property
+    def shown_facts(self) -> Any:
+        return self.measures.facts.label(self.facts)
+
+    @property
+    def shown_result(self) -> Any:
+        return self.measures.result.label(self.result)
 
     def without_outcome(self) -> "Answer":
         return Answer(self.version, self.facts, source=self.source, matched=False)

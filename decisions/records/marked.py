@@ -1,6 +1,6 @@
 """A record on its version's tables."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -10,11 +10,13 @@ from decisions.compiled import version_model
 from decisions.models import Record
 from decisions.records.final import Answer
 from dmn import plain
-from dmn.document import Rule, Table
+from dmn.document import Input, Output, Rule, Table
+from dmn.engine.measuring import NO_MEASURES, Measures, of_columns, of_part, of_row
 from dmn.engine.runs import TableRun
 from dmn.engine.site import Failure
 from dmn.feel import Value
 from dmn.jsontext import is_same
+from dmn.measures import Measure
 from dmn.outcome import FiredRule
 from dmn.tables.table import CompiledTable
 from dmn.trace import Mark, TableTrace, Trace, trace_table
@@ -26,12 +28,13 @@ PAGE_RUNS = 100
 class Row(NamedTuple):
     number: int
     rule: Rule
-    cells: list[tuple[str, Mark]]
+    cells: list[tuple[str, Mark, Measure]]
+    results: list[tuple[str, Measure]]
     fired: bool
 
     @property
     def matches(self) -> bool:
-        return all(mark in ("passed", "any") for _, mark in self.cells)
+        return all(mark in ("passed", "any") for _, mark, _ in self.cells)
 
 
 class RunRow(NamedTuple):
@@ -71,6 +74,11 @@ class Marked(NamedTuple):
     # For a table that lies inside other logic. If it is only a part of the decision, `result` is not its own.
     runs: Runs | None = None
     is_part: bool = False
+    # Those of the model's columns, by id.
+    measures: Mapping[str, Measures] = {}
+
+    def measures_of(self, columns: Iterable[Input | Output]) -> list[Measures]:
+        return [self.measures.get(column.id, NO_MEASURES) for column in columns]
 
 
 class Replay:
@@ -94,10 +102,10 @@ class Replay:
 
         A table that ran several times is marked for the run that failed, or the first or, if it is `paged`, that `run`.
         """
-        outcome = self.trace.outcome
+        outcome, measures = self.trace.outcome, of_columns(self.model.units)
         for unit in reversed(self.trace.decisions):
-            result = plain.say_value(outcome.values[unit.id]) if unit.id in outcome.values else None
-            marked = Marked(unit.id, unit.source.name, result)
+            result = _said(outcome.values[unit.id], of_part(unit)) if unit.id in outcome.values else None
+            marked = Marked(unit.id, unit.source.name, result, measures=measures)
             inner = self.trace.runs(unit)
             if compiled := self.model.tables.get(unit.id):
                 fired = [rule for rule in outcome.rules if rule.decision == unit.id]
@@ -125,19 +133,21 @@ def _with_runs(marked: Marked, runs: list[TableRun], start: int | None, chosen: 
     failed = [run.result.problem] if isinstance(run.result, Failure) else []
     marked = _with_table(marked, run.table, partial(trace_table, run.table, run.scope), run.rules, failed, start)
     numbers = {rule.id: number for number, rule in enumerate(run.table.table.rules, 1)}
-    rows = [_run_row(at, one, numbers) for at, one in enumerate(runs[first : first + PAGE_RUNS], first)]
+    rows = [_run_row(marked, at, one, numbers) for at, one in enumerate(runs[first : first + PAGE_RUNS], first)]
     earlier, later = first - PAGE_RUNS if first else None, first + PAGE_RUNS if first + PAGE_RUNS < len(runs) else None
     return marked._replace(runs=Runs(rows, rows[chosen - first], len(runs), earlier, later))
 
 
-def _run_row(at: int, run: TableRun, numbers: dict[str, int]) -> RunRow:
+def _run_row(marked: Marked, at: int, run: TableRun, numbers: dict[str, int]) -> RunRow:
     title = f"{words(run.item.list)}, item {run.item.position}" if run.item else f"Use {at + 1}"
     rules = [(numbers[rule.id], rule.reason) for rule in run.rules if rule.id in numbers]
-    return RunRow(at, title, list(map(_said, trace_table(run.table, run.scope, ()).values)), rules, _said(run.result))
+    table, values = run.table.table, trace_table(run.table, run.scope, ()).values
+    tested = list(map(_said, values, marked.measures_of(table.inputs)))
+    return RunRow(at, title, tested, rules, _said(run.result, of_row(table, marked.measures)))
 
 
-def _said(value: Value | dmn.Error) -> str:
-    return "an error" if isinstance(value, dmn.Error) else plain.say_value(value)
+def _said(value: Value | dmn.Error, measures: Measures) -> str:
+    return "an error" if isinstance(value, dmn.Error) else plain.say_value(measures.label(value))
 
 
 def _with_table(
@@ -155,13 +165,17 @@ def _with_table(
         start = notable[0] // PAGE_RULES * PAGE_RULES if notable else 0
     end = min(start + PAGE_RULES, len(rules))
     trace = trace_of(sorted({*notable, *range(start, end)}))
+    inputs, outputs = marked.measures_of(compiled.table.inputs), marked.measures_of(compiled.table.outputs)
+
+    def row(at: int, marks: list[Mark]) -> Row:
+        cells = [(text, mark, one.own) for text, mark, one in zip(rules[at].when, marks, inputs, strict=True)]
+        results = [(text, one.own) for text, one in zip(rules[at].then, outputs, strict=True)]
+        return Row(at + 1, rules[at], cells, results, rules[at].id in fired)
+
     return marked._replace(
         table=compiled.table,
-        tested=[(column.title, _said(value)) for column, value in zip(compiled.inputs, trace.values, strict=True)],
-        rows=[
-            Row(at + 1, rules[at], list(zip(rules[at].when, marks, strict=True)), rules[at].id in fired)
-            for at, marks in trace.marks.items()
-        ],
+        tested=list(zip((column.title for column in compiled.inputs), map(_said, trace.values, inputs), strict=True)),
+        rows=[row(at, marks) for at, marks in trace.marks.items()],
         start=start,
         earlier=max(start - PAGE_RULES, 0) if start else None,
         later=end if end < len(rules) else None,

@@ -18,6 +18,7 @@ from dmn import plain
 from dmn.compare import Cell, ColumnChange, PartChange, RuleChange, TableChange
 from dmn.compare.changes import part_differences
 from dmn.compare.settings import essence, say_policy
+from dmn.measures import Measure
 
 register = template.Library()
 register.filter("policy", say_policy)
@@ -29,16 +30,17 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _MARKS = {"passed": "✓", "failed": "✗", "error": "!"}
 
 
-@register.filter
 @lru_cache(maxsize=4096)
-def in_words(text: str, role: str) -> str:
+def in_words(text: str, role: str, measure: Measure) -> str:
     """A cell of an `input`, `output` or `reason` column as an analyst would say it, or else as it is written."""
     if role == "reason" or len(text) > 200:
         return text
     if text.strip() in ("", "-"):
         return "any" if role == "input" else "nothing"
     try:
-        return plain.say_test(text, "it").removeprefix("it is ") if role == "input" else plain.say_expression(text)
+        if role == "input":
+            return plain.say_test(text, "it", measure=measure).removeprefix("it is ")
+        return plain.say_expression(text, measure=measure)
     except dmn.Error:
         return text
 
@@ -69,7 +71,7 @@ def telling(table: TableChange) -> TableChange:
 @register.filter
 def folds(table: TableChange, authorship: Authorship | None) -> Iterator[Fold]:
     # Where the columns do not fit side by side, each cell is named by its `data-label`.
-    columns = [(column.role, f'<td data-label="{escape(column.title[:40])}"') for column in table.columns]
+    columns = [(column, f'<td data-label="{escape(column.title[:40])}"') for column in table.columns]
     shown = table.rules[: MAX_CELLS // max(len(columns), 1)]
     for start in range(0, len(shown), FOLD):
         rules = shown[start : start + FOLD]
@@ -85,21 +87,32 @@ def coded(message: object) -> SafeString:
 
 
 @register.filter
+def measured(facts: object, model: dmn.Model) -> object:
+    """Facts with their units, for `shown`."""
+    return model.signature().measures.facts.label(facts)
+
+
+@register.filter
 def sign(kind: str) -> str:
     return _SIGNS.get(kind, "")
 
 
 @register.filter
-def marked_cells(cells: list[tuple[str, str]]) -> SafeString:
+def marked_cells(cells: list[tuple[str, str, Measure]]) -> SafeString:
     """A rule's conditions, each with whether a call passed it."""
     html = ""
-    for text, mark in cells:
+    for text, mark, measure in cells:
         sign = f'<span role="img" aria-label="{mark}">{_MARKS[mark]}</span>&nbsp;' if mark in _MARKS else ""
-        html += f'<td class="{mark}">{sign}{escape(in_words(text, "input"))}</td>'
+        html += f'<td class="{mark}">{sign}{escape(in_words(text, "input", measure))}</td>'
     return SafeString(html)
 
 
-def _row(rule: RuleChange, columns: Sequence[tuple[str, str]], authors: str) -> str:
+@register.filter
+def result_cells(cells: list[tuple[str, Measure]]) -> SafeString:
+    return format_html_join("", "<td>{}</td>", ([in_words(text, "output", measure)] for text, measure in cells))
+
+
+def _row(rule: RuleChange, columns: Sequence[tuple[ColumnChange, str]], authors: str) -> str:
     moved = f' <span class="muted">was {rule.before}</span>' if rule.moved or not rule.after else ""
     badge = f'<span class="badge {rule.kind}">{_SIGNS[rule.kind]} {rule.kind}</span>'
     cells = "".join(_cell(cell, *column) for cell, column in zip(rule.cells, columns, strict=True))
@@ -136,8 +149,9 @@ def _unbroken(text: str) -> str:
     return _DATE.sub(r'<span class="nowrap">\g<0></span>', escape(text))
 
 
-def _cell(cell: Cell, role: str, opening: str) -> str:
-    before, after = (None if text is None else in_words(text, role) for text in (cell.before, cell.after))
+def _cell(cell: Cell, column: ColumnChange, opening: str) -> str:
+    sides = zip((cell.before, cell.after), column.measures, strict=True)
+    before, after = (None if text is None else in_words(text, column.role, measure) for text, measure in sides)
     if not cell.changed:
         return f"{opening}>{_unbroken((before if after is None else after) or '')}</td>"
     if before == after:

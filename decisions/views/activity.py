@@ -14,6 +14,7 @@ from decisions.editor.calls import call
 from decisions.models import RuleSet
 from decisions.records import counts
 from decisions.records.chart import PERIODS, chart
+from decisions.records.measured import with_measures
 from decisions.records.search import Search
 
 LATEST_CALLS = 10
@@ -34,7 +35,7 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
         "period": period,
         "counted": counted,
         "chart": chart(counted, starts, period.step, me),
-        "rows": [each.listed() for each in latest],
+        "rows": with_measures([each.listed() for each in latest]),
     }
     return render(request, "decisions/activity.html", context)
 

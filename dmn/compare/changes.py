@@ -6,6 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from dmn.measures import NO_MEASURE, Measure
+
 type Kind = Literal["added", "removed", "changed", "moved", "same"]
 
 
@@ -40,6 +42,8 @@ class ColumnChange(Struct, frozen=True):
     role: Literal["input", "output", "reason"]
     kind: Kind
     id: str
+    # What its numbers measured before, and what they measure after.
+    measures: tuple[Measure, Measure] = (NO_MEASURE, NO_MEASURE)
 
 
 class Cell(Struct, frozen=True, gc=False):

@@ -11,6 +11,8 @@ from dmn.compare.pairing import Pairing
 from dmn.compare.settings import differences, settings
 from dmn.compare.tables import NO_TABLE, compare_tables, same_ids
 from dmn.document import Decision, Definitions, KnowledgeModel, Table, boxes
+from dmn.engine.measuring import NO_MEASURES, of_columns
+from dmn.engine.units import modules_of
 
 # For each list of a model: what one item is called, and the fields by which it is known again, the surest first.
 _LISTS = {
@@ -47,7 +49,18 @@ def compare(old: Definitions | None, new: Definitions) -> Comparison:
                 found = [each for each in found if kind == "changed" or each.label != "name"]
                 comparison.parts.append(PartChange(part, name, kind, found))
             _add_tables(comparison, name, _tables(was), _tables(now))
+    if comparison.tables:
+        _add_measures(comparison, old, new)
     return comparison
+
+
+def _add_measures(comparison: Comparison, old: Definitions, new: Definitions) -> None:
+    before, after = (of_columns(modules_of(model)[0].units) for model in (old, new))
+    for table in comparison.tables:
+        for at, column in enumerate(table.columns):
+            was, now = before.get(comparison.old_ids.get(column.id, column.id)), after.get(column.id)
+            if was or now:
+                table.columns[at] = replace(column, measures=((was or NO_MEASURES).own, (now or NO_MEASURES).own))
 
 
 def _add_imported(comparison: Comparison, old: Definitions | None, new: Definitions | None) -> None:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
 from msgspec import Struct
 
 from dmn import document as doc
-from dmn import feel
-from dmn.engine.references import path_of
+from dmn.engine.checks import tables_in
 from dmn.engine.types import innermost, measure_of
 from dmn.engine.units import Unit
-from dmn.errors import Error
 from dmn.facts.readers import key_of
 from dmn.feel import ANY, ContextType, Type
 from dmn.measures import NO_MEASURE, Measure, Quantity
@@ -102,6 +100,9 @@ class CallMeasures(Struct, frozen=True):
         return cls(Measures.from_json(both.get("facts", {})), Measures.from_json(both.get("result", {})))
 
 
+NO_CALL_MEASURES = CallMeasures()
+
+
 def of_type(kind: Type) -> Measures:
     room = _MAX_FIELDS
 
@@ -131,10 +132,23 @@ def of_part(unit: Unit, links: int = 0) -> Measures:
     return of_type(unit.type)
 
 
-def of_columns(table: doc.Table, unit: Unit) -> list[Measures]:
-    """For each condition and then each result of a table that is the logic of this decision."""
-    conditions = [_of_text(column.expression, unit, 0, table.each) for column in table.inputs]
-    return conditions + [_of_output(column, unit) for column in table.outputs]
+def of_columns(units: Iterable[Unit]) -> dict[str, Measures]:
+    """By column id, those that have any. A table inside other logic may see other names, so only its results count."""
+    found = {}
+    for unit in units:
+        logic = getattr(unit.source, "logic", None)
+        found |= {column.id: _of_output(column, unit) for table in tables_in(logic) for column in table.outputs}
+        if isinstance(logic, doc.Table):
+            found |= {column.id: _of_text(column.expression, unit, 0, logic.each) for column in logic.inputs}
+    return {id: measures for id, measures in found.items() if measures}
+
+
+def of_row(table: doc.Table, columns: Mapping[str, Measures]) -> Measures:
+    """Those of a table's result, from those of its result columns by id."""
+    if aggregates(table) and table.aggregation == "COUNT":
+        return NO_MEASURES
+    outputs = {column.name: columns.get(column.id, NO_MEASURES) for column in table.outputs}
+    return next(iter(outputs.values())) if len(outputs) == 1 else Measures.of_fields(outputs)
 
 
 def _of_output(column: doc.Output, unit: Unit) -> Measures:
@@ -143,9 +157,8 @@ def _of_output(column: doc.Output, unit: Unit) -> Measures:
 
 def _of_logic(logic: doc.Logic | None, unit: Unit, links: int) -> Measures:
     match logic:
-        case doc.Table() if not (aggregates(logic) and logic.aggregation == "COUNT"):
-            outputs = {column.name: _of_output(column, unit) for column in logic.outputs}
-            return next(iter(outputs.values())) if len(logic.outputs) == 1 else Measures.of_fields(outputs)
+        case doc.Table():
+            return of_row(logic, {column.id: _of_output(column, unit) for column in logic.outputs})
         case doc.LiteralExpression():
             return _of_text(logic.text, unit, links)
     return NO_MEASURES
@@ -153,14 +166,8 @@ def _of_logic(logic: doc.Logic | None, unit: Unit, links: int) -> Measures:
 
 def _of_text(text: str, unit: Unit, links: int, each: doc.Each | None = None) -> Measures:
     """A formula that only passes a value on keeps its measure. What a calculation measures is for its author to say."""
-    try:
-        tree = feel.parse(text, unit.names.extended({each.variable: None}) if each else unit.names)
-    except Error:
-        return NO_MEASURES
-    name, *fields = path_of(tree) or [""]
+    name, *fields = (step.strip() for step in text.split("."))
     if each and name == each.variable:
         return _of_text(each.items, unit, links).at(*fields)
-    if name not in unit.bindings:
-        return NO_MEASURES
-    other, column = unit.bindings[name]
-    return of_part(other, links + 1).at(*filter(None, [column]), *fields)
+    other, column = unit.bindings.get(name) or (unit.module.visible.get(name), None)
+    return of_part(other, links + 1).at(*filter(None, [column]), *fields) if other else NO_MEASURES

@@ -9,6 +9,7 @@ from access.refusals import Invalid, NotFound
 from approvals.kinds import Content, Description, Drift, Kind
 from approvals.models import Approval
 from decisions.held import marked_in_rulesets
+from dmn.engine.measuring import CallMeasures
 from toolbox.guard import feeding, members
 from toolbox.guard.judging import Ruling, judge
 from toolbox.models import Tool, Toolset, Verdict
@@ -51,6 +52,7 @@ class HeldCall(Kind):
             warnings=details["warnings"],
             sensitive=details["sensitive"],
             repeated_in="args",
+            measures=CallMeasures.stored_in(details),
         )
 
     def sensitive_now(self, approvals: Sequence[Approval]) -> Mapping[UUID, Collection[str]]:
