@@ -53,7 +53,7 @@ def _problem(model: dmn.Model, flaw: soundness.Flaw) -> dict[str, Any]:
 def _verdict(model: dmn.Model, verdict: Verdict) -> dict[str, Any]:
     problem = _problem(model, soundness.of_verdict(verdict)) | {"where": f"Guarantee {verdict.guarantee + 1}"}
     if verdict.example is not None:
-        facts = _facts(model, verdict.example)
+        facts = model.signature().measures.facts.label(_facts(model, verdict.example))
         problem["shown"] = [(fact.name, _in_words(facts.get(fact.name))) for fact in model.signature().facts]
     return problem
 
