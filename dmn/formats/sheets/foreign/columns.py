@@ -1,72 +1,166 @@
-"""A table's columns, as types and FEEL."""
+"""A table's columns, as types, units and FEEL. A cell that does not fit its column is named."""
 
 import re
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, partial
 
 from dmn import document as doc
+from dmn import feel
 from dmn.errors import Error
-from dmn.feel import Names
-from dmn.feel.wording import shortened
-from dmn.formats.sheets.cells import Notation, Reader, guess_type
+from dmn.feel import Names, syntax
+from dmn.feel.wording import quoted, shortened
+from dmn.formats.sheets import figures
+from dmn.formats.sheets.cells import Reader
+from dmn.formats.sheets.foreign.doubts.days import settle_dates, settle_day_numbers
+from dmn.formats.sheets.foreign.doubts.gaps import settle_gaps
+from dmn.formats.sheets.foreign.doubts.marks import settle_marks
+from dmn.formats.sheets.foreign.doubts.texts import settle_texts
+from dmn.formats.sheets.foreign.doubts.units import settle_unit, take_units
+from dmn.formats.sheets.foreign.doubts.values import Values
 from dmn.formats.sheets.foreign.plan import Column, Plan
-from dmn.formats.sheets.grid import Cell, letter
-from dmn.formats.sheets.layout import TYPES
+from dmn.formats.sheets.grid import Cell
+from dmn.formats.sheets.naming import is_expression
+from dmn.formats.sheets.values import DASHES
+from dmn.measures import Measure
 
 _MAX_ERRORS = 20
-_ABOUT_DATES = re.compile(r"(?<![a-z])dates?(?![a-z])", re.I)
-# A spreadsheet's count of days, from 1982 to 2064.
-_DAY_NUMBER = re.compile(r"\b[345][0-9]{4}\b")
-_COMPARED = re.compile(r"(?:[<>≤≥]=?|over|under|above|below|up to|(?:more|less) than) ?[$€£]?[0-9]", re.I)
-_PERCENT = re.compile("[0-9] ?%")
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"')
+_COMPARISON = re.compile(r"[<>≤≥][^>]*")
+_LETTER = re.compile(r"[^\W\d]")
+
+
+def settle_notation(plan: Plan) -> None:
+    """Rewrites a table's numbers and dates so that each reads one way. This comes before any two are compared."""
+    names = Names([column.name for column in plan.having("input")])
+    table = [Values(plan, [column], names) for column in plan.having("input", "output")]
+    settle_marks(table)
+    settle_dates(table)
+    for values in table:
+        if values.are_numbers:
+            take_units(values)
+        values.write_back()
 
 
 class Columns:
-    def __init__(self, plan: Plan, names: Names, errors: list[Error]) -> None:
-        self.plan, self.names, self.errors = plan, names, errors
-        tests, values = ([cell for one in plan.having(role) for cell in one.cells] for role in ("input", "output"))
-        self.notation = Notation.of(tests, values, plan.sheet.separator)
-        if self.notation.mark == ",":
-            plan.note("The comma is taken as the decimal mark.")
+    """Rules that the user's answers leave out are taken from the plan. Units are written into `facts`."""
+
+    def __init__(
+        self, plan: Plan, names: Names, errors: list[Error], facts: Mapping[str, doc.Fact] | None = None
+    ) -> None:
+        self.plan, self.errors, self.facts = plan, errors, facts or {}
+        if facts is None:
+            settle_notation(plan)
+        self.names = Names([*names.all(), *_names_in_headings(plan)])
+        used = plan.having("input", "output")
+        # A row of nothing but dashes is a line, and no rule.
+        plan.keep([at for at in range(len(plan.rows)) if any(one.cells[at].text not in DASHES for one in used)])
+        groups: dict[tuple[object, str], list[Column]] = {}
+        for column in used:
+            groups.setdefault((column.role, column.name), []).append(column)
+        table = [Values(plan, columns, self.names) for columns in groups.values()]
+        for values in table:
+            settle_day_numbers(values)
+            settle_gaps(values)
+            settle_texts(values, self.names)
+            settle_unit(values)
+        self.values = {column: values for values in table for column in values.columns}
+        left_out = {index for one in table if one.left_out for _, index in one.places(one.left_out)}
+        plan.keep([index for index in range(len(plan.rows)) if index not in left_out])
 
     def read(self, column: Column, part: doc.Input | doc.Output) -> list[str]:
         """The column's cells as FEEL. What they show about the whole column is written into `part`."""
-        plan, names, notation = self.plan, self.names, self.notation
-        self._type(plan, column, names, notation)
-        read_list = Reader(True, column.type, names, "", notation)
-        allowed = self._read(plan, plan.allowed_row, column, column.allowed, read_list)
-        part.type, part.allowed = "" if column.type == "Any" else column.type, "" if allowed == "-" else allowed
-        read = cache(Reader(column.role == "input", column.type, names, part.allowed, notation))
-        return [self._read(plan, row, column, cell, read) for row, cell in zip(plan.rows, column.cells, strict=True)]
+        values = self.values[column]
+        column.type, part.type = values.type, "" if values.type == "Any" else values.type
+        part.allowed = self._allowed(column, values)
+        self._measure(column, part, values.measure)
+        reader = Reader(values.test, values.type, self.names, part.allowed, bare_formulas=False)
+        read, texts = cache(partial(self._cell, values, reader)), []
+        for index, cell in enumerate(column.cells):
+            try:
+                texts.append(read(cell))
+            except Error as error:
+                self._fail(self.plan.error(error.code, column, index, error.message, error.hint))
+                texts.append("null")
+        return texts
 
-    def _type(self, plan: Plan, column: Column, names: Names, notation: Notation) -> None:
-        if not column.type:
-            cells = [*column.cells, column.allowed] if column.role == "input" else column.cells
-            column.type, odd = guess_type(cells, test=column.role == "input", names=names, notation=notation)
-            if odd:
-                place = f"{letter(column.at)}{plan.rows[cells.index(odd)]}" if odd in column.cells else "its header"
-                plan.note(f"Column {column.title} is taken as {TYPES[column.type].lower()}, because of {place}.")
-        compared = next((cell.text for cell in column.cells if _COMPARED.match(cell.text)), "")
-        if column.type == "string" and column.role == "input" and compared:
-            plan.note(
-                f"Column {column.title} is text, so “{shortened(compared)}” matches only those very words. "
-                "To compare numbers, leave units and other words out of its cells."
-            )
-        if column.type == "number" and _ABOUT_DATES.search(column.heading) and _has_day_numbers(column):
-            plan.note(f"Column {column.title} is taken as numbers. If they are dates, format them so in the sheet.")
-        if column.type == "number" and any(_PERCENT.search(cell.text) for cell in column.cells):
-            plan.note(f"In column {column.title}, a percentage is a fraction: 15% is 0.15.")
+    def _fail(self, error: Error) -> None:
+        if len(self.errors) < _MAX_ERRORS:
+            self.errors.append(error)
 
-    def _read(self, plan: Plan, row: int, column: Column, cell: Cell, read: Callable[[Cell], str]) -> str:
+    def _allowed(self, column: Column, values: Values) -> str:
         try:
-            if cell.fault:
-                raise Error("bad_cell", cell.fault)
-            return read(cell)
+            if column.allowed.fault:
+                raise Error("bad_cell", column.allowed.fault)
+            text = Reader(True, values.type, Names())(Cell(values.allowed[column]))
+            self._check_names(text, test=True)
         except Error as error:
-            if len(self.errors) < _MAX_ERRORS:
-                self.errors.append(plan.sheet.error(error.code, row, column.at, error.message, error.hint))
+            self._fail(self.plan.sheet.error(error.code, self.plan.allowed_row, column.at, error.message, error.hint))
+            return ""
+        return "" if text == "-" else text
+
+    def _measure(self, column: Column, part: doc.Input | doc.Output, measure: Measure) -> None:
+        if column.type not in ("number", "integer") or not measure:
+            return
+        if isinstance(part, doc.Output):
+            part.unit, part.decimals = measure
+        elif fact := self.facts.get(column.name):
+            if fact.unit and figures.stem(fact.unit) != figures.stem(measure.unit):
+                message = f"This column is in {measure.unit}, but another table has `{fact.name}` in {fact.unit}."
+                self._fail(self.plan.error("bad_cell", column, None, message, "Give them one unit, or two names."))
+            counts = [one for one in (fact.decimals, measure.decimals) if one is not None]
+            fact.unit, fact.decimals = measure.unit, max(counts, default=None)
+
+    def _cell(self, values: Values, reader: Reader, cell: Cell) -> str:
+        if fault := cell.fault or values.faults.get(cell):
+            raise Error("bad_cell", fault)
+        text = values.texts.get(cell, "")
+        if values.test and self._compares_with_a_fact(text):
+            return text
+        if not values.test and text in DASHES and values.type != "string":
             return "null"
+        try:
+            found = reader(Cell(text, typed=False))
+        except Error as error:
+            is_misfit = error.hint.startswith("Write it like") and not values.is_stated
+            hint = f"{error.hint} If the column holds words, set its type to Text." if is_misfit else error.hint
+            raise Error(error.code, error.message, hint=hint) from None
+        self._check_names(found, test=values.test)
+        if values.test and not values.is_stated and _COMPARISON.fullmatch(text) and found.startswith('"'):
+            hint = "Leave only a number and its unit after the sign. For these very words, put them in quotes."
+            raise Error("bad_cell", f"{quoted(cell.text)} is no comparison that can be read.", hint=hint)
+        return found
+
+    def _compares_with_a_fact(self, text: str) -> bool:
+        """`amount < limit` is a whole condition. Set against a column's fact, a name can only be another fact."""
+        if not re.search(r"\w *[<>]", text):
+            return False
+        try:
+            match feel.parse_tests(text, self.names).items:
+                case (syntax.Comparison(_, syntax.Name(left), syntax.Name()),):
+                    return left in self.names
+        except Error:
+            pass
+        return False
+
+    def _check_names(self, text: str, *, test: bool) -> None:
+        """A name that no heading gives would become a fact. What is no FEEL at all, the engine marks."""
+        if not _LETTER.search(_QUOTED.sub("", text)):
+            return
+        try:
+            used = feel.free_names(
+                feel.parse_tests(text, self.names) if test else feel.parse(text, self.names), filters=False
+            )
+        except Error:
+            return
+        for name in (one.name for one in used if one.name not in self.names and one.name not in feel.BUILTINS):
+            hint = feel.near_name_hint(name, self.names.all()) or "If it is a fact, add a condition with that heading."
+            raise Error("unknown_name", f"`{shortened(name)}` is not the name of any column.", hint=hint)
 
 
-def _has_day_numbers(column: Column) -> bool:
-    return any(_DAY_NUMBER.search(cell.text) for cell in column.cells)
+def _names_in_headings(plan: Plan) -> list[str]:
+    """`order.total` and `count(items)` name the facts `order` and `items`."""
+    names = []
+    for column in plan.having("input"):
+        if is_expression(column.name) and not column.name.startswith(("${", "#{")):
+            names += [one.name for one in feel.free_names(feel.parse(column.name)) if one.name not in feel.BUILTINS]
+    return names

@@ -1,0 +1,34 @@
+"""Words that stand where a value is missing, such as `n/a` among numbers."""
+
+from dmn.formats.sheets.foreign.doubts.values import Option, Values
+from dmn.formats.sheets.grid import Cell
+from dmn.formats.sheets.values import DASHES, is_placeholder
+from dmn.plain.values import READERS
+
+_LEAVE_OUT = Option("skip", "The rule does not apply: leave it out", None)
+_OF_CONDITIONS = [
+    Option("any", "Any value", lambda _: "anything"),
+    Option("missing", "Only calls that give no value", lambda _: "not given"),
+    _LEAVE_OUT,
+]
+_OF_RESULTS = [Option("empty", "The result is empty", lambda _: "empty"), _LEAVE_OUT]
+_ZERO = Option("zero", "Zero", lambda _: "0")
+_MEANINGS = {"any": "-", "missing": "null", "empty": "null", "zero": "0"}
+
+
+def settle_gaps(values: Values) -> None:
+    if values.type not in READERS:
+        return
+    # In accounts, a dash is zero.
+    dashes = DASHES if values.are_numbers and not values.test and not values.is_feel else set()
+    by_word: dict[str, list[Cell]] = {}
+    for cell in values.having(lambda text: text in dashes or is_placeholder(text)):
+        by_word.setdefault("-" if cell.text in dashes else cell.text.lower()[:20], []).append(cell)
+    for word, cells in by_word.items():
+        options = _OF_CONDITIONS if values.test else [*_OF_RESULTS, *[_ZERO] * values.are_numbers]
+        text = f"{values.name(cells[0])} is unlike the other values of column {values.title}. What does it mean?"
+        answer = values.ask(f"word {word}", text, cells, options)
+        if answer == _LEAVE_OUT.id:
+            values.leave_out(cells)
+        else:
+            values.texts |= dict.fromkeys(cells, _MEANINGS[answer])

@@ -1,0 +1,127 @@
+"""What kind of value a cell holds, and so what type a column has."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+
+from dmn import feel
+from dmn.errors import Error
+from dmn.feel import Names, syntax
+from dmn.feel.names import NO_NAMES
+from dmn.formats.sheets import dates, figures
+from dmn.formats.sheets.cells import Reader
+from dmn.formats.sheets.grid import Cell
+from dmn.plain import Ambiguous
+
+DASHES = {"-", "\N{EN DASH}", "\N{EM DASH}"}
+_NOTHING = {"", *DASHES, "*", "any", "null", "not(null)"}
+_NO_ANSWER = re.compile(r"n[/.]a\.?|n\.?/?a|not applicable|tb[acd]|\?+|-{2,}", re.I)
+_NO_VALUE = re.compile(r"none|nil|unknown|missing|not available|no limit|unlimited|x", re.I)
+_YES_OR_NO = {"true", "false", "yes", "no", "y", "n"}
+_DURATIONS = ["days and time duration", "years and months duration"]
+# In a tie the earlier wins, so `3 days` is a length of time.
+_TYPES = ["date", "date and time", "time", *_DURATIONS, "number"]
+_SAMPLE = 2_000
+_FORMULA = re.compile(r"[<>=*+(?]| [-/] ")
+_CODE = re.compile(r"0[0-9]+(?:, ?[0-9]+)*|\+?[0-9]+(?:-[0-9]+){3,}")
+_WHOLE = re.compile(r"[0-9]+(?:, ?[0-9]+)*")
+_VERSION = re.compile(r"(?:[0-9]\.[0-9]{1,2}|[0-9]{2}\.[0-9])\.[0-9]{2}")
+_THREE_PARTS = re.compile(r"[0-9]+([-/.])[0-9]{1,2}\1[0-9]")
+
+
+def is_placeholder(text: str, type: str = "") -> bool:
+    """Whether a word stands where there is no value, as `n/a` does. Beside yes and no, `unknown` is a third answer."""
+    return bool(_NO_ANSWER.fullmatch(text) or (type != "boolean" and _NO_VALUE.fullmatch(text)))
+
+
+def guess_type(cells: Iterable[Cell], *, test: bool, names: Names, unit: str = "") -> str:
+    """The type of most of a column's cells. The others do not change it. `unit` is the one that its heading names."""
+    counts = Counter(cell for cell in cells if cell.text.lower() not in _NOTHING and not cell.fault)
+    telling = [cell for cell in counts if cell.text not in names and not _is_formula(cell.text, names)]
+    telling = telling[:: len(telling) // _SAMPLE + 1]
+    if not telling:
+        return "Any"
+    if _are_answers(telling):
+        return "boolean"
+    telling = [cell for cell in telling if not is_placeholder(cell.text)]
+    type, fitting = _best_type([cell for cell in telling if re.search(r"\d", cell.text)], test=test, unit=unit)
+    others = [cell for cell in telling if cell not in fitting]
+    # Whole numbers may be codes. A comparison, a decimal or a date is none.
+    certain = [cell for cell in fitting if not _WHOLE.fullmatch(cell.text) or cell.unit or unit]
+    if not fitting or (not certain and any(_CODE.fullmatch(cell.text) for cell in telling)):
+        return "string"
+    if others and all(cell.text.startswith('"') for cell in others):
+        return "Any"
+    prevails = len(fitting) >= len(others) or sum(map(counts.__getitem__, fitting)) >= sum(
+        counts[one] for one in others
+    )
+    compares = test and any(figures.COMPARISON.match(cell.text) for cell in fitting)
+    return type if prevails or compares or 2 * len(certain) >= len(others) else "string"
+
+
+def _are_answers(cells: list[Cell]) -> bool:
+    """Whether the cells say yes and no. `maybe` is a third answer, which makes them texts, but `yse` is a slip."""
+    words = {word for cell in cells for word in re.split(", ?", cell.text.lower())}
+    answers, others = words & _YES_OR_NO, {word for word in words - _YES_OR_NO if not is_placeholder(word, "boolean")}
+    if not others or len(answers) <= len(others):
+        return bool(answers) and not others
+    is_slip = all(get_close_matches(word, answers) and word not in ("none", "not") for word in others)
+    return is_slip or answers == {"true", "false"}
+
+
+def _best_type(cells: list[Cell], *, test: bool, unit: str) -> tuple[str, set[Cell]]:
+    things = figures.counted_things(cell.text for cell in cells if test) | {figures.stem(unit)}
+    best: tuple[str, set[Cell]] = ("", set())
+    for type in ["number", *_TYPES[:-1]] if unit else _TYPES:
+        fitting = {cell for cell in cells if _fits(cell, type, test=test, things=things)}
+        if fitting and type.startswith("date"):
+            fitting |= {cell for cell in cells if dates.day_numbers(cell.text)}
+        if len(fitting) > len(best[1]):
+            best = type, fitting
+        if len(fitting) == len(cells):
+            break
+    return best
+
+
+def _fits(cell: Cell, type: str, *, test: bool, things: Collection[str]) -> bool:
+    """Whether the cell holds only values of a type, or seems to but is in doubt."""
+    text = cell.text
+    if re.fullmatch(r"-?[0-9]+(?:\.[0-9]+)?", text.lstrip("<>= ")):
+        return type == "number"
+    if type == "number":
+        if _THREE_PARTS.search(text):
+            return False
+        text, units = figures.without_units(figures.unsigned(text, test=test), things)
+        if test and len(set(units)) > 1 and not re.search(r"[^\W\d]{3}", text):
+            return True  # 500 g - 2 kg
+    elif type.startswith("date") and not _VERSION.fullmatch(text):
+        if not all(dates.orders_in(text)) and not re.search("[0-9]{4}", text):
+            return False  # 20-45-77 is a code
+        text = dates.Calendar().standard(text)
+    elif _VERSION.fullmatch(text):
+        return False
+    try:
+        text = Reader(test, type, NO_NAMES, bare_formulas=False)(Cell(text))
+        tree = feel.parse_tests(text) if test else feel.parse(text)
+    except Error as error:
+        is_doubtful = isinstance(error, Ambiguous) and type == "number"
+        return is_doubtful or error.message.startswith(("There is no such date", "Every value matches"))
+    parts = list(feel.walk(tree))
+    kinds = {feel.type_name(one.value) for one in parts if isinstance(one, syntax.Literal) and one.value is not None}
+    return kinds == {type} and not any(isinstance(part, syntax.Name | syntax.Arithmetic) for part in parts)
+
+
+def _is_formula(text: str, names: Names) -> bool:
+    """Whether text is FEEL that computes, rather than a value, or words with a bracket or a dash in them."""
+    if text.startswith("=") and not text.startswith(("=>", "=<")):
+        return not re.fullmatch(r"=+ ?[-0-9.,%]+", text)
+    if text.startswith('"') or not _FORMULA.search(text) or not re.search(r"[^\W\d]|\?", text):
+        return False
+    try:
+        tests = feel.parse_tests(text, names)
+    except Error:
+        return False
+    used = [name.name for name in feel.free_names(tests)]
+    is_known = all(name in names or name in feel.BUILTINS for name in used)
+    return (is_known and bool(used)) or (any(name in names for name in used) and bool(re.search("[<>*]", text)))
