@@ -12,6 +12,7 @@ from dmn.engine.types import base_name
 from dmn.feel import syntax
 from dmn.feel.names import NO_NAMES
 from dmn.measures import split_heading
+from dmn.plain.formulas import is_valid
 from dmn.plain.values import READERS
 
 _TYPES = feel.TYPES | {"integer": feel.NUMBER}
@@ -55,7 +56,7 @@ class Typing(msgspec.Struct, frozen=True):
             return self.read(names)
         except dmn.Error:
             text = self.text.replace("\x01", "").strip()
-            if self.is_formula and not text.startswith(("=>", "=<")):
+            if self.is_formula and not (self.kind == "test" and is_valid(text, names, tests=True)):
                 return plain.as_formula(text)
             # Where a text would be a value like any other, its quote is left open.
             return feel.to_text(text) if self.type in READERS else feel.to_text(text)[:-1]

@@ -6,7 +6,7 @@ Only what FEEL lacks is rewritten, so the two can be mixed, and a formula that i
 import re
 from collections import Counter
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from dmn import feel
 from dmn.errors import Error
@@ -17,6 +17,7 @@ from dmn.feel.reader import too_nested
 from dmn.limits import MAX_EXPRESSION_LENGTH, MAX_NESTING
 from dmn.plain import functions
 from dmn.plain.terms import LOOSEST, Term, concatenated
+from dmn.plain.values import Ambiguous
 
 _STRING = r'"(?:[^"\\]|\\.|"")*+"'
 _CURLY = str.maketrans("“”„", '"""')
@@ -36,13 +37,15 @@ def read_formula(text: str, names: Names = NO_NAMES, *, type: str = "", tests: b
 
     Raises where the fault lies in what is Excel's. Any other fault is left for the engine to mark.
     """
-    text = text.strip().removeprefix("=").strip()
+    text = text.strip().removeprefix("=").strip().removeprefix("+")
     is_feel = is_valid(text, names, tests=tests)
     if len(text) > MAX_EXPRESSION_LENGTH:
         return text
     try:
         translator = _Translator(text if '"' in text else text.translate(_CURLY), names, type)
-        translated = translator.formula()
+        translated = translator.formula(tests=tests)
+    except Ambiguous:
+        raise
     except Error:
         if is_feel:
             return text
@@ -105,13 +108,20 @@ class _Translator:
         self.names, self.spellings = names, _spellings(known)
         self.waiting = [*_tokens(known, "," if self.separator == ";" else "").finditer(text)][::-1]
         is_numeric = type in ("number", "integer") or bool(_FIGURE.search(re.sub(_STRING, "", text)))
-        self.wants_days = is_numeric and "duration" not in type and not _ABOUT_DURATIONS.search(text)
+        types = [type, *(self._named(token["name"]).type for token in self.waiting if token["name"])]
+        self.wants_days = is_numeric and not _ABOUT_DURATIONS.search(" ".join([text, *types]))
         self.counted_days = False
 
-    def formula(self) -> str:
+    def formula(self, *, tests: bool) -> str:
         items, closer = self._items(0)
         if closer:
             raise Error("syntax", f"A `{closer}` has no opening bracket.")
+        for left, right in pairwise(items):
+            if left.text[-1:].isdigit() and right.text[:1].isdigit() and not right.gap:
+                if not tests:
+                    raise Error("syntax", "A number in a formula has no comma.", hint="Write it like 1500.50.")
+                readings = f"={left.text}.{right.text}", f"={left.text}, {right.text}"
+                raise Ambiguous("The comma may be a decimal mark, or mean “or”.", *readings)
         return _listed(items)
 
     def _items(self, depth: int) -> tuple[list[Term], str]:
@@ -145,10 +155,7 @@ class _Translator:
             inner = re.sub(r'\\.|""', lambda found: '\\"' if found[0] == '""' else found[0], text[1:-1])
             return Term(f'"{inner}"', type="string")
         if text := token["name"]:
-            name = text if text in self.names else self.spellings.get(text.lower(), text)
-            kind = self.names.type_of(name)
-            self.wants_days &= not (kind and "duration" in kind.structure.name)
-            return Term(name, type=kind.structure.name if kind else "")
+            return self._named(text)
         if text := token["number"]:
             text = text.replace(",", ".")
             return Term(feel.to_text(feel.evaluate(f"{text} / 100")) if token["percent"] else text, type="number")
@@ -159,6 +166,11 @@ class _Translator:
             is_group = sign == "(" and len(items) == 1 and (before is None or before.is_operator)
             return Term(f"{sign}{_listed(items)}{closer}", type=items[0].type if is_group else "")
         return _operator(sign) if sign in _LEVELS else Term(sign or token["kept"])
+
+    def _named(self, text: str) -> Term:
+        name = text if text in self.names else self.spellings.get(text.lower(), text)
+        kind = self.names.type_of(name)
+        return Term(name, type=kind.structure.name if kind else "")
 
     def _word(self, word: str, before: Term | None, depth: int) -> Term:
         if before and before.text == ".":
@@ -219,8 +231,8 @@ class _Translator:
         for at, end in zip(signs, ends[1:], strict=True):
             sign, right = terms[at], _in_a_row(terms[at + 1 : end])
             if (total.type, right.type) == ("date", "number"):
-                text = f'{total.text} {sign.text} duration("P1D") * {right.at(POWER)}'
-                total, self.counted_days = Term(text, SUM, "date", total.gap), True
+                days = f'duration("P{right.text}D")' if right.text.isdigit() else f'duration("P1D") * {right.at(POWER)}'
+                total, self.counted_days = Term(f"{total.text} {sign.text} {days}", SUM, "date", total.gap), True
             elif (total.type, sign.text, right.type) == ("date", "-", "date") and self.wants_days:
                 total, self.counted_days = functions.call("DAYS", [total, right])._replace(gap=total.gap), True
             else:

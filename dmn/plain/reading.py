@@ -13,7 +13,7 @@ from dmn import feel
 from dmn.errors import Error
 from dmn.feel import syntax
 from dmn.feel.names import NO_NAMES, Names
-from dmn.feel.wording import quoted
+from dmn.feel.wording import quoted, shortened
 from dmn.plain import bare
 from dmn.plain.bounds import Reader, read_item, refuse_everything
 from dmn.plain.formulas import is_valid, read_formula
@@ -132,8 +132,10 @@ class _Column:
     def _items(self, text: str) -> list[str] | None:
         if _TWO_OR_ONE.fullmatch(text):
             raise Ambiguous(f"{text} may be one number or several.", text.replace(",", ""), text.replace(",", ", "))
-        if self.type != "integer" and not self.bare_formulas:
-            self._refuse_doubtful_comma(text)
+        # Whoever parts a list with semicolons writes decimal commas.
+        if self.type != "integer" and not self.bare_formulas and ";" not in text:
+            for part in _SEPARATOR.split(text):
+                self._refuse_doubtful_comma(part)
         is_decimal = re.fullmatch("0,[0-9]+" if self.bare_formulas else "[0-9]+,0[0-9]+", text)
         if _SHORT_LIST.fullmatch(text) and not _THOUSANDS.fullmatch(text) and not is_decimal:
             text = text.replace(",", ", ")
@@ -160,22 +162,29 @@ class _Column:
         """What is no value of the column's type must be a formula."""
         if found := _BRACKETED.fullmatch(text):
             raise Ambiguous(f"In accounts, {text} is a negative number.", f"-{found[1]}", found[1])
-        noun, example = _EXAMPLES[self.type]
-        hint = f"Write it like {example}."
         in_figures = not re.search(r"[^\W\d]|[?\"]", text)
-        # `1/4` in a date column would pass for a division, and `5-10` in a result for a subtraction.
-        if not in_figures or self.type in ("number", "integer"):
-            if self.bare_formulas:
-                if bare.may_be_formula(text, self.names):
-                    return text
-            elif in_figures and _computes(text, tests=tests):
-                hint = f"For a calculation, write ={text}."
-            elif is_valid(
-                meant := read_formula(text, self.names, type=self.type, tests=tests), self.names, tests=tests
-            ):
-                return meant
-        hint = feel.near_name_hint(text.lstrip("<>=≤≥ "), self.names.all()) or hint
-        raise Error("invalid_value", f"{quoted(text)} is not {noun}.", hint=hint)
+        # `1/4` in a date column would pass for a division.
+        if in_figures and self.type not in ("number", "integer"):
+            raise self._unfit(text)
+        if self.bare_formulas:
+            if not bare.may_be_formula(text, self.names):
+                raise self._unfit(text)
+            return text
+        formula = read_formula(text, self.names, type=self.type, tests=tests)
+        if not is_valid(formula, self.names, tests=tests):
+            raise self._unfit(text)
+        items = feel.parse_tests(formula, self.names).items if tests else (feel.parse(formula, self.names),)
+        # `5-10` is no subtraction. A name alone may be a heading pasted into its own column, and would always match.
+        if in_figures and any(isinstance(part, syntax.Arithmetic) for item in items for part in feel.walk(item)):
+            raise self._unfit(text, f"For a calculation, write ={text}.")
+        if tests and any(isinstance(item, syntax.Name | syntax.Path) for item in items):
+            raise self._unfit(text, f"To compare with the value of that name, write ={shortened(text)}.")
+        return formula
+
+    def _unfit(self, text: str, hint: str = "") -> Error:
+        noun, example = _EXAMPLES[self.type]
+        hint = hint or feel.near_name_hint(text.lstrip("<>=≤≥ "), self.names.all()) or f"Write it like {example}."
+        return Error("invalid_value", f"{quoted(text)} is not {noun}.", hint=hint)
 
     def _is_feel(self, text: str, type: str, *, tests: bool) -> bool:
         """Whether text that could be taken word for word is meant as FEEL."""
@@ -234,18 +243,11 @@ def _excluded(text: str, type: str, choices: tuple[str, ...]) -> str | None:
 
 
 def _either(text: str, choices: tuple[str, ...]) -> list[str]:
-    """`food or drink` is one text, unless both are allowed values."""
+    """`food or drink` is one text, unless both are allowed values or in quotes."""
     text = text.strip()
     parts = text.split(" or ")
-    return parts if not _choice(text, choices) and all(_choice(part, choices) for part in parts) else [text]
-
-
-def _computes(text: str, *, tests: bool) -> bool:
-    try:
-        tree = feel.parse_tests(text) if tests else feel.parse(text)
-    except Error:
-        return False
-    return any(isinstance(part, syntax.Arithmetic) for part in feel.walk(tree))
+    are_values = all(_choice(part, choices) or re.fullmatch(_QUOTED, part) for part in parts)
+    return parts if are_values and not _choice(text, choices) else [text]
 
 
 def _is_unclosed(text: str) -> bool:

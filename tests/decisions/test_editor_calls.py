@@ -93,6 +93,7 @@ def test_trying_goes_by_the_rule_sets_clock(author, cast, payments):
     ("text", "type", "cause"),
     [
         ("2,5", "number", "may be a decimal mark"),
+        ("=2,5", "number", "may be a decimal mark"),
         ("2,5", "", "may be a decimal mark"),
         ("=IF(amount>5", "string", "never closed"),
         ("=VLOOKUP(amount)", "number", "VLOOKUP does not work here"),

@@ -1,5 +1,6 @@
 """Each expected value is what Excel gives."""
 
+import re
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -9,6 +10,8 @@ from hypothesis import strategies as st
 
 from dmn import feel, plain
 from dmn.errors import Error
+from dmn.plain.functions import FUNCTIONS
+from tests.data import ROOT
 
 FACTS = {
     "amount": 250,
@@ -57,7 +60,7 @@ VALUES = {
     "=MROUND(1.325,0.05)": "1.35",
     "=MOD(-3,2)": 1,
     "=-2^2+POWER(1+1,3)": 12,
-    "=$5+price": 9,
+    "=+$5+price": 9,
     "=IF(amount>1,5;2,5;3)": "2.5",
     '="Tier "&tier&": "&amount+1': "Tier gold: 251",
     '=tier&"!"="gold!"': True,
@@ -112,6 +115,7 @@ def test_where_excel_shows_no_value_the_call_fails():
 @pytest.mark.parametrize(
     ("formula", "hint"),
     [
+        ("=amount*1,5", "Write it like 1500.50"),
         ("=B2*2", "B2 is a cell's address"),
         ("=SUM($A$1:A9)", "is a cell's address"),
         ("=VLOOKUP(tier,prices,2)", "a table of their own"),
@@ -140,3 +144,8 @@ def test_any_formula_is_read_or_refused(parts):
         assert isinstance(plain.read_formula("".join(parts), NAMES), str)
     except Error as error:
         assert error.message  # noqa: PT017 - either ending is right
+
+
+def test_the_editors_help_and_the_manual_list_every_function():
+    for path in ("frontend/grid/Help.tsx", "docs/typing.md"):
+        assert set(FUNCTIONS) - set(re.findall("[A-Z]+", (ROOT / path).read_text())) <= {"TRUE", "FALSE"}, path

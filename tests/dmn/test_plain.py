@@ -22,6 +22,7 @@ TESTS = {
         "“gold”, “silver”": '"gold", "silver"',
         '"Smith, J", Lee': '"Smith, J", "Lee"',
         "Gold (new, trial)": '"Gold (new, trial)"',
+        '"gold" or "silver"': '"gold", "silver"',
         "except gold, silver": 'not("gold", "silver")',
         "<>gold": 'not("gold")',
         "not(gold)": 'not("gold")',
@@ -168,7 +169,7 @@ def test_a_stored_formula_is_typed_again_unchanged(type, text):
     assert read_test(plain.as_formula(text), type, names=NAMES) == text
 
 
-@pytest.mark.parametrize("text", ["> limit", "order total", "]1..5[", "? > limit - 1", "null", "not(null)"])
+@pytest.mark.parametrize("text", ["> limit", "order total * 2", "]1..5[", "? > limit - 1", "null", "not(null)"])
 def test_a_formula_among_numbers_needs_no_equals_sign(text):
     assert read_test(text, "number", names=NAMES) == text
 
@@ -183,6 +184,8 @@ def test_a_formula_among_numbers_needs_no_equals_sign(text):
         ("-1,5", ("-1.5", "-1, 5")),
         ("1,5-8", ("1.5-8", "1, 5-8")),
         ("2,5%", ("2.5%", "2, 5%")),
+        ("1 or 2,5", ("2.5", "2, 5")),
+        ("=2,5", ("=2.5", "=2, 5")),
         ("except 2,5", ("2.5", "2, 5")),
     ],
 )
@@ -191,6 +194,12 @@ def test_a_comma_that_may_be_a_decimal_mark_or_a_list_is_ambiguous(type, text, r
         read_test(text, type)
     assert raised.value.readings == readings
     assert len({read_test(one, type) for one in readings}) == 2
+
+
+@pytest.mark.parametrize("type", ["boolean", "number", "date"])
+def test_a_name_alone_is_no_condition_without_an_equals_sign(type):
+    with pytest.raises(Error, match="write =tier"):
+        read_test("tier", type, names=NAMES)
 
 
 def test_a_comma_among_whole_numbers_is_a_list():
