@@ -48,6 +48,7 @@ class Judgement:
     grounds: list[Ground]
     # An item of a batch is never taken for a repeat: two like items are two requests.
     alone: bool
+    model: dmn.Model
     repeat: bool = False
     refusal: Refusal | None = None
 
@@ -68,6 +69,7 @@ class Judgement:
                 "facts": record.facts,
                 "sensitive": record.ruleset.sensitive,
                 "rules": record.rules,
+                **self.model.signature().measures.stored(),
             },
             handout={"result": record.result},
             grounds=self.grounds,
@@ -106,7 +108,7 @@ def judge(rules: Live, raw: Any, *, actor: Account, reference: str = "", alone: 
         facts = read_facts(rules.model, raw)
     except Invalid:
         if repeated := retries.repeated(rules.ruleset, raw, actor, reference):
-            return Judgement(repeated, raw, [], alone, repeat=True)
+            return Judgement(repeated, raw, [], alone, rules.model, repeat=True)
         raise
     now = datetime.now(UTC)
     outcome = rules.model.evaluate(facts, now=now)
@@ -125,8 +127,8 @@ def judge(rules: Live, raw: Any, *, actor: Account, reference: str = "", alone: 
     )
     if outcome.errors:
         record.status = ERROR
-        return Judgement(record, raw, [], alone)
-    return Judgement(record, raw, grounds_for(rules.model, facts, outcome.result, now), alone)
+        return Judgement(record, raw, [], alone, rules.model)
+    return Judgement(record, raw, grounds_for(rules.model, facts, outcome.result, now), alone, rules.model)
 
 
 def grounds_for(model: dmn.Model, facts: dict[str, Any], result: object, now: datetime) -> list[Ground]:

@@ -18,6 +18,7 @@ from decisions.records import export
 from decisions.records.forms import SearchForm
 from decisions.records.holds import with_holds
 from decisions.records.marked import Replay
+from decisions.records.measured import with_measures
 
 _FIRST_FIELDS = ("reference", "ruleset", "outcome", "fact", "value")
 _MORE_FIELDS = ("status", "rule", "caller", "since", "before", "version")
@@ -35,7 +36,7 @@ def index(request: HttpRequest) -> HttpResponse:
         "more_open": any(request.GET.get(name) for name in _MORE_FIELDS),
         "filtered": any(request.GET.get(name) for name in (*_FIRST_FIELDS, *_MORE_FIELDS, "after")),
         "page": found,
-        "rows": [each.listed() for each in found.items] if found else [],
+        "rows": with_measures([each.listed() for each in found.items]) if found else [],
     }
     return render(request, "decisions/records.html", context)
 
@@ -54,7 +55,7 @@ def download(request: HttpRequest) -> HttpResponseBase:
 def detail(request: HttpRequest, id: UUID) -> HttpResponse:
     me = person(request)
     record = get_object_or_404(Record.objects.visible_to(me), pk=id)
-    end = with_holds([record], me)[0]
+    [end] = with_measures(with_holds([record], me))
     marks = end.shows_first and not record.is_erased and record.status != Record.Status.INQUIRY
     context: dict[str, object] = {"record": record, "end": end, "marks": marks and me.may(*RULE_READERS)}
     if context["marks"]:
