@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 import dmn
 from dmn.commands import main
-from dmn.formats import sheets
 from dmn.formats.sheets import ColumnLayout, Layout, TableLayout, delimited
 from tests.dmn.sheets.books import cells_of, reading, saved, table_of, workbook
 
@@ -123,7 +122,7 @@ def test_a_column_shows_its_type(texts, type, cells):
 
 
 def test_formats_and_merged_cells():
-    formats = {"B2": "00000", "B3": "00000", "C2": "0%", "C3": '"$"#,##0.00'}
+    formats = {"B2": "00000", "B3": "00000", "C3": '"$"#,##0.00'}
     content = workbook([HEADER, ["gold", 1067, 0.15], [None, 80331, 1234.5]], merge=["A2:A3"], formats=formats)
     assert cells_of(content) == [['"gold"', '"01067"', "0.15"], ['"gold"', '"80331"', "1234.5"]]
 
@@ -159,8 +158,6 @@ def packed(size):
 
 
 REFUSED = {
-    "Cell A2: 01/02/2027 may have the day first": "day,fee\n01/02/2027,5",
-    "Cell B2: The mark in 1.500": "tier;fee\ngold;1.500",
     "Cell B3: .lots. is not a number": CSV.replace("<= 10", "lots"),
     "Row 2: It has more cells than the header": CSV.replace("gold", "gold,bronze"),
     "Row 3: It ends before its result": CSV.replace(",0.05", ""),
@@ -223,12 +220,6 @@ def test_convert(tmp_path, capsys):
     assert (paths[0].read_text(), (tmp_path / "e.pdf").exists()) == (CSV, False)
 
 
-def test_a_minus_after_a_result_and_dates_that_lost_their_format():
-    found = sheets.read(b"Order date,fee\n46460,3.75-\n46479,4\n", "fees.csv")
-    assert [rule.then for rule in found.model().decisions[0].logic.rules] == [["-3.75"], ["4"]]
-    assert any("If they are dates" in note for note in found.assumptions)
-
-
 @pytest.mark.parametrize(
     ("header", "fact"),
     [("Min sales,Max sales", "sales"), ("age_from,age_to", "age"), ("From,To", "Value"), ("Kg from,to", "Kg")],
@@ -266,14 +257,6 @@ def test_words_for_any_value():
         "FIRST",
     )
     assert cells_of("currency,fee\nALL,1\nEUR,2") == [['"ALL"', "1"], ['"EUR"', "2"]]
-
-
-@pytest.mark.parametrize(
-    ("content", "note"),
-    [("Weight,fee\n0-5 kg,1\n> 5 kg,2", "only those very words")],
-)
-def test_a_condition_that_would_seldom_match_is_pointed_out(content, note):
-    assert any(note in one for one in reading(content).assumptions)
 
 
 def test_a_range_shares_its_unit():

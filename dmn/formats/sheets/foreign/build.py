@@ -27,6 +27,7 @@ class Builder:
         makers = self._makers()
         facts = [name for name in self.inputs if name not in makers]
         model = doc.Definitions(facts=[doc.Fact(id=self.ids.numbered("fact"), name=name) for name in facts])
+        self.facts = {fact.name: fact for fact in model.facts}
         taken = Unique([*self.inputs, *self.glossary])
         for plan in self.plans:
             name = plan.name or (plan.sheet.name if len(self.plans) > 1 else "") or "Decision"
@@ -69,7 +70,7 @@ class Builder:
     def _table(self, plan: Plan) -> doc.Table:
         inputs, outputs = plan.having("input"), plan.having("output")
         table = doc.Table(id=self.ids.numbered("table"))
-        columns = Columns(plan, Names([*self.inputs, *self.glossary]), self.errors)
+        columns = Columns(plan, Names([*self.inputs, *self.glossary]), self.errors, self.facts)
         texts = []
         for column in (*inputs, *outputs):
             part: doc.Input | doc.Output

@@ -4,6 +4,7 @@ from dmn.errors import Error
 from dmn.feel.wording import shortened
 from dmn.formats.sheets.foreign import find
 from dmn.formats.sheets.foreign.build import Builder
+from dmn.formats.sheets.foreign.columns import settle_notation
 from dmn.formats.sheets.foreign.conditions import spell_out
 from dmn.formats.sheets.foreign.hidden import drop_unused_rules, unused_columns
 from dmn.formats.sheets.foreign.margins import read_margins
@@ -64,6 +65,7 @@ def _planned(region: Region, stated: TableLayout, reading: Reading, interview: I
             plan.check()
             read_sections(plan)
             drop_unused_rules(plan)
+            settle_notation(plan)
             spell_out(plan)
     except Error as error:
         reading.errors.append(error)
