@@ -84,6 +84,8 @@ class Reading:
     sheets: list[Sheet]
     definitions: Definitions | None = None
     own: bool = False
+    # The mark of a server's export: see `dmn.formats.origin`.
+    origin: str = ""
     tables: list[TableLayout] = field(default_factory=list)
     grids: list[Sheet] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
