@@ -7,6 +7,8 @@ import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { choicesOf, editable, look } from "../model/display.ts";
 import { ANY } from "../model/document.ts";
+import { isEmpty } from "../model/pasting.ts";
+import { table } from "../model/store.ts";
 import { page } from "../sync/server.ts";
 import { useDrafting } from "../widgets/hooks.ts";
 import { readBlock, writeBlock } from "./clipboard.ts";
@@ -111,6 +113,9 @@ export function CellInput() {
     // The active cell may have been scrolled out of view.
     if (current) showCell(active.value);
   }, [Boolean(current)]);
+  const isUnbegun = !page.readonly && isEmpty(table.value!);
+  // Ctrl+V must work at once.
+  useLayoutEffect(() => void (isUnbegun && focusGrid()), [table.value!.id]);
   useLayoutEffect(() => place(box.current!), [active.value, drawn.value]);
 
   function onKeyDown(event: KeyboardEvent) {
@@ -138,6 +143,11 @@ export function CellInput() {
   return (
     <>
       <PasteQuestions />
+      {isUnbegun && (
+        <p class="empty-table muted">
+          Copy a table in Excel, with its headings, and paste it here. Or press “+ Condition” and type the rules.
+        </p>
+      )}
       <div ref={box} class={current ? "cell-box editing" : "cell-box"} onFocusOut={onFocusOut}>
         <textarea
           id="cell-input"
@@ -183,6 +193,7 @@ function place(box: HTMLElement): void {
   box.classList.toggle("away", !inView);
   if (!inView) return;
   box.classList.toggle("upward", bottom - cell.bottom < 220 && cell.top - top > bottom - cell.bottom);
+  box.classList.toggle("leftward", right - cell.left < 320 && cell.right - left > right - cell.left);
   Object.assign(box.style, {
     left: `${cell.left - left}px`,
     top: `${cell.top - top}px`,
