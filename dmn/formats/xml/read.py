@@ -43,7 +43,7 @@ class _Reader:
     def read(self) -> Reading:
         source, root = self.source, self.source.root
         exporter = root.attrib.pop("exporter", "")
-        for attribute in ("exporterVersion", "typeLanguage", "namespace"):
+        for attribute in ("exporterVersion", "typeLanguage", "namespace", f"{RW}origin"):
             root.attrib.pop(attribute, "")
         typed = any(source.child(item, "variable") is not None for item in source.children(root, "inputData"))
         model = doc.Definitions(
