@@ -91,6 +91,7 @@ export interface ItemDefinition extends Measure {
   id: string;
   name: string;
   type?: string;
+  description?: string;
   allowed?: string;
   collection?: boolean;
   fields?: ItemDefinition[];
