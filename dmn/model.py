@@ -54,8 +54,7 @@ class Model:
         check_retyped(self._root)
         self.zone = self._find_zone(self._root.site())
         report_cycles(self.units)
-        for unit in self._root.units:
-            check_precision(unit)
+        check_precision(self._root.units)
         self._used = {other for unit in self.units for other in (*unit.links, *unit.given)}
         facts = told_apart({unit: describe(unit) for unit in self.units if isinstance(unit.source, doc.Fact)})
         self._facts = {unit: fact for unit, fact in facts.items() if unit.module is self._root or unit in self._used}

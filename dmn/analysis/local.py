@@ -21,12 +21,14 @@ from dmn.analysis.search import Search
 from dmn.analysis.terms import FAILED, Formula, Term, terms_in
 from dmn.analysis.walk import Known, Step, Walker, follow, precedence
 from dmn.engine.graph import reach
+from dmn.engine.precision import Precision
 from dmn.engine.site import FIRED
 from dmn.engine.types import Allowed
 from dmn.engine.units import Unit
 from dmn.errors import Error
 from dmn.facts.signature import Signature
 from dmn.feel import ANY, Scope, Value
+from dmn.limits import MAX_DECIMALS
 from dmn.tables.columns import InputColumn
 from dmn.tables.matching import Matcher, matcher
 from dmn.tables.sets import ValueSet
@@ -60,6 +62,7 @@ class LocalTable:
         for name in self._results:
             kind = unit.names.type_of(name) or ANY
             self.variables[name] = Term(name, f"{name} in {unit.id}", frozenset([name]), kind=kind)
+        self._precision = Precision(sure=True)
         self.values = [self._value(column) for column in self.table.inputs]
         self.order = precedence(self.compiled)
         self.rules = Reducer(self.compiled, self.calculator, self.order).rules(self.values, self.variables)
@@ -71,7 +74,10 @@ class LocalTable:
         value = self.calculator.value(self.walker.formula(column.expression, self.unit.names), self.variables)
         if value is FAILED:
             raise OutOfReach(f"`{column.expression}` always fails")
-        return replace(value, title=column.label) if type(value) is Term and not value.path else value
+        if type(value) is not Term or value.path:
+            return value
+        most = self._precision.of_texts(self.unit, [column.expression])[column.expression]
+        return replace(value, title=column.label, decimals=int(most) if most <= MAX_DECIMALS else value.decimals)
 
     def _domain(self) -> Box:
         domain = {one.axis: self._possible(one.axis) for one in self.grid.dimensions}

@@ -170,4 +170,8 @@ def _of_text(text: str, unit: Unit, links: int, each: doc.Each | None = None) ->
     if each and name == each.variable:
         return _of_text(each.items, unit, links).at(*fields)
     other, column = unit.bindings.get(name) or (unit.module.visible.get(name), None)
-    return of_part(other, links + 1).at(*filter(None, [column]), *fields) if other else NO_MEASURES
+    return (
+        of_part(other, links + 1).at(*filter(None, [column]), *fields)
+        if other and not other.is_function
+        else NO_MEASURES
+    )

@@ -1,6 +1,6 @@
 """How many decimals a calculation can give. A result is never rounded, so more than it states is a warning."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
@@ -11,10 +11,10 @@ from dmn import feel
 from dmn.engine.each import item_site
 from dmn.engine.references import path_of
 from dmn.engine.site import Report, Site
-from dmn.engine.types import decimals_allowed, innermost
+from dmn.engine.types import INTEGER, decimals_allowed, innermost
 from dmn.engine.units import Unit
 from dmn.errors import Error
-from dmn.feel import ANY, NUMBER, ContextType, Names
+from dmn.feel import ANY, NUMBER, ContextType, Type
 from dmn.feel import syntax as s
 from dmn.feel.numbers import CONTEXT
 from dmn.feel.wording import shortened
@@ -23,7 +23,7 @@ from dmn.measures import decimals_of, say_decimals
 _ROUNDING = {"decimal", "floor", "ceiling", "round up", "round down", "round half up", "round half down"}
 _KEEPING = {"abs", "sum", "min", "max", "modulo"}
 _DIVIDING = {"mean", "median", "stddev", "sqrt", "log", "exp"}
-_MAX_LINKS = 3
+_MAX_LINKS = 10
 
 
 def most_decimals(node: s.Node, otherwise: Callable[[s.Node], float]) -> float:
@@ -55,86 +55,118 @@ def most_decimals(node: s.Node, otherwise: Callable[[s.Node], float]) -> float:
     return otherwise(node)
 
 
-def check_precision(unit: Unit) -> None:
-    if not isinstance(decision := unit.source, doc.Decision):
+class Precision:
+    """The most decimals that a model's expressions can give.
+
+    If it must be `sure`, what it cannot tell may have any number of them. Otherwise that has none, and a decision that
+    states its decimals is taken at its word, since it has a warning of its own.
+    """
+
+    def __init__(self, *, sure: bool) -> None:
+        self._sure, self._unknown = sure, inf if sure else 0
+        self._given: dict[tuple[Unit, str], float] = {}
+        self._links = 0
+
+    def of_texts(self, unit: Unit, texts: Iterable[str]) -> dict[str, float]:
+        """For expressions in a decision's own table, or for its formula."""
+        names, local = unit.names, {}
+        if isinstance(logic := getattr(unit.source, "logic", None), doc.Table) and logic.each:
+            names = item_site(logic.each, replace(unit.site(names), report=Report())).names
+            local = {logic.each.variable: names.type_of(logic.each.variable) or ANY}
+        # A function of the model's may have a built-in one's name, and a service may be given any decision's value.
+        if (self._sure and unit.module.definitions.services) or not feel.BUILTINS.keys().isdisjoint(unit.bindings):
+            return dict.fromkeys(texts, self._unknown)
+
+        def count(text: str) -> float:
+            whole, _, fraction = text.partition(".")
+            if (whole + fraction or "0").isdecimal():  # most cells, and a table may have very many
+                return len(fraction.rstrip("0"))
+            try:
+                return most_decimals(feel.parse(text, names), partial(self._of_part, unit, local))
+            except Error:
+                return self._unknown
+
+        return {text: count(text) for text in set(texts)}
+
+    def _of_part(self, unit: Unit, local: Mapping[str, Type], node: s.Node) -> float:
+        if isinstance(node, s.For):
+            for loop in node.loops:
+                local = {**local, loop.name: INTEGER if loop.end else _type_at(unit, local, path_of(loop.source))}
+            return most_decimals(node.body, partial(self._of_part, unit, local))
+        name, *fields = path = path_of(node) or ("",)
+        other, column = unit.bindings.get(name, (None, None))
+        if other and name not in local and isinstance(other.source, doc.Decision):
+            return self._of_decision(other, other.source.logic, ".".join(filter(None, [column, *fields])))
+        if (kind := _type_at(unit, local, path)).structure is not NUMBER:
+            return self._unknown
+        return inf if (allowed := decimals_allowed(kind)) is None else allowed
+
+    def _of_decision(self, unit: Unit, logic: doc.Logic | None, field: str) -> float:
+        if (unit, field) not in self._given and self._links < _MAX_LINKS:
+            self._given[unit, field] = self._unknown  # for decisions that need each other
+            self._links += 1
+            self._given[unit, field] = self._of_logic(unit, logic, field)
+            self._links -= 1
+        return self._given.get((unit, field), self._unknown)
+
+    def _of_logic(self, unit: Unit, logic: doc.Logic | None, field: str) -> float:
+        results: list[tuple[str, list[str], int | None]] = []
+        if isinstance(logic, doc.LiteralExpression):
+            results = [("", [logic.text], getattr(unit.source, "decimals", None))]
+        elif isinstance(logic, doc.Table) and logic.aggregation != "COUNT":
+            results = [
+                (column.name * (len(logic.outputs) > 1), [*_cells(logic, position), column.default], column.decimals)
+                for position, column in enumerate(logic.outputs)
+            ]
+        for name, texts, stated in results:
+            if name == field:
+                return max(self.of_texts(unit, texts).values()) if stated is None or self._sure else stated
+        return self._unknown
+
+
+def _type_at(unit: Unit, local: Mapping[str, Type], path: tuple[str, ...]) -> Type:
+    """That of a name and its fields. A list stands for its items."""
+    kind = innermost((local.get(path[0]) or unit.names.type_of(path[0]) or ANY) if path else ANY)
+    for field in path[1:]:
+        kind = innermost(kind.structure.fields.get(field, ANY)) if isinstance(kind.structure, ContextType) else ANY
+    return kind
+
+
+def check_precision(units: Iterable[Unit]) -> None:
+    precision = Precision(sure=False)
+    for unit in units:
+        match unit.source:
+            case doc.Decision(logic=doc.LiteralExpression(text=text), decimals=int(decimals)):
+                if precision.of_texts(unit, [text])[text] > decimals:
+                    _warn(unit.site(unit.names).at(field="text"), "The formula", decimals)
+            case doc.Decision(logic=doc.Table() as table):
+                for position in range(len(table.outputs)):
+                    _check_column(precision, unit, table, position)
+
+
+def _check_column(precision: Precision, unit: Unit, table: doc.Table, position: int) -> None:
+    column = table.outputs[position]
+    if (decimals := column.decimals) is None:
         return
-    site = unit.site(unit.names)
-    if isinstance(formula := decision.logic, doc.LiteralExpression) and decision.decimals is not None:
-        if _Counter(unit).in_text(formula.text) > decision.decimals:
-            _warn(site.at(field="text"), "The formula", decision.decimals)
-    elif isinstance(table := decision.logic, doc.Table):
-        for position, column in enumerate(table.outputs):
-            if column.decimals is not None:
-                _check_column(unit, table, position, column.decimals, site)
-
-
-def _check_column(unit: Unit, table: doc.Table, position: int, decimals: int, site: Site) -> None:
-    column, counter = table.outputs[position], _Counter(unit)
-    title = shortened(column.label or column.name or "result")
-    texts = _cells(table, position)
-    longer = {text for text in {*texts, column.default} if counter.in_text(text) > decimals}
-    if rows := [row for row, text in enumerate(texts) if text in longer]:
+    title, texts, site = (
+        shortened(column.label or column.name or "result"),
+        _cells(table, position),
+        unit.site(unit.names),
+    )
+    counts = precision.of_texts(unit, [*texts, column.default])
+    if rows := [row for row, text in enumerate(texts) if counts[text] > decimals]:
         here = site.at(f"rule {rows[0] + 1}, column {title}", rule=table.rules[rows[0]].id, column=column.id)
         others = f", like {len(rows) - 1:,} more in this column," if rows[1:] else ""
         _warn(here, f"`{shortened(texts[rows[0]])}`{others}", decimals)
-    elif longer:
+    elif counts[column.default] > decimals:
         _warn(site.at(f"column {title}, default", column=column.id, field="default"), "The default", decimals)
 
 
 def _warn(site: Site, subject: str, decimals: int) -> None:
-    message = f"{subject} can give a longer number than one with {say_decimals(decimals)}. Callers get every digit."
+    more = f"more than {say_decimals(decimals)}" if decimals else "a number with decimals"
+    message = f"{subject} can give {more}. Nothing rounds it, so callers get every digit."
     site.warn("not_rounded", message, f"To round it, write `=ROUND(…, {decimals})` around it.")
 
 
 def _cells(table: doc.Table, position: int) -> list[str]:
     return [rule.then[position] if position < len(rule.then) else "" for rule in table.rules]
-
-
-class _Counter:
-    """The most decimals that a decision's expressions can give. What it cannot tell counts as none."""
-
-    def __init__(self, unit: Unit, links: int = 0) -> None:
-        self.unit, self.links = unit, links
-        self.names: Names = unit.names
-        self._paths: dict[tuple[str, ...], float] = {}
-        if isinstance(logic := getattr(unit.source, "logic", None), doc.Table) and logic.each:
-            self.names = item_site(logic.each, replace(unit.site(unit.names), report=Report())).names
-
-    def in_text(self, text: str) -> float:
-        whole, _, fraction = text.partition(".")
-        if (whole + fraction).isdecimal():  # most cells, and a table may have very many
-            return len(fraction.rstrip("0"))
-        try:
-            return most_decimals(feel.parse(text, self.names), self._in)
-        except Error:
-            return 0
-
-    def _in(self, node: s.Node) -> float:
-        if isinstance(node, s.For):
-            return most_decimals(node.body, self._in)
-        if (path := path_of(node)) and path not in self._paths:
-            self._paths[path] = self._at(*path)
-        return self._paths.get(path, 0)
-
-    def _at(self, name: str, *fields: str) -> float:
-        other, column = self.unit.bindings.get(name, (None, None))
-        if other and isinstance(other.source, doc.Decision):
-            return self._given_by(other, other.source, column or ".".join(fields)) if self.links < _MAX_LINKS else 0
-        kind = innermost(self.names.type_of(name) or ANY)
-        for field in fields:
-            kind = innermost(kind.structure.fields.get(field, ANY)) if isinstance(kind.structure, ContextType) else ANY
-        if kind.structure is not NUMBER:
-            return 0
-        return inf if (allowed := decimals_allowed(kind)) is None else allowed
-
-    def _given_by(self, unit: Unit, decision: doc.Decision, name: str) -> float:
-        """One that states its decimals is taken at its word, since it has a warning of its own."""
-        counter = _Counter(unit, self.links + 1)
-        if isinstance(formula := decision.logic, doc.LiteralExpression) and not name:
-            return counter.in_text(formula.text) if decision.decimals is None else decision.decimals
-        if isinstance(table := decision.logic, doc.Table) and table.aggregation != "COUNT":
-            for position, column in enumerate(table.outputs):
-                if len(table.outputs) == 1 or column.name == name:
-                    texts = {*_cells(table, position), column.default}
-                    return max(map(counter.in_text, texts)) if column.decimals is None else column.decimals
-        return 0

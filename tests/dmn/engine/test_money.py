@@ -161,6 +161,16 @@ def test_a_sum_of_cents_has_no_gap_between_cents(total, gap):
         assert [one.kind for one in analyze(model(*facts, *parts), seconds=60)] == ["gap"] * gap
 
 
+@pytest.mark.parametrize(("price", "exact"), [("line.Unit price * 2", True), ("line.Unit price * 0.5", False)])
+def test_the_total_of_a_list_has_no_gap_between_cents(price, exact):
+    each = table([], [(price,)], [fee(**EUR)], name="Total")
+    each.logic.each = Each(items="lines", variable="line", combine="SUM")
+    rows = [("<= 99.99, null", "4.9"), (">= 100", "0")]
+    for total in (each, literal("Total", f"sum(for line in lines return {price})")):
+        findings = analyze(model(fact("lines", "Lines"), total, table(["Total"], rows), types=[LINES]))
+        assert any("some rule matches" in one.message or one.kind == "gap" for one in findings) != exact
+
+
 def test_a_guarantee_is_proved_for_whole_cents_only():
     def status(when, then, **measure):
         facts = [
