@@ -1,26 +1,21 @@
-"""Renaming a fact, a decision or a result column, with every use of it."""
+"""Renaming a fact, a field, a decision or a result column, with every use of it."""
 
 import copy
 import re
-from collections.abc import Callable, Iterator
 
 from dmn import document as d
 from dmn import feel
 from dmn.engine.spelling import normal_name, with_normal_names
 from dmn.errors import Error
 from dmn.feel import syntax as s
+from dmn.fields import respell
 from dmn.formats.sheets.naming import name_from
 from dmn.measures import split_heading, unit_of, usual_decimals
-
-type Tree = s.Node | s.Tests
-type Finder = Callable[[Tree], list[s.Span]]
-
-MAX_NAME_LENGTH = 200
-_RESERVED = {"result", "held", "true", "false", "null", "and", "or", "not", "in", "if", "then", "else", "for", "item"}
+from dmn.rewriting import Rewriter, Tree, checked_name, names_in, uses_of
 
 
 def rename(definitions: d.Definitions, id: str, heading: str) -> d.Definitions:
-    """A copy in which the fact or decision `id` is called so, in its uses and over the columns that test it.
+    """A copy in which the fact, field or decision `id` is called so, in its uses and over the columns that test it.
 
     `Weight (lb)` gives the name `Weight lb` and the unit `lb`. Raises `dmn.Error` if it cannot be a name.
     """
@@ -28,15 +23,13 @@ def rename(definitions: d.Definitions, id: str, heading: str) -> d.Definitions:
     parts: list[d.Fact | d.Decision] = [*model.facts, *model.decisions]
     part = next((each for each in parts if each.id == id), None)
     if part is None:
-        raise Error("unknown_name", "What was to be renamed is no longer there.")
+        _rename_field(model, id, heading)
+        return model
     old = part.name
-    name = _checked(_name_in(heading), [other for other in _names(model) if other != old], _RESERVED)
-
-    def uses(tree: Tree) -> list[s.Span]:
-        return [use.span for use in feel.free_names(tree) if use.name == old]
+    name = checked_name(_name_in(heading), [other for other in names_in(model) if other != old])
 
     before = {column.id: column.expression for column in _conditions(model)}
-    _Rewriter(model, old, name, uses, old).everything()
+    Rewriter(model, old, name, uses_of(old), old).everything()
     for column in _conditions(model):
         if (normal_name(before[column.id].strip()), column.expression.strip()) == (old, name):
             column.label = _label(heading, name) or (name if column.label == old else "")
@@ -47,6 +40,21 @@ def rename(definitions: d.Definitions, id: str, heading: str) -> d.Definitions:
     for case in model.cases if isinstance(part, d.Fact) else []:
         case.facts = {name if normal_name(key) == old else key: value for key, value in case.facts.items()}
     return model
+
+
+def _rename_field(model: d.Definitions, id: str, heading: str) -> None:
+    found = next(((owner, one) for owner in d.all_types(model) for one in owner.fields if one.id == id), None)
+    if found is None:
+        raise Error("unknown_name", "What was to be renamed is no longer there.")
+    owner, field = found
+    name = checked_name(_name_in(heading), [other.name for other in owner.fields if other is not field], ())
+    before = {column.id: column.expression for column in _conditions(model)}
+    respell(model, owner, field.name, name)
+    for column in (one for one in _conditions(model) if one.expression != before[one.id]):
+        is_own = re.fullmatch(rf"[\w .]+\.{re.escape(name)}", column.expression.strip())
+        column.label = " ".join(heading.split()) if is_own else _reworded(column.label, field.name, name)
+    _follow_unit(field, heading)
+    field.name = name
 
 
 def rename_output(
@@ -60,16 +68,16 @@ def rename_output(
     if decision is None or output is None:
         raise Error("unknown_name", "What was to be renamed is no longer there.")
     old = output.name
-    name = _checked(_name_in(heading), [other.name for other in outputs if other is not output], set())
+    name = checked_name(_name_in(heading), [other.name for other in outputs if other is not output], set())
     # A lone result is known by its decision's name only.
     if len(outputs) > 1 and old:
         sources = {decision.name, "result"} if id == entry else {decision.name}
         before = {one.id: one.expression for one in _conditions(model)}
-        _Rewriter(model, old, name, lambda tree: _fields(tree, sources, old), decision.name).everything()
+        Rewriter(model, old, name, lambda tree: _fields(tree, sources, old), decision.name).everything()
         for one in _conditions(model):
             if one.expression != before[one.id]:
                 one.label = _reworded(one.label, old, name)
-        keys = _Rewriter(model, old, feel.to_text(name), lambda tree: _keys(tree, old), "")
+        keys = Rewriter(model, old, feel.to_text(name), lambda tree: _keys(tree, old), "")
         for case in model.cases if id == entry else []:
             case.result = keys.text(case.result)
     _follow_unit(output, heading)
@@ -98,7 +106,7 @@ def _reworded(label: str, old: str, new: str) -> str:
     return pattern.sub(lambda found: new + ("" if "(" in found[0] else found[1]), label) if words else label
 
 
-def _follow_unit(part: d.Fact | d.Decision | d.Output, heading: str) -> None:
+def _follow_unit(part: d.Fact | d.ItemDefinition | d.Decision | d.Output, heading: str) -> None:
     """A unit that the new name states, also as its last word where the old name ended in the old unit."""
     old_word, new_word = (re.split(r"[\s_]", text.strip())[-1] for text in (part.name, heading))
     unit = split_heading(heading)[1] or (unit_of(new_word) if part.unit and unit_of(old_word) == part.unit else "")
@@ -107,27 +115,6 @@ def _follow_unit(part: d.Fact | d.Decision | d.Output, heading: str) -> None:
         if part.decimals is not None and part.decimals == usual_decimals(part.unit):
             part.decimals = usual_decimals(unit)
         part.unit = unit
-
-
-def _names(model: d.Definitions) -> list[str]:
-    parts: list[d.Fact | d.Decision | d.KnowledgeModel | d.Service]
-    parts = [*model.facts, *model.decisions, *model.knowledge, *model.services]
-    return [part.name for part in parts]
-
-
-def _checked(name: str, taken: list[str], reserved: set[str]) -> str:
-    name = " ".join(normal_name(name).split())
-    if name in taken:
-        raise Error("duplicate_name", f"The name `{name}` is taken.")
-    if name in reserved:
-        raise Error("bad_name", f"`{name}` has a meaning of its own in rules.", hint="Choose another name.")
-    try:
-        usable = len(name) <= MAX_NAME_LENGTH and isinstance(feel.parse(name, feel.Names([name])), s.Name)
-    except Error:
-        usable = False
-    if not usable or not (name[0].isalpha() or name[0] == "_") or any(sign in name for sign in '",()[]{}<>=:'):
-        raise Error("bad_name", "A name starts with a letter, and has no quotes, commas or brackets.")
-    return name
 
 
 def _fields(tree: Tree, sources: set[str], name: str) -> list[s.Span]:
@@ -151,96 +138,3 @@ def _fields(tree: Tree, sources: set[str], name: str) -> list[s.Span]:
 def _keys(tree: Tree, name: str) -> list[s.Span]:
     results = tree.items if isinstance(tree, s.ListOf) else (tree,)
     return [e.span for result in results if isinstance(result, s.ContextOf) for e in result.entries if e.key == name]
-
-
-class _Rewriter:
-    """Replaces what `find` finds, in each text where no nearer name hides `root`."""
-
-    def __init__(self, model: d.Definitions, old: str, new: str, find: Finder, root: str) -> None:
-        self.model, self.old, self.new, self.find, self.root = model, old, new, find, root
-        outputs = [o.name for each in model.decisions if isinstance(each.logic, d.Table) for o in each.logic.outputs]
-        self.names = feel.Names([*_names(model), "result", "held"], fields=[*filter(None, outputs)])
-        self.foreign = {each.text for each in model.foreign.values()}
-        self.word = next(iter(old.split()), "\0")
-
-    def everything(self) -> None:
-        for decision in self.model.decisions:
-            self.logic(decision.logic, frozenset(decision.aliases))
-        for function in self.model.knowledge:
-            self.logic(function.logic, frozenset())
-        for hold in self.model.holds:
-            hold.when = self.text(hold.when)
-        for guarantee in self.model.guarantees:
-            guarantee.when, guarantee.then = self.text(guarantee.when), self.text(guarantee.then)
-
-    def text(self, text: str, bound: frozenset[str] = frozenset(), *, tests: bool = False) -> str:
-        if self.word not in normal_name(text) or self.root in bound or text in self.foreign:
-            return text
-        parse = feel.parse_tests if tests else feel.parse
-        names = self.names.extended(bound) if bound else self.names
-        try:
-            tree = parse(text, names)
-        except Error:
-            # It is marked as a problem already, and nothing can be told about its names.
-            return text
-        spans = sorted(set(self.find(tree)), reverse=True)
-        if spans and self.root == self.old and self.new in {*bound, *_bound_in(tree)}:
-            raise Error("duplicate_name", f"`{self.new}` means something else in `{text[:60]}`.")
-        for start, end in spans:
-            text = text[:start] + self.new + text[end:]
-        return text
-
-    def logic(self, logic: d.Logic | None, bound: frozenset[str]) -> None:
-        match logic:
-            case d.LiteralExpression():
-                logic.text = self.text(logic.text, bound)
-            case d.Table():
-                self.table(logic, bound)
-            case d.Context():
-                for entry in logic.entries:
-                    self.logic(entry.logic, bound)
-                    bound |= {entry.name}
-            case d.Function():
-                self.logic(logic.body, bound | {parameter.name for parameter in logic.parameters})
-            case d.Loop():
-                self.logic(logic.items, bound)
-                self.logic(logic.body, bound | {logic.variable or "item"})
-            case _:
-                for child in _children(logic):
-                    self.logic(child, bound)
-
-    def table(self, table: d.Table, bound: frozenset[str]) -> None:
-        if table.each:
-            table.each.items = self.text(table.each.items, bound)
-            bound |= {table.each.variable}
-        for x, column in enumerate(table.inputs):
-            column.expression = self.text(column.expression, bound)
-            column.allowed = self.text(column.allowed, bound, tests=True)
-            in_cells = bound | {column.variable} if column.variable else bound
-            for rule in table.rules:
-                rule.when[x : x + 1] = [self.text(text, in_cells, tests=True) for text in rule.when[x : x + 1]]
-        for output in table.outputs:
-            output.default = self.text(output.default, bound)
-        for rule in table.rules:
-            rule.then = [self.text(text, bound) for text in rule.then]
-
-
-def _bound_in(tree: Tree) -> Iterator[str]:
-    for part in feel.walk(tree):
-        if isinstance(part, s.Loop | s.Formal):
-            yield part.name
-        elif isinstance(part, s.Entry):
-            yield part.key
-
-
-def _children(logic: d.Logic | None) -> list[d.Logic | None]:
-    match logic:
-        case d.List():
-            return [*logic.items]
-        case d.Relation():
-            return [*logic.rows]
-        case d.Invocation():
-            return [logic.function, *(argument.logic for argument in logic.arguments)]
-        case d.Conditional():
-            return [logic.condition, logic.then, logic.otherwise]
-    return []

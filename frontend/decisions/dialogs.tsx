@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
+import { choosingList } from "../lists/ForEach.tsx";
 import { type Decision, isTable } from "../model/document.ts";
-import { change, changeDecision, doc, names } from "../model/store.ts";
+import { change, changeDecision, doc, names, opened } from "../model/store.ts";
 import { rename } from "../sync/rename.ts";
 import { report } from "../sync/report.ts";
 import { page } from "../sync/server.ts";
@@ -15,6 +16,7 @@ export function NewDecision({ close }: { close(): void }) {
   function onSubmit() {
     if (taken || !name.trim()) return;
     addDecision(name.trim(), kind);
+    if (kind === "each") choosingList.value = opened.value;
     close();
   }
   return (
@@ -24,7 +26,14 @@ export function NewDecision({ close }: { close(): void }) {
       </Field>
       {taken && <p class="fault error" role="alert">A fact or a decision has this name already.</p>}
       <Field label="Decided by">
-        <Select value={kind} options={[["table", "A table of rules"], ["literal", "One formula"]]} onChange={setKind} />
+        <Select
+          value={kind}
+          options={[["table", "A table of rules"], ["each", "A table for each item of a list"], [
+            "literal",
+            "One formula",
+          ]]}
+          onChange={setKind}
+        />
       </Field>
     </Dialog>
   );

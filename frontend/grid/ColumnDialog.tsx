@@ -17,6 +17,7 @@ import {
   type Table,
 } from "../model/document.ts";
 import { nameFrom, readHeading } from "../model/headings.ts";
+import { addField, itemStructure } from "../model/lists.ts";
 import { withUnit } from "../model/measures.ts";
 import { isNumeric, measureOf, partNamed } from "../model/measuring.ts";
 import { changeTypes } from "../model/retype.ts";
@@ -81,11 +82,15 @@ export function ConditionDialog({ id, close }: Props) {
   const callable = [...page.functions, ...(doc.value.knowledge ?? []).map(({ name }) => name)];
   const heading = readHeading(text, doc.value, table.value, callable);
   const { name, kind } = kept && heading.name !== text ? { name: text, kind: "formula" } : heading;
-  const former = doc.value.facts.find(({ name }) => name === existing?.expression.trim());
+  const former = factOrField(existing?.expression.trim(), doc.value, table.value!);
   // A column that shares its fact is most likely a duplicate, about to be given a fact of its own.
   const [renames, setRenames] = useState(() => columnsThatTest(former?.name, doc.value).length === 1);
   const renamed = kind === "new" && renames ? former : undefined;
   const isNew = kind === "new" && !renamed;
+  const variable = table.value!.each?.variable;
+  const offersField = isNew && Boolean(itemStructure(table.value, doc.value));
+  const [wantsField, setWantsField] = useState(true);
+  const isField = renamed ? renamed.isField : offersField && wantsField;
   const same = existing && (renamed || name === existing.expression.trim());
   const source = subjects.find((subject) => subject.name === (renamed?.name ?? name));
 
@@ -106,7 +111,7 @@ export function ConditionDialog({ id, close }: Props) {
     }
     : { ...NEW, type: existing?.type || former?.type || (kind === "formula" ? "" : NEW.type) };
   const settingsIn = (unit: string) => ({ ...kind === "new" ? inUnit(current, unit, isNew) : current, ...edited });
-  const title = label ?? (kept ? existing.label : name === text ? "" : text);
+  const title = label ?? (kept ? existing.label : name === text && !isField ? "" : text);
 
   async function onSubmit() {
     const group = newId("edit");
@@ -120,10 +125,11 @@ export function ConditionDialog({ id, close }: Props) {
       return setError((failure as Error).message);
     }
     const settings = settingsIn(stated);
-    const expression = kind === "formula" && !kept ? typed(name) : name;
+    const expression = kind === "formula" && !kept ? typed(name) : isField ? `${variable}.${name}` : name;
     const column = { ...INPUT, id: newId("column"), ...existing, ...own, expression, label: title };
     changeTypes((draft) => {
-      if (isNew) draft.facts.push({ ...FACT, id: newId("fact"), name });
+      if (isNew && isField) addField(itemStructure(openTable(draft), draft)!, name);
+      else if (isNew) draft.facts.push({ ...FACT, id: newId("fact"), name });
       if (!same) column.type = settings.type;
       put(draft, "inputs", column);
       settle(draft, column.id, settings, isNew ? FACT : current);
@@ -150,10 +156,17 @@ export function ConditionDialog({ id, close }: Props) {
         </Field>
         <datalist id="subjects">{subjects.map(({ name }) => <option key={name} value={name} />)}</datalist>
         {kind === "new" && former && (
-          <Check label={`Rename the fact “${former.name}” and its uses`} value={renames} onChange={setRenames} />
+          <Check
+            label={`Rename the ${former.isField ? "field" : "fact"} “${former.name}” and its uses`}
+            value={renames}
+            onChange={setRenames}
+          />
         )}
+        {offersField && <Check label={`Each ${variable} has its own`} value={wantsField} onChange={setWantsField} />}
         <p class="muted">
-          {kind === "new"
+          {isField
+            ? `Callers must send “${name}” for each ${variable}.`
+            : kind === "new"
             ? `“${name}” ${renamed ? "is then the fact" : "becomes a new fact"}, which callers must send.`
             : kind === "known" && !kept
             ? `It tests “${name}”, which is there already.`
@@ -173,6 +186,15 @@ export function ConditionDialog({ id, close }: Props) {
       </fieldset>
     </Dialog>
   );
+}
+
+/** What an expression names, if that is a fact, or a field of the item that the table runs for. */
+function factOrField(expression: string | undefined, doc: Doc, table: Table) {
+  const fields = itemStructure(table, doc)?.fields ?? [];
+  return [
+    ...fields.map(({ id, name, type }) => ({ id, type, name: `${table.each!.variable}.${name}`, isField: true })),
+    ...doc.facts.map(({ id, name, type }) => ({ id, type, name, isField: false })),
+  ].find(({ name }) => name === expression);
 }
 
 /** The fact, or the field of one, that a column tests. */

@@ -2,9 +2,11 @@
 
 import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
-import { fromWire, isTable, type Wire } from "../model/document.ts";
+import { fromWire, isTable, newId, type Wire } from "../model/document.ts";
+import { itemStructure } from "../model/lists.ts";
 import { isEmpty, landing, takeTable } from "../model/pasting.ts";
-import { change, decision, notice, table } from "../model/store.ts";
+import { change, decision, doc, notice, table } from "../model/store.ts";
+import { repeatTable } from "../sync/rename.ts";
 import { call } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
 import { Field, Text } from "../widgets/fields.tsx";
@@ -54,13 +56,25 @@ async function pasteTable({ block, into, answers }: Pasted): Promise<void> {
   }
   const questions = reply.questions.filter(({ id }) => !(id in answers));
   if (questions.length) return void (asking.value = { block, into, answers, questions });
+  const [group, before] = [newId("paste"), doc.value.facts.map(({ id }) => id)];
   let fits = false;
   change((draft) => {
     const logic = draft.decisions.find(({ id }) => id === into)?.logic;
     if (isTable(logic) && (fits = isEmpty(logic))) takeTable(draft, logic, fromWire(reply.document!));
-  });
-  if (fits) notice.value = ["The columns were made from the pasted headings.", ...reply.notes ?? []].join(" ");
-  else refuse("The table was changed in the meantime.");
+  }, group);
+  if (!fits) return refuse("The table was changed in the meantime.");
+  const trouble = await asFields(into, doc.value.facts.map(({ id }) => id).filter((id) => !before.includes(id)), group);
+  notice.value = ["The columns were made from the pasted headings.", ...reply.notes ?? [], trouble].join(" ").trim();
+}
+
+/** In a table that runs for each item, new facts are fields of the item. It gives what went wrong, if anything did. */
+async function asFields(id: string, facts: string[], group: string): Promise<string> {
+  const logic = doc.value.decisions.find((one) => one.id === id)?.logic;
+  if (!isTable(logic) || !logic.each || !itemStructure(logic, doc.value)) return "";
+  return await repeatTable(id, { each: logic.each, facts }, group).then(
+    () => "",
+    ({ message }) => `They test the whole call, and not each ${logic.each!.variable}. ${message}`,
+  );
 }
 
 export function PasteQuestions() {

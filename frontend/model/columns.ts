@@ -2,6 +2,7 @@
 
 import { TYPED } from "./display.ts";
 import type { Doc, Input, ItemDefinition, Output, Rule, Table } from "./document.ts";
+import { givesList, itemStructure } from "./lists.ts";
 import { measureOf, partNamed } from "./measuring.ts";
 
 export interface Column {
@@ -80,11 +81,12 @@ export interface Subject {
 
 /** What a decision gives, as seen under `name`: one value, or one for each result column. */
 export function resultFields(decision: Doc["decisions"][number], name = decision.name): Subject[] {
-  const { outputs = [], hit_policy, aggregation } = (decision.logic ?? {}) as Partial<Table>;
-  if (aggregation) return [{ name, type: "number", allowed: "" }];
-  const many = ["COLLECT", "RULE ORDER", "OUTPUT ORDER"].includes(hit_policy ?? "");
+  const { outputs = [], aggregation, each } = (decision.logic ?? {}) as Partial<Table>;
+  const many = givesList(decision.logic);
+  if (aggregation && !each) return [{ name, type: "number", allowed: "" }];
   if (many || !outputs.length) return [{ name, type: many ? "" : decision.type, allowed: "" }];
-  return outputs.map((output) => ({ ...output, name: outputs.length > 1 ? `${name}.${output.name}` : name }));
+  const combined = each && { type: each.combine === "SUM" ? "number" : "boolean", allowed: "" };
+  return outputs.map((one) => ({ ...one, ...combined, name: outputs.length > 1 ? `${name}.${one.name}` : name }));
 }
 
 /** What a table can test: the item that it runs for, the facts, their fields, and what the other decisions give. */
@@ -92,7 +94,8 @@ export function subjectsOf(doc: Doc, table?: Table): Subject[] {
   const typeOf = (type?: string) => doc.types?.find(({ name }) => name === type);
   const withFields = (name: string, { type = "", allowed = "" }: Partial<ItemDefinition>, item = false): Subject[] => {
     const [own, narrowed] = [typeOf(type), typeOf(typeOf(type)?.type)];
-    const fields = own?.collection && !item ? [] : own?.fields?.length ? own.fields : narrowed?.fields ?? [];
+    const declared = own?.collection ? [] : own?.fields?.length ? own.fields : narrowed?.fields ?? [];
+    const fields = item ? itemStructure(table, doc)?.fields ?? [] : declared;
     return [
       { name, type: item ? own?.type ?? "" : type, allowed },
       ...fields.map(({ type = "", allowed = "", ...field }) => ({ name: `${name}.${field.name}`, type, allowed })),

@@ -21,6 +21,9 @@ export function nameFrom(text: string): string {
 
 const spelling = (text: string) => nameFrom(text).replaceAll("_", " ").trim().toLowerCase();
 
+/** How the names of the fields start, in a table that runs for each item. They can be typed without it. */
+const itemPrefix = (table?: Table) => table?.each ? `${table.each.variable}.` : "";
+
 /** The fact, field or decision that is called so, whatever the capitals, or that another column has this heading for. */
 export function knownAs(text: string, doc: Doc, table?: Table): string | undefined {
   const names = subjectsOf(doc, table).map(({ name }) => name);
@@ -28,9 +31,12 @@ export function knownAs(text: string, doc: Doc, table?: Table): string | undefin
   const unit = (name: string) => measureOf(partNamed(name, doc, table), doc).unit ?? "";
   const wanted = spelling(text);
   if (!wanted) return undefined;
+  const isSpelt = (name: string, as: string) => [spelling(as), spelling(`${as} ${unit(name)}`)].includes(wanted);
+  const item = itemPrefix(table);
   return names.find((name) => name === text) ??
     columns.find(({ label, expression }) => label === text && names.includes(expression))?.expression ??
-    names.find((name) => [spelling(name), spelling(`${name} ${unit(name)}`)].includes(wanted)) ??
+    names.find((name) => isSpelt(name, name)) ??
+    names.find((name) => name.startsWith(item) && isSpelt(name, name.slice(item.length))) ??
     columns.find(({ label, expression }) => spelling(label) === wanted && names.includes(expression))?.expression;
 }
 
@@ -39,6 +45,8 @@ export function readHeading(text: string, doc: Doc, table?: Table, functions: st
   const names = subjectsOf(doc, table).map(({ name }) => name);
   const known = text.startsWith("=") ? undefined : knownAs(text, doc, table);
   if (known) return { name: known, kind: "known" };
+  const field = text.startsWith(itemPrefix(table)) ? text.slice(itemPrefix(table).length) : text;
+  if (field !== text && nameFrom(field) === field) return { name: field, kind: "new" };
   const words = ` ${text.replace(/[^\p{L}\p{N}_]+/gu, " ")} `;
   const computes = OPERATOR.test(text) && names.some((name) => words.includes(` ${name.split(".")[0]} `));
   const calls = functions.some((name) => text.startsWith(`${name}(`));

@@ -80,7 +80,7 @@ export function textOf(data: Data, shape: Shape): string {
 
 function partsOf(data: Data, shape: Shape, within: (string | number)[]): Part[] {
   if (typeof data === "string" || (Array.isArray(data) && !data.length)) {
-    const subject = { name: "", type: shape.type, allowed: shape.allowed };
+    const subject = { name: "", type: shape.type, allowed: shape.allowed, unit: shape.unit };
     return [{ subject, within, operator: "=", value: feelOf(data) }];
   }
   return [...data.entries()].flatMap(([key, value]) =>

@@ -66,7 +66,7 @@ export function withFeel(doc: Doc, read: Read): Doc {
       value: feel(clause.value, clause.operator === "in" ? "test" : "value", measured(clause.subject)) ?? clause.value,
     })));
   };
-  const measured = (subject: Subject) => ({ ...subject, unit: measureOf(partNamed(subject.name, doc), doc).unit });
+  const measured = (subject: Subject) => ({ unit: measureOf(partNamed(subject.name, doc), doc).unit, ...subject });
   const limits = (part: Owner & { default?: string }, { type, unit }: Owner = part) => {
     part.allowed = feel(part.allowed, "test", { type, unit, allowed: "" }) ?? part.allowed;
     if (part.default) part.default = feel(part.default, "value", part) ?? part.default;
@@ -74,6 +74,12 @@ export function withFeel(doc: Doc, read: Read): Doc {
 
   return produce(doc, (draft) => {
     draft.facts.forEach((fact) => limits(fact));
+    const fields = (draft.types ?? []).flatMap(({ fields = [] }) => fields);
+    for (const field of fields) {
+      const { type = "", unit } = field;
+      if (field.allowed) field.allowed = feel(field.allowed, "test", { type, unit, allowed: "" }) ?? field.allowed;
+      fields.push(...field.fields ?? []);
+    }
     for (const part of [...draft.holds, ...draft.guarantees]) part.when = joined(part.when, conditionOf);
     for (const guarantee of draft.guarantees) guarantee.then = joined(guarantee.then, conditionOf);
     doc.cases.forEach(({ facts, result }, n) => {

@@ -1,65 +1,155 @@
-/** The fields of a fact, each of which callers must send or may leave out. */
+/** The fields of a fact, or of its items. Callers must send each or may leave it out. */
 
-import type { Fact, Measure } from "../model/document.ts";
+import { useState } from "preact/hooks";
+import { typeName } from "../model/columns.ts";
+import { type Doc, type Fact, isTable, type ItemDefinition } from "../model/document.ts";
+import { addField, isList, structureIn, unusedName } from "../model/lists.ts";
 import { isNumeric, partNamed } from "../model/measuring.ts";
+import { changeTypes } from "../model/retype.ts";
 import { change, doc } from "../model/store.ts";
+import { rename } from "../sync/rename.ts";
 import { report } from "../sync/report.ts";
-import { Check } from "../widgets/fields.tsx";
+import { Check, Field, Name, Text, TypeSelect, Value } from "../widgets/fields.tsx";
 import { MeasureFields } from "../widgets/MeasureFields.tsx";
 
-export function FactFields({ fact, onChange }: { fact: Fact; onChange(changes: Partial<Fact>): void }) {
-  const known = report.value.facts.find(({ name }) => name === fact.name.normalize())?.paths ?? [];
-  const { optional_fields = [], required_fields = [] } = fact;
-  const marked = [...optional_fields, ...required_fields];
-  const paths = [...new Set([...known.map(({ path }) => path), ...marked])];
-  if (!paths.length) return null;
+interface Props {
+  fact: Fact;
+  onChange(changes: Partial<Fact>): void;
+}
 
-  function mark(path: string, optional?: boolean) {
-    const listed = (
-      list: string[],
-      wanted: boolean,
-    ) => [...list.filter((one) => one !== path), ...wanted ? [path] : []];
-    onChange({
-      optional_fields: listed(optional_fields, optional === true),
-      required_fields: listed(required_fields, optional === false),
-    });
-  }
+const fieldAt = (fact: Fact, path: string, doc: Doc) =>
+  partNamed(`${fact.name}.${path}`, doc) as ItemDefinition | undefined;
+
+export function FactFields({ fact, onChange }: Props) {
+  const [opened, setOpened] = useState("");
+  const known = report.value.facts.find(({ name }) => name === fact.name.normalize())?.paths ?? [];
+  const structure = structureIn(fact, doc.value);
+  const declared = structure?.fields?.map(({ name }) => name) ?? [];
+  // The report may be behind, and still have a field that has been renamed or removed.
+  const read = known.map(({ path }) => path).filter((path) =>
+    !structure || declared.some((name) => `${path}.`.startsWith(`${name}.`))
+  );
+  const paths = [...new Set([...read, ...declared, ...fact.optional_fields ?? [], ...fact.required_fields ?? []])];
+  if (!paths.length && !structure) return null;
+
+  const add = () =>
+    change((draft) => setOpened(addField(structureIn(fact, draft)!, unusedName("new_field", declared)).id));
   return (
     <div class="stack" role="group" aria-label={`Fields of ${fact.name}`}>
-      <h3>Fields</h3>
+      <h3>{isList(fact, doc.value) ? "Fields of each item" : "Fields"}</h3>
       <p class="muted">Callers must send each field that a rule or a hold reads, unless you make it optional.</p>
       {paths.map((path) => {
-        const found = known.find((one) => one.path === path);
-        const isMarked = marked.includes(path);
+        const field = fieldAt(fact, path, doc.value);
+        const open = field?.id === opened;
         return (
-          <div key={path} class="row">
-            <Check
-              label={`${path} is optional`}
-              value={isMarked ? optional_fields.includes(path) : found!.optional}
-              onChange={(optional) => mark(path, optional)}
-            />
-            {isMarked && (
-              <button
-                type="button"
-                class="link push"
-                aria-label={`Reset ${path}`}
-                onClick={() => mark(path)}
-              >
-                Reset
-              </button>
-            )}
-            {!isMarked && found!.unless && <small class="muted">Not needed if {found!.unless}.</small>}
+          <div key={field?.id ?? path} class={open ? "stack list-item" : "stack"}>
+            <div class="row">
+              <Optional {...{ fact, path, onChange }} found={known.find((one) => one.path === path)} />
+              {field && (
+                <button
+                  type="button"
+                  class="link push"
+                  aria-label={`Settings of ${path}`}
+                  aria-expanded={open}
+                  onClick={() => setOpened(open ? "" : field.id)}
+                >
+                  {field.fields?.length || field.collection ? "Settings" : typeName(field.type ?? "")}
+                </button>
+              )}
+            </div>
+            {field && open && <Settings {...{ fact, path, field }} />}
           </div>
         );
       })}
-      {known.map(({ path }) => <FieldMeasure key={path} fact={fact} path={path} />)}
+      {structure && (
+        <p>
+          <button type="button" class="link" onClick={add}>+ Field</button>
+        </p>
+      )}
     </div>
   );
 }
 
-function FieldMeasure({ fact, path }: { fact: Fact; path: string }) {
-  const whole = `${fact.name}.${path}`;
-  const field = partNamed(whole, doc.value);
-  const set = (changes: Measure) => change((draft) => Object.assign(partNamed(whole, draft)!, changes), whole);
-  return field && isNumeric(field.type) ? <MeasureFields sent of={path} value={field} onChange={set} /> : null;
+/** The fact's marks, with that of one field set or cleared. */
+function marked({ optional_fields = [], required_fields = [] }: Fact, path: string, optional?: boolean): Partial<Fact> {
+  const listed = (list: string[], wanted: boolean) => [...list.filter((one) => one !== path), ...wanted ? [path] : []];
+  return {
+    optional_fields: listed(optional_fields, optional === true),
+    required_fields: listed(required_fields, optional === false),
+  };
+}
+
+function Optional(
+  { fact, path, found, onChange }: Props & { path: string; found?: { optional: boolean; unless: string } },
+) {
+  const { optional_fields = [], required_fields = [] } = fact;
+  const isMarked = [...optional_fields, ...required_fields].includes(path);
+  return (
+    <>
+      <Check
+        label={`${path} is optional`}
+        value={isMarked ? optional_fields.includes(path) : found?.optional ?? true}
+        onChange={(optional) => onChange(marked(fact, path, optional))}
+      />
+      {isMarked && (
+        <button
+          type="button"
+          class="link"
+          aria-label={`Reset ${path}`}
+          onClick={() => onChange(marked(fact, path))}
+        >
+          Reset
+        </button>
+      )}
+      {!isMarked && found?.unless && <small class="muted">Not needed if {found.unless}.</small>}
+    </>
+  );
+}
+
+function Settings({ fact, path, field }: { fact: Fact; path: string; field: ItemDefinition }) {
+  const { id, name, type = "", allowed = "", description = "" } = field;
+  const set = (changes: Partial<ItemDefinition>) =>
+    change((draft) => Object.assign(fieldAt(fact, path, draft)!, changes), id + Object.keys(changes));
+
+  function setType(to: string) {
+    changeTypes((draft) => {
+      const changed = Object.assign(fieldAt(fact, path, draft)!, { type: to });
+      for (const table of draft.decisions.map(({ logic }) => logic).filter(isTable)) {
+        for (const input of table.inputs) if (partNamed(input.expression, draft, table) === changed) input.type = to;
+      }
+    });
+  }
+  function remove() {
+    change((draft) => {
+      const outer = path === name ? fact : fieldAt(fact, path.slice(0, -name.length - 1), draft);
+      const structure = structureIn(outer, draft)!;
+      structure.fields = structure.fields!.filter((other) => other.id !== id);
+      Object.assign(draft.facts.find((other) => other.id === fact.id)!, marked(fact, path));
+    });
+  }
+  const isPlain = !field.fields?.length && !field.collection;
+  return (
+    <>
+      <Field label="Name of the field">
+        <Name value={name} rename={(to) => rename(to, id)} />
+      </Field>
+      {isPlain && (
+        <Field label="Type of the field">
+          <TypeSelect value={type} onChange={setType} />
+        </Field>
+      )}
+      {isNumeric(type) && <MeasureFields sent of={path} value={field} onChange={set} />}
+      {isPlain && type !== "boolean" && (
+        <Field label="Allowed values of the field">
+          <Value many type={type} value={allowed} hint="Any" onChange={(allowed) => set({ allowed })} />
+        </Field>
+      )}
+      <Field label="Description of the field">
+        <Text value={description} hint="What it means" onChange={(description) => set({ description })} />
+      </Field>
+      <p>
+        <button type="button" class="link bad" onClick={remove}>Remove this field</button>
+      </p>
+    </>
+  );
 }

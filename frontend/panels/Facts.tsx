@@ -1,24 +1,21 @@
-import { typeName } from "../model/columns.ts";
-import { FACT, type Fact, isTable, newId } from "../model/document.ts";
+import { typeName, TYPES } from "../model/columns.ts";
+import { FACT, type Fact, isTable, MEASURE, newId } from "../model/document.ts";
+import { addListType, dropType, isList, structureIn, unusedName } from "../model/lists.ts";
 import { isNumeric } from "../model/measuring.ts";
 import { changeTypes } from "../model/retype.ts";
 import { change, doc, names } from "../model/store.ts";
 import { rename } from "../sync/rename.ts";
 import { problemsAt } from "../sync/report.ts";
-import { Check, Faults, Field, Name, Text, TypeSelect, Value } from "../widgets/fields.tsx";
+import { Check, Faults, Field, Name, Select, Text, Value } from "../widgets/fields.tsx";
 import { MeasureFields } from "../widgets/MeasureFields.tsx";
 import { FactFields } from "./FactFields.tsx";
 import { AddButton, expanded, Item } from "./Item.tsx";
 
-function unusedName(stem: string): string {
-  let name = stem;
-  for (let n = 2; names.value.includes(name); n++) name = `${stem}_${n}`;
-  return name;
-}
+const ITEMS = "(items)";
 
 function addFact(): void {
   const id = newId("fact");
-  change((draft) => draft.facts.push({ ...FACT, type: "string", name: unusedName("new_fact"), id }));
+  change((draft) => draft.facts.push({ ...FACT, type: "string", name: unusedName("new_fact", names.value), id }));
   expanded.value = id;
 }
 
@@ -34,16 +31,29 @@ export function Facts() {
 
 function FactItem({ fact }: { fact: Fact }) {
   const { id, type } = fact;
+  const hasItems = isList(fact, doc.value) && Boolean(structureIn(fact, doc.value));
   const problems = problemsAt((place) => place.fact === id);
   const set = (changes: Partial<Fact>) =>
     change((draft) => Object.assign(draft.facts.find((f) => f.id === id)!, changes), id + Object.keys(changes));
 
   function setType(to: string) {
     changeTypes((draft) => {
-      draft.facts.find((f) => f.id === id)!.type = to;
+      const changed = draft.facts.find((f) => f.id === id)!;
+      Object.assign(
+        changed,
+        to === ITEMS ? { ...MEASURE, type: addListType(draft, fact.name), allowed: "", default: "" } : { type: to },
+      );
+      if (hasItems) {
+        Object.assign(changed, { optional_fields: [], required_fields: [], default: "" });
+        dropType(draft, type);
+      }
       for (const { logic } of draft.decisions) {
         if (!isTable(logic)) continue;
-        for (const input of logic.inputs) if (input.expression.trim() === fact.name) input.type = to;
+        for (const input of logic.inputs) {
+          if (input.expression.trim() === fact.name) {
+            input.type = to === ITEMS ? "" : to;
+          }
+        }
       }
     });
   }
@@ -51,20 +61,25 @@ function FactItem({ fact }: { fact: Fact }) {
     change((draft) => {
       draft.facts = draft.facts.filter((f) => f.id !== id);
       for (const other of draft.decisions) other.requires = other.requires.filter((link) => link !== id);
+      if (hasItems) dropType(draft, type);
     });
   }
   const unit = isNumeric(type) && fact.unit && `, ${fact.unit}`;
-  const note = <span class="muted">{typeName(type)}{unit}{fact.optional && ", optional"}</span>;
+  const note = <span class="muted">{hasItems ? "List" : typeName(type)}{unit}{fact.optional && ", optional"}</span>;
   return (
     <Item noun="fact" title={fact.name} note={problems.length ? undefined : note} {...{ id, problems, onRemove }}>
       <Field label="Name">
         <Name value={fact.name} rename={(name) => rename(name, id)} />
       </Field>
       <Field label="Type">
-        <TypeSelect value={type} onChange={setType} />
+        <Select
+          value={hasItems ? ITEMS : type}
+          options={[...Object.entries(TYPES), [ITEMS, "List of items with fields"]]}
+          onChange={setType}
+        />
       </Field>
       {isNumeric(type) && <MeasureFields sent value={fact} onChange={set} />}
-      {type !== "boolean" && (
+      {type !== "boolean" && !hasItems && (
         <Field label="Allowed values">
           <Value many type={type} value={fact.allowed} hint="Any" onChange={(allowed) => set({ allowed })} />
         </Field>
@@ -79,9 +94,10 @@ function FactItem({ fact }: { fact: Fact }) {
       <Check
         label="Optional: callers may leave it out"
         value={fact.optional}
-        onChange={(optional) => set({ optional, default: "" })}
+        onChange={(optional) => set({ optional, default: optional && hasItems ? "[]" : "" })}
       />
-      {(fact.optional || fact.default) && (
+      {hasItems && fact.default === "[]" && <p class="muted">If it is left out, it has no items.</p>}
+      {(fact.optional || fact.default) && !(hasItems && fact.default === "[]") && (
         <Field label="Default">
           <Value
             type={type}

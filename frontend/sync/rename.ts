@@ -1,7 +1,7 @@
 /** Renaming needs the FEEL parser, so the server does it, and the result comes back as one undoable change. */
 
 import { deepEqual } from "fast-equals";
-import { fromWire, toWire, type Wire } from "../model/document.ts";
+import { type Each, fromWire, toWire, type Wire } from "../model/document.ts";
 import { merge } from "../model/merge.ts";
 import { changeTo, doc } from "../model/store.ts";
 import { turnIntoFeel } from "./saving.ts";
@@ -10,11 +10,25 @@ import { call } from "./server.ts";
 /** The last renaming that is under way. */
 export let renaming: Promise<void> | undefined;
 
-/** Renames the fact or decision `id`, or that decision's result `column`, with all its uses. Throws a `Failure`. */
-export async function rename(name: string, id: string, column?: string, group?: string): Promise<void> {
-  const mine = renaming = (renaming ?? Promise.resolve()).catch(() => {}).then(() =>
-    renameNow(name, id, column, group)
-  );
+/** Renames the fact, field or decision `id`, or that decision's result `column`, with all its uses. Throws a `Failure`. */
+export function rename(name: string, id: string, column?: string, group?: string): Promise<void> {
+  return rewrite("rename", { id, column, name }, group);
+}
+
+/** As decisions/editor/repeating.py takes it. */
+interface Repetition {
+  each: Each | null;
+  facts?: string[];
+  new_list?: boolean;
+}
+
+/** Makes the table of the decision `id` run for each item of a list, or once. Throws a `Failure`. */
+export function repeatTable(id: string, repetition: Repetition, group?: string): Promise<void> {
+  return rewrite("repeat", { id, ...repetition }, group);
+}
+
+async function rewrite(path: string, asked: object, group?: string): Promise<void> {
+  const mine = renaming = (renaming ?? Promise.resolve()).catch(() => {}).then(() => rewriteNow(path, asked, group));
   try {
     await mine;
   } finally {
@@ -22,10 +36,10 @@ export async function rename(name: string, id: string, column?: string, group?: 
   }
 }
 
-async function renameNow(name: string, id: string, column?: string, group?: string): Promise<void> {
+async function rewriteNow(path: string, asked: object, group?: string): Promise<void> {
   await turnIntoFeel();
   const sent = doc.value;
-  const reply = await call<{ document: Wire }>("rename", { document: toWire(sent), id, column, name });
+  const reply = await call<{ document: Wire }>(path, { document: toWire(sent), ...asked });
   const renamed = fromWire(reply.document);
   // A renaming keeps every list's order, whatever else it changes in an item.
   for (const list of ["holds", "guarantees", "cases"] as const) {
