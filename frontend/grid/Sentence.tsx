@@ -2,29 +2,14 @@
 
 import { TYPED } from "../model/display.ts";
 import { tableToWire } from "../model/document.ts";
+import { isEmpty } from "../model/pasting.ts";
 import { decision, names, table } from "../model/store.ts";
-import type { Problem } from "../sync/report.ts";
 import { page } from "../sync/server.ts";
 import { Faults } from "../widgets/fields.tsx";
 import { useReply } from "../widgets/hooks.ts";
 import { countWords } from "./counts.tsx";
 import { problemsOf, unreached } from "./marks.ts";
 import * as view from "./view.ts";
-
-/** Typing that could not be read is kept as a text. Why it could not be read tells more than that it is a text. */
-function useCellProblems(): Problem[] {
-  const rule = view.activeRow.value?.rule;
-  const { id, role, type, title } = view.activeColumn.value;
-  const problems = rule ? problemsOf(rule.id, id) : [];
-  const text = problems[0]?.code === "type_mismatch" ? /^"([^"\\]*)"$/.exec(rule!.cells[id])?.[1] : undefined;
-  const item = { text, type, kind: role === "when" ? "test" : "value" };
-  const reply = useReply<{ error?: string }>(
-    "preview",
-    text && { item, subject: title, names: names.value } || undefined,
-    0,
-  );
-  return reply?.error ? [{ ...problems[0], message: reply.error, hint: "" }] : problems;
-}
 
 export function Sentence() {
   const row = view.activeRow.value;
@@ -36,9 +21,11 @@ export function Sentence() {
     names: names.value,
   };
   const reply = useReply<{ sentence: string }>("sentence", question || undefined, 80);
+  const [ofCell, ofRule] = row ? [problemsOf(row.rule.id, column), problemsOf(row.rule.id)] : [[], []];
+  // A table that nobody has begun says how to start, which is all that its problem would say.
+  const ofTable = isEmpty(table.value!) ? [] : problemsOf();
   // A rule can overlap with hundreds of others, which would push its sentence out of sight.
-  const ofRule = row ? problemsOf(row.rule.id) : [];
-  const [first, ...more] = [...useCellProblems(), ...problemsOf("", column), ...ofRule, ...problemsOf()];
+  const [first, ...more] = [...ofCell, ...problemsOf("", column), ...ofRule, ...ofTable];
   const problems = first
     ? [{ ...first, hint: first.hint + (more.length ? ` (${more.length} more under Problems)` : "") }]
     : [];

@@ -1,7 +1,9 @@
 /** A decision table: the formula bar, the grid, and the selected rule in words. */
 
 import { useLayoutEffect, useState } from "preact/hooks";
+import { isEmpty } from "../model/pasting.ts";
 import { table } from "../model/store.ts";
+import { page } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
 import { Field } from "../widgets/fields.tsx";
 import { ConditionDialog, ResultDialog } from "./ColumnDialog.tsx";
@@ -25,10 +27,24 @@ export function TableView() {
       </div>
       <FilterNote />
       <Grid />
+      {isEmpty(table.value!) && !page.readonly && <Start />}
       <Sentence />
       <Dialogs />
       <SortQuestion />
     </>
+  );
+}
+
+function Start() {
+  // So that Ctrl+V needs no click first.
+  useLayoutEffect(() => void (document.activeElement === document.body && view.focusGrid()), []);
+  return (
+    <div class="start" onClick={view.focusGrid}>
+      <h2>Paste your table here</h2>
+      <p class="muted">
+        Copy it in Excel, with its headings, and press Ctrl+V. Or press “+ Condition” and type the rules.
+      </p>
+    </div>
   );
 }
 

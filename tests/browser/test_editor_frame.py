@@ -152,3 +152,18 @@ def test_a_phone_shows_the_current_tabs_and_the_facts_of_calls(sign_in, server, 
         page.goto(path)
         expect(page.locator(".calls .facts")).to_be_visible()
         expect(page.locator(".calls .facts")).to_contain_text("gold")
+
+
+def test_a_new_table_says_how_to_start_and_takes_a_paste_at_once(sign_in, slug):
+    page = sign_in("author")
+    page.goto("/new-ruleset/")
+    page.get_by_label("Name").fill(slug)
+    page.get_by_role("button", name="Create").click()
+    editor = Editor(page, slug)
+    editor.saved()
+    expect(start := page.get_by_text("Paste your table here")).to_be_in_viewport()
+    expect(page.locator(".sentence .fault")).to_have_count(0)
+    expect(page.locator("#cell-input")).to_be_focused()
+    editor.paste("Zone\tFee\nUK\t4\nEU\t9")
+    expect(editor.cell(2, "Zone")).to_have_text("EU")
+    expect(start).to_have_count(0)
