@@ -2,6 +2,7 @@
 
 import { useLayoutEffect, useState } from "preact/hooks";
 import { isEmpty } from "../model/pasting.ts";
+import { ForEach } from "../lists/ForEach.tsx";
 import { table } from "../model/store.ts";
 import { page } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
@@ -24,6 +25,7 @@ export function TableView() {
       <div class="table-bar">
         <FormulaBar />
         <HitPolicy />
+        <ForEach />
       </div>
       <FilterNote />
       <Grid />
