@@ -55,14 +55,26 @@ _EXAMPLES = {
 
 
 def read_test(
-    text: str, type: str = "", *, allowed: str = "", names: Names = NO_NAMES, unit: str = "", bare_formulas: bool = True
+    text: str,
+    type: str = "",
+    *,
+    allowed: str = "",
+    names: Names = NO_NAMES,
+    unit: str = "",
+    bare_formulas: bool = False,
 ) -> str:
     """A condition cell, or a list of allowed values. `allowed` is FEEL, and lends its spelling to what matches it."""
     return _Column(type, _choices(allowed), names, unit, bare_formulas).test(_tidy(text))
 
 
 def read_value(
-    text: str, type: str = "", *, allowed: str = "", names: Names = NO_NAMES, unit: str = "", bare_formulas: bool = True
+    text: str,
+    type: str = "",
+    *,
+    allowed: str = "",
+    names: Names = NO_NAMES,
+    unit: str = "",
+    bare_formulas: bool = False,
 ) -> str:
     """A result cell, a default or a fact's value."""
     return _Column(type, _choices(allowed), names, unit, bare_formulas).value(_tidy(text))

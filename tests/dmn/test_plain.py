@@ -1,5 +1,3 @@
-from functools import partial
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,9 +5,7 @@ from hypothesis import strategies as st
 from dmn import feel, plain
 from dmn.document import Input, Output, Rule, Table
 from dmn.errors import Error
-
-read_test = partial(plain.read_test, bare_formulas=False)
-read_value = partial(plain.read_value, bare_formulas=False)
+from dmn.plain import read_test, read_value
 
 NAMES = feel.Names(["limit", "order total", "tier", "items"])
 DAY = 'date("2027-03-31")'
@@ -126,7 +122,7 @@ def test_typed_conditions(type, text):
     ],
 )
 def test_feel_and_unfinished_feel_stay_where_formulas_are_bare(type, text):
-    assert plain.read_test(text, type, names=NAMES, bare_formulas=True) == text
+    assert read_test(text, type, names=NAMES, bare_formulas=True) == text
 
 
 @pytest.mark.parametrize("type", ["string", ""])
