@@ -34,6 +34,123 @@ def stuck(editor):
     expect(editor.page.locator("#save-status")).to_have_attribute("data-state", "unsaved")
 
 
+def insert_rule(editor, above, percent):
+    editor.select(above, "percent")
+    editor.keys.press("Alt+Shift+Enter")
+    editor.keys.type(f"{percent}\n")
+
+
+def add_condition(editor, name):
+    editor.page.get_by_role("button", name="+ Condition").click()
+    editor.dialog.get_by_label("What it tests").fill(name)
+    editor.dialog.get_by_role("button", name="Done").click()
+    expect(editor.header(name)).to_be_visible()
+
+
+def catch_up(mine, theirs):
+    theirs.saved()
+    mine.keys.press("Control+s")
+    expect(mine.page.get_by_text("have been brought in")).to_be_visible()
+
+
+def percents(editor):
+    return [rule[-1] for rule in editor.rules()]
+
+
+def test_the_selection_follows_its_cell_past_a_colleagues_new_rule_and_column(mine, theirs):
+    mine.select(2, "percent")
+    insert_rule(theirs, 2, 99)
+    theirs.select(1, "tier")
+    add_condition(theirs, "region")
+    catch_up(mine, theirs)
+    mine.keys.type("11\n1\n")
+    assert percents(mine) == ["20", "99", "11", "1"]
+
+
+def test_a_run_of_entries_made_offline_stays_in_its_rules(mine, theirs):
+    cut_off(mine)
+    mine.set_cell(1, "percent", "21")
+    insert_rule(theirs, 1, 99)
+    theirs.saved()
+    mine.keys.type("11")
+    reconnect(mine)
+    mine.keys.press("Enter")
+    expect(mine.cell(1, "percent")).to_have_text("99")
+    mine.keys.type("1\n")
+    assert percents(mine) == ["99", "21", "11", "1"]
+
+
+@pytest.mark.parametrize("how", ["type", "paste"])
+def test_an_entry_for_a_rule_that_a_colleague_removed_is_asked_about(mine, theirs, how):
+    mine.select(2, "percent")
+    theirs.select(2, "percent")
+    theirs.keys.press("Control+Delete")
+    catch_up(mine, theirs)
+    mine.keys.type("11\n") if how == "type" else mine.paste("11")
+    mine.dialog.get_by_label("Yours").check()
+    mine.dialog.get_by_role("button", name="Keep these").click()
+    assert [rule[::3] for rule in mine.rules()] == [['"gold"', "20"], ['"silver"', "11"], ["-", "0"]]
+
+
+def test_undo_leaves_what_a_colleague_has_changed_since(mine, theirs):
+    mine.set_cell(1, "percent", "21")
+    catch_up(theirs, mine)
+    theirs.set_cell(1, "percent", "22")
+    catch_up(mine, theirs)
+    mine.keys.press("Control+z")
+    expect(mine.page.get_by_text("was left as it is")).to_be_visible()
+    assert percents(mine) == ["22", "10", "0"]
+
+
+def test_two_people_add_a_column_of_one_name(mine, theirs):
+    cut_off(mine)
+    for rule, editor in enumerate((mine, theirs), 1):
+        add_condition(editor, "region")
+        editor.set_cell(rule, "region", f"zone{rule}")
+    theirs.saved()
+    reconnect(mine)
+    draft = mine.draft()
+    assert [fact.name for fact in draft.facts] == ["tier", "amount", "day", "region"]
+    assert [rule[1] for rule in mine.rules()] == ['"zone1"', '"zone2"', "-"]
+    assert len(draft.decisions[0].logic.inputs) == 4
+
+
+@pytest.mark.parametrize("where", ["editor", "upload"])
+def test_two_people_edit_one_hold(mine, theirs, where):
+    cut_off(mine)
+    mine.tab("holds").get_by_role("button", name="Second").click()
+    mine.panel.get_by_label("Approved by").select_option("2")
+    if where == "upload":
+        theirs.put(discounts(holds=[HOLDS[0], Hold(when="amount > 3", reason="Third")]))
+    else:
+        theirs.tab("holds").get_by_role("button", name="Second").click()
+        theirs.panel.get_by_label("Value").fill("3")
+        theirs.panel.get_by_label("Reason, shown").fill("Third")
+        theirs.saved()
+    reconnect(mine)
+    assert mine.draft().holds == [HOLDS[0], Hold(when="amount > 3", reason="Third", approvals=2)]
+
+
+def test_a_reload_comes_back_to_the_selected_cell(mine, theirs):
+    mine.select(2, "percent")
+    expect(mine.page).to_have_url(re.compile("rule=R2&column=percent"))
+    insert_rule(theirs, 1, 99)
+    theirs.saved()
+    mine.page.reload()
+    mine.saved()
+    mine.keys.type("11\n")
+    assert percents(mine) == ["99", "20", "11", "0"]
+
+
+def test_a_reload_keeps_what_is_typed_in_the_open_cell(mine):
+    mine.page.on("dialog", lambda warning: warning.accept())
+    mine.select(2, "percent")
+    mine.keys.type("11")
+    mine.page.reload()
+    expect(mine.cell(2, "percent")).to_have_text("11")
+    assert percents(mine) == ["20", "11", "0"]
+
+
 def test_changes_that_do_not_collide_merge_and_undo_spares_the_other(mine, theirs):
     cut_off(mine)
     mine.set_cell(2, "amount", "1 - 2")
