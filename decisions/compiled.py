@@ -67,4 +67,5 @@ def signature_of(model: dmn.Model) -> dict[str, Any]:
         "result": signature.result_schema(),
         "reference_key": reference_key(model),
         "may_hold": bool(definitions.holds),
+        **signature.measures.stored(),
     }

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from decisions.editor import saving, sheets, views
+from decisions.editor import repeating, saving, sheets, views
 
 urlpatterns = [
     path("", views.page, name="editor"),
@@ -12,6 +12,7 @@ urlpatterns = [
     path("editor/preview", views.preview),
     path("editor/sentence", views.sentence),
     path("editor/rename", views.rename),
+    path("editor/repeat", repeating.repeat_table),
     path("editor/block", sheets.block),
     path("editor/unit", sheets.unit),
 ]
