@@ -15,8 +15,12 @@ EITHER_WAY = re.compile(r"(?<![0-9][.,])(?<![0-9])[1-9][0-9]{0,2}[.,][0-9]{3}(?!
 COMPARISON = re.compile(
     r"[<>≤≥]|[\[(\]].*\.\.|(?:over|under|above|below|up to|at least|at most|(?:more|less|fewer) than|between) ", re.I
 )
-COMPUTES = re.compile(r'^=[^<>]|[*"]| / ')
+# A formula or a list in FEEL, whose commas and points are FEEL's.
+COMPUTES = re.compile(r'^=[^<>]|[*"]| [+/] |[^\W\d](?<!\bnot)(?<!\bin)\(|^\[(?!.*\.\.).*\]$|^\{', re.S)
+# As in mathematics: `(0, 5]`.
+INTERVAL = re.compile(r"([\[(]) ?(-?[0-9][0-9.]*) ?[,;] ?(-?[0-9][0-9.]*) ?([\])])")
 _RANGE = re.compile(r"[0-9][^0-9]{0,12}?(?:[-\N{EN DASH}]|\.\.| to ) ?[^\w\s]?[0-9]|[0-9] ?\+")
+_PLAIN = re.compile(r"[<>=\[ ]*-?[0-9.]+(?: ?- ?[0-9.]+)?[\]) ]*")
 _WITH_COMMA = re.compile(r"(?:[1-9][0-9]{0,2}(?:\.[0-9]{3})+|[0-9]+)(?:,[0-9]+)?")
 _WITH_POINT = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?|[0-9]+\.[0-9]+")
 _LAKHS = re.compile(r"[1-9][0-9]?(?:,[0-9]{2})+,000(?:\.[0-9]+)?")
@@ -36,6 +40,8 @@ _AFTER = re.compile(rf"(?<=[0-9+]) ?({_SIGN}|°[CF]?|[^\W\d]+[23]?(?:/[^\W\d]+)?
 _THOUSANDS = re.compile(r"(?<![\w.,])([0-9]+)(?:[.,]([0-9]{1,2}))? ?(k|m|mn|bn|million|billion)\b", re.I)
 _SHARED_SCALE = re.compile(r"(?<![\w.,])[0-9.,]+ ?(?:[-\N{EN DASH}]|to) ?\W?[0-9.,]+ ?[kmb]", re.I)
 _ZEROS = {"k": 3, "m": 6, "mn": 6, "million": 6, "bn": 9, "billion": 9}
+# Signs that several currencies share, and codes of currencies that are likelier to be words.
+_LOCAL_SIGNS, _WORDS = {"kr", "円", "元", "원"}, {"ALL", "TOP"}
 _NO_UNITS = {"or", "and", "to", "until", "through", "but", "plus", "more", "less", "am", "pm", "k", "e"}
 # No number with its signs and words comes near it, and the patterns here take long on endless texts.
 LONGEST = 200
@@ -66,7 +72,7 @@ class Notation:
 
 def unsigned(text: str, *, test: bool) -> str:
     """Without accountants' signs: `$-` is 0, `(5)` and `5-` are -5, and `5,-` is 5. The currency stays."""
-    if len(text) > LONGEST or '"' in text:
+    if len(text) > LONGEST or '"' in text or _PLAIN.fullmatch(text):
         return text
     text = _NO_CENTS.sub("", text.translate(_WIDE))
     if found := _ZERO.fullmatch(" ".join(text.split())):
@@ -91,6 +97,10 @@ def decimal_marks(text: str) -> set[str]:
     return marks
 
 
+def is_one_number(figure: str) -> bool:
+    return any(pattern.fullmatch(figure) for pattern in (_WITH_POINT, _WITH_COMMA, _LAKHS))
+
+
 def counted_things(texts: Iterable[str]) -> frozenset[str]:
     """The words that ranges and comparisons show to be units, as `seats` is in `up to 5 seats`."""
     limits = (text for text in texts if len(text) <= LONGEST and (COMPARISON.match(text) or _RANGE.search(text)))
@@ -107,7 +117,7 @@ def stem(unit: str) -> str:
 def without_units(text: str, things: Collection[str] = ()) -> tuple[str, list[str]]:
     """`> 5 kg` gives `> 5` and `kg`. `things` are the stems of further words that count as units."""
     units: list[str] = []
-    if len(text) > LONGEST or '"' in text or text.startswith("="):
+    if len(text) > LONGEST or '"' in text or text.startswith("=") or _PLAIN.fullmatch(text):
         return text, units
 
     def before(found: re.Match[str]) -> str:
@@ -128,6 +138,8 @@ def without_units(text: str, things: Collection[str] = ()) -> tuple[str, list[st
 
 @lru_cache(maxsize=1024)
 def _unit(sign: str) -> str:
+    if sign in _LOCAL_SIGNS or sign in _WORDS:
+        return sign if sign in _LOCAL_SIGNS else ""
     return unit_of(sign) or (unit_of(f"{sign}s") if len(sign) > 2 else "")
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from functools import cache, partial
 
 from dmn import feel
 from dmn.errors import Error
@@ -22,8 +23,10 @@ _YES_OR_NO = {"true", "false", "yes", "no", "y", "n"}
 _DURATIONS = ["days and time duration", "years and months duration"]
 # In a tie the earlier wins, so `3 days` is a length of time.
 _TYPES = ["date", "date and time", "time", *_DURATIONS, "number"]
-_SAMPLE = 2_000
+_SAMPLE, _OF_A_SHAPE = 300, 5
+_SHAPE = re.compile("(?<=[0-9])0|[1-9]")
 _FORMULA = re.compile(r"[<>=*+(?]| [-/] ")
+_STRUCTURE = re.compile(r'\[[-0-9"\[{](?!.*\.\.).*\]|\{.*:.*\}', re.S)
 _CODE = re.compile(r"0[0-9]+(?:, ?[0-9]+)*|\+?[0-9]+(?:-[0-9]+){3,}")
 _WHOLE = re.compile(r"[0-9]+(?:, ?[0-9]+)*")
 _VERSION = re.compile(r"(?:[0-9]\.[0-9]{1,2}|[0-9]{2}\.[0-9])\.[0-9]{2}")
@@ -37,9 +40,8 @@ def is_placeholder(text: str, type: str = "") -> bool:
 
 def guess_type(cells: Iterable[Cell], *, test: bool, names: Names, unit: str = "") -> str:
     """The type of most of a column's cells. The others do not change it. `unit` is the one that its heading names."""
-    counts = Counter(cell for cell in cells if cell.text.lower() not in _NOTHING and not cell.fault)
-    telling = [cell for cell in counts if cell.text not in names and not _is_formula(cell.text, names)]
-    telling = telling[:: len(telling) // _SAMPLE + 1]
+    counts = _sampled(cell for cell in cells if cell.text.lower() not in _NOTHING and not cell.fault)
+    telling = [cell for cell in counts if cell.text not in names and not _is_formula(cell.text, names, test=test)]
     if not telling:
         return "Any"
     if _are_answers(telling):
@@ -47,17 +49,28 @@ def guess_type(cells: Iterable[Cell], *, test: bool, names: Names, unit: str = "
     telling = [cell for cell in telling if not is_placeholder(cell.text)]
     type, fitting = _best_type([cell for cell in telling if re.search(r"\d", cell.text)], test=test, unit=unit)
     others = [cell for cell in telling if cell not in fitting]
-    # Whole numbers may be codes. A comparison, a decimal or a date is none.
-    certain = [cell for cell in fitting if not _WHOLE.fullmatch(cell.text) or cell.unit or unit]
+    # Whole numbers may be codes, and `3 days` a way of speaking. A comparison, a decimal or a date is neither.
+    is_wordy = type in _DURATIONS and not test
+    certain = [cell for cell in fitting if (not _WHOLE.fullmatch(cell.text) or cell.unit or unit) and not is_wordy]
     if not fitting or (not certain and any(_CODE.fullmatch(cell.text) for cell in telling)):
         return "string"
     if others and all(cell.text.startswith('"') for cell in others):
         return "Any"
-    prevails = len(fitting) >= len(others) or sum(map(counts.__getitem__, fitting)) >= sum(
-        counts[one] for one in others
-    )
+    prevails = len(fitting) >= len(others) or sum(counts[one] for one in fitting) >= sum(counts[one] for one in others)
     compares = test and any(figures.COMPARISON.match(cell.text) for cell in fitting)
     return type if prevails or compares or 2 * len(certain) >= len(others) else "string"
+
+
+def _sampled(cells: Iterable[Cell]) -> Counter[Cell]:
+    """The cells that stand for a column, each with the count that it stands for. Many differ only in their digits."""
+    shapes: dict[str, list[Cell]] = {}
+    counts: Counter[Cell] = Counter()
+    for cell, count in Counter(cells).items():
+        alike = shapes.setdefault(_SHAPE.sub("1", cell.text), [])
+        alike += [cell] * (len(alike) < _OF_A_SHAPE)
+        counts[alike[-1]] += count
+    step = len(counts) // _SAMPLE + 1
+    return Counter(dict(list(counts.items())[::step]))
 
 
 def _are_answers(cells: list[Cell]) -> bool:
@@ -72,16 +85,15 @@ def _are_answers(cells: list[Cell]) -> bool:
 
 def _best_type(cells: list[Cell], *, test: bool, unit: str) -> tuple[str, set[Cell]]:
     things = figures.counted_things(cell.text for cell in cells if test) | {figures.stem(unit)}
-    best: tuple[str, set[Cell]] = ("", set())
-    for type in ["number", *_TYPES[:-1]] if unit else _TYPES:
-        fitting = {cell for cell in cells if _fits(cell, type, test=test, things=things)}
-        if fitting and type.startswith("date"):
-            fitting |= {cell for cell in cells if dates.day_numbers(cell.text)}
-        if len(fitting) > len(best[1]):
-            best = type, fitting
-        if len(fitting) == len(cells):
-            break
-    return best
+    types = ["number", *_TYPES[:-1]] if unit else _TYPES
+    fits = cache(partial(_fits, test=test, things=things))
+    for type in types:
+        if all(fits(cell, type) for cell in cells):
+            return type, set(cells)
+    fitting = {type: {cell for cell in cells if fits(cell, type)} for type in types}
+    for type in ("date", "date and time"):
+        fitting[type] |= {cell for cell in cells if fitting[type] and dates.day_numbers(cell.text)}
+    return max(fitting.items(), key=lambda one: len(one[1]))
 
 
 def _fits(cell: Cell, type: str, *, test: bool, things: Collection[str]) -> bool:
@@ -90,11 +102,13 @@ def _fits(cell: Cell, type: str, *, test: bool, things: Collection[str]) -> bool
     if re.fullmatch(r"-?[0-9]+(?:\.[0-9]+)?", text.lstrip("<>= ")):
         return type == "number"
     if type == "number":
-        if _THREE_PARTS.search(text):
-            return False
+        if _THREE_PARTS.search(text) or figures.INTERVAL.fullmatch(text):
+            return test and not _THREE_PARTS.search(text)
         text, units = figures.without_units(figures.unsigned(text, test=test), things)
         if test and len(set(units)) > 1 and not re.search(r"[^\W\d]{3}", text):
             return True  # 500 g - 2 kg
+        if re.match("[A-Z]{3} ?[0-9]", text):
+            return False  # TOP 10
     elif type.startswith("date") and not _VERSION.fullmatch(text):
         if not all(dates.orders_in(text)) and not re.search("[0-9]{4}", text):
             return False  # 20-45-77 is a code
@@ -112,10 +126,12 @@ def _fits(cell: Cell, type: str, *, test: bool, things: Collection[str]) -> bool
     return kinds == {type} and not any(isinstance(part, syntax.Name | syntax.Arithmetic) for part in parts)
 
 
-def _is_formula(text: str, names: Names) -> bool:
+def _is_formula(text: str, names: Names, *, test: bool) -> bool:
     """Whether text is FEEL that computes, rather than a value, or words with a bracket or a dash in them."""
     if text.startswith("=") and not text.startswith(("=>", "=<")):
         return not re.fullmatch(r"=+ ?[-0-9.,%]+", text)
+    if _STRUCTURE.fullmatch(text):
+        return not test
     if text.startswith('"') or not _FORMULA.search(text) or not re.search(r"[^\W\d]|\?", text):
         return False
     try:

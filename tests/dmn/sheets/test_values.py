@@ -193,6 +193,7 @@ def test_a_word_for_no_value_or_a_second_currency_is_asked_about(content, cell, 
         ("x,rate\n> 1.500 €,0.1", {"comma": ["> 1500"]}),
         (workbook([["x", "rate"], ["> 1.500", 0.1]]), {"comma": ["> 1500"]}),
         (conditions(["2,5", "7"]), {"number": ["2.5", "7"], "list": ["2, 5", "7"]}),
+        (conditions(["[1,5]"]), {"range": ["[1..5]"], "list": ["1, 5"]}),
         (conditions(["100,200"]), {"number": ["100200"], "list": ["100, 200"]}),
         (conditions(["3/4/2027"]), {"day": days("2027-04-03"), "month": days("2027-03-04")}),
         (conditions(["3/4/27"]), {"day": days("2027-04-03"), "month": days("2027-03-04")}),
@@ -233,6 +234,10 @@ def test_two_readings_are_asked_about(content, meanings):
         (conditions(["2027年3月4日", "2027년 3월 5일"]), days("2027-03-04", "2027-03-05")),
         (conditions(["1/2/27", "1/31/27"]), days("2027-01-02", "2027-01-31")),
         (conditions(["1-Jan-27 - 31-Mar-27"]), ['[date("2027-01-01")..date("2027-03-31")]']),
+        (conditions(["[0,5]", "(5,10]"]), ["[0..5]", "(5..10]"]),
+        (conditions(["1.000,5", "in(1,2)"]), ["1000.5", "1, 2"]),
+        (conditions(["> 100 kr", "50 kr"]), ["> 100", "50"]),
+        (conditions(["TOP 10", "Why?"]), ['"TOP 10"', '"Why?"']),
         (conditions(["4/4/2027"]), days("2027-04-04")),
         (workbook([["x", "fee"], [date(2027, 1, 1), 1], [46389, 2]]), days("2027-01-01", "2027-01-02")),
         (conditions(["40000", "45000"], "Salary after tax"), ["40000", "45000"]),
@@ -293,6 +298,26 @@ def test_a_formula_may_use_the_columns():
         ["amount * 0.1", "max(1, amount)"],
         ["amount", "order"],
     )
+
+
+@pytest.mark.parametrize(
+    ("texts", "values"),
+    [
+        (["[1,2]", "[3]"], ["[1,2]", "[3]"]),
+        (["max(1,5)", "1.5"], ["max(1,5)", "1.5"]),
+        (["3 days", "5-7 days", "Next day"], ['"3 days"', '"5-7 days"', '"Next day"']),
+        (['"Dear " + key', "Hello"], ['"Dear " + key', '"Hello"']),
+        (['Say "no"', '5" pipe'], ['"Say \\"no\\""', '"5\\" pipe"']),
+    ],
+)
+def test_results_that_are_more_than_one_value(texts, values):
+    assert values_in(answered(results(texts))) == values
+
+
+@pytest.mark.parametrize("text", ["key * rate", '"Dear " + name'])
+def test_a_result_cannot_use_a_name_that_no_heading_gives(text):
+    with pytest.raises(dmn.Error, match=r"Cell B2: `(rate|name)` is not the name of any column"):
+        answered(results([text]))
 
 
 @pytest.mark.parametrize("text", ["> limit", "=rate * 2", "[low..high]", "x * rate"])

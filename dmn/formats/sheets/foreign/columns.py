@@ -44,12 +44,8 @@ def settle_notation(plan: Plan) -> None:
 class Columns:
     """Rules that the user's answers leave out are taken from the plan. Units are written into `facts`."""
 
-    def __init__(
-        self, plan: Plan, names: Names, errors: list[Error], facts: Mapping[str, doc.Fact] | None = None
-    ) -> None:
-        self.plan, self.errors, self.facts = plan, errors, facts or {}
-        if facts is None:
-            settle_notation(plan)
+    def __init__(self, plan: Plan, names: Names, errors: list[Error], facts: Mapping[str, doc.Fact]) -> None:
+        self.plan, self.errors, self.facts = plan, errors, facts
         self.names = Names([*names.all(), *_names_in_headings(plan)])
         used = plan.having("input", "output")
         # A row of nothing but dashes is a line, and no rule.

@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from dmn.formats.sheets import figures
-from dmn.formats.sheets.figures import COMPUTES, EITHER_WAY, Notation
+from dmn.formats.sheets.figures import COMPUTES, EITHER_WAY, INTERVAL, Notation
 from dmn.formats.sheets.foreign.doubts.values import Option, Values
 from dmn.formats.sheets.grid import Cell
 from dmn.measures import is_currency
@@ -12,13 +12,14 @@ from dmn.measures import is_currency
 _INNER_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 # `2,5` and `100,200`. Nobody lists a number that starts with 0.
 _DOUBTFUL = re.compile(r"[0-9],(?=[1-9])(?![0-9]{3}\b)|^[1-9][0-9]{2}(?:,[1-9][0-9]{2})+$")
-_SURELY_A_LIST = re.compile(r"[0-9],[0-9]{1,2},[0-9]{1,2}\b|\.[0-9]{1,2},[0-9]")
+_LISTED = re.compile(r"(?:not )?in ?\(")
 
 
 def settle_marks(table: list[Values]) -> None:
     columns = [values for values in table if values.are_numbers]
     for values in columns:
         values.rewrite(partial(figures.unsigned, test=values.test))
+        _settle_intervals(values)
     doubtful = [_doubtful_commas(values) for values in columns]
     proved = [_marks(values, cells) for values, cells in zip(columns, doubtful, strict=True)]
     in_table = set().union(*proved)
@@ -27,14 +28,32 @@ def settle_marks(table: list[Values]) -> None:
         _settle_mark(values, own, in_table)
 
 
+def _settle_intervals(values: Values) -> None:
+    """Only a range has two unlike brackets."""
+    cells = values.having(INTERVAL.fullmatch) if values.test else []
+    is_range = any(values.texts[cell][0] + values.texts[cell][-1] in ("[)", "(]") for cell in cells)
+    options = [
+        Option("range", "A range", partial(INTERVAL.sub, r"between \2 and \3")),
+        Option("list", "Just those two numbers", partial(INTERVAL.sub, r"\2 or \3")),
+    ]
+    if cells and not is_range and not values.is_feel:
+        is_range = values.ask("brackets", f"What is meant by {values.name(cells[0])}?", cells, options) == "range"
+    values.rewrite(partial(INTERVAL.sub, r"\1\2..\3\4" if is_range else r"\2; \3"), cells)
+
+
 def _doubtful_commas(values: Values) -> list[Cell]:
-    """A comparison, a percentage and an amount are one number each."""
+    """A comparison, a percentage and an amount are one number each, and so is `1.000,5`."""
 
     def is_doubtful(text: str) -> bool:
-        is_one = figures.COMPARISON.match(text) or "%" in text or figures.without_units(text)[1]
-        return bool(_DOUBTFUL.search(text)) and not is_one and not COMPUTES.search(text) and "(" not in text[4:]
+        if not _DOUBTFUL.search(text) or COMPUTES.search(text) or figures.COMPARISON.match(text) or "%" in text:
+            return False
+        return _is_a_list(text) or not (figures.without_units(text)[1] or re.search(r"\.[0-9]{3},", text))
 
     return [cell for cell in values.having(is_doubtful) if cell.typed] if values.test else []
+
+
+def _is_a_list(text: str) -> bool:
+    return bool(_LISTED.match(text)) or not all(map(figures.is_one_number, figures.FIGURE.findall(text)))
 
 
 def _marks(values: Values, doubtful: list[Cell]) -> set[str]:
@@ -44,14 +63,12 @@ def _marks(values: Values, doubtful: list[Cell]) -> set[str]:
 
 def _settle_commas(values: Values, cells: list[Cell], own: set[str], in_table: set[str]) -> set[str]:
     """Returns the decimal marks that the cells prove, once it is known what their commas are."""
-    listed = partial(_INNER_COMMA.sub, "; ")
-    lists = [cell for cell in cells if _SURELY_A_LIST.search(values.texts[cell])]
-    cells = [cell for cell in cells if cell not in lists]
-    short = [cell for cell in cells if figures.decimal_marks(values.texts[cell]) == {","}]
+    lists = {cell for cell in cells if _is_a_list(values.texts[cell])}
+    short = {cell for cell in cells if figures.decimal_marks(values.texts[cell]) == {","}}
     if values.is_feel or (lists and own != {","}):
-        lists += cells
+        lists.update(cells)
     elif values.type == "integer" or in_table == {"."}:
-        lists += short
+        lists |= short
     open_cells = [cell for cell in cells if cell not in lists and own != {","}]
     if open_cells:
         options = [
@@ -60,23 +77,22 @@ def _settle_commas(values: Values, cells: list[Cell], own: set[str], in_table: s
         ]
         text = f"Is {values.name(open_cells[0])} one number, or a list of numbers?"
         if values.ask("comma in numbers", text, open_cells, options) == "list":
-            lists += open_cells
+            lists.update(open_cells)
         else:
             values.rewrite(lambda text: text.replace(",", ""), [one for one in open_cells if one not in short])
-    values.rewrite(listed, lists)
-    return {","} if set(short) - set(lists) else set()
+    values.rewrite(partial(_INNER_COMMA.sub, "; "), lists)
+    return {","} if short - lists else set()
 
 
 def _settle_mark(values: Values, own: set[str], in_table: set[str]) -> None:
     cells = [cell for cell in values.having(EITHER_WAY.search) if cell.typed and not COMPUTES.search(cell.text)]
     written = {found[-4] for cell in cells for found in EITHER_WAY.findall(values.texts[cell])}
-    units = {values.measure.unit, *(unit for text in values.texts.values() for unit in figures.without_units(text)[1])}
-    marks = own or in_table
-    if not own and marks == written == {"."} and any(map(is_currency, units)):
+    units = {values.measure.unit, *(unit for cell in cells for unit in figures.without_units(values.texts[cell])[1])}
+    marks, is_money = own or in_table, any(map(is_currency, units))
+    if not own and marks == written == {"."} and is_money:
         marks = set()  # money seldom has three decimals
-    if not marks and (
-        values.is_feel or (written == {","} and values.plan.sheet.separator != ";" and "EUR" not in units)
-    ):
+    is_english = written == {","} and values.plan.sheet.separator != ";" and "EUR" not in units
+    if not marks and (is_english or (values.is_feel and not is_money)):
         marks = {"."}
     mark = min(marks) if len(marks) == 1 else ""
     if cells and not mark:

@@ -1,11 +1,12 @@
 """Texts that may be more than they say: a list, a negation, or a formula."""
 
 import re
+from functools import partial
 from hashlib import sha256
 
 from dmn import feel
 from dmn.errors import Error
-from dmn.feel import Names
+from dmn.feel import Names, syntax
 from dmn.feel.wording import shortened
 from dmn.formats.sheets.foreign.doubts.values import Option, Values
 from dmn.formats.sheets.grid import Cell
@@ -19,12 +20,16 @@ _SEPARATOR = re.compile(r"\s*[,\n]\s*(?:or )?| or ")
 _SPELT_OUT = re.compile(r'["“=<>≤≥\[]|(?:not|not in|in) ?\(|except |!=|≠|[$#]\{', re.I)
 _CODE = re.compile("[A-Z0-9]{1,4}")
 _NOT = re.compile(r"not ([^(].*)", re.I)
-_ARITHMETIC = re.compile(r" [-+*/] |\*|[<>=]")
+_SIGNS = re.compile(r"[-+*/<>=(?.,\[]")
+_OPERATOR = re.compile(r" \+ |[*<>=]")
+_SUM = re.compile(r"[0-9.() ]+(?:(?:\*| [-+/] )[0-9.() ]+)+")
+_COMPUTING = (syntax.Arithmetic, syntax.Call, syntax.Comparison)
 _LONGEST = 2_000
 
 
 def settle_texts(values: Values, names: Names) -> None:
     if values.type in READERS:
+        values.rewrite(as_formula, values.having(partial(_is_formula_among_values, values, names)))
         return
     _settle_formulas(values, names)
     if values.test and not values.is_feel:
@@ -34,23 +39,31 @@ def settle_texts(values: Values, names: Names) -> None:
         _settle_lists(values, alone | allowed)
 
 
+def _is_formula_among_values(values: Values, names: Names, text: str) -> bool:
+    """Another column's name can mean nothing else there, and nor can `60 * 24` in FEEL."""
+    if text in names:
+        return not values.test or text != values.columns[0].name
+    return values.is_feel and not values.test and bool(_SUM.fullmatch(text))
+
+
 def _settle_formulas(values: Values, names: Names) -> None:
     """In an office sheet, `Member` beside a column of that name may be the word, or that column's value."""
-    own = values.columns[0].name if values.test else None
-
-    def is_formula(text: str) -> bool:
-        if text == own or not re.search(r"[^\W\d]|\?", text) or text.startswith(("=", "${", "#{")):
-            return False
-        return bare.is_formula(text, values.type, names, tests=values.test) and _computes(
-            text, names, tests=values.test
-        )
-
-    doubtful = []
-    for cell in values.having(is_formula):
+    own, doubtful = values.columns[0].name if values.test else None, []
+    for cell in values.having(lambda text: text != own and (text in names or _SIGNS.search(text))):
         text = values.texts[cell]
-        if values.is_feel or re.search('["?]', text) or (values.type == "Any" and _ARITHMETIC.search(text)):
+        used = None if text.startswith(("=", "${", "#{")) else _names_used(text, names, tests=values.test)
+        if used is None:
+            continue
+        is_sound = is_valid(text, names, tests=values.test) and bare.is_formula(text, "", names, tests=values.test)
+        computes = _OPERATOR.search(text) or (values.type == "Any" and re.search(" [-/] ", text))
+        if (
+            '"' in text
+            or "?" in text
+            or (computes and any(name in names for name in used))
+            or (is_sound and values.is_feel)
+        ):
             values.rewrite(as_formula, [cell])
-        else:
+        elif is_sound:
             doubtful.append(cell)
     options = [
         Option("text", "Text, word for word", lambda text: f"“{text}”"),
@@ -61,17 +74,16 @@ def _settle_formulas(values: Values, names: Names) -> None:
             values.rewrite(as_formula, [cell])
 
 
-def _computes(text: str, names: Names, *, tests: bool) -> bool:
-    """Whether it is sound FEEL that is more than values."""
+def _names_used(text: str, names: Names, *, tests: bool) -> list[str] | None:
+    """None for text that is no FEEL, or only lists values and words."""
     try:
         tree = feel.parse_tests(text, names) if tests else feel.parse(text, names)
     except Error:
-        return False
-    kinds = (feel.syntax.Name, feel.syntax.Input, feel.syntax.Call)
-    has_quotes = '"' in text and any(isinstance(part, feel.syntax.Arithmetic) for part in feel.walk(tree))
-    return (has_quotes or any(isinstance(part, kinds) for part in feel.walk(tree))) and is_valid(
-        text, names, tests=tests
-    )
+        return None
+    parts, used = list(feel.walk(tree)), [one.name for one in feel.free_names(tree)]
+    computes = any(isinstance(part, _COMPUTING) for part in parts) and bool(used or re.search('["?]', text))
+    is_named = bool(used) and all(name in names for name in used)
+    return used if computes or is_named else None
 
 
 def _settle_negations(values: Values, alone: set[str], allowed: set[str]) -> None:

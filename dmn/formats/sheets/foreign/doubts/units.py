@@ -44,7 +44,7 @@ def settle_unit(values: Values) -> None:
         for cell in others:
             hint = f"Write it in {unit}, or set the column's type to Text."
             values.faults[cell] = f"It is in {units[cell]}, but its column is in {unit}. {hint}"
-    if "%" in counts:
+    if "%" in counts and not others:
         _check_percentages(values, [cell for cell, own in units.items() if own == "%"])
     values.measure = _measure(values, "" if "%" in counts or len(unit) > MAX_UNIT_LENGTH else unit)
 
