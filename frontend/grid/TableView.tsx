@@ -4,7 +4,6 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { isEmpty } from "../model/pasting.ts";
 import { ForEach } from "../lists/ForEach.tsx";
 import { table } from "../model/store.ts";
-import { page } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
 import { Field } from "../widgets/fields.tsx";
 import { ConditionDialog, ResultDialog } from "./ColumnDialog.tsx";
@@ -20,6 +19,8 @@ import * as view from "./view.ts";
 
 export function TableView() {
   useLayoutEffect(() => () => void (dialog.value = undefined), []);
+  // An empty table invites a paste, which then needs no click first.
+  useLayoutEffect(() => void (isEmpty(table.value!) && view.focusGrid()), []);
   return (
     <>
       <div class="table-bar">
@@ -29,24 +30,10 @@ export function TableView() {
       </div>
       <FilterNote />
       <Grid />
-      {isEmpty(table.value!) && !page.readonly && <Start />}
       <Sentence />
       <Dialogs />
       <SortQuestion />
     </>
-  );
-}
-
-function Start() {
-  // So that Ctrl+V needs no click first.
-  useLayoutEffect(() => void (document.activeElement === document.body && view.focusGrid()), []);
-  return (
-    <div class="start" onClick={view.focusGrid}>
-      <h2>Paste your table here</h2>
-      <p class="muted">
-        Copy it in Excel, with its headings, and press Ctrl+V. Or press “+ Condition” and type the rules.
-      </p>
-    </div>
   );
 }
 

@@ -20,7 +20,7 @@ export function SaveStatus() {
     unsaved: "Not saved yet",
     saving: "Saving…",
     editing: "Editing",
-    checking: "Checking…",
+    checking: "Draft saved, checking…",
     saved: "Draft saved",
   };
   return (
@@ -39,8 +39,9 @@ export function Notices() {
     <div class="notices" aria-live="polite">
       {problem && (unsaved.value || problem.kind === "signed-out") && (
         <p class="notice warn">
-          {problem.message}{" "}
-          {unsaved.value && "Your changes are kept in this browser, and will be saved as soon as they can be. "}
+          {problem.message} {unsaved.value && (problem.kind === "refused"
+            ? "Your changes are not saved, but are kept in this browser. "
+            : "Your changes are kept in this browser, and will be saved as soon as they can be. ")}
           {problem.kind === "signed-out" && <a href={page.signIn} target="_blank">Sign in again in a new tab</a>}
         </p>
       )}

@@ -161,7 +161,7 @@ def test_a_new_table_says_how_to_start_and_takes_a_paste_at_once(sign_in, slug):
     page.get_by_role("button", name="Create").click()
     editor = Editor(page, slug)
     editor.saved()
-    expect(start := page.get_by_text("Paste your table here")).to_be_in_viewport()
+    expect(start := page.get_by_text("and paste it here")).to_be_in_viewport()
     expect(page.locator(".sentence .fault")).to_have_count(0)
     expect(page.locator("#cell-input")).to_be_focused()
     editor.paste("Zone\tFee\nUK\t4\nEU\t9")
