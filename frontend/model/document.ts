@@ -175,8 +175,8 @@ export function fromWire(wire: Wire, earlier?: Doc): Doc {
     decisions: filled<Decision>(wire.decisions, DECISION).map((decision) =>
       isTable(decision.logic) ? { ...decision, logic: tableFromWire(decision.logic) } : decision
     ),
-    holds: keyed(filled(wire.holds, HOLD), earlier?.holds, ["when", "reason"]),
-    guarantees: keyed(filled(wire.guarantees, { name: "" }), earlier?.guarantees, ["name", "when"]),
+    holds: keyed(filled(wire.holds, HOLD), earlier?.holds, ["when", "reason"], true),
+    guarantees: keyed(filled(wire.guarantees, { name: "" }), earlier?.guarantees, ["name", "when"], true),
     cases: keyed(filled(wire.cases, { facts: {}, result: "null", held: null }), earlier?.cases, ["name", "facts"]),
   };
 }
@@ -224,12 +224,16 @@ function filled<T>(items: Wire[] | undefined, defaults: object): T[] {
   return (items ?? []).map((item) => ({ ...defaults, ...item }) as T);
 }
 
-/** An item takes the key of an earlier one that it equals or, failing that, that shares a telling field with it. */
-function keyed<T extends { key: string }>(items: T[], earlier: T[] = [], telling: (keyof T)[]): T[] {
-  const free = new Set(earlier);
+/**
+ * An item with no key takes that of an earlier one that it equals or, failing that, that shares a telling field with it.
+ * With `byPlace`, the last resort is the one whose place it has, in a list of the same length.
+ */
+function keyed<T extends { key: string }>(items: T[], earlier: T[] = [], telling: (keyof T)[], byPlace = false): T[] {
+  const free = new Set(earlier.filter((old) => !items.some(({ key }) => key === old.key)));
   const tests = [
     (item: T, old: T) => deepEqual({ ...item, key: old.key }, old),
     ...telling.map((field) => (item: T, old: T) => item[field] !== "" && deepEqual(item[field], old[field])),
+    (item: T, old: T) => byPlace && items.length === earlier.length && items.indexOf(item) === earlier.indexOf(old),
   ];
   for (const matches of tests) {
     for (const item of items.filter(({ key }) => !key)) {

@@ -19,6 +19,7 @@ from approvals.actions import erasing
 from approvals.models import OPEN, Approval
 from audit import scrubbing, sealing
 from audit.actions import SYSTEM, lock_chain, log
+from decisions.editor.models import DraftChange
 from decisions.models import Record
 from decisions.proving.models import Replay
 from decisions.records.search import first_id
@@ -78,6 +79,8 @@ def erase_all(reach: Reach, *, actor: Account) -> None:
         for rows in among(Record, "pk", reach.records):
             # Their totals name outcomes.
             Replay.objects.filter(ruleset__in=rows.values("ruleset")).delete()
+        # They may hold a test case that has left its draft. Editors then fetch the whole draft instead.
+        DraftChange.objects.exclude(delta="").update(delta="")
         for rows in (*among(selection.Pick, "pk", reach.picks), *among(selection.Lesson, "pk", reach.lessons)):
             rows.delete()
         if others := len(reach.jobs) + len(reach.picks) + len(reach.lessons):
