@@ -87,7 +87,17 @@ class LocalTable:
                     value, ValueSet(allowed.family, allowed.intervals, True)
                 ).items()
                 domain[axis] = mask & domain.get(axis, mask)
-        return domain
+        return {axis: mask & ~axis.null if axis.term.key in self.totals else mask for axis, mask in domain.items()}
+
+    @cached_property
+    def totals(self) -> set[str]:
+        """The keys of the terms that are the sum, "any" or "all" of a list's items. Those are never null."""
+        keys = set()
+        for name, other in self._results.items():
+            logic, whole = getattr(other.source, "logic", None), self.variables[name]
+            if isinstance(logic, doc.Table) and logic.each and logic.each.combine != "LIST":
+                keys |= {whole.key, *(whole.field(one.name).key for one in logic.outputs if logic.outputs[1:])}
+        return keys
 
     def _possible(self, axis: Axis) -> int:
         """The atoms that a computed axis can take at all."""

@@ -10,22 +10,19 @@ interface Props {
   onChange(changes: Measure): void;
   /** Whether callers send the number, so that `decimals` is a limit for them. */
   sent?: boolean;
-  /** Tells the fields apart where a form has them for several numbers. */
-  of?: string;
 }
 
 const LONGEST_UNIT = 20;
 const SUGGESTED = ["EUR", "USD", "GBP", "CHF", "JPY", "CAD", "AUD", "INR", "%", "kg", "lb", "km", "hours", "days"];
 const COUNTS = [0, 1, 2, 3, 4, 5, 6].map((count): [string, string] => [`${count}`, `${count}`]);
 
-export function MeasureFields({ value, onChange, sent, of }: Props) {
+export function MeasureFields({ value, onChange, sent }: Props) {
   const { unit = "", decimals } = value;
   const list = useId();
-  const named = (label: string) => of ? `${label} of ${of}` : label;
   return (
     <div class="stack">
       <div class="fields">
-        <Field label={named("Unit or currency")}>
+        <Field label="Unit or currency">
           <input
             list={list}
             maxLength={LONGEST_UNIT}
@@ -34,7 +31,7 @@ export function MeasureFields({ value, onChange, sent, of }: Props) {
             onInput={(event) => onChange(withUnit(value, event.currentTarget.value))}
           />
         </Field>
-        <Field label={named("Decimals")}>
+        <Field label="Decimals">
           <Select
             value={`${decimals ?? ""}`}
             options={[["", "Any"], ...COUNTS]}

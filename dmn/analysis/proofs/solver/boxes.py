@@ -1,6 +1,7 @@
 """Boxed expressions as symbols. It follows `engine.logic`."""
 
 from dataclasses import replace
+from functools import partial
 
 from dmn import document as doc
 from dmn.analysis.proofs.solver import symbols as s
@@ -12,7 +13,7 @@ from dmn.analysis.proofs.solver.types import coerce, type_key
 from dmn.engine.logic import compile_logic, field_names, fitted
 from dmn.engine.site import Report
 from dmn.engine.types import resolve
-from dmn.feel import ANY, Type
+from dmn.feel import ANY, Evaluator, Scope, Type, Value
 from dmn.tables.table import CompiledTable
 
 
@@ -73,4 +74,16 @@ def _untranslated(view: View, logic: doc.Logic, declared: Type) -> Symbol:
     names = [name for name in site.report.uses if name in view.values]
     # Its types may differ between two models, whatever its text.
     key = (repr(logic), type_key(view, declared), view.library if site.report.types - {ANY} else None)
-    return view.opaque(key, run, names, s.EVERY_KIND, by_value=SPELLERS.isdisjoint(site.report.uses))
+    opaque = partial(view.opaque, names=names, by_value=SPELLERS.isdisjoint(site.report.uses))
+    if not isinstance(logic, doc.Table) or not logic.each or logic.each.combine == "LIST":
+        return opaque(key, run, kinds=s.EVERY_KIND)
+    # What is combined from the items of a list is never null.
+    kinds = [s.NUMBER if logic.each.combine == "SUM" else s.BOOLEAN]
+    if len(logic.outputs) == 1:
+        return opaque(key, run, kinds=kinds)
+    fields = [column.name for column in logic.outputs]
+    return s.context({name: opaque((key, name), partial(_field, run, name), kinds=kinds) for name in fields})
+
+
+def _field(run: Evaluator, name: str, scope: Scope) -> Value:
+    return run(scope)[name]
