@@ -8,6 +8,7 @@ from dmn import document as doc
 from dmn.analysis.clock import Clock, OutOfReach, Unfinished, contained
 from dmn.analysis.formulas import Calculator
 from dmn.analysis.gaps import find_gaps
+from dmn.analysis.list_samples import ListSampler
 from dmn.analysis.local import LocalTable
 from dmn.analysis.merges import find_merges
 from dmn.analysis.nested import Nested, alone, nested_tables
@@ -70,7 +71,8 @@ def _searches(model: Model, clock: Clock) -> Iterator[Searches]:
             """A decision beside the entry decision may require other fields than a call does."""
             space = space_of(signature)
             required = [] if signature is model.signature() else space.required_fields()
-            return Search(space, clock, prover, given=[~Sent(term.path, "null") for term in required])
+            given = [~Sent(term.path, "null") for term in required]
+            return Search(space, clock, prover, given=given, variants=ListSampler(model, space).variants)
 
         yield search_in
 

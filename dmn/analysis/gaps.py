@@ -34,7 +34,9 @@ def find_gaps(local: LocalTable, report: Report) -> None:
                 return
             found = search.prove(unmatched & AnyOf([Says(as_condition(way)) for way in ways]), is_gap)
         if found.doubt:
-            report.doubt(_CLAIM, found.doubt)
+            # No list may be found for a narrow gap in a total, but the author can tell whether one is likely.
+            where = say_box(gap, local.domain) if any(axis.term.key in local.totals for axis in gap) else ""
+            report.doubt(f"no call falls in the gap where {where}" if where else _CLAIM, found.doubt)
         elif found.example is not None and local.contains(gap, found.example):
             where, described = say_box(gap, local.domain), True
             message = f"No rule matches when {where}." if where else "No rule matches, whatever the facts."

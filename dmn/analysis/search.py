@@ -8,7 +8,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from dmn import feel
-from dmn.analysis.axes import Box
+from dmn.analysis.axes import Box, is_exact
 from dmn.analysis.clock import Clock
 from dmn.analysis.examples import as_example, facts_in
 from dmn.analysis.proofs import AllOf, Answer, Claim, Prover
@@ -23,6 +23,7 @@ from dmn.feel import ListType, Type, Value
 from dmn.model import Model
 
 type Check = Callable[[Example], bool]
+type Variants = Callable[[dict[str, Value]], Iterable[dict[str, Value]]]
 
 _BOXES_SAMPLED = 8
 _SAMPLES = 12
@@ -37,12 +38,21 @@ class Found(NamedTuple):
 
 
 class Search:
-    """`given` is what the space takes for granted about valid facts, where the prover does not."""
+    """`given` is what the space takes for granted about valid facts, where the prover does not.
+
+    `variants` gives further facts to try in place of some, where a box is not exact.
+    """
 
     def __init__(
-        self, space: Space, clock: Clock, prover: Prover, now: datetime | None = None, given: Sequence[Claim] = ()
+        self,
+        space: Space,
+        clock: Clock,
+        prover: Prover,
+        now: datetime | None = None,
+        given: Sequence[Claim] = (),
+        variants: Variants = lambda facts: (),
     ) -> None:
-        self._given = given
+        self._given, self._variants = given, variants
         self.space, self.clock, self.prover, self.now = space, clock, prover, now
         self._parts = 3
         self._chance = Random(0)  # noqa: S311 - the same model always gives the same examples
@@ -52,6 +62,10 @@ class Search:
             self.clock.check()
             facts = facts_in(self.space, box, self._chance if attempt else None) | (fixed or {})
             if passes(check, example := as_example(self.space, facts)):
+                return example
+        for facts in () if box and is_exact(box) else self._variants(facts_in(self.space, box)):
+            self.clock.check()
+            if passes(check, example := as_example(self.space, facts | (fixed or {}))):
                 return example
         return None
 

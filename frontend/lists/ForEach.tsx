@@ -29,12 +29,14 @@ export function ForEach() {
   const { id } = decision.value!;
   if (page.readonly && !each) return null;
   return (
-    <div class="policy">
-      <button type="button" class={each ? "tool for-each" : "tool"} onClick={() => choosingList.value = id}>
-        {each ? `For each ${each.variable}: ${COMBINATIONS[each.combine].brief}` : "For each…"}
-      </button>
+    <>
+      <div class="policy">
+        <button type="button" class={each ? "tool for-each" : "tool"} onClick={() => choosingList.value = id}>
+          {each ? `For each ${each.variable}: ${COMBINATIONS[each.combine].brief}` : "For each…"}
+        </button>
+      </div>
       {choosingList.value === id && <ForEachDialog close={() => choosingList.value = ""} />}
-    </div>
+    </>
   );
 }
 

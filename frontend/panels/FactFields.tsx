@@ -138,7 +138,7 @@ function Settings({ fact, path, field }: { fact: Fact; path: string; field: Item
           <TypeSelect value={type} onChange={setType} />
         </Field>
       )}
-      {isNumeric(type) && <MeasureFields sent of={path} value={field} onChange={set} />}
+      {isNumeric(type) && <MeasureFields sent value={field} onChange={set} />}
       {isPlain && type !== "boolean" && (
         <Field label="Allowed values of the field">
           <Value many type={type} value={allowed} hint="Any" onChange={(allowed) => set({ allowed })} />
