@@ -18,7 +18,9 @@ from access.roles import RECORD_READERS, Role
 from approvals.models import Approval
 from audit.fields import ExactJSONField, new_id
 from audit.models import Sealed
-from decisions.proving.models import Replay  # noqa: F401 - Django finds an app's models here
+from decisions.editor.models import DraftChange  # noqa: F401 - Django finds an app's models here
+from decisions.proving.models import Replay  # noqa: F401
+from decisions.uploads.models import Export  # noqa: F401
 
 # With `decide_` before it, a slug must fit the 64 characters of a tool's name, and no two may give the same name.
 MAX_SLUG = 57

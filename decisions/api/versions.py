@@ -11,13 +11,13 @@ from access.api.replies import Reply, reply
 from access.api.schemas import AFTER, schema_of
 from access.paging import page
 from access.roles import RULE_READERS
-from decisions import files
 from decisions.actions import drafts
 from decisions.api.drafts import DOWNLOADS, FORMAT
 from decisions.api.rulesets import RuleSetView
 from decisions.api.submissions import Breaking, Change, changes
 from decisions.authorship import version_editors
 from decisions.briefing import between
+from decisions.uploads import exports
 from dmn.compare import Comparison
 
 OLD_AND_NEW = [
@@ -78,8 +78,9 @@ class FileView(RuleSetView):
 
     @extend_schema("get_version", [FORMAT], responses=DOWNLOADS, summary="Download a version")
     def get(self, request: Request, slug: str, number: int) -> HttpResponse:
-        content = drafts.find(slug).version(number).content
-        return files.download(content, f"{slug}-{number}", self.call.query.get("format"))
+        ruleset = drafts.find(slug)
+        content = ruleset.version(number).content
+        return exports.download(ruleset, content, f"{slug}-{number}", self.call.query.get("format"))
 
 
 class ComparisonView(RuleSetView):

@@ -1,4 +1,4 @@
-"""The preview of a spreadsheet. The file travels in the form, so nothing is stored until the user confirms."""
+"""Uploading a file from a page. It travels in the preview's form, so nothing is stored until the user confirms."""
 
 import base64
 import binascii
@@ -16,24 +16,42 @@ from access.pages import person, requires
 from access.refusals import Invalid, Refusal
 from access.roles import Role
 from decisions import files
-from decisions.actions import drafts
+from decisions.actions import drafts, uploads
 from decisions.models import MAX_SLUG, RuleSet, digest_of, validate_slug
-from decisions.views import layouts
-from dmn.formats.sheets import Layout
+from decisions.uploads.proposal import Proposal
+from decisions.views import layouts, questions
+from dmn.formats import READERS, sheets
 
 _MAX_PROBLEMS = 20
+
+
+class SeveralFiles(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    widget = SeveralFiles({"accept": ",".join(f".{ending}" for ending in READERS)})
+
+    def clean(self, data: Any, initial: Any = None) -> files.File | None:
+        clean = super().clean
+        parts = [clean(part) for part in data] if data else clean(None)
+        try:
+            return files.file_of(parts) if parts else None
+        except Refusal as refusal:
+            raise forms.ValidationError(refusal.detail) from None
 
 
 class ImportForm(forms.Form):
     """`seen` is the digest of the model that the page showed, and `revision` the draft that it was compared with."""
 
     content = forms.CharField()
-    filename = forms.RegexField(r"(?i)\.(xlsx|csv)$", max_length=255)
+    filename = forms.CharField(max_length=255)
     seen = forms.CharField(required=False)
     revision = forms.IntegerField(required=False)
     name = forms.CharField(max_length=200, required=False)
     slug = forms.CharField(max_length=MAX_SLUG, required=False, validators=[validate_slug])
     zone = forms.CharField(required=False)
+    replace = forms.BooleanField(required=False)
 
     def clean_content(self) -> bytes:
         try:
@@ -44,10 +62,9 @@ class ImportForm(forms.Form):
 
 @dataclass(frozen=True, slots=True)
 class Upload:
-    """A spreadsheet, and where it is to go: into a rule set's draft, or into a new one of this name, slug and zone."""
+    """A file, and where it is to go: into a rule set's draft, or into a new one of this name, slug and zone."""
 
-    content: bytes
-    filename: str
+    file: files.File
     ruleset: RuleSet | None = None
     name: str = ""
     slug: str = ""
@@ -55,42 +72,65 @@ class Upload:
 
 
 class Preview:
-    def __init__(self, upload: Upload, layout: Layout | None = None) -> None:
-        self.upload, self.layout = upload, layout
-        self.reading = files.read_sheet(upload.content, upload.filename, layout)
-        self.definitions = self.reading.definitions
-        if self.definitions and upload.name:
-            self.definitions = files.with_zone(replace(self.definitions, name=upload.name), upload.zone)
-        self.digest = digest_of(dmn.encode(self.definitions).decode()) if self.definitions else ""
+    """With no `layout`, it starts from the choices of the last upload."""
 
-    def page(self, request: HttpRequest, notice: str = "") -> HttpResponse:
-        upload, reading = self.upload, self.reading
-        excerpts = [] if reading.own else layouts.excerpts(reading, self.layout)
+    def __init__(
+        self, request: HttpRequest, upload: Upload, layout: sheets.Layout | None = None, *, merge: bool = True
+    ) -> None:
+        self.request, self.upload, self.merge = request, upload, merge
+        self.proposal = proposal = Proposal(
+            upload.file, upload.ruleset, layout, actor=person(request), merge=merge, recall=layout is None
+        )
+        if proposal.draft and not upload.ruleset:
+            proposal.draft = files.with_zone(replace(proposal.draft, name=upload.name), upload.zone)
+        self.digest = digest_of(dmn.encode(proposal.draft).decode()) if proposal.draft else ""
+
+    def page(self, notice: str = "") -> HttpResponse:
+        upload, proposal, reading = self.upload, self.proposal, self.proposal.reading
+        excerpts = layouts.excerpts(reading, proposal.layout) if proposal.is_own_making else []
         names = [sheet.name for sheet in reading.sheets if sheet.name and sheet.rows]
         context: dict[str, Any] = {
             "upload": upload,
-            "ruleset": upload.ruleset,
-            "content": base64.b64encode(upload.content).decode(),
+            "ruleset": proposal.ruleset,
+            "proposal": proposal,
+            "content": base64.b64encode(self._content()).decode(),
             "digest": self.digest,
-            "reading": reading,
+            "replaces": not self.merge,
             "notice": notice,
             "excerpts": excerpts,
+            "lists_tables": bool(proposal.layout.tables),
             "sheets": names,
             "unused": [name for name in names if all(one.layout.sheet != name for one in excerpts)] if excerpts else [],
+            "comparison": proposal.comparison,
+            "problems": dmn.Model(proposal.draft).problems[:_MAX_PROBLEMS] if proposal.draft else [],
+            **questions.shown(proposal, self.request.POST),
             **layouts.CHOICES,
         }
-        if self.definitions:
-            after, context["comparison"] = files.changes(upload.ruleset, self.definitions)
-            context["problems"] = dmn.Model(after).problems[:_MAX_PROBLEMS]
-        return render(request, "decisions/preview.html", context)
+        return render(self.request, "decisions/preview.html", context)
 
-    def save(self, request: HttpRequest, definitions: dmn.Definitions, revision: int | None) -> HttpResponse:
-        upload = self.upload
-        if upload.ruleset is None:
-            return redirect(drafts.create(upload.slug, definitions, actor=person(request)))
-        drafts.upload(upload.ruleset, definitions, actor=person(request), revision=revision or 0)
-        messages.success(request, "The file is now the draft.")
-        return redirect(upload.ruleset)
+    def _content(self) -> bytes:
+        """The form carries one file, so a model takes its imports along inside."""
+        file = self.upload.file
+        return dmn.write(self.proposal.reading.model()) if file.beside else file.content
+
+    def save(self, revision: int | None) -> HttpResponse:
+        ruleset = uploads.upload(self.proposal, self.upload.slug, revision=revision or 0)
+        if self.upload.ruleset:
+            done = "The file's changes are in the draft." if self.proposal.merges else "The file is now the draft."
+            messages.success(self.request, done)
+        return redirect(ruleset)
+
+
+def start(request: HttpRequest, form: forms.Form, upload: Upload, revision: int | None = None) -> HttpResponse | None:
+    """A DMN file is saved at once, unless it is to be merged. An unreadable file gives None, and a form's error."""
+    try:
+        preview = Preview(request, upload)
+    except Refusal as refusal:
+        form.add_error("file", refusal.detail)
+        return None
+    if sheets.is_sheet(upload.file.name) or preview.proposal.merges:
+        return preview.page()
+    return preview.save(revision)
 
 
 @requires(Role.AUTHOR)
@@ -103,18 +143,21 @@ def confirm(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     if not form.is_valid():
         raise Invalid.at("", "bad_form", "The preview has lost its file. Upload it again.")
     data = form.cleaned_data
-    upload = Upload(data["content"], data["filename"], ruleset, data["name"], data["slug"], data["zone"])
-    layout = layouts.stated_layout(request.POST)
-    preview = Preview(upload, layout)
-    if layout is None and not preview.reading.own:
-        return preview.page(request, "At least one table must be read, so all that were found are shown again.")
-    if "save" not in request.POST or preview.definitions is None:
-        return preview.page(request)
-    if data["seen"] != preview.digest:
-        return preview.page(request, "Your choices changed the rules. Look them over, and confirm again.")
+    upload = Upload(files.File(data["content"], data["filename"]), ruleset, data["name"], data["slug"], data["zone"])
+    if "forget" in request.POST:
+        return Preview(request, upload, sheets.Layout(), merge=not data["replace"]).page()
+    tables = layouts.stated_tables(request.POST, reshaped=questions.is_reshaped(request.POST))
+    layout = sheets.Layout(tables=tables, answers=questions.answers(request.POST))
+    preview = Preview(request, upload, layout, merge=not data["replace"])
+    if layouts.reads_nothing(request.POST):
+        return preview.page("At least one table must be read, so all that were found are shown again.")
+    if "save" not in request.POST or preview.proposal.draft is None:
+        return preview.page()
     if ruleset and data["revision"] != ruleset.revision:
-        return preview.page(request, f"{ruleset.edited_by} has changed the draft meanwhile. Look at the changes again.")
+        return preview.page(f"{ruleset.edited_by} has changed the draft meanwhile. Look at the changes again.")
+    if data["seen"] != preview.digest:
+        return preview.page("Your choices changed the rules. Look them over, and confirm again.")
     try:
-        return preview.save(request, preview.definitions, data["revision"])
+        return preview.save(data["revision"])
     except Refusal as refusal:
-        return preview.page(request, refusal.detail)
+        return preview.page(refusal.detail)

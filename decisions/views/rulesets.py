@@ -1,15 +1,10 @@
 """The list of rule sets, a new one, and a draft's files."""
 
-from dataclasses import replace as replace_fields
-from typing import Any
-
 from django import forms
-from django.contrib import messages
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.text import slugify
-from msgspec.structs import replace
 
 from access.pages import person, requires
 from access.paging import page
@@ -19,26 +14,9 @@ from access.zones import ZonedForm
 from decisions import files
 from decisions.actions import drafts, naming
 from decisions.models import MAX_SLUG, RuleSet, Submission, validate_slug
-from decisions.views.imports import Preview, Upload
-
-
-class SeveralFiles(forms.FileInput):
-    allow_multiple_selected = True
-
-
-class FilesField(forms.FileField):
-    widget = SeveralFiles({"accept": ".dmn,.xml,.xlsx,.xls,.ods,.csv"})
-
-    def clean(self, data: Any, initial: Any = None) -> Any:
-        """The model that the files hold, or a spreadsheet, which goes to the preview first."""
-        clean = super().clean
-        uploads = [clean(upload) for upload in data] if data else clean(None)
-        try:
-            if sheet := files.sheet_among(uploads or []):
-                return Upload(*sheet)
-            return files.read_uploads(uploads) if uploads else None
-        except Refusal as refusal:
-            raise forms.ValidationError(refusal.detail) from None
+from decisions.uploads import exports
+from decisions.views import imports
+from decisions.views.imports import FilesField, Upload
 
 
 class NewForm(ZonedForm):
@@ -86,37 +64,23 @@ def index(request: HttpRequest) -> HttpResponse:
 def new(request: HttpRequest) -> HttpResponse:
     form = NewForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        name, definitions, zone = (form.cleaned_data[field] for field in ("name", "file", "zone"))
+        name, file, zone = (form.cleaned_data[field] for field in ("name", "file", "zone"))
         slug = form.cleaned_data["slug"] or slugify(name.replace("_", " "))[:MAX_SLUG].strip("-")
         try:
-            if isinstance(definitions, Upload):
-                _check_free(slug)
-                upload = replace_fields(definitions, name=name, slug=slug, zone=zone)
-                return _preview(request, form, upload) or _new_page(request, form)
-            content = replace(definitions, name=name) if definitions else drafts.starter(name)
-            return redirect(drafts.create(slug, files.with_zone(content, zone), actor=person(request)))
+            if file is None:
+                return redirect(drafts.create(slug, files.with_zone(drafts.starter(name), zone), actor=person(request)))
+            _check_free(slug)
+            if response := imports.start(request, form, Upload(file, name=name, slug=slug, zone=zone)):
+                return response
         except Refusal as refusal:
             form.add_error("slug", refusal.detail if slug else "Give an address, in the letters a to z.")
-    return _new_page(request, form)
+    return render(request, "decisions/new.html", {"form": form})
 
 
 def _check_free(slug: str) -> None:
     """Said before the preview, so that nobody checks a sheet in vain."""
     if not slug or RuleSet.objects.filter(slug=slug).exists():
         raise Conflict("slug_taken", f"Another rule set has the address `{slug}`. Choose another.")
-
-
-def _new_page(request: HttpRequest, form: NewForm) -> HttpResponse:
-    return render(request, "decisions/new.html", {"form": form})
-
-
-def _preview(request: HttpRequest, form: forms.Form, upload: Upload) -> HttpResponse | None:
-    """A file that is no spreadsheet at all has nothing to preview, and the form says so."""
-    try:
-        return Preview(upload).page(request)
-    except Refusal as refusal:
-        form.add_error("file", refusal.detail)
-        return None
 
 
 @requires(*RULE_READERS)
@@ -127,15 +91,12 @@ def draft_files(request: HttpRequest, slug: str) -> HttpResponse:
         person(request).require(Role.AUTHOR)
     if form.is_valid():
         data = form.cleaned_data
-        if not isinstance(data["file"], Upload):
-            drafts.upload(ruleset, data["file"], actor=person(request), revision=data["revision"])
-            messages.success(request, "The file is now the draft.")
-            return redirect(ruleset)
-        if preview := _preview(request, form, replace_fields(data["file"], ruleset=ruleset)):
-            return preview
+        if response := imports.start(request, form, Upload(data["file"], ruleset), data["revision"]):
+            return response
     return render(request, "decisions/files.html", {"ruleset": ruleset, "form": form})
 
 
 @requires(*RULE_READERS)
 def download_draft(request: HttpRequest, slug: str) -> HttpResponse:
-    return files.download(drafts.find(slug).draft, slug, request.GET.get("format"))
+    ruleset = drafts.find(slug)
+    return exports.download(ruleset, ruleset.draft, slug, request.GET.get("format"))

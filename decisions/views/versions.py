@@ -11,11 +11,11 @@ import dmn
 from access.pages import person, requires
 from access.paging import page
 from access.roles import RULE_READERS, Role
-from decisions import files
 from decisions.actions import drafts, oversight, publishing
 from decisions.authorship import version_editors
 from decisions.briefing import between
 from decisions.models import Submission
+from decisions.uploads import exports
 
 LISTED_SUBMISSIONS = 10
 
@@ -55,7 +55,8 @@ def comparison(request: HttpRequest, slug: str) -> HttpResponse:
 
 @requires(*RULE_READERS)
 def download(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    return files.download(drafts.find(slug).version(number).content, f"{slug}-{number}", request.GET.get("format"))
+    ruleset = drafts.find(slug)
+    return exports.download(ruleset, ruleset.version(number).content, f"{slug}-{number}", request.GET.get("format"))
 
 
 @requires(Role.AUTHOR)

@@ -9,7 +9,7 @@ from dmn.errors import Error
 
 SUMMARIES = {
     "analyze": "check a file's rules for gaps, overlaps and broken guarantees",
-    "convert": "convert a model between .dmn, .xlsx and .csv",
+    "convert": "convert a model or a spreadsheet to .dmn, .xlsx or .csv",
     "diff": "say whose outcome differs between two files",
     "evaluate": "run a file's rules on some facts",
 }

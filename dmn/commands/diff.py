@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-import dmn
 from dmn import jsontext
 from dmn.analysis import diff
+from dmn.commands import reading
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -12,10 +12,12 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("new")
     parser.add_argument("--json", action="store_true", help="print the changes as one JSON object")
     parser.add_argument("--seconds", type=float, default=60, help="the time to spend at most; by default 60")
+    reading.add_layout(parser)
 
 
 def run(arguments: Namespace) -> int:
-    impact = diff(dmn.load(arguments.old), dmn.load(arguments.new), seconds=arguments.seconds)
+    old, new = reading.models(arguments.layout, arguments.old, arguments.new)
+    impact = diff(old, new, seconds=arguments.seconds)
     if arguments.json:
         print(jsontext.write(impact).decode())
     else:

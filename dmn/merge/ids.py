@@ -143,7 +143,7 @@ class _Matcher:
     def _table(self, old: doc.Table, new: doc.Table) -> None:
         self._by_name(old.inputs, new.inputs, [])
         self._by_name(old.outputs, new.outputs, [])
-        # The comparison pairs rules by what they say and by their ids, so ids that do not last are put out of its sight.
+        # The comparison pairs rules by their ids too, so ids that do not last are put out of its sight.
         shown = [rule.id if self.lasting else f"\0{at}" for at, rule in enumerate(new.rules)]
         rules = [msgspec.structs.replace(rule, id=id) for rule, id in zip(new.rules, shown, strict=True)]
         was = {now: id for id, now in same_ids(old, msgspec.structs.replace(new, rules=rules)).items()}

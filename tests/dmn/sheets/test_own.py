@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 import dmn
 from dmn import document as doc
-from tests.dmn.sheets.books import reading, saved, shop
+from dmn.formats.sheets.own.carried import Carried
+from tests.dmn.sheets.books import cells_of, reading, saved, shop
 
 FORMATS = ["xlsx", "csv"]
 
@@ -130,6 +131,41 @@ def test_a_table_for_each_item_is_edited_in_sight():
     find(sheet, "line in lines").value = "lines"
     with pytest.raises(dmn.Error, match=r"cell B2: .* does not name an item and its list"):
         reading(saved(book)).model()
+
+
+def members():
+    table = doc.Table(
+        id="table",
+        inputs=[doc.Input(id="in", expression="guest", type="string")],
+        outputs=[doc.Output(id="out", name="fee", type="number", unit="EUR")],
+        rules=[doc.Rule(id="R1", when=["member"], then=["-"]), doc.Rule(id="R2", when=['"other"'], then=["5"])],
+    )
+    facts = [doc.Fact(id=name, name=name, type="string") for name in ("guest", "member")]
+    return doc.Definitions(facts=facts, decisions=[doc.Decision(id="fee", name="Fee", logic=table)])
+
+
+def test_typed_text_stays_text_and_a_formula_is_marked():
+    book = openpyxl.load_workbook(BytesIO(dmn.write(members(), "xlsx")))
+    assert find(book["Fee"], "=member").data_type == "s"
+    book["Fee"].append([None, "member", "€4.50"])
+    book["Fee"].append([None, "Zone-1", "-"])
+    rules = reading(saved(book)).model().decisions[0].logic.rules
+    assert [[*rule.when, *rule.then] for rule in rules[2:]] == [['"member"', "4.50"], ['"Zone-1"', "-"]]
+    assert rules[:2] == members().decisions[0].logic.rules
+
+
+def test_a_file_that_does_not_mark_its_formulas_keeps_them_and_takes_typed_text_as_text():
+    model = members()
+    model.decisions[0].logic.rules = []
+    carried = Carried(model, shown=["fee"], spellings={"in": {"member": "member"}})
+    rows = [
+        ["Decision table", "Fee"],
+        ["Hit policy", "FIRST"],
+        ["Column", "When", "Then"],
+        ["Type", "string", "number"],
+    ]
+    rows += [["Rule", "guest", "fee"], ["R1", "member", "2 * 3"], ["", "guest", "1"], *carried.rows()]
+    assert cells_of(csv_text(rows)) == [["member", "2 * 3"], ['"guest"', "1"]]
 
 
 def test_a_new_row_never_takes_the_id_of_a_deleted_one():

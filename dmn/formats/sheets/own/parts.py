@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from dataclasses import replace as changed
 
 from dmn import document as doc
 from dmn.document import all_ids
 from dmn.errors import Error
+from dmn.feel.names import NO_NAMES
 from dmn.feel.wording import quoted
+from dmn.formats.sheets.cells import Reader
 from dmn.formats.sheets.grid import Sheet
 from dmn.formats.sheets.layout import type_named
 from dmn.formats.sheets.naming import Unique
-from dmn.formats.sheets.own.carried import Carried, Read, as_text, as_unit
+from dmn.formats.sheets.own.carried import Carried, Read, as_text, as_unit, attempt
 from dmn.limits import MAX_DECIMALS
 
 
@@ -27,7 +30,8 @@ class Found:
 class Import:
     """The carried model, while what is in sight is written into it."""
 
-    def __init__(self, carried: Carried, notes: list[str]) -> None:
+    def __init__(self, carried: Carried, notes: list[str], *, has_data: bool) -> None:
+        self.has_data = has_data
         self.carried, self.model, self.notes = carried, carried.model, notes
         self.shown = set(carried.shown)
         self.ids = Unique([*all_ids(self.model), *carried.rules])
@@ -40,6 +44,15 @@ class Import:
     def type_named(self, text: str) -> str:
         """A type that was typed in: one of the model's, or a built-in one in any of its spellings."""
         return text if any(item.name == text for item in self.model.types) else type_named(text) or text
+
+    def reading(self, reader: Reader) -> Read:
+        """Text stays text unless it starts with `=`, but a file that does not mark its formulas keeps them."""
+        strict, bare = changed(reader, bare_formulas=False), changed(reader, bare_formulas=True)
+        if self.carried.marks_formulas or not self.has_data:
+            return strict if self.has_data else bare
+        nameless = changed(bare, names=NO_NAMES)
+        # Such a file spells out each cell whose meaning hangs on a name, so any other of that kind was typed in.
+        return lambda cell: (bare if attempt(bare, cell.text) == attempt(nameless, cell.text) else strict)(cell)
 
     def take(self, sheet: Sheet, row: int, column: int, key: str, row_key: str = "", read: Read = as_text) -> str:
         cell = sheet.sound(row, column)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dmn import document as doc
 from dmn.errors import Error
 from dmn.formats.infer import infer
+from dmn.formats.origin import without_origin
 from dmn.formats.sheets.delimited import unguard
 from dmn.formats.sheets.grid import Sheet, word
 from dmn.formats.sheets.layout import Reading
@@ -29,7 +30,7 @@ def is_own(sheets: list[Sheet]) -> bool:
 def read_own(sheets: list[Sheet]) -> Reading:
     reading = Reading(sheets, own=True)
     try:
-        reading.definitions = _read(sheets, reading.assumptions)
+        reading.definitions, reading.origin = without_origin(_read(sheets, reading.assumptions))
     except Error as error:
         reading.errors.append(error)
     return reading
@@ -42,7 +43,7 @@ def _read(sheets: list[Sheet], notes: list[str]) -> doc.Definitions:
     elif not carried.facts_shown:
         for sheet in sheets:
             unguard(sheet)
-    work = Import(carried or Carried(), notes)
+    work = Import(carried or Carried(), notes, has_data=carried is not None)
     found = [block for sheet in sheets for block in _blocks(sheet, notes, guarded=carried is None)]
     model = work.model
     were_tables = [one for one in model.decisions if one.id in work.shown and _is_emptied(one)]

@@ -1,6 +1,6 @@
 """Reads one table of our own sheets: first its name, then its columns, then its rules."""
 
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 from msgspec.structs import replace
@@ -8,13 +8,15 @@ from msgspec.structs import replace
 from dmn import document as doc
 from dmn.feel import Names
 from dmn.feel.wording import quoted
-from dmn.formats.sheets.cells import Notation, Reader, guess_type
+from dmn.formats.sheets.cells import Reader
+from dmn.formats.sheets.figures import Notation
 from dmn.formats.sheets.grid import Cell, letter, word
 from dmn.formats.sheets.layout import POLICIES, policy_named, policy_parts
 from dmn.formats.sheets.naming import is_expression, name_from
 from dmn.formats.sheets.own import blocks
-from dmn.formats.sheets.own.carried import Read, as_text, printable
+from dmn.formats.sheets.own.carried import Read, as_text, printable, with_dash
 from dmn.formats.sheets.own.parts import Found, Import, pair
+from dmn.formats.sheets.values import guess_type
 
 type Column = doc.Input | doc.Output
 
@@ -157,19 +159,21 @@ class TableReader:
             reader = Reader(field == "allowed", blocks.cell_type(column, self.table, work.model), names)
             is_feel = field in ("allowed", "default") and sheet.text(row, at)
             if hasattr(column, field):
-                setattr(column, field, work.take(sheet, row, at, key, read=reader if is_feel else as_text))
+                setattr(
+                    column, field, work.take(sheet, row, at, key, read=work.reading(reader) if is_feel else as_text)
+                )
             if field == "type" and column.type != old.type:
                 column.type = work.type_named(column.type)
             if field == "type" and new and not blocks.cell_type(column, self.table, work.model):
                 cells = [sheet.cell(row, at) for row in self.body]
-                column.type = guess_type(cells, test=isinstance(old, doc.Input), names=names, notation=Notation())[0]
+                column.type = guess_type(cells, test=isinstance(old, doc.Input), names=names)
         if isinstance(column, doc.Input) and isinstance(old, doc.Input):
             self._follow(column, old, known=heading in names)
         self._measure(at, column, new=new)
         return column
 
     def _measure(self, at: int, column: Column, *, new: bool) -> None:
-        """A condition changes its fact's unit only where its own cell was edited, since the fact may be in sight too."""
+        """A condition changes its fact's unit only if its own cell was edited: the fact may be in sight too."""
         work, part = self.work, blocks.measured(column, self.table, self.work.model)
         for title, field in blocks.MEASURES.items():
             row = self.named.get(word(title), 0)
@@ -217,7 +221,9 @@ class TableReader:
         type = blocks.cell_type(column, self.table, self.work.model)
         # Semicolons part the cells where people write decimal commas. Our own figures keep their points.
         notation = Notation(".," if self.sheet.separator == ";" else "")
-        return cache(Reader(isinstance(column, doc.Input), type, names, column.allowed, notation))
+        unit = getattr(blocks.measured(column, self.table, self.work.model), "unit", "")
+        read = self.work.reading(Reader(isinstance(column, doc.Input), type, names, column.allowed, notation, unit))
+        return cache(partial(with_dash, read))
 
     def _id(self, shown: str) -> str:
         """A copied row, like a new one, gets an id of its own."""

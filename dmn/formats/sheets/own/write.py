@@ -8,7 +8,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from dmn import document as doc
-from dmn import feel
+from dmn import feel, plain
 from dmn.errors import Error
 from dmn.feel.names import NO_NAMES
 from dmn.formats.sheets.cells import Reader
@@ -18,7 +18,7 @@ from dmn.formats.sheets.layout import POLICIES, policy_of
 from dmn.formats.sheets.naming import Unique
 from dmn.formats.sheets.own import blocks
 from dmn.formats.sheets.own.blocks import Block, Listing
-from dmn.formats.sheets.own.carried import Carried, Shower, as_text, as_unit, attempt, printable
+from dmn.formats.sheets.own.carried import Carried, Shower, as_text, as_unit, attempt, printable, with_dash
 from dmn.limits import MAX_COLUMNS
 
 # Texts that start with a figure keep their quotes, so that nobody takes them for numbers or dates.
@@ -40,7 +40,7 @@ def policy_label(name: str) -> str:
 class Export:
     def __init__(self, model: doc.Definitions, *, lists: bool) -> None:
         self.model, self.names = model, blocks.names_in(model)
-        self.carried = Carried(replace(model, decisions=list(model.decisions)))
+        self.carried = Carried(replace(model, decisions=list(model.decisions)), marks_formulas=True)
         self.rule_ids = Unique()
         self.blocks: list[Block] = []
         ids, others = [decision.id for decision in model.decisions], []
@@ -65,8 +65,8 @@ class Export:
 
     def _shower(self, column: str, reader: Reader) -> Shower:
         # A name must stay a name, even if what it names is renamed or removed in the sheet.
-        readers = [reader, changed(reader, names=NO_NAMES)]
-        return Shower(self.carried, column, readers, partial(_friendly, reader))
+        readers = [partial(with_dash, one) for one in (reader, changed(reader, names=NO_NAMES))]
+        return Shower(self.carried, column, readers, partial(_marked, reader))
 
     def _table(self, decision: doc.Decision, table: doc.Table) -> Block:
         columns: list[doc.Input | doc.Output] = [*table.inputs, *table.outputs]
@@ -106,12 +106,15 @@ class Export:
 
     def _reader(self, column: doc.Input | doc.Output, table: doc.Table) -> Reader:
         type, names = blocks.cell_type(column, table, self.model), blocks.names_for(table, self.names)
-        return Reader(isinstance(column, doc.Input), type, names, column.allowed)
+        unit = getattr(blocks.measured(column, table, self.model), "unit", "")
+        return Reader(isinstance(column, doc.Input), type, names, column.allowed, unit=unit, bare_formulas=False)
 
     def _setting(self, column: doc.Input | doc.Output, field: str, reader: Reader) -> str:
         text, key = getattr(column, field, ""), f"{column.id}/{field}"
         if field in ("allowed", "default") and text:
-            return self._shower(key, Reader(field == "allowed", reader.type, reader.names))("", text)
+            return self._shower(key, Reader(field == "allowed", reader.type, reader.names, bare_formulas=False))(
+                "", text
+            )
         return self._text(key, "", text)
 
     def _rule_id(self, id: str) -> str:
@@ -199,9 +202,20 @@ def _friendly(reader: Reader, text: str) -> str:
     if _DECIMAL.fullmatch(text):
         return text.rstrip("0").rstrip(".")
     spaced = text.replace('","', '", "')
-    plain = _TEMPORAL.sub(r"\1", text) if "(" in text else _WORDS.sub(r"\1", spaced)
-    is_safe = plain != text and plain.lower() not in ("true", "false")
-    return plain if is_safe and attempt(reader, plain) == spaced and _same_items(spaced, text) else text
+    typed = _TEMPORAL.sub(r"\1", text) if "(" in text else _WORDS.sub(r"\1", spaced)
+    is_safe = typed != text and typed.lower() not in ("true", "false")
+    return typed if is_safe and attempt(reader, typed) == spaced and _same_items(spaced, text) else text
+
+
+def _marked(reader: Reader, text: str) -> str:
+    """What would be taken for text starts with `=`. It means the same to a reader that needs no such mark."""
+    bare = changed(reader, bare_formulas=True)
+    shown = _friendly(bare, text)
+    meant = attempt(bare, shown)
+    if not meant or attempt(reader, shown) == meant:
+        return shown
+    spellings = (text.strip(), meant, plain.as_formula(text.strip()))
+    return next((one for one in spellings if attempt(reader, one) in (meant, text.strip())), spellings[-1])
 
 
 def _never_empty(reader: Reader, text: str) -> str:

@@ -1,6 +1,5 @@
 import json
 
-import lxml.html
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -8,6 +7,8 @@ import dmn
 from decisions.actions import drafts
 from decisions.models import RuleSet
 from tests import rules
+from tests.decisions.uploads import uploading
+from tests.decisions.uploads.uploading import submit
 
 CSV = b"Fees\namount,band,fee\n< 10,<b>low</b>,1\n>= 10,high,2\n"
 
@@ -16,17 +17,8 @@ def draft(slug="payments"):
     return dmn.decode(drafts.find(slug).draft)
 
 
-def submit(client, response, **changes):
-    """Sends the preview's form as a browser would."""
-    form = lxml.html.fromstring(response.text).xpath("//main//form")[0]
-    fields = {}
-    for name, value in form.form_values():
-        fields.setdefault(name, []).append(value)
-    return client.post(form.action, fields | changes)
-
-
 def upload(client, content=CSV, name="a.csv"):
-    return client.post("/rulesets/payments/files/", {"file": SimpleUploadedFile(name, content), "revision": 1})
+    return uploading.upload(client, content, name, "payments")
 
 
 @pytest.mark.parametrize("format", ["xlsx", "csv"])
@@ -59,10 +51,10 @@ def test_the_api_says_what_it_assumed_or_why_it_refuses(api, cast):
     client = api(cast.author)
     saved = client.put("/rulesets/fees/draft", content=CSV, headers={"Content-Type": "text/csv"})
     assert (saved.status_code, "UNIQUE" in saved.json()["assumptions"][-1]) == (201, True)
-    crosstab = {"file": ("a.csv", b",gold,silver\n< 10,1,2\n>= 10,3,4")}
-    assert "crosstab" in client.put("/rulesets/fees/draft", files=crosstab).json()["detail"]
-    assert "crosstab" in client.post("/rulesets/fees/draft/preview", files=crosstab).json()["errors"][0]
-    refused = client.put("/rulesets/fees/draft", files={"file": ("a.csv", CSV)}, data={"layout": "{}"})
+    empty = {"file": ("a.csv", b"tier,rate")}
+    assert "no rules" in client.put("/rulesets/fees/draft", files=empty).json()["detail"]
+    assert "no rules" in client.post("/rulesets/fees/draft/preview", files=empty).json()["errors"][0]
+    refused = client.put("/rulesets/fees/draft", files={"file": ("a.csv", CSV)}, data={"layout": "[]"})
     assert (refused.status_code, refused.json()["errors"][0]["pointer"]) == (422, "/layout")
 
 

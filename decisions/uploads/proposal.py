@@ -1,0 +1,148 @@
+"""A file, and what it would make of a rule set's draft. The preview shows it, and an upload saves it."""
+
+import msgspec
+from msgspec.structs import replace
+
+import dmn
+from access.models import Account
+from access.refusals import Conflict, Invalid, Refusal
+from decisions.files import File, refusing
+from decisions.models import RuleSet
+from decisions.uploads import exports, keeping
+from decisions.uploads.merging import Merging, is_same_sheet, with_stated_ids
+from decisions.uploads.models import Export, UploadedExport, UploadedSheet
+from dmn.compare import Comparison, compare
+from dmn.document import all_ids
+from dmn.formats import sheets
+from dmn.formats.origin import origin_in_xml
+from dmn.formats.sheets import Layout, Reading, remembered
+from dmn.formats.sheets.own.read import is_own
+from dmn.formats.sheets.questions import Question, Unanswered
+from dmn.merge import with_ids_of
+
+MAX_QUESTIONS = 100
+
+
+class Proposal:
+    """`draft` is the new draft, or None while there are `errors` or open `questions`.
+
+    With `merge`, what the draft has gained since the file was exported or last uploaded stays. With `recall`, `layout`
+    is completed by the choices of the last upload. `zone` overrides every other time zone.
+    """
+
+    def __init__(
+        self,
+        file: File,
+        ruleset: RuleSet | None,
+        layout: Layout | None = None,
+        *,
+        actor: Account,
+        merge: bool = True,
+        recall: bool = True,
+        zone: str = "",
+    ) -> None:
+        self.file, self.actor = file, actor
+        # Read once, so that the revision is that of the content.
+        self.ruleset = ruleset and RuleSet.objects.select_related(None).defer(None).get(pk=ruleset.pk)
+        self.before = dmn.decode(self.ruleset.draft) if self.ruleset else None
+        self.last_sheet = UploadedSheet.objects.filter(ruleset=ruleset).first() if ruleset else None
+        self.given = self.layout = layout or Layout()
+        self.reading = self._read(recall=recall)
+        self.errors, self.notes = list(self.reading.errors), list(self.reading.assumptions)
+        self.questions, self.answered = list(self.reading.questions), list(self.reading.answered)
+        # The file's own model, and the export that it came from: later uploads are merged against these.
+        self.content: dmn.Definitions | None = None
+        self.export: Export | None = None
+        # Whether the file lacks changes that the draft has, so that merging and replacing differ.
+        self.merges = False
+        self.draft = self._draft(self.reading.definitions, merge=merge) if self.reading.definitions else None
+        if self.draft and zone:
+            self.draft = replace(self.draft, zone=zone)
+
+    @property
+    def is_own_making(self) -> bool:
+        """Whether it is a sheet that Rulewright did not write."""
+        return sheets.is_sheet(self.file.name) and not self.reading.own
+
+    @property
+    def recalled(self) -> bool:
+        return self.layout != self.given
+
+    @property
+    def comparison(self) -> Comparison | None:
+        return self.draft and compare(self.before, self.draft)
+
+    def checked(self) -> dmn.Definitions:
+        """The new draft. Raises the refusal that says why there is none."""
+        if self.draft:
+            return self.draft
+        if self.errors:
+            raise Invalid.at("", self.errors[0].code, " ".join(map(str, self.errors[:5])))
+        shown = self.questions[:MAX_QUESTIONS]
+        errors = [{"pointer": _pointer(question), "detail": str(question)} for question in shown]
+        kind: type[Refusal] = Invalid if self.reading.questions else Conflict
+        raise kind("question", str(Unanswered(shown)), errors=errors, questions=shown)
+
+    def _read(self, *, recall: bool) -> Reading:
+        file = self.file
+        with refusing():
+            if not sheets.is_sheet(file.name):
+                if self.given.tables:
+                    raise Invalid.at("/layout", "bad_layout", "A layout's `tables` are only for a spreadsheet.")
+                model = dmn.read(file.content, file.name, beside=file.beside)
+                return Reading([], model, origin=origin_in_xml(file.content))
+            cells = sheets.read_sheets(file.content, file.name)
+            if not (recall and self.last_sheet) or is_own(cells):
+                return sheets.interpret(cells, self.given)
+            choices = msgspec.json.decode(self.last_sheet.choices, type=remembered.Choices)
+            self.layout, reading = remembered.recall(choices, cells, self.given)
+        if self.recalled:
+            reading.assumptions.insert(0, "The choices of the last upload are used again.")
+        return reading
+
+    def _draft(self, model: dmn.Definitions, *, merge: bool) -> dmn.Definitions | None:
+        self.content = model
+        if not (self.ruleset and self.before):
+            return model
+        merging = Merging(self.before, self.given.answers)
+        if self.is_own_making:
+            draft = self._from_sheet(model, merging, merge=merge)
+        elif origin := exports.find_origin(self.ruleset, self.reading.origin, model, self.before):
+            self.export = origin.export
+            draft = keeping.with_settings(self.before, model)
+            draft = self._from_export(model, origin, merging) if merge else draft
+        else:
+            draft = keeping.with_settings(self.before, keeping.with_units(self.before, model))
+        interview = merging.interview
+        self.errors += interview.errors
+        self.questions += interview.having(answer=False)
+        self.answered += interview.having(answer=True)
+        self.merges = bool(merging.kept or interview.asked)
+        self.notes += [merging.kept] if merging.kept and not self.questions else []
+        return None if self.questions else draft
+
+    def _from_export(self, model: dmn.Definitions, origin: exports.Origin, merging: Merging) -> dmn.Definitions:
+        last = UploadedExport.objects.filter(export=origin.export, account=self.actor).first()
+        draft = merging.export(model, origin, exports.restored(last.content, model, merging.draft) if last else None)
+        # The next upload of this file is measured against what it said this time, holds and all.
+        self.content = with_ids_of(draft, keeping.with_settings(origin.base or draft, model))
+        return draft
+
+    def _from_sheet(self, sheet: dmn.Definitions, merging: Merging, *, merge: bool) -> dmn.Definitions:
+        before, draft = merging.draft, None
+        if merge and self.last_sheet and self.last_sheet.content:
+            last = dmn.decode(self.last_sheet.content)
+            aligned = with_ids_of(last, sheet, taken=all_ids(before), lasting=False)
+            if is_same_sheet(last, aligned) and is_same_sheet(last, before):
+                draft = merging.sheet(aligned, last)
+        if draft is None:
+            aligned = with_ids_of(before, sheet, lasting=False)
+            draft = keeping.with_settings(before, keeping.with_descriptions(before, aligned))
+        if any(column.role == "id" for table in self.reading.tables for column in table.columns):
+            draft, aligned = (with_stated_ids(side, aligned, sheet) for side in (draft, aligned))
+        self.content = aligned
+        return draft
+
+
+def _pointer(question: Question) -> str:
+    return f"/layout/answers/{question.id.replace('~', '~0').replace('/', '~1')}"

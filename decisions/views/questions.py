@@ -1,0 +1,83 @@
+"""The part of the preview that asks its questions."""
+
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote, unquote
+
+from django.http import QueryDict
+from openpyxl.utils.cell import coordinate_to_tuple
+
+from decisions.uploads.merging import ALL_CLASHES
+from decisions.uploads.proposal import MAX_QUESTIONS, Proposal
+from decisions.views.glimpses import Glimpse, glimpse
+from dmn.formats.sheets.questions import Choice, Question
+
+_ROWS_AROUND = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    """`key` is the id as a form can carry it. `proposed` is an answer that the user did not give."""
+
+    question: Question
+    key: str
+    proposed: str
+    cells: Glimpse | None
+
+
+def shown(proposal: Proposal, form: QueryDict) -> dict[str, Any]:
+    """A question keeps its place on the page when it is answered."""
+    given, sheets = proposal.layout.answers, {sheet.name: sheet for sheet in proposal.reading.sheets}
+    every = [*proposal.answered, *proposal.questions]
+    clashes = sum(question.id.startswith("clash/") for question in every)
+    places = {unquote(key): at for at, key in enumerate(form.getlist("question"))}
+    # Whatever else is left off, the page must be able to post the answers that were given.
+    listed = [one for one in proposal.answered if one.id in given]
+    listed += [one for one in every if one.id not in given or not one.answer][:MAX_QUESTIONS]
+    listed += [_for_all(clashes, given.get(ALL_CLASHES, ""))] if clashes > 2 else []
+    listed.sort(key=lambda question: (question.id != ALL_CLASHES, places.get(question.id, len(places))))
+
+    def asked(question: Question) -> Asked:
+        marked = {coordinate_to_tuple(cell) for cell in question.cells}
+        sheet, cells = sheets.get(question.sheet), None
+        if sheet and marked:
+            first = min(marked)[0]
+            above = [row for row in sheet.rows if row < first]
+            rows = {
+                *above[:1],
+                *above[-_ROWS_AROUND:],
+                *[row for row in sheet.rows if row >= first][: _ROWS_AROUND + 1],
+            }
+            cells = glimpse(sheet, sorted(rows), marked=marked)
+        return Asked(question, quote(question.id), "" if question.id in given else question.answer, cells)
+
+    return {
+        "asked": [asked(question) for question in listed if question.choices],
+        "names": [asked(question) for question in listed if not question.choices],
+        "shaped": {question.sheet for question in every if _is_of_shape(question.id)},
+        "open": len(proposal.questions),
+    }
+
+
+def _for_all(count: int, answer: str) -> Question:
+    return Question(
+        id=ALL_CLASHES,
+        text=f"The file and the draft clash in {count:,} places. Settle them one by one below, or all at once here.",
+        choices=[Choice(id="draft", label="The draft is right"), Choice(id="file", label="The file is right")],
+        answer=answer,
+    )
+
+
+def _is_of_shape(id: str) -> bool:
+    return id.rpartition("/")[2] == "shape"
+
+
+def is_reshaped(form: QueryDict) -> bool:
+    keys = (key for key in form.getlist("question") if _is_of_shape(unquote(key)))
+    return any(form.get(f"answer-{key}", "") != form.get(f"was-{key}", "") for key in keys)
+
+
+def answers(form: QueryDict) -> dict[str, str]:
+    """The controls of the question with the key K are `answer-K`, `was-K` and `proposed-K`."""
+    given = {key: form.get(f"answer-{key}", "").strip() for key in form.getlist("question")}
+    return {unquote(key): text for key, text in given.items() if text and text != form.get(f"proposed-{key}")}

@@ -1,0 +1,78 @@
+"""How the commands read a file, and how they put a spreadsheet's questions."""
+
+import os
+import shlex
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
+
+import dmn
+from dmn import formats
+from dmn.formats.origin import origin_in_xml
+
+if TYPE_CHECKING:
+    from dmn.formats.sheets.questions import Question
+
+_DMN = (".dmn", ".xml", "")
+
+
+def add_layout(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--layout",
+        metavar="JSON",
+        help="how to read a spreadsheet, and the answers to its questions: '{\"answers\": {QUESTION: CHOICE}}'",
+    )
+
+
+class File(NamedTuple):
+    """`origin` is the mark of a server's export, and `assumptions` are what was assumed about a spreadsheet."""
+
+    definitions: dmn.Definitions
+    origin: str = ""
+    assumptions: Sequence[str] = ()
+
+
+def models(layout: str | None, *paths: str) -> list[dmn.Model]:
+    return [dmn.Model(file.definitions) for file in read(layout, *paths)]
+
+
+def read(layout: str | None, *paths: str | Path) -> list[File]:
+    """The layout is for those that are spreadsheets."""
+    files = [Path(path) for path in paths]
+    if layout and all(file.suffix.lower() in _DMN for file in files):
+        raise dmn.Error("bad_layout", "--layout is only for reading a spreadsheet.")
+    return [_dmn(file) if file.suffix.lower() in _DMN else _sheet(file, layout) for file in files]
+
+
+def _dmn(file: Path) -> File:
+    return File(formats.read_path(file), origin_in_xml(formats.file_content(file)))
+
+
+def _sheet(file: Path, layout: str | None) -> File:
+    # The spreadsheet libraries are slow to load.
+    from dmn.formats import sheets
+
+    if not sheets.is_sheet(file.name):
+        return _dmn(file)
+    stated = sheets.decode_layout(os.fsencode(layout)) if layout else sheets.Layout()
+    reading = sheets.read(formats.file_content(file), file.name, stated)
+    if reading.questions and not reading.errors:
+        if not sys.stdout.isatty():
+            print(msgspec.json.encode({"questions": reading.questions}).decode())
+        answers = stated.answers | {question.id: "CHOICE" for question in reading.questions}
+        again = msgspec.json.encode(msgspec.structs.replace(stated, answers=answers)).decode()
+        lines = [line for question in reading.questions for line in _in_lines(question)]
+        hint = f"\nRun it again with a choice for each question: --layout {shlex.quote(again)}"
+        raise dmn.Error("question", "\n".join([f"{file.name} can be read in more than one way.", *lines]) + hint)
+    return File(reading.model(), reading.origin, reading.assumptions)
+
+
+def _in_lines(question: "Question") -> list[str]:
+    lines = [f"{question.where}: {question.text}"]
+    for choice in question.choices:
+        lines += [f"  {choice.id}: {choice.label}", *(f"      {rule}" for rule in choice.rules)]
+    return lines

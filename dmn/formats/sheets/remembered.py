@@ -1,0 +1,199 @@
+"""The choices that were made for one upload of a sheet, fitted to its next upload.
+
+Rows and columns move between uploads, so each table and each column is known again by its words. A choice whose table
+or column is no longer there is dropped, and the sheet is then read, or asked about, as a new one.
+"""
+
+from collections import Counter
+from itertools import islice
+
+import msgspec
+from msgspec.structs import replace
+
+from dmn.formats.sheets import interpret
+from dmn.formats.sheets.grid import Sheet, letter, word
+from dmn.formats.sheets.layout import ColumnLayout, Layout, Reading, TableLayout, policy_named
+
+# How far down a table is looked for when the import does not find it by itself.
+_ROWS_SEARCHED = 2_000
+_LANDMARKS = 20
+
+
+class Known(msgspec.Struct, omit_defaults=True):
+    """A table as it was. `stated` is None for one that was left out.
+
+    `headings` are by their columns' letters. Each group of `landmarks` holds words of the sheet that tell this table
+    from others: its headings or, in a crosstab, those of one side.
+    """
+
+    sheet: str
+    headings: dict[str, str]
+    landmarks: list[list[str]]
+    own_policy: str = ""
+    stated: TableLayout | None = None
+
+
+class Choices(msgspec.Struct, omit_defaults=True):
+    tables: list[Known] = []
+    answers: dict[str, str] = {}
+    # Whether anything was chosen beside the answers.
+    stated: bool = False
+
+
+def remember(reading: Reading, layout: Layout) -> Choices:
+    """`reading` is what came of `layout`, with no errors."""
+    asked = {question.id for question in reading.answered}
+    answers = {id: answer for id, answer in layout.answers.items() if id in asked and answer.strip()}
+    if not layout.tables:
+        tables = _known(reading) if answers else []
+        return Choices([replace(table, stated=TableLayout()) for table in tables], answers)
+    read = [replace(table, stated=stated) for table, stated in zip(_known(reading), layout.tables, strict=False)]
+    found = _known(interpret(reading.sheets, Layout(answers=answers)))
+    others = [
+        one for one in found if not any((one.sheet, one.headings) == (each.sheet, each.headings) for each in read)
+    ]
+    return Choices([*read, *others], answers, stated=True)
+
+
+def recall(choices: Choices, sheets: list[Sheet], given: Layout) -> tuple[Layout, Reading]:
+    """The given layout with the remembered choices that still fit, and what comes of it. What is given counts first."""
+    names = _names_now(choices, sheets)
+    answers = {}
+    for id, answer in choices.answers.items():
+        old = max(
+            (one.sheet for one in choices.tables if not one.sheet or id.startswith(f"{one.sheet}/")),
+            key=len,
+            default=None,
+        )
+        if old in names:
+            answers["/".join(filter(None, (names[old], id.removeprefix(f"{old}/") if old else id)))] = answer
+    layout = replace(given, answers=answers | given.answers)
+    reading = interpret(sheets, layout)
+    if choices.stated and not given.tables and names:
+        layout.tables = _tables_now(choices, names, reading)
+        reading = interpret(sheets, layout) if layout.tables else reading
+    # An answer that is no longer among its question's choices is asked for again.
+    if stale := {question.id for question in reading.questions} & answers.keys() - given.answers.keys():
+        layout.answers = {id: answer for id, answer in layout.answers.items() if id not in stale}
+        reading = interpret(sheets, layout)
+    return layout, reading
+
+
+def _known(reading: Reading) -> list[Known]:
+    by_name = {sheet.name: sheet for sheet in reading.sheets}
+    words = {name: _words(by_name[name]) for name in {table.sheet for table in reading.tables}}
+    known = []
+    for table, grid in zip(reading.tables, reading.grids, strict=True):
+        header = table.header_row or 0
+        headings = _headings(grid, header, {column.column for column in table.columns})
+        groups = [[word(grid.text(header, at)) for at in grid.rows.get(header, ()) if letter(at) in headings]]
+        if table.shape == "crosstab":
+            tested = {column.column for column in table.columns if column.role == "input"}
+            body = [cells for row, cells in grid.rows.items() if row > header]
+            places = [at for at in grid.rows.get(header, ()) if letter(at) in tested]
+            groups = [[word(cells[at].text) for cells in body if at in cells] for at in places]
+        landmarks = [[text for text in dict.fromkeys(group) if text in words[table.sheet]] for group in groups]
+        landmarks = [group[:_LANDMARKS] for group in landmarks if group]
+        known.append(Known(table.sheet, headings, landmarks, _own_policy(grid, header)))
+    return known
+
+
+def _words(sheet: Sheet) -> set[str]:
+    return {
+        word(text)
+        for text in {cell.text for cells in islice(sheet.rows.values(), _ROWS_SEARCHED) for cell in cells.values()}
+    }
+
+
+def _headings(grid: Sheet, header: int, letters: set[str] | None = None) -> dict[str, str]:
+    """Each is numbered among those of the same words, which tells them apart."""
+    texts = {letter(at): word(cell.text) for at, cell in grid.rows.get(header, {}).items()}
+    seen: Counter[str] = Counter()
+    headings = {}
+    for at in sorted(texts if letters is None else letters, key=lambda at: (len(at), at)):
+        seen[text := texts.get(at, "")] += 1
+        headings[at] = f"{seen[text]} {text}"
+    return headings
+
+
+def _own_policy(grid: Sheet, header: int) -> str:
+    """The hit policies that the sheet itself names at the top of a table."""
+    texts = (cell.text for row in range(header - 3, header + 1) for cell in grid.rows.get(row, {}).values())
+    return " ".join(sorted({*map(policy_named, texts)} - {""}))
+
+
+def _names_now(choices: Choices, sheets: list[Sheet]) -> dict[str, str]:
+    """The name that each remembered sheet has in this file, if its tables are still there. It may have been renamed."""
+    tables: dict[str, list[Known]] = {}
+    for table in choices.tables:
+        tables.setdefault(table.sheet, []).append(table)
+    words = {sheet.name: _words(sheet) for sheet in sheets if sheet.rows} if tables else {}
+    names: dict[str, str] = {}
+    for old, known in tables.items():
+        candidates = (
+            [old] if old in words else [name for name in words if name not in tables and name not in names.values()]
+        )
+        wanted = [table for table in known if table.stated] or known
+        fitting = [name for name in candidates if any(_is_among(table, words[name]) for table in wanted)]
+        if len(fitting) == 1:
+            names[old] = fitting[0]
+    return names
+
+
+def _is_among(table: Known, words: set[str]) -> bool:
+    return all(2 * sum(text in words for text in group) > len(group) for group in table.landmarks)
+
+
+def _likeness(old: dict[str, str], new: dict[str, str]) -> float:
+    return len({*old.values()} & {*new.values()}) / max(len(old), 1)
+
+
+def _tables_now(choices: Choices, names: dict[str, str], found: Reading) -> list[TableLayout]:
+    """The tables that were read before, with their choices, and then those that are new."""
+    by_name = {sheet.name: sheet for sheet in found.sheets}
+    free = dict(enumerate(zip(_known(found), found.tables, strict=True)))
+    tables, searched = [], set()
+    for old in (table for table in choices.tables if table.sheet in names):
+        sheet = by_name[names[old.sheet]]
+        likes = [
+            (_likeness(old.headings, new.headings), -at) for at, (new, _) in free.items() if new.sheet == sheet.name
+        ]
+        likeness, at = max(likes, default=(0, 0))
+        if likeness > 0.5:
+            new, table = free.pop(-at)
+            header = table.header_row
+        elif old.stated and (header := _header_like(old, sheet)):
+            new = Known(sheet.name, _headings(sheet, header), [], _own_policy(sheet, header))
+            searched.add(sheet.name)
+        else:
+            continue
+        if old.stated:
+            tables.append(replace(_fitted(old.stated, old, new), sheet=sheet.name, header_row=header))
+    new_tables = [table for _, table in free.values() if table.sheet not in searched]
+    return tables and [*tables, *map(bare, new_tables)]
+
+
+def _header_like(old: Known, sheet: Sheet) -> int | None:
+    rows = ((_likeness(old.headings, _headings(sheet, row)), -row) for row in islice(sheet.rows, _ROWS_SEARCHED))
+    likeness, row = max(rows, default=(0, 0))
+    return -row if likeness > 0.5 else None
+
+
+def _fitted(stated: TableLayout, old: Known, new: Known) -> TableLayout:
+    letters = {heading: at for at, heading in new.headings.items()}
+    columns = [
+        replace(column, column=letters[heading])
+        for column in stated.columns
+        if (heading := old.headings.get(column.column.upper(), "")) in letters
+    ]
+    # A sheet that names another hit policy than it did has the later word.
+    return replace(stated, columns=columns, hit_policy=stated.hit_policy if new.own_policy == old.own_policy else "")
+
+
+def bare(table: TableLayout) -> TableLayout:
+    """Only where the table lies."""
+    return TableLayout(
+        sheet=table.sheet,
+        header_row=table.header_row,
+        columns=[ColumnLayout(column=one.column) for one in table.columns],
+    )
