@@ -41,6 +41,7 @@ def test_all_columns_are_asked_about_at_once():
         "tier,amount,fee\ngold,> 5,1\nsilver,> 5,2\n,,3",
         "tier,amount,fee\n,> 5,1\ngold,<= 5,2\n,< 0,3",
         "tier,amount,fee\ngold,> 5,1\ngold,,2",
+        drawn('tier | amount | fee\n"gold" | > 5 | 1\n | < 0 | 2\nnot("gold") | 3 | 3'),
         "From,To,fee\n0,9,1\n10,,2",
         "tier,member,fee\ngold,yes,1\ngold,no,2\nsilver,yes,3\nsilver,no,4",
         "tier,years,fee\ngold,1,1\ngold,2,2\nsilver,1,3",

@@ -2,6 +2,7 @@
 
 import re
 
+from dmn.formats.sheets.foreign import words
 from dmn.formats.sheets.foreign.plan import Column, Plan
 from dmn.formats.sheets.grid import Cell, word
 from dmn.formats.sheets.questions import Choice
@@ -14,7 +15,7 @@ def read_blanks(plan: Plan, pairs: list[tuple[Column, Column]]) -> None:
     """`pairs` are the columns that hold limits, where one empty cell of the two means that there is no limit."""
     used = zip(*(column.cells for column in plan.having("input", "output") if not column.places), strict=True)
     plan.keep([index for index, cells in enumerate(used) if any(cell.text for cell in cells)])
-    if plan.states_its_meaning:
+    if plan.states_its_meaning or _is_feel(plan):
         return
     for column in plan.having("input", "output"):
         _fill(column, [index for index, cell in enumerate(column.cells) if index and _DITTO.fullmatch(word(cell.text))])
@@ -32,6 +33,15 @@ def read_blanks(plan: Plan, pairs: list[tuple[Column, Column]]) -> None:
         if (group[0].role == "output" or fitting.intersection(blanks)) and _ask(plan, group, blanks) == "above":
             for column in group:
                 _fill(column, blanks)
+
+
+def _is_feel(plan: Plan) -> bool:
+    """Only a table that comes from a DMN tool has all its texts in quotes, and there an empty cell is any value."""
+    texts = {
+        cell.text for one in plan.having("input") if not one.places for cell in one.cells if words.kind(cell) == "text"
+    }
+    texts -= {"true", "false"}
+    return bool(texts) and all(len(text) > 2 and '"' in text[1:] and text[-1] in '")' for text in texts)
 
 
 def _are_ticks(column: Column) -> bool:

@@ -1,34 +1,38 @@
-"""Planned tables, as decisions."""
+"""Planned tables, as decisions that draw on each other's results."""
 
 import re
 
 from dmn import document as doc
 from dmn.errors import Error
 from dmn.feel import Names
+from dmn.feel.wording import shortened
 from dmn.formats.infer import infer
 from dmn.formats.sheets.foreign.columns import Columns
-from dmn.formats.sheets.foreign.plan import Plan
-from dmn.formats.sheets.layout import POLICIES, policy_parts
+from dmn.formats.sheets.foreign.formulas import Formulas
+from dmn.formats.sheets.foreign.plan import Column, Plan
+from dmn.formats.sheets.foreign.tables import table_of
+from dmn.formats.sheets.grid import Cell
 from dmn.formats.sheets.naming import Unique, is_expression
-
-_ID = re.compile(r"[^\W\d][\w.-]*")
+from dmn.formats.sheets.questions import Choice
 
 
 class Builder:
-    def __init__(self, plans: list[Plan], glossary: list[str], notes: list[str]) -> None:
+    def __init__(self, plans: list[Plan], notes: list[str]) -> None:
         self.plans, self.notes = plans, notes
         self.errors: list[Error] = []
         self.ids = Unique(["definitions"])
-        inputs = (column.name for plan in plans for column in plan.having("input"))
-        self.inputs = [name for name in dict.fromkeys(inputs) if not is_expression(name)]
-        self.glossary = [name for name in glossary if name]
+        named = [one for plan in plans for one in plan.having("input", "output") if not is_expression(one.name)]
+        formulas = Formulas({text: one.name for one in named for text in (one.heading, dotted(one.heading))})
+        # The names that each table reads.
+        self.reads = {plan: _spell_formulas(plan, formulas) for plan in plans}
+        self.inputs = list(dict.fromkeys(name for names in self.reads.values() for name in names))
 
     def model(self) -> doc.Definitions:
         makers = self._makers()
         facts = [name for name in self.inputs if name not in makers]
         model = doc.Definitions(facts=[doc.Fact(id=self.ids.numbered("fact"), name=name) for name in facts])
-        self.facts = {fact.name: fact for fact in model.facts}
-        taken = Unique([*self.inputs, *self.glossary])
+        by_name = {fact.name: fact for fact in model.facts}
+        taken, names = Unique(self.inputs), Names(self.inputs)
         for plan in self.plans:
             name = plan.name or (plan.sheet.name if len(self.plans) > 1 else "") or "Decision"
             results = [column.name for column in plan.having("output")]
@@ -36,9 +40,8 @@ class Builder:
             if results == [name] and name not in facts and not any(one.name == name for one in model.decisions):
                 taken.taken.discard(name)
             plan.name = taken.like(f"{name} decision" if name in self.inputs and name in taken.taken else name, " ")
-            model.decisions.append(
-                doc.Decision(id=self.ids.numbered("decision"), name=plan.name, logic=self._table(plan))
-            )
+            table = table_of(plan, Columns(plan, names, self.errors, by_name).read, self.ids)
+            model.decisions.append(doc.Decision(id=self.ids.numbered("decision"), name=plan.name, logic=table))
         self._link(model, makers)
         if not self.errors:
             declared = len(model.facts)
@@ -48,71 +51,72 @@ class Builder:
         return model
 
     def _makers(self) -> dict[str, Plan]:
-        """The conditions that are the result of exactly one other table, where that makes no circle."""
+        """The names that are the result of exactly one other table, where that makes no circle."""
         makers: dict[str, Plan] = {}
         results: dict[str, list[Plan]] = {}
         for plan in self.plans:
             for column in plan.having("output"):
                 results.setdefault(column.name, []).append(plan)
         for name in self.inputs:
-            if len(results.get(name, [])) == 1 and not _needs(results[name][0], name, makers):
+            if len(results.get(name, [])) == 1 and not self._needs(results[name][0], name, makers):
                 makers[name] = results[name][0]
         return makers
+
+    def _needs(self, plan: Plan, name: str, makers: dict[str, Plan]) -> bool:
+        """Whether a table reads a value, itself or through the tables that it draws on."""
+        reached = [plan]
+        for current in reached:
+            if name in self.reads[current]:
+                return True
+            reached += {makers[one] for one in self.reads[current] if one in makers and makers[one] not in reached}
+        return False
 
     def _link(self, model: doc.Definitions, makers: dict[str, Plan]) -> None:
         decisions = dict(zip(self.plans, model.decisions, strict=True))
         for plan, decision in decisions.items():
-            for name in dict.fromkeys(column.name for column in plan.having("input") if column.name in makers):
+            for name in filter(makers.__contains__, self.reads[plan]):
                 maker = decisions[makers[name]]
                 decision.requires += [] if maker.id in decision.requires else [maker.id]
                 self.notes.append(f"`{name}` is taken from the result of `{maker.name}`, and is no fact.")
 
-    def _table(self, plan: Plan) -> doc.Table:
-        inputs, outputs = plan.having("input"), plan.having("output")
-        table = doc.Table(id=self.ids.numbered("table"))
-        columns = Columns(plan, Names([*self.inputs, *self.glossary]), self.errors, self.facts)
-        texts = []
-        for column in (*inputs, *outputs):
-            part: doc.Input | doc.Output
-            if column.role == "input":
-                table.inputs.append(part := doc.Input(id=self.ids.numbered("input"), expression=column.name))
-            else:
-                table.outputs.append(part := doc.Output(id=self.ids.numbered("output"), name=column.name))
-            part.label = "" if column.heading == column.name else column.heading
-            texts.append(columns.read(column, part))
-        for position, cells in enumerate(zip(*texts, strict=True)):
-            when, then = list(cells[: len(inputs)]), list(cells[len(inputs) :])
-            reason = "\n".join(text for column in plan.having("reason") if (text := column.cells[position].text))
-            if any(then) or set(when) - {"-"}:
-                table.rules.append(doc.Rule(id=self._rule_id(plan, position), when=when, then=then, reason=reason))
-            if not any(then):
-                plan.note(f"{plan.row_title(plan.rows[position])} has no result.")
-        self._policy(plan, table)
-        return table
 
-    def _rule_id(self, plan: Plan, position: int) -> str:
-        text = next((column.cells[position].text for column in plan.having("id")), "")
-        text = f"R{text}" if text.isdecimal() else "_".join(text.split())
-        return self.ids.like(text) if _ID.fullmatch(text) else self.ids.numbered("R")
-
-    def _policy(self, plan: Plan, table: doc.Table) -> None:
-        catches_all = len(table.rules) > 1 and set(table.rules[-1].when) <= {"-"}
-        if not plan.policy:
-            plan.policy = "FIRST" if catches_all or plan.has_otherwise else "UNIQUE"
-            why = "a rule is for all other values" if plan.has_otherwise else "the sheet states none"
-            why = "the last rule matches everything" if catches_all else why
-            plan.note(f"The hit policy is taken as {plan.policy} ({POLICIES[plan.policy][1].lower()}): {why}.")
-        elif plan.policy == "UNIQUE" and catches_all:
-            plan.note("The hit policy is UNIQUE, but the last rule matches everything. FIRST is probably meant.")
-        table.hit_policy, table.aggregation = policy_parts(plan.policy)
+def dotted(heading: str) -> str:
+    """What pyDMNrules calls a value that no glossary names."""
+    return "Data." + re.sub(r"\W", "", heading.replace(" ", "_"))
 
 
-def _needs(plan: Plan, name: str, makers: dict[str, Plan]) -> bool:
-    """Whether a table tests a value, itself or through the tables that it draws on."""
-    reached = [plan]
-    for current in reached:
-        tested = [column.name for column in current.having("input")]
-        if name in tested:
-            return True
-        reached += {makers[one] for one in tested if one in makers and makers[one] not in reached}
-    return False
+def _spell_formulas(plan: Plan, formulas: Formulas) -> list[str]:
+    """In the standard's tables a formula needs no `=`, so it gets one here. Gives all names that the table reads."""
+    reads = [column.name for column in plan.having("input") if not is_expression(column.name)]
+    results = {column.name for column in plan.having("output")}
+    for column in plan.having("input", "output") if plan.region.standard else ():
+        is_test = column.role == "input"
+        cells = [cell for cell in dict.fromkeys(column.cells) if cell.typed and not cell.text.startswith("=")]
+        texts = {cell: formulas.test(cell, column.name) if is_test else formulas.value(cell) for cell in cells}
+        used = {cell: [name.name for name in formulas.used(text)] for cell, text in texts.items()}
+        computed = {cell for cell, text in texts.items() if used[cell] or "(?" in text or "?" in text.split()}
+        named = {cell for cell in computed if [texts[cell]] == used[cell]}
+        # Among words that have no quotes, one that is also a heading may be just another word.
+        has_words = any(text.startswith('"') and '"' not in cell.text for cell, text in texts.items())
+        # A table cannot read its own result.
+        computed -= {cell for cell in named if texts[cell] in results and texts[cell] not in reads}
+        if has_words and (named := named & computed) and _ask(plan, column, named) == "text":
+            computed -= named
+        reads += [name for cell in cells if cell in computed for name in used[cell]]
+        column.cells = [Cell(f"= {texts[cell]}") if cell in computed else cell for cell in column.cells]
+    return list(dict.fromkeys(reads))
+
+
+def _ask(plan: Plan, column: Column, named: set[Cell]) -> str:
+    indexes = [index for index, cell in enumerate(column.cells) if cell in named]
+    name = shortened(column.cells[indexes[0]].text)
+
+    def rules(form: str) -> list[str]:
+        return plan.in_words((index, {column.at: form.format(column.cells[index].text)}) for index in indexes)
+
+    choices = [
+        Choice(id="value", label=f"The value that {name} has", rules=rules("the same as {}")),
+        Choice(id="text", label="These very words", rules=rules("“{}”")),
+    ]
+    text = f"“{name}” is also a heading. What does it mean under “{column.heading}”?"
+    return plan.ask("name-or-text", column, text, (plan.position(column, index) for index in indexes), choices)

@@ -15,17 +15,6 @@ _MAX_GROUPS = 4
 _MAX_TITLE = 60
 
 
-def glossary(sheet: Sheet) -> list[str] | None:
-    """The names in a sheet that only declares variables or says which tables to run. None for any other sheet."""
-    for row in list(sheet.rows)[:5]:
-        headings = {word(cell.text): column for column, cell in sheet.rows[row].items()}
-        if {"variable", "business concept"} <= headings.keys():
-            return [sheet.text(below, headings["variable"]) for below in sheet.rows if below > row]
-        if "execute decision tables" in headings:
-            return []
-    return None
-
-
 def refuse_drools(sheet: Sheet) -> None:
     for row, cells in sheet.rows.items():
         is_start = next(iter(cells.values())).text.startswith("RuleTable")

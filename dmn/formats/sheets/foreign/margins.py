@@ -12,6 +12,7 @@ from dmn.formats.sheets.foreign.region import Region, rows_above
 from dmn.formats.sheets.grid import EMPTY, word
 from dmn.formats.sheets.layout import POLICIES, policy_named, type_named
 from dmn.formats.sheets.naming import is_expression
+from dmn.measures import unit_of
 from dmn.plain.values import number
 
 _UNIT = re.compile(r"[(\[][^0-9,.]{1,15}[)\]]|[$€£%]|EUR|USD|GBP|CHF|k?g|[kcm]?m|years|months|days|hours")
@@ -37,14 +38,18 @@ def has_marks(region: Region) -> bool:
 def read_margins(plan: Plan) -> None:
     _read_above(plan)
     _read_corner(plan)
-    _join_headings(plan)
-    _read_headings(plan)
-    if plan.region.shape != "crosstab":
-        _read_settings(plan)
+    is_crosstab = plan.region.shape == "crosstab"
+    if not plan.region.is_sequenced:
+        _join_headings(plan)
+        _read_headings(plan)
+        if not is_crosstab:
+            _read_settings(plan)
     _set_aside(plan)
-    if plan.region.shape != "crosstab":
-        _drop_units_and_total(plan)
+    units = {} if is_crosstab or plan.region.standard else _drop_units_and_total(plan)
     plan.take_rows(plan.rows)
+    for column in plan.columns:
+        if (unit := unit_of(units.get(column.at, "").strip("()[]"))) not in ("", "%"):
+            column.cells = [cell._replace(unit=cell.unit or unit) for cell in column.cells]
 
 
 def _read_above(plan: Plan) -> None:
@@ -192,11 +197,15 @@ def _set_aside(plan: Plan) -> None:
     plan.rows = kept
 
 
-def _drop_units_and_total(plan: Plan) -> None:
-    if len(plan.rows) > 2 and _is_units(plan, plan.rows[0]):
-        plan.note(f"{plan.row_title(plan.rows.pop(0))} is left out: it gives units.")
+def _drop_units_and_total(plan: Plan) -> dict[int, str]:
+    """Gives the units by column."""
+    units = {}
+    if len(plan.rows) > 2 and _is_units(plan, row := plan.rows[0]):
+        units = {column.at: plan.sheet.text(row, column.at) for column in plan.columns}
+        plan.note(f"{plan.row_title(plan.rows.pop(0))} is no rule: it gives units.")
     if len(plan.rows) > 2 and _is_total(plan, plan.rows[-1]):
         plan.note(f"{plan.row_title(plan.rows.pop())} is left out: it is a total.")
+    return units
 
 
 def _is_units(plan: Plan, row: int) -> bool:

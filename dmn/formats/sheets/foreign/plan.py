@@ -73,8 +73,7 @@ class Plan:
         self.columns = [self._column(at) for at in region.columns]
         self.policy, self.allowed_row, self.name = "UNIQUE" if region.standard and not region.corner else "", 0, ""
         self.has_otherwise = False
-        # Whether it is one of the tables that a pyDMNrules workbook runs in turn.
-        self.is_sequenced = False
+        self.is_policy_stated = False
         # Whether its layout is one with rules of its own, by which an empty cell or a bare number has one meaning.
         self.states_its_meaning = region.standard
         # The cells that stand alone in a row, which is then no rule.

@@ -9,6 +9,8 @@ from dmn.formats.sheets.foreign.conditions import spell_out
 from dmn.formats.sheets.foreign.hidden import drop_unused_rules, unused_columns
 from dmn.formats.sheets.foreign.margins import read_margins
 from dmn.formats.sheets.foreign.plan import Plan
+from dmn.formats.sheets.foreign.pydmnrules.book import Book, executes
+from dmn.formats.sheets.foreign.pydmnrules.sequence import model_of
 from dmn.formats.sheets.foreign.region import Region
 from dmn.formats.sheets.foreign.roles import settle_roles
 from dmn.formats.sheets.foreign.sections import read_sections
@@ -22,8 +24,12 @@ type Wanted = list[tuple[Region, TableLayout]]
 
 
 def read_foreign(sheets: list[Sheet], layout: Layout | None) -> Reading:
-    reading, interview = Reading(sheets), Interview(layout.answers if layout else {})
-    wanted = _stated(layout, reading) if layout and layout.tables else _found(reading)
+    reading, interview, book = Reading(sheets), Interview(layout.answers if layout else {}), Book.of(sheets)
+    is_stated = bool(layout and layout.tables)
+    wanted = _stated(layout, reading) if layout and is_stated else _found(reading, book)
+    is_sequenced = book.runs([region for region, _ in wanted])
+    for region, _ in wanted:
+        region.is_sequenced = is_sequenced
     if not wanted and not reading.errors:
         hint = (
             "A table needs a row of headings, with at least one condition and one result, and a rule in each row below."
@@ -31,11 +37,15 @@ def read_foreign(sheets: list[Sheet], layout: Layout | None) -> Reading:
         reading.errors.append(Error("no_table", "No decision table was found.", hint=hint))
     tables = [_planned(region, stated, reading, interview) for region, stated in wanted]
     plans = [table for table in tables if isinstance(table, Plan)]
-    builder = Builder(plans, [name for sheet in sheets for name in find.glossary(sheet) or []], reading.assumptions)
-    if plans and not reading.errors:
-        model = builder.model()
-        reading.errors = builder.errors
-        reading.definitions = None if reading.errors else model
+    try:
+        if len(plans) == len(tables) and not reading.errors and is_sequenced:
+            reading.definitions = model_of(plans, book, reading.assumptions, partial=is_stated)
+        elif plans and not reading.errors:
+            builder = Builder(plans, reading.assumptions)
+            model, reading.errors = builder.model(), builder.errors
+            reading.definitions = None if reading.errors else model
+    except Error as error:
+        reading.errors.append(error)
     reading.grids = [table.sheet for table in tables]
     reading.tables = [
         table.layout() if isinstance(table, Plan) else TableLayout(sheet=table.sheet.name, header_row=table.header)
@@ -65,8 +75,9 @@ def _planned(region: Region, stated: TableLayout, reading: Reading, interview: I
             plan.check()
             read_sections(plan)
             drop_unused_rules(plan)
-            settle_notation(plan)
-            spell_out(plan)
+            if not shaped.is_sequenced:
+                settle_notation(plan)
+                spell_out(plan)
     except Error as error:
         reading.errors.append(error)
     return found
@@ -80,11 +91,12 @@ def _keyed(regions: list[Region]) -> list[Region]:
     return regions
 
 
-def _found(reading: Reading) -> Wanted:
+def _found(reading: Reading, book: Book) -> Wanted:
     """Where some table is drawn as in the standard, sheets with none hold something else, such as test data."""
     sheets = [sheet for sheet in reading.sheets if sheet.rows]
-    candidates = [sheet for sheet in sheets if not sheet.hidden and find.glossary(sheet) is None]
-    regions = [region for sheet in candidates for region in _keyed(standard_tables(sheet))]
+    candidates = [sheet for sheet in sheets if sheet.name not in book.sheets and (book.order or not sheet.hidden)]
+    regions = _needed([region for sheet in candidates for region in _keyed(standard_tables(sheet))], book, reading)
+    candidates = [sheet for sheet in candidates if not sheet.hidden]
     for sheet in () if regions else candidates:
         try:
             find.refuse_drools(sheet)
@@ -93,7 +105,7 @@ def _found(reading: Reading) -> Wanted:
             reading.errors.append(error)
     # Beside real tables, a sheet whose header has nothing under it is a cover or a note.
     regions = [region for region in regions if region.rows] or regions
-    used = {region.sheet.name for region in regions}
+    used = {region.sheet.name for region in regions} | (book.sheets if book.runs(regions) else set())
     for sheet in sheets:
         if sheet.name and sheet.name not in used:
             why = "it is hidden" if sheet.hidden else "no decision table was found in it"
@@ -102,6 +114,20 @@ def _found(reading: Reading) -> Wanted:
         if not region.standard and region.header != next(iter(region.sheet.rows)):
             reading.assumptions.append(f"{region.sheet.where(region.header)} is taken as the header.")
     return [(region, TableLayout()) for region in regions]
+
+
+def _needed(regions: list[Region], book: Book, reading: Reading) -> list[Region]:
+    """Where the workbook lists the tables to run, those and any that a table could execute."""
+    listed = {title for _, title in book.listed()}
+    if not listed or any(map(executes, regions)):
+        return regions
+    needed = [region for region in regions if (region.title or region.sheet.name) in listed]
+    for region in regions if needed else ():
+        if region not in needed:
+            reading.assumptions.append(
+                f"{region.sheet.where(region.header)}: the table is left out, as nothing runs it."
+            )
+    return needed or regions
 
 
 def _stated(layout: Layout, reading: Reading) -> Wanted:

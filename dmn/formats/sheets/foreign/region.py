@@ -9,7 +9,7 @@ from dmn.formats.sheets.layout import Role, Shape
 _ROWS_ABOVE = 6
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Region:
     """A table's header row, and its filled rows below that. `groups` are the rows of headings above, lowest first."""
 
@@ -23,6 +23,8 @@ class Region:
     # Whether it is drawn as in the DMN standard, and then the column that has its hit policy.
     standard: bool = False
     corner: int | None = None
+    # Whether it is one of the tables that a pyDMNrules workbook runs in turn.
+    is_sequenced: bool = False
     # What tells it from the other tables on its sheet.
     key: str = ""
     # For the columns of a crosstab: their uses, and what stands for each in a question's id, whatever its name.

@@ -7,6 +7,7 @@ from openpyxl.utils import column_index_from_string
 from dmn.errors import Error
 from dmn.formats.sheets.foreign import words
 from dmn.formats.sheets.foreign.plan import Column, Plan
+from dmn.formats.sheets.foreign.pydmnrules.book import EXECUTE
 from dmn.formats.sheets.grid import word
 from dmn.formats.sheets.layout import POLICIES, TYPES, TableLayout, policy_named, type_named
 from dmn.formats.sheets.naming import is_expression, name_from
@@ -43,6 +44,7 @@ def _state(plan: Plan, stated: TableLayout) -> None:
         hint = f"Use one of: {', '.join(POLICIES)}."
         raise Error("bad_layout", f"`{stated.hit_policy}` is no hit policy.", hint=hint)
     plan.policy = policy_named(stated.hit_policy) or plan.policy
+    plan.is_policy_stated = bool(stated.hit_policy)
     plan.stated = {column_index_from_string(one.column.upper()) for one in stated.columns if one.role}
 
 
@@ -105,7 +107,7 @@ def _by_lines(plan: Plan) -> None:
     drawn = [one.at for one in plan.columns if any((row, one.at) in sheet.double_lines for row in rows)]
     # A line counts once, and only between two columns that are still open.
     lines = {sum(one.at <= at for one in open_columns) for at in drawn} - {len(open_columns)}
-    if not (plan.region.corner and (plan.is_sequenced or (lines == {0} and len(plan.rows) == 1))):
+    if not (plan.region.corner and (plan.region.is_sequenced or (lines == {0} and len(plan.rows) == 1))):
         lines.discard(0)  # it only sets off the rules' numbers
     if lines and not plan.having("output"):
         plan.states_its_meaning = True
@@ -174,7 +176,9 @@ def _is_headed_result(plan: Plan, column: Column) -> bool:
 
 
 def _one_reason(plan: Plan) -> None:
-    reasons = [one for one in plan.having("reason") if one.at in plan.stated] or plan.having("reason")[:1]
+    """The standard lets a table have several annotations. Any other table has one reason."""
+    reasons = [one for one in plan.having("reason") if one.at in plan.stated]
+    reasons = reasons or plan.having("reason")[: None if plan.region.standard else 1]
     for column in plan.having("reason"):
         if column not in reasons:
             column.role = "ignore"
@@ -187,6 +191,8 @@ def _name(plan: Plan, stated: TableLayout) -> None:
     for column in plan.columns:
         name = column.name or column.heading
         column.name = name if column.role == "input" and is_expression(name) else name_from(name)
+    for number, column in enumerate((one for one in plan.having("output") if one.heading == EXECUTE), 1):
+        column.name = f"{EXECUTE} {number}" if number > 1 else column.name
     sheet_name = "" if _UNNAMED_SHEET.fullmatch(plan.sheet.name) else plan.sheet.name
     names = (plan.region.title, sheet_name)[:: 1 if plan.region.standard or plan.region.key else -1]
     plan.name = name_from(stated.name) or name_from(names[0]) or name_from(names[1])

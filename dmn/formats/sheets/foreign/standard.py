@@ -104,7 +104,8 @@ class _Finder:
         columns = [*range(corner, start), *self._across(row, start)]
         names = [sheet.text(row, at) for at in columns if at >= start and self._has_own(row, at)]
         numbered = words.is_numbering(names)
-        at_foot = not any(self._has_own(row + 1, at) for at in columns[1:]) and not self._is_on_top(row, start - 1)
+        has_above = all(sheet.text(row - up, corner) for up in (1, 2))
+        at_foot = has_above and not any(self._has_own(row + 1, at) for at in columns[1:])
         step = -1 if at_foot else 1
         rows = [row + step]
         while sheet.text(rows[-1] + step, corner) and not (at_foot and self._is_name_box(rows[-1] + step, columns)):
@@ -124,7 +125,8 @@ class _Finder:
         return turned(self._region(min(row, rows[0]), rows, columns), [row, *rows], columns)
 
     def _is_name_box(self, row: int, columns: list[int]) -> bool:
-        return not self.sheet.text(row - 1, columns[0]) and not any(self._has_own(row, at) for at in columns[1:])
+        is_topmost = not self.sheet.text(row - 1, columns[0]) or (row, columns[-1]) in self.sheet.merged
+        return is_topmost and not any(self._has_own(row, at) for at in columns[1:])
 
     def _crosstab(self, top: int, left: int) -> Region | None:
         """The result's name fills the corner. Each axis names its facts in one cell, and has a line for each."""

@@ -1,0 +1,169 @@
+"""The cells of a table that is drawn as in the DMN standard. They are FEEL, but texts may lack their quotes.
+
+The short forms of pyDMNrules are read too: `odd()`, `starts with(a)`, `not a, b`, `in(a, b)` and `"a" in`.
+"""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+
+from dmn import feel
+from dmn.errors import Error
+from dmn.feel import Names, syntax
+from dmn.formats.sheets.grid import Cell
+from dmn.plain.values import number
+
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_TIME = r"[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?(?:Z|[-+][0-9]{2}:[0-9]{2}|@[\w/]+)?"
+_DURATION = r"P(?=T?[0-9])(?:[0-9]+[YMD])*(?:T(?:[0-9]+(?:\.[0-9]+)?[HMS])+)?"
+_TEMPORAL = rf"[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}(?:T{_TIME})?|{_TIME}|{_DURATION}"
+_BARE = re.compile(rf"{_STRING}|(?<![\w:])(?:({_TEMPORAL})|((?i:true|false)))(?![\w:])")
+_DOTTED = re.compile(rf"{_STRING}|(?<!\w)(?<!\w\.)([^\W\d]\w*\.[^\W\d]\w*)")
+_PIECE = re.compile(rf"{_STRING}|[\[(\]][^,\[\]()\"]*\.\.[^,\[\]()\"]*[\[\])]|.", re.S)
+_NEGATED = re.compile(r"not ?\((.+)\)|not (.+)", re.S)
+_AMONG = re.compile(r"in ?\((.+)\)|in (.+)", re.S)
+_MEMBER = re.compile(r"(.+?)( not)? in", re.S)
+_OPERATOR = re.compile(r"([<>!]=|[<>=]) ?(.+)", re.S)
+_CALL = re.compile(r"([a-z ]+?) ?\((.*)\)", re.S)
+# By name: how many arguments they may have besides the tested value.
+_SHORT_CALLS = {"odd": 0, "even": 0, "all": 0, "any": 0, "starts with": 1, "ends with": 1, "contains": 1}
+_SHORT_CALLS |= {"list contains": 1, "matches": 2}
+
+
+def split(text: str) -> list[str]:
+    """At each comma that is in no bracket and no quotes."""
+    parts: list[list[str]] = [[]]
+    depth = 0
+    for piece in _PIECE.findall(text):
+        depth += (piece in ("(", "[", "{")) - (piece in (")", "]", "}"))
+        if piece == "," and depth <= 0:
+            parts.append([])
+        else:
+            parts[-1].append(piece)
+    return [text for part in parts if (text := "".join(part).strip())]
+
+
+class Formulas:
+    """`spellings` has each way in which cells may name a value, such as `Order.size`, with the name that it gets."""
+
+    def __init__(self, spellings: Mapping[str, str]) -> None:
+        self.spellings = {**{name: name for name in spellings.values()}, **spellings}
+        self.names = Names(filter(None, self.spellings))
+
+    def value(self, cell: Cell) -> str:
+        if not cell.typed and cell.text.endswith("%"):
+            return feel.to_text(number(cell.text))
+        return "null" if cell.text in ("", "-") else self._expression(_straight(cell.text))
+
+    def test(self, cell: Cell, subject: str) -> str:
+        if not cell.typed:
+            return self.value(cell)
+        return "-" if cell.text in ("", "-") else self._tests(_straight(cell.text), subject)
+
+    def used(self, text: str) -> list[syntax.Name]:
+        """The uses of known values in a text of FEEL."""
+        try:
+            return [name for name in feel.free_names(self._parse(text)) if name.name in self.spellings]
+        except Error:
+            return []
+
+    def replaced(self, text: str, by: Mapping[str, str]) -> str:
+        for name in sorted(self.used(text), key=lambda name: name.span, reverse=True):
+            if name.name in by:
+                text = text[: name.span[0]] + by[name.name] + text[name.span[1] :]
+        return text
+
+    def _parse(self, text: str) -> syntax.Node | syntax.Tests:
+        try:
+            return feel.parse(text, self.names)
+        except Error:
+            return feel.parse_tests(text, self.names)
+
+    def _tests(self, text: str, subject: str) -> str:
+        if text == "not()":
+            return "false"
+        if (found := _NEGATED.fullmatch(text)) and _is_whole(found[1] or ""):
+            inner = self._tests((found[1] or found[2]).strip(), subject)
+            return inner[4:-1] if _is_negation(inner) else f"not({inner})"
+        if found := _AMONG.fullmatch(text):
+            text = text[2:].strip() if found[2] or ".." in text else found[1].strip()
+        elif (found := _MEMBER.fullmatch(text)) and len(split(text)) == 1:
+            test = f"list contains(?, {self._expression(found[1])})"
+            return f"not({test})" if found[2] else test
+        is_list = text[0] + text[-1] in ("[]", "()") and _is_whole(text[1:-1]) and not self._is_range(text)
+        items = [self._item(item, subject) for item in split(text[1:-1] if is_list else text)] or [text]
+        return f"not({items[0][3:]})" if len(items) == 1 and items[0].startswith("!= ") else ", ".join(items)
+
+    def _is_range(self, text: str) -> bool:
+        return ".." in re.sub(_STRING, "", text) and len(split(text[1:-1])) == 1
+
+    def _item(self, text: str, subject: str) -> str:
+        if found := _OPERATOR.fullmatch(text):
+            operand = self._expression(found[2])
+            if found[1] == "=":
+                return f"? = {operand}" if operand.startswith("[") else operand
+            return f"{found[1]} {operand}"
+        if (found := _CALL.fullmatch(text)) and found[1] in _SHORT_CALLS and _is_whole(found[2]):
+            name, given = found[1], split(found[2])
+            values = [self._expression(one) if name == "list contains" else self._text(one) for one in given]
+            if len(given) <= _SHORT_CALLS[name] and not (len(given) == 2 and self.used(values[0])):
+                return f"{name}({', '.join(['?', *values])})"
+        read = self._expression(text)
+        return feel.to_text(text) if read == subject else self.replaced(read, {subject: "?"})
+
+    def _text(self, text: str) -> str:
+        """An argument that must be a text, though it may look like a number or be a pattern."""
+        read = self._expression(text)
+        return read if text.startswith('"') or self.used(read) else feel.to_text(text)
+
+    def _expression(self, text: str) -> str:
+        if text in self.spellings:
+            return self.spellings[text]
+        spelled = _BARE.sub(_literal, _DOTTED.sub(lambda found: self.spellings.get(found[1], found[0]), text))
+        try:
+            tree = feel.parse(spelled, self.names)
+        except Error:
+            # A broken formula is marked later, where a text would pass unseen.
+            called = (found := re.match(r"([a-z ]+)\(", text)) and found[1] in feel.BUILTINS
+            if text[0] == text[-1] == '"' and len(text) > 1:
+                return feel.to_text(text[1:-1])
+            return spelled if called else feel.to_text(text)
+        unknown = [name for name in feel.free_names(tree, filters=False) if name.name not in self.spellings]
+        if unknown and not _is_formula(tree, spelled, unknown, bool(self.used(spelled))):
+            return feel.to_text(text)
+        for start, end in sorted((name.span for name in unknown), reverse=True):
+            spelled = spelled[:start] + feel.to_text(spelled[start:end]) + spelled[end:]
+        return self.replaced(spelled, self.spellings)
+
+
+def _is_formula(tree: syntax.Node, text: str, unknown: list[syntax.Name], has_known: bool) -> bool:
+    """Whether a text with unknown names is more than words such as `N/A` or `high (see note)`."""
+    if any(text[name.span[1] :].lstrip().startswith("(") for name in unknown):
+        return False
+    is_built = isinstance(tree, syntax.Call | syntax.ListOf | syntax.ContextOf | syntax.Interval | syntax.If)
+    return is_built or (has_known and bool(re.search(r"[+=<>]", text)))
+
+
+def _literal(found: re.Match[str]) -> str:
+    if found[1]:
+        with suppress(Error):
+            return feel.to_text(feel.read_temporal(found[1]))
+    return found[2].lower() if found[2] else found[0]
+
+
+def _straight(text: str) -> str:
+    return text if '"' in text else re.sub("[“”]", '"', text)
+
+
+def _is_whole(inner: str) -> bool:
+    """Whether the brackets around it belong together, as those of `(a) or (b)` do not."""
+    depth = 0
+    for piece in _PIECE.findall(inner):
+        depth += (piece in ("(", "[", "{")) - (piece in (")", "]", "}"))
+        if depth < 0:
+            return False
+    return True
+
+
+def _is_negation(text: str) -> bool:
+    return text.startswith("not(") and text.endswith(")") and _is_whole(text[4:-1])

@@ -1,0 +1,114 @@
+"""The sheets that are no decision tables: the glossary, the list of tables to run, and the tests."""
+
+from dataclasses import dataclass, field
+
+from dmn.formats.sheets.foreign.region import Region
+from dmn.formats.sheets.grid import Position, Sheet, word
+
+EXECUTE = "Execute"
+_TESTS = "DMNrulesTests"
+_NEAR_THE_TOP = 20
+
+
+@dataclass(slots=True)
+class Listing:
+    """A small table with one row of headings. It ends at the first gap."""
+
+    sheet: Sheet
+    header: int
+    columns: dict[int, str]
+    rows: list[int]
+
+    @classmethod
+    def at(cls, sheet: Sheet, header: int, column: int) -> "Listing":
+        """The one that has a heading in this cell."""
+        left = right = column
+        while sheet.text(header, left - 1):
+            left -= 1
+        while sheet.text(header, right + 1):
+            right += 1
+        columns = {at: " ".join(sheet.text(header, at).split()) for at in range(left, right + 1)}
+        end = header + 1
+        while any(sheet.text(end, at) for at in columns):
+            end += 1
+        return cls(sheet, header, columns, list(range(header + 1, end)))
+
+    def column(self, start: str) -> int | None:
+        """The first whose heading starts so."""
+        return next((at for at, heading in self.columns.items() if word(heading).startswith(start)), None)
+
+
+@dataclass(slots=True)
+class Book:
+    glossary: Listing | None = None
+    order: Listing | None = None
+    tests: Listing | None = None
+    # The names of the sheets that these are on.
+    sheets: set[str] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, sheets: list[Sheet]) -> "Book":
+        book = cls()
+        for sheet in sheets:
+            if not book.glossary and (place := _heading(sheet, "business concept")):
+                book.glossary = found if (found := Listing.at(sheet, *place)).column("variable") else None
+            elif not book.order and (place := _heading(sheet, "execute decision table", "execute decision tables")):
+                book.order = Listing.at(sheet, *place)
+            elif sheet.name == "Test" and (place := titles(sheet).get(_TESTS)):
+                book.tests = Listing.at(sheet, place[0] + 1, place[1])
+        book.sheets = {one.sheet.name for one in (book.glossary, book.order, book.tests) if one}
+        return book
+
+    def runs(self, regions: list[Region]) -> bool:
+        """Whether these tables are to be read by the rules of pyDMNrules."""
+        are_drawn = bool(regions) and all(region.standard for region in regions)
+        return are_drawn and (bool(self.sheets) or any(map(executes, regions)))
+
+    def variables(self) -> dict[str, str]:
+        """Each variable of the glossary, with its other name: `Concept.attribute`."""
+        if not (listing := self.glossary):
+            return {}
+        columns = [listing.column(heading) or 0 for heading in ("variable", "business concept", "attribute")]
+        found, concept = {}, ""
+        for row in listing.rows:
+            variable, group, attribute = (" ".join(listing.sheet.text(row, at).split()) for at in columns)
+            concept = group or concept
+            if variable:
+                found[variable] = f"{concept}.{attribute}"
+        return found
+
+    def conditions(self) -> dict[int, str]:
+        """The variables that say whether a listed table runs, by their columns."""
+        if not (listing := self.order):
+            return {}
+        end = min(filter(None, (listing.column("decisions"), listing.column("execute decision table"))))
+        return {at: heading for at, heading in listing.columns.items() if at < end}
+
+    def listed(self) -> list[tuple[int, str]]:
+        """The names of the tables to run, each with its row."""
+        if not (listing := self.order):
+            return []
+        column = listing.column("execute decision table") or 0
+        return [(row, name) for row in listing.rows if (name := listing.sheet.text(row, column))]
+
+
+def executes(region: Region) -> bool:
+    return any(region.sheet.text(region.header, column) == EXECUTE for column in region.columns)
+
+
+def titles(sheet: Sheet) -> dict[str, Position]:
+    """The cells that could be the name of a table below them."""
+    return {
+        cell.text: (row, column)
+        for row in reversed(sheet.rows)
+        for column, cell in sheet.own_cells(row).items()
+        if not sheet.text(row - 1, column) and sheet.text(row + 1, column) and not sheet.text(row + 1, column - 1)
+    }
+
+
+def _heading(sheet: Sheet, *headings: str) -> Position | None:
+    for row in list(sheet.rows)[:_NEAR_THE_TOP]:
+        for column, cell in sheet.rows[row].items():
+            if word(cell.text) in headings:
+                return row, column
+    return None

@@ -1,0 +1,230 @@
+"""Tables that run in turn and overwrite variables, as decisions that each have one value.
+
+Each run of a table is a decision. An alias leads each variable that it reads to the decision that set it last.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from dmn import document as doc
+from dmn import feel
+from dmn.errors import Error
+from dmn.feel.wording import shortened
+from dmn.formats.infer import infer
+from dmn.formats.sheets.foreign.plan import Plan
+from dmn.formats.sheets.foreign.pydmnrules.book import Book
+from dmn.formats.sheets.foreign.pydmnrules.cases import add_cases
+from dmn.formats.sheets.foreign.pydmnrules.steps import Step, Steps
+from dmn.formats.sheets.grid import check_cells
+from dmn.formats.sheets.naming import Unique, name_from
+from dmn.limits import MAX_EXPRESSION_LENGTH, MAX_SHEETS
+from dmn.tables.policies import aggregates, gives_list
+
+_MAX_DEPTH = 100
+_FIRED = "Fired rule"
+
+
+class _Source(NamedTuple):
+    """Where a variable has its value: a decision, and the id of that or of its result column."""
+
+    decision: doc.Decision
+    id: str
+
+
+def model_of(plans: list[Plan], book: Book, notes: list[str], *, partial: bool) -> doc.Definitions:
+    """With `partial`, the user chose the tables, so some that the workbook lists may be missing."""
+    steps = Steps(plans, book)
+    listed = [(row, title) for row, title in book.listed() if title in steps.plans or not partial]
+    for row, title in listed:
+        if book.order and title not in steps.plans:
+            hint = "A table has its name in the cell above its top left corner."
+            raise book.order.sheet.error("no_table", row, None, f"There is no table “{shortened(title)}”.", hint)
+    runs = [(steps.step(title), _conditions(steps, book, row)) for row, title in listed]
+    runs = runs or [(step, None) for step in steps.by_need()]
+    reached = steps.reached([step.title for step, _ in runs])
+    used = {step.plan for step in reached}
+    notes += [
+        f"{one.sheet.where(one.header)}: the table is left out, as nothing runs it." for one in plans if one not in used
+    ]
+    tables = [*(step.table for step in reached), *(table for _, table in runs if table)]
+    sequence = _Sequence(steps, {name for table in tables for name in steps.reads(table)}, several=len(tables) > 1)
+    for step, conditions in runs:
+        sequence.run(step, sequence.add_table(f"Run {step.title}", conditions)[0] if conditions else None, ())
+    model = sequence.finish()
+    if book.tests:
+        add_cases(book.tests, steps, model, notes)
+    return model
+
+
+def _conditions(steps: Steps, book: Book, row: int) -> doc.Table | None:
+    """Whether to run a listed table, if its row has conditions."""
+    table, rule = doc.Table(id=""), doc.Rule(id="Run", then=["true"])
+    for at, heading in book.conditions().items():
+        if book.order and (cell := book.order.sheet.sound(row, at)).text not in ("", "-"):
+            table.inputs.append(doc.Input(id="", expression=steps.names[heading]))
+            rule.when += steps.tests([cell], steps.names[heading])
+    table.outputs, table.rules = [doc.Output(id="", name="runs", type="boolean", default="false")], [rule]
+    return table if table.inputs else None
+
+
+class _Sequence:
+    def __init__(self, steps: Steps, read: set[str], *, several: bool) -> None:
+        self.steps, self.read = steps, read
+        # No decision may bear a name by which a variable is read, and the last of several reads them all.
+        self.reserved = read | set(steps.names.values() if several else ())
+        self.model = doc.Definitions()
+        self.ids, self.taken = Unique(["definitions"]), Unique(self.reserved)
+        self.sources: dict[str, _Source] = {}
+        self.facts: dict[str, None] = {}
+        # For each table that may match no rule: what is true if it did, and the decisions that this names.
+        self.checks: dict[str, list[doc.Decision]] = {}
+        self.runs = self.cells = 0
+
+    def run(self, step: Step, guard: doc.Decision | None, callers: tuple[Step, ...]) -> None:
+        """`guard` is true where the table is to run."""
+        plan, self.runs = step.plan, self.runs + 1
+        if step in callers or len(callers) > _MAX_DEPTH:
+            message = f"“{step.title}” executes itself, or is too deep in tables that execute each other."
+            raise plan.sheet.error("unread_layout", plan.header, None, message, "Write what it repeats as a formula.")
+        if self.runs > MAX_SHEETS:
+            raise Error("limit", f"A spreadsheet may run at most {MAX_SHEETS:,} tables.")
+        first: doc.Decision | None = None
+        for part in _parts(step, self.steps):
+            if first:
+                part.inputs = [doc.Input(id="", expression=f"{first.name}.{_FIRED}")]
+                decision, table = self.add_table(f"{step.title} continued", part, first)
+            else:
+                decision, table = self.add_table(plan.name or step.title, _guarded(part, guard), guard)
+                first = decision
+                self._check(decision, table, guard)
+            for column in table.outputs:
+                value = f"{decision.name}.{column.name}" if len(table.outputs) > 1 else decision.name
+                for title in step.calls.get(column.name, ()):
+                    name = feel.to_text(title)
+                    text = f"list contains({value}, {name})" if gives_list(table) else f"{value} = {name}"
+                    self.run(
+                        self.steps.step(title), self._add_formula(f"Run {title}", text, [decision]), (*callers, step)
+                    )
+                if column.name not in step.calls and column.name != _FIRED:
+                    source = _Source(decision, column.id if len(table.outputs) > 1 else decision.id)
+                    self._set(column.name, source, value, guard)
+
+    def _set(self, variable: str, source: _Source, value: str, guard: doc.Decision | None) -> None:
+        """Where the table does not run, a variable keeps its value: that of an earlier table, or the caller's."""
+        if guard and (variable in self.sources or variable in self.read):
+            text = f"if {guard.name} then {value} else {variable}"
+            name = f"{variable} after {source.decision.name}"
+            merged = self._add_formula(name, text, [guard, source.decision], [variable])
+            source = _Source(merged, merged.id)
+        self.sources[variable] = source
+
+    def _check(self, decision: doc.Decision, table: doc.Table, guard: doc.Decision | None) -> None:
+        """Only where the table gives null for no other reason than that no rule matches."""
+        results = {rule.then[0] for rule in table.rules}
+        may_be_null = len(table.outputs) == 1 and any(one == "null" or self.steps.used(one) for one in results)
+        is_total = any(set(rule.when[bool(guard) :]) <= {"-"} for rule in table.rules)
+        if not (gives_list(table) or aggregates(table) or may_be_null or is_total):
+            text = f"{f'not({guard.name}) or ' if guard else ''}{decision.name} != null"
+            self.checks[text] = [decision, *filter(None, [guard])]
+
+    def add_table(
+        self, name: str, table: doc.Table, other: doc.Decision | None = None
+    ) -> tuple[doc.Decision, doc.Table]:
+        """A copy with ids of its own, since a table may run more than once."""
+        self.cells += len(table.rules) * (len(table.inputs) + len(table.outputs))
+        check_cells(self.cells)
+        table = replace(
+            table,
+            id=self.ids.numbered("table"),
+            inputs=[replace(one, id=self.ids.numbered("input")) for one in table.inputs],
+            outputs=[replace(one, id=self.ids.numbered("output")) for one in table.outputs],
+            rules=[replace(one, id=self.ids.like(one.id)) for one in table.rules],
+        )
+        return self._add(name, table, filter(None, [other]), self.steps.reads(table)), table
+
+    def _add_formula(self, name: str, text: str, others: list[doc.Decision], reads: Iterable[str] = ()) -> doc.Decision:
+        return self._add(name, doc.LiteralExpression(id=self.ids.numbered("formula"), text=text), others, reads)
+
+    def _add(self, name: str, logic: doc.Logic, others: Iterable[doc.Decision], reads: Iterable[str]) -> doc.Decision:
+        name = name_from(name) or "Decision"
+        name = self.taken.like(f"{name} decision" if name in self.reserved else name, " ")
+        decision = doc.Decision(id=self.ids.numbered("decision"), name=name, logic=logic)
+        needed = [one.id for one in others]
+        for variable in reads:
+            if source := self.sources.get(variable):
+                needed.append(source.decision.id)
+                decision.aliases[variable] = source.id
+            else:
+                self.facts[variable] = None
+        decision.requires = list(dict.fromkeys(needed))
+        self.model.decisions.append(decision)
+        return decision
+
+    def finish(self) -> doc.Definitions:
+        """Several tables answer with all that they set, unless one of them has no rule for the call."""
+        model = self.model
+        if len(model.decisions) > 1:
+            table = doc.Table(
+                id=self.ids.numbered("table"),
+                inputs=[doc.Input(id=self.ids.numbered("input"), expression=text) for text in self.checks],
+                outputs=[doc.Output(id=self.ids.numbered("output"), name=name) for name in self.sources],
+                rules=[doc.Rule(id=self.ids.like("All"), when=["true"] * len(self.checks), then=list(self.sources))],
+            )
+            needed = {one for decision in model.decisions for one in decision.requires}
+            others = [one for found in self.checks.values() for one in found]
+            self._add(
+                "Results", table, [*others, *(one for one in model.decisions if one.id not in needed)], self.sources
+            )
+        model.facts = [doc.Fact(id=self.ids.numbered("fact"), name=name) for name in self.facts]
+        infer(model, new_facts=False)
+        for fact in model.facts:
+            fact.optional = True
+        return model
+
+
+def _guarded(table: doc.Table, guard: doc.Decision | None) -> doc.Table:
+    """A table that does not run has no say in which values are allowed."""
+    if not guard:
+        return table
+    inputs = [doc.Input(id="", expression=guard.name), *(replace(one, allowed="") for one in table.inputs)]
+    return replace(table, inputs=inputs, rules=[replace(one, when=["true", *one.when]) for one in table.rules])
+
+
+def _parts(step: Step, steps: Steps) -> Iterator[doc.Table]:
+    """Results are set from left to right, so a formula sees those before it, and what an executed table has set.
+
+    Such a formula after `Execute` starts a further table, which has a rule for each rule of the first.
+    """
+    table, starts, has_executed = step.table, [0], False
+    for position, column in enumerate(table.outputs):
+        if has_executed and any(steps.used(rule.then[position]) for rule in table.rules):
+            starts, has_executed = [*starts, position], False
+        has_executed |= column.name in step.calls
+    if starts[1:] and gives_list(table):
+        message = "A table that lists all matches cannot have a formula after “Execute”."
+        raise step.plan.sheet.error("unread_layout", step.plan.header, None, message, "Move it to a table of its own.")
+    for start, end in pairwise([*starts, len(table.outputs)]):
+        outputs = table.outputs[start:end]
+        rules = [replace(one, then=_inlined(one.then[start:end], outputs, steps)) for one in table.rules]
+        if start:
+            rules = [replace(one, when=[feel.to_text(one.id)], reason="") for one in rules]
+            yield doc.Table(id="", outputs=outputs, rules=rules)
+        elif starts[1:]:
+            rules = [replace(one, then=[*one.then, feel.to_text(one.id)]) for one in rules]
+            yield replace(table, outputs=[*outputs, doc.Output(id="", name=_FIRED)], rules=rules)
+        else:
+            yield replace(table, rules=rules)
+
+
+def _inlined(texts: list[str], outputs: list[doc.Output], steps: Steps) -> list[str]:
+    found: list[str] = []
+    earlier: dict[str, str] = {}
+    for text, column in zip(texts, outputs, strict=True):
+        found.append(steps.formulas.replaced(text, earlier) if earlier.keys() & steps.used(text) else text)
+        if len(found[-1]) > MAX_EXPRESSION_LENGTH:
+            raise Error("limit", f"The formula for `{shortened(column.name)}` builds on too many others.")
+        earlier[column.name] = f"({found[-1]})"
+    return found

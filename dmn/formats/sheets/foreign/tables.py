@@ -1,0 +1,55 @@
+"""One planned table, as a decision table."""
+
+import re
+from collections.abc import Callable
+
+from dmn import document as doc
+from dmn.formats.sheets.foreign.plan import Column, Plan
+from dmn.formats.sheets.layout import POLICIES, policy_parts
+from dmn.formats.sheets.naming import Unique
+
+# Gives a column's cells as FEEL, and writes into the part what they show about the whole column.
+type ReadColumn = Callable[[Column, doc.Input | doc.Output], list[str]]
+
+_ID = re.compile(r"[^\W\d][\w.-]*")
+
+
+def table_of(plan: Plan, read: ReadColumn, ids: Unique) -> doc.Table:
+    inputs, outputs, reasons = plan.having("input"), plan.having("output"), plan.having("reason")
+    table, texts = doc.Table(id=ids.numbered("table")), []
+    for column in (*inputs, *outputs):
+        part: doc.Input | doc.Output
+        if column.role == "input":
+            table.inputs.append(part := doc.Input(id=ids.numbered("input"), expression=column.name))
+        else:
+            table.outputs.append(part := doc.Output(id=ids.numbered("output"), name=column.name))
+        part.label = "" if column.heading == column.name else column.heading
+        texts.append(read(column, part))
+    names = next((column.cells for column in plan.having("id")), None)
+    for position, cells in enumerate(zip(*texts, strict=True)):
+        when, then = list(cells[: len(inputs)]), list(cells[len(inputs) :])
+        reason = "\n".join(text for column in reasons if (text := column.cells[position].text))
+        if any(then) or set(when) - {"-"}:
+            id = _rule_id(names[position].text if names else "", ids)
+            table.rules.append(doc.Rule(id=id, when=when, then=then, reason=reason))
+        if not any(then):
+            plan.note(f"{plan.row_title(plan.rows[position])} has no result.")
+    _settle_policy(plan, table)
+    return table
+
+
+def _rule_id(text: str, ids: Unique) -> str:
+    text = f"R{text}" if text.isdecimal() else "_".join(text.split())
+    return ids.like(text) if _ID.fullmatch(text) else ids.numbered("R")
+
+
+def _settle_policy(plan: Plan, table: doc.Table) -> None:
+    catches_all = len(table.rules) > 1 and set(table.rules[-1].when) <= {"-"}
+    if not plan.policy:
+        plan.policy = "FIRST" if catches_all or plan.has_otherwise else "UNIQUE"
+        why = "a rule is for all other values" if plan.has_otherwise else "the sheet states none"
+        why = "the last rule matches everything" if catches_all else why
+        plan.note(f"The hit policy is taken as {plan.policy} ({POLICIES[plan.policy][1].lower()}): {why}.")
+    elif plan.policy == "UNIQUE" and catches_all and not plan.region.is_sequenced:
+        plan.note("The hit policy is UNIQUE, but the last rule matches everything. FIRST is probably meant.")
+    table.hit_policy, table.aggregation = policy_parts(plan.policy)
