@@ -87,6 +87,18 @@ def test_a_test_case_that_was_made_from_the_call_is_pointed_out(agent, api, cast
     assert api(cast.admin).post("/erasures", json={"value": ANN}).json()["rulesets"] == ["Payments"]
 
 
+def test_a_test_case_that_has_left_its_draft_leaves_the_editors_changes_too(agent, api, browse, cast, payments):
+    agent.post(URL, json={"amount": 1, "remark": ANN})
+    for cases in ([{"name": ANN}], []):
+        payments.refresh_from_db()
+        change = {"fields": {"cases": {"set": cases}}}
+        save = {"revision": payments.revision, "digest": payments.draft_digest, "id": "save", "change": change}
+        browse(cast.author).post("/rulesets/payments/editor/draft", save, content_type="application/json")
+    assert "decisions_draftchange" in tables_with(ANN)
+    api(cast.admin).post("/erasures", json={"value": ANN})
+    assert "decisions_draftchange" not in tables_with(ANN)
+
+
 @pytest.mark.parametrize(
     ("value", "text", "mentioned"),
     [
