@@ -4,6 +4,8 @@
 
 It starts a server and drives the Chromium on PATH. The peer is the same cells as one plain, editable HTML table.
 A key's delay runs from its press to the second frame after it, by when its effect is drawn.
+A save runs from the Enter that ends an edit until the page knows that the server has it. Each of those edits comes
+while the one before is being checked, and the slowest counts. A last edit, made at rest, is timed until it is checked.
 """
 
 import random
@@ -22,10 +24,23 @@ from tests.server import Server
 
 SIZES = [(10, 8), (5000, 8), (40, 40), (5000, 40)]
 ROUNDS = 3
+ANALYSIS_MS = 12_000
 TIME_KEYS = """() => {
     window.delays = [];
     addEventListener("keydown", (event) => requestAnimationFrame(() => requestAnimationFrame(() =>
         delays.push(performance.now() - event.timeStamp))), true);
+}"""
+
+TIME_SAVES = """() => {
+    window.saves = [];
+    let entered;
+    const status = document.querySelector("#save-status");
+    addEventListener("keydown", (event) => event.key == "Enter" && (entered = event.timeStamp), true);
+    new MutationObserver(() => {
+        if (!entered || !["checking", "saved"].includes(status.dataset.state)) return;
+        saves.push(performance.now() - entered);
+        entered = undefined;
+    }).observe(status, {attributeFilter: ["data-state"]});
 }"""
 
 
@@ -72,6 +87,23 @@ def key_delays(page: Page, first_cell: str) -> tuple[float, float]:
     return statistics.median(delays), statistics.quantiles(delays, n=20)[-1]
 
 
+def slowest_save(page: Page) -> float:
+    page.evaluate(TIME_SAVES)
+    for number in range(10):
+        page.keyboard.type(f"{2000 + number}\n", delay=100)
+        page.wait_for_function("count => saves.length > count", arg=number, timeout=120_000)
+    return float(max(page.evaluate("saves"))) / 1000
+
+
+def until_checked(page: Page) -> float:
+    page.wait_for_function("document.querySelector('#save-status').dataset.state == 'saved'", timeout=120_000)
+    page.wait_for_timeout(ANALYSIS_MS)
+    page.keyboard.type("3000\n")
+    start = time.perf_counter()
+    page.wait_for_function("document.querySelector('#save-status').dataset.state == 'saved'", timeout=120_000)
+    return time.perf_counter() - start
+
+
 def measure(page: Page, slug: str, table: Table) -> str:
     first_cell = "revogr-data[col-type=rgCol] .rgCell"
     status = page.locator("#save-status")
@@ -89,16 +121,15 @@ def measure(page: Page, slug: str, table: Table) -> str:
         opening.append(time.perf_counter() - start)
     expect(status).to_have_attribute("data-state", "saved", timeout=120_000)
     median, worst = key_delays(page, first_cell)
-    start = time.perf_counter()
-    page.wait_for_function("document.querySelector('#save-status').dataset.state == 'saved'", timeout=120_000)
-    checked = time.perf_counter() - start
+    saved, checked = slowest_save(page), until_checked(page)
     opens, peer = statistics.median(opening), statistics.median(plain)
-    return f"{opens:.2f} s | {peer:.2f} s | {opens / peer:.2f} | {median:.0f} ms | {worst:.0f} ms | {checked:.1f} s"
+    keys = f"{median:.0f} ms | {worst:.0f} ms"
+    return f"{opens:.2f} s | {peer:.2f} s | {opens / peer:.2f} | {keys} | {saved:.2f} s | {checked:.1f} s"
 
 
 def main() -> None:
-    print("| rules | columns | opens | plain table | ratio | key, median | key, 95% | saved and checked |")
-    print("|---|---|---|---|---|---|---|---|")
+    print("| rules | columns | opens | plain table | ratio | key, median | key, 95% | saved | and checked |")
+    print("|---|---|---|---|---|---|---|---|---|")
     with (
         tempfile.TemporaryDirectory() as folder,
         Server(Path(folder)) as server,

@@ -43,7 +43,8 @@ export function mountGrid(host: HTMLElement): () => void {
   });
   const on = <T>(name: string, act: (detail: T, event: Event) => void) =>
     grid.addEventListener(name, (event) => act((event as CustomEvent<T>).detail, event));
-  const ready = signal(false);
+  const renders = signal(0);
+  const ready = computed(() => renders.value > 0);
   const room = signal(host.clientWidth);
   const sizes = new ResizeObserver(() => room.value = host.clientWidth);
 
@@ -65,7 +66,7 @@ export function mountGrid(host: HTMLElement): () => void {
   on<{ node: { $attrs$: object }; item: { itemIndex: number } }>("beforerowrender", ({ node, item }) => {
     Object.assign(node.$attrs$, { "role": "row", "aria-rowindex": item.itemIndex + 2 });
   });
-  on("aftergridrender", () => ready.value = true);
+  on("aftergridrender", () => renders.value++);
   for (const name of ["afterrender", "afterheaderrender"]) on(name, () => (describe(grid), drawn.value++));
   on("viewportscroll", () => drawn.value++);
 
@@ -86,7 +87,8 @@ export function mountGrid(host: HTMLElement): () => void {
       if (ready.value) untracked(() => grid.updateColumns(grid.columns as never));
     }),
     effect(() => {
-      if (ready.value) grid.setCellsFocus(active.value, head.value);
+      // RevoGrid crops its focus to the rows and columns that it has drawn, so it is set again after new ones.
+      if (renders.value) grid.setCellsFocus(active.value, head.value);
     }),
     effect(() => {
       if (ready.value && !selection.value.still) untracked(() => showCell(head.value));

@@ -67,6 +67,15 @@ def test_the_selection_follows_its_cell_past_a_colleagues_new_rule_and_column(mi
     assert percents(mine) == ["20", "99", "11", "1"]
 
 
+def test_the_frame_of_the_selection_follows_it_into_a_column_that_was_not_there(mine, theirs):
+    mine.select(2, "Reason given")
+    add_condition(theirs, "region")
+    catch_up(mine, theirs)
+    expect(mine.header("region")).to_be_visible()
+    left = mine.cell(2, "Reason given").bounding_box()["x"]
+    assert mine.page.locator(".rgCol revogr-focus").bounding_box()["x"] == pytest.approx(left, abs=2)
+
+
 def test_a_run_of_entries_made_offline_stays_in_its_rules(mine, theirs):
     cut_off(mine)
     mine.set_cell(1, "percent", "21")
