@@ -115,3 +115,27 @@ def test_the_findings_agree_with_trying_every_line(seed):
     assert {meant[one.kind] for one in findings if one.kind in meant} == codes
     for one in (one for one in findings if one.kind in meant):
         assert model.evaluate(one.example).errors[0].code == meant[one.kind]
+
+
+FEES = [['"toy"', "-", "line.quantity * 2.5"], ['not("toy")', "-", "1"]]
+
+
+def on_the_total(*bands, **fields):
+    return order(per_line(FEES, name="Fee"), table(["Fee"], [[band, "1"] for band in bands]), **fields)
+
+
+def test_what_tests_a_total_has_no_finding_if_it_is_sound():
+    model = on_the_total("< 100", "[100..500)", ">= 500", holds=[doc.Hold(when="count(lines) > 5")])
+    assert found(model)[1] == []
+
+
+def test_a_gap_in_a_total_has_a_list_as_its_example():
+    model, [gap] = found(on_the_total("< 100", ">= 500"))
+    assert gap.message == "Table: No rule matches when Fee is at least 100 but less than 500."
+    assert not model.evaluate(gap.example).matched
+
+
+def test_a_gap_in_a_total_is_named_even_if_no_list_is_found_for_it():
+    _, [doubt] = found(on_the_total("< 1234.5", "> 1234.5"))
+    assert doubt.kind == "not_proved"
+    assert "the gap where Fee is 1234.5" in doubt.message.replace(",", "")
