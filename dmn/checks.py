@@ -38,7 +38,7 @@ def problems(model: Model, cases: CaseRun | None = None) -> list[Problem]:
     tables = [
         (table, unit.site(NO_NAMES)) for unit in units for table in tables_in(getattr(unit.source, "logic", None))
     ]
-    for check in (_missing_results, _partial_results, _tests_as_text):
+    for check in (_missing_results, _partial_results, _tests_as_text, _self_comparisons):
         found += islice((problem for table, site in tables for problem in check(table, site)), MAX_PROBLEMS)
     return [*found, *_unused_decisions(model, units)]
 
@@ -85,6 +85,16 @@ def _tests_as_text(table: doc.Table, site: Site) -> Iterator[Problem]:
                 message = f"{shortened(text)} is text, and matches only those very words."
                 yield cell.problem(Error("test_as_text", message, hint=hint), "warning")
                 break
+
+
+def _self_comparisons(table: doc.Table, site: Site) -> Iterator[Problem]:
+    for row, rule in enumerate(table.rules, 1):
+        for column, text in zip(table.inputs, rule.when, strict=False):
+            if text == column.expression and text[:1].isalpha() and text not in ("true", "false", "null"):
+                title = shortened(column.label or text)
+                cell = site.at(f"rule {row}, column {title}", rule=rule.id, column=column.id)
+                message = f"This compares `{shortened(text)}` with itself, so it always matches."
+                yield cell.problem(Error("always_true", message, hint="For the word, type it without =."), "warning")
 
 
 def _unused_decisions(model: Model, units: list[Unit]) -> Iterator[Problem]:

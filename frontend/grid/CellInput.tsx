@@ -4,7 +4,7 @@
  */
 
 import { signal } from "@preact/signals";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { choicesOf, editable, look } from "../model/display.ts";
 import { ANY } from "../model/document.ts";
 import { isEmpty } from "../model/pasting.ts";
@@ -114,8 +114,8 @@ export function CellInput() {
     if (current) showCell(active.value);
   }, [Boolean(current)]);
   const isUnbegun = !page.readonly && isEmpty(table.value!);
-  // Ctrl+V must work at once.
-  useLayoutEffect(() => void (isUnbegun && focusGrid()), [table.value!.id]);
+  // Ctrl+V must work at once, also after the dialog that made the table has given the focus back.
+  useEffect(() => void (isUnbegun && focusGrid()), [table.value!.id]);
   useLayoutEffect(() => place(box.current!), [active.value, drawn.value]);
 
   function onKeyDown(event: KeyboardEvent) {

@@ -63,6 +63,7 @@ async function pasteTable({ block, into, answers }: Pasted): Promise<void> {
     if (isTable(logic) && (fits = isEmpty(logic))) takeTable(draft, logic, fromWire(reply.document!));
   }, group);
   if (!fits) return refuse("The table was changed in the meantime.");
+  if (decision.value?.id === into) select({ x: 0, y: 0 });
   const trouble = await asFields(into, doc.value.facts.map(({ id }) => id).filter((id) => !before.includes(id)), group);
   notice.value = ["The columns were made from the pasted headings.", ...reply.notes ?? [], trouble].join(" ").trim();
 }

@@ -107,3 +107,16 @@ def test_a_new_rule_set_is_empty_and_a_pasted_block_makes_its_columns(sign_in, s
     expect(editor.try_it({"Zone": "EU", "Weight kg": "7"})).to_contain_text("9")
     page.get_by_role("button", name="Undo").click()
     assert (editor.draft().facts, editor.rules()) == ([], [])
+
+
+def test_a_pasted_price_matrix_is_asked_about(editor):
+    add_decision(editor, "Shipping", "table")
+    expect(editor.page.locator("#cell-input")).to_be_focused()
+    editor.paste("Weight (kg)\tUK\tEU\r\n0-5kg\t€4.50\t€6.00\r\n>5kg\t€7.00\t€9.50\r\n")
+    editor.dialog.get_by_role("radio", name="It is a grid").check()
+    editor.dialog.get_by_role("button", name="Paste").click()
+    editor.dialog.get_by_label("across the top").fill("Zone")
+    editor.dialog.get_by_role("button", name="Paste").click()
+    expect(editor.page.locator(".address")).to_have_text("Rule 1 · Weight (kg)")
+    assert [fact.name for fact in editor.draft().facts] == ["tier", "amount", "Weight kg", "Zone"]
+    assert editor.rules(1)[-1] == ["> 5", '"EU"', "9.50"]
