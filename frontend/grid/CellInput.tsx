@@ -8,7 +8,7 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { choicesOf, editable, look } from "../model/display.ts";
 import { ANY } from "../model/document.ts";
 import { isEmpty } from "../model/pasting.ts";
-import { table } from "../model/store.ts";
+import { atSelection, table } from "../model/store.ts";
 import { page } from "../sync/server.ts";
 import { useDrafting } from "../widgets/hooks.ts";
 import { readBlock, writeBlock } from "./clipboard.ts";
@@ -32,9 +32,11 @@ export const edit = signal<Edit | undefined>(undefined);
 
 export function beginEdit(): void {
   if (page.readonly || edit.value) return;
-  const { role, type } = activeColumn.value;
-  const text = role === "reason" ? textAt(active.value) : editable(textAt(active.value), type);
-  edit.value = { text, start: text };
+  atSelection(() => {
+    const { role, type } = activeColumn.value;
+    const text = role === "reason" ? textAt(active.value) : editable(textAt(active.value), type);
+    edit.value = { text, start: text };
+  });
   focusGrid();
 }
 
@@ -43,8 +45,10 @@ export function endEdit(everywhere = false): void {
   const { text, start } = edit.value ?? {};
   edit.value = undefined;
   if (text === undefined || (text === start && !everywhere)) return;
-  const { x, y } = active.value;
-  write(everywhere ? range.value : { x, y, x1: x, y1: y }, (_, column) => asTyped(text, column));
+  atSelection(() => {
+    const { x, y } = active.value;
+    write(everywhere ? range.value : { x, y, x1: x, y1: y }, (_, column) => asTyped(text, column));
+  });
 }
 
 function editingKey(event: KeyboardEvent, current: Edit, input: HTMLTextAreaElement): boolean {
@@ -83,14 +87,14 @@ function copy(event: ClipboardEvent): void {
     )
   );
   writeBlock(block, event.clipboardData!);
-  if (event.type === "cut") clear();
+  if (event.type === "cut") atSelection(clear);
 }
 
 function onPaste(event: ClipboardEvent): void {
   if (edit.value) return;
   event.preventDefault();
   const text = event.clipboardData!.getData("text/plain");
-  if (text && !page.readonly) paste(readBlock(text, event.clipboardData!.getData("text/html")));
+  if (text && !page.readonly) atSelection(() => paste(readBlock(text, event.clipboardData!.getData("text/html"))));
 }
 
 function spoken(): string {
