@@ -35,7 +35,7 @@ class Reader:
             raise Error("bad_cell", "It holds a spreadsheet formula as text.", hint="Put its value there instead.")
         if _OTHER_LANGUAGE.fullmatch(text):
             return text  # the engine names the language
-        if self.test and (listed := _IN.fullmatch(text)):
+        if self.test and (listed := _IN.fullmatch(text)) and not _IN.match(listed[2]):
             inner = self(Cell(listed[2]))
             return f"not({inner})" if listed[1] else inner
         if cell.typed and type in ("number", "integer"):

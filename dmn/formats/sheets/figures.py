@@ -9,7 +9,7 @@ from dmn import feel
 from dmn.errors import Error
 from dmn.measures import is_currency, unit_of
 
-FIGURE = re.compile(r"[0-9]+(?:[.,][0-9]+)+")
+FIGURE = re.compile(r"(?<![0-9])[0-9]+(?:[.,][0-9]+)+")
 # Its one mark may part thousands or decimals. Nobody means a thousand per cent by `1.125%`.
 EITHER_WAY = re.compile(r"(?<![0-9][.,])(?<![0-9])[1-9][0-9]{0,2}[.,][0-9]{3}(?![0-9]|[.,][0-9]| ?%)")
 COMPARISON = re.compile(

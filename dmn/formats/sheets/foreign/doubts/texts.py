@@ -16,11 +16,12 @@ from dmn.plain.values import READERS
 
 _MAX_SINGLE_QUESTIONS, _MAX_QUESTIONS = 5, 200
 _BRACKETS = re.compile(r"\([^()]*\)")
-_SEPARATOR = re.compile(r"\s*[,\n]\s*(?:or )?| or ")
+_SEPARATOR = re.compile(r"[,\n]\s*(?:or )?| or ")
 _SPELT_OUT = re.compile(r'["“=<>≤≥\[]|(?:not|not in|in) ?\(|except |!=|≠|[$#]\{', re.I)
 _CODE = re.compile("[A-Z0-9]{1,4}")
 _NOT = re.compile(r"not ([^(].*)", re.I)
 _SIGNS = re.compile(r"[-+*/<>=(?.,\[]")
+_ONLY_IN_FEEL = re.compile(r'"|(?<![\w?])\?')
 _OPERATOR = re.compile(r" \+ |[*<>=]")
 _SUM = re.compile(r"[0-9.() ]+(?:(?:\*| [-+/] )[0-9.() ]+)+")
 _COMPUTING = (syntax.Arithmetic, syntax.Call, syntax.Comparison)
@@ -56,12 +57,8 @@ def _settle_formulas(values: Values, names: Names) -> None:
             continue
         is_sound = is_valid(text, names, tests=values.test) and bare.is_formula(text, "", names, tests=values.test)
         computes = _OPERATOR.search(text) or (values.type == "Any" and re.search(" [-/] ", text))
-        if (
-            '"' in text
-            or "?" in text
-            or (computes and any(name in names for name in used))
-            or (is_sound and values.is_feel)
-        ):
+        is_certain = bool(_ONLY_IN_FEEL.search(text)) or (computes and any(name in names for name in used))
+        if is_certain or (is_sound and values.is_feel):
             values.rewrite(as_formula, [cell])
         elif is_sound:
             doubtful.append(cell)
@@ -81,7 +78,7 @@ def _names_used(text: str, names: Names, *, tests: bool) -> list[str] | None:
     except Error:
         return None
     parts, used = list(feel.walk(tree)), [one.name for one in feel.free_names(tree)]
-    computes = any(isinstance(part, _COMPUTING) for part in parts) and bool(used or re.search('["?]', text))
+    computes = any(isinstance(part, _COMPUTING) for part in parts) and bool(used or _ONLY_IN_FEEL.search(text))
     is_named = bool(used) and all(name in names for name in used)
     return used if computes or is_named else None
 
