@@ -62,9 +62,3 @@ def _parses(text: str) -> bool:
     except Error:
         return False
     return True
-
-
-def guess_type(cells: list[Cell], *, test: bool, names: Names, notation: Notation) -> tuple[str]:
-    from dmn.formats.sheets import values
-
-    return (values.guess_type(cells, test=test, names=names),)

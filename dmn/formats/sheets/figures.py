@@ -18,7 +18,7 @@ COMPARISON = re.compile(
 # A formula or a list in FEEL, whose commas and points are FEEL's.
 COMPUTES = re.compile(r'^=[^<>]|[*"]| [+/] |[^\W\d](?<!\bnot)(?<!\bin)\(|^\[(?!.*\.\.).*\]$|^\{', re.S)
 # As in mathematics: `(0, 5]`.
-INTERVAL = re.compile(r"([\[(]) ?(-?[0-9][0-9.]*) ?[,;] ?(-?[0-9][0-9.]*) ?([\])])")
+INTERVAL = re.compile(r"(?!\([0-9.,]+\))([\[(]) ?(-?[0-9][0-9.]*) ?[,;] ?(-?[0-9][0-9.]*) ?([\])])")
 _RANGE = re.compile(r"[0-9][^0-9]{0,12}?(?:[-\N{EN DASH}]|\.\.| to ) ?[^\w\s]?[0-9]|[0-9] ?\+")
 _PLAIN = re.compile(r"[<>=\[ ]*-?[0-9.]+(?: ?- ?[0-9.]+)?[\]) ]*")
 _WITH_COMMA = re.compile(r"(?:[1-9][0-9]{0,2}(?:\.[0-9]{3})+|[0-9]+)(?:,[0-9]+)?")
@@ -27,7 +27,7 @@ _LAKHS = re.compile(r"[1-9][0-9]?(?:,[0-9]{2})+,000(?:\.[0-9]+)?")
 _EXPONENT = re.compile(r"-?[0-9.]+[eE][-+]?[0-9]{1,3}")
 _WIDE = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("\u2212\u2019\xa0\u2009\u202f", "-'   ")
 _SIGN = r"(?:[A-Z]{0,2}[$£¥\u0e3f\u20a0-\u20c0\uffe5]|\b[A-Z]{3}(?![A-Za-z])|zł|Kč)"
-_AMOUNT = r"[0-9][0-9.,' ]*"
+_AMOUNT = r"[0-9](?:[.,' ]?[0-9])* ?"
 _LIMIT = r"(?P<limit>[<>]=? |)"
 _ZERO = re.compile(rf"{_LIMIT}(?=.*{_SIGN})(?P<before>{_SIGN}?) ?[-\N{{EN DASH}}] ?(?P<after>{_SIGN}?)")
 _BRACKETED = re.compile(

@@ -56,8 +56,8 @@ class Columns:
         table = [Values(plan, columns, self.names) for columns in groups.values()]
         for values in table:
             settle_day_numbers(values)
-            settle_gaps(values)
             settle_texts(values, self.names)
+            settle_gaps(values)
             settle_unit(values)
         self.values = {column: values for values in table for column in values.columns}
         left_out = {index for one in table if one.left_out for _, index in one.places(one.left_out)}

@@ -1,10 +1,14 @@
 """Words that stand where a value is missing, such as `n/a` among numbers."""
 
+import re
+
 from dmn.formats.sheets.foreign.doubts.values import Option, Values
 from dmn.formats.sheets.grid import Cell
 from dmn.formats.sheets.values import DASHES, is_placeholder
 from dmn.plain.values import READERS
 
+_MAX_WORDS = 10
+_WORDS = re.compile(r"[^\W\d]+(?: [^\W\d]+){0,3}|(?:[^\W\d]\.)+")
 _LEAVE_OUT = Option("skip", "The rule does not apply: leave it out", None)
 _OF_CONDITIONS = [
     Option("any", "Any value", lambda _: "anything"),
@@ -22,8 +26,11 @@ def settle_gaps(values: Values) -> None:
     # In accounts, a dash is zero.
     dashes = DASHES if values.are_numbers and not values.test and not values.is_feel else set()
     by_word: dict[str, list[Cell]] = {}
-    for cell in values.having(lambda text: text in dashes or is_placeholder(text)):
-        by_word.setdefault("-" if cell.text in dashes else cell.text.lower()[:20], []).append(cell)
+    # Among prices, any word stands for none: `POA`, `on request`, `free`.
+    words = values.having(_WORDS.fullmatch) if values.are_numbers and not values.test else []
+    words = [cell for cell in words if cell.text != "null"] if len(words) <= _MAX_WORDS else []
+    for cell in dict.fromkeys([*values.having(lambda text: text in dashes or is_placeholder(text)), *words]):
+        by_word.setdefault("-" if cell.text in dashes else cell.text.lower()[:40], []).append(cell)
     for word, cells in by_word.items():
         options = _OF_CONDITIONS if values.test else [*_OF_RESULTS, *[_ZERO] * values.are_numbers]
         text = f"{values.name(cells[0])} is unlike the other values of column {values.title}. What does it mean?"

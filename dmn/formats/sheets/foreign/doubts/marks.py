@@ -18,8 +18,8 @@ _LISTED = re.compile(r"(?:not )?in ?\(")
 def settle_marks(table: list[Values]) -> None:
     columns = [values for values in table if values.are_numbers]
     for values in columns:
-        values.rewrite(partial(figures.unsigned, test=values.test))
         _settle_intervals(values)
+        values.rewrite(partial(figures.unsigned, test=values.test))
     doubtful = [_doubtful_commas(values) for values in columns]
     proved = [_marks(values, cells) for values, cells in zip(columns, doubtful, strict=True)]
     in_table = set().union(*proved)
