@@ -116,10 +116,10 @@ function Decisions() {
         </button>
       )}
       <div class="row push">
+        <SaveStatus />
         {open && undecided && <EntryChoice />}
         {open && <button type="button" class="tool" onClick={() => setDialog("settings")}>Name and links…</button>}
         <TimeZone />
-        <SaveStatus />
       </div>
       {dialog === "new" && <NewDecision close={close} />}
       {dialog === "settings" && open && <DecisionSettings decision={open} close={close} />}

@@ -27,6 +27,9 @@ def findings(request: HttpRequest, ruleset: RuleSet) -> object:
     runs = soundness.can_run(model)
     unproved = [verdict for verdict in found.guarantees if runs and verdict.status != "proved"]
     listed = [finding for finding in found.findings if runs or finding.kind != "not_proved"]
+    # That nothing matches in an empty table is no news.
+    empty = {id for id, compiled in model.tables.items() if not compiled.table.rules and not compiled.table.inputs}
+    listed = [finding for finding in listed if finding.decision not in empty]
     return {
         "revision": ruleset.revision,
         "problems": [

@@ -1,7 +1,6 @@
 /** A decision table: the formula bar, the grid, and the selected rule in words. */
 
 import { useLayoutEffect, useState } from "preact/hooks";
-import { isEmpty } from "../model/pasting.ts";
 import { ForEach } from "../lists/ForEach.tsx";
 import { table } from "../model/store.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
@@ -19,8 +18,6 @@ import * as view from "./view.ts";
 
 export function TableView() {
   useLayoutEffect(() => () => void (dialog.value = undefined), []);
-  // An empty table invites a paste, which then needs no click first.
-  useLayoutEffect(() => void (isEmpty(table.value!) && view.focusGrid()), []);
   return (
     <>
       <div class="table-bar">
