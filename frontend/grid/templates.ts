@@ -31,6 +31,8 @@ function lookOf(y: number, column: Column) {
   const text = cellText(row.rule, column);
   if (column.role === "reason") return { text, form: "plain" };
   const shown = look(text, column.type, measureOf(column));
+  // A dash says that no result is meant, where a blank cell is unfinished.
+  if (column.role === "then" && text === "-") return { ...shown, text: "nothing" };
   return shown.form === "blank" && column.role === "when" ? { ...shown, text: "any" } : shown;
 }
 
