@@ -194,3 +194,37 @@ def test_limits_that_meet(choice, fee):
 def test_one_column_of_limits(content, results):
     model = dmn.Model(answered(content, "limit").model())
     assert [model.evaluate({"score": score}).result for score in (49, 50, 79, 80, 81)] == results
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "kg,fee\nup to 2 kg,1\nup to 5 kg,2\nover 5 kg,3",
+        "kg,fee\n0+,1\n3+,2\n6+,3",
+        "kg,fee\nover 5,3\nover 2,2\nover 0,1",
+        "zone \\ kg,<= 2,<= 5,<= 9\nEU,1,2,3\nUS,4,5,6",
+    ],
+)
+def test_steps_reach_only_as_far_as_the_next(content):
+    found = reading(content)
+    model = dmn.Model(found.model())
+    assert [model.evaluate({"kg": kg, "zone": "EU"}).result for kg in (2, 3, 5, 6)] == [1, 2, 2, 3]
+    assert reading(content, Layout(tables=found.tables)).model() == found.model()
+
+
+def test_a_last_pair_of_limits_is_the_result():
+    assert rules_of("grade,Min pay,Max pay\nA,10,20\nB,21,30")[0] == "grade -> Min pay | Max pay"
+
+
+def test_the_first_section_may_be_the_title():
+    content = "Under 18\nitem,fee\npen,1\n18 or more\npen,2"
+    assert rules_of(content, "condition-with-title", Section="age") == [
+        "age | item -> fee",
+        "< 18 | pen -> 1",
+        ">= 18 | pen -> 2",
+    ]
+
+
+def test_an_empty_cell_in_a_rule_that_is_a_column():
+    content = ",R1,R2,R3\ntier,gold,,silver\namount,> 5,<= 5,> 0\nfee,1,2,3"
+    assert rules_of(content, "above")[2] == "gold | <= 5 -> 2"

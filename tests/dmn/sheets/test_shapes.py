@@ -126,7 +126,7 @@ def test_each_cell_of_a_crosstab_answers_for_its_row_and_column(height, width, m
     lines = [["Kind", *tops], *([row, *(str(grid[row, top]) for top in tops)] for row in rows)]
     content = "\n" * margin + "\n".join("," * margin + ",".join(line) for line in lines)
     model = dmn.Model(answered(content, "crosstab").model())
-    assert {key: model.evaluate(dict(zip(("Kind", "Column"), key, strict=True))).result for key in grid} == grid
+    assert {key: model.evaluate(dict(zip(("Kind", "top"), key, strict=True))).result for key in grid} == grid
 
 
 @pytest.mark.parametrize(
@@ -164,6 +164,18 @@ SAME_RULES = {
         1     | gold   | > 10   | 1
         2     | gold   | <= 10  | 2
         3     | silver |        | 3
+    """,
+    "markers above named rules": ",If,If,Then\nU,tier,amount,fee\nbig,gold,> 10,1\nsmall,gold,<= 10,2\nrest,silver,,3",
+    "a hit policy in words": "Hit policy: unique,tier,amount,fee\nbig,gold,> 10,1\nsmall,gold,<= 10,2\nrest,silver,,3",
+    "the Camunda converter's header": """
+        Hit policy | Input  | Input   | Output
+                   | Tier   | Sum     | Fee     | Notes
+                   | feel   | feel    |
+                   | tier   | amount  | fee
+        UNIQUE     | string | integer | integer
+                   | gold   | > 10    | 1       | big
+                   | gold   | <= 10   | 2
+                   | silver |         | 3
     """,
     "hit policy at the foot": """
         Fees
@@ -204,6 +216,59 @@ SAME_RULES = {
 def test_each_layout_gives_the_same_rules_and_asks_nothing(name):
     content = SAME_RULES[name]
     assert rules_of(drawn(content) if "|" in content else content) == FEES
+
+
+def test_a_date_in_the_camunda_converters_header_has_a_time():
+    content = "Input,Output\nDay,Fee\nfeel,feel\nday,fee\ndate,Money\n> 2027-01-01T10:00:00,1"
+    assert rules_of(content) == ["day -> fee", "> date and time(2027-01-01T10:00:00) -> 1"]
+
+
+SCRAPS = [
+    "",
+    "",
+    "<",
+    "^",
+    "a",
+    "b",
+    "Fee",
+    "U",
+    "C+",
+    "1",
+    "2",
+    "> 1",
+    "1+",
+    "-",
+    "From",
+    "To",
+    "If",
+    "Then",
+    "Execute",
+]
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.randoms(use_true_random=True))
+def test_no_drawing_crashes_the_import_whatever_is_answered(random):
+    scraps, width = random.sample(SCRAPS, random.randint(4, 10)), random.randint(2, 5)
+    rows = [[random.choice(scraps) for _ in range(width)] for _ in range(random.randint(2, 6))]
+    for y, row in enumerate(rows):
+        for x, text in enumerate(row):
+            # Only such merges as make rectangles.
+            near = {"<": row[x - 1] if x else "^", "^": rows[y - 1][x] if y else "<"}.get(text)
+            row[x] = "" if near in ("<", "^") or (text == "^" and row[x + 1 : x + 2] == ["<"]) else text
+    line = random.choice(" ‖")
+    content = drawn("\n".join(" | ".join(row).replace("|", line.strip() or "|", 1) for row in [*rows, ["z"]]))
+    answers = {}
+    while (found := reading(content, Layout(answers=answers))).questions:
+        assert found.questions[0].id not in answers
+        answers[found.questions[0].id] = random.choice(found.questions[0].choices).id
+    assert bool(found.errors) != bool(found.definitions and dmn.Model(found.definitions))
+
+
+def test_two_crosstabs_on_a_sheet_are_asked_about_apart():
+    content = "Cars\nGrade,12,24\nA,1,2\nB,3,4\n\nVans\nGrade,36,48\nA,5,6\nB,7,8"
+    assert [question.id for question in reading(content).questions] == ["Cars/shape", "Vans/shape"]
+    assert [one.name for one in answered(content, "crosstab", "crosstab").model().decisions] == ["Cars", "Vans"]
 
 
 def test_columns_with_no_names_may_be_rows():

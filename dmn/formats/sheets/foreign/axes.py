@@ -154,6 +154,10 @@ class Grid:
             unused = [name.strip() for name in found.groups()[1:] if word(name) not in known]
             if len(unused) == known.count("") and self._has_words(axes):
                 side, top = [side[0] or unused[0]], [top[0] or unused[-1]]
+        # `Zone 1` and `Zone 2` are zones.
+        stems = {sheet.text(axes.top[-1], column).rpartition(" ")[0] for column in axes.columns}
+        if len(stems) == 1 and (stem := min(stems)).isalpha() and stem not in side and not self.has_values_on_top(axes):
+            top[-1] = top[-1] or stem
         side, top = _or_numbered(side, "Row"), _or_numbered(top, "Column")
         result = result if result and result not in (*side, *top) else "Result"
         return replace(axes, side_names=side, top_names=top, results=[result])

@@ -23,8 +23,6 @@ def read_blanks(plan: Plan, pairs: list[tuple[Column, Column]]) -> None:
         if {word(cell.text) for cell in column.cells} > {""} and _are_ticks(column):
             column.cells = [Cell("yes" if cell.text else "no") for cell in column.cells]
             plan.note(f"In column {column.title}, a mark is taken as yes, and an empty cell as no.")
-    if plan.region.shape == "columns":
-        return
     paired = {column.at for pair in pairs for column in pair}
     groups = [*pairs, *((one,) for one in plan.having("input", "output") if one.at not in paired and not one.places)]
     doubted = [(group, blanks) for group in groups if (blanks := _blanks(plan, group))]
@@ -80,14 +78,14 @@ def _ask(plan: Plan, group: tuple[Column, ...], blanks: list[int]) -> str:
     def above(column: Column, index: int) -> str:
         return next((cell.text for cell in reversed(column.cells[:index]) if cell.text), "")
 
-    first, is_result = group[0], group[0].role == "output"
+    first, is_result, is_turned = group[0], group[0].role == "output", plan.region.shape == "columns"
     filled = plan.in_words((index, {one.at: above(one, index) for one in group}) for index in blanks)
     empty = plan.in_words((index, {one.at: "empty" if is_result else "anything" for one in group}) for index in blanks)
     choices = [
-        Choice(id="above", label="The same as the cell above", rules=filled),
+        Choice(id="above", label=f"The same as the cell {'to its left' if is_turned else 'above'}", rules=filled),
         Choice(id="none", label="No result", rules=empty)
         if is_result
         else Choice(id="any", label="Any value", rules=empty),
     ]
-    text = f"What does an empty cell under “{first.heading}” mean?"
+    text = f"What does an empty cell {'beside' if is_turned else 'under'} “{first.heading}” mean?"
     return plan.ask("blanks", first, text, (plan.position(first, index) for index in blanks), choices)

@@ -3,6 +3,7 @@
 import re
 
 from dmn import document as doc
+from dmn import feel
 from dmn.errors import Error
 from dmn.feel import Names
 from dmn.feel.wording import shortened
@@ -99,11 +100,12 @@ def _spell_formulas(plan: Plan, formulas: Formulas) -> list[str]:
         # Among words that have no quotes, one that is also a heading may be just another word.
         has_words = any(text.startswith('"') and '"' not in cell.text for cell, text in texts.items())
         # A table cannot read its own result.
-        computed -= {cell for cell in named if texts[cell] in results and texts[cell] not in reads}
-        if has_words and (named := named & computed) and _ask(plan, column, named) == "text":
-            computed -= named
-        reads += [name for cell in cells if cell in computed for name in used[cell]]
-        column.cells = [Cell(f"= {texts[cell]}") if cell in computed else cell for cell in column.cells]
+        words = {cell for cell in named if texts[cell] in results and texts[cell] not in reads}
+        if has_words and named - words and _ask(plan, column, named - words) == "text":
+            words = named
+        reads += [name for cell in cells if cell in computed and cell not in words for name in used[cell]]
+        spelled = {cell: Cell(feel.to_text(cell.text) if cell in words else f"= {texts[cell]}") for cell in computed}
+        column.cells = [spelled.get(cell, cell) for cell in column.cells]
     return list(dict.fromkeys(reads))
 
 

@@ -21,6 +21,13 @@ _NO_LIMIT = re.compile(
     r"|[-\N{EN DASH}\N{EM DASH}*+∞]|any|n/a|none|no limit|unlimited|(?:and|or) (?:above|over|up|more)"
 )
 _THE_REST = re.compile(r"otherwise|(?:anything |everything )?else|(?:all|any) others?")
+# A limit on one side, by the sign of the values that lie beyond it.
+_STEPS = {
+    ">": re.compile(r"(?:up ?to|at most|(<=|≤)) ?(.+)|(.+) (?:or|and) (?:less|under|below)", re.I),
+    ">=": re.compile(r"(?:under|below|less than|(<)(?!=)) ?(.+)", re.I),
+    "<": re.compile(r"(?:from|at least|(>=|≥)) ?(.+)|(.+?)(?: ?\+| (?:or|and) (?:more|over|above|up))", re.I),
+    "<=": re.compile(r"(?:over|above|more than|(>)(?!=)) ?(.+)", re.I),
+}
 _CURRENCY_CODE = re.compile("[A-Z]{3}")
 
 
@@ -37,6 +44,8 @@ def spell_out(plan: Plan) -> None:
     for column in inputs if not plan.states_its_meaning else ():
         if column.at not in paired and words.is_limit(column.heading) and _are_bare(column):
             _one_limit(plan, column)
+        elif column.at not in paired and plan.policy in ("", "UNIQUE", "FIRST"):
+            _steps(plan, column)
 
 
 def _catch_alls(plan: Plan, column: Column) -> None:
@@ -110,13 +119,16 @@ def _limits(plan: Plan, low: Column, high: Column) -> None:
     names = list(dict.fromkeys(one.name for one in (low, high) if one.is_renamed and one.name != subject))
     steps = [step for series in _series(plan, low, high) for step in pairwise(series)]
     meeting = {step: _order(high.cells[step[0]], low.cells[step[1]]) for step in steps}
-    overlap = 1 in meeting.values() and not plan.policy
+    # A hit policy that lets rules overlap says what happens there.
+    answered = (plan.region.question_id(kind, low.key or low.heading) for kind in ("limits", "shared-limit"))
+    must_part = plan.policy in ("", "UNIQUE") or any(id in plan.interview.answers for id in answered)
+    overlap = 1 in meeting.values() and must_part
     if len(names) > 1 and (not steps or overlap):
         return
     if (len(names) > 1 or overlap) and _ask_pair(plan, low, high, (names or [subject])[0]) == "two-facts":
         return
     signs = {index: [">=", "<="] for index in range(len(plan.rows))}
-    if shared := [step for step, order in meeting.items() if order == 0 and not plan.policy]:
+    if shared := [step for step, order in meeting.items() if order == 0 and must_part]:
         is_lower = _ask_shared(plan, low, high, shared) == "lower"
         for before, after in shared:
             signs[after if is_lower else before][not is_lower] = ">" if is_lower else "<"
@@ -185,10 +197,34 @@ def _one_limit(plan: Plan, column: Column) -> None:
     if not column.is_renamed:
         column.name = _rests(column, words.LOWER if is_lower else words.UPPER)[0] or "Value"
     column.cells = [_limit(cell, ">=" if is_lower else "<=") for cell in column.cells]
+    _add_limits(plan, column, [_limit(cell, "<" if is_lower else ">") for cell in ends])
+
+
+def _steps(plan: Plan, column: Column) -> None:
+    """`Up to 2` and then `Up to 5` are bands, as are `10+` and `50+`. In rows, signs mean just what they say."""
+    ends = [EMPTY] * len(plan.rows)
+    for sign, form in _STEPS.items():
+        found = {cell: form.fullmatch(cell.text) for cell in set(column.cells)}
+        figures = {
+            cell: cell._replace(text=match[match.lastindex or 0])
+            for cell, match in found.items()
+            if match and (not match[1] or plan.region.shape == "crosstab")
+        }
+        if len(figures) < 2:
+            continue
+        bare = replace(column, cells=[figures.get(cell, EMPTY) for cell in column.cells])
+        for series in _series(plan, bare):
+            for index, inner in pairwise(series if sign.startswith("<") else reversed(series)):
+                if _order(bare.cells[index], bare.cells[inner]):
+                    ends[index] = _limit(bare.cells[inner], sign)
     if any(cell.text for cell in ends):
-        cells = [_limit(cell, "<" if is_lower else ">") for cell in ends]
-        twin = replace(column, heading=column.name, cells=cells, is_added=True)
-        plan.columns.insert(plan.columns.index(column) + is_lower, twin)
+        plan.note(f"In column {column.title}, each step reaches only as far as the next one.")
+        _add_limits(plan, column, ends)
+
+
+def _add_limits(plan: Plan, column: Column, cells: list[Cell]) -> None:
+    if any(cell.text for cell in cells):
+        plan.columns.insert(plan.columns.index(column) + 1, replace(column, cells=cells, is_added=True))
 
 
 def _limit(cell: Cell, sign: str) -> Cell:

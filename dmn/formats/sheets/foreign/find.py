@@ -7,7 +7,8 @@ from statistics import median
 from dmn.errors import Error
 from dmn.formats.sheets.foreign import words
 from dmn.formats.sheets.foreign.region import Region, rows_above
-from dmn.formats.sheets.grid import Sheet, word
+from dmn.formats.sheets.grid import Cell, Sheet, word
+from dmn.formats.sheets.layout import policy_named
 from dmn.limits import MAX_SHEETS
 
 _NEAR_THE_TOP = 60
@@ -64,11 +65,16 @@ def _header(sheet: Sheet, rows: list[int]) -> int | None:
             if all(map(words.is_name, sheet.rows[later[0]].values())):
                 return later[0]
             return row
-        if len(cells) < 2 or cells[0].text.endswith(":") or word(cells[0].text).startswith("hit policy"):
+        if len(cells) < 2 or cells[0].text.endswith(":") or _is_policy_row(cells):
             continue
         if not _is_caption(sheet, row, later):
             return row
     return None
+
+
+def _is_policy_row(cells: list[Cell]) -> bool:
+    """`Hit policy: first` may also be the corner of the header."""
+    return word(cells[0].text).startswith("hit policy") and (len(cells) < 3 or not policy_named(cells[0].text))
 
 
 def _lowest_heading(sheet: Sheet, header: int) -> int:
@@ -151,8 +157,13 @@ def _below(sheet: Sheet, header: int, filled: list[int]) -> tuple[Region, int | 
 def _is_next_header(sheet: Sheet, row: int, header: int, above: list[int]) -> bool:
     """Only words, where the table has had only values so far, or with one of the header's own words."""
     cells = sheet.own_cells(row)
-    if len(cells) < 2 or not all(map(words.is_name, cells.values())) or row == next(reversed(sheet.rows)):
+    if len(cells) < 2 or row == next(reversed(sheet.rows)):
         return False
+    if not all(map(words.is_name, cells.values())):
+        # A second crosstab has values on top, and the same corner as the first.
+        corner = min(sheet.rows[above[0]])
+        has_values = not all(map(words.is_name, sheet.rows[header].values()))
+        return has_values and sheet.text(row, corner) == sheet.text(header, corner)
     headings = {cell.text for cell in sheet.rows[header].values()}
     if sheet.rows[row] == sheet.rows[header]:
         return above[-1] < row - 2 and len(sheet.own_cells(row - 1)) == 1

@@ -17,6 +17,7 @@ from dmn.plain.values import number
 
 _UNIT = re.compile(r"[(\[][^0-9,.]{1,15}[)\]]|[$€£%]|EUR|USD|GBP|CHF|k?g|[kcm]?m|years|months|days|hours")
 _BARE = re.compile(rf"(?:{words.LOWER.pattern}|{words.UPPER.pattern})\.?(?: ?\(.*\))?")
+_WITH_TIME = re.compile("[0-9]T[0-9]{2}:")
 _PREFIXED = re.compile(r"(\w+) ?: ?(.+)", re.S)
 _SUFFIXED = re.compile(r"(.+?) ?[(\[:,] ?([a-zA-Z ]+)[)\]]?", re.S)
 
@@ -48,6 +49,9 @@ def read_margins(plan: Plan) -> None:
     units = {} if is_crosstab or plan.region.standard else _drop_units_and_total(plan)
     plan.take_rows(plan.rows)
     for column in plan.columns:
+        # To Camunda, a date has a time.
+        if column.type == "date" and any(_WITH_TIME.search(cell.text) for cell in column.cells):
+            column.type = "date and time"
         if (unit := unit_of(units.get(column.at, "").strip("()[]"))) not in ("", "%"):
             column.cells = [cell._replace(unit=cell.unit or unit) for cell in column.cells]
 
@@ -58,7 +62,7 @@ def _read_above(plan: Plan) -> None:
     for row in rows_above(plan.header):
         texts = [cell.text for at, cell in sheet.own_cells(row).items() if at in span]
         for text, following in pairwise([*texts, ""]):
-            if word(text).replace(" ", "").startswith("hitpolicy"):
+            if word(text).replace(" ", "").startswith("hitpolicy") and not words.marked(following):
                 _read_policy(plan, row, text.partition(":")[2].strip() or following or text)
         if texts and plan.region.shape == "rows" and words.is_marker_row(sheet, row):
             _mark(plan, row)
@@ -140,7 +144,9 @@ def _read_settings(plan: Plan) -> None:
         types = {
             at: type_named(text) for at, text in cells.items() if not policy_named(text) or at != plan.columns[0].at
         }
-        if len(types) > 1 and all(types.values()) and set(types.values()) != {"Any"}:
+        known = [type for type in types.values() if type not in ("", "Any")]
+        # Under markers and a row of names, some types may be the tool's own.
+        if len(types) > 1 and known and (all(types.values()) or (depth and 2 * len(known) >= len(types))):
             for column in plan.columns:
                 column.type = types.get(column.at, "")
                 column.name = plan.sheet.text(plan.rows[depth - 1], column.at) if depth else column.name
@@ -167,6 +173,8 @@ def _lists_values(plan: Plan, row: int) -> bool:
         return True
     if plan.region.corner:
         return False
+    if policy_named(plan.columns[0].heading) and not sheet.text(row, first) and plan.columns[0].heading.isupper():
+        return all("," in cell.text for cell in sheet.own_cells(row).values())
     named = [one for one in plan.columns if one.heading and not words.REMARK.fullmatch(word(one.heading))]
     at = (plan.having("output") or named or plan.columns)[-1].at
     listed = {item.strip(' "') for item in sheet.text(row, at).split(",")}
@@ -188,7 +196,9 @@ def _set_aside(plan: Plan) -> None:
         cell = sheet.cell(row, own[0])
         apart = row - 1 not in sheet.rows or cell.text.startswith(words.COMMENT) or " " in cell.text
         is_text = words.kind(cell) == "text" or cell.text.startswith(words.COMMENT)
-        if len(filled) > 1 or (is_text and (apart or row != plan.rows[-1])):
+        # `2027` or `Under 18` heads a section only where the rules have words in that column.
+        is_unlike = bool(words.kind(cell)) and words.kind(sheet.cell(row + 1, own[0])) == "text"
+        if len(filled) > 1 or (is_text and apart) or ((is_text or is_unlike) and row != plan.rows[-1]):
             plan.asides.append((row, own[0]))
         elif first.role == "id" and own[0] == first.at:
             plan.note(f"{plan.row_title(row)} is left out: it is no rule.")

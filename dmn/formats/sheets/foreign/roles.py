@@ -1,6 +1,7 @@
 """Settles each column's use and name: by what the user stated, then by the sheet's marks, then by habit."""
 
 import re
+from itertools import accumulate
 
 from openpyxl.utils import column_index_from_string
 
@@ -52,17 +53,19 @@ def _corner(plan: Plan) -> None:
     """A hit policy above named rules. With no double line to tell, `F` or `ANY` may as well be a fact."""
     first = plan.columns[0]
     policy, texts = policy_named(first.heading), [cell.text for cell in first.cells if cell.text]
-    is_code = first.heading.isupper() and not all(len(one.heading) <= 2 for one in plan.columns)
+    is_code = (first.heading.isupper() or first.heading.upper() not in _MAY_BE_A_FACT) and not all(
+        len(one.heading) <= 2 for one in plan.columns
+    )
     are_names = len(set(texts)) == len(texts) and all(words.kind(cell) == "text" for cell in first.cells if cell.text)
     if first.role or first.at in plan.stated or len(plan.columns) < 3 or not (policy and is_code and are_names):
         return
-    if first.heading in _MAY_BE_A_FACT:
-        others = plan.columns[1:]
+    if first.heading in _MAY_BE_A_FACT and not plan.having("input") and not plan.allowed_row:
+        others = [one for one in plan.columns[1:] if one.heading and not words.REMARK.fullmatch(word(one.heading))]
         choices = [
             Choice(
                 id="policy", label=f"{POLICIES[policy][1]}, and the names are the rules'", rules=_split(plan, others)
             ),
-            Choice(id="fact", label="It is the heading of a condition", rules=_split(plan, plan.columns)),
+            Choice(id="fact", label="It is the heading of a condition", rules=_split(plan, [first, *others])),
         ]
         if plan.ask("corner", None, f"What does “{first.heading}” mean?", [plan.position(first)], choices) == "fact":
             return
@@ -145,18 +148,17 @@ def _results(plan: Plan) -> None:
 
 def _first_result(plan: Plan, unsure: list[Column]) -> Column:
     """The last column, unless those before it could be results too: they hold values that no rule needs as a test."""
+    if len(unsure) > 2 and words.is_limit(unsure[-1].heading) and _are_a_pair(*unsure[-2:]):
+        return unsure[-2]
     starts = [len(unsure) - 1]
     for position in range(len(unsure) - 2, max(0, len(unsure) - _MAX_CHOICES - 1), -1):
         column = unsure[position]
         kinds = set(map(words.kind, column.cells))
-        closes_a_pair = words.UPPER.search(column.heading) and words.LOWER.search(unsure[position - 1].heading)
         # In a very short table, any column tells the rules apart by chance.
         is_plain = kinds == {"figure"} or (kinds == {"text"} and len(plan.rows) > 3)
-        keys = list(zip(*([cell.text for cell in one.cells] for one in unsure[:position]), strict=True))
-        if closes_a_pair or not is_plain or len(keys) < 2 or len(set(keys)) < len(keys):
+        if not is_plain or _are_a_pair(unsure[position - 1], column) or not _tell_apart(unsure[:position]):
             break
-        if not (words.LOWER.search(column.heading) and words.UPPER.search(unsure[position + 1].heading)):
-            starts.append(position)
+        starts.append(position)
     if len(starts) == 1:
         return unsure[-1]
     choices = []
@@ -167,6 +169,21 @@ def _first_result(plan: Plan, unsure: list[Column]) -> Column:
     cells = map(plan.position, unsure[starts[-1] :])
     answer = plan.ask("results", None, "Which columns are results?", cells, choices)
     return unsure[starts[[choice.id for choice in choices].index(answer)]]
+
+
+def _are_a_pair(low: Column, high: Column) -> bool:
+    return bool(words.LOWER.search(word(low.heading)) and words.UPPER.search(word(high.heading)))
+
+
+def _tell_apart(columns: list[Column]) -> bool:
+    """Empty cells are taken as above, since that leaves the fewest rules apart."""
+    keys = list(
+        zip(
+            *(accumulate((cell.text for cell in one.cells), lambda above, text: text or above) for one in columns),
+            strict=True,
+        )
+    )
+    return len(keys) == len(set(keys)) > 1
 
 
 def _is_headed_result(plan: Plan, column: Column) -> bool:

@@ -1,14 +1,18 @@
 """Rows that hold one text. Above some rules, such a row may say whom those are for."""
 
+from functools import partial
 from itertools import chain
 
 from dmn import feel
 from dmn.feel.wording import shortened
 from dmn.formats.sheets.foreign import words
 from dmn.formats.sheets.foreign.plan import Column, Plan, question
+from dmn.formats.sheets.foreign.region import origin_of
 from dmn.formats.sheets.grid import EMPTY, Cell, Position
 from dmn.formats.sheets.naming import name_from
 from dmn.formats.sheets.questions import Choice
+
+_MAX_DEPTH = 5
 
 
 def read_sections(plan: Plan) -> None:
@@ -18,50 +22,59 @@ def read_sections(plan: Plan) -> None:
         plan.note(f"{plan.row_title(row)} is left out: it is no rule.")
     if not heads:
         return
-    above = plan.header - 1
-    if sheet.rows.get(heads[0][0] + 1) == sheet.rows[plan.header] and len(sheet.own_cells(above)) == 1:
-        # Where each section repeats the header, the first one's name stands above that.
-        heads.insert(0, (above, min(sheet.own_cells(above))))
-    levels = [_column(plan, -depth, places) for depth, places in enumerate(_levels(plan, heads))]
+    readings = {"condition": heads}
+    above = sheet.own_cells(plan.header - 1)
+    if len(above) == 1 and plan.rows[0] < heads[0][0]:
+        # The first section's name may stand above the header. It does where each section repeats the header.
+        is_repeated = sheet.rows.get(heads[0][0] + 1) == sheet.rows[plan.header]
+        readings["condition" if is_repeated else "condition-with-title"] = [(plan.header - 1, min(above)), *heads]
     # In an outline, the rules leave the sections' column empty.
-    outline = [
-        one for one in plan.having("input") if one.at == heads[0][1] and not any(cell.text for cell in one.cells)
-    ]
-    for level, column in zip(reversed(levels), outline, strict=False):
-        level.heading = level.name = column.heading
-    answer = _ask(plan, heads, levels)
+    own = next((one for one in plan.having("input") if one.at == heads[0][1]), None)
+    outline = own if own and not any(cell.text for cell in own.cells) else None
+    levels = {id: _columns(plan, places, outline) for id, places in readings.items()}
+    answer = _ask(plan, heads, levels, None if outline or plan.region.shape == "crosstab" else own)
     if answer == "rules":
-        plan.take_rows(sorted([*plan.rows, *(row for row, _ in heads if row > plan.header)]))
-    elif answer == "condition":
+        plan.take_rows(sorted([*plan.rows, *(row for row, _ in heads)]))
+    elif added := levels.get(answer):
         if outline:
-            level = levels.pop()
-            outline[0].cells, outline[0].places = level.cells, level.places
-        for level in levels:
-            asked = question(plan.region, "name", level.key, f"What is “{_first(level)}”?", heads, [], level.heading)
-            level.heading = plan.interview.ask(asked)
+            level = added.pop()
+            outline.cells, outline.places = level.cells, level.places
+        for level in added:
+            cells = map(partial(plan.position, level), range(len(plan.rows)))
+            text = f"What is “{_first(level)}”?"
+            level.heading = plan.interview.ask(question(plan.region, "name", level.key, text, cells, [], level.heading))
             level.name = name_from(level.heading)
-        plan.columns[:0] = levels
+        plan.columns[:0] = added
 
 
-def _ask(plan: Plan, heads: list[Position], levels: list[Column]) -> str:
-    sheet = plan.sheet
+def _ask(plan: Plan, heads: list[Position], readings: dict[str, list[Column]], own: Column | None) -> str:
+    """`own` is the condition in whose column the sections stand."""
+    sheet, name = plan.sheet, shortened(plan.sheet.text(*heads[0]))
     # The first rule of each section shows the difference best.
-    places = levels[-1].places or []
-    shown = [index for index, place in enumerate(places) if not index or place != places[index - 1]]
-    plain = plan.in_words((index, {}) for index in shown)
-    plan.columns[:0] = levels
-    limited = plan.in_words((index, {}) for index in shown)
-    del plan.columns[: len(levels)]
-    name = shortened(sheet.text(*heads[0]))
-    choices = [
-        Choice(id="condition", label=f"Yes, the rules under “{name}” are only for that", rules=limited),
-        Choice(id="headings", label="No, such rows are only headings, and every rule is for all", rules=plain),
-    ]
-    first = next((one for one in plan.having("input") if one.at == heads[0][1]), None)
-    if first and any(cell.text for cell in first.cells) and not any((row, at + 1) in sheet.merged for row, at in heads):
-        rules = [f"If {first.heading} is {shortened(sheet.text(*at))}, then there is no result." for at in heads[:3]]
+    places = readings["condition"][-1].places or []
+    texts = readings["condition"][-1].cells
+    shown = [at for at in range(len(places)) if not at or (places[at], texts[at]) != (places[at - 1], texts[at - 1])]
+    choices = []
+    for id, levels in readings.items():
+        plan.columns[:0] = levels
+        label = f"Yes, the rules under “{name}” are only for that"
+        label += "" if id == "condition" else f", and the first ones only for “{_first(levels[-1])}”"
+        choices.append(Choice(id=id, label=label, rules=plan.in_words((index, {}) for index in shown)))
+        del plan.columns[: len(levels)]
+    label = "No, such rows are only headings, and every rule is for all"
+    choices.append(Choice(id="headings", label=label, rules=plan.in_words((index, {}) for index in shown)))
+    if own and not any((row, at + 1) in sheet.merged for row, at in heads):
+        rules = [f"If {own.heading} is {shortened(sheet.text(*at))}, then there is no result." for at in heads[:3]]
         choices.append(Choice(id="rules", label="No, such rows are rules that have no result yet", rules=rules))
-    return plan.ask("sections", None, f"“{name}” stands alone in its row. Is it a condition?", heads, choices)
+    cells = (origin_of(sheet, *place) for place in heads)
+    return plan.ask("sections", None, f"“{name}” stands alone in its row. Is it a condition?", cells, choices)
+
+
+def _columns(plan: Plan, heads: list[Position], outline: Column | None) -> list[Column]:
+    levels = [_column(plan, -depth, places) for depth, places in enumerate(_levels(plan, heads))]
+    if outline:
+        levels[-1].heading = outline.heading
+    return levels
 
 
 def _levels(plan: Plan, heads: list[Position]) -> list[list[Position | None]]:
@@ -77,6 +90,9 @@ def _levels(plan: Plan, heads: list[Position]) -> list[list[Position | None]]:
             path, run = [*path[: max(0, len(path) - len(run))], *run], []
             paths.append(path)
     depth = max(map(len, paths))
+    if depth > _MAX_DEPTH:
+        message = f"More than {_MAX_DEPTH} rows in a row hold one text each, and no result."
+        raise plan.sheet.error("bad_sheet", *max(paths, key=len)[0], message, "Give them results, or remove them.")
     return [[one[level] if level < len(one) else None for one in paths] for level in range(depth)]
 
 

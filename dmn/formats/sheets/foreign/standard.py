@@ -74,8 +74,10 @@ class _Finder:
         drawn = any(place in sheet.double_lines for place in product((header, *near), columns[:-1]))
         numbered = any(words.counted(sheet.text(row, corner)) == 1 for row in near)
         stands_out = text.isupper() and len(beside.text) > 1 and (len(text) <= 2 or not beside.text.isupper())
-        is_letter = len(text) <= 2 and text.isupper()
-        if not words.is_name(beside) or not ((drawn and (numbered or is_letter)) or (numbered and stands_out)):
+        is_no_heading = text.lower() not in ("priority", "any", "first")
+        if not words.is_name(beside) or not (
+            (drawn and (numbered or is_no_heading or text.isupper())) or (numbered and stands_out)
+        ):
             return None
         rows = self._rules_below(header, columns)
         unheaded = columns[-1] + 1

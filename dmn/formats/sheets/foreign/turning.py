@@ -56,8 +56,10 @@ class Upright:
             if (role := words.marked(sheet.text(row, self.labels))) and (row == top or len(sheet.own_cells(row)) == 1)
         }
         corner = sheet.text(top, self.labels)
+        names = [sheet.text(top, column) for column in self.rules]
+        self.is_numbered = words.is_numbering(names) and len(names) > 1
         self.has_names = not corner or words.is_id(corner) or top in self.markers
-        self.is_numbered = words.is_numbering([sheet.text(top, column) for column in self.rules])
+        self.has_names |= self.is_numbered and not names[0].isdecimal()
         self.lines = [row for row in self.rows[self.has_names :] if len(sheet.own_cells(row)) > 1]
 
     def cells(self, row: int) -> list[Cell]:

@@ -44,11 +44,13 @@ def marked(text: str) -> Role | None:
 
 
 def is_marker_row(sheet: Sheet, row: int) -> bool:
-    """`Conditions | | Actions`. A heading for the rules' numbers or the hit policy may stand before them."""
+    """`Conditions | | Actions`. The column of the rules' numbers or the hit policy may stand before them."""
     cells = sheet.rows.get(row, {})
     texts = [cell.text for cell in cells.values()]
-    if texts and (is_id(texts[0]) or policy_named(texts[0]) or policy_named(sheet.text(row + 1, next(iter(cells))))):
-        texts = texts[not marked(texts[0]) :]
+    if texts and not marked(texts[0]):
+        under = sheet.text(row + 1, next(iter(cells)))
+        is_aside = not under or any(is_id(text) or policy_named(text) for text in (texts[0], under))
+        texts = texts[is_aside or word(texts[0]).startswith("hit") :]
     roles = set(map(marked, texts))
     return None not in roles and {"input", "output"} <= roles
 
