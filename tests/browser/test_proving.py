@@ -48,14 +48,18 @@ def test_a_payout_that_escapes_its_hold_is_blocked_mended_and_its_impact_read(si
 
     page.goto(f"/rulesets/{slug}/publish/")
     expect(page.get_by_text("is proved for all valid facts")).to_be_visible()
-    expect(page.locator(".impact summary")).to_have_text([re.compile(r"more than 5 .*20.*was .*approve.*now .*reject")])
+    expect(page.locator(".impact summary")).to_have_text(
+        [re.compile(r"more than €5.00 .*20.*was .*approve.*now .*reject")]
+    )
     page.get_by_role("button", name="Replay the recorded calls").click()
     expect(page.locator("#replay")).to_contain_text("1 of 3 calls")
-    expect(page.locator("#replay").get_by_role("row", name="Payout")).to_have_text(re.compile(r"88\s*85\s*-3"))
+    expect(page.locator("#replay").get_by_role("row", name="Payout")).to_have_text(
+        re.compile(r"€88.00\s*€85.00\s*-€3.00")
+    )
     page.get_by_role("link", name="See the calls that change").click()
     page.locator(".replayed").get_by_role("link").click()
     assert records[1] in page.url
-    expect(page.locator("#why-not")).to_contain_text("amount had been 5 instead of 8")
+    expect(page.locator("#why-not")).to_contain_text("amount had been €5.00 instead of €8.00")
 
     page.goto(f"/rulesets/{slug}/publish/")
     page.get_by_label("Note").fill("Small refunds are not worth their fee")

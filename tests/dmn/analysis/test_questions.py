@@ -186,10 +186,10 @@ def test_the_refund_period_shortened():
     assert impact.complete
     assert all("Days since purchase is more than 14 but at most 30" in change.where for change in impact.changes)
     assert {change.where.split(", and")[0] for change in impact.changes} == {
-        "amount is at most 1000",
-        "amount is more than 1000",
-        "amount is more than 5 but at most 1005",
-        "amount is more than 1005",
+        "amount is at most €1,000.00",
+        "amount is more than €1,000.00",
+        "amount is more than €5.00 but at most €1,005.00",
+        "amount is more than €1,005.00",
     }
 
 
