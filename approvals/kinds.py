@@ -15,6 +15,9 @@ from approvals.masking import Mask
 from approvals.models import Amendment, Approval
 from dmn.engine.measuring import NO_CALL_MEASURES, CallMeasures
 
+# In `Kind.amendment_schemas`, the keyword that names a number's unit.
+UNIT = "x-unit"
+
 
 class Ground(NamedTuple):
     """A reason for holding, such as a rule set's hold that fired. With no queue it goes to the default one."""

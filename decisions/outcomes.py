@@ -12,9 +12,10 @@ from typing import Any
 
 import dmn
 from access.refusals import Invalid
-from approvals.kinds import Ground
+from approvals.kinds import UNIT, Ground
 from decisions.actions import deciding
 from dmn import feel
+from dmn.engine.measuring import Measures
 from dmn.facts.faults import Flaw, Misfit, fault
 from dmn.facts.readers import Readers, field_keys
 from dmn.facts.schema import Schema, SchemaWriter
@@ -53,15 +54,23 @@ def schemas(model: dmn.Model, outcome: object) -> dict[str, Schema]:
     signature, found = model.signature(), {}
     by_key = signature.facts_schema()["properties"]
     for fact in signature.facts:
-        schema = by_key[fact.key]
+        schema = _with_units(by_key[fact.key], signature.measures.facts.at(fact.name))
         nullable = {"type": [schema.get("type"), "null"], "enum": [*schema.get("enum", ()), None]}
         found[fact.name] = schema | {key: nullable[key] for key in nullable if key in schema and not fact.required}
     writer, kind, measures = SchemaWriter(result=True), signature.result_type, signature.measures.result
     if not (isinstance(outcome, dict) and outcome):
-        return found | {RESULT: writer.of(_narrowed(kind, outcome), measures)}
-    return found | {
-        f"{RESULT}.{name}": writer.of(each, measures.at(name)) for name, each in _fields(kind, outcome).items()
-    }
+        return found | {RESULT: _with_units(writer.of(_narrowed(kind, outcome), measures), measures)}
+    whole = _with_units(writer.of(ContextType(_fields(kind, outcome)), measures), measures)
+    return found | {f"{RESULT}.{name}": schema for name, schema in whole["properties"].items()}
+
+
+def _with_units(schema: Schema, measures: Measures) -> Schema:
+    """So that a form can tell an amount in another currency."""
+    if "items" in schema:
+        return schema | {"items": _with_units(schema["items"], measures)}
+    if fields := schema.get("properties"):
+        return schema | {"properties": {key: _with_units(one, measures.at(key)) for key, one in fields.items()}}
+    return schema | {UNIT: measures.own.unit} if measures.own.unit else schema
 
 
 def corrected(model: dmn.Model, facts: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

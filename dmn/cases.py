@@ -6,6 +6,7 @@ import msgspec
 
 from dmn import feel
 from dmn.document import Case, Table
+from dmn.engine.measuring import Measures
 from dmn.errors import Error, Place, Problem
 from dmn.feel.wording import shortened
 from dmn.model import Model
@@ -69,7 +70,8 @@ def _run(model: Model, case: Case, index: int, now: datetime | None) -> CaseResu
     except Error as error:
         return CaseResult(False, outcome, held, problem("bad_case", str(error), "result"))
     if not feel.same(expected, outcome.result):
-        return CaseResult(False, outcome, held, problem("case_failed", _difference(expected, outcome.result), "result"))
+        message = _difference(expected, outcome.result, model.signature().measures.result)
+        return CaseResult(False, outcome, held, problem("case_failed", message, "result"))
     if case.held is not None and case.held != held:
         message = (
             "It is held, but should be answered at once." if held else "It should be held, but is answered at once."
@@ -85,10 +87,11 @@ def _value(text: str, subject: str, now: datetime | None) -> feel.Value:
         raise Error(error.code, f"{subject} cannot be read. {error}") from None
 
 
-def _difference(expected: feel.Value, actual: feel.Value, subject: str = "The result") -> str:
+def _difference(expected: feel.Value, actual: feel.Value, measures: Measures, subject: str = "The result") -> str:
     if isinstance(expected, dict) and isinstance(actual, dict) and expected.keys() == actual.keys():
         differing = [key for key in actual if not feel.same(expected[key], actual[key])]
-        return " ".join(_difference(expected[key], actual[key], f"`{key}`") for key in differing[:5])
+        return " ".join(_difference(expected[key], actual[key], measures.at(key), f"`{key}`") for key in differing[:5])
+    expected, actual = measures.label(expected), measures.label(actual)
     # The text "5" and the number 5 are the same in words.
     say = feel.to_text if say_value(expected) == say_value(actual) else say_value
     return f"{subject} is {shortened(say(actual))}, but should be {shortened(say(expected))}."

@@ -9,14 +9,17 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple, Self
 
-from dmn.feel.numbers import number_text
+from dmn.feel.numbers import CONTEXT, is_whole, number_text
 
 # These do not say which currency is meant, so they stay as they are. Yen have no decimals, and yuan have two.
 _SHARED_SIGNS = {"$": 2, "¥": None}
 _CURRENCY_WORDS = {"euro": "EUR", "euros": "EUR", "dollar": "$", "dollars": "$", "us$": "USD", "zł": "PLN"}
 _CURRENCY_WORDS |= {"kč": "CZK", "₺": "TRY", "₽": "RUB", "₴": "UAH", "฿": "THB", "₦": "NGN", "\uffe5": "¥"}
+# Other codes count only in capitals, since many are words too, such as "cup".
+_CURRENCY_WORDS |= {code.lower(): code for code in ("EUR", "USD", "GBP", "CHF", "JPY")}
 _UNITS = re.compile(
-    r"%|[mk]?g|t|lbs?|oz|(?:[mck]?m|ft)[²³23]?|mi|in|yd|[mc]?l|gal|k?wh?|mwh|[kmgt]b|°[cf]?|km/h|mph|m?s|sec|min|h|hrs?|pcs"
+    r"%|[mk]g|lbs?|oz|(?:[mck]m|ft)[²³23]?|m[²³23]|mi|in|yd|[mc]l|gal|kw|[km]?wh|[kmgt]b|°[cf]?|km/h|mph|ms|sec|min|hrs?|pcs"
+    r"|(?-i:[gtmlshLW])"
     r"|(?:(?:kilo)?gram|tonne|ton|(?:kilo|centi|milli)?met(?:re|er)|mile|lit(?:re|er)|piece|point|unit|item|night"
     r"|second|minute|hour|day|week|month|year)s",
     re.IGNORECASE,
@@ -85,6 +88,11 @@ def decimals_of(value: Decimal) -> int:
     return max(0, -int(exponent) - zeros) if value else 0
 
 
+def has_at_most(value: Decimal, decimals: int) -> bool:
+    """Quicker than counting them, since each call's facts come here."""
+    return is_whole(value) or is_whole(CONTEXT.scaleb(value, decimals))
+
+
 def is_currency(unit: str) -> bool:
     return unit in _SHARED_SIGNS or (len(unit) == 3 and unit.isupper() and unit in _signs())
 
@@ -130,4 +138,4 @@ def _signs() -> dict[str, str]:
     from babel import Locale
 
     english = Locale("en")
-    return {code: english.currency_symbols.get(code, code) for code in english.currencies}
+    return {code: english.currency_symbols.get(code, code) for code in map(str, english.currencies)}

@@ -13,9 +13,10 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from access.templatetags.access import as_json, brief
+from approvals.kinds import UNIT
 from dmn import Error, jsontext
 from dmn.plain import say_test
-from dmn.plain.values import number
+from dmn.plain.values import number, number_in
 
 type Schema = Mapping[str, Any]
 
@@ -104,7 +105,11 @@ class NumberField(forms.DecimalField):
         text = " ".join(str("" if value is None else value).split())
         if _THOUSANDS_OR_DECIMALS.search(text):
             raise forms.ValidationError(f"Write {text.replace(',', '')} or {text.replace(',', '.')}, to say which.")
-        typed = number(text)
+        unit = str(self.schema.get(UNIT, ""))
+        try:
+            typed = number_in(unit, text) if unit else number(text)
+        except Error:
+            raise forms.ValidationError(f"Enter it in {unit}.") from None
         return super().to_python(text) if typed is None else typed
 
     def validate(self, value: Decimal | None) -> None:

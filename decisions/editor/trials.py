@@ -38,9 +38,12 @@ class Given(msgspec.Struct):
             return {
                 name: one.value(kinds.get(name, feel.ANY), now, f"{place}, {name}") for name, one in self.fields.items()
             }
-        about = plain_shape(kind)
+        about, text = plain_shape(kind), self.text
         try:
-            text = plain.read_value(self.text, about["type"], allowed=about["allowed"]) if self.typed else self.text
+            if self.typed:
+                text = plain.read_value(
+                    text, about["type"], allowed=about["allowed"], unit=about["unit"], bare_formulas=False
+                )
             return feel.evaluate(text or "null", now=now)
         except dmn.Error as error:
             raise dmn.Error(error.code, f"{words(place.removeprefix(', '))}: {error}") if place else error from None

@@ -11,7 +11,7 @@ from dmn.feel.iso import MAX_OFFSET
 from dmn.feel.numbers import CONTEXT
 from dmn.feel.temporal import DAY, HOUR, MILLISECOND, MINUTE, SECOND, Clocked, Temporal, day_number
 from dmn.limits import NUMBER_DIGITS
-from dmn.measures import decimals_of
+from dmn.measures import has_at_most
 from dmn.tables.sets import Interval
 
 _SOME_DAY = day_number(2026, 1, 15)
@@ -54,7 +54,7 @@ def inside(interval: Interval, family: str | None, *, decimals: int | None = Non
     """
     low, high = interval.low, interval.high
     if interval.is_point:
-        return low if decimals is None or decimals_of(low) <= decimals else None
+        return low if decimals is None or has_at_most(low, decimals) else None
     if family == "boolean":
         return None
     tried: Iterable[Value]
@@ -64,7 +64,7 @@ def inside(interval: Interval, family: str | None, *, decimals: int | None = Non
         tried = _numbers(low, high, decimals) if family == "number" else _moments(low, high, family)
     value: Value
     for value in tried:
-        if value in interval and (decimals is None or decimals_of(value) <= decimals):
+        if value in interval and (decimals is None or has_at_most(value, decimals)):
             return value
     return None
 

@@ -134,7 +134,7 @@ def of_part(unit: Unit, links: int = 0) -> Measures:
 
 def of_columns(units: Iterable[Unit]) -> dict[str, Measures]:
     """By column id, those that have any. A table inside other logic may see other names, so only its results count."""
-    found = {}
+    found: dict[str, Measures] = {}
     for unit in units:
         logic = getattr(unit.source, "logic", None)
         found |= {column.id: _of_output(column, unit) for table in tables_in(logic) for column in table.outputs}

@@ -15,7 +15,7 @@ from dmn.feel import ANY, ContextType, FunctionType, ListType, NamedType, Names,
 from dmn.feel.numbers import is_whole
 from dmn.feel.wording import shortened
 from dmn.limits import MAX_NESTING
-from dmn.measures import Measure, decimals_of, say_limit
+from dmn.measures import Measure, has_at_most, say_limit
 from dmn.tables.sets import ValueSet, literals, value_set
 
 _NO_NAMES = Names()
@@ -95,7 +95,7 @@ class Measured(NamedType):
 
     def __init__(self, base: Type, measure: Measure) -> None:
         most = measure.decimals
-        super().__init__(base.name, base, None if most is None else lambda number: decimals_of(number) <= most)
+        super().__init__(base.name, base, None if most is None else lambda number: has_at_most(number, most))
         self.measure = measure
 
 
@@ -210,11 +210,8 @@ def measure_of(kind: Type) -> Measure:
 
 def decimals_allowed(kind: Type) -> int | None:
     """The most that a number of this type can have. None where there is no limit."""
-    limits = (
-        0 if one is INTEGER else one.measure.decimals
-        for one in layers(kind)
-        if one is INTEGER or isinstance(one, Measured)
-    )
+    limits = [one.measure.decimals for one in layers(kind) if isinstance(one, Measured)]
+    limits += [0] * (INTEGER in layers(kind))
     return min((limit for limit in limits if limit is not None), default=None)
 
 

@@ -17,7 +17,7 @@ from dmn.feel.numbers import number as to_number
 from dmn.feel.temporal import Temporal
 from dmn.feel.wording import shortened
 from dmn.limits import MAX_FACT_LENGTH, MAX_STRING_LENGTH, NUMBER_DIGITS
-from dmn.measures import decimals_of, say_limit
+from dmn.measures import has_at_most, say_limit
 
 type Reader = Callable[[Any], Value]
 
@@ -127,7 +127,7 @@ def _number(kind: Type, *, exact: bool) -> Reader:
             raise Misfit.of(f"cannot be used. {error}") from None
         if exact and not isinstance(value, float) and number != value:
             raise Misfit.of(f"is too precise: a number has at most {NUMBER_DIGITS} significant digits.")
-        if most is not None and decimals_of(number) > most:
+        if most is not None and not has_at_most(number, most):
             raise wrong(value, kind)
         return number
 

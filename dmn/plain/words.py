@@ -1,7 +1,7 @@
 """FEEL as plain words. What has no plain reading is quoted as it was written, so the words never say less than it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
 from dmn import feel
@@ -67,18 +67,23 @@ def say_expression(text: str, names: Names = NO_NAMES, measure: Measure = NO_MEA
     return _said(_measured(feel.parse(text, names), measure), text, "it") if text.strip() else "nothing"
 
 
-def say_rule(table: Table, rule: Rule, name: str = "the result", names: Names = NO_NAMES) -> str:
-    """Such as "When hours is at most 4, then decision is approve." `name` stands for an unnamed output."""
+def say_rule(
+    table: Table, rule: Rule, name: str = "the result", names: Names = NO_NAMES, measures: Mapping[str, Measure] = {}
+) -> str:
+    """Such as "When hours is at most 4, then decision is approve." `name` stands for an unnamed output.
+
+    `measures` go by column id.
+    """
     conditions, results = [], []
     for column, text in zip(table.inputs, rule.when, strict=False):
         subject = column.label or column.expression or column.variable
         try:
-            conditions.append(say_test(text, subject, names))
+            conditions.append(say_test(text, subject, names, measures.get(column.id, NO_MEASURE)))
         except Error:
             conditions.append(f"{subject} fits “{text}”")
     for output, text in zip(table.outputs, rule.then, strict=False):
         try:
-            value = say_expression(text, names)
+            value = say_expression(text, names, measures.get(output.id, NO_MEASURE))
         except Error:
             value = f"“{text}”"
         results.append(f"{output.label or output.name or name} is {value}")

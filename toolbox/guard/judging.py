@@ -11,6 +11,7 @@ from approvals.kinds import Content, Ground
 from decisions.actions import deciding
 from decisions.compiled import reference_key, version_model
 from decisions.models import RuleSet
+from dmn.engine.measuring import CallMeasures, Measures
 from toolbox.guard import arguments, feeding, members, mentions, proposals
 from toolbox.guard.proposals import Denial, quoted
 from toolbox.models import ASK_HUMAN, Protection, Risk, Tool, Toolset, Verdict
@@ -83,6 +84,9 @@ class Ruling:
             "warnings": self.warnings,
             "sensitive": self.sensitive,
         }
+        if self.judgement:
+            args = self.judgement.model.signature().measures.facts
+            details |= CallMeasures(args, Measures.of_fields({"args": args})).stored()
         rules = record and [rule["id"] for rule in record.rules]
         likeness = [self.toolset and self.toolset.key, self.tool and self.tool.name, rules]
         if self.kind == QUESTION:

@@ -8,9 +8,11 @@ from lxml import etree
 import dmn
 from dmn.analysis import analyze, diff, why_not
 from dmn.analysis.proofs import prove_guarantees
+from dmn.cases import run_cases
 from dmn.compare import compare
-from dmn.document import Each, Guarantee, ItemDefinition, Output
+from dmn.document import Case, Each, Guarantee, ItemDefinition, Output
 from dmn.measures import Measure
+from dmn.plain import say_rule
 from tests.dmn.engine.build import definitions, fact, literal, model, result, table
 
 EUR = {"unit": "EUR", "decimals": 2}
@@ -136,6 +138,16 @@ def test_a_result_keeps_every_digit():
     assert result(shipping(rows=[("-", "amount * 0.15")]), {"amount": 99.99}) == Decimal("14.9985")
 
 
+def test_a_rule_and_a_failing_test_case_are_said_in_their_currency():
+    parts = shipping().definitions
+    rules = parts.decisions[0].logic
+    said = say_rule(rules, rules.rules[0], measures=dict.fromkeys(["in1", "fee"], Measure("EUR", 2)))
+    assert said == "When amount is at most €99.99, then fee is €4.90."
+    case = Case(name="Small", facts={"amount": "5"}, result="5")
+    [problem] = run_cases(model(*parts.facts, *parts.decisions, cases=[case])).problems
+    assert problem.message == "The result is €4.90, but should be €5.00."
+
+
 def test_no_gap_lies_between_one_cent_and_the_next():
     assert analyze(shipping()) == []
     [gap] = analyze(shipping({"unit": "EUR"}))
@@ -230,9 +242,10 @@ def measured_everywhere():
     )
 
 
-def test_measures_come_back_from_a_dmn_file():
-    written = dmn.write(measured_everywhere(), "dmn")
-    assert not compare(measured_everywhere(), dmn.read(written, "rules.dmn"))
+@pytest.mark.parametrize("format", ["dmn", "xlsx", "csv"])
+def test_measures_come_back_from_a_file(format):
+    written = dmn.write(measured_everywhere(), format)
+    assert not compare(measured_everywhere(), dmn.read(written, f"rules.{format}"))
 
 
 def test_a_file_with_measures_is_valid_dmn(shared_data):
