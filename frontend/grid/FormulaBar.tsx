@@ -1,7 +1,7 @@
-/** The active cell as FEEL, above the grid. */
+/** The active cell in full, above the grid. What is typed here is read as it is in the cell. */
 
 import { useRef, useState } from "preact/hooks";
-import { names } from "../model/store.ts";
+import { atSelection, names, type Point } from "../model/store.ts";
 import { Formula } from "../widgets/Formula.tsx";
 import { useDrafting } from "../widgets/hooks.ts";
 import { asTyped, textAt, write, writtenAt } from "./edits.ts";
@@ -29,7 +29,11 @@ export function FormulaBar() {
     const edit = pending.current;
     pending.current = undefined;
     setText(undefined);
-    if (edit && how !== "escape") write({ ...edit, x1: edit.x, y1: edit.y }, (_, column) => asTyped(edit.text, column));
+    if (edit && how !== "escape") {
+      const put = ({ x, y }: Point) => write({ x, y, x1: x, y1: y }, (_, column) => asTyped(edit.text, column));
+      if (edit.x === active.value.x && edit.y === active.value.y) atSelection(() => put(active.value));
+      else put(edit);
+    }
     if (how !== "blur") focusGrid();
   }
   return (
