@@ -33,7 +33,7 @@ _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+")
 # A comma that can be read both ways. Nobody lists a number that starts with 0, or writes `> 2,5` for two tests.
 _DOUBTFUL_COMMA = re.compile(r"(?<=[0-9]),(?=[1-9])(?![0-9]{3}\b)")
 _COMPARISON = re.compile(r"[^\W\d]|[<>=≤≥]")
-_BRACKETED = re.compile(r"\(([$€£¥]?[0-9][0-9.,]*)\)")
+_BRACKETED = re.compile(r"\(([$€£¥]?[0-9]+(?:[.,][0-9]+)*)\)")
 _CONSTANT_PARTS = (
     syntax.Literal,
     syntax.UnaryComparison,
