@@ -90,7 +90,7 @@ def _tokens(names: tuple[str, ...], mark: str) -> re.Pattern[str]:
     return re.compile(
         rf"""(?P<gap>\s*+)(?:
             (?P<string>{_STRING})
-          | (?P<kept>`[^`]*+`|//[^\n]*+|/\*.*?\*/|(?:{_SPACED_FUNCTIONS.replace(" ", "[ ]")})(?=\())
+          | (?P<kept>`[^`]*+`|//[^\n]*+|/\*.*?(?:\*/|\Z)|".*|(?:{_SPACED_FUNCTIONS.replace(" ", "[ ]")})(?=\())
           | (?<![.\w])(?P<table>\[@\[?)?(?P<name>(?i:{known}))(?(table)\]\]?|(?![\w(]))
           | [$€£¥]?(?P<number>[0-9]+(?:[.{mark}][0-9]+)?(?:[eE][-+]?[0-9]+)?|\.[0-9]+)(?P<percent>%)?
           | (?P<word>\$?[^\W\d][\w$]*+)
@@ -102,12 +102,13 @@ def _tokens(names: tuple[str, ...], mark: str) -> re.Pattern[str]:
 
 class _Translator:
     def __init__(self, text: str, names: Names, type: str) -> None:
+        unquoted = re.sub(f'{_STRING}|".*', "", text, flags=re.DOTALL)
         # Where semicolons part the arguments, the comma is the decimal mark.
-        self.separator = ";" if ";" in re.sub(_STRING, "", text) else ","
+        self.separator = ";" if ";" in unquoted else ","
         known = tuple(names.all())
         self.names, self.spellings = names, _spellings(known)
         self.waiting = [*_tokens(known, "," if self.separator == ";" else "").finditer(text)][::-1]
-        is_numeric = type in ("number", "integer") or bool(_FIGURE.search(re.sub(_STRING, "", text)))
+        is_numeric = type in ("number", "integer") or bool(_FIGURE.search(unquoted))
         types = [type, *(self._named(token["name"]).type for token in self.waiting if token["name"])]
         self.wants_days = is_numeric and not _ABOUT_DURATIONS.search(" ".join([text, *types]))
         self.counted_days = False
