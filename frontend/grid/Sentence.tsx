@@ -3,7 +3,8 @@
 import { TYPED } from "../model/display.ts";
 import { tableToWire } from "../model/document.ts";
 import { isEmpty } from "../model/pasting.ts";
-import { decision, names, table } from "../model/store.ts";
+import { columnMeasures } from "../model/measuring.ts";
+import { decision, doc, names, table } from "../model/store.ts";
 import { page } from "../sync/server.ts";
 import { Faults } from "../widgets/fields.tsx";
 import { useReply } from "../widgets/hooks.ts";
@@ -19,6 +20,11 @@ export function Sentence() {
     table: tableToWire({ ...table.value!, rules: [row.rule] }),
     name: decision.value!.name,
     names: names.value,
+    measures: Object.fromEntries(
+      columnMeasures({ ...table.value!, rules: [] }, doc.value).entries().map((
+        [id, { unit = "", decimals = null }],
+      ) => [id, [unit, decimals]]),
+    ),
   };
   const reply = useReply<{ sentence: string }>("sentence", question || undefined, 80);
   const [ofCell, ofRule] = row ? [problemsOf(row.rule.id, column), problemsOf(row.rule.id)] : [[], []];
