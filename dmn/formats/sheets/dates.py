@@ -52,7 +52,7 @@ class Calendar:
         def written(found: re.Match[str]) -> str:
             if not found["count"]:
                 return f"{found['year']}-{found['month']}-{found['day']}"
-            moment: datetime = from_excel(float(found["count"]), self.epoch)
+            moment = from_excel(float(found["count"]), self.epoch)
             return moment.isoformat(timespec="seconds").removesuffix("T00:00:00")
 
         return text if '"' in text else _DAY_NUMBER.sub(written, text)

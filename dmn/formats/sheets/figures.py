@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from dmn import feel
 from dmn.errors import Error
-from dmn.measures import is_currency, unit_of
+from dmn.measures import Measure, is_currency, unit_of
 
 FIGURE = re.compile(r"(?<![0-9])[0-9]+(?:[.,][0-9]+)+")
 # Its one mark may part thousands or decimals. Nobody means a thousand per cent by `1.125%`.
@@ -112,6 +112,13 @@ def counted_things(texts: Iterable[str]) -> frozenset[str]:
 def stem(unit: str) -> str:
     """`Days` and `day` are one unit."""
     return unit if is_currency(unit) else unit.lower().removesuffix("s") if len(unit) > 2 else unit.lower()
+
+
+def is_same_unit(one: str, other: str) -> bool:
+    """`$` stands for any dollar, and `¥` for yen or yuan."""
+    sign, code = sorted([one, other], key=len)
+    is_shared = sign in ("$", "¥") and is_currency(code) and (sign in Measure(code).show(0) or code.endswith("D"))
+    return stem(one) == stem(other) or is_shared
 
 
 def without_units(text: str, things: Collection[str] = ()) -> tuple[str, list[str]]:

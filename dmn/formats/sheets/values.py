@@ -19,6 +19,7 @@ DASHES = {"-", "\N{EN DASH}", "\N{EM DASH}"}
 _NOTHING = {"", *DASHES, "*", "any", "null", "not(null)"}
 _NO_ANSWER = re.compile(r"n[/.]a\.?|n\.?/?a|not applicable|tb[acd]|\?+|-{2,}", re.I)
 _NO_VALUE = re.compile(r"none|nil|unknown|missing|not available|no limit|unlimited|x", re.I)
+_ALL = re.compile(r"all|otherwise|else|(?:all|any) others?|(?:and|or) (?:above|over|up|more)", re.I)
 _YES_OR_NO = {"true", "false", "yes", "no", "y", "n"}
 _DURATIONS = ["days and time duration", "years and months duration"]
 # In a tie the earlier wins, so `3 days` is a length of time.
@@ -46,7 +47,7 @@ def guess_type(cells: Iterable[Cell], *, test: bool, names: Names, unit: str = "
         return "Any"
     if _are_answers(telling):
         return "boolean"
-    telling = [cell for cell in telling if not is_placeholder(cell.text)]
+    telling = [cell for cell in telling if not is_placeholder(cell.text) and not _ALL.fullmatch(cell.text)]
     type, fitting = _best_type([cell for cell in telling if re.search(r"\d", cell.text)], test=test, unit=unit)
     others = [cell for cell in telling if cell not in fitting]
     # Whole numbers may be codes, and `3 days` a way of speaking. A comparison, a decimal or a date is neither.

@@ -103,6 +103,12 @@ def test_a_number_format_gives_the_unit():
     assert ((fact.unit, fact.decimals), (output.unit, output.decimals)) == (("kg", None), ("EUR", 3))
 
 
+def test_two_tables_cannot_give_one_fact_two_units():
+    content = workbook([["weight", "fee"], ["> 5 kg", 1]], more={"Other": [["weight", "van"], ["> 5 lb", "big"]]})
+    with pytest.raises(dmn.Error, match="cell A1: This column is in lb, but another table has `weight` in kg"):
+        answered(content)
+
+
 def test_limits_in_the_accounting_format():
     rows = [["Min spend", "Max spend", "Rebate"], [" $-   ", " $1,999.99 ", " $-   "], [" $2,000.00 ", "", " $(7.00)"]]
     model = answered(as_csv(rows))

@@ -100,11 +100,11 @@ class Columns:
         if isinstance(part, doc.Output):
             part.unit, part.decimals = measure
         elif fact := self.facts.get(column.name):
-            if fact.unit and figures.stem(fact.unit) != figures.stem(measure.unit):
+            if fact.unit and not figures.is_same_unit(fact.unit, measure.unit):
                 message = f"This column is in {measure.unit}, but another table has `{fact.name}` in {fact.unit}."
                 self._fail(self.plan.error("bad_cell", column, None, message, "Give them one unit, or two names."))
             counts = [one for one in (fact.decimals, measure.decimals) if one is not None]
-            fact.unit, fact.decimals = measure.unit, max(counts, default=None)
+            fact.unit, fact.decimals = max(fact.unit, measure.unit, key=len), max(counts, default=None)
 
     def _cell(self, values: Values, reader: Reader, cell: Cell) -> str:
         if fault := cell.fault or values.faults.get(cell):

@@ -128,8 +128,10 @@ class Builder:
                 sheet.merged[row, column] = first
                 if first in sheet.struck:
                     sheet.struck.add((row, column))
-            elif not cell.text and sheet.rows.get(row, {}).pop(column, None) and not sheet.rows[row]:
-                del sheet.rows[row]
+            elif not cell.text and column in sheet.rows.get(row, {}):
+                del sheet.rows[row][column]
+                if not sheet.rows[row]:
+                    del sheet.rows[row]
 
 
 def boolean_cell(value: bool) -> Cell:

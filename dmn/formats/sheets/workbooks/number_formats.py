@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
@@ -66,7 +66,7 @@ class NumberFormat:
             return Cell(str(days), False, "It is formatted as a date, but is none. Mend it in the spreadsheet.")
 
 
-def temporal_cell(value: datetime | time | timedelta) -> Cell:
+def temporal_cell(value: date | time | timedelta) -> Cell:
     if isinstance(value, timedelta):
         seconds = round(value.total_seconds())
         return Cell(f"{'-' * (seconds < 0)}PT{abs(seconds)}S", typed=False)

@@ -39,7 +39,7 @@ def _style(book: Any, style: Any) -> Style:
 def _read(sheet: Any, builder: Builder, styles: dict[int, Style]) -> None:
     """xlrd counts rows and columns from 0."""
     builder.start(sheet.name, hidden=bool(sheet.visibility))
-    builder.spend(sum(map(sheet.row_len, range(sheet.nrows))) + sheet.nrows // 256)
+    builder.spend(sum(sheet.row_len(row) or 1 for row in range(sheet.nrows)))
     for row in range(sheet.nrows):
         for column, kind in enumerate(sheet.row_types(row)):
             if kind != xlrd.XL_CELL_EMPTY:

@@ -107,6 +107,8 @@ class _Reader:
     def _date(self, saved: str, style: Style) -> Cell | float:
         """Strict files spell dates out. A time may come with the day on which the count of days starts."""
         value = from_ISO8601(saved)
+        if value is None:
+            raise ValueError("The cell holds no date.")
         if isinstance(value, time) and style.format.kind == "duration":
             value = datetime.combine(self.builder.epoch, value)
         if isinstance(value, datetime) and style.format.kind in ("time", "duration"):

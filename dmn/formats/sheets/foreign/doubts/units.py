@@ -36,8 +36,8 @@ def settle_unit(values: Values) -> None:
     units |= dict.fromkeys(values.having(lambda text: _PERCENT.search(text) and not COMPUTES.search(text)), "%")
     counts = Counter(units.values())
     unit = values.measure.unit or max(counts, key=counts.__getitem__, default="")
-    unit = max((one for one in (unit, *counts) if _is_same(one, unit)), key=len)
-    others = [cell for cell, own in units.items() if not _is_same(own, unit)]
+    unit = max((one for one in (unit, *counts) if figures.is_same_unit(one, unit)), key=len)
+    others = [cell for cell, own in units.items() if not figures.is_same_unit(own, unit)]
     if others and all(is_currency(one) for one in (unit, *counts)):
         unit = _settle_currencies(values, others, unit)
     else:
@@ -47,13 +47,6 @@ def settle_unit(values: Values) -> None:
     if "%" in counts and not others:
         _check_percentages(values, [cell for cell, own in units.items() if own == "%"])
     values.measure = _measure(values, "" if "%" in counts or len(unit) > MAX_UNIT_LENGTH else unit)
-
-
-def _is_same(one: str, other: str) -> bool:
-    """`$` stands for any dollar, and `¥` for yen or yuan."""
-    sign, code = sorted([one, other], key=len)
-    is_shared = sign in ("$", "¥") and is_currency(code) and (sign in Measure(code).show(0) or code.endswith("D"))
-    return figures.stem(one) == figures.stem(other) or is_shared
 
 
 def _settle_currencies(values: Values, others: list[Cell], unit: str) -> str:
