@@ -95,7 +95,9 @@ def _to_field(model: d.Definitions, table: d.Table, each: d.Each, fact: d.Fact) 
     if all(field.name != fact.name for field in structure.fields):
         settings = {name: getattr(fact, name) for name in _SHARED}
         structure.fields.append(d.ItemDefinition(id=_new_id("field"), **settings))
-        owner.optional_fields += [within + fact.name] if fact.optional else []
+        path = within + fact.name
+        owner.optional_fields += [path] * fact.optional + [f"{path}.{mark}" for mark in fact.optional_fields]
+        owner.required_fields += [f"{path}.{mark}" for mark in fact.required_fields]
     owner.sensitive |= fact.sensitive
     for column in table.inputs:
         if normal_name(column.expression.strip()) == fact.name:

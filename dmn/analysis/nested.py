@@ -93,8 +93,8 @@ def alone(model: Model, nested: Nested) -> Model:
         fact.optional, fact.allowed = given[fact.name].optional, given[fact.name].allowed
     unknown = {fact.name: fact for fact in small.facts if fact.name in given and fact.name not in known}
     for spec in Model(small).signature().facts if unknown else ():
-        if fact := unknown.get(spec.name):  # what is computed may lack any field
-            fact.optional_fields = [path for path, _ in _requirements(innermost(spec.feel_type), "")]
+        if spec.name in unknown:  # what is computed may lack any field
+            unknown[spec.name].optional_fields = [path for path, _ in _requirements(innermost(spec.feel_type), "")]
     return Model(small)
 
 
@@ -185,7 +185,8 @@ def call_with(search: Search, values: Example, check: Check) -> Example | None:
         facts = as_example(space, facts_in(space, {}, chance if attempt else None))
         numbers = [feel.to_feel(chance.randint(1, 10**attempt))]
         call = {one.key: _filled(facts[one.key], one.feel_type, numbers, 0) for one in space.facts.values()}
-        if passes(check, example := _overlaid(call, {key: values[key] for key in call if key in values})):
+        example: Example = _overlaid(call, {key: values[key] for key in call if key in values})
+        if passes(check, example):
             return example
         places = dict(_leaves(call, ()))
         for placing in islice(product(*(_places_for(path, value, places) for path, value in wanted)), _PLACINGS):

@@ -15,6 +15,7 @@ from dmn.feel import ANY, BOOLEAN, NUMBER, ContextType, Evaluator, ListType, Nam
 from dmn.feel.loops import as_list, numbered
 from dmn.feel.values import described
 from dmn.feel.wording import shortened
+from dmn.tables.columns import OutputColumn
 from dmn.tables.policies import aggregates, gives_list
 from dmn.tables.table import CompiledTable
 
@@ -106,12 +107,27 @@ def _check_results(each: Each, compiled: CompiledTable, site: Site) -> None:
         if (name := "number" if counts else base_name(column.type)) not in fitting:
             hint = "Change the column's type, or take the list of the results."
             column.site.error("type_mismatch", f"{_needs(each)}, but this result is of type {name}.", hint)
+        elif not aggregates(compiled.table):
+            _check_constants(each, compiled.table, column)
+
+
+def _check_constants(each: Each, table: Table, column: OutputColumn) -> None:
+    """These block publishing, but the other rules can be tried. `dmn.checks` marks a rule with no result at all."""
+    for row, cell in enumerate(column.cells):
+        if cell.run is None and not _fits(each, cell.value) and any(map(str.strip, table.rules[row].then)):
+            hint = "For nothing, type 0." if each.combine == "SUM" else ""
+            message = f"{_needs(each)}, but this is {described(cell.value)}."
+            column.cell_site(row).remark(Error("type_mismatch", message, hint=hint))
+
+
+def _fits(each: Each, value: Value) -> bool:
+    return type(value) is (Decimal if each.combine == "SUM" else bool)
 
 
 def _check_values(each: Each, table: Table, result: Value, item: str) -> None:
     several = len(table.outputs) > 1
     for column in table.outputs:
         value = result[column.name] if several else result
-        if type(value) is not (Decimal if each.combine == "SUM" else bool):
+        if not _fits(each, value):
             what = f"`{shortened(column.name)}`" if several else "the result"
             raise Error("type_mismatch", f"{_needs(each)}, but for {item} {what} is {described(value)}.")

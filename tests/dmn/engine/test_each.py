@@ -100,6 +100,8 @@ def test_callers_must_send_the_fields_that_it_reads_and_are_told_the_type_of_the
         (per_line(items=""), "names no list"),
         (per_line(inputs=["line.knid", "line.quantity"]), "There is no field `knid`"),
         (per_line([['"toy"', '"many"', "1"]]), "values are of type integer"),
+        (per_line([["-", "-", '"free"']]), "A sum needs a number from each item, but this is"),
+        (per_line([["-", "-", "true", ""]], "ANY", outputs=("a", "b")), "but this is null"),
         (per_line(policy="COLLECT"), "the hit policy gives a list"),
         (per_line([], outputs=[doc.Output(id="out", type="string")]), "A sum needs a number"),
         (per_line([], "ALL", outputs=[doc.Output(id="out", type="number")]), "needs a yes or no"),
