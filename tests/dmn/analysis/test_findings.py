@@ -92,7 +92,7 @@ def test_a_gap_behind_a_calculated_column():
     (gap,) = analyze(model, seconds=60)
     assert (
         gap.message
-        == "Refund: No rule matches when Eligibility is “partial”, and amount is more than 5 but at most 10."
+        == "Refund: No rule matches when Eligibility is “partial”, and amount is more than €5.00 but at most €10.00."
     )
     assert gap.cells == ['"partial"', "(5..10]"]
     assert not model.evaluate(model.signature().read(gap.example)).matched

@@ -188,7 +188,7 @@ def test_the_command_names_the_holds(tmp_path, capsys):
     file.write_bytes(dmn.write(definitions(*HELD_ON, literal("Fee", "Order Size / 10"), holds=HOLDS)))
     for size in (200, 10):
         facts = json.dumps({"order_size": size, "day": "2024-06-01"})
-        assert evaluate.run(Namespace(file=file, facts=facts, decision=None)) == 0
+        assert evaluate.run(Namespace(file=file, facts=facts, decision=None, layout=None)) == 0
     large = {"when": HOLDS[0].when, "reason": "Large", "approvals": 1, "queue": "finance", "undecided": False}
     assert list(map(json.loads, capsys.readouterr().out.splitlines())) == [
         {"result": 20, "rules": [], "holds": [large]},
