@@ -115,16 +115,15 @@ class DraftView(UploadView):
         sent, ruleset = self.sent(request), RuleSet.objects.filter(slug=slug).first()
         if ruleset is None and "If-Match" in request.headers:
             raise Stale("draft_changed", f"There is no rule set `{slug}` for If-Match to match.")
+        proposal = self.proposal(*sent, ruleset)
         try:
-            return self._upload(self.proposal(*sent, ruleset), slug)
+            ruleset = uploads.upload(proposal, slug, revision=self.revision)
         except Stale:
-            # Somebody saved while the file was read. Under the lock that cannot happen twice.
+            # Somebody may have saved while the file was read. Under the lock that cannot happen again.
             with transaction.atomic():
-                return self._upload(self.proposal(*sent, drafts.locked(drafts.find(slug), self.revision)), slug)
-
-    def _upload(self, proposal: Proposal, slug: str) -> Reply:
-        ruleset = uploads.upload(proposal, slug, revision=self.revision)
-        return self.saved(ruleset, 200 if proposal.ruleset else 201, proposal.notes)
+                proposal = self.proposal(*sent, drafts.locked(drafts.find(slug), self.revision))
+                ruleset = uploads.upload(proposal, slug)
+        return self.saved(ruleset, 200 if proposal.ruleset else 201, proposal.assumptions)
 
 
 class PreviewView(UploadView):
@@ -148,7 +147,7 @@ class PreviewView(UploadView):
             errors=[*map(str, proposal.errors or questions)],
             questions=questions,
             answered=proposal.answered[:MAX_QUESTIONS],
-            assumptions=proposal.notes,
+            assumptions=proposal.assumptions,
             layout=layout if questions or layout.tables or layout.answers else None,
             problems=dmn.Model(proposal.draft).problems if proposal.draft else [],
             changes=proposal.comparison,

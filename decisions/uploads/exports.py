@@ -48,8 +48,9 @@ def _marked(ruleset: RuleSet, content: str) -> dmn.Definitions:
     with transaction.atomic():
         fields = {"content": copy, "downloaded_at": timezone.now()}
         export, _ = Export.objects.update_or_create(fields, ruleset=ruleset, digest=digest)
-        copies = Export.objects.filter(ruleset=ruleset).exclude(content="").order_by("-downloaded_at")
-        Export.objects.filter(pk__in=list(copies.values_list("pk", flat=True)[MAX_KEPT:])).update(content="")
+        own = Export.objects.filter(ruleset=ruleset)
+        drafts = own.exclude(digest__in=ruleset.versions.values("digest")).order_by("-downloaded_at")
+        own.exclude(pk__in=list(drafts.values_list("pk", flat=True)[:MAX_KEPT])).update(content="")
     return with_origin(model, str(export.pk))
 
 

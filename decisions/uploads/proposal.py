@@ -69,6 +69,10 @@ class Proposal:
         return self.layout != self.given
 
     @property
+    def assumptions(self) -> list[str]:
+        return ["The choices of the last upload are used again."] * self.recalled + self.notes
+
+    @property
     def comparison(self) -> Comparison | None:
         return self.draft and compare(self.before, self.draft)
 
@@ -96,9 +100,7 @@ class Proposal:
                 return sheets.interpret(cells, self.given)
             choices = msgspec.json.decode(self.last_sheet.choices, type=remembered.Choices)
             self.layout, reading = remembered.recall(choices, cells, self.given)
-        if self.recalled:
-            reading.assumptions.insert(0, "The choices of the last upload are used again.")
-        return reading
+            return reading
 
     def _draft(self, model: dmn.Definitions, *, merge: bool) -> dmn.Definitions | None:
         self.content = model

@@ -21,6 +21,7 @@ from decisions.models import MAX_SLUG, RuleSet, digest_of, validate_slug
 from decisions.uploads.proposal import Proposal
 from decisions.views import layouts, questions
 from dmn.formats import READERS, sheets
+from dmn.formats.origin import with_origin
 
 _MAX_PROBLEMS = 20
 
@@ -110,8 +111,9 @@ class Preview:
 
     def _content(self) -> bytes:
         """The form carries one file, so a model takes its imports along inside."""
-        file = self.upload.file
-        return dmn.write(self.proposal.reading.model()) if file.beside else file.content
+        file, reading = self.upload.file, self.proposal.reading
+        with files.refusing():
+            return dmn.write(with_origin(reading.model(), reading.origin)) if file.beside else file.content
 
     def save(self, revision: int | None) -> HttpResponse:
         ruleset = uploads.upload(self.proposal, self.upload.slug, revision=revision or 0)

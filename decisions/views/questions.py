@@ -1,8 +1,8 @@
 """The part of the preview that asks its questions."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote, unquote
 
 from django.http import QueryDict
 from openpyxl.utils.cell import coordinate_to_tuple
@@ -17,7 +17,7 @@ _ROWS_AROUND = 3
 
 @dataclass(frozen=True, slots=True)
 class Asked:
-    """`key` is the id as a form can carry it. `proposed` is an answer that the user did not give."""
+    """`key` is the id as a selector can hold it. `proposed` is an answer that the user did not give."""
 
     question: Question
     key: str
@@ -30,7 +30,7 @@ def shown(proposal: Proposal, form: QueryDict) -> dict[str, Any]:
     given, sheets = proposal.layout.answers, {sheet.name: sheet for sheet in proposal.reading.sheets}
     every = [*proposal.answered, *proposal.questions]
     clashes = sum(question.id.startswith("clash/") for question in every)
-    places = {unquote(key): at for at, key in enumerate(form.getlist("question"))}
+    places = {id: at for at, id in enumerate(_posted(form))}
     # Whatever else is left off, the page must be able to post the answers that were given.
     listed = [one for one in proposal.answered if one.id in given]
     listed += [one for one in every if one.id not in given or not one.answer][:MAX_QUESTIONS]
@@ -49,7 +49,7 @@ def shown(proposal: Proposal, form: QueryDict) -> dict[str, Any]:
                 *[row for row in sheet.rows if row >= first][: _ROWS_AROUND + 1],
             }
             cells = glimpse(sheet, sorted(rows), marked=marked)
-        return Asked(question, quote(question.id), "" if question.id in given else question.answer, cells)
+        return Asked(question, question.id.encode().hex(), "" if question.id in given else question.answer, cells)
 
     return {
         "asked": [asked(question) for question in listed if question.choices],
@@ -72,12 +72,23 @@ def _is_of_shape(id: str) -> bool:
     return id.rpartition("/")[2] == "shape"
 
 
+def _posted(form: QueryDict) -> dict[str, str]:
+    """The keys of the questions that the form showed, by their ids."""
+    keys = {}
+    for key in form.getlist("question"):
+        with suppress(ValueError):
+            keys[bytes.fromhex(key).decode()] = key
+    return keys
+
+
 def is_reshaped(form: QueryDict) -> bool:
-    keys = (key for key in form.getlist("question") if _is_of_shape(unquote(key)))
+    keys = (key for id, key in _posted(form).items() if _is_of_shape(id))
     return any(form.get(f"answer-{key}", "") != form.get(f"was-{key}", "") for key in keys)
 
 
 def answers(form: QueryDict) -> dict[str, str]:
     """The controls of the question with the key K are `answer-K`, `was-K` and `proposed-K`."""
-    given = {key: form.get(f"answer-{key}", "").strip() for key in form.getlist("question")}
-    return {unquote(key): text for key, text in given.items() if text and text != form.get(f"proposed-{key}")}
+    given = {
+        id: (form.get(f"answer-{key}", "").strip(), form.get(f"proposed-{key}")) for id, key in _posted(form).items()
+    }
+    return {id: text for id, (text, proposed) in given.items() if text and text != proposed}

@@ -58,7 +58,7 @@ def interpret(sheets: list[Sheet], layout: Layout | None = None) -> Reading:
     own = is_own(sheets)
     if own and layout and layout.tables:
         raise Error("bad_layout", "This file was exported by Rulewright, and states its own layout.")
-    reading = read_own(sheets) if own else read_foreign(sheets, layout)
+    reading = read_own(sheets, layout.answers if layout else {}) if own else read_foreign(sheets, layout)
     if (more := len(reading.assumptions) - _MAX_ASSUMPTIONS) > 1:
         reading.assumptions[_MAX_ASSUMPTIONS:] = [f"There are {more:,} more such notes."]
     return reading

@@ -2,7 +2,7 @@ import pytest
 
 import dmn
 from audit.models import Entry
-from decisions.actions import drafts, publishing
+from decisions.actions import drafts, publishing, uploads
 from decisions.models import RuleSet
 from decisions.uploads import exports
 from decisions.uploads.models import Export, UploadedExport
@@ -118,6 +118,18 @@ def test_two_people_can_each_upload_a_copy_of_one_export(client, api, cast):
     put(api(cast.editor), retyped(file, "csv", "11", "12"))
     put(client, retyped(file, "csv", "22", "23"))
     assert fees() == ["12", "23", "33"]
+
+
+def test_a_save_while_the_file_is_read_is_merged_too(client, cast, monkeypatch):
+    file, upload, saves = retyped(export(client), "csv", "22", "23"), uploads.upload, ["12"]
+
+    def overtaken(*arguments, **options):
+        if saves:
+            set_fee(cast.editor, 0, saves.pop())
+        return upload(*arguments, **options)
+
+    monkeypatch.setattr(uploads, "upload", overtaken)
+    assert (put(client, file).status_code, fees()) == (200, ["12", "23", "33"])
 
 
 def test_a_file_replaces_the_draft_on_request_or_if_it_is_another_rule_sets(client, cast):

@@ -4,7 +4,7 @@ import pytest
 
 import dmn
 from decisions.uploads.models import UploadedSheet
-from dmn.document import Decision, Fact, Input, LiteralExpression, Rule
+from dmn.document import Decision, Each, Fact, Input, ItemDefinition, LiteralExpression, Rule
 from dmn.rename import rename
 from tests.decisions.uploads.uploading import draft, edit, put, submit, table, upload
 from tests.dmn.sheets.books import workbook
@@ -140,6 +140,19 @@ def test_rules_that_were_edited_here_are_asked_about(client, cast, answer, fees,
     [question] = refused.json()["questions"]
     put(client, SHEET.replace(b",4", b",5"), answers={question["id"]: answer})
     assert (refused.status_code, [rule.then[0] for rule in table().rules], len(draft().facts)) == (409, fees, facts)
+
+
+def test_a_table_goes_on_running_for_each_item(client, cast):
+    def for_each_line(model, table):
+        fields = [ItemDefinition(id="kind", name="kind", type="string")]
+        model.types = [ItemDefinition(id="tLines", name="tLines", collection=True, fields=fields)]
+        model.facts, model.decisions[0].requires = [Fact(id="lines", name="lines", type="tLines")], []
+        table.each, table.inputs[0].expression = Each(items="lines", variable="line", combine="SUM"), "line.kind"
+
+    put(client, b"kind,fee\ntoy,1\nbook,2\n")
+    edit(cast.editor, for_each_line)
+    assert put(client, b"kind,fee\ntoy,1\nbook,3\nfood,5\n").json()["problems"] == []
+    assert result(lines=[{"kind": "book"}, {"kind": "food"}]) == 8
 
 
 def test_an_edit_that_the_sheet_has_too_asks_nothing(client, cast):

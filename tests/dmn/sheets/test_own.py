@@ -7,9 +7,11 @@ import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl.styles import Font
 
 import dmn
 from dmn import document as doc
+from dmn.formats.sheets import Layout
 from dmn.formats.sheets.own.carried import Carried
 from tests.dmn.sheets.books import cells_of, reading, saved, shop
 
@@ -166,6 +168,18 @@ def test_a_file_that_does_not_mark_its_formulas_keeps_them_and_takes_typed_text_
     ]
     rows += [["Rule", "guest", "fee"], ["R1", "member", "2 * 3"], ["", "guest", "1"], *carried.rows()]
     assert cells_of(csv_text(rows)) == [["member", "2 * 3"], ['"guest"', "1"]]
+
+
+def test_a_rule_that_is_struck_through_is_asked_about():
+    book, sheet = opened()
+    for cell in sheet[find(sheet, "R2").row]:
+        cell.font = Font(strike=True)
+    [question] = reading(saved(book)).questions
+    for answer, count in [("use", 4), ("leave-out", 3)]:
+        assert len(cells_of(saved(book), Layout(answers={question.id: answer}))) == count
+    find(sheet, "> 500").font = Font(strike=True)
+    with pytest.raises(dmn.Error, match="cell C10: It is struck through"):
+        reading(saved(book)).model()
 
 
 def test_a_new_row_never_takes_the_id_of_a_deleted_one():

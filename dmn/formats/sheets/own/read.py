@@ -1,6 +1,6 @@
 """Our own sheets, back as a model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from dmn import document as doc
 from dmn.errors import Error
@@ -13,7 +13,9 @@ from dmn.formats.sheets.own import blocks
 from dmn.formats.sheets.own.carried import DATA, Carried, take_carried
 from dmn.formats.sheets.own.lists import read_lists
 from dmn.formats.sheets.own.parts import Found, Import, pair
+from dmn.formats.sheets.own.struck import drop_struck
 from dmn.formats.sheets.own.tables import TableReader
+from dmn.formats.sheets.questions import Interview
 from dmn.formats.survey import Survey
 
 
@@ -27,16 +29,19 @@ def is_own(sheets: list[Sheet]) -> bool:
     return False
 
 
-def read_own(sheets: list[Sheet]) -> Reading:
-    reading = Reading(sheets, own=True)
+def read_own(sheets: list[Sheet], answers: Mapping[str, str]) -> Reading:
+    reading, interview = Reading(sheets, own=True), Interview(answers)
     try:
-        reading.definitions, reading.origin = without_origin(_read(sheets, reading.assumptions))
+        reading.definitions, reading.origin = without_origin(_read(sheets, reading.assumptions, interview))
     except Error as error:
         reading.errors.append(error)
+    reading.questions, reading.answered = interview.having(answer=False), interview.having(answer=True)
+    if reading.questions:
+        reading.definitions, reading.errors = None, interview.errors
     return reading
 
 
-def _read(sheets: list[Sheet], notes: list[str]) -> doc.Definitions:
+def _read(sheets: list[Sheet], notes: list[str], interview: Interview) -> doc.Definitions:
     carried = take_carried(sheets)
     if carried is None:
         notes.append(f"The file has lost its “{DATA}”, so only what is in sight is read.")
@@ -45,6 +50,8 @@ def _read(sheets: list[Sheet], notes: list[str]) -> doc.Definitions:
             unguard(sheet)
     work = Import(carried or Carried(), notes, has_data=carried is not None)
     found = [block for sheet in sheets for block in _blocks(sheet, notes, guarded=carried is None)]
+    for block in found:
+        drop_struck(block, interview)
     model = work.model
     were_tables = [one for one in model.decisions if one.id in work.shown and _is_emptied(one)]
     if were_tables and not any(block.title == word(blocks.TABLE) for block in found):
