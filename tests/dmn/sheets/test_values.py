@@ -289,6 +289,11 @@ def test_limits_are_put_in_order_by_what_they_mean(limits, notation, facts):
     assert [decide(model, size=size) for size in facts] == [1, 2, 3]
 
 
+def test_one_answer_on_notation_holds_for_the_table():
+    (question,) = reading("Min spend,Max spend,result\n1.000,4.999,ok").questions
+    assert question.choices[1].rules == ["If Min spend is 1000 and Max spend is 4999, then result is ok."]
+
+
 def test_many_lists_are_asked_about_together_or_one_by_one():
     content = conditions([f"Town {n}, Land {n}" for n in range(6)])
     assert tests_in(answered(content, "one"))[5] == '"Town 5, Land 5"'

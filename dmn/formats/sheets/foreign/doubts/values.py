@@ -101,18 +101,21 @@ class Values:
     def ask(
         self, kind: str, text: str, cells: Collection[Cell], options: list[Option], *, of_table: bool = False
     ) -> str:
+        """An answer `of_table` holds for its other columns too."""
         plan, first = self.plan, list(islice(self.places(cells), _RULES_SHOWN))
+        shared = plan.having("input", "output") if of_table else []
+
+        def said(index: int, say: Callable[[str], str]) -> dict[int, str]:
+            others = {one.at: say(one.cells[index].text) for one in shared if one.cells[index].typed}
+            return others | {
+                one.at: say(self.texts[one.cells[index]]) for one in self.columns if one.cells[index] in cells
+            }
 
         def rules(say: Callable[[str], str] | None) -> list[str]:
             if say is None:
                 return [f"The rule with cell {plan.address(*place)} is left out." for place in first]
-            return plan.in_words(
-                (index, self._said(index, cells, say)) for index in dict.fromkeys(at for _, at in first)
-            )
+            return plan.in_words((index, said(index, say)) for index in dict.fromkeys(at for _, at in first))
 
         choices = [Choice(id=option.id, label=option.label, rules=rules(option.say)) for option in options]
         positions = (plan.position(*place) for place in self.places(cells))
         return plan.ask(kind, None if of_table else self.columns[0], text, positions, choices)
-
-    def _said(self, index: int, cells: Collection[Cell], say: Callable[[str], str]) -> dict[int, str]:
-        return {one.at: say(self.texts[one.cells[index]]) for one in self.columns if one.cells[index] in cells}
