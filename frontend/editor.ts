@@ -6,8 +6,8 @@ import { focusGrid } from "./grid/view.ts";
 import { redo, undo } from "./model/store.ts";
 import { startTrying } from "./panels/trial.ts";
 import { startProving } from "./proving/findings.ts";
-import { followAddress } from "./sync/address.ts";
 import { guardLeaving } from "./sync/leaving.ts";
+import { keepPlace } from "./sync/reload.ts";
 import { startChecking } from "./sync/report.ts";
 import { startSaving, sync } from "./sync/saving.ts";
 import { root } from "./sync/server.ts";
@@ -30,7 +30,7 @@ document.addEventListener("keydown", (event) => {
   action();
 });
 
-const atCell = followAddress();
+const atCell = keepPlace();
 root.replaceChildren();
 render(h(Workbench, {}), root);
 if (atCell) focusGrid();

@@ -15,6 +15,7 @@ from decisions.actions import drafts
 from decisions.compiled import draft_model
 from decisions.editor import reports, trials
 from decisions.editor.calls import body, call
+from decisions.editor.priority import giving_way
 from decisions.editor.typed import Typing
 from decisions.models import RuleSet
 from dmn import feel, plain
@@ -75,12 +76,14 @@ def token(request: HttpRequest, ruleset: RuleSet) -> object:
 
 
 @call("GET")
+@giving_way()
 def report(request: HttpRequest, ruleset: RuleSet) -> object:
     ruleset = drafts.with_draft(ruleset)
     return {"revision": ruleset.revision} | reports.report(ruleset, draft_model(ruleset))
 
 
 @call("POST")
+@giving_way()
 def try_it(request: HttpRequest, ruleset: RuleSet) -> object:
     return trials.run(draft_model(ruleset), body(request, trials.Request))
 

@@ -22,10 +22,10 @@ _WITH_COMMA = re.compile(r"[0-9.]{1,20},([0-9]{1,20})(?:,[0-9]{3}){0,9}(?![0-9]|
 
 def parse_tests(text: str, names: Names = NO_NAMES) -> s.Tests:
     """The tree of a cell. As in `parse`, a name need not be known."""
-    return _common_shape(text) or parse_any_tests(text, names)
+    return common_shape(text) or parse_any_tests(text, names)
 
 
-def _common_shape(text: str) -> s.Tests | None:
+def common_shape(text: str) -> s.Tests | None:
     span = (0, len(text))
     items: tuple[s.Node, ...]
     if text in ("-", ""):

@@ -1,16 +1,18 @@
 /** When the page saves, retries, looks for what others saved, and keeps or restores unsaved work. */
 
-import { effect, signal } from "@preact/signals";
+import { effect, signal, untracked } from "@preact/signals";
 import { deepEqual } from "fast-equals";
 import { toWire } from "../model/document.ts";
-import { doc, drafting, notice, question, store } from "../model/store.ts";
+import { doc, drafting, notice, past, question, store } from "../model/store.ts";
 import * as backup from "./backup.ts";
 import { Failure } from "./failure.ts";
 import { createReplica } from "./replica.ts";
 import { call, page } from "./server.ts";
 
-const SAVE_AFTER_MS = 200;
-const KEEP_AFTER_MS = 100;
+const SAVE_AFTER_MS = 50;
+const TYPING_PAUSE_MS = 400;
+const KEEP_AFTER_MS = 1000;
+const KEEP_SOON_MS = 50;
 const POLL_MS = 3000;
 
 const replica = createReplica(store, page, call);
@@ -19,7 +21,9 @@ export const failure = signal<Failure | undefined>(undefined);
 export { question };
 
 let running: Promise<void> = Promise.resolve();
+let busy = false;
 let timer: ReturnType<typeof setTimeout>;
+let keeping: ReturnType<typeof setTimeout> | undefined;
 let leftBehind: backup.Backup[] = [];
 
 export function startSaving(): void {
@@ -27,14 +31,14 @@ export function startSaving(): void {
     running = backup.leftBehind().then((found) => (leftBehind = found).length ? round() : undefined);
   }
   effect(() => {
-    [base.value, doc.value];
-    schedule(unsaved.value ? SAVE_AFTER_MS : POLL_MS);
+    doc.value;
+    if (!busy) untracked(schedule);
   });
   effect(() => {
-    if (!unsaved.value) return;
-    const work = replica.work();
-    const keeping = setTimeout(() => backup.keep(work), KEEP_AFTER_MS);
-    return () => clearTimeout(keeping);
+    replica.work();
+    if (!unsaved.value) return stopKeeping();
+    // Copying a large table takes a while, so a save that is likely to succeed gets the first chance.
+    keeping ??= setTimeout(keepUnsaved, failure.peek() || !navigator.onLine ? KEEP_SOON_MS : KEEP_AFTER_MS);
   });
   // A quick typist has the next cell open before a reply can come, so changes that had to wait go in between two cells.
   effect(() => void (!drafting.value && replica.waiting.peek() && setTimeout(sync)));
@@ -53,15 +57,25 @@ export async function sync(): Promise<boolean> {
 }
 
 export async function keepUnsaved(): Promise<void> {
+  stopKeeping();
   if (unsaved.value) await backup.keep(replica.work());
 }
 
-function schedule(delay: number): void {
+function stopKeeping(): void {
+  clearTimeout(keeping);
+  keeping = undefined;
+}
+
+/** Keystrokes in a field, which make a group, are saved at a pause. Any other edit is saved at once. */
+function schedule(stuck = false): void {
+  const soon = past.value.at(-1)?.group ? TYPING_PAUSE_MS : SAVE_AFTER_MS;
   clearTimeout(timer);
-  timer = setTimeout(sync, delay);
+  timer = setTimeout(sync, unsaved.value && !stuck ? soon : POLL_MS);
 }
 
 async function round(): Promise<void> {
+  clearTimeout(timer);
+  busy = true;
   try {
     while (leftBehind.length && !unsaved.value && !drafting.value) await restore(leftBehind.shift()!);
     if (unsaved.value || !document.hidden) await replica.round();
@@ -69,9 +83,11 @@ async function round(): Promise<void> {
     if (!unsaved.value) await backup.discard();
     failure.value = undefined;
   } catch (error) {
+    if (keeping) await keepUnsaved();
     failure.value = error instanceof Failure ? error : new Failure("refused", String(error));
   }
-  schedule(unsaved.value && !failure.value && !drafting.value ? SAVE_AFTER_MS : POLL_MS);
+  busy = false;
+  schedule(Boolean(failure.value || replica.waiting.value));
 }
 
 async function restore(left: backup.Backup): Promise<void> {

@@ -142,7 +142,6 @@ def test_two_people_edit_one_hold(mine, theirs, where):
 
 def test_a_reload_comes_back_to_the_selected_cell(mine, theirs):
     mine.select(2, "percent")
-    expect(mine.page).to_have_url(re.compile("rule=R2&column=percent"))
     insert_rule(theirs, 1, 99)
     theirs.saved()
     mine.page.reload()

@@ -3,6 +3,8 @@
 import json
 import random
 import subprocess
+import sys
+import threading
 
 import msgspec
 import pytest
@@ -13,6 +15,7 @@ from audit.models import Entry
 from decisions.actions import drafts, naming
 from decisions.editor import deltas
 from decisions.editor.models import DraftChange
+from decisions.editor.priority import giving_way
 from decisions.models import RuleSet
 from dmn.document import Hold
 from tests.data import ROOT
@@ -155,3 +158,13 @@ def test_the_server_and_the_editor_make_the_same_of_each_delta_that_the_editor_w
     assert done.returncode == 0, done.stderr
     for (old, fresh), (delta, applied) in zip(pairs, json.loads(done.stdout), strict=True):
         assert applied == deltas.apply(old, msgspec.convert(delta, deltas.Delta)) == fresh
+
+
+def test_threads_switch_more_often_only_while_some_check_runs():
+    usual = sys.getswitchinterval()
+    with giving_way():
+        other = threading.Thread(target=giving_way()(lambda: None))
+        other.start()
+        other.join()
+        assert sys.getswitchinterval() < usual
+    assert sys.getswitchinterval() == pytest.approx(usual)
