@@ -1,6 +1,6 @@
 /** Unsaved work is kept in the browser, one entry for each tab, until the server has it. */
 
-import { createStore, del, get, keys, set } from "idb-keyval";
+import { createStore, del, get, keys, promisifyRequest } from "idb-keyval";
 import { newId } from "../model/document.ts";
 import type { Work } from "./replica.ts";
 import { page } from "./server.ts";
@@ -17,7 +17,12 @@ const store = createStore("rulewright", "unsaved");
 const warn = (error: unknown) => console.warn("Unsaved work cannot be kept in this browser.", error);
 
 export function keep(work: Work): Promise<void> {
-  return set(key, { ...work, key }, store).catch(warn);
+  return store("readwrite", (entries) => {
+    entries.put({ ...work, key }, key);
+    // Left to itself, the transaction ends only once the page has heard back, which a closing page may never do.
+    entries.transaction.commit();
+    return promisifyRequest<void>(entries.transaction);
+  }).catch(warn);
 }
 
 export function discard(entry = key): Promise<void> {

@@ -91,7 +91,7 @@ async function round(): Promise<void> {
 }
 
 async function restore(left: backup.Backup): Promise<void> {
-  const before = doc.value;
+  const [before, said] = [doc.value, notice.value];
   replica.resume(left);
   try {
     await keepUnsaved();
@@ -101,6 +101,6 @@ async function restore(left: backup.Backup): Promise<void> {
     await replica.round();
   } finally {
     const restored = !deepEqual(toWire(before), toWire(doc.value));
-    notice.value = restored ? "Changes that were not saved last time have been restored." : "";
+    notice.value = restored ? "Changes that were not saved last time have been restored." : said;
   }
 }

@@ -2,6 +2,7 @@
 
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { useDrafting } from "./hooks.ts";
 
 export interface Command {
   label: string;
@@ -29,6 +30,8 @@ export function Menu() {
   const element = useRef<HTMLDivElement>(null);
   const menu = open.value;
   const items = () => [...element.current!.querySelectorAll<HTMLElement>("button:enabled")];
+  // Its commands are for the rules that were in view when it opened.
+  useDrafting(Boolean(menu));
   useLayoutEffect(() => {
     if (!menu) return;
     const { style, offsetWidth, offsetHeight } = element.current!;
