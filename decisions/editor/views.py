@@ -20,8 +20,9 @@ from decisions.editor.typed import Typing
 from decisions.models import RuleSet
 from dmn import feel, plain
 from dmn import rename as renaming
-from dmn.document import Table
+from dmn.document import Decimals, Table, UnitName
 from dmn.engine.zones import zone_choices
+from dmn.measures import Measure
 
 
 class Typings(msgspec.Struct):
@@ -39,6 +40,8 @@ class OneRule(msgspec.Struct):
     table: Table
     name: str
     names: list[str]
+    # By column id.
+    measures: dict[str, tuple[UnitName, Decimals | None]] = {}
 
 
 class Renaming(msgspec.Struct):
@@ -106,7 +109,8 @@ def sentence(request: HttpRequest, ruleset: RuleSet) -> object:
     asked = body(request, OneRule)
     if len(asked.table.rules) != 1:
         raise Invalid("bad_request", "Send a table with one rule.")
-    return {"sentence": plain.say_rule(asked.table, asked.table.rules[0], asked.name, feel.Names(asked.names))}
+    names, measures = feel.Names(asked.names), {id: Measure(*one) for id, one in asked.measures.items()}
+    return {"sentence": plain.say_rule(asked.table, asked.table.rules[0], asked.name, names, measures)}
 
 
 @call("POST")
