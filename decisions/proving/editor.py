@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 import dmn
 from decisions.compiled import draft_model
 from decisions.editor.calls import call
+from decisions.editor.priority import giving_way
 from decisions.models import RuleSet
 from decisions.proving import soundness
 from dmn import feel, plain
@@ -20,6 +21,7 @@ from dmn.facts.readers import tolerant_reader
 
 
 @call("GET")
+@giving_way()
 def findings(request: HttpRequest, ruleset: RuleSet) -> object:
     ruleset = RuleSet.objects.defer(None).select_related(None).get(pk=ruleset.pk)
     model = draft_model(ruleset)
