@@ -1,7 +1,5 @@
 """Creating a rule set and changing its draft. A draft is saved whatever its faults; they block only publishing."""
 
-from collections.abc import Mapping
-
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.utils import timezone
@@ -56,13 +54,6 @@ def starter(name: str) -> dmn.Definitions:
     """One empty table, so that callers get nothing that its author did not write."""
     table = Table(id="table", hit_policy="FIRST", outputs=[Output(id="output1", name="outcome")])
     return dmn.Definitions(name=name, decisions=[Decision(id="decision1", name="Decision", logic=table)])
-
-
-def read_file(data: bytes, name: str, beside: Mapping[str, bytes] | None = None) -> dmn.Definitions:
-    try:
-        return dmn.read(data, name, beside=beside)
-    except dmn.Error as error:
-        raise Invalid.at("", error.code, str(error)) from None
 
 
 def _name(definitions: dmn.Definitions, otherwise: str) -> str:
@@ -155,35 +146,3 @@ def change_draft(ruleset: RuleSet, *, actor: Account, revision: int | None = Non
     """Replace some parts of the draft, such as `holds`, and keep the rest."""
     ruleset = locked(ruleset, revision)
     return save_draft(ruleset, replace(dmn.decode(ruleset.draft), **parts), actor=actor)
-
-
-@transaction.atomic
-def upload(ruleset: RuleSet, definitions: dmn.Definitions, *, actor: Account, revision: int | None = None) -> RuleSet:
-    """Replace the draft with a file's content."""
-    ruleset = locked(ruleset, revision)
-    return save_draft(ruleset, merged(dmn.decode(ruleset.draft), definitions), actor=actor)
-
-
-def merged(draft: dmn.Definitions, definitions: dmn.Definitions) -> dmn.Definitions:
-    """What an upload makes of a draft. Other tools' files lack holds, marks and a time zone, which must not vanish."""
-    still_there = any(decision.id == draft.entry for decision in definitions.decisions)
-    facts = definitions.facts
-    if not any(fact.sensitive for fact in facts):
-        marked = {fact.name for fact in draft.facts if fact.sensitive}
-        facts = [replace(fact, sensitive=fact.name in marked) for fact in facts]
-    if not any(fact.optional_fields or fact.required_fields for fact in facts):
-        marks = {
-            old.name: {"optional_fields": old.optional_fields, "required_fields": old.required_fields}
-            for old in draft.facts
-        }
-        facts = [replace(fact, **marks.get(fact.name, {})) for fact in facts]
-    return replace(
-        definitions,
-        facts=facts,
-        zone=definitions.zone or draft.zone,
-        name=definitions.name or draft.name,
-        holds=definitions.holds or draft.holds,
-        guarantees=definitions.guarantees or draft.guarantees,
-        cases=definitions.cases or draft.cases,
-        entry=definitions.entry or (draft.entry if still_there else ""),
-    )

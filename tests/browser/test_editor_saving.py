@@ -73,7 +73,7 @@ def test_the_frame_of_the_selection_follows_it_into_a_column_that_was_not_there(
     catch_up(mine, theirs)
     expect(mine.header("region")).to_be_visible()
     left = mine.cell(2, "Reason given").bounding_box()["x"]
-    assert mine.page.locator(".rgCol .focused-cell").bounding_box()["x"] == pytest.approx(left, abs=2)
+    assert mine.page.locator(".rgCol revogr-focus.focused-cell").bounding_box()["x"] == pytest.approx(left, abs=2)
 
 
 def test_a_run_of_entries_made_offline_stays_in_its_rules(mine, theirs):
