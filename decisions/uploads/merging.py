@@ -72,7 +72,10 @@ class Merging:
             text = "Some rules were changed here since this sheet was last uploaded. Should those changes stay?"
             draft = draft if self._ask(_id("edits", edits), "The draft", text, choices) == "keep" else unedited
         # Which clashes there are depends on that answer.
-        return merge(last, sheet, draft, _theirs if self.interview.having(answer=False) else self._settle)
+        merged = merge(last, sheet, draft, _theirs if self.interview.having(answer=False) else self._settle)
+        if others := compare(with_settings(draft, sheet), merged):
+            self.kept = f"What was set here since the sheet's last upload stays: {others.summary}."
+        return merged
 
     def _ask(self, id: str, where: str, text: str, choices: list[Choice]) -> str:
         return self.interview.ask(Question(id=id, where=where, text=text, choices=choices))

@@ -58,6 +58,8 @@ class Proposal:
         self.draft = self._draft(self.reading.definitions, merge=merge) if self.reading.definitions else None
         if self.draft and zone:
             self.draft = replace(self.draft, zone=zone)
+        # A file may spell out a default, which would count as an edit.
+        self.draft = self.before if self.draft == self.before else self.draft
 
     @property
     def is_own_making(self) -> bool:
@@ -81,7 +83,8 @@ class Proposal:
         if self.draft:
             return self.draft
         if self.errors:
-            raise Invalid.at("", self.errors[0].code, " ".join(map(str, self.errors[:5])))
+            hint = ["The choices of the last upload were used. Send a layout to change them."] * self.recalled
+            raise Invalid.at("", self.errors[0].code, " ".join([*map(str, self.errors[:5]), *hint]))
         shown = self.questions[:MAX_QUESTIONS]
         errors = [{"pointer": _pointer(question), "detail": str(question)} for question in shown]
         kind: type[Refusal] = Invalid if self.reading.questions else Conflict

@@ -58,25 +58,28 @@ def remember(reading: Reading, layout: Layout) -> Choices:
 def recall(choices: Choices, sheets: list[Sheet], given: Layout) -> tuple[Layout, Reading]:
     """The given layout with the remembered choices that still fit, and what comes of it. What is given counts first."""
     names = _names_now(choices, sheets)
-    answers = {}
-    for id, answer in choices.answers.items():
-        old = max(
-            (one.sheet for one in choices.tables if not one.sheet or id.startswith(f"{one.sheet}/")),
-            key=len,
-            default=None,
-        )
-        if old in names:
-            answers["/".join(filter(None, (names[old], id.removeprefix(f"{old}/") if old else id)))] = answer
+    answers = _answers_now(choices, names)
     layout = replace(given, answers=answers | given.answers)
     reading = interpret(sheets, layout)
     if choices.stated and not given.tables and names:
-        layout.tables = _tables_now(choices, names, reading)
+        layout.tables = _tables_now(choices, names, reading, layout.answers)
         reading = interpret(sheets, layout) if layout.tables else reading
     # An answer that is no longer among its question's choices is asked for again.
     if stale := {question.id for question in reading.questions} & answers.keys() - given.answers.keys():
         layout.answers = {id: answer for id, answer in layout.answers.items() if id not in stale}
         reading = interpret(sheets, layout)
     return layout, reading
+
+
+def _answers_now(choices: Choices, names: dict[str, str]) -> dict[str, str]:
+    """A question's id starts with its sheet's name, if the sheet has one."""
+    olds = sorted({table.sheet for table in choices.tables}, key=len, reverse=True)
+    answers = {}
+    for id, answer in choices.answers.items():
+        old = next((name for name in olds if not name or id.startswith(f"{name}/")), None)
+        if old in names:
+            answers["/".join(filter(None, (names[old], id[len(old) + 1 :] if old else id)))] = answer
+    return answers
 
 
 def _known(reading: Reading) -> list[Known]:
@@ -148,8 +151,19 @@ def _likeness(old: dict[str, str], new: dict[str, str]) -> float:
     return len({*old.values()} & {*new.values()}) / max(len(old), 1)
 
 
-def _tables_now(choices: Choices, names: dict[str, str], found: Reading) -> list[TableLayout]:
+def _tables_now(choices: Choices, names: dict[str, str], found: Reading, answers: dict[str, str]) -> list[TableLayout]:
     """The tables that were read before, with their choices, and then those that are new."""
+    counts = Counter(table.sheet for table in found.tables)
+    # A table has its headings only once it is unfolded, which the import may not do by itself.
+    shapes = {
+        names[old.sheet]: old.stated.shape
+        for old in choices.tables
+        if old.sheet in names and old.stated and old.stated.shape not in (None, "rows") and counts[names[old.sheet]] < 2
+    }
+    if shapes:
+        shaped = [TableLayout(sheet=name, shape=shape) for name, shape in shapes.items()]
+        others = [_bare(table) for table in found.tables if table.sheet not in shapes]
+        found = interpret(found.sheets, Layout(tables=[*shaped, *others], answers=answers))
     by_name = {sheet.name: sheet for sheet in found.sheets}
     free = dict(enumerate(zip(_known(found), found.tables, strict=True)))
     tables, searched = [], set()
@@ -159,7 +173,7 @@ def _tables_now(choices: Choices, names: dict[str, str], found: Reading) -> list
             (_likeness(old.headings, new.headings), -at) for at, (new, _) in free.items() if new.sheet == sheet.name
         ]
         likeness, at = max(likes, default=(0, 0))
-        if likeness > 0.5:
+        if likeness > 0.5 or (likes and old.stated and sheet.name in shapes):
             new, table = free.pop(-at)
             header = table.header_row
         elif old.stated and (header := _header_like(old, sheet)):
@@ -169,8 +183,10 @@ def _tables_now(choices: Choices, names: dict[str, str], found: Reading) -> list
             continue
         if old.stated:
             tables.append(replace(_fitted(old.stated, old, new), sheet=sheet.name, header_row=header))
-    new_tables = [table for _, table in free.values() if table.sheet not in searched]
-    return tables and [*tables, *map(bare, new_tables)]
+    # What else is found where a header had to be stated is that table, misread.
+    closed = searched | {old.sheet for old in choices.tables} - {old.sheet for old in choices.tables if old.stated}
+    new_tables = [table for _, table in free.values() if table.sheet not in closed]
+    return tables and [*tables, *map(_bare, new_tables)]
 
 
 def _header_like(old: Known, sheet: Sheet) -> int | None:
@@ -190,7 +206,7 @@ def _fitted(stated: TableLayout, old: Known, new: Known) -> TableLayout:
     return replace(stated, columns=columns, hit_policy=stated.hit_policy if new.own_policy == old.own_policy else "")
 
 
-def bare(table: TableLayout) -> TableLayout:
+def _bare(table: TableLayout) -> TableLayout:
     """Only where the table lies."""
     return TableLayout(
         sheet=table.sheet,

@@ -55,7 +55,7 @@ def test_a_sheet_that_was_left_out_stays_out_and_a_new_one_is_read(client):
         return [["zone", name], ["EU", 1], ["US", 2]]
 
     put(client, workbook(rows("fee"), more={"Old": rows("cost")}), "a.xlsx", tables=[{"sheet": "Sheet"}])
-    put(client, workbook(rows("fee"), more={"Old": rows("cost"), "Days": rows("days")}), "a.xlsx")
+    put(client, workbook(rows("fee"), more={"Old": [["a", "b"], [1, 2]], "Days": rows("days")}), "a.xlsx")
     assert [decision.logic.outputs[0].name for decision in draft().decisions] == ["fee", "days"]
 
 
@@ -68,6 +68,22 @@ def test_an_answer_is_remembered_for_the_same_grid_under_any_sheet_name_and_for_
     assert len(table().rules) == 12
     other = [MATRIX[0], *([name, *row[1:]] for name, row in zip(["Toys", "Food", "Books"], MATRIX[1:], strict=True))]
     assert put(client, workbook([], more={"2028": other}), "a.xlsx").status_code == 422
+
+
+def test_a_stated_shape_and_a_stated_header_are_found_again(client):
+    grid = b"Speed,Letter,Parcel\nslow,Post,Van\nfast,Bike,%s\n"
+    put(client, grid % b"Air", tables=[{"shape": "crosstab", "columns": [{"column": "B", "name": "Size"}]}])
+    put(client, b"Carriers in 2028\n\n" + grid % b"Drone")
+    assert result(Speed="fast", Size="Parcel") == "Drone"
+    put(client, b"Made,2027,by us\namount,fee,Note\n< 10,1,\n", tables=[{"header_row": 2}])
+    put(client, b"Made,2028,by them\nSeen,2029,by all\namount,fee,Note\n< 10,2,\n")
+    assert result(amount=5) == 2
+
+
+def test_a_remembered_type_that_no_longer_fits_is_named(client):
+    put(client, b"code,fee\n1,4\n2,9\n", tables=[{"columns": [{"column": "A", "type": "integer"}]}])
+    detail = put(client, b"code,fee\nAB,4\nCD,9\n").json()["detail"]
+    assert ("Cell A2" in detail, "choices of the last upload" in detail) == (True, True)
 
 
 def test_the_page_and_the_api_share_what_is_remembered(client, browse, cast):
@@ -117,7 +133,7 @@ def test_what_the_editor_added_around_the_rules_stays(client, cast):
 
     put(client, SHEET)
     edit(cast.editor, extend)
-    assert put(client, SHEET.replace(b",4", b",5")).status_code == 200
+    assert "What was set here" in put(client, SHEET.replace(b",4", b",5")).json()["assumptions"][-1]
     assert result(zone="EU", mass=1, carrier="Post", count=3) == 15
     assert (table().hit_policy, table().rules[0].reason) == ("FIRST", "A small parcel")
 

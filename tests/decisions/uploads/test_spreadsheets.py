@@ -21,7 +21,7 @@ def upload(client, content=CSV, name="a.csv"):
     return uploading.upload(client, content, name, "payments")
 
 
-@pytest.mark.parametrize("format", ["xlsx", "csv"])
+@pytest.mark.parametrize("format", ["xlsx", "csv", "dmn"])
 def test_a_download_goes_back_with_no_change(api, browse, cast, payments, format):
     client = api(cast.author)
     file = client.get(f"/rulesets/payments/draft?format={format}")
@@ -30,7 +30,8 @@ def test_a_download_goes_back_with_no_change(api, browse, cast, payments, format
     assert client.get(f"/rulesets/payments/versions/1?format={format}").content == file.content
     saved = client.put("/rulesets/payments/draft", files={"file": (f"a.{format}", file.content)})
     assert (saved.json()["revision"], saved.json()["assumptions"]) == (payments.revision, [])
-    assert "There are no differences" in upload(browse(cast.author), file.content, f"a.{format}").text
+    page = upload(browse(cast.author), file.content, f"a.{format}")
+    assert page.status_code == 302 if format == "dmn" else "There are no differences" in page.text
     assert client.get("/rulesets/payments/draft?format=pdf").status_code == 422
 
 
