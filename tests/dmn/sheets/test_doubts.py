@@ -49,6 +49,7 @@ def test_all_columns_are_asked_about_at_once():
         "a,b,c,Result\nx,1,2,3\ny,4,5,6",
         "member,student,free\nyes,no,no\nno,yes,yes",
         "tier,Min age,Max age,fee\ngold,0,17,1\nsilver,18,64,2",
+        "offer,Start date,End date,off\nwinter,1-Jan-27,28-Feb-27,10%\nspring,1-Mar-27,31-May-27,15%",
         "Loan to value,rate\n60,1\n80,2",
     ],
 )
@@ -70,6 +71,10 @@ def test_a_column_that_no_rule_needs_may_be_a_result():
     assert choices_of(content) == [["from fee", "from van"]]
     assert rules_of(content, "from van")[0] == "weight -> van | fee"
     assert reading(content, Layout(tables=reading(content).tables)).questions
+
+
+def test_headings_that_name_quantities_are_not_the_top_of_a_grid():
+    assert choices_of("item,Weight,Fee\nbox,1,2\nbag,3,4") == [["from Fee", "from Weight"]]
 
 
 CODES = "code | rate\nA | 1\nB | 2\nC | 3\nD | 4"

@@ -8,12 +8,15 @@ from dataclasses import replace
 from dmn.formats.sheets.foreign import words
 from dmn.formats.sheets.foreign.crosstab import Axes, spread
 from dmn.formats.sheets.foreign.region import Region
-from dmn.formats.sheets.grid import word
+from dmn.formats.sheets.grid import Cell, word
 from dmn.measures import split_heading
 
 _MAX_SIDE = 6
 _TWO_NAMES = re.compile(r"(.+?) ?(?:\\| / |\n) ?(.+)", re.S)
 _BY = re.compile(r"(.+?) (?:by|per) (.+?)(?: and |, | & | x | \N{MULTIPLICATION SIGN} )(?:by )?([^(,]+)", re.I)
+_DATE = re.compile(r"[0-9]+([-/. ])\w+\1[0-9]{2,4}(?![0-9]* ?[,€])")
+# Such a heading says what its column holds, so it is no value of a fact.
+_QUANTITY = re.compile(r"fee|price|rate|cost|discount|amount|limit|weight|age|quantity|qty|score|points|bonus|value")
 _ARROWS = " ↓→▼►"
 
 
@@ -62,6 +65,8 @@ class Grid:
         return []
 
     def forced(self) -> Axes:
+        if not self.rows or len(self.columns) < 2:
+            raise self.sheet.error("bad_layout", self.header, None, "This table cannot be read as a crosstab.")
         return next(self._variants(next(iter(self._widths()), 1)))
 
     def _widths(self) -> range:
@@ -93,6 +98,10 @@ class Grid:
         heads = self._heads([*axes.top, *filter(None, [axes.result_row])], axes.columns)
         if len(set(heads)) < len(heads) or not all(map(all, heads)):
             return False
+        if not self.is_stated() and any(
+            _QUANTITY.fullmatch(word(split_heading(head[len(axes.top) - 1])[0])) for head in heads
+        ):
+            return False
         groups: dict[str, list[int]] = {}
         for head, column in zip(heads, axes.columns, strict=True):
             groups.setdefault(head[-1] if axes.result_row else "", []).append(column)
@@ -108,13 +117,14 @@ class Grid:
 
     def _are_alike(self, columns: list[int], *, strictly: bool) -> bool:
         """Whether the columns hold results of one kind. Strictly, texts must also recur from column to column."""
-        kinds, units, texts = set(), set(), []
+        kinds, sorts, units, texts = set(), set(), set(), []
         for column in columns:
             cells = {self.sheet.cell(row, column) for row in self.full}
             found = Counter(map(words.kind, cells))
             if found["test"] or any(word(cell.text) in ("any", "*") for cell in cells):
                 return False
             kinds.add("figure" if found["figure"] else "text" if found["text"] else "")
+            sorts.add(frozenset(_sort(cell) for cell in cells if words.kind(cell) == "figure"))
             units.add(split_heading(self._heading(column))[1])
             texts.append({cell.text for cell in cells if words.kind(cell)})
         if "figure" in kinds and all(words.kind(self.sheet.cell(self.full[0], one)) == "text" for one in columns):
@@ -122,7 +132,8 @@ class Grid:
         if kinds - {""} == {"text"} and strictly:
             counts = Counter(text for one in texts for text in one)
             return all(any(counts[text] > 1 for text in one) for one in texts)
-        return len(kinds - {""}) == 1 and len(units - {""}) < 2
+        shared = not any(sorts) or frozenset.intersection(*filter(None, sorts))
+        return len(kinds - {""}) == 1 and len(units - {""}) < 2 and bool(shared)
 
     def _tell_apart(self, side: list[int]) -> bool:
         keys, key = set(), ("",) * len(side)
@@ -166,6 +177,10 @@ class Grid:
         """Two axes of figures that got each other's names would give wrong results, where words give none."""
         cells = (self.sheet.cell(self.full[0], axes.side[0]), self.sheet.cell(axes.top[0], axes.columns[0]))
         return "text" in map(words.kind, cells) or bool(self._heading(axes.side[0]))
+
+
+def _sort(cell: Cell) -> str:
+    return "date" if _DATE.match(cell.text) else "percent" if cell.text.endswith("%") else "number"
 
 
 def _or_numbered(names: list[str], stem: str) -> list[str]:

@@ -18,9 +18,10 @@ def read_blanks(plan: Plan, pairs: list[tuple[Column, Column]]) -> None:
     if plan.states_its_meaning or _is_feel(plan):
         return
     for column in plan.having("input", "output"):
-        _fill(column, [index for index, cell in enumerate(column.cells) if index and _DITTO.fullmatch(word(cell.text))])
+        if dittos := {cell for cell in set(column.cells) if _DITTO.fullmatch(word(cell.text))}:
+            _fill(column, [index for index, cell in enumerate(column.cells) if index and cell in dittos])
     for column in plan.having("output"):
-        if {word(cell.text) for cell in column.cells} > {""} and _are_ticks(column):
+        if {cell.text for cell in column.cells} > {""} and _are_ticks(column):
             column.cells = [Cell("yes" if cell.text else "no") for cell in column.cells]
             plan.note(f"In column {column.title}, a mark is taken as yes, and an empty cell as no.")
     paired = {column.at for pair in pairs for column in pair}
@@ -53,10 +54,11 @@ def _fill(column: Column, indexes: list[int]) -> None:
 
 def _blanks(plan: Plan, group: tuple[Column, ...]) -> list[int]:
     """Those that could mean "as above". One in the first rule cannot, and shows what the others mean."""
-    blanks = [index for index in range(len(plan.rows)) if not any(one.cells[index].text for one in group)]
     if plan.region.shape == "crosstab" and group[0].role == "output":
         return []
-    bare = [index for index in blanks if not any(one.cells[index].text for one in plan.having("input"))]
+    inputs = plan.having("input")
+    blanks = [index for index, cell in enumerate(group[0].cells) if not cell.text and not group[-1].cells[index].text]
+    bare = [index for index in blanks if not any(one.cells[index].text for one in inputs)]
     # A last rule that alone has no conditions is for everything else.
     if group[0].role == "input" and bare == [len(plan.rows) - 1]:
         blanks.pop()

@@ -54,12 +54,13 @@ def _catch_alls(plan: Plan, column: Column) -> None:
     # Among currencies, ALL is Albania's.
     are_codes = all(_CURRENCY_CODE.fullmatch(cell.text) for cell in column.cells if cell.text)
     found = {}
-    for position, cell in enumerate(column.cells):
-        is_rest = bool(_THE_REST.fullmatch(word(cell.text)))
-        if is_rest or (word(cell.text) == "all" and not are_codes):
-            column.cells[position], found[word(cell.text)] = EMPTY, cell.text
+    for cell in dict.fromkeys(column.cells):
+        is_rest = bool(_THE_REST.fullmatch(text := word(cell.text)))
+        if is_rest or (text == "all" and not are_codes):
+            found[cell] = cell.text
             plan.has_otherwise |= is_rest
-    for text in found.values():
+    column.cells = [EMPTY if cell in found else cell for cell in column.cells]
+    for text in dict.fromkeys(found.values()):
         plan.note(f"In column {column.title}, “{text}” matches any value. For the word itself, put it in quotes.")
 
 
@@ -109,8 +110,12 @@ def _series(plan: Plan, column: Column, *apart: Column) -> Iterator[list[int]]:
     for index, cell in enumerate(column.cells):
         if _value(cell.text) is not None:
             groups.setdefault(tuple(one.cells[index].text for one in others), []).append(index)
+
+    def order(one: int, other: int) -> int:
+        return _order(column.cells[one], column.cells[other]) or 0
+
     for indexes in groups.values():
-        yield sorted(indexes, key=cmp_to_key(lambda one, other: _order(column.cells[one], column.cells[other]) or 0))
+        yield sorted(indexes, key=cmp_to_key(order))
 
 
 def _limits(plan: Plan, low: Column, high: Column) -> None:
@@ -202,9 +207,9 @@ def _one_limit(plan: Plan, column: Column) -> None:
 
 def _steps(plan: Plan, column: Column) -> None:
     """`Up to 2` and then `Up to 5` are bands, as are `10+` and `50+`. In rows, signs mean just what they say."""
-    ends = [EMPTY] * len(plan.rows)
+    ends, tests = [EMPTY] * len(plan.rows), [cell for cell in set(column.cells) if words.kind(cell) == "test"]
     for sign, form in _STEPS.items():
-        found = {cell: form.fullmatch(cell.text) for cell in set(column.cells)}
+        found = {cell: form.fullmatch(cell.text) for cell in tests}
         figures = {
             cell: cell._replace(text=match[match.lastindex or 0])
             for cell, match in found.items()

@@ -26,7 +26,10 @@ type Wanted = list[tuple[Region, TableLayout]]
 def read_foreign(sheets: list[Sheet], layout: Layout | None) -> Reading:
     reading, interview, book = Reading(sheets), Interview(layout.answers if layout else {}), Book.of(sheets)
     is_stated = bool(layout and layout.tables)
-    wanted = _stated(layout, reading) if layout and is_stated else _found(reading, book)
+    try:
+        wanted = _stated(layout, reading) if layout and is_stated else _found(reading, book)
+    except Error as error:
+        return Reading(sheets, errors=[error])
     is_sequenced = book.runs([region for region, _ in wanted])
     for region, _ in wanted:
         region.is_sequenced = is_sequenced

@@ -1,7 +1,6 @@
 """Settles each column's use and name: by what the user stated, then by the sheet's marks, then by habit."""
 
 import re
-from itertools import accumulate
 
 from openpyxl.utils import column_index_from_string
 
@@ -15,7 +14,7 @@ from dmn.formats.sheets.naming import is_expression, name_from
 from dmn.formats.sheets.questions import Choice
 
 _MAY_BE_A_FACT = ("U", "A", "P", "F", "C", "R", "O", "ANY", "PRIORITY", "FIRST")
-_MAX_CHOICES = 6
+_MAX_CHOICES, _FEW_COLUMNS = 6, 3
 _UNNAMED_SHEET = re.compile(r"(?:sheet|tabelle|feuil(?:le)?|hoja|foglio|blad|planilha)? ?[0-9]*", re.I)
 
 
@@ -154,8 +153,8 @@ def _first_result(plan: Plan, unsure: list[Column]) -> Column:
     for position in range(len(unsure) - 2, max(0, len(unsure) - _MAX_CHOICES - 1), -1):
         column = unsure[position]
         kinds = set(map(words.kind, column.cells))
-        # In a very short table, any column tells the rules apart by chance.
-        is_plain = kinds == {"figure"} or (kinds == {"text"} and len(plan.rows) > 3)
+        # In a very short or a wide table, the other columns tell the rules apart by chance.
+        is_plain = kinds == {"figure"} or (kinds == {"text"} and len(plan.rows) > 3 and position <= _FEW_COLUMNS)
         if not is_plain or _are_a_pair(unsure[position - 1], column) or not _tell_apart(unsure[:position]):
             break
         starts.append(position)
@@ -163,7 +162,7 @@ def _first_result(plan: Plan, unsure: list[Column]) -> Column:
         return unsure[-1]
     choices = []
     for start in starts:
-        names = [column.heading for column in unsure[start:]]
+        names = [column.heading or column.title for column in unsure[start:]]
         label = f"{', '.join(names[:-1])} and {names[-1]}" if names[1:] else f"Only {names[0]}"
         choices.append(Choice(id=f"from {names[0]}", label=label, rules=_split(plan, unsure, len(names))))
     cells = map(plan.position, unsure[starts[-1] :])
@@ -177,12 +176,9 @@ def _are_a_pair(low: Column, high: Column) -> bool:
 
 def _tell_apart(columns: list[Column]) -> bool:
     """Empty cells are taken as above, since that leaves the fewest rules apart."""
-    keys = list(
-        zip(
-            *(accumulate((cell.text for cell in one.cells), lambda above, text: text or above) for one in columns),
-            strict=True,
-        )
-    )
+    keys, key = [], ("",) * len(columns)
+    for cells in zip(*(column.cells for column in columns), strict=True):
+        keys.append(key := tuple(cell.text or above for cell, above in zip(cells, key, strict=True)))
     return len(keys) == len(set(keys)) > 1
 
 

@@ -11,6 +11,7 @@ from dmn.formats.sheets.foreign.region import Region
 from dmn.formats.sheets.foreign.turning import turned
 from dmn.formats.sheets.grid import Position, Sheet
 from dmn.formats.sheets.layout import policy_named
+from dmn.limits import MAX_COLUMNS
 
 # Below the first row of headings there may be the names of a compound result, and the allowed values.
 _HEADER_ROWS = 3
@@ -66,9 +67,9 @@ class _Finder:
 
     def _rows(self, header: int, corner: int) -> Region | None:
         """`A`, `any` and `Priority` are also headings. Double lines tell a policy, or capitals above numbered rules."""
-        sheet, columns = self.sheet, self._across(header, corner)
-        if len(columns) < 2 or not self._is_on_top(header, corner):
+        if not self._is_on_top(header, corner) or not self.sheet.text(header, corner + 1):
             return None
+        sheet, columns = self.sheet, self._across(header, corner)
         text, beside = sheet.text(header, corner), sheet.cell(header, corner + 1)
         near = range(header + 1, header + _HEADER_ROWS + 1)
         drawn = any(place in sheet.double_lines for place in product((header, *near), columns[:-1]))
@@ -84,7 +85,8 @@ class _Finder:
         return self._region(header, rows, columns + [unheaded] * any(sheet.text(row, unheaded) for row in rows))
 
     def _rules_below(self, header: int, columns: list[int]) -> list[int]:
-        sheet, rows, last = self.sheet, [], header
+        sheet, last = self.sheet, header
+        rows: list[int] = []
         for position in range(bisect_right(self.filled, header), len(self.filled)):
             row = self.filled[position]
             if own := [column for column in columns if self._has_own(row, column)]:
@@ -103,14 +105,19 @@ class _Finder:
         start = next((at for at in range(corner + 1, corner + _HEADER_ROWS + 1) if self._has_own(row, at)), None)
         if start is None:
             return None
+        near = range(corner + 1, start + 2)
+        has_above = all(sheet.text(row - up, corner) for up in (1, 2))
+        at_foot = has_above and not any(self._has_own(row + 1, at) for at in near)
+        if not at_foot and not self._is_on_top(row, corner):
+            return None
         columns = [*range(corner, start), *self._across(row, start)]
         names = [sheet.text(row, at) for at in columns if at >= start and self._has_own(row, at)]
         numbered = words.is_numbering(names)
-        has_above = all(sheet.text(row - up, corner) for up in (1, 2))
-        at_foot = has_above and not any(self._has_own(row + 1, at) for at in columns[1:])
         step = -1 if at_foot else 1
         rows = [row + step]
-        while sheet.text(rows[-1] + step, corner) and not (at_foot and self._is_name_box(rows[-1] + step, columns)):
+        while len(rows) <= MAX_COLUMNS and sheet.text(rows[-1] + step, corner):
+            if at_foot and self._is_name_box(rows[-1] + step, columns):
+                break
             rows.append(rows[-1] + step)
         rows.sort()
         drawn = any((one, corner) in sheet.double_under for one in rows[:-1]) or (
@@ -120,9 +127,8 @@ class _Finder:
         # The last row of a plain table may well be `C | 1 | 2`, but then others are named by letters too.
         headed = all(words.is_name(cell) and len(cell.text) > (0 if drawn else 1) for cell in labels)
         is_letter = len(sheet.text(row, corner)) <= 2
-        in_a_table = not at_foot and not self._is_on_top(row, corner)
         sure = (drawn and (numbered or at_foot)) or (numbered and is_letter and len(names) > 1 and len(rows) > 1)
-        if not headed or not sure or in_a_table:
+        if not headed or not sure:
             return None
         return turned(self._region(min(row, rows[0]), rows, columns), [row, *rows], columns)
 
@@ -140,7 +146,8 @@ class _Finder:
         top_names, side_names = (_listed(sheet.text(*place)) for place in [(top, right + 1), (bottom + 1, left)])
         if (len(top_names), len(side_names)) != (bottom - top, right - left):
             return None
-        columns, rows = self._across(bottom, right + 1), []
+        columns = self._across(bottom, right + 1)
+        rows: list[int] = []
         while sheet.text(bottom + 1 + len(rows), right):
             rows.append(bottom + 1 + len(rows))
         strays = [*product([top], columns[1:]), *product(rows[1:], [left])]

@@ -79,6 +79,8 @@ class Upright:
 
     def turned(self) -> Region:
         region, sheet = self.region, self.region.sheet
+        if not self.lines:
+            raise sheet.error("bad_layout", self.top, None, "This table cannot be read with a rule in each column.")
         rows = [self.top] * self.has_names + self.lines
         view = turned(region, rows, [self.labels, *region.columns[: self.has_markers], *self.rules])
         role = None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 from typing import Literal
 
 from dmn.formats.sheets.grid import Cell, Sheet, word
@@ -46,6 +47,8 @@ def marked(text: str) -> Role | None:
 def is_marker_row(sheet: Sheet, row: int) -> bool:
     """`Conditions | | Actions`. The column of the rules' numbers or the hit policy may stand before them."""
     cells = sheet.rows.get(row, {})
+    if not all(marked(cell.text) for cell in islice(cells.values(), 1, None)):
+        return False
     texts = [cell.text for cell in cells.values()]
     if texts and not marked(texts[0]):
         under = sheet.text(row + 1, next(iter(cells)))
