@@ -87,6 +87,11 @@ def test_hidden_and_struck_rules():
     assert rules_of(content, "use", "leave-out")[1:] == ["A -> 1", "B -> 2", "D -> 4"]
 
 
+def test_as_above_reaches_a_rule_that_is_left_out():
+    content = drawn(GROUPED.replace(",", " | "), hidden=[4])
+    assert rules_of(content, "above", "leave-out")[-1] == "shop | taxi -> 10"
+
+
 def test_a_table_whose_rules_are_all_left_out():
     with pytest.raises(dmn.Error, match="no rules under this header"):
         rules_of(drawn(CODES, hidden=[2, 3, 4, 5]), "leave-out")

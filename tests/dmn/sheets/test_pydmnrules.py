@@ -47,6 +47,10 @@ def result(model, **facts):
         ("4AB1", "4AB1", "4"),
         ("high risk, N/A", "N/A", "high"),
         ('"a, b", c', "a, b", "a"),
+        ("4E1", "4E1", "40"),
+        ("during([1..5])", 2, 6),
+        ("in([1..2], [4..5])", 4, 3),
+        ("in([1..2])", 2, 3),
         ("1,500", 500, 1500),
         ("<3, ]5..7[, =9", 6, 7),
         ("!= a", "b", "a"),
@@ -102,6 +106,13 @@ def test_conditions(cell, hit, miss):
 def test_results_of_a_table_with_no_conditions(cell, expected):
     model = model_of(f"Make\nU ‖ Out Value ‖ Why\n1 ‖ {cell} ‖ x", Glossary=GLOSSARY)
     assert result(model, **{"In Value": 4}) == expected
+
+
+def test_a_frame_of_double_lines_and_a_remark_beside_the_name():
+    columns = "T\nIn Value ‖ < 5 | >= 5 ‖\n===\nOut Value ‖ a | b ‖\n===\nU ‖ 1 | 2 ‖\n==="
+    rows = "T | as of May\nU | In Value ‖ Out Value ‖\n===\n1 | < 5 ‖ a ‖\n2 | >= 5 ‖ b ‖"
+    for rules in (columns, rows):
+        assert result(model_of(rules, Glossary=GLOSSARY, Decision=order("a | T")), **{"In Value": 5}) == "b"
 
 
 def test_unique_stays_so_unless_rules_overlap():

@@ -10,7 +10,6 @@ from dmn import feel
 from dmn.errors import Error
 from dmn.feel import Value
 from dmn.formats.sheets.foreign import words
-from dmn.formats.sheets.foreign.blanks import read_blanks
 from dmn.formats.sheets.foreign.plan import Column, Plan
 from dmn.formats.sheets.grid import EMPTY, Cell, word
 from dmn.formats.sheets.naming import name_from
@@ -31,16 +30,19 @@ _STEPS = {
 _CURRENCY_CODE = re.compile("[A-Z]{3}")
 
 
+def limit_pairs(plan: Plan) -> list[tuple[Column, Column]]:
+    """The columns that are headed as a lower and an upper limit, and hold figures."""
+    return [pair for pair in pairwise(plan.having("input")) if _subject(*pair) and _are_figures(*pair)]
+
+
 def spell_out(plan: Plan) -> None:
-    inputs = plan.having("input")
-    headed = [(low, high) for low, high in pairwise(inputs) if _subject(low, high)]
-    pairs = [(low, high) for low, high in headed if _are_limits(low, high)]
-    read_blanks(plan, pairs)
+    inputs, pairs = plan.having("input"), limit_pairs(plan)
     for column in inputs:
         _catch_alls(plan, column)
     for low, high in pairs:
-        _limits(plan, low, high)
-    paired = {column.at for pair in headed for column in pair}
+        if not any(_order(*ends) == 1 for ends in zip(low.cells, high.cells, strict=True)):
+            _limits(plan, low, high)
+    paired = {column.at for pair in pairs for column in pair}
     for column in inputs if not plan.states_its_meaning else ():
         if column.at not in paired and words.is_limit(column.heading) and _are_bare(column):
             _one_limit(plan, column)
@@ -76,10 +78,10 @@ def _subject(low: Column, high: Column) -> str:
     return next((rest or "Value" for rest in _rests(low, words.LOWER) if uppers & {word(rest), ""}), "")
 
 
-def _are_limits(low: Column, high: Column) -> bool:
-    cells = {cell for cell in (*low.cells, *high.cells) if not _NO_LIMIT.fullmatch(word(cell.text))}
-    are_figures = bool(cells) and 2 * sum(words.kind(cell) != "text" for cell in cells) > len(cells)
-    return are_figures and not any(_order(*ends) == 1 for ends in zip(low.cells, high.cells, strict=True))
+def _are_figures(low: Column, high: Column) -> bool:
+    """Most of them, so that a stray word is named later."""
+    cells = {cell for cell in {*low.cells, *high.cells} if not _NO_LIMIT.fullmatch(word(cell.text))}
+    return 2 * sum(words.kind(cell) != "text" for cell in cells) > len(cells)
 
 
 def _are_bare(column: Column) -> bool:

@@ -18,16 +18,18 @@ _TIME = r"[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?(?:Z|[-+][0-9]{2}:[0-9]{2}|@[\w
 _DURATION = r"P(?=T?[0-9])(?:[0-9]+[YMD])*(?:T(?:[0-9]+(?:\.[0-9]+)?[HMS])+)?"
 _TEMPORAL = rf"[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}(?:T{_TIME})?|{_TIME}|{_DURATION}"
 _BARE = re.compile(rf"{_STRING}|(?<![\w:])(?:({_TEMPORAL})|((?i:true|false)))(?![\w:])")
-_DOTTED = re.compile(rf"{_STRING}|(?<!\w)(?<!\w\.)([^\W\d]\w*\.[^\W\d]\w*)")
 _PIECE = re.compile(rf"{_STRING}|[\[(\]][^,\[\]()\"]*\.\.[^,\[\]()\"]*[\[\])]|.", re.S)
 _NEGATED = re.compile(r"not ?\((.+)\)|not (.+)", re.S)
 _AMONG = re.compile(r"in ?\((.+)\)|in (.+)", re.S)
 _MEMBER = re.compile(r"(.+?)( not)? in", re.S)
 _OPERATOR = re.compile(r"([<>!]=|[<>=]) ?(.+)", re.S)
 _CALL = re.compile(r"([a-z ]+?) ?\((.*)\)", re.S)
-# By name: how many arguments they may have besides the tested value.
-_SHORT_CALLS = {"odd": 0, "even": 0, "all": 0, "any": 0, "starts with": 1, "ends with": 1, "contains": 1}
-_SHORT_CALLS |= {"list contains": 1, "matches": 2}
+# The tests that may leave out the tested value, by how many other arguments they can have.
+_OF_TEXTS = {"starts with": 1, "ends with": 1, "contains": 1, "matches": 2}
+_OF_RANGES = "before|after|meets|met by|overlaps|overlaps before|overlaps after|finishes|finished by|includes|during"
+_SHORT_CALLS = _OF_TEXTS | dict.fromkeys(("odd", "even", "all", "any"), 0)
+_SHORT_CALLS |= dict.fromkeys(f"list contains|{_OF_RANGES}|starts|started by|coincides".split("|"), 1)
+_CODE = re.compile("[0-9]+[eE][0-9]+")
 
 
 def split(text: str) -> list[str]:
@@ -90,7 +92,7 @@ class Formulas:
         elif (found := _MEMBER.fullmatch(text)) and len(split(text)) == 1:
             test = f"list contains(?, {self._expression(found[1])})"
             return f"not({test})" if found[2] else test
-        is_list = text[0] + text[-1] in ("[]", "()") and _is_whole(text[1:-1]) and not self._is_range(text)
+        is_list = text[:1] + text[-1:] in ("[]", "()") and _is_whole(text[1:-1]) and not self._is_range(text)
         items = [self._item(item, subject) for item in split(text[1:-1] if is_list else text)] or [text]
         return f"not({items[0][3:]})" if len(items) == 1 and items[0].startswith("!= ") else ", ".join(items)
 
@@ -105,7 +107,7 @@ class Formulas:
             return f"{found[1]} {operand}"
         if (found := _CALL.fullmatch(text)) and found[1] in _SHORT_CALLS and _is_whole(found[2]):
             name, given = found[1], split(found[2])
-            values = [self._expression(one) if name == "list contains" else self._text(one) for one in given]
+            values = [self._text(one) if name in _OF_TEXTS else self._expression(one) for one in given]
             if len(given) <= _SHORT_CALLS[name] and not (len(given) == 2 and self.used(values[0])):
                 return f"{name}({', '.join(['?', *values])})"
         read = self._expression(text)
@@ -117,15 +119,15 @@ class Formulas:
         return read if text.startswith('"') or self.used(read) else feel.to_text(text)
 
     def _expression(self, text: str) -> str:
-        if text in self.spellings:
-            return self.spellings[text]
-        spelled = _BARE.sub(_literal, _DOTTED.sub(lambda found: self.spellings.get(found[1], found[0]), text))
+        if text in self.spellings or _CODE.fullmatch(text):
+            return self.spellings.get(text) or feel.to_text(text)
+        spelled = _BARE.sub(_literal, text)
         try:
             tree = feel.parse(spelled, self.names)
         except Error:
             # A broken formula is marked later, where a text would pass unseen.
             called = (found := re.match(r"([a-z ]+)\(", text)) and found[1] in feel.BUILTINS
-            if text[0] == text[-1] == '"' and len(text) > 1:
+            if len(text) > 1 and text[0] == text[-1] == '"':
                 return feel.to_text(text[1:-1])
             return spelled if called else feel.to_text(text)
         unknown = [name for name in feel.free_names(tree, filters=False) if name.name not in self.spellings]

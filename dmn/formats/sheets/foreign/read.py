@@ -3,9 +3,10 @@
 from dmn.errors import Error
 from dmn.feel.wording import shortened
 from dmn.formats.sheets.foreign import find
+from dmn.formats.sheets.foreign.blanks import read_blanks
 from dmn.formats.sheets.foreign.build import Builder
 from dmn.formats.sheets.foreign.columns import settle_notation
-from dmn.formats.sheets.foreign.conditions import spell_out
+from dmn.formats.sheets.foreign.conditions import limit_pairs, spell_out
 from dmn.formats.sheets.foreign.hidden import drop_unused_rules, unused_columns
 from dmn.formats.sheets.foreign.margins import read_margins
 from dmn.formats.sheets.foreign.plan import Plan
@@ -77,6 +78,8 @@ def _planned(region: Region, stated: TableLayout, reading: Reading, interview: I
                 find.check_header(shaped)
             plan.check()
             read_sections(plan)
+            # A rule may take a value from one above it that is then left out.
+            read_blanks(plan, limit_pairs(plan))
             drop_unused_rules(plan)
             if not shaped.is_sequenced:
                 settle_notation(plan)

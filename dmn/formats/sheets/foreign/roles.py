@@ -105,8 +105,9 @@ def _edges(plan: Plan) -> None:
 def _by_lines(plan: Plan) -> None:
     """Double lines part inputs from outputs, and those from annotations."""
     sheet, open_columns = plan.sheet, plan.having(None)
-    rows = [plan.header, *plan.rows[:1]]
-    drawn = [one.at for one in plan.columns if any((row, one.at) in sheet.double_lines for row in rows)]
+    inner = plan.columns[:-1]
+    by_row = ([one.at for one in inner if (row, one.at) in sheet.double_lines] for row in (plan.header, *plan.rows[:1]))
+    drawn = next(filter(None, by_row), [])
     # A line counts once, and only between two columns that are still open.
     lines = {sum(one.at <= at for one in open_columns) for at in drawn} - {len(open_columns)}
     if not (plan.region.corner and (plan.region.is_sequenced or (lines == {0} and len(plan.rows) == 1))):

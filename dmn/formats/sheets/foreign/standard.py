@@ -40,20 +40,24 @@ class _Finder:
 
     def _table_at(self, row: int, column: int) -> Region | None:
         text = self.sheet.text(row, column)
-        if len(text) <= 40 and policy_named(text):
-            return self._columns(row, column) or self._rows(row, column)
-        return self._crosstab(row, column) if (row, column) in self.blocks else None
+        if (row, column) in self.blocks:
+            return self._crosstab(row, column)
+        return (
+            (self._columns(row, column) or self._rows(row, column)) if len(text) <= 40 and policy_named(text) else None
+        )
 
     def _region(self, top: int, rows: list[int], columns: list[int]) -> Region:
         sheet, left = self.sheet, columns[0]
         self.edges.update(product(rows, [left]))
-        named = self._is_on_top(top, left) and not words.is_marker_row(sheet, top - 1)
+        named = not words.is_marker_row(sheet, top - 1)
         title = (sheet.text(top - 1, left) if named else "") or title_above(sheet, top, columns)
         return Region(sheet, top, rows, columns, title=title, standard=True, corner=left)
 
     def _is_on_top(self, row: int, column: int) -> bool:
-        """Whether there is at most a name or a row of markers above."""
-        return not self._has_own(row - 1, column + 1) or words.is_marker_row(self.sheet, row - 1)
+        """Whether there is at most a name or a row of markers above. A remark may stand beside the name."""
+        sheet = self.sheet
+        is_ruled = (row, column) in sheet.double_under and not sheet.text(row - 2, column)
+        return not self._has_own(row - 1, column + 1) or is_ruled or words.is_marker_row(sheet, row - 1)
 
     def _has_own(self, row: int, column: int) -> bool:
         return bool(self.sheet.text(row, column)) and (row, column) not in self.sheet.merged

@@ -28,7 +28,7 @@ def turned(region: Region, rows: list[int], columns: list[int]) -> Region:
                 view.merged[new] = down[first[1]], across[first[0]]
             if old in sheet.struck:
                 view.struck.add(new)
-            if old in sheet.double_under:
+            if old in sheet.double_under and across.get(row + 1) == new_column + 1:
                 view.double_lines.add(new)
     view.hidden_rows = {down[column] for column in columns if column in sheet.hidden_columns}
     view.hidden_columns = {across[row] for row in rows if row in sheet.hidden_rows}
