@@ -183,6 +183,13 @@ def test_a_rule_executes_a_table_between_its_results(main):
     assert results == [{"rate": 1, "fee": 10}, {"rate": 3, "fee": 30}, {"rate": 9, "fee": 0}]
 
 
+@pytest.mark.slow
+def test_a_table_that_executes_itself():
+    model = model_of("Add\nU | n ‖ total | n | Execute\n1 | > 0 ‖ total + n | n - 1 | Add\n2 | <= 0 ‖ total | n |")
+    assert result(model, n=99, total=0) == {"total": 4950, "n": 0}
+    assert not model.evaluate({"n": 100, "total": 0}).matched
+
+
 def test_a_crosstab_executes_and_a_formula_names_the_table():
     crosstab = "Main\nExecute | < | land | <\n^ | ^ | UK | US\nkg | < 50 | Home | Away\n^ | >= 50 | Away | Away"
     assert result(model_of(crosstab + CALLED), land="UK", kg=60) == 3
@@ -195,7 +202,7 @@ def test_a_crosstab_executes_and_a_formula_names_the_table():
     [
         ({"Rules": TABLES, "Decision": order("a | Base", "b | Gone")}, "“Decision”, row 4: There is no table “Gone”"),
         ({"Rules": "T\nU | n ‖ Execute\n1 | 1 ‖ Gone"}, "cell C3: There is no table “Gone”"),
-        ({"Rules": "T\nF | n ‖ n | Execute\n1 | > 0 ‖ n - 1 | T"}, "“T” executes itself"),
+        ({"Rules": "T\nF | n ‖ Execute | Execute\n1 | > 0 ‖ T | T"}, "more than 1,000 times"),
         ({"Rules": "S\nU | a ‖ b\n1 | 1 ‖ 1\n\nT\nU | b ‖ a\n1 | 1 ‖ 1", "Glossary": GLOSSARY}, "each need the other"),
     ],
 )

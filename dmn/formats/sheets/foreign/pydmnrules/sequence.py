@@ -23,7 +23,8 @@ from dmn.formats.sheets.naming import Unique, name_from
 from dmn.limits import MAX_EXPRESSION_LENGTH, MAX_SHEETS
 from dmn.tables.policies import aggregates, gives_list
 
-_MAX_DEPTH = 100
+# A table that executes itself is written out as often as pyDMNrules would run it. A call that needs more has no match.
+_MAX_REPEATS, _MAX_DEPTH = 100, 200
 _FIRED = "Fired rule"
 
 
@@ -86,11 +87,12 @@ class _Sequence:
     def run(self, step: Step, guard: doc.Decision | None, callers: tuple[Step, ...]) -> None:
         """`guard` is true where the table is to run."""
         plan, self.runs = step.plan, self.runs + 1
-        if step in callers or len(callers) > _MAX_DEPTH:
-            message = f"“{step.title}” executes itself, or is too deep in tables that execute each other."
-            raise plan.sheet.error("unread_layout", plan.header, None, message, "Write what it repeats as a formula.")
+        if guard and (callers.count(step) == _MAX_REPEATS or len(callers) == _MAX_DEPTH):
+            self.checks[f"not({guard.name})"] = [guard]
+            return
         if self.runs > MAX_SHEETS:
-            raise Error("limit", f"A spreadsheet may run at most {MAX_SHEETS:,} tables.")
+            message = f"With “{step.title}”, tables would run more than {MAX_SHEETS:,} times in all."
+            raise plan.sheet.error("limit", plan.header, None, message, "Write what is repeated as a formula.")
         first: doc.Decision | None = None
         for part in _parts(step, self.steps):
             if first:

@@ -110,7 +110,7 @@ class Steps:
     def by_need(self) -> list[Step]:
         """With no list to go by, all that no other executes run, each after those that set what it reads."""
         steps = [self.step(title) for title in reversed(self.plans)]
-        called = {title for step in steps for titles in step.calls.values() for title in titles}
+        called = {title for step in steps for titles in step.calls.values() for title in titles if title != step.title}
         roots = [step for step in steps if step.title not in called] or steps[:1]
         reached = {root: self.reached([root.title]) for root in roots}
         setters: dict[str, list[Step]] = {}
