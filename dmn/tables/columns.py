@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from dmn import feel
@@ -13,9 +13,12 @@ from dmn.engine.site import Site, explained
 from dmn.engine.types import FactType, base_name, check_literals, constraints, narrowed, resolve, type_at, wrong_literal
 from dmn.errors import Error
 from dmn.feel import ANY, Evaluator, ListType, Scope, Test, Type, Value, syntax
+from dmn.feel.cells import common_shape
 from dmn.feel.wording import shortened
 from dmn.limits import MAX_PROBLEMS
-from dmn.tables.sets import EVERYTHING, ValueSet, value_set
+from dmn.tables.sets import EVERYTHING, ValueSet, literals, value_set
+
+_SHORT = 40
 
 
 class Condition(NamedTuple):
@@ -109,6 +112,10 @@ class InputColumn(Column[Condition]):
         return feel.parse_tests(text, self._cell_site.names)
 
     def _condition(self, text: str) -> Condition:
+        if self._has_value and len(text) <= _SHORT and (constant := _constant(text)):
+            condition, bounds = constant
+            if self.family == condition.values.family and all(map(self.type.structure.conforms, bounds)):
+                return condition
         try:
             tests = self._parse(text)
             check_literals(tests, self.type, "This column's values")
@@ -126,6 +133,15 @@ class InputColumn(Column[Condition]):
     def _test(self, tests: syntax.Tests) -> Test:
         test, name = feel.compile_tests(tests, self._cell_site.names), self._variable
         return (lambda value, scope: test(value, scope.child({name: value}))) if name else test
+
+
+@lru_cache(maxsize=20_000)
+def _constant(text: str) -> tuple[Condition, tuple[Value, ...]] | None:
+    """A plain cell and its bounds. These recur from column to column, and a draft is compiled after every edit."""
+    tests = common_shape(text)
+    if tests is None or (values := value_set(tests)) is None:
+        return None
+    return Condition(text, values), tuple(literal.value for literal in literals(tests))
 
 
 def _stands_alone(item: syntax.Node) -> bool:
