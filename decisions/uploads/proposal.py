@@ -76,7 +76,7 @@ class Proposal:
 
     @property
     def comparison(self) -> Comparison | None:
-        return self.draft and compare(self.before, self.draft)
+        return compare(self.before, self.draft) if self.draft else None
 
     def checked(self) -> dmn.Definitions:
         """The new draft. Raises the refusal that says why there is none."""

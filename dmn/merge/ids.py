@@ -87,7 +87,8 @@ def _identity(table: doc.Table, rule: doc.Rule) -> Hashable:
     tests = frozenset(
         (one.id, test) for one, text in zip(table.inputs, rule.when, strict=False) if (test := essence(text))
     )
-    return (tests, *map(essence, rule.then)) if "ORDER" in table.hit_policy or table.hit_policy == "COLLECT" else tests
+    all_count = "ORDER" in table.hit_policy or table.hit_policy == "COLLECT"
+    return tests, tuple(map(essence, rule.then)) if all_count else ()
 
 
 def _results(part: Any) -> Hashable:

@@ -53,7 +53,8 @@ class Merger:
         if _same(theirs, base):
             return mine
         if base is None and type(mine) is type(theirs) and isinstance(mine, doc.Fact | doc.Input | doc.Output):
-            base = type(mine)(id=mine.id, **({"name": mine.name} if hasattr(mine, "name") else {}))
+            # Both have added it, so each side's settings count as changes.
+            base = doc.Fact(id=mine.id, name=mine.name) if isinstance(mine, doc.Fact) else type(mine)(id=mine.id)
         if type(base) is type(mine) is type(theirs):
             if isinstance(base, doc.Table):
                 if all(map(is_even, (base, mine, theirs))):
