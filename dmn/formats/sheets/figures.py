@@ -102,11 +102,14 @@ def is_one_number(figure: str) -> bool:
 
 
 def counted_things(texts: Iterable[str]) -> frozenset[str]:
-    """The words that ranges and comparisons show to be units, as `seats` is in `up to 5 seats`."""
+    """The words that ranges and comparisons show to be units, as `seats` is in `up to 5 seats`.
+
+    Where they count in thousands, as in `10k`, the result has the word `thousands`, and `m` is no unit.
+    """
     limits = (text for text in texts if len(text) <= LONGEST and (COMPARISON.match(text) or _RANGE.search(text)))
-    return frozenset(
-        stem(word) for text in limits for word in _AFTER.findall(text)[-1:] if word.lower() not in _NO_UNITS
-    )
+    found = [[word.lower() for word in _AFTER.findall(text)] for text in limits]
+    things = {stem(word) for words in found for word in words[-1:] if word not in _NO_UNITS}
+    return frozenset(things | ({"thousands"} if any("k" in words for words in found) else set()))
 
 
 def stem(unit: str) -> str:
@@ -139,8 +142,8 @@ def without_units(text: str, things: Collection[str] = ()) -> tuple[str, list[st
         return "" if unit else found[0]
 
     text = _BEFORE.sub(before, re.sub(" +", " ", text))
-    is_money = bool(units) or any(is_currency(_unit(word)) for word in re.findall(_SIGN, text))
-    return _AFTER.sub(after, _scaled(text, is_money=is_money)), units
+    is_large = "thousands" in things or bool(units) or any(is_currency(_unit(word)) for word in re.findall(_SIGN, text))
+    return _AFTER.sub(after, _scaled(text, is_large=is_large)), units
 
 
 @lru_cache(maxsize=1024)
@@ -150,14 +153,14 @@ def _unit(sign: str) -> str:
     return unit_of(sign) or (unit_of(f"{sign}s") if len(sign) > 2 else "")
 
 
-def _scaled(text: str, *, is_money: bool) -> str:
+def _scaled(text: str, *, is_large: bool) -> str:
     """`$1.5m` and `over 10k`. Alone, `4K` is a word, and `5m` is five metres. `5-10k` does not say where it starts."""
     if _SHARED_SCALE.search(text) and not re.search(r"(?<![0-9.,])0 ?[-\N{EN DASH}t]", text):
         return text
 
     def written_out(found: re.Match[str]) -> str:
         scale = found[3].lower()
-        is_scale = is_money or len(scale) > 1 or (scale == "k" and (found[3] == "k" or found[0] != text))
+        is_scale = is_large or len(scale) > 1 or found[3] == "k" or (found[3] in "KM" and found[0] != text)
         return str(int(found[1] + (found[2] or "").ljust(_ZEROS[scale], "0"))) if is_scale else found[0]
 
     return _THOUSANDS.sub(written_out, text)

@@ -16,7 +16,8 @@ from dmn.limits import MAX_SHEET_CELLS
 class Cell(NamedTuple):
     """`typed` is false for a real number or date, whose text is ours. A cell with a `fault` cannot be used.
 
-    `unit` and `decimals` are those of a real number's format.
+    `unit` and `decimals` are those of a real number's format. `read_as` is the type for which an import has
+    rewritten the text.
     """
 
     text: str = ""
@@ -24,6 +25,7 @@ class Cell(NamedTuple):
     fault: str = ""
     unit: str = ""
     decimals: int | None = None
+    read_as: str = ""
 
 
 type Row = dict[int, Cell]

@@ -30,6 +30,7 @@ _FORMULA = re.compile(r"[<>=*+(?]| [-/] ")
 _STRUCTURE = re.compile(r'\[[-0-9"\[{](?!.*\.\.).*\]|\{.*:.*\}', re.S)
 _CODE = re.compile(r"0[0-9]+(?:, ?[0-9]+)*|\+?[0-9]+(?:-[0-9]+){3,}")
 _WHOLE = re.compile(r"[0-9]+(?:, ?[0-9]+)*")
+_LIKE_A_CODE = re.compile("[0-9]+-[0-9]+")
 _VERSION = re.compile(r"(?:[0-9]\.[0-9]{1,2}|[0-9]{2}\.[0-9])\.[0-9]{2}")
 _THREE_PARTS = re.compile(r"[0-9]+([-/.])[0-9]{1,2}\1[0-9]")
 
@@ -59,7 +60,8 @@ def guess_type(cells: Iterable[Cell], *, test: bool, names: Names, unit: str = "
         return "Any"
     prevails = len(fitting) >= len(others) or sum(counts[one] for one in fitting) >= sum(counts[one] for one in others)
     compares = test and any(figures.COMPARISON.match(cell.text) for cell in fitting)
-    return type if prevails or compares or 2 * len(certain) >= len(others) else "string"
+    amounts = [cell for cell in certain if not _LIKE_A_CODE.fullmatch(cell.text)]
+    return type if prevails or compares or 2 * len(amounts) >= len(others) else "string"
 
 
 def _sampled(cells: Iterable[Cell]) -> Counter[Cell]:
@@ -108,8 +110,8 @@ def _fits(cell: Cell, type: str, *, test: bool, things: Collection[str]) -> bool
         text, units = figures.without_units(figures.unsigned(text, test=test), things)
         if test and len(set(units)) > 1 and not re.search(r"[^\W\d]{3}", text):
             return True  # 500 g - 2 kg
-        if re.match("[A-Z]{3} ?[0-9]", text):
-            return False  # TOP 10
+        if re.match("[A-Z]{3} ?[0-9]|[0-9]+E[0-9]", text):
+            return False  # TOP 10, and 2E3
     elif type.startswith("date") and not _VERSION.fullmatch(text):
         if not all(dates.orders_in(text)) and not re.search("[0-9]{4}", text):
             return False  # 20-45-77 is a code

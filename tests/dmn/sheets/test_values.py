@@ -20,7 +20,7 @@ def as_csv(rows, separator=","):
 
 
 def conditions(texts, heading="x"):
-    return as_csv([[heading, "result"], *([text, "ok"] for text in texts)])
+    return as_csv([[heading, "result"], *([text, f"r{number}"] for number, text in enumerate(texts))])
 
 
 def results(texts, heading="result"):
@@ -130,7 +130,7 @@ def test_limits_in_the_accounting_format():
         (["<none>", "basic"], "string"),
         (["beta", "alpha", "next", "2.0"], "string"),
         (["1", '"other"'], ""),
-        (["05", "> 10"], "number"),
+        (["2E3", "5E1"], "string"),
     ],
 )
 def test_a_column_of_codes_or_words_asks_nothing(texts, type):
@@ -202,6 +202,11 @@ def test_a_word_for_no_value_or_a_second_currency_is_asked_about(content, cell, 
         (workbook([["x", "rate"], ["> 1.500", 0.1]]), {"comma": ["> 1500"]}),
         (conditions(["2,5", "7"]), {"number": ["2.5", "7"], "list": ["2, 5", "7"]}),
         (conditions(["[1,5]"]), {"range": ["[1..5]"], "list": ["1, 5"]}),
+        (conditions(["01067", "1-999"]), {"codes": ['"01067"', '["00001".."00999"]'], "numbers": ["1067", "[1..999]"]}),
+        (
+            conditions(["up to 2 kg", "2.0-9 kg", "9+ kg"]),
+            {"lower": ["<= 2", "(2.0..9]", "> 9"], "upper": ["< 2", "[2.0..9)", ">= 9"]},
+        ),
         (conditions(["100,200"]), {"number": ["100200"], "list": ["100, 200"]}),
         (conditions(["3/4/2027"]), {"day": days("2027-04-03"), "month": days("2027-03-04")}),
         (conditions(["3/4/27"]), {"day": days("2027-04-03"), "month": days("2027-03-04")}),
@@ -247,6 +252,11 @@ def test_two_readings_are_asked_about(content, meanings):
         (conditions(["> 100 kr", "50 kr"]), ["> 100", "50"]),
         (conditions(["TOP 10", "Why?"]), ['"TOP 10"', '"Why?"']),
         (conditions(["(3..4)", "(5.5..6)", "(1,000)"]), ["(3..4)", "(5.5..6)", "-1000"]),
+        (conditions(["<10k", "10k-1m", ">1m"]), ["< 10000", "[10000..1000000]", "> 1000000"]),
+        (conditions(["< 1.5M"]), ["< 1500000"]),
+        (conditions(["AB-1", "1-2", "2E3", "Zone-1"]), ['"AB-1"', '"1-2"', '"2E3"', '"Zone-1"']),
+        (conditions(["[0..2]", "[2..9]"]), ["[0..2]", "[2..9]"]),
+        ("x,zone,result\n0-2,A,1\n2-9,B,2", ["[0..2]", "[2..9]"]),
         (conditions(["4/4/2027"]), days("2027-04-04")),
         (workbook([["x", "fee"], [date(2027, 1, 1), 1], [46389, 2]]), days("2027-01-01", "2027-01-02")),
         (conditions(["40000", "45000"], "Salary after tax"), ["40000", "45000"]),
@@ -294,6 +304,11 @@ def test_one_answer_on_notation_holds_for_the_table():
     assert question.choices[1].rules == ["If Min spend is 1000 and Max spend is 4999, then result is ok."]
 
 
+def test_a_range_of_postcodes_matches_texts():
+    model = answered("Min zip,Max zip,depot\n01000,09999,East\n10000,14999,Berlin", "codes")
+    assert [decide(model, zip=code) for code in ("01067", "10115", "80331")] == ["East", "Berlin", None]
+
+
 def test_many_lists_are_asked_about_together_or_one_by_one():
     content = conditions([f"Town {n}, Land {n}" for n in range(6)])
     assert tests_in(answered(content, "one"))[5] == '"Town 5, Land 5"'
@@ -334,7 +349,7 @@ def test_a_result_cannot_use_a_name_that_no_heading_gives(text):
         answered(results([text]))
 
 
-@pytest.mark.parametrize("text", ["> limit", "=rate * 2", "[low..high]", "x * rate"])
+@pytest.mark.parametrize("text", ["> limit", "=rate * 2", "[low..high]", "x * rate", "x < limit"])
 def test_a_name_that_no_heading_gives_is_refused(text):
     with pytest.raises(dmn.Error, match="Cell A3"):
         answered(conditions(["> 5", text]))

@@ -11,6 +11,8 @@ from dmn.feel import Names, syntax
 from dmn.feel.wording import quoted, shortened
 from dmn.formats.sheets import figures
 from dmn.formats.sheets.cells import Reader
+from dmn.formats.sheets.foreign.doubts.bands import settle_bands
+from dmn.formats.sheets.foreign.doubts.codes import settle_codes
 from dmn.formats.sheets.foreign.doubts.days import settle_dates, settle_day_numbers
 from dmn.formats.sheets.foreign.doubts.gaps import settle_gaps
 from dmn.formats.sheets.foreign.doubts.marks import settle_marks
@@ -56,6 +58,7 @@ class Columns:
         table = [Values(plan, columns, self.names) for columns in groups.values()]
         for values in table:
             settle_day_numbers(values)
+            settle_codes(values)
             settle_texts(values, self.names)
             settle_gaps(values)
             settle_unit(values)
@@ -77,7 +80,7 @@ class Columns:
             except Error as error:
                 self._fail(self.plan.error(error.code, column, index, error.message, error.hint))
                 texts.append("null")
-        return texts
+        return settle_bands(self.plan, column, texts) if values.test else texts
 
     def _fail(self, error: Error) -> None:
         if len(self.errors) < _MAX_ERRORS:
@@ -110,7 +113,7 @@ class Columns:
         if fault := cell.fault or values.faults.get(cell):
             raise Error("bad_cell", fault)
         text = values.texts.get(cell, "")
-        if values.test and self._compares_with_a_fact(text):
+        if values.test and self._compares_with_a_fact(text, values.columns[0].name):
             return text
         if not values.test and text in DASHES and values.type != "string":
             return "null"
@@ -126,14 +129,14 @@ class Columns:
             raise Error("bad_cell", f"{quoted(cell.text)} is no comparison that can be read.", hint=hint)
         return found
 
-    def _compares_with_a_fact(self, text: str) -> bool:
-        """`amount < limit` is a whole condition. Set against a column's fact, a name can only be another fact."""
+    def _compares_with_a_fact(self, text: str, own: str) -> bool:
+        """`amount < limit` under another heading is a whole condition in FEEL, in which both names are facts."""
         if not re.search(r"\w *[<>]", text):
             return False
         try:
             match feel.parse_tests(text, self.names).items:
                 case (syntax.Comparison(_, syntax.Name(left), syntax.Name()),):
-                    return left in self.names
+                    return left != own and left in self.names
         except Error:
             pass
         return False

@@ -13,6 +13,7 @@ from dmn.formats.sheets.grid import Cell
 from dmn.formats.sheets.questions import Choice
 from dmn.formats.sheets.values import guess_type
 from dmn.measures import Measure, is_currency, split_heading
+from dmn.plain.values import READERS
 
 _RULES_SHOWN = 3
 
@@ -49,6 +50,8 @@ class Values:
         """Allowed values count too, so a word that they list is no stray."""
         guess = partial(guess_type, names=names, unit=self.measure.unit)
         type = guess((cell for column in self.columns for cell in column.cells), test=self.test)
+        if type not in READERS:  # a rewritten cell is not its writer's text
+            type = next((cell.read_as for cell in self.texts if cell.read_as), type)
         listed = guess((column.allowed for column in self.columns), test=True)
         if listed == "string" or (type == "Any" and self.test):
             return listed
@@ -78,8 +81,9 @@ class Values:
     def write_back(self) -> None:
         """Gives the columns their cells as they have come to be."""
         settled = {
-            cell: cell._replace(text=text, unit=self.units[cell], fault=self.faults.get(cell, ""))
+            cell: cell._replace(text=text, unit=self.units[cell], fault=self.faults.get(cell, ""), read_as=self.type)
             for cell, text in self.texts.items()
+            if text != cell.text or cell in self.faults
         }
         for column in self.columns:
             column.cells = [settled.get(cell, cell) for cell in column.cells]
