@@ -46,7 +46,7 @@ def test_edit_publish_call_approve_redeem_and_audit(server, sign_in):
     with ThreadPoolExecutor() as pool:
         phone = sign_in("approver", phone=True)
         waiting = pool.submit(agent.post, f"{redeem}?wait=60")
-        phone.get_by_role("link").filter(has_text="A1001").click()
+        phone.get_by_role("link").get_by_text("A1001").click()
         for text in ("€1,240.50", "The fault lies with the shop.", "takes two approvers"):
             expect(phone.get_by_role("main")).to_contain_text(text)
         phone.get_by_role("button", name="Approve", exact=True).click()
