@@ -261,6 +261,8 @@ def test_two_readings_are_asked_about(content, meanings):
         (workbook([["x", "fee"], [date(2027, 1, 1), 1], [46389, 2]]), days("2027-01-01", "2027-01-02")),
         (conditions(["40000", "45000"], "Salary after tax"), ["40000", "45000"]),
         (conditions(["46201", "46202"], "Zip"), ["46201", "46202"]),
+        (conditions(["gold, silver", "bronze"]), ['"gold", "silver"', '"bronze"']),
+        (conditions(["Red, Green, Blue", "Black"]), ['"Red", "Green", "Blue"', '"Black"']),
         (conditions(["gold, silver", "gold", "silver"]), ['"gold", "silver"', '"gold"', '"silver"']),
         (conditions(["DE, FR", "a,b", "Rome; Oslo"]), ['"DE", "FR"', '"a", "b"', '"Rome", "Oslo"']),
         (conditions(['"Washington, D.C."', "Tea (green, black)"]), ['"Washington, D.C."', '"Tea (green, black)"']),

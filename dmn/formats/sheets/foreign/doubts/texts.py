@@ -19,6 +19,7 @@ _BRACKETS = re.compile(r"\([^()]*\)")
 _SEPARATOR = re.compile(r"[,\n]\s*(?:or )?| or ")
 _SPELT_OUT = re.compile(r'["“=<>≤≥\[]|(?:not|not in|in) ?\(|except |!=|≠|[$#]\{', re.I)
 _CODE = re.compile("[A-Z0-9]{1,4}")
+_WORD = re.compile(r"[\w-]+")
 _NOT = re.compile(r"not ([^(].*)", re.I)
 _SIGNS = re.compile(r"[-+*/<>=(?.,\[]")
 _ONLY_IN_FEEL = re.compile(r'"|(?<![\w?])\?')
@@ -132,8 +133,13 @@ def _split(text: str, separator: re.Pattern[str] = _SEPARATOR) -> list[str]:
 
 
 def _may_be_one(text: str, alone: set[str]) -> bool:
-    """It is a list if each part is a value elsewhere in the column, if all are like codes, or if it has no spaces."""
+    """It is a list if each part is a value elsewhere in the column, if all are like codes, or if it has no spaces.
+
+    So are single words in small letters, and three or more single words: a name has capitals, and seldom two commas.
+    """
     parts = _split(text)
+    if "," in text and all(map(_WORD.fullmatch, parts)) and (text.islower() or len(parts) > 2):
+        return False
     are_codes = all(map(_CODE.fullmatch, parts)) and (len(set(map(len, parts))) == 1 or len(parts) > 2)
     are_known = all(part.casefold() in alone for part in parts)
     return len(parts) > 1 and len(text) < _LONGEST and not are_codes and not are_known and bool(re.search(r"\s", text))
