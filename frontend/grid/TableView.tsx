@@ -5,6 +5,7 @@ import { ForEach } from "../lists/ForEach.tsx";
 import { table } from "../model/store.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
 import { Field } from "../widgets/fields.tsx";
+import { useDrafting } from "../widgets/hooks.ts";
 import { ConditionDialog, ResultDialog } from "./ColumnDialog.tsx";
 import { dialog } from "./commands.ts";
 import { moveRules } from "./edits.ts";
@@ -58,6 +59,7 @@ function Dialogs() {
 
 function MoveDialog({ close }: { close(): void }) {
   const [place, setPlace] = useState("1");
+  useDrafting(true);
   return (
     <Dialog title="Move rules" action="Move" onCancel={close} onSubmit={() => (moveRules(Number(place) - 1), close())}>
       <Field label="To rule number">

@@ -8,6 +8,7 @@ import { notice, table } from "../model/store.ts";
 import { sync } from "../sync/saving.ts";
 import { call } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
+import { useDrafting } from "../widgets/hooks.ts";
 import { changeTable } from "./edits.ts";
 import { active, activeColumn, select } from "./view.ts";
 
@@ -56,6 +57,7 @@ export function SortQuestion() {
 }
 
 function Question({ full, safe, swapped, sorted, title }: NonNullable<typeof asking.value>) {
+  useDrafting(true);
   const helps = safe !== null && !isUnchanged(safe);
   const [order, setOrder] = useState(helps ? safe : undefined);
   const close = () => asking.value = undefined;
