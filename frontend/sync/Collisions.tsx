@@ -2,10 +2,10 @@
 
 import { useState } from "preact/hooks";
 import { look, TYPED } from "../model/display.ts";
-import type { Doc } from "../model/document.ts";
+import type { Doc, Rule, Table } from "../model/document.ts";
 import type { Question } from "../model/editing.ts";
 import { type Collision, ORDER, type Side } from "../model/merge.ts";
-import { type Fields, keyOf } from "../model/parts.ts";
+import { type Fields, isFields, keyOf, partAt } from "../model/parts.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
 
 const MOST_SHOWN = 100;
@@ -48,15 +48,30 @@ function placeOf(path: string[], docs: Doc[]): string {
   return words.join(", ");
 }
 
-function valueOf(value: unknown, { path }: Collision): string {
+/** A rule is told by its cells, since its number may be another's by now. */
+function ruleOf(path: string[], doc: Doc): string {
+  const { inputs, outputs } = partAt(doc, path.slice(0, -2)) as Table;
+  const { cells, reason } = partAt(doc, path) as Rule;
+  const filled = [...inputs, ...outputs].filter(({ id }) => cells[id]);
+  const parts = filled.map((column) => `${nameOf({ ...column }) || "result"} ${look(cells[column.id], "").text}`);
+  return [...parts, reason].filter(Boolean).join(", ");
+}
+
+function valueOf(value: unknown, { path }: Collision, doc: Doc): string {
   if (value === undefined) return path.at(-2) === "cells" ? "(blank)" : "(removed)";
+  if (path.at(-2) === "rules" && isFields(value)) return `(kept) ${ruleOf(path, doc)}`;
+  if (value === null) return "(blank)";
   if (typeof value === "object") return "(kept, with changes)";
+  if (typeof value === "boolean") return value ? "yes" : "no";
   const text = String(value);
   return (path.at(-2) === "cells" ? look(text, "").text : text.replace(TYPED, "")) || "(blank)";
 }
 
 export function Collisions({ question: { collisions, docs, answer } }: { question: Question }) {
-  const [sides, setSides] = useState<(Side | undefined)[]>(collisions.map(() => undefined));
+  // An answer can raise a further question, which must not start with this one's choices.
+  const [given, setGiven] = useState<{ to: Collision[]; sides: (Side | undefined)[] } | undefined>(undefined);
+  const sides = given?.to === collisions ? given.sides : collisions.map(() => undefined);
+  const setSides = (sides: (Side | undefined)[]) => setGiven({ to: collisions, sides });
   const all = (side: Side) => setSides(collisions.map(() => side));
   return (
     <Dialog
@@ -74,7 +89,7 @@ export function Collisions({ question: { collisions, docs, answer } }: { questio
       {collisions.slice(0, MOST_SHOWN).map((collision, n) => (
         <fieldset key={n} class="collision">
           <legend>{placeOf(collision.path, docs)}</legend>
-          {(["mine", "theirs"] as const).map((side) => (
+          {(["mine", "theirs"] as const).map((side, which) => (
             <label key={side}>
               <input
                 type="radio"
@@ -83,7 +98,8 @@ export function Collisions({ question: { collisions, docs, answer } }: { questio
                 checked={sides[n] === side}
                 onChange={() => setSides(sides.with(n, side))}
               />
-              {side === "mine" ? "Yours" : "Theirs"}: <strong>{valueOf(collision[side], collision)}</strong>
+              {side === "mine" ? "Yours" : "Theirs"}:{" "}
+              <strong>{valueOf(collision[side], collision, docs[which])}</strong>
             </label>
           ))}
         </fieldset>

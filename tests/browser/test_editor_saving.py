@@ -96,7 +96,7 @@ def test_an_entry_for_a_rule_that_a_colleague_removed_is_asked_about(mine, their
     theirs.keys.press("Control+Delete")
     catch_up(mine, theirs)
     mine.keys.type("11\n") if how == "type" else mine.paste("11")
-    mine.dialog.get_by_label("Yours").check()
+    mine.dialog.get_by_label("Yours: (kept) tier silver, percent 11").check()
     mine.dialog.get_by_role("button", name="Keep these").click()
     assert [rule[::3] for rule in mine.rules()] == [['"gold"', "20"], ['"silver"', "11"], ["-", "0"]]
 
@@ -203,6 +203,22 @@ def test_collisions_are_put_to_the_user(mine, theirs):
         ['"silver"', "-", "-", "12"],
         ["-", "-", "-", "0"],
     ]
+
+
+def test_keeping_a_removed_column_asks_next_about_a_removed_rule_that_was_changed_in_it(mine, theirs):
+    cut_off(mine)
+    mine.select(2, "amount")
+    mine.menu("Rule", "Delete rule")
+    mine.menu("Column", "Delete column")
+    theirs.set_cell(2, "amount", "5")
+    theirs.saved()
+    reconnect(mine)
+    for place in ("column amount", "rule 2"):
+        choice = mine.dialog.get_by_role("group", name=place).get_by_label("Theirs")
+        expect(choice).not_to_be_checked()
+        choice.check()
+        mine.dialog.get_by_role("button", name="Keep these").click()
+    assert mine.rules()[1] == ['"silver"', "5", "-", "10"]
 
 
 def test_a_cell_that_is_open_does_not_overwrite_a_save_made_meanwhile(mine, theirs):
