@@ -1,5 +1,7 @@
 """What is asked about a table that has one rule in each row, and what is not."""
 
+from datetime import time
+
 import pytest
 
 import dmn
@@ -50,6 +52,7 @@ def test_all_columns_are_asked_about_at_once():
         "member,student,free\nyes,no,no\nno,yes,yes",
         "tier,Min age,Max age,fee\ngold,0,17,1\nsilver,18,64,2",
         "offer,Start date,End date,off\nwinter,1-Jan-27,28-Feb-27,10%\nspring,1-Mar-27,31-May-27,15%",
+        "kg von;kg bis;Preis\n0;2,5;4,90 €\n2,51;10;8,90 €",
         "Loan to value,rate\n60,1\n80,2",
     ],
 )
@@ -186,6 +189,28 @@ def test_two_new_names_for_what_looks_like_limits():
 
 def test_limits_that_overlap_may_be_two_facts():
     assert rules_of("From zone,To zone,fare\n1,2,5\n1,3,6\n2,3,7", "two-facts")[1] == "1 | 2 -> 5"
+
+
+def test_limits_that_run_past_midnight():
+    model = dmn.Model(answered("From,To,tariff\n8am,6pm,day\n6pm,8am,night", "upper").model())
+    results = [model.evaluate({"Time": time(hour)}).result for hour in (0, 8, 17, 18, 23)]
+    assert results == ["night", "day", "day", "night", "night"]
+
+
+@pytest.mark.parametrize(
+    ("content", "choices"),
+    [
+        ("From,To,fee\n0,9,1\n20,10,2", ["limits"]),
+        ("From,To,fee\n2027-01-01,2027-01-31,1\n2027-03-01,2027-02-01,2", []),
+    ],
+)
+def test_a_limit_that_ends_before_it_starts_is_named(content, choices):
+    with pytest.raises(dmn.Error, match="Cell B3: It lies before the start of its range, in A3"):
+        rules_of(content, *choices)
+
+
+def test_bare_limits_take_a_name():
+    assert rules_of(BANDS, From="kg")[0] == "kg | kg -> fee"
 
 
 @pytest.mark.parametrize(("choice", "fee"), [("lower", 1), ("upper", 2)])

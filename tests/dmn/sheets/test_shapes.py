@@ -72,6 +72,7 @@ CROSSTABS = {
         ["crosstab"],
         ["Harm | Column -> Result", "Minor | Rare -> ignore"],
     ),
+    "ticks": (",Edit,View\nguest,,x\nstaff,x,x", [], ["Row | Column -> Result", "guest | Edit -> false"]),
     "two facts at the side": (
         "Zone,Weight,Post,Express\nEU,< 5,1,2\nEU,>= 5,3,4\nUS,< 5,5,6",
         ["crosstab"],

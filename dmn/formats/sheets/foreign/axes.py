@@ -180,7 +180,9 @@ class Grid:
 
 
 def _sort(cell: Cell) -> str:
-    return "date" if _DATE.match(cell.text) else "percent" if cell.text.endswith("%") else "number"
+    if _DATE.match(cell.text):
+        return "date"
+    return "percent" if cell.text.endswith("%") else "money" if re.search("[$€£¥]", cell.text) else "number"
 
 
 def _or_numbered(names: list[str], stem: str) -> list[str]:

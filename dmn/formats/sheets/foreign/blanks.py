@@ -1,14 +1,9 @@
 """Empty cells under a filled one. Many people leave out what is the same as above."""
 
-import re
-
 from dmn.formats.sheets.foreign import words
 from dmn.formats.sheets.foreign.plan import Column, Plan
-from dmn.formats.sheets.grid import Cell, word
+from dmn.formats.sheets.grid import Cell
 from dmn.formats.sheets.questions import Choice
-
-_DITTO = re.compile(r"[\"“”„〃]|''|-\"-|ditto|(?:same )?as above")
-_TICK = re.compile("[x✓✔]")
 
 
 def read_blanks(plan: Plan, pairs: list[tuple[Column, Column]]) -> None:
@@ -18,7 +13,7 @@ def read_blanks(plan: Plan, pairs: list[tuple[Column, Column]]) -> None:
     if plan.states_its_meaning or _is_feel(plan):
         return
     for column in plan.having("input", "output"):
-        if dittos := {cell for cell in set(column.cells) if _DITTO.fullmatch(word(cell.text))}:
+        if dittos := {cell for cell in set(column.cells) if words.DITTO.fullmatch(cell.text)}:
             _fill(column, [index for index, cell in enumerate(column.cells) if index and cell in dittos])
     for column in plan.having("output"):
         if {cell.text for cell in column.cells} > {""} and _are_ticks(column):
@@ -44,7 +39,7 @@ def _is_feel(plan: Plan) -> bool:
 
 
 def _are_ticks(column: Column) -> bool:
-    return all(_TICK.fullmatch(word(cell.text)) for cell in column.cells if cell.text)
+    return all(words.TICK.fullmatch(cell.text) for cell in column.cells if cell.text)
 
 
 def _fill(column: Column, indexes: list[int]) -> None:

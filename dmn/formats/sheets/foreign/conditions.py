@@ -10,11 +10,11 @@ from dmn import feel
 from dmn.errors import Error
 from dmn.feel import Value
 from dmn.formats.sheets.foreign import words
-from dmn.formats.sheets.foreign.plan import Column, Plan
+from dmn.formats.sheets.foreign.plan import Column, Plan, question
 from dmn.formats.sheets.grid import EMPTY, Cell, word
 from dmn.formats.sheets.naming import name_from
 from dmn.formats.sheets.questions import Choice
-from dmn.plain.values import unmistakable
+from dmn.plain.values import time, unmistakable
 
 _NO_LIMIT = re.compile(
     r"|[-\N{EN DASH}\N{EM DASH}*+∞]|any|n/a|none|no limit|unlimited|(?:and|or) (?:above|over|up|more)"
@@ -27,6 +27,8 @@ _STEPS = {
     "<": re.compile(r"(?:from|at least|(>=|≥)) ?(.+)|(.+?)(?: ?\+| (?:or|and) (?:more|over|above|up))", re.I),
     "<=": re.compile(r"(?:over|above|more than|(>)(?!=)) ?(.+)", re.I),
 }
+_UNNAMED = "Value"
+_NAMES = {"date": "Date", "time": "Time", "date and time": "Date"}
 _CURRENCY_CODE = re.compile("[A-Z]{3}")
 
 
@@ -40,8 +42,7 @@ def spell_out(plan: Plan) -> None:
     for column in inputs:
         _catch_alls(plan, column)
     for low, high in pairs:
-        if not any(_order(*ends) == 1 for ends in zip(low.cells, high.cells, strict=True)):
-            _limits(plan, low, high)
+        _limits(plan, low, high)
     paired = {column.at for pair in pairs for column in pair}
     for column in inputs if not plan.states_its_meaning else ():
         if column.at not in paired and words.is_limit(column.heading) and _are_bare(column):
@@ -75,7 +76,7 @@ def _rests(column: Column, end: re.Pattern[str]) -> list[str]:
 def _subject(low: Column, high: Column) -> str:
     """The name of the fact whose limits the two columns are headed as, if they are."""
     uppers = {word(rest) for rest in _rests(high, words.UPPER)}
-    return next((rest or "Value" for rest in _rests(low, words.LOWER) if uppers & {word(rest), ""}), "")
+    return next((rest or _UNNAMED for rest in _rests(low, words.LOWER) if uppers & {word(rest), ""}), "")
 
 
 def _are_figures(low: Column, high: Column) -> bool:
@@ -92,7 +93,8 @@ def _are_bare(column: Column) -> bool:
 @lru_cache(maxsize=4096)
 def _value(text: str) -> Value:
     try:
-        return unmistakable(text)
+        value = unmistakable(text)
+        return time(text) if value is None else value
     except Error:
         return None
 
@@ -122,30 +124,56 @@ def _series(plan: Plan, column: Column, *apart: Column) -> Iterator[list[int]]:
 
 def _limits(plan: Plan, low: Column, high: Column) -> None:
     """Both columns then test one fact, and a new name for either is the name of that."""
-    subject = _subject(low, high)
-    names = list(dict.fromkeys(one.name for one in (low, high) if one.is_renamed and one.name != subject))
-    steps = [step for series in _series(plan, low, high) for step in pairwise(series)]
-    meeting = {step: _order(high.cells[step[0]], low.cells[step[1]]) for step in steps}
+    subject, kind = _subject(low, high), _type_of(low)
+    usual = (subject, _NAMES.get(kind)) if subject == _UNNAMED else (subject,)
+    names = list(dict.fromkeys(one.name for one in (low, high) if one.is_renamed and one.name not in usual))
+    backward = [index for index in range(len(plan.rows)) if _order(low.cells[index], high.cells[index]) == 1]
+    # Times of day go round, so the last rule is followed by the first.
+    rounds = [series + series[: kind == "time" and len(series) > 1] for series in _series(plan, low, high)]
+    meeting = {step: _order(high.cells[step[0]], low.cells[step[1]]) for one in rounds for step in pairwise(one)}
     # A hit policy that lets rules overlap says what happens there.
-    answered = (plan.region.question_id(kind, low.key or low.heading) for kind in ("limits", "shared-limit"))
+    answered = (plan.region.question_id(one, low.key or low.heading) for one in ("limits", "shared-limit"))
     must_part = plan.policy in ("", "UNIQUE") or any(id in plan.interview.answers for id in answered)
-    overlap = 1 in meeting.values() and must_part
-    if len(names) > 1 and (not steps or overlap):
+    is_odd = kind == "number" and (bool(backward) or (1 in meeting.values() and must_part))
+    # Zones are left and reached alike.
+    are_places = bool(backward) and {cell.text for cell in low.cells} == {cell.text for cell in high.cells}
+    if (is_odd and (are_places or plan.states_its_meaning)) or (len(names) > 1 and (is_odd or not meeting)):
         return
-    if (len(names) > 1 or overlap) and _ask_pair(plan, low, high, (names or [subject])[0]) == "two-facts":
+    if (len(names) > 1 or is_odd) and _ask_pair(plan, low, high, (names or [subject])[0]) == "two-facts":
         return
+    if backward and kind != "time":
+        message = f"It lies before the start of its range, in {plan.address(low, backward[0])}."
+        raise plan.error("bad_cell", high, backward[0], message, "Put the lower end first.")
     signs = {index: [">=", "<="] for index in range(len(plan.rows))}
     if shared := [step for step, order in meeting.items() if order == 0 and must_part]:
         is_lower = _ask_shared(plan, low, high, shared) == "lower"
         for before, after in shared:
             signs[after if is_lower else before][not is_lower] = ">" if is_lower else "<"
+    name = names[0] if names else subject if subject != _UNNAMED else _ask_name(plan, low)
     for side, column in enumerate((low, high)):
-        column.name = (names or [subject])[0]
+        column.name = name
         column.cells = [_limit(cell, signs[index][side]) for index, cell in enumerate(column.cells)]
+    for index in backward:
+        # Past midnight, either end is enough.
+        low.cells[index], high.cells[index] = Cell(f"{low.cells[index].text}, {high.cells[index].text}"), EMPTY
     plan.note(
-        f"Columns {low.title} and {high.title} are taken as the limits of one fact, `{low.name}`"
+        f"Columns {low.title} and {high.title} are taken as the limits of one fact, `{name}`"
         f"{'' if shared else ', both included'}. If they are two facts, give each a new name."
     )
+
+
+def _type_of(column: Column) -> str:
+    values = (value for cell in column.cells if (value := _value(cell.text)) is not None)
+    return feel.type_name(next(values, None))
+
+
+def _ask_name(plan: Plan, column: Column) -> str:
+    """A heading such as `From` does not say of what it is the limit."""
+    text, proposed = f"What is “{column.heading}” the limit of?", _NAMES.get(_type_of(column), _UNNAMED)
+    asked = question(
+        plan.region, "limit-name", column.key or column.heading, text, [plan.position(column)], [], proposed
+    )
+    return name_from(plan.interview.ask(asked)) or proposed
 
 
 def _ask_pair(plan: Plan, low: Column, high: Column, name: str) -> str:
@@ -202,7 +230,7 @@ def _one_limit(plan: Plan, column: Column) -> None:
     if plan.ask("limit", column, text, (plan.position(column, at) for at in indexes), choices) == "exact":
         return
     if not column.is_renamed:
-        column.name = _rests(column, words.LOWER if is_lower else words.UPPER)[0] or "Value"
+        column.name = _rests(column, words.LOWER if is_lower else words.UPPER)[0] or _ask_name(plan, column)
     column.cells = [_limit(cell, ">=" if is_lower else "<=") for cell in column.cells]
     _add_limits(plan, column, [_limit(cell, "<" if is_lower else ">") for cell in ends])
 

@@ -100,15 +100,17 @@ def _rule_places(sheet: Sheet, axes: Axes) -> Iterator[list[Position]]:
     groups = [(head, [column] * len(axes.results)) for head, column in zip(heads, axes.columns, strict=True)]
     if axes.result_row is not None:
         groups = _by_result(sheet, axes, axes.result_row, heads)
+    # Among ticks, an empty cell is a no.
+    are_ticks = all(words.TICK.fullmatch(sheet.text(row, at) or "x") for row in axes.rows for at in axes.columns)
     for row in axes.rows:
         side = [(row, column) for column in axes.side]
         if list(sheet.own_cells(row)) == axes.side[:1] and words.kind(sheet.cell(*side[0])) == "text":
             merged = (row, axes.columns[0]) in sheet.merged
-            if merged or not any(sheet.text(row, column) for column in axes.columns):
+            if merged or not (are_ticks or any(sheet.text(row, column) for column in axes.columns)):
                 yield side[:1]
                 continue
         for head, columns in groups:
-            if any(sheet.text(row, column) not in _NOT_OFFERED for column in columns):
+            if are_ticks or any(sheet.text(row, column) not in _NOT_OFFERED for column in columns):
                 yield [*side, *head, *((row, column) for column in [*columns, axes.notes] if column)]
 
 

@@ -179,7 +179,8 @@ def _tell_apart(columns: list[Column]) -> bool:
     """Empty cells are taken as above, since that leaves the fewest rules apart."""
     keys, key = [], ("",) * len(columns)
     for cells in zip(*(column.cells for column in columns), strict=True):
-        keys.append(key := tuple(cell.text or above for cell, above in zip(cells, key, strict=True)))
+        texts = ("" if words.DITTO.fullmatch(cell.text) else cell.text for cell in cells)
+        keys.append(key := tuple(text or above for text, above in zip(texts, key, strict=True)))
     return len(keys) == len(set(keys)) > 1
 
 

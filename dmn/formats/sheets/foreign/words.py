@@ -23,13 +23,15 @@ REMARK = re.compile(
 RESULT = re.compile(r"(?:output|result|outcome|decision|action|conclusion)s? ?[0-9]*")
 _RULE_ID = re.compile(r"#|no\.?|nr\.?|id|rules?|rule ?(?:id|#|no\.?|nr\.?|number|name)")
 OPERATOR = re.compile(r"[<>]=?|[=!]?=|is|is not|is one of|within", re.I)
-LOWER = re.compile(r"\b(?:min(?:imum)?|from|start|low|lower(?: limit| bound)?|at least)\b", re.I)
-UPPER = re.compile(r"\b(?:max(?:imum)?|(?:up )?to|until|end|high|upper(?: limit| bound)?|at most)\b", re.I)
+LOWER = re.compile(r"\b(?:min(?:imum)?|from|start|low|lower(?: limit| bound)?|at least|von|desde)\b", re.I)
+UPPER = re.compile(r"\b(?:max(?:imum)?|(?:up )?to|until|end|high|upper(?: limit| bound)?|at most|bis|hasta)\b", re.I)
 # Words that mean a limit even with no partner. `High` may be a value, and `Loan to value` is none.
 _LIMIT = re.compile(
-    r"\b(?:min|max|minimum|maximum|at least|at most|up to|until|(?:lower|upper) (?:limit|bound))\b"
+    r"\b(?:min|max|minimum|maximum|at least|at most|up to|until|von|bis|desde|hasta|(?:lower|upper) (?:limit|bound))\b"
     r"|^(?:from|to)\b|\b(?:from|to)(?: ?\(.*\))?$"
 )
+DITTO = re.compile(r"[\"“”„〃]|''|-\"-|ditto|(?:same )?as above", re.I)
+TICK = re.compile("[xX✓✔]")
 COMMENT = ("#", "*", "//")
 _NEUTRAL = re.compile(r"|[$€£]? ?[-\N{EN DASH}\N{EM DASH}]|\*|any|all|n/?a|null|otherwise|else")
 _FIGURE = re.compile(r"[-+(]? ?(?:[$€£¥]|[A-Z]{3} )? ?-?\.?[0-9]")
