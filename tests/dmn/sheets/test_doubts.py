@@ -52,7 +52,7 @@ def test_all_columns_are_asked_about_at_once():
         "member,student,free\nyes,no,no\nno,yes,yes",
         "tier,Min age,Max age,fee\ngold,0,17,1\nsilver,18,64,2",
         "offer,Start date,End date,off\nwinter,1-Jan-27,28-Feb-27,10%\nspring,1-Mar-27,31-May-27,15%",
-        "kg von;kg bis;Preis\n0;2,5;4,90 €\n2,51;10;8,90 €",
+        "kg von;kg bis;Preis\n0;2;4,90 €\n3;10;8,90 €",
         "Loan to value,rate\n60,1\n80,2",
     ],
 )

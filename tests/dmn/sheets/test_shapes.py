@@ -266,6 +266,20 @@ def test_no_drawing_crashes_the_import_whatever_is_answered(random):
     assert bool(found.errors) != bool(found.definitions and dmn.Model(found.definitions))
 
 
+@pytest.mark.parametrize(
+    "picture",
+    [
+        "grade | fee\n===\nA | 3\nB | 2\nC | 1",
+        "grade ‖ fee\n===\nA ‖ 30\nB ‖ 20\nC ‖ 10",
+        "tier ‖ fee\n===\ngold ‖ 3\nsilver ‖ 2\nany ‖ 1",
+        "A | age ‖ fee\n< 5 | 3 ‖ 1\n5 | 2 ‖ 2\n> 5 | 2 ‖ 3",
+    ],
+)
+def test_double_lines_do_not_make_a_value_a_hit_policy(picture):
+    found = rules_of(drawn(picture))
+    assert (found[0].split()[0], len(found)) == (picture.split()[0], 4)
+
+
 def test_two_crosstabs_on_a_sheet_are_asked_about_apart():
     content = "Cars\nGrade,12,24\nA,1,2\nB,3,4\n\nVans\nGrade,36,48\nA,5,6\nB,7,8"
     assert [question.id for question in reading(content).questions] == ["Cars/shape", "Vans/shape"]

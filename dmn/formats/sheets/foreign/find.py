@@ -126,7 +126,7 @@ def _is_caption(sheet: Sheet, row: int, later: list[int]) -> bool:
             if other == row + 1 and len(sheet.rows[row]) > len(own):
                 return True
             # With only its corner empty, the row heads a crosstab or a table of columns.
-            if other == row + 1 and list(own) == list(cells)[1:]:
+            if later[0] == row + 1 and list(own) == list(cells)[1:]:
                 return False
             set_apart = len(own) == 2 or later[0] > row + 1
             return set_apart and median(len(sheet.rows[one]) for one in later) > len(own)

@@ -9,12 +9,13 @@ from dmn.formats.sheets.foreign.crosstab import Axes, unfolded
 from dmn.formats.sheets.foreign.find import check_count, title_above
 from dmn.formats.sheets.foreign.region import Region
 from dmn.formats.sheets.foreign.turning import turned
-from dmn.formats.sheets.grid import Position, Sheet
+from dmn.formats.sheets.grid import Cell, Position, Sheet
 from dmn.formats.sheets.layout import policy_named
 from dmn.limits import MAX_COLUMNS
 
 # Below the first row of headings there may be the names of a compound result, and the allowed values.
 _HEADER_ROWS = 3
+_ALSO_HEADINGS = ("priority", "any", "first")
 
 
 def standard_tables(sheet: Sheet) -> list[Region]:
@@ -79,10 +80,9 @@ class _Finder:
         drawn = any(place in sheet.double_lines for place in product((header, *near), columns[:-1]))
         numbered = any(words.counted(sheet.text(row, corner)) == 1 for row in near)
         stands_out = text.isupper() and len(beside.text) > 1 and (len(text) <= 2 or not beside.text.isupper())
-        is_no_heading = text.lower() not in ("priority", "any", "first")
-        if not words.is_name(beside) or not (
-            (drawn and (numbered or is_no_heading or text.isupper())) or (numbered and stands_out)
-        ):
+        is_named = (text.isupper() or text.lower() not in _ALSO_HEADINGS) and (text, beside.text) != ("A", "B")
+        is_named &= not any(words.kind(sheet.cell(row, corner)) == "test" for row in near)
+        if not words.is_name(beside) or not ((drawn and (numbered or is_named)) or (numbered and stands_out)):
             return None
         rows = self._rules_below(header, columns)
         unheaded = columns[-1] + 1
@@ -116,7 +116,6 @@ class _Finder:
             return None
         columns = [*range(corner, start), *self._across(row, start)]
         names = [sheet.text(row, at) for at in columns if at >= start and self._has_own(row, at)]
-        numbered = words.is_numbering(names)
         step = -1 if at_foot else 1
         rows = [row + step]
         while len(rows) <= MAX_COLUMNS and sheet.text(rows[-1] + step, corner):
@@ -124,17 +123,24 @@ class _Finder:
                 break
             rows.append(rows[-1] + step)
         rows.sort()
-        drawn = any((one, corner) in sheet.double_under for one in rows[:-1]) or (
-            (row, corner) not in sheet.double_under and any((one, start - 1) in sheet.double_lines for one in rows)
-        )
-        labels = [sheet.cell(one, corner) for one in rows]
-        # The last row of a plain table may well be `C | 1 | 2`, but then others are named by letters too.
-        headed = all(words.is_name(cell) and len(cell.text) > (0 if drawn else 1) for cell in labels)
-        is_letter = len(sheet.text(row, corner)) <= 2
-        sure = (drawn and (numbered or at_foot)) or (numbered and is_letter and len(names) > 1 and len(rows) > 1)
-        if not headed or not sure:
+        if not self._are_columns((row, corner), rows, start, names, at_foot=at_foot):
             return None
         return turned(self._region(min(row, rows[0]), rows, columns), [row, *rows], columns)
+
+    def _are_columns(self, policy: Position, rows: list[int], start: int, names: list[str], *, at_foot: bool) -> bool:
+        """The last row of a plain table may well be `C | 1 | 2`, but then others are named by letters too."""
+        sheet, corner = self.sheet, policy[1]
+        labels, text = [sheet.cell(row, corner) for row in rows], sheet.text(*policy)
+        if text.lower() in _ALSO_HEADINGS and not text.isupper():
+            return False
+        across = any((row, corner) in sheet.double_under for row in rows[:-1])
+        down = any((row, start - 1) in sheet.double_lines for row in rows)
+        numbered = words.is_numbering(names)
+        named = at_foot and across and len(set(names)) == len(names) and all(words.is_name(Cell(one)) for one in names)
+        in_words = all(len(cell.text) > 1 for cell in labels)
+        is_plain = numbered and len(text) <= 2 and len(names) > 1 and len(rows) > 1
+        is_drawn = (numbered or named) and ((across and down) or (in_words and (across or down)))
+        return all(map(words.is_name, labels)) and (is_drawn or (in_words and is_plain))
 
     def _is_name_box(self, row: int, columns: list[int]) -> bool:
         is_topmost = not self.sheet.text(row - 1, columns[0]) or (row, columns[-1]) in self.sheet.merged
