@@ -115,6 +115,14 @@ def test_a_frame_of_double_lines_and_a_remark_beside_the_name():
         assert result(model_of(rules, Glossary=GLOSSARY, Decision=order("a | T")), **{"In Value": 5}) == "b"
 
 
+@pytest.mark.parametrize(
+    ("policy", "expected"), [("P", "not fit"), ("O", ["not fit", "fit"]), ("R", ["fit", "not fit"]), ("C#", 2)]
+)
+def test_hit_policies_with_allowed_values(policy, expected):
+    rules = f"T\n{policy} | In Value ‖ Out Value\n | [0..120] ‖ not fit, fit\n===\n1 | - ‖ fit\n2 | > 80 ‖ not fit"
+    assert result(model_of(rules, Glossary=GLOSSARY), **{"In Value": 90}) == expected
+
+
 def test_unique_stays_so_unless_rules_overlap():
     def policy(second):
         content = drawn(Rules=f"T\nU | In Value ‖ Out Value\n1 | < 5 ‖ a\n2 | {second} ‖ b", Glossary=GLOSSARY)

@@ -62,6 +62,12 @@ class Formulas:
             return self.value(cell)
         return "-" if cell.text in ("", "-") else self._tests(_straight(cell.text), subject)
 
+    def allowed_results(self, cell: Cell) -> str:
+        """Among results, `not known` is a text."""
+        return (
+            ", ".join(self._item(item, "") for item in split(_straight(cell.text))) if cell.typed else self.value(cell)
+        )
+
     def used(self, text: str) -> list[syntax.Name]:
         """The uses of known values in a text of FEEL."""
         try:

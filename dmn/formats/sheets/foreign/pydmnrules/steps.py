@@ -72,7 +72,8 @@ class Steps:
                 raise plan.error("bad_cell", column, index, cell.fault)
         part.type = "" if column.type == "Any" else column.type
         if column.allowed.text not in ("", "-") and column.heading != EXECUTE:
-            part.allowed = self.formulas.test(column.allowed, column.name)
+            as_test = self.formulas.test(column.allowed, column.name)
+            part.allowed = as_test if column.role == "input" else self.formulas.allowed_results(column.allowed)
         if column.role == "input":
             return self.tests(column.cells, column.name)
         value = cache(self._table_name if column.heading == EXECUTE else self.formulas.value)
