@@ -64,6 +64,7 @@ def test_from_her_own_price_matrix_to_a_published_answer_and_on_to_next_years(se
     def publish(version):
         Editor(page, slug).saved()
         page.get_by_role("link", name="Publish…").click()
+        page.get_by_label("Note").fill("New prices")
         page.get_by_role("button", name="Publish", exact=True).click()
         expect(page.get_by_role("status")).to_contain_text(f"Version {version} is live")
 

@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 import dmn
 from decisions.actions import drafts
 from decisions.models import RuleSet
+from dmn.document import Import
 from tests import rules
 from tests.decisions.uploads import uploading
 from tests.decisions.uploads.uploading import submit
@@ -93,3 +94,31 @@ def test_a_new_rule_set_from_a_sheet_takes_its_authors_zone(browse, cast):
     form = {"name": "Fees", "zone": "Asia/Tokyo", "file": SimpleUploadedFile("a.csv", CSV)}
     submit(client, client.post("/new-ruleset/", form), save="")
     assert draft("fees").zone == "Asia/Tokyo"
+
+
+def test_a_change_of_mind_about_the_shape_drops_what_was_said_of_its_columns(browse, cast, payments):
+    client = browse(cast.author)
+    page = upload(client, b"Tier,UK,EU,US\nGold,9,11,14\nSilver,12,14,18\nBronze,15,18,22\n")
+    page = submit(client, submit(client, page, choose=["It is a grid"]), **{"1-B-type": "string", "1-B-role": "ignore"})
+    page = submit(client, submit(client, page, choose=["Each row is one rule"]), choose=["Only US"])
+    assert submit(client, page, save="").status_code == 302
+    assert [(fact.name, fact.type) for fact in draft().facts] == [
+        ("Tier", "string"),
+        ("UK", "number"),
+        ("EU", "number"),
+    ]
+
+
+def test_a_models_imports_stay_with_it_through_the_preview(api, browse, cast, payments):
+    library = dmn.Definitions(name="Library", namespace="urn:library")
+    drafts.save_draft(
+        payments, rules.payments(imports=[Import(name="lib", namespace="urn:library")]), actor=cast.editor
+    )
+    file = api(cast.author).get("/rulesets/payments/draft").content
+    uploading.edit(cast.editor, lambda model, table: setattr(model, "description", "Theirs"), "payments")
+    client, parts = browse(cast.author), [("a.dmn", file), ("lib.dmn", dmn.write(library))]
+    page = client.post(
+        "/rulesets/payments/files/", {"file": [SimpleUploadedFile(*one) for one in parts], "revision": 1}
+    )
+    assert submit(client, page, save="").status_code == 302
+    assert (draft().description, [one.name for one in draft().imported]) == ("Theirs", ["Library"])
