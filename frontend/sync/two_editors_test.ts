@@ -13,7 +13,7 @@ import { Server } from "../testing/server.ts";
 import { Failure } from "./failure.ts";
 import { createReplica } from "./replica.ts";
 
-const SESSIONS = 150;
+const SESSIONS = 500;
 const STEPS = 120;
 const NAMES = ["zone", "weight", "size", "speed"];
 
