@@ -61,7 +61,7 @@ def _errors(model: Model) -> int:
 
 def _renamed_parts(old: doc.Definitions, new: doc.Definitions) -> Iterator[tuple[str, str]]:
     """A part is known again by its id or, as a file need not declare its facts, by the column that tests it."""
-    before, after = ({part.name: part for part in (*one.facts, *one.decisions)} for one in (old, new))
+    before, after = _parts(old), _parts(new)
     arrived = {name: part for name, part in after.items() if name not in before}
     if not arrived:
         return
@@ -73,6 +73,11 @@ def _renamed_parts(old: doc.Definitions, new: doc.Definitions) -> Iterator[tuple
         if was not in after and now and type(now) is type(part) and now.type == part.type:
             del arrived[now.name]
             yield part.id, now.name
+
+
+def _parts(model: doc.Definitions) -> dict[str, doc.Fact | doc.Decision]:
+    parts: list[doc.Fact | doc.Decision] = [*model.facts, *model.decisions]
+    return {part.name: part for part in parts}
 
 
 def _inputs(model: doc.Definitions) -> Iterator[doc.Input]:
