@@ -1,4 +1,4 @@
-"""Takes the pictures of the README and the author's guide again.
+"""Takes the pictures of the README and the manual again.
 
     python -m docs.screenshots
 
@@ -54,12 +54,31 @@ def tour(page: Page) -> None:
     take(page, "diagram", 640)
 
 
+def record(page: Page, server: Server) -> None:
+    reply = server.api("agent").post("/decisions/refund", json=ORDER | {"amount": 240})
+    page.goto(f"/records/{reply.json()['id']}/")
+    take(page, "record", 860)
+
+
+def review(page: Page) -> None:
+    editor = Editor(page, "refund").open("Eligibility")
+    editor.set_cell(2, "Days since purchase", "over 45")
+    editor.saved()
+    page.locator("#publish").click()
+    page.get_by_label("Note").fill("Six weeks to return an order")
+    page.get_by_role("button", name="Submit for review").click()
+    expect(page.locator("#replay")).to_contain_text("Replay")
+    take(page, "review", 860)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder), "--demo") as server, sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(base_url=server.url, locale="en-GB")
         give_password(page, "admin", server.password("admin"))
         tour(page)
+        record(page, server)
+        review(page)
 
 
 if __name__ == "__main__":
