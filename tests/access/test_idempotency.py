@@ -4,6 +4,7 @@ from django.utils import timezone
 from access.api.calls import Call
 from access.api.idempotency import Attempt
 from access.models import Receipt
+from decisions.actions import drafts
 from decisions.models import Record
 from tests import rules
 
@@ -18,7 +19,8 @@ pytestmark = pytest.mark.usefixtures("payments")
 
 
 @pytest.mark.parametrize(("url", "body", "other"), ROUTES)
-def test_a_repeat_gets_the_first_reply_and_another_body_is_refused(api, cast, url, body, other):
+def test_a_repeat_gets_the_first_reply_and_another_body_is_refused(api, cast, payments, url, body, other):
+    drafts.save_draft(payments, rules.payments(500), actor=cast.author)
     client = api(cast.editor)
     first, second = (client.post(url, json=body, headers=KEY) for _ in range(2))
     assert first.is_success

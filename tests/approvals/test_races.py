@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import dmn
+from dmn.document import Hold
 from tests import rules
 from tests.approvals.calls import ask, held, together
 
@@ -29,7 +30,9 @@ def test_publishing_fails_no_held_call(server, slug):
     agent = server.api("agent")
     with ThreadPoolExecutor(8) as pool:
         calls = [pool.submit(agent.post, f"/decisions/{slug}", json={"amount": 20 + n}) for n in range(100)]
-        assert [server.publish(slug) for _ in range(5)] == [2, 3, 4, 5, 6]
+        holds = [Hold(when="amount > 10")]
+        files = [dmn.write(rules.payments(2000 + n, holds)) for n in range(5)]
+        assert [server.publish(slug, file) for file in files] == [2, 3, 4, 5, 6]
         assert {call.result().status_code for call in calls} == {202}
 
 
