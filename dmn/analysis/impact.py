@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from dmn.analysis.axes import Axis, Box, is_exact
 from dmn.analysis.clock import Clock, OutOfReach, contained
 from dmn.analysis.formulas import Calculator
+from dmn.analysis.list_samples import ListSampler
 from dmn.analysis.nested_changes import NestedChanges
 from dmn.analysis.proofs import AllOf, AnyOf, Claim, Differs, Fails, Prover, Says, Sent
 from dmn.analysis.refusals import fact_notes, refused_calls
@@ -74,7 +75,7 @@ def _changes(old: Model, new: Model, clock: Clock, doubts: list[str]) -> Generat
     space = Space([old, new], common_facts(old, new))
     nested = NestedChanges(old, new)
     with Prover(nested.rest, new, seconds=clock.left) as prover:
-        search = Search(space, clock, prover)
+        search = Search(space, clock, prover, variants=ListSampler(new, space).variants)
         yield from nested.changes(search, lambda *tables: diff(*tables, seconds=clock.left / 2), doubts)
         others = _Comparison(nested.rest, new, search, doubts).changes()
         yield from nested.against_the_old(others, doubts) if nested else others
@@ -155,7 +156,8 @@ class _Comparison:
         claim = AllOf([among, Differs(), *endings, *(~self._says(box) for box in listed)])
         found = self.search.prove(claim, partial(self._differs_in, {}))
         if found.doubt:
-            self.doubts.append(f"It is not proved that nothing else changes where {where}. {found.doubt}")
+            if not any(doubt.endswith(found.doubt) for doubt in self.doubts):
+                self.doubts.append(f"It is not proved that nothing else changes where {where}. {found.doubt}")
         elif found.example is not None:
             yield change_of(self.models, where, found.example, scope=", for facts like those of the example")
 

@@ -14,13 +14,14 @@ from msgspec.structs import replace
 
 from dmn import document as doc
 from dmn import feel
+from dmn.analysis.clock import OutOfReach
 from dmn.analysis.examples import as_example, facts_in
 from dmn.analysis.origins import Origin, origins
 from dmn.analysis.results import Example
 from dmn.analysis.samples import item_of, values_of
 from dmn.analysis.search import Check, Search, passes
 from dmn.engine.graph import reach
-from dmn.engine.types import FullList, fields_of, innermost, required_fields, undeclared
+from dmn.engine.types import FullList, fields_of, innermost, required_fields, requirements, undeclared
 from dmn.engine.units import Unit
 from dmn.feel import ANY, ListType, Type
 from dmn.formats.infer import infer
@@ -85,12 +86,20 @@ def alone(model: Model, nested: Nested) -> Model:
     whole = replace(own, **parts, types=types, imported=model.definitions.imported, entry=_ALONE)
     whole = replace(whole, holds=[], guarantees=[], cases=[], kept={}, zone=model.definitions.zone)
     reached = reach([Model(whole).plan().target], into_services=True)
+    for unit in reached[:-1]:
+        if name := next((one.source.name for one in unit.links if one.source.name in given), None):
+            raise OutOfReach(f"`{name}` means one thing in the table, and another in `{unit.source.name}`")
     needed = {one.id for unit in reached for one in (unit, *unit.given)}
     small = deepcopy(replace(whole, **{field: [one for one in parts[field] if one.id in needed] for field in parts}))
     untyped = [fact for fact in small.facts if fact.name in given and not fact.type]
     infer(small, new_facts=False, settled={fact.id for fact in small.facts if fact not in untyped})
     for fact in untyped:
         fact.optional, fact.allowed = given[fact.name].optional, given[fact.name].allowed
+    # The table is not all that reads a fact, so it cannot tell which fields callers may leave out.
+    sent = {spec.name: spec.feel_type for spec in model.signature().facts}
+    for fact in small.facts:
+        if fact.name not in given and (kind := sent.get(nested.unit.module.prefix + fact.name)):
+            _mark_fields(fact, kind)
     unknown = {fact.name: fact for fact in small.facts if fact.name in given and fact.name not in known}
     for spec in Model(small).signature().facts if unknown else ():
         if spec.name in unknown:  # what is computed may lack any field
@@ -112,14 +121,8 @@ def _part(model: Model, origin: Origin, types: list[doc.ItemDefinition]) -> doc.
         else:
             is_full = isinstance(kind.structure, FullList) or ((needs := undeclared(kind)) is not None and needs.full)
             kind, optional = item_of(kind), not is_full
-    required = dict(_requirements(innermost(kind), ""))
-    part = replace(
-        doc.Fact(id="", name="") if steps else fact,
-        optional=optional,
-        default="",
-        required_fields=[path for path in required if required[path]],
-        optional_fields=[path for path in required if not required[path]],
-    )
+    part = replace(doc.Fact(id="", name="") if steps else fact, optional=optional, default="")
+    _mark_fields(part, kind)
     if steps and (declared := _definition_at(model.definitions, fact, steps)) and (declared.fields or declared.type):
         types.append(replace(declared, id=f"item {len(types)}", name=f"item{len(types)}"))
         part.type = types[-1].name
@@ -145,9 +148,17 @@ def _definition_at(model: doc.Definitions, fact: doc.Fact, steps: Iterable[str |
     return kind
 
 
-def _requirements(kind: Type, above: str) -> Iterator[tuple[str, bool]]:
+def _mark_fields(fact: doc.Fact, kind: Type) -> None:
+    """A field that only some calls need stays unmarked, and so is needed wherever the table reads it."""
+    required = dict(_requirements(innermost(kind), ""))
+    fact.required_fields = [path for path in required if required[path]]
+    fact.optional_fields = [path for path in required if required[path] is False]
+
+
+def _requirements(kind: Type, above: str) -> Iterator[tuple[str, bool | None]]:
+    """Each field's path, and whether it is required. None where that depends on another field."""
     for name, field in fields_of(kind).items() if above.count(".") < _DEEPEST else ():
-        yield above + name, name in required_fields(kind)
+        yield above + name, None if requirements(kind).get(name) else name in required_fields(kind)
         yield from _requirements(innermost(field), f"{above}{name}.")
 
 

@@ -6,14 +6,16 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from dmn.analysis.clock import Clock
+from dmn import document as doc
+from dmn.analysis.clock import Clock, OutOfReach
 from dmn.analysis.nested import Nested, alone, call_with, nested_tables
 from dmn.analysis.proofs import Differs, Prover
 from dmn.analysis.results import Change, Example, Impact
-from dmn.analysis.search import Found, Run, Search
+from dmn.analysis.search import Found, Run, Search, obstacle
 from dmn.analysis.versions import change_of
 from dmn.analysis.words import say_rules
 from dmn.model import Model
+from dmn.tables.policies import gives_list
 
 type Diff = Callable[[Model, Model], Impact]
 
@@ -22,8 +24,11 @@ _PROVER_SECONDS = 10
 
 
 class NestedChanges:
-    """`rest` is the old version with the new rules in those tables. Every call that ends differently in the old
-    version and in `rest` reaches one of the tables with values for which that table answers differently."""
+    """`rest` is the old version with those of the new tables that fit into it. Every call that ends differently in the
+    old version and in `rest` reaches one of the tables with values for which that table answers differently.
+
+    A table that does not fit, as when it reads a new fact, is compared too. That finds changes, but proves nothing.
+    """
 
     def __init__(self, old: Model, new: Model) -> None:
         self._models = old, new
@@ -32,19 +37,26 @@ class NestedChanges:
         self._pairs: list[tuple[Nested, Nested]] = []
         for before in nested_tables(old):
             after = later.get(key := (before.name, before.table.id)) or by_place.get(key)
-            if after and _differ_in_rules_only(before, after):
+            if after and after.name == before.name and after.table != before.table:
                 self._pairs.append((before, after))
+        fitting = {id(before.table): after.table for before, after in self._pairs if _fits(after.table, before.table)}
         # What a deep copy finds in its memo, it takes in place of the original.
-        memo = {id(before.table): after.table for before, after in self._pairs}
-        self.rest = Model(deepcopy(old.definitions, memo)) if memo else old
+        self.rest = Model(deepcopy(old.definitions, dict(fitting))) if fitting else old
+        self._swapped = set(fitting)
+        if obstacle(self.rest):
+            self.rest, self._swapped = old, set()
 
     def __bool__(self) -> bool:
-        return bool(self._pairs)
+        return bool(self._swapped)
 
     def changes(self, search: Search, diff: Diff, doubts: list[str]) -> Iterator[Change]:
         untraced, traced = list[str](), False
         for before, after in self._pairs:
-            tables = alone(self._models[0], before), alone(self._models[0], before._replace(table=after.table))
+            try:
+                tables = self._alone(before, after)
+            except OutOfReach as cause:
+                doubts.append(f"There may be changes in the table of {after.name}: {cause}.")
+                continue
             impact = diff(*tables)
             doubts += [] if impact.complete else [f"There may be more changes in the table of {after.name}."]
             rows = {rule.id: row for row, rule in enumerate(after.table.rules)}
@@ -67,6 +79,12 @@ class NestedChanges:
         doubts += untraced[:_UNTRACED]
         if len(untraced) > _UNTRACED:
             doubts.append(f"There are {len(untraced) - _UNTRACED:,} more such changes.")
+
+    def _alone(self, before: Nested, after: Nested) -> tuple[Model, Model]:
+        old, new = self._models
+        if id(before.table) in self._swapped:
+            return alone(old, before), alone(old, before._replace(table=after.table))
+        return alone(old, before), alone(new, after)
 
     def _any_call(self, search: Search) -> Found:
         """The prover can follow a table that is not in a loop, whatever calculation gives it its values."""
@@ -95,12 +113,10 @@ class NestedChanges:
         return self._models[0], self.rest, self._models[1]
 
 
-def _differ_in_rules_only(before: Nested, after: Nested) -> bool:
-    old, new = before.table, after.table
+def _fits(new: doc.Table, old: doc.Table) -> bool:
+    """Whether the logic around them makes the same of their results."""
 
-    def frame(one: Nested) -> object:
-        inputs = [replace(column, id="", label="") for column in one.table.inputs]
-        outputs = [replace(column, id="", label="") for column in one.table.outputs]
-        return one.name, replace(one.table, id="", rules=[], inputs=inputs, outputs=outputs)
+    def frame(table: doc.Table) -> object:
+        return table.each, table.type, gives_list(table), [(one.name, one.type, one.allowed) for one in table.outputs]
 
-    return old != new and frame(before) == frame(after)
+    return frame(new) == frame(old)

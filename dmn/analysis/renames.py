@@ -10,40 +10,51 @@ from dmn import feel
 from dmn.analysis.results import Change
 from dmn.analysis.search import Run
 from dmn.errors import Error
+from dmn.feel import syntax as s
 from dmn.model import Model
 from dmn.rename import rename, rename_output
+from dmn.repeat import repeat
+from dmn.rewriting import Rewriter, Tree, uses_of
 
 # Each one copies the model.
 _MOST = 50
 
 
 class Renamed:
-    """`model` is `old` with the names that `new` has for its facts, decisions and result columns.
+    """`model` is `old` with the names that `new` has for its facts, fields, decisions, items and result columns.
 
     A name that both versions use stays as it is, since callers who send it meet whatever it means now.
     """
 
     def __init__(self, old: Model, new: Model) -> None:
-        self._old, self._results = old, list[tuple[str, str]]()
+        self._old, self._results, self._fields = old, list[tuple[str, str]](), dict[str, str]()
         model = old.definitions
         for id, name in list(_renamed_parts(model, new.definitions))[:_MOST]:
             with suppress(Error):
                 model = rename(model, id, name)
+        for id, each in list(_renamed_items(model, new.definitions))[:_MOST]:
+            with suppress(Error):
+                model = repeat(model, id, each)
+        for field, name in list(_renamed_fields(model, new.definitions))[:_MOST]:
+            with suppress(Error):
+                model = _without(field.name, rename(model, field.id, name))
+                self._fields[name] = field.name
         for id, column, name in list(_renamed_outputs(model, new.definitions))[:_MOST]:
             with suppress(Error):
-                model = rename_output(model, id, column.id, name, entry=old.entry)
+                model = _without(column.name, rename_output(model, id, column.id, name, entry=old.entry))
                 self._results += [(column.name, name)] * (id == old.entry)
         self.model = old if model is old.definitions else Model(model)
         if _errors(self.model) > _errors(old):
-            self.model, self._results = old, []
+            self.model, self._results, self._fields = old, [], {}
         pairs = zip(old.signature().facts, self.model.signature().facts, strict=False)
         self._keys = {now.key: was.key for was, now in pairs if was.key != now.key}
 
     @property
     def notes(self) -> list[str]:
         facts = [
-            f"The fact `{was}` is now called `{now}`, so calls that send `{was}` are refused."
-            for now, was in self._keys.items()
+            f"The {part} `{was}` is now called `{now}`, so calls that send `{was}` are refused."
+            for part, names in (("fact", self._keys), ("field", self._fields))
+            for now, was in names.items()
         ]
         return facts + [f"The result `{was}` is now called `{now}`." for was, now in self._results]
 
@@ -51,8 +62,42 @@ class Renamed:
         """With an example that suits the older version too, and the result as that version gives it."""
         if self.model is self._old:
             return change
-        example = change.example | {was: change.example[now] for now, was in self._keys.items()}
+        example = {key: self._with_old_fields(value) for key, value in change.example.items()}
+        example |= {was: example[now] for now, was in self._keys.items()}
         return replace(change, example=example, before=feel.to_json(Run.of(self._old, example, change.now).result))
+
+    def _with_old_fields(self, value: object) -> object:
+        if not isinstance(value, dict):
+            return list(map(self._with_old_fields, value)) if isinstance(value, list) else value
+        fields = {name: self._with_old_fields(inner) for name, inner in value.items()}
+        return fields | {was: fields[now] for now, was in self._fields.items() if now in fields and was not in fields}
+
+
+def _without(name: str, model: doc.Definitions) -> doc.Definitions:
+    """Raises if a field of that name may still be read or made. Renaming then changes answers, and must not hide it."""
+
+    def is_use(part: s.Part) -> bool:
+        match part:
+            case s.Path(name=field) | s.Entry(key=field):
+                return field == name
+            case s.Call(arguments=arguments):
+                return any(isinstance(one, s.Literal) and one.value == name for one in arguments)
+            case s.Filter(condition=condition):
+                return bool(uses_of(name)(condition))
+        return False
+
+    def refuse(tree: Tree) -> list[s.Span]:
+        if any(map(is_use, feel.walk(tree))):
+            raise still_used
+        return []
+
+    still_used = Error("duplicate_name", f"A field `{name}` is still in use.")
+    Rewriter(model, name, name, refuse, "").everything()
+    for box in doc.all_boxes(model):
+        made = box.entries if isinstance(box, doc.Context) else box.columns if isinstance(box, doc.Relation) else []
+        if any(one.name == name for one in made):
+            raise still_used
+    return model
 
 
 def _errors(model: Model) -> int:
@@ -82,6 +127,22 @@ def _parts(model: doc.Definitions) -> dict[str, doc.Fact | doc.Decision]:
 
 def _inputs(model: doc.Definitions) -> Iterator[doc.Input]:
     return (column for box in doc.all_boxes(model) if isinstance(box, doc.Table) for column in box.inputs)
+
+
+def _renamed_items(old: doc.Definitions, new: doc.Definitions) -> Iterator[tuple[str, doc.Each]]:
+    """The decisions whose table calls one item of its list something else."""
+    later = {one.name: one.logic.each for one in new.decisions if isinstance(one.logic, doc.Table)}
+    for one in old.decisions:
+        was, now = one.logic.each if isinstance(one.logic, doc.Table) else None, later.get(one.name)
+        if was and now and was.variable != now.variable:
+            yield one.id, replace(was, variable=now.variable)
+
+
+def _renamed_fields(old: doc.Definitions, new: doc.Definitions) -> Iterator[tuple[doc.ItemDefinition, str]]:
+    later = {owner.id: {one.id: one.name for one in owner.fields} for owner in doc.all_types(new)}
+    for owner in doc.all_types(old):
+        names = later.get(owner.id, {})
+        yield from ((one, names[one.id]) for one in owner.fields if one.id in names and one.name not in names.values())
 
 
 def _renamed_outputs(old: doc.Definitions, new: doc.Definitions) -> Iterator[tuple[str, doc.Output, str]]:

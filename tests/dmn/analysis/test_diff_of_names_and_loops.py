@@ -6,11 +6,12 @@ from msgspec.structs import replace
 
 import dmn
 from dmn import document as doc
-from dmn.analysis import diff
+from dmn.analysis import analyze, diff
 from dmn.rename import rename, rename_output
+from dmn.repeat import repeat
 from tests.dmn.analysis.written import model_of, refund, table
-from tests.dmn.engine import orders
-from tests.dmn.engine.build import literal
+from tests.dmn.engine import build, orders
+from tests.dmn.engine.build import fact, literal
 
 SHAPES = {
     "each": lambda rules: orders.order(orders.per_line(rules)),
@@ -55,6 +56,26 @@ def test_facts_that_trade_names_are_a_change():
     old = model_of({"a": "number", "b": "number"}, literal("Gap", "a - b"))
     new = renamed(renamed(renamed(old, "a", "c"), "b", "a"), "a", "b")
     assert diff(old, new).changes
+
+
+def test_a_renamed_field_or_item_affects_nobodys_outcome():
+    old = orders.order(orders.per_line())
+    new = rename(old, "field-quantity", "count")
+    new = repeat(new, "id-Table", replace(new.decisions[0].logic.each, variable="row"))
+    impact = diff(dmn.Model(old), dmn.Model(new))
+    note = "The field `quantity` is now called `count`, so calls that send `quantity` are refused."
+    assert (impact.changes, impact.complete, impact.notes) == ([], True, [note])
+    new.decisions[0].logic.rules[2].then = ["16"]
+    (change,) = diff(dmn.Model(old), dmn.Model(new)).changes
+    assert (change.before, change.after) == (15, 16)
+    assert [dmn.Model(one).evaluate(change.example).result for one in (old, new)] == [15, 16]
+
+
+def test_a_renamed_result_that_a_formula_still_reads_by_its_old_name_is_a_change():
+    rates = build.table(["x"], [["-", "1", "2"]], ["a", "b"])
+    old = build.model(fact("x", "number"), rates, literal("Fee", 'if get value(Table, "a") = 1 then 5 else 6'))
+    new = dmn.Model(rename_output(old.definitions, "id-Table", "a", "z", entry=old.entry))
+    assert [(one.before, one.after) for one in diff(old, new).changes] == [(5, 6)]
 
 
 def test_a_long_formula_is_told_by_the_examples_numbers():
@@ -107,6 +128,54 @@ def test_a_row_that_no_call_can_reach_changes_nothing_and_one_behind_a_calculati
     unreached = diff(fee("1", "1"), fee("2", "1"), seconds=60)
     assert (unreached.changes, unreached.complete) == ([], True)
     assert [(one.before, one.after) for one in diff(fee("1", "1"), fee("1", "2"), seconds=60).changes] == [(1, 2)]
+
+
+def test_a_field_that_only_a_hold_lets_callers_leave_out_counts_for_a_table_of_lines():
+    def fees(*last):
+        lines = orders.per_line([['"a"', "1"], ['"b"', "2"], *last], inputs=["customer.tier"], policy="FIRST")
+        model = orders.order(fact("customer", "Customer"), lines, holds=[doc.Hold(when="customer.tier = null")])
+        tier = doc.ItemDefinition(id="tier", name="tier", type="string", allowed='"a", "b"')
+        model.types.append(doc.ItemDefinition(id="customer", name="Customer", fields=[tier]))
+        return dmn.Model(model)
+
+    (change,) = diff(fees(["-", "3"]), fees(["-", "4"])).changes
+    assert (change.example["customer"], change.before, change.after) == ({"tier": None}, 3, 4)
+    assert "No rule matches when customer.tier is missing." in [one.message for one in analyze(fees())]
+
+
+def test_nothing_is_proved_where_a_name_means_two_things():
+    def fee(result):
+        rules = build.table(["amount", "Risk"], [["> 10", "< 10", result], ["-", "-", "0"]], policy="FIRST").logic
+        hiding = doc.Entry(name="amount", logic=doc.LiteralExpression(id="hiding", text="other"))
+        whole = doc.Decision(id="fee", name="Fee", logic=doc.Context(id="c", entries=[hiding, doc.Entry(logic=rules)]))
+        return build.model(fact("amount", "number"), fact("other", "number"), literal("Risk", "amount"), whole)
+
+    assert not diff(fee("1"), fee("2")).complete
+    assert [one.kind for one in analyze(fee("1"))] == ["not_proved"]
+
+
+def test_a_unit_a_default_or_a_hit_policy_of_a_table_of_lines_is_compared_in_full():
+    old, new = orders.order(orders.per_line()), orders.order(orders.per_line(policy="FIRST"))
+    column = new.decisions[0].logic.outputs[0]
+    column.unit, column.default = "EUR", "1"
+    impact = diff(dmn.Model(old), dmn.Model(new))
+    assert [one.effect for one in impact.changes] == ["was no matching rule, now €1.00 in that table"]
+    assert impact.complete
+
+
+def test_a_column_for_a_new_fact_in_a_table_of_lines_shows_whom_it_affects():
+    rules = [['"toy"', "-", "true", "0"], *([kind, many, "-", fee] for kind, many, fee in orders.RULES)]
+    lines = orders.per_line(rules, inputs=["line.kind", "line.quantity", "member"], policy="FIRST")
+    old, new = dmn.Model(orders.order(orders.per_line())), dmn.Model(orders.order(fact("member", "boolean"), lines))
+    impact = diff(old, new)
+    assert "was 15, now 0 in that table" in [one.effect for one in impact.changes]
+    assert all(one.example["member"] and one.after == 0 for one in impact.changes)
+
+
+def test_a_hold_that_moves_on_an_orders_total_has_an_example():
+    old, new = (dmn.Model(orders.order(orders.per_line(), holds=[doc.Hold(when=f"result > {n}")])) for n in (200, 400))
+    (change,) = diff(old, new).changes
+    assert (200 < change.before <= 400, change.held_before, change.held_after) == (True, True, False)
 
 
 def test_a_hold_that_changes_beside_a_row_is_listed_too():
