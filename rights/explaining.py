@@ -54,8 +54,15 @@ def explain(record: Record, viewer: Account) -> Explanation:
 
 def _pairs(value: object) -> list[str]:
     if isinstance(value, dict):
-        return [f"{words(name)}: {brief(item)}" for name, item in value.items()]
+        return [line for name, item in value.items() for line in _lines(words(name), item)]
     return [brief(value)]
+
+
+def _lines(name: str, value: object) -> list[str]:
+    """The items of a list are numbered as the reasons number them."""
+    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        return [f"{name}, item {position}: {brief(item)}" for position, item in enumerate(value, 1)]
+    return [f"{name}: {brief(value)}"]
 
 
 def _said(answer: Answer) -> list[str]:

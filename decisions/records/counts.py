@@ -82,8 +82,9 @@ def fired(counted: Window, content: dmn.Definitions, viewer: Account) -> Fired:
     counts: dict[str, Counter[str]] = {}
     groups = [group for group in groups if group[0] in became]
     for version, rules, count in groups:
-        for rule in rules:
-            if now := became[version].get((rule["decision"], rule["id"])):
+        # A rule is there once for each list that it fired for.
+        for rule in {(one["decision"], one["id"]) for one in rules}:
+            if now := became[version].get(rule):
                 counts.setdefault(now[0], Counter())[now[1]] += count
     return Fired(sum(count for _, _, count in groups), counted.since, {id: dict(each) for id, each in counts.items()})
 

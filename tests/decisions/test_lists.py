@@ -1,12 +1,17 @@
 """Calls of a table that runs for each line of an order, and their records."""
 
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from decisions.models import Record
+from decisions.records import counts
 from decisions.records.marked import Replay
-from dmn.document import Hold
+from dmn.document import Hold, Service
 from rights.explaining import explain
 from tests import rules
+from tests.dmn.engine.build import fact, literal, table
 from tests.dmn.engine.orders import LINES, order, per_line, with_boxed_loop, with_function
 
 FORMS = [order(per_line()), with_function(), with_boxed_loop()]
@@ -45,6 +50,7 @@ def test_the_reply_the_record_and_the_sheet_show_the_rule_of_each_line(browse, c
     assert "Lines, item 1, on the table" in page
     sheet = explain(Record.objects.get(pk=reply.json()["id"]), cast.auditor).text
     assert "Lines, item 1: Reason 2\nLines, item 2: Reason 1\nLines, item 3: Reason 2" in sheet
+    assert "Lines, item 2: Kind: book · Quantity: 1\n" in sheet
 
 
 def test_a_line_that_matches_no_rule_is_refused_and_its_record_opens_on_it(browse, cast, call):
@@ -54,6 +60,18 @@ def test_a_line_that_matches_no_rule_is_refused_and_its_record_opens_on_it(brows
     runs = table_of(reply).runs
     assert (runs.chosen.title, runs.chosen.rules, len(runs.rows), runs.earlier) == ("Lines, item 121", [], 21, 0)
     assert "and 60 more" in browse(cast.auditor).get(f"/records/{reply.json()['id']}/?run=x").text
+
+
+def test_a_rule_that_fires_for_two_lists_counts_for_one_call(api, cast):
+    total = literal("Total", "sum(for one in lines return Fee(one.kind)) + sum(for one in more return Fee(one.kind))")
+    service = Service(id="service", name="Fee", outputs=["id-Table"], input_facts=["fact-kind"])
+    fees = table(["kind"], [['"book"', "0"], ['"toy"', "2"]])
+    parts = fact("more", "Lines"), fact("kind", "string", optional=True), fees, total
+    definitions = order(*parts, services=[service], entry=total.id)
+    ruleset = rules.publish(definitions, cast.editor, "fees")
+    api(cast.agent).post("/decisions/fees", json={"lines": LINES, "more": LINES})
+    calls = counts.window(ruleset, timezone.now() - timedelta(days=1))
+    assert counts.fired(calls, definitions, cast.auditor).rules == {"id-Table": {"r1": 1, "r2": 1}}
 
 
 def test_an_order_with_no_lines_has_a_record(browse, cast, call):
