@@ -104,7 +104,12 @@ def amend(
         raise
     old, before = kind.describe(approval), {"revision": approval.revision}
     holding.fill(approval, holding.question_digest(approval.kind, question), content)
-    if not (changed := _difference(old, kind.describe(approval))):
+    new = kind.describe(approval)
+    if other_unit := old.measures.say_other_unit(new.measures):
+        # Its numbers would keep their digits, and change their meaning.
+        detail = f"The rules have changed since this was asked. {other_unit} Approve it as it stands, or reject it."
+        raise Conflict("unit_changed", detail)
+    if not (changed := _difference(old, new)):
         raise Invalid.at("/changes", "no_change", "That changes nothing.")
 
     escalations = sorted(set(approval.needs.exclude(escalated_to=None).values_list("queue", "escalated_to")))

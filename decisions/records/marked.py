@@ -1,6 +1,7 @@
 """A record on its version's tables."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from decimal import Decimal
 from functools import partial
 from typing import NamedTuple
 
@@ -45,6 +46,7 @@ class RunRow(NamedTuple):
     tested: list[str]
     rules: list[tuple[int, str]]
     result: str
+    is_number: bool
 
 
 class Runs(NamedTuple):
@@ -74,7 +76,7 @@ class Marked(NamedTuple):
     # For a table that lies inside other logic. If it is only a part of the decision, `result` is not its own.
     runs: Runs | None = None
     is_part: bool = False
-    # Those of the model's columns, by id.
+    # Those of the table's columns, by id.
     measures: Mapping[str, Measures] = {}
 
     def measures_of(self, columns: Iterable[Input | Output]) -> list[Measures]:
@@ -102,10 +104,10 @@ class Replay:
 
         A table that ran several times is marked for the run that failed, or the first or, if it is `paged`, that `run`.
         """
-        outcome, measures = self.trace.outcome, of_columns(self.model.units)
+        outcome = self.trace.outcome
         for unit in reversed(self.trace.decisions):
             result = _said(outcome.values[unit.id], of_part(unit)) if unit.id in outcome.values else None
-            marked = Marked(unit.id, unit.source.name, result, measures=measures)
+            marked = Marked(unit.id, unit.source.name, result, measures=of_columns([unit]))
             inner = self.trace.runs(unit)
             if compiled := self.model.tables.get(unit.id):
                 fired = [rule for rule in outcome.rules if rule.decision == unit.id]
@@ -123,7 +125,8 @@ class Replay:
         compiled = runs[0].table
         owner = next(unit for unit in self.model.units if unit.id == compiled.outputs[0].site.place.decision)
         name = f"A table in {decision.name}" if owner.id == decision.id else owner.source.name
-        return decision._replace(id=f"{decision.id}/{compiled.table.id}", name=name, is_part=True)
+        id = f"{decision.id}/{compiled.table.id}"
+        return decision._replace(id=id, name=name, is_part=True, measures=of_columns([owner]))
 
 
 def _with_runs(marked: Marked, runs: list[TableRun], start: int | None, chosen: int | None) -> Marked:
@@ -143,7 +146,8 @@ def _run_row(marked: Marked, at: int, run: TableRun, numbers: dict[str, int]) ->
     rules = [(numbers[rule.id], rule.reason) for rule in run.rules if rule.id in numbers]
     table, values = run.table.table, trace_table(run.table, run.scope, ()).values
     tested = list(map(_said, values, marked.measures_of(table.inputs)))
-    return RunRow(at, title, tested, rules, _said(run.result, of_row(table, marked.measures)))
+    result = _said(run.result, of_row(table, marked.measures))
+    return RunRow(at, title, tested, rules, result, isinstance(run.result, Decimal))
 
 
 def _said(value: Value | dmn.Error, measures: Measures) -> str:

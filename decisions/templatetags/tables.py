@@ -27,6 +27,7 @@ FOLD = 100
 MAX_CELLS = 250_000
 _SIGNS = {"added": "+", "removed": "\N{MINUS SIGN}", "changed": "±", "moved": "↕"}
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_NUMBER = re.compile(r"\s*-?[0-9]*\.?[0-9]+\s*")
 _MARKS = {"passed": "✓", "failed": "✗", "error": "!"}
 
 
@@ -109,7 +110,14 @@ def marked_cells(cells: list[tuple[str, str, Measure]]) -> SafeString:
 
 @register.filter
 def result_cells(cells: list[tuple[str, Measure]]) -> SafeString:
-    return format_html_join("", "<td>{}</td>", ([in_words(text, "output", measure)] for text, measure in cells))
+    html = (f"<td{_classes(text)}>{escape(in_words(text, 'output', measure))}</td>" for text, measure in cells)
+    return SafeString("".join(html))
+
+
+def _classes(result: str, *others: str) -> str:
+    """A result that is a number stands to the right, as in a spreadsheet."""
+    names = [*others, *["number"] * bool(_NUMBER.fullmatch(result))]
+    return f' class="{" ".join(names)}"' if names else ""
 
 
 def _row(rule: RuleChange, columns: Sequence[tuple[ColumnChange, str]], authors: str) -> str:
@@ -152,10 +160,11 @@ def _unbroken(text: str) -> str:
 def _cell(cell: Cell, column: ColumnChange, opening: str) -> str:
     sides = zip((cell.before, cell.after), column.measures, strict=True)
     before, after = (None if text is None else in_words(text, column.role, measure) for text, measure in sides)
+    result = (cell.after or cell.before or "") if column.role == "output" else ""
     if not cell.changed:
-        return f"{opening}>{_unbroken((before if after is None else after) or '')}</td>"
+        return f"{opening}{_classes(result)}>{_unbroken((before if after is None else after) or '')}</td>"
     if before == after:
         before, after = cell.before, cell.after
     old = f'<del><span class="visually-hidden">was </span>{_unbroken(before)}</del> ' if before else ""
     new = f'<ins><span class="visually-hidden">now </span>{_unbroken(after)}</ins>' if after else ""
-    return f'{opening} class="changed">{old}{new}</td>'
+    return f"{opening}{_classes(result, 'changed')}>{old}{new}</td>"

@@ -90,6 +90,12 @@ class CallMeasures(Struct, frozen=True):
     facts: Measures = NO_MEASURES
     result: Measures = NO_MEASURES
 
+    def say_other_unit(self, later: CallMeasures) -> str:
+        """Such as "`amount` was in EUR, and is now in USD." It is empty if every number means what it did."""
+        for path, was, now in self.facts.other_units(later.facts) or self.result.other_units(later.result):
+            return f"{f'`{path}`' if path else 'The result'} was in {was}, and is now in {now}."
+        return ""
+
     def stored(self) -> dict[str, Any]:
         both = {"facts": self.facts.to_json(), "result": self.result.to_json()}
         return {"measures": both} if self.facts or self.result else {}

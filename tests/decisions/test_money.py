@@ -3,15 +3,20 @@
 import re
 
 import pytest
+from django.urls import reverse
 from django.utils.html import strip_tags
 
 import dmn
 from decisions.actions import drafts
 from decisions.briefing import between
+from decisions.compiled import version_model
 from decisions.proving import replaying
+from dmn import document as doc
 from tests import rules
 from tests.approvals.calls import ask
+from tests.dmn.engine import build
 from tests.toolbox import shop
+from toolbox.models import Verdict
 
 
 def priced(unit="EUR", decimals=2, pays="amount", limit=5000):
@@ -103,6 +108,16 @@ def test_an_amendment_keeps_to_the_decimals_and_is_shown_in_the_currency(agent, 
     assert "Pay: €200.00" in page
 
 
+@pytest.mark.parametrize("changes", [{"amount": 210}, {"result.pay": 150}])
+def test_an_amendment_cannot_move_a_request_to_another_currency(agent, api, cast, read, changes):
+    url = ask(agent, 200)
+    rules.publish(priced("USD"), cast.editor)
+    refused = api(cast.approver1).post(f"{url}/amend", json={"changes": changes})
+    assert (refused.status_code, refused.json()["code"]) == (409, "unit_changed")
+    assert "`amount` was in EUR, and is now in USD." in refused.json()["detail"]
+    assert "Pay €200.00" in read(cast.approver2, f"{url}/")
+
+
 @pytest.mark.parametrize(("typed", "paid"), [("€150,50", "150.50"), ("150 EUR", "150.00"), ("$150", None)])
 def test_the_amend_form_takes_no_other_currency(agent, browse, cast, read, typed, paid):
     url, client = ask(agent, 200), browse(cast.approver1)
@@ -121,6 +136,27 @@ def test_a_held_tool_call_shows_the_currency_of_its_rule_set(api, cast, read):
     url = shop.hold(api(cast.agent))
     assert read(cast.approver1, f"{url}/").count("Amount £240.00") == 2
     assert "£240.00" in read(cast.approver1, "/approvals/")
+    definitions.facts[0].unit = "USD"
+    rules.publish(definitions, cast.editor, "policy")
+    assert "amount was in GBP, and is now in USD." in read(cast.approver1, f"{url}/")
+    verdict = Verdict.objects.get()
+    assert read(cast.auditor, verdict.get_absolute_url()).count("Amount £240.00") == 2
+    assert "Amount: £240.00" in read(cast.auditor, reverse("verdicts", args=[verdict.toolset.slug]))
+
+
+def test_an_imported_table_keeps_its_own_currency_where_column_ids_repeat(api, cast, read):
+    def fee(name, unit, text):
+        decision = build.table(["x"], [["-", text]], [doc.Output(id="out", name="fee", unit=unit)], name=name)
+        return build.definitions(build.fact("x", "number"), decision)
+
+    whole, other = fee("Total", "EUR", "shop.Base + 1"), fee("Base", "JPY", "7")
+    other.namespace, whole.imports, whole.imported = "shop", [doc.Import(name="shop", namespace="shop")], [other]
+    whole.decisions[0].logic.rules.append(doc.Rule(id="never", when=["< 0"], then=["3"]))
+    whole.decisions[0].logic.hit_policy = "FIRST"
+    ruleset = rules.publish(whole, cast.editor, "fees")
+    facts = dict.fromkeys(version_model(ruleset.live).signature().facts_schema()["required"], 1)
+    page = read(cast.auditor, f"/records/{api(cast.agent).post('/decisions/fees', json=facts).json()['id']}/")
+    assert set(re.findall(r"[€¥][\d.]+", page)) == {"€8.00", "€3.00", "¥7"}
 
 
 def test_a_review_shows_the_currency(agent, cast, read):
@@ -158,6 +194,13 @@ def test_the_review_page_shows_cells_and_examples_in_the_currency(payments, cast
     page = read(cast.editor, "/rulesets/payments/publish/")
     assert "was more than €5,000.00 now more than €4,000.00" in page
     assert "Amount €4,001.00" in page
+
+
+def test_results_that_are_numbers_stand_to_the_right(agent, browse, cast):
+    record = browse(cast.auditor).get(f"/records/{decide(agent, 5)['id']}/").text
+    assert '<td class="number">€0.00</td>' in record
+    review = browse(cast.auditor).get("/rulesets/payments/versions/compare/?new=1").text
+    assert re.findall(r'class="[^"]*number[^"]*">(?:<ins>.*?</span>)?([^<]+)', review) == ["€0.00"]
 
 
 def test_a_replay_sums_each_currency_by_itself_and_rounds_nothing(agent, api, payments, cast, read):

@@ -78,6 +78,8 @@ class HeldCall(Kind):
             changed = f"The rule set {then['ruleset']} has changed since this was asked."
         else:
             return None
+        if other_unit := CallMeasures.stored_in(then).say_other_unit(CallMeasures.stored_in(now)):
+            return Drift(f"{changed} {other_unit.replace('`', '')}", True)
         if ruling.status == Verdict.Status.DENIED or ruling.rules_deny:
             return Drift(f"{changed} Today this call would be denied. {ruling.reason}", True)
         if ruling.status == Verdict.Status.ALLOWED:

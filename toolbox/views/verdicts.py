@@ -16,6 +16,7 @@ from access.roles import RECORD_READERS, RULE_READERS
 from approvals import kinds, searching
 from approvals.models import Approval
 from dmn import jsontext
+from dmn.engine.measuring import CallMeasures, Measures
 from toolbox.guard.judging import judge
 from toolbox.models import Tool, Toolset, Verdict
 from toolbox.views.forms import TrialForm, indented
@@ -63,8 +64,12 @@ def index(request: HttpRequest, slug: str = "") -> HttpResponse:
 def detail(request: HttpRequest, id: UUID) -> HttpResponse:
     me = person(request)
     verdict = get_object_or_404(Verdict.objects.visible_to(me), pk=id)
+    signature = verdict.record.ruleset.version(verdict.record.version).signature if verdict.record else {}
+    measures = Measures.of_fields({"args": CallMeasures.stored_in(signature).facts})
     context = {
         "verdict": verdict,
+        "first_call": measures.label(verdict.call),
+        "latest_call": measures.label(verdict.latest_call),
         "shows_outcome": verdict.shows_outcome_to(me),
         "proposed": verdict.proposed if isinstance(verdict.proposed, str) else indented(verdict.proposed),
     }
