@@ -1,5 +1,6 @@
 """Text as the author typed it, on its way to FEEL."""
 
+import re
 from contextlib import suppress
 from typing import Literal
 
@@ -13,9 +14,23 @@ from dmn.feel import syntax
 from dmn.feel.names import NO_NAMES
 from dmn.measures import split_heading
 from dmn.plain.formulas import is_valid
+from dmn.plain.reading import choices_in
+from dmn.plain.terms import Declared
 from dmn.plain.values import READERS
 
 _TYPES = feel.TYPES | {"integer": feel.NUMBER}
+_ROUNDING = re.compile(r"\s*=.*\b(ceiling|floor) ?\(", re.DOTALL)
+
+
+class Subject(msgspec.Struct, frozen=True):
+    """What a name in a formula stands for."""
+
+    type: str = ""
+    unit: str = ""
+    allowed: str = ""
+
+    def declared(self) -> Declared:
+        return Declared(_TYPES.get(self.type, feel.ANY), self.unit, choices_in(self.allowed))
 
 
 class Typing(msgspec.Struct, frozen=True):
@@ -28,7 +43,7 @@ class Typing(msgspec.Struct, frozen=True):
     unit: str = ""
     heading: str = ""
     constant: bool = False
-    types: dict[str, str] = {}
+    subjects: dict[str, Subject] = {}
 
     @property
     def is_formula(self) -> bool:
@@ -39,10 +54,16 @@ class Typing(msgspec.Struct, frozen=True):
         text = self.text.replace("\x01", "")
         if self.constant:
             names = NO_NAMES
-        elif self.types:
-            names = names.extended({name: _TYPES.get(type) for name, type in self.types.items()})
+        elif self.subjects:
+            names = names.extended({name: subject.declared() for name, subject in self.subjects.items()})
+        read = self._read(text, names, bare_formulas=bare_formulas)
+        if _ROUNDING.match(text):
+            _refuse_doubtful_rounding(read, names)
+        return read
+
+    def _read(self, text: str, names: feel.Names, *, bare_formulas: bool) -> str:
         if self.kind == "formula":
-            return plain.read_formula(text, names, type=self.type)
+            return plain.read_formula(text, names, type=self.type, unit=self.unit)
         # A dash in a result cell says that no value is meant, where a blank cell is unfinished.
         if self.kind == "value" and text.strip() == "-" and self.type != "string" and not self.constant:
             return "-"
@@ -77,6 +98,21 @@ class Typing(msgspec.Struct, frozen=True):
             if not self.is_formula and self.type not in READERS and self.read(names, bare_formulas=True) != text:
                 words += ". For a formula, start with ="
         return {"words": words}
+
+
+def _refuse_doubtful_rounding(text: str, names: feel.Names) -> None:
+    """Excel takes `ceiling(weight, 5)` in any capitals, and its 5 is a multiple. FEEL's is a count of decimals."""
+    try:
+        tree = feel.parse_tests(text, names)
+    except dmn.Error:
+        return
+    for part in feel.walk(tree):
+        match part:
+            case syntax.Call(syntax.Name("ceiling" | "floor" as name), (first, second)) if not part.names:
+                number, other = (text[slice(*one.span)] for one in (first, second))
+                if other != "0":
+                    readings = f"{name.upper()}({number}, {other})", f"{name}(n: {number}, scale: {other})"
+                    raise plain.Ambiguous(f"{other} may be a multiple, as in Excel, or a count of decimals.", *readings)
 
 
 def with_cause(model: dmn.Model, problem: dmn.Problem) -> dmn.Problem:

@@ -1,5 +1,6 @@
 """Excel's functions as FEEL that gives the same values."""
 
+import calendar
 import inspect
 from collections.abc import Callable
 from itertools import batched
@@ -7,11 +8,14 @@ from itertools import batched
 from dmn import feel
 from dmn.errors import Error
 from dmn.feel.parser import AND, COMPARISON, OR, POSTFIX, POWER, PRODUCT, SUM
-from dmn.plain.terms import LOOSEST, Term, concatenated
+from dmn.plain.terms import LOOSEST, Term, comparable, concatenated
 
 type Function = Callable[..., Term]
 
-_ZERO, _ONE, _FALSE = Term("0"), Term("1"), Term("false")
+_ZERO, _ONE, _FALSE = Term("0"), Term("1"), Term("false", type="boolean")
+_DAYS_IN = {str(month): calendar.monthrange(2001, month)[1] for month in range(1, 13)}
+_OF_NUMBERS = {"SUM", "PRODUCT", "AVERAGE", "MIN", "MAX", "INT"}
+_OF_TEXT = {"LEN", "LEFT", "MID", "RIGHT"}
 _LOOKUP = "Put the values in a table of their own, and use that decision's name here."
 _NO_ERRORS = "An error is never an answer here. Test for its cause with IF, as in IF(count = 0, 0, total / count)."
 _ADVICE = dict.fromkeys(["VLOOKUP", "HLOOKUP", "XLOOKUP", "LOOKUP", "INDEX", "MATCH"], _LOOKUP)
@@ -33,8 +37,23 @@ def _extreme(name: str) -> Function:
     return lambda first, *others: _same(name, "date" if first.type == "date" else "number")(first, *others)
 
 
+def _sum(first: Term, *others: Term) -> Term:
+    """To FEEL, the sum of an empty list is null."""
+    return _same("sum")(first, *others) if others else Term(f"sum(concatenate([0], {first.text}))", type="number")
+
+
+def _count(test: str) -> Function:
+    def function(first: Term, *others: Term) -> Term:
+        values = f"flatten([{', '.join(one.text for one in (first, *others))}])" if others else first.at(POSTFIX)
+        return Term(f"count({values}[item {test}])", type="number")
+
+    return function
+
+
 def _joined(word: str, level: int) -> Function:
-    return lambda first, *others: Term(f" {word} ".join(one.at(level) for one in (first, *others)), level)
+    return lambda first, *others: Term(
+        f" {word} ".join(one.as_condition().at(level) for one in (first, *others)), level, "boolean"
+    )
 
 
 def _rounded(name: str) -> Function:
@@ -43,14 +62,15 @@ def _rounded(name: str) -> Function:
 
 def _to_multiple(name: str) -> Function:
     def function(number: Term, multiple: Term = _ONE) -> Term:
-        step = multiple.at(POWER)
+        if (step := multiple.at(POWER)) == "1":
+            return _rounded(name)(number)
         return Term(f"{name}({number.at(PRODUCT)} / {step}, 0) * {step}", PRODUCT, "number")
 
     return function
 
 
 def _if(condition: Term, then: Term, otherwise: Term = _FALSE) -> Term:
-    text = f"if {condition.at(OR)} then {then.at(OR)} else {otherwise.text}"
+    text = f"if {condition.as_condition().at(OR)} then {then.at(OR)} else {otherwise.text}"
     return Term(text, LOOSEST, then.type if then.type == otherwise.type else "")
 
 
@@ -74,19 +94,31 @@ def _ifs(condition: Term, then: Term, *more: Term) -> Term:
 
 def _switch(value: Term, case: Term, then: Term, *more: Term) -> Term:
     pairs = batched((case, then, *more), 2)
-    return _first_of([(_equal(value, one[0]), one[1]) if one[1:] else one for one in pairs], "SWITCH")
+    return _first_of([(_equal(*comparable(value, one[0])), one[1]) if one[1:] else one for one in pairs], "SWITCH")
 
 
 def _choose(number: Term, first: Term, *more: Term) -> Term:
+    number = _rounded("floor")(number)
     return _first_of([(_equal(number, Term(str(n))), one) for n, one in enumerate((first, *more), 1)], "CHOOSE")
 
 
 def _equal(left: Term, right: Term) -> Term:
-    return Term(f"{left.at(SUM)} = {right.at(SUM)}", COMPARISON)
+    return Term(f"{left.at(SUM)} = {right.at(SUM)}", COMPARISON, "boolean")
 
 
 def _right(text: Term, count: Term = _ONE) -> Term:
     return Term(f"substring({text.text}, max(string length({text.text}) - {count.at(PRODUCT)}, 0) + 1)", type="string")
+
+
+def _date(year: Term, month: Term, day: Term) -> Term:
+    """Month 13 is next January, and day 0 the last day of the month before."""
+    days = _DAYS_IN.get(month.text.lstrip("0"))
+    is_month = bool(days) or (month.level == POSTFIX and month.text.endswith(".month"))
+    is_day = day.text.lstrip("0") in map(str, range(1, (days or 28) + 1))
+    date = _same("date", "date")(year, month if is_month else _ONE, day if is_day else _ONE)
+    if not is_month:
+        date = _months_later(date, Term(f"{month.at(SUM)} - 1", SUM))
+    return date if is_day else Term(f'{date.text} + duration("P1D") * ({day.at(SUM)} - 1)', SUM, "date")
 
 
 def _days(end: Term, start: Term) -> Term:
@@ -120,18 +152,18 @@ FUNCTIONS: dict[str, Function] = {
     "CHOOSE": _choose,
     "AND": _joined("and", AND),
     "OR": _joined("or", OR),
-    "NOT": _of_one("not({0})", ""),
-    "TRUE": lambda: Term("true"),
+    "NOT": lambda condition: _same("not", "boolean")(condition.as_condition()),
+    "TRUE": lambda: Term("true", type="boolean"),
     "FALSE": lambda: _FALSE,
-    "ISBLANK": _of_one("{1} = null", "", COMPARISON),
+    "ISBLANK": _of_one("{1} = null", "boolean", COMPARISON),
     "MAX": _extreme("max"),
     "MIN": _extreme("min"),
-    "SUM": _same("sum"),
+    "SUM": _sum,
     "PRODUCT": _same("product"),
     "AVERAGE": _same("mean"),
     "MEDIAN": _same("median"),
-    "COUNT": _of_one("count({1}[item instance of number])"),
-    "COUNTA": _of_one("count({1}[item != null])"),
+    "COUNT": _count("instance of number"),
+    "COUNTA": _count("!= null"),
     "ROUND": _rounded("round half up"),
     "ROUNDUP": _rounded("round up"),
     "ROUNDDOWN": _rounded("round down"),
@@ -158,8 +190,8 @@ FUNCTIONS: dict[str, Function] = {
     "RIGHT": _right,
     "VALUE": _of_one("number({0})"),
     "TODAY": lambda: Term("today()", type="date"),
-    "NOW": lambda: Term("now()"),
-    "DATE": lambda year, month, day: _same("date", "date")(year, month, day),
+    "NOW": lambda: Term("now()", type="date and time"),
+    "DATE": _date,
     "YEAR": _of_one("{1}.year"),
     "MONTH": _of_one("{1}.month"),
     "DAY": _of_one("{1}.day"),
@@ -186,4 +218,8 @@ def call(name: str, arguments: list[Term]) -> Term:
         raise Error("syntax", f"{name} has too {'few' if few else 'many'} arguments.") from None
     if not all(argument.text for argument in arguments):
         raise Error("syntax", f"An argument of {name} is empty.", hint="Fill it in, or leave its comma out.")
+    if name in _OF_NUMBERS:
+        arguments = [argument.as_number() for argument in arguments]
+    if name in _OF_TEXT and arguments[0].type == "number":
+        arguments = [arguments[0].as_text(), *arguments[1:]]
     return FUNCTIONS[name](*arguments)

@@ -64,7 +64,7 @@ def read_test(
     bare_formulas: bool = False,
 ) -> str:
     """A condition cell, or a list of allowed values. `allowed` is FEEL, and lends its spelling to what matches it."""
-    return _Column(type, _choices(allowed), names, unit, bare_formulas).test(_tidy(text))
+    return _Column(type, choices_in(allowed), names, unit, bare_formulas).test(_tidy(text))
 
 
 def read_value(
@@ -77,7 +77,7 @@ def read_value(
     bare_formulas: bool = False,
 ) -> str:
     """A result cell, a default or a fact's value."""
-    return _Column(type, _choices(allowed), names, unit, bare_formulas).value(_tidy(text))
+    return _Column(type, choices_in(allowed), names, unit, bare_formulas).value(_tidy(text))
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,7 +139,7 @@ class _Column:
                 with suppress(Error):
                     if (value := self.read(text)) is not None:
                         return feel.to_text(value)
-        return read_formula(text, self.names, type=self.type, tests=tests)
+        return read_formula(text, self.names, type=self.type, unit=self.unit, tests=tests)
 
     def _items(self, text: str) -> list[str] | None:
         if _TWO_OR_ONE.fullmatch(text):
@@ -182,7 +182,7 @@ class _Column:
             if not bare.may_be_formula(text, self.names):
                 raise self._unfit(text)
             return text
-        formula = read_formula(text, self.names, type=self.type, tests=tests)
+        formula = read_formula(text, self.names, type=self.type, unit=self.unit, tests=tests)
         if not is_valid(formula, self.names, tests=tests):
             raise self._unfit(text)
         items = feel.parse_tests(formula, self.names).items if tests else (feel.parse(formula, self.names),)
@@ -229,7 +229,7 @@ def _tidy(text: str) -> str:
 
 
 @lru_cache(maxsize=64)
-def _choices(allowed: str) -> tuple[str, ...]:
+def choices_in(allowed: str) -> tuple[str, ...]:
     try:
         items = feel.parse_tests(allowed).items
     except Error:

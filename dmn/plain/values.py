@@ -68,7 +68,7 @@ def number_in(unit: str, text: str) -> Decimal | None:
     if not found or bool(found[2]) == bool(found[4]):
         return number(text)
     sign, value = found[2] or found[4], number(f"{found[1]}{found[3].strip()}")
-    if value is None or _stands_for(sign, unit):
+    if value is None or stands_for(sign, unit):
         return value
     if not (typed := unit_of(sign) or unit_of(f"{sign}s")) or (found[2] and not is_currency(typed)):
         return None
@@ -80,7 +80,7 @@ def number_in(unit: str, text: str) -> Decimal | None:
     raise Error("invalid_value", f"The column does not say that its numbers are in {sign}.", hint=hint)
 
 
-def _stands_for(sign: str, unit: str) -> bool:
+def stands_for(sign: str, unit: str) -> bool:
     if not is_currency(unit):
         return bool(unit) and (sign.lower().removesuffix("s") or "s") == (unit.lower().removesuffix("s") or "s")
     return unit in (sign.upper(), unit_of(sign)) or (not sign.isalpha() and sign in Measure(unit).show(0)[:4])

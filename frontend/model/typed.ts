@@ -21,8 +21,8 @@ export interface Typing {
   heading?: string;
   /** It can use no names. */
   constant: boolean;
-  /** For a formula, the type of each name: as in Excel, a date plus a number is a date. */
-  types?: Record<string, string>;
+  /** For a formula, what its names stand for: as in Excel, a date plus a number is a date. */
+  subjects?: Record<string, Owner>;
 }
 
 type Owner = Pick<Column, "type" | "allowed" | "unit">;
@@ -36,14 +36,28 @@ export function typingsIn(doc: Doc): Typing[] {
 
 export const typingKey = (typing: Typing) => JSON.stringify(typing);
 
-const typesIn = (doc: Doc, table?: Table) =>
-  Object.fromEntries(subjectsOf(doc, table).map((subject) => [subject.name, resolved(subject, doc).type]));
+/** Those that the text may name. A field can go without its item's name, and `Weight kg` without its unit. */
+function subjectsIn(text: string, doc: Doc, table?: Table): Record<string, Owner> {
+  const lower = text.toLowerCase();
+  const named = subjectsOf(doc, table).filter(({ name }) =>
+    name === table?.each?.variable || lower.includes(name.toLowerCase().split(".").at(-1)!.split(" ")[0])
+  );
+  return Object.fromEntries(named.map((subject) => {
+    const { type, allowed } = resolved(subject, doc);
+    const { unit } = measureOf(partNamed(subject.name, doc, table), doc);
+    return [subject.name, { type, unit, allowed: known(allowed) }];
+  }));
+}
+
+const known = (allowed: string) => allowed.startsWith(TYPED) ? "" : allowed;
 
 export function cellTyping(text: string, column: Column, doc: Doc, table: Table): Typing {
   const { role, type, allowed, unit, title: heading } = column;
   const kind = role === "when" ? "test" : "value";
-  const types = /^\s*=/.test(text) ? typesIn(doc, table) : undefined;
-  return { text, kind, type, allowed: allowed.startsWith(TYPED) ? "" : allowed, unit, heading, constant: false, types };
+  // A column of numbers or dates takes a formula without its `=` too.
+  const mayName = /^\s*=/.test(text) || (type !== "string" && /\p{L}/u.test(text) && /[+*/(<>≤≥]/.test(text));
+  const subjects = mayName ? subjectsIn(text, doc, table) : undefined;
+  return { text, kind, type, allowed: known(allowed), unit, heading, constant: false, subjects };
 }
 
 /** The document with each typed text replaced by what `read` gives for it, if it gives anything. */
@@ -51,13 +65,12 @@ export function withFeel(doc: Doc, read: Read): Doc {
   const feel = (text: string | undefined, kind: Typing["kind"], owner: Owner = { type: "", allowed: "" }) => {
     if (!text?.startsWith(TYPED)) return undefined;
     const { type, allowed, unit } = resolved({ type: owner.type, allowed: owner.allowed, unit: owner.unit }, doc);
-    const known = allowed.startsWith(TYPED) ? "" : allowed;
-    return read({ text: text.slice(1), kind, type, unit, constant: true, allowed: known });
+    return read({ text: text.slice(1), kind, type, unit, constant: true, allowed: known(allowed) });
   };
-  const formula = (text: string, type = "", table?: Table) => {
+  const formula = (text: string, type = "", table?: Table, unit?: string) => {
     if (!text.startsWith(TYPED)) return text;
-    const types = typesIn(doc, table);
-    return read({ text: text.slice(1), kind: "formula", type, allowed: "", constant: false, types }) ?? text;
+    const subjects = subjectsIn(text, doc, table);
+    return read({ text: text.slice(1), kind: "formula", type, unit, allowed: "", constant: false, subjects }) ?? text;
   };
   const joined = (text: string, join: (clauses: Clause[]) => string) => {
     if (!text.startsWith(ROWS)) return join === conditionOf ? formula(text) : text;
@@ -91,9 +104,9 @@ export function withFeel(doc: Doc, read: Read): Doc {
       }
       draft.cases[n].result = joined(result, structureOf);
     });
-    doc.decisions.forEach(({ logic, type }, n) => {
+    doc.decisions.forEach(({ logic, type, unit }, n) => {
       const target = draft.decisions[n].logic;
-      if (!isTable(logic) && logic?.text) (target as Logic).text = formula(logic.text, type);
+      if (!isTable(logic) && logic?.text) (target as Logic).text = formula(logic.text, type, undefined, unit);
       if (!isTable(logic) || !isTable(target)) return;
       const columns = columnsOf(logic, doc).slice(0, -1);
       [...target.inputs, ...target.outputs].forEach((part, x) => limits(part, columns[x]));

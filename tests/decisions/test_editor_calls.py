@@ -116,6 +116,21 @@ def test_the_preview_says_how_to_make_a_formula_of_a_text(author):
     assert post(author, "preview", asked).json() == {"words": "It is “member”. For a formula, start with ="}
 
 
+@pytest.mark.parametrize(
+    ("text", "stored"),
+    [
+        ("=ceiling(w, 5)", "=ceiling(w, 5)"),
+        ("=CEILING(w, 5)", "ceiling(w / 5, 0) * 5"),
+        ("=ceiling(w / 5, 0) * 5", "ceiling(w / 5, 0) * 5"),
+        ("=ceiling(n: w, scale: 2)", "ceiling(n: w, scale: 2)"),
+        ("ceiling(w, 2)", "ceiling(w, 2)"),
+    ],
+)
+def test_ceiling_in_small_letters_is_left_marked_where_it_may_be_excels(author, text, stored):
+    asked = {"items": [{"text": text, "kind": "formula"}], "names": ["w"]}
+    assert post(author, "feel", asked).json() == {"texts": [stored]}
+
+
 def test_a_pasted_block_is_read_by_the_importer_and_saves_nothing(author):
     before = author.get(f"{URL}/draft").json()
     cells = [["Zone", "Weight", "Fee"], ["EU; UK", "<= 5", "4"], ["EU; UK", "> 5", "9"]]

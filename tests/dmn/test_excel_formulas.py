@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from dmn import feel, plain
 from dmn.errors import Error
 from dmn.plain.functions import FUNCTIONS
+from dmn.plain.terms import Declared
 from tests.data import ROOT
 
 FACTS = {
@@ -23,9 +24,19 @@ FACTS = {
     "due": date(2027, 3, 7),
     "prices": [1, 2, 6],
     "max": 3,
-    "line": {"price": 4},
+    "line": {"price": 4, "Length cm": 30},
+    "Total": Decimal("2.50"),
+    "Rate percent": 5,
+    "zone": "EU",
+    "none": [],
+    "placed": datetime(2027, 3, 29, 12, tzinfo=UTC),
 }
 TYPES = {"amount": feel.NUMBER, "tier": feel.STRING, "ordered": feel.DATE, "due": feel.DATE, "line.price": feel.NUMBER}
+TYPES |= {"member": feel.BOOLEAN, "placed": feel.DATE_TIME, "zone": Declared(feel.STRING, choices=("EU", "US"))}
+TYPES |= {
+    name: Declared(feel.NUMBER, unit)
+    for name, unit in {"Total": "EUR", "Rate percent": "%", "line.Length cm": "cm"}.items()
+}
 NAMES = feel.Names(dict.fromkeys(FACTS) | TYPES)
 
 VALUES = {
@@ -81,6 +92,22 @@ VALUES = {
     "=DAYS(due,ordered)": 35,
     "=YEAR(due)*100+MONTH(due)": 202703,
     "=WEEKDAY(due)*10+WEEKDAY(due,2)": 17,
+    '=IF(tier="Gold",1,0)+IF("GOLD"<>tier,2,0)+SWITCH(LEFT(tier),"G",4,0)+IF(zone="eu",8,0)': 13,
+    '=EXACT(tier,"Gold")': False,
+    "=(amount>100)*5+member": 6,
+    "=SUM(member,--(amount>1))": 2,
+    "=IF(MOD(amount,3),1,0)+IF(AND(amount,NOT(0)),2,0)": 3,
+    '=Total*2&" or "&Total&", "&member': "5 or 2.5, TRUE",
+    "=LEFT(amount,2)&LEN(Total)": "253",
+    "=amount%+10 %*(5+5)%": "2.51",
+    "=DATE(YEAR(due),MONTH(due)+10,1)": date(2028, 1, 1),
+    "=DATE(2027,3,0)": date(2027, 2, 28),
+    "=DATE(YEAR(due),MONTH(due),DAY(due)+30)": date(2027, 4, 6),
+    "=30+ordered": date(2027, 3, 2),
+    "=(NOW()-placed)*24": 36,
+    "=COUNT(amount,tier,prices)": 4,
+    '=CHOOSE(1.5,"a","b")': "a",
+    "=CEILING(Total,1)": 3,
 }
 
 
@@ -91,6 +118,33 @@ def test_a_formula_gives_what_it_gives_in_excel(formula):
     expected = VALUES[formula]
     assert value == (Decimal(expected) if isinstance(value, Decimal) else expected), text
     assert plain.read_formula(text, NAMES) == text
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("=Total (€)*2€", "Total*2"),
+        ("=Length (cm)+length", "line.Length cm+line.Length cm"),
+        ("=Rate (%)*110%", "Rate percent*1.1"),
+        ('=IF(member="yes",yes,no)', "if member=true then true else false"),
+        ('=IF(zone="eu",1,0)', 'if zone="EU" then 1 else 0'),
+        ('=tier="Gold"', 'tier="Gold"'),
+        ("=DATE(2027,1,31)", "date(2027, 1, 31)"),
+    ],
+)
+def test_names_and_values_can_be_written_as_the_grid_shows_them(formula, expected):
+    assert plain.read_formula(formula, NAMES) == expected
+
+
+def test_the_sum_of_an_empty_list_is_zero():
+    assert feel.evaluate(plain.read_formula("=SUM(none)", NAMES), FACTS) == 0
+
+
+@pytest.mark.parametrize(("formula", "unit"), [("=IF(member,15%,0)", "%"), ("=IF(Rate (%)>15%,1,0)", "")])
+def test_a_percentage_beside_percentage_points_is_marked(formula, unit):
+    with pytest.raises(plain.Ambiguous) as raised:
+        plain.read_value(formula, "number", names=NAMES, unit=unit)
+    assert raised.value.readings == ("15", "0.15")
 
 
 def test_the_days_between_dates_are_a_number_where_one_is_wanted():
