@@ -19,11 +19,13 @@ from dmn.errors import Error, Place, Problem
 from dmn.feel.names import NO_NAMES
 from dmn.feel.wording import shortened
 from dmn.limits import MAX_PROBLEMS
+from dmn.measures import unit_of
 from dmn.model import Model
 from dmn.tables.policies import aggregates
 
 _UNFINISHED = ("no_result", "empty_table")
 _TEST_AS_TEXT = re.compile(r'"(?:[<>≤≥]=? ?[$€£]?-?[0-9]|[a-z ]+\(\?,)')
+_RANGE_AS_TEXT = re.compile(r'"[0-9.]+ ?(?:-|\N{EN DASH}|to) ?[0-9.]+ ?([^0-9."]+)"')
 
 
 def problems(model: Model, cases: CaseRun | None = None) -> list[Problem]:
@@ -78,13 +80,19 @@ def _tests_as_text(table: doc.Table, site: Site) -> Iterator[Problem]:
         if column.allowed or any(fact.allowed for fact in site.model.facts if fact.name == column.expression):
             continue
         for row, rule in enumerate(table.rules, 1):
-            if position < len(rule.when) and _TEST_AS_TEXT.match(text := rule.when[position]):
+            if position < len(rule.when) and _is_test(text := rule.when[position]):
                 title = shortened(column.label or column.expression)
                 cell = site.at(f"rule {row}, column {title}", rule=rule.id, column=column.id)
                 hint = "To compare numbers, make it a column of numbers. A formula starts with =."
                 message = f"{shortened(text)} is text, and matches only those very words."
                 yield cell.problem(Error("test_as_text", message, hint=hint), "warning")
                 break
+
+
+def _is_test(text: str) -> bool:
+    """`18-25` may well be the name of a group, but hardly `0-5kg`."""
+    found = _RANGE_AS_TEXT.match(text)
+    return bool(unit_of(found[1]) if found else _TEST_AS_TEXT.match(text))
 
 
 def _self_comparisons(table: doc.Table, site: Site) -> Iterator[Problem]:

@@ -103,18 +103,20 @@ def _check_results(each: Each, compiled: CompiledTable, site: Site) -> None:
         return
     counts = aggregates(compiled.table) and compiled.table.aggregation == "COUNT"
     fitting = ("Any", "number", "integer") if each.combine == "SUM" else ("Any", "boolean")
-    for column in compiled.outputs:
+    for position, column in enumerate(compiled.outputs):
         if (name := "number" if counts else base_name(column.type)) not in fitting:
             hint = "Change the column's type, or take the list of the results."
             column.site.error("type_mismatch", f"{_needs(each)}, but this result is of type {name}.", hint)
         elif not aggregates(compiled.table):
-            _check_constants(each, compiled.table, column)
+            _check_constants(each, compiled.table, column, position)
 
 
-def _check_constants(each: Each, table: Table, column: OutputColumn) -> None:
+def _check_constants(each: Each, table: Table, column: OutputColumn, position: int) -> None:
     """These block publishing, but the other rules can be tried. `dmn.checks` marks a rule with no result at all."""
     for row, cell in enumerate(column.cells):
-        if cell.run is None and not _fits(each, cell.value) and any(map(str.strip, table.rules[row].then)):
+        texts = [text.strip() for text in table.rules[row].then]
+        is_faulty = cell.value is None and "".join(texts[position : position + 1]) not in ("", "-", "null")
+        if cell.run is None and not _fits(each, cell.value) and any(texts) and not is_faulty:
             hint = "For nothing, type 0." if each.combine == "SUM" else ""
             message = f"{_needs(each)}, but this is {described(cell.value)}."
             column.cell_site(row).remark(Error("type_mismatch", message, hint=hint))

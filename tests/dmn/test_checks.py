@@ -60,6 +60,10 @@ def test_a_comparison_that_became_text_is_marked_once():
     assert found(model(table(('"<18"', "1"), ('">= 18"', "2")))) == [("test_as_text", "warning", "R1", "in")]
 
 
+def test_a_range_with_a_unit_that_became_text_is_marked():
+    assert found(model(table(('"18-25"', "1"), ('"0-5kg"', "2")))) == [("test_as_text", "warning", "R2", "in")]
+
+
 def test_a_cell_that_compares_its_fact_with_itself_is_marked():
     assert found(model(table(("zone", "1"), ('"zone"', "2")))) == [("always_true", "warning", "R1", "in")]
 

@@ -130,3 +130,7 @@ def test_it_is_valid_in_a_file_of_the_newer_version(shared_data):
 def test_a_formula_that_another_tool_has_changed_counts():
     file = dmn.write(order(per_line())).replace(b"sum(concatenate([0], item_results))", b"max(item_results)")
     assert result(dmn.Model(dmn.read(file)), {"lines": LINES}) == 6
+
+
+def test_a_faulty_result_is_not_also_taken_for_an_empty_one():
+    assert [one.code for one in errors(dmn.Model(order(per_line([["-", "-", "nosuch * 2"]]))))] == ["unknown_name"]
