@@ -5,14 +5,14 @@
 
 import { signal } from "@preact/signals";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { choicesOf, editable, look } from "../model/display.ts";
+import { choicesOf, look } from "../model/display.ts";
 import { ANY } from "../model/document.ts";
 import { isEmpty } from "../model/pasting.ts";
 import { atSelection, table } from "../model/store.ts";
 import { page } from "../sync/server.ts";
 import { useDrafting } from "../widgets/hooks.ts";
 import { readBlock, writeBlock } from "./clipboard.ts";
-import { asTyped, clear, textAt, write, writtenAt } from "./edits.ts";
+import { asTyped, clear, editableAt, textAt, write, writtenAt } from "./edits.ts";
 import { chord, handleKey } from "./keys.ts";
 import { problemsOf, wording } from "./marks.ts";
 import { paste, PasteQuestions } from "./Paste.tsx";
@@ -33,8 +33,7 @@ export const edit = signal<Edit | undefined>(undefined);
 export function beginEdit(): void {
   if (page.readonly || edit.value) return;
   atSelection(() => {
-    const { role, type } = activeColumn.value;
-    const text = role === "reason" ? textAt(active.value) : editable(textAt(active.value), type);
+    const text = editableAt(active.value);
     edit.value = { text, start: text };
   });
   focusGrid();

@@ -4,7 +4,7 @@ import { useRef, useState } from "preact/hooks";
 import { atSelection, names, type Point } from "../model/store.ts";
 import { Formula } from "../widgets/Formula.tsx";
 import { useDrafting } from "../widgets/hooks.ts";
-import { asTyped, textAt, write, writtenAt } from "./edits.ts";
+import { asTyped, editableAt, textAt, write } from "./edits.ts";
 import { problemsOf } from "./marks.ts";
 import { active, activeColumn, activeRow, focusGrid } from "./view.ts";
 
@@ -16,10 +16,10 @@ export function FormulaBar() {
   const { id, role, title } = activeColumn.value;
   const row = activeRow.value;
 
-  const shown = writtenAt(active.value);
+  const [shown, stored] = [editableAt(active.value), textAt(active.value)];
   // The places of a fault count from after the `=`.
-  const span = row &&
-    problemsOf(row.rule.id, id)[0]?.place.span?.map((at) => at + shown.length - textAt(active.value).length);
+  const fault = row && shown.endsWith(stored) ? problemsOf(row.rule.id, id)[0] : undefined;
+  const span = fault?.place.span?.map((at) => at + shown.length - stored.length);
 
   function onInput(text: string) {
     pending.current = { ...active.value, ...pending.current, text };

@@ -1,7 +1,7 @@
 /** Changes to the open table. Each is one step of undo. */
 
 import { cellText, type Column } from "../model/columns.ts";
-import { typed, written } from "../model/display.ts";
+import { editable, typed, written } from "../model/display.ts";
 import { ANY, newId, type Rule, type Table } from "../model/document.ts";
 import { changeDecision, doc, notice, type Point, table } from "../model/store.ts";
 import {
@@ -60,7 +60,13 @@ export function textAt({ x, y }: Point): string {
   return rows.value[y] ? cellText(rows.value[y].rule, columns.value[x]) : "";
 }
 
-/** What to type, or paste, to get the same cell again. */
+/** What an input for the cell starts with. */
+export function editableAt(at: Point): string {
+  const { role, type } = columns.value[at.x];
+  return role === "reason" ? textAt(at) : editable(textAt(at), type, role === "when");
+}
+
+/** What to paste, in any column, to get the same cell again. */
 export function writtenAt(at: Point): string {
   const { role, type } = columns.value[at.x];
   return role === "reason" ? textAt(at) : written(textAt(at), type);

@@ -30,7 +30,7 @@ function lookOf(y: number, column: Column) {
   if (!row) return { text: column.id === columns.value[0].id ? "New rule…" : "", form: "blank" };
   const text = cellText(row.rule, column);
   if (column.role === "reason") return { text, form: "plain" };
-  const shown = look(text, column.type, measureOf(column));
+  const shown = look(text, column.type, measureOf(column), column.role === "when");
   // A dash says that no result is meant, where a blank cell is unfinished.
   if (column.role === "then" && text === "-") return { ...shown, text: "nothing" };
   return shown.form === "blank" && column.role === "when" ? { ...shown, text: "any" } : shown;

@@ -12,6 +12,7 @@ const COMPARISON = new RegExp(String.raw`^([<>]=?|!=)\s*(${LITERAL})$`);
 const EITHER = new RegExp(String.raw`^([<>]=?\s*(?:${LITERAL}))\s*,\s*([<>]=?\s*(?:${LITERAL}))$`);
 const RANGE = new RegExp(String.raw`^([[(\]])\s*(${LITERAL})\s*\.\.\s*(${LITERAL})\s*([\])[])$`);
 const DURATION = /^P(?:(\d{1,9})Y)?(?:(\d{1,9})M)?(?:(\d{1,9})D)?(?:T(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,9})S)?)?$/;
+const WORDS = /^"[\p{L}\p{N}][\p{L}\p{M}\p{N}\p{Sc} _.,;:!?'’%&+/()-]*"$/u;
 const UNITS = ["year", "month", "day", "hour", "minute", "second"];
 const SIGNS: Record<string, string> = { "<=": "≤", ">=": "≥", "!=": "≠" };
 
@@ -40,19 +41,22 @@ export function choiceLabel(literal: string, type: string): string {
   return /^".+"$/s.test(literal) ? literal.slice(1, -1).replace(/\\(["\\])/g, "$1") : look(literal, type).text;
 }
 
-/** With a `measure`, the text is for reading only: an input and a copy take the bare number. */
-export function look(feel: string, type = "string", measure: Measure = {}): Look {
+/**
+ * With a `measure`, the text is for reading only: an input and a copy take the bare number.
+ * `many` marks a condition, where a comma parts values.
+ */
+export function look(feel: string, type = "string", measure: Measure = {}, many = false): Look {
   const text = feel.trim();
   if (text.startsWith(TYPED)) return { text: text.slice(1), form: "plain" };
   if (text === "" || text === "-") return { text: "", form: "blank" };
-  const plain = dressed(text, (literal) => showLiteral(literal, type, measure));
+  const plain = dressed(text, (literal) => showLiteral(literal, type, measure), many);
   return plain === undefined ? { text, form: "formula" } : { text: plain, form: "plain" };
 }
 
-function dressed(text: string, show: (literal: string) => string): string | undefined {
+function dressed(text: string, show: (literal: string) => string, many = false): string | undefined {
   const list = (feel: string) => {
     const items = literals(feel);
-    return items.map((item) => items.length > 1 && item.includes(",") ? item : show(item)).join(", ");
+    return items.map((item) => (many || items.length > 1) && /^".*[,;]/.test(item) ? item : show(item)).join(", ");
   };
   if (LIST.test(text)) return list(text);
   let found;
@@ -100,13 +104,30 @@ export function written(feel: string, type = ""): string {
 const holdsNoText = (type: string) => /^(number|integer|boolean|date|time|date and time|.* duration)$/.test(type);
 
 /** What an input starts with: the plain look where typing it again is sure to mean the same, else what is `written`. */
-export function editable(feel: string, type: string): string {
-  const shown = look(feel, type);
+export function editable(feel: string, type: string, many = true): string {
+  const shown = look(feel, type, {}, many);
   if (shown.form === "formula") return written(feel, type);
   if (shown.form === "blank" || feel.startsWith(TYPED)) return shown.text;
   // The list `1 day, 2 hours` would be read as one length of time.
   if (holdsNoText(type) && !(type.endsWith(" duration") && shown.text.includes(","))) return shown.text;
-  const simple = (item: string) => /^"\p{L}[\p{L}\p{N} _.'-]*"$/u.test(item) && !/^"not | or | "$/i.test(item);
   const items = literals(feel);
+  const simple = (item: string) =>
+    type === "string"
+      ? WORDS.test(item) && !/^"null\b| "$/.test(item) && !(many && /^"not\b| or |[,;()]/i.test(item))
+      : /^"\p{L}[\p{L}\p{N} _.'-]*"$/u.test(item) && !/^"not | or | "$/i.test(item);
   return items.length && items.every(simple) ? shown.text : feel;
+}
+
+/** A plain cell as typed text, for a column of another type to read. */
+export function typedAgain(feel: string): string {
+  const texts = literals(feel);
+  if (!texts.length || !texts.every((text) => /^"(?!=)[^"\\]+"$/.test(text))) {
+    return texts.length && !feel.includes('"') ? TYPED + look(feel).text : feel;
+  }
+  const words = texts.map((text) => text.slice(1, -1));
+  if (words.some((word) => /[,;]/.test(word) && (words.length > 1 || !/\d,\d/.test(word)))) return feel;
+  // As text, `> 1,000` became two values. `0-1,500` did too, but may have been meant so, and stays to be marked.
+  const text = words.join(", ");
+  if (!/\d, \d{3}(?!\d)/.test(text) || words.every((word) => /^[1-9]\d*$/.test(word))) return TYPED + text;
+  return /\d, 0\d\d(?!\d)/.test(text) ? TYPED + text.replace(/(?<=\d), (?=\d{3}(?!\d))/g, ",") : feel;
 }

@@ -1,7 +1,7 @@
 /// <reference lib="deno.ns" />
 
 import { deepStrictEqual } from "node:assert";
-import { editable, TYPED, written } from "./display.ts";
+import { editable, look, TYPED, typedAgain, written } from "./display.ts";
 
 Deno.test("a formula is edited and copied with its equals sign, and a text without", () => {
   for (
@@ -19,4 +19,27 @@ Deno.test("a formula is edited and copied with its equals sign, and a text witho
       [`${TYPED}=member`, "string", "=member"],
     ]
   ) deepStrictEqual([editable(feel, type), written(feel, type)], [edited, copied]);
+});
+
+Deno.test("a text reopens without quotes wherever it would be read the same", () => {
+  for (const text of ["1st class", "007", "N/A", "5-10", "50%", "R&D"]) {
+    deepStrictEqual(editable(`"${text}"`, "string"), text);
+  }
+  deepStrictEqual(editable('"Thanks, come again!"', "string", false), "Thanks, come again!");
+  deepStrictEqual(editable('"007"', ""), '"007"');
+});
+
+Deno.test("in a condition, one text with a comma does not look like two", () => {
+  for (const feel of ['"Washington, D.C."', '"a;b"']) {
+    deepStrictEqual([look(feel, "string", {}, true).text, editable(feel, "string")], [feel, feel]);
+  }
+  deepStrictEqual(look('"Washington", "D.C."', "string", {}, true).text, "Washington, D.C.");
+});
+
+Deno.test("a number with thousands that was typed as text does not become two numbers", () => {
+  deepStrictEqual(typedAgain('"> 1", "000"'), `${TYPED}> 1,000`);
+  deepStrictEqual(typedAgain('"1", "000 - 2", "500"'), `${TYPED}1,000 - 2,500`);
+  deepStrictEqual(typedAgain('"0-1", "500"'), '"0-1", "500"');
+  deepStrictEqual(typedAgain('"101", "102"'), `${TYPED}101, 102`);
+  deepStrictEqual(typedAgain('"4,50"'), `${TYPED}4,50`);
 });

@@ -109,7 +109,7 @@ function Optional(
 function Settings({ fact, path, field }: { fact: Fact; path: string; field: ItemDefinition }) {
   const { id, name, type = "", allowed = "", description = "" } = field;
   const set = (changes: Partial<ItemDefinition>) =>
-    change((draft) => Object.assign(fieldAt(fact, path, draft)!, changes), id + Object.keys(changes));
+    changeTypes((draft) => Object.assign(fieldAt(fact, path, draft)!, changes), id + Object.keys(changes));
 
   function setType(to: string) {
     changeTypes((draft) => {

@@ -34,7 +34,7 @@ function FactItem({ fact }: { fact: Fact }) {
   const hasItems = isList(fact, doc.value) && Boolean(structureIn(fact, doc.value));
   const problems = problemsAt((place) => place.fact === id);
   const set = (changes: Partial<Fact>) =>
-    change((draft) => Object.assign(draft.facts.find((f) => f.id === id)!, changes), id + Object.keys(changes));
+    changeTypes((draft) => Object.assign(draft.facts.find((f) => f.id === id)!, changes), id + Object.keys(changes));
 
   function setType(to: string) {
     changeTypes((draft) => {

@@ -27,6 +27,12 @@ type Inner = Props<Data> & Described & {
 const isBlank = (data: Data) => data === "" || data === "null";
 const below = (path: string, name: string) => path ? `${path}, ${name}` : name;
 
+/** The fact `Weight kg` is asked for as "Weight (kg)". */
+function captionIn(caption: string, unit = ""): string {
+  const last = [unit, unit === "%" ? "percent" : unit].find((word) => caption.endsWith(` ${word}`));
+  return unit ? `${last ? caption.slice(0, -last.length - 1) : caption} (${unit})` : caption;
+}
+
 export function Structure({ value, onChange, ...described }: Props<string> & Described) {
   const { shape } = described;
   return (
@@ -53,7 +59,7 @@ function Inputs(props: Inner) {
   const text = typeof value === "string" ? value : textOf(value, shape);
   return (
     <label title={title}>
-      <span>{caption}{shape.unit && ` (${shape.unit})`}</span>
+      <span>{captionIn(caption, shape.unit)}</span>
       <Value
         {...{ hint, onChange }}
         type={shape.type}

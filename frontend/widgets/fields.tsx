@@ -68,7 +68,7 @@ export function Value(props: Control & { type: string; allowed?: string; many?: 
     const options = choices.map((choice): [string, string] => [choice, choiceLabel(choice, type)]);
     return <Select {...props} options={[["", hint ?? ""], ...options]} />;
   }
-  const text = own ?? editable(value, type);
+  const text = own ?? editable(value, type, Boolean(many));
   const shared = {
     value: text,
     "aria-label": label,

@@ -120,3 +120,16 @@ def test_a_pasted_price_matrix_is_asked_about(editor):
     expect(editor.page.locator(".address")).to_have_text("Rule 1 · Weight (kg)")
     assert [fact.name for fact in editor.draft().facts] == ["tier", "amount", "Weight kg", "Zone"]
     assert editor.rules(1)[-1] == ["> 5", '"EU"', "9.50"]
+
+
+def test_a_cell_is_read_again_once_its_column_has_the_unit(editor):
+    editor.set_cell(1, "amount", "0-5km")
+    expect(editor.tab("problems")).to_contain_text("give the column that unit")
+    editor.header("amount").dblclick()
+    editor.dialog.get_by_label("Unit or currency").fill("km")
+    editor.dialog.get_by_role("button", name="Done").click()
+    expect(editor.cell(1, "amount")).to_contain_text("5\xa0km")
+    assert editor.rules()[0][1] == "[0..5]"
+    editor.select(1, "amount")
+    expect(editor.page.get_by_label("The cell as a formula")).to_have_text("0 to 5")
+    expect(editor.tab("try").get_by_text("Weight (kg)", exact=True)).to_be_visible()
