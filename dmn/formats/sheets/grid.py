@@ -17,7 +17,7 @@ class Cell(NamedTuple):
     """`typed` is false for a real number or date, whose text is ours. A cell with a `fault` cannot be used.
 
     `unit` and `decimals` are those of a real number's format. `read_as` is the type for which an import has
-    rewritten the text.
+    rewritten the text. `underlined` is the part of the text that is, if not all of it.
     """
 
     text: str = ""
@@ -26,6 +26,7 @@ class Cell(NamedTuple):
     unit: str = ""
     decimals: int | None = None
     read_as: str = ""
+    underlined: str = ""
 
 
 type Row = dict[int, Cell]

@@ -99,6 +99,13 @@ def test_every_format_gives_the_same_looks(file):
     assert "Part of its text is struck" in sheet.cell(6, 1).fault
 
 
+def test_an_ods_cell_has_its_underlined_part():
+    style = '<style name="u" family="text"><text-properties text-underline-style="solid"/></style>'
+    cell = '<table:table-cell><p>a, <span style-name="u">b</span></p></table:table-cell>'
+    content = ods(f"<automatic-styles>{style}</automatic-styles><table:table-row>{cell}</table:table-row>")
+    assert sheets.read_sheets(content, "a.ods")[0].cell(1, 1).underlined == "b"
+
+
 def test_a_workbook_loads_under_any_of_the_endings(file, tmp_path):
     for ending in ("xlsx", "XLS", "ods"):
         (path := tmp_path / f"a.{ending}").write_bytes(file[0])

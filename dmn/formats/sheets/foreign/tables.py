@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from dmn import document as doc
+from dmn.formats.sheets.foreign.formulas import split
 from dmn.formats.sheets.foreign.plan import Column, Plan
 from dmn.formats.sheets.layout import POLICIES, policy_parts
 from dmn.formats.sheets.naming import Unique
@@ -25,6 +26,8 @@ def table_of(plan: Plan, read: ReadColumn, ids: Unique) -> doc.Table:
             table.outputs.append(part := doc.Output(id=ids.numbered("output"), name=column.name))
         part.label = "" if column.heading == column.name else column.heading
         texts.append(read(column, part))
+        if isinstance(part, doc.Output) and column.allowed.underlined and not plan.region.is_sequenced:
+            part.default = _default(plan, column, part)
     names = next((column.cells for column in plan.having("id")), None)
     for position, cells in enumerate(zip(*texts, strict=True)):
         when, then = list(cells[: len(inputs)]), list(cells[len(inputs) :])
@@ -36,6 +39,17 @@ def table_of(plan: Plan, read: ReadColumn, ids: Unique) -> doc.Table:
             plan.note(f"{plan.row_title(plan.rows[position])} has no result.")
     _settle_policy(plan, table)
     return table
+
+
+def _default(plan: Plan, column: Column, part: doc.Output) -> str:
+    """The standard underlines it among the allowed values."""
+    shown = [text.strip('"“”') for text in split(column.allowed.text)]
+    values, wanted = split(part.allowed), column.allowed.underlined.strip('"“”, ')
+    if wanted not in shown or len(shown) != len(values):
+        hint = "Underline one whole value, or none."
+        raise plan.sheet.error("bad_cell", plan.allowed_row, column.at, "What is underlined is no default.", hint)
+    plan.note(f"In column {column.title}, the underlined “{wanted}” is the result where no rule matches.")
+    return values[shown.index(wanted)]
 
 
 def _rule_id(text: str, ids: Unique) -> str:

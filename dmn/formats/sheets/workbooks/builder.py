@@ -1,11 +1,10 @@
 """Puts a workbook's cells into sheets, alike for every file format, and counts them against the limits."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import product
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from dmn.errors import Error
 from dmn.formats.sheets.grid import Cell, Position, Sheet, check_cells, tidy
@@ -13,8 +12,6 @@ from dmn.formats.sheets.workbooks.number_formats import NumberFormat
 from dmn.limits import MAX_SHEETS
 
 type Line = Literal["", "single", "double"]
-# A stretch of a cell's text, and whether it is struck through. With None, it is as the cell's style says.
-type Run = tuple[str, bool | None]
 
 UNCALCULATED = Cell(
     "=…", fault="Its formula has no saved value. Open the workbook in a spreadsheet program, and save it again."
@@ -23,11 +20,20 @@ _PARTLY_STRUCK = "Part of its text is struck through. Delete that part, or take 
 _LAST_ROW, _LAST_COLUMN = 16_777_216, 16_384
 
 
+class Run(NamedTuple):
+    """A stretch of a cell's text. With None, it is as the cell's style says."""
+
+    text: str
+    struck: bool | None = None
+    underlined: bool | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Style:
     format: NumberFormat = field(default_factory=NumberFormat)
     struck: bool = False
     bold: bool = False
+    underlined: bool = False
     left: Line = ""
     right: Line = ""
     top: Line = ""
@@ -74,9 +80,14 @@ class Builder:
         elif isinstance(value, int | float):
             cell = style.format.cell(value, self.epoch)
         else:
-            states = {style.struck if state is None else state for text, state in value if re.search(r"\S", text)}
-            cell = Cell(tidy("".join(text for text, _ in value)), fault=_PARTLY_STRUCK if len(states) > 1 else "")
-            struck = states == {True}
+            states = {style.struck if run.struck is None else run.struck for run in value if run.text.strip()}
+            text, struck = tidy(text_of(value)), states == {True}
+            lined = tidy(
+                text_of(run for run in value if run.underlined or (run.underlined is None and style.underlined))
+            )
+            cell = Cell(
+                text, fault=_PARTLY_STRUCK if len(states) > 1 else "", underlined="" if lined == text else lined
+            )
         if cell.text:
             self.sheet.rows.setdefault(row, {})[column] = cell
             if struck:
@@ -122,6 +133,14 @@ class Builder:
         sheet, cell = self.sheet, self.sheet.cell(*first)
         rows, columns = range(first[0], last[0] + 1), range(first[1], last[1] + 1)
         self.spend(len(rows) * len(columns))
+        # Some programs give the lines around a range to its first cell.
+        for lines, inner, edge in [
+            (sheet.double_lines, list(product(rows, columns[:-1])), product(rows, columns[-1:])),
+            (sheet.double_under, list(product(rows[:-1], columns)), product(rows[-1:], columns)),
+        ]:
+            if inner and first in lines:
+                lines.update(edge)
+            lines.difference_update(inner)
         for row, column in product(rows, columns):
             if cell.text and (row, column) != first:
                 sheet.rows.setdefault(row, {})[column] = cell
@@ -132,6 +151,10 @@ class Builder:
                 del sheet.rows[row][column]
                 if not sheet.rows[row]:
                     del sheet.rows[row]
+
+
+def text_of(runs: Iterable[Run]) -> str:
+    return "".join(run.text for run in runs)
 
 
 def boolean_cell(value: bool) -> Cell:

@@ -11,7 +11,7 @@ from dmn import feel
 from dmn.feel.temporal import DAY
 from dmn.formats.sheets.grid import Cell, Sheet, error_cell
 from dmn.formats.sheets.workbooks.archive import Archive, Element, name_of
-from dmn.formats.sheets.workbooks.builder import PLAIN, UNCALCULATED, Builder, Run, Style, boolean_cell
+from dmn.formats.sheets.workbooks.builder import PLAIN, UNCALCULATED, Builder, Run, Style, boolean_cell, text_of
 from dmn.formats.sheets.workbooks.number_formats import NumberFormat, temporal_cell
 from dmn.formats.sheets.workbooks.ods_styles import Properties, Styles, attributes
 
@@ -113,7 +113,7 @@ class _SheetReader:
     def _value(self, own: Properties, runs: list[Run], form: NumberFormat) -> Cell | str | list[Run] | float:
         match own.get("value-type"):
             case "error":
-                return error_cell("".join(text for text, _ in runs))
+                return error_cell(text_of(runs))
             case "float":
                 return float(own["value"])
             case "percentage":
@@ -135,21 +135,20 @@ class _SheetReader:
     def _paragraphs(self, cell: Element) -> Iterator[Run]:
         """A comment has paragraphs too, but within an element of its own."""
         for number, paragraph in enumerate(cell.iterchildren("{*}p")):
-            yield "\n" * bool(number), None
-            yield from self._runs(paragraph, None)
+            yield Run("\n" * bool(number))
+            yield from self._runs(paragraph, Run(""))
 
-    def _runs(self, element: Element, struck: bool | None) -> Iterator[Run]:
-        yield element.text or "", struck
+    def _runs(self, element: Element, like: Run) -> Iterator[Run]:
+        yield like._replace(text=element.text or "")
         for part in element:
             match name_of(part):
                 case "s":
-                    yield " " * min(int(attributes(part).get("c", 1)), _MAX_SPACES), struck
+                    yield like._replace(text=" " * min(int(attributes(part).get("c", 1)), _MAX_SPACES))
                 case "tab" | "line-break" as name:
-                    yield "\t" if name == "tab" else "\n", struck
+                    yield like._replace(text="\t" if name == "tab" else "\n")
                 case name if name != "annotation":
-                    own = self.styles.strikes_text(attributes(part).get("style-name", ""))
-                    yield from self._runs(part, struck if own is None else own)
-            yield part.tail or "", struck
+                    yield from self._runs(part, self.styles.of_text(attributes(part).get("style-name", ""), like))
+            yield like._replace(text=part.tail or "")
 
 
 def _days(text: str) -> float:

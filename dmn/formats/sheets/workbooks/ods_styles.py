@@ -3,7 +3,7 @@
 from functools import cache
 
 from dmn.formats.sheets.workbooks.archive import Element, name_of
-from dmn.formats.sheets.workbooks.builder import Line, Style
+from dmn.formats.sheets.workbooks.builder import Line, Run, Style
 from dmn.formats.sheets.workbooks.number_formats import NumberFormat, described
 
 type Properties = dict[str, str]
@@ -44,8 +44,9 @@ class Styles:
     def hides_sheet(self, name: str) -> bool:
         return self._styles.get(("table", name), {}).get("display") == "false"
 
-    def strikes_text(self, name: str) -> bool | None:
-        return _struck(self._styles.get(("text", name), {}))
+    def of_text(self, name: str, around: Run) -> Run:
+        own = self._styles.get(("text", name), {})
+        return Run("", _has_line(own, "line-through", around.struck), _has_line(own, "underline", around.underlined))
 
     def _of_cell(self, name: str) -> Style:
         found: Properties = {}
@@ -55,12 +56,13 @@ class Styles:
         form = found.get("data-style-name", "")
         lines = {side: _line(found.get(f"border-{side}", "none")) for side in _SIDES}
         number_format = self._formats.get(self._positive.get(form, form), NumberFormat())
-        return Style(number_format, bool(_struck(found)), found.get("font-weight") in ("bold", "700"), **lines)
+        struck, underlined = (bool(_has_line(found, kind, None)) for kind in ("line-through", "underline"))
+        return Style(number_format, struck, found.get("font-weight") in ("bold", "700"), underlined, **lines)
 
 
-def _struck(properties: Properties) -> bool | None:
-    stated = [properties[key] for key in ("text-line-through-style", "text-line-through-type") if key in properties]
-    return "none" not in stated if stated else None
+def _has_line(properties: Properties, kind: str, default: bool | None) -> bool | None:
+    stated = [properties[key] for key in (f"text-{kind}-style", f"text-{kind}-type") if key in properties]
+    return "none" not in stated if stated else default
 
 
 def _line(border: str) -> Line:

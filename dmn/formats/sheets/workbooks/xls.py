@@ -33,7 +33,7 @@ def _style(book: Any, style: Any) -> Style:
     sides = ("left", "right", "top", "bottom")
     lines = {side: _LINES.get(getattr(style.border, f"{side}_line_style"), "single") for side in sides}
     number_format = excel_format(style.format_key, form.format_str if form else None)
-    return Style(number_format, bool(font.struck_out), font.weight >= _BOLD, **lines)
+    return Style(number_format, bool(font.struck_out), font.weight >= _BOLD, bool(font.underline_type), **lines)
 
 
 def _read(sheet: Any, builder: Builder, styles: dict[int, Style]) -> None:
@@ -62,7 +62,9 @@ def _value(sheet: Any, row: int, column: int, kind: int) -> Cell | str | list[Ru
     if kind == xlrd.XL_CELL_ERROR:
         return error_cell(xlrd.error_text_from_code.get(value, "#ERROR"))
     if isinstance(value, str) and (changes := sheet.rich_text_runlist_map.get((row, column))):
-        fonts = sheet.book.font_list
-        starts = [(0, None), *((start, bool(fonts[font].struck_out)) for start, font in changes), (len(value), None)]
-        return [(value[start:end], struck) for (start, struck), (end, _) in pairwise(starts)]
+        runs = [Run(value[: changes[0][0]])]
+        for (start, number), (end, _) in pairwise([*changes, (len(value), None)]):
+            font = sheet.book.font_list[number]
+            runs.append(Run(value[start:end], bool(font.struck_out), bool(font.underline_type)))
+        return runs
     return value

@@ -125,7 +125,7 @@ def _is_hidden(element: Element, size: str) -> bool:
 
 
 def _has(font: Element, name: str) -> bool:
-    return any(element.get("val", "1") in _YES for element in font.iterchildren(f"{{*}}{name}"))
+    return any(element.get("val") not in ("0", "false", "none") for element in font.iterchildren(f"{{*}}{name}"))
 
 
 def _text(item: Element) -> str | list[Run]:
@@ -133,11 +133,11 @@ def _text(item: Element) -> str | list[Run]:
     runs: list[Run] = []
     for part in item.iterchildren("{*}t", "{*}r"):
         if name_of(part) == "t":
-            runs.append((_unescaped(part.text or ""), None))
+            runs.append(Run(_unescaped(part.text or "")))
         else:
-            font = part.find("{*}rPr")
-            runs.append((_unescaped(part.findtext("{*}t") or ""), None if font is None else _has(font, "strike")))
-    return runs[0][0] if len(runs) == 1 and runs[0][1] is None else runs
+            text, font = _unescaped(part.findtext("{*}t") or ""), part.find("{*}rPr")
+            runs.append(Run(text) if font is None else Run(text, _has(font, "strike"), _has(font, "u")))
+    return runs[0].text if len(runs) == 1 and runs[0].struck is None else runs
 
 
 def _unescaped(text: str) -> str:
@@ -146,14 +146,14 @@ def _unescaped(text: str) -> str:
 
 def _styles(sheet: Element) -> dict[str, Style]:
     codes = {one.get("numFmtId"): one.get("formatCode") for one in sheet.iterfind("{*}numFmts/{*}numFmt")}
-    fonts = dict(enumerate((_has(one, "strike"), _has(one, "b")) for one in sheet.iterfind("{*}fonts/*")))
+    fonts = dict(enumerate([_has(one, name) for name in ("strike", "b", "u")] for one in sheet.iterfind("{*}fonts/*")))
     borders = dict(enumerate(map(_lines, sheet.iterfind("{*}borders/*"))))
     styles = {}
     for number, style in enumerate(sheet.iterfind("{*}cellXfs/*")):
         id = style.get("numFmtId", "0")
-        struck, bold = fonts.get(int(style.get("fontId", 0)), (False, False))
+        struck, bold, underlined = fonts.get(int(style.get("fontId", 0)), [False] * 3)
         lines = borders.get(int(style.get("borderId", 0)), {})
-        styles[str(number)] = Style(excel_format(int(id), codes.get(id)), struck, bold, **lines)
+        styles[str(number)] = Style(excel_format(int(id), codes.get(id)), struck, bold, underlined, **lines)
     return styles
 
 
