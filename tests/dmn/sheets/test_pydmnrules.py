@@ -62,6 +62,11 @@ def result(model, **facts):
         ("[1, 2]", 2, 3),
         ('"a" in', ["a", "b"], ["b"]),
         ("5 not in", [4], [5]),
+        ("[1..5] not in", 6, 5),
+        ("[a, b] not in", "c", "a"),
+        ("≤ 5", 5, 6),
+        ('<> "<>"', "!=", "<>"),
+        ("not(Call.given)", False, True),
         ("TRUE", True, False),
         ("not()", False, True),
         ("null", None, 1),
@@ -96,6 +101,7 @@ def test_conditions(cell, hit, miss):
         ('"9"', "9"),
         ("In Value", 4),
         ("Call.given * 2 + In Value", 12),
+        ("=Call.given * 2", 8),
         ("[a, 1, Call.given]", ["a", 1, 4]),
         ("{size: Call.given}", {"size": 4}),
         ('"no. " + string(Call.given)', "no. 4"),
@@ -106,6 +112,35 @@ def test_conditions(cell, hit, miss):
 def test_results_of_a_table_with_no_conditions(cell, expected):
     model = model_of(f"Make\nU ‖ Out Value ‖ Why\n1 ‖ {cell} ‖ x", Glossary=GLOSSARY)
     assert result(model, **{"In Value": 4}) == expected
+
+
+@pytest.mark.parametrize("cell", ["Call.givn * 2", "Call.given * rate", "double(Call.given)", "Call.given *"])
+def test_a_slip_in_a_formula_is_a_problem_and_no_text(cell):
+    model = dmn.Model(reading(drawn(Rules=f"Make\nU ‖ Out Value\n1 ‖ {cell}", Glossary=GLOSSARY)).model())
+    assert [(one.severity, one.place.rule) for one in model.problems] == [("error", "R1")]
+
+
+def test_a_variable_may_be_of_several_types_across_tables():
+    rules = """
+        Code
+        F | In Value ‖ code
+        ^ | 1, 2, X  ‖
+        1 | 1        ‖ 5
+        2 | -        ‖ none
+
+        Size
+        F | code ‖ size
+        1 | > 3  ‖ big
+        2 | -    ‖ small
+    """
+    model = model_of(rules, Glossary=GLOSSARY)
+    assert [result(model, **{"In Value": one})["size"] for one in (1, 2, "X")] == ["big", "small", "small"]
+
+
+@pytest.mark.parametrize(("policy", "n", "fee"), [("C+", 3, 20), ("C<", 1, 20), ("C>", 2, 20), ("C#", 2, 1)])
+def test_each_of_several_results_is_collected_by_itself(policy, n, fee):
+    rules = f"T\n{policy} | n ‖ n | fee\n1 | > 5 ‖ 1 | n * 2\n2 | > 9 ‖ 2 | -\n3 | < 0 ‖ 7 | 7"
+    assert result(model_of(rules, Glossary=GLOSSARY), n=10) == {"n": n, "fee": fee}
 
 
 def test_a_frame_of_double_lines_and_a_remark_beside_the_name():
@@ -165,6 +200,21 @@ def test_no_rule_in_one_table_is_no_match_for_all():
     assert [model.evaluate({"size": size}).matched for size in "SLX"] == [False, True, False]
 
 
+def test_no_rule_is_told_from_a_result_that_is_null():
+    model = model_of("A\nU | n ‖ v\n1 | 1 ‖ null\n\nB\nU ‖ w\n1 ‖ 2", Glossary=GLOSSARY)
+    assert (result(model, n=1), model.evaluate({"n": 2}).matched) == ({"v": None, "w": 2}, False)
+
+
+def test_the_column_that_describes_a_listed_table_is_no_condition():
+    listing = "Decision\nDecision | Execute Decision Table\nSet the price | Base"
+    assert result(model_of(TABLES, Decision=listing), size="S") == {"price": 10, "van": "bike"}
+
+
+def test_a_formula_with_data_shows_a_workbook_that_has_no_glossary():
+    rules = "A\nU | member ‖ price\n1 | Y ‖ 5\n2 | N ‖ 6\n\nB\nU ‖ price\n1 ‖ Data.price * 2"
+    assert result(model_of(rules), member="Y") == 10
+
+
 def test_with_no_list_a_table_runs_after_those_it_needs():
     rules = (
         "Fee\nU | Out Value ‖ fee\n1 | a ‖ 1\n2 | b ‖ 2\n\nKind\nU | In Value ‖ Out Value\n1 | < 5 ‖ a\n2 | >= 5 ‖ b"
@@ -203,6 +253,18 @@ def test_a_crosstab_executes_and_a_formula_names_the_table():
     assert result(model_of(crosstab + CALLED), land="UK", kg=60) == 3
     computed = 'Main\nU | start ‖ Execute\n1 | - ‖ start + "me"'
     assert result(model_of(computed + CALLED), start="Ho") == 1
+
+
+def test_an_empty_cell_of_a_crosstab_executes_nothing():
+    crosstab = "Main\nExecute | < | land | <\n^ | ^ | UK | US\nkg | < 50 | Home |\n^ | >= 50 | Away | Away"
+    outcome = model_of(crosstab + CALLED).evaluate({"land": "US", "kg": 1})
+    assert (outcome.matched, outcome.result) == (True, None)
+
+
+@pytest.mark.parametrize("policy", ["U", "C"])
+def test_a_formula_may_name_a_table_that_executes_another(policy):
+    model = model_of(f"Main\n{policy} | to ‖ Execute\n1 | - ‖ to\n\nVia\nU ‖ Execute\n1 ‖ Home" + CALLED)
+    assert (result(model, to="Via"), model.evaluate({"to": "Nowhere"}).matched) == (1, False)
 
 
 @pytest.mark.parametrize(

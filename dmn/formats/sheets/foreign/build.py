@@ -1,7 +1,5 @@
 """Planned tables, as decisions that draw on each other's results."""
 
-import re
-
 from dmn import document as doc
 from dmn import feel
 from dmn.errors import Error
@@ -23,7 +21,7 @@ class Builder:
         self.errors: list[Error] = []
         self.ids = Unique(["definitions"])
         named = [one for plan in plans for one in plan.having("input", "output") if not is_expression(one.name)]
-        formulas = Formulas({text: one.name for one in named for text in (one.heading, dotted(one.heading))})
+        formulas = Formulas({one.heading: one.name for one in named})
         # The names that each table reads.
         self.reads = {plan: _spell_formulas(plan, formulas) for plan in plans}
         self.inputs = list(dict.fromkeys(name for names in self.reads.values() for name in names))
@@ -79,11 +77,6 @@ class Builder:
                 maker = decisions[makers[name]]
                 decision.requires += [] if maker.id in decision.requires else [maker.id]
                 self.notes.append(f"`{name}` is taken from the result of `{maker.name}`, and is no fact.")
-
-
-def dotted(heading: str) -> str:
-    """What pyDMNrules calls a value that no glossary names."""
-    return "Data." + re.sub(r"\W", "", heading.replace(" ", "_"))
 
 
 def _spell_formulas(plan: Plan, formulas: Formulas) -> list[str]:

@@ -29,6 +29,10 @@ _OF_TEXTS = {"starts with": 1, "ends with": 1, "contains": 1, "matches": 2}
 _OF_RANGES = "before|after|meets|met by|overlaps|overlaps before|overlaps after|finishes|finished by|includes|during"
 _SHORT_CALLS = _OF_TEXTS | dict.fromkeys(("odd", "even", "all", "any"), 0)
 _SHORT_CALLS |= dict.fromkeys(f"list contains|{_OF_RANGES}|starts|started by|coincides".split("|"), 1)
+_SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "==": "="}
+_SIGN = re.compile(rf"{_STRING}|{'|'.join(_SIGNS)}")
+_PATH = re.compile(rf"{_STRING}|(?<![\w.])(\w+)\.[^\W\d]")
+_NOTHING = ("", "-", "\N{EN DASH}", "\N{EM DASH}")
 _CODE = re.compile("[0-9]+[eE][0-9]+")
 
 
@@ -51,16 +55,21 @@ class Formulas:
     def __init__(self, spellings: Mapping[str, str]) -> None:
         self.spellings = {**{name: name for name in spellings.values()}, **spellings}
         self.names = Names(filter(None, self.spellings))
+        self.concepts = {text.partition(".")[0] for text, name in spellings.items() if "." in text and text != name}
 
     def value(self, cell: Cell) -> str:
         if not cell.typed and cell.text.endswith("%"):
             return feel.to_text(number(cell.text))
-        return "null" if cell.text in ("", "-") else self._expression(_straight(cell.text))
+        text = _straight(cell.text)
+        if text.startswith("=") and self.used(formula := self._expression(text[1:].strip())):
+            return formula
+        return "null" if text in _NOTHING else self._expression(text)
 
     def test(self, cell: Cell, subject: str) -> str:
         if not cell.typed:
             return self.value(cell)
-        return "-" if cell.text in ("", "-") else self._tests(_straight(cell.text), subject)
+        text = _SIGN.sub(lambda found: _SIGNS.get(found[0], found[0]), _straight(cell.text))
+        return "-" if text in _NOTHING else self._tests(text, subject)
 
     def allowed_results(self, cell: Cell) -> str:
         """Among results, `not known` is a text."""
@@ -88,7 +97,7 @@ class Formulas:
             return feel.parse_tests(text, self.names)
 
     def _tests(self, text: str, subject: str) -> str:
-        if text == "not()":
+        if text.startswith("not(") and text.endswith(")") and self._is_tested(text[4:-1].strip(), subject):
             return "false"
         if (found := _NEGATED.fullmatch(text)) and _is_whole(found[1] or ""):
             inner = self._tests((found[1] or found[2]).strip(), subject)
@@ -96,11 +105,16 @@ class Formulas:
         if found := _AMONG.fullmatch(text):
             text = text[2:].strip() if found[2] or ".." in text else found[1].strip()
         elif (found := _MEMBER.fullmatch(text)) and len(split(text)) == 1:
-            test = f"list contains(?, {self._expression(found[1])})"
+            is_set = found[1][0] in "[(]" and found[1][-1] in "])["
+            test = self._tests(found[1], subject) if is_set else f"list contains(?, {self._expression(found[1])})"
             return f"not({test})" if found[2] else test
         is_list = text[:1] + text[-1:] in ("[]", "()") and _is_whole(text[1:-1]) and not self._is_range(text)
         items = [self._item(item, subject) for item in split(text[1:-1] if is_list else text)] or [text]
         return f"not({items[0][3:]})" if len(items) == 1 and items[0].startswith("!= ") else ", ".join(items)
+
+    def _is_tested(self, argument: str, subject: str) -> bool:
+        """Whether an argument is the tested value: left out, or spelled `Concept.attribute`."""
+        return not argument or (argument != subject and "." in argument and self.spellings.get(argument) == subject)
 
     def _is_range(self, text: str) -> bool:
         return ".." in re.sub(_STRING, "", text) and len(split(text[1:-1])) == 1
@@ -135,13 +149,17 @@ class Formulas:
             called = (found := re.match(r"([a-z ]+)\(", text)) and found[1] in feel.BUILTINS
             if len(text) > 1 and text[0] == text[-1] == '"':
                 return feel.to_text(text[1:-1])
-            return spelled if called else feel.to_text(text)
+            return spelled if called or self._has_path(text) else feel.to_text(text)
         unknown = [name for name in feel.free_names(tree, filters=False) if name.name not in self.spellings]
         if unknown and not _is_formula(tree, spelled, unknown, bool(self.used(spelled))):
-            return feel.to_text(text)
-        for start, end in sorted((name.span for name in unknown), reverse=True):
+            return self.replaced(spelled, self.spellings) if self._has_path(text) else feel.to_text(text)
+        for start, end in sorted((name.span for name in unknown if name.name not in self.concepts), reverse=True):
             spelled = spelled[:start] + feel.to_text(spelled[start:end]) + spelled[end:]
         return self.replaced(spelled, self.spellings)
+
+    def _has_path(self, text: str) -> bool:
+        """With `Concept.attribute` in it, a text is a formula, whatever else is wrong with it."""
+        return any(found[1] in self.concepts for found in _PATH.finditer(text))
 
 
 def _is_formula(tree: syntax.Node, text: str, unknown: list[syntax.Name], has_known: bool) -> bool:

@@ -1,12 +1,15 @@
 """The sheets that are no decision tables: the glossary, the list of tables to run, and the tests."""
 
+import re
 from dataclasses import dataclass, field
 
 from dmn.formats.sheets.foreign.region import Region
-from dmn.formats.sheets.grid import Position, Sheet, word
+from dmn.formats.sheets.grid import Cell, Position, Sheet, word
 
 EXECUTE = "Execute"
+_DATA = re.compile(r'(?<![\w".])Data\.[^\W\d]')
 _TESTS = "DMNrulesTests"
+_ABOUT = ("decisions", "decision")
 _NEAR_THE_TOP = 20
 
 
@@ -62,7 +65,7 @@ class Book:
     def runs(self, regions: list[Region]) -> bool:
         """Whether these tables are to be read by the rules of pyDMNrules."""
         are_drawn = bool(regions) and all(region.standard for region in regions)
-        return are_drawn and (bool(self.sheets) or any(map(executes, regions)))
+        return are_drawn and (bool(self.sheets) or any(executes(one) or _names_data(one) for one in regions))
 
     def variables(self) -> dict[str, str]:
         """Each variable of the glossary, with its other name: `Concept.attribute`."""
@@ -81,8 +84,15 @@ class Book:
         """The variables that say whether a listed table runs, by their columns."""
         if not (listing := self.order):
             return {}
-        end = min(filter(None, (listing.column("decisions"), listing.column("execute decision table"))))
+        end = listing.column("execute decision table") or 0
+        end = next((at for at, text in listing.columns.items() if at < end and word(text) in _ABOUT), end)
         return {at: heading for at, heading in listing.columns.items() if at < end}
+
+    def guards(self) -> list[tuple[str, Cell]]:
+        """The tests under those variables, each with its heading."""
+        if not (listing := self.order):
+            return []
+        return [(name, listing.sheet.cell(row, at)) for at, name in self.conditions().items() for row in listing.rows]
 
     def listed(self) -> list[tuple[int, str]]:
         """The names of the tables to run, each with its row."""
@@ -94,6 +104,19 @@ class Book:
 
 def executes(region: Region) -> bool:
     return any(region.sheet.text(region.header, column) == EXECUTE for column in region.columns)
+
+
+def _names_data(region: Region) -> bool:
+    """With no glossary, the heading `Order size` is `Data.Order_size` in a formula."""
+    sheet = region.sheet
+    headings = [sheet.text(region.header, column) for column in region.columns]
+    texts = {sheet.text(row, column) for row in region.rows for column in region.columns}
+    return any(map(_DATA.search, texts)) and not any(heading.split(".")[0] == "Data" for heading in headings)
+
+
+def dotted(heading: str) -> str:
+    """The other name of a variable that no glossary lists."""
+    return "Data." + re.sub(r"\W", "", heading.replace(" ", "_"))
 
 
 def titles(sheet: Sheet) -> dict[str, Position]:

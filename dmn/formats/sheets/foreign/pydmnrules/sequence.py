@@ -25,7 +25,7 @@ from dmn.tables.policies import aggregates, gives_list
 
 # A table that executes itself is written out as often as pyDMNrules would run it. A call that needs more has no match.
 _MAX_REPEATS, _MAX_DEPTH = 100, 200
-_FIRED = "Fired rule"
+_FIRED, _MATCHED = "Fired rule", "Has a match"
 
 
 class _Source(NamedTuple):
@@ -51,7 +51,8 @@ def model_of(plans: list[Plan], book: Book, notes: list[str], *, partial: bool) 
         f"{one.sheet.where(one.header)}: the table is left out, as nothing runs it." for one in plans if one not in used
     ]
     tables = [*(step.table for step in reached), *(table for _, table in runs if table)]
-    sequence = _Sequence(steps, {name for table in tables for name in steps.reads(table)}, several=len(tables) > 1)
+    several = len(tables) > 1 or len(runs) > 1 or any(one.calls or _is_split(one) for one in reached)
+    sequence = _Sequence(steps, {name for table in tables for name in steps.reads(table)}, several=several)
     for step, conditions in runs:
         sequence.run(step, sequence.add_table(f"Run {step.title}", conditions)[0] if conditions else None, ())
     model = sequence.finish()
@@ -73,7 +74,7 @@ def _conditions(steps: Steps, book: Book, row: int) -> doc.Table | None:
 
 class _Sequence:
     def __init__(self, steps: Steps, read: set[str], *, several: bool) -> None:
-        self.steps, self.read = steps, read
+        self.steps, self.read, self.several = steps, read, several
         # No decision may bear a name by which a variable is read, and the last of several reads them all.
         self.reserved = read | set(steps.names.values() if several else ())
         self.model = doc.Definitions()
@@ -93,26 +94,71 @@ class _Sequence:
         if self.runs > MAX_SHEETS:
             message = f"With “{step.title}”, tables would run more than {MAX_SHEETS:,} times in all."
             raise plan.sheet.error("limit", plan.header, None, message, "Write what is repeated as a formula.")
+        if _is_split(step):
+            # All read the variables as they were, so none is set until all are there.
+            parts = [self._add_run(f"{plan.name} {one.outputs[0].name}", one, guard) for one in _columns(step)]
+            for decision, table in parts:
+                self._conclude(step, decision, table, guard, callers)
+            return
         first: doc.Decision | None = None
         for part in _parts(step, self.steps):
             if first:
                 part.inputs = [doc.Input(id="", expression=f"{first.name}.{_FIRED}")]
                 decision, table = self.add_table(f"{step.title} continued", part, first)
             else:
-                decision, table = self.add_table(plan.name or step.title, _guarded(part, guard), guard)
+                decision, table = self._add_run(plan.name or step.title, part, guard)
                 first = decision
-                self._check(decision, table, guard)
-            for column in table.outputs:
-                value = f"{decision.name}.{column.name}" if len(table.outputs) > 1 else decision.name
-                for title in step.calls.get(column.name, ()):
-                    name = feel.to_text(title)
-                    text = f"list contains({value}, {name})" if gives_list(table) else f"{value} = {name}"
-                    self.run(
-                        self.steps.step(title), self._add_formula(f"Run {title}", text, [decision]), (*callers, step)
-                    )
-                if column.name not in step.calls and column.name != _FIRED:
-                    source = _Source(decision, column.id if len(table.outputs) > 1 else decision.id)
-                    self._set(column.name, source, value, guard)
+            self._conclude(step, decision, table, guard, callers)
+
+    def _add_run(self, name: str, table: doc.Table, guard: doc.Decision | None) -> tuple[doc.Decision, doc.Table]:
+        """Among several tables, one that has no rule for a call must be told from one whose result is null."""
+        is_total = any(set(rule.when) <= {"-"} for rule in table.rules)
+        must_match = self.several and not (gives_list(table) or aggregates(table) or is_total)
+        results = {rule.then[0] for rule in table.rules}
+        if must_match and len(table.outputs) == 1 and any(one == "null" or self.steps.used(one) for one in results):
+            rules = [replace(one, then=[*one.then, "true"]) for one in table.rules]
+            table = replace(table, outputs=[*table.outputs, doc.Output(id="", name=_MATCHED)], rules=rules)
+        decision, table = self.add_table(name, _guarded(table, guard), guard)
+        if must_match:
+            text = f"{f'not({guard.name}) or ' if guard else ''}{decision.name} != null"
+            self.checks[text] = [decision, *filter(None, [guard])]
+        return decision, table
+
+    def _conclude(
+        self,
+        step: Step,
+        decision: doc.Decision,
+        table: doc.Table,
+        guard: doc.Decision | None,
+        callers: tuple[Step, ...],
+    ) -> None:
+        """Sets the variables and executes the tables that the results name, from left to right."""
+        for column in table.outputs:
+            value = f"{decision.name}.{column.name}" if len(table.outputs) > 1 else decision.name
+            if column.name in step.calls:
+                self._execute(step, column, value, decision, table, callers)
+            elif column.name not in (_FIRED, _MATCHED):
+                source = _Source(decision, column.id if len(table.outputs) > 1 else decision.id)
+                self._set(column.name, source, value, guard)
+
+    def _execute(
+        self,
+        step: Step,
+        column: doc.Output,
+        value: str,
+        decision: doc.Decision,
+        table: doc.Table,
+        callers: tuple[Step, ...],
+    ) -> None:
+        names = {title: feel.to_text(title) for title in step.calls[column.name]}
+        for title, name in names.items():
+            text = f"list contains({value}, {name})" if gives_list(table) else f"{value} = {name}"
+            self.run(self.steps.step(title), self._add_formula(f"Run {title}", text, [decision]), (*callers, step))
+        # A call for which a formula names no such table has no match.
+        position, known = table.outputs.index(column), ", ".join([*names.values(), "null"])
+        if any(self.steps.used(rule.then[position]) for rule in table.rules):
+            test = f"every one in {value} satisfies one" if gives_list(table) else value
+            self.checks[f"{test} in ({known})"] = [decision]
 
     def _set(self, variable: str, source: _Source, value: str, guard: doc.Decision | None) -> None:
         """Where the table does not run, a variable keeps its value: that of an earlier table, or the caller's."""
@@ -122,15 +168,6 @@ class _Sequence:
             merged = self._add_formula(name, text, [guard, source.decision], [variable])
             source = _Source(merged, merged.id)
         self.sources[variable] = source
-
-    def _check(self, decision: doc.Decision, table: doc.Table, guard: doc.Decision | None) -> None:
-        """Only where the table gives null for no other reason than that no rule matches."""
-        results = {rule.then[0] for rule in table.rules}
-        may_be_null = len(table.outputs) == 1 and any(one == "null" or self.steps.used(one) for one in results)
-        is_total = any(set(rule.when[bool(guard) :]) <= {"-"} for rule in table.rules)
-        if not (gives_list(table) or aggregates(table) or may_be_null or is_total):
-            text = f"{f'not({guard.name}) or ' if guard else ''}{decision.name} != null"
-            self.checks[text] = [decision, *filter(None, [guard])]
 
     def add_table(
         self, name: str, table: doc.Table, other: doc.Decision | None = None
@@ -193,6 +230,18 @@ def _guarded(table: doc.Table, guard: doc.Decision | None) -> doc.Table:
         return table
     inputs = [doc.Input(id="", expression=guard.name), *(replace(one, allowed="") for one in table.inputs)]
     return replace(table, inputs=inputs, rules=[replace(one, when=["true", *one.when]) for one in table.rules])
+
+
+def _is_split(step: Step) -> bool:
+    """The standard adds up or counts only a table's one result, and pyDMNrules each of them."""
+    return aggregates(step.table) and bool(step.table.outputs[1:] or step.calls)
+
+
+def _columns(step: Step) -> Iterator[doc.Table]:
+    for position, column in enumerate(step.table.outputs):
+        rules = [replace(one, then=[one.then[position]]) for one in step.table.rules]
+        table = replace(step.table, outputs=[column], rules=rules)
+        yield replace(table, aggregation=None) if column.name in step.calls else table
 
 
 def _parts(step: Step, steps: Steps) -> Iterator[doc.Table]:

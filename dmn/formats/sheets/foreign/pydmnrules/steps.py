@@ -1,7 +1,7 @@
 """Each table as FEEL, with the variables that it reads and sets, and the order in which the tables run."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from graphlib import CycleError, TopologicalSorter
 
 from dmn import document as doc
@@ -9,10 +9,9 @@ from dmn import feel
 from dmn.errors import Error
 from dmn.feel import Names, syntax
 from dmn.feel.wording import shortened
-from dmn.formats.sheets.foreign.build import dotted
 from dmn.formats.sheets.foreign.formulas import Formulas
 from dmn.formats.sheets.foreign.plan import Column, Plan
-from dmn.formats.sheets.foreign.pydmnrules.book import EXECUTE, Book, executes
+from dmn.formats.sheets.foreign.pydmnrules.book import EXECUTE, Book, dotted
 from dmn.formats.sheets.foreign.pydmnrules.overlaps import may_clash
 from dmn.formats.sheets.foreign.tables import table_of
 from dmn.formats.sheets.grid import Cell
@@ -46,6 +45,10 @@ class Steps:
         self.formulas = Formulas(others | self.names)
         self.used = cache(lambda text: [name.name for name in self.formulas.used(text)])
         self._steps: dict[str, Step] = {}
+        self._columns: dict[str, list[Column]] = {}
+        for column in (one for plan in plans for one in plan.having("input", "output") if one.heading != EXECUTE):
+            self._columns.setdefault(self.names[column.heading], []).append(column)
+        self._is_mixed = cache(self._has_several_kinds)
 
     def step(self, title: str) -> Step:
         if title not in self._steps:
@@ -79,15 +82,25 @@ class Steps:
         value = cache(self._table_name if column.heading == EXECUTE else self.formulas.value)
         texts = list(map(value, column.cells))
         part.type = part.type or _type_of(set(texts) - {"null"})
-        return texts
+        # To a sum, null is an error, and a dash adds nothing.
+        return ["-" if text == "null" and plan.policy.startswith("COLLECT ") else text for text in texts]
 
     def tests(self, cells: list[Cell], subject: str) -> list[str]:
         """Here a comparison of unlike values is an error, and there it is false."""
-        texts = {cell: self.formulas.test(cell, subject) for cell in cells}
-        kinds = {text: _kinds(text) for text in texts.values()}
-        if len({kind for found in kinds.values() for kind in found}) > 1:
-            texts = {cell: _for_its_kinds(text) if kinds[text] else text for cell, text in texts.items()}
+        texts = {cell: self.formulas.test(cell, subject) for cell in dict.fromkeys(cells)}
+        if self._is_mixed(subject):
+            texts = {cell: _for_its_kinds(text) if _kinds(text) else text for cell, text in texts.items()}
         return [texts[cell] for cell in cells]
+
+    def _has_several_kinds(self, name: str) -> bool:
+        """By the constants that the whole workbook compares a variable with, allows it, or sets it to."""
+        tested = [cell for heading, cell in self.book.guards() if self.names[heading] == name]
+        values: set[str] = set()
+        for column in self._columns.get(name, ()):
+            tested += [column.allowed, *(column.cells if column.role == "input" else ())]
+            values.update(map(self.formulas.value, set(column.cells) if column.role == "output" else ()))
+        kinds = {kind for cell in set(tested) for kind in _kinds(self.formulas.test(cell, name))}
+        return len(kinds | ({_type_of({text}) for text in values - {"null"}} - {""})) > 1
 
     def _table_name(self, cell: Cell) -> str:
         name = cell.text.strip('"')
@@ -100,13 +113,21 @@ class Steps:
             if cell.text.strip('"') in self.plans:
                 names.append(cell.text.strip('"'))
             elif self.used(text):
-                listed = {title for _, title in self.book.listed()}
-                names += [
-                    title for title, one in self.plans.items() if title not in listed and not executes(one.region)
-                ]
+                names += self._nameable
             elif text != "null":
                 raise plan.error("bad_cell", column, index, f"There is no table “{shortened(cell.text)}”.")
         return list(dict.fromkeys(names))
+
+    @cached_property
+    def _nameable(self) -> list[str]:
+        """The tables that a formula may name: those that are not listed, and that name none by a formula."""
+        listed = {title for _, title in self.book.listed()}
+
+        def computes(plan: Plan) -> bool:
+            cells = {cell for one in plan.having("output") if one.heading == EXECUTE for cell in one.cells}
+            return any(self.used(self._table_name(cell)) for cell in cells)
+
+        return [title for title, plan in self.plans.items() if title not in listed and not computes(plan)]
 
     def by_need(self) -> list[Step]:
         """With no list to go by, all that no other executes run, each after those that set what it reads."""
