@@ -1,9 +1,13 @@
 """Empty cells under a filled one. Many people leave out what is the same as above."""
 
+import re
+
 from dmn.formats.sheets.foreign import words
 from dmn.formats.sheets.foreign.plan import Column, Plan
 from dmn.formats.sheets.grid import Cell
 from dmn.formats.sheets.questions import Choice
+
+_TOOLS_ID = re.compile("(?:input|output)[0-9]+")
 
 
 def read_blanks(plan: Plan, pairs: list[tuple[Column, Column]]) -> None:
@@ -30,7 +34,9 @@ def read_blanks(plan: Plan, pairs: list[tuple[Column, Column]]) -> None:
 
 
 def _is_feel(plan: Plan) -> bool:
-    """Only a table that comes from a DMN tool has all its texts in quotes, and there an empty cell is any value."""
+    """In a table from a DMN tool, an empty cell is any value. Its texts have quotes, or its columns the tool's ids."""
+    if all(_TOOLS_ID.fullmatch(one.heading) for one in plan.having("input", "output")):
+        return True
     texts = {
         cell.text for one in plan.having("input") if not one.places for cell in one.cells if words.kind(cell) == "text"
     }

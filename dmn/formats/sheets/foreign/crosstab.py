@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 from dmn.formats.sheets.foreign import words
+from dmn.formats.sheets.foreign.pydmnrules.book import EXECUTE
 from dmn.formats.sheets.foreign.region import Region, View
 from dmn.formats.sheets.grid import Cell, Position, Sheet, check_cells
 from dmn.formats.sheets.layout import Role
@@ -48,7 +50,7 @@ def unfolded(region: Region, axes: Axes) -> Region:
         raise sheet.error("limit", top, None, f"A crosstab may have at most {MAX_RULES:,} results.")
     check_cells(len(axes.rows) * len(axes.columns) * len(names))
     first_result = len(axes.side) + len(axes.top)
-    places = [_heading_places(region, axes), *_rule_places(sheet, axes)]
+    places = [_heading_places(region, axes), *(_cell_places if region.standard else _rule_places)(sheet, axes)]
 
     def origin(row: int, column: int) -> Position:
         line = places[min(row - top, len(places) - 1)]
@@ -93,8 +95,16 @@ def _heading_places(region: Region, axes: Axes) -> list[Position]:
     return [*side, *top, *[(row, column)] * len(axes.results), (region.header, axes.notes or column)]
 
 
+def _cell_places(sheet: Sheet, axes: Axes) -> Iterator[list[Position]]:
+    """Where each rule of a standard crosstab has its cells. To execute no table is a rule too."""
+    for row, column in product(axes.rows, axes.columns):
+        if sheet.text(row, column) not in _NOT_OFFERED or axes.results == [EXECUTE]:
+            conditions = [*product([row], axes.side), *product(axes.top, [column])]
+            yield [*conditions, *[(row, column)] * len(axes.results)]
+
+
 def _rule_places(sheet: Sheet, axes: Axes) -> Iterator[list[Position]]:
-    """Where each rule has its cells. A row that only heads a section stays one."""
+    """Where each rule of a plain crosstab has its cells. A row that only heads a section stays one."""
     levels = [[(row, at) for at in spread(sheet, row, axes.columns)] for row in axes.top]
     heads = [list(head) for head in zip(*levels, strict=True)]
     groups = [(head, [column] * len(axes.results)) for head, column in zip(heads, axes.columns, strict=True)]

@@ -17,6 +17,7 @@ from dmn.plain.values import number
 
 _UNIT = re.compile(r"[(\[][^0-9,.]{1,15}[)\]]|[$€£%]|EUR|USD|GBP|CHF|k?g|[kcm]?m|years|months|days|hours")
 _BARE = re.compile(rf"(?:{words.LOWER.pattern}|{words.UPPER.pattern})\.?(?: ?\(.*\))?")
+_ALLOWED = ("allowed", "allowed values", "values")
 _WITH_TIME = re.compile("[0-9]T[0-9]{2}:")
 _PREFIXED = re.compile(r"(\w+) ?: ?(.+)", re.S)
 _SUFFIXED = re.compile(r"(.+?) ?[(\[:,] ?([a-zA-Z ]+)[)\]]?", re.S)
@@ -57,11 +58,11 @@ def read_margins(plan: Plan) -> None:
 
 
 def _read_above(plan: Plan) -> None:
-    """A stated hit policy and a marker row."""
+    """A stated hit policy and a marker row. Above a standard table are its name, and other tables."""
     sheet, span = plan.sheet, range(plan.columns[0].at, plan.columns[-1].at + 1)
-    for row in rows_above(plan.header):
+    for row in [plan.header - 1] if plan.region.standard else rows_above(plan.header):
         texts = [cell.text for at, cell in sheet.own_cells(row).items() if at in span]
-        for text, following in pairwise([*texts, ""]):
+        for text, following in () if plan.region.standard else pairwise([*texts, ""]):
             if word(text).replace(" ", "").startswith("hitpolicy") and not words.marked(following):
                 _read_policy(plan, row, text.partition(":")[2].strip() or following or text)
         if texts and plan.region.shape == "rows" and words.is_marker_row(sheet, row):
@@ -75,12 +76,22 @@ def _read_corner(plan: Plan) -> None:
     if plan.region.corner:
         plan.policy, first.role, first.heading = policy_named(first.heading), "id", ""
         named = next((depth for depth, row in enumerate(plan.rows[:3]) if first.at in sheet.own_cells(row)), 0)
+        named = named or _ruled_off(plan)
         if named and _names_components(plan, plan.rows[0]):
             row, named = plan.rows.pop(0), named - 1
             for column in plan.columns[1:]:
                 column.heading = " ".join(sheet.text(row, column.at).split()) or column.heading
         if named or (len(plan.rows) > 1 and (plan.rows[0], first.at) in sheet.merged):
             _take_allowed(plan)
+
+
+def _ruled_off(plan: Plan) -> int:
+    """How many rows lie between the header and the double line above the rules."""
+    sheet, rows = plan.sheet, [plan.header, *plan.rows[:-1][:2]]
+    ruled = (any((row, one.at) in sheet.double_under for one in plan.columns[1:]) for row in rows)
+    depth = next((depth for depth, is_ruled in enumerate(ruled) if is_ruled), 0)
+    names = [sheet.text(row, plan.columns[0].at) for row in plan.rows[:depth]]
+    return depth if all(word(name) in ("", *_ALLOWED) for name in names) else 0
 
 
 def _names_components(plan: Plan, row: int) -> bool:
@@ -132,6 +143,7 @@ def _read_headings(plan: Plan) -> None:
         if (found := _SUFFIXED.fullmatch(column.heading)) and type_named(found[2]) and not is_expression(found[0]):
             column.type, column.heading = type_named(found[2]), found[1]
             if "," in column.heading:
+                plan.states_its_meaning = True
                 column.heading, _, column.name = (part.strip() for part in column.heading.rpartition(","))
 
 
@@ -149,7 +161,7 @@ def _read_settings(plan: Plan) -> None:
         if len(types) > 1 and known and (all(types.values()) or (depth and 2 * len(known) >= len(types))):
             for column in plan.columns:
                 column.type = types.get(column.at, "")
-                column.name = plan.sheet.text(plan.rows[depth - 1], column.at) if depth else column.name
+                column.name = plan.sheet.text(row - 1, column.at) if depth else column.name
             if plan.columns[0].at not in types and (policy := policy_named(plan.sheet.text(row, plan.columns[0].at))):
                 plan.policy, plan.columns[0].role = policy, "ignore"
             del plan.rows[: depth + 1]
@@ -169,7 +181,7 @@ def _take_allowed(plan: Plan) -> None:
 
 def _lists_values(plan: Plan, row: int) -> bool:
     sheet, first = plan.sheet, plan.columns[0].at
-    if word(sheet.text(row, first)) in ("allowed", "allowed values", "values"):
+    if word(sheet.text(row, first)) in _ALLOWED:
         return True
     if plan.region.corner:
         return False

@@ -110,13 +110,22 @@ def _by_lines(plan: Plan) -> None:
     drawn = next(filter(None, by_row), [])
     # A line counts once, and only between two columns that are still open.
     lines = {sum(one.at <= at for one in open_columns) for at in drawn} - {len(open_columns)}
-    if not (plan.region.corner and (plan.region.is_sequenced or (lines == {0} and len(plan.rows) == 1))):
+    if not (0 in lines and _lacks_conditions(plan, is_only_line=len(lines) == 1)):
         lines.discard(0)  # it only sets off the rules' numbers
     if lines and not plan.having("output"):
         plan.states_its_meaning = True
         for position, column in enumerate(open_columns):
             passed = sum(line <= position for line in lines)
             column.role = "input" if passed == 0 else "output" if passed == 1 else "reason"
+
+
+def _lacks_conditions(plan: Plan, *, is_only_line: bool) -> bool:
+    """Whether a double line right after the rules' numbers starts the results. Then all rules always match."""
+    if not plan.region.corner or any(column.has_tests for column in plan.having(None)[:1]):
+        return False
+    if plan.region.is_sequenced:
+        return len(plan.rows) == 1 or plan.policy not in ("UNIQUE", "FIRST")
+    return is_only_line and len(plan.rows) == 1
 
 
 def _remarks(plan: Plan) -> None:

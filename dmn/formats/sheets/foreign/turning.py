@@ -30,6 +30,8 @@ def turned(region: Region, rows: list[int], columns: list[int]) -> Region:
                 view.struck.add(new)
             if old in sheet.double_under and across.get(row + 1) == new_column + 1:
                 view.double_lines.add(new)
+            if old in sheet.double_lines:
+                view.double_under.add(new)
     view.hidden_rows = {down[column] for column in columns if column in sheet.hidden_columns}
     view.hidden_columns = {across[row] for row in rows if row in sheet.hidden_rows}
     below = [row for row in view.rows if row > top]
