@@ -38,15 +38,19 @@ class Row(NamedTuple):
         return all(mark in ("passed", "any") for _, mark, _ in self.cells)
 
 
+class Said(NamedTuple):
+    text: str
+    is_number: bool
+
+
 class RunRow(NamedTuple):
     """One run of a table, most often for an item of a list. `rules` has the number and reason of each that fired."""
 
     at: int
     title: str
-    tested: list[str]
+    tested: list[Said]
     rules: list[tuple[int, str]]
-    result: str
-    is_number: bool
+    result: Said
 
 
 class Runs(NamedTuple):
@@ -145,9 +149,12 @@ def _run_row(marked: Marked, at: int, run: TableRun, numbers: dict[str, int]) ->
     title = f"{words(run.item.list)}, item {run.item.position}" if run.item else f"Use {at + 1}"
     rules = [(numbers[rule.id], rule.reason) for rule in run.rules if rule.id in numbers]
     table, values = run.table.table, trace_table(run.table, run.scope, ()).values
-    tested = list(map(_said, values, marked.measures_of(table.inputs)))
-    result = _said(run.result, of_row(table, marked.measures))
-    return RunRow(at, title, tested, rules, result, isinstance(run.result, Decimal))
+    tested = list(map(_cell, values, marked.measures_of(table.inputs)))
+    return RunRow(at, title, tested, rules, _cell(run.result, of_row(table, marked.measures)))
+
+
+def _cell(value: Value | dmn.Error, measures: Measures) -> Said:
+    return Said(_said(value, measures), isinstance(value, Decimal))
 
 
 def _said(value: Value | dmn.Error, measures: Measures) -> str:

@@ -39,7 +39,8 @@ def test_the_reply_the_record_and_the_sheet_show_the_rule_of_each_line(browse, c
         ("r2", "lines", [1, 3]),
         ("r1", "lines", [2]),
     ]
-    assert [(row.title, row.tested, row.rules, row.result) for row in table_of(reply).runs.rows] == [
+    rows = table_of(reply).runs.rows
+    assert [(row.title, [one.text for one in row.tested], row.rules, row.result.text) for row in rows] == [
         ("Lines, item 1", ["toy", "3"], [(2, "Reason 2")], "6"),
         ("Lines, item 2", ["book", "1"], [(1, "Reason 1")], "0"),
         ("Lines, item 3", ["toy", "1"], [(2, "Reason 2")], "2"),
@@ -48,6 +49,7 @@ def test_the_reply_the_record_and_the_sheet_show_the_rule_of_each_line(browse, c
     page = browse(cast.auditor).get(f"/records/{reply.json()['id']}/").text
     assert "Lines, items 1 and 3" in page
     assert "Lines, item 1, on the table" in page
+    assert '<td class="number"><bdi>6</bdi></td>' in page
     sheet = explain(Record.objects.get(pk=reply.json()["id"]), cast.auditor).text
     assert "Lines, item 1: Reason 2\nLines, item 2: Reason 1\nLines, item 3: Reason 2" in sheet
     assert "Lines, item 2: Kind: book · Quantity: 1\n" in sheet
