@@ -10,9 +10,10 @@ from dmn.formats.sheets.foreign.pydmnrules.book import EXECUTE
 from dmn.formats.sheets.foreign.region import Region, View
 from dmn.formats.sheets.grid import Cell, Position, Sheet, check_cells
 from dmn.formats.sheets.layout import Role
+from dmn.formats.sheets.values import DASHES
 from dmn.limits import MAX_RULES
 
-_NOT_OFFERED = ("", "-", "\N{EN DASH}", "\N{EM DASH}")
+_NOT_OFFERED = {"", *DASHES}
 _PART = re.compile(r'(?:"[^"]*"|[^,"])+')
 
 

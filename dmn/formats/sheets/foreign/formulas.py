@@ -11,6 +11,7 @@ from dmn import feel
 from dmn.errors import Error
 from dmn.feel import Names, syntax
 from dmn.formats.sheets.grid import Cell
+from dmn.formats.sheets.values import DASHES
 from dmn.plain.values import number
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
@@ -32,7 +33,7 @@ _SHORT_CALLS |= dict.fromkeys(f"list contains|{_OF_RANGES}|starts|started by|coi
 _SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "==": "="}
 _SIGN = re.compile(rf"{_STRING}|{'|'.join(_SIGNS)}")
 _PATH = re.compile(rf"{_STRING}|(?<![\w.])(\w+)\.[^\W\d]")
-_NOTHING = ("", "-", "\N{EN DASH}", "\N{EM DASH}")
+_NOTHING = {"", *DASHES}
 _CODE = re.compile("[0-9]+[eE][0-9]+")
 
 
