@@ -25,6 +25,7 @@ _DATE = re.compile(
     )(?![0-9:])""",
     re.VERBOSE,
 )
+_PARTIAL = re.compile(r"[0-9]{1,2}[-. ]+([^\W\d]{3,10})|([^\W\d]{3,10})[- ][0-9]{1,4}")
 _WEEKDAY = re.compile(r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?,? ", re.I)
 # From 1927 to 2119, the last day that a spreadsheet has, and `20270331`.
 _DAY_NUMBER = re.compile(
@@ -75,6 +76,12 @@ def orders_in(text: str) -> Iterator[list[str]]:
 
 def years_in(text: str, order: str) -> list[str]:
     return [parts[0] for found in _found(text) if (parts := _parts(found, order or ORDERS[0]))]
+
+
+def is_partial(text: str) -> bool:
+    """`1-Jan` has no year, and `Jan-27` has no day or no year."""
+    found = _PARTIAL.fullmatch(text)
+    return bool(found and _month((found[1] or found[2]).lower()))
 
 
 def day_numbers(text: str) -> list[float]:

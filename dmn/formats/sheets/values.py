@@ -61,7 +61,9 @@ def guess_type(cells: Iterable[Cell], *, test: bool, names: Names, unit: str = "
     prevails = len(fitting) >= len(others) or sum(counts[one] for one in fitting) >= sum(counts[one] for one in others)
     compares = test and any(figures.COMPARISON.match(cell.text) for cell in fitting)
     amounts = [cell for cell in certain if not _LIKE_A_CODE.fullmatch(cell.text)]
-    return type if prevails or compares or 2 * len(amounts) >= len(others) else "string"
+    # Beside a few comparisons or amounts, words are strays. One such among many words is the stray itself.
+    is_stray = len(fitting) == 1 and len(others) > 2
+    return type if prevails or (not is_stray and (compares or 2 * len(amounts) >= len(others))) else "string"
 
 
 def _sampled(cells: Iterable[Cell]) -> Counter[Cell]:

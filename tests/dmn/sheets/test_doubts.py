@@ -77,7 +77,99 @@ def test_a_column_that_no_rule_needs_may_be_a_result():
 
 
 def test_headings_that_name_quantities_are_not_the_top_of_a_grid():
-    assert choices_of("item,Weight,Fee\nbox,1,2\nbag,3,4") == [["from Fee", "from Weight"]]
+    assert choices_of("item,Discount,Fee\nbox,1,2\nbag,3,4") == [["from Fee", "from Discount"]]
+    assert rules_of("item,Weight,Fee\nbox,1,2\nbag,3,4")[0] == "item | Weight -> Fee"
+
+
+def test_a_price_may_stand_before_what_it_is_for():
+    assert rules_of("Price,size,colour\n5,S,red\n9,L,red", "only Price")[:2] == [
+        "size | colour -> Price",
+        "S | red -> 5",
+    ]
+    assert rules_of("rate,amount\n0.1,> 10") == ["amount -> rate", "> 10 -> 0.1"]
+
+
+@pytest.mark.parametrize(
+    ("headings", "first"),
+    [
+        ("Over,But not over", "> 0 | <= 10"),
+        ("Income over,Income up to", "> 0 | <= 10"),
+        ("At least,Less than", ">= 0 | < 10"),
+        ("Weight from,Weight below", ">= 0 | < 10"),
+        ("Amount >=,Amount <", ">= 0 | < 10"),
+        ("From (incl.),To (excl.)", ">= 0 | < 10"),
+        ("Weight,,\n>,<=", "> 0 | <= 10"),
+    ],
+)
+def test_a_heading_says_whether_its_limit_is_included(headings, first):
+    assert rules_of(f"{headings},Fee\n0,10,5\n10,40,7\n40,,9")[1] == f"{first} -> 5"
+
+
+def test_one_limit_may_be_left_out_of_its_range():
+    assert rules_of("Spend over,Off\n100,5\n500,9", "limit") == [
+        "Spend | Spend -> Off",
+        "> 100 | <= 500 -> 5",
+        "> 500 | - -> 9",
+    ]
+
+
+@pytest.mark.parametrize(("choice", "rule"), [("from", ">= 60 | < 80"), ("up-to", "<= 60 | > 0"), ("exact", "60")])
+def test_plain_scores_with_gaps_between_them_may_be_steps(choice, rule):
+    assert rules_of("Score,Grade\n0,F\n60,C\n80,A", choice)[2] == f"{rule} -> C"
+    assert choices_of("Score,Grade\n1,F\n2,C\n3,A") == []
+
+
+@pytest.mark.parametrize(
+    ("row", "name"),
+    [
+        ("** {} **,,,", "Section"),
+        ("# {},,,", "Section"),
+        ("--- {} ---,,,", "Section"),
+        (",{},,", "Section"),
+        ("{},,,from May", "Section"),
+        ("Region: {},,,", "Region"),
+        ("Region:,{},,", "Region"),
+    ],
+)
+def test_a_section_is_known_however_it_is_set_off(row, name):
+    content = f"item,qty,fee,Notes\n{row.format('North')}\npen,< 9,1,\n{row.format('South')}\npen,< 9,2,"
+    assert rules_of(content, "condition") == [
+        f"{name} | item | qty -> fee",
+        "North | pen | < 9 -> 1",
+        "South | pen | < 9 -> 2",
+    ]
+
+
+def test_a_block_about_the_sheet_is_no_table():
+    content = "Owner,Finance\nVersion,3\n\ntier,fee\ngold,1\nsilver,2\n\nApproved by,Sales\nDate,2027-01-01"
+    assert rules_of(content) == ["tier -> fee", "gold -> 1", "silver -> 2"]
+
+
+def test_an_empty_cell_under_another_groups_bands_is_any_value():
+    assert rules_of("tier,amount,fee\ngold,> 5,1\ngold,<= 5,2\nsilver,,3")[3] == "silver | - -> 3"
+    assert choices_of("tier,amount,fee\ngold,> 5,1\nsilver,,3") == [["above", "any"]]
+
+
+@pytest.mark.parametrize(("choice", "rule"), [("no", "false | B"), ("any", "- | B")])
+def test_marks_in_a_condition_are_yes(choice, rule):
+    assert rules_of("member,zone,fee\nx,A,1\n,B,2", choice)[1:] == ["true | A -> 1", f"{rule} -> 2"]
+
+
+@pytest.mark.parametrize(("choice", "value"), [("same", "Gold"), ("different", "gold")])
+def test_values_that_differ_in_their_capitals_are_asked_about(choice, value):
+    assert rules_of("tier,zone,fee\nGold,A,1\ngold,B,2", choice)[2] == f"{value} | B -> 2"
+
+
+@pytest.mark.parametrize("name", ["Food, drink, tobacco", "Austin,TX"])
+def test_a_name_with_commas_may_be_one_value(name):
+    assert rules_of(f'kind,fee\n"{name}",1\nToys,2', "one")[1] == f"{name} -> 1"
+
+
+@pytest.mark.parametrize(
+    ("cell", "test"), [("All except UK", "not(UK)"), ("All other countries", "-"), ("Zone-1", "Zone-1")]
+)
+def test_words_that_have_one_meaning_are_not_asked_about(cell, test):
+    assert rules_of(f"Zone,fee\nUK,1\n{cell},2")[2] == f"{test} -> 2"
 
 
 CODES = "code | rate\nA | 1\nB | 2\nC | 3\nD | 4"

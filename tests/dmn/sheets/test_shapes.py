@@ -38,6 +38,20 @@ def test_a_dash_in_a_crosstab_is_no_rule():
     assert [(one.result, one.matched) for one in outcomes] == [(6, True), (None, False)]
 
 
+def test_a_grid_of_words_may_have_the_same_values_on_both_edges():
+    assert rules_of("Impact,Low,High\nLow,A,B\nHigh,C,D", "crosstab")[3] == "High | Low -> C"
+
+
+def test_a_crosstabs_limits_take_the_heading_above_them():
+    content = "Age,,Habit,\nFrom,To,Smoker,Other\n18,30,20,10\n31,50,35,18"
+    assert rules_of(content, "crosstab")[:2] == ["Age | Age | Habit -> Result", ">= 18 | <= 30 | Smoker -> 20"]
+
+
+def test_grids_under_each_other_are_sections():
+    content = "Slow,,\nSize,UK,EU\nS,1,2\nL,3,4\n\nFast,,\nSize,UK,EU\nS,5,6\nL,7,8"
+    assert rules_of(content, "crosstab", "condition")[1::4] == ["Slow | S | UK -> 1", "Fast | S | UK -> 5"]
+
+
 def test_a_crosstab_takes_names():
     assert rules_of(MATRIX, "crosstab", top="Region", result="Price")[0] == "Size | Region -> Price"
     with pytest.raises(dmn.Error, match="cell B3: `size` is given twice"):

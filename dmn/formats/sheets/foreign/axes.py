@@ -16,7 +16,7 @@ _TWO_NAMES = re.compile(r"(.+?) ?(?:\\| / |\n) ?(.+)", re.S)
 _BY = re.compile(r"(.+?) (?:by|per) (.+?)(?: and |, | & | x | \N{MULTIPLICATION SIGN} )(?:by )?([^(,]+)", re.I)
 _DATE = re.compile(r"[0-9]+([-/. ])\w+\1[0-9]{2,4}(?![0-9]* ?[,€])")
 # Such a heading says what its column holds, so it is no value of a fact.
-_QUANTITY = re.compile(r"fee|price|rate|cost|discount|amount|limit|weight|age|quantity|qty|score|points|bonus|value")
+_QUANTITY = re.compile(r"fee|price|rate|cost|discount|amount|limit|weight|age|quantity|qty|score|points|bonus")
 _ARROWS = " ↓→▼►"
 
 
@@ -107,8 +107,9 @@ class Grid:
             groups.setdefault(head[-1] if axes.result_row else "", []).append(column)
         is_likely = self.is_stated() or self.has_values_on_top(axes) or not self._heading(axes.side[0])
         is_likely |= len(axes.top) > 1 or bool(axes.result_row) or (len(axes.side) == 1 and len(axes.columns) > 2)
-        strictly = not is_likely
         sides = {self.sheet.text(row, column) for row in self.full for column in axes.side}
+        # Both edges may have the same values, as in a table of distances.
+        strictly = not (is_likely or all(head[-1] in sides for head in heads))
         # In a table of yes and no, the first column is like the others.
         is_like_rest = strictly and words.kind(self.sheet.cell(self.full[0], axes.side[0])) == "text"
         if is_like_rest and any(self.sheet.text(row, axes.columns[0]) in sides for row in self.full):
@@ -150,9 +151,16 @@ class Grid:
         """With the names that the sheet suggests: in its corner, above its top row, or as `Fee by zone and size`."""
         sheet, title = self.sheet, self.region.title
         side = [self._heading(column).strip(_ARROWS) for column in axes.side]
+        for offset, at in enumerate(spread(sheet, above[0], axes.side) if above else ()):
+            if words.is_bare_limit(side[offset]) or (
+                not side[offset] and (above[0], axes.columns[0]) not in sheet.merged
+            ):
+                side[offset] = f"{sheet.text(above[0], at)} {side[offset]}".strip()
         top = [sheet.text(row, axes.side[-1]) if row != self.header else "" for row in axes.top]
         top = ["" if name in side else name for name in top]
-        result = title
+        # `Courier price list 2027` gives prices.
+        given = words.GIVEN.match(title) if title.count(" ") > 1 else None
+        result = given[1].capitalize() if given else title
         if self.side_title:
             result, side = side[-1] or title, [self.side_title, *[""] * (len(side) - 1)]
         elif both := _TWO_NAMES.fullmatch(side[-1]):

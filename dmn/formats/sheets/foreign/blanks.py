@@ -23,6 +23,10 @@ def read_blanks(plan: Plan, pairs: list[tuple[Column, Column]]) -> None:
         if {cell.text for cell in column.cells} > {""} and _are_ticks(column):
             column.cells = [Cell("yes" if cell.text else "no") for cell in column.cells]
             plan.note(f"In column {column.title}, a mark is taken as yes, and an empty cell as no.")
+    for column in plan.having("input"):
+        if {cell.text for cell in column.cells} > {""} and _are_ticks(column):
+            empty = _ask_unticked(plan, column)
+            column.cells = [Cell("yes" if cell.text else empty) for cell in column.cells]
     paired = {column.at for pair in pairs for column in pair}
     groups = [*pairs, *((one,) for one in plan.having("input", "output") if one.at not in paired and not one.places)]
     doubted = [(group, blanks) for group in groups if (blanks := _blanks(plan, group))]
@@ -48,6 +52,18 @@ def _are_ticks(column: Column) -> bool:
     return all(words.TICK.fullmatch(cell.text) for cell in column.cells if cell.text)
 
 
+def _ask_unticked(plan: Plan, column: Column) -> str:
+    blanks = [index for index, cell in enumerate(column.cells) if not cell.text]
+    choices = [
+        Choice(id=id, label=label, rules=plan.in_words((index, {column.at: said}) for index in blanks))
+        for id, label, said in [("no", "No", "no"), ("any", "Either yes or no", "yes or no")]
+    ]
+    text = f"A mark under “{column.heading}” is a yes. What does an empty cell mean?"
+    return (
+        "no" if plan.ask("marks", column, text, (plan.position(column, at) for at in blanks), choices) == "no" else "-"
+    )
+
+
 def _fill(column: Column, indexes: list[int]) -> None:
     for index in indexes:
         column.cells[index] = column.cells[index - 1]
@@ -63,7 +79,17 @@ def _blanks(plan: Plan, group: tuple[Column, ...]) -> list[int]:
     # A last rule that alone has no conditions is for everything else.
     if group[0].role == "input" and bare == [len(plan.rows) - 1]:
         blanks.pop()
-    return [] if blanks[:1] == [0] else blanks
+    if blanks[:1] == [0] or (group[0].role == "input" and all(_needs_no_bands(plan, group[0], at) for at in blanks)):
+        return []
+    return blanks
+
+
+def _needs_no_bands(plan: Plan, column: Column, index: int) -> bool:
+    """Under `gold, <= 5` and `gold, > 5`, a lone rule for silver is for every amount, and not for gold's last band."""
+    before = [one for one in plan.having("input") if one.at < column.at]
+    keys = [[one.cells[at].text for one in before] for at in range(max(0, index - 2), min(index + 2, len(plan.rows)))]
+    bands = {cell.text for cell in column.cells[max(0, index - 2) : index] if words.kind(cell) == "test"}
+    return len(bands) == 2 and keys[0] == keys[1] != keys[2] and all(keys[2]) and keys[3:] != keys[2:3]
 
 
 def _fitting(plan: Plan) -> set[int]:

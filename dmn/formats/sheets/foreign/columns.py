@@ -27,7 +27,7 @@ from dmn.measures import Measure
 
 _MAX_ERRORS = 20
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"')
-_COMPARISON = re.compile(r"[<>≤≥][^>]*")
+_COMPARISON = re.compile(r"[<>≤≥][^>]*|[^<>≤≥\"]* [<>≤≥]=? ?[-$€£]?[0-9].*|[0-9.,]+ ?[<≤].*")
 _LETTER = re.compile(r"[^\W\d]")
 
 
@@ -124,6 +124,8 @@ class Columns:
             hint = f"{error.hint} If the column holds words, set its type to Text." if is_misfit else error.hint
             raise Error(error.code, error.message, hint=hint) from None
         self._check_names(found, test=values.test)
+        if values.type == "string" and not values.is_stated and re.match("[<>]=? -?[0-9]", found):
+            raise Error("bad_cell", f"{quoted(cell.text)} compares numbers, but its column holds words.")
         if values.test and not values.is_stated and _COMPARISON.fullmatch(text) and found.startswith('"'):
             hint = "Leave only a number and its unit after the sign. For these very words, put them in quotes."
             raise Error("bad_cell", f"{quoted(cell.text)} is no comparison that can be read.", hint=hint)

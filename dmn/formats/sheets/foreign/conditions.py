@@ -3,23 +3,28 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from decimal import Decimal
 from functools import cmp_to_key, lru_cache
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from dmn import feel
 from dmn.errors import Error
 from dmn.feel import Value
+from dmn.feel.wording import quoted
+from dmn.formats.sheets import dates
 from dmn.formats.sheets.foreign import words
 from dmn.formats.sheets.foreign.plan import Column, Plan, question
 from dmn.formats.sheets.grid import EMPTY, Cell, word
 from dmn.formats.sheets.naming import name_from
 from dmn.formats.sheets.questions import Choice
+from dmn.measures import split_heading
 from dmn.plain.values import time, unmistakable
 
 _NO_LIMIT = re.compile(
     r"|[-\N{EN DASH}\N{EM DASH}*+∞]|any|n/a|none|no limit|unlimited|(?:and|or) (?:above|over|up|more)"
 )
-_THE_REST = re.compile(r"otherwise|(?:anything |everything )?else|(?:all|any) others?")
+_THE_REST = re.compile(r"otherwise|(?:(?:any|every)(?:thing|where|one|body) )?else|(?:all|any) other(?:s| \w+)?")
+_ALL_BUT = re.compile(r"(?:all|any|(?:any|every)(?:thing|where|one)) (?:except|but) (?:for )?(?=\S)", re.I)
 # A limit on one side, by the sign of the values that lie beyond it.
 _STEPS = {
     ">": re.compile(r"(?:up ?to|at most|(<=|≤)) ?(.+)|(.+) (?:or|and) (?:less|under|below)", re.I),
@@ -27,6 +32,9 @@ _STEPS = {
     "<": re.compile(r"(?:from|at least|(>=|≥)) ?(.+)|(.+?)(?: ?\+| (?:or|and) (?:more|over|above|up))", re.I),
     "<=": re.compile(r"(?:over|above|more than|(>)(?!=)) ?(.+)", re.I),
 }
+_PLAIN = re.compile(r"[0-9]+(?:\.[0-9]+)?")
+_SIGNS_IN_WORDS = {">=": "at least", ">": "more than", "<=": "at most", "<": "less than"}
+_OPPOSITES = {">=": "<", ">": "<=", "<=": ">", "<": ">="}
 _UNNAMED = "Value"
 _NAMES = {"date": "Date", "time": "Time", "date and time": "Date"}
 _CURRENCY_CODE = re.compile("[A-Z]{3}")
@@ -41,14 +49,26 @@ def spell_out(plan: Plan) -> None:
     inputs, pairs = plan.having("input"), limit_pairs(plan)
     for column in inputs:
         _catch_alls(plan, column)
+    for pair in pairwise(inputs):
+        for column in pair if _subject(*pair) else ():
+            _check_dates(plan, column)
     for low, high in pairs:
         _limits(plan, low, high)
     paired = {column.at for pair in pairs for column in pair}
     for column in inputs if not plan.states_its_meaning else ():
-        if column.at not in paired and words.is_limit(column.heading) and _are_bare(column):
+        if column.at in paired:
+            continue
+        if (words.is_limit(column.heading) and _are_bare(column)) or _may_be_steps(plan, column):
             _one_limit(plan, column)
-        elif column.at not in paired and plan.policy in ("", "UNIQUE", "FIRST"):
+        elif plan.policy in ("", "UNIQUE", "FIRST"):
             _steps(plan, column)
+
+
+def _check_dates(plan: Plan, column: Column) -> None:
+    if partial := {cell for cell in set(column.cells) if dates.is_partial(cell.text)}:
+        index = next(at for at, cell in enumerate(column.cells) if cell in partial)
+        message = f"{quoted(column.cells[index].text)} lacks its day or its year."
+        raise plan.error("bad_cell", column, index, message, "Write it like 2027-03-31.")
 
 
 def _catch_alls(plan: Plan, column: Column) -> None:
@@ -56,20 +76,22 @@ def _catch_alls(plan: Plan, column: Column) -> None:
         return
     # Among currencies, ALL is Albania's.
     are_codes = all(_CURRENCY_CODE.fullmatch(cell.text) for cell in column.cells if cell.text)
-    found = {}
+    found, spelled = {}, {}
     for cell in dict.fromkeys(column.cells):
         is_rest = bool(_THE_REST.fullmatch(text := word(cell.text)))
         if is_rest or (text == "all" and not are_codes):
-            found[cell] = cell.text
+            found[cell], spelled[cell] = cell.text, EMPTY
             plan.has_otherwise |= is_rest
-    column.cells = [EMPTY if cell in found else cell for cell in column.cells]
+        elif start := _ALL_BUT.match(cell.text):
+            spelled[cell] = Cell(f"except {cell.text[start.end() :]}")
+    column.cells = [spelled.get(cell, cell) for cell in column.cells]
     for text in dict.fromkeys(found.values()):
         plan.note(f"In column {column.title}, “{text}” matches any value. For the word itself, put it in quotes.")
 
 
 def _rests(column: Column, end: re.Pattern[str]) -> list[str]:
     """`Min sales` gives `sales`, and `Min` gives an empty text."""
-    heading = column.heading.replace("_", " ")
+    heading = words.INCLUSION.sub("", column.heading.replace("_", " "))
     return [name_from(f"{heading[: found.start()]} {heading[found.end() :]}") for found in end.finditer(heading)]
 
 
@@ -88,6 +110,16 @@ def _are_figures(low: Column, high: Column) -> bool:
 def _are_bare(column: Column) -> bool:
     cells = {cell for cell in column.cells if not _NO_LIMIT.fullmatch(word(cell.text))}
     return bool(cells) and all(words.kind(cell) == "figure" for cell in cells)
+
+
+def _may_be_steps(plan: Plan, column: Column) -> bool:
+    """Weights of 1, 2 and 5 leave gaps, which a lookup in a spreadsheet would fill."""
+    if not words.MEASURED.fullmatch(word(split_heading(column.heading)[0])) or column.allowed.text:
+        return False
+    if not all(_PLAIN.fullmatch(cell.text) for cell in set(column.cells)):
+        return False
+    series = ({Decimal(column.cells[index].text) for index in one} for one in _series(plan, column))
+    return any(len(values) > 2 and max(values) - min(values) != len(values) - 1 for values in series)
 
 
 @lru_cache(maxsize=4096)
@@ -144,8 +176,9 @@ def _limits(plan: Plan, low: Column, high: Column) -> None:
     if backward and kind != "time":
         message = f"It lies before the start of its range, in {plan.address(low, backward[0])}."
         raise plan.error("bad_cell", high, backward[0], message, "Put the lower end first.")
-    signs = {index: [">=", "<="] for index in range(len(plan.rows))}
-    if shared := [step for step, order in meeting.items() if order == 0 and must_part]:
+    stated = [_sign(low, ">"), _sign(high, "<")]
+    signs, are_included = {index: [*stated] for index in range(len(plan.rows))}, stated == [">=", "<="]
+    if shared := [step for step, order in meeting.items() if order == 0 and must_part and are_included]:
         is_lower = _ask_shared(plan, low, high, shared) == "lower"
         for before, after in shared:
             signs[after if is_lower else before][not is_lower] = ">" if is_lower else "<"
@@ -158,8 +191,12 @@ def _limits(plan: Plan, low: Column, high: Column) -> None:
         low.cells[index], high.cells[index] = Cell(f"{low.cells[index].text}, {high.cells[index].text}"), EMPTY
     plan.note(
         f"Columns {low.title} and {high.title} are taken as the limits of one fact, `{name}`"
-        f"{'' if shared else ', both included'}. If they are two facts, give each a new name."
+        f"{', both included' if are_included and not shared else ''}. If they are two facts, give each a new name."
     )
+
+
+def _sign(column: Column, direction: str) -> str:
+    return direction if words.is_strict(column.heading) else f"{direction}="
 
 
 def _type_of(column: Column) -> str:
@@ -178,9 +215,9 @@ def _ask_name(plan: Plan, column: Column) -> str:
 
 def _ask_pair(plan: Plan, low: Column, high: Column, name: str) -> str:
     indexes = range(len(plan.rows))
+    signs = {low: _sign(low, ">"), high: _sign(high, "<")}
     between = plan.in_words(
-        (at, {low.at: _limit(low.cells[at], "at least").text, high.at: _limit(high.cells[at], "at most").text})
-        for at in indexes
+        (at, {one.at: _in_words(one.cells[at], sign) for one, sign in signs.items()}) for at in indexes
     )
     choices = [
         Choice(id="limits", label=f"The lowest and the highest value of one fact, {name}", rules=between),
@@ -206,8 +243,33 @@ def _ask_shared(plan: Plan, low: Column, high: Column, shared: list[tuple[int, i
 
 
 def _one_limit(plan: Plan, column: Column) -> None:
-    """Under `Min score`, 80 may be for every score from there up to the next rule's."""
-    is_lower = bool(words.LOWER.search(column.heading.replace("_", " ")))
+    """Under `Min score`, 80 may be for every score from there up to the next rule's. Under `Score`, also down."""
+    is_headed, indexes = words.is_limit(column.heading), range(len(plan.rows))
+    direction = ">" if words.LOWER.search(column.heading.replace("_", " ")) else "<"
+    signs = {"limit": _sign(column, direction)} if is_headed else {"from": ">=", "up-to": "<="}
+    ends = {sign: _far_ends(plan, column, is_lower=sign.startswith(">")) for sign in signs.values()}
+
+    def choice(id: str, sign: str) -> Choice:
+        both = ((_in_words(column.cells[at], sign), _in_words(ends[sign][at], _OPPOSITES[sign])) for at in indexes)
+        rules = plan.in_words((at, {column.at: " and ".join(filter(None, texts))}) for at, texts in enumerate(both))
+        label = f"From this value {'up' if sign.startswith('>') else 'down'} to the next rule's"
+        return Choice(id=id, label=label, rules=rules)
+
+    exact = Choice(id="exact", label="Exactly this value", rules=plan.in_words((at, {}) for at in indexes))
+    choices = [*starmap(choice, signs.items()), exact]
+    text = f"Which values does a cell under “{column.heading}” stand for?"
+    sign = signs.get(plan.ask("limit", column, text, (plan.position(column, at) for at in indexes), choices))
+    if sign is None:
+        return
+    if is_headed and not column.is_renamed:
+        rests = _rests(column, words.LOWER if direction == ">" else words.UPPER)
+        column.name = next(iter(rests), "") or _ask_name(plan, column)
+    column.cells = [_limit(cell, sign) for cell in column.cells]
+    _add_limits(plan, column, [_limit(cell, _OPPOSITES[sign]) for cell in ends[sign]])
+
+
+def _far_ends(plan: Plan, column: Column, *, is_lower: bool) -> list[Cell]:
+    """For each rule, the limit of the next one."""
     ends = [EMPTY] * len(plan.rows)
     for series in _series(plan, column) if not plan.policy.startswith(("COLLECT", "RULE", "OUTPUT")) else ():
         for index, beyond in pairwise(series if is_lower else reversed(series)):
@@ -216,23 +278,7 @@ def _one_limit(plan: Plan, column: Column) -> None:
         # A last rule with no limit is for what lies above all the others.
         for index in (at for at, cell in enumerate(column.cells) if at and _NO_LIMIT.fullmatch(word(cell.text))):
             ends[index] = column.cells[index - 1]
-    near, far = ("at least", "less than") if is_lower else ("at most", "more than")
-    indexes = range(len(plan.rows))
-    said = (
-        " and ".join(filter(None, (_limit(column.cells[at], near).text, _limit(ends[at], far).text))) for at in indexes
-    )
-    label = f"From this value {'up' if is_lower else 'down'} to the next rule's"
-    choices = [
-        Choice(id="limit", label=label, rules=plan.in_words((at, {column.at: text}) for at, text in enumerate(said))),
-        Choice(id="exact", label="Exactly this value", rules=plan.in_words((at, {}) for at in indexes)),
-    ]
-    text = f"Which values does a cell under “{column.heading}” stand for?"
-    if plan.ask("limit", column, text, (plan.position(column, at) for at in indexes), choices) == "exact":
-        return
-    if not column.is_renamed:
-        column.name = _rests(column, words.LOWER if is_lower else words.UPPER)[0] or _ask_name(plan, column)
-    column.cells = [_limit(cell, ">=" if is_lower else "<=") for cell in column.cells]
-    _add_limits(plan, column, [_limit(cell, "<" if is_lower else ">") for cell in ends])
+    return ends
 
 
 def _steps(plan: Plan, column: Column) -> None:
@@ -260,6 +306,10 @@ def _steps(plan: Plan, column: Column) -> None:
 def _add_limits(plan: Plan, column: Column, cells: list[Cell]) -> None:
     if any(cell.text for cell in cells):
         plan.columns.insert(plan.columns.index(column) + 1, replace(column, cells=cells, is_added=True))
+
+
+def _in_words(cell: Cell, sign: str) -> str:
+    return _limit(cell, _SIGNS_IN_WORDS[sign]).text
 
 
 def _limit(cell: Cell, sign: str) -> Cell:

@@ -1,7 +1,7 @@
 """Finds the plain tables in a sheet: those that only have headings."""
 
 from bisect import bisect_left
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median
 
 from dmn.errors import Error
@@ -43,7 +43,7 @@ def title_above(sheet: Sheet, top: int, columns: list[int]) -> str:
 
 def plain(sheet: Sheet) -> list[Region]:
     """The tables that only have a row of headings. Further ones may follow below the first, after a gap."""
-    filled, found = list(sheet.rows), []
+    filled, found = _without_particulars(sheet), []
     header = _header(sheet, filled[:_NEAR_THE_TOP])
     while header is not None:
         region, header = _below(sheet, _lowest_heading(sheet, header), filled)
@@ -55,7 +55,18 @@ def plain(sheet: Sheet) -> list[Region]:
 def at_row(sheet: Sheet, header: int) -> Region:
     if header not in sheet.rows:
         raise sheet.error("bad_layout", header, None, "It is empty, so it cannot be the header.")
-    return _below(sheet, header, list(sheet.rows))[0]
+    return _below(sheet, header, _without_particulars(sheet))[0]
+
+
+def _without_particulars(sheet: Sheet) -> list[int]:
+    """The filled rows, less each block that stands apart and only says such things as `Owner | Finance`."""
+    blocks = [[row for _, row in run] for _, run in groupby(enumerate(sheet.rows), lambda one: one[1] - one[0])]
+
+    def is_kept(block: list[int]) -> bool:
+        rows = [[*cells.values()] for cells in map(sheet.own_cells, block[:_NEAR_THE_TOP]) if len(cells) > 1]
+        return len(rows) < 2 or not all(len(cells) == 2 and words.is_about_the_sheet(cells[0].text) for cells in rows)
+
+    return [row for block in filter(is_kept, blocks) for row in block]
 
 
 def _header(sheet: Sheet, rows: list[int]) -> int | None:
@@ -91,13 +102,17 @@ def _has_subheadings(sheet: Sheet, row: int) -> bool:
     ends = pairwise([*own, max(below, default=0) + 1])
     spans = {start: [at for at in range(start, end) if at in below] for start, end in ends}
     groups = {start: [below[at].text for at in span] for start, span in spans.items() if len(span) > 1}
-    if not groups or any(words.OPERATOR.fullmatch(texts[0]) for texts in groups.values()):
+    if not groups or any(map(_is_operator_and_value, groups.values())):
         return False
     if all((row, start + 1) in sheet.merged for start in groups):
         return all(start in groups or start not in below for start in own)
     repeats = len(groups) > 1 and len(set(map(tuple, groups.values()))) == 1
     pairs = [(below[at], sheet.cell(row + 2, at)) for start in groups for at in spans[start]]
     return repeats or all(words.kind(one) == "text" and words.kind(under) in ("figure", "test") for one, under in pairs)
+
+
+def _is_operator_and_value(texts: list[str]) -> bool:
+    return bool(words.OPERATOR.fullmatch(texts[0])) and not words.SIGN.fullmatch(texts[1])
 
 
 def _groups(sheet: Sheet, header: int, columns: list[int]) -> list[int]:
@@ -151,7 +166,10 @@ def _below(sheet: Sheet, header: int, filled: list[int]) -> tuple[Region, int | 
     groups = _groups(sheet, header, columns)
     # A name box over the first columns looks like a heading over them.
     top = min((row for row in groups if list(sheet.own_cells(row)) != columns[:1]), default=header)
-    return Region(sheet, header, rows, columns, groups, title_above(sheet, top, columns)), following
+    repeated = [row for row in rows if sheet.rows.get(row + 1) == sheet.rows[header]]
+    region = Region(sheet, header, rows, columns, groups, title_above(sheet, top, columns))
+    region.repeats_header = any(len(sheet.own_cells(row)) == 1 for row in repeated)
+    return region, following
 
 
 def _is_next_header(sheet: Sheet, row: int, header: int, above: list[int]) -> bool:

@@ -16,7 +16,6 @@ from dmn.measures import unit_of
 from dmn.plain.values import number
 
 _UNIT = re.compile(r"[(\[][^0-9,.]{1,15}[)\]]|[$€£%]|EUR|USD|GBP|CHF|k?g|[kcm]?m|years|months|days|hours")
-_BARE = re.compile(rf"(?:{words.LOWER.pattern}|{words.UPPER.pattern})\.?(?: ?\(.*\))?")
 _ALLOWED = ("allowed", "allowed values", "values")
 _WITH_TIME = re.compile("[0-9]T[0-9]{2}:")
 _PREFIXED = re.compile(r"(\w+) ?: ?(.+)", re.S)
@@ -108,7 +107,7 @@ def _join_headings(plan: Plan) -> None:
         over = spread(plan.sheet, row, [column.at for column in plan.columns])
         for column, at in zip(plan.columns, over, strict=True):
             group = " ".join(plan.sheet.text(row, at).split())
-            is_bare = _BARE.fullmatch(word(column.heading)) or counts[column.heading] > 1
+            is_bare = words.is_bare_limit(column.heading) or counts[column.heading] > 1
             if group != column.heading and (is_bare if column.heading else at == column.at):
                 column.heading = f"{group} {column.heading}".strip()
 
@@ -198,16 +197,22 @@ def _set_aside(plan: Plan) -> None:
     """A lone text heads a section, or is a footnote."""
     sheet, first, last = plan.sheet, plan.columns[0], plan.columns[-1].at
     starts = [one.at for one in plan.columns[: 2 if first.role == "id" or words.is_id(first.heading) else 1]]
+    is_plain = plan.region.shape == "rows" and not plan.region.standard
+    notes = {one.at for one in plan.columns[2:] if is_plain and words.REMARK.fullmatch(word(one.heading))}
     kept: list[int] = []
     for row in plan.rows:
         own = [at for at in sheet.own_cells(row) if first.at <= at <= last]
         filled = [at for at in sheet.rows[row] if first.at <= at <= last]
+        if is_plain and row != plan.rows[-1] and (at := _section_in(plan, row, own, notes)):
+            plan.asides.append((row, at))
+            continue
         if len(own) != 1 or own[0] not in starts or len({sheet.text(row, at) for at in filled}) > 1:
             kept += [row] if own else []
             continue
         cell = sheet.cell(row, own[0])
-        apart = row - 1 not in sheet.rows or cell.text.startswith(words.COMMENT) or " " in cell.text
-        is_text = words.kind(cell) == "text" or cell.text.startswith(words.COMMENT)
+        is_marked = cell.text.startswith(("#", "*", "//"))
+        apart = row - 1 not in sheet.rows or is_marked or " " in cell.text
+        is_text = words.kind(cell) == "text" or is_marked
         # `2027` or `Under 18` heads a section only where the rules have words in that column.
         is_unlike = bool(words.kind(cell)) and words.kind(sheet.cell(row + 1, own[0])) == "text"
         if len(filled) > 1 or (is_text and apart) or ((is_text or is_unlike) and row != plan.rows[-1]):
@@ -217,6 +222,21 @@ def _set_aside(plan: Plan) -> None:
         else:
             kept.append(row)
     plan.rows = kept
+
+
+def _section_in(plan: Plan, row: int, filled: list[int], notes: set[int]) -> int | None:
+    """The column of a section's name that has a label before it or a note after it, or stands over figures."""
+    own = [at for at in filled if at not in notes]
+    if not 0 < len(own) < 3 or words.kind(plan.sheet.cell(row, own[-1])) != "text":
+        return None
+    if len(own) == 2:
+        return (
+            own[1] if own[1] == own[0] + 1 < plan.columns[-1].at and plan.sheet.text(row, own[0])[-1] == ":" else None
+        )
+    if own[0] == plan.columns[0].at:
+        return own[0] if own != filled else None
+    is_over_figures = words.kind(plan.sheet.cell(row + 1, own[0])) in ("figure", "test")
+    return own[0] if is_over_figures and own[0] < max(one.at for one in plan.columns if one.at not in notes) else None
 
 
 def _drop_units_and_total(plan: Plan) -> dict[int, str]:

@@ -226,6 +226,7 @@ class Plan:
             max((at for one in side for at, cell in enumerate(one.cells) if cell.text), default=0) for side in sides
         }
         shared = {one.heading for one in sides[0]} & {one.heading for one in sides[1]}
-        return len(sides[1]) > 1 and (
-            len(ends) > 1 or bool(shared) or (sides[1][0].has_tests and not sides[0][-1].has_tests)
-        )
+        # Each side goes from words to figures, as a list of prices does.
+        kinds = [[words.kind(one.cells[0]) for one in (side[0], side[-1])] for side in sides]
+        starts_again = kinds == [["text", "figure"]] * 2 or (sides[1][0].has_tests and not sides[0][-1].has_tests)
+        return len(sides[1]) > 1 and (len(ends) > 1 or bool(shared) or starts_again)

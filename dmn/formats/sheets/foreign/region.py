@@ -25,6 +25,8 @@ class Region:
     corner: int | None = None
     # Whether it is one of the tables that a pyDMNrules workbook runs in turn.
     is_sequenced: bool = False
+    # Whether the header stands again under a section's name.
+    repeats_header: bool = False
     # What tells it from the other tables on its sheet.
     key: str = ""
     # For the columns of a crosstab: their uses, and what stands for each in a question's id, whatever its name.

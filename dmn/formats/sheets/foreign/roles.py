@@ -1,6 +1,7 @@
 """Settles each column's use and name: by what the user stated, then by the sheet's marks, then by habit."""
 
 import re
+from collections.abc import Sequence
 
 from openpyxl.utils import column_index_from_string
 
@@ -12,6 +13,7 @@ from dmn.formats.sheets.grid import word
 from dmn.formats.sheets.layout import POLICIES, TYPES, TableLayout, policy_named, type_named
 from dmn.formats.sheets.naming import is_expression, name_from
 from dmn.formats.sheets.questions import Choice
+from dmn.measures import split_heading
 
 _MAY_BE_A_FACT = ("U", "A", "P", "F", "C", "R", "O", "ANY", "PRIORITY", "FIRST")
 _MAX_CHOICES, _FEW_COLUMNS = 6, 3
@@ -71,11 +73,11 @@ def _corner(plan: Plan) -> None:
     plan.policy, first.role, first.heading, plan.states_its_meaning = plan.policy or policy, "id", "", True
 
 
-def _split(plan: Plan, columns: list[Column], results: int = 1) -> list[str]:
-    """The first rules in words, were the last of these columns the results and the others conditions."""
+def _split(plan: Plan, columns: list[Column], results: Sequence[Column] = ()) -> list[str]:
+    """The first rules in words, were some of these columns the results, or else the last, and the others conditions."""
     before = [column.role for column in columns]
-    for position, column in enumerate(columns):
-        column.role = "input" if position < len(columns) - results else "output"
+    for column in columns:
+        column.role = "output" if column in (results or columns[-1:]) else "input"
     found = plan.in_words((index, {}) for index in range(len(plan.rows)))
     for column, role in zip(columns, before, strict=True):
         column.role = role
@@ -145,39 +147,49 @@ def _results(plan: Plan) -> None:
     if unsure and not plan.having("output"):
         named = [one for one in unsure[1:] if _is_headed_result(plan, one)]
         named = [one for one in named if not any(later.has_tests for later in unsure if later.at >= one.at)]
-        start = named[0] if named else _first_result(plan, unsure)
+        results = unsure[unsure.index(named[0]) :] if named else _unmarked_results(plan, unsure)
         for column in unsure:
-            column.role = "output" if column.at >= start.at else "input"
+            column.role = "output" if column in results else "input"
         titles = " and ".join(column.title for column in plan.having("output"))
         if plan.region.question_id("results") not in plan.interview.asked:
-            plan.note(f"Nothing marks the results, so they are taken to be in column {titles}, after the conditions.")
+            plan.note(f"Nothing marks the results, so they are taken to be in column {titles}.")
     for column in plan.having(None):
         column.role = "input" if column.has_tests or column.at < plan.having("output")[-1].at else "output"
 
 
-def _first_result(plan: Plan, unsure: list[Column]) -> Column:
+def _unmarked_results(plan: Plan, unsure: list[Column]) -> list[Column]:
     """The last column, unless those before it could be results too: they hold values that no rule needs as a test."""
     if len(unsure) > 2 and words.is_limit(unsure[-1].heading) and _are_a_pair(*unsure[-2:]):
-        return unsure[-2]
-    starts = [len(unsure) - 1]
+        return unsure[-2:]
+    readings = {f"from {unsure[-1].heading or unsure[-1].title}": unsure[-1:]}
+    is_last_given = _is_headed(unsure[-1], words.GIVEN)
     for position in range(len(unsure) - 2, max(0, len(unsure) - _MAX_CHOICES - 1), -1):
         column = unsure[position]
         kinds = set(map(words.kind, column.cells))
         # In a very short or a wide table, the other columns tell the rules apart by chance.
         is_plain = kinds == {"figure"} or (kinds == {"text"} and len(plan.rows) > 3 and position <= _FEW_COLUMNS)
-        if not is_plain or _are_a_pair(unsure[position - 1], column) or not _tell_apart(unsure[:position]):
+        is_tested = _are_a_pair(unsure[position - 1], column) or (is_last_given and _is_headed(column, words.TESTED))
+        if not is_plain or is_tested or not _tell_apart(unsure[:position]):
             break
-        starts.append(position)
-    if len(starts) == 1:
-        return unsure[-1]
+        readings[f"from {column.heading or column.title}"] = unsure[position:]
+    # A price may also stand before what it is for.
+    first = unsure[0]
+    may_lead = _is_headed(first, words.GIVEN) and not words.is_limit(first.heading) and not is_last_given
+    if may_lead and set(map(words.kind, first.cells)) == {"figure"}:
+        readings = ({} if unsure[-1].has_tests else readings) | {f"only {first.heading}": [first]}
+    if len(readings) == 1:
+        return next(iter(readings.values()))
     choices = []
-    for start in starts:
-        names = [column.heading or column.title for column in unsure[start:]]
+    for id, results in readings.items():
+        names = [column.heading or column.title for column in results]
         label = f"{', '.join(names[:-1])} and {names[-1]}" if names[1:] else f"Only {names[0]}"
-        choices.append(Choice(id=f"from {names[0]}", label=label, rules=_split(plan, unsure, len(names))))
-    cells = map(plan.position, unsure[starts[-1] :])
-    answer = plan.ask("results", None, "Which columns are results?", cells, choices)
-    return unsure[starts[[choice.id for choice in choices].index(answer)]]
+        choices.append(Choice(id=id, label=label, rules=_split(plan, unsure, results)))
+    cells = (plan.position(column) for column in unsure if any(column in one for one in readings.values()))
+    return readings[plan.ask("results", None, "Which columns are results?", cells, choices)]
+
+
+def _is_headed(column: Column, names: re.Pattern[str]) -> bool:
+    return bool(names.fullmatch(word(split_heading(column.heading)[0])))
 
 
 def _are_a_pair(low: Column, high: Column) -> bool:
@@ -213,7 +225,7 @@ def _one_reason(plan: Plan) -> None:
 
 def _name(plan: Plan, stated: TableLayout) -> None:
     for column in plan.columns:
-        name = column.name or column.heading
+        name = column.name or ("Value" if words.SIGN.fullmatch(column.heading) else column.heading)
         column.name = name if column.role == "input" and is_expression(name) else name_from(name)
     for number, column in enumerate((one for one in plan.having("output") if one.heading == EXECUTE), 1):
         column.name = f"{EXECUTE} {number}" if number > 1 else column.name

@@ -1,5 +1,6 @@
 """Rows that hold one text. Above some rules, such a row may say whom those are for."""
 
+import re
 from functools import partial
 from itertools import chain
 
@@ -8,16 +9,18 @@ from dmn.feel.wording import shortened
 from dmn.formats.sheets.foreign import words
 from dmn.formats.sheets.foreign.plan import Column, Plan, question
 from dmn.formats.sheets.foreign.region import origin_of
-from dmn.formats.sheets.grid import EMPTY, Cell, Position
+from dmn.formats.sheets.grid import EMPTY, Cell, Position, Sheet
 from dmn.formats.sheets.naming import name_from
 from dmn.formats.sheets.questions import Choice
 
 _MAX_DEPTH = 5
+_ORNAMENTS = "-*=#/_~\N{EN DASH}\N{EM DASH}"
+_ORNAMENT = re.compile(rf"^(?!-[0-9])[{_ORNAMENTS} ]+")
 
 
 def read_sections(plan: Plan) -> None:
     sheet, last = plan.sheet, max(plan.rows, default=0)
-    heads = [at for at in plan.asides if at[0] < last and not sheet.text(*at).startswith(words.COMMENT)]
+    heads = [at for at in plan.asides if at[0] < last and not words.COMMENT.match(sheet.text(*at))]
     for row, _ in sorted(set(plan.asides) - set(heads)):
         plan.note(f"{plan.row_title(row)} is left out: it is no rule.")
     if not heads:
@@ -26,8 +29,8 @@ def read_sections(plan: Plan) -> None:
     above = sheet.own_cells(plan.header - 1)
     if len(above) == 1 and plan.rows[0] < heads[0][0]:
         # The first section's name may stand above the header. It does where each section repeats the header.
-        is_repeated = sheet.rows.get(heads[0][0] + 1) == sheet.rows[plan.header]
-        readings["condition" if is_repeated else "condition-with-title"] = [(plan.header - 1, min(above)), *heads]
+        id = "condition" if plan.region.repeats_header else "condition-with-title"
+        readings[id] = [(plan.header - 1, min(above)), *heads]
     # In an outline, the rules leave the sections' column empty.
     own = next((one for one in plan.having("input") if one.at == heads[0][1]), None)
     outline = own if own and not any(cell.text for cell in own.cells) else None
@@ -97,14 +100,33 @@ def _levels(plan: Plan, heads: list[Position]) -> list[list[Position | None]]:
 
 
 def _column(plan: Plan, at: int, places: list[Position | None]) -> Column:
-    def cell(place: Position | None) -> Cell:
-        found = plan.sheet.sound(*place) if place else EMPTY
-        return Cell(feel.to_text(found.text.removesuffix(":"))) if words.kind(found) == "text" else found
+    """Sections such as `Region: North` and `Region: South` give their fact its name."""
+    sheet, key = plan.sheet, f"Section {1 - at}" if at else "Section"
+    parts = {place: _parts(sheet, place) for place in dict.fromkeys(places) if place}
+    labels = {label for label, _ in parts.values()}
+    label = labels.pop() if len(labels) == 1 else ""
 
-    name = f"Section {1 - at}" if at else "Section"
-    first = next(filter(None, places))
-    cells, places_or_first = list(map(cell, places)), [place or first for place in places]
-    return Column(at, name, name, role="input", name=name, cells=cells, places=places_or_first, is_added=True)
+    def cell(place: Position) -> Cell:
+        found = sheet.sound(*place)
+        found = found._replace(text=parts[place][1] if label else _plain(found.text))
+        return Cell(feel.to_text(found.text)) if words.kind(found) == "text" else found
+
+    by_place, name, first = {place: cell(place) for place in parts}, label or key, next(iter(parts))
+    cells = [by_place[place] if place else EMPTY for place in places]
+    places_or_first = [place or first for place in places]
+    return Column(at, name, key, role="input", name=name, cells=cells, places=places_or_first, is_added=True)
+
+
+def _parts(sheet: Sheet, place: Position) -> tuple[str, str]:
+    """A section's label, if it has one, and its value. The label may have a cell of its own."""
+    before, text = sheet.text(place[0], place[1] - 1), _plain(sheet.text(*place))
+    label, _, value = (f"{before} {text}" if before.endswith(":") else text).partition(": ")
+    return (label, value) if value else ("", text)
+
+
+def _plain(text: str) -> str:
+    """`--- North ---` and `North:` are `North`."""
+    return _ORNAMENT.sub("", text).rstrip(_ORNAMENTS + ": ") or text
 
 
 def _first(level: Column) -> str:

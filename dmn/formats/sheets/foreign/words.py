@@ -10,10 +10,11 @@ from dmn.formats.sheets.grid import Cell, Sheet, word
 from dmn.formats.sheets.layout import Role, policy_named
 
 _MARKERS: dict[Role, str] = {
-    "input": "inputs?|conditions?|when|if|in",
-    "output": "outputs?|actions?|conclusions?|results?|then|out",
-    "reason": "annotations?|reasons?|comments?|notes?|descriptions?",
+    "input": "input inputs condition conditions when if in",
+    "output": "output outputs action actions conclusion conclusions result results then out",
+    "reason": "annotation annotations reason reasons comment comments note notes description descriptions",
 }
+_ROLES = {marker: role for role, markers in _MARKERS.items() for marker in markers.split()}
 _VALUE = re.compile(r'[-<>=≤≥\[\]("]|[$€£]?[0-9][-0-9.,:/ ]*[%+€]?$|(?:true|false)$', re.I)
 _COUNTER = re.compile(r"(?:rule ?|r|#)?([0-9]{1,9})\.?", re.I)
 TEST = re.compile(r"[<>≤≥]=? ?[-$€£]?\w|[\[(\]].*\.\..*[\])\[]$|not ?\(")
@@ -23,16 +24,42 @@ REMARK = re.compile(
 RESULT = re.compile(r"(?:output|result|outcome|decision|action|conclusion)s? ?[0-9]*")
 _RULE_ID = re.compile(r"#|no\.?|nr\.?|id|rules?|rule ?(?:id|#|no\.?|nr\.?|number|name)")
 OPERATOR = re.compile(r"[<>]=?|[=!]?=|is|is not|is one of|within", re.I)
-LOWER = re.compile(r"\b(?:min(?:imum)?|from|start|low|lower(?: limit| bound)?|at least|von|desde)\b", re.I)
-UPPER = re.compile(r"\b(?:max(?:imum)?|(?:up )?to|until|end|high|upper(?: limit| bound)?|at most|bis|hasta)\b", re.I)
+SIGN = re.compile("[<>]=?|[≤≥]")
+_OVER, _UNDER = r"(?:over|above|(?:more|greater) than|exceeding)", r"(?:under|below|(?:less|fewer) than)"
+# With a figure, as in `Under 18`, such a heading is a condition of its own.
+_BEYOND, _NO_FIGURE = r"(?<!not )(?<!no )\b", r"(?!=| ?[-$€£]?[0-9])"
+LOWER = re.compile(
+    r"\b(?:min(?:imum)?|from|start|low|lower(?: limit| bound)?|at least|von|desde)\b"
+    rf"|(?:\b(?:but )?not? {_UNDER}\b|{_BEYOND}{_OVER}\b|>=?|≥){_NO_FIGURE}",
+    re.I,
+)
+UPPER = re.compile(
+    r"\b(?:max(?:imum)?|(?:up )?to|until|through|thru|end|high|upper(?: limit| bound)?|at most|bis|hasta)\b"
+    rf"|(?:\b(?:but )?not? {_OVER}\b|{_BEYOND}(?:but )?{_UNDER}\b|<=?|≤){_NO_FIGURE}",
+    re.I,
+)
+_BARE_LIMIT = re.compile(rf"(?:{LOWER.pattern}|{UPPER.pattern})\.?(?: ?\(.*\))?")
+# What a heading may add about its limit: `To (excl.)`.
+INCLUSION = re.compile(r",? ?\(?\b(?:in|(ex))cl(?:\.|usive|uded|uding)?\)?$", re.I)
+_STRICT = re.compile(rf"{_BEYOND}(?<!or )(?<!and )(?:{_OVER}|{_UNDER})\b(?! or equal)|[<>](?!=)")
 # Words that mean a limit even with no partner. `High` may be a value, and `Loan to value` is none.
 _LIMIT = re.compile(
     r"\b(?:min|max|minimum|maximum|at least|at most|up to|until|von|bis|desde|hasta|(?:lower|upper) (?:limit|bound))\b"
-    r"|^(?:from|to)\b|\b(?:from|to)(?: ?\(.*\))?$"
+    rf"|^(?:from|to)\b|(?:\b(?:from|to|{_OVER}|{_UNDER})|{SIGN.pattern})(?: ?\(.*\))?$"
+)
+# What is measured, what else a rule usually tests, and what it usually gives.
+_MEASURED = "weight|age|quantity|qty|score|amount|total|spend|sales|income|turnover|distance|volume|threshold|value"
+MEASURED = re.compile(rf"(?:.* )?(?:{_MEASURED})")
+TESTED = re.compile(rf"(?:.* )?(?:{_MEASURED}|size|zone|region|country|type|category|term)(?<!total)(?<!amount)")
+GIVEN = re.compile(r"(?:.* )?(fee|price|rate|cost|charge|discount|rebate|premium|bonus)s?\b", re.I)
+_ABOUT = re.compile(
+    r"owner|author|version|revision|status|date|title|department|currency|contact|valid (?:from|to|until)"
+    r"|effective(?: date| from)?|(?:last )?(?:approv|prepar|review|updat|chang|check|creat|modifi)ed(?: by| on)?"
 )
 DITTO = re.compile(r"[\"“”„〃]|''|-\"-|ditto|(?:same )?as above", re.I)
 TICK = re.compile("[xX✓✔]")
-COMMENT = ("#", "*", "//")
+# It reads as a sentence, where `# North` heads a section.
+COMMENT = re.compile(r"(?:#|//) ?(?:\S+ ){2}(?!.*[#/]$)", re.S)
 _NEUTRAL = re.compile(r"|[$€£]? ?[-\N{EN DASH}\N{EM DASH}]|\*|any|all|n/?a|null|otherwise|else")
 _FIGURE = re.compile(r"[-+(]? ?(?:[$€£¥]|[A-Z]{3} )? ?-?\.?[0-9]")
 _RANGE = re.compile(
@@ -43,7 +70,7 @@ _RANGE = re.compile(
 
 
 def marked(text: str) -> Role | None:
-    return next((role for role, words in _MARKERS.items() if re.fullmatch(words, word(text))), None)
+    return _ROLES.get(word(text))
 
 
 def is_marker_row(sheet: Sheet, row: int) -> bool:
@@ -61,7 +88,7 @@ def is_marker_row(sheet: Sheet, row: int) -> bool:
 
 
 def is_name(cell: Cell) -> bool:
-    return cell.typed and not _VALUE.match(cell.text)
+    return cell.typed and (not _VALUE.match(cell.text) or bool(SIGN.fullmatch(cell.text)))
 
 
 def counted(text: str) -> int | None:
@@ -79,6 +106,21 @@ def is_id(heading: str) -> bool:
 
 def is_limit(heading: str) -> bool:
     return bool(_LIMIT.search(word(heading)))
+
+
+def is_bare_limit(heading: str) -> bool:
+    """Whether it does not say of what it is the limit."""
+    return bool(_BARE_LIMIT.fullmatch(word(heading)))
+
+
+def is_strict(heading: str) -> bool:
+    """Whether a heading's limit lies outside its range, as with `Over` and `Less than`."""
+    said = INCLUSION.search(heading)
+    return bool(said[1] if said else _STRICT.search(word(heading)))
+
+
+def is_about_the_sheet(label: str) -> bool:
+    return bool(_ABOUT.fullmatch(word(label)))
 
 
 def is_total(text: str) -> bool:

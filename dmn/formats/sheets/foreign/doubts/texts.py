@@ -8,6 +8,7 @@ from dmn import feel
 from dmn.errors import Error
 from dmn.feel import Names, syntax
 from dmn.feel.wording import shortened
+from dmn.formats.sheets.foreign import words
 from dmn.formats.sheets.foreign.doubts.values import Option, Values
 from dmn.formats.sheets.grid import Cell
 from dmn.plain import as_formula, bare
@@ -20,6 +21,7 @@ _SEPARATOR = re.compile(r"[,\n]\s*(?:or )?| or ")
 _SPELT_OUT = re.compile(r'["“=<>≤≥\[]|(?:not|not in|in) ?\(|except |!=|≠|[$#]\{', re.I)
 _CODE = re.compile("[A-Z0-9]{1,4}")
 _WORD = re.compile(r"[\w-]+")
+_HYPHENATED = re.compile(r"\w+(?:-\w+)+")
 _NOT = re.compile(r"not ([^(].*)", re.I)
 _SIGNS = re.compile(r"[-+*/<>=(?.,\[]")
 _ONLY_IN_FEEL = re.compile(r'"|(?<![\w?])\?')
@@ -39,6 +41,7 @@ def settle_texts(values: Values, names: Names) -> None:
         allowed = {part.strip(' "').casefold() for text in values.allowed.values() for part in text.split(",") if part}
         _settle_negations(values, alone - allowed, allowed)
         _settle_lists(values, alone | allowed)
+        _settle_capitals(values)
 
 
 def _is_formula_among_values(values: Values, names: Names, text: str) -> bool:
@@ -61,7 +64,7 @@ def _settle_formulas(values: Values, names: Names) -> None:
         is_certain = bool(_ONLY_IN_FEEL.search(text)) or (computes and any(name in names for name in used))
         if is_certain or (is_sound and values.is_feel):
             values.rewrite(as_formula, [cell])
-        elif is_sound:
+        elif is_sound and not _HYPHENATED.fullmatch(text):
             doubtful.append(cell)
     options = [
         Option("text", "Text, word for word", lambda text: f"“{text}”"),
@@ -94,6 +97,21 @@ def _settle_negations(values: Values, alone: set[str], allowed: set[str]) -> Non
     for cell, answer in _ask_each(values, "not", "What does {} stand for?", cells, options).items():
         if answer == "except":
             values.rewrite(lambda text: f"except {text[4:]}", [cell])
+
+
+def _settle_capitals(values: Values) -> None:
+    """A spreadsheet takes `Gold` and `gold` for one value, and a rule does not."""
+    first: dict[str, str] = {}
+    cells = values.having(lambda text: '"' not in text and first.setdefault(text.casefold(), text) != text)
+    cells = [cell for cell in cells if words.kind(cell) == "text" and not cell.text.startswith("=")]
+    options = [
+        Option("same", "Yes, it is the value that is written first", lambda text: first[text.casefold()]),
+        Option("different", "No, capitals count", str),
+    ]
+    if cells:
+        text = f"Is {values.name(cells[0])} the same as “{shortened(first[values.texts[cells[0]].casefold()])}”?"
+        if values.ask("capitals", text, cells, options) == "same":
+            values.rewrite(lambda text: first[text.casefold()], cells)
 
 
 def _settle_lists(values: Values, alone: set[str]) -> None:
@@ -135,14 +153,20 @@ def _split(text: str, separator: re.Pattern[str] = _SEPARATOR) -> list[str]:
 def _may_be_one(text: str, alone: set[str]) -> bool:
     """It is a list if each part is a value elsewhere in the column, if all are like codes, or if it has no spaces.
 
-    So are single words in small letters, and three or more single words: a name has capitals, and seldom two commas.
+    So are single words in small letters, and three or more words with capitals: a name seldom has two commas.
     """
     parts = _split(text)
-    if "," in text and all(map(_WORD.fullmatch, parts)) and (text.islower() or len(parts) > 2):
+    if "," in text and all(map(_WORD.fullmatch, parts)) and (text.islower() or _are_capitalized(parts)):
         return False
     are_codes = all(map(_CODE.fullmatch, parts)) and (len(set(map(len, parts))) == 1 or len(parts) > 2)
+    # `Gold,Silver` is a list, and `Austin,TX` may be a name.
+    is_packed = not re.search(r"\s", text) and len({part.isupper() for part in parts}) == 1
     are_known = all(part.casefold() in alone for part in parts)
-    return len(parts) > 1 and len(text) < _LONGEST and not are_codes and not are_known and bool(re.search(r"\s", text))
+    return len(parts) > 1 and len(text) < _LONGEST and not are_codes and not are_known and not is_packed
+
+
+def _are_capitalized(parts: list[str]) -> bool:
+    return len(parts) > 2 and not any(part.islower() for part in parts)
 
 
 def _ask_each(values: Values, kind: str, text: str, cells: list[Cell], options: list[Option]) -> dict[Cell, str]:
