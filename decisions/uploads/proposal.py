@@ -21,6 +21,10 @@ from dmn.formats.sheets.questions import Question, Unanswered
 from dmn.merge import with_ids_of
 
 MAX_QUESTIONS = 100
+_UNMARKED = (
+    "This file does not say from which version of this rule set it came, so it cannot be merged. "
+    "It replaces the draft, and undoes what anyone has changed since it was downloaded."
+)
 
 
 class Proposal:
@@ -118,6 +122,8 @@ class Proposal:
             draft = self._from_export(model, origin, merging) if merge else draft
         else:
             draft = keeping.with_settings(self.before, keeping.with_units(self.before, model))
+            if self.reading.own and compare(self.before, draft):
+                self.notes.append(_UNMARKED)
         interview = merging.interview
         self.errors += interview.errors
         self.questions += interview.having(answer=False)

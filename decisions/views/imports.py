@@ -20,8 +20,10 @@ from decisions.actions import drafts, uploads
 from decisions.models import MAX_SLUG, RuleSet, digest_of, validate_slug
 from decisions.uploads.proposal import Proposal
 from decisions.views import layouts, questions
+from dmn.document import Table
 from dmn.formats import READERS, sheets
 from dmn.formats.origin import with_origin
+from dmn.formats.sheets.layout import policy_of
 
 _MAX_PROBLEMS = 20
 
@@ -43,7 +45,7 @@ class FilesField(forms.FileField):
 
 
 class ImportForm(forms.Form):
-    """`seen` is the digest of the model that the page showed, and `revision` the draft that it was compared with."""
+    """`seen` is the digest of the rules that the page showed, and `revision` the draft that it was compared with."""
 
     content = forms.CharField()
     filename = forms.CharField(max_length=255)
@@ -84,7 +86,21 @@ class Preview:
         )
         if proposal.draft and not upload.ruleset:
             proposal.draft = files.with_zone(replace(proposal.draft, name=upload.name), upload.zone)
-        self.digest = digest_of(dmn.encode(proposal.draft).decode()) if proposal.draft else ""
+        self.digest = self._digest(proposal.draft) if proposal.draft else ""
+
+    def _digest(self, draft: dmn.Definitions) -> str:
+        """Of all that the user's choices settle but names, which may be typed just before the click that saves."""
+        chosen = [(one.id, one.answer) for one in self.proposal.answered if one.choices]
+        tables = [
+            (
+                policy_of(table),
+                [[column.type for column in side] for side in (table.inputs, table.outputs)],
+                [(rule.when, rule.then, rule.reason) for rule in table.rules],
+            )
+            for decision in draft.decisions
+            if isinstance(table := decision.logic, Table)
+        ]
+        return digest_of(repr((self.merge, chosen, tables)))
 
     def page(self, notice: str = "") -> HttpResponse:
         upload, proposal, reading = self.upload, self.proposal, self.proposal.reading
@@ -137,7 +153,7 @@ def start(request: HttpRequest, form: forms.Form, upload: Upload, revision: int 
 
 @requires(Role.AUTHOR)
 def confirm(request: HttpRequest, slug: str | None = None) -> HttpResponse:
-    """Saves exactly what the page showed. If the choices or the draft have changed since, it is shown again."""
+    """Saves the rules that the page showed. If the choices or the draft have changed since, it is shown again."""
     ruleset = drafts.find(slug) if slug else None
     if request.method != "POST":
         return redirect("files", slug) if slug else redirect("new-ruleset")

@@ -12,6 +12,7 @@ ROWS = [
     ["Region", "Weight (kg)", "Carrier", "Fee", "Notes"],
     ["EU, UK", "up to 2", "Post", 4.5, "<b>Small</b> parcels"],
     ["EU, UK", "over 2", "Courier", 12],
+    ["CH", "over 2", "Courier", 15],
     ["US", None, "Air", 25, "Any weight"],
 ]
 
@@ -74,14 +75,16 @@ def test_from_her_own_price_matrix_to_a_published_answer_and_on_to_next_years(se
     expect(page.get_by_role("button", name="Create the rule set")).to_have_count(0)
     expect(page.get_by_role("cell", name="Price list 2027")).to_have_count(1)
     page.get_by_label("It is a grid").check()
-    page.get_by_label("(across the top)").fill("Region")
+    page.get_by_label("(across the top)").fill("Area")
     page.keyboard.press("Tab")
     page.keyboard.type("Unit")
-    expect(page.locator(".comparison")).to_contain_text("Region")
+    expect(page.locator(".comparison")).to_contain_text("Area")
     page.keyboard.type(" price")
     page.keyboard.press("Tab")
     expect(page.locator(".comparison")).to_contain_text("Unit price")
     assert serious_faults(page, "light") == []
+    # One click is enough, though the preview has not caught up with the name.
+    page.get_by_label("(across the top)").fill("Region")
     page.get_by_role("button", name="Create the rule set").click()
     publish(1)
     assert price() == 14.5
