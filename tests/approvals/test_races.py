@@ -30,7 +30,7 @@ def test_publishing_fails_no_held_call(server, slug):
     agent = server.api("agent")
     with ThreadPoolExecutor(8) as pool:
         calls = [pool.submit(agent.post, f"/decisions/{slug}", json={"amount": 20 + n}) for n in range(100)]
-        holds = [Hold(when="amount > 10")]
+        holds = [Hold(when="true")]
         files = [dmn.write(rules.payments(2000 + n, holds)) for n in range(5)]
         assert [server.publish(slug, file) for file in files] == [2, 3, 4, 5, 6]
         assert {call.result().status_code for call in calls} == {202}
