@@ -56,7 +56,7 @@ def starter(name: str) -> dmn.Definitions:
     return dmn.Definitions(name=name, decisions=[Decision(id="decision1", name="Decision", logic=table)])
 
 
-def _name(definitions: dmn.Definitions, otherwise: str) -> str:
+def name_in(definitions: dmn.Definitions, otherwise: str) -> str:
     # Modelling tools leave these words where nobody named the file.
     if definitions.name.strip().lower() in ("", "definitions", "drd"):
         return otherwise
@@ -66,7 +66,7 @@ def _name(definitions: dmn.Definitions, otherwise: str) -> str:
 @transaction.atomic
 def create(slug: str, definitions: dmn.Definitions, *, actor: Account) -> RuleSet:
     actor.require(Role.AUTHOR)
-    name = _name(definitions, slug.replace("-", " ").replace("_", " ").capitalize())
+    name = name_in(definitions, slug.replace("-", " ").replace("_", " ").capitalize())
     content = dmn.encode(definitions).decode()
     ruleset = RuleSet(
         slug=slug,
@@ -119,7 +119,7 @@ def save_draft(
         before = {"revision": ruleset.revision, "digest": ruleset.draft_digest, **edit.before}
         if change:
             _keep(change, ruleset, digest)
-        ruleset.name = _name(definitions, ruleset.name)
+        ruleset.name = name_in(definitions, ruleset.name)
         ruleset.draft, ruleset.draft_digest = content, digest
         ruleset.revision += 1
         ruleset.edited_at, ruleset.edited_by = timezone.now(), actor

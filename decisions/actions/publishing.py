@@ -14,7 +14,7 @@ from approvals.outbox.events import announce
 from audit import states
 from audit.actions import log
 from decisions import checks
-from decisions.actions.drafts import locked
+from decisions.actions.drafts import locked, name_in
 from decisions.briefing import Briefing
 from decisions.compiled import draft_model, signature_of
 from decisions.models import RuleSet, Submission, Version, digest_of
@@ -132,6 +132,7 @@ def release(
     )
     if follows and ruleset.draft_digest != version.digest:
         ruleset.draft, ruleset.draft_digest = content, version.digest
+        ruleset.name = name_in(briefing.model.definitions, ruleset.name)
         ruleset.revision += 1
     later = {id: last for id, last in ruleset.editors.items() if last > (revision or 0)}
     ruleset.editors = later if ruleset.has_changes else {}

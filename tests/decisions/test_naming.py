@@ -29,6 +29,16 @@ def test_a_new_name_lasts_and_changes_no_address(api, cast, payments):
     verify()
 
 
+def test_a_rollback_to_an_older_name_shows_that_name_at_once(api, cast, payments):
+    editor = api(cast.editor)
+    editor.post(f"{URL}/rename", json={"name": "Payouts"})
+    assert editor.post(f"{URL}/publish", json={}).json()["version"] == 2
+    editor.post(f"{URL}/rollback", json={"version": 1})
+    ruleset = RuleSet.objects.get()
+    assert (ruleset.name, dmn.decode(ruleset.draft).name, ruleset.has_changes) == ("Payments", "Payments", False)
+    verify()
+
+
 @pytest.mark.parametrize("name", ["", "  ", "x" * 201, "a\x07b", "a\x00b", "Definitions", 5])
 def test_a_bad_name_is_refused_and_changes_nothing(api, cast, unpublished, name):
     reply = api(cast.author).post(f"{URL}/rename", json={"name": name})
