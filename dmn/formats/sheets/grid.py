@@ -47,15 +47,13 @@ class Sheet:
     merged: dict[Position, Position] = field(default_factory=dict)
     # The cells that have a double line on their right.
     double_lines: set[Position] = field(default_factory=set)
-    # The cells that have a double line below them, and those with any line on both their left and their right.
+    # The cells that have a double line below them.
     double_under: set[Position] = field(default_factory=set)
-    boxed: set[Position] = field(default_factory=set)
     # The rows and columns that have cells, but are hidden: by hand, by a filter or in a folded group.
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
-    # The filled cells whose text is struck through, and those whose text is bold.
+    # The filled cells whose text is struck through.
     struck: set[Position] = field(default_factory=set)
-    bold: set[Position] = field(default_factory=set)
     # The day from which it counts its dates.
     epoch: datetime = WINDOWS_EPOCH
     # Of a CSV file: what parts its cells, and how many each row has.

@@ -55,7 +55,7 @@ def office():
         looks.append(row)
     looks.merge_cells("A1:C1")
     looks.row_dimensions[3].hidden = looks.column_dimensions["C"].hidden = True
-    looks["A2"].font, looks["A5"].font = Font(bold=True), Font(strike=True)
+    looks["A5"].font = Font(strike=True)
     looks["B2"].border = Border(left=Side("thin"), right=Side("double"), bottom=Side("double"))
     looks["B2"].comment = Comment("Ask finance", "Author")
     looks["A6"] = CellRichText(TextBlock(InlineFont(strike=True), "10"), TextBlock(InlineFont(strike=False), " 12"))
@@ -92,8 +92,8 @@ def test_every_format_gives_the_same_values(file):
 def test_every_format_gives_the_same_looks(file):
     first, _, sheet = sheets.read_sheets(*file)
     assert (first.hidden, sheet.hidden, sheet.hidden_rows, sheet.hidden_columns) == (False, True, {3}, {3})
-    assert (sheet.struck, sheet.bold) == ({(5, 1)}, {(2, 1)})
-    assert sheet.double_lines == sheet.double_under == sheet.boxed == {(2, 2)}
+    assert sheet.struck == {(5, 1)}
+    assert sheet.double_lines == sheet.double_under == {(2, 2)}
     assert (sheet.merged, sheet.text(1, 3), sheet.text(2, 2)) == ({(1, 2): (1, 1), (1, 3): (1, 1)}, "title", "b")
     assert "error #N/A" in sheet.cell(5, 2).fault
     assert "Part of its text is struck" in sheet.cell(6, 1).fault

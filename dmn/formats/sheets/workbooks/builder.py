@@ -4,14 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import product
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from dmn.errors import Error
 from dmn.formats.sheets.grid import Cell, Position, Sheet, check_cells, tidy
 from dmn.formats.sheets.workbooks.number_formats import NumberFormat
 from dmn.limits import MAX_SHEETS
-
-type Line = Literal["", "single", "double"]
 
 UNCALCULATED = Cell(
     "=…", fault="Its formula has no saved value. Open the workbook in a spreadsheet program, and save it again."
@@ -32,16 +30,16 @@ class Run(NamedTuple):
 class Style:
     format: NumberFormat = field(default_factory=NumberFormat)
     struck: bool = False
-    bold: bool = False
     underlined: bool = False
-    left: Line = ""
-    right: Line = ""
-    top: Line = ""
-    bottom: Line = ""
+    # Whether it has a double line on each side.
+    left: bool = False
+    right: bool = False
+    top: bool = False
+    bottom: bool = False
 
     @property
     def has_lines(self) -> bool:
-        return bool(self.left or self.right or self.top or self.bottom)
+        return self.left or self.right or self.top or self.bottom
 
 
 PLAIN = Style()
@@ -62,7 +60,6 @@ class Builder:
         self.sheets.append(self.sheet)
         self._ranges: list[tuple[Position, Position]] = []
         self._hidden_columns: list[tuple[int, int]] = []
-        self._lines: set[Position] = set()
 
     def spend(self, cells: int) -> None:
         self._count += cells
@@ -92,19 +89,15 @@ class Builder:
             self.sheet.rows.setdefault(row, {})[column] = cell
             if struck:
                 self.sheet.struck.add((row, column))
-            if style.bold:
-                self.sheet.bold.add((row, column))
 
     def draw(self, first: Position, last: Position, style: Style) -> None:
-        """The lines around a cell, or around a range."""
+        """The double lines around a cell, or around a range."""
         (top, left), (bottom, right), sheet = first, last, self.sheet
         for line, column in [(style.left, left - 1), (style.right, right)]:
-            for row in range(top, bottom + 1) if line else ():
-                self._lines.add((row, column))
-                if line == "double":
-                    sheet.double_lines.add((row, column))
+            if line:
+                sheet.double_lines.update((row, column) for row in range(top, bottom + 1))
         for line, row in [(style.top, top - 1), (style.bottom, bottom)]:
-            if line == "double":
+            if line:
                 sheet.double_under.update((row, column) for column in range(left, right + 1))
 
     def merge(self, first: Position, last: Position) -> None:
@@ -122,7 +115,6 @@ class Builder:
             self._spread(first, (min(bottom, last_row), min(right, last_column)))
         sheet.rows = {row: dict(sorted(cells.items())) for row, cells in sorted(sheet.rows.items())}
         sheet.hidden_rows &= sheet.rows.keys()
-        sheet.boxed = {(row, column) for row, column in self._lines if (row, column - 1) in self._lines}
         reached = 0
         for start, end in sorted(self._hidden_columns):
             sheet.hidden_columns.update(range(max(start, reached + 1), min(end, last_column) + 1))

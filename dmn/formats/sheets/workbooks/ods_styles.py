@@ -3,7 +3,7 @@
 from functools import cache
 
 from dmn.formats.sheets.workbooks.archive import Element, name_of
-from dmn.formats.sheets.workbooks.builder import Line, Run, Style
+from dmn.formats.sheets.workbooks.builder import Run, Style
 from dmn.formats.sheets.workbooks.number_formats import NumberFormat, described
 
 type Properties = dict[str, str]
@@ -54,19 +54,15 @@ class Styles:
             own = self._styles.get(("table-cell", name), {})
             found, name = own | found, own.get("parent-style-name", "")
         form = found.get("data-style-name", "")
-        lines = {side: _line(found.get(f"border-{side}", "none")) for side in _SIDES}
+        lines = {side: "double" in found.get(f"border-{side}", "") for side in _SIDES}
         number_format = self._formats.get(self._positive.get(form, form), NumberFormat())
         struck, underlined = (bool(_has_line(found, kind, None)) for kind in ("line-through", "underline"))
-        return Style(number_format, struck, found.get("font-weight") in ("bold", "700"), underlined, **lines)
+        return Style(number_format, struck, underlined, **lines)
 
 
 def _has_line(properties: Properties, kind: str, default: bool | None) -> bool | None:
     stated = [properties[key] for key in (f"text-{kind}-style", f"text-{kind}-type") if key in properties]
     return "none" not in stated if stated else default
-
-
-def _line(border: str) -> Line:
-    return "double" if "double" in border else "" if border in ("none", "hidden") else "single"
 
 
 def _number_format(style: Element) -> NumberFormat:

@@ -8,12 +8,11 @@ import xlrd
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 from dmn.formats.sheets.grid import Cell, Sheet, error_cell
-from dmn.formats.sheets.workbooks.builder import PLAIN, Builder, Line, Run, Style, boolean_cell
+from dmn.formats.sheets.workbooks.builder import PLAIN, Builder, Run, Style, boolean_cell
 from dmn.formats.sheets.workbooks.number_formats import excel_format
 
 SIGNATURE = b"\xd0\xcf\x11\xe0"
-_LINES: dict[int, Line] = {0: "", 6: "double"}
-_BOLD = 700
+_DOUBLE = 6
 
 
 def read_sheets(data: bytes) -> list[Sheet]:
@@ -31,9 +30,9 @@ def read_sheets(data: bytes) -> list[Sheet]:
 def _style(book: Any, style: Any) -> Style:
     form, font = book.format_map.get(style.format_key), book.font_list[style.font_index]
     sides = ("left", "right", "top", "bottom")
-    lines = {side: _LINES.get(getattr(style.border, f"{side}_line_style"), "single") for side in sides}
+    lines = {side: getattr(style.border, f"{side}_line_style") == _DOUBLE for side in sides}
     number_format = excel_format(style.format_key, form.format_str if form else None)
-    return Style(number_format, bool(font.struck_out), font.weight >= _BOLD, bool(font.underline_type), **lines)
+    return Style(number_format, bool(font.struck_out), bool(font.underline_type), **lines)
 
 
 def _read(sheet: Any, builder: Builder, styles: dict[int, Style]) -> None:

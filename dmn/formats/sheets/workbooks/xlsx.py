@@ -10,7 +10,7 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_ISO8601
 
 from dmn.formats.sheets.grid import Cell, Sheet, error_cell
 from dmn.formats.sheets.workbooks.archive import Archive, Element, name_of
-from dmn.formats.sheets.workbooks.builder import PLAIN, UNCALCULATED, Builder, Line, Run, Style, boolean_cell
+from dmn.formats.sheets.workbooks.builder import PLAIN, UNCALCULATED, Builder, Run, Style, boolean_cell
 from dmn.formats.sheets.workbooks.number_formats import excel_format, temporal_cell
 
 _ESCAPED = re.compile("_x(00[01][0-9A-Fa-f]|005[Ff])_")
@@ -146,21 +146,17 @@ def _unescaped(text: str) -> str:
 
 def _styles(sheet: Element) -> dict[str, Style]:
     codes = {one.get("numFmtId"): one.get("formatCode") for one in sheet.iterfind("{*}numFmts/{*}numFmt")}
-    fonts = dict(enumerate([_has(one, name) for name in ("strike", "b", "u")] for one in sheet.iterfind("{*}fonts/*")))
+    fonts = dict(enumerate([_has(one, name) for name in ("strike", "u")] for one in sheet.iterfind("{*}fonts/*")))
     borders = dict(enumerate(map(_lines, sheet.iterfind("{*}borders/*"))))
     styles = {}
     for number, style in enumerate(sheet.iterfind("{*}cellXfs/*")):
         id = style.get("numFmtId", "0")
-        struck, bold, underlined = fonts.get(int(style.get("fontId", 0)), [False] * 3)
+        struck, underlined = fonts.get(int(style.get("fontId", 0)), [False] * 2)
         lines = borders.get(int(style.get("borderId", 0)), {})
-        styles[str(number)] = Style(excel_format(int(id), codes.get(id)), struck, bold, underlined, **lines)
+        styles[str(number)] = Style(excel_format(int(id), codes.get(id)), struck, underlined, **lines)
     return styles
 
 
-def _lines(border: Element) -> dict[str, Line]:
+def _lines(border: Element) -> dict[str, bool]:
     sides = {"left": "left", "start": "left", "right": "right", "end": "right", "top": "top", "bottom": "bottom"}
-    return {
-        sides[name_of(side)]: "double" if side.get("style") == "double" else "single"
-        for side in border
-        if name_of(side) in sides and side.get("style", "none") != "none"
-    }
+    return {sides[name_of(side)]: True for side in border if name_of(side) in sides and side.get("style") == "double"}
