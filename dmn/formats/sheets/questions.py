@@ -1,6 +1,7 @@
 """What an import asks where a sheet can be read in two ways, and how it gets the answers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from hashlib import sha256
 from typing import Annotated
 
 from msgspec import Meta
@@ -31,6 +32,11 @@ class Question(Part, kw_only=True):
     def __str__(self) -> str:
         choices = " or ".join(f"`{choice.id}` ({choice.label})" for choice in self.choices)
         return f"{self.where}: {self.text} Answer `{self.id}` with {choices}."
+
+
+def digest(texts: Iterable[str]) -> str:
+    """For the id of a question whose answer must not pass to other cells."""
+    return sha256("\0".join(texts).encode(errors="replace")).hexdigest()[:12]
 
 
 class Unanswered(Error):

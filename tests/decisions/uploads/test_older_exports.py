@@ -137,7 +137,7 @@ def test_a_file_replaces_the_draft_on_request_or_if_it_is_another_rule_sets(clie
     put(client, file, slug="copy")
     edit(cast.editor, lambda model, table: table.rules.clear(), "copy")
     set_fee(cast.editor, 0, "12")
-    put(client, file, slug="copy")
+    assert "It replaces the draft" in put(client, file, slug="copy").json()["assumptions"][-1]
     assert put(client, file, query="?replace=yes").status_code == 422
     put(client, file, query="?replace=true")
     assert (fees(), table("copy")) == (["11", "22", "33"], table())

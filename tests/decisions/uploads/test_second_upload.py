@@ -1,5 +1,8 @@
 """A sheet of the analyst's own making, uploaded again."""
 
+from io import BytesIO
+
+import openpyxl
 import pytest
 
 import dmn
@@ -7,7 +10,7 @@ from decisions.uploads.models import UploadedSheet
 from dmn.document import Decision, Each, Fact, Input, ItemDefinition, LiteralExpression, Rule
 from dmn.rename import rename
 from tests.decisions.uploads.uploading import draft, edit, put, submit, table, upload
-from tests.dmn.sheets.books import workbook
+from tests.dmn.sheets.books import saved, workbook
 
 SHEET = b"zone,weight,carrier,fee\nEU,<= 2,Post,4\nEU,> 2,Van,9\nUS,> 0,Air,20\n"
 CHOICES = {"hit_policy": "FIRST", "name": "Shipping", "columns": [{"column": "C", "role": "output", "name": "by"}]}
@@ -34,6 +37,26 @@ def test_choices_follow_their_columns_and_rows_to_new_places(client):
     assert "choices of the last upload" in reply.json()["assumptions"][0]
     assert (table().hit_policy, draft().decisions[0].name) == ("FIRST", "Shipping")
     assert result(speed="slow", zone="EU", weight=1) == {"by": "Post", "fee": 5}
+
+
+def test_a_grid_stays_one_when_it_no_longer_looks_like_one(client):
+    put(client, b"Tier,UK,EU\nGold,1,2\nSilver,3,4", answers={"shape": "crosstab"})
+    put(client, b"Tier,UK,EU\nGold,1,5%\nSilver,0,6%")
+    assert result(Tier="Gold", Column="UK") == "1"
+
+
+def test_an_answer_about_hidden_rules_holds_only_for_those(client):
+    def hiding(fee, *rows):
+        book = openpyxl.load_workbook(BytesIO(workbook([["code", "fee"], ["A", fee], ["B", 2], ["C", 3]])))
+        for row in rows:
+            book.active.row_dimensions[row].hidden = True
+        return saved(book)
+
+    [question] = put(client, hiding(1, 3), "a.xlsx").json()["questions"]
+    put(client, hiding(1, 3), "a.xlsx", answers={question["id"]: "leave-out"})
+    put(client, hiding(5, 3), "a.xlsx")
+    assert [rule.then for rule in table().rules] == [["5"], ["3"]]
+    assert put(client, hiding(5, 2, 3), "a.xlsx").json()["code"] == "question"
 
 
 def test_choices_are_not_applied_to_another_table_or_another_column(client):

@@ -9,7 +9,7 @@ from dmn.formats.sheets.foreign.region import Region
 from dmn.formats.sheets.foreign.samples import first_rules
 from dmn.formats.sheets.grid import letter, word
 from dmn.formats.sheets.layout import TableLayout
-from dmn.formats.sheets.questions import Choice, Interview
+from dmn.formats.sheets.questions import Choice, Interview, digest
 
 
 def unused_columns(region: Region, stated: TableLayout, interview: Interview) -> set[int]:
@@ -52,5 +52,7 @@ def _ask(plan: Plan, kind: str, how: str, rows: Collection[int]) -> None:
     ]
     text = f"One rule is {how}. Does it count?" if one else f"{len(rows):,} rules are {how}. Do they count?"
     column = (plan.having("output") or plan.columns)[0]
+    # The next upload may hide other rules, if only because a filter was left on.
+    kind += " " + digest(sorted("\t".join(one.cells[at].text for one in plan.having("input")) for at in marked))
     if plan.ask(kind, None, text, (plan.position(column, index) for index in marked), choices) == "leave-out":
         plan.keep(others)

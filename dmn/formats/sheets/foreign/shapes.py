@@ -64,6 +64,9 @@ def _readings(region: Region, interview: Interview) -> list[_Reading]:
         return [rows]
     grid = Grid(region)
     found = [] if words.is_id(top[0].text) else grid.readings()
+    if not found and interview.answers.get(region.question_id("shape")) == "crosstab":
+        # It was a grid at its last upload, though it may since have shrunk to one row.
+        found = [grid.forced()]
     crosstabs = [_crosstab(region, axes, interview) for axes in found]
     if found and (grid.is_stated() or (grid.is_bare(found[0]) and not upright.is_numbered)):
         return crosstabs

@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from hashlib import sha256
 
 from dmn import feel
 from dmn.errors import Error
@@ -11,6 +10,7 @@ from dmn.feel.wording import shortened
 from dmn.formats.sheets.foreign import words
 from dmn.formats.sheets.foreign.doubts.values import Option, Values
 from dmn.formats.sheets.grid import Cell
+from dmn.formats.sheets.questions import digest
 from dmn.plain import as_formula, bare
 from dmn.plain.formulas import is_valid
 from dmn.plain.values import READERS
@@ -174,7 +174,7 @@ def _ask_each(values: Values, kind: str, text: str, cells: list[Cell], options: 
     if len(cells) > _MAX_SINGLE_QUESTIONS:
         each = [Option("each", "It differs: ask about each", str)] * (len(cells) <= _MAX_QUESTIONS)
         about = f"{text.format(values.name(cells[0]))} The answer holds for {len(cells):,} such texts in its column."
-        answer = values.ask(f"{kind} {_digest(sorted(cell.text for cell in cells))}", about, cells, [*options, *each])
+        answer = values.ask(f"{kind} {digest(sorted(cell.text for cell in cells))}", about, cells, [*options, *each])
         if answer != "each":
             return dict.fromkeys(cells, answer)
     return {
@@ -183,8 +183,4 @@ def _ask_each(values: Values, kind: str, text: str, cells: list[Cell], options: 
 
 
 def _key(text: str) -> str:
-    return text if shortened(text) == text and text.isprintable() else _digest([text])
-
-
-def _digest(texts: list[str]) -> str:
-    return sha256("\0".join(texts).encode(errors="replace")).hexdigest()[:12]
+    return text if shortened(text) == text and text.isprintable() else digest([text])
