@@ -42,7 +42,7 @@ def test_choices_follow_their_columns_and_rows_to_new_places(client):
 def test_a_grid_stays_one_when_it_no_longer_looks_like_one(client):
     put(client, b"Tier,UK,EU\nGold,1,2\nSilver,3,4", answers={"shape": "crosstab"})
     put(client, b"Tier,UK,EU\nGold,1,5%\nSilver,0,6%")
-    assert result(Tier="Gold", Column="UK") == "1"
+    assert result(Tier="Gold", Column="UK") == 1
 
 
 def test_an_answer_about_hidden_rules_holds_only_for_those(client):

@@ -42,6 +42,25 @@ def test_a_grid_of_words_may_have_the_same_values_on_both_edges():
     assert rules_of("Impact,Low,High\nLow,A,B\nHigh,C,D", "crosstab")[3] == "High | Low -> C"
 
 
+@pytest.mark.parametrize(
+    ("content", "choices", "rule"),
+    [
+        ("Tier,UK,EU,US\nGold,Free,Free,Free\nSilver,4,5,6", ["zero"], "Gold | UK -> 0"),
+        ("Tier,UK,EU,US\nGold,1,2,POA\nSilver,4,5,POA", ["skip"], "Gold | UK -> 1"),
+        ("Tier,UK,EU,US\nGold,0,12%,10%\nSilver,0,8%,5%", [], "Gold | UK -> 0"),
+        ("#,Tier,UK,EU\n1,Gold,5,6\n2,Silver,6,7", [], "Gold | UK -> 5"),
+        ("Amount,Shop,IT\n< 9,Manager,Lead\n>= 9,Director,Head", [], "< 9 | Shop -> Manager"),
+    ],
+)
+def test_a_grid_is_known_whatever_it_holds(content, choices, rule):
+    assert rules_of(content, "crosstab", *choices)[1] == rule
+
+
+@pytest.mark.parametrize("lines", ["Discount,10%,5%", "Region,EU,US\nApprover,Lead,Head"])
+def test_headings_down_the_side_may_make_each_column_a_rule(lines):
+    assert rules_of(f"Tier,Gold,Silver\n{lines}", "columns")[2].startswith("Silver ")
+
+
 def test_a_crosstabs_limits_take_the_heading_above_them():
     content = "Age,,Habit,\nFrom,To,Smoker,Other\n18,30,20,10\n31,50,35,18"
     assert rules_of(content, "crosstab")[:2] == ["Age | Age | Habit -> Result", ">= 18 | <= 30 | Smoker -> 20"]

@@ -15,8 +15,8 @@ _MAX_SIDE = 6
 _TWO_NAMES = re.compile(r"(.+?) ?(?:\\| / |\n) ?(.+)", re.S)
 _BY = re.compile(r"(.+?) (?:by|per) (.+?)(?: and |, | & | x | \N{MULTIPLICATION SIGN} )(?:by )?([^(,]+)", re.I)
 _DATE = re.compile(r"[0-9]+([-/. ])\w+\1[0-9]{2,4}(?![0-9]* ?[,€])")
-# Such a heading says what its column holds, so it is no value of a fact.
-_QUANTITY = re.compile(r"fee|price|rate|cost|discount|amount|limit|weight|age|quantity|qty|score|points|bonus")
+# These stand among amounts of any sort.
+_NO_PRICE = re.compile(r"[$€£]?0(?:[.,]0+)?|free|nil|incl(?:uded|\.)?|poa|tb[acd]|on request|call(?: us)?|ask|quote")
 _ARROWS = " ↓→▼►"
 
 
@@ -29,6 +29,9 @@ class Grid:
         while len(self.columns) > 2 and self._is_aside(heading := self._heading(self.columns[-1])):
             column = self.columns.pop()
             self.notes = self.notes if words.is_total(heading) else column
+        numbers = [self.sheet.text(row, self.columns[0]) for row in region.rows]
+        if len(self.columns) > 3 and words.is_id(self._heading(self.columns[0])) and words.is_numbering(numbers):
+            del self.columns[0]
         self.rows = [row for row in region.rows if not words.is_total(self.sheet.text(row, self.columns[0]))]
         self.full = [row for row in self.rows if len(self.sheet.own_cells(row)) > 1]
         texts = {self.sheet.text(row, self.columns[0]) for row in self.full} - {""}
@@ -98,9 +101,7 @@ class Grid:
         heads = self._heads([*axes.top, *filter(None, [axes.result_row])], axes.columns)
         if len(set(heads)) < len(heads) or not all(map(all, heads)):
             return False
-        if not self.is_stated() and any(
-            _QUANTITY.fullmatch(word(split_heading(head[len(axes.top) - 1])[0])) for head in heads
-        ):
+        if not self.is_stated() and any(words.is_heading(head[len(axes.top) - 1]) for head in heads):
             return False
         groups: dict[str, list[int]] = {}
         for head, column in zip(heads, axes.columns, strict=True):
@@ -108,6 +109,9 @@ class Grid:
         is_likely = self.is_stated() or self.has_values_on_top(axes) or not self._heading(axes.side[0])
         is_likely |= len(axes.top) > 1 or bool(axes.result_row) or (len(axes.side) == 1 and len(axes.columns) > 2)
         sides = {self.sheet.text(row, column) for row in self.full for column in axes.side}
+        # Bands down the side, or many values, leave no need for a second condition.
+        are_bands = all(words.kind(self.sheet.cell(row, axes.side[0])) == "test" for row in self.full)
+        is_likely |= len(axes.side) == 1 and (are_bands or len(self.full) > 3)
         # Both edges may have the same values, as in a table of distances.
         strictly = not (is_likely or all(head[-1] in sides for head in heads))
         # In a table of yes and no, the first column is like the others.
@@ -119,16 +123,19 @@ class Grid:
     def _are_alike(self, columns: list[int], *, strictly: bool) -> bool:
         """Whether the columns hold results of one kind. Strictly, texts must also recur from column to column."""
         kinds, sorts, units, texts = set(), set(), set(), []
+        has_figures = any(words.kind(self.sheet.cell(row, at)) == "figure" for row in self.full for at in columns)
         for column in columns:
             cells = {self.sheet.cell(row, column) for row in self.full}
+            cells = {cell for cell in cells if not (has_figures and _NO_PRICE.fullmatch(cell.text.lower()))}
             found = Counter(map(words.kind, cells))
             if found["test"] or any(word(cell.text) in ("any", "*") for cell in cells):
                 return False
-            kinds.add("figure" if found["figure"] else "text" if found["text"] else "")
+            kinds.add("figure" if found["figure"] or not cells else "text" if found["text"] else "")
             sorts.add(frozenset(_sort(cell) for cell in cells if words.kind(cell) == "figure"))
             units.add(split_heading(self._heading(column))[1])
             texts.append({cell.text for cell in cells if words.kind(cell)})
-        if "figure" in kinds and all(words.kind(self.sheet.cell(self.full[0], one)) == "text" for one in columns):
+        first = [self.sheet.cell(self.full[0], one) for one in columns]
+        if has_figures and all(words.kind(one) == "text" and not _NO_PRICE.fullmatch(word(one.text)) for one in first):
             return False
         if kinds - {""} == {"text"} and strictly:
             counts = Counter(text for one in texts for text in one)

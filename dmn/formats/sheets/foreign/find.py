@@ -66,7 +66,7 @@ def _without_particulars(sheet: Sheet) -> list[int]:
         rows = [[*cells.values()] for cells in map(sheet.own_cells, block[:_NEAR_THE_TOP]) if len(cells) > 1]
         return len(rows) < 2 or not all(len(cells) == 2 and words.is_about_the_sheet(cells[0].text) for cells in rows)
 
-    return [row for block in filter(is_kept, blocks) for row in block]
+    return [row for block in filter(is_kept, blocks) for row in block] or list(sheet.rows)
 
 
 def _header(sheet: Sheet, rows: list[int]) -> int | None:

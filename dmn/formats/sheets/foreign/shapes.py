@@ -63,7 +63,7 @@ def _readings(region: Region, interview: Interview) -> list[_Reading]:
     if has_marks(region):
         return [rows]
     grid = Grid(region)
-    found = [] if words.is_id(top[0].text) else grid.readings()
+    found = [] if words.is_id(sheet.text(region.header, grid.columns[0])) else grid.readings()
     if not found and interview.answers.get(region.question_id("shape")) == "crosstab":
         # It was a grid at its last upload, though it may since have shrunk to one row.
         found = [grid.forced()]
@@ -80,9 +80,11 @@ def _readings(region: Region, interview: Interview) -> list[_Reading]:
 
 
 def _reads_across(region: Region, upright: Upright) -> bool:
-    """Whether values of one kind lie side by side rather than under each other, or the top row repeats itself."""
+    """Whether values of one kind lie side by side rather than under each other, or headings stand down the side."""
     sheet, lines = region.sheet, [row for row in upright.lines if row != region.header]
     top = [word(cell.text) for cell in upright.cells(region.header)]
+    if 2 * sum(words.is_heading(sheet.text(row, upright.labels)) for row in lines) > len(lines):
+        return True
     if len(lines) == 1:
         return len(top) > 2 and all(words.kind(cell) == "figure" for cell in upright.cells(lines[0]))
     mixed = not all(words.is_uniform([sheet.cell(row, column) for row in lines]) for column in upright.rules)

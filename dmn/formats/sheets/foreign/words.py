@@ -8,6 +8,7 @@ from typing import Literal
 
 from dmn.formats.sheets.grid import Cell, Sheet, word
 from dmn.formats.sheets.layout import Role, policy_named
+from dmn.measures import split_heading
 
 _MARKERS: dict[Role, str] = {
     "input": "input inputs condition conditions when if in",
@@ -50,8 +51,10 @@ _LIMIT = re.compile(
 # What is measured, what else a rule usually tests, and what it usually gives.
 _MEASURED = "weight|age|quantity|qty|score|amount|total|spend|sales|income|turnover|distance|volume|threshold|value"
 MEASURED = re.compile(rf"(?:.* )?(?:{_MEASURED})")
-TESTED = re.compile(rf"(?:.* )?(?:{_MEASURED}|size|zone|region|country|type|category|term)(?<!total)(?<!amount)")
-GIVEN = re.compile(r"(?:.* )?(fee|price|rate|cost|charge|discount|rebate|premium|bonus)s?\b", re.I)
+_SORTED, _GIVEN = "size|zone|region|country|type|category|term", "fee|price|rate|cost|charge|discount|rebate|bonus"
+TESTED = re.compile(rf"(?:.* )?(?:{_MEASURED}|{_SORTED})(?<!total)(?<!amount)")
+GIVEN = re.compile(rf"(?:.* )?({_GIVEN}|premium)s?\b", re.I)
+_HEADING = re.compile(f"{_SORTED}|{_GIVEN}|amount|limit|weight|age|quantity|qty|score|points|approver|priority")
 _ABOUT = re.compile(
     r"owner|author|version|revision|status|date|title|department|currency|contact|valid (?:from|to|until)"
     r"|effective(?: date| from)?|(?:last )?(?:approv|prepar|review|updat|chang|check|creat|modifi)ed(?: by| on)?"
@@ -106,6 +109,11 @@ def is_id(heading: str) -> bool:
 
 def is_limit(heading: str) -> bool:
     return bool(_LIMIT.search(word(heading)))
+
+
+def is_heading(text: str) -> bool:
+    """Whether a word says what its column holds, and so is no value of a fact."""
+    return bool(_HEADING.fullmatch(word(split_heading(text)[0])))
 
 
 def is_bare_limit(heading: str) -> bool:
