@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from decimal import Decimal
 
 from dmn import feel
 from dmn.errors import Error
@@ -25,6 +26,7 @@ _TO = re.compile(r"\.\.\.?|[-\N{EN DASH}\N{EM DASH}]| (?:to|until|through) ", re
 _AND = re.compile(" (?:and|&|but) | (?=[<>≤≥])", re.I)
 # To ISO 8601 this is one time and its offset from UTC. To people it is opening hours.
 _HOURS = re.compile("([0-9]{1,2}:[0-9]{2})-([0-9]{1,2}:[0-9]{2})")
+_INTERVAL = re.compile(r'([\[(\]])([^"]+)\.\.([^"]+)([\])\[])')
 _BARE = re.compile(r"-?[0-9][0-9.,]*")
 _UNIT = re.compile(r"[0-9] ?(%|(?:year|yr|month|week|day|hour|hr|h|minute|min|second|sec)s?)$", re.I)
 
@@ -37,6 +39,11 @@ def read_item(text: str, read: Reader) -> str | None:
         text = f"{hours[1]} - {hours[2]}"
     if (value := read(text)) is not None:
         return feel.to_text(value)
+    # FEEL's own brackets, around dates or times that are not written as FEEL.
+    if found := _INTERVAL.fullmatch(text):
+        start, end = read(found[2].strip()), read(found[3].strip())
+        if start is not None and end is not None and not isinstance(start, Decimal):
+            return _range((">=" if found[1] == "[" else ">", start), ("<=" if found[4] == "]" else "<", end), text)
     if bound := _bound(text, read):
         return f"{bound[0]} {feel.to_text(bound[1])}"
     for left, right in _splits(_AND, text):

@@ -354,3 +354,7 @@ def test_a_rule_in_words():
         "When hours is from 1 to 4, and Has training is yes, then Access is “ok”.",
         "When no rule above matches, Access is “ok”.",
     ]
+
+
+def test_an_interval_of_plain_dates_is_read():
+    assert plain.read_test("[2027-01-01..2027-02-01)", "date") == '[date("2027-01-01")..date("2027-02-01"))'
