@@ -44,6 +44,9 @@ interface Settings extends Measure {
 
 const NEW: Settings = { ...MEASURE, type: "string", allowed: "" };
 
+const UNIT_UNREAD = "A unit in the heading cannot be read while the server is out of reach. " +
+  "Check the type and the unit below, and press Done again.";
+
 const openTable = (draft: Doc) => draft.decisions.find(({ id }) => id === decision.value!.id)!.logic as Table;
 
 /** Replaces the column, or inserts it after the active one. */
@@ -59,11 +62,11 @@ function columnsThatTest(name: string | undefined, { decisions }: Doc): Input[] 
   return inputs.filter(({ expression }) => expression.trim() === name);
 }
 
-/** The unit in a heading such as `Fee (€)`: as far as it is known yet, and for certain. Offline there is none. */
-function useUnit(heading: string): [string, () => Promise<string>] {
+/** The unit in a heading such as `Fee (€)`: as far as it is known yet, and for certain, unless the server is away. */
+function useUnit(heading: string): [string, () => Promise<string | undefined>] {
   const question = /[^\p{L}\p{N}\s_.?'-]| in /u.test(heading) ? { text: heading } : undefined;
   const reply = useReply<{ unit: string }>("unit", question, 0);
-  const ask = () => call<{ unit: string }>("unit", question).then(({ unit }) => unit, () => "");
+  const ask = () => call<{ unit: string }>("unit", question).then(({ unit }) => unit, () => undefined);
   return [reply?.unit ?? "", async () => question ? reply?.unit ?? await ask() : ""];
 }
 
@@ -116,6 +119,7 @@ export function ConditionDialog({ id, close }: Props) {
   async function onSubmit() {
     const group = newId("edit");
     const stated = await unitForSure();
+    if (stated === undefined && kind === "new" && error !== UNIT_UNREAD) return setError(UNIT_UNREAD);
     if (kind === "known" && stated && current.unit && stated !== current.unit) {
       return setError(`\`${name}\` is in ${current.unit}. For a fact in ${stated}, use another name.`);
     }
@@ -124,7 +128,7 @@ export function ConditionDialog({ id, close }: Props) {
     } catch (failure) {
       return setError((failure as Error).message);
     }
-    const settings = settingsIn(stated);
+    const settings = settingsIn(stated ?? "");
     const expression = kind === "formula" && !kept ? typed(name) : isField ? `${variable}.${name}` : name;
     const column = { ...INPUT, id: newId("column"), ...existing, ...own, expression, label: title };
     changeTypes((draft) => {
@@ -239,7 +243,9 @@ export function ResultDialog({ id, close }: Props) {
 
   async function onSubmit() {
     const group = newId("edit");
-    const settled = outputIn(await unitForSure());
+    const stated = await unitForSure();
+    if (stated === undefined && error !== UNIT_UNREAD) return setError(UNIT_UNREAD);
+    const settled = outputIn(stated ?? "");
     try {
       if (existing && name !== existing.name) await rename(name, decision.value!.id, id, group);
     } catch (failure) {

@@ -1,9 +1,8 @@
 /** Renaming needs the FEEL parser, so the server does it, and the result comes back as one undoable change. */
 
-import { deepEqual } from "fast-equals";
-import { type Each, fromWire, toWire, type Wire } from "../model/document.ts";
-import { merge } from "../model/merge.ts";
+import type { Each } from "../model/document.ts";
 import { changeTo, doc } from "../model/store.ts";
+import { rewritten } from "./rewriting.ts";
 import { turnIntoFeel } from "./saving.ts";
 import { call } from "./server.ts";
 
@@ -38,12 +37,5 @@ async function rewrite(path: string, asked: object, group?: string): Promise<voi
 
 async function rewriteNow(path: string, asked: object, group?: string): Promise<void> {
   await turnIntoFeel();
-  const sent = doc.value;
-  const reply = await call<{ document: Wire }>(path, { document: toWire(sent), ...asked });
-  const renamed = fromWire(reply.document);
-  // A renaming keeps every list's order, whatever else it changes in an item.
-  for (const list of ["holds", "guarantees", "cases"] as const) {
-    renamed[list].forEach((item, n) => item.key = sent[list][n].key);
-  }
-  if (!deepEqual(sent, renamed)) changeTo(merge(sent, doc.value, renamed, () => "mine"), group);
+  changeTo(await rewritten(doc, call, path, asked), group);
 }

@@ -7,6 +7,7 @@ import { sharing } from "../model/parts.ts";
 import { typingKey, typingsIn, withFeel } from "../model/typed.ts";
 import { apply, type Delta, diff } from "./delta.ts";
 import { Failure } from "./failure.ts";
+import { followRenames } from "./rewriting.ts";
 
 /** Names one state of the server's draft. */
 export interface Stamp {
@@ -54,7 +55,11 @@ export function createReplica(store: Store, { revision, digest }: Stamp, call: C
 
   /** Saves what is unsaved, or else fetches what others have saved. Only one may run at a time. Throws a `Failure`. */
   async function round(): Promise<void> {
-    if (waiting.value) await takeIn(waiting.value);
+    if (waiting.value) {
+      // Text is read by the names that were on show when it was typed.
+      await turnIntoFeel();
+      await takeIn(waiting.value);
+    }
     if (!unsaved.value) {
       const { revision, digest } = base.value;
       await takeIn(await call<Reply>(`draft?revision=${revision}&digest=${digest}`));
@@ -105,6 +110,7 @@ export function createReplica(store: Store, { revision, digest }: Stamp, call: C
       notice.value = "Changes that were saved elsewhere have been brought in." +
         (store.selection.value.removed ? " The selected cell was removed." : "");
     });
+    if (unsaved.value) await followRenames(doc, call, saved);
     return true;
   }
 

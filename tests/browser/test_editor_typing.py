@@ -133,3 +133,23 @@ def test_a_cell_is_read_again_once_its_column_has_the_unit(editor):
     editor.select(1, "amount")
     expect(editor.page.get_by_label("The cell as a formula")).to_have_text("0 to 5")
     expect(editor.tab("try").get_by_text("Weight (kg)", exact=True)).to_be_visible()
+
+
+def test_what_is_typed_offline_follows_a_name_that_a_colleague_has_changed(editor, sign_in):
+    theirs = Editor(sign_in("editor2"), editor.slug).open()
+    editor.page.context.set_offline(True)
+    editor.set_cell(1, "percent", "=Weight (kg)*2")
+    editor.page.get_by_role("button", name="+ Condition").click()
+    editor.dialog.get_by_label("What it tests").fill("Length (cm)")
+    editor.dialog.get_by_role("button", name="Done").click()
+    expect(editor.dialog).to_contain_text("A unit in the heading cannot be read")
+    editor.dialog.get_by_role("button", name="Cancel").click()
+
+    theirs.header("Weight (kg)").dblclick()
+    theirs.dialog.get_by_label("What it tests").fill("Mass (kg)")
+    theirs.dialog.get_by_role("button", name="Done").click()
+    expect(theirs.header("Mass (kg)")).to_be_visible()
+    theirs.saved()
+    editor.page.context.set_offline(False)
+    expect(editor.header("Mass (kg)")).to_be_visible()
+    assert editor.rules()[0][-1] == "Mass kg*2"
