@@ -2,19 +2,7 @@
 
 import { current } from "immer";
 import { type Doc, type ItemDefinition, MEASURE, newId, type Table } from "./document.ts";
-import { partNamed } from "./measuring.ts";
-
-type Typed = Partial<Pick<ItemDefinition, "type" | "collection" | "fields">>;
-
-/** The part itself, its type, the type which that names, and so on. */
-function layers(part: Typed | undefined, { types = [] }: Doc): Typed[] {
-  const found = part ? [part] : [];
-  for (const layer of found) {
-    const named = types.find(({ name }) => name === layer.type?.replace(/^list<\s*(.*?)\s*>$/, "$1"));
-    if (named && !found.includes(named)) found.push(named);
-  }
-  return found;
-}
+import { layers, partNamed, type Typed } from "./measuring.ts";
 
 export function isList(part: Typed | undefined, doc: Doc): boolean {
   return layers(part, doc).some(({ collection, type = "" }) => collection || /^list(<|$)/.test(type));

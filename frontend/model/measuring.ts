@@ -3,18 +3,18 @@
 import { type Decision, type Doc, isTable, type ItemDefinition, type Measure, type Table } from "./document.ts";
 import { currency } from "./measures.ts";
 
-type Typed = Measure & { type?: string; fields?: ItemDefinition[] };
+export type Typed = Measure & Pick<ItemDefinition, "type" | "collection" | "fields">;
 
 const MOST_EVEN_DECIMALS = 6;
 
 export const isNumeric = (type = "") => type === "number" || type === "integer";
 
-/** The part itself, its type, the type which that narrows, and so on. */
-function layers(part: Typed, { types = [] }: Doc): Typed[] {
-  const found = [part];
+/** The part itself, its type, the type which that names, and so on. */
+export function layers(part: Typed | undefined, { types = [] }: Doc): Typed[] {
+  const found = part ? [part] : [];
   for (const layer of found) {
-    const type = types.find(({ name }) => name === layer.type);
-    if (type && !found.includes(type)) found.push(type);
+    const named = types.find(({ name }) => name === layer.type?.replace(/^list<\s*(.*?)\s*>$/, "$1"));
+    if (named && !found.includes(named)) found.push(named);
   }
   return found;
 }
@@ -46,7 +46,7 @@ export function partNamed(expression: string, doc: Doc, table?: Table): Typed | 
 
 /** A part's own unit and decimals, or else those of its type. */
 export function measureOf(part: Typed | undefined, doc: Doc): Measure {
-  const all = part ? layers(part, doc) : [];
+  const all = layers(part, doc);
   return {
     unit: all.find(({ unit }) => unit)?.unit,
     decimals: all.find(({ decimals }) => decimals != null)?.decimals,
