@@ -49,6 +49,9 @@ def repeat(
         for fact in moved:
             _to_field(model, table, each, fact)
         table.each = each
+        # In a column of any type, `yes` would be a word.
+        for output in table.outputs if each.combine in ("ANY", "ALL") and not table.rules else ():
+            output.type = output.type or "boolean"
         _cases_to_items(model, items, moved)
         for fact in moved:
             _drop_if_unused(model, fact.name)

@@ -9,16 +9,18 @@ import msgspec
 import dmn
 from dmn import document as doc
 from dmn import feel, plain
-from dmn.engine.types import base_name
+from dmn.engine.types import base_name, measure_of
 from dmn.feel import syntax
 from dmn.feel.names import NO_NAMES
-from dmn.measures import split_heading
+from dmn.measures import is_currency, split_heading
 from dmn.plain.formulas import is_valid
 from dmn.plain.reading import choices_in
 from dmn.plain.terms import Declared
 from dmn.plain.values import READERS
 
 _TYPES = feel.TYPES | {"integer": feel.NUMBER}
+# With a last 0, a third decimal says nothing, so it may as well be thousands.
+_POINT = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d\d0(?![\d.,])")
 _ROUNDING = re.compile(r"\s*=.*\b(ceiling|floor) ?\(", re.DOTALL)
 
 
@@ -69,6 +71,10 @@ class Typing(msgspec.Struct, frozen=True):
             return "-"
         reader = plain.read_test if self.kind == "test" else plain.read_value
         unit = self.unit or split_heading(self.heading)[1].replace("%", "")
+        is_amount = self.type in ("number", "integer") and (self.kind == "test" or is_currency(unit))
+        if is_amount and not self.is_formula and (found := _POINT.search(text)):
+            readings = found[0].replace(".", ""), found[0].rstrip("0").rstrip(".")
+            raise plain.Ambiguous(f"The point in {found[0]} may mark thousands, or decimals.", *readings)
         return reader(text, self.type, allowed=self.allowed, names=names, unit=unit, bare_formulas=bare_formulas)
 
     def stored(self, names: feel.Names) -> str:
@@ -153,12 +159,13 @@ def _unread_cell(model: dmn.Model, table: doc.Table, problem: dmn.Problem) -> Ty
     text = cell if cell.startswith("=") else _text_in(cell if problem.code == "type_mismatch" else f'{cell}"')
     if text is None:
         return None
-    type = column.type
+    type, unit = column.type, ""
     if compiled := model.tables.get(place.decision or ""):
-        type = base_name([*(one.type for one in compiled.inputs), *(one.type for one in compiled.outputs)][position])
+        kind = [*(one.type for one in compiled.inputs), *(one.type for one in compiled.outputs)][position]
+        type, unit = base_name(kind), measure_of(kind).unit
     if isinstance(column, doc.Output):
         return Typing(text, "value", type, unit=column.unit, heading=column.label)
-    unit = next((fact.unit for fact in model.definitions.facts if fact.name == column.expression), "")
+    unit = next((fact.unit for fact in model.definitions.facts if fact.name == column.expression), unit)
     return Typing(text, "test", type, unit=unit, heading=column.label)
 
 

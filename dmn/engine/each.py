@@ -117,7 +117,7 @@ def _check_constants(each: Each, table: Table, column: OutputColumn, position: i
         texts = [text.strip() for text in table.rules[row].then]
         is_faulty = cell.value is None and "".join(texts[position : position + 1]) not in ("", "-", "null")
         if cell.run is None and not _fits(each, cell.value) and any(texts) and not is_faulty:
-            hint = "For nothing, type 0." if each.combine == "SUM" else ""
+            hint = "For nothing, type 0." if each.combine == "SUM" else "Give the column the type “Yes or no”."
             message = f"{_needs(each)}, but this is {described(cell.value)}."
             column.cell_site(row).remark(Error("type_mismatch", message, hint=hint))
 

@@ -49,7 +49,7 @@ export function look(feel: string, type = "string", measure: Measure = {}, many 
   const text = feel.trim();
   if (text.startsWith(TYPED)) return { text: text.slice(1), form: "plain" };
   if (text === "" || text === "-") return { text: "", form: "blank" };
-  const plain = dressed(text, (literal) => showLiteral(literal, type, measure), many);
+  const plain = dressed(text, (literal) => showLiteral(literal, type, measure), many && !holdsNoText(type));
   return plain === undefined ? { text, form: "formula" } : { text: plain, form: "plain" };
 }
 
@@ -81,7 +81,7 @@ function showLiteral(literal: string, type: string, measure: Measure): string {
   if (["number", "integer", "date"].includes(type) && !/^[-\d.]*$|^any$|\\/i.test(inner)) return inner;
   // Quotes stay wherever the text could be taken for something else.
   const clear = (type === "string" ? /^[\p{L}\p{N}]/u : /^\p{L}/u).test(inner) && (type === "string" || type === "");
-  const ambiguous = /^(any$|except |null$)/i.test(inner) || (type === "" && /^(yes|no|true|false)$/i.test(inner));
+  const ambiguous = /^(any$|except |null$)/i.test(inner) || (type === "" && /^(true|false)$/i.test(inner));
   return clear && !ambiguous && !inner.includes("\\") ? inner : literal;
 }
 

@@ -26,7 +26,7 @@ Deno.test("a text reopens without quotes wherever it would be read the same", ()
     deepStrictEqual(editable(`"${text}"`, "string"), text);
   }
   deepStrictEqual(editable('"Thanks, come again!"', "string", false), "Thanks, come again!");
-  deepStrictEqual(editable('"007"', ""), '"007"');
+  deepStrictEqual([editable('"007"', ""), editable('"yes"', ""), editable('"2,5"', "number")], ['"007"', "yes", "2,5"]);
 });
 
 Deno.test("in a condition, one text with a comma does not look like two", () => {

@@ -131,6 +131,21 @@ def test_ceiling_in_small_letters_is_left_marked_where_it_may_be_excels(author, 
     assert post(author, "feel", asked).json() == {"texts": [stored]}
 
 
+@pytest.mark.parametrize(
+    ("text", "kind", "unit", "stored"),
+    [
+        ("> 1.000", "test", "", '"> 1.000"'),
+        ("1.500 €", "value", "EUR", '"1.500 €"'),
+        ("1.500,00 €", "value", "EUR", "1500.00"),
+        ("1.859", "value", "EUR", "1.859"),
+        ("1.050", "value", "", "1.050"),
+    ],
+)
+def test_a_point_that_may_mark_thousands_is_left_marked(author, text, kind, unit, stored):
+    asked = {"items": [{"text": text, "kind": kind, "type": "number", "unit": unit}], "names": []}
+    assert post(author, "feel", asked).json() == {"texts": [stored]}
+
+
 def test_a_pasted_block_is_read_by_the_importer_and_saves_nothing(author):
     before = author.get(f"{URL}/draft").json()
     cells = [["Zone", "Weight", "Fee"], ["EU; UK", "<= 5", "4"], ["EU; UK", "> 5", "9"]]

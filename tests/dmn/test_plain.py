@@ -74,6 +74,7 @@ TESTS = {
         "31-Mar-2027": DAY,
         "31-Mar-27": DAY,
         "before 2027-03-31": f"< {DAY}",
+        "[2027-03-31..31.3.2027)": f"[{DAY}..{DAY})",
         "on or after 31 March 2027": f">= {DAY}",
         "2027-01-01 - 2027-03-31": f'[date("2027-01-01")..{DAY}]',
     },
@@ -354,7 +355,3 @@ def test_a_rule_in_words():
         "When hours is from 1 to 4, and Has training is yes, then Access is “ok”.",
         "When no rule above matches, Access is “ok”.",
     ]
-
-
-def test_an_interval_of_plain_dates_is_read():
-    assert plain.read_test("[2027-01-01..2027-02-01)", "date") == '[date("2027-01-01")..date("2027-02-01"))'

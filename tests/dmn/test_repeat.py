@@ -113,3 +113,9 @@ def test_a_use_that_could_mean_either_of_two_fields_is_not_guessed():
     before.types.append(doc.ItemDefinition(id="t", name="Other", fields=[doc.ItemDefinition(id="k", name="kind")]))
     with pytest.raises(dmn.Error, match="not clear"):
         rename(before, "field-kind", "sort")
+
+
+def test_the_result_of_a_new_table_is_yes_or_no_if_any_or_all_is_taken():
+    empty = definitions(table([], [], outputs=[doc.Output(id="out")]))
+    changed = repeat(empty, "id-Table", doc.Each(items="lines", variable="line", combine="ANY"), new_list=True)
+    assert changed.decisions[0].logic.outputs[0].type == "boolean"
