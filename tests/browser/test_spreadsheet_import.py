@@ -10,9 +10,8 @@ ROWS = [
     ["Shipping fees"],
     [],
     ["Region", "Weight (kg)", "Carrier", "Fee", "Notes"],
-    ["EU, UK", "up to 2", "Post", 4.5, "<b>Small</b> parcels"],
+    ["CH", "up to 2", "Post", 4.5, "<b>Small</b> parcels"],
     ["EU, UK", "over 2", "Courier", 12],
-    ["CH", "over 2", "Courier", 15],
     ["US", None, "Air", 25, "Any weight"],
 ]
 
