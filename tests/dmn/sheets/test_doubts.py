@@ -105,6 +105,12 @@ def test_a_heading_says_whether_its_limit_is_included(headings, first):
     assert rules_of(f"{headings},Fee\n0,10,5\n10,40,7\n40,,9")[1] == f"{first} -> 5"
 
 
+def test_a_limit_that_is_not_available_is_named():
+    content = "Min kg,Max kg,fee\n0,4,1\n5,n/a,2"
+    assert reading(content).questions[0].cells == ["B3"]
+    assert rules_of(content, "any")[2] == ">= 5 | - -> 2"
+
+
 def test_one_limit_may_be_left_out_of_its_range():
     assert rules_of("Spend over,Off\n100,5\n500,9", "limit") == [
         "Spend | Spend -> Off",

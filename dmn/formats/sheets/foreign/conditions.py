@@ -313,6 +313,7 @@ def _in_words(cell: Cell, sign: str) -> str:
 
 
 def _limit(cell: Cell, sign: str) -> Cell:
-    if _NO_LIMIT.fullmatch(word(cell.text)):
+    """`n/a` stays, to be asked about: the limit may be missing rather than open."""
+    if _NO_LIMIT.fullmatch(word(cell.text)) and word(cell.text) != "n/a":
         return cell._replace(text="")
     return cell if words.kind(cell) != "figure" else cell._replace(text=f"{sign} {cell.text}")
