@@ -9,14 +9,17 @@ import msgspec
 import dmn
 from dmn import document as doc
 from dmn import feel, plain
-from dmn.engine.types import base_name, measure_of
+from dmn.engine.measuring import NO_MEASURES, of_columns
+from dmn.engine.types import base_name
 from dmn.feel import syntax
 from dmn.feel.names import NO_NAMES
+from dmn.fields import list_path, structure_at
 from dmn.measures import is_currency, split_heading
 from dmn.plain.formulas import is_valid
 from dmn.plain.reading import choices_in
 from dmn.plain.terms import Declared
 from dmn.plain.values import READERS
+from dmn.rewriting import names_in
 
 _TYPES = feel.TYPES | {"integer": feel.NUMBER}
 # With a last 0, a third decimal says nothing, so it may as well be thousands.
@@ -159,14 +162,19 @@ def _unread_cell(model: dmn.Model, table: doc.Table, problem: dmn.Problem) -> Ty
     text = cell if cell.startswith("=") else _text_in(cell if problem.code == "type_mismatch" else f'{cell}"')
     if text is None:
         return None
-    type, unit = column.type, ""
+    type = column.type
     if compiled := model.tables.get(place.decision or ""):
-        kind = [*(one.type for one in compiled.inputs), *(one.type for one in compiled.outputs)][position]
-        type, unit = base_name(kind), measure_of(kind).unit
-    if isinstance(column, doc.Output):
-        return Typing(text, "value", type, unit=column.unit, heading=column.label)
-    unit = next((fact.unit for fact in model.definitions.facts if fact.name == column.expression), unit)
-    return Typing(text, "test", type, unit=unit, heading=column.label)
+        type = base_name([*(one.type for one in compiled.inputs), *(one.type for one in compiled.outputs)][position])
+    elif table.each and isinstance(column, doc.Input):
+        type = _field_type(model.definitions, table.each, column.expression) or type
+    unit = of_columns(one for one in model.units if one.id == place.decision).get(column.id, NO_MEASURES).own.unit
+    return Typing(text, "value" if isinstance(column, doc.Output) else "test", type, unit=unit, heading=column.label)
+
+
+def _field_type(definitions: doc.Definitions, each: doc.Each, expression: str) -> str:
+    structure = structure_at(definitions, list_path(each.items, feel.Names(names_in(definitions))))
+    fields = structure.fields if structure else []
+    return next((field.type for field in fields if f"{each.variable}.{field.name}" == expression.strip()), "")
 
 
 def _text_in(cell: str) -> str | None:

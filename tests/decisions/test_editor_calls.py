@@ -6,6 +6,7 @@ import dmn
 from decisions.actions import drafts
 from decisions.models import Record
 from dmn.document import Decision, Fact, LiteralExpression
+from tests.dmn.engine.orders import order, per_line
 
 URL = "/rulesets/payments/editor"
 POSTS = ["draft", "try", "feel", "preview", "sentence", "rename", "block", "unit"]
@@ -109,6 +110,14 @@ def test_typing_that_cannot_be_read_blocks_publishing_in_any_column(author, cast
     drafts.save_draft(payments, definitions, actor=cast.author)
     [problem] = author.get(f"{URL}/report").json()["problems"]
     assert (problem["severity"], cause in problem["message"]) == ("error", True), problem
+
+
+def test_another_unit_than_that_of_an_items_field_is_named_as_the_cause(author, cast, payments):
+    definitions = order(per_line([["-", '"5 lb"', "1"]]))
+    next(field for field in dmn.document.all_types(definitions) if field.name == "quantity").unit = "kg"
+    drafts.save_draft(payments, definitions, actor=cast.author)
+    [problem] = author.get(f"{URL}/report").json()["problems"]
+    assert problem["message"] == "This is in lb, but the column is in kg."
 
 
 def test_the_preview_says_how_to_make_a_formula_of_a_text(author):
