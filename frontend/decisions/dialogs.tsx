@@ -1,21 +1,26 @@
 import { useState } from "preact/hooks";
 import { choosingList } from "../lists/ForEach.tsx";
 import { type Decision, isTable } from "../model/document.ts";
+import { nameFrom } from "../model/headings.ts";
 import { change, changeDecision, doc, names, opened } from "../model/store.ts";
 import { rename } from "../sync/rename.ts";
 import { report } from "../sync/report.ts";
 import { page } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
 import { Field, Name, Select, Text, TypeSelect } from "../widgets/fields.tsx";
+import { useUnit } from "../widgets/MeasureFields.tsx";
 import { addDecision, dependsOn, link, linksOf, removeDecision, unlink } from "./edits.ts";
 
 export function NewDecision({ close }: { close(): void }) {
   const [name, setName] = useState("");
   const [kind, setKind] = useState("table");
-  const taken = names.value.includes(name.trim());
-  function onSubmit() {
-    if (taken || !name.trim()) return;
-    addDecision(name.trim(), kind);
+  const [unit, unitForSure] = useUnit(name.trim());
+  const nameIn = (unit?: string) => unit && nameFrom(name) || name.trim();
+  const taken = names.value.includes(nameIn(unit));
+  async function onSubmit() {
+    const stated = await unitForSure();
+    if (names.value.includes(nameIn(stated)) || !name.trim()) return;
+    addDecision(nameIn(stated), kind, stated);
     if (kind === "each") choosingList.value = opened.value;
     close();
   }

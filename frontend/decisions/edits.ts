@@ -2,6 +2,7 @@
 
 import { DECISION, type Decision, INPUT, isTable, type Logic, newId, OUTPUT, type Table } from "../model/document.ts";
 import { resultFields } from "../model/columns.ts";
+import { withUnit } from "../model/measures.ts";
 import { change, doc, notice } from "../model/store.ts";
 import { openDecision } from "../places.ts";
 import { report } from "../sync/report.ts";
@@ -13,9 +14,11 @@ export function newLogic(kind: string): Table | Logic {
   return { kind: "table", id, hit_policy: "FIRST", aggregation: null, inputs: [], outputs, rules: [] };
 }
 
-export function addDecision(name: string, kind: string): void {
-  const id = newId("decision");
-  change((draft) => draft.decisions.push({ ...DECISION, id, name, logic: newLogic(kind) }));
+export function addDecision(name: string, kind: string, unit = ""): void {
+  const [id, logic] = [newId("decision"), newLogic(kind)];
+  const added = { ...DECISION, id, name, logic };
+  if (unit) Object.assign(isTable(logic) ? logic.outputs[0] : added, withUnit({}, unit), { type: "number" });
+  change((draft) => draft.decisions.push(added));
   openDecision(id);
 }
 

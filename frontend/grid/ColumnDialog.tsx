@@ -23,11 +23,11 @@ import { isNumeric, measureOf, partNamed } from "../model/measuring.ts";
 import { changeTypes } from "../model/retype.ts";
 import { decision, doc, table } from "../model/store.ts";
 import { rename } from "../sync/rename.ts";
-import { call, page } from "../sync/server.ts";
+import { page } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
 import { Check, coded, Faults, Field, Text, TypeSelect, Value } from "../widgets/fields.tsx";
-import { useDrafting, useReply } from "../widgets/hooks.ts";
-import { MeasureFields } from "../widgets/MeasureFields.tsx";
+import { useDrafting } from "../widgets/hooks.ts";
+import { MeasureFields, useUnit } from "../widgets/MeasureFields.tsx";
 import { problemsOf } from "./marks.ts";
 import { activeColumn, activeRow, reveal } from "./view.ts";
 
@@ -60,14 +60,6 @@ function put(draft: Doc, list: "inputs" | "outputs", column: Input | Output): vo
 function columnsThatTest(name: string | undefined, { decisions }: Doc): Input[] {
   const inputs = decisions.flatMap(({ logic }) => isTable(logic) ? logic.inputs : []);
   return inputs.filter(({ expression }) => expression.trim() === name);
-}
-
-/** The unit in a heading such as `Fee (€)`: as far as it is known yet, and for certain, unless the server is away. */
-function useUnit(heading: string): [string, () => Promise<string | undefined>] {
-  const question = /[^\p{L}\p{N}\s_.?'-]| in /u.test(heading) ? { text: heading } : undefined;
-  const reply = useReply<{ unit: string }>("unit", question, 0);
-  const ask = () => call<{ unit: string }>("unit", question).then(({ unit }) => unit, () => undefined);
-  return [reply?.unit ?? "", async () => question ? reply?.unit ?? await ask() : ""];
 }
 
 /** A heading with a unit is over numbers. The numbers that a column already holds are not percentage points. */

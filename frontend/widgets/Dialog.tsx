@@ -18,6 +18,8 @@ export function Dialog({ title, action, onSubmit, onCancel, closesOnly, children
     const element = dialog.current!;
     const opener = document.activeElement as HTMLElement;
     element.showModal();
+    // What takes the focus may be at the end of a long text.
+    element.scrollTop = 0;
     return () => {
       element.close();
       // Closing gives the focus back, but not the caret, and a text field without one takes no typing.

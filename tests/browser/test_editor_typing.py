@@ -153,3 +153,10 @@ def test_what_is_typed_offline_follows_a_name_that_a_colleague_has_changed(edito
     editor.page.context.set_offline(False)
     expect(editor.header("Mass (kg)")).to_be_visible()
     assert editor.rules()[0][-1] == "Mass kg*2"
+
+
+def test_a_new_decisions_name_may_state_its_currency(editor):
+    add_decision(editor, "Total (€)", "literal")
+    expect(editor.page.get_by_label("The formula of Total")).to_be_visible()
+    added = editor.draft().decisions[1]
+    assert (added.name, added.unit, added.decimals) == ("Total", "EUR", 2)
