@@ -7,7 +7,9 @@ free text. Babel knows the currencies, and is loaded on first use so that a mode
 import re
 from decimal import Decimal
 from functools import cache
-from typing import NamedTuple, Self
+from typing import Self
+
+from msgspec import Struct
 
 from dmn.feel.numbers import CONTEXT, is_whole, number_text
 
@@ -29,7 +31,7 @@ _TRAILING = re.compile(r"(?P<name>.*?[^\s,]),?\s+(?P<word>in\s+)?(?P<unit>\S+)",
 _LONGEST_HEADING = 200
 
 
-class Measure(NamedTuple):
+class Measure(Struct, frozen=True):
     unit: str = ""
     decimals: int | None = None
 

@@ -46,7 +46,7 @@ class Amount(NamedTuple):
     @property
     def decimals(self) -> int:
         """As many as the rules state, or else at least two, but none for whole things. More where it has more."""
-        own, (unit, stated) = decimals_of(self.value), self.measure
+        own, unit, stated = decimals_of(self.value), self.measure.unit, self.measure.decimals
         if stated is None:
             stated = usual_decimals(unit) or 0 if unit else 2 if own or self.is_money else 0
         return max(own, stated)

@@ -68,7 +68,8 @@ class Measures(Struct, frozen=True):
 
     def other_units(self, later: Measures) -> list[tuple[str, str, str]]:
         """The paths at which a number means something else than it did, each with both units."""
-        return [(path, was, now) for path, (was, _), (now, _) in self.beside(later) if was and now and was != now]
+        units = ((path, was.unit, now.unit) for path, was, now in self.beside(later))
+        return [(path, was, now) for path, was, now in units if was and now and was != now]
 
     def to_json(self) -> dict[str, Any]:
         fields = {name: inner.to_json() for name, inner in self.fields.items()}

@@ -48,10 +48,9 @@ def expectation(kind: Type) -> str:
         return "one of " + ", ".join(shown) + (", …" if len(listed) > LISTED_VALUES else "")
     noun = _NOUNS.get(name) or f"a {name}"
     if kind.structure is feel.NUMBER:
-        unit, most = measure_of(kind)
-        noun += f" in {unit}" * bool(unit) + (
-            f" with {say_limit(most)}" if most is not None and name == "number" else ""
-        )
+        measure = measure_of(kind)
+        noun += f" in {measure.unit}" * bool(measure.unit)
+        noun += f" with {say_limit(measure.decimals)}" if measure.decimals is not None and name == "number" else ""
     elif _is_temporal(kind):
         noun += f" as ISO 8601 text, like {TEMPORAL[name.partition(' or ')[0]][1]}"
     elif (needs := undeclared(kind)) and needs.required and not needs.leaf:

@@ -101,7 +101,7 @@ class Columns:
         if column.type not in ("number", "integer") or not measure:
             return
         if isinstance(part, doc.Output):
-            part.unit, part.decimals = measure
+            part.unit, part.decimals = measure.unit, measure.decimals
         elif fact := self.facts.get(column.name):
             if fact.unit and not figures.is_same_unit(fact.unit, measure.unit):
                 message = f"This column is in {measure.unit}, but another table has `{fact.name}` in {fact.unit}."
