@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from functools import lru_cache
 from html import escape
 from typing import NamedTuple
@@ -140,15 +141,13 @@ def changed_by(change: PartChange, authorship: Authorship) -> SafeString:
 
 
 def _by_person(saves: Sequence[tuple[str, Save | None]]) -> SafeString:
-    """Each save on a line. Where there are several, each names what it changed."""
-    places: dict[Save | None, list[str]] = {}
+    """Each person on a line, with their last save. Where there are several, each line names what they changed."""
+    people: dict[str, dict[str, datetime]] = {}
     for place, save in saves:
-        places.setdefault(save, []).append(place)
-    lines = [
-        (f"{', '.join(own)}: " if len(places) > 1 else "", save.by, moment(save.at))
-        for save, own in places.items()
-        if save
-    ]
+        if save:
+            people.setdefault(save.by, {})[place] = save.at
+    is_shared = len(people) > 1 or any(save is None for _, save in saves)
+    lines = [(f"{', '.join(own)}: " * is_shared, by, moment(max(own.values()))) for by, own in people.items()]
     return format_html_join("", "<div>{}<bdi>{}</bdi>, {}</div>", lines)
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct, structs
 
 from dmn.compare.changes import Difference
-from dmn.document import Decision, Each, Service, Table
+from dmn.document import Decision, Each, ItemDefinition, Service, Table
 from dmn.plain import say_duration
 
 _LABELS = {
@@ -110,6 +110,9 @@ def _flat(value: object, label: str, names: Mapping[str, str]) -> Iterator[tuple
         case dict():
             for key, item in value.items():
                 yield from _flat(item, below(key), names)
+        case [ItemDefinition(), *_] if len({one.name for one in value}) == len(value):
+            for one in value:
+                yield from _flat(one, below(one.name), names)
         case list():
             for number, item in enumerate(value, 1):
                 yield from _flat(item, below(number), names)

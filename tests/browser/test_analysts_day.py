@@ -21,7 +21,6 @@ def import_workbook(page, slug, path):
     page.get_by_label("Name").fill(slug)
     page.get_by_label("Start from a file").set_input_files(path)
     page.get_by_role("button", name="Create").click()
-    page.get_by_role("radio", name="Any value").check()
     expect(page.get_by_label("Header row")).to_have_value("3")
     page.get_by_role("button", name="Create the rule set").click()
     editor = Editor(page, slug)

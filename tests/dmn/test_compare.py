@@ -16,6 +16,7 @@ from dmn.document import (
     Guarantee,
     Hold,
     Input,
+    ItemDefinition,
     LiteralExpression,
     Output,
     Rule,
@@ -146,3 +147,12 @@ def test_the_changes_turn_the_old_rules_into_the_new(seed):
         if rule.after:
             rebuilt.insert(rule.after - 1, [cell.after for cell in rule.cells[:-1]])
     assert rebuilt == [rule.when + rule.then for rule in rules]
+
+
+def test_a_field_goes_by_its_name():
+    def lines(*fields):
+        own = [ItemDefinition(id=name, name=name, type=kind) for name, kind in fields]
+        return Definitions(types=[ItemDefinition(id="lines", name="Lines", fields=own)])
+
+    old, new = lines(("kind", "string"), ("size", "number")), lines(("size", "integer"), ("kind", "string"))
+    assert flat(old, new) == [("Type Lines, fields / size / type", "number", "integer")]
