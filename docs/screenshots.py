@@ -48,7 +48,8 @@ def tour(page: Page) -> None:
     expect(editor.panel).to_contain_text("Fails")
     take(page, "cases", 800)
 
-    editor.keys.press("Control+z")
+    for _ in ("the cell", "the test case"):
+        editor.keys.press("Control+z")
     editor.show("Diagram").tab("facts")
     editor.saved()
     take(page, "diagram", 640)
