@@ -110,12 +110,11 @@ def _flat(value: object, label: str, names: Mapping[str, str]) -> Iterator[tuple
         case dict():
             for key, item in value.items():
                 yield from _flat(item, below(key), names)
-        case [ItemDefinition(), *_] if len({one.name for one in value}) == len(value):
-            for one in value:
-                yield from _flat(one, below(one.name), names)
         case list():
-            for number, item in enumerate(value, 1):
-                yield from _flat(item, below(number), names)
+            # A structure's fields go by their names, unless it is so faulty as to repeat one.
+            fields = {item.name: item for item in value if isinstance(item, ItemDefinition)}
+            for key, item in fields.items() if len(fields) == len(value) else enumerate(value, 1):
+                yield from _flat(item, below(key), names)
         case bool():
             yield label, "yes" if value else "no"
         case str() | int():
