@@ -17,7 +17,8 @@ from dmn.formats import sheets
 from dmn.formats.origin import origin_in_xml
 from dmn.formats.sheets import Layout, Reading, remembered
 from dmn.formats.sheets.own.read import is_own
-from dmn.formats.sheets.questions import Question, Unanswered
+from dmn.formats.sheets.questions import Unanswered
+from dmn.jsontext import pointer
 from dmn.merge import with_ids_of
 
 MAX_QUESTIONS = 100
@@ -90,7 +91,7 @@ class Proposal:
             hint = ["The choices of the last upload were used. Send a layout to change them."] * self.recalled
             raise Invalid.at("", self.errors[0].code, " ".join([*map(str, self.errors[:5]), *hint]))
         shown = self.questions[:MAX_QUESTIONS]
-        errors = [{"pointer": _pointer(question), "detail": str(question)} for question in shown]
+        errors = [{"pointer": f"/layout/answers{pointer(one.id)}", "detail": str(one)} for one in shown]
         kind: type[Refusal] = Invalid if self.reading.questions else Conflict
         raise kind("question", str(Unanswered(shown)), errors=errors, questions=shown)
 
@@ -153,7 +154,3 @@ class Proposal:
             draft, aligned = (with_stated_ids(side, aligned, sheet) for side in (draft, aligned))
         self.content = aligned
         return draft
-
-
-def _pointer(question: Question) -> str:
-    return f"/layout/answers/{question.id.replace('~', '~0').replace('/', '~1')}"
