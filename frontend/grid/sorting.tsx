@@ -12,7 +12,7 @@ import { useDrafting } from "../widgets/hooks.ts";
 import { changeTable } from "./edits.ts";
 import { active, activeColumn, select } from "./view.ts";
 
-/** As in dmn/analysis/sorting.py. `safe` changes no answer, and is null if the table is too large to tell. */
+/** As in engine/dmn/analysis/sorting.py. `safe` changes no answer, and is null if the table is too large to tell. */
 interface Sorting {
   full: number[];
   safe: number[] | null;

@@ -1,4 +1,4 @@
-/** Numbers with their unit or currency. `Measure.show` in dmn/measures.py gives the same text on the server's pages. */
+/** Numbers with their unit or currency. `Measure.show` in engine/dmn/measures.py gives the same text on the server's pages. */
 
 import type { Measure } from "./document.ts";
 
