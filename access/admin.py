@@ -8,9 +8,9 @@ from django.contrib.auth.models import Group
 from django.contrib.auth.password_validation import validate_password
 from django.http import HttpRequest
 
-from access import actions
+from access.accounts import actions
 from access.models import Account
-from access.pages import person
+from access.pages.common import person
 from access.roles import Role
 
 admin.site.unregister(Group)

@@ -7,7 +7,8 @@ class AccessConfig(AppConfig):
     verbose_name = "Accounts"
 
     def ready(self) -> None:
-        from access import actions, tracked
+        from access import tracked
+        from access.accounts import actions
         from audit import states
 
         states.register(tracked.ACCOUNTS)

@@ -11,8 +11,8 @@ from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
 
-from access.limits import Limits
-from access.refusals import Forbidden
+from access.authorization import Permission, is_allowed
+from access.authorization.scopes import Scopes
 from access.roles import Role, validate_roles
 
 
@@ -45,8 +45,8 @@ class Account(AbstractBaseUser):
         help_text="The API page calls as this agent for everyone, so that one person can both ask and approve.",
     )
 
-    # Those of the token with which the account is calling. The gate sets them.
-    limits = Limits()
+    # Those of the token with which the account is calling. Authentication sets them.
+    scopes = Scopes()
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 
@@ -69,15 +69,6 @@ class Account(AbstractBaseUser):
         if self.owner and self.owner.is_agent:
             raise ValidationError("An agent's owner must be a person.")
 
-    def may(self, *roles: str) -> bool:
-        """Whether the account has any of these roles."""
-        return self.is_active and not set(self.roles).isdisjoint(roles)
-
-    def require(self, *roles: str) -> None:
-        if not self.may(*roles):
-            has = ", ".join(self.roles) or "none"
-            raise Forbidden("role_needed", f"This needs the role {' or '.join(roles)}. {self} has: {has}.")
-
     @property
     def is_agent(self) -> bool:
         return Role.AGENT in self.roles
@@ -86,7 +77,7 @@ class Account(AbstractBaseUser):
 
     @property
     def is_staff(self) -> bool:
-        return self.may(Role.ADMIN)
+        return is_allowed(self, Permission.MANAGE_ACCOUNTS)
 
     def has_perm(self, perm: str, obj: object = None) -> bool:
         return self.is_staff
@@ -120,7 +111,7 @@ class Token(models.Model):
     label = models.CharField(max_length=100, blank=True)
     digest = models.CharField(max_length=64, unique=True)
     start = models.CharField(max_length=10)
-    # See Limits.
+    # See Scopes.
     only = models.JSONField(default=list)
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField(null=True, blank=True)
@@ -132,8 +123,8 @@ class Token(models.Model):
         return f"{self.start}…"
 
     @cached_property
-    def limits(self) -> Limits:
-        return Limits(frozenset(self.only))
+    def scopes(self) -> Scopes:
+        return Scopes(frozenset(self.only))
 
     @property
     def is_usable(self) -> bool:
@@ -150,7 +141,7 @@ class Token(models.Model):
         return hashlib.sha256(secret.encode()).hexdigest()
 
 
-class Receipt(models.Model):
+class IdempotencyRecord(models.Model):
     """The first reply to a request that carried an Idempotency-Key. With no status, it is still being answered.
 
     A form that shows a secret leaves one too, with no reply in it.
@@ -161,6 +152,9 @@ class Receipt(models.Model):
     status = models.PositiveSmallIntegerField(null=True)
     body = models.TextField(default="")
     expires_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        db_table = "access_receipt"
 
     def __str__(self) -> str:
         return self.scope

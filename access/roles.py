@@ -1,4 +1,4 @@
-"""Who may do what."""
+"""The roles. `authorization.permissions` says what each may do."""
 
 from collections.abc import Collection
 
@@ -16,16 +16,7 @@ class Role(models.TextChoices):
     ADMIN = "admin", "Administrator: manages accounts"
 
 
-EVERYONE = tuple(Role)
 PEOPLE = tuple(role for role in Role if role != Role.AGENT)
-# A call writes a record and may open an approval, so the roles that only read or manage cannot make one.
-CALLERS = (Role.AGENT, Role.AUTHOR, Role.PUBLISHER, Role.APPROVER)
-RULE_READERS = (Role.AUTHOR, Role.PUBLISHER, Role.AUDITOR)
-# These read everybody's records. A caller reads its own.
-RECORD_READERS = (*RULE_READERS, Role.SUPPORT)
-# These may ask for a review of anybody's record, and a caller for one of its own.
-ADVOCATES = (Role.AUTHOR, Role.PUBLISHER, Role.SUPPORT)
-REVIEW_ASKERS = (*CALLERS, Role.SUPPORT)
 
 
 def validate_roles(roles: Collection[str]) -> None:

@@ -8,14 +8,14 @@ from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from access import identities, throttle
-from access.models import Receipt, RefusedSignOn, SignInTry
+from access.models import IdempotencyRecord, RefusedSignOn, SignInTry
+from access.sign_in import identities, throttle
 
 
 def _lapsed() -> list[QuerySet[Any]]:
     now = timezone.now()
     return [
-        Receipt.objects.filter(expires_at__lte=now),
+        IdempotencyRecord.objects.filter(expires_at__lte=now),
         Session.objects.filter(expire_date__lte=now),
         SignInTry.objects.filter(at__lte=now - throttle.WINDOW),
         RefusedSignOn.objects.filter(at__lte=now - identities.REFUSED_KEPT),

@@ -4,9 +4,9 @@ from django import forms
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 
+from access.authorization import Permission, is_allowed
 from access.models import Account
-from access.pages import person
-from access.roles import Role
+from access.pages.common import person
 from approvals.actions.queues import save_queue
 from approvals.models import Queue
 from approvals.spans import SpanField
@@ -15,7 +15,7 @@ from approvals.staffing import Roster, unmeetable
 
 def _unable(account: Account) -> str:
     """Why they cannot approve at present, if so."""
-    return "" if account.may(Role.APPROVER) else "not an approver" if account.is_active else "switched off"
+    return "" if is_allowed(account, Permission.APPROVE) else "not an approver" if account.is_active else "switched off"
 
 
 class MembersField(forms.ModelMultipleChoiceField[Account]):
@@ -38,7 +38,7 @@ class QueueForm(forms.ModelForm[Queue]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        approvers = [account.pk for account in Account.objects.all() if account.may(Role.APPROVER)]
+        approvers = [account.pk for account in Account.objects.all() if is_allowed(account, Permission.APPROVE)]
         members: Any = self.fields["members"]
         if self.instance.name == Queue.DEFAULT:
             members.disabled, members.required = True, False
@@ -85,5 +85,5 @@ class QueueAdmin(admin.ModelAdmin[Queue]):
 
 def _warn_of_shortfalls(request: HttpRequest, queue: Queue | None = None) -> None:
     for demand, why in unmeetable():
-        if queue is None or queue.name == (demand.ground.queue or Queue.DEFAULT):
+        if queue is None or queue.name == (demand.hold_reason.queue or Queue.DEFAULT):
             messages.warning(request, f"{demand.what} can never be met. {why.replace('`', '')}")

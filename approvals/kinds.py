@@ -19,27 +19,27 @@ from dmn.engine.measuring import NO_CALL_MEASURES, CallMeasures
 UNIT = "x-unit"
 
 
-class Ground(NamedTuple):
+class HoldReason(NamedTuple):
     """A reason for holding, such as a rule set's hold that fired. With no queue it goes to the default one."""
 
     reason: str
     approvals: int = 1
     queue: str = ""
     expires_in: timedelta = timedelta(days=1)
-    # As in Need.
+    # As in ApprovalRequirement.
     hold: int | None = None
     condition: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Content:
-    """What people are asked to approve. `details` is the kind's own account of it; redeeming gives `handout`."""
+    """What people are asked to approve. `details` is the kind's own account of it; redeeming gives `payload`."""
 
     details: Mapping[str, Any]
-    handout: Mapping[str, Any]
-    grounds: Sequence[Ground]
+    payload: Mapping[str, Any]
+    hold_reasons: Sequence[HoldReason]
     # Equal for like cases, such as those that the same rules decided.
-    likeness: object
+    similarity_key: object
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,7 +141,7 @@ class Kind(ABC):
         return {}
 
     def judge_again(self, approval: Approval, changes: Mapping[str, Any]) -> tuple[object, Content]:
-        """Validate the changed facts as a new request's, and give its question and content. No grounds is fine."""
+        """Validate the changed facts as a new request's, and give its question and content. No hold need apply."""
         raise Invalid.at("", "not_amendable", "This kind of request cannot be amended. Approve it or reject it.")
 
     def recorded(self, approval: Approval) -> Sequence[Mapping[str, Any]]:
@@ -149,7 +149,7 @@ class Kind(ABC):
         return ()
 
     def approved(self, approval: Approval, approver: Account, comment: str) -> None:  # noqa: B027
-        """The last approval was given. This runs in its transaction, and may add to `approval.handout`."""
+        """The last approval was given. This runs in its transaction, and may add to `approval.payload`."""
 
 
 _kinds: dict[str, Kind] = {}

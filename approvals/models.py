@@ -12,8 +12,8 @@ from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
+from access.authorization import Permission, is_allowed
 from access.models import Account
-from access.roles import Role
 from approvals.outbox import models as outbox  # noqa: F401 (Django finds an app's models through this module)
 from audit import states
 from audit.fields import ExactJSONField, new_id
@@ -89,9 +89,9 @@ class ApprovalQuerySet(models.QuerySet["Approval"]):
 
     def in_queue(self, queue: Queue) -> ApprovalQuerySet:
         """With those that escalated to it."""
-        needs = Need.objects.filter(Q(queue=queue) | Q(escalated_to=queue)).order_by()
-        ids = list(needs.values_list("approval", flat=True)[:_FEW])
-        return self.filter(Q(pk__in=ids) if len(ids) < _FEW else Exists(needs.filter(approval=OuterRef("pk"))))
+        requirements = ApprovalRequirement.objects.filter(Q(queue=queue) | Q(escalated_to=queue)).order_by()
+        ids = list(requirements.values_list("approval", flat=True)[:_FEW])
+        return self.filter(Q(pk__in=ids) if len(ids) < _FEW else Exists(requirements.filter(approval=OuterRef("pk"))))
 
     def _earlier(self, content: object, id: object) -> ApprovalQuerySet:
         return self.filter(Q(content=content) | Q(first_content=content), id__lt=id)
@@ -104,13 +104,17 @@ class ApprovalQuerySet(models.QuerySet["Approval"]):
         return self.filter(Exists(Approval.objects.all()._earlier(OuterRef("content"), OuterRef("pk"))))
 
     def visible_to(self, account: Account) -> ApprovalQuerySet:
-        reached = ["", *account.limits.only]
-        rows = self.filter(about__in=reached, steered_by__in=reached) if account.limits.only else self
-        if account.may(Role.AUDITOR):
+        reached = ["", *account.scopes.only]
+        rows = self.filter(about__in=reached, steered_by__in=reached) if account.scopes.only else self
+        if is_allowed(account, Permission.READ_ALL_APPROVALS):
             return rows
         visible = Q(requester=account) | Q(recipient=account)
-        if account.may(Role.APPROVER):
-            visible |= Q(Exists(Need.objects.filter(Need.served_by(account), approval=OuterRef("pk"))))
+        if is_allowed(account, Permission.APPROVE):
+            visible |= Q(
+                Exists(
+                    ApprovalRequirement.objects.filter(ApprovalRequirement.served_by(account), approval=OuterRef("pk"))
+                )
+            )
             # An amendment can send a request to another queue. Whoever made it still sees what became of it.
             visible |= Q(revision__gt=1) & Q(Exists(Amendment.objects.filter(by=account, approval=OuterRef("pk"))))
         return rows.filter(visible)
@@ -146,10 +150,10 @@ class Approval(models.Model):
     asked = models.CharField(max_length=64)
     first_content = models.CharField(max_length=64)
     content = models.CharField(max_length=64)
-    likeness = models.CharField(max_length=64)
+    similarity_key = models.CharField(max_length=64, db_column="likeness")
     # The kind's own account of the request, and what redeeming gives.
     details = ExactJSONField()
-    handout = ExactJSONField()
+    payload = ExactJSONField(db_column="handout")
 
     status = models.CharField(max_length=10, choices=Status.choices, default=Status.PENDING)
     created_at = models.DateTimeField(default=timezone.now)
@@ -171,7 +175,7 @@ class Approval(models.Model):
         indexes = [
             models.Index(fields=["content", "id"]),
             models.Index(fields=["first_content", "id"]),
-            models.Index(fields=["likeness", "id"]),
+            models.Index(fields=["similarity_key", "id"]),
             models.Index(fields=["status", "expires_at"]),
             models.Index(fields=["status", "id"]),
             models.Index(fields=["requester", "id"]),
@@ -225,14 +229,16 @@ class Approval(models.Model):
     @property
     def progress(self) -> Progress:
         """The needs of one queue share their approvals, and everybody's also count for the default queue."""
-        needs = list(self.needs.all())
+        requirements = list(self.requirements.all())
 
-        def total(count: Callable[[Need], int]) -> int:
-            by_queue = {need.queue.hold_name: count(need) for need in sorted(needs, key=count)}
+        def total(count: Callable[[ApprovalRequirement], int]) -> int:
+            by_queue = {
+                requirement.queue.hold_name: count(requirement) for requirement in sorted(requirements, key=count)
+            }
             return max(by_queue.pop("", 0), sum(by_queue.values()))
 
-        needed = total(lambda need: need.approvals)
-        return Progress(needed - total(lambda need: need.approvals - need.met), needed)
+        needed = total(lambda requirement: requirement.approvals)
+        return Progress(needed - total(lambda requirement: requirement.approvals - requirement.met), needed)
 
     @property
     def url(self) -> str:
@@ -262,19 +268,19 @@ class Approval(models.Model):
         return not account.is_agent and account.pk != self.collector_id
 
 
-class NeedManager(models.Manager["Need"]):
-    def get_queryset(self) -> models.QuerySet[Need]:
+class RequirementManager(models.Manager["ApprovalRequirement"]):
+    def get_queryset(self) -> models.QuerySet[ApprovalRequirement]:
         return super().get_queryset().select_related("queue", "escalated_to")
 
-    def due(self) -> models.QuerySet[Need]:
+    def due(self) -> models.QuerySet[ApprovalRequirement]:
         now = timezone.now()
         return self.filter(Q(remind_at__lte=now) | Q(escalate_at__lte=now))
 
 
-class Need(models.Model):
-    """One reason for holding, and how many people of which queue must agree. All of an approval's needs must be met."""
+class ApprovalRequirement(models.Model):
+    """One reason for holding, and how many people of which queue must agree. An approval must meet them all."""
 
-    approval = models.ForeignKey(Approval, models.CASCADE, related_name="needs")
+    approval = models.ForeignKey(Approval, models.CASCADE, related_name="requirements")
     reason = models.TextField()
     # If it comes from a rule set's hold: that hold's number, counted from 1, and its condition.
     hold = models.PositiveSmallIntegerField(null=True)
@@ -286,9 +292,10 @@ class Need(models.Model):
     remind_at = models.DateTimeField(null=True, db_index=True)
     escalate_at = models.DateTimeField(null=True, db_index=True)
 
-    objects = NeedManager()
+    objects = RequirementManager()
 
     class Meta:
+        db_table = "approvals_need"
         ordering = ["id"]
 
     def __str__(self) -> str:

@@ -7,8 +7,8 @@ from uuid import UUID
 
 from django.db.models import Q
 
+from access.db.pagination import MAX_DISTINCT, distinct_values
 from access.models import Account
-from access.paging import MAX_DISTINCT, distinct_values
 from approvals import kinds
 from approvals.models import Approval, ApprovalQuerySet
 

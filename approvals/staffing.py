@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from django.db.models import F
 
+from access.authorization import Permission, is_allowed
 from access.models import Account
 from access.roles import Role
-from approvals.kinds import Ground
-from approvals.models import Need, Queue
+from approvals.kinds import HoldReason
+from approvals.models import ApprovalRequirement, Queue
 
 
 def people(count: int) -> str:
@@ -26,7 +27,7 @@ class Roster:
             self.queues[queue.pk] = queue
             self._members[queue.pk].add(queue.member)
         candidates = Account.objects.filter(is_active=True, roles__icontains=Role.APPROVER).only("is_active", "roles")
-        self._approvers = {each.pk for each in candidates if each.may(Role.APPROVER)}
+        self._approvers = {each.pk for each in candidates if is_allowed(each, Permission.APPROVE)}
 
     def approvers(self, queue: int | None) -> set[int]:
         """The ids of their accounts."""
@@ -34,23 +35,25 @@ class Roster:
             return set(self._approvers)
         return self._members[queue] & self._approvers
 
-    def serving(self, need: Need) -> set[int]:
-        return self.approvers(need.queue_id) | self.approvers(need.escalated_to_id)
+    def serving(self, requirement: ApprovalRequirement) -> set[int]:
+        return self.approvers(requirement.queue_id) | self.approvers(requirement.escalated_to_id)
 
-    def shortfall(self, ground: Ground) -> str:
-        """Why a request on this ground could never be approved, if so. A queue that it escalates to in time counts."""
-        queue = next((each for each in self.queues.values() if each.name == (ground.queue or Queue.DEFAULT)), None)
+    def shortfall(self, hold_reason: HoldReason) -> str:
+        """Why such a request could never be approved, if so. A queue that it escalates to in time counts."""
+        queue = next((each for each in self.queues.values() if each.name == (hold_reason.queue or Queue.DEFAULT)), None)
         if queue is None:
             return ""
         able = self.approvers(queue.pk)
-        if queue.escalate_after and queue.escalate_after < ground.expires_in:
+        if queue.escalate_after and queue.escalate_after < hold_reason.expires_in:
             able |= self.approvers(queue.escalate_to_id)
-        if len(able) >= ground.approvals:
+        if len(able) >= hold_reason.approvals:
             return ""
         has = f"only {people(len(able))}" if able else "nobody"
         if queue.name == Queue.DEFAULT:
-            return f"It needs the approval of {people(ground.approvals)}, and {has} can approve."
-        return f"It needs the approval of {people(ground.approvals)}, and {has} in the queue `{queue}` can approve."
+            return f"It needs the approval of {people(hold_reason.approvals)}, and {has} can approve."
+        return (
+            f"It needs the approval of {people(hold_reason.approvals)}, and {has} in the queue `{queue}` can approve."
+        )
 
 
 class Demand(NamedTuple):
@@ -58,7 +61,7 @@ class Demand(NamedTuple):
 
     what: str
     url: str
-    ground: Ground
+    hold_reason: HoldReason
 
 
 _sources: list[Callable[[], Iterable[Demand]]] = []
@@ -72,4 +75,6 @@ def register(source: Callable[[], Iterable[Demand]]) -> None:
 def unmeetable() -> list[tuple[Demand, str]]:
     """The holds in force that can never be met, each with the reason."""
     roster = Roster()
-    return [(demand, why) for source in _sources for demand in source() if (why := roster.shortfall(demand.ground))]
+    return [
+        (demand, why) for source in _sources for demand in source() if (why := roster.shortfall(demand.hold_reason))
+    ]

@@ -10,12 +10,12 @@ from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, Q, prefetch_related_objects
 
+from access.authorization import Permission, is_allowed
 from access.models import Account
 from access.refusals import Forbidden, Refusal
-from access.roles import Role
 from approvals import kinds
 from approvals.actions import steps
-from approvals.models import Approval, ApprovalQuerySet, Need, Status, Vote
+from approvals.models import Approval, ApprovalQuerySet, ApprovalRequirement, Status, Vote
 from approvals.staffing import Roster, people
 
 
@@ -35,9 +35,11 @@ class Standing:
 
 def waiting_for(person: Account) -> ApprovalQuerySet:
     """The pending requests that this person may decide now, and that still lack their approval."""
-    if not person.may(Role.APPROVER):
+    if not is_allowed(person, Permission.APPROVE):
         return Approval.objects.none()
-    unmet = Need.objects.filter(Need.served_by(person), approval=OuterRef("pk"), given__lt=F("approvals"))
+    unmet = ApprovalRequirement.objects.filter(
+        ApprovalRequirement.served_by(person), approval=OuterRef("pk"), given__lt=F("approvals")
+    )
     voted = Vote.objects.filter(approval=OuterRef("pk"), revision=OuterRef("revision"), voter=person)
     own = Approval.objects.filter(reduce(or_, (Q(**{path: person}) for path in kinds.parties())), pk=OuterRef("pk"))
     return Approval.objects.visible_to(person).pending().filter(Exists(unmet), ~Exists(voted), ~Exists(own))
@@ -58,19 +60,19 @@ def standing(approval: Approval, person: Account) -> Standing:
 
 def standings(approvals: Sequence[Approval], person: Account) -> dict[UUID, Standing]:
     """For any number of requests, in five queries or fewer."""
-    prefetch_related_objects(approvals, "needs", "votes")
+    prefetch_related_objects(approvals, "requirements", "votes")
     roster, barred = Roster(), parties(approvals)
     return {each.pk: _standing(each, person, roster, barred[each.pk]) for each in approvals}
 
 
-def recount(approval: Approval, need: Need, roster: Roster) -> int:
-    """A vote that came before an escalation, or before its voter joined the queue, is not yet in `need.given`."""
-    return max(need.given, len({vote.voter_id for vote in approval.valid_votes} & roster.serving(need)))
+def recount(approval: Approval, requirement: ApprovalRequirement, roster: Roster) -> int:
+    """A vote that came before an escalation, or before its voter joined the queue, is not yet in `given`."""
+    return max(requirement.given, len({vote.voter_id for vote in approval.valid_votes} & roster.serving(requirement)))
 
 
 def _standing(approval: Approval, person: Account, roster: Roster, barred: set[int]) -> Standing:
-    served = [need for need in approval.needs.all() if person.pk in roster.serving(need)]
-    unmet = [need for need in served if need.given < need.approvals]
+    served = [requirement for requirement in approval.requirements.all() if person.pk in roster.serving(requirement)]
+    unmet = [requirement for requirement in served if requirement.given < requirement.approvals]
     refusal: Refusal | None = None
     if person.pk in barred:
         refusal = Forbidden("own_request", "You or your agent asked for this, so someone else must decide.")
@@ -79,7 +81,7 @@ def _standing(approval: Approval, person: Account, roster: Roster, barred: set[i
     elif approval.state != Status.PENDING:
         refusal = steps.settled(approval)
     voted = any(vote.voter_id == person.pk for vote in approval.valid_votes) and not any(
-        recount(approval, need, roster) > need.given for need in unmet
+        recount(approval, requirement, roster) > requirement.given for requirement in unmet
     )
     shortfall = _shortfall(approval, roster, barred) if approval.state == Status.PENDING else ""
     return Standing(refusal, voted, bool(unmet) and not (refusal or voted), shortfall)
@@ -87,15 +89,16 @@ def _standing(approval: Approval, person: Account, roster: Roster, barred: set[i
 
 def _shortfall(approval: Approval, roster: Roster, barred: set[int]) -> str:
     voters = {vote.voter_id for vote in approval.valid_votes}
-    for need in approval.needs.all():
-        able = roster.serving(need)
-        if need.escalate_at and need.escalate_at < approval.expires_at:
-            able |= roster.approvers(roster.queues[need.queue_id].escalate_to_id)
-        most = max(need.given, len(able & voters)) + len(able - voters - barred)
-        if most < need.approvals:
+    for requirement in approval.requirements.all():
+        able = roster.serving(requirement)
+        if requirement.escalate_at and requirement.escalate_at < approval.expires_at:
+            able |= roster.approvers(roster.queues[requirement.queue_id].escalate_to_id)
+        most = max(requirement.given, len(able & voters)) + len(able - voters - barred)
+        if most < requirement.approvals:
             return (
-                f"This cannot be approved: it needs {people(need.approvals)} of the queue "
-                f"{roster.queues[need.queue_id]}, and {f'only {people(most)}' if most else 'nobody'} there can approve "
+                f"This cannot be approved: it needs {people(requirement.approvals)} of the queue "
+                f"{roster.queues[requirement.queue_id]}, "
+                f"and {f'only {people(most)}' if most else 'nobody'} there can approve "
                 "it. An administrator can add approvers."
             )
     return ""
@@ -103,6 +106,6 @@ def _shortfall(approval: Approval, roster: Roster, barred: set[int]) -> str:
 
 def stuck(approvals: Sequence[Approval]) -> dict[UUID, str]:
     """Those of these pending requests that too few people can approve, each with the reason."""
-    prefetch_related_objects(approvals, "needs", "votes")
+    prefetch_related_objects(approvals, "requirements", "votes")
     roster, barred = Roster(), parties(approvals)
     return {each.pk: why for each in approvals if (why := _shortfall(each, roster, barred[each.pk]))}

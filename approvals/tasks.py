@@ -1,7 +1,7 @@
 from celery import shared_task
 
 from approvals.actions import timing
-from approvals.models import Approval, Need
+from approvals.models import Approval, ApprovalRequirement
 from approvals.outbox import sending
 
 
@@ -27,5 +27,5 @@ def sweep() -> None:
         deliver.delay(lane, head)
     if sending.has_old():
         prune_deliveries.delay()
-    if Approval.objects.overdue().exists() or Need.objects.due().exists():
+    if Approval.objects.overdue().exists() or ApprovalRequirement.objects.due().exists():
         advance_due.delay()

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from approvals import kinds
-from approvals.models import Amendment, Approval, Need, Queue, Vote
+from approvals.models import Amendment, Approval, ApprovalRequirement, Queue, Vote
 from audit.models import Entry
 from audit.paging import pages
 from audit.states import Part, Tracked, miscount, watch
@@ -14,7 +14,9 @@ from audit.states import Part, Tracked, miscount, watch
 
 def _approvals_against_log() -> Iterator[str]:
     yield from miscount(Approval.objects.all(), "approval.requested")
-    rows = Approval.objects.select_related("requester").prefetch_related("needs", "votes__voter", "amendments__by")
+    rows = Approval.objects.select_related("requester").prefetch_related(
+        "requirements", "votes__voter", "amendments__by"
+    )
     for page in pages(rows, APPROVALS.page):
         steps = defaultdict[str, list[Entry]](list)
         for entry in Entry.objects.filter(subject__in=[each.subject for each in page]).order_by("id"):
@@ -38,7 +40,7 @@ def _differs_in(approval: Approval, steps: Sequence[Entry]) -> str:
     voted = [(step.actor, step.after["approves"], step.after["revision"]) for step in steps if "approves" in step.after]
     if voted != [(vote.voter.username, vote.approves, vote.revision) for vote in approval.votes.all()]:
         return "votes"
-    given = [need.given for need in approval.needs.all()]
+    given = [requirement.given for requirement in approval.requirements.all()]
     if not given or max(given) > len(approval.valid_votes):
         return "needs"
     first_expiry = datetime.fromisoformat(steps[0].after["expires_at"])
@@ -52,7 +54,7 @@ def _outcome_differs(approval: Approval) -> str:
     if approval.revision > 1 or approval.erased_at:
         return ""
     recorded = kinds.of(approval).recorded(approval)
-    return "outcome" if recorded and approval.handout not in recorded else ""
+    return "outcome" if recorded and approval.payload not in recorded else ""
 
 
 def _queues_against_log() -> Iterator[str]:
@@ -82,11 +84,15 @@ APPROVALS = Tracked(
     Approval,
     [
         *("kind", "title", "steered_by", "requester", "owner", "recipient", "reference", "reference_digest"),
-        *("salt", "revision", "asked", "first_content", "content", "likeness", "details", "handout"),
+        *("salt", "revision", "asked", "first_content", "content", "similarity_key", "details", "payload"),
         *("status", "created_at", "window", "expires_at", "settled_at", "redeemed_at", "erased_at"),
     ],
     parts=[
-        Part(Need, "approval", ["reason", "hold", "condition", "queue", "escalated_to", "approvals", "given"]),
+        Part(
+            ApprovalRequirement,
+            "approval",
+            ["reason", "hold", "condition", "queue", "escalated_to", "approvals", "given"],
+        ),
         Part(Vote, "approval", ["revision", "voter", "approves", "comment", "note", "for_customer", "at"]),
         Part(Amendment, "approval", ["by", "changes", "comment", "at", "escalations"]),
     ],

@@ -21,7 +21,7 @@ from benchmarks.optimizer_instances import Instance, Json, instances
 from optimizer.kinds import KINDS
 from optimizer.kinds.common.search import Search
 from optimizer.solving import Outcome, solve
-from optimizer.solving.outcomes import Standing
+from optimizer.solving.outcomes import Incumbent
 
 DATA = Path(os.environ.get("RULEWRIGHT_TEST_DATA", Path(__file__).parents[2] / "shared" / "data")) / "optimizer"
 ASSIGNMENT = KINDS["assignment"]
@@ -43,7 +43,7 @@ def bare(costs: list[list[int]]) -> tuple[int, float]:
 def in_process(data: Json) -> Outcome:
     """What `solve` does, without the child process."""
     problem = ASSIGNMENT.read(data)
-    standing = Standing(ASSIGNMENT, problem)
+    standing = Incumbent(ASSIGNMENT, problem)
     ASSIGNMENT.solver()(problem, Search(float(problem.time_limit), 1, standing.take))
     return standing.outcome(cancelled=False)
 

@@ -37,7 +37,7 @@ def facts(pick: random.Random) -> dict[str, Any]:
 
 
 def measure() -> None:
-    from access import actions
+    from access.accounts import actions
     from access.models import Account
     from decisions import recording
     from decisions.actions import deciding, drafts, publishing
@@ -63,10 +63,10 @@ def measure() -> None:
         fresh = [facts(pick) for _ in range(size - len(calls))]
         calls += fresh
         for batch in batched(fresh, 1000):
-            judgements = [deciding.judge(rules, call, actor=agent) for call in batch]
-            for judgement in judgements:
-                judgement.record.status = deciding.HELD if judgement.grounds else judgement.record.status
-            recording.insert([judgement.record for judgement in judgements])
+            evaluations = [deciding.evaluate(rules, call, actor=agent) for call in batch]
+            for evaluation in evaluations:
+                evaluation.record.status = deciding.HELD if evaluation.hold_reasons else evaluation.record.status
+            recording.insert([evaluation.record for evaluation in evaluations])
         began = time.perf_counter()
         for call in calls:
             rules.model.evaluate(call)

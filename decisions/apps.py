@@ -5,7 +5,7 @@ class DecisionsConfig(AppConfig):
     name = "decisions"
 
     def ready(self) -> None:
-        from access import limits
+        from access.authorization import scopes
         from approvals import kinds, staffing
         from audit import states
         from decisions import tracked
@@ -18,4 +18,4 @@ class DecisionsConfig(AppConfig):
         staffing.register(demands)
         states.register(tracked.RULESETS)
         states.register(tracked.VERSIONS)
-        limits.register("ruleset", lambda: RuleSet.objects.values_list("slug", flat=True))
+        scopes.register("ruleset", lambda: RuleSet.objects.values_list("slug", flat=True))

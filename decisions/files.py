@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import UploadedFile
 from msgspec.structs import replace
 
 import dmn
-from access.api.calls import check_size
+from access.api.requests import check_size
 from access.refusals import Invalid
 from dmn.feel.temporal import zone_names
 from dmn.formats import sheets

@@ -32,18 +32,18 @@ def _judge(rules: deciding.Live, approval: Approval, changes: Mapping[str, Any])
         rules.model,
         changes,
         facts=approval.details["facts"],
-        outcome=approval.handout["result"],
+        outcome=approval.payload["result"],
         by_hand=is_by_hand(approval),
         first_facts=approval.first_values,
         now=timezone.now(),
     )
-    judgement = deciding.judge(rules, proposal.facts, actor=approval.requester)
-    if errors := judgement.record.errors:
+    evaluation = deciding.evaluate(rules, proposal.facts, actor=approval.requester)
+    if errors := evaluation.record.errors:
         raise Invalid("evaluation_failed", f"The rules cannot decide these facts. {errors[0]['detail']}", errors=errors)
-    content = judgement.content
-    details = {**content.details, **({RULES_GAVE: judgement.record.result} if proposal.by_hand else {})}
-    handout = {"result": proposal.outcome}
-    return judgement.question, replace(content, details=details, handout=handout, grounds=proposal.grounds)
+    content = evaluation.content
+    details = {**content.details, **({RULES_GAVE: evaluation.record.result} if proposal.by_hand else {})}
+    payload = {"result": proposal.outcome}
+    return evaluation.question, replace(content, details=details, payload=payload, hold_reasons=proposal.hold_reasons)
 
 
 class HeldDecision(Kind):
@@ -51,7 +51,7 @@ class HeldDecision(Kind):
     calls = ("records",)
 
     def describe(self, approval: Approval) -> Description:
-        details, outcome = approval.details, approval.handout["result"]
+        details, outcome = approval.details, approval.payload["result"]
         measures = CallMeasures.stored_in(details)
         reasons = [reason_of(rule) for rule in details["rules"]]
         if by_hand := is_by_hand(approval):
@@ -93,22 +93,22 @@ class HeldDecision(Kind):
             return Drift(f"{changed}, and no longer {verb} it. {refusal.detail}", True)
         changed += f". Version {rules.number}"
         # An outcome that was set by hand differs from the rules' anyway, so it is theirs that are compared.
-        ruled = content.details.get(RULES_GAVE, content.handout["result"])
+        ruled = content.details.get(RULES_GAVE, content.payload["result"])
         then, now = CallMeasures.stored_in(approval.details), CallMeasures.stored_in(content.details)
         if units := then.facts.other_units(now.facts):
             return Drift(f"{changed} takes {units[0][0]} to be in {units[0][2]}, and not in {units[0][1]}.", True)
-        if ruled != approval.details.get(RULES_GAVE, approval.handout["result"]) or then.result.other_units(now.result):
+        if ruled != approval.details.get(RULES_GAVE, approval.payload["result"]) or then.result.other_units(now.result):
             return Drift(f"{changed} would answer:", True, now.result.label(ruled))
         same = f"{changed} gives the same answer"
         same += " as before an approver set the outcome" if is_by_hand(approval) else ""
-        asks_now = {(ground.queue or Queue.DEFAULT, ground.approvals) for ground in content.grounds}
-        if asks_now - {(need.queue.name, need.approvals) for need in approval.needs.all()}:
-            reasons = " ".join(ground.reason for ground in content.grounds)
+        asks_now = {(hold_reason.queue or Queue.DEFAULT, hold_reason.approvals) for hold_reason in content.hold_reasons}
+        if asks_now - {(requirement.queue.name, requirement.approvals) for requirement in approval.requirements.all()}:
+            reasons = " ".join(hold_reason.reason for hold_reason in content.hold_reasons)
             return Drift(f"{same}, but would hold it for other approvers. {reasons}", True)
         return Drift(f"{same}.", False)
 
     def amendment_schemas(self, approval: Approval) -> Mapping[str, Mapping[str, Any]]:
-        return outcomes.schemas(deciding.live(approval.details["ruleset"]).model, approval.handout["result"])
+        return outcomes.schemas(deciding.live(approval.details["ruleset"]).model, approval.payload["result"])
 
     def judge_again(self, approval: Approval, changes: Mapping[str, Any]) -> tuple[object, Content]:
         return _judge(deciding.live(approval.details["ruleset"]), approval, changes)

@@ -12,9 +12,9 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from access.authorization import Permission, is_allowed
 from access.models import Account
 from access.refusals import NotFound
-from access.roles import RECORD_READERS, Role
 from approvals.models import Approval
 from audit.fields import ExactJSONField, new_id
 from audit.models import Sealed
@@ -220,7 +220,11 @@ class Submission(models.Model):
             return f"Version {live.number} was published after this was scheduled."
         if self.ruleset.two_people and self.involves(self.reviewed_by):
             return "Two people are required, and only one took part."
-        return "" if self.reviewed_by.may(Role.PUBLISHER) else f"{self.reviewed_by} is not a publisher any more."
+        return (
+            ""
+            if is_allowed(self.reviewed_by, Permission.PUBLISH_RULES)
+            else f"{self.reviewed_by} is not a publisher any more."
+        )
 
     @property
     def standing(self) -> str:
@@ -239,8 +243,8 @@ class Submission(models.Model):
 class RecordQuerySet(models.QuerySet["Record"]):
     def visible_to(self, account: Account) -> RecordQuerySet:
         rows = self.select_related("caller", "ruleset", "approval").defer("ruleset__draft")
-        rows = rows.filter(account.limits.rows("ruleset", "ruleset__slug"))
-        return rows if account.may(*RECORD_READERS) else rows.filter(caller=account)
+        rows = rows.filter(account.scopes.rows("ruleset", "ruleset__slug"))
+        return rows if is_allowed(account, Permission.READ_ALL_CALLS) else rows.filter(caller=account)
 
     def find(self, account: Account, id: UUID) -> Record:
         record = self.visible_to(account).filter(pk=id).first()

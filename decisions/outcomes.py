@@ -12,7 +12,7 @@ from typing import Any
 
 import dmn
 from access.refusals import Invalid
-from approvals.kinds import UNIT, Ground
+from approvals.kinds import UNIT, HoldReason
 from decisions.actions import deciding
 from dmn import feel
 from dmn.engine.measuring import Measures
@@ -39,7 +39,7 @@ class Proposal:
     ruled: dmn.Outcome
     by_hand: bool
     # The holds that apply.
-    grounds: list[Ground]
+    hold_reasons: list[HoldReason]
 
 
 def parts(outcome: object) -> dict[str, object]:
@@ -124,21 +124,21 @@ def _proposal(
         present, former = [values, *_as_if_asked_for(models[0], values, ruled.result, result, now)], [first]
     else:
         present, former = [values], [*_without_idle_changes(models[0], values, first, ruled, now)]
-    grounds: dict[object, Ground] = {}
+    hold_reasons: dict[object, HoldReason] = {}
     for model in dict.fromkeys(models):
         if by_hand:
             _check_guarantees(model, values, result, now, knows_facts=model is models[0])
         for readings, remark in ((present, ""), (former, _NOT_LIFTED)):
             for hold in (hold for facts in readings for hold in model.holds(facts, result, now)):
-                ground = deciding.ground_of(hold)
+                hold_reason = deciding.reason_of(hold)
                 key = (hold.when, hold.reason, hold.queue, hold.approvals)
-                grounds.setdefault(key, ground._replace(reason=ground.reason + remark))
+                hold_reasons.setdefault(key, hold_reason._replace(reason=hold_reason.reason + remark))
     return Proposal(
         facts=dmn.to_json(values),
         outcome=dmn.to_json(result),
         ruled=ruled,
         by_hand=by_hand,
-        grounds=[*grounds.values()],
+        hold_reasons=[*hold_reasons.values()],
     )
 
 

@@ -8,14 +8,16 @@ from datetime import timedelta
 from cachetools import LRUCache, cached
 
 import dmn
-from approvals.kinds import Ground
+from approvals.kinds import HoldReason
 from approvals.models import Queue
 from approvals.staffing import Demand, Roster
 from decisions.models import RuleSet, Version
 
 
-def _grounds(definitions: dmn.Definitions) -> list[Ground]:
-    return [Ground(each.reason, each.approvals, each.queue, _lifetime(each.expires_in)) for each in definitions.holds]
+def _hold_reasons(definitions: dmn.Definitions) -> list[HoldReason]:
+    return [
+        HoldReason(each.reason, each.approvals, each.queue, _lifetime(each.expires_in)) for each in definitions.holds
+    ]
 
 
 def _lifetime(text: str) -> timedelta:
@@ -34,24 +36,24 @@ def problems(model: dmn.Model) -> list[dmn.Problem]:
     return [
         dmn.Problem(
             code="too_few_approvers",
-            severity="error" if ground.queue not in ("", Queue.DEFAULT) else "warning",
+            severity="error" if hold_reason.queue not in ("", Queue.DEFAULT) else "warning",
             message=f"This hold can never be met. {why}",
             hint="An administrator can add approvers. Or ask for fewer approvals.",
             place=dmn.Place(hold=index, field="approvals"),
             where=f"Hold {index + 1}",
         )
-        for index, ground in enumerate(_grounds(model.definitions))
-        if (why := roster.shortfall(ground))
+        for index, hold_reason in enumerate(_hold_reasons(model.definitions))
+        if (why := roster.shortfall(hold_reason))
     ]
 
 
 @cached(LRUCache(10_000), key=lambda version: version.digest, lock=threading.Lock())
-def _published_grounds(version: Version) -> list[Ground]:
-    return _grounds(dmn.decode(version.content))
+def _published_hold_reasons(version: Version) -> list[HoldReason]:
+    return _hold_reasons(dmn.decode(version.content))
 
 
 def demands() -> Iterator[Demand]:
     """The holds of the live versions."""
     for ruleset in RuleSet.objects.exclude(live=None).order_by("name"):
-        for index, ground in enumerate(_published_grounds(ruleset.live) if ruleset.live else ()):
-            yield Demand(f"{ruleset}, hold {index + 1}", ruleset.get_absolute_url(), ground)
+        for index, hold_reason in enumerate(_published_hold_reasons(ruleset.live) if ruleset.live else ()):
+            yield Demand(f"{ruleset}, hold {index + 1}", ruleset.get_absolute_url(), hold_reason)

@@ -5,8 +5,8 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 
-from access.pages import person
-from approvals.kinds import Ground
+from access.pages.common import person
+from approvals.kinds import HoldReason
 from approvals.spans import SpanField
 from approvals.staffing import Roster
 from optimizer.actions import requiring
@@ -20,8 +20,8 @@ class RequirementForm(forms.ModelForm[Requirement]):
         super().clean()
         data = self.cleaned_data
         if data.get("queue") and not self.errors:
-            ground = Ground("", data["approvals"], data["queue"].hold_name, data["expires_in"])
-            if ground.queue and (why := Roster().shortfall(ground)):
+            hold_reason = HoldReason("", data["approvals"], data["queue"].hold_name, data["expires_in"])
+            if hold_reason.queue and (why := Roster().shortfall(hold_reason)):
                 self.add_error("approvals", f"This hold can never be met. {why}")
         return data
 

@@ -5,7 +5,7 @@ class OptimizerConfig(AppConfig):
     name = "optimizer"
 
     def ready(self) -> None:
-        from access import limits
+        from access.authorization import scopes
         from approvals import kinds, staffing
         from audit import states
         from optimizer import held, tracked
@@ -16,4 +16,4 @@ class OptimizerConfig(AppConfig):
         staffing.register(held.demands)
         states.register(tracked.JOBS)
         states.register(tracked.REQUIREMENTS)
-        limits.register("kind", KINDS.keys)
+        scopes.register("kind", KINDS.keys)

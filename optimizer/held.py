@@ -61,15 +61,15 @@ def content_of(job: Job, answer: Answer) -> Content:
     }
     return Content(
         details={"kind": job.kind, "size": job.size, "maximizes": job.maximizes, **source},
-        handout={"result": result},
-        grounds=job.held_for,
-        likeness=[job.kind, source["ruleset"]],
+        payload={"result": result},
+        hold_reasons=job.held_for,
+        similarity_key=[job.kind, source["ruleset"]],
     )
 
 
 def demands() -> Iterator[Demand]:
     for each in Requirement.objects.select_related("queue"):
-        yield Demand(str(each), reverse("admin:optimizer_requirement_change", args=[each.pk]), each.ground)
+        yield Demand(str(each), reverse("admin:optimizer_requirement_change", args=[each.pk]), each.hold_reason)
 
 
 def _source(what: str, details: Mapping[str, Any]) -> str:
@@ -88,7 +88,7 @@ class HeldJob(_Steered):
     calls = ("jobs",)
 
     def describe(self, approval: Approval) -> Description:
-        details, result = approval.details, approval.handout["result"]
+        details, result = approval.details, approval.payload["result"]
         reasons = [MEANINGS[Status(result["status"])]]
         if result["plan"] is None:
             outcome: object = f"No plan. {result['conflict']['message']}"
@@ -110,7 +110,7 @@ class HeldJob(_Steered):
 
 class HeldCheck(_Steered):
     def describe(self, approval: Approval) -> Description:
-        details, result = approval.details, approval.handout["result"]
+        details, result = approval.details, approval.payload["result"]
         return Description(
             outcome={"its own plan is valid": result["valid"], "objective": result["objective"]},
             facts={"problem": details["size"]},

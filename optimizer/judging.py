@@ -3,14 +3,14 @@
 from datetime import datetime
 
 import dmn
+from optimizer.job_requests import JobRequest, refusal
 from optimizer.kinds import KINDS, Checked, Faulty
-from optimizer.orders import Order, refusal
-from optimizer.steering import Steering
+from optimizer.rule_constraints import Steering
 
 type Judged = tuple[Checked, list[dmn.FiredHold]]
 
 
-def judge(order: Order, rules: dmn.Model | str | None, now: datetime) -> Judged:
+def judge(order: JobRequest, rules: dmn.Model | str | None, now: datetime) -> Judged:
     """`rules` may be a version's content, since a model cannot be handed to another process."""
     kind, holds = KINDS[order.kind], []
     problem = kind.restore(order.problem)

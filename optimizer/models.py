@@ -13,10 +13,10 @@ from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
+from access.authorization import Permission, is_allowed
 from access.models import Account
 from access.refusals import NotFound
-from access.roles import RULE_READERS, Role
-from approvals.kinds import Ground
+from approvals.kinds import HoldReason
 from approvals.models import Approval, Queue
 from approvals.models import Status as ApprovalStatus
 from audit.fields import ExactJSONField, new_id
@@ -49,18 +49,18 @@ class JobQuerySet(models.QuerySet["Job"]):
     def visible_to(self, account: Account) -> JobQuerySet:
         rows = self.select_related("requester", "approval", "version__ruleset").defer(
             "approval__details",
-            "approval__handout",
+            "approval__payload",
             "version__content",
             "version__signature",
             "version__ruleset__draft",
         )
-        if (limits := account.limits).only:
+        if (limits := account.scopes).only:
             reached = Q(version=None) | limits.rows("ruleset", "version__ruleset__slug")
             rows = rows.filter(limits.rows("kind", "kind"), reached)
-        if account.may(*RULE_READERS):
+        if is_allowed(account, Permission.READ_ALL_JOBS):
             return rows
         visible = Q(requester__in=[account.pk, *account.agents.values_list("pk", flat=True)])
-        if account.may(Role.APPROVER):
+        if is_allowed(account, Permission.APPROVE):
             approvals = Approval.objects.visible_to(account).filter(pk=OuterRef("approval"))
             visible |= Q(Exists(approvals), approval__isnull=False)
         return rows.filter(visible)
@@ -91,7 +91,7 @@ class Job(models.Model):
 
     # Null until the rule set has judged every pair. Only False lets the requester see anything.
     held = models.BooleanField(null=True)
-    grounds = ExactJSONField(default=list)
+    hold_reasons = ExactJSONField(default=list, db_column="grounds")
     approval = models.ForeignKey(Approval, models.PROTECT, null=True, related_name="jobs")
 
     status = models.CharField(max_length=10, choices=Status.choices, default=Status.QUEUED)
@@ -143,8 +143,8 @@ class Job(models.Model):
         return round(((self.finished_at or timezone.now()) - self.started_at).total_seconds(), 3)
 
     @property
-    def held_for(self) -> list[Ground]:
-        return msgspec.convert(self.grounds, list[Ground])
+    def held_for(self) -> list[HoldReason]:
+        return msgspec.convert(self.hold_reasons, list[HoldReason])
 
     def shows_outcome_to(self, account: Account) -> bool:
         """Whether they may see its plan, objective, bound, progress or conflict."""
@@ -209,6 +209,6 @@ class Requirement(models.Model):
         return f"Every {self.kind} job"
 
     @property
-    def ground(self) -> Ground:
+    def hold_reason(self) -> HoldReason:
         reason = self.reason or f"An administrator requires approval of every {self.kind} plan."
-        return Ground(reason, self.approvals, self.queue.hold_name if self.queue else "", self.expires_in)
+        return HoldReason(reason, self.approvals, self.queue.hold_name if self.queue else "", self.expires_in)

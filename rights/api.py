@@ -6,11 +6,11 @@ from msgspec import Struct
 from rest_framework import serializers
 from rest_framework.request import Request
 
+from access.api.openapi import schema_of
 from access.api.replies import Reply, reply
-from access.api.schemas import schema_of
 from access.api.views import ApiView, Strict
-from access.roles import REVIEW_ASKERS, Role
-from approvals.api.shapes import ApprovalLink, advice
+from access.authorization import Permission
+from approvals.api.schemas import ApprovalLink, advice
 from decisions.models import Record
 from rights import reviews
 from rights.explaining import Explanation, explain
@@ -31,7 +31,7 @@ class UnderReview(Struct, tag="held", tag_field="status"):
 
 @extend_schema(tags=["Records"])
 class ExplanationView(ApiView):
-    roles = {"GET": (*REVIEW_ASKERS, Role.AUDITOR)}
+    permissions = {"GET": Permission.READ_OWN_CALLS}
 
     @extend_schema("explain_record", responses={200: schema_of(Explanation)}, summary="A decision in plain words")
     def get(self, request: Request, id: UUID) -> Reply:
@@ -40,7 +40,7 @@ class ExplanationView(ApiView):
 
 @extend_schema(tags=["Records"], request=ReviewSerializer, responses={202: schema_of(UnderReview)})
 class ReviewView(ApiView):
-    roles = {"POST": REVIEW_ASKERS}
+    permissions = {"POST": Permission.REQUEST_OWN_REVIEW}
 
     @extend_schema("ask_for_review", summary="Ask for a person to review a decision")
     def post(self, request: Request, id: UUID) -> Reply:

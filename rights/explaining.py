@@ -6,8 +6,8 @@ from uuid import UUID
 
 from msgspec import Struct
 
+from access.authorization import Permission, is_allowed
 from access.models import Account
-from access.roles import CALLERS
 from access.templatetags.access import brief, words
 from approvals.models import Approval, Status
 from decisions.compiled import version_model
@@ -135,7 +135,7 @@ class _Sheet:
             return ["A held outcome is handed out once, on approval. Staff can print this explanation with it."]
         if not end.uncollected:
             return _said(end.last)
-        if not self.record.caller.may(*CALLERS):
+        if not is_allowed(self.record.caller, Permission.CALL):
             return [*_said(end.last), "This was approved, but cannot be carried out at present. Please contact us."]
         return [*_said(end.last), "This was approved, and has yet to be carried out."]
 
@@ -169,7 +169,7 @@ class _Sheet:
         asked = f"A review was asked for on {self._day(review.created_at)}."
         if review.state == Status.PENDING:
             return f"{asked} It is still waiting."
-        if "review" not in review.handout and review.state != Status.REJECTED:
+        if "review" not in review.payload and review.state != Status.REJECTED:
             return f"{asked} It {'expired' if review.state == Status.EXPIRED else 'was withdrawn'} undecided."
         decided = f"{asked} On {self._day(review.valid_votes[-1].at)} a person"
         if is_won(review):

@@ -11,7 +11,7 @@ import dmn
 from access.refusals import Invalid
 from access.templatetags.access import brief
 from approvals.differences import differences
-from approvals.kinds import Content, Ground
+from approvals.kinds import Content, HoldReason
 from approvals.models import OPEN, Approval, Status
 from decisions import outcomes
 from decisions.actions import deciding
@@ -27,7 +27,7 @@ from rights.models import Review
 # Amended beside the facts: whether to give what the rules say, where people had decided otherwise.
 FOLLOW = "follow_the_rules"
 WINDOW = timedelta(days=30)
-_OWN_GROUND = Ground("Somebody asked for a person to review this decision.", expires_in=WINDOW)
+_OWN_GROUND = HoldReason("Somebody asked for a person to review this decision.", expires_in=WINDOW)
 
 
 class Proposer:
@@ -48,7 +48,7 @@ class Proposer:
                 raise
             # Facts that were once accepted can still be reviewed, and corrected by the reviewer.
             failed = dmn.Outcome(None, [], [dmn.Problem(code=unread.code, message=unread.detail)], False, {})
-            proposal = Proposal(facts=facts, outcome=None, ruled=failed, by_hand=False, grounds=[])
+            proposal = Proposal(facts=facts, outcome=None, ruled=failed, by_hand=False, hold_reasons=[])
         else:
             proposal = self._propose(facts)
         return self._content(proposal, upholds=self._changes_nothing(proposal))
@@ -101,12 +101,12 @@ class Proposer:
                     return True
         return self._stands(proposal)
 
-    def _grounds(self, proposal: Proposal, upholds: bool) -> list[Ground]:
+    def _hold_reasons(self, proposal: Proposal, upholds: bool) -> list[HoldReason]:
         """Where a person has set the outcome that is upheld, the holds judge that one, and not the rules'."""
         if upholds and self.stands.by_hand:
             with suppress(Invalid):
-                return self._propose(proposal.facts, outcome=self.stands.result, by_hand=True).grounds
-        return proposal.grounds
+                return self._propose(proposal.facts, outcome=self.stands.result, by_hand=True).hold_reasons
+        return proposal.hold_reasons
 
     def _content(self, proposal: Proposal, *, upholds: bool) -> Content:
         end, ruled = self.end, proposal.ruled
@@ -140,8 +140,15 @@ class Proposer:
             "reasons": said if by_rules else [f"{whose} {aside}"],
             **measures.stored(),
         }
-        grounds = [ground._replace(expires_in=WINDOW) for ground in self._grounds(proposal, upholds)] or [_OWN_GROUND]
-        return Content(details=details, handout={RESULT: outcome}, grounds=grounds, likeness=end.record.ruleset.slug)
+        hold_reasons = [
+            hold_reason._replace(expires_in=WINDOW) for hold_reason in self._hold_reasons(proposal, upholds)
+        ] or [_OWN_GROUND]
+        return Content(
+            details=details,
+            payload={RESULT: outcome},
+            hold_reasons=hold_reasons,
+            similarity_key=end.record.ruleset.slug,
+        )
 
 
 def history(end: Final) -> Iterator[str]:
@@ -152,7 +159,7 @@ def history(end: Final) -> Iterator[str]:
     else:
         measures = CallMeasures.stored_in(approval.details)
         outcome = (
-            measures.result.label(approval.handout[RESULT]) if RESULT in approval.handout else end.first.shown_result
+            measures.result.label(approval.payload[RESULT]) if RESULT in approval.payload else end.first.shown_result
         )
         yield first_ending(outcome, approval.state)
         for amendment in approval.amendments.all():

@@ -7,9 +7,9 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
+from access.authorization import Permission, authorize, is_allowed
 from access.models import Account
 from access.refusals import Conflict, Invalid, Refusal
-from access.roles import ADVOCATES, CALLERS
 from access.templatetags.access import brief
 from approvals import kinds
 from approvals.actions import holding
@@ -71,7 +71,8 @@ def ask_for_review(
     record: Record, *, actor: Account, observations: str, corrected_facts: Mapping[str, Any]
 ) -> tuple[Approval, bool]:
     """The review's approval, and whether it was asked for before. A request has one open review at a time."""
-    actor.require(*(CALLERS if actor.pk == record.caller_id and actor.may(*CALLERS) else ADVOCATES))
+    is_own = actor.pk == record.caller_id and is_allowed(actor, Permission.CALL)
+    authorize(actor, Permission.CALL if is_own else Permission.REQUEST_ANY_REVIEW)
     end = _final(record.pk)
     if refusal := _unreviewable(end):
         raise refusal
@@ -82,7 +83,7 @@ def ask_for_review(
         kind=KIND, requester=actor, recipient=record.caller, question=_question(content), about=record.ruleset.subject
     )
     with transaction.atomic():
-        holding.take_turns([actor])
+        holding.lock_requesters([actor])
         # Not the record's row: sealing and erasing take the chain first, and would deadlock with us.
         lock_chain()
         now = _final(record.pk)
@@ -101,7 +102,7 @@ def ask_for_review(
 def _upholds(approval: Approval) -> bool:
     """A stored review that does not say so upholds the decision if nobody has asked for any change."""
     details = approval.details
-    if "review" in approval.handout:
+    if "review" in approval.payload:
         return is_upheld(approval)
     return bool(details.get("upholds", not (details["corrected"] or details["failed"] or approval.revision > 1)))
 
@@ -112,11 +113,11 @@ def _outcome(approval: Approval) -> Any:
         return details["upheld"]
     if "upholds" not in details and _upholds(approval):
         return details["first_outcome"] if details["first_ended"] in (None, Status.REDEEMED) else None
-    return approval.handout["result"]
+    return approval.payload["result"]
 
 
 def _rules_gave(approval: Approval) -> Any:
-    return approval.details.get("rules_gave", approval.handout.get("result"))
+    return approval.details.get("rules_gave", approval.payload.get("result"))
 
 
 def _basis(approval: Approval) -> Any:
@@ -200,15 +201,15 @@ class HeldReview(Kind):
         end, upholds = _final(review.record_id), _upholds(approval)
         if _is_outdated(approval, end):
             raise Conflict("outdated_review", _OUTDATED)
-        outcome = end.last.result if upholds else approval.handout["result"]
+        outcome = end.last.result if upholds else approval.payload["result"]
         # An outcome that was already given is not handed out again, or a refund could be paid twice.
         changed = not upholds and not any(is_same(outcome, each.result) for each in end.given)
-        if changed and not (caller := end.record.caller).may(*CALLERS):
+        if changed and not is_allowed((caller := end.record.caller), Permission.CALL):
             detail = f"Nobody could collect this outcome: {caller}, who made the call, is switched off or may not call."
             raise Conflict("nobody_collects", f"{detail} An administrator can change that.")
-        approval.handout = {"review": {"record": review.record_id, "changed": changed, "comment": comment}}
+        approval.payload = {"review": {"record": review.record_id, "changed": changed, "comment": comment}}
         if changed:
-            approval.handout["result"] = outcome
+            approval.payload["result"] = outcome
         else:
             approval.details["upheld"] = outcome
         review.decided_at = timezone.now()

@@ -6,9 +6,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from access.pages import person, requires
+from access.authorization import Permission
+from access.pages.common import person, requires
 from access.refusals import Refusal
-from access.roles import ADVOCATES, RECORD_READERS
 from approvals.views.changes import ChangesForm
 from decisions import outcomes
 from decisions.compiled import version_model
@@ -24,7 +24,7 @@ class ReviewForm(ChangesForm):
     )
 
 
-@requires(*RECORD_READERS)
+@requires(Permission.READ_ALL_CALLS)
 def explanation(request: HttpRequest, id: UUID) -> HttpResponse:
     record = Record.objects.find(person(request), id)
     return render(
@@ -32,7 +32,7 @@ def explanation(request: HttpRequest, id: UUID) -> HttpResponse:
     )
 
 
-@requires(*ADVOCATES)
+@requires(Permission.REQUEST_ANY_REVIEW)
 def review(request: HttpRequest, id: UUID) -> HttpResponse:
     record = Record.objects.find(person(request), id)
     end = finals([record], person(request))[0]

@@ -12,25 +12,25 @@ _django = get_wsgi_application()
 from starlette.routing import Router  # noqa: E402
 from starlette.types import ASGIApp  # noqa: E402
 
-import approvals.api.front  # noqa: E402
-import decisions.api.front  # noqa: E402
-import optimizer.api.front  # noqa: E402
-import toolbox.calling  # noqa: E402
-import toolbox.front  # noqa: E402
-import toolbox.mcp.front  # noqa: E402
-from access.api.front import with_length  # noqa: E402
+import approvals.api.endpoints  # noqa: E402
+import decisions.api.endpoints  # noqa: E402
+import optimizer.api.endpoints  # noqa: E402
+import toolbox.mcp.endpoint  # noqa: E402
+import toolbox.tools.builtin  # noqa: E402
+import toolbox.tools.calling  # noqa: E402
+from access.api.endpoints import with_length  # noqa: E402
 from rulewright.operating import probes  # noqa: E402
 from rulewright.operating.observing import observed  # noqa: E402
 
 router = Router(
     [
-        *decisions.api.front.routes,
+        *decisions.api.endpoints.routes,
         *probes.routes,
-        *approvals.api.front.routes,
-        *optimizer.api.front.routes,
-        *toolbox.front.routes,
-        *toolbox.calling.routes,
-        *toolbox.mcp.front.routes,
+        *approvals.api.endpoints.routes,
+        *optimizer.api.endpoints.routes,
+        *toolbox.tools.builtin.routes,
+        *toolbox.tools.calling.routes,
+        *toolbox.mcp.endpoint.routes,
     ],
     redirect_slashes=False,
     default=with_length(cast(ASGIApp, WSGIMiddleware(_django))),  # type: ignore[arg-type]

@@ -3,18 +3,18 @@
 from django.conf import settings
 
 import dmn
-from access import actions
+from access.accounts import actions
 from access.models import Account
 from access.roles import PEOPLE, Role
 from audit.actions import SYSTEM
 from decisions.actions import drafts, publishing
 from decisions.models import RuleSet
 from dmn import jsontext
-from optimizer import orders
+from optimizer import job_requests
 from optimizer.actions import submitting
 from rulewright.startup import create_person, free_name, sign_in_line
-from toolbox.actions import toolsets
 from toolbox.models import Tool, Toolset
+from toolbox.toolsets.actions import toolsets
 
 SLUGS = ["lab-equipment", "parking-permit", "refund"]
 
@@ -54,7 +54,7 @@ def _load_rule_sets(admin: Account) -> None:
 
 def _start_shuttles(agent: Account) -> None:
     problem = (settings.BASE_DIR / "examples" / "problems" / "shuttles.json").read_bytes()
-    submitting.submit(orders.read("assignment", problem).result(), actor=agent)
+    submitting.submit(job_requests.read("assignment", problem).result(), actor=agent)
 
 
 def _load_toolset(admin: Account) -> None:

@@ -8,7 +8,7 @@ from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
-from access import actions
+from access.accounts import actions
 from access.models import Account
 from access.roles import PEOPLE, Role
 from audit import states

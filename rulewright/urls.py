@@ -8,7 +8,7 @@ api = [
     path("", include("decisions.api.urls")),
     path("", include("approvals.api.views")),
     path("", include("optimizer.api.views")),
-    path("", include("toolbox.api.urls")),
+    path("", include("toolbox.api_urls")),
     path("", include("rights.api")),
     path("", include("rights.erasure.api")),
 ]

@@ -11,30 +11,31 @@ from django.views.defaults import server_error
 
 from access.api.replies import failure, is_outage
 from access.api.views import http
+from access.authorization import Permission, is_allowed
 from access.models import Account
-from access.pages import person, requires
-from access.roles import PEOPLE, RECORD_READERS, RULE_READERS, Role
+from access.pages.common import person, requires
+from access.roles import Role
 from decisions.models import RuleSet
 from rulewright.operating import attention
 
 SECTIONS = [
-    ("Rule sets", "rulesets", RULE_READERS),
-    ("Toolsets", "toolsets", RULE_READERS),
-    ("Approvals", "inbox", (Role.APPROVER, Role.AUDITOR)),
-    ("Calls", "records", RECORD_READERS),
-    ("Jobs", "jobs", (*RULE_READERS, Role.APPROVER)),
-    ("Audit log", "audit", (Role.AUDITOR,)),
-    ("Settings", "admin:index", (Role.ADMIN,)),
-    ("Notifications", "notifications", (Role.ADMIN,)),
-    ("Selection", "selection-backend", (Role.ADMIN,)),
-    ("Erase", "erasure", (Role.ADMIN,)),
-    ("Tokens", "tokens", PEOPLE),
-    ("API", "api-docs", PEOPLE),
+    ("Rule sets", "rulesets", Permission.READ_RULES),
+    ("Toolsets", "toolsets", Permission.READ_TOOLSETS),
+    ("Approvals", "inbox", Permission.READ_QUEUE),
+    ("Calls", "records", Permission.READ_ALL_CALLS),
+    ("Jobs", "jobs", Permission.BROWSE_JOBS),
+    ("Audit log", "audit", Permission.READ_AUDIT_LOG),
+    ("Settings", "admin:index", Permission.MANAGE_SETTINGS),
+    ("Notifications", "notifications", Permission.MANAGE_SETTINGS),
+    ("Selection", "selection-backend", Permission.MANAGE_SETTINGS),
+    ("Erase", "erasure", Permission.ERASE),
+    ("Tokens", "tokens", Permission.USE_PAGES),
+    ("API", "api-docs", Permission.USE_PAGES),
 ]
 
 
 def _sections(account: Account) -> list[tuple[str, str]]:
-    return [(label, reverse(name)) for label, name, roles in SECTIONS if account.may(*roles)]
+    return [(label, reverse(name)) for label, name, permission in SECTIONS if is_allowed(account, permission)]
 
 
 def navigation(request: HttpRequest) -> dict[str, Any]:
@@ -47,7 +48,7 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
     }
 
 
-@requires(*PEOPLE)
+@requires(Permission.USE_PAGES)
 def home(request: HttpRequest) -> HttpResponse:
     me = person(request)
     items = attention.items(me)

@@ -14,7 +14,7 @@ from django.db import connections
 from django.test import Client
 from starlette.testclient import TestClient
 
-from access import actions
+from access.accounts import actions
 from access.models import Account
 from tests import rules
 from tests.server import CAST, Server

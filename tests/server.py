@@ -29,7 +29,10 @@ CAST = {
 MAKE_CAST = f"""
 import json
 from django.contrib.auth.hashers import make_password
-from access import actions
+try:
+    from access.accounts import actions
+except ImportError:  # In release 0.1, which tests/upgrade starts.
+    from access import actions
 from access.models import Account
 password = make_password({PASSWORD!r})
 accounts = [Account(username=name, roles=roles, password=password) for name, roles in {CAST!r}.items()]

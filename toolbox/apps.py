@@ -5,19 +5,19 @@ class ToolboxConfig(AppConfig):
     name = "toolbox"
 
     def ready(self) -> None:
-        from access import limits
+        from access.authorization import scopes
         from approvals import kinds
         from audit import states
         from decisions import checks
         from decisions.actions import naming
         from toolbox import tracked
-        from toolbox.changes.checks import reliance_on, unfed_by_tools
-        from toolbox.guard import held, judging
+        from toolbox.guard import evaluation, held
         from toolbox.models import Toolset
+        from toolbox.toolsets.changes.checks import reliance_on, unfed_by_tools
 
-        kinds.register(judging.CALL, held.HeldCall())
-        kinds.register(judging.QUESTION, held.Question())
-        limits.register("toolset", lambda: Toolset.objects.current().values_list("slug", flat=True))
+        kinds.register(evaluation.CALL, held.HeldCall())
+        kinds.register(evaluation.QUESTION, held.Question())
+        scopes.register("toolset", lambda: Toolset.objects.current().values_list("slug", flat=True))
         checks.register(unfed_by_tools)
         naming.register(reliance_on)
         states.register(tracked.TOOLSETS)

@@ -8,9 +8,9 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from access.authorization import Permission, is_allowed
 from access.models import Account
 from access.refusals import NotFound
-from access.roles import RECORD_READERS
 from approvals.models import Approval, Status
 from audit.fields import ExactJSONField, new_id
 from audit.models import Sealed
@@ -203,9 +203,9 @@ class PendingChange(models.Model):
 class VerdictQuerySet(models.QuerySet["Verdict"]):
     def visible_to(self, account: Account) -> VerdictQuerySet:
         rows = self.select_related("caller", "toolset", "approval")
-        if account.limits.only:
-            rows = rows.filter(account.limits.rows("toolset", "toolset__slug") | models.Q(toolset=None))
-        return rows if account.may(*RECORD_READERS) else rows.filter(caller=account)
+        if account.scopes.only:
+            rows = rows.filter(account.scopes.rows("toolset", "toolset__slug") | models.Q(toolset=None))
+        return rows if is_allowed(account, Permission.READ_ALL_CALLS) else rows.filter(caller=account)
 
 
 class Verdict(Sealed):
@@ -262,7 +262,7 @@ class Verdict(Sealed):
     @property
     def latest_call(self) -> Any:
         """The call, with whatever approvers have amended."""
-        return self.approval.handout.get("call", self.call) if self.approval and self.call else self.call
+        return self.approval.payload.get("call", self.call) if self.approval and self.call else self.call
 
     @property
     def is_amended(self) -> bool:

@@ -6,8 +6,8 @@ from typing import Any
 from audit.models import Entry
 from audit.paging import pages
 from audit.states import Part, Tracked, miscount
-from toolbox.changes.differences import equal
 from toolbox.models import PendingChange, Protection, Tool, Toolset
+from toolbox.toolsets.changes.differences import equal
 
 _LOGGED = ["name", "description", "parameters", "risk", "ruleset"]
 

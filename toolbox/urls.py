@@ -1,6 +1,9 @@
 from django.urls import include, path
 
-from toolbox.views import changes, connect, docs, tools, toolsets, verdicts
+from toolbox.api_docs import connect
+from toolbox.api_docs import views as docs
+from toolbox.guard import views as verdicts
+from toolbox.toolsets.views import changes, tools, toolsets
 
 urlpatterns = [
     path("docs/", docs.docs, name="api-docs"),

@@ -13,9 +13,9 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from access.api.calls import Call, checked_name
 from access.api.replies import Reply, failure
-from access.models import Account, Receipt
+from access.api.requests import ApiRequest, checked_name
+from access.models import Account, IdempotencyRecord
 from access.refusals import Conflict, Invalid, Refusal
 from audit.paging import pages
 from dmn import Error, jsontext
@@ -24,10 +24,10 @@ KEPT_FOR = timedelta(days=7)
 CLAIM_SECONDS = 30
 
 
-class Attempt:
+class Idempotency:
     """One try of a request. Without a key, every method lets it through."""
 
-    def __init__(self, call: Call, caller: Account) -> None:
+    def __init__(self, call: ApiRequest, caller: Account) -> None:
         self._scope = self._fingerprint = ""
         if call.idempotency_key:
             key = checked_name("Idempotency-Key", call.idempotency_key)
@@ -45,13 +45,13 @@ class Attempt:
         if not self._scope:
             return None
         now = timezone.now()
-        receipt = Receipt.objects.filter(scope=self._scope).first()
+        receipt = IdempotencyRecord.objects.filter(scope=self._scope).first()
         if receipt is None or receipt.expires_at <= now:
             until = now + timedelta(seconds=seconds + CLAIM_SECONDS)
             with suppress(IntegrityError), transaction.atomic():
                 if receipt:
-                    Receipt.objects.filter(scope=self._scope, expires_at__lte=now).delete()
-                Receipt.objects.create(scope=self._scope, fingerprint=self._fingerprint, expires_at=until)
+                    IdempotencyRecord.objects.filter(scope=self._scope, expires_at__lte=now).delete()
+                IdempotencyRecord.objects.create(scope=self._scope, fingerprint=self._fingerprint, expires_at=until)
                 return None
         elif receipt.fingerprint not in (self._fingerprint, ""):
             detail = "This Idempotency-Key was used for another request. Use a new key for a new request."
@@ -65,14 +65,14 @@ class Attempt:
         if reply.status == 429 or reply.status >= 500:
             self.abandon()
         elif self._scope:
-            claim = Receipt.objects.filter(scope=self._scope, status=None)
+            claim = IdempotencyRecord.objects.filter(scope=self._scope, status=None)
             claim.update(status=reply.status, body=reply.body.decode(), expires_at=timezone.now() + KEPT_FOR)
         return reply
 
     def abandon(self) -> None:
         """Free the key, so that a retry acts anew."""
         if self._scope:
-            Receipt.objects.filter(scope=self._scope, status=None).delete()
+            IdempotencyRecord.objects.filter(scope=self._scope, status=None).delete()
 
     def run(self, action: Callable[[], Reply], *, slow: bool = False) -> Reply:
         """Act once. A slow action runs outside our transaction, which on SQLite would stop every other writer."""
@@ -94,7 +94,7 @@ class Attempt:
 
 def replies(wanted: Callable[[str], bool], *, since: datetime | None = None) -> list[str]:
     """The scopes of the kept replies whose text is wanted, of all or of those given since a moment."""
-    rows = Receipt.objects.exclude(status=None)
+    rows = IdempotencyRecord.objects.exclude(status=None)
     if since:
         # A reply is stamped some time before it is committed.
         rows = rows.filter(expires_at__gte=since + KEPT_FOR - timedelta(seconds=CLAIM_SECONDS))
@@ -104,14 +104,14 @@ def replies(wanted: Callable[[str], bool], *, since: datetime | None = None) -> 
 def forget(scopes: Iterable[str]) -> None:
     """Erase these replies. Their keys stay taken, so that a retry still does nothing."""
     for some in batched(scopes, 500):
-        _forget(Receipt.objects.filter(scope__in=some))
+        _forget(IdempotencyRecord.objects.filter(scope__in=some))
 
 
 def forget_before(moment: datetime) -> None:
-    _forget(Receipt.objects.filter(expires_at__lt=moment + KEPT_FOR))
+    _forget(IdempotencyRecord.objects.filter(expires_at__lt=moment + KEPT_FOR))
 
 
-def _forget(receipts: QuerySet[Receipt]) -> None:
+def _forget(receipts: QuerySet[IdempotencyRecord]) -> None:
     gone = failure(Conflict("erased", "This request was answered, and the answer has since been erased."))
     receipts.filter(status__isnull=False).update(status=gone.status, body=gone.body.decode(), fingerprint="")
 

@@ -10,7 +10,7 @@ from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 from urllib.parse import unquote
 
-from access.api.schemas import Schema
+from access.api.openapi import Schema
 
 _MAX_PARTS = 2_000
 _MAX_DEPTH = 20

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from functools import wraps
 from itertools import islice
 from typing import Any, cast
@@ -21,20 +21,26 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from access.api.calls import BY_TOOL, MAX_BODY, PREFIX, Call, check_size
-from access.api.gate import Gate
-from access.api.idempotency import Attempt
+from access.api.authentication import Authenticator
+from access.api.idempotency import Idempotency
+from access.api.openapi import Schema
 from access.api.query import read_query
 from access.api.replies import Reply, failure
-from access.api.schemas import Schema
+from access.api.requests import BY_TOOL, MAX_BODY, PREFIX, ApiRequest, check_size
 from access.api.sizes import MAX_FAULTS, check_lists, too_long
-from access.limits import Sort
+from access.authorization import Permission
+from access.authorization.scopes import ResourceType
 from access.models import Account
 from access.refusals import Invalid, NotFound, Refusal, WrongMethod
 from dmn import jsontext
 
 # What the name in a path stands for, by the path's first part.
-_NAMED: dict[str, Sort] = {"rulesets": "ruleset", "decisions": "ruleset", "toolsets": "toolset", "optimize": "kind"}
+_NAMED: dict[str, ResourceType] = {
+    "rulesets": "ruleset",
+    "decisions": "ruleset",
+    "toolsets": "toolset",
+    "optimize": "kind",
+}
 
 
 def http(reply: Reply) -> HttpResponse:
@@ -61,8 +67,8 @@ class ApiView(APIView):
     A handler takes the query parameters that its `extend_schema` lists, and no others.
     """
 
-    # For each method, the roles that may use it.
-    roles: Mapping[str, Sequence[str]]
+    # For each method, what it takes.
+    permissions: Mapping[str, Permission]
     max_body = MAX_BODY
     # The most items of the body's own lists, as `check_lists` takes them.
     max_items: Mapping[str, int] = {}
@@ -73,18 +79,18 @@ class ApiView(APIView):
     schema = _Operation()
     content_negotiation_class = AlwaysJson
     caller: Account
-    call: Call
+    call: ApiRequest
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         method = request.method or ""
-        if method not in self.roles:
-            raise WrongMethod("wrong_method", f"This route takes {' or '.join(self.roles)}, not {method}.")
-        self.caller = self.admit(request, self.roles[method])
+        if method not in self.permissions:
+            raise WrongMethod("wrong_method", f"This route takes {' or '.join(self.permissions)}, not {method}.")
+        self.caller = self.admit(request, self.permissions[method])
         if sort := _NAMED.get(request.path.removeprefix(PREFIX).split("/")[1]):
             for name in kwargs.keys() & {"slug", "kind"}:
-                self.caller.limits.check(sort, kwargs[name])
+                self.caller.scopes.check(sort, kwargs[name])
         check_size(int(request.headers.get("Content-Length") or 0), self.max_body)
-        self.call = Call(
+        self.call = ApiRequest(
             request.path,
             _query(request),
             "",
@@ -97,13 +103,13 @@ class ApiView(APIView):
         if method == "POST":
             self.post = self._once(self.post)  # type: ignore[has-type]
 
-    def admit(self, request: Request, roles: Sequence[str]) -> Account:
-        return Gate().admit(request.headers.get("Authorization", ""), roles)
+    def admit(self, request: Request, permission: Permission) -> Account:
+        return Authenticator().admit(request.headers.get("Authorization", ""), permission)
 
     def _once(self, handler: Callable[..., Reply]) -> Callable[..., Reply]:
         @wraps(handler)
         def run(*args: Any, **kwargs: Any) -> Reply:
-            return Attempt(self.call, self.caller).run(lambda: handler(*args, **kwargs), slow=self.slow)
+            return Idempotency(self.call, self.caller).run(lambda: handler(*args, **kwargs), slow=self.slow)
 
         return run
 
@@ -126,7 +132,7 @@ class ApiView(APIView):
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         sent = http(response) if isinstance(response, Reply) else response
         if sent.status_code == 405:
-            sent["Allow"] = ", ".join(self.roles)
+            sent["Allow"] = ", ".join(self.permissions)
         return sent
 
 

@@ -10,7 +10,7 @@ from uuid import UUID
 from django.db import DatabaseError
 from starlette.requests import Request
 
-from access.api.front import in_thread
+from access.api.endpoints import in_thread
 
 TICK = 0.2
 # In a request's scope: an async function that tells whether its sender has given it up without hanging up.

@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from access.authorization import Permission, is_allowed
 from access.models import Account
 from dmn import jsontext
 from dmn.measures import Quantity
@@ -19,9 +20,9 @@ register = template.Library()
 
 
 @register.filter
-def may(user: object, roles: str) -> bool:
-    """`user|may:"author publisher"`"""
-    return isinstance(user, Account) and user.may(*roles.split())
+def may(user: object, permission: str) -> bool:
+    """`user|may:"edit_rules"`"""
+    return isinstance(user, Account) and is_allowed(user, Permission(permission))
 
 
 @register.simple_tag(takes_context=True)

@@ -26,9 +26,9 @@ def erase(ids: Collection[UUID], *, actor: object, why: str) -> None:
             if approval.reference:
                 approval.reference_digest = reference_digest(approval.requester_id, approval.reference)
             # The digests go too, since the facts could be found from them by trying.
-            approval.asked = approval.content = approval.first_content = approval.likeness = secrets.token_hex(16)
+            approval.asked = approval.content = approval.first_content = approval.similarity_key = secrets.token_hex(16)
             approval.reference = approval.keywords = approval.amended_keywords = approval.salt = ""
-            approval.details, approval.handout, approval.erased_at = {}, {}, timezone.now()
+            approval.details, approval.payload, approval.erased_at = {}, {}, timezone.now()
             approval.save()
             if approval.status in OPEN:
                 approval.settled_at = timezone.now()

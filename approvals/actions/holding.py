@@ -13,8 +13,8 @@ from access.models import Account
 from access.refusals import Invalid
 from approvals import kinds, searching
 from approvals.actions import steps
-from approvals.kinds import Content, Ground
-from approvals.models import OPEN, Approval, Need, Queue, Status
+from approvals.kinds import Content, HoldReason
+from approvals.models import OPEN, Approval, ApprovalRequirement, Queue, Status
 from approvals.references import reference_digest
 from audit import states
 from dmn import jsontext
@@ -44,7 +44,7 @@ def question_digest(kind: str, question: object) -> str:
     return jsontext.digest([kind, question])
 
 
-def take_turns(requesters: Iterable[Account]) -> None:
+def lock_requesters(requesters: Iterable[Account]) -> None:
     """Make these callers' other transactions wait, so that two like requests cannot both find no earlier approval."""
     if ids := {requester.pk for requester in requesters}:
         # One order for everybody rules out a deadlock.
@@ -67,8 +67,8 @@ def by_reference(request: Request) -> Approval | None:
 @transaction.atomic
 def hold(request: Request, content: Content, *, title: str, alone: bool = False) -> tuple[Approval, bool]:
     """The approval for this request, and whether it is an earlier one. With `alone` it is never taken for a repeat."""
-    take_turns([request.requester])
-    window = min(ground.expires_in for ground in content.grounds)
+    lock_requesters([request.requester])
+    window = min(hold_reason.expires_in for hold_reason in content.hold_reasons)
     now = timezone.now()
     approval = Approval(
         kind=request.kind,
@@ -97,7 +97,7 @@ def hold(request: Request, content: Content, *, title: str, alone: bool = False)
     approval.keywords = searching.keywords(request.reference, first)
     approval.amended_keywords = searching.keywords(changed)
     approval.save(force_insert=True)
-    Need.objects.bulk_create(new_needs(approval, content.grounds))
+    ApprovalRequirement.objects.bulk_create(new_requirements(approval, content.hold_reasons))
     states.added(approval)
     after = {"status": approval.status, "revision": approval.revision, "expires_at": approval.expires_at}
     steps.note(approval, "requested", "Asked for approval", actor=request.requester, after=after)
@@ -106,22 +106,24 @@ def hold(request: Request, content: Content, *, title: str, alone: bool = False)
 
 def fill(approval: Approval, question: str, content: Content) -> None:
     """Put the content into the approval, in the one form that is shown, stored and handed out."""
-    approval.details, approval.handout = jsontext.restore(jsontext.write([content.details, content.handout]))
-    approval.content = jsontext.digest([question, content.handout])
-    approval.likeness = jsontext.digest([approval.kind, content.likeness])
+    approval.details, approval.payload = jsontext.restore(jsontext.write([content.details, content.payload]))
+    approval.content = jsontext.digest([question, content.payload])
+    approval.similarity_key = jsontext.digest([approval.kind, content.similarity_key])
 
 
-def new_needs(approval: Approval, grounds: Sequence[Ground]) -> list[Need]:
+def new_requirements(approval: Approval, hold_reasons: Sequence[HoldReason]) -> list[ApprovalRequirement]:
     now = timezone.now()
-    needs = []
-    for ground in grounds:
-        queue = Queue.objects.get(name=ground.queue or Queue.DEFAULT)
-        need = Need(approval=approval, reason=ground.reason, approvals=ground.approvals, queue=queue)
-        need.hold, need.condition = ground.hold, ground.condition
-        need.remind_at = now + queue.remind_after if queue.remind_after else None
-        need.escalate_at = now + queue.escalate_after if queue.escalate_after else None
-        needs.append(need)
-    return needs
+    requirements = []
+    for hold_reason in hold_reasons:
+        queue = Queue.objects.get(name=hold_reason.queue or Queue.DEFAULT)
+        requirement = ApprovalRequirement(
+            approval=approval, reason=hold_reason.reason, approvals=hold_reason.approvals, queue=queue
+        )
+        requirement.hold, requirement.condition = hold_reason.hold, hold_reason.condition
+        requirement.remind_at = now + queue.remind_after if queue.remind_after else None
+        requirement.escalate_at = now + queue.escalate_after if queue.escalate_after else None
+        requirements.append(requirement)
+    return requirements
 
 
 def _by_content(request: Request, content: str) -> Approval | None:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
+from access.authorization import Permission, authorize
 from access.models import Account
-from access.roles import Role
 from approvals.models import Queue
 from audit.actions import log
 
@@ -17,7 +17,7 @@ def _state(queue: Queue) -> dict[str, object]:
 
 @transaction.atomic
 def save_queue(queue: Queue, members: Iterable[Account], *, actor: Account) -> Queue:
-    actor.require(Role.ADMIN)
+    authorize(actor, Permission.MANAGE_SETTINGS)
     before = _state(Queue.objects.get(pk=queue.pk)) if queue.pk else None
     queue.save()
     queue.members.set(members)

@@ -30,7 +30,7 @@ def locked(id: UUID) -> Approval:
 
 
 def check_limits(approval: Approval, account: Account) -> None:
-    if account.limits.only and not Approval.objects.visible_to(account).filter(pk=approval.pk).exists():
+    if account.scopes.only and not Approval.objects.visible_to(account).filter(pk=approval.pk).exists():
         raise missing()
 
 
@@ -55,7 +55,7 @@ def move(approval: Approval, status: Status, *, actor: object) -> None:
     approval.status = status
     with states.changing(approval):
         approval.save()
-    approval.needs.update(remind_at=None, escalate_at=None)
+    approval.requirements.update(remind_at=None, escalate_at=None)
     note(
         approval,
         status,

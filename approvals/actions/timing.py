@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from approvals.actions import steps
-from approvals.models import OPEN, Approval, Need, Status
+from approvals.models import OPEN, Approval, ApprovalRequirement, Status
 from audit import states
 from audit.actions import SYSTEM
 
@@ -14,7 +14,7 @@ from audit.actions import SYSTEM
 def due() -> list[UUID]:
     """The approvals that `advance` has something to do for."""
     overdue = Approval.objects.overdue().values_list("pk", flat=True)
-    return list({*overdue, *Need.objects.due().values_list("approval", flat=True)})
+    return list({*overdue, *ApprovalRequirement.objects.due().values_list("approval", flat=True)})
 
 
 @transaction.atomic
@@ -26,17 +26,17 @@ def advance(id: UUID) -> None:
         return
     now = timezone.now()
     escalated, reminded = set(), set()
-    for need in Need.objects.due().filter(approval=approval).select_related("queue__escalate_to"):
-        if need.given >= need.approvals:
-            need.remind_at = need.escalate_at = None
-        if need.escalate_at and need.escalate_at <= now:
-            need.escalate_at, need.escalated_to = None, need.queue.escalate_to
-            escalated |= {need.escalated_to.name} if need.escalated_to else set()
-        if need.remind_at and need.remind_at <= now:
-            need.remind_at = now + need.queue.remind_after if need.queue.remind_after else None
-            reminded.add(need.queue.name)
+    for requirement in ApprovalRequirement.objects.due().filter(approval=approval).select_related("queue__escalate_to"):
+        if requirement.given >= requirement.approvals:
+            requirement.remind_at = requirement.escalate_at = None
+        if requirement.escalate_at and requirement.escalate_at <= now:
+            requirement.escalate_at, requirement.escalated_to = None, requirement.queue.escalate_to
+            escalated |= {requirement.escalated_to.name} if requirement.escalated_to else set()
+        if requirement.remind_at and requirement.remind_at <= now:
+            requirement.remind_at = now + requirement.queue.remind_after if requirement.queue.remind_after else None
+            reminded.add(requirement.queue.name)
         with states.changing(approval):
-            need.save()
+            requirement.save()
     if escalated:
         steps.note(approval, "escalated", "Escalated", actor=SYSTEM, after={"queues": sorted(escalated)})
     if reminded:

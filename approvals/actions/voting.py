@@ -12,7 +12,7 @@ from access.models import Account
 from access.refusals import Conflict, Invalid, Refusal
 from approvals import kinds, searching
 from approvals.actions import holding, steps
-from approvals.models import Approval, Need, Status, Vote
+from approvals.models import Approval, ApprovalRequirement, Status, Vote
 from approvals.staffing import Roster
 from approvals.standing import recount, standing
 from audit import states
@@ -65,7 +65,7 @@ def vote(
         _count(approval, actor, approves, words)
         after = {"approves": approves, "revision": approval.revision}
         steps.note(approval, "voted", f"Voted to {'approve' if approves else 'reject'}", actor=actor, after=after)
-        if not approves or not approval.needs.filter(given__lt=F("approvals")).exists():
+        if not approves or not approval.requirements.filter(given__lt=F("approvals")).exists():
             approval.settled_at = timezone.now()
             if approves:
                 approval.expires_at = approval.settled_at + approval.window
@@ -81,10 +81,10 @@ def _count(approval: Approval, voter: Account, approves: bool, words: Mapping[st
         written, approval=approval, revision=approval.revision, voter=voter, approves=approves
     )
     roster = Roster()
-    for need in approval.needs.filter(Need.served_by(voter)) if approves else ():
-        need.given += is_first
-        need.given = recount(approval, need, roster)
-        need.save()
+    for requirement in approval.requirements.filter(ApprovalRequirement.served_by(voter)) if approves else ():
+        requirement.given += is_first
+        requirement.given = recount(approval, requirement, roster)
+        requirement.save()
 
 
 @transaction.atomic
@@ -112,13 +112,15 @@ def amend(
     if not (changed := _difference(old, new)):
         raise Invalid.at("/changes", "no_change", "That changes nothing.")
 
-    escalations = sorted(set(approval.needs.exclude(escalated_to=None).values_list("queue", "escalated_to")))
+    escalations = sorted(set(approval.requirements.exclude(escalated_to=None).values_list("queue", "escalated_to")))
     approval.revision += 1
-    approval.expires_at = min([approval.expires_at, *(timezone.now() + each.expires_in for each in content.grounds)])
+    approval.expires_at = min(
+        [approval.expires_at, *(timezone.now() + each.expires_in for each in content.hold_reasons)]
+    )
     approval.amended_keywords += searching.keywords(*(change["to"] for change in changed.values()))
     with states.changing(approval):
         approval.amendments.create(by=actor, changes=changed, comment=comment.strip(), escalations=escalations)
-        _renew_needs(approval, content.grounds)
+        _renew_needs(approval, content.hold_reasons)
         approval.save()
     after = {"revision": approval.revision, "changed": list(changed)}
     steps.note(approval, "amended", "Amended", actor=actor, before=before, after=after)
@@ -133,18 +135,21 @@ def _difference(old: kinds.Description, new: kinds.Description) -> dict[str, dic
     }
 
 
-def _renew_needs(approval: Approval, grounds: Sequence[kinds.Ground]) -> None:
+def _renew_needs(approval: Approval, hold_reasons: Sequence[kinds.HoldReason]) -> None:
     """A queue that already had the request keeps its clocks, and whoever it escalated to keeps their say."""
-    former = {need.queue_id: need for need in approval.needs.all()}
+    former = {requirement.queue_id: requirement for requirement in approval.requirements.all()}
     escalated = {queue: to for each in approval.amendments.all() for queue, to in each.escalations}
     # An amended request stays in the queue even if the rules would let it through, so somebody still answers for it.
-    unheld = [kinds.Ground("An amended request needs approval.", queue=need.queue.name) for need in former.values()]
-    needs = holding.new_needs(approval, grounds or unheld)
-    for need in needs:
-        if earlier := former.get(need.queue_id):
-            need.remind_at = earlier.remind_at or need.remind_at
-            need.escalate_at = earlier.escalate_at or need.escalate_at
-        if need.queue_id in escalated:
-            need.escalate_at, need.escalated_to_id = None, escalated[need.queue_id]
-    approval.needs.all().delete()
-    Need.objects.bulk_create(needs)
+    unheld = [
+        kinds.HoldReason("An amended request needs approval.", queue=requirement.queue.name)
+        for requirement in former.values()
+    ]
+    requirements = holding.new_requirements(approval, hold_reasons or unheld)
+    for requirement in requirements:
+        if earlier := former.get(requirement.queue_id):
+            requirement.remind_at = earlier.remind_at or requirement.remind_at
+            requirement.escalate_at = earlier.escalate_at or requirement.escalate_at
+        if requirement.queue_id in escalated:
+            requirement.escalate_at, requirement.escalated_to_id = None, escalated[requirement.queue_id]
+    approval.requirements.all().delete()
+    ApprovalRequirement.objects.bulk_create(requirements)

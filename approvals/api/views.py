@@ -8,17 +8,16 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from access.api.calls import checked_name
+from access.api.openapi import AFTER, schema_of
 from access.api.replies import Reply, reply
-from access.api.schemas import AFTER, schema_of
+from access.api.requests import checked_name
 from access.api.views import ApiView, Strict
-from access.paging import page
+from access.authorization import Permission
+from access.db.pagination import page
 from access.refusals import Invalid
-from access.roles import REVIEW_ASKERS, Role
 from approvals import kinds, searching
 from approvals.actions import collecting, voting
-from approvals.api.front import READERS
-from approvals.api.shapes import ApprovalList, ApprovalState
+from approvals.api.schemas import ApprovalList, ApprovalState
 from approvals.models import Approval, ApprovalQuerySet, Queue, Status
 
 ANY_STATUS = "all"
@@ -56,7 +55,7 @@ class AmendSerializer(StepSerializer):
 
 @extend_schema(tags=["Approvals"])
 class ListView(ApiView):
-    roles = {"GET": READERS}
+    permissions = {"GET": Permission.READ_OWN_CALLS}
 
     @extend_schema(
         "list_approvals",
@@ -65,7 +64,7 @@ class ListView(ApiView):
         summary="List approvals, oldest first: the pending ones, unless you ask for others",
     )
     def get(self, request: Request) -> Reply:
-        rows = self._wanted(self.call.query).select_related("requester").prefetch_related("needs", "votes")
+        rows = self._wanted(self.call.query).select_related("requester").prefetch_related("requirements", "votes")
         found = page(rows, self.call.query.get("after"), order="id")
         described = kinds.describe_listed(found.items)
         items = [ApprovalState.shown_to(self.caller, each, listed=described[each.pk]) for each in found.items]
@@ -91,7 +90,7 @@ class ListView(ApiView):
 
 @extend_schema(tags=["Approvals"], request=VoteSerializer, responses={200: schema_of(ApprovalState)})
 class ApproveView(ApiView):
-    roles = {"POST": [Role.APPROVER]}
+    permissions = {"POST": Permission.APPROVE}
     approves = True
 
     @extend_schema("approve", summary="Approve a held outcome")
@@ -107,7 +106,7 @@ class RejectView(ApproveView):
 
 @extend_schema(tags=["Approvals"], request=AmendSerializer, responses={200: schema_of(ApprovalState)})
 class AmendView(ApiView):
-    roles = {"POST": [Role.APPROVER]}
+    permissions = {"POST": Permission.APPROVE}
 
     @extend_schema("amend", summary="Change facts or the outcome, have that judged again, and void the earlier votes")
     def post(self, request: Request, id: UUID) -> Reply:
@@ -117,7 +116,7 @@ class AmendView(ApiView):
 
 @extend_schema(tags=["Approvals"], request=None, responses={200: schema_of(ApprovalState)})
 class CancelView(ApiView):
-    roles = {"POST": REVIEW_ASKERS}
+    permissions = {"POST": Permission.REQUEST_OWN_REVIEW}
 
     @extend_schema("cancel_approval", summary="Withdraw your own request")
     def post(self, request: Request, id: UUID) -> Reply:

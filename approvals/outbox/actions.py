@@ -8,9 +8,9 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from access.authorization import Permission, authorize
 from access.models import Account
 from access.refusals import Conflict, NotFound
-from access.roles import Role
 from approvals.outbox.models import TEST, Delivery, Endpoint
 from audit.actions import SYSTEM, log
 
@@ -35,7 +35,7 @@ def _locked(endpoint: Endpoint) -> Endpoint:
 
 @transaction.atomic
 def save_endpoint(endpoint: Endpoint, *, actor: Account) -> Endpoint:
-    actor.require(Role.ADMIN)
+    authorize(actor, Permission.MANAGE_SETTINGS)
     before, after = None, _state(endpoint)
     if endpoint.pk:
         stored = _locked(endpoint)
@@ -54,7 +54,7 @@ def save_endpoint(endpoint: Endpoint, *, actor: Account) -> Endpoint:
 @transaction.atomic
 def replace_secret(endpoint: Endpoint, *, actor: Account) -> Endpoint:
     """For a day, messages are signed with both secrets, which gives the receiver time to change over."""
-    actor.require(Role.ADMIN)
+    authorize(actor, Permission.MANAGE_SETTINGS)
     endpoint = _locked(endpoint)
     endpoint.former_secret, endpoint.former_secret_until = endpoint.secret, timezone.now() + SECRETS_OVERLAP
     endpoint.secret = _new_secret()
@@ -65,7 +65,7 @@ def replace_secret(endpoint: Endpoint, *, actor: Account) -> Endpoint:
 
 @transaction.atomic
 def delete_endpoint(endpoint: Endpoint, *, actor: Account) -> None:
-    actor.require(Role.ADMIN)
+    authorize(actor, Permission.MANAGE_SETTINGS)
     endpoint = _locked(endpoint)
     log("endpoint.deleted", endpoint.subject, f"Deleted the endpoint {endpoint}", actor=actor, before=_state(endpoint))
     endpoint.delete()
@@ -94,7 +94,7 @@ def _open_way(endpoint: Endpoint | None) -> str:
 @transaction.atomic
 def send_test(endpoint: Endpoint | None, *, actor: Account) -> Delivery:
     """To an endpoint, or else by mail to the actor."""
-    actor.require(Role.ADMIN)
+    authorize(actor, Permission.MANAGE_SETTINGS)
     subject = _open_way(endpoint)
     if endpoint is None and not actor.email:
         raise Conflict("no_email", "Your account has no email address. Give it one under Settings.")
@@ -106,7 +106,7 @@ def send_test(endpoint: Endpoint | None, *, actor: Account) -> Delivery:
 @transaction.atomic
 def send_again(delivery: Delivery, *, actor: Account) -> None:
     """Under the same id, and with a fresh series of attempts."""
-    actor.require(Role.ADMIN)
+    authorize(actor, Permission.MANAGE_SETTINGS)
     subject = _open_way(delivery.endpoint)
     idle = Delivery.objects.all().unclaimed().filter(pk=delivery.pk)
     if not idle.update(status=Delivery.Status.PENDING, due_at=timezone.now(), attempts=0, lease=None, answer=""):

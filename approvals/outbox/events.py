@@ -7,7 +7,7 @@ from django.db import connection
 from msgspec import to_builtins
 
 from approvals import kinds
-from approvals.api.shapes import HoldState
+from approvals.api.schemas import HoldState
 from approvals.models import Approval
 from approvals.outbox.models import Delivery, Endpoint, Event, Notice
 

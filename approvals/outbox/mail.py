@@ -33,8 +33,8 @@ type News = dict[str, str]
 
 
 def _pending(ids: Iterable[UUID | str]) -> list[Approval]:
-    rows = Approval.objects.all().pending().filter(pk__in=set(ids)).defer("details", "handout").order_by("id")
-    return list(rows.select_related("requester").prefetch_related("needs", "votes"))
+    rows = Approval.objects.all().pending().filter(pk__in=set(ids)).defer("details", "payload").order_by("id")
+    return list(rows.select_related("requester").prefetch_related("requirements", "votes"))
 
 
 class Audience:
@@ -50,12 +50,12 @@ class Audience:
         if (approval := self._approvals.get(notice.approval)) is None:
             return set()
         asked, voters = set[int](), {vote.voter_id for vote in approval.valid_votes}
-        for need in approval.needs.all():
+        for requirement in approval.requirements.all():
             # Somebody who approved before the request came to their queue has to do so again.
-            done = voters if standing.recount(approval, need, self._roster) == need.given else set()
-            for queue in filter(None, (need.queue, need.escalated_to)):
-                if need.given < need.approvals and (
-                    not notice.queues or {need.queue.name, queue.name} & {*notice.queues}
+            done = voters if standing.recount(approval, requirement, self._roster) == requirement.given else set()
+            for queue in filter(None, (requirement.queue, requirement.escalated_to)):
+                if requirement.given < requirement.approvals and (
+                    not notice.queues or {requirement.queue.name, queue.name} & {*notice.queues}
                 ):
                     asked |= self._roster.approvers(queue.pk) - done
         return asked - self._barred[approval.pk]

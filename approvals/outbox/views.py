@@ -11,11 +11,11 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from access.authorization import Permission, is_allowed
+from access.db.pagination import page
 from access.models import Account
-from access.once import shows_secret_once
-from access.pages import person, requires
-from access.paging import page
-from access.roles import Role
+from access.pages.common import person, requires
+from access.pages.show_once import shows_secret_once
 from approvals.outbox import actions
 from approvals.outbox.forms import EndpointForm
 from approvals.outbox.models import Delivery, Endpoint
@@ -31,7 +31,7 @@ def _show_secret(request: HttpRequest, endpoint: Endpoint) -> HttpResponse:
     return render(request, "approvals/outbox/secret.html", {"endpoint": endpoint})
 
 
-@requires(Role.ADMIN)
+@requires(Permission.MANAGE_SETTINGS)
 def index(request: HttpRequest) -> HttpResponse:
     theirs = Delivery.objects.filter(endpoint=OuterRef("pk"))
 
@@ -43,7 +43,7 @@ def index(request: HttpRequest) -> HttpResponse:
             waiting=count(Delivery.Status.PENDING), failed=count(Delivery.Status.FAILED)
         ),
         "sender": settings.MAILERS and settings.DEFAULT_FROM_EMAIL,
-        "unreachable": [each for each in Account.objects.filter(email="") if each.may(Role.APPROVER)],
+        "unreachable": [each for each in Account.objects.filter(email="") if is_allowed(each, Permission.APPROVE)],
     }
     return render(request, "approvals/outbox/index.html", context)
 
@@ -59,7 +59,7 @@ def _save(request: HttpRequest, id: int | None) -> HttpResponse:
     return redirect(endpoint)
 
 
-@requires(Role.ADMIN)
+@requires(Permission.MANAGE_SETTINGS)
 @shows_secret_once(_MISSED, back="notifications")
 def add(request: HttpRequest) -> HttpResponse:
     return _save(request, None)
@@ -67,12 +67,12 @@ def add(request: HttpRequest) -> HttpResponse:
 
 # Drawn anew after Back, so that its form to replace the secret is a new one.
 @never_cache
-@requires(Role.ADMIN)
+@requires(Permission.MANAGE_SETTINGS)
 def edit(request: HttpRequest, id: int) -> HttpResponse:
     return _save(request, id)
 
 
-@requires(Role.ADMIN)
+@requires(Permission.MANAGE_SETTINGS)
 def deliveries(request: HttpRequest, id: int | None = None) -> HttpResponse:
     endpoint = _endpoint(id)
     rows = Delivery.objects.filter(endpoint=endpoint).select_related("person")
@@ -85,14 +85,14 @@ def deliveries(request: HttpRequest, id: int | None = None) -> HttpResponse:
 
 
 @require_POST
-@requires(Role.ADMIN)
+@requires(Permission.MANAGE_SETTINGS)
 def send_test(request: HttpRequest, id: int | None = None) -> HttpResponse:
     delivery = actions.send_test(_endpoint(id), actor=person(request))
     return redirect(delivery.endpoint or "mail-log")
 
 
 @require_POST
-@requires(Role.ADMIN)
+@requires(Permission.MANAGE_SETTINGS)
 def send_again(request: HttpRequest, id: UUID) -> HttpResponse:
     delivery = get_object_or_404(Delivery, pk=id)
     actions.send_again(delivery, actor=person(request))
@@ -100,14 +100,14 @@ def send_again(request: HttpRequest, id: UUID) -> HttpResponse:
 
 
 @require_POST
-@requires(Role.ADMIN)
+@requires(Permission.MANAGE_SETTINGS)
 @shows_secret_once(_MISSED, back="notifications")
 def replace_secret(request: HttpRequest, id: int) -> HttpResponse:
     return _show_secret(request, actions.replace_secret(get_object_or_404(Endpoint, pk=id), actor=person(request)))
 
 
 @require_POST
-@requires(Role.ADMIN)
+@requires(Permission.MANAGE_SETTINGS)
 def delete(request: HttpRequest, id: int) -> HttpResponse:
     endpoint = get_object_or_404(Endpoint, pk=id)
     actions.delete_endpoint(endpoint, actor=person(request))

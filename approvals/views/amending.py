@@ -8,9 +8,9 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 
-from access.pages import person, requires
+from access.authorization import Permission
+from access.pages.common import person, requires
 from access.refusals import Invalid, Refusal
-from access.roles import Role
 from access.templatetags.access import words
 from approvals import differences, kinds
 from approvals.actions import voting
@@ -55,7 +55,7 @@ def _amended_meanwhile(request: HttpRequest, approval: Approval) -> None:
         messages.warning(request, "Somebody amended this while you were at it, so your changes were not made.")
 
 
-@requires(Role.APPROVER)
+@requires(Permission.APPROVE)
 @never_cache
 def amend(request: HttpRequest, id: UUID) -> HttpResponse:
     me = person(request)

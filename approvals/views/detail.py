@@ -9,10 +9,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 
+from access.authorization import Permission
 from access.models import Account
-from access.pages import person, requires
+from access.pages.common import person, requires
 from access.refusals import Refusal
-from access.roles import Role
 from approvals import kinds
 from approvals.differences import differences
 from approvals.models import Approval, Status
@@ -26,7 +26,7 @@ _VERDICTS = {Status.APPROVED: "approved", Status.REDEEMED: "approved", Status.RE
 
 
 def _like_cases(approval: Approval, me: Account) -> dict[str, Any]:
-    rows = Approval.objects.visible_to(me).filter(likeness=approval.likeness, status__in=_VERDICTS)
+    rows = Approval.objects.visible_to(me).filter(similarity_key=approval.similarity_key, status__in=_VERDICTS)
     latest = list(rows.exclude(pk=approval.pk).exclude(Approval.collected_by(me)).order_by("-id")[:LIKE_CASES])
     described = kinds.describe_listed(latest[:3])
     return {
@@ -59,7 +59,7 @@ def _too_late(approval: Approval, me: Account, refusal: Refusal) -> str:
     return refusal.detail
 
 
-@requires(Role.APPROVER, Role.AUDITOR)
+@requires(Permission.READ_QUEUE)
 @never_cache
 def detail(request: HttpRequest, id: UUID) -> HttpResponse:
     me, back = person(request), returning.list_url(request)
@@ -82,7 +82,7 @@ def detail(request: HttpRequest, id: UUID) -> HttpResponse:
     context = {
         "approval": approval,
         "kind": kind,
-        "needs": approval.needs.all(),
+        "requirements": approval.requirements.all(),
         "twins": [(each, kind.sequel(each)) for each in Approval.objects.twins_of(approval).order_by("-id")[:3]],
         "standing": standing(approval, me),
         "form": form,

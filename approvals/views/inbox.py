@@ -8,10 +8,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
+from access.authorization import Permission, is_allowed
+from access.db.pagination import PAGE_SIZE, page
 from access.models import Account
-from access.pages import person, requires
-from access.paging import PAGE_SIZE, page
-from access.roles import Role
+from access.pages.common import person, requires
 from approvals import searching
 from approvals.models import ApprovalQuerySet, Queue, Status
 from approvals.views import returning
@@ -55,7 +55,7 @@ class FilterForm(forms.Form):
         return rows.in_state(Status(wanted["status"])) if wanted.get("status") else rows
 
 
-@requires(Role.APPROVER, Role.AUDITOR)
+@requires(Permission.READ_QUEUE)
 @never_cache
 def inbox(request: HttpRequest, *, waiting: bool) -> HttpResponse:
     me = person(request)
@@ -70,7 +70,7 @@ def inbox(request: HttpRequest, *, waiting: bool) -> HttpResponse:
         "items": rows_of([*found.items, *visible.filter(pk__in=departed)], me),
         "page": found,
         "waiting": waiting,
-        "ticking": waiting and me.may(Role.APPROVER),
+        "ticking": waiting and is_allowed(me, Permission.APPROVE),
         "filters": filters,
         "next": returning.query_for(request.get_full_path()),
     }

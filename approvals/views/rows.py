@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from django.db.models import Prefetch
 
+from access.authorization import Permission, is_allowed
 from access.models import Account
-from access.roles import Role
 from access.templatetags.access import brief, words
 from approvals import kinds
 from approvals.masking import HIDDEN
@@ -125,8 +125,11 @@ class Row:
         """Why it is held, the most demanding reason first. A hold tells of the outcome, so not everybody sees it."""
         if not self.shown:
             return []
-        needs = sorted(self.approval.needs.all(), key=lambda need: (-need.approvals, not need.queue.hold_name))
-        return list(dict.fromkeys(self.described.mask(need.reason) for need in needs))
+        requirements = sorted(
+            self.approval.requirements.all(),
+            key=lambda requirement: (-requirement.approvals, not requirement.queue.hold_name),
+        )
+        return list(dict.fromkeys(self.described.mask(requirement.reason) for requirement in requirements))
 
     @property
     def is_pending(self) -> bool:
@@ -210,7 +213,7 @@ def rows_of(approvals: Sequence[Approval], me: Account) -> list[Row]:
     twinned = set(
         Approval.objects.filter(pk__in=[each.pk for each in approvals]).twinned().values_list("pk", flat=True)
     )
-    approver = me.may(Role.APPROVER)
+    approver = is_allowed(me, Permission.APPROVE)
     rows = [
         Row(each, described[each.pk], stands[each.pk], each.shows_outcome_to(me), approver, each.pk in twinned)
         for each in approvals

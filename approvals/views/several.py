@@ -9,10 +9,10 @@ from django.shortcuts import redirect, render
 from django.utils.html import format_html
 from django.views.decorators.cache import never_cache
 
+from access.authorization import Permission
 from access.models import Account
-from access.pages import person, requires
+from access.pages.common import person, requires
 from access.refusals import Invalid, Refusal
-from access.roles import Role
 from approvals import kinds
 from approvals.actions import voting
 from approvals.models import Status
@@ -105,7 +105,7 @@ def _decide(request: HttpRequest, form: WordsForm, chosen: Choices, left: Choice
         messages.warning(request, f"Left: {unseen} that moved to a queue that you are not in.")
 
 
-@requires(Role.APPROVER)
+@requires(Permission.APPROVE)
 @never_cache
 def several(request: HttpRequest) -> HttpResponse:
     posted = request.method == "POST"

@@ -4,9 +4,9 @@ from django.db import transaction
 from msgspec.structs import replace
 
 import dmn
+from access.authorization import Permission, authorize
 from access.models import Account
 from access.refusals import Conflict, Forbidden
-from access.roles import Role
 from decisions.actions import drafts
 from decisions.models import Record
 from decisions.records.final import Standing, finals
@@ -20,7 +20,7 @@ def case_from_record(record: Record, *, actor: Account) -> Case:
 
     It has the final facts. It tests the rules, so it expects their answer to those, even where people gave another.
     """
-    actor.require(Role.AUTHOR)
+    authorize(actor, Permission.EDIT_RULES)
     end = finals([record], actor)[0]
     if not end.shows_outcome:
         raise Forbidden("held", "You made this call and it was held, so its outcome is not yours to see.")

@@ -1,4 +1,4 @@
-"""Deciding a call, in two steps: `judge` only computes, and `commit` writes, for many calls at once."""
+"""Deciding a call, in two steps: `evaluate` only computes, and `commit` writes, for many calls at once."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from django.db import transaction
 
 import dmn
-from access.lookups import Lookup
+from access.db.prepared import PreparedQuery
 from access.models import Account
 from access.refusals import Invalid, NotFound, Refusal
 from approvals.actions import holding
-from approvals.kinds import Content, Ground
+from approvals.kinds import Content, HoldReason
 from audit import sealing
 from audit.actions import SYSTEM
 from audit.fields import new_id
@@ -26,7 +26,7 @@ KIND = "decision"
 # As plain text: looking up a member of a choices class is slow.
 DECIDED, NO_MATCH, HELD, ERROR = (Record.Status(name).value for name in ("decided", "no_match", "held", "error"))
 
-_ruleset = Lookup(lambda slug: RuleSet.objects.filter(slug=slug))
+_ruleset = PreparedQuery(lambda slug: RuleSet.objects.filter(slug=slug))
 
 
 class Live(NamedTuple):
@@ -39,13 +39,13 @@ class Live(NamedTuple):
 
 
 @dataclass(slots=True)
-class Judgement:
+class Evaluation:
     """What the rules say to a call. Until `commit` returns, nobody may be told."""
 
     record: NewRecord
     # The facts as they came.
     sent: Any
-    grounds: list[Ground]
+    hold_reasons: list[HoldReason]
     # An item of a batch is never taken for a repeat: two like items are two requests.
     alone: bool
     model: dmn.Model
@@ -71,9 +71,9 @@ class Judgement:
                 "rules": record.rules,
                 **self.model.signature().measures.stored(),
             },
-            handout={"result": record.result},
-            grounds=self.grounds,
-            likeness=[slug, [(rule["decision"], rule["id"]) for rule in record.rules]],
+            payload={"result": record.result},
+            hold_reasons=self.hold_reasons,
+            similarity_key=[slug, [(rule["decision"], rule["id"]) for rule in record.rules]],
         )
 
 
@@ -103,12 +103,12 @@ def taking_facts[T](read: Callable[[dict[str, Any]], T], raw: Any) -> T:
         raise Invalid("bad_facts", " ".join(each.detail for each in invalid.faults[:10]), errors=errors) from None
 
 
-def judge(rules: Live, raw: Any, *, actor: Account, reference: str = "", alone: bool = False) -> Judgement:
+def evaluate(rules: Live, raw: Any, *, actor: Account, reference: str = "", alone: bool = False) -> Evaluation:
     try:
         facts = read_facts(rules.model, raw)
     except Invalid:
         if repeated := retries.repeated(rules.ruleset, raw, actor, reference):
-            return Judgement(repeated, raw, [], alone, rules.model, repeat=True)
+            return Evaluation(repeated, raw, [], alone, rules.model, repeat=True)
         raise
     now = datetime.now(UTC)
     outcome = rules.model.evaluate(facts, now=now)
@@ -127,54 +127,54 @@ def judge(rules: Live, raw: Any, *, actor: Account, reference: str = "", alone: 
     )
     if outcome.errors:
         record.status = ERROR
-        return Judgement(record, raw, [], alone, rules.model)
-    return Judgement(record, raw, grounds_for(rules.model, facts, outcome.result, now), alone, rules.model)
+        return Evaluation(record, raw, [], alone, rules.model)
+    return Evaluation(record, raw, hold_reasons_for(rules.model, facts, outcome.result, now), alone, rules.model)
 
 
-def grounds_for(model: dmn.Model, facts: dict[str, Any], result: object, now: datetime) -> list[Ground]:
-    return [ground_of(hold) for hold in model.holds(facts, result, now)]
+def hold_reasons_for(model: dmn.Model, facts: dict[str, Any], result: object, now: datetime) -> list[HoldReason]:
+    return [reason_of(hold) for hold in model.holds(facts, result, now)]
 
 
-def ground_of(hold: dmn.FiredHold) -> Ground:
+def reason_of(hold: dmn.FiredHold) -> HoldReason:
     reason = hold.reason or f"Held when {hold.when}"
     if hold.undecided:
         reason += " (The rules could not tell whether this applies, so it is held to be safe.)"
-    return Ground(reason, hold.approvals, hold.queue, hold.expires_in, hold.index + 1, hold.when)
+    return HoldReason(reason, hold.approvals, hold.queue, hold.expires_in, hold.index + 1, hold.when)
 
 
 @transaction.atomic(savepoint=False)
-def commit(judgements: Sequence[Judgement]) -> None:
-    """Open the approvals and write the records. A judgement that turns out to be refused gets its `refusal`."""
-    may_wait = [each for each in judgements if (each.grounds or each.record.reference) and not each.repeat]
-    holding.take_turns(each.record.caller for each in may_wait)
-    for judgement in may_wait:
+def commit(evaluations: Sequence[Evaluation]) -> None:
+    """Open the approvals and write the records. An evaluation that turns out to be refused gets its `refusal`."""
+    may_wait = [each for each in evaluations if (each.hold_reasons or each.record.reference) and not each.repeat]
+    holding.lock_requesters(each.record.caller for each in may_wait)
+    for evaluation in may_wait:
         try:
-            _hold(judgement)
+            _hold(evaluation)
         except Refusal as refusal:
-            record = judgement.record
-            if repeated := retries.repeated(record.ruleset, judgement.sent, record.caller, record.reference):
-                judgement.record, judgement.repeat = repeated, True
+            record = evaluation.record
+            if repeated := retries.repeated(record.ruleset, evaluation.sent, record.caller, record.reference):
+                evaluation.record, evaluation.repeat = repeated, True
             else:
-                judgement.refusal = refusal
-    recording.insert(records := [each.record for each in judgements if each.refusal is None])
+                evaluation.refusal = refusal
+    recording.insert(records := [each.record for each in evaluations if each.refusal is None])
     # A retry must not bring back what was erased.
     if late := [each.id for each in records if each.approval and each.approval.erased_at]:
         sealing.erase(Record.objects.filter(pk__in=late), actor=SYSTEM, why="repeat")
 
 
-def _hold(judgement: Judgement) -> None:
-    record = judgement.record
+def _hold(evaluation: Evaluation) -> None:
+    record = evaluation.record
     request = holding.Request(
         kind=KIND,
         requester=record.caller,
-        question=judgement.question,
+        question=evaluation.question,
         reference=record.reference,
         about=record.ruleset.subject,
     )
-    if judgement.grounds:
-        held = holding.hold(request, judgement.content, title=record.ruleset.name, alone=judgement.alone)
-        record.approval, judgement.repeat = held
+    if evaluation.hold_reasons:
+        held = holding.hold(request, evaluation.content, title=record.ruleset.name, alone=evaluation.alone)
+        record.approval, evaluation.repeat = held
     elif earlier := holding.by_reference(request):
-        record.approval, judgement.repeat = earlier, True
+        record.approval, evaluation.repeat = earlier, True
     if record.approval:
         record.status = HELD

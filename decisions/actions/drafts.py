@@ -6,9 +6,9 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 import dmn
+from access.authorization import Permission, authorize
 from access.models import Account
 from access.refusals import Conflict, Invalid, NotFound, Stale
-from access.roles import Role
 from audit import states
 from audit.actions import log
 from decisions import edits
@@ -65,7 +65,7 @@ def name_in(definitions: dmn.Definitions, otherwise: str) -> str:
 
 @transaction.atomic
 def create(slug: str, definitions: dmn.Definitions, *, actor: Account) -> RuleSet:
-    actor.require(Role.AUTHOR)
+    authorize(actor, Permission.EDIT_RULES)
     name = name_in(definitions, slug.replace("-", " ").replace("_", " ").capitalize())
     content = dmn.encode(definitions).decode()
     ruleset = RuleSet(
@@ -104,7 +104,7 @@ def save_draft(
 
     The editor also gives the `change` that it made, with its key and its delta, to be kept for other editors.
     """
-    actor.require(Role.AUTHOR)
+    authorize(actor, Permission.EDIT_RULES)
     content = dmn.encode(definitions).decode()
     digest = digest_of(content)
     # Comparing comes before the lock, which on SQLite stops every call's record too.

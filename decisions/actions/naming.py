@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 from django.db import transaction
 
+from access.authorization import Permission, authorize
 from access.models import Account
 from access.refusals import Conflict, Invalid
-from access.roles import Role
 from audit import states
 from audit.actions import log
 from decisions.actions import drafts
@@ -28,7 +28,7 @@ def register(obstacles: Obstacles) -> None:
 @transaction.atomic
 def rename(ruleset: RuleSet, name: str, *, actor: Account, revision: int | None = None) -> RuleSet:
     """The name is part of the draft, so pages show it at once, and agents from the next version on."""
-    actor.require(Role.AUTHOR)
+    authorize(actor, Permission.EDIT_RULES)
     name = " ".join(name.split())
     if any(unicodedata.category(character) == "Cc" for character in name):
         raise Invalid.at("/name", "bad_name", "A name cannot hold control characters.")
@@ -60,7 +60,7 @@ def obstacles(ruleset: RuleSet) -> Iterator[str]:
 @transaction.atomic
 def delete(ruleset: RuleSet, *, actor: Account, revision: int | None = None) -> RuleSet:
     """Its address is free afterwards. Limited tokens keep that name: one with no names would reach everything."""
-    actor.require(Role.AUTHOR)
+    authorize(actor, Permission.EDIT_RULES)
     ruleset = drafts.locked(ruleset, revision)
     if reasons := list(obstacles(ruleset)):
         raise Conflict("cannot_delete", f"{ruleset} cannot be deleted. {' '.join(reasons)}")

@@ -7,18 +7,18 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 import dmn
+from access.authorization import Permission, authorize
 from access.models import Account
 from access.refusals import Conflict, Forbidden, Invalid, Stale
-from access.roles import Role
 from approvals.outbox.events import announce
 from audit import states
 from audit.actions import log
 from decisions import checks
 from decisions.actions.drafts import locked, name_in
-from decisions.briefing import Briefing
 from decisions.compiled import draft_model, signature_of
 from decisions.models import RuleSet, Submission, Version, digest_of
 from decisions.proving.soundness import Flaw
+from decisions.publish_report import Briefing
 
 MAX_NOTE = 2000
 
@@ -106,7 +106,7 @@ def release(
     submission: Submission | None = None,
 ) -> Version:
     """Make checked content the live version of a locked rule set. It is the draft at `revision`, or `restores` one."""
-    actor.require(Role.PUBLISHER)
+    authorize(actor, Permission.PUBLISH_RULES)
     require_second_person(ruleset, submission, actor)
     # Again, since what relies on the rule set may have changed while the proofs ran.
     _refuse(checks.conflicts(ruleset, briefing.model))
@@ -168,7 +168,7 @@ def publish(
     **confirmation: Unpack[Confirmation],
 ) -> Publication:
     """Publish the draft. `revision` is the one that the publisher saw."""
-    actor.require(Role.PUBLISHER)
+    authorize(actor, Permission.PUBLISH_RULES)
     require_second_person(ruleset, None, actor)
     briefing, checked = brief_draft(ruleset, decision)
     refuse_errors(briefing)
@@ -189,7 +189,7 @@ def roll_back(
     **confirmation: Unpack[Confirmation],
 ) -> Version:
     """Publish an old version's content as a new one."""
-    actor.require(Role.PUBLISHER)
+    authorize(actor, Permission.PUBLISH_RULES)
     require_second_person(ruleset, None, actor)
     old = ruleset.version(number)
     briefing = Briefing.of_version(old, ruleset.latest)
@@ -212,7 +212,7 @@ def retire(ruleset: RuleSet, *, actor: Account, note: str = "") -> Submission | 
 
     Returns the schedule that it cancelled, which would have brought the rule set back with nobody watching.
     """
-    actor.require(Role.PUBLISHER)
+    authorize(actor, Permission.PUBLISH_RULES)
     ruleset = locked(ruleset)
     if ruleset.live is None:
         raise Conflict("not_live", f"{ruleset} has no live version to retire.")

@@ -8,18 +8,18 @@ from django.db import transaction
 from django.utils import timezone
 
 import dmn
+from access.authorization import Permission, authorize, is_allowed
 from access.models import Account
 from access.refusals import Conflict, Forbidden, Invalid, NotFound, Refusal
-from access.roles import Role
 from audit import states
 from audit.actions import SYSTEM, log
 from decisions.actions import publishing
 from decisions.actions.drafts import locked
 from decisions.actions.publishing import Confirmation
 from decisions.authorship import frozen_at
-from decisions.briefing import Briefing
 from decisions.compiled import content_model
 from decisions.models import RuleSet, Submission, digest_of
+from decisions.publish_report import Briefing
 
 Status = Submission.Status
 
@@ -66,7 +66,7 @@ def submit(
 
     It replaces an earlier submission of the draft that still waits.
     """
-    actor.require(Role.AUTHOR, Role.PUBLISHER)
+    authorize(actor, Permission.SUBMIT_RULES)
     if at:
         _check_time(at)
     briefing, checked = publishing.brief_draft(ruleset, decision)
@@ -76,7 +76,7 @@ def submit(
 
 
 def propose_rollback(ruleset: RuleSet, number: int, *, actor: Account, note: str = "") -> Submission:
-    actor.require(Role.PUBLISHER)
+    authorize(actor, Permission.PUBLISH_RULES)
     briefing = Briefing.of_version(ruleset.version(number), ruleset.latest)
     publishing.refuse_errors(briefing)
     with transaction.atomic():
@@ -94,7 +94,7 @@ def schedule(
     **confirmation: Unpack[Confirmation],
 ) -> Submission:
     """Freeze the draft and approve it for a set time, as one person."""
-    actor.require(Role.PUBLISHER)
+    authorize(actor, Permission.PUBLISH_RULES)
     briefing, checked = publishing.brief_draft(ruleset, decision)
     publishing.refuse_errors(briefing)
     with transaction.atomic():
@@ -113,7 +113,7 @@ def approve(
     **confirmation: Unpack[Confirmation],
 ) -> Submission:
     """Publish it now, or `at` a set time. One that is scheduled already gets the new time."""
-    actor.require(Role.PUBLISHER)
+    authorize(actor, Permission.PUBLISH_RULES)
     briefing = brief(submission)
     publishing.refuse_errors(briefing)
     with transaction.atomic():
@@ -125,7 +125,7 @@ def approve(
 
 @transaction.atomic
 def send_back(submission: Submission, *, actor: Account, comment: str = "") -> Submission:
-    actor.require(Role.PUBLISHER)
+    authorize(actor, Permission.PUBLISH_RULES)
     submission = _still_open(submission)
     if not comment.strip():
         raise Invalid.at("/comment", "comment_needed", "Say what should change, in a comment.")
@@ -135,9 +135,9 @@ def send_back(submission: Submission, *, actor: Account, comment: str = "") -> S
 
 @transaction.atomic
 def withdraw(submission: Submission, *, actor: Account) -> Submission:
-    actor.require(Role.AUTHOR, Role.PUBLISHER)
+    authorize(actor, Permission.SUBMIT_RULES)
     submission = _still_open(submission)
-    if actor != submission.submitted_by and not actor.may(Role.PUBLISHER):
+    if actor != submission.submitted_by and not is_allowed(actor, Permission.PUBLISH_RULES):
         raise Forbidden("not_yours", f"Only {submission.submitted_by} or a publisher can withdraw this.")
     return _close(submission, Status.WITHDRAWN, f"{actor} withdrew it.", "Withdrew", actor)
 

@@ -9,16 +9,16 @@ from msgspec import Struct
 from rest_framework import serializers
 from rest_framework.request import Request
 
+from access.api.openapi import schema_of
 from access.api.replies import Problem, Reply, problem, reply
-from access.api.schemas import schema_of
 from access.api.views import ApiView, Strict
-from access.paging import PAGE_SIZE
+from access.authorization import Permission
+from access.db.pagination import PAGE_SIZE
 from access.refusals import Invalid, Refusal
-from access.roles import CALLERS, Role
 from decisions.actions import deciding
-from decisions.actions.deciding import Judgement
+from decisions.actions.deciding import Evaluation
 from decisions.api.keys import with_api_keys
-from decisions.api.shapes import Decided, Held, RecordState, answer
+from decisions.api.schemas import Decided, Held, RecordState, answer
 from decisions.models import Record
 from decisions.records.forms import SearchForm
 
@@ -43,7 +43,7 @@ def _batch_schema() -> dict[str, Any]:
 
 @extend_schema(tags=["Decisions"])
 class BatchView(ApiView):
-    roles = {"POST": CALLERS}
+    permissions = {"POST": Permission.CALL}
     max_body = 8 * 1024 * 1024
     max_items = {"items": MAX_BATCH}
 
@@ -52,15 +52,15 @@ class BatchView(ApiView):
     )
     def post(self, request: Request, slug: str) -> Reply:
         rules = deciding.live(slug)
-        judge = partial(deciding.judge, rules, actor=self.caller, alone=True)
-        judged: list[Judgement | Refusal] = []
+        judge = partial(deciding.evaluate, rules, actor=self.caller, alone=True)
+        judged: list[Evaluation | Refusal] = []
         for facts in self.valid(BatchSerializer)["items"]:
             try:
                 judged.append(with_api_keys(rules.model, facts, judge))
             except Refusal as refusal:
                 judged.append(refusal)
-        deciding.commit([each for each in judged if isinstance(each, Judgement)])
-        answers = (answer(each) if isinstance(each, Judgement) else each for each in judged)
+        deciding.commit([each for each in judged if isinstance(each, Evaluation)])
+        answers = (answer(each) if isinstance(each, Evaluation) else each for each in judged)
         return reply(BatchReply([problem(each) if isinstance(each, Refusal) else each for each in answers]))
 
 
@@ -73,7 +73,7 @@ class RecordList(Struct):
 
 @extend_schema(tags=["Records"])
 class SearchView(ApiView):
-    roles = {"GET": (*CALLERS, Role.SUPPORT, Role.AUDITOR)}
+    permissions = {"GET": Permission.READ_OWN_CALLS}
 
     @extend_schema(
         "search_records",
@@ -95,7 +95,7 @@ class SearchView(ApiView):
 class RecordView(ApiView):
     """`toolbox` routes to it, after looking among the guard's verdicts."""
 
-    roles = {"GET": (*CALLERS, Role.SUPPORT, Role.AUDITOR)}
+    permissions = {"GET": Permission.READ_OWN_CALLS}
 
     @extend_schema("get_record", responses={200: schema_of(RecordState)}, summary="Read the record of a call")
     def get(self, request: Request, id: UUID) -> Reply:

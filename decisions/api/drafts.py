@@ -11,10 +11,10 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 
 import dmn
+from access.api.openapi import schema_of
 from access.api.replies import Reply, reply
-from access.api.schemas import schema_of
+from access.authorization import Permission
 from access.refusals import Invalid, Stale, WrongMediaType
-from access.roles import RULE_READERS, Role
 from decisions import files
 from decisions.actions import drafts, uploads
 from decisions.api.rulesets import FILE, IF_MATCH, Draft, RuleSetView
@@ -92,7 +92,7 @@ class UploadView(RuleSetView):
 
 
 class DraftView(UploadView):
-    roles = {"GET": RULE_READERS, "PUT": [Role.AUTHOR]}
+    permissions = {"GET": Permission.READ_RULES, "PUT": Permission.EDIT_RULES}
 
     @extend_schema("get_draft", [FORMAT], responses=DOWNLOADS, summary="Download the draft")
     def get(self, request: Request, slug: str) -> HttpResponse:
@@ -127,7 +127,7 @@ class DraftView(UploadView):
 
 
 class PreviewView(UploadView):
-    roles = {"POST": [Role.AUTHOR]}
+    permissions = {"POST": Permission.EDIT_RULES}
     slow = True
 
     @extend_schema(

@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary
 from anyascii import anyascii
 
 import dmn
-from access.api.schemas import Schema
+from access.api.openapi import Schema
 from access.refusals import Invalid
 from dmn import jsontext
 

@@ -4,11 +4,11 @@ import threading
 
 from cachetools import LRUCache, cached
 
+from access.api.openapi import IDEMPOTENCY_KEY, PROBLEM, REFERENCE, Schema, json_content, schema_of
 from access.api.samples import sample
-from access.api.schemas import IDEMPOTENCY_KEY, PROBLEM, REFERENCE, Schema, json_content, schema_of
 from access.models import Account
 from decisions.api.keys import ToolKeys
-from decisions.api.shapes import Decided, Held
+from decisions.api.schemas import Decided, Held
 from decisions.compiled import SIGNATURE_FORMAT, signature_of, version_model
 from decisions.models import RuleSet, Version
 
@@ -18,7 +18,7 @@ HOLD_NOTICE = "The outcome may be held for a person: the reply then has the stat
 def describe_routes(caller: Account, *, as_tools: bool = False, **lookup: str) -> Schema:
     decided, held = schema_of(Decided), schema_of(Held)
     published = (
-        RuleSet.objects.filter(caller.limits.rows("ruleset", "slug"), **lookup).exclude(live=None).order_by("slug")
+        RuleSet.objects.filter(caller.scopes.rows("ruleset", "slug"), **lookup).exclude(live=None).order_by("slug")
     )
     rows = published.values_list("slug", "tool", "name", "live", "live__digest", "live__signature")
     return {

@@ -10,11 +10,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 import dmn
+from access.api.openapi import schema_of
 from access.api.replies import Reply, reply
-from access.api.schemas import schema_of
 from access.api.views import Strict
-from access.roles import Role
-from decisions.actions import drafts, oversight, publishing, reviewing
+from access.authorization import Permission
+from decisions.actions import drafts, four_eyes, publishing, reviewing
 from decisions.api.rulesets import IF_MATCH, RuleSetView, Summary
 from decisions.api.submissions import (
     Breaking,
@@ -25,8 +25,8 @@ from decisions.api.submissions import (
     Submitted,
     submitted,
 )
-from decisions.briefing import Briefing
 from decisions.models import Version
+from decisions.publish_report import Briefing
 
 
 class Published(Struct):
@@ -70,7 +70,7 @@ def _published(version: Version, repeat: bool = False) -> Reply:
 
 
 class PublishView(RuleSetView):
-    roles = {"POST": [Role.PUBLISHER]}
+    permissions = {"POST": Permission.PUBLISH_RULES}
     slow = True
 
     @extend_schema(
@@ -89,7 +89,7 @@ class PublishView(RuleSetView):
 
 
 class RollbackView(RuleSetView):
-    roles = {"POST": [Role.PUBLISHER]}
+    permissions = {"POST": Permission.PUBLISH_RULES}
     slow = True
 
     @extend_schema(
@@ -109,7 +109,7 @@ class RollbackView(RuleSetView):
 
 
 class RetireView(RuleSetView):
-    roles = {"POST": [Role.PUBLISHER]}
+    permissions = {"POST": Permission.PUBLISH_RULES}
 
     @extend_schema(
         "retire", request=NoteSerializer, responses={200: schema_of(Retired)}, summary="Stop answering calls"
@@ -120,7 +120,7 @@ class RetireView(RuleSetView):
 
 
 class TwoPeopleView(RuleSetView):
-    roles = {"PUT": [Role.AUTHOR, Role.PUBLISHER]}
+    permissions = {"PUT": Permission.SUBMIT_RULES}
 
     @extend_schema(
         "put_two_people",
@@ -131,6 +131,6 @@ class TwoPeopleView(RuleSetView):
     )
     def put(self, request: Request, slug: str) -> Reply:
         required = self.valid(TwoPeopleSerializer)["required"]
-        ruleset = oversight.set_two_people(drafts.find(slug), required, actor=self.caller)
+        ruleset = four_eyes.set_two_people(drafts.find(slug), required, actor=self.caller)
         asker = ruleset.lift_asked_by
         return reply(TwoPeople(ruleset.two_people, str(asker) if asker else None), 202 if asker else 200)

@@ -10,12 +10,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 import dmn
+from access.api.openapi import AFTER, schema_of
 from access.api.replies import Reply, reply
-from access.api.schemas import AFTER, schema_of
 from access.api.views import ApiView, Strict
-from access.paging import page
+from access.authorization import Permission
+from access.db.pagination import page
 from access.refusals import Stale
-from access.roles import RULE_READERS, Role
 from decisions import checks
 from decisions.actions import drafts, naming
 from decisions.compiled import draft_model
@@ -95,18 +95,18 @@ class RuleSetView(ApiView):
 
 
 class ListView(RuleSetView):
-    roles = {"GET": RULE_READERS}
+    permissions = {"GET": Permission.READ_RULES}
 
     @extend_schema("list_rulesets", [AFTER], responses={200: schema_of(SummaryList)}, summary="List the rule sets")
     def get(self, request: Request) -> Reply:
-        rows = RuleSet.objects.filter(self.caller.limits.rows("ruleset", "slug"))
+        rows = RuleSet.objects.filter(self.caller.scopes.rows("ruleset", "slug"))
         found = page(rows, self.call.query.get("after"), order="slug")
         return reply(SummaryList([Summary(*Summary.fields_of(each)) for each in found.items], found.next))
 
 
 @extend_schema(parameters=[IF_MATCH], responses={200: schema_of(Summary)})
 class DeleteView(RuleSetView):
-    roles = {"DELETE": [Role.AUTHOR]}
+    permissions = {"DELETE": Permission.EDIT_RULES}
 
     @extend_schema(
         "delete_ruleset",
@@ -120,7 +120,7 @@ class DeleteView(RuleSetView):
 
 @extend_schema(parameters=[IF_MATCH], responses={200: schema_of(Summary)})
 class RenameView(RuleSetView):
-    roles = {"POST": [Role.AUTHOR]}
+    permissions = {"POST": Permission.EDIT_RULES}
 
     @extend_schema(
         "rename_ruleset",
@@ -136,7 +136,7 @@ class RenameView(RuleSetView):
 
 @extend_schema(parameters=[IF_MATCH], responses={200: schema_of(Draft)})
 class HoldsView(RuleSetView):
-    roles = {"PUT": [Role.AUTHOR]}
+    permissions = {"PUT": Permission.EDIT_RULES}
     max_items = {"": MAX_CONDITIONS}
 
     @extend_schema("put_holds", request=HoldSerializer(many=True), summary="Set the draft's holds")
@@ -149,7 +149,7 @@ class HoldsView(RuleSetView):
 
 @extend_schema(parameters=[IF_MATCH], responses={200: schema_of(Draft)})
 class GuaranteesView(RuleSetView):
-    roles = {"PUT": [Role.AUTHOR]}
+    permissions = {"PUT": Permission.EDIT_RULES}
     max_items = {"": MAX_CONDITIONS}
 
     @extend_schema("put_guarantees", request=GuaranteeSerializer(many=True), summary="Set the draft's guarantees")

@@ -11,16 +11,16 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 import dmn
+from access.api.openapi import AFTER, schema_of
 from access.api.replies import Reply, reply
-from access.api.schemas import AFTER, schema_of
 from access.api.views import Strict
-from access.paging import page
-from access.roles import RULE_READERS, Role
+from access.authorization import Permission
+from access.db.pagination import page
 from decisions.actions import drafts, reviewing
 from decisions.actions.publishing import MAX_NOTE
 from decisions.api.rulesets import IF_MATCH, RuleSetView
-from decisions.briefing import Briefing
 from decisions.models import Submission
+from decisions.publish_report import Briefing
 from dmn.compare import Comparison
 
 type Breaking = Annotated[list[str], Meta(description="The changes that would break callers, as sentences.")]
@@ -142,7 +142,7 @@ def _find(slug: str, id: UUID) -> Submission:
 
 
 class ListView(RuleSetView):
-    roles = {"GET": RULE_READERS, "POST": [Role.AUTHOR, Role.PUBLISHER]}
+    permissions = {"GET": Permission.READ_RULES, "POST": Permission.SUBMIT_RULES}
     slow = True
 
     @extend_schema("list_submissions", [AFTER], responses={200: schema_of(SubmissionList)}, summary="List submissions")
@@ -164,7 +164,7 @@ class ListView(RuleSetView):
 
 
 class DetailView(RuleSetView):
-    roles = {"GET": RULE_READERS}
+    permissions = {"GET": Permission.READ_RULES}
 
     @extend_schema("get_submission", responses={200: schema_of(Review)}, summary="Review a submission")
     def get(self, request: Request, slug: str, id: UUID) -> Reply:
@@ -175,7 +175,7 @@ class DetailView(RuleSetView):
 
 
 class ApproveView(RuleSetView):
-    roles = {"POST": [Role.PUBLISHER]}
+    permissions = {"POST": Permission.PUBLISH_RULES}
     slow = True
 
     @extend_schema(
@@ -193,7 +193,7 @@ class ApproveView(RuleSetView):
 
 
 class SendBackView(RuleSetView):
-    roles = {"POST": [Role.PUBLISHER]}
+    permissions = {"POST": Permission.PUBLISH_RULES}
 
     @extend_schema(
         "send_back",
@@ -207,7 +207,7 @@ class SendBackView(RuleSetView):
 
 
 class WithdrawView(RuleSetView):
-    roles = {"POST": [Role.AUTHOR, Role.PUBLISHER]}
+    permissions = {"POST": Permission.SUBMIT_RULES}
 
     @extend_schema(
         "withdraw",

@@ -7,16 +7,16 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from msgspec import Struct
 from rest_framework.request import Request
 
+from access.api.openapi import AFTER, schema_of
 from access.api.replies import Reply, reply
-from access.api.schemas import AFTER, schema_of
-from access.paging import page
-from access.roles import RULE_READERS
+from access.authorization import Permission
+from access.db.pagination import page
 from decisions.actions import drafts
 from decisions.api.drafts import DOWNLOADS, FORMAT
 from decisions.api.rulesets import RuleSetView
 from decisions.api.submissions import Breaking, Change, changes
 from decisions.authorship import version_editors
-from decisions.briefing import between
+from decisions.publish_report import between
 from decisions.uploads import exports
 from dmn.compare import Comparison
 
@@ -50,7 +50,7 @@ class Compared(Struct):
 
 
 class ListView(RuleSetView):
-    roles = {"GET": RULE_READERS}
+    permissions = {"GET": Permission.READ_RULES}
 
     @extend_schema("list_versions", [AFTER], responses={200: schema_of(VersionList)}, summary="List the versions")
     def get(self, request: Request, slug: str) -> Reply:
@@ -74,7 +74,7 @@ class ListView(RuleSetView):
 
 
 class FileView(RuleSetView):
-    roles = {"GET": RULE_READERS}
+    permissions = {"GET": Permission.READ_RULES}
 
     @extend_schema("get_version", [FORMAT], responses=DOWNLOADS, summary="Download a version")
     def get(self, request: Request, slug: str, number: int) -> HttpResponse:
@@ -84,7 +84,7 @@ class FileView(RuleSetView):
 
 
 class ComparisonView(RuleSetView):
-    roles = {"GET": RULE_READERS}
+    permissions = {"GET": Permission.READ_RULES}
 
     @extend_schema(
         "compare_versions",

@@ -9,9 +9,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 import dmn
-from access.pages import View, requires
+from access.authorization import Permission
+from access.pages.common import View, requires
 from access.refusals import Invalid, NotFound, Refusal
-from access.roles import RULE_READERS
 from decisions.actions import drafts
 from decisions.models import RuleSet
 
@@ -31,7 +31,7 @@ def call(*methods: str) -> Callable[[Call], View[...]]:
             except dmn.Error as error:
                 return _json({"detail": str(error)}, Invalid.status)
 
-        return requires(*RULE_READERS)(never_cache(require_http_methods(methods)(view)))
+        return requires(Permission.READ_RULES)(never_cache(require_http_methods(methods)(view)))
 
     return decorate
 

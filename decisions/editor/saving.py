@@ -7,9 +7,9 @@ from django.http import HttpRequest
 from msgspec import Meta, Raw, Struct
 
 import dmn
-from access.pages import person
+from access.authorization import Permission, authorize
+from access.pages.common import person
 from access.refusals import Invalid, Stale
-from access.roles import Role
 from decisions.actions import drafts
 from decisions.editor import deltas
 from decisions.editor.calls import body, call
@@ -42,7 +42,7 @@ def draft(request: HttpRequest, ruleset: RuleSet) -> object:
         revision = request.GET.get("revision", "")
         known = int(revision) if revision.isdecimal() and len(revision) < 10 else 0
         return _news(ruleset, known, request.GET.get("digest"))
-    person(request).require(Role.AUTHOR)
+    authorize(person(request), Permission.EDIT_RULES)
     save = body(request, Save)
     if bool(save.document) == bool(save.change) or (save.change and (save.digest is None or not save.id)):
         raise Invalid("bad_request", "Send either a document, or a change with its id and the draft's digest.")

@@ -7,9 +7,9 @@ from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
 
 import dmn
-from access.pages import person, requires
+from access.authorization import Permission, is_allowed
+from access.pages.common import person, requires
 from access.refusals import Invalid
-from access.roles import RULE_READERS, Role
 from approvals.models import Queue
 from decisions.actions import drafts
 from decisions.compiled import draft_model
@@ -51,7 +51,7 @@ class Renaming(msgspec.Struct):
     column: str | None = None
 
 
-@requires(*RULE_READERS)
+@requires(Permission.READ_RULES)
 @never_cache
 def page(request: HttpRequest, slug: str) -> HttpResponse:
     ruleset, user = drafts.with_draft(drafts.find(slug)), person(request)
@@ -61,7 +61,7 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
         "revision": ruleset.revision,
         "digest": ruleset.draft_digest,
         "document": msgspec.json.decode(ruleset.draft),
-        "readonly": not user.may(Role.AUTHOR),
+        "readonly": not is_allowed(user, Permission.EDIT_RULES),
         "backup": f"{user.username}/{slug}/{ruleset.pk}",
         "url": f"{here}editor",
         "signIn": f"{reverse('login')}?{urlencode({'next': reverse('rulesets')})}",

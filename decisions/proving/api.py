@@ -9,20 +9,20 @@ from msgspec import Meta, Struct
 from rest_framework.request import Request
 
 import dmn
+from access.api.openapi import AFTER, schema_of
 from access.api.replies import Reply, reply
-from access.api.schemas import AFTER, schema_of
 from access.api.views import ApiView
+from access.authorization import Permission
 from access.refusals import Conflict, NotFound
-from access.roles import CALLERS, RULE_READERS, Role
 from decisions.actions import deciding, drafts, publishing
 from decisions.api.keys import tool_keys, with_api_keys
 from decisions.api.rulesets import RuleSetView
-from decisions.api.shapes import RecordId
+from decisions.api.schemas import RecordId
 from decisions.api.versions import OLD_AND_NEW
-from decisions.briefing import between
 from decisions.proving import inquiries, replaying
 from decisions.proving.models import Replay
 from decisions.proving.tally import Ending, Shift, Status
+from decisions.publish_report import between
 from dmn.analysis import Finding, Impact
 from dmn.analysis.proofs import Verdict
 
@@ -36,7 +36,7 @@ class Findings(Struct):
 
 
 class FindingsView(RuleSetView):
-    roles = {"GET": RULE_READERS}
+    permissions = {"GET": Permission.READ_RULES}
 
     @extend_schema("get_findings", responses={200: schema_of(Findings)}, summary="Analyze the draft")
     def get(self, request: Request, slug: str) -> Reply:
@@ -46,7 +46,7 @@ class FindingsView(RuleSetView):
 
 
 class ImpactView(RuleSetView):
-    roles = {"GET": RULE_READERS}
+    permissions = {"GET": Permission.READ_RULES}
 
     @extend_schema(
         "get_impact",
@@ -107,7 +107,7 @@ def _state(replay: Replay, after: str = "") -> ReplayState:
 
 
 class StartReplayView(RuleSetView):
-    roles = {"POST": [Role.AUTHOR, Role.PUBLISHER]}
+    permissions = {"POST": Permission.REPLAY_RECORDS}
     slow = True
 
     @extend_schema(
@@ -122,7 +122,7 @@ class StartReplayView(RuleSetView):
 
 
 class ReplayView(RuleSetView):
-    roles = {"GET": [Role.AUTHOR, Role.PUBLISHER]}
+    permissions = {"GET": Permission.REPLAY_RECORDS}
 
     @extend_schema("get_replay", [AFTER], responses={200: schema_of(ReplayState)}, summary="Read a replay of yours")
     def get(self, request: Request, slug: str, id: UUID) -> Reply:
@@ -145,7 +145,7 @@ class Missing(Struct):
 
 @extend_schema(tags=["Decisions"])
 class MissingView(ApiView):
-    roles = {"POST": CALLERS}
+    permissions = {"POST": Permission.CALL}
     slow = True
 
     @extend_schema(

@@ -13,10 +13,10 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 import dmn
+from access.authorization import Permission, authorize
+from access.db.pagination import PAGE_SIZE
 from access.models import Account
-from access.paging import PAGE_SIZE
 from access.refusals import Invalid, NotFound
-from access.roles import Role
 from approvals.masking import Mask
 from audit.actions import log
 from decisions.actions.drafts import locked
@@ -61,7 +61,7 @@ def calls_for(ruleset: RuleSet, viewer: Account) -> RecordQuerySet:
 
 def start(ruleset: RuleSet, content: str, *, actor: Account) -> Replay:
     """It takes the place of their earlier replay of this rule set, unless that is of this content and under way."""
-    actor.require(Role.AUTHOR, Role.PUBLISHER)
+    authorize(actor, Permission.REPLAY_RECORDS)
     if not can_run(content_model(content)):
         raise Invalid("draft_has_errors", "These rules have problems. Mend them first.")
     digest = digest_of(content)

@@ -6,9 +6,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 import dmn
-from access.pages import person, requires
+from access.authorization import Permission
+from access.pages.common import person, requires
 from access.refusals import Refusal
-from access.roles import RULE_READERS, Role
 from decisions.actions import drafts
 from decisions.compiled import version_model
 from decisions.models import Record
@@ -16,7 +16,7 @@ from decisions.proving import replaying
 from dmn import analysis
 
 
-@requires(Role.AUTHOR, Role.PUBLISHER)
+@requires(Permission.REPLAY_RECORDS)
 def replay(request: HttpRequest, slug: str, digest: str) -> HttpResponse:
     """The reader's replay of one content. A POST starts it."""
     ruleset, me, refused = drafts.find(slug), person(request), ""
@@ -37,7 +37,7 @@ def replay(request: HttpRequest, slug: str, digest: str) -> HttpResponse:
     return render(request, "decisions/proving/replay.html", context)
 
 
-@requires(Role.AUTHOR, Role.PUBLISHER)
+@requires(Permission.REPLAY_RECORDS)
 def cases(request: HttpRequest, slug: str, id: UUID) -> HttpResponse:
     ruleset = drafts.find(slug)
     found = get_object_or_404(replaying.replays_of(ruleset, person(request)), pk=id)
@@ -47,7 +47,7 @@ def cases(request: HttpRequest, slug: str, id: UUID) -> HttpResponse:
     return render(request, "decisions/proving/cases.html", context)
 
 
-@requires(*RULE_READERS)
+@requires(Permission.READ_RULES)
 def why_not(request: HttpRequest, id: UUID) -> HttpResponse:
     """No route of the API gives this: it would teach an agent how to dodge a hold."""
     me = person(request)

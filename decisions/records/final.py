@@ -13,7 +13,7 @@ from uuid import UUID
 from django.db.models import F, OuterRef, QuerySet, Subquery, prefetch_related_objects
 
 from access.models import Account
-from approvals.kinds import Ground
+from approvals.kinds import HoldReason
 from approvals.masking import Mask
 from approvals.models import Approval, Status
 from decisions.models import Record
@@ -80,7 +80,7 @@ class Final:
     # Whether the reader made the call, and so gets a held outcome only by redeeming it.
     for_caller: bool = False
     # Filled in by `holds.with_holds`.
-    holds: Sequence[Ground] = ()
+    holds: Sequence[HoldReason] = ()
     facts_changed: bool = False
     result_changed: bool = False
 
@@ -102,7 +102,7 @@ class Final:
     @property
     def automated(self) -> bool:
         """Whether no person has a part in it."""
-        decided = (each.state == Status.REJECTED or "review" in each.handout for each in self.reviews)
+        decided = (each.state == Status.REJECTED or "review" in each.payload for each in self.reviews)
         return self.record.approval is None and not any(decided)
 
     @property
@@ -154,7 +154,7 @@ def is_by_hand(approval: Approval) -> bool:
 
 def is_won(review: Approval) -> bool:
     """Whether it changed the outcome, and the caller has collected the new one or still can."""
-    return review.state in GRANTED and "result" in review.handout
+    return review.state in GRANTED and "result" in review.payload
 
 
 def is_upheld(review: Approval) -> bool:
@@ -243,14 +243,14 @@ def _settled(record: Record, reviews: list[Approval], *, for_caller: bool) -> Fi
 
 def _held(first: Answer, approval: Approval) -> tuple[Answer, Standing]:
     """From the approval, and not from the record: a repeat may have met another version of the rules."""
-    details, handout = approval.details, approval.handout
-    if "result" in handout:
+    details, payload = approval.details, approval.payload
+    if "result" in payload:
         by_hand = is_by_hand(approval)
         rules = [] if by_hand else details["rules"]
-        last = Answer(details["version"], details["facts"], handout["result"], rules, by_hand=by_hand, source=approval)
+        last = Answer(details["version"], details["facts"], payload["result"], rules, by_hand=by_hand, source=approval)
     elif approval.revision > 1:
         # The rules judged a tool call, and what people amended are its arguments.
-        args = handout["call"]["args"]
+        args = payload["call"]["args"]
         last = first._replace(
             facts={name: args.get(name, args.get(key_of(name), was)) for name, was in first.facts.items()}
         )
@@ -266,7 +266,7 @@ def _found(review: Approval) -> Answer:
     by_hand = not details["by_rules"]
     # Some reviews name only the reasons of their rules.
     rules = details.get("rules", [{"id": "", "reason": each, "decision": ""} for each in details["reasons"]])
-    result = review.handout["result"]
+    result = review.payload["result"]
     return Answer(
         details["version"], details["facts"], result, [] if by_hand else rules, by_hand=by_hand, source=review
     )

@@ -9,9 +9,9 @@ from django.forms.utils import flatatt
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from access.authorization import Permission, is_allowed
 from access.models import Account
-from access.roles import RECORD_READERS
-from access.zones import MomentField, ZonedForm
+from access.pages.timezones import MomentField, ZonedForm
 from decisions.models import Record, RuleSet, Version
 from decisions.records.search import Search
 from decisions.records.signatures import check_fact
@@ -72,12 +72,12 @@ class SearchForm(ZonedForm):
         super().__init__(query)
         self.viewer = viewer
         field: Any = self.fields["ruleset"]
-        field.queryset = field.queryset.filter(viewer.limits.rows("ruleset", "slug"))
+        field.queryset = field.queryset.filter(viewer.scopes.rows("ruleset", "slug"))
 
     def clean_caller(self) -> Account | None:
         if not (name := self.cleaned_data["caller"]):
             return None
-        known = Q() if self.viewer.may(*RECORD_READERS) else Q(pk=self.viewer.pk)
+        known = Q() if is_allowed(self.viewer, Permission.READ_ALL_CALLS) else Q(pk=self.viewer.pk)
         accounts = Account.objects.filter(known)
         if caller := accounts.filter(username=name).first():
             return caller
@@ -101,7 +101,7 @@ class SearchForm(ZonedForm):
     def clean(self) -> None:
         data = self.cleaned_data
         if data.get("fact") and "ruleset" in data:
-            versions = Version.objects.filter(self.viewer.limits.rows("ruleset", "ruleset__slug"))
+            versions = Version.objects.filter(self.viewer.scopes.rows("ruleset", "ruleset__slug"))
             versions = versions.filter(ruleset=data["ruleset"]) if data["ruleset"] else versions
             check_fact(versions, data["fact"], data.get("value", ""))
 

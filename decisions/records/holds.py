@@ -8,9 +8,9 @@ from django.db.models import prefetch_related_objects
 
 import dmn
 from access.models import Account
-from approvals.kinds import Ground
+from approvals.kinds import HoldReason
 from approvals.models import Queue
-from decisions.actions.deciding import grounds_for
+from decisions.actions.deciding import hold_reasons_for
 from decisions.compiled import version_model
 from decisions.models import Record, RuleSet
 from decisions.records.final import Final, finals
@@ -19,31 +19,37 @@ from decisions.records.final import Final, finals
 def with_holds(records: Sequence[Record], viewer: Account) -> list[Final]:
     """Their `finals`, with the holds. A hold tells of the outcome, so the caller is shown none."""
     ends = finals(records, viewer)
-    prefetch_related_objects([end.record.approval for end in ends if end.record.approval], "needs")
+    prefetch_related_objects([end.record.approval for end in ends if end.record.approval], "requirements")
 
     @cache
     def model_of(ruleset: RuleSet, version: int) -> dmn.Model:
         return version_model(ruleset.version(version))
 
-    def holds(record: Record) -> list[Ground]:
+    def holds(record: Record) -> list[HoldReason]:
         if record.approval is None:
             return []
-        grounds = [
-            Ground(need.reason, need.approvals, need.queue.name, hold=need.hold, condition=need.condition)
-            for need in record.approval.needs.all()
+        hold_reasons = [
+            HoldReason(
+                requirement.reason,
+                requirement.approvals,
+                requirement.queue.name,
+                hold=requirement.hold,
+                condition=requirement.condition,
+            )
+            for requirement in record.approval.requirements.all()
         ]
         if record.approval.revision > 1 and not record.is_erased:
             # An amendment replaces the approval's holds with its own.
-            grounds = [*_first(record, model_of(record.ruleset, record.version)), *grounds]
-        distinct: dict[tuple[str, str], Ground] = {}
-        for ground in grounds:
-            distinct.setdefault((ground.reason, ground.queue), ground)
+            hold_reasons = [*_first(record, model_of(record.ruleset, record.version)), *hold_reasons]
+        distinct: dict[tuple[str, str], HoldReason] = {}
+        for hold_reason in hold_reasons:
+            distinct.setdefault((hold_reason.reason, hold_reason.queue), hold_reason)
         return list(distinct.values())
 
     return [replace(end, holds=holds(end.record)) if end.shows_first else end for end in ends]
 
 
-def _first(record: Record, model: dmn.Model) -> list[Ground]:
+def _first(record: Record, model: dmn.Model) -> list[HoldReason]:
     facts = model.signature().restore(record.facts)
-    fired = grounds_for(model, facts, model.evaluate(facts, now=record.at).result, record.at)
-    return [ground._replace(queue=ground.queue or Queue.DEFAULT) for ground in fired]
+    fired = hold_reasons_for(model, facts, model.evaluate(facts, now=record.at).result, record.at)
+    return [hold_reason._replace(queue=hold_reason.queue or Queue.DEFAULT) for hold_reason in fired]

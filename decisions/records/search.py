@@ -12,8 +12,8 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from access.authorization import Permission, is_allowed
 from access.models import Account
-from access.roles import RECORD_READERS
 from decisions.models import Record, RecordQuerySet, RuleSet
 from decisions.records.final import Final, finals, reviewed
 from decisions.records.holds import with_holds
@@ -103,7 +103,7 @@ class Search:
     def _indexed(self) -> RecordQuerySet:
         """The rows that one index gives, in order, without reading any of them."""
         rows = Record.objects.visible_to(self.viewer).select_related(None).order_by("-id")
-        if self.ruleset and self.viewer.may(*RECORD_READERS):
+        if self.ruleset and is_allowed(self.viewer, Permission.READ_ALL_CALLS):
             return rows.filter(ruleset=self.ruleset)
         return rows.filter(caller=self.caller) if self.caller else rows
 

@@ -7,8 +7,8 @@ from django.shortcuts import render
 from django.utils import timezone
 
 import dmn
-from access.pages import person, requires
-from access.roles import RULE_READERS
+from access.authorization import Permission
+from access.pages.common import person, requires
 from decisions.actions import drafts
 from decisions.editor.calls import call
 from decisions.models import RuleSet
@@ -20,7 +20,7 @@ from decisions.records.search import Search
 LATEST_CALLS = 10
 
 
-@requires(*RULE_READERS)
+@requires(Permission.READ_RULES)
 def page(request: HttpRequest, slug: str) -> HttpResponse:
     ruleset, me = drafts.find(slug), person(request)
     period = PERIODS.get(request.GET.get("period", ""), PERIODS["month"])

@@ -12,9 +12,9 @@ from django.shortcuts import redirect, render
 from msgspec.structs import replace
 
 import dmn
-from access.pages import person, requires
+from access.authorization import Permission
+from access.pages.common import person, requires
 from access.refusals import Invalid, Refusal
-from access.roles import Role
 from decisions import files
 from decisions.actions import drafts, uploads
 from decisions.models import MAX_SLUG, RuleSet, digest_of, validate_slug
@@ -151,7 +151,7 @@ def start(request: HttpRequest, form: forms.Form, upload: Upload, revision: int 
     return preview.save(revision)
 
 
-@requires(Role.AUTHOR)
+@requires(Permission.EDIT_RULES)
 def confirm(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     """Saves the rules that the page showed. If the choices or the draft have changed since, it is shown again."""
     ruleset = drafts.find(slug) if slug else None

@@ -10,13 +10,13 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from access.pages import person, requires
+from access.authorization import Permission, is_allowed
+from access.pages.common import person, requires
+from access.pages.timezones import MomentField, ZonedForm
 from access.refusals import Invalid, Refusal
-from access.roles import RULE_READERS, Role
-from access.zones import MomentField, ZonedForm
 from decisions.actions import drafts, publishing, reviewing
-from decisions.briefing import Briefing
 from decisions.models import Submission, Version
+from decisions.publish_report import Briefing
 
 CONFIRMATION = list(publishing.Confirmation.__annotations__)
 _UNTICKED = {
@@ -83,7 +83,7 @@ def _attempt(request: HttpRequest, form: JudgeForm, act: Callable[[], Version | 
     return redirect("versions", done.ruleset.slug)
 
 
-@requires(Role.AUTHOR, Role.PUBLISHER)
+@requires(Permission.SUBMIT_RULES)
 def publish(request: HttpRequest, slug: str) -> HttpResponse:
     ruleset, me, form = drafts.find(slug), person(request), NoteForm(request.POST or None)
 
@@ -98,13 +98,13 @@ def publish(request: HttpRequest, slug: str) -> HttpResponse:
     if response := _attempt(request, form, act):
         return response
     briefing, revision = publishing.brief_draft(ruleset)
-    alone = me.may(Role.PUBLISHER) and not ruleset.two_people
+    alone = is_allowed(me, Permission.PUBLISH_RULES) and not ruleset.two_people
     context = {"ruleset": ruleset, "form": form, "briefing": briefing, "revision": revision, "alone": alone}
     context |= {"sent_back": reviewing.sent_back(ruleset)}
     return render(request, "decisions/publish.html", context)
 
 
-@requires(*RULE_READERS)
+@requires(Permission.READ_RULES)
 def review(request: HttpRequest, slug: str, id: UUID) -> HttpResponse:
     ruleset, me, form = drafts.find(slug), person(request), ReviewForm(request.POST or None)
     submission = reviewing.find(ruleset, id)
@@ -129,13 +129,14 @@ def review(request: HttpRequest, slug: str, id: UUID) -> HttpResponse:
         "briefing": reviewing.brief(submission),
         "barred": barred,
         "sent_back": reviewing.sent_back(ruleset, submission),
-        "may_review": me.may(Role.PUBLISHER) and not barred,
-        "may_withdraw": me == submission.submitted_by or (me.may(Role.PUBLISHER) and (barred or scheduled)),
+        "may_review": is_allowed(me, Permission.PUBLISH_RULES) and not barred,
+        "may_withdraw": me == submission.submitted_by
+        or (is_allowed(me, Permission.PUBLISH_RULES) and (barred or scheduled)),
     }
     return render(request, "decisions/submission.html", context)
 
 
-@requires(Role.PUBLISHER)
+@requires(Permission.PUBLISH_RULES)
 def roll_back(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     ruleset, me = drafts.find(slug), person(request)
     version = ruleset.version(number)

@@ -8,10 +8,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 import dmn
-from access.exports import csv_download
-from access.pages import person, requires
-from access.paging import PAGE_SIZE
-from access.roles import RECORD_READERS, RULE_READERS, Role
+from access.authorization import Permission, is_allowed
+from access.db.pagination import PAGE_SIZE
+from access.pages.common import person, requires
+from access.pages.downloads import csv_download
 from decisions.actions.cases import case_from_record
 from decisions.models import Record
 from decisions.records import export
@@ -24,7 +24,7 @@ _FIRST_FIELDS = ("reference", "ruleset", "outcome", "fact", "value")
 _MORE_FIELDS = ("status", "rule", "caller", "since", "before", "version")
 
 
-@requires(*RECORD_READERS)
+@requires(Permission.READ_ALL_CALLS)
 def index(request: HttpRequest) -> HttpResponse:
     me = person(request)
     form = SearchForm(request.GET, me)
@@ -41,7 +41,7 @@ def index(request: HttpRequest) -> HttpResponse:
     return render(request, "decisions/records.html", context)
 
 
-@requires(*RULE_READERS)
+@requires(Permission.READ_RULES)
 def download(request: HttpRequest) -> HttpResponseBase:
     form = SearchForm(request.GET, person(request))
     if not form.is_valid():
@@ -51,13 +51,17 @@ def download(request: HttpRequest) -> HttpResponseBase:
     return csv_download(name, export.rows(search))
 
 
-@requires(*RECORD_READERS)
+@requires(Permission.READ_ALL_CALLS)
 def detail(request: HttpRequest, id: UUID) -> HttpResponse:
     me = person(request)
     record = get_object_or_404(Record.objects.visible_to(me), pk=id)
     [end] = with_measures(with_holds([record], me))
     marks = end.shows_first and not record.is_erased and record.status != Record.Status.INQUIRY
-    context: dict[str, object] = {"record": record, "end": end, "marks": marks and me.may(*RULE_READERS)}
+    context: dict[str, object] = {
+        "record": record,
+        "end": end,
+        "marks": marks and is_allowed(me, Permission.READ_RULES),
+    }
     if context["marks"]:
         try:
             replay = Replay(record)
@@ -76,7 +80,7 @@ def _position(request: HttpRequest, name: str) -> int | None:
     return int(text) if text.isdecimal() else None
 
 
-@requires(Role.AUTHOR)
+@requires(Permission.EDIT_RULES)
 @require_POST
 def make_case(request: HttpRequest, id: UUID) -> HttpResponse:
     record = get_object_or_404(Record.objects.visible_to(person(request)), pk=id)

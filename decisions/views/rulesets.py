@@ -6,11 +6,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.text import slugify
 
-from access.pages import person, requires
-from access.paging import page
+from access.authorization import Permission, authorize
+from access.db.pagination import page
+from access.pages.common import person, requires
+from access.pages.timezones import ZonedForm
 from access.refusals import Conflict, Refusal
-from access.roles import RULE_READERS, Role
-from access.zones import ZonedForm
 from decisions import files
 from decisions.actions import drafts, naming
 from decisions.models import MAX_SLUG, RuleSet, Submission, validate_slug
@@ -50,7 +50,7 @@ class SearchForm(forms.Form):
     q = forms.CharField(required=False)
 
 
-@requires(*RULE_READERS)
+@requires(Permission.READ_RULES)
 def index(request: HttpRequest) -> HttpResponse:
     rows = RuleSet.objects.select_related("edited_by").prefetch_related(Submission.waiting())
     search = SearchForm(request.GET)
@@ -60,7 +60,7 @@ def index(request: HttpRequest) -> HttpResponse:
     return render(request, "decisions/index.html", {"page": found, "words": words or ""})
 
 
-@requires(Role.AUTHOR)
+@requires(Permission.EDIT_RULES)
 def new(request: HttpRequest) -> HttpResponse:
     form = NewForm(request.POST or None, request.FILES or None)
     if form.is_valid():
@@ -83,12 +83,12 @@ def _check_free(slug: str) -> None:
         raise Conflict("slug_taken", f"Another rule set has the address `{slug}`. Choose another.")
 
 
-@requires(*RULE_READERS)
+@requires(Permission.READ_RULES)
 def draft_files(request: HttpRequest, slug: str) -> HttpResponse:
     ruleset = drafts.find(slug)
     form = UploadForm(request.POST or None, request.FILES or None, initial={"revision": ruleset.revision})
     if request.method == "POST":
-        person(request).require(Role.AUTHOR)
+        authorize(person(request), Permission.EDIT_RULES)
     if form.is_valid():
         data = form.cleaned_data
         if response := imports.start(request, form, Upload(data["file"], ruleset), data["revision"]):
@@ -96,7 +96,7 @@ def draft_files(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "decisions/files.html", {"ruleset": ruleset, "form": form})
 
 
-@requires(*RULE_READERS)
+@requires(Permission.READ_RULES)
 def download_draft(request: HttpRequest, slug: str) -> HttpResponse:
     ruleset = drafts.find(slug)
     return exports.download(ruleset, ruleset.draft, slug, request.GET.get("format"))

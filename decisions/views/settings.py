@@ -6,9 +6,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from access.pages import person, requires
+from access.authorization import Permission
+from access.pages.common import person, requires
 from access.refusals import Invalid
-from access.roles import Role
 from decisions.actions import drafts, naming
 
 
@@ -20,7 +20,7 @@ class DeleteForm(forms.Form):
     revision = forms.IntegerField()
 
 
-@requires(Role.AUTHOR)
+@requires(Permission.EDIT_RULES)
 def page(request: HttpRequest, slug: str) -> HttpResponse:
     ruleset = drafts.find(slug)
     form = RenameForm(request.POST or None, initial={"name": ruleset.name})
@@ -36,7 +36,7 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "decisions/settings.html", context)
 
 
-@requires(Role.AUTHOR)
+@requires(Permission.EDIT_RULES)
 @require_POST
 def delete(request: HttpRequest, slug: str) -> HttpResponse:
     form = DeleteForm(request.POST)

@@ -8,13 +8,13 @@ from django.views.decorators.http import require_POST
 from msgspec.structs import replace
 
 import dmn
-from access.pages import person, requires
-from access.paging import page
-from access.roles import RULE_READERS, Role
-from decisions.actions import drafts, oversight, publishing
+from access.authorization import Permission
+from access.db.pagination import page
+from access.pages.common import person, requires
+from decisions.actions import drafts, four_eyes, publishing
 from decisions.authorship import version_editors
-from decisions.briefing import between
 from decisions.models import Submission
+from decisions.publish_report import between
 from decisions.uploads import exports
 
 LISTED_SUBMISSIONS = 10
@@ -24,7 +24,7 @@ class RevisionForm(forms.Form):
     revision = forms.IntegerField()
 
 
-@requires(*RULE_READERS)
+@requires(Permission.READ_RULES)
 def history(request: HttpRequest, slug: str) -> HttpResponse:
     ruleset = drafts.find(slug)
     rows = ruleset.versions.select_related("published_by").defer("content", "signature")
@@ -40,7 +40,7 @@ def history(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "decisions/versions.html", context)
 
 
-@requires(*RULE_READERS)
+@requires(Permission.READ_RULES)
 def comparison(request: HttpRequest, slug: str) -> HttpResponse:
     ruleset, new = drafts.find(slug), request.GET.get("new", "")
     briefing = between(ruleset, request.GET.get("old", ""), new)
@@ -53,13 +53,13 @@ def comparison(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "decisions/compare.html", context)
 
 
-@requires(*RULE_READERS)
+@requires(Permission.READ_RULES)
 def download(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     ruleset = drafts.find(slug)
     return exports.download(ruleset, ruleset.version(number).content, f"{slug}-{number}", request.GET.get("format"))
 
 
-@requires(Role.AUTHOR)
+@requires(Permission.EDIT_RULES)
 @require_POST
 def copy_to_draft(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     ruleset, form = drafts.find(slug), RevisionForm(request.POST)
@@ -71,14 +71,14 @@ def copy_to_draft(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     return redirect(ruleset)
 
 
-@requires(Role.AUTHOR, Role.PUBLISHER)
+@requires(Permission.SUBMIT_RULES)
 @require_POST
 def two_people(request: HttpRequest, slug: str) -> HttpResponse:
-    oversight.set_two_people(drafts.find(slug), request.POST.get("required") != "no", actor=person(request))
+    four_eyes.set_two_people(drafts.find(slug), request.POST.get("required") != "no", actor=person(request))
     return redirect("versions", slug)
 
 
-@requires(Role.PUBLISHER)
+@requires(Permission.PUBLISH_RULES)
 @require_POST
 def retire(request: HttpRequest, slug: str) -> HttpResponse:
     if publishing.retire(drafts.find(slug), actor=person(request)):

@@ -11,25 +11,25 @@ from approvals.actions import holding
 from approvals.kinds import Content
 from approvals.models import Approval
 from audit.actions import log
-from decisions.actions.deciding import ground_of
+from decisions.actions.deciding import reason_of
 from decisions.compiled import version_model
 from decisions.models import Version
 from optimizer import aside, judging
 from optimizer.actions import pinning
 from optimizer.held import CHECK, subjects
-from optimizer.orders import LIGHT_BYTES, Order
+from optimizer.job_requests import LIGHT_BYTES, JobRequest
 
 _LIGHT_PAIRS = 2_000
 
 
 @dataclass(frozen=True)
 class Check:
-    order: Order
+    order: JobRequest
     version: Version | None
     judged: Future[judging.Judged]
 
 
-def start(order: Order, *, actor: Account) -> Check:
+def start(order: JobRequest, *, actor: Account) -> Check:
     version = pinning.pin(order, actor)
     heavy = len(order.problem) + len(order.plan) > LIGHT_BYTES or order.pairs > _LIGHT_PAIRS
     rules = None if version is None else version.content if heavy else version_model(version)
@@ -53,9 +53,9 @@ def commit(check: Check, *, actor: Account) -> dict[str, object] | tuple[Approva
         if holds:
             content = Content(
                 details=details,
-                handout={"result": result},
-                grounds=[ground_of(hold) for hold in holds],
-                likeness=[order.kind, order.ruleset],
+                payload={"result": result},
+                hold_reasons=[reason_of(hold) for hold in holds],
+                similarity_key=[order.kind, order.ruleset],
             )
             held = holding.hold(request, content, title=f"Check of a plan: {order.size}")
         elif earlier := holding.by_reference(request):

@@ -2,24 +2,24 @@
 
 from django.utils import timezone
 
+from access.authorization import Permission, authorize
 from access.models import Account
 from access.refusals import Invalid, NotFound
-from access.roles import CALLERS
 from decisions.actions import deciding
 from decisions.models import Version
+from optimizer.job_requests import JobRequest, refusal
 from optimizer.kinds import KINDS, Faulty
-from optimizer.orders import Order, refusal
-from optimizer.steering import Steering
+from optimizer.rule_constraints import Steering
 
 
-def pin(order: Order, caller: Account) -> Version | None:
+def pin(order: JobRequest, caller: Account) -> Version | None:
     """The live one. It is tried on the attributes of one pair, which finds most misfits before anything is queued."""
-    caller.require(*CALLERS)
-    caller.limits.check("kind", order.kind)
+    authorize(caller, Permission.CALL)
+    caller.scopes.check("kind", order.kind)
     if not order.ruleset:
         return None
     try:
-        caller.limits.check("ruleset", order.ruleset)
+        caller.scopes.check("ruleset", order.ruleset)
         live = deciding.live(order.ruleset)
         steering = Steering(KINDS[order.kind], live.model, timezone.now())
         if order.sample:

@@ -2,20 +2,20 @@
 
 from django.db import transaction
 
+from access.authorization import Permission, authorize
 from access.models import Account
-from access.roles import Role
 from audit import states
 from audit.actions import log
 from optimizer.models import Requirement
 
 
 def _state(requirement: Requirement | None) -> dict[str, object] | None:
-    return {"kind": requirement.kind, **requirement.ground._asdict()} if requirement else None
+    return {"kind": requirement.kind, **requirement.hold_reason._asdict()} if requirement else None
 
 
 @transaction.atomic
 def require(requirement: Requirement, *, actor: Account) -> Requirement:
-    actor.require(Role.ADMIN)
+    authorize(actor, Permission.MANAGE_SETTINGS)
     before = _state(Requirement.objects.filter(pk=requirement.pk).first())
     with states.changing(requirement):
         requirement.save()
@@ -26,7 +26,7 @@ def require(requirement: Requirement, *, actor: Account) -> Requirement:
 
 @transaction.atomic
 def lift(requirement: Requirement, *, actor: Account) -> None:
-    actor.require(Role.ADMIN)
+    authorize(actor, Permission.MANAGE_SETTINGS)
     summary = f"Lifted the hold on {requirement.kind} jobs"
     with states.changing(requirement):
         requirement.delete()

@@ -11,14 +11,14 @@ from django.db import DatabaseError, transaction
 from django.db.models import F
 from django.utils import timezone
 
-from decisions.actions.deciding import ground_of
+from decisions.actions.deciding import reason_of
 from decisions.compiled import version_model
 from dmn import jsontext
 from optimizer import solving
 from optimizer.actions import ending
 from optimizer.kinds import KINDS, Faulty, Number
 from optimizer.models import Answer, Job, Statement, Status
-from optimizer.steering import Steering
+from optimizer.rule_constraints import Steering
 
 LEASE = timedelta(seconds=12)
 MAX_RUNS = 3
@@ -93,10 +93,10 @@ class Run:
             return problem
         steering = Steering(self._kind, version_model(job.version), job.created_at)
         problem = steering.apply(problem, self._pulse)
-        grounds = list(dict.fromkeys([*job.held_for, *map(ground_of, steering.holds.values())]))
+        hold_reasons = list(dict.fromkeys([*job.held_for, *map(reason_of, steering.holds.values())]))
         text = jsontext.write(problem).decode()
         with transaction.atomic():
-            self._write(held=bool(grounds), grounds=grounds)
+            self._write(held=bool(hold_reasons), hold_reasons=hold_reasons)
             Statement.objects.filter(job=job).update(text=text)
         return problem
 

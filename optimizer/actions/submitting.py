@@ -9,22 +9,22 @@ from access.models import Account
 from access.refusals import Conflict, Invalid, TooMany
 from approvals import models as approvals
 from approvals.actions import holding
-from approvals.kinds import Ground
+from approvals.kinds import HoldReason
 from audit.actions import log
 from decisions.models import Version
 from optimizer.actions import pinning
 from optimizer.held import request_of
+from optimizer.job_requests import JobRequest
 from optimizer.models import OPEN, Answer, Job, Requirement, Statement, Status
-from optimizer.orders import Order
 
 MAX_OPEN = 20
 
 
-def submit(order: Order, *, actor: Account, key: str = "") -> tuple[Job, bool]:
+def submit(order: JobRequest, *, actor: Account, key: str = "") -> tuple[Job, bool]:
     """The job, and whether it is an earlier one. `key` is the digest of an Idempotency-Key."""
     job = _draft(order, pinning.pin(order, actor), actor, key)
     with transaction.atomic():
-        holding.take_turns([actor])
+        holding.lock_requesters([actor])
         if key and (retried := _by_key(job)):
             return retried, False
         if earlier := _by_reference(job) if job.reference else _by_content(job):
@@ -40,10 +40,10 @@ def submit(order: Order, *, actor: Account, key: str = "") -> tuple[Job, bool]:
     return job, False
 
 
-def _draft(order: Order, version: Version | None, actor: Account, key: str) -> Job:
-    grounds = [each.ground for each in Requirement.objects.filter(kind=order.kind)]
+def _draft(order: JobRequest, version: Version | None, actor: Account, key: str) -> Job:
+    hold_reasons = [each.hold_reason for each in Requirement.objects.filter(kind=order.kind)]
     if order.hold:
-        grounds.append(Ground(f"{actor} asked for a person to approve the plan."))
+        hold_reasons.append(HoldReason(f"{actor} asked for a person to approve the plan."))
     may_hold = version is not None and version.signature["may_hold"]
     return Job(
         kind=order.kind,
@@ -55,8 +55,8 @@ def _draft(order: Order, version: Version | None, actor: Account, key: str) -> J
         asked=order.digest,
         key=key,
         version=version,
-        held=True if grounds else None if may_hold else False,
-        grounds=grounds,
+        held=True if hold_reasons else None if may_hold else False,
+        hold_reasons=hold_reasons,
     )
 
 

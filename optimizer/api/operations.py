@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from access.api.schemas import (
+from access.api.openapi import (
     IDEMPOTENCY_KEY,
     PROBLEM,
     REFERENCE,
@@ -15,8 +15,8 @@ from access.api.schemas import (
     schema_of,
 )
 from access.models import Account
-from optimizer import orders
-from optimizer.api import front, shapes
+from optimizer import job_requests
+from optimizer.api import endpoints, schemas
 from optimizer.kinds import KINDS, Conflict, Kind
 
 _TAGS = ["Optimizing"]
@@ -25,20 +25,20 @@ _HOLD = {"type": "boolean", "description": "True to have a person approve the pl
 # A tool has no query.
 _IN_THE_BODY = {
     "wait": {"type": "number", **TOOL_WAIT, "description": "Seconds to wait for the plan, such as 20."},
-    orders.REFERENCE: REFERENCE["schema"] | {"description": REFERENCE["description"]},
+    job_requests.REFERENCE: REFERENCE["schema"] | {"description": REFERENCE["description"]},
 }
 _AS_TOOL = "If the status is `queued` or `running`, call collect_job. If there is an `approval`, call collect_approval."
 
 
 def describe_routes(caller: Account, *, as_tools: bool = False) -> Schema:
     """The operations are shared: do not change them."""
-    if not (kinds := {name: kind for name, kind in KINDS.items() if caller.limits.allow("kind", name)}):
+    if not (kinds := {name: kind for name, kind in KINDS.items() if caller.scopes.allow("kind", name)}):
         return {}
     paths = {f"/optimize/{name}": {"post": _optimize(kind, as_tools)} for name, kind in kinds.items()}
     if not as_tools:
         paths |= {f"/optimize/{name}/check": {"post": _check(kind)} for name, kind in kinds.items()}
         paths["/jobs/{id}"] = {"get": _show()}
-    return paths | {front.COLLECT_PATH: {"post": _collect()}}
+    return paths | {endpoints.COLLECT_PATH: {"post": _collect()}}
 
 
 def _with(schema: Schema, **properties: Schema) -> Schema:
@@ -50,7 +50,7 @@ def _or_null(schema: Schema) -> Schema:
 
 
 def _job_replies(plan: Schema) -> Schema:
-    job = _with(schema_of(shapes.JobState), plan=_or_null(plan), conflict=_or_null(schema_of(Conflict)))
+    job = _with(schema_of(schemas.JobState), plan=_or_null(plan), conflict=_or_null(schema_of(Conflict)))
     return {
         "200": json_content("The job has ended.", job),
         "202": json_content("The job is queued or running.", job),
@@ -93,8 +93,8 @@ def _check(kind: Kind[Any, Any]) -> Schema:
             "The problem, with a `plan`.", asked | {"required": [*asked["required"], "plan"]}, example
         ),
         "responses": {
-            "200": json_content("What the check found.", schema_of(shapes.Checked)),
-            "202": json_content("It is held for people.", schema_of(shapes.CheckHeld)),
+            "200": json_content("What the check found.", schema_of(schemas.Checked)),
+            "202": json_content("It is held for people.", schema_of(schemas.CheckHeld)),
             "default": PROBLEM,
         },
     }
@@ -119,6 +119,6 @@ def _collect() -> Schema:
         "description": "Use it while a job's status is `queued` or `running`. If the job then has an `approval`, its "
         "plan is held for a person: call collect_approval.",
         "tags": _TAGS,
-        "requestBody": _body("The job.", schema_of(front.Collect)),
+        "requestBody": _body("The job.", schema_of(endpoints.Collect)),
         "responses": _job_replies({"type": "object"}),
     }

@@ -6,30 +6,29 @@ from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 
+from access.api.openapi import AFTER, schema_of
 from access.api.replies import Reply, reply
-from access.api.schemas import AFTER, schema_of
 from access.api.views import ApiView
-from access.paging import page
-from access.roles import CALLERS
+from access.authorization import Permission
+from access.db.pagination import page
 from optimizer.actions import ending
-from optimizer.api import shapes
-from optimizer.api.front import READERS
+from optimizer.api import schemas
 from optimizer.models import Job
 
 
 @extend_schema(tags=["Optimizing"])
 class JobsView(ApiView):
-    roles = {"GET": READERS}
+    permissions = {"GET": Permission.READ_OWN_JOBS}
 
-    @extend_schema("list_jobs", [AFTER], responses={200: schema_of(shapes.JobList)}, summary="List jobs, newest first")
+    @extend_schema("list_jobs", [AFTER], responses={200: schema_of(schemas.JobList)}, summary="List jobs, newest first")
     def get(self, request: Request) -> Reply:
         found = page(Job.objects.visible_to(self.caller).defer("progress"), self.call.query.get("after"))
-        return reply(shapes.JobList([shapes.summary(job, self.caller) for job in found.items], found.next))
+        return reply(schemas.JobList([schemas.summary(job, self.caller) for job in found.items], found.next))
 
 
-@extend_schema(tags=["Optimizing"], request=None, responses={200: schema_of(shapes.JobState)})
+@extend_schema(tags=["Optimizing"], request=None, responses={200: schema_of(schemas.JobState)})
 class CancelView(ApiView):
-    roles = {"POST": CALLERS}
+    permissions = {"POST": Permission.CALL}
 
     @extend_schema(
         "cancel_job",
@@ -37,7 +36,7 @@ class CancelView(ApiView):
         description="A job that has already ended stays as it is.",
     )
     def post(self, request: Request, id: UUID) -> Reply:
-        return reply(shapes.state(ending.cancel(id, actor=self.caller), self.caller))
+        return reply(schemas.state(ending.cancel(id, actor=self.caller), self.caller))
 
 
 urlpatterns = [path("jobs", JobsView.as_view()), path("jobs/<uuid:id>/cancel", CancelView.as_view())]

@@ -14,7 +14,7 @@ from typing import Any
 import msgspec
 
 from optimizer.kinds import KINDS
-from optimizer.kinds.common.search import News, Search
+from optimizer.kinds.common.search import Search, SolverUpdate
 
 _PR_SET_PDEATHSIG = 1
 
@@ -27,7 +27,7 @@ class _Reports:
         self._encoder = msgspec.json.Encoder(decimal_format="number")
         self._lock = threading.Lock()
 
-    def send(self, news: News[Any]) -> None:
+    def send(self, news: SolverUpdate[Any]) -> None:
         with self._lock:
             self._pipe.write(self._encoder.encode(news) + b"\n")
             self._pipe.flush()
@@ -58,13 +58,15 @@ def main(name: str, memory: str, cores: str) -> None:
         problem = kind.restore(line)
         gc.freeze()
         gc.enable()
-        reports.send(News())
+        reports.send(SolverUpdate())
         solver(problem, Search(float(problem.time_limit), int(cores), reports.send))
     except MemoryError:
-        reports.send(News(error=f"The solver needed more than its {int(memory) // 1024**2:,} MiB of memory."))
+        reports.send(SolverUpdate(error=f"The solver needed more than its {int(memory) // 1024**2:,} MiB of memory."))
     except Exception as error:
         traceback.print_exc()
-        reports.send(News(error=f"The solver failed with {type(error).__name__}. The worker's log has the details."))
+        reports.send(
+            SolverUpdate(error=f"The solver failed with {type(error).__name__}. The worker's log has the details.")
+        )
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import msgspec
 
 from optimizer.kinds import Conflict, Kind, Number, Problem
-from optimizer.kinds.common.search import News
+from optimizer.kinds.common.search import SolverUpdate
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ class Outcome(msgspec.Struct, frozen=True):
     seconds: float = 0.0
 
 
-class Standing:
+class Incumbent:
     """The best that is known so far."""
 
     def __init__(self, kind: Kind[Any, Any], problem: Problem) -> None:
@@ -47,11 +47,11 @@ class Standing:
         self.error = ""
         self._discredited = False
 
-    def take(self, *reports: News[Any]) -> None:
+    def take(self, *reports: SolverUpdate[Any]) -> None:
         for news in reports:
             self._take(news)
 
-    def _take(self, news: News[Any]) -> None:
+    def _take(self, news: SolverUpdate[Any]) -> None:
         if news.plan is not None:
             self._consider(news.plan)
         if news.bound is not None and self._better(self._bound, news.bound):

@@ -14,8 +14,8 @@ from typing import Any
 import msgspec
 
 from optimizer.kinds import Kind, Problem
-from optimizer.kinds.common.search import EXPLAINING_SECONDS, News
-from optimizer.solving.outcomes import Outcome, Progress, Standing
+from optimizer.kinds.common.search import EXPLAINING_SECONDS, SolverUpdate
+from optimizer.solving.outcomes import Incumbent, Outcome, Progress
 
 MEMORY = 2 * 1024**3
 _MOST_CORES = 8
@@ -35,7 +35,7 @@ def solve(
     cores: int | None = None,
 ) -> Outcome:
     """`memory` is in bytes. `cores` is by default all that this process may use, up to eight."""
-    standing = Standing(kind, problem)
+    standing = Incumbent(kind, problem)
     if cancelled():
         return standing.outcome(cancelled=True)
     child = _Child(kind, problem, memory, cores or _cores())
@@ -83,8 +83,8 @@ class _Child:
         )
         self.deadline = time.monotonic() + _START_SECONDS
         self.ended = threading.Event()
-        self._decoder = msgspec.json.Decoder(News[kind.plan_type])  # type: ignore[name-defined]
-        self._news: deque[News[Any]] = deque()
+        self._decoder = msgspec.json.Decoder(SolverUpdate[kind.plan_type])  # type: ignore[name-defined]
+        self._news: deque[SolverUpdate[Any]] = deque()
         self._thread = threading.Thread(target=self._talk, args=[problem], daemon=True)
         self._thread.start()
 
@@ -107,7 +107,7 @@ class _Child:
         finally:
             self.ended.set()
 
-    def news(self) -> list[News[Any]]:
+    def news(self) -> list[SolverUpdate[Any]]:
         """What has been reported since the last call."""
         return [self._news.popleft() for _ in range(len(self._news))]
 

@@ -7,12 +7,12 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from access.exports import csv_download
+from access.authorization import Permission
+from access.db.pagination import page
 from access.models import Account
-from access.pages import person, requires
-from access.paging import page
+from access.pages.common import person, requires
+from access.pages.downloads import csv_download
 from access.refusals import Conflict, Forbidden, Refusal
-from access.roles import Role
 from approvals.actions import collecting
 from optimizer import pictures
 from optimizer.actions import ending
@@ -21,8 +21,6 @@ from optimizer.kinds import KINDS
 from optimizer.models import Job, Status
 from optimizer.pictures import progress
 
-STARTERS = (Role.AUTHOR, Role.PUBLISHER, Role.APPROVER)
-READERS = (*STARTERS, Role.AUDITOR)
 _TONES = {
     Status.RUNNING: "scheduled",
     Status.OPTIMAL: "good",
@@ -40,7 +38,7 @@ def _seen_by(viewer: Account, job: Job) -> dict[str, Any]:
     return {"job": job, "tone": _TONES.get(Status(job.status), ""), "outcome": outcome}
 
 
-@requires(*READERS)
+@requires(Permission.BROWSE_JOBS)
 def index(request: HttpRequest) -> HttpResponse:
     me = person(request)
     found = page(Job.objects.visible_to(me), request.GET.get("after"))
@@ -52,7 +50,7 @@ def index(request: HttpRequest) -> HttpResponse:
     return render(request, "optimizer/index.html", context)
 
 
-@requires(*READERS)
+@requires(Permission.BROWSE_JOBS)
 def detail(request: HttpRequest, id: UUID) -> HttpResponse:
     me = person(request)
     job = Job.objects.find(me, id)
@@ -69,7 +67,7 @@ def detail(request: HttpRequest, id: UUID) -> HttpResponse:
     return render(request, "optimizer/detail.html", context)
 
 
-@requires(*READERS)
+@requires(Permission.BROWSE_JOBS)
 def export(request: HttpRequest, id: UUID) -> HttpResponseBase:
     me = person(request)
     job = Job.objects.find(me, id)
@@ -82,13 +80,13 @@ def export(request: HttpRequest, id: UUID) -> HttpResponseBase:
     return csv_download(f"{job.kind}-{job.created_at:%Y-%m-%d-%H%M%S}.csv", rows)
 
 
-@requires(*STARTERS)
+@requires(Permission.START_JOBS_BY_HAND)
 @require_POST
 def cancel(request: HttpRequest, id: UUID) -> HttpResponse:
     return redirect(ending.cancel(id, actor=person(request)))
 
 
-@requires(*STARTERS)
+@requires(Permission.START_JOBS_BY_HAND)
 @require_POST
 def redeem(request: HttpRequest, id: UUID) -> HttpResponse:
     me = person(request)

@@ -7,14 +7,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 import dmn
-from access.pages import person, requires
+from access.authorization import Permission
+from access.pages.common import person, requires
 from access.refusals import Refusal
 from dmn import jsontext
-from optimizer import orders, pasting
+from optimizer import job_requests, pasting
 from optimizer.actions import submitting
 from optimizer.kinds import KINDS, Kind
 from optimizer.kinds.common.kind import EXAMPLES
-from optimizer.views.jobs import STARTERS
 
 MAX_PASTED = 1_000_000
 _SAMPLE = "\tNorth gate\tDorms\tLibrary\nS1\t6\t7\t9\nS2\t8\t11\t6\nS3\t7\t9\t13"
@@ -78,7 +78,7 @@ class ExampleForm(forms.Form):
         return text.encode()
 
 
-@requires(*STARTERS)
+@requires(Permission.START_JOBS_BY_HAND)
 def new(request: HttpRequest) -> HttpResponse:
     chosen = request.POST.get("example", "") if request.method == "POST" else None
     matrix = MatrixForm(request.POST if chosen == "" else None)
@@ -87,7 +87,7 @@ def new(request: HttpRequest) -> HttpResponse:
     for form in candidates:
         if form.is_valid():
             try:
-                job, _ = submitting.submit(orders.read(form.kind, form.body()).result(), actor=person(request))
+                job, _ = submitting.submit(job_requests.read(form.kind, form.body()).result(), actor=person(request))
             except Refusal as refusal:
                 form.add_error(None, refusal.detail)
             else:

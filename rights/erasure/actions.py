@@ -12,9 +12,9 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from access.api import idempotency
+from access.authorization import Permission, authorize
 from access.models import Account
 from access.refusals import Forbidden, Invalid, NotFound
-from access.roles import Role
 from approvals.actions import erasing
 from approvals.models import OPEN, Approval
 from audit import scrubbing, sealing
@@ -38,8 +38,8 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 def find(*, actor: Account, call: str = "", value: str = "", fact: str = "") -> Reach:
     """What an erasure would reach: one `call`, by its id or its reference, or all that have a `value`."""
-    actor.require(Role.ADMIN)
-    if actor.limits.only:
+    authorize(actor, Permission.ERASE)
+    if actor.scopes.only:
         raise Forbidden("limited_token", "This looks through every rule set and toolset, so a limited token cannot.")
     if bool(call.strip()) == bool(value.strip()) or (fact and call):
         raise Invalid.at("", "bad_erasure", "Give either a call's id or reference, or the value of a fact.")
@@ -48,10 +48,10 @@ def find(*, actor: Account, call: str = "", value: str = "", fact: str = "") -> 
 
 def erase(id: UUID, *, actor: Account) -> int:
     """Erase a record or a verdict, with its repeats, approvals and reviews. Returns how many calls that touched."""
-    actor.require(Role.ADMIN)
+    authorize(actor, Permission.ERASE)
     if not (
-        Record.objects.filter(actor.limits.rows("ruleset", "ruleset__slug"), pk=id).exists()
-        or Verdict.objects.filter(actor.limits.rows("toolset", "toolset__slug"), pk=id).exists()
+        Record.objects.filter(actor.scopes.rows("ruleset", "ruleset__slug"), pk=id).exists()
+        or Verdict.objects.filter(actor.scopes.rows("toolset", "toolset__slug"), pk=id).exists()
     ):
         raise NotFound("no_record", "There is no such record.")
     erase_all(reach := finding.by_id(id), actor=actor)
@@ -60,7 +60,7 @@ def erase(id: UUID, *, actor: Account) -> int:
 
 def erase_all(reach: Reach, *, actor: Account) -> None:
     """All or nothing. Reading the kept replies is slow, so most of that comes before the transaction."""
-    actor.require(Role.ADMIN)
+    authorize(actor, Permission.ERASE)
     began = timezone.now()
     replies = idempotency.replies(_telling_of(reach))
     with transaction.atomic():
@@ -81,7 +81,7 @@ def erase_all(reach: Reach, *, actor: Account) -> None:
             Replay.objects.filter(ruleset__in=rows.values("ruleset")).delete()
         # They may hold a test case that has left its draft. Editors then fetch the whole draft instead.
         DraftChange.objects.exclude(delta="").update(delta="")
-        for rows in (*among(selection.Pick, "pk", reach.picks), *among(selection.Lesson, "pk", reach.lessons)):
+        for rows in (*among(selection.Pick, "pk", reach.picks), *among(selection.Correction, "pk", reach.lessons)):
             rows.delete()
         if others := len(reach.jobs) + len(reach.picks) + len(reach.lessons):
             summary = f"Erased {others:,} of the jobs and the requests to select a tool"

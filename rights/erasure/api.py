@@ -6,10 +6,10 @@ from msgspec import Struct
 from rest_framework import serializers
 from rest_framework.request import Request
 
+from access.api.openapi import schema_of
 from access.api.replies import Reply, reply
-from access.api.schemas import schema_of
 from access.api.views import ApiView, Strict
-from access.roles import Role
+from access.authorization import Permission
 from rights.erasure import actions
 from rights.erasure.summary import Erasure, summary_of
 
@@ -20,7 +20,7 @@ class Erased(Struct):
 
 @extend_schema(tags=["Records"], request=None, responses={200: schema_of(Erased)})
 class EraseView(ApiView):
-    roles = {"POST": [Role.ADMIN]}
+    permissions = {"POST": Permission.ERASE}
     slow = True
 
     @extend_schema("erase_record", summary="Erase the facts and the outcome of a call, for good")
@@ -41,7 +41,7 @@ class ErasureSerializer(Strict):
 
 @extend_schema(tags=["Records"], request=ErasureSerializer, responses={200: schema_of(Erasure)})
 class ErasureView(ApiView):
-    roles = {"POST": [Role.ADMIN]}
+    permissions = {"POST": Permission.ERASE}
     slow = True
 
     @extend_schema("erase", summary="Erase everything about one person, or one call, for good")

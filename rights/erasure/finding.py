@@ -18,7 +18,7 @@ from dmn import jsontext
 from optimizer.models import Job, Statement
 from rights.erasure.clues import Clue
 from toolbox.models import ASK_HUMAN, Verdict
-from toolbox.selection.models import Lesson, Pick
+from toolbox.selection.models import Correction, Pick
 
 # Of ids in one query.
 AT_ONCE = 500
@@ -128,10 +128,10 @@ def by_value(clue: Clue) -> Reach:
         question = args if verdict.tool == ASK_HUMAN else None
         if concerns(args, unread, question, verdict.message, verdict.reference):
             reach.verdicts.add(verdict.pk)
-    for approval in sieved(Approval.objects.filter(erased_at=None), "details", "handout", "reference", size=50):
+    for approval in sieved(Approval.objects.filter(erased_at=None), "details", "payload", "reference", size=50):
         described = kinds.describe(approval)
         if concerns(
-            described.facts, [text for _, text in described.said], approval.reference, derived=approval.handout
+            described.facts, [text for _, text in described.said], approval.reference, derived=approval.payload
         ):
             reach.approvals.add(approval.pk)
     for amendment in sieved(Amendment.objects.all(), "changes", "comment"):
@@ -144,7 +144,7 @@ def by_value(clue: Clue) -> Reach:
         reach.jobs |= {job.pk for job in sieved(Job.objects.all(), "reference") if clue.is_mentioned_in(job.reference)}
         problems = sieved(Statement.objects.all(), "text", size=1)
         reach.jobs |= {each.pk for each in problems if clue.is_mentioned_in(each.text)}
-        for ids, rows in ((reach.picks, Pick.objects.all()), (reach.lessons, Lesson.objects.all())):
+        for ids, rows in ((reach.picks, Pick.objects.all()), (reach.lessons, Correction.objects.all())):
             ids.update(each.pk for each in sieved(rows, "request") if clue.is_mentioned_in(each.request))
         drafts = sieved(RuleSet.objects.all(), "draft", size=1)
         reach.rulesets |= {each.name for each in drafts if clue.is_mentioned_in(each.draft)}

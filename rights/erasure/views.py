@@ -8,8 +8,8 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from access.pages import person, requires
-from access.roles import RECORD_READERS, Role
+from access.authorization import Permission, is_allowed
+from access.pages.common import person, requires
 from rights.erasure import actions
 from rights.erasure.summary import summary_of
 
@@ -30,7 +30,7 @@ class CallForm(forms.Form):
     call = _text("Decision number or reference", "The reference must be exactly the one that the caller gave.")
 
 
-@requires(Role.ADMIN)
+@requires(Permission.ERASE)
 def erasure(request: HttpRequest) -> HttpResponse:
     """Both steps are posted, so that no address and no browser's history holds the value."""
     me, posted = person(request), request.POST
@@ -49,11 +49,11 @@ def erasure(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-@requires(Role.ADMIN)
+@requires(Permission.ERASE)
 def erase(request: HttpRequest, id: UUID) -> HttpResponse:
     actions.erase(id, actor=person(request))
     messages.success(request, "The facts and the outcome are erased.")
-    return redirect("records" if person(request).may(*RECORD_READERS) else "erasure")
+    return redirect("records" if is_allowed(person(request), Permission.READ_ALL_CALLS) else "erasure")
 
 
 urlpatterns = [

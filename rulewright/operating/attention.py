@@ -8,10 +8,10 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from access import actions
-from access.api.calls import PREFIX
+from access.accounts import actions
+from access.api.requests import PREFIX
+from access.authorization import Permission, is_allowed
 from access.models import Account, RefusedSignOn, Token
-from access.roles import PEOPLE, RULE_READERS, Role
 from access.templatetags.access import span
 from approvals import staffing, standing
 from approvals.models import Approval
@@ -54,7 +54,7 @@ def _uncollected(me: Account) -> Iterator[Item]:
         if job := jobs.get(each.pk):
             yield Item("warn", f"{text}. Collect the plan {left}", job.get_absolute_url())
         else:
-            url = each.get_absolute_url() if me.may(Role.APPROVER, Role.AUDITOR) else ""
+            url = each.get_absolute_url() if is_allowed(me, Permission.READ_QUEUE) else ""
             yield Item("warn", f"{text}. Collect it {left}, with `POST {PREFIX}/approvals/{each.pk}/redeem`", url)
     others = approved.exclude(pk__in=[each.pk for each in soonest])
     if text := _count(others, "more approved outcome waits", "more approved outcomes wait"):
@@ -63,9 +63,9 @@ def _uncollected(me: Account) -> Iterator[Item]:
 
 def _unmeetable(me: Account) -> Iterator[Item]:
     for demand, why in staffing.unmeetable():
-        url = reverse("admin:approvals_queue_changelist") if me.may(Role.ADMIN) else demand.url
+        url = reverse("admin:approvals_queue_changelist") if is_allowed(me, Permission.MANAGE_SETTINGS) else demand.url
         yield Item("bad", f"{demand.what} can never be met. {why}", url)
-    if not me.may(Role.ADMIN):
+    if not is_allowed(me, Permission.MANAGE_SETTINGS):
         return
     if stuck := len(standing.stuck(list(Approval.objects.pending().order_by("id")[: MOST + 1]))):
         text = "1 waiting request has" if stuck == 1 else f"{stuck} waiting requests have"
@@ -75,7 +75,7 @@ def _unmeetable(me: Account) -> Iterator[Item]:
 def _for_rule_keepers(me: Account) -> Iterator[Item]:
     day_ago = timezone.now() - timedelta(days=1)
     submissions = Submission.objects.select_related("ruleset").defer("ruleset__draft").order_by("-id")
-    if me.may(Role.PUBLISHER):
+    if is_allowed(me, Permission.PUBLISH_RULES):
         for each in submissions.filter(status=Submission.Status.PENDING)[:LISTED]:
             yield Item("warn", f"{each.ruleset}: {each} waits for review", each.get_absolute_url())
         changes = PendingChange.objects.exclude(asked_by=me).select_related("toolset", "asked_by")
@@ -120,10 +120,11 @@ def _expiring_tokens(me: Account) -> Iterator[Item]:
 
 def items(me: Account) -> list[Item]:
     sources = [
-        (_for_administrators, [Role.ADMIN]),
-        (_unmeetable, [Role.ADMIN, Role.AUTHOR, Role.PUBLISHER]),
-        (_uncollected, PEOPLE),
-        (_for_approvers, [Role.APPROVER]),
-        (_for_rule_keepers, RULE_READERS),
+        (_for_administrators, [Permission.MANAGE_SETTINGS]),
+        (_unmeetable, [Permission.MANAGE_SETTINGS, Permission.SUBMIT_RULES]),
+        (_uncollected, [Permission.USE_PAGES]),
+        (_for_approvers, [Permission.APPROVE]),
+        (_for_rule_keepers, [Permission.READ_RULES]),
     ]
-    return [*(item for source, roles in sources if me.may(*roles) for item in source(me)), *_expiring_tokens(me)]
+    mine = [source for source, permissions in sources if any(is_allowed(me, each) for each in permissions)]
+    return [*(item for source in mine for item in source(me)), *_expiring_tokens(me)]

@@ -13,7 +13,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from approvals.models import Approval, Need, Status
+from approvals.models import Approval, ApprovalRequirement, Status
 from approvals.outbox.models import Delivery
 from audit.sealing import unsealed
 from decisions.models import Record
@@ -42,8 +42,12 @@ class _Backlog(Collector):
     def collect(self) -> Iterator[Metric]:
         waiting = GaugeMetricFamily("rulewright_approvals_waiting", "Pending approvals.", labels=["queue"])
         oldest = GaugeMetricFamily("rulewright_approvals_oldest_seconds", "The longest wait.", labels=["queue"])
-        needs = Need.objects.filter(approval__in=Approval.objects.in_state(Status.PENDING)).order_by()
-        rows = needs.values_list("queue__name").annotate(Count("approval", distinct=True), Min("approval__created_at"))
+        requirements = ApprovalRequirement.objects.filter(
+            approval__in=Approval.objects.in_state(Status.PENDING)
+        ).order_by()
+        rows = requirements.values_list("queue__name").annotate(
+            Count("approval", distinct=True), Min("approval__created_at")
+        )
         for queue, (count, since) in ({"default": (0, None)} | {name: rest for name, *rest in rows}).items():
             waiting.add_metric([queue], count)
             oldest.add_metric([queue], _age(since))

@@ -7,10 +7,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from access.api.front import in_thread, response
-from access.api.gate import Gate
+from access.api.authentication import Authenticator
+from access.api.endpoints import in_thread, response
 from access.api.replies import failure
-from access.roles import Role
+from access.authorization import Permission
 from rulewright.operating.metrics import exposition
 
 _migrated = False
@@ -42,7 +42,7 @@ async def readiness(request: Request) -> Response:
 
 async def metrics(request: Request) -> Response:
     try:
-        await in_thread(Gate().admit, request.headers.get("authorization", ""), (Role.AUDITOR, Role.ADMIN))
+        await in_thread(Authenticator().admit, request.headers.get("authorization", ""), Permission.READ_METRICS)
         return Response(await in_thread(exposition), media_type=CONTENT_TYPE_PLAIN_0_0_4)
     except Exception as error:
         return response(failure(error))

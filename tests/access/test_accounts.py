@@ -5,9 +5,9 @@ import pytest
 from django.contrib import admin
 from django.core.management import CommandError, call_command
 
-from access import actions
-from access.api import gate
-from access.models import Account, Receipt, Token
+from access.accounts import actions
+from access.api import authentication
+from access.models import Account, IdempotencyRecord, Token
 from audit.models import Entry
 
 
@@ -39,7 +39,7 @@ def test_a_reload_makes_no_second_token_and_a_new_form_does(browse, cast, paymen
     assert (Token.objects.count(), again.redirect_chain) == (1, [(path, 302)])
     assert "nothing was done again" in again.text
     assert "no-store" in first["Cache-Control"]
-    assert secret not in f"{again.text} {client.cookies} {dict(client.session)} {Receipt.objects.values()}"
+    assert secret not in f"{again.text} {client.cookies} {dict(client.session)} {IdempotencyRecord.objects.values()}"
     client.post(path, form())
     assert Token.objects.count() == 2
 
@@ -70,7 +70,7 @@ def test_only_those_who_may_call_can_call_as_the_demo_agent(browse, cast):
 
 def test_calling_too_fast_gets_429(api, cast, settings, monkeypatch):
     settings.RATE_LIMIT = 0.15
-    monkeypatch.setattr(gate, "_paid_until", {})
+    monkeypatch.setattr(authentication, "_paid_until", {})
     client = api(cast.author)
     first, second = client.get("/rulesets"), client.get("/rulesets")
     assert (first.status_code, second.status_code, second.headers["Retry-After"]) == (200, 429, "1")
@@ -117,4 +117,16 @@ def test_the_admin_refuses_a_bad_account(browse, cast, form, cause):
 def test_the_admin_cannot_reach_what_must_not_change():
     names = {model.__name__ for model in admin.site._registry}
     assert "Account" in names
-    assert names.isdisjoint({"Version", "RuleSet", "Record", "Approval", "Vote", "Need", "Entry", "Token", "Receipt"})
+    assert names.isdisjoint(
+        {
+            "Version",
+            "RuleSet",
+            "Record",
+            "Approval",
+            "Vote",
+            "ApprovalRequirement",
+            "Entry",
+            "Token",
+            "IdempotencyRecord",
+        }
+    )

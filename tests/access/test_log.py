@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 from django.db import transaction
 
-from access.views import log as pages
+from access.audit_log import views as pages
 from audit.actions import log
 from audit.models import Entry
 from decisions.actions import drafts

@@ -165,7 +165,7 @@ def test_every_page_checks_a_role():
         for path, view in django_routes(get_resolver().url_patterns)
         if not re.match(r"/\^?(api|admin)/", path)
     ]
-    assert {path for path, view in pages if not hasattr(view, "roles")} == {
+    assert {path for path, view in pages if not hasattr(view, "permission")} == {
         "/sign-in/provider",
         "/sign-in/callback",
         "/sign-in/",

@@ -6,8 +6,10 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from access import actions, identities, tasks
+from access import tasks
+from access.accounts import actions
 from access.models import Account, RefusedSignOn
+from access.sign_in import identities
 from audit.models import Entry
 from tests.access.provider import OTHER_TENANT, TENANT, Provider, new_key
 

@@ -4,8 +4,9 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from access import actions, throttle
+from access.accounts import actions
 from access.models import SignInTry
+from access.sign_in import throttle
 
 PASSWORD = "the right password"
 

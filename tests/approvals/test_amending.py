@@ -57,7 +57,7 @@ def test_an_amendment_cannot_skip_the_policy(agent, api, cast):
 def test_a_bad_amendment_changes_nothing(agent, api, cast, changes):
     assert amend(api(cast.approver1), ask(agent), **changes).status_code == 422
     approval = Approval.objects.get()
-    assert (approval.revision, approval.handout["result"]["pay"], approval.needs.count()) == (1, 200, 1)
+    assert (approval.revision, approval.payload["result"]["pay"], approval.requirements.count()) == (1, 200, 1)
 
 
 @pytest.mark.parametrize("query", [{}, {"reference": "T-1"}])

@@ -3,10 +3,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from access.actions import save_account
+from access.accounts.actions import save_account
 from approvals import tasks
 from approvals.actions.queues import save_queue
-from approvals.models import Need, Queue
+from approvals.models import ApprovalRequirement, Queue
 from audit.models import Entry
 from dmn.document import Hold
 from tests import rules
@@ -29,7 +29,7 @@ def test_escalation_lets_a_second_queue_decide(api, cast, finance):
     url, board = ask(api(cast.agent)), api(cast.approver2)
     tasks.advance_due()
     assert board.post(f"{url}/approve").status_code == 403
-    Need.objects.update(escalate_at=timezone.now())
+    ApprovalRequirement.objects.update(escalate_at=timezone.now())
     tasks.advance_due()
     tasks.advance_due()
     assert steps("escalated") == [{"queues": ["board"]}]
@@ -38,13 +38,13 @@ def test_escalation_lets_a_second_queue_decide(api, cast, finance):
 
 def test_reminders_repeat_until_the_verdict(agent, api, cast):
     url = ask(agent)
-    Need.objects.update(remind_at=timezone.now())
+    ApprovalRequirement.objects.update(remind_at=timezone.now())
     tasks.advance_due()
     tasks.advance_due()
     assert steps("reminded") == [{"queues": ["default"]}]
-    assert Need.objects.get().remind_at > timezone.now() + timedelta(hours=7)
+    assert ApprovalRequirement.objects.get().remind_at > timezone.now() + timedelta(hours=7)
     api(cast.approver1).post(f"{url}/approve")
-    assert Need.objects.get().remind_at is None
+    assert ApprovalRequirement.objects.get().remind_at is None
 
 
 def test_only_the_requester_cancels(agent, api, cast):

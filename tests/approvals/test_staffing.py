@@ -6,11 +6,11 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from access.actions import save_account
+from access.accounts.actions import save_account
 from access.refusals import Invalid
 from approvals import spans, staffing, standing, tasks
 from approvals.actions.queues import save_queue
-from approvals.models import Approval, Need, Queue
+from approvals.models import Approval, ApprovalRequirement, Queue
 from dmn.document import Hold
 from tests import rules
 from tests.approvals.calls import ask
@@ -123,7 +123,7 @@ def board(api, cast):
 
 
 def escalate():
-    Need.objects.exclude(escalate_at=None).update(escalate_at=timezone.now())
+    ApprovalRequirement.objects.exclude(escalate_at=None).update(escalate_at=timezone.now())
     tasks.advance_due()
 
 
@@ -148,9 +148,9 @@ def test_an_escalation_gives_no_say_in_another_queue_but_its_amender_still_sees_
 def test_an_amendment_does_not_put_off_the_escalation(api, cast, board):
     publish(cast, Hold(when="true", queue="finance"))
     url = ask(api(cast.agent))
-    due = Need.objects.get().escalate_at
+    due = ApprovalRequirement.objects.get().escalate_at
     api(cast.approver1).post(f"{url}/amend", json={"changes": {"amount": 150}})
-    assert Need.objects.get().escalate_at == due
+    assert ApprovalRequirement.objects.get().escalate_at == due
 
 
 def test_whoever_approved_before_an_escalation_to_them_can_approve_for_that_queue_too(api, cast, board):

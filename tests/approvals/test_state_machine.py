@@ -39,9 +39,11 @@ def test_the_life_cycle(cast):
             transaction.savepoint_rollback(self.start)
 
         def ask(self):
-            judgement = deciding.judge(deciding.live("payments"), {"amount": self.asked}, actor=agent, reference="T")
-            deciding.commit([judgement])
-            return judgement.record.approval.id
+            evaluation = deciding.evaluate(
+                deciding.live("payments"), {"amount": self.asked}, actor=agent, reference="T"
+            )
+            deciding.commit([evaluation])
+            return evaluation.record.approval.id
 
         @initialize(amount=AMOUNTS)
         def open(self, amount):
@@ -83,7 +85,7 @@ def test_the_life_cycle(cast):
             approval = done(collecting.redeem, self.id, actor=who)
             assert bool(approval) == (who == agent and self.state in ("pending", "approved"))
             if approval and self.state == "approved":
-                assert (approval.status, approval.handout["result"]["pay"]) == ("redeemed", self.amount)
+                assert (approval.status, approval.payload["result"]["pay"]) == ("redeemed", self.amount)
                 self.state, self.handed_out = "redeemed", self.handed_out + 1
 
         @rule(step=st.sampled_from(["sweep", "sweep", "sweep", "lapse", "cancel"]))

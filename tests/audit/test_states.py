@@ -9,18 +9,18 @@ import pytest
 from django.db import IntegrityError, models
 from django.utils import timezone
 
-from access import actions as accounts
+from access.accounts import actions as accounts
 from access.models import Account, Token
 from access.refusals import Refusal
 from approvals.actions import collecting, timing, voting
 from approvals.actions.queues import save_queue
-from approvals.models import Amendment, Approval, Need, Queue, Vote
+from approvals.models import Amendment, Approval, ApprovalRequirement, Queue, Vote
 from approvals.tracked import APPROVALS
 from audit import sealing, states
 from audit.fields import ExactJSONField
 from audit.models import Entry
 from audit.verifying import Broken, verify
-from decisions.actions import deciding, drafts, oversight, publishing, reviewing
+from decisions.actions import deciding, drafts, four_eyes, publishing, reviewing
 from decisions.models import Record, RuleSet, Version
 from dmn.document import Hold
 from rights.erasure import actions as erasure
@@ -218,7 +218,9 @@ class Life:
 
     def ask(self):
         facts, reference = {"amount": self.chance.randrange(101, 900)}, self.chance.choice(["", "a", "b"])
-        deciding.commit([deciding.judge(deciding.live("payments"), facts, actor=self.cast.agent, reference=reference)])
+        deciding.commit(
+            [deciding.evaluate(deciding.live("payments"), facts, actor=self.cast.agent, reference=reference)]
+        )
 
     def vote(self):
         approval, actor = self.some(Approval), self.chance.choice(self.people)
@@ -257,7 +259,7 @@ class Life:
                 lambda: reviewing.schedule(ruleset, tomorrow, actor=editor),
                 lambda: reviewing.approve(reviewing.submit(ruleset, actor=editor), actor=self.cast.publisher),
                 lambda: [reviewing.withdraw(each, actor=editor) for each in ruleset.open_submissions],
-                lambda: oversight.set_two_people(ruleset, self.chance.random() < 0.5, actor=self.cast.publisher),
+                lambda: four_eyes.set_two_people(ruleset, self.chance.random() < 0.5, actor=self.cast.publisher),
             ]
         )()
 
@@ -292,7 +294,7 @@ def other_value(field, value):
 # Every other column of these tables must be covered, those that are added later too.
 NOT_COVERED = {
     Approval: {"about", "keywords", "amended_keywords"},
-    Need: {"remind_at", "escalate_at"},
+    ApprovalRequirement: {"remind_at", "escalate_at"},
     Account: {"password", "last_login"},
     Token: {"label", "start", "created_at"},
     RuleSet: {"name", "draft", "draft_digest", "revision", "edited_at", "edited_by", "editors"},
@@ -308,7 +310,18 @@ def test_any_lawful_history_is_intact_and_any_one_change_to_it_is_found(cast, se
         verify()
     drop_triggers()
     missed, tried = [], 0
-    for model in [Approval, Need, Vote, Amendment, Queue, Queue.members.through, Account, Token, RuleSet, Version]:
+    for model in [
+        Approval,
+        ApprovalRequirement,
+        Vote,
+        Amendment,
+        Queue,
+        Queue.members.through,
+        Account,
+        Token,
+        RuleSet,
+        Version,
+    ]:
         if not model.objects.exists():
             continue
         for field in model._meta.concrete_fields:

@@ -7,8 +7,8 @@ import pytest
 import dmn
 from audit.models import Entry
 from decisions.actions import drafts, publishing, reviewing
-from decisions.briefing import between
 from decisions.models import RuleSet
+from decisions.publish_report import between
 from dmn.document import Case, Hold, Input, Rule
 from tests import rules
 

@@ -1,6 +1,6 @@
 from decisions.actions import drafts, publishing
-from decisions.briefing import Briefing
 from decisions.compiled import draft_model
+from decisions.publish_report import Briefing
 from tests import rules
 
 

@@ -8,9 +8,9 @@ from django.utils.html import strip_tags
 
 import dmn
 from decisions.actions import drafts
-from decisions.briefing import between
 from decisions.compiled import version_model
 from decisions.proving import replaying
+from decisions.publish_report import between
 from dmn import document as doc
 from tests import rules
 from tests.approvals.calls import ask

@@ -5,7 +5,7 @@ import pytest
 import dmn
 from audit.models import Entry
 from audit.verifying import verify
-from decisions.actions import drafts, oversight, publishing, reviewing
+from decisions.actions import drafts, four_eyes, publishing, reviewing
 from decisions.models import RuleSet
 from tests import rules
 
@@ -84,7 +84,7 @@ def test_one_that_was_published_is_never_deleted(api, browse, cast, payments):
 def test_deleting_is_no_way_round_two_people_or_a_review(api, cast, unpublished):
     reviewing.submit(unpublished, actor=cast.author)
     assert "Withdraw that first" in refusal(api, cast)
-    oversight.set_two_people(unpublished, True, actor=cast.editor)
+    four_eyes.set_two_people(unpublished, True, actor=cast.editor)
     assert "requires two people" in refusal(api, cast)
 
 

@@ -11,7 +11,7 @@ from access.refusals import Refusal
 from approvals.models import Queue
 from audit.models import Entry
 from decisions import tasks
-from decisions.actions import drafts, oversight, publishing, reviewing
+from decisions.actions import drafts, four_eyes, publishing, reviewing
 from decisions.breaking import breaking_changes
 from decisions.compiled import signature_of
 from decisions.models import RuleSet, Submission
@@ -60,7 +60,7 @@ def when_due(monkeypatch):
 
 @pytest.fixture
 def guarded(payments, cast):
-    return oversight.set_two_people(payments, True, actor=cast.editor)
+    return four_eyes.set_two_people(payments, True, actor=cast.editor)
 
 
 @pytest.fixture
@@ -195,7 +195,7 @@ def test_whatever_one_person_does_nothing_goes_live(cast, guarded, when_due, see
         lambda: publishing.publish(current(), actor=me),
         lambda: publishing.roll_back(current(), 1, actor=me),
         lambda: publishing.retire(current(), actor=me),
-        lambda: oversight.set_two_people(current(), pick.random() < 0.3, actor=me),
+        lambda: four_eyes.set_two_people(current(), pick.random() < 0.3, actor=me),
         when_due,
     ]
     for step in pick.choices(steps, k=40):
@@ -226,7 +226,7 @@ def test_a_schedule_is_checked_again_when_due(cast, payments, when_due, meanwhil
     submission = reviewing.schedule(current(), soon(), actor=cast.publisher)
     {
         "hotfix": lambda: rules.publish(rules.payments(500), cast.editor),
-        "two people": lambda: oversight.set_two_people(current(), True, actor=cast.editor),
+        "two people": lambda: four_eyes.set_two_people(current(), True, actor=cast.editor),
         "reviewer left": lambda: type(cast.publisher).objects.filter(username="publisher").update(is_active=False),
         "queue gone": queue.delete,
         "retired": lambda: publishing.retire(current(), actor=cast.editor),

@@ -42,7 +42,7 @@ def test_an_administrator_holds_a_kind(agent, browse, cast, work):
     assert post(agent, "assignment", SHUTTLES | {"hold": False}).json()["held"] is True
     assert admin.post(f"{url}{Requirement.objects.get().pk}/delete/", {"post": "yes"}).status_code == 302
     work()
-    assert Approval.objects.get().needs.values_list("reason", "approvals").get() == ("Rotas need two", 2)
+    assert Approval.objects.get().requirements.values_list("reason", "approvals").get() == ("Rotas need two", 2)
     assert Entry.objects.filter(action__in=["kind.held", "kind.released"]).count() == 2
 
 

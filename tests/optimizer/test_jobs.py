@@ -6,11 +6,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from access import actions
-from access.models import Receipt
+from access.accounts import actions
+from access.models import IdempotencyRecord
 from approvals.outbox.models import Delivery, Endpoint
 from audit.models import Entry
-from optimizer import orders, solving
+from optimizer import job_requests, solving
 from optimizer.actions import ending, running, submitting
 from optimizer.kinds import KINDS
 from optimizer.models import Answer, Job, Statement
@@ -64,15 +64,15 @@ def test_what_is_no_problem_at_all(agent, monkeypatch):
     assert "routing" in post(agent, "packing", SHUTTLES).json()["detail"]
     assert post(agent, "assignment", [1]).status_code == 422
     assert post(agent, "assignment", SHUTTLES, "?wiat=1").status_code == 422
-    monkeypatch.setattr(orders, "MAX_BODY", 50)
+    monkeypatch.setattr(job_requests, "MAX_BODY", 50)
     assert post(agent, "assignment", SHUTTLES).status_code == 413
 
 
 def test_a_process_of_its_own_reads_as_a_thread_does(monkeypatch):
     body = json.dumps(SHUTTLES).encode()
-    light = orders.read("assignment", body).result()
-    monkeypatch.setattr(orders, "LIGHT_BYTES", 0)
-    good, bad = orders.read("assignment", body), orders.read("assignment", body.replace(b"13", b'"x"'))
+    light = job_requests.read("assignment", body).result()
+    monkeypatch.setattr(job_requests, "LIGHT_BYTES", 0)
+    good, bad = job_requests.read("assignment", body), job_requests.read("assignment", body.replace(b"13", b'"x"'))
     assert good.result() == light
     assert (bad.exception().status, bad.exception().errors[0]["pointer"]) == (422, "/costs/2/2")
 
@@ -91,7 +91,7 @@ def test_a_key_gives_one_job_even_if_its_reply_was_never_kept(agent):
     first = post(agent, "assignment", SHUTTLES, headers=key)
     assert post(agent, "assignment", dict(reversed(SHUTTLES.items())), headers=key).content == first.content
     assert post(agent, "assignment", SHUTTLES | {"time_limit": 3}, headers=key).json()["code"] == "key_reused"
-    Receipt.objects.all().delete()
+    IdempotencyRecord.objects.all().delete()
     assert post(agent, "assignment", SHUTTLES, headers=key).json()["id"] == first.json()["id"]
     assert Job.objects.count() == 1
 

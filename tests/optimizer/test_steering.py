@@ -59,7 +59,7 @@ def test_a_hold_that_fires_holds_even_a_conflict(agent, api, cast, publish):
     job = solved(agent, post(agent, "assignment", hard))
     assert (job["status"], job["held"], job["conflict"]) == ("infeasible", True, None)
     assert "too-junior" not in str(job)
-    assert Approval.objects.get().needs.get().reason == "A dear pairing"
+    assert Approval.objects.get().requirements.get().reason == "A dear pairing"
     assert "No plan." in api(cast.approver1).post(f"/approvals/{job['approval']['id']}/approve").json()["outcome"]
     assert agent.post(f"/approvals/{job['approval']['id']}/redeem").json()["result"]["conflict"]["rules"] == [
         "too-junior"

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from access.paging import distinct_values
+from access.db.pagination import distinct_values
 from approvals import searching
 from approvals.models import Approval
 from audit.models import Entry

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from access import actions as accounts
+from access.accounts import actions as accounts
 from approvals.models import Approval
 from audit.verifying import verify
 from decisions.actions.cases import case_from_record

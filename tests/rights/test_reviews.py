@@ -6,7 +6,7 @@ from django.apps import apps
 from django.db import connection
 from django.utils import timezone
 
-from access.actions import save_account
+from access.accounts.actions import save_account
 from approvals import kinds
 from approvals.models import Approval
 from audit.verifying import Broken, verify
@@ -335,7 +335,7 @@ def from_the_first_facts(url, first_ended="redeemed", **corrected):
         "failed": False,
         "reasons": ["Within the zebra limit"],
     }
-    approval.handout, approval.recipient = {"result": {"verdict": "zebra", "pay": facts["amount"]}}, None
+    approval.payload, approval.recipient = {"result": {"verdict": "zebra", "pay": facts["amount"]}}, None
     approval.save()
     migration = import_module("rights.migrations.0002_reviews_reach_the_caller")
     migration.name_recipients(apps, SimpleNamespace(connection=connection))

@@ -16,7 +16,7 @@ from tests import rules
 from tests.data import ROOT
 from tests.toolbox import shop
 from tests.toolbox.test_tool_keys import parcels
-from toolbox.examples import _WRITTEN
+from toolbox.api_docs.examples import _WRITTEN
 from toolbox.selection import local
 
 FACTS = [
@@ -43,7 +43,7 @@ def examples(document):
 
 def test_every_operations_example_is_accepted(api, cast, agent, payments, monkeypatch, tmp_path):
     # With no model, selection answers 503 once it has read the request.
-    monkeypatch.setattr(local, "workshop", lambda: local.Workshop(tmp_path, tmp_path / "note"))
+    monkeypatch.setattr(local, "workshop", lambda: local.SelectorCache(tmp_path, tmp_path / "note"))
     client = api(cast.make("someone", *PEOPLE))
     shop.put(client)
     rules.publish(rules.payments(limit=900), cast.editor)

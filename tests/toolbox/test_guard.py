@@ -14,8 +14,7 @@ from dmn.document import Fact, Hold
 from tests import rules
 from tests.toolbox import bank, shop
 from tests.toolbox.shop import guard, hold, refund
-from toolbox.actions import guarding
-from toolbox.guard import mentions
+from toolbox.guard import actions, mentions
 from toolbox.models import Verdict
 
 STATUS = {"tool": "order_status", "args": {"order_id": "A1042"}}
@@ -237,6 +236,6 @@ def test_a_question_needs_an_answer_which_goes_back_once(shopper, approver):
 
 
 def test_a_question_needs_no_toolset(browse, cast):
-    verdict = guarding.ask_human("May I?", actor=cast.agent).verdict
+    verdict = actions.ask_human("May I?", actor=cast.agent).verdict
     assert "May I?" in browse(cast.approver1).get(verdict.approval.get_absolute_url()).text
     assert "May I?" in browse(cast.auditor).get(verdict.get_absolute_url()).text

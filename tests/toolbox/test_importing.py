@@ -9,9 +9,9 @@ import pytest
 from access.refusals import Invalid
 from tests.toolbox import shop
 from tests.toolbox.bank import NUMBER, URL, put, taking
-from toolbox import importing
 from toolbox.guard import arguments, members
 from toolbox.guard.proposals import Denial
+from toolbox.toolsets import importing
 
 ORDERS = Path(__file__).with_name("orders.yaml").read_text(encoding="utf-8")
 WIPE = {"name": "wipe", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}, "risk": "low"}

@@ -7,15 +7,15 @@ import pytest
 
 from audit.models import Entry
 from audit.verifying import Broken, verify
-from decisions.actions import oversight
+from decisions.actions import four_eyes
 from decisions.models import RuleSet
 from dmn.document import Fact, Hold
 from tests.toolbox import bank
 from tests.toolbox.bank import LOOK, NUMBER, URL, pay, put, status, taking
-from toolbox.changes import narrowing
 from toolbox.guard import arguments
 from toolbox.guard.proposals import Denial
 from toolbox.models import PendingChange, Protection, Tool
+from toolbox.toolsets.changes import narrowing
 
 LOW = pay(risk="low")
 
@@ -25,7 +25,7 @@ def first(api, cast):
     """A publisher's client, with `pay` under a rule set that requires two people."""
     to = Fact(id="to", name="to", type="string", optional=True)
     ruleset = bank.publish(cast.editor, more=[to], holds=[Hold(when='to = "abroad"', approvals=2)])
-    oversight.set_two_people(ruleset, True, actor=cast.editor)
+    four_eyes.set_two_people(ruleset, True, actor=cast.editor)
     bank.publish(cast.editor, slug="lax")
     client = api(cast.publisher)
     assert put(client, LOOK, pay()).status_code == 201
@@ -150,7 +150,7 @@ def test_another_toolset_cannot_take_the_name_and_a_renamed_one_forgets_nothing(
 
 
 def test_a_toolset_cannot_bring_other_rules_to_a_protected_name(cast, first):
-    oversight.set_two_people(RuleSet.objects.get(slug="lax"), True, actor=cast.editor)
+    four_eyes.set_two_people(RuleSet.objects.get(slug="lax"), True, actor=cast.editor)
     for tool in (pay(ruleset="lax"), pay(risk="high")):
         assert put(first, tool, url="/toolsets/other").is_success
     first.delete(URL)
@@ -212,7 +212,7 @@ def test_once_one_person_may_publish_one_may_loosen(cast, first):
     put(first, pay(risk="high"))
     ruleset = RuleSet.objects.get(slug="limits")
     for actor in (cast.editor, cast.editor2):
-        oversight.set_two_people(ruleset, False, actor=actor)
+        four_eyes.set_two_people(ruleset, False, actor=actor)
     assert put(first, LOW).status_code == 200
 
 

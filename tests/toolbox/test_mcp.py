@@ -139,8 +139,8 @@ def test_a_job_is_started_and_collected(agent):
 
 @pytest.mark.parametrize("name", ["decide_payments", "missing_facts", "no_such_tool"])
 def test_each_call_counts_once_against_the_rate_limit(agent, settings, monkeypatch, name):
-    monkeypatch.setattr("access.api.gate._paid_until", {})
-    monkeypatch.setattr("access.api.gate.BURST_SECONDS", 3500)
+    monkeypatch.setattr("access.api.authentication._paid_until", {})
+    monkeypatch.setattr("access.api.authentication.BURST_SECONDS", 3500)
     settings.RATE_LIMIT = 0.001
     arguments = {"ruleset": "payments"} if name == "missing_facts" else {"amount": 1}
     limited = [content(agent, name, **arguments).get("code") == "rate_limit" for _ in range(4)]

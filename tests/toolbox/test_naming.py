@@ -5,7 +5,7 @@ import json
 import pytest
 from django.core.management import call_command
 
-from access import actions
+from access.accounts import actions
 from approvals.models import Approval
 from audit import sealing
 from audit.models import Entry

@@ -11,8 +11,8 @@ from decisions.actions import deciding
 from optimizer.kinds import KINDS
 from tests import rules
 from tests.data import ROOT
-from toolbox import snippets
-from toolbox.providers import PROVIDERS, dialects
+from toolbox.api_docs import snippets
+from toolbox.tools.providers import PROVIDERS, dialects
 
 SHARED = {"type", "description", "properties", "required", "items", "enum", "anyOf"}
 BOUNDS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
@@ -174,8 +174,8 @@ def test_an_unknown_provider_is_told_the_known_ones(agent, query):
 def test_the_connect_pages_example_is_decided_at_once(cast, path):
     rules.publish(dmn.load(path).definitions, cast.editor, "example")
     live = deciding.live("example")
-    judged = deciding.judge(live, snippets.example_facts(live.model), actor=cast.agent)
-    assert (judged.record.status, judged.grounds) == ("decided", [])
+    judged = deciding.evaluate(live, snippets.example_facts(live.model), actor=cast.agent)
+    assert (judged.record.status, judged.hold_reasons) == ("decided", [])
 
 
 def counted(schemas):

@@ -12,7 +12,7 @@ import pytest
 from deno import find_deno_bin
 
 from dmn import jsontext
-from toolbox.guard import arguments, keywords, patterns, proposals, schemas
+from toolbox.guard import arguments, json_schema, keywords, patterns, proposals
 from toolbox.guard.proposals import Denial
 
 CALL = '{"tool": "pay", "args": {"to": "} {\\"x"}}'
@@ -164,8 +164,8 @@ LAUGHS = {f"d{n}": {"allOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 2} for n in range
     ],
 )
 def test_a_bad_schema_is_refused_with_its_place(schema, pointer, cause):
-    with pytest.raises(schemas.BadSchema, match=cause) as caught:
-        schemas.prepare(schema)
+    with pytest.raises(json_schema.BadSchema, match=cause) as caught:
+        json_schema.prepare(schema)
     assert caught.value.pointer == pointer
 
 

@@ -15,7 +15,7 @@ from dmn.document import Decision, Fact, ItemDefinition, LiteralExpression
 from tests import rules
 from tests.toolbox.mcp_calls import called, listed
 from tests.toolbox.test_providers import defined, parts
-from toolbox.providers import PROVIDERS
+from toolbox.tools.providers import PROVIDERS
 
 QUESTION = "Has the applicant lived at the present address for the whole of the last"
 NAMES = [

@@ -7,14 +7,15 @@ from types import SimpleNamespace
 import pytest
 from django.apps import apps
 from django.db import connection
+from django.db.migrations.loader import MigrationLoader
 
-from access import actions
+from access.accounts import actions
 from decisions.models import RuleSet, Version
 from tests import rules
 from tests.toolbox.mcp_calls import ACCEPT, URL, called, listed, message
 from tests.toolbox.test_providers import defined
-from toolbox.catalogue import LEAST_LIMIT
-from toolbox.selection.models import Lesson
+from toolbox.selection.models import Correction
+from toolbox.tools.catalogue import LEAST_LIMIT
 
 LONG = ["refunds-for-orders-that-were-returned-after-the-deadline" + end for end in "12"]
 
@@ -38,14 +39,15 @@ def test_a_long_slug_gets_a_name_with_room_for_a_prefix_and_answers_to_its_full_
         assert agent.post(f"/tools/{full_name(slug)}/call", json={"amount": 1}).json()["ruleset"] == slug
 
 
-def test_stored_long_names_are_shortened_with_their_lessons(cast):
+def test_stored_long_names_are_shortened_with_their_corrections(cast):
     name = rules.publish(rules.payments(), cast.editor, LONG[0]).tool
     RuleSet.objects.update(tool=full_name(LONG[0]))
-    Lesson.objects.create(teacher=cast.editor, request="Late", key="late", tool=full_name(LONG[0]))
+    Correction.objects.create(teacher=cast.editor, request="Late", key="late", tool=full_name(LONG[0]))
     for app in ("decisions", "toolbox"):
         [path] = Path(apps.get_app_config(app).path).glob("migrations/*_shorter_tool_names.py")
-        import_module(f"{app}.migrations.{path.stem}").shorten(apps, SimpleNamespace(connection=connection))
-    assert (RuleSet.objects.get().tool, Lesson.objects.get().tool) == (name, name)
+        then = MigrationLoader(connection).project_state((app, path.stem)).apps
+        import_module(f"{app}.migrations.{path.stem}").shorten(then, SimpleNamespace(connection=connection))
+    assert (RuleSet.objects.get().tool, Correction.objects.get().tool) == (name, name)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from approvals.models import Approval
 from audit.models import Entry
 from tests.toolbox import shop
 from tests.toolbox.test_importing import ORDERS, WIPE
-from toolbox.guard import schemas
+from toolbox.guard import json_schema
 from toolbox.models import Tool, Toolset, Verdict
 
 
@@ -89,7 +89,7 @@ FINE = [{"name": f"t{n}", "parameters": {"properties": {"x": {"maximum": n}}}} f
 def test_what_is_over_a_limit_is_refused_before_any_schema_is_validated(
     api, cast, shopper, monkeypatch, route, tools, limit
 ):
-    monkeypatch.setattr(schemas, "_faults", lambda _: pytest.fail("The metaschema is slow."))
+    monkeypatch.setattr(json_schema, "_faults", lambda _: pytest.fail("The metaschema is slow."))
     url = "/toolsets/shop" if route == "PUT" else "/toolsets/shop/import"
     refused = api(cast.publisher).request(route, url, json={"tools": tools})
     assert (refused.status_code, limit in refused.json()["detail"]) == (422, True)

@@ -7,9 +7,9 @@ from typing import Any
 
 from jsonschema import ValidationError
 
-from access.api.schemas import Schema
+from access.api.openapi import Schema
 from dmn import jsontext
-from toolbox.guard import schemas
+from toolbox.guard import json_schema
 from toolbox.guard.keywords import Check, TooMuchWork
 from toolbox.guard.proposals import BUT_GOT, Denial, quoted
 
@@ -58,10 +58,10 @@ def label(path: Iterable[str | int]) -> str:
 def read(parameters: Schema, args: dict[str, Any]) -> dict[str, Any]:
     """The arguments in normal form. Nothing is added and no value changes; only `1e3`, or `3.0` for an integer, is
     spelt as the whole number that it is."""
-    for path, value in schemas.leaves(args):
-        if schemas.oversized(value):
-            raise Denial(f"{label(path)} has more than {schemas.MAX_DIGITS} digits.")
-    check = Check(schemas.prepare(parameters))
+    for path, value in json_schema.leaves(args):
+        if json_schema.oversized(value):
+            raise Denial(f"{label(path)} has more than {json_schema.MAX_DIGITS} digits.")
+    check = Check(json_schema.prepare(parameters))
     faults: list[str] = []
     try:
         for error in islice(check.errors(args, check.root), 10 * MAX_FAULTS):

@@ -7,14 +7,14 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import dmn
-from access.api.schemas import Schema
+from access.api.openapi import Schema
 from access.refusals import Invalid
 from dmn import jsontext
 from dmn.engine.spelling import normal_name
 from dmn.engine.types import fields_of, innermost, requirements, undeclared
 from dmn.facts.readers import field_keys
 from dmn.feel import ContextType, Type
-from toolbox.guard import members, schemas
+from toolbox.guard import json_schema, members
 from toolbox.guard.arguments import Path, label
 from toolbox.models import Tool
 
@@ -72,7 +72,7 @@ def facts_among(args: Mapping[str, Any], model: dmn.Model) -> dict[str, Any]:
 
 def facts_of(tool: Tool, args: Mapping[str, Any], model: dmn.Model) -> dict[str, Any]:
     """What the rules get. For an argument that is left out, the tool will use its schema's default, and so do they."""
-    root = schemas.prepare(tool.parameters)
+    root = json_schema.prepare(tool.parameters)
 
     def filled(wanted: list[_Wanted], own: list[Any], value: Any) -> Any:
         if isinstance(value, list) and wanted:
@@ -109,7 +109,7 @@ def unseen(tool: Tool, model: dmn.Model) -> list[str]:
 
 def unfed(tool: Tool, model: dmn.Model) -> list[Unfed]:
     """An open schema feeds only what it lists: what a model calls the rest is anybody's guess."""
-    root, seen = schemas.prepare(tool.parameters), set[object]()
+    root, seen = json_schema.prepare(tool.parameters), set[object]()
 
     def walk(wanted: list[_Wanted], own: list[Any], keys: tuple[str, ...]) -> Iterator[Unfed]:
         listed: dict[str, list[Any]] = {}

@@ -11,7 +11,7 @@ from approvals.models import Approval
 from decisions.held import marked_in_rulesets
 from dmn.engine.measuring import CallMeasures
 from toolbox.guard import feeding, members
-from toolbox.guard.judging import Ruling, judge
+from toolbox.guard.evaluation import GuardResult, evaluate
 from toolbox.models import Tool, Toolset, Verdict
 
 
@@ -27,13 +27,13 @@ def _toolset(approval: Approval) -> Toolset:
     return toolset
 
 
-def _judge(approval: Approval, changes: Mapping[str, Any]) -> Ruling:
+def _judge(approval: Approval, changes: Mapping[str, Any]) -> GuardResult:
     """What the toolset says today. Changes reach the arguments only, so the tool stays the same."""
-    call, details = approval.handout["call"], approval.details
+    call, details = approval.payload["call"], approval.details
     # An emptied field leaves its argument out.
     kept = {name: value for name, value in (call["args"] | changes).items() if changes.get(name, True) is not None}
     proposed = {"tool": call["tool"], "args": kept}
-    return judge(_toolset(approval), proposed, details["message"], actor=approval.requester)
+    return evaluate(_toolset(approval), proposed, details["message"], actor=approval.requester)
 
 
 class HeldCall(Kind):
@@ -41,7 +41,7 @@ class HeldCall(Kind):
     calls = ("verdicts",)
 
     def describe(self, approval: Approval) -> Description:
-        details, call = approval.details, approval.handout["call"]
+        details, call = approval.details, approval.payload["call"]
         rules = f" and the rule set {details['ruleset']}, version {details['version']}" if details["version"] else ""
         return Description(
             outcome=call,
@@ -57,13 +57,13 @@ class HeldCall(Kind):
 
     def sensitive_now(self, approvals: Sequence[Approval]) -> Mapping[UUID, Collection[str]]:
         marked = marked_in_rulesets(approvals)
-        return {each.pk: feeding.alike(each.handout["call"]["args"], marked[each.pk]) for each in approvals}
+        return {each.pk: feeding.alike(each.payload["call"]["args"], marked[each.pk]) for each in approvals}
 
     def recorded(self, approval: Approval) -> Sequence[Mapping[str, Any]]:
         return [{"call": call} for call in approval.verdicts.filter(erased_by=None).values_list("call", flat=True)]
 
     def amendment_schemas(self, approval: Approval) -> Mapping[str, Mapping[str, Any]]:
-        tools = Tool.objects.filter(toolset__verdicts__approval=approval, name=approval.handout["call"]["tool"])
+        tools = Tool.objects.filter(toolset__verdicts__approval=approval, name=approval.payload["call"]["tool"])
         return members.outlines(tool.parameters) if (tool := tools.first()) else {}
 
     def drift(self, approval: Approval) -> Drift | None:
@@ -84,8 +84,13 @@ class HeldCall(Kind):
             return Drift(f"{changed} Today this call would be denied. {ruling.reason}", True)
         if ruling.status == Verdict.Status.ALLOWED:
             return Drift(f"{changed} Today this call would be allowed with no approval.", True)
-        asked = {(need.reason, need.queue.hold_name, need.approvals) for need in approval.needs.select_related("queue")}
-        if new := [each.reason for each in ruling.grounds if (each.reason, each.queue, each.approvals) not in asked]:
+        asked = {
+            (requirement.reason, requirement.queue.hold_name, requirement.approvals)
+            for requirement in approval.requirements.select_related("queue")
+        }
+        if new := [
+            each.reason for each in ruling.hold_reasons if (each.reason, each.queue, each.approvals) not in asked
+        ]:
             return Drift(f"{changed} Today it would be held on other grounds. {' '.join(new)} {ruling.reason}", True)
         return Drift(f"{changed} It would still hold this call.", False)
 
@@ -104,11 +109,11 @@ class Question(Kind):
         details = approval.details
         # The question is the agent's own text, so it stands among what is marked as untrusted.
         return Description(
-            outcome=approval.handout.get("result", "Answer the agent's question."),
+            outcome=approval.payload.get("result", "Answer the agent's question."),
             facts={"question": details["call"]["args"]["reason"]},
             source=f"the toolset {details['toolset']}" if details["toolset"] else "",
             said=_said(approval),
         )
 
     def approved(self, approval: Approval, approver: Account, comment: str) -> None:
-        approval.handout = {"result": {"answer": comment}}
+        approval.payload = {"result": {"answer": comment}}

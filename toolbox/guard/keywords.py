@@ -13,10 +13,10 @@ import msgspec
 from jsonschema import Draft202012Validator, FormatChecker, ValidationError, validators
 from referencing import Registry
 
-from access.api.schemas import Schema
+from access.api.openapi import Schema
 from dmn import jsontext
 from toolbox.guard import patterns
-from toolbox.guard.schemas import target
+from toolbox.guard.json_schema import target
 
 # Work is counted and not timed, so that a call gets the same answer under any load. A step is as in `dmn.patterns`.
 MAX_STEPS = 20_000_000

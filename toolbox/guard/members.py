@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from access.api.schemas import Schema
-from toolbox.guard import schemas
+from access.api.openapi import Schema
+from toolbox.guard import json_schema
 
 
 def listed(root: Schema, own: Iterable[Any]) -> dict[str, list[Any]]:
@@ -20,25 +20,27 @@ def listed(root: Schema, own: Iterable[Any]) -> dict[str, list[Any]]:
 
 
 def arguments(parameters: Schema) -> list[str]:
-    root = schemas.shape(parameters)
+    root = json_schema.shape(parameters)
     return list(listed(root, [root]))
 
 
 def outlines(parameters: Schema) -> dict[str, Schema]:
     """For each argument, the type and limits that hold for every value but null, as one schema with no parts."""
-    root = schemas.prepare(parameters)
+    root = json_schema.prepare(parameters)
     return {name: _outline(root, own[0]) if len(own) == 1 else {} for name, own in listed(root, [root]).items()}
 
 
 def _outline(root: Schema, schema: Any) -> Schema:
-    return {key: value for part in certain_parts(root, schema) for key, value in part.items() if key in schemas.LIMITS}
+    return {
+        key: value for part in certain_parts(root, schema) for key, value in part.items() if key in json_schema.LIMITS
+    }
 
 
 def certain_parts(root: Schema, schema: Any) -> Iterator[Schema]:
     """The parts of a prepared schema that hold for every value but null, and last the schema itself."""
     if not isinstance(schema, dict):
         return
-    inner = [*schema.get("allOf", ()), *([schemas.target(root, schema)] if "$ref" in schema else ())]
+    inner = [*schema.get("allOf", ()), *([json_schema.target(root, schema)] if "$ref" in schema else ())]
     for keyword in ("anyOf", "oneOf"):
         choices = [each for each in schema.get(keyword, ()) if each != {"type": "null"}]
         inner += choices if len(choices) == 1 else ()
@@ -55,4 +57,4 @@ def parts(root: Schema, own: Iterable[Any], *, with_items: bool = False) -> Iter
             seen.add(id(part))
             yield part
             items = [*part.get("prefixItems", ()), part.get("items")] if with_items else []
-            waiting += reversed([*schemas.beside(root, part), *items])
+            waiting += reversed([*json_schema.beside(root, part), *items])

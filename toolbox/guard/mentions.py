@@ -9,9 +9,9 @@ from typing import Any
 import regex
 
 from toolbox.guard.arguments import label
+from toolbox.guard.json_schema import leaves
 from toolbox.guard.keywords import is_number
 from toolbox.guard.proposals import quoted
-from toolbox.guard.schemas import leaves
 
 MAX_COMPARED = 200
 

@@ -3,13 +3,13 @@
 from django.db import transaction
 from django.db.models import Count
 
+from access.authorization import Permission, authorize
 from access.models import Account
 from access.refusals import Conflict, Invalid
-from access.roles import CALLERS, Role
 from audit.actions import log
 from toolbox.models import ASK_HUMAN
 from toolbox.selection.choices import READ_CHARACTERS, Ranking
-from toolbox.selection.models import Backend, Lesson, Pick
+from toolbox.selection.models import Backend, Correction, Pick
 from toolbox.selection.ranking import ranker
 from toolbox.selection.sources import Source, lesson_key
 
@@ -20,7 +20,7 @@ MAX_LESSONS = 5000
 
 
 def select(source: Source, request: str, k: int = DEFAULT_K, *, actor: Account) -> Ranking:
-    actor.require(*CALLERS)
+    authorize(actor, Permission.CALL)
     ranking = ranker(source, Backend.current())(request, k)
     pick = Pick.objects.create(
         toolset=source.toolset,
@@ -43,7 +43,7 @@ def _trim() -> None:
 
 def teach(source: Source, request: str, tool: str, *, actor: Account) -> None:
     """Make a request an example of a tool, or of `ask_human`, in place of what was taught about it before."""
-    actor.require(Role.PUBLISHER)
+    authorize(actor, Permission.EDIT_TOOLSETS)
     if tool != ASK_HUMAN and all(tool != option.name for option in source.options):
         raise Invalid.at("/tool", "no_tool", f"There is no tool `{tool}`.")
     request, key = request[:READ_CHARACTERS], lesson_key(request)
@@ -53,13 +53,13 @@ def teach(source: Source, request: str, tool: str, *, actor: Account) -> None:
         source.lessons.filter(key=key).delete()
         if source.lessons.count() >= MAX_LESSONS:
             raise Conflict("too_many_lessons", f"A toolset can learn {MAX_LESSONS:,} examples. Delete some first.")
-        Lesson.objects.create(toolset=source.toolset, teacher=actor, request=request, key=key, tool=tool)
+        Correction.objects.create(toolset=source.toolset, teacher=actor, request=request, key=key, tool=tool)
 
 
 @transaction.atomic
 def forget(source: Source, request: str, *, actor: Account) -> None:
     """Delete a request's words: every pick of it, and what was learned from it."""
-    actor.require(Role.PUBLISHER)
+    authorize(actor, Permission.EDIT_TOOLSETS)
     key = lesson_key(request)
     picks = [id for id, text in source.picks.values_list("id", "request") if lesson_key(text) == key]
     log("selection.forgot", f"toolset:{source.slug}", f"Deleted a request made to {source.slug}", actor=actor)
@@ -69,7 +69,7 @@ def forget(source: Source, request: str, *, actor: Account) -> None:
 
 @transaction.atomic
 def set_backend(backend: Backend, *, actor: Account) -> None:
-    actor.require(Role.ADMIN)
+    authorize(actor, Permission.MANAGE_SETTINGS)
     before = Backend.current()
     after = backend.public | {"key_changed": backend.key != before.key}
     log("selection.set", "selection", "Set the selection back end", actor=actor, before=before.public, after=after)

@@ -8,16 +8,16 @@ from msgspec import Meta, Struct
 from rest_framework import serializers
 from rest_framework.request import Request
 
+from access.api.openapi import schema_of
 from access.api.replies import Reply, reply
-from access.api.schemas import schema_of
 from access.api.views import ApiView, Strict
-from access.roles import CALLERS, Role
-from toolbox.changes.checks import MAX_TOOLS
-from toolbox.guard.judging import MAX_MESSAGE
+from access.authorization import Permission
+from toolbox.guard.evaluation import MAX_MESSAGE
 from toolbox.models import ASK_HUMAN, BUILT_IN
 from toolbox.selection import actions, reporting
 from toolbox.selection.report import Labelled, Report
 from toolbox.selection.sources import Source
+from toolbox.toolsets.changes.checks import MAX_TOOLS
 
 
 class Candidate(Struct):
@@ -67,7 +67,7 @@ class ReportSerializer(TopSerializer):
 
 @extend_schema(tags=["Toolsets"])
 class SelectView(ApiView):
-    roles = {"POST": CALLERS}
+    permissions = {"POST": Permission.CALL}
     slow = True
 
     @extend_schema(
@@ -91,7 +91,7 @@ class BuiltInView(SelectView):
 
 @extend_schema(tags=["Toolsets"])
 class CorrectView(ApiView):
-    roles = {"POST": (Role.PUBLISHER,)}
+    permissions = {"POST": Permission.EDIT_TOOLSETS}
 
     @extend_schema(
         "correct_selection",
@@ -108,7 +108,7 @@ class CorrectView(ApiView):
 
 @extend_schema(tags=["Toolsets"])
 class ReportView(ApiView):
-    roles = {"POST": (Role.AUTHOR, Role.PUBLISHER)}
+    permissions = {"POST": Permission.TEST_SELECTION}
     slow = True
 
     @extend_schema(

@@ -4,11 +4,11 @@ from typing import Any
 import httpx
 from django import forms
 
-from toolbox.changes.checks import MAX_TOOLS
-from toolbox.guard.judging import MAX_MESSAGE
+from toolbox.guard.evaluation import MAX_MESSAGE
 from toolbox.selection import remote
 from toolbox.selection.actions import DEFAULT_K
 from toolbox.selection.models import Backend
+from toolbox.toolsets.changes.checks import MAX_TOOLS
 
 
 class RequestForm(forms.Form):

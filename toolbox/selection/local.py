@@ -51,7 +51,7 @@ class Job:
         return self.stamp == stamp and not (self.failure and time.monotonic() - self.ended > SECONDS_BETWEEN_TRIES)
 
 
-class Workshop:
+class SelectorCache:
     def __init__(self, folder: Path | None, note: Path) -> None:
         self._folder, self._note = folder, note
         self._lock, self._loading = threading.Lock(), threading.Lock()
@@ -138,5 +138,5 @@ def _size(job: Job) -> int:
 
 
 @cache
-def workshop() -> Workshop:
-    return Workshop(settings.SELECTOR_MODEL, settings.DATA_DIR / "selector-download")
+def workshop() -> SelectorCache:
+    return SelectorCache(settings.SELECTOR_MODEL, settings.DATA_DIR / "selector-download")

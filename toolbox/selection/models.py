@@ -28,7 +28,7 @@ class Pick(models.Model):
         return f"pick {self.pk}"
 
 
-class Lesson(models.Model):
+class Correction(models.Model):
     """A person's word on which tool is right for a request. Setting the toolset anew leaves it in place."""
 
     at = models.DateTimeField(default=timezone.now)
@@ -41,6 +41,7 @@ class Lesson(models.Model):
     tool = models.CharField(max_length=100)
 
     class Meta:
+        db_table = "toolbox_lesson"
         indexes = [models.Index(fields=["toolset", "key"]), models.Index(fields=["toolset", "id"])]
 
     def __str__(self) -> str:
@@ -82,4 +83,4 @@ class Backend(models.Model):
 
 def forget_before(moment: datetime) -> None:
     Pick.objects.filter(at__lt=moment).delete()
-    Lesson.objects.filter(at__lt=moment).delete()
+    Correction.objects.filter(at__lt=moment).delete()

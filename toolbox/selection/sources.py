@@ -12,10 +12,10 @@ from access.models import Account
 from decisions.api.operations import HOLD_NOTICE
 from decisions.compiled import REFERENCE_KEY
 from dmn import jsontext
-from toolbox import catalogue
 from toolbox.models import ASK_HUMAN, BUILT_IN, Risk, Toolset
 from toolbox.selection.choices import Menu, Option, gist
-from toolbox.selection.models import Lesson, Pick
+from toolbox.selection.models import Correction, Pick
+from toolbox.tools import catalogue
 
 
 @dataclass
@@ -39,8 +39,8 @@ class Source:
         return Pick.objects.filter(toolset=self.toolset)
 
     @property
-    def lessons(self) -> QuerySet[Lesson]:
-        return Lesson.objects.filter(toolset=self.toolset)
+    def lessons(self) -> QuerySet[Correction]:
+        return Correction.objects.filter(toolset=self.toolset)
 
     @property
     def identity(self) -> Hashable:

@@ -9,10 +9,10 @@ from django.urls import path
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from access.pages import person, requires
-from access.paging import page
+from access.authorization import Permission, authorize
+from access.db.pagination import page
+from access.pages.common import person, requires
 from access.refusals import Invalid, Refusal
-from access.roles import RULE_READERS, Role
 from dmn import Error
 from dmn.limits import MAX_SHEET_BYTES
 from toolbox.models import ASK_HUMAN
@@ -45,18 +45,18 @@ def _readiness(source: Source) -> dict[str, Any]:
     return {}
 
 
-@requires(*RULE_READERS)
+@requires(Permission.READ_TOOLSETS)
 def readiness(request: HttpRequest, slug: str) -> HttpResponse:
     context = {"slug": slug, **_readiness(Source.named(slug, person(request)))}
     return render(request, "toolbox/selection/readiness.html", context)
 
 
-@requires(*RULE_READERS)
+@requires(Permission.READ_TOOLSETS)
 def picks(request: HttpRequest, slug: str) -> HttpResponse:
     source, form, ranking = Source.named(slug, person(request)), RequestForm(request.POST or None), None
     if request.method == "POST":
         # A service charges for each call, which is not for those who only read.
-        person(request).require(Role.AUTHOR, Role.PUBLISHER)
+        authorize(person(request), Permission.TEST_SELECTION)
     if form.is_valid():
         try:
             ranking = ranker(source, Backend.current())(form.cleaned_data["request"], actions.DEFAULT_K)
@@ -70,14 +70,14 @@ def picks(request: HttpRequest, slug: str) -> HttpResponse:
     return _render(request, "picks", source, form=form, ranking=ranking, page=shown, rows=rows, **state)
 
 
-@requires(*RULE_READERS)
+@requires(Permission.READ_TOOLSETS)
 def lessons(request: HttpRequest, slug: str) -> HttpResponse:
     source = Source.named(slug, person(request))
     shown = page(source.lessons.select_related("teacher"), request.GET.get("after"), size=ROWS)
     return _render(request, "lessons", source, page=shown)
 
 
-@requires(Role.PUBLISHER)
+@requires(Permission.EDIT_TOOLSETS)
 @require_POST
 def teach(request: HttpRequest, slug: str) -> HttpResponse:
     source, forgets = Source.named(slug, person(request)), "forget" in request.POST
@@ -95,7 +95,7 @@ def teach(request: HttpRequest, slug: str) -> HttpResponse:
     return redirect("selection-lessons" if "from_lessons" in request.POST else "selection", slug)
 
 
-@requires(Role.AUTHOR, Role.PUBLISHER)
+@requires(Permission.TEST_SELECTION)
 def report(request: HttpRequest, slug: str) -> HttpResponse:
     source, result = Source.named(slug, person(request)), None
     form = ReportForm(request.POST or None, request.FILES or None)
@@ -111,7 +111,7 @@ def report(request: HttpRequest, slug: str) -> HttpResponse:
     return _render(request, "report", source, form=form, report=result)
 
 
-@requires(Role.ADMIN)
+@requires(Permission.MANAGE_SETTINGS)
 @sensitive_post_parameters("key")
 def backend(request: HttpRequest) -> HttpResponse:
     form = BackendForm(request.POST or None, Backend.current())

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from access import actions
+from access.accounts import actions
 from access.models import Account
 from audit.actions import COMMAND_LINE
 

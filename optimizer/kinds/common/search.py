@@ -11,7 +11,7 @@ from optimizer.kinds.common.terms import Conflict
 EXPLAINING_SECONDS = 2.0  # A problem that is proved infeasible at the last moment still gets this long for its reason.
 
 
-class News[A](msgspec.Struct, omit_defaults=True):
+class SolverUpdate[A](msgspec.Struct, omit_defaults=True):
     """One report. The best plan and the best bound of all reports count, and the latest conflict."""
 
     plan: A | None = None
@@ -24,7 +24,7 @@ class News[A](msgspec.Struct, omit_defaults=True):
 class Search[A]:
     """A solver states no status. Its plan is optimal when the checked cost equals a bound that it has proved."""
 
-    def __init__(self, seconds: float, cores: int, send: Callable[[News[A]], None]) -> None:
+    def __init__(self, seconds: float, cores: int, send: Callable[[SolverUpdate[A]], None]) -> None:
         self.cores = cores
         self._deadline = time.monotonic() + seconds
         self._send = send
@@ -34,13 +34,13 @@ class Search[A]:
         return max(0.0, self._deadline - time.monotonic())
 
     def found(self, plan: A, bound: Number | None = None) -> None:
-        self._send(News(plan=plan, bound=bound))
+        self._send(SolverUpdate(plan=plan, bound=bound))
 
     def bounded(self, bound: Number) -> None:
-        self._send(News(bound=bound))
+        self._send(SolverUpdate(bound=bound))
 
     def compared(self, greedy: Number) -> None:
-        self._send(News(greedy=greedy))
+        self._send(SolverUpdate(greedy=greedy))
 
     def blocked(self, conflict: Conflict) -> None:
-        self._send(News(conflict=conflict))
+        self._send(SolverUpdate(conflict=conflict))

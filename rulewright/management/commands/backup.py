@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from audit.snapshots import snapshot
-from rulewright import copying, unfinished
+from rulewright import backup, unfinished
 
 
 class Command(BaseCommand):
@@ -38,5 +38,5 @@ class Command(BaseCommand):
 
 def _write(output: IO[bytes]) -> None:
     with snapshot("default"), io.BufferedWriter(gzip.GzipFile("", "wb", 3, output)) as packed:
-        packed.writelines(copying.dump("default", settings.SECRET_KEY))
+        packed.writelines(backup.dump("default", settings.SECRET_KEY))
     output.flush()

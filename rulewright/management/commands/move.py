@@ -7,7 +7,7 @@ from django.db import OperationalError, connection, connections
 
 from audit.models import Entry
 from decisions.models import Record
-from rulewright import copying, environment
+from rulewright import backup, environment
 
 SOURCE = "embedded"
 
@@ -34,8 +34,8 @@ class Command(BaseCommand):
             if _was_copied():
                 done = "An earlier run had copied every row"
             else:
-                lines = copying.dump(SOURCE, settings.SECRET_KEY)
-                done = f"Moved {copying.load(copying.read_head(lines), lines):,} rows"
+                lines = backup.dump(SOURCE, settings.SECRET_KEY)
+                done = f"Moved {backup.load(backup.read_head(lines), lines):,} rows"
         # A server that was started on it by mistake would hand out its approvals a second time.
         kept = file.rename(file.with_name("moved-to-postgresql.sqlite3"))
         self.stdout.write(f"{done}. Keep DATABASE_URL set from now on. The old database is {kept}.")

@@ -14,7 +14,7 @@ from django.utils import timezone
 from approvals.actions import steps
 from approvals.models import OPEN, Approval, Status
 from audit.actions import COMMAND_LINE
-from rulewright import copying, environment
+from rulewright import backup, environment
 
 
 class Command(BaseCommand):
@@ -38,10 +38,10 @@ class Command(BaseCommand):
 
         try:
             with gzip.open(sys.stdin.buffer if str(file) == "-" else file) as lines:
-                head = copying.read_head(lines)
+                head = backup.read_head(lines)
                 # Migrations may use the key. It is stored before the commit, so that no kill parts it from its data.
                 settings.SECRET_KEY = os.environ.get("RULEWRIGHT_SECRET_KEY") or head.secret_key
-                count = copying.load(head, lines, before_commit=finish)
+                count = backup.load(head, lines, before_commit=finish)
         except (gzip.BadGzipFile, EOFError, zlib.error, msgspec.DecodeError):
             raise CommandError(f"{file} is no backup, or it is damaged or cut short. Nothing was changed.") from None
         except OSError as error:

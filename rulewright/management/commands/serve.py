@@ -12,7 +12,7 @@ from django.db import DatabaseError, connection
 
 from audit import sealing
 from optimizer.tasks import QUEUE
-from rulewright import environment, processes, startup, waking
+from rulewright import broker, environment, processes, startup
 
 
 class Command(BaseCommand):
@@ -34,10 +34,10 @@ class Command(BaseCommand):
         connection.close()
         # No message of the embedded broker is needed, since the sweep finds what is due.
         environment.broker_file(settings.DATA_DIR).unlink(missing_ok=True)
-        if waking.is_embedded():
+        if broker.is_embedded():
             # Asking makes its tables and queues, which processes that start together would race to make.
             for queue in ("", QUEUE):
-                waking.backlog(queue)
+                broker.backlog(queue)
 
         with processes.Supervisor(commands, listener) as supervisor:
             # The lines hold passwords that are shown only once, so they are printed even if we are stopped early.

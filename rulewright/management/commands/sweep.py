@@ -10,7 +10,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from django.db import close_old_connections
 from django.utils.module_loading import module_has_submodule
 
-from rulewright import processes, waking
+from rulewright import broker, processes
 
 EVERY_SECONDS = 0.5
 
@@ -21,7 +21,7 @@ class Chore:
     """One thing that the sweep does again and again. Its failure holds up no other."""
 
     def __init__(self, work: Callable[[], None], rest: float = 0) -> None:
-        self._work, self._rest, self._pacer = work, rest, waking.Pacer()
+        self._work, self._rest, self._pacer = work, rest, broker.Pacer()
         self._due = time.monotonic() + rest
 
     def do_if_due(self) -> None:
@@ -33,7 +33,7 @@ class Chore:
                 self._work()
         except Exception as error:
             logger.warning("The sweep of %s failed, and will be tried again: %r", self._work.__module__, error)
-            rest += waking.REPEAT_SECONDS
+            rest += broker.REPEAT_SECONDS
         self._due = time.monotonic() + rest
         close_old_connections()
 
@@ -51,8 +51,8 @@ class Command(BaseCommand):
         stop = processes.stop_signal()
         with_tasks = [app for app in apps.get_app_configs() if app.module and module_has_submodule(app.module, "tasks")]
         chores = [Chore(import_module(f"{app.name}.tasks").sweep) for app in with_tasks]
-        if waking.is_embedded():
-            chores.append(Chore(waking.forget_delivered, rest=10))
+        if broker.is_embedded():
+            chores.append(Chore(broker.forget_delivered, rest=10))
         while not stop.wait(EVERY_SECONDS):
             for chore in chores:
                 chore.do_if_due()

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from approvals import tasks
 from approvals.actions.queues import save_queue
-from approvals.models import Approval, Need, Queue
+from approvals.models import Approval, ApprovalRequirement, Queue
 from approvals.outbox import mail
 from approvals.outbox.models import Delivery, Notice
 from approvals.standing import standing
@@ -73,7 +73,7 @@ def test_mail_goes_to_those_who_can_act(api, cast, mailbox, work):
     assert mailbox.take() == ["ann", "bob"]
 
     api(cast.ann).post(f"{url}/approve")
-    Need.objects.update(remind_at=timezone.now())
+    ApprovalRequirement.objects.update(remind_at=timezone.now())
     tasks.advance_due()
     a_minute_passes()
     work()
@@ -124,7 +124,7 @@ def test_escalation_tells_the_second_queue(api, cast, mailbox, work):
     ask(api(cast.agent))
     for timer, told in ((None, ["ann"]), ("escalate_at", ["bob"]), ("remind_at", ["ann", "bob"])):
         if timer:
-            Need.objects.update(**{timer: timezone.now()})
+            ApprovalRequirement.objects.update(**{timer: timezone.now()})
         tasks.advance_due()
         a_minute_passes()
         work()

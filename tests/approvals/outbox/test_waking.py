@@ -2,7 +2,7 @@ import pytest
 from celery import current_app
 
 from approvals import tasks
-from rulewright import waking
+from rulewright import broker as waking
 
 
 def test_new_work_goes_at_once_and_a_repeat_only_to_an_empty_broker():

@@ -8,7 +8,7 @@ from standardwebhooks import Webhook
 
 from approvals import tasks
 from approvals.actions.queues import save_queue
-from approvals.models import Approval, Need, Queue
+from approvals.models import Approval, ApprovalRequirement, Queue
 from approvals.outbox import actions, sending
 from approvals.outbox.events import announce, announce_step
 from approvals.outbox.models import Delivery, Endpoint, Event
@@ -41,7 +41,7 @@ def test_every_event_is_sent_signed_and_tells_nothing_held(api, cast, subscribe,
     agent.post(f"{first}/redeem")
     approver.post(f"{second}/reject", json={"comment": "giraffe"})
     agent.post(f"{third}/cancel")
-    Need.objects.update(remind_at=timezone.now(), escalate_at=timezone.now())
+    ApprovalRequirement.objects.update(remind_at=timezone.now(), escalate_at=timezone.now())
     tasks.advance_due()
     Approval.objects.update(expires_at=timezone.now())
     tasks.advance_due()

@@ -87,7 +87,7 @@ def test_lines_are_changed_removed_and_added_without_json(amend):
     amend({"Remove Lines 1": "on", "Sku #3": "spoon", "Unit Price #3": "2.5", "Count #3": "2"})
     approval = Approval.objects.get()
     assert [line["sku"] for line in approval.details["facts"]["lines"]] == ["mug", "spoon"]
-    assert approval.handout["result"] == {"payout": Decimal("12.5")}
+    assert approval.payload["result"] == {"payout": Decimal("12.5")}
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,7 @@ def test_a_form_for_an_earlier_revision_changes_nothing(approver, colleague, url
     data = as_sent(approver.get(f"{url}/amend/").context["form"], {"Payout": "55"})
     colleague.post(f"{url}/amend", json={"changes": {"result.payout": 70}})
     assert "your changes were not made" in approver.post(f"{url}/amend/", data, follow=True).text
-    assert Approval.objects.get().handout["result"] == {"payout": 70}
+    assert Approval.objects.get().payload["result"] == {"payout": 70}
 
 
 def test_sending_an_amendment_twice_is_calm(approver, url):

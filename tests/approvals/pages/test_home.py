@@ -1,7 +1,7 @@
 import pytest
 
 from approvals.models import Approval
-from decisions.actions import oversight
+from decisions.actions import four_eyes
 from dmn.document import Hold
 from tests import rules
 from tests.approvals.calls import ask
@@ -52,7 +52,7 @@ def test_so_does_an_approved_outcome(api, browse, colleague, cast, payments, rol
 
 
 def test_a_change_of_a_toolset_waits_there_for_a_second_publisher(api, browse, cast):
-    oversight.set_two_people(bank.publish(cast.editor), True, actor=cast.editor)
+    four_eyes.set_two_people(bank.publish(cast.editor), True, actor=cast.editor)
     for tool in (bank.pay(), bank.pay(risk="low")):
         bank.put(api(cast.publisher), tool)
     said = "The change that publisher asked for waits"

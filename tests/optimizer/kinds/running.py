@@ -2,13 +2,13 @@
 
 from optimizer.kinds import KINDS
 from optimizer.kinds.common.search import Search
-from optimizer.solving.outcomes import Standing
+from optimizer.solving.outcomes import Incumbent
 
 
 def solved(name, data, verdicts=()):
     kind = KINDS[name]
     problem = kind.apply(kind.read(data, ruled=bool(verdicts)), verdicts)
-    standing = Standing(kind, problem)
+    standing = Incumbent(kind, problem)
     kind.solver()(problem, Search(float(problem.time_limit), 2, standing.take))
     return standing.outcome(cancelled=False)
 

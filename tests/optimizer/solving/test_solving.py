@@ -13,9 +13,9 @@ import pytest
 from dmn import jsontext
 from optimizer.kinds import KINDS, Conflict
 from optimizer.kinds.assignment.problem import Assigned, AssignmentPlan
-from optimizer.kinds.common.search import News
+from optimizer.kinds.common.search import SolverUpdate
 from optimizer.solving import solve
-from optimizer.solving.outcomes import Standing
+from optimizer.solving.outcomes import Incumbent
 from tests.data import ROOT
 
 ASSIGNMENT, ROUTING = KINDS["assignment"], KINDS["routing"]
@@ -126,15 +126,15 @@ GREEDY = AssignmentPlan([Assigned("S1", "North gate"), Assigned("S2", "Library")
 @pytest.mark.parametrize(
     ("news", "status"),
     [
-        (News(), "timed_out"),
-        (News(plan=GREEDY, bound=20), "feasible"),
-        (News(plan=GREEDY, bound=22), "failed"),
-        (News(plan=GREEDY, conflict=Conflict("None exists.")), "failed"),
-        (News(plan=AssignmentPlan(GREEDY.assignments[:2]), bound=12), "failed"),
+        (SolverUpdate(), "timed_out"),
+        (SolverUpdate(plan=GREEDY, bound=20), "feasible"),
+        (SolverUpdate(plan=GREEDY, bound=22), "failed"),
+        (SolverUpdate(plan=GREEDY, conflict=Conflict("None exists.")), "failed"),
+        (SolverUpdate(plan=AssignmentPlan(GREEDY.assignments[:2]), bound=12), "failed"),
     ],
 )
 def test_a_solver_is_not_taken_at_its_word(news, status):
-    standing = Standing(ASSIGNMENT, SHUTTLES)
+    standing = Incumbent(ASSIGNMENT, SHUTTLES)
     standing.take(news)
     outcome = standing.outcome(cancelled=False)
     assert (outcome.status, outcome.plan) == (status, GREEDY if status == "feasible" else None)

@@ -30,7 +30,7 @@ def fresh_process(monkeypatch, tmp_path):
     """Makes selection start from nothing, with the model in this folder."""
 
     def start(folder):
-        workshop = local.Workshop(folder, tmp_path / "note")
+        workshop = local.SelectorCache(folder, tmp_path / "note")
         monkeypatch.setattr(local, "workshop", lambda: workshop)
         return workshop
 

@@ -5,7 +5,7 @@ from dmn import Error
 from tests.toolbox.selection.desk import TOOLS, correct, put, select
 from toolbox.selection import labels
 from toolbox.selection.choices import Menu, Option, Ranking
-from toolbox.selection.models import Lesson, Pick
+from toolbox.selection.models import Correction, Pick
 from toolbox.selection.report import Confusion, Labelled, ToolScore, measure
 
 
@@ -35,7 +35,7 @@ def test_the_route_leaves_out_what_was_learned_and_keeps_nothing(model, api, cas
     report = publisher.post("/toolsets/desk/report", json=body).json()
     assert (report["scored"], report["left_out"], report["asked_rightly"]) == (2, 1, 1)
     assert [each["picked"] for each in report["risky"]] == ["issue_refund"]
-    assert (Pick.objects.count(), Lesson.objects.count()) == (0, 1)
+    assert (Pick.objects.count(), Correction.objects.count()) == (0, 1)
     body["requests"][1]["tool"] = "typo"
     assert publisher.post("/toolsets/desk/report", json=body).json()["errors"][0]["pointer"] == "/requests/1/tool"
 
@@ -80,7 +80,7 @@ def test_the_pages_try_correct_report_and_delete(model, browse, cast, desk):
     file = SimpleUploadedFile("a.csv", b"request,tool\nRefund my order,issue_refund\nmy BOX,none\n")
     assert "Cell B3" in publisher.post(f"{url}report/", {"file": file, "k": 2}).text
     assert publisher.post(f"{url}teach", lesson | {"forget": ""}).status_code == 302
-    assert (Pick.objects.count(), Lesson.objects.count()) == (0, 0)
+    assert (Pick.objects.count(), Correction.objects.count()) == (0, 0)
 
 
 def test_an_example_of_a_tool_that_is_gone_is_not_used(model, api, browse, cast, desk):

@@ -8,13 +8,13 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from access import actions as accounts
+from access.accounts import actions as accounts
 from audit.models import Entry
 from rights.erasure.actions import erase_before
 from tests.data import ROOT
 from tests.toolbox.selection.desk import TOOLS, correct, put, select
 from toolbox.selection import actions, local
-from toolbox.selection.models import Lesson, Pick
+from toolbox.selection.models import Correction, Pick
 
 PARCEL = "Where is my package? It should have come on Monday"
 
@@ -100,7 +100,7 @@ def test_a_correction_teaches_like_requests_and_outlives_a_new_put(model, api, c
     correct(publisher, "the blue widget is stuck at the depot!", "track_parcel")
     put(publisher, TOOLS[::-1])
     assert select(desk, like)["choice"] == "track_parcel"
-    assert Lesson.objects.count() == 1
+    assert Correction.objects.count() == 1
 
 
 def test_a_correction_overrules_another_tools_example(model, api, cast, desk):
@@ -139,7 +139,7 @@ def test_users_words_are_bounded_erasable_and_never_audited(model, api, cast, de
     erase_before(timezone.now() - timedelta(days=1))
     assert select(desk, "Zebedee 4")["choice"] == "get_invoice"
     erase_before(timezone.now())
-    assert (Pick.objects.count(), Lesson.objects.count()) == (0, 0)
+    assert (Pick.objects.count(), Correction.objects.count()) == (0, 0)
     assert select(desk, "Zebedee 4")["choice"] == "ask_human"
 
 

@@ -1,0 +1,1 @@
+"""Ways of reading the database that all apps share."""

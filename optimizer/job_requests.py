@@ -1,0 +1,127 @@
+"""From a caller's bytes to an order: a valid problem, and what is to be done with it. Free of Django."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice
+from typing import Any
+
+from access.api.requests import MAX_NAME, ApiRequest
+from access.refusals import Invalid, NotFound
+from dmn import jsontext
+from optimizer import aside
+from optimizer.kinds import KINDS, Fault, Faulty, Kind, Pair
+from optimizer.kinds.common.words import counted
+
+MAX_BODY = 64 * 1024 * 1024
+MAX_RULED_PAIRS = 250_000
+# Reading this much takes about as long as a busy server makes a call wait anyway.
+LIGHT_BYTES = 256 * 1024
+
+REFERENCE = "request_reference"
+_OPTIONS: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "ruleset": (lambda value: type(value) is str, "Send the slug of a published rule set."),
+    "hold": (lambda value: type(value) is bool, "Send true or false."),
+    "wait": (lambda value: type(value) in (int, Decimal) and value >= 0, "Send a number of seconds, from 0."),
+    REFERENCE: (
+        lambda value: type(value) is str and len(value) <= MAX_NAME and value.isprintable(),
+        f"Send text of at most {MAX_NAME} printable characters.",
+    ),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobRequest:
+    kind: str
+    # The problem as JSON, and for a check the plan too.
+    problem: str
+    plan: str
+    size: str
+    maximizes: bool
+    time_limit: float
+    # Of all that bears on the answer.
+    digest: str
+    ruleset: str
+    hold: bool
+    reference: str
+    wait: float | None
+    # With a rule set: how many pairs it must judge, and the first of them.
+    pairs: int
+    sample: Pair | None
+
+
+def kind_named(name: str) -> Kind[Any, Any]:
+    if name not in KINDS:
+        raise NotFound("no_kind", f"There is no such kind of problem. The kinds are {', '.join(KINDS)}.")
+    return KINDS[name]
+
+
+def read(kind: str, body: bytes, *, with_plan: bool = False) -> Future[JobRequest]:
+    """Wait for it with `.result()`, or with `asyncio.wrap_future`. It raises a Refusal that holds every fault."""
+    kind_named(kind)
+    return aside.start(_read, kind, body, with_plan, heavy=len(body) > LIGHT_BYTES)
+
+
+def refusal(faults: list[Fault]) -> Invalid:
+    errors = [{"pointer": fault.pointer, "detail": fault.detail} for fault in faults]
+    return Invalid("bad_problem", str(Faulty(faults[:10])), errors=errors)
+
+
+def _read(name: str, body: bytes, with_plan: bool) -> JobRequest:
+    kind, data = KINDS[name], ApiRequest("", {}, "", None, body).json()
+    if not isinstance(data, dict):
+        raise Invalid.at("", "bad_problem", "Send the problem as one JSON object.")
+    keys = ["ruleset", REFERENCE] if with_plan else list(_OPTIONS)
+    options = {key: value for key in keys if (value := data.pop(key, None)) is not None}
+    faults = [Fault(f"/{key}", _OPTIONS[key][1]) for key, value in options.items() if not _OPTIONS[key][0](value)]
+    plan = _plan(kind, data.pop("plan", None), faults) if with_plan else None
+    ruleset, hold = options.get("ruleset", ""), options.get("hold", False)
+    try:
+        problem = kind.read(data, ruled=bool(ruleset))
+    except Faulty as faulty:
+        raise refusal(faults + faulty.faults) from None
+    pairs = sum(1 for _ in islice(kind.pairs(problem), MAX_RULED_PAIRS + 1)) if ruleset else 0
+    if pairs > MAX_RULED_PAIRS:
+        detail = f"A rule set judges at most {MAX_RULED_PAIRS:,} pairs of a {kind.who} and a {kind.what}."
+        faults.append(Fault("/ruleset", detail))
+    if faults:
+        raise refusal(faults)
+    return JobRequest(
+        kind=name,
+        problem=jsontext.write(problem).decode(),
+        plan=jsontext.write(plan).decode() if with_plan else "",
+        size=_size(kind, problem),
+        maximizes=kind.maximizes(problem),
+        time_limit=float(problem.time_limit),
+        digest=jsontext.digest([name, problem, plan, ruleset, hold]),
+        ruleset=ruleset,
+        hold=hold,
+        reference=options.get(REFERENCE, ""),
+        wait=float(min(options["wait"], 3600)) if "wait" in options else None,
+        pairs=pairs,
+        sample=next(kind.pairs(problem)) if pairs else None,
+    )
+
+
+def _plan(kind: Kind[Any, Any], data: object, faults: list[Fault]) -> Any:
+    if data is None:
+        faults.append(Fault("/plan", "`plan` is required: send it beside the problem's fields."))
+        return None
+    try:
+        return kind.read_plan(data)
+    except Faulty as faulty:
+        faults += [Fault(f"/plan{fault.pointer}", fault.detail) for fault in faulty.faults]
+        return None
+
+
+def _size(kind: Kind[Any, Any], problem: object) -> str:
+    """The lengths of the first lists that the kind requires."""
+    values = {name: getattr(problem, name) for name in kind.problem_schema()["required"][:3]}
+    return ", ".join(_counted(value, name) for name, value in values.items() if isinstance(value, list))
+
+
+def _counted(entries: list[Any], plural: str) -> str:
+    """An entry such as a vehicle may stand for several."""
+    count = sum(1 if isinstance(entry, str | list) else getattr(entry, "count", 1) for entry in entries)
+    return counted(count, "person" if plural == "people" else plural.removesuffix("s"), plural)

@@ -1,0 +1,32 @@
+"""The page on which to read the API and try it."""
+
+from datetime import timedelta
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_POST
+
+from access.accounts import actions
+from access.authorization import Permission
+from access.models import Account
+from access.pages.common import person, requires
+
+TRIAL = timedelta(hours=1)
+
+
+@requires(Permission.USE_PAGES)
+def docs(request: HttpRequest) -> HttpResponse:
+    me = person(request)
+    agents = Account.objects.filter(is_active=True).exclude(pk=me.pk).order_by("username")
+    mine = [account for account in agents if actions.may_act_as(me, account)]
+    # The first is the one that the page calls as.
+    callers = sorted([me, *mine], key=lambda account: not account.is_demo)
+    return render(request, "toolbox/docs.html", {"callers": callers})
+
+
+@require_POST
+@requires(Permission.USE_PAGES)
+def trial_token(request: HttpRequest, id: int) -> HttpResponse:
+    account = get_object_or_404(Account, pk=id)
+    token = actions.issue_token(account, actor=person(request), label="The API page", lasts=TRIAL)
+    return JsonResponse({"token": token, "seconds": TRIAL.total_seconds()})

@@ -1,0 +1,55 @@
+"""The door of /mcp. Django's middleware is not on this path, so the host, the origin and the size are checked here."""
+
+import asyncio
+from importlib import import_module
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.http.request import split_domain_port, validate_host
+from django.utils import timezone
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from access.api.authentication import identify
+from access.api.endpoints import in_thread, read_body, response
+from access.api.replies import Reply, failure
+from access.api.requests import MAX_BODY
+from access.refusals import Forbidden, Refusal, WrongMethod
+
+
+def _check_source(request: Request) -> None:
+    """A page on another site must not reach us through its visitor's browser, even by a rebound DNS name."""
+    host = request.headers.get("host", "")
+    if not validate_host(split_domain_port(host)[0], filter(None, settings.ALLOWED_HOSTS)):
+        raise Refusal("bad_host", "This server does not answer under this host name. See RULEWRIGHT_HOSTS.")
+    site = urlsplit(settings.SITE_URL)
+    ours = (None, f"{site.scheme}://{site.netloc}", f"http://{host}", f"https://{host}")
+    if request.headers.get("origin") not in ours:
+        raise Forbidden("bad_origin", "Pages of other sites cannot call this server.")
+
+
+async def _answer(request: Request) -> Reply:
+    began = timezone.now()
+    _check_source(request)
+    caller = await in_thread(identify, request.headers.get("authorization", ""))
+    if request.method != "POST":
+        refusal = WrongMethod("wrong_method", "This server keeps no session and opens no stream. Send a POST.")
+        return failure(refusal)._replace(extra_headers=(("Allow", "POST"),))
+    body = await read_body(request, MAX_BODY)
+    # The SDK takes a second and much memory to load. Only a process that serves MCP pays, and no other call waits.
+    serving = await asyncio.to_thread(import_module, "toolbox.mcp.server")
+    answered: Reply = await serving.answer(request, body, caller, began)
+    return answered
+
+
+async def endpoint(request: Request) -> Response:
+    try:
+        return response(await _answer(request))
+    except ClientDisconnect:
+        return Response(status_code=400)
+    except Exception as error:
+        return response(failure(error))
+
+
+routes = [Route("/mcp", endpoint, methods=["GET", "POST", "DELETE", "OPTIONS"])]

@@ -1,0 +1,1 @@
+"""Keeping toolsets: editing, importing, and changes that need a second publisher."""

@@ -1,0 +1,91 @@
+"""Changing a toolset's tools. Every way ends in `editing.make`."""
+
+from collections.abc import Mapping, Sequence
+
+from django.db import transaction
+
+from access.authorization import Permission, authorize
+from access.models import Account
+from access.refusals import Conflict, Invalid, Stale
+from toolbox.models import ASK_HUMAN, Tool, Toolset
+from toolbox.toolsets.actions import editing
+from toolbox.toolsets.actions.editing import Saved
+from toolbox.toolsets.actions.naming import check_slug, taken
+from toolbox.toolsets.changes import checks
+from toolbox.toolsets.changes.edits import Edit, by_name, renames
+from toolbox.toolsets.importing import merging
+
+
+def errors(slug: str, tools: Sequence[Tool], *, actor: Account) -> checks.Errors:
+    """All that is wrong with these as tools of that toolset. It may take a while, so call it before a transaction."""
+    stored = by_name(Tool.objects.filter(toolset__slug=slug))
+    editing.check_reach([tool for tool in tools if tool.is_rewired(stored.get(tool.name))], actor)
+    return checks.errors(tools, stored)
+
+
+def put(slug: str, tools: Sequence[Tool], *, actor: Account, must_be_new: bool = False) -> Saved:
+    """Make these the toolset's tools."""
+    authorize(actor, Permission.EDIT_TOOLSETS)
+    check_slug(slug)
+    checks.refuse(errors(slug, tools, actor=actor))
+    with transaction.atomic():
+        toolset, new = Toolset.objects.current().get_or_create(slug=slug, defaults={"edited_by": actor})
+        if must_be_new and not new:
+            raise taken(slug)
+        toolset, before = editing.opened(toolset)
+        after = by_name(tools)
+        return editing.make(toolset, Edit(before, after, renames(before, after)), actor, new=new)
+
+
+def save_tool(
+    toolset: Toolset, tool: Tool, *, actor: Account, replaces: str = "", revision: int | None = None
+) -> Saved:
+    """Add a tool, or put it in the place of the one that it `replaces`. `revision` is the one that the editor saw."""
+    authorize(actor, Permission.EDIT_TOOLSETS)
+    checks.refuse(errors(toolset.slug, [tool], actor=actor))
+    with transaction.atomic():
+        toolset, before = editing.opened(toolset)
+        if tool.name == ASK_HUMAN or (tool.name != replaces and tool.name in before):
+            raise Conflict("name_taken", f"There is already a tool `{tool.name}`.")
+        if replaces and revision not in (None, toolset.revision):
+            raise Stale("stale", "Somebody changed the toolset while you were editing. Save again to overrule them.")
+        renamed = {tool.name: replaces} if replaces != tool.name and replaces in before else {}
+        return editing.make(toolset, Edit(before, by_name((before | {replaces: tool}).values()), renamed), actor)
+
+
+@transaction.atomic
+def set_risks(
+    toolset: Toolset, names: Sequence[str], choice: Mapping[str, str], *, actor: Account, revision: int
+) -> Saved:
+    """Give several tools one `risk` and `ruleset`. `revision` is the one in which they were chosen."""
+    authorize(actor, Permission.EDIT_TOOLSETS)
+    toolset, before = editing.opened(toolset)
+    if revision != toolset.revision:
+        raise Stale("stale", "Somebody changed the toolset while you were choosing. Look at the ticked tools again.")
+    if unknown := [name for name in names if name not in before]:
+        raise Invalid.at("", "no_tool", f"There is no tool `{unknown[0][:100]}`.")
+    chosen = [before[name].but(**choice) for name in dict.fromkeys(names)]
+    checks.refuse(errors(toolset.slug, chosen, actor=actor))
+    return editing.make(toolset, Edit(before, before | by_name(chosen)), actor)
+
+
+@transaction.atomic
+def remove_tool(toolset: Toolset, name: str, *, actor: Account) -> None:
+    authorize(actor, Permission.EDIT_TOOLSETS)
+    toolset, before = editing.opened(toolset)
+    editing.make(toolset, Edit(before, by_name(tool for tool in before.values() if tool.name != name)), actor)
+
+
+def merge(toolset: Toolset, imported: Sequence[Tool], *, actor: Account) -> tuple[Saved, list[merging.Changed]]:
+    """Add imported tools, and bring the known ones up to date. Those that are new or changed are high risk."""
+    authorize(actor, Permission.EDIT_TOOLSETS)
+    # The merged schemas are checked here, so that the transaction is short.
+    toolset = Toolset.named(toolset.slug)
+    before = by_name(toolset.tools.all())
+    merged = merging.merge(before, by_name(imported))
+    checks.refuse(checks.errors(list(merged.tools.values()), before))
+    with transaction.atomic():
+        current = editing.locked(toolset)
+        if current.revision != toolset.revision:
+            raise Conflict("stale", "Somebody changed the toolset during the import. Import the file again.")
+        return editing.make(current, Edit(before, merged.tools), actor), merged.changes

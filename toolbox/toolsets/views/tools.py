@@ -1,0 +1,123 @@
+"""A toolset's tools: their list, and each one's page."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_POST
+
+from access.authorization import Permission, authorize
+from access.pages.common import person, requires
+from access.refusals import Refusal
+from decisions.actions import deciding
+from decisions.compiled import version_model
+from decisions.models import RuleSet
+from toolbox.guard import feeding, members
+from toolbox.models import Protection, Tool, Toolset
+from toolbox.toolsets.actions import toolsets
+from toolbox.toolsets.views.changes import after_saving
+from toolbox.toolsets.views.forms import RisksForm, ToolForm, indented
+
+
+@requires(Permission.READ_TOOLSETS)
+def index(request: HttpRequest, slug: str) -> HttpResponse:
+    toolset, form, ticked = Toolset.named(slug), RisksForm(request.POST or None), request.POST.getlist("tool")
+    if request.method == "POST":
+        authorize(person(request), Permission.EDIT_TOOLSETS)
+    if form.is_valid() and (done := _set_risks(request, toolset, form, ticked)):
+        return done
+    tools = list(toolset.tools.defer("examples", "imported"))
+    named = RuleSet.objects.filter(slug__in={tool.ruleset for tool in tools})
+    models = {each.slug: version_model(each.live) for each in named if each.live}
+    context = {
+        "toolset": toolset,
+        "rows": [(tool, members.arguments(tool.parameters)) for tool in tools],
+        "ask_human": Tool.ask_human(),
+        "published": models,
+        "unfed": {tool.name for tool in tools if tool.ruleset in models and feeding.unfed(tool, models[tool.ruleset])},
+        "protected": {*Protection.rulesets(toolset)}
+        | {tool.name for tool in tools for each in named if each.two_people and each.slug == tool.ruleset},
+        "pending": toolset.pending.select_related("asked_by").only("toolset", "asked_by", "asked_at", "reasons"),
+        "form": form,
+        "ticked": set(ticked),
+    }
+    return render(request, "toolbox/tools.html", context)
+
+
+def _set_risks(request: HttpRequest, toolset: Toolset, form: RisksForm, names: list[str]) -> HttpResponse | None:
+    if not names:
+        form.add_error(None, "Tick the tools first.")
+        return None
+    try:
+        saved = toolsets.set_risks(
+            toolset, names, form.decider, actor=person(request), revision=form.cleaned_data["revision"]
+        )
+    except Refusal as refusal:
+        form.add_error(None, refusal.detail)
+        return None
+    return after_saving(
+        request, saved, f"Saved {len(names)} tool{pluralize(len(names))}. It counts from the next call."
+    )
+
+
+def _notes(toolset: Toolset, tool: Tool) -> list[str]:
+    """What to know of a tool and its rule set."""
+    if slug := Protection.rulesets(toolset, name=tool.name).get(tool.name):
+        return [f"The rule set `{slug}` requires two people, so what it denies or holds still counts for this tool."]
+    if not tool.ruleset:
+        return []
+    try:
+        model = deciding.live(tool.ruleset).model
+    except Refusal as refusal:
+        return [f"{refusal.detail} Until that changes, every call is held."]
+    notes = [f"{each.worded(tool.name)} So every call is held. {each.hint}" for each in feeding.unfed(tool, model)]
+    if unseen := feeding.unseen(tool, model):
+        notes.append(f"The rules do not look at: {', '.join(unseen)}.")
+    return notes
+
+
+def _edit(request: HttpRequest, toolset: Toolset, old: Tool) -> HttpResponse:
+    form = ToolForm(request.POST or None, old, toolset.revision)
+    if form.is_valid():
+        seen = form.cleaned_data["revision"]
+        try:
+            saved = toolsets.save_tool(toolset, form.tool, actor=person(request), replaces=old.name, revision=seen)
+        except Refusal as refusal:
+            form.add_error(None, refusal.detail)
+            if refusal.code == "stale":
+                form.data = {**request.POST.dict(), "revision": toolset.revision}
+        else:
+            response = after_saving(request, saved, f"Saved {form.tool}. It counts from the next call.")
+            for note in () if saved.pending else _notes(toolset, form.tool):
+                messages.warning(request, note.replace("`", ""))
+            return response
+    context = {
+        "toolset": toolset,
+        "tool": old,
+        "form": form,
+        "schema": indented(old.parameters),
+        "notes": _notes(toolset, old),
+    }
+    return render(request, "toolbox/tool.html", context)
+
+
+@requires(Permission.EDIT_TOOLSETS)
+def new(request: HttpRequest, slug: str) -> HttpResponse:
+    return _edit(request, Toolset.named(slug), Tool())
+
+
+@requires(Permission.READ_TOOLSETS)
+def detail(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    if request.method == "POST":
+        authorize(person(request), Permission.EDIT_TOOLSETS)
+    toolset = Toolset.named(slug)
+    return _edit(request, toolset, get_object_or_404(toolset.tools, name=name))
+
+
+@requires(Permission.EDIT_TOOLSETS)
+@require_POST
+def remove(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    toolset = Toolset.named(slug)
+    toolsets.remove_tool(toolset, name, actor=person(request))
+    messages.success(request, f"Removed {name}. Calls to it are now denied.")
+    return redirect(toolset)

@@ -1,0 +1,105 @@
+"""The pages on which toolsets are kept."""
+
+from django.contrib import messages
+from django.db.models import Count, Exists, OuterRef, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_POST
+
+from access.authorization import Permission
+from access.db.pagination import page
+from access.pages.common import person, requires
+from access.refusals import Refusal
+from toolbox.models import PendingChange, Risk, Toolset
+from toolbox.toolsets.actions import naming, toolsets
+from toolbox.toolsets.importing import Found
+from toolbox.toolsets.views.changes import after_saving
+from toolbox.toolsets.views.forms import ImportForm, NewToolsetForm, RenameForm
+
+_SKIPPED_SHOWN = 20
+
+
+@requires(Permission.READ_TOOLSETS)
+def index(request: HttpRequest) -> HttpResponse:
+    rows = (
+        Toolset.objects.current()
+        .select_related("edited_by")
+        .annotate(
+            count=Count("tools"),
+            high=Count("tools", Q(tools__risk=Risk.HIGH)),
+            waits=Exists(PendingChange.objects.filter(toolset=OuterRef("pk"))),
+        )
+    )
+    return render(request, "toolbox/index.html", {"page": page(rows, request.GET.get("after"), order="slug")})
+
+
+def _tell_skipped(request: HttpRequest, found: Found) -> None:
+    for each in found.skipped[:_SKIPPED_SHOWN]:
+        messages.warning(request, f"Left out {each}")
+    if len(found.skipped) > _SKIPPED_SHOWN:
+        messages.warning(request, f"{len(found.skipped)} were left out in all.")
+
+
+@requires(Permission.EDIT_TOOLSETS)
+def new(request: HttpRequest) -> HttpResponse:
+    form = NewToolsetForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        tools = list(form.found.tools.values())
+        try:
+            saved = toolsets.put(form.cleaned_data["slug"], tools, actor=person(request), must_be_new=True)
+        except Refusal as refusal:
+            form.add_error(None, refusal.detail)
+        else:
+            _tell_skipped(request, form.found)
+            added = f" Its {len(tools)} tool{pluralize(len(tools), ' is,s are')} high risk, until you say otherwise."
+            return after_saving(request, saved, f"Created {saved.toolset}.{added if tools else ''}")
+    return render(request, "toolbox/new.html", {"form": form})
+
+
+@requires(Permission.EDIT_TOOLSETS)
+def import_tools(request: HttpRequest, slug: str) -> HttpResponse:
+    toolset = Toolset.named(slug)
+    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+    if form.is_valid():
+        try:
+            saved, changes = toolsets.merge(toolset, list(form.found.tools.values()), actor=person(request))
+        except Refusal as refusal:
+            form.add_error(None, refusal.detail)
+        else:
+            if saved.pending:
+                _tell_skipped(request, form.found)
+                return after_saving(request, saved, "")
+            context = {
+                "toolset": saved.toolset,
+                "found": form.found,
+                "added": [each.tool for each in changes if each.status == "added"],
+                "changed": [each for each in changes if each.differences],
+                "kept": [each for each in changes if each.kept],
+            }
+            return render(request, "toolbox/imported.html", context)
+    return render(request, "toolbox/import.html", {"toolset": toolset, "form": form})
+
+
+@requires(Permission.EDIT_TOOLSETS)
+def settings(request: HttpRequest, slug: str) -> HttpResponse:
+    toolset = Toolset.named(slug)
+    form = RenameForm(request.POST or None, initial={"slug": slug})
+    if form.is_valid():
+        try:
+            toolset = naming.rename(toolset, form.cleaned_data["slug"], actor=person(request))
+        except Refusal as refusal:
+            form.add_error("slug", refusal.detail)
+        else:
+            messages.success(request, f"The toolset is called {toolset}.")
+            return redirect(toolset)
+    context = {"toolset": toolset, "form": form, "waiting": naming.open_approvals(toolset).count()}
+    return render(request, "toolbox/settings.html", context)
+
+
+@requires(Permission.EDIT_TOOLSETS)
+@require_POST
+def delete(request: HttpRequest, slug: str) -> HttpResponse:
+    naming.delete(Toolset.named(slug), actor=person(request))
+    messages.success(request, f"Deleted {slug}. Its calls stay on record.")
+    return redirect("toolsets")
