@@ -46,18 +46,18 @@ def _load_rule_sets(admin: Account) -> None:
     admin.roles = list(PEOPLE)
     for slug in SLUGS:
         if not RuleSet.objects.filter(slug=slug).exists():
-            definitions = dmn.load(settings.BASE_DIR / "examples" / f"{slug}.dmn").definitions
+            definitions = dmn.load(settings.EXAMPLES_DIR / f"{slug}.dmn").definitions
             publishing.publish(
                 drafts.create(slug, definitions, actor=admin), actor=admin, note="The demo's first version."
             )
 
 
 def _start_shuttles(agent: Account) -> None:
-    problem = (settings.BASE_DIR / "examples" / "problems" / "shuttles.json").read_bytes()
+    problem = (settings.EXAMPLES_DIR / "problems" / "shuttles.json").read_bytes()
     submitting.submit(job_requests.read("assignment", problem).result(), actor=agent)
 
 
 def _load_toolset(admin: Account) -> None:
     if not Toolset.objects.filter(slug="shop").exists():
-        tools = jsontext.read((settings.BASE_DIR / "examples" / "shop.json").read_bytes())["tools"]
+        tools = jsontext.read((settings.EXAMPLES_DIR / "shop.json").read_bytes())["tools"]
         toolsets.put("shop", [Tool(**each) for each in tools], actor=admin)

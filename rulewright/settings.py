@@ -10,7 +10,10 @@ from rulewright import environment
 
 django_stubs_ext.monkeypatch()
 
-BASE_DIR = Path(__file__).resolve().parent.parent
+_package = Path(__file__).resolve().parent
+# Where templates/, static/ and examples/ lie: inside this package when it is installed, and beside it in a checkout.
+BASE_DIR = _package if (_package / "templates").is_dir() else _package.parent
+EXAMPLES_DIR = BASE_DIR / "examples"
 DATA_DIR = environment.data_folder()
 SECRET_KEY = environment.secret_key(DATA_DIR)
 DATABASES = {"default": environment.database(DATA_DIR)}
