@@ -39,7 +39,8 @@ def run_cases(model: Model, now: datetime | None = None) -> CaseRun:
     cases = model.definitions.cases
     if not cases or model.entry is None or model.plan().errors:
         return CaseRun([CaseResult() for _ in cases], {})
-    now = model.clock(now or datetime.now(UTC))
+    now = now or datetime.now(UTC)
+    now = model.clock(now) or now
     results = [_run(model, case, index, now) for index, case in enumerate(cases)]
     fired = {(rule.decision, rule.id) for result in results if result.outcome for rule in result.outcome.rules}
     unreached = {
@@ -50,7 +51,7 @@ def run_cases(model: Model, now: datetime | None = None) -> CaseRun:
     return CaseRun(results, {id: rules for id, rules in unreached.items() if rules})
 
 
-def _run(model: Model, case: Case, index: int, now: datetime | None) -> CaseResult:
+def _run(model: Model, case: Case, index: int, now: datetime) -> CaseResult:
     def problem(code: str, message: str, field: str) -> Problem:
         where = f"Test case “{shortened(case.name)}”" if case.name else f"Test case {index + 1}"
         return Problem(code=code, message=message, place=Place(case=index, field=field), where=where)
@@ -59,12 +60,12 @@ def _run(model: Model, case: Case, index: int, now: datetime | None) -> CaseResu
         facts = model.signature().read({name: _value(text, f"`{name}`", now) for name, text in case.facts.items()})
     except Error as error:
         return CaseResult(problem=problem("bad_case", str(error), "facts"))
-    outcome = model.evaluate(facts, now=now)
+    outcome, holds = model.decide(facts, now)
     if outcome.errors:
         return CaseResult(
             outcome=outcome, problem=problem("case_failed", f"It ends in an error. {outcome.errors[0]}", "result")
         )
-    held = bool(model.holds(facts, outcome.result, now))
+    held = bool(holds)
     try:
         expected = _value(case.result, "The expected result", now)
     except Error as error:
@@ -80,7 +81,7 @@ def _run(model: Model, case: Case, index: int, now: datetime | None) -> CaseResu
     return CaseResult(True, outcome, held)
 
 
-def _value(text: str, subject: str, now: datetime | None) -> feel.Value:
+def _value(text: str, subject: str, now: datetime) -> feel.Value:
     try:
         return feel.evaluate(text.strip() or "null", now=now)
     except Error as error:

@@ -1,4 +1,4 @@
-"""A compiled model: the engine's front door."""
+"""A compiled model: what callers of the engine work with."""
 
 from collections.abc import Collection, Mapping
 from datetime import UTC, datetime, tzinfo
@@ -68,6 +68,14 @@ class Model:
         reports += [*(unit.report for unit in self.units), settings]
         problems = dict.fromkeys(problem for report in reports for problem in (*report.problems, *report.remarks))
         self.problems: list[Problem] = sorted(problems, key=lambda one: one.severity != "error")[:MAX_PROBLEMS]
+
+    def decide(self, facts: Mapping[str, Any], now: datetime) -> tuple[Outcome, list[FiredHold]]:
+        """One whole call at the moment `now`: the entry decision's outcome, and the holds that keep it back.
+
+        An outcome with errors has no holds, since there is nothing to approve.
+        """
+        outcome = self.evaluate(facts, None, now)
+        return outcome, [] if outcome.errors else self.holds(facts, outcome.result, now)
 
     def evaluate(self, facts: Mapping[str, Any], decision: str | None = None, now: datetime | None = None) -> Outcome:
         """Runs a decision or a service, given by name or id, or else the entry decision.
