@@ -1,7 +1,7 @@
 from django.urls import include, path
 
+from toolbox import records_api
 from toolbox.api_docs import api as descriptions
-from toolbox.guard import api as guard
 from toolbox.toolsets import api as toolsets
 
 urlpatterns = [
@@ -14,7 +14,6 @@ urlpatterns = [
     path("toolsets/<slug:slug>/rename", toolsets.RenameView.as_view()),
     path("toolsets/<slug:slug>/changes/<uuid:id>/approve", toolsets.ApproveView.as_view()),
     path("toolsets/<slug:slug>/changes/<uuid:id>/reject", toolsets.RejectView.as_view()),
-    path("toolsets/<slug:slug>/guard", guard.GuardView.as_view()),
     path("", include("toolbox.selection.api")),
-    path("records/<uuid:id>", guard.RecordView.as_view()),
+    path("records/<uuid:id>", records_api.RecordView.as_view()),
 ]

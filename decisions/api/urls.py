@@ -1,7 +1,7 @@
 from django.urls import path
 
-from decisions.api import calls, drafts, publishing, rulesets, submissions, versions
-from decisions.proving import api as proving
+from decisions.api import analysis, drafts, publishing, rulesets, submissions, versions
+from decisions.records import api as records
 
 urlpatterns = [
     path("rulesets", rulesets.ListView.as_view()),
@@ -23,11 +23,9 @@ urlpatterns = [
     path("rulesets/<slug:slug>/versions", versions.ListView.as_view()),
     path("rulesets/<slug:slug>/versions/<int:number>", versions.FileView.as_view()),
     path("rulesets/<slug:slug>/comparison", versions.ComparisonView.as_view()),
-    path("rulesets/<slug:slug>/draft/findings", proving.FindingsView.as_view()),
-    path("rulesets/<slug:slug>/draft/replay", proving.StartReplayView.as_view()),
-    path("rulesets/<slug:slug>/replays/<uuid:id>", proving.ReplayView.as_view()),
-    path("rulesets/<slug:slug>/impact", proving.ImpactView.as_view()),
-    path("decisions/<slug:slug>/missing", proving.MissingView.as_view()),
-    path("decisions/<slug:slug>/batch", calls.BatchView.as_view()),
-    path("records", calls.SearchView.as_view()),
+    path("rulesets/<slug:slug>/draft/findings", analysis.FindingsView.as_view()),
+    path("rulesets/<slug:slug>/draft/replay", analysis.StartReplayView.as_view()),
+    path("rulesets/<slug:slug>/replays/<uuid:id>", analysis.ReplayView.as_view()),
+    path("rulesets/<slug:slug>/impact", analysis.ImpactView.as_view()),
+    path("records", records.SearchView.as_view()),
 ]
