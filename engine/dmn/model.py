@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from datetime import UTC, datetime, tzinfo
+from functools import cached_property
 from typing import Any
 
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from dmn import feel
 from dmn.engine.checks import check_ids, check_names, check_retyped
 from dmn.engine.graph import Plan, report_cycles, top_decisions
 from dmn.engine.linker import Linker
+from dmn.engine.logic import cost
 from dmn.engine.measuring import of_part
 from dmn.engine.precision import check_precision
 from dmn.engine.runner import Runner, failing, runner
@@ -27,6 +29,7 @@ from dmn.feel.wording import shortened
 from dmn.holds import check_guarantees, compile_holds, fired_holds
 from dmn.limits import MAX_PROBLEMS
 from dmn.outcome import FiredHold, Outcome
+from dmn.step_limit import count_steps
 from dmn.tables.table import CompiledTable
 
 
@@ -74,6 +77,7 @@ class Model:
 
         An outcome with errors has no holds, since there is nothing to approve.
         """
+        count_steps(self._fixed_steps)
         outcome = self.evaluate(facts, None, now)
         return outcome, [] if outcome.errors else self.holds(facts, outcome.result, now)
 
@@ -117,6 +121,12 @@ class Model:
     def scope(self, variables: dict[str, Value], now: datetime | None = None) -> Scope:
         """A scope for running a piece of the model by itself. `variables` go by each unit's `key`."""
         return Scope(variables, self.clock(now), self.functions)
+
+    @cached_property
+    def _fixed_steps(self) -> int:
+        """About what a call takes apart from its loops and functions, which count their own steps."""
+        logics = [unit.source.logic for unit in self.units if isinstance(unit.source, doc.Decision)]
+        return sum(map(cost, logics)) + sum(len(hold.when) for hold in self.definitions.holds) // 4
 
     def _find_zone(self, site: Site) -> tzinfo:
         try:

@@ -34,6 +34,7 @@ from dmn.facts.scalars import (
 )
 from dmn.feel import ContextType, ListType, Scope, Type, Value
 from dmn.limits import MAX_FAULTS, MAX_ITEMS, MAX_NESTING
+from dmn.step_limit import count_steps
 
 type RecordReader = Callable[[Mapping[Any, Any]], dict[str, Value]]
 
@@ -293,6 +294,7 @@ def _list(kind: Type, read_item: Reader, wanted: Type | None) -> Reader:
             raise wrong(value, kind)
         if len(value) > MAX_ITEMS:
             raise Misfit.of(f"is too long: the limit is {MAX_ITEMS:,} items.")
+        count_steps(len(value))
         items, faults = [], []
         for position, item in enumerate(value):
             try:

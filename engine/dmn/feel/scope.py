@@ -11,6 +11,7 @@ from dmn.feel.text import normal
 from dmn.feel.values import Range, Value
 from dmn.limits import MAX_ITEMS, MAX_NESTING, MAX_PATTERN_STEPS, MAX_STEPS, MAX_STRING_LENGTH
 from dmn.patterns import Pattern
+from dmn.step_limit import count_steps
 
 type Evaluator = Callable[[Scope], Value]
 type Test = Callable[[Value, Scope], bool]
@@ -53,6 +54,7 @@ class Budget:
         self._sizes: dict[int, tuple[int, int, Value]] = {}
 
     def spend(self, steps: int) -> None:
+        count_steps(steps)
         self.steps -= steps
         if self.steps < 0:
             raise Error(
@@ -62,6 +64,7 @@ class Budget:
             )
 
     def spend_on_patterns(self, steps: int) -> None:
+        count_steps(steps)
         self.pattern_steps -= steps
         if self.pattern_steps < 0:
             message = f"Matching patterns takes more than {MAX_PATTERN_STEPS:,} steps."

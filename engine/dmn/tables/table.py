@@ -10,6 +10,7 @@ from dmn.errors import Error
 from dmn.feel import ANY, NUMBER, ContextType, ListType, Scope, Type, Value
 from dmn.limits import MAX_COLUMNS, MAX_RULES
 from dmn.outcome import FiredRule
+from dmn.step_limit import count_steps
 from dmn.tables.columns import InputColumn, OutputColumn
 from dmn.tables.matching import matcher
 from dmn.tables.policies import Conclude, aggregates, gives_list, policy
@@ -53,6 +54,7 @@ class CompiledTable:
         rules = [FiredRule(rule.id, rule.reason, site.place.decision or "") for rule in table.rules]
         single = not gives_list(table) and not aggregates(table)
         constants = [cell.value for cell in self.outputs[0].cells] if len(self.outputs) == 1 else [None] * len(rules)
+        row_steps = 2 + max((sum(map(len, rule.then)) for rule in table.rules), default=0) // 4
 
         def decide(scope: Scope, fired: list[FiredRule]) -> Value:
             rows = match(scope)
@@ -64,6 +66,7 @@ class CompiledTable:
                 return result
             if not rows:
                 return self._unmatched(scope)
+            count_steps(len(rows) * row_steps)
             result, rows = settle(rows, scope)
             fired += [rules[row] for row in rows]
             return result

@@ -9,6 +9,7 @@ from dmn.feel.builtins.registry import builtin
 from dmn.feel.builtins.xpath import compile_pattern
 from dmn.feel.scope import Scope, check_length
 from dmn.patterns import Match, Pattern
+from dmn.step_limit import count_steps
 
 _REPLACEMENT = regex.compile(r"\$([0-9]{1,9})|\\([\\$])|([^\\$]+|\\)|\$", regex.DOTALL)
 _MATCH_STEPS = 5
@@ -19,6 +20,7 @@ def _pattern(pattern: str, flags: str | None, scope: Scope) -> Pattern:
     """A call pays for compiling each pattern once, so that its answer does not depend on what is in the cache."""
     budget, key = scope.budget, (pattern, flags or "")
     if key not in budget.patterns:
+        count_steps(_COMPILE_STEPS * len(pattern))  # before the work, which cannot be stopped
         budget.patterns[key] = compile_pattern(*key)
         budget.spend_on_patterns(_COMPILE_STEPS * len(pattern))
     return budget.patterns[key]
