@@ -1,6 +1,6 @@
 FROM python:3.12-slim AS build
 COPY . /source
-RUN python -m venv /opt/rulewright && /opt/rulewright/bin/pip install --no-cache-dir /source
+RUN python -m venv /opt/rulewright && /opt/rulewright/bin/pip install --no-cache-dir /source/engine /source
 
 FROM python:3.12-slim
 RUN useradd --uid 10001 --no-create-home --home-dir /data rulewright && install --directory --owner rulewright --mode 700 /data

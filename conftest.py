@@ -30,10 +30,17 @@ def _touches_database(item):
     return "chromium" not in uses and bool(uses & {"db", "new_database"} or item.get_closest_marker("django_db"))
 
 
+def _lacks_data(report):
+    """Anybody can run CI with no public test data. Where its folder is there, or is named, it must be whole."""
+    from tests.data import ABSENT, DATA
+
+    return ABSENT in report.longrepr[-1] and not DATA.exists() and "RULEWRIGHT_TEST_DATA" not in os.environ
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
-    if report.skipped and os.environ.get("CI") and not hasattr(report, "wasxfail"):
+    if report.skipped and os.environ.get("CI") and not hasattr(report, "wasxfail") and not _lacks_data(report):
         report.outcome = "failed"
         report.longrepr = f"A skip fails the run in CI. {report.longrepr[-1]}"
     return report

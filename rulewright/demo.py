@@ -12,7 +12,7 @@ from decisions.models import RuleSet
 from dmn import jsontext
 from optimizer import job_requests
 from optimizer.actions import submitting
-from rulewright.startup import create_person, free_name, sign_in_line
+from rulewright.first_accounts import create_person, free_name, sign_in_line
 from toolbox.models import Tool, Toolset
 from toolbox.toolsets.actions import toolsets
 

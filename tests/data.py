@@ -1,4 +1,4 @@
-"""The public test data, which lies outside the checkout."""
+"""The public test data, which lies outside the checkout. CONTRIBUTING.md says how to get it."""
 
 import os
 from pathlib import Path
@@ -7,10 +7,19 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ.get("RULEWRIGHT_TEST_DATA", ROOT.parent / "shared" / "data"))
+ABSENT = "no public test data"
+
+
+class _Folder(Path):
+    """A test skips as it reaches for a part that is not there, so anybody can get just the parts that they need."""
+
+    def __truediv__(self, name):
+        path = super().__truediv__(name)
+        if not path.exists():
+            pytest.skip(f"{ABSENT} at {path}; see CONTRIBUTING.md")
+        return path
 
 
 @pytest.fixture(scope="session")
 def shared_data():
-    if not DATA.is_dir():
-        pytest.skip(f"no public test data at {DATA}; RULEWRIGHT_TEST_DATA names its folder")
-    return DATA
+    return _Folder(DATA.parent) / DATA.name

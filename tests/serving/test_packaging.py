@@ -16,14 +16,18 @@ def uv(*words, cwd):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_it_installs_and_runs_outside_the_checkout(tmp_path, source):
     if source == "wheel":
-        uv("build", "--out-dir", tmp_path, cwd=ROOT)
-    package = next(tmp_path.glob("*.whl")) if source == "wheel" else f"git+{ROOT.resolve().as_uri()}"
+        uv("build", "--all-packages", "--out-dir", tmp_path, cwd=ROOT)
+    packages = tmp_path.glob("*.whl") if source == "wheel" else [f"git+{ROOT.resolve().as_uri()}"]
     uv("venv", tmp_path / "env", cwd=ROOT)
-    uv("pip", "install", "--python", tmp_path / "env", package, cwd=tmp_path)
+    uv("pip", "install", "--python", tmp_path / "env", *packages, cwd=tmp_path)
+    (installed,) = tmp_path.glob("env/lib/*/site-packages")
+    assert [name for name in ("examples", "static", "templates") if (installed / name).exists()] == []
+    assert "\ndmn/" not in next(installed.glob("rulewright-*.dist-info/RECORD")).read_text()
 
     with Server(tmp_path, "--demo", program=[tmp_path / "env/bin/rulewright"]) as server:
         agent = server.api(token=server.printed("Agent token"))
         answer = agent.post("/decisions/parking-permit", json={"role": "student", "distance_km": 14}).json()
         assert answer["result"]["zone"] == "C"
+        assert "optimize_assignment" in agent.get("/openapi.json").text
         for path in ("sign-in/", "static/rulewright.css", "static/bundle/editor.js", "static/admin/css/base.css"):
             assert httpx.get(f"{server.url}/{path}", trust_env=False).status_code == 200, path
