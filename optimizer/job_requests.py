@@ -10,7 +10,7 @@ from typing import Any
 from access.api.requests import MAX_NAME, ApiRequest
 from access.refusals import Invalid, NotFound
 from dmn import jsontext
-from optimizer import aside
+from optimizer import offloading
 from optimizer.kinds import KINDS, Fault, Faulty, Kind, Pair
 from optimizer.kinds.common.words import counted
 
@@ -60,7 +60,7 @@ def kind_named(name: str) -> Kind[Any, Any]:
 def read(kind: str, body: bytes, *, with_plan: bool = False) -> Future[JobRequest]:
     """Wait for it with `.result()`, or with `asyncio.wrap_future`. It raises a Refusal that holds every fault."""
     kind_named(kind)
-    return aside.start(_read, kind, body, with_plan, heavy=len(body) > LIGHT_BYTES)
+    return offloading.submit(_read, kind, body, with_plan, heavy=len(body) > LIGHT_BYTES)
 
 
 def refusal(faults: list[Fault]) -> Invalid:

@@ -14,7 +14,7 @@ from audit.actions import log
 from decisions.actions.deciding import reason_of
 from decisions.compiled import version_model
 from decisions.models import Version
-from optimizer import aside, judging
+from optimizer import judging, offloading
 from optimizer.actions import pinning
 from optimizer.held import CHECK, subjects
 from optimizer.job_requests import LIGHT_BYTES, JobRequest
@@ -33,7 +33,7 @@ def start(order: JobRequest, *, actor: Account) -> Check:
     version = pinning.pin(order, actor)
     heavy = len(order.problem) + len(order.plan) > LIGHT_BYTES or order.pairs > _LIGHT_PAIRS
     rules = None if version is None else version.content if heavy else version_model(version)
-    return Check(order, version, aside.start(judging.judge, order, rules, timezone.now(), heavy=heavy))
+    return Check(order, version, offloading.submit(judging.judge, order, rules, timezone.now(), heavy=heavy))
 
 
 def commit(check: Check, *, actor: Account) -> dict[str, object] | tuple[Approval, bool]:

@@ -16,6 +16,6 @@ that is not `proved`. Whatever the two functions raise ends the child and is pas
 """
 
 from optimizer.solving.outcomes import Outcome, Progress, Status
-from optimizer.solving.watcher import MEMORY, solve
+from optimizer.solving.parent import MEMORY, solve
 
 __all__ = ["MEMORY", "Outcome", "Progress", "Status", "solve"]

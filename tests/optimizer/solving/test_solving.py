@@ -76,7 +76,7 @@ def test_the_time_limit_ends_the_search():
 @linux
 @pytest.mark.slow
 def test_a_solver_that_hangs_is_killed_and_its_plan_kept(monkeypatch):
-    monkeypatch.setattr("optimizer.solving.watcher._GRACE_SECONDS", 0.1)
+    monkeypatch.setattr("optimizer.solving.parent._GRACE_SECONDS", 0.1)
 
     def freeze(progress):
         for child in solvers_of(os.getpid()):

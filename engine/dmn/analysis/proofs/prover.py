@@ -1,107 +1,24 @@
-"""The parent's side: keeps a few child processes, asks them, and ends one that overruns its time."""
+"""The prover. z3 can neither be stopped nor held to a memory limit safely from within, so it runs in a child."""
 
-from __future__ import annotations
-
-import atexit
-import os
-import pickle
-import subprocess
-import sys
-import threading
 import time
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from typing import Any, Self
 
 from dmn.analysis.proofs.claims import OUT_OF_TIME, Answer, Claim, Question
 from dmn.formats import encode
-from dmn.limits import MAX_PROVERS
+from dmn.limits import MAX_PROVER_BYTES, MAX_PROVERS
 from dmn.model import Model
+from dmn.subprocesses import Child, Died, Pool, TimedOut
 
 _GRACE_SECONDS = 1.0  # The child watches the time itself, and is killed only if it fails to.
 _START_SECONDS = 30.0
-_SESSIONS_PER_CHILD = 200  # z3 gives little memory back.
-_IDLE_CHILDREN = 2
 _A_WHILE = timedelta(hours=6)
 _STOPPED = Answer(
     "unknown", reason="The proof needed more memory than it may have, or its process was stopped.", unfinished=True
 )
 
-
-class _Child:
-    def __init__(self) -> None:
-        self.sessions = 0
-        self.process = subprocess.Popen(
-            [sys.executable, "-m", "dmn.analysis.proofs.solver"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            cwd=Path(__file__).parents[3],
-        )
-
-    def ask(self, message: object, seconds: float) -> Any:
-        """The reply, or None if the child is dead by then."""
-        requests, replies = self.process.stdin, self.process.stdout
-        if requests is None or replies is None or self.process.poll() is not None:
-            return None
-        watchdog = threading.Timer(seconds, self.process.kill)
-        watchdog.daemon = True
-        watchdog.start()
-        try:
-            pickle.dump(message, requests)
-            requests.flush()
-            return pickle.load(replies)  # noqa: S301 - written by our own child
-        except (EOFError, OSError, pickle.UnpicklingError):
-            self.end()
-            return None
-        except BaseException:
-            self.end()  # Its reply would be taken for that to the next question.
-            raise
-        finally:
-            watchdog.cancel()
-
-    def end(self) -> None:
-        self.process.kill()
-        with suppress(OSError):
-            self.process.__exit__(None, None, None)
-
-
-class _Pool:
-    """Starting a child takes most of a second, so those that have done well are used again."""
-
-    def __init__(self) -> None:
-        self.idle: list[_Child] = []
-        self.places = threading.BoundedSemaphore(MAX_PROVERS)
-
-    def take(self) -> _Child:
-        with suppress(IndexError):
-            while (child := self.idle.pop()).process.poll() is not None:
-                child.end()
-            return child
-        child = _Child()
-        child.ask([], _START_SECONDS)
-        return child
-
-    def give_back(self, child: _Child) -> None:
-        child.sessions += 1
-        if child.sessions < _SESSIONS_PER_CHILD and len(self.idle) < _IDLE_CHILDREN and child.process.poll() is None:
-            self.idle.append(child)
-        else:
-            child.end()
-
-
-_pools: dict[int, _Pool] = {}  # by process, since a forked worker must not talk to its parent's children
-
-
-def _pool() -> _Pool:
-    return _pools.setdefault(os.getpid(), _Pool())
-
-
-@atexit.register
-def _end_idle() -> None:
-    for child in _pool().idle:
-        child.end()
+_pool = Pool("dmn.analysis.proofs.solver.child:handle", memory=MAX_PROVER_BYTES, size=MAX_PROVERS)
 
 
 class Prover:
@@ -113,7 +30,7 @@ class Prover:
     def __init__(self, model: Model, other: Model | None = None, *, seconds: float = 10) -> None:
         self._models = [model] if other is None else [model, other]
         self._deadline = time.monotonic() + seconds
-        self._child: _Child | None = None
+        self._child: Child | None = None
 
     @property
     def seconds_left(self) -> float:
@@ -137,16 +54,16 @@ class Prover:
         Without `now`, the clock may show any time. `seconds` caps this question's share of the time. An example
         that is not to be `shown` need not be in round numbers, and is found sooner.
         """
-        child = self._child or self._start()
-        allowed = min(self.seconds_left, self.seconds_left if seconds is None else seconds)
-        if child is None or allowed <= 0:
-            return OUT_OF_TIME
-        question = Question(claim, dict(fixed or {}), sorted(apart), dict(near or {}), now, allowed, shown)
-        began = time.monotonic()
-        answer: Answer | None = child.ask(question, allowed + _GRACE_SECONDS)
-        if answer is None:
+        try:
+            child = self._child or self._start()
+            allowed = min(self.seconds_left, self.seconds_left if seconds is None else seconds)
+            if child is None or allowed <= 0:
+                return OUT_OF_TIME
+            question = Question(claim, dict(fixed or {}), sorted(apart), dict(near or {}), now, allowed, shown)
+            answer: Answer = child.call(question, seconds=allowed + _GRACE_SECONDS)
+        except (Died, MemoryError) as error:
             self.close()
-            return OUT_OF_TIME if time.monotonic() - began >= allowed else _STOPPED
+            return OUT_OF_TIME if isinstance(error, TimedOut) else _STOPPED
         return answer
 
     def find_for_the_present(
@@ -162,24 +79,17 @@ class Prover:
                 break
         return best
 
-    def _start(self) -> _Child | None:
-        if self.seconds_left <= 0 or not _pool().places.acquire(timeout=max(self.seconds_left, 0)):
-            return None
-        left = self.seconds_left
-        try:
-            self._child = _pool().take()
-        except OSError:
-            _pool().places.release()
-            raise
-        self._deadline = time.monotonic() + left  # An answer should not depend on whether a child was at hand.
-        self._child.ask([encode(model.definitions) for model in self._models], _START_SECONDS)
+    def _start(self) -> Child | None:
+        if (left := self.seconds_left) > 0 and (child := _pool.acquire(left)):
+            self._child, left = child, self.seconds_left
+            child.call([encode(model.definitions) for model in self._models], seconds=_START_SECONDS)
+            self._deadline = time.monotonic() + left  # An answer should not depend on whether a child was at hand.
         return self._child
 
     def close(self) -> None:
         if self._child:
             child, self._child = self._child, None
-            _pool().give_back(child)
-            _pool().places.release()
+            _pool.release(child)
 
     def __enter__(self) -> Self:
         return self

@@ -1,0 +1,85 @@
+"""Starts a solver in a child process, and follows its updates.
+
+Since every better plan is sent at once, killing the child is the only way of stopping that is needed.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from dmn import jsontext
+from dmn.subprocesses import Child, Died, TimedOut
+from optimizer.kinds import Kind, Problem
+from optimizer.kinds.common.search import EXPLAINING_SECONDS, SolverUpdate
+from optimizer.solving.outcomes import Incumbent, Outcome, Progress
+
+MEMORY = 2 * 1024**3
+_MOST_CORES = 8
+_TICK_SECONDS = 0.2
+_START_SECONDS = 60.0
+_GRACE_SECONDS = EXPLAINING_SECONDS + 1  # The child watches the time itself, and is killed only if it fails to.
+
+
+def solve(
+    kind: Kind[Any, Any],
+    problem: Problem,
+    *,
+    on_progress: Callable[[Progress], object] = lambda progress: None,
+    cancelled: Callable[[], bool] = lambda: False,
+    memory: int = MEMORY,
+    cores: int | None = None,
+) -> Outcome:
+    """`memory` is in bytes. `cores` is by default all that this process may use, up to eight."""
+    incumbent = Incumbent(kind, problem)
+    if cancelled():
+        return incumbent.outcome(cancelled=True)
+    decoder = msgspec.json.Decoder(SolverUpdate[kind.plan_type])  # type: ignore[name-defined]
+    updates = deque[SolverUpdate[Any]]()
+    loaded, stopped, reported = False, False, None
+
+    def receive(text: bytes) -> None:
+        nonlocal loaded
+        if not loaded:
+            loaded = True
+            child.set_time_limit(float(problem.time_limit) + _GRACE_SECONDS)
+        updates.append(decoder.decode(text))
+
+    def catch_up() -> None:
+        nonlocal reported
+        incumbent.take(*[updates.popleft() for _ in range(len(updates))])
+        if (progress := incumbent.progress()) and reported != (progress.objective, progress.bound):
+            reported = progress.objective, progress.bound
+            on_progress(progress)
+
+    with Child("optimizer.solving.child:run_solver", memory=memory) as child:
+        arguments = kind.name, jsontext.write(problem), cores or _cores()
+        running = child.submit(*arguments, seconds=_START_SECONDS, on_report=receive)
+        while not wait([running], _TICK_SECONDS).done:
+            catch_up()
+            if (stopped := cancelled()) or incumbent.settled:
+                break
+        else:
+            updates.append(SolverUpdate(error=_failure(running, memory)))
+    catch_up()
+    return incumbent.outcome(cancelled=stopped)
+
+
+def _failure(ended: Future[None], memory: int) -> str | None:
+    try:
+        with suppress(TimedOut):
+            ended.result()
+    except MemoryError:
+        return f"The solver needed more than its {memory // 1024**2:,} MiB of memory."
+    except Died:
+        return "The solver stopped early: it needed more memory than it may have, or its process was killed."
+    return None
+
+
+def _cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, _MOST_CORES)
