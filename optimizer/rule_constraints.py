@@ -105,13 +105,12 @@ class Steering:
         return attributes
 
     def _verdict(self, pair: Pair) -> Verdict:
-        facts = self.facts(pair)
-        outcome = self._model.evaluate(facts, now=self._now)
+        outcome, holds = self._model.decide(self.facts(pair), self._now)
         if outcome.errors:
             error = outcome.errors[0]
             rule = f" (rule {error.place.rule})" if error.place.rule else ""
             raise _fault(f"The rule set cannot judge {pair.who} and {pair.what}{rule}. {error.message}")
-        for hold in self._model.holds(facts, outcome.result, self._now):
+        for hold in holds:
             self.holds.setdefault(hold.index, hold)
         rules = [rule.id for rule in outcome.rules]
         if outcome.result is None:

@@ -15,13 +15,12 @@ A rule set steers a problem through its pairs:
     verdicts = [Verdict(pair.who, pair.what, allowed=..., cost=..., rules=[...]) for pair in kind.pairs(problem)]
     problem = kind.apply(problem, verdicts)     # checks and conflicts now cite the rules; it is stored with them
 
-A new kind is a module or folder here with a `KIND`, and an example with its plan in examples/problems/.
+A new kind is a folder here with a `KIND`, a place in `KINDS`, and an example with its plan in examples/problems/.
 """
 
-import importlib
-import pkgutil
 from typing import Any
 
+from optimizer.kinds import assignment, rostering, routing, scheduling
 from optimizer.kinds.common.kind import Kind
 from optimizer.kinds.common.reading import Fault, Faulty
 from optimizer.kinds.common.shapes import Number
@@ -29,5 +28,9 @@ from optimizer.kinds.common.terms import Checked, Conflict, Pair, Plan, Problem,
 
 __all__ = ["KINDS", "Checked", "Conflict", "Fault", "Faulty", "Kind", "Number", "Pair", "Plan", "Problem", "Verdict"]
 
-_modules = [importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)]
-KINDS: dict[str, Kind[Any, Any]] = {module.KIND.name: module.KIND for module in _modules if hasattr(module, "KIND")}
+KINDS: dict[str, Kind[Any, Any]] = {
+    "assignment": assignment.KIND,
+    "rostering": rostering.KIND,
+    "routing": routing.KIND,
+    "scheduling": scheduling.KIND,
+}

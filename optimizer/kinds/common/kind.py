@@ -17,7 +17,9 @@ from optimizer.kinds.common.shapes import Cost, Number, Schema, Shape, schema
 from optimizer.kinds.common.terms import Checked, Pair, Plan, Problem, Verdict
 from optimizer.kinds.common.words import cited
 
-EXAMPLES = Path(__file__).parents[3] / "examples" / "problems"
+# `example` must work without Django, so this cannot ask the settings. A wheel has examples/ inside rulewright/.
+_ROOT = Path(__file__).parents[3]
+EXAMPLES = (_ROOT / "rulewright" if (_ROOT / "rulewright" / "examples").is_dir() else _ROOT) / "examples" / "problems"
 # The caller cannot round a rule's cost, so this speaks of the rule.
 COST_LIMITS = (
     f"A cost has at most 12 digits, and {MAX_PLACES} decimal places. "
