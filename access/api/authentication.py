@@ -26,19 +26,20 @@ class Authenticator:
 
     def admit(self, authorization: str, permission: Permission) -> Account:
         if authorization not in self._tokens:
-            self._tokens[authorization] = _authenticate(authorization)
+            self._tokens[authorization] = authenticate(authorization)
         token = self._tokens[authorization]
-        _count_call(token)
+        count_call(token)
         authorize(token.account, permission)
         return token.account
 
 
 def identify(authorization: str) -> Account:
     """Who is calling, without counting a call. For a route that hands the call on to another, which will count it."""
-    return _authenticate(authorization).account
+    return authenticate(authorization).account
 
 
-def _authenticate(authorization: str) -> Token:
+def authenticate(authorization: str) -> Token:
+    """The token that an Authorization header holds. Its `account` is the caller."""
     scheme, _, secret = authorization.partition(" ")
     if scheme.lower() != "bearer" or not secret.strip():
         raise Unauthenticated("no_token", "Send a token in the header `Authorization: Bearer TOKEN`.")
@@ -50,7 +51,8 @@ def _authenticate(authorization: str) -> Token:
     return token
 
 
-def _count_call(token: Token) -> None:
+def count_call(token: Token) -> None:
+    """Count one call against the token's rate limit, or raise TooMany."""
     if not (rate := settings.RATE_LIMIT):
         return
     now = time.monotonic()

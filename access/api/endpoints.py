@@ -1,13 +1,9 @@
 """What the async routes share. They hold no thread while they wait, and borrow one for the database."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.db import close_old_connections
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -17,22 +13,11 @@ from access.api.authentication import Authenticator
 from access.api.query import read_query
 from access.api.replies import Reply, failure
 from access.api.requests import BY_TOOL, MAX_BODY, PREFIX, ApiRequest, check_size
+from access.api.threads import in_thread
 from access.authorization import Permission
 from access.refusals import Refusal, TooLarge, WrongMethod
 
-_threads = ThreadPoolExecutor(8, thread_name_prefix="database")
-
 type Handler = Callable[[Request, ApiRequest], Awaitable[Reply]]
-
-
-async def in_thread[**P, T](work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-    def run() -> T:
-        try:
-            return work(*args, **kwargs)
-        finally:
-            close_old_connections()
-
-    return await asyncio.get_running_loop().run_in_executor(_threads, copy_context().run, run)
 
 
 def _header(scope: Scope, wanted: bytes) -> str | None:

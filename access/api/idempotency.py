@@ -4,7 +4,7 @@
 cannot part. Where `begin` shares it too, a crash leaves no claim behind; elsewhere the claim lapses by itself.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import batched
@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from access.api.replies import Reply, failure
 from access.api.requests import ApiRequest, checked_name
+from access.api.threads import in_thread
 from access.models import Account, IdempotencyRecord
 from access.refusals import Conflict, Invalid, Refusal
 from audit.paging import pages
@@ -34,6 +35,10 @@ class Idempotency:
             self._scope = jsontext.digest([caller.pk, call.path, key])
             query = {name: value for name, value in call.query.items() if name != "wait"}
             self._fingerprint = jsontext.digest([query, _content(call.body)])
+
+    @staticmethod
+    def of(caller: Account, path: str, key: str | None, query: Mapping[str, str], body: bytes) -> "Idempotency":
+        return Idempotency(ApiRequest(path, query, "", key, body), caller)
 
     @property
     def scope(self) -> str:
@@ -73,6 +78,13 @@ class Idempotency:
         """Free the key, so that a retry acts anew."""
         if self._scope:
             IdempotencyRecord.objects.filter(scope=self._scope, status=None).delete()
+            # A retry may claim it at once, and that claim is not ours to finish.
+            self._scope = ""
+
+    def commit(self, action: Callable[[], Reply]) -> Reply:
+        """Act, and keep the reply, in one transaction."""
+        with transaction.atomic():
+            return self.finish(action())
 
     def run(self, action: Callable[[], Reply], *, slow: bool = False) -> Reply:
         """Act once. A slow action runs outside our transaction, which on SQLite would stop every other writer."""
@@ -81,14 +93,25 @@ class Idempotency:
         if earlier := self.begin():
             return earlier
         try:
-            if slow:
-                return self.finish(action())
-            with transaction.atomic():
-                return self.finish(action())
+            return self.finish(action()) if slow else self.commit(action)
         except Refusal as refusal:
             return self.finish(failure(refusal))
         except Exception:
             self.abandon()
+            raise
+
+    async def run_async(self, action: Callable[[], Awaitable[Reply]], seconds: float) -> Reply:
+        """Act once, where the action may wait for this many seconds."""
+        if not self._scope:
+            return await action()
+        if earlier := await in_thread(self.begin, seconds):
+            return earlier
+        try:
+            return await in_thread(self.finish, await action())
+        except Refusal as refusal:
+            return await in_thread(self.finish, failure(refusal))
+        except BaseException:
+            await in_thread(self.abandon)
             raise
 
 

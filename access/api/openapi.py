@@ -60,6 +60,7 @@ REFERENCE = parameter(
     type="string",
     maxLength=MAX_NAME,
 )
+SLUG = parameter("slug", "path", "Its name, as in its address.", type="string")
 WAIT = parameter(
     "wait", "query", f"Seconds to wait for the outcome; at most {MAX_WAIT} count.", type="number", minimum=0
 )

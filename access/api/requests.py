@@ -1,8 +1,10 @@
 """A request as both sides of the API see it, and the reading of its parts."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -30,36 +32,10 @@ class ApiRequest:
     by_tool: bool = False
 
     def json(self) -> Any:
-        """The body, whatever its Content-Type says: a bare `curl -d` calls JSON a form."""
-        if not self.body.strip():
-            raise Refusal("bad_json", "The body is empty. Send a JSON object.")
-        try:
-            return jsontext.read(self.body)
-        except jsontext.BadValue as error:
-            raise Invalid.at(error.pointer, error.code, error.message) from None
-        except Error as error:
-            raise Refusal(error.code, error.message) from None
+        return parse_json(self.body)
 
     def read[S: msgspec.Struct](self, shape: type[S]) -> S:
-        """The body as a tool's arguments. Models send null for what they leave out, and 20.0 for 20."""
-        given = self.json()
-        if not isinstance(given, dict):
-            raise Invalid.at("", "bad_values", "Send the arguments as one JSON object.")
-        fields = {field.name: field for field in msgspec.structs.fields(shape)}
-        unknown = f"There is no such argument. The arguments are {', '.join(fields)}."
-        faults = {name: unknown for name in list(given)[:100] if name not in fields}
-        values = {}
-        for name, field in fields.items():
-            if (value := given.get(name)) is not None:
-                try:
-                    values[name] = msgspec.convert(_whole(value), field.type)
-                except msgspec.ValidationError as error:
-                    faults[name] = f"{error}."
-            elif field.required:
-                faults[name] = "It is required."
-        if errors := [{"pointer": jsontext.pointer(n), "detail": f"`{n[:100]}`: {why}"} for n, why in faults.items()]:
-            raise Invalid("bad_values", " ".join(each["detail"] for each in errors[:10]), errors=errors)
-        return shape(**values)
+        return validate(self.json(), shape)
 
     @property
     def wait(self) -> float:
@@ -75,6 +51,42 @@ class ApiRequest:
     @property
     def reference(self) -> str:
         return checked_name("`reference`", self.query.get("reference", ""))
+
+
+def parse_json(body: bytes) -> Any:
+    """A body, whatever its Content-Type says: a bare `curl -d` calls JSON a form."""
+    if not body.strip():
+        raise Refusal("bad_json", "The body is empty. Send a JSON object.")
+    try:
+        return jsontext.read(body)
+    except jsontext.BadValue as error:
+        raise Invalid.at(error.pointer, error.code, error.message) from None
+    except Error as error:
+        raise Refusal(error.code, error.message) from None
+
+
+def validate[S: msgspec.Struct](given: object, shape: type[S]) -> S:
+    """An endpoint's body, or a refusal that lists every fault. Models send null for what they omit, and 20.0 for 20."""
+    if not isinstance(given, dict):
+        raise Invalid.at("", "bad_values", "Send the arguments as one JSON object.")
+    names = shape.__struct_fields__
+    values = {name: _whole(given[name]) for name in names if given.get(name) is not None}
+    unknown = [name for name in islice(given, 100) if name not in names]
+    if not unknown:
+        with suppress(msgspec.ValidationError):
+            return msgspec.convert(values, shape)
+    # msgspec stops at the first fault, so each field is tried by itself.
+    faults = dict.fromkeys(unknown, f"There is no such argument. The arguments are {', '.join(names)}.")
+    for field in msgspec.structs.fields(shape):
+        if field.name in values:
+            try:
+                msgspec.convert(values[field.name], field.type)
+            except msgspec.ValidationError as error:
+                faults[field.name] = f"{error}."
+        elif field.required:
+            faults[field.name] = "It is required."
+    errors = [{"pointer": jsontext.pointer(name), "detail": f"`{name[:100]}`: {why}"} for name, why in faults.items()]
+    raise Invalid("bad_values", " ".join(each["detail"] for each in errors[:10]), errors=errors)
 
 
 def _whole(value: object) -> object:
