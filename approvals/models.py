@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
-from access.authorization import Permission, is_allowed
+from access.authorization import Permission, ResourceName, ResourceType, VisibleQuerySet, is_allowed, subject_filter
 from access.models import Account
 from approvals.outbox import models as outbox  # noqa: F401 (Django finds an app's models through this module)
 from audit import states
@@ -74,7 +74,7 @@ class Queue(models.Model):
         return "" if self.name == self.DEFAULT else self.name
 
 
-class ApprovalQuerySet(models.QuerySet["Approval"]):
+class ApprovalQuerySet(VisibleQuerySet["Approval"]):
     def pending(self) -> ApprovalQuerySet:
         return self.in_state(Status.PENDING)
 
@@ -103,20 +103,16 @@ class ApprovalQuerySet(models.QuerySet["Approval"]):
     def twinned(self) -> ApprovalQuerySet:
         return self.filter(Exists(Approval.objects.all()._earlier(OuterRef("content"), OuterRef("pk"))))
 
-    def visible_to(self, account: Account) -> ApprovalQuerySet:
-        reached = ["", *account.scopes.only]
-        rows = self.filter(about__in=reached, steered_by__in=reached) if account.scopes.only else self
-        if is_allowed(account, Permission.READ_ALL_APPROVALS):
+    def visible_to(self, principal: Account) -> ApprovalQuerySet:
+        rows = self.filter(subject_filter(principal, "about"), subject_filter(principal, "steered_by"))
+        if is_allowed(principal, Permission.READ_ALL_APPROVALS):
             return rows
-        visible = Q(requester=account) | Q(recipient=account)
-        if is_allowed(account, Permission.APPROVE):
-            visible |= Q(
-                Exists(
-                    ApprovalRequirement.objects.filter(ApprovalRequirement.served_by(account), approval=OuterRef("pk"))
-                )
-            )
+        visible = Q(requester=principal) | Q(recipient=principal)
+        if is_allowed(principal, Permission.APPROVE):
+            served = ApprovalRequirement.objects.filter(ApprovalRequirement.served_by(principal))
+            visible |= Q(Exists(served.filter(approval=OuterRef("pk"))))
             # An amendment can send a request to another queue. Whoever made it still sees what became of it.
-            visible |= Q(revision__gt=1) & Q(Exists(Amendment.objects.filter(by=account, approval=OuterRef("pk"))))
+            visible |= Q(revision__gt=1) & Q(Exists(Amendment.objects.filter(by=principal, approval=OuterRef("pk"))))
         return rows.filter(visible)
 
 
@@ -201,6 +197,11 @@ class Approval(models.Model):
         return reverse("approval", args=[self.id])
 
     @property
+    def resource_name(self) -> ResourceName | None:
+        type, _, name = self.about.partition(":")
+        return ResourceName(cast(ResourceType, type), name) if name else None
+
+    @property
     def subject(self) -> str:
         """Its name in the audit log."""
         return f"approval:{self.id}"
@@ -265,7 +266,7 @@ class Approval(models.Model):
 
     def shows_outcome_to(self, account: Account) -> bool:
         """Whoever is to collect a held outcome gets it in one way only: by redeeming it."""
-        return not account.is_agent and account.pk != self.collector_id
+        return is_allowed(account, Permission.READ_HELD_OUTCOMES, self) and account.pk != self.collector_id
 
 
 class RequirementManager(models.Manager["ApprovalRequirement"]):

@@ -5,14 +5,13 @@ import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, ClassVar
-from uuid import UUID
 
 from django.core.validators import RegexValidator
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from access.authorization import Permission, is_allowed
+from access.authorization import Permission, ResourceName, VisibleQuerySet, is_allowed, scope_filter
 from access.models import Account
 from access.refusals import NotFound
 from approvals.models import Approval
@@ -32,6 +31,16 @@ validate_slug = RegexValidator(
 
 def digest_of(content: str) -> str:
     return hashlib.sha256(content.encode()).hexdigest()
+
+
+class RuleSetQuerySet(VisibleQuerySet["RuleSet"]):
+    lookup_field = "slug"
+
+    def visible_to(self, principal: Account) -> RuleSetQuerySet:
+        return self.filter(scope_filter(principal, "ruleset", "slug"))
+
+    def not_found(self, key: object) -> NotFound:
+        return ResourceName("ruleset", str(key)).not_found()
 
 
 class RuleSetManager(models.Manager["RuleSet"]):
@@ -65,13 +74,17 @@ class RuleSet(models.Model):
     # The JSON form of dmn.Definitions. It is the last column, because SQLite reads a row from its start.
     draft = models.TextField()
 
-    objects = RuleSetManager()
+    objects = RuleSetManager.from_queryset(RuleSetQuerySet)()
 
     def __str__(self) -> str:
         return self.name
 
     def get_absolute_url(self) -> str:
         return reverse("editor", args=[self.slug])
+
+    @property
+    def resource_name(self) -> ResourceName:
+        return ResourceName("ruleset", self.slug)
 
     @property
     def subject(self) -> str:
@@ -222,7 +235,7 @@ class Submission(models.Model):
             return "Two people are required, and only one took part."
         return (
             ""
-            if is_allowed(self.reviewed_by, Permission.PUBLISH_RULES)
+            if is_allowed(self.reviewed_by, Permission.PUBLISH_RULES, self.ruleset)
             else f"{self.reviewed_by} is not a publisher any more."
         )
 
@@ -240,17 +253,11 @@ class Submission(models.Model):
         return account.pk == self.submitted_by_id or account.pk in self.editors
 
 
-class RecordQuerySet(models.QuerySet["Record"]):
-    def visible_to(self, account: Account) -> RecordQuerySet:
+class RecordQuerySet(VisibleQuerySet["Record"]):
+    def visible_to(self, principal: Account) -> RecordQuerySet:
         rows = self.select_related("caller", "ruleset", "approval").defer("ruleset__draft")
-        rows = rows.filter(account.scopes.rows("ruleset", "ruleset__slug"))
-        return rows if is_allowed(account, Permission.READ_ALL_CALLS) else rows.filter(caller=account)
-
-    def find(self, account: Account, id: UUID) -> Record:
-        record = self.visible_to(account).filter(pk=id).first()
-        if record is None:
-            raise NotFound("no_record", "There is no such record, or it is not yours to see.")
-        return record
+        rows = rows.filter(scope_filter(principal, "ruleset", "ruleset__slug"))
+        return rows if is_allowed(principal, Permission.READ_ALL_CALLS) else rows.filter(caller=principal)
 
     def with_outcome_for(self, account: Account) -> RecordQuerySet:
         """Those whose outcome they may see: `Record.shows_outcome_to` as a query.
@@ -258,7 +265,9 @@ class RecordQuerySet(models.QuerySet["Record"]):
         Whatever filters or counts by result or rule starts here, since a count tells as much as the outcome itself.
         """
         unheld = models.Q(approval=None)
-        return self.filter(unheld if account.is_agent else unheld | ~models.Q(caller=account))
+        return self.filter(
+            unheld | ~models.Q(caller=account) if is_allowed(account, Permission.READ_HELD_OUTCOMES) else unheld
+        )
 
 
 class Record(Sealed):
@@ -303,6 +312,10 @@ class Record(Sealed):
 
     def get_absolute_url(self) -> str:
         return reverse("record", args=[self.id])
+
+    @property
+    def resource_name(self) -> ResourceName:
+        return self.ruleset.resource_name
 
     def shows_outcome_to(self, account: Account) -> bool:
         return self.approval is None or self.approval.shows_outcome_to(account)

@@ -8,7 +8,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from access.authorization import Permission, is_allowed
+from access.authorization import Permission, ResourceName, VisibleQuerySet, is_allowed, is_limited, scope_filter
 from access.models import Account
 from access.refusals import NotFound
 from approvals.models import Approval, Status
@@ -31,9 +31,17 @@ def new_key() -> str:
     return f":{secrets.token_hex(8)}"
 
 
-class ToolsetQuerySet(models.QuerySet["Toolset"]):
+class ToolsetQuerySet(VisibleQuerySet["Toolset"]):
+    lookup_field = "slug"
+
     def current(self) -> ToolsetQuerySet:
         return self.filter(deleted_at=None)
+
+    def visible_to(self, principal: Account) -> ToolsetQuerySet:
+        return self.current().filter(scope_filter(principal, "toolset", "slug"))
+
+    def not_found(self, key: object) -> NotFound:
+        return ResourceName("toolset", str(key)).not_found()
 
 
 class Toolset(models.Model):
@@ -72,6 +80,10 @@ class Toolset(models.Model):
     @staticmethod
     def missing(slug: str) -> NotFound:
         return NotFound("no_toolset", f"There is no toolset `{slug}`.")
+
+    @property
+    def resource_name(self) -> ResourceName:
+        return ResourceName("toolset", self.slug)
 
     @property
     def subject(self) -> str:
@@ -200,12 +212,12 @@ class PendingChange(models.Model):
         return any(name in self.before or name in self.after for name in names)
 
 
-class VerdictQuerySet(models.QuerySet["Verdict"]):
-    def visible_to(self, account: Account) -> VerdictQuerySet:
+class VerdictQuerySet(VisibleQuerySet["Verdict"]):
+    def visible_to(self, principal: Account) -> VerdictQuerySet:
         rows = self.select_related("caller", "toolset", "approval")
-        if account.scopes.only:
-            rows = rows.filter(account.scopes.rows("toolset", "toolset__slug") | models.Q(toolset=None))
-        return rows if is_allowed(account, Permission.READ_ALL_CALLS) else rows.filter(caller=account)
+        if is_limited(principal):
+            rows = rows.filter(scope_filter(principal, "toolset", "toolset__slug") | models.Q(toolset=None))
+        return rows if is_allowed(principal, Permission.READ_ALL_CALLS) else rows.filter(caller=principal)
 
 
 class Verdict(Sealed):
@@ -247,6 +259,10 @@ class Verdict(Sealed):
 
     def get_absolute_url(self) -> str:
         return reverse("verdict", args=[self.id])
+
+    @property
+    def resource_name(self) -> ResourceName | None:
+        return self.toolset.resource_name if self.toolset else None
 
     @property
     def listed_reason(self) -> str:

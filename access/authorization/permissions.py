@@ -24,7 +24,10 @@ class Permission(StrEnum):
     READ_ALL_CALLS = auto()
     REQUEST_OWN_REVIEW = auto()
     REQUEST_ANY_REVIEW = auto()
+    READ_HELD_OUTCOMES = auto()
 
+    READ_OWN_APPROVALS = auto()
+    CANCEL_OWN_APPROVALS = auto()
     READ_QUEUE = auto()
     READ_ALL_APPROVALS = auto()
     APPROVE = auto()
@@ -62,6 +65,9 @@ ROLES_WITH: dict[Permission, tuple[Role, ...]] = {
     Permission.READ_ALL_CALLS: (*_READERS, Role.SUPPORT),
     Permission.REQUEST_OWN_REVIEW: (*_CALLERS, Role.SUPPORT),
     Permission.REQUEST_ANY_REVIEW: (*_EDITORS, Role.SUPPORT),
+    Permission.READ_HELD_OUTCOMES: PEOPLE,
+    Permission.READ_OWN_APPROVALS: (*_CALLERS, Role.SUPPORT, Role.AUDITOR),
+    Permission.CANCEL_OWN_APPROVALS: (*_CALLERS, Role.SUPPORT),
     Permission.READ_QUEUE: (Role.APPROVER, Role.AUDITOR),
     Permission.READ_ALL_APPROVALS: (Role.AUDITOR,),
     Permission.APPROVE: (Role.APPROVER,),

@@ -3,15 +3,13 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from typing import Literal
 
 from django.db.models import Q
 
+from access.authorization.resources import RESOURCE_TYPES as RESOURCE_TYPES
+from access.authorization.resources import ResourceType as ResourceType
 from access.refusals import Invalid, NotFound
 
-type ResourceType = Literal["ruleset", "toolset", "kind"]
-
-RESOURCE_TYPES: dict[ResourceType, str] = {"ruleset": "rule set", "toolset": "toolset", "kind": "kind of problem"}
 MAX_NAMES = 200
 
 _sources: dict[ResourceType, Callable[[], Iterable[str]]] = {}
