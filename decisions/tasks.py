@@ -8,6 +8,7 @@ from django.utils import timezone
 from decisions.actions import reviewing
 from decisions.models import Submission
 from decisions.proving import replaying
+from decisions.proving.models import Replay
 
 
 @shared_task
@@ -26,7 +27,7 @@ def forget_replays() -> None:
 
 
 def sweep() -> None:
-    for waiting in replaying.unclaimed().values_list("pk", flat=True):
+    for waiting in Replay.objects.due().values_list("pk", flat=True):
         replay.delay(str(waiting))
     if replaying.outdated().exists():
         forget_replays.delay()

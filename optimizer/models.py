@@ -14,6 +14,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from access.authorization import Permission, is_allowed
+from access.db.leases import Leased, LeasedQuerySet
 from access.models import Account
 from access.refusals import NotFound
 from approvals.kinds import HoldReason
@@ -38,13 +39,12 @@ class Status(models.TextChoices):
 OPEN = (Status.QUEUED, Status.RUNNING)
 
 
-class JobQuerySet(models.QuerySet["Job"]):
+class JobQuerySet(LeasedQuerySet["Job"]):
     def open(self) -> JobQuerySet:
         return self.filter(status__in=OPEN)
 
-    def unclaimed(self) -> JobQuerySet:
-        """Those that are new, or whose worker has gone silent."""
-        return self.open().filter(claimed_until__lte=timezone.now())
+    def due(self) -> JobQuerySet:
+        return super().due().open()
 
     def visible_to(self, account: Account) -> JobQuerySet:
         rows = self.select_related("requester", "approval", "version__ruleset").defer(
@@ -73,8 +73,10 @@ class JobQuerySet(models.QuerySet["Job"]):
         return job
 
 
-class Job(models.Model):
+class Job(Leased):
     """One optimization run."""
+
+    LEASE_TIME = timedelta(seconds=12)
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     kind = models.CharField(max_length=30)
@@ -106,7 +108,7 @@ class Job(models.Model):
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True, db_index=True)
 
-    # A worker writes only while `claims` is still the number that it set. `runs` leaves out those handed back.
+    # How often a worker has claimed it. `runs` leaves out the claims that were handed back.
     claims = models.PositiveIntegerField(default=0)
     runs = models.PositiveSmallIntegerField(default=0)
     claimed_until = models.DateTimeField(default=timezone.now)

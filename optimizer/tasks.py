@@ -22,5 +22,5 @@ def _hand_back(**_: Any) -> None:
 
 
 def sweep() -> None:
-    for id, claims in Job.objects.unclaimed().values_list("pk", "claims"):
+    for id, claims in Job.objects.due().values_list("pk", "claims"):
         run_jobs.delay(f"{id}/{claims}")

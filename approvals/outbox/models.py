@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import re
+from datetime import timedelta
 from urllib.parse import urlsplit
 
 from django.db import models
@@ -8,6 +9,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
+from access.db.leases import Leased, LeasedQuerySet
 from access.models import Account
 from audit.fields import ExactJSONField, new_id
 
@@ -100,15 +102,15 @@ class Endpoint(models.Model):
         return [self.secret, self.former_secret] if overlaps else [self.secret]
 
 
-class DeliveryQuerySet(models.QuerySet["Delivery"]):
+class DeliveryQuerySet(LeasedQuerySet["Delivery"]):
     def due(self) -> DeliveryQuerySet:
-        return self.filter(status=Delivery.Status.PENDING, due_at__lte=timezone.now())
+        return super().due().filter(status=Delivery.Status.PENDING)
 
     def unclaimed(self) -> DeliveryQuerySet:
         return self.filter(Q(lease=None) | Q(due_at__lte=timezone.now()))
 
 
-class Delivery(models.Model):
+class Delivery(Leased):
     """One message, to an endpoint or else by mail to a person, and what became of it."""
 
     class Status(models.TextChoices):
@@ -116,6 +118,9 @@ class Delivery(models.Model):
         SENT = "sent"
         FAILED = "failed"
         SKIPPED = "skipped"
+
+    LEASE_TIME = timedelta(minutes=1)
+    DUE_FIELD = "due_at"
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     # No constraint: deleting an endpoint must not fail a transaction that is announcing something to it.
@@ -129,9 +134,7 @@ class Delivery(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     status = models.CharField(max_length=10, choices=Status.choices, default=Status.PENDING)
-    # A claim sets `lease` and moves `due_at` to the lease's end, so what a dead worker held falls due by itself.
     due_at = models.DateTimeField(default=timezone.now, db_index=True)
-    lease = models.UUIDField(null=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     tried_at = models.DateTimeField(null=True)
     answer = models.TextField(blank=True)

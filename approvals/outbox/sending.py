@@ -5,7 +5,6 @@ import random
 import threading
 from collections.abc import Sequence
 from datetime import timedelta
-from uuid import uuid4
 
 from django.db import close_old_connections, connection, transaction
 from django.db.models import F, OuterRef, QuerySet, Subquery
@@ -19,7 +18,6 @@ from approvals.outbox.outcome import Outcome
 type Lane = int | None
 MAIL: Lane = None
 
-LEASE = timedelta(minutes=1)
 # The waits between attempts: a little over three days in all.
 BACK_OFF = [timedelta(seconds=5), *(timedelta(minutes=n) for n in (1, 5, 30))]
 BACK_OFF += [timedelta(hours=n) for n in (2, 5, 10, 14, 20, 24)]
@@ -37,7 +35,7 @@ def _ready() -> QuerySet[Endpoint]:
 
 def due_lanes() -> dict[Lane, str]:
     """The lanes that have work, each with the id of what is first in line."""
-    due = Delivery.objects.all().due().order_by("due_at").values_list("pk", flat=True)
+    due = Delivery.objects.due().order_by("due_at").values_list("pk", flat=True)
     heads: dict[Lane, object] = {MAIL: Notice.objects.values_list("pk", flat=True).first()}
     if due.exists():
         heads[MAIL] = heads[MAIL] or due.filter(endpoint=None).first()
@@ -83,12 +81,9 @@ def drain(lane: Lane) -> None:
 
 
 def claim(lane: Lane, most: int) -> list[Delivery]:
-    """Of several workers that pick the same rows, the conditional update lets one have each."""
-    due = Delivery.objects.all().due()
-    ids = list(due.filter(endpoint=lane).order_by("due_at").values_list("pk", flat=True)[:most])
-    lease, now = uuid4(), timezone.now()
-    due.filter(pk__in=ids).update(lease=lease, due_at=now + LEASE, tried_at=now, attempts=F("attempts") + 1)
-    return list(Delivery.objects.filter(pk__in=ids, lease=lease).select_related("person").order_by("pk"))
+    ids = list(Delivery.objects.due().filter(endpoint=lane).order_by("due_at").values_list("pk", flat=True)[:most])
+    rows = Delivery.objects.all().select_related("person").order_by("pk")
+    return rows.claim(ids, tried_at=timezone.now(), attempts=F("attempts") + 1)
 
 
 def _attempt(endpoint: Endpoint | None, claimed: Sequence[Delivery]) -> Outcome:
@@ -111,7 +106,7 @@ def settle(claimed: Sequence[Delivery], outcome: Outcome, endpoint: Endpoint | N
         actions.switch_off_gone(endpoint)
     elif endpoint and outcome.pause:
         Endpoint.objects.filter(pk=endpoint.pk, url=endpoint.url).update(rests_until=now + outcome.pause)
-    ours = Delivery.objects.filter(pk__in=[each.pk for each in claimed], lease=claimed[0].lease)
+    ours = Delivery.objects.still_held(*claimed)
     for attempts in {each.attempts for each in claimed}:
         status, wait = outcome.status, timedelta(0)
         if status == Delivery.Status.PENDING and attempts > len(BACK_OFF):
@@ -119,7 +114,7 @@ def settle(claimed: Sequence[Delivery], outcome: Outcome, endpoint: Endpoint | N
         elif status == Delivery.Status.PENDING:
             # The jitter spreads out what failed together.
             wait = max(BACK_OFF[attempts - 1] * random.uniform(1, 1.1), outcome.pause)  # noqa: S311
-        ours.filter(attempts=attempts).update(status=status, due_at=now + wait, answer=outcome.answer, lease=None)
+        ours.filter(attempts=attempts).release(now + wait, status=status, answer=outcome.answer)
 
 
 def has_old() -> bool:

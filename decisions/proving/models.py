@@ -1,13 +1,21 @@
 from __future__ import annotations
 
+from datetime import timedelta
+
 from django.db import models
 from django.utils import timezone
 
+from access.db.leases import Leased, LeasedQuerySet
 from access.models import Account
 from audit.fields import ExactJSONField, new_id
 
 
-class Replay(models.Model):
+class ReplayQuerySet(LeasedQuerySet["Replay"]):
+    def due(self) -> ReplayQuerySet:
+        return super().due().filter(status__in=Replay.OPEN)
+
+
+class Replay(Leased):
     """A run of recorded calls through some content.
 
     Only the person who asked sees it, since it leaves out just those held outcomes that they must not see.
@@ -20,15 +28,14 @@ class Replay(models.Model):
         FAILED = "failed"
 
     OPEN = (Status.QUEUED, Status.RUNNING)
+    LEASE_TIME = timedelta(minutes=2)
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     ruleset = models.ForeignKey("decisions.RuleSet", models.CASCADE, related_name="replays")
     asked_by = models.ForeignKey(Account, models.CASCADE, related_name="+")
     asked_at = models.DateTimeField(default=timezone.now)
     status = models.CharField(max_length=10, choices=Status.choices, default=Status.QUEUED)
-    # A worker has it until then. `claims` counts the workers, so that one who was given up on can write no more.
     claimed_until = models.DateTimeField(default=timezone.now)
-    claims = models.PositiveIntegerField(default=0)
     # Claims since it last got any further.
     stalls = models.PositiveIntegerField(default=0)
     # It reads the records from the newest to the oldest, and goes on below this id.
@@ -38,6 +45,8 @@ class Replay(models.Model):
     tally = ExactJSONField(default=dict)
     digest = models.CharField(max_length=64)
     content = models.TextField()
+
+    objects = ReplayQuerySet.as_manager()
 
     class Meta:
         indexes = [models.Index(fields=["status", "claimed_until"]), models.Index(fields=["asked_at"])]

@@ -22,12 +22,11 @@ from audit.actions import log
 from decisions.actions.drafts import locked
 from decisions.compiled import content_model, version_model
 from decisions.models import Record, RecordQuerySet, RuleSet, digest_of
-from decisions.proving.models import Replay
+from decisions.proving.models import Replay, ReplayQuerySet
 from decisions.proving.soundness import can_run
 from decisions.proving.tally import Ending, Recorded, Tally, as_ruled, decide_again
 from dmn.engine.measuring import CallMeasures, Measures
 
-CLAIM = timedelta(minutes=2)
 KEPT = timedelta(days=7)
 MAX_STALLS = 3
 # After a turn the worker is free for other tasks, and the sweep hands the replay out again.
@@ -82,31 +81,22 @@ def tally_of(replay: Replay) -> Tally:
     return tally
 
 
-def unclaimed() -> QuerySet[Replay]:
-    """Those that are new, between two turns, or abandoned."""
-    return Replay.objects.filter(status__in=Replay.OPEN, claimed_until__lte=timezone.now())
-
-
 def outdated() -> QuerySet[Replay]:
     return Replay.objects.filter(asked_at__lt=timezone.now() - KEPT)
 
 
 def take_turn(id: UUID) -> None:
     """Any number of workers may try. One gets it, and goes on where the last one stopped."""
-    replay = unclaimed().select_related("ruleset", "asked_by").defer("ruleset__draft").filter(pk=id).first()
-    if replay is None:
-        return
-    claim = {"status": Status.RUNNING, "claimed_until": timezone.now() + CLAIM, "stalls": F("stalls") + 1}
-    if not unclaimed().filter(pk=id, claims=replay.claims).update(claims=replay.claims + 1, **claim):
-        return
-    mine = Replay.objects.filter(pk=id, claims=replay.claims + 1)
-    if replay.stalls >= MAX_STALLS:
-        mine.update(status=Status.FAILED)
-    else:
-        _work(replay, mine)
+    rows = Replay.objects.all().select_related("ruleset", "asked_by").defer("ruleset__draft")
+    for replay in rows.claim([id], status=Status.RUNNING, stalls=F("stalls") + 1):
+        mine = Replay.objects.still_held(replay)
+        if replay.stalls > MAX_STALLS:
+            mine.release(status=Status.FAILED)
+        else:
+            _work(replay, mine)
 
 
-def _work(replay: Replay, mine: QuerySet[Replay]) -> None:
+def _work(replay: Replay, mine: ReplayQuerySet) -> None:
     model, tally, versions = content_model(replay.content), tally_of(replay), _versions(replay.ruleset)
     calls, measures = calls_for(replay.ruleset, replay.asked_by), _measures(replay.ruleset)
     if replay.total is None:
@@ -117,10 +107,10 @@ def _work(replay: Replay, mine: QuerySet[Replay]) -> None:
         tally.add(call.id, as_ruled(call, versions, measures(call.version).result), decide_again(model, call), mask)
         if (now := time.monotonic()) - reported >= _REPORT_SECONDS:
             reported, goes_on = now, now - began < TURN_SECONDS
-            until = timezone.now() + CLAIM * goes_on
-            if not mine.update(tally=tally, cursor=call.id, claimed_until=until, stalls=0) or not goes_on:
+            save = mine.renew if goes_on else mine.release
+            if not save(tally=tally, cursor=call.id, stalls=0) or not goes_on:
                 return
-    mine.update(status=Status.DONE, tally=tally, total=tally.done)
+    mine.release(status=Status.DONE, tally=tally, total=tally.done)
 
 
 def _versions(ruleset: RuleSet) -> Callable[[int], dmn.Model]:

@@ -4,7 +4,6 @@ import logging
 import threading
 import time
 from collections import Counter
-from datetime import timedelta
 from typing import Any
 
 from django.db import DatabaseError, transaction
@@ -20,7 +19,6 @@ from optimizer.kinds import KINDS, Faulty, Number
 from optimizer.models import Answer, Job, Statement, Status
 from optimizer.rule_constraints import Steering
 
-LEASE = timedelta(seconds=12)
 MAX_RUNS = 3
 MAX_POINTS = 200
 _RENEW_SECONDS = 1
@@ -43,22 +41,19 @@ def work() -> None:
 
 def claim() -> Job | None:
     """The oldest job of the callers who have the fewest running, so that one caller's backlog starves nobody."""
-    while waiting := list(Job.objects.unclaimed().values_list("pk", "requester", "claims")):
+    while waiting := list(Job.objects.due().values_list("pk", "requester")):
         running = Counter(Job.objects.filter(status=Status.RUNNING).values_list("requester", flat=True))
-        id, _, claims = min(waiting, key=lambda row: (running[row[1]], row[0]))
-        now = timezone.now()
-        taken = {"status": Status.RUNNING, "started_at": now, "claimed_until": now + LEASE, "runs": F("runs") + 1}
-        if Job.objects.unclaimed().filter(pk=id, claims=claims).update(claims=claims + 1, **taken):
-            job = Job.objects.get(pk=id)
-            job.claims = claims + 1
-            return job
+        id, _ = min(waiting, key=lambda row: (running[row[1]], row[0]))
+        counts = {"claims": F("claims") + 1, "runs": F("runs") + 1}
+        if claimed := Job.objects.claim([id], status=Status.RUNNING, started_at=timezone.now(), **counts):
+            return claimed[0]
     return None
 
 
 class Run:
     def __init__(self, job: Job) -> None:
         self._job, self._kind = job, KINDS[job.kind]
-        self._mine = Job.objects.filter(pk=job.pk, claims=job.claims, status=Status.RUNNING)
+        self._mine = Job.objects.still_held(job).filter(status=Status.RUNNING)
         self._looked = self._renewed = time.monotonic()
         # A run goes on from the best plan, and the chart, of those that died before it.
         self._offset = job.progress[-1][0] if job.progress else 0
@@ -67,7 +62,7 @@ class Run:
         try:
             self._finish(self._outcome())
         except Interrupted:
-            self._mine.update(status=Status.QUEUED, claimed_until=timezone.now(), runs=F("runs") - 1)
+            self._mine.release(status=Status.QUEUED, runs=F("runs") - 1)
 
     def _outcome(self) -> solving.Outcome:
         if self._job.runs > MAX_RUNS:
@@ -112,8 +107,7 @@ class Run:
         return False
 
     def _write(self, **changes: object) -> None:
-        """In a transaction, this also locks the row."""
-        if not self._mine.update(claimed_until=timezone.now() + LEASE, **changes):
+        if not self._mine.renew(**changes):
             raise Interrupted
         self._renewed = time.monotonic()
 
