@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from datetime import timedelta
 from typing import Any
-from uuid import UUID
 
 import msgspec
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -13,10 +12,9 @@ from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
-from access.authorization import Permission, is_allowed
+from access.authorization import Permission, ResourceName, VisibleQuerySet, is_allowed, is_limited, scope_filter
 from access.db.leases import Leased, LeasedQuerySet
 from access.models import Account
-from access.refusals import NotFound
 from approvals.kinds import HoldReason
 from approvals.models import Approval, Queue
 from approvals.models import Status as ApprovalStatus
@@ -39,14 +37,14 @@ class Status(models.TextChoices):
 OPEN = (Status.QUEUED, Status.RUNNING)
 
 
-class JobQuerySet(LeasedQuerySet["Job"]):
+class JobQuerySet(VisibleQuerySet["Job"], LeasedQuerySet["Job"]):
     def open(self) -> JobQuerySet:
         return self.filter(status__in=OPEN)
 
     def due(self) -> JobQuerySet:
         return super().due().open()
 
-    def visible_to(self, account: Account) -> JobQuerySet:
+    def visible_to(self, principal: Account) -> JobQuerySet:
         rows = self.select_related("requester", "approval", "version__ruleset").defer(
             "approval__details",
             "approval__payload",
@@ -54,23 +52,20 @@ class JobQuerySet(LeasedQuerySet["Job"]):
             "version__signature",
             "version__ruleset__draft",
         )
-        if (limits := account.scopes).only:
-            reached = Q(version=None) | limits.rows("ruleset", "version__ruleset__slug")
-            rows = rows.filter(limits.rows("kind", "kind"), reached)
-        if is_allowed(account, Permission.READ_ALL_JOBS):
+        if is_limited(principal):
+            in_scope = Q(version=None) | scope_filter(principal, "ruleset", "version__ruleset__slug")
+            rows = rows.filter(scope_filter(principal, "kind", "kind"), in_scope)
+        if is_allowed(principal, Permission.READ_ALL_JOBS):
             return rows
-        visible = Q(requester__in=[account.pk, *account.agents.values_list("pk", flat=True)])
-        if is_allowed(account, Permission.APPROVE):
-            approvals = Approval.objects.visible_to(account).filter(pk=OuterRef("approval"))
+        visible = Q(requester__in=[principal.pk, *principal.agents.values_list("pk", flat=True)])
+        if is_allowed(principal, Permission.APPROVE):
+            approvals = Approval.objects.visible_to(principal).filter(pk=OuterRef("approval"))
             visible |= Q(Exists(approvals), approval__isnull=False)
         return rows.filter(visible)
 
-    def find(self, account: Account, id: UUID) -> Job:
+    def find(self, principal: Account, key: object) -> Job:
         """With its answer, read in the same query so that the plan is the one that the objective is of."""
-        job = self.visible_to(account).select_related("answer").filter(pk=id).first()
-        if job is None:
-            raise NotFound("no_job", "There is no such job, or it is not yours to see.")
-        return job
+        return VisibleQuerySet.find(self.select_related("answer"), principal, key)
 
 
 class Job(Leased):
@@ -129,6 +124,10 @@ class Job(Leased):
         return reverse("job", args=[self.id])
 
     @property
+    def resource_name(self) -> ResourceName:
+        return ResourceName("kind", self.kind)
+
+    @property
     def subject(self) -> str:
         """Its name in the audit log."""
         return f"job:{self.id}"
@@ -152,7 +151,7 @@ class Job(Leased):
         """Whether they may see its plan, objective, bound, progress or conflict."""
         if self.held is False or (self.approval and self.approval.status == ApprovalStatus.REDEEMED):
             return True
-        return not account.is_agent and account.pk != self.requester_id
+        return is_allowed(account, Permission.READ_HELD_OUTCOMES, self) and account.pk != self.requester_id
 
     def may_be_cancelled_by(self, account: Account) -> bool:
         return account.pk in (self.requester_id, self.requester.owner_id)
