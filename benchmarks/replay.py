@@ -42,6 +42,7 @@ def measure() -> None:
     from decisions import recording
     from decisions.actions import deciding, drafts, publishing
     from decisions.proving import replaying
+    from decisions.proving.models import Replay
 
     editor = actions.save_account(Account(username="editor", roles=["author", "publisher"]), actor="benchmark")
     agent = actions.save_account(Account(username="agent", roles=["agent"]), actor="benchmark")
@@ -52,7 +53,7 @@ def measure() -> None:
 
     def replay() -> int:
         started = replaying.start(ruleset, content, actor=editor)
-        while replaying.unclaimed().exists():
+        while Replay.objects.due().exists():
             replaying.take_turn(started.id)
         started.refresh_from_db()
         return replaying.tally_of(started).changed
