@@ -35,7 +35,7 @@ def case_from_record(record: Record, *, actor: Account) -> Case:
         replay.model.signature().read(dmn.to_json(replay.facts))
     except dmn.InvalidFacts:
         raise no_result from None
-    outcome = replay.trace.outcome
+    outcome, holds = replay.model.decide(replay.facts, record.at)
     overruled = end.last.by_hand or end.standing == Standing.VOID
     if outcome.errors or not (overruled or replay.agrees):
         raise no_result
@@ -43,7 +43,7 @@ def case_from_record(record: Record, *, actor: Account) -> Case:
         name=f"Call of {record.at:%Y-%m-%d %H:%M:%S} UTC",
         facts={name: feel.to_text(value) for name, value in replay.facts.items() if value is not None},
         result=feel.to_text(outcome.result),
-        held=bool(replay.model.holds(replay.facts, outcome.result, record.at)),
+        held=bool(holds),
     )
     with transaction.atomic():
         ruleset = drafts.locked(record.ruleset)

@@ -68,8 +68,8 @@ class Trial(msgspec.Struct):
 
 def run(model: dmn.Model, request: Request) -> Trial:
     trial = Trial()
-    decision, now = request.decision or None, model.clock(datetime.now(UTC))
-    facts = _read_facts(model.signature(decision), request.facts, trial, now)
+    decision, now = request.decision or None, datetime.now(UTC)
+    facts = _read_facts(model.signature(decision), request.facts, trial, model.clock(now))
     if facts is None:
         return trial
     trace = Trace(model, facts, now, decision)
@@ -79,8 +79,8 @@ def run(model: dmn.Model, request: Request) -> Trial:
     trial.rules = _rules(model, outcome.rules)
     trial.result = feel.to_text(outcome.result)
     trial.shown = _shown(outcome, model.signature(decision).measures.result)
-    if decision in (None, model.entry) and not outcome.errors:
-        trial.holds = [_why(hold) for hold in model.holds(facts, outcome.result, now)]
+    if decision in (None, model.entry):
+        trial.holds = [_why(hold) for hold in model.decide(facts, now)[1]]
     return trial
 
 

@@ -101,12 +101,11 @@ def decide_again(model: dmn.Model, call: Recorded) -> Ending:
         facts = signature.read(known)
     except dmn.InvalidFacts as invalid:
         return Ending("refused", detail=invalid.faults[0].detail)
-    outcome = model.evaluate(facts, now=call.at)
+    outcome, holds = model.decide(facts, call.at)
     if outcome.errors:
         return Ending("error", detail=str(outcome.errors[0]))
-    held = bool(model.holds(facts, outcome.result, call.at))
-    ending = Ending("held" if held else "decided" if outcome.matched else "no_match", dmn.to_json(outcome.result))
-    return replace(ending, measures=signature.measures.result)
+    status: Status = "held" if holds else "decided" if outcome.matched else "no_match"
+    return Ending(status, dmn.to_json(outcome.result), measures=signature.measures.result)
 
 
 class Shift(Struct):

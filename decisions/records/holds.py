@@ -10,7 +10,7 @@ import dmn
 from access.models import Account
 from approvals.kinds import HoldReason
 from approvals.models import Queue
-from decisions.actions.deciding import hold_reasons_for
+from decisions.actions.deciding import reason_of
 from decisions.compiled import version_model
 from decisions.models import Record, RuleSet
 from decisions.records.final import Final, finals
@@ -50,6 +50,5 @@ def with_holds(records: Sequence[Record], viewer: Account) -> list[Final]:
 
 
 def _first(record: Record, model: dmn.Model) -> list[HoldReason]:
-    facts = model.signature().restore(record.facts)
-    fired = hold_reasons_for(model, facts, model.evaluate(facts, now=record.at).result, record.at)
-    return [hold_reason._replace(queue=hold_reason.queue or Queue.DEFAULT) for hold_reason in fired]
+    _, holds = model.decide(model.signature().restore(record.facts), record.at)
+    return [reason_of(hold)._replace(queue=hold.queue or Queue.DEFAULT) for hold in holds]

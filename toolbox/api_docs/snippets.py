@@ -36,8 +36,8 @@ def example_facts(model: dmn.Model) -> dict[str, Any]:
             facts = signature.read(example)
         except dmn.InvalidFacts:
             return 0
-        outcome = model.evaluate(facts, now=now)
-        return 1 if outcome.errors else 2 + outcome.matched + 2 * (not model.holds(facts, outcome.result, now))
+        outcome, holds = model.decide(facts, now)
+        return 1 if outcome.errors else 2 + outcome.matched + 2 * (not holds)
 
     best: tuple[int, dict[str, Any]] = (-1, {})
     for attempt in range(_TRIES):
