@@ -3,7 +3,15 @@
     model = dmn.load("refund.dmn")
     outcome = model.evaluate({"amount": 240})
 
-A file becomes a `Definitions`, which is plain data, and `Model` compiles that. See docs/engine.md.
+A file becomes a `Definitions`, which is plain data, and `Model` compiles that.
+
+The public API is what `__all__` names in this module and in these:
+
+    document, feel, analysis, compare, formats.sheets       to run and check models
+    editing, plain, types, measures                         to build an editor, a form or a page
+    jsontext, patterns, subprocesses, commands              plumbing that the Rulewright server shares
+
+All else may change in any release. See docs/engine.md.
 """
 
 from collections.abc import Mapping
@@ -14,15 +22,25 @@ import msgspec
 
 from dmn import feel
 from dmn.document import Definitions
-from dmn.errors import Error, Place, Problem
+from dmn.engine.spelling import normal_name
+from dmn.engine.zones import zone_choices, zone_named
+from dmn.errors import Error, MissingExtra, Place, Problem
 from dmn.facts.faults import Fault, InvalidFacts
+from dmn.facts.readers import key_of
 from dmn.facts.signature import FactSpec, Signature
 from dmn.feel import to_json
-from dmn.formats import decode, encode, file_content, read, read_path, write
+from dmn.formats import READ_FORMATS, decode, encode, file_content, is_sheet, read, read_path, write
+from dmn.limits import MAX_APPROVALS, NUMBER_DIGITS
 from dmn.model import Model
 from dmn.outcome import FiredHold, FiredRule, Outcome
+from dmn.step_limit import StepLimit, TooSlow
+from dmn.traces import DecisionTrace, Mark, TableTrace, Trace
 
 __all__ = [
+    "MAX_APPROVALS",
+    "NUMBER_DIGITS",
+    "READ_FORMATS",
+    "DecisionTrace",
     "Definitions",
     "Error",
     "FactSpec",
@@ -30,18 +48,28 @@ __all__ = [
     "FiredHold",
     "FiredRule",
     "InvalidFacts",
+    "Mark",
+    "MissingExtra",
     "Model",
     "Outcome",
     "Place",
     "Problem",
     "Signature",
+    "StepLimit",
+    "TableTrace",
+    "TooSlow",
+    "Trace",
     "decode",
     "encode",
     "feel",
+    "key_of",
     "load",
+    "normal_name",
     "read",
     "to_json",
     "write",
+    "zone_choices",
+    "zone_named",
 ]
 
 
@@ -52,11 +80,10 @@ def load(path: str | PathLike[str], layout: Mapping[str, object] | str | None = 
     """
     if not layout:
         return Model(read_path(path))
-    # The spreadsheet libraries are slow to load.
+    file = Path(path)
+    if not is_sheet(file.name):
+        raise Error("bad_layout", "A layout is only for a spreadsheet.")
     from dmn.formats import sheets
 
-    file = Path(path)
-    if not sheets.is_sheet(file.name):
-        raise Error("bad_layout", "A layout is only for a spreadsheet.")
     stated = sheets.decode_layout(layout if isinstance(layout, str) else msgspec.json.encode(layout))
     return Model(sheets.read(file_content(file), file.name, stated).model())

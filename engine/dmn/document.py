@@ -13,6 +13,44 @@ import msgspec
 
 from dmn.limits import MAX_DECIMALS, MAX_UNIT_LENGTH
 
+__all__ = [
+    "Aggregation",
+    "Case",
+    "Conditional",
+    "Context",
+    "Decimals",
+    "Decision",
+    "Definitions",
+    "Each",
+    "Entry",
+    "Fact",
+    "Foreign",
+    "Function",
+    "Guarantee",
+    "HitPolicy",
+    "Hold",
+    "Import",
+    "Input",
+    "Invocation",
+    "ItemDefinition",
+    "KnowledgeModel",
+    "List",
+    "LiteralExpression",
+    "Logic",
+    "Loop",
+    "Output",
+    "Relation",
+    "Retyped",
+    "Rule",
+    "Service",
+    "Table",
+    "UnitName",
+    "Variable",
+    "all_boxes",
+    "all_ids",
+    "all_types",
+]
+
 type HitPolicy = Literal["UNIQUE", "FIRST", "PRIORITY", "ANY", "COLLECT", "RULE ORDER", "OUTPUT ORDER"]
 type Aggregation = Literal["SUM", "MIN", "MAX", "COUNT"]
 # These say what a number measures: see `dmn.measures`.

@@ -1,8 +1,15 @@
 """What can go wrong, and where."""
 
+from importlib.util import find_spec
 from typing import Literal
 
 import msgspec
+
+# For each extra of the distribution: what needs it, and the modules that it installs.
+_EXTRAS = {
+    "spreadsheets": ("Reading or writing a spreadsheet", ("ftfy", "openpyxl", "xlrd", "xlsxwriter")),
+    "proofs": ("This question takes the prover, which", ("z3",)),
+}
 
 
 class Place(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -46,3 +53,14 @@ class Error(Exception):
         self.message = message
         self.hint = hint
         self.span = span
+
+
+class MissingExtra(Error):
+    """A fault of the installation. It says nothing about the model, so it never becomes a finding or a result."""
+
+
+def require_extra(extra: str) -> None:
+    task, modules = _EXTRAS[extra]
+    if not all(map(find_spec, modules)):
+        hint = f'Install it with: pip install "rulewright-dmn[{extra}]"'
+        raise MissingExtra("missing_extra", f"{task} needs the extra `{extra}`.", hint=hint)

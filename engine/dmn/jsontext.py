@@ -12,6 +12,8 @@ import msgspec
 
 from dmn.errors import Error
 
+__all__ = ["MAX_NESTING", "BadValue", "canonical", "digest", "is_same", "pointer", "read", "restore", "write"]
+
 MAX_NESTING = 64
 
 _ESCAPE = re.compile(r"\\u(?:0000|d[89a-f])", re.IGNORECASE)

@@ -58,4 +58,4 @@ MAX_HOLD_DAYS = 366
 
 # Proofs
 MAX_PROVERS = 4  # child processes at work at once, for one parent
-MAX_PROVER_BYTES = 2 * 1024**3  # the address space of each
+MAX_PROVER_BYTES = 2 * 1024**3  # the memory of each

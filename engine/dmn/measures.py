@@ -13,6 +13,17 @@ from msgspec import Struct
 
 from dmn.feel.numbers import CONTEXT, is_whole, number_text
 
+__all__ = [
+    "NO_MEASURE",
+    "Measure",
+    "Quantity",
+    "decimals_of",
+    "is_currency",
+    "say_limit",
+    "split_heading",
+    "usual_decimals",
+]
+
 # These do not say which currency is meant, so they stay as they are. Yen have no decimals, and yuan have two.
 _SHARED_SIGNS = {"$": 2, "¥": None}
 _CURRENCY_WORDS = {"euro": "EUR", "euros": "EUR", "dollar": "$", "dollars": "$", "us$": "USD", "zł": "PLN"}

@@ -9,8 +9,8 @@ from dmn.engine.spelling import normal_name, with_normal_names
 from dmn.errors import Error
 from dmn.feel import syntax as s
 from dmn.fields import respell
-from dmn.formats.sheets.naming import name_from
 from dmn.measures import split_heading, unit_of, usual_decimals
+from dmn.naming import name_from
 from dmn.rewriting import Rewriter, Tree, checked_name, names_in, uses_of
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 
+from dmn.errors import MissingExtra
+
 _log = logging.getLogger(__name__)
 _log.addHandler(logging.NullHandler())  # A command prints no traceback; a server's own handlers get it.
 
@@ -26,7 +28,7 @@ def contained() -> Iterator[None]:
     """A fault in the analysis leaves a question open. It must not take the editor or publishing down with it."""
     try:
         yield
-    except OutOfReach:
+    except (OutOfReach, MissingExtra):
         raise
     except Exception as fault:
         _log.exception("The analysis failed")

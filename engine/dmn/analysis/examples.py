@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import count
 from random import Random
 
 from dmn import feel
@@ -13,6 +14,7 @@ from dmn.analysis.space import Space
 from dmn.analysis.terms import Term
 from dmn.engine.types import enumeration
 from dmn.feel import ListType, Type, Value
+from dmn.model import Model
 
 _DEEPEST = 4  # levels of a structure that are filled in, since a type may contain itself
 _TEXT = re.compile(r'"([^"\\]*)"')
@@ -91,3 +93,10 @@ def _of_type(space: Space, kind: Type, chance: Random | None) -> Value:
     if isinstance(kind.structure, ListType) and (items := values_of(item_of(kind), known)):
         return chance.choices(items, k=chance.randint(0, 3))
     return chance.choice(values_of(kind, known) or [None])
+
+
+def sample_calls(model: Model) -> Iterator[Example]:
+    """The facts that read best, and then random ones without end. The same model always gives the same."""
+    space, chance = Space([model], model.signature().facts), Random(0)  # noqa: S311 - no secret
+    for attempt in count():
+        yield as_example(space, facts_in(space, {}, chance if attempt else None))

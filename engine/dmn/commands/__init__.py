@@ -7,6 +7,8 @@ from importlib import import_module
 
 from dmn.errors import Error
 
+__all__ = ["SUMMARIES", "main"]
+
 SUMMARIES = {
     "analyze": "check a file's rules for gaps, overlaps and broken guarantees",
     "convert": "convert a model or a spreadsheet to .dmn, .xlsx or .csv",

@@ -17,8 +17,6 @@ from dmn.formats.origin import origin_in_xml
 if TYPE_CHECKING:
     from dmn.formats.sheets.questions import Question
 
-_DMN = (".dmn", ".xml", "")
-
 
 def add_layout(parser: ArgumentParser) -> None:
     parser.add_argument(
@@ -43,9 +41,9 @@ def models(layout: str | None, *paths: str) -> list[dmn.Model]:
 def read(layout: str | None, *paths: str | Path) -> list[File]:
     """The layout is for those that are spreadsheets."""
     files = [Path(path) for path in paths]
-    if layout and all(file.suffix.lower() in _DMN for file in files):
+    if layout and not any(formats.is_sheet(file.name) for file in files):
         raise dmn.Error("bad_layout", "--layout is only for reading a spreadsheet.")
-    return [_dmn(file) if file.suffix.lower() in _DMN else _sheet(file, layout) for file in files]
+    return [_sheet(file, layout) if formats.is_sheet(file.name) else _dmn(file) for file in files]
 
 
 def _dmn(file: Path) -> File:
@@ -53,11 +51,8 @@ def _dmn(file: Path) -> File:
 
 
 def _sheet(file: Path, layout: str | None) -> File:
-    # The spreadsheet libraries are slow to load.
     from dmn.formats import sheets
 
-    if not sheets.is_sheet(file.name):
-        return _dmn(file)
     stated = sheets.decode_layout(os.fsencode(layout)) if layout else sheets.Layout()
     reading = sheets.read(formats.file_content(file), file.name, stated)
     if reading.questions and not reading.errors:

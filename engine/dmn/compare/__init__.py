@@ -8,11 +8,24 @@ Parts are matched by what they say before their ids count, since a spreadsheet n
 and the spaces round an operator are no differences. The time grows in step with the number of cells.
 """
 
-from dmn.compare.changes import Cell, ColumnChange, Comparison, Difference, PartChange, RuleChange, TableChange
+from dmn.compare.changes import (
+    Cell,
+    CellDifference,
+    ColumnChange,
+    Comparison,
+    Difference,
+    PartChange,
+    RuleChange,
+    TableChange,
+    part_differences,
+    rule_differences,
+)
 from dmn.compare.parts import compare, same_rules
+from dmn.compare.settings import essence, say_policy
 
 __all__ = [
     "Cell",
+    "CellDifference",
     "ColumnChange",
     "Comparison",
     "Difference",
@@ -20,5 +33,9 @@ __all__ = [
     "RuleChange",
     "TableChange",
     "compare",
+    "essence",
+    "part_differences",
+    "rule_differences",
     "same_rules",
+    "say_policy",
 ]

@@ -1,10 +1,11 @@
-"""Files to documents, and back."""
+"""Files to documents, and back.
 
-from collections.abc import Callable, Iterator, Mapping
-from importlib import import_module
+`sheets` is imported only when a spreadsheet comes, because its libraries are an extra, and slow to load.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path, PurePath
-from typing import Any
 
 import msgspec
 
@@ -15,26 +16,29 @@ from dmn.formats.xml.imports import read_dmn
 from dmn.formats.xml.write import write_dmn
 from dmn.limits import MAX_FILE_BYTES
 
+_DMN_FORMATS = ("dmn", "xml")
+_SHEET_FORMATS = ("xlsx", "xls", "ods", "csv")
+# As the endings of files' names.
+READ_FORMATS = (*_DMN_FORMATS, *_SHEET_FORMATS)
+WRITE_FORMATS = (*_DMN_FORMATS, "xlsx", "csv")
 
-def _of_sheets(name: str) -> Callable[..., Any]:
-    """The spreadsheet libraries are slow to load, so they wait until a spreadsheet comes."""
-    return lambda *arguments: getattr(import_module("dmn.formats.sheets"), name)(*arguments)
-
-
-# By the ending of a file's name. A reader also gets the files beside that one, by name.
-READERS: dict[str, Callable[[bytes, Mapping[str, bytes]], Definitions]] = {"dmn": read_dmn, "xml": read_dmn}
-READERS |= dict.fromkeys(["xlsx", "xls", "ods"], _of_sheets("read_workbook")) | {"csv": _of_sheets("read_csv")}
-WRITERS: dict[str, Callable[[Definitions], bytes]] = {"dmn": write_dmn, "xml": write_dmn}
-WRITERS |= {"xlsx": _of_sheets("write_xlsx"), "csv": _of_sheets("write_csv")}
-
+READERS = READ_FORMATS
 _DECODER = msgspec.json.Decoder(Definitions)
+
+
+def is_sheet(name: str) -> bool:
+    return PurePath(name).suffix.lower().removeprefix(".") in _SHEET_FORMATS
 
 
 def read(data: bytes, name: str = "model.dmn", *, beside: Mapping[str, bytes] | None = None) -> Definitions:
     """The document in a file, whose format `name` tells. Imports are looked for in `beside`, and nowhere else."""
-    reader = _format(PurePath(name).suffix or "dmn", READERS)
+    format = _known_format(PurePath(name).suffix or "dmn", READ_FORMATS)
     _check_size(len(data))
-    return reader(data, {} if beside is None else beside)
+    if format in _DMN_FORMATS:
+        return read_dmn(data, {} if beside is None else beside)
+    from dmn.formats import sheets
+
+    return sheets.read(data, name).model()
 
 
 def read_path(path: str | PathLike[str]) -> Definitions:
@@ -43,7 +47,11 @@ def read_path(path: str | PathLike[str]) -> Definitions:
 
 
 def write(definitions: Definitions, format: str = "dmn") -> bytes:
-    return _format(format, WRITERS)(definitions)
+    if (format := _known_format(format, WRITE_FORMATS)) in _DMN_FORMATS:
+        return write_dmn(definitions)
+    from dmn.formats import sheets
+
+    return sheets.write_csv(definitions) if format == "csv" else sheets.write_xlsx(definitions)
 
 
 def encode(definitions: Definitions) -> bytes:
@@ -64,12 +72,12 @@ def decode(data: bytes | str) -> Definitions:
         raise Error("limit", "The model is nested too deeply.") from None
 
 
-def _format[T](name: str, formats: Mapping[str, T]) -> T:
+def _known_format(name: str, formats: Sequence[str]) -> str:
     ending = name.lower().removeprefix(".")
     if ending not in formats:
         hint = f"Use one of: {', '.join(f'.{known}' for known in formats)}."
         raise Error("unknown_format", f"`.{shortened(ending)}` is not a known kind of file.", hint=hint)
-    return formats[ending]
+    return ending
 
 
 def _check_size(size: int) -> None:

@@ -11,7 +11,7 @@ from dmn import document as doc
 from dmn.compare.pairing import Pairing
 from dmn.compare.settings import essence
 from dmn.compare.tables import same_ids
-from dmn.formats.sheets.naming import Unique
+from dmn.naming import Unique
 
 type Key = Callable[[Any], Hashable]
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, Self
 
 from dmn.analysis.proofs.claims import OUT_OF_TIME, Answer, Claim, Question
+from dmn.errors import require_extra
 from dmn.formats import encode
 from dmn.limits import MAX_PROVER_BYTES, MAX_PROVERS
 from dmn.model import Model
@@ -80,6 +81,7 @@ class Prover:
         return best
 
     def _start(self) -> Child | None:
+        require_extra("proofs")
         if (left := self.seconds_left) > 0 and (child := _pool.acquire(left)):
             self._child, left = child, self.seconds_left
             child.call([encode(model.definitions) for model in self._models], seconds=_START_SECONDS)

@@ -13,7 +13,7 @@ from dmn.engine.references import references
 from dmn.engine.site import FIRED
 from dmn.engine.units import Unit
 from dmn.errors import Error
-from dmn.facts.readers import Readers
+from dmn.facts.readers import Readers, tolerant_reader
 from dmn.facts.signature import FactSpec, describe
 from dmn.feel import Scope, Value
 from dmn.model import Model
@@ -32,6 +32,19 @@ def all_facts(model: Model) -> list[FactSpec]:
             if other.id not in facts and other.decide is None and not other.is_function:
                 facts[other.id] = describe(other)
     return list(facts.values())
+
+
+def read_example(model: Model, example: Mapping[str, Any]) -> dict[str, Value]:
+    """An example of the analysis as FEEL values, by the facts' names."""
+    return tolerant_reader([fact.as_field() for fact in all_facts(model) if fact.key in example])(example)
+
+
+def guarantee_condition(
+    model: Model, text: str, facts: Mapping[str, Value], result: Value, *, held: bool, now: datetime | None
+) -> bool | None:
+    """The value of a guarantee's `when` or `then` for one outcome. Raises `dmn.Error` where it fails."""
+    names, scope = _names(model), model.scope({**facts, "result": result, "held": held}, now)
+    return feel.truth(feel.compile_expression(feel.parse(text, names), names)(scope))
 
 
 def asks_for_result(model: Model, guarantee: Guarantee) -> bool:
@@ -60,10 +73,9 @@ class Call:
 
     def condition(self, text: str) -> Value:
         """The value of a guarantee's condition, or `FAILED`."""
-        names = _names(self.model)
-        scope = Scope({**self.facts, "result": self.outcome.result, "held": bool(self.holds)}, self.now)
+        result, held = self.outcome.result, bool(self.holds)
         try:
-            return feel.truth(feel.compile_expression(feel.parse(text, names), names)(scope))
+            return guarantee_condition(self.model, text, self.facts, result, held=held, now=self.now)
         except Error:
             return FAILED
 

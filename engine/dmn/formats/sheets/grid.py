@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.datetime import WINDOWS_EPOCH
@@ -39,6 +39,9 @@ letter = get_column_letter
 @dataclass(slots=True)
 class Sheet:
     """`rows` is in order, and each cell of a merged range holds the range's value."""
+
+    # Whether it shows a table of another shape with one rule in each row.
+    is_unfolded: ClassVar[bool] = False
 
     name: str = ""
     rows: dict[int, Row] = field(default_factory=dict)

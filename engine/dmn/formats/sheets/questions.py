@@ -6,10 +6,12 @@ from typing import Annotated
 
 from msgspec import Meta
 from msgspec.structs import replace
+from openpyxl.utils.cell import coordinate_to_tuple
 
 from dmn.document import Part
 from dmn.errors import Error
 from dmn.feel.wording import shortened
+from dmn.formats.sheets.grid import Position
 
 
 class Choice(Part, kw_only=True):
@@ -28,6 +30,10 @@ class Question(Part, kw_only=True):
     cells: Annotated[list[str], Meta(description="The first cells that it is about, such as `B4`.")] = []
     choices: list[Choice] = []
     answer: Annotated[str, Meta(description="The id of the choice that was taken, or the name.")] = ""
+
+    def positions(self) -> set[Position]:
+        """The row and the column of each of its `cells`."""
+        return set(map(coordinate_to_tuple, self.cells))
 
     def __str__(self) -> str:
         choices = " or ".join(f"`{choice.id}` ({choice.label})" for choice in self.choices)

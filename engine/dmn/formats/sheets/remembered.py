@@ -10,9 +10,10 @@ from itertools import islice
 import msgspec
 from msgspec.structs import replace
 
-from dmn.formats.sheets import interpret
 from dmn.formats.sheets.grid import Sheet, letter, word
 from dmn.formats.sheets.layout import ColumnLayout, Layout, Reading, TableLayout, policy_named
+from dmn.formats.sheets.own.read import is_own
+from dmn.formats.sheets.reader import interpret
 
 # How far down a table is looked for when the import does not find it by itself.
 _ROWS_SEARCHED = 2_000
@@ -57,6 +58,8 @@ def remember(reading: Reading, layout: Layout) -> Choices:
 
 def recall(choices: Choices, sheets: list[Sheet], given: Layout) -> tuple[Layout, Reading]:
     """The given layout with the remembered choices that still fit, and what comes of it. What is given counts first."""
+    if is_own(sheets):
+        return given, interpret(sheets, given)
     names = _names_now(choices, sheets)
     answers = _answers_now(choices, names)
     layout = replace(given, answers=answers | given.answers)

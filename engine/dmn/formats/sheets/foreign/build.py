@@ -11,8 +11,8 @@ from dmn.formats.sheets.foreign.formulas import Formulas
 from dmn.formats.sheets.foreign.plan import Column, Plan
 from dmn.formats.sheets.foreign.tables import table_of
 from dmn.formats.sheets.grid import Cell
-from dmn.formats.sheets.naming import Unique, is_expression
 from dmn.formats.sheets.questions import Choice
+from dmn.naming import Unique, is_expression
 
 
 class Builder:

@@ -21,9 +21,9 @@ from dmn.formats.sheets.foreign.doubts.units import settle_unit, take_units
 from dmn.formats.sheets.foreign.doubts.values import Values
 from dmn.formats.sheets.foreign.plan import Column, Plan
 from dmn.formats.sheets.grid import Cell
-from dmn.formats.sheets.naming import is_expression
 from dmn.formats.sheets.values import DASHES
 from dmn.measures import Measure
+from dmn.naming import is_expression
 
 _MAX_ERRORS = 20
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"')

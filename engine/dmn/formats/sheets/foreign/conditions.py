@@ -15,9 +15,9 @@ from dmn.formats.sheets import dates
 from dmn.formats.sheets.foreign import words
 from dmn.formats.sheets.foreign.plan import Column, Plan, question
 from dmn.formats.sheets.grid import EMPTY, Cell, word
-from dmn.formats.sheets.naming import name_from
 from dmn.formats.sheets.questions import Choice
 from dmn.measures import split_heading
+from dmn.naming import name_from
 from dmn.plain.values import time, unmistakable
 
 _NO_LIMIT = re.compile(

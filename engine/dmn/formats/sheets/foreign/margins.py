@@ -11,8 +11,8 @@ from dmn.formats.sheets.foreign.plan import Plan
 from dmn.formats.sheets.foreign.region import Region, rows_above
 from dmn.formats.sheets.grid import EMPTY, word
 from dmn.formats.sheets.layout import POLICIES, policy_named, type_named
-from dmn.formats.sheets.naming import is_expression
 from dmn.measures import unit_of
+from dmn.naming import is_expression
 from dmn.plain.values import number
 
 _UNIT = re.compile(r"[(\[][^0-9,.]{1,15}[)\]]|[$€£%]|EUR|USD|GBP|CHF|k?g|[kcm]?m|years|months|days|hours")

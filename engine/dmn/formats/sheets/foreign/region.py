@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from dmn.formats.sheets.grid import Position, Sheet
 from dmn.formats.sheets.layout import Role, Shape
@@ -40,6 +41,8 @@ class Region:
 @dataclass(slots=True, kw_only=True)
 class View(Sheet):
     """Messages name the cells of the user's sheet. A whole row is named by its cell in the column `anchor`."""
+
+    is_unfolded: ClassVar[bool] = True
 
     origin: Callable[[int, int], Position]
     anchor: int

@@ -11,9 +11,9 @@ from dmn.formats.sheets.foreign.plan import Column, Plan
 from dmn.formats.sheets.foreign.pydmnrules.book import EXECUTE
 from dmn.formats.sheets.grid import word
 from dmn.formats.sheets.layout import POLICIES, TYPES, TableLayout, policy_named, type_named
-from dmn.formats.sheets.naming import is_expression, name_from
 from dmn.formats.sheets.questions import Choice
 from dmn.measures import split_heading
+from dmn.naming import is_expression, name_from
 
 _MAY_BE_A_FACT = ("U", "A", "P", "F", "C", "R", "O", "ANY", "PRIORITY", "FIRST")
 _MAX_CHOICES, _FEW_COLUMNS = 6, 3

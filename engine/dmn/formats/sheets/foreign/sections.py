@@ -10,8 +10,8 @@ from dmn.formats.sheets.foreign import words
 from dmn.formats.sheets.foreign.plan import Column, Plan, question
 from dmn.formats.sheets.foreign.region import origin_of
 from dmn.formats.sheets.grid import EMPTY, Cell, Position, Sheet
-from dmn.formats.sheets.naming import name_from
 from dmn.formats.sheets.questions import Choice
+from dmn.naming import name_from
 
 _MAX_DEPTH = 5
 _ORNAMENTS = "-*=#/_~\N{EN DASH}\N{EM DASH}"

@@ -7,7 +7,7 @@ from dmn import document as doc
 from dmn.formats.sheets.foreign.formulas import split
 from dmn.formats.sheets.foreign.plan import Column, Plan
 from dmn.formats.sheets.layout import POLICIES, policy_parts
-from dmn.formats.sheets.naming import Unique
+from dmn.naming import Unique
 
 # Gives a column's cells as FEEL, and writes into the part what they show about the whole column.
 type ReadColumn = Callable[[Column, doc.Input | doc.Output], list[str]]

@@ -12,9 +12,9 @@ from dmn.feel.wording import quoted
 from dmn.formats.sheets.cells import Reader
 from dmn.formats.sheets.grid import Sheet
 from dmn.formats.sheets.layout import type_named
-from dmn.formats.sheets.naming import Unique
 from dmn.formats.sheets.own.carried import Carried, Read, as_text, as_unit, attempt
 from dmn.limits import MAX_DECIMALS
+from dmn.naming import Unique
 
 
 @dataclass(slots=True)

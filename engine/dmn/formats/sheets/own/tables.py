@@ -12,11 +12,11 @@ from dmn.formats.sheets.cells import Reader
 from dmn.formats.sheets.figures import Notation
 from dmn.formats.sheets.grid import Cell, letter, word
 from dmn.formats.sheets.layout import POLICIES, policy_named, policy_parts
-from dmn.formats.sheets.naming import is_expression, name_from
 from dmn.formats.sheets.own import blocks
 from dmn.formats.sheets.own.carried import Read, as_text, printable, with_dash
 from dmn.formats.sheets.own.parts import Found, Import, pair
 from dmn.formats.sheets.values import guess_type
+from dmn.naming import is_expression, name_from
 
 type Column = doc.Input | doc.Output
 

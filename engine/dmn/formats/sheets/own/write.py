@@ -15,11 +15,11 @@ from dmn.formats.sheets.cells import Reader
 from dmn.formats.sheets.delimited import write_rows
 from dmn.formats.sheets.grid import check_cells, word
 from dmn.formats.sheets.layout import POLICIES, policy_of
-from dmn.formats.sheets.naming import Unique
 from dmn.formats.sheets.own import blocks
 from dmn.formats.sheets.own.blocks import Block, Listing
 from dmn.formats.sheets.own.carried import Carried, Shower, as_text, as_unit, attempt, printable, with_dash
 from dmn.limits import MAX_COLUMNS
+from dmn.naming import Unique
 
 # Texts that start with a figure keep their quotes, so that nobody takes them for numbers or dates.
 _WORDS = re.compile(r'"([^\W\d][^"\\,;\n]*)"')

@@ -19,8 +19,8 @@ from dmn.formats.sheets.foreign.pydmnrules.book import Book
 from dmn.formats.sheets.foreign.pydmnrules.cases import add_cases
 from dmn.formats.sheets.foreign.pydmnrules.steps import Step, Steps
 from dmn.formats.sheets.grid import check_cells
-from dmn.formats.sheets.naming import Unique, name_from
 from dmn.limits import MAX_EXPRESSION_LENGTH, MAX_SHEETS
+from dmn.naming import Unique, name_from
 from dmn.tables.policies import aggregates, gives_list
 
 # A table that executes itself is written out as often as pyDMNrules would run it. A call that needs more has no match.

@@ -15,7 +15,7 @@ from dmn.formats.sheets.foreign.pydmnrules.book import EXECUTE, Book, dotted
 from dmn.formats.sheets.foreign.pydmnrules.overlaps import may_clash
 from dmn.formats.sheets.foreign.tables import table_of
 from dmn.formats.sheets.grid import Cell
-from dmn.formats.sheets.naming import Unique, name_from
+from dmn.naming import Unique, name_from
 from dmn.tables.sets import literals
 
 

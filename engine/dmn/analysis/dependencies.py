@@ -1,0 +1,19 @@
+"""A model's facts, decisions and functions, and how they are linked. All go by id, `namespace#id` if imported."""
+
+from dmn.engine.graph import reach
+from dmn.model import Model
+
+
+def part_names(model: Model) -> dict[str, str]:
+    return {unit.id: unit.source.name for unit in model.units}
+
+
+def names_read(model: Model) -> dict[str, list[str]]:
+    """For each part, the names of those that its logic really uses."""
+    return {unit.id: [other.source.name for other in unit.links if other in unit.reads] for unit in model.units}
+
+
+def parts_called(model: Model) -> set[str]:
+    """Those that a call needs. A model that cannot run has none."""
+    plan = model.plan() if model.entry else None
+    return {unit.id for unit in reach([plan.target])} if plan and not plan.errors else set()

@@ -1,0 +1,160 @@
+"""How a call went: the decisions that it reached, and why each rule of a table did or did not apply."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from dmn.document import Table
+from dmn.engine.measuring import Measures, of_columns, of_part, of_row
+from dmn.engine.runs import Watched
+from dmn.engine.site import FIRED, Failure
+from dmn.engine.units import Unit
+from dmn.errors import Error, Problem
+from dmn.feel import Scope, Value
+from dmn.feel.scope import Item
+from dmn.model import Model
+from dmn.outcome import FiredRule
+from dmn.tables.columns import InputColumn
+from dmn.tables.table import CompiledTable
+
+type Mark = Literal["passed", "failed", "any", "error"]
+
+
+@dataclass(eq=False)
+class TableTrace:
+    """One run of a table, perhaps for an `item` of a list. With `errors`, it has no `result`."""
+
+    _compiled: CompiledTable
+    _scope: Scope
+    _owner: Unit
+    rules: Sequence[FiredRule]
+    errors: Sequence[Problem]
+    result: Value
+    item: Item | None = None
+
+    @property
+    def table(self) -> Table:
+        return self._compiled.table
+
+    @property
+    def owner(self) -> tuple[str, str]:
+        """The id and the name of the decision or the function in which the table lies."""
+        return self._owner.id, self._owner.source.name
+
+    @property
+    def titles(self) -> list[str]:
+        return [column.title for column in self._compiled.inputs]
+
+    @cached_property
+    def column_measures(self) -> dict[str, Measures]:
+        """By id, for the columns that have any."""
+        return of_columns([self._owner])
+
+    @property
+    def result_measures(self) -> Measures:
+        return of_row(self.table, self.column_measures)
+
+    @cached_property
+    def values(self) -> list[Value | Error]:
+        """What each condition column tested, or the error that reading it gave."""
+        return [_read(column, self._scope) for column in self._compiled.inputs]
+
+    def marks(self, rows: Iterable[int]) -> dict[int, list[Mark]]:
+        """Tests every cell of these rows, also those that the call had no need to look at."""
+        columns = list(zip(self._compiled.inputs, self.values, strict=True))
+        return {row: [_mark(column, value, row, self._scope) for column, value in columns] for row in rows}
+
+
+class DecisionTrace(NamedTuple):
+    """A decision that the call reached. Unless it `finished`, the call stopped at it.
+
+    `table` is its own, if it is one table that runs once. `nested` has the runs of each table that it ran inside other
+    logic, such as once for each item of a list.
+    """
+
+    id: str
+    name: str
+    finished: bool
+    result: Value
+    measures: Measures
+    table: TableTrace | None
+    nested: list[list[TableTrace]]
+
+
+class Trace:
+    """Runs a decision, or else the entry decision, on facts as `Signature.read` gave them.
+
+    Only the entry decision's outcome has `holds`.
+    """
+
+    def __init__(self, model: Model, facts: Mapping[str, Value], now: datetime, decision: str | None = None) -> None:
+        self._model, self._now, self._plan = model, now, model.plan(decision)
+        is_call = decision in (None, model.entry)
+        self.outcome, self.holds = model.decide(facts, now) if is_call else (model.evaluate(facts, decision, now), [])
+        done = self.outcome.values
+        self._variables = {**facts, **{unit.key: done[unit.id] for unit in self._plan.order if unit.id in done}}
+
+    @cached_property
+    def decisions(self) -> list[DecisionTrace]:
+        """In the order in which they ran."""
+        done = self.outcome.values
+        # After an error, the decision that it stopped is the first without a value.
+        return [
+            DecisionTrace(
+                unit.id,
+                unit.source.name,
+                unit.id in done,
+                done.get(unit.id),
+                of_part(unit),
+                self._own(unit),
+                self._nested(unit),
+            )
+            for unit in self._plan.order[: len(done) + 1]
+        ]
+
+    def _own(self, decision: Unit) -> TableTrace | None:
+        if (compiled := self._model.tables.get(decision.id)) is None:
+            return None
+        outcome, scope = self.outcome, self._model.scope(dict(self._variables), self._now)
+        rules = [rule for rule in outcome.rules if rule.decision == decision.id]
+        errors = [error for error in outcome.errors if error.place.decision == decision.id]
+        scope = decision.enter(scope) if decision.enter else scope
+        return TableTrace(compiled, scope, decision, rules, errors, outcome.values.get(decision.id))
+
+    def _nested(self, decision: Unit) -> list[list[TableTrace]]:
+        watched = Watched()
+        if decision.decide and self._plan.repeats_rules and not self._plan.errors:
+            with suppress(Error, RecursionError):  # it is in the outcome
+                decision.decide(self._model.scope({**self._variables, FIRED: watched}, self._now), watched)
+        units = {unit.id: unit for unit in self._model.units} if watched.runs else {}
+        by_table: dict[CompiledTable, list[TableTrace]] = {}
+        for compiled, scope, item, rules, result in watched.runs:
+            owner = units[compiled.outputs[0].site.place.decision or decision.id]
+            errors, value = ([result.problem], None) if isinstance(result, Failure) else ([], result)
+            by_table.setdefault(compiled, []).append(TableTrace(compiled, scope, owner, rules, errors, value, item))
+        return list(by_table.values())
+
+
+def cell_matches(column: InputColumn, row: int, value: Value, scope: Scope) -> bool | None:
+    """None if the cell fails."""
+    try:
+        return column.test_of(column.cells[row].text)(value, scope)
+    except Error:
+        return None
+
+
+def _read(column: InputColumn, scope: Scope) -> Value | Error:
+    try:
+        return column.read(scope)
+    except Error as error:
+        return error
+
+
+def _mark(column: InputColumn, value: Value | Error, row: int, scope: Scope) -> Mark:
+    if column.cells[row].text.strip() in ("", "-"):
+        return "any"
+    matches = None if isinstance(value, Error) else cell_matches(column, row, value, scope)
+    return "error" if matches is None else "passed" if matches else "failed"
