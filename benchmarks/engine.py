@@ -76,7 +76,11 @@ def main() -> None:
     parser.add_argument("--skip-loading", action="store_true", help="measure only the calls")
     arguments = parser.parse_args()
     print("| model | median hit | Rulewright, µs | ZEN, µs | times faster | target |\n|---|---|---|---|---|---|")
-    met = [compare(f"{rules:,} rules", one_table(rules), target) for rules, target in TARGETS.items()]
+    met = [
+        compare(f"{rules:,} rules{title}", one_table(rules, shape), target)
+        for shape, title in (("ranges", ""), ("cents", " with cents, as floats"))
+        for rules, target in TARGETS.items()
+    ]
     # ZEN has an index of its own for strings, so this is its best case.
     for rules in (1_000, 10_000):
         compare(f"{rules:,} rules that differ by strings", one_table(rules, "strings"), None)

@@ -22,25 +22,32 @@ class Workload(NamedTuple):
 class Shape(NamedTuple):
     """How finely a table tells its cases apart. A larger one is finer, so that first hits stay spread over it."""
 
-    words: int  # the values of each string column
+    regions: int  # the values of one string column
+    products: int  # and of the other
     width: float  # of a range, as a share of all its column's values
+    cents: bool = False  # whether numbers have cents, and so arrive as floats
+    blanks: bool = True  # whether strings and ranges may be `-`; without, most calls fall to the last rule
 
     @classmethod
     def of(cls, rules: int, by: str) -> "Shape":
         if by == "strings":
-            return cls(max(4, round(rules**0.5)), 0.5)
-        return cls(6, min(0.5, 3 / rules**0.5))
+            words = max(4, round(rules**0.5))
+            return cls(words, words, 0.5)
+        width = min(0.5, 3 / rules**0.5)
+        return cls(40, 4, width, cents=True, blanks=False) if by == "cents" else cls(6, 6, width)
 
 
 def _cells(rng: random.Random, shape: Shape) -> list[str]:
     """Two sets of strings, two ranges and a boolean. The less a column tells apart, the more of its cells are `-`."""
     cells = []
-    for stem in "rp":
-        words = ", ".join(f'"{stem}{number}"' for number in rng.sample(range(shape.words), rng.randint(1, 3)))
-        cells.append("-" if rng.random() < 1 / shape.words else words)
+    for stem, count in (("r", shape.regions), ("p", shape.products)):
+        words = ", ".join(f'"{stem}{number}"' for number in rng.sample(range(count), rng.randint(1, 3)))
+        cells.append("-" if shape.blanks and rng.random() < 1 / count else words)
     for top in (AMOUNTS, SCORES):
         low, width = rng.randrange(top), round(top * shape.width * rng.uniform(0.5, 1.5))
-        cells.append("-" if rng.random() < shape.width / 3 else f"[{low}..{low + width})")
+        cents = f".{rng.randrange(100):02}" if shape.cents and top == AMOUNTS else ""
+        blank = shape.blanks and rng.random() < shape.width / 3
+        cells.append("-" if blank else f"[{low}{cents}..{low + width}{cents})")
     return [*cells, rng.choice(["true", "false", "-"])]
 
 
@@ -76,26 +83,29 @@ def _expression(id: str, text: str) -> tuple[Decision, Json]:
     return Decision(id=id, name=id, type="number", logic=LiteralExpression(id=f"{id}-text", text=text)), node
 
 
-def _workload(rng: random.Random, shape: Shape, steps: list[tuple[Decision, Json]]) -> Workload:
+def _workload(steps: list[tuple[Decision, Json]], calls: list[Json]) -> Workload:
     """ZEN runs the steps as a chain, each of which passes on what it was given. The last one is named `price`."""
     for _, node in steps[:-1]:
         node["content"]["passThrough"] = True
     nodes = [{"id": "in", "name": "in", "type": "inputNode"}, *(node for _, node in steps)]
     nodes.append({"id": "out", "name": "out", "type": "outputNode"})
     edges = [{"id": f"to-{b['id']}", "sourceId": a["id"], "targetId": b["id"]} for a, b in pairwise(nodes)]
-    calls = [
+    facts = [Fact(id=name, name=name, type=type) for name, type in COLUMNS.items()]
+    definitions = Definitions(facts=facts, decisions=[decision for decision, _ in steps])
+    return Workload(definitions, {"nodes": nodes, "edges": edges}, calls)
+
+
+def _calls(rng: random.Random, shape: Shape) -> list[Json]:
+    return [
         {
-            "region": f"r{rng.randrange(shape.words)}",
-            "product": f"p{rng.randrange(shape.words)}",
-            "amount": rng.randrange(AMOUNTS),
-            "score": rng.randrange(SCORES),
+            "region": f"r{rng.randrange(shape.regions)}",
+            "product": f"p{rng.randrange(shape.products)}",
+            "amount": rng.randrange(AMOUNTS * 100) / 100 if shape.cents else rng.randrange(AMOUNTS),
+            "score": rng.randrange(SCORES * 100) / 100 if shape.cents else rng.randrange(SCORES),
             "member": rng.random() < 0.5,
         }
         for _ in range(CALLS)
     ]
-    facts = [Fact(id=name, name=name, type=type) for name, type in COLUMNS.items()]
-    definitions = Definitions(facts=facts, decisions=[decision for decision, _ in steps])
-    return Workload(definitions, {"nodes": nodes, "edges": edges}, calls)
 
 
 def _rows(rng: random.Random, rules: int, shape: Shape) -> list[tuple[list[str], str]]:
@@ -103,9 +113,9 @@ def _rows(rng: random.Random, rules: int, shape: Shape) -> list[tuple[list[str],
 
 
 def one_table(rules: int, by: str = "ranges") -> Workload:
-    """A first-hit table whose result is the number of the rule. Its rules differ mostly `by` ranges or strings."""
+    """A first-hit table whose result is the number of the rule. `by` names its `Shape`."""
     rng, shape = random.Random(rules), Shape.of(rules, by)
-    return _workload(rng, shape, [_table("price", list(COLUMNS), _rows(rng, rules, shape))])
+    return _workload([_table("price", list(COLUMNS), _rows(rng, rules, shape))], _calls(rng, shape))
 
 
 def graph() -> Workload:
@@ -119,4 +129,4 @@ def graph() -> Workload:
         _table("tax", ["score"], [(["< 250"], "0.07"), (["[250..650)"], "0.19"), (["-"], "0.1")]),
         _expression("price", "(net - discount) * (1 + tax)"),
     ]
-    return _workload(rng, shape, steps)
+    return _workload(steps, _calls(rng, shape))
