@@ -15,7 +15,8 @@ from dmn.engine.linker import Linker
 from dmn.engine.logic import cost
 from dmn.engine.measuring import of_part
 from dmn.engine.precision import check_precision
-from dmn.engine.runner import Runner, failing, runner
+from dmn.engine.runner import failing, runner
+from dmn.engine.single_table import Runner
 from dmn.engine.site import Report, Site
 from dmn.engine.spelling import normal_name, with_normal_names
 from dmn.engine.units import Unit, modules_of, value_type
@@ -87,7 +88,7 @@ class Model:
         Facts go by name or by key, and those that the decision does not need are ignored. `now` is the moment of
         the call. Nothing that is wrong with the model or the facts raises: it is in the outcome's `errors`.
         """
-        return (self._runners.get(decision) or self._runner(decision))(facts, self.clock(now))
+        return (self._runners.get(decision) or self._runner(decision))(facts, now)
 
     def clock(self, now: datetime | None = None) -> datetime | None:
         """That moment, or else the present one, in the model's time zone. A model that names none takes it as it is."""
@@ -183,7 +184,7 @@ class Model:
         except Error as error:
             return failing([Problem(code=error.code, message=error.message, hint=error.hint, place=Place())])
         inputs = [self._fact(unit, plan.order) for unit in plan.inputs]
-        made = runner(plan, inputs, self.tables.get(plan.target.id), self.functions)
+        made = runner(plan, inputs, self.tables.get(plan.target.id), self.functions, self.clock)
         return self._runners.setdefault(decision, made)
 
     def _sign(self, target: Unit | None) -> Signature:

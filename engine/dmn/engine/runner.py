@@ -7,27 +7,31 @@ from typing import Any
 from dmn import document as doc
 from dmn.engine.graph import Plan
 from dmn.engine.runs import gathered
+from dmn.engine.single_table import Runner, with_fast_path
 from dmn.engine.site import Failure
 from dmn.errors import Error, Place, Problem
 from dmn.facts.faults import Misfit, fault
-from dmn.facts.readers import Readers
+from dmn.facts.readers import Field, Readers, RecordReader
 from dmn.facts.signature import FactSpec
 from dmn.feel import ANY, ListType, Names, Scope, Value
 from dmn.outcome import FiredRule, Outcome
 from dmn.tables.table import CompiledTable
 
-type Runner = Callable[[Mapping[str, Any], datetime | None], Outcome]
+type Clock = Callable[[datetime | None], datetime | None]
 
 
 def failing(problems: Sequence[Problem]) -> Runner:
     return lambda facts, now: Outcome(None, [], list(problems), True, {})
 
 
-def runner(plan: Plan, inputs: Sequence[FactSpec], table: CompiledTable | None, functions: Scope) -> Runner:
+def runner(
+    plan: Plan, inputs: Sequence[FactSpec], table: CompiledTable | None, functions: Scope, clock: Clock
+) -> Runner:
     """`inputs` describes the plan's own, in order. `table` is the target's logic, if that is a table."""
     if plan.errors:
         return failing(plan.errors)
-    read = _reader(plan, inputs)
+    fields = _fields(plan, inputs)
+    read = _reader(plan, fields)
     run, id, repeats_rules = plan.run, plan.target.id, plan.repeats_rules
     may_miss = table is not None and not table.has_default
     parent = functions if functions.variables else None
@@ -36,7 +40,7 @@ def runner(plan: Plan, inputs: Sequence[FactSpec], table: CompiledTable | None, 
         fired: list[FiredRule] = []
         values: dict[str, Value] = {}
         try:
-            result = run(Scope(read(facts), now, parent), fired, values)
+            result = run(Scope(read(facts), clock(now), parent), fired, values)
         except Misfit as misfit:
             return Outcome(None, fired, _problems(misfit, inputs), True, values)
         except (Error, RecursionError) as error:
@@ -44,17 +48,22 @@ def runner(plan: Plan, inputs: Sequence[FactSpec], table: CompiledTable | None, 
         matched = not may_miss or (fired[-1].decision == id if fired else False)
         return Outcome(result, gathered(fired) if repeats_rules else fired, [], matched, values)
 
+    if table and plan.order == [plan.target] and plan.target.decide is table.decide:
+        return with_fast_path(evaluate, table, id, fields)
     return evaluate
 
 
-def _reader(plan: Plan, inputs: Sequence[FactSpec]) -> Callable[[Mapping[str, Any]], dict[str, Value]]:
+def _fields(plan: Plan, inputs: Sequence[FactSpec]) -> list[Field]:
     names = {fact.name for fact in inputs}
-    fields = [
+    return [
         fact.as_field()._replace(
             required=fact.required and unit in plan.needed, key=fact.name if fact.key in names else fact.key
         )
         for unit, fact in zip(plan.inputs, inputs, strict=True)
     ]
+
+
+def _reader(plan: Plan, fields: Sequence[Field]) -> RecordReader:
     read = Readers(strict=False).facts(fields)
     if not isinstance(plan.target.source, doc.Service):
         return read
@@ -64,7 +73,7 @@ def _reader(plan: Plan, inputs: Sequence[FactSpec]) -> Callable[[Mapping[str, An
         """A service is a function, and to a function a list of one counts as its item."""
         given = {name: _item(value) if name in single else value for name, value in facts.items()}
         values = read(given)
-        return {unit.key: values[fact.name] for unit, fact in zip(plan.inputs, inputs, strict=True)}
+        return {unit.key: values[field.name] for unit, field in zip(plan.inputs, fields, strict=True)}
 
     return read_arguments
 

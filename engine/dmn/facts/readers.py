@@ -3,8 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from decimal import Decimal
 from typing import Any, NamedTuple
 
 from dmn import feel
@@ -23,7 +21,6 @@ from dmn.engine.types import (
 from dmn.errors import Error
 from dmn.facts.faults import Flaw, Misfit
 from dmn.facts.scalars import (
-    EXACT_BITS,
     LISTED_VALUES,
     Reader,
     anything,
@@ -153,42 +150,37 @@ class Readers:
             return self._undeclared(kind)
         return (lambda value: value) if kind is feel.ANY else self.of(kind)
 
+    def fact(self, field: Field) -> Reader:
+        return _bounded(self.of(field.type), field.type)
+
     def facts(self, fields: Sequence[Field]) -> RecordReader:
         """Reads a call. One that is in order takes a short path, and any other is read again with care."""
-        readers = [_bounded(self.of(field.type), field.type) for field in fields]
+        readers = [self.fact(field) for field in fields]
         carefully, strict = self._record(fields, readers, "fact"), self.strict
-        plan = [(f.name, f.key, self._ready_class(f.type), reader) for f, reader in zip(fields, readers, strict=True)]
+        if not has_plain_names(fields, strict=strict):
+            return carefully
+        classes = {feel.BOOLEAN: bool, feel.STRING: None if strict else str}  # whose values need no reading
+        plan = [
+            (field.name, classes.get(unconstrained_structure(field.type)), reader)
+            for field, reader in zip(fields, readers, strict=True)
+        ]
         defaults = {field.name: field.default for field in fields if not field.required}
-        keys = {field.key for field in fields}
-        other_names = {field.name for field in fields} - keys
-
-        if not strict and not all(field.name.isascii() for field in fields):
-            return carefully  # a name in another spelling would pass for absent
+        names, rename = {field.name for field in fields}, renamer(fields)
 
         def read(raw: Mapping[str, Any]) -> dict[str, Value]:
-            if (strict and not keys.issuperset(raw)) or (other_names and not other_names.isdisjoint(raw)):
-                return carefully(raw)
             values = {}
             try:
-                for name, key, ready, reader in plan:
-                    value: Any = raw.get(key)
-                    if type(value) is not ready:
+                sent = rename(raw) if rename else raw
+                for name, ready, reader in plan:
+                    value: Any = sent.get(name)
+                    if type(value) is not ready or (ready is str and not value.isascii()):
                         value = defaults[name] if value is None else reader(value)
-                    elif ready is int:
-                        value = Decimal(value) if value.bit_length() < EXACT_BITS else reader(value)
-                    elif ready is str and not value.isascii():
-                        value = reader(value)
                     values[name] = value
             except (KeyError, Misfit):
                 return carefully(raw)
-            return values
+            return carefully(raw) if strict and not names.issuperset(sent) else values
 
         return read
-
-    def _ready_class(self, kind: Type) -> Any:
-        """The Python class whose every value passes."""
-        classes = {feel.BOOLEAN: bool, feel.NUMBER: int, feel.STRING: None if self.strict else str}
-        return None if constraints(kind) else classes.get(kind.structure)
 
     def _record(self, fields: Sequence[Field], readers: list[Reader], noun: str, *, open: bool = False) -> RecordReader:
         """Each field may come under its key or its name."""
@@ -226,6 +218,35 @@ class Readers:
         return read
 
 
+def unconstrained_structure(kind: Type) -> Type:
+    """The type behind this one, or ANY if it has allowed values."""
+    return feel.ANY if constraints(kind) else kind.structure
+
+
+def has_plain_names(fields: Sequence[Field], *, strict: bool = False) -> bool:
+    """Whether looking up each fact's name and key is enough: none is another's, nor has a second Unicode spelling.
+
+    A strict reader notices a second spelling anyway, as an unknown name.
+    """
+    spellings = [spelling for field in fields for spelling in {field.name, field.key}]
+    return len(set(spellings)) == len(spellings) and (strict or all(map(str.isascii, spellings)))
+
+
+def renamer(fields: Sequence[Field]) -> Callable[[Mapping[str, Any]], Mapping[str, Any]] | None:
+    """Puts facts that came by key under their names, and raises KeyError if one came twice. None if keys are names."""
+    names = {field.key: field.name for field in fields if field.key != field.name}
+
+    def rename(raw: Mapping[str, Any]) -> Mapping[str, Any]:
+        if names.keys().isdisjoint(raw):
+            return raw
+        renamed = {names.get(key, key): value for key, value in raw.items()}
+        if len(renamed) < len(raw):
+            raise KeyError
+        return renamed
+
+    return rename if names else None
+
+
 def tolerant_reader(fields: Sequence[Field]) -> RecordReader:
     """Reads whatever it is given. A fact that does not fit its type stays as it is, and a missing one stays missing."""
     readers = Readers(strict=False, partial=True)
@@ -247,8 +268,10 @@ def tolerant_reader(fields: Sequence[Field]) -> RecordReader:
 
 def _fitted(value: Any, reader: Reader) -> Value:
     for read in (reader, anything):
-        with suppress(Misfit, RecursionError):
+        try:
             return read(value)
+        except (Misfit, RecursionError):
+            continue
     return None
 
 

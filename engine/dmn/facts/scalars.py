@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from decimal import Decimal
@@ -13,7 +14,7 @@ from dmn.errors import Error
 from dmn.facts.faults import Misfit
 from dmn.facts.sizes import check_size
 from dmn.feel import ANY, Scope, Type, Value
-from dmn.feel.numbers import number as to_number
+from dmn.feel.numbers import CONTEXT
 from dmn.feel.temporal import Temporal
 from dmn.feel.wording import shortened
 from dmn.limits import MAX_FACT_LENGTH, MAX_STRING_LENGTH, NUMBER_DIGITS
@@ -37,7 +38,7 @@ _NOUNS = {
     "context": "an object",
 }
 LISTED_VALUES = 30
-EXACT_BITS = 3 * NUMBER_DIGITS
+_EXACT_BITS = 3 * NUMBER_DIGITS
 
 
 def expectation(kind: Type) -> str:
@@ -111,19 +112,18 @@ def _string(kind: Type, *, strict: bool) -> Reader:
 
 
 def _number(kind: Type, *, exact: bool) -> Reader:
-    most = decimals_allowed(kind)
+    most, rounded = decimals_allowed(kind), CONTEXT.create_decimal
 
     def read(value: Any) -> Value:
-        if type(value) is int and value.bit_length() < EXACT_BITS:
+        sent = type(value)
+        if sent is int and value.bit_length() < _EXACT_BITS:
             return Decimal(value)
-        if type(value) is bool or not isinstance(value, (Decimal, int, float)):
-            raise wrong(value, kind)
-        if exact and not (type(value) is Decimal and -NUMBER_DIGITS < value.adjusted() < NUMBER_DIGITS):
-            check_size(value)
-        try:
-            number = to_number(float.__repr__(value) if isinstance(value, float) else value)
-        except Error as error:
-            raise Misfit.of(f"cannot be used. {error}") from None
+        if sent is float and math.isfinite(value):
+            number = Decimal(repr(value))
+        elif sent is Decimal and value.is_finite() and -NUMBER_DIGITS < value.adjusted() < NUMBER_DIGITS:
+            number = rounded(value)
+        else:
+            number = _unusual_number(value, kind, exact=exact)
         if exact and not isinstance(value, float) and number != value:
             raise Misfit.of(f"is too precise: a number has at most {NUMBER_DIGITS} significant digits.")
         if most is not None and not has_at_most(number, most):
@@ -131,6 +131,14 @@ def _number(kind: Type, *, exact: bool) -> Reader:
         return number
 
     return read
+
+
+def _unusual_number(value: Any, kind: Type, *, exact: bool) -> Value:
+    if type(value) is bool or not isinstance(value, (Decimal, int, float)):
+        raise wrong(value, kind)
+    if exact:
+        check_size(value)
+    return anything(value)
 
 
 def _other(kind: Type, read_text: Callable[[str], Value] | None, *, strict: bool) -> Reader:

@@ -29,7 +29,7 @@ Unary tests (`syntax.Tests`) match when one of their items does. An index of con
 only if no other item matches. An item that is no literal and gives a boolean is a condition of its own, unless it
 lacks `?` and the value is a boolean too.
 
-For boxed expressions: `Scope.child`, `Scope.fresh`, `Scope.spend` and `Scope.checked`; `Function`; `truth`; `coerce`.
+For boxed expressions: `Scope.child`, `Scope.spend` and `Scope.checked`; `Function`; `truth`; `coerce`.
 """
 
 from collections.abc import Mapping

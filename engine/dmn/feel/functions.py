@@ -37,7 +37,7 @@ class Function(Invocable):
     """A lambda, a knowledge model or a decision service.
 
     `body` gets a new dict of the arguments by name, coerced to their types, and the caller's scope. It should run in
-    `scope.fresh(...)`, which keeps the call's clock and budget but not the caller's variables. Its result is coerced
+    a scope with the caller's budget, which has the clock, but not the caller's variables. Its result is coerced
     to `returns`. Recursion and steps are counted here.
     """
 

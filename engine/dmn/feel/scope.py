@@ -6,6 +6,8 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+import msgspec
+
 from dmn.errors import Error
 from dmn.feel.text import normal
 from dmn.feel.values import Range, Value
@@ -95,26 +97,17 @@ class Budget:
         return size, levels + 1
 
 
-class Scope:
+class Scope(msgspec.Struct, eq=False):
     """Variables by name. Make one for each call, and derive the others from it; compiled code holds no state.
 
     `variables` is not copied, so a caller may add to it as results become known. `now` is what `now()` gives, and
     its zone is the one that days begin in. If it is left out, the system's clock is read once, in UTC, when needed.
     """
 
-    __slots__ = ("_budget", "_now", "parent", "variables")
-
-    def __init__(
-        self,
-        variables: dict[str, Value],
-        now: datetime | None = None,
-        parent: Scope | None = None,
-        budget: Budget | None = None,
-    ) -> None:
-        self.variables = variables
-        self.parent = parent
-        self._now = now
-        self._budget = budget
+    variables: dict[str, Value]
+    _now: datetime | None = None
+    parent: Scope | None = None
+    _budget: Budget | None = None
 
     @property
     def budget(self) -> Budget:
@@ -133,10 +126,6 @@ class Scope:
     def child(self, variables: dict[str, Value]) -> Scope:
         """A scope with these variables in front of this one's."""
         return Scope(variables, None, self, self._budget or self.budget)
-
-    def fresh(self, variables: dict[str, Value]) -> Scope:
-        """A scope of the same call that sees only these variables."""
-        return Scope(variables, None, None, self._budget or self.budget)
 
     def get(self, name: str, default: Value = None) -> Value:
         scope: Scope | None = self

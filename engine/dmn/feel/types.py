@@ -151,7 +151,7 @@ def coerce(value: Value, kind: Type, what: str = "The value") -> Value:
 
     DMN converts an item to a list of one, a list of one to its item, and a date to its midnight in UTC.
     """
-    if kind.conforms(value):
+    if (type(kind) is Type and type(value) in kind.classes) or kind.conforms(value):
         return value
     candidates = [[value]]
     if type(value) is list and len(value) == 1:

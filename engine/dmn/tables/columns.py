@@ -90,6 +90,11 @@ class InputColumn(Column[Condition]):
         texts = [rule.when[position] if position < len(rule.when) else "" for rule in table.rules]
         self.fill(texts, self._condition, Condition("", EVERYTHING))
 
+    @property
+    def plain_name(self) -> str:
+        """The name that the column tests, if reading its value is only a look-up of that name."""
+        return self.path[0] if len(self.path) == 1 and not self.checked else ""
+
     def _reader(self, column: Input) -> Evaluator:
         site = self.site.at(field="expression")
         try:

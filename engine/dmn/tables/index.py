@@ -6,7 +6,8 @@ into blocks with a limited number of bounds, and memory stays linear.
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+
+import msgspec
 
 from dmn.feel import Value
 from dmn.feel.temporal import Temporal
@@ -18,19 +19,28 @@ BLOCK_BOUNDS = 10_000  # in all columns together, which makes at most 2.7 kB for
 type Lookup = Callable[[Value], int]
 
 
-class Unlike(Exception):
+class Incomparable(Exception):
     """The value is of another family than the column's cells, so the index knows nothing about it."""
 
 
-class Block(NamedTuple):
+class ColumnIndex(msgspec.Struct, frozen=True):
+    """`masks` has the rules for each slot: below the first bound, at it, between it and the next, and so on."""
+
+    position: int
+    find: Lookup
+    bounds: list[Value]
+    masks: list[int]
+
+
+class Block(msgspec.Struct, frozen=True):
     """The rules before `end`, the first of them as the highest bit, which Python finds at no cost.
 
-    `lookups` pairs a column's position with its index. The cheap ones come first, since they may settle it.
+    Of the `indexes`, the cheap ones come first, since they may settle it.
     """
 
     end: int
-    everyone: int
-    lookups: tuple[tuple[int, Lookup], ...]
+    all_rules: int
+    indexes: list[ColumnIndex]
 
 
 def build_blocks(columns: Sequence[Sequence[ValueSet]], count: int) -> list[Block]:
@@ -40,8 +50,8 @@ def build_blocks(columns: Sequence[Sequence[ValueSet]], count: int) -> list[Bloc
         cells = [column[start:end][::-1] for column in columns]
         used = [position for position, sets in enumerate(cells) if any(one is not EVERYTHING for one in sets)]
         used.sort(key=lambda position: next((one.family for one in cells[position] if one.family), "") != "string")
-        lookups = tuple((position, _lookup(cells[position])) for position in used)
-        blocks.append(Block(end, (1 << end - start) - 1, lookups))
+        indexes = [_column_index(position, cells[position]) for position in used]
+        blocks.append(Block(end, (1 << end - start) - 1, indexes))
     return blocks
 
 
@@ -58,7 +68,7 @@ def _cuts(columns: Sequence[Sequence[ValueSet]], count: int) -> Iterator[tuple[i
             start, bounds = row + 1, [set() for _ in columns]
 
 
-def _lookup(cells: Sequence[ValueSet]) -> Lookup:
+def _column_index(position: int, cells: Sequence[ValueSet]) -> ColumnIndex:
     # Equal cells share one set, which is then entered once for all its rules.
     rules: dict[int, int] = {}
     for bit, cell in enumerate(cells):
@@ -67,10 +77,14 @@ def _lookup(cells: Sequence[ValueSet]) -> Lookup:
     nulls = sum(mask for cell, mask in distinct if cell.null)
     bounds = sorted({end for cell, _ in distinct for one in cell.intervals for end in (one.low, one.high)} - {None})
     masks = _sweep(distinct, bounds)
+    return ColumnIndex(position, _lookup(cells, bounds, masks, nulls), bounds, masks)
+
+
+def _lookup(cells: Sequence[ValueSet], bounds: list[Value], masks: list[int], nulls: int) -> Lookup:
     between, at = masks[0::2], masks[1::2]
     if not bounds:
         if any(cell.family for cell in cells):  # only empty ranges, which a value must still be comparable with
-            return lambda value: nulls if value is None else _unlike()
+            return lambda value: nulls if value is None else _incomparable()
         return lambda value: nulls if value is None else between[0]
     if isinstance(bounds[0], Temporal):
         return _temporal(bounds, between, at, nulls)
@@ -80,7 +94,6 @@ def _lookup(cells: Sequence[ValueSet]) -> Lookup:
 
 
 def _sweep(cells: Sequence[tuple[ValueSet, int]], bounds: Sequence[Value]) -> list[int]:
-    """The rules for each slot: below the first bound, at it, between it and the next, and so on."""
     slots = {bound: 2 * position + 1 for position, bound in enumerate(bounds)}
     flips = [0] * (2 * len(bounds) + 2)
     for cell, mask in cells:
@@ -93,8 +106,8 @@ def _sweep(cells: Sequence[tuple[ValueSet, int]], bounds: Sequence[Value]) -> li
     return flips[:-1]
 
 
-def _unlike() -> int:
-    raise Unlike
+def _incomparable() -> int:
+    raise Incomparable
 
 
 def _equality(bounds: list[Value], others: int, at: list[int], nulls: int) -> Lookup:
@@ -103,7 +116,7 @@ def _equality(bounds: list[Value], others: int, at: list[int], nulls: int) -> Lo
     def lookup(value: Value) -> int:
         if type(value) is kind:
             return find(value, others)
-        return nulls if value is None else _unlike()
+        return nulls if value is None else _incomparable()
 
     return lookup
 
@@ -115,7 +128,7 @@ def _ranges(bounds: list[Value], between: list[int], at: list[int], nulls: int) 
         if type(value) is kind:
             position = bisect_left(bounds, value)
             return at[position] if padded[position] == value else between[position]
-        return nulls if value is None else _unlike()
+        return nulls if value is None else _incomparable()
 
     return lookup
 
@@ -126,6 +139,6 @@ def _temporal(bounds: list[Temporal], between: list[int], at: list[int], nulls: 
     def lookup(value: Value) -> int:
         if isinstance(value, Temporal) and value.family == family:
             return by_key(value.key)
-        return nulls if value is None else _unlike()
+        return nulls if value is None else _incomparable()
 
     return lookup

@@ -10,15 +10,19 @@ from operator import itemgetter
 from dmn.errors import Error
 from dmn.feel import Scope, Test, Value
 from dmn.tables.columns import InputColumn
-from dmn.tables.index import Unlike, build_blocks
+from dmn.tables.index import Block, Incomparable, build_blocks
 
 type Matcher = Callable[[Scope], list[int]]
 type Tests = Sequence[tuple[int, Test]]
 
 
-def matcher(columns: Sequence[InputColumn], count: int, *, first: bool) -> Matcher:
-    """A closure that gives the positions of the matching rules, in order."""
-    blocks = build_blocks([[cell.values for cell in column.cells] for column in columns], count)
+def index_of(columns: Sequence[InputColumn], count: int) -> list[Block]:
+    return build_blocks([[cell.values for cell in column.cells] for column in columns], count)
+
+
+def matcher(columns: Sequence[InputColumn], count: int, *, first: bool, blocks: Sequence[Block] = ()) -> Matcher:
+    """A closure that gives the positions of the matching rules, in order. Pass `blocks` if the index is built."""
+    blocks = blocks or index_of(columns, count)
     unindexed: list[Tests] = [()] * count
     steps = [1] * count
     for position, column in enumerate(columns):
@@ -27,9 +31,9 @@ def matcher(columns: Sequence[InputColumn], count: int, *, first: bool) -> Match
                 unindexed[row] = (*unindexed[row], (position, cell.test))
                 steps[row] += len(cell.text) // 8
     readers = [column.read for column in columns]
-    # Most columns only name a variable, and one call fetches all of those.
-    plain = len(columns) > 1 and all(len(column.path) == 1 and not column.checked for column in columns)
-    fetch = itemgetter(*[column.path[0] for column in columns]) if plain else None
+    # Most columns only name a variable, and one call fetches all of those. Of a single name, it would give no tuple.
+    names = [column.plain_name for column in columns]
+    fetch = itemgetter(*names, names[0]) if names and all(names) else None
 
     def passes(row: int, tests: Tests, values: Sequence[Value], scope: Scope) -> bool:
         failed = None
@@ -63,9 +67,11 @@ def matcher(columns: Sequence[InputColumn], count: int, *, first: bool) -> Match
             values = [read(scope) for read in readers]
         found = []
         try:
-            for end, mask, lookups in blocks:
-                for position, lookup in lookups:
-                    mask &= lookup(values[position])
+            for block in blocks:
+                end, mask = block.end, block.all_rules
+                for index in block.indexes:
+                    find = index.find
+                    mask &= find(values[index.position])
                     if not mask:
                         break
                 while mask:
@@ -75,7 +81,7 @@ def matcher(columns: Sequence[InputColumn], count: int, *, first: bool) -> Match
                             return [row]
                         found.append(row)
                     mask ^= 1 << end - row - 1
-        except Unlike:
+        except Incomparable:
             return row_by_row(values, scope)
         return found
 

@@ -12,8 +12,8 @@ from dmn.limits import MAX_COLUMNS, MAX_RULES
 from dmn.outcome import FiredRule
 from dmn.step_limit import count_steps
 from dmn.tables.columns import InputColumn, OutputColumn
-from dmn.tables.matching import matcher
-from dmn.tables.policies import Conclude, aggregates, gives_list, policy
+from dmn.tables.matching import index_of, matcher
+from dmn.tables.policies import aggregates, gives_list, policy
 
 # Gives a result, and adds the rules that fire to the list.
 type Decide = Callable[[Scope, list[FiredRule]], Value]
@@ -32,6 +32,9 @@ class CompiledTable:
         ]
         self.has_default = any(column.default for column in self.outputs)
         self.type = result_type(table, [column.type for column in self.outputs])
+        self.gives_one_row = not gives_list(table) and not aggregates(table)
+        self.fired_rules = [FiredRule(rule.id, rule.reason, site.place.decision or "") for rule in table.rules]
+        self.blocks = index_of(self.inputs, len(table.rules))
         self._check_policy(site)
         self.decide = self._decider(site)
 
@@ -48,21 +51,16 @@ class CompiledTable:
             site.warn("no_priorities", message, "List a column's allowed values, the highest priority first.")
 
     def _decider(self, site: Site) -> Decide:
-        table, conclude = self.table, self._concluder()
-        match = matcher(self.inputs, len(table.rules), first=table.hit_policy == "FIRST")
+        table, conclude, rules, single = self.table, self._conclude, self.fired_rules, self.gives_one_row
+        match = matcher(self.inputs, len(rules), first=table.hit_policy == "FIRST", blocks=self.blocks)
         settle = policy(table, self.outputs, conclude, site)
-        rules = [FiredRule(rule.id, rule.reason, site.place.decision or "") for rule in table.rules]
-        single = not gives_list(table) and not aggregates(table)
-        constants = [cell.value for cell in self.outputs[0].cells] if len(self.outputs) == 1 else [None] * len(rules)
         row_steps = 2 + max((sum(map(len, rule.then)) for rule in table.rules), default=0) // 4
 
         def decide(scope: Scope, fired: list[FiredRule]) -> Value:
             rows = match(scope)
             if single and len(rows) == 1:
-                row = rows[0]
-                if (result := constants[row]) is None:
-                    result = conclude(row, scope)
-                fired.append(rules[row])
+                result = conclude(rows[0], scope)
+                fired.append(rules[rows[0]])
                 return result
             if not rows:
                 return self._unmatched(scope)
@@ -73,28 +71,18 @@ class CompiledTable:
 
         return decide
 
-    def _concluder(self) -> Conclude:
-        columns = [(column.name, column.cells, column) for column in self.outputs]
-
-        def one(row: int, scope: Scope) -> Value:
-            value, run, _ = only.cells[row]
+    def _conclude(self, row: int, scope: Scope) -> Value:
+        outputs, result = self.outputs, {}
+        for column in outputs:
+            cell = column.cells[row]
             try:
-                return value if run is None else run(scope)
+                value = cell.value if cell.run is None else cell.run(scope)
             except Error as error:
-                raise only.cell_site(row).failure(error) from None
-
-        def several(row: int, scope: Scope) -> Value:
-            result = {}
-            for name, cells, column in columns:
-                value, run, _ = cells[row]
-                try:
-                    result[name] = value if run is None else run(scope)
-                except Error as error:
-                    raise column.cell_site(row).failure(error) from None
-            return result
-
-        only = self.outputs[0]
-        return one if len(columns) == 1 else several
+                raise column.cell_site(row).failure(error) from None
+            if len(outputs) == 1:
+                return value
+            result[column.name] = value
+        return result
 
     def _unmatched(self, scope: Scope) -> Value:
         if not self.has_default:
