@@ -109,7 +109,7 @@ def send_again(delivery: Delivery, *, actor: Account) -> None:
     authorize(actor, Permission.MANAGE_SETTINGS)
     subject = _open_way(delivery.endpoint)
     idle = Delivery.objects.all().unclaimed().filter(pk=delivery.pk)
-    if not idle.update(status=Delivery.Status.PENDING, due_at=timezone.now(), attempts=0, lease=None, answer=""):
+    if not idle.release(status=Delivery.Status.PENDING, attempts=0, answer=""):
         raise Conflict("being_sent", "This is being sent right now.")
     summary = f"Sent a message again to {delivery.endpoint or delivery.person}"
     log("delivery.repeated", subject, summary, actor=actor, after={"delivery": delivery.pk})
