@@ -1,4 +1,4 @@
-"""The one front: a few async routes, and Django behind a WSGI bridge for everything else."""
+"""The ASGI application: the agents' async endpoints, and Django behind a WSGI bridge for everything else."""
 
 import os
 from typing import cast
@@ -12,26 +12,15 @@ _django = get_wsgi_application()
 from starlette.routing import Router  # noqa: E402
 from starlette.types import ASGIApp  # noqa: E402
 
-import approvals.api.endpoints  # noqa: E402
-import decisions.api.endpoints  # noqa: E402
-import optimizer.api.endpoints  # noqa: E402
 import toolbox.mcp.endpoint  # noqa: E402
-import toolbox.tools.builtin  # noqa: E402
-import toolbox.tools.calling  # noqa: E402
-from access.api.endpoints import with_length  # noqa: E402
+from access.api.routing import route, with_length  # noqa: E402
 from rulewright.operating import probes  # noqa: E402
 from rulewright.operating.observing import observed  # noqa: E402
+from toolbox.endpoints import ENDPOINTS  # noqa: E402
+from toolbox.tools.calling import CALL_TOOL  # noqa: E402
 
 router = Router(
-    [
-        *decisions.api.endpoints.routes,
-        *probes.routes,
-        *approvals.api.endpoints.routes,
-        *optimizer.api.endpoints.routes,
-        *toolbox.tools.builtin.routes,
-        *toolbox.tools.calling.routes,
-        *toolbox.mcp.endpoint.routes,
-    ],
+    [*map(route, ENDPOINTS), route(CALL_TOOL), *probes.routes, *toolbox.mcp.endpoint.routes],
     redirect_slashes=False,
     default=with_length(cast(ASGIApp, WSGIMiddleware(_django))),  # type: ignore[arg-type]
 )

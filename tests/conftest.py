@@ -1,7 +1,7 @@
 """Fixtures for the server's tests.
 
-`api` and `browse` go through the real ASGI front and the real pages in this process, in a transaction that is rolled
-back. `server` is a real `serve`, shared by the tests of a run, so each of them works under a slug of its own.
+`api` and `browse` go through the real ASGI application and the real pages in this process, in a transaction that is
+rolled back. `server` is a real `serve`, shared by the tests of a run, so each of them works under a slug of its own.
 """
 
 import os
@@ -44,7 +44,7 @@ def api(cast, monkeypatch):
     """`api(cast.agent).post("/decisions/payments", json=...)`. With no account it sends no token."""
     from rulewright.asgi import application
 
-    # The front's threads must share the test's connection, to be inside its transaction.
+    # The application's threads must share the test's connection, to be inside its transaction.
     connection = connections["default"]
     monkeypatch.setattr(connections, "_connections", SimpleNamespace(default=connection))
     monkeypatch.setattr(connection, "close_if_unusable_or_obsolete", lambda: None)

@@ -6,8 +6,8 @@ from contextvars import Context
 
 from django.db import InterfaceError, OperationalError
 
-from access.api.endpoints import in_thread
 from access.api.replies import Reply, failure
+from access.api.threads import in_thread
 
 MAX_BATCH = 256
 # A group that takes longer than this, on a slow rule or a first compilation, no longer holds back the next one.

@@ -2,17 +2,17 @@
 
 import asyncio
 import hashlib
+import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Literal, Self, cast
 
-from starlette.routing import compile_path
 from starlette.types import Receive
 
 from access.api.authentication import authenticate, count_call
 from access.api.idempotency import Idempotency
-from access.api.openapi import IDEMPOTENCY_KEY, PROBLEM, Schema, json_content, schema_of
+from access.api.openapi import IDEMPOTENCY_KEY, PROBLEM, Schema, json_content, schema_of, with_properties
 from access.api.replies import Reply
 from access.api.requests import MAX_BODY, MAX_WAIT, PREFIX, checked_name, parse_json, validate
 from access.api.threads import in_thread
@@ -26,8 +26,12 @@ from dmn import jsontext
 type Shape = Any
 
 
+_PARAMETER = re.compile(r"{(\w+)(?::\w+)?}")
+_schema_of = cache(schema_of)
+
+
 def _schema(shape: Shape) -> Schema:
-    return shape if isinstance(shape, dict) else schema_of(shape)
+    return shape if isinstance(shape, dict) else _schema_of(shape)
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,10 @@ class Body:
     shape: Shape
     description: str = ""
     example: object = None
+    # Its name among the OpenAPI document's components, if it is not to be inline.
+    component: str = ""
+    # Members to describe beside the shape's own, or in their place.
+    properties: Mapping[str, Schema] = field(default_factory=dict)
     # Whether an empty body counts as `{}`.
     may_be_empty: bool = False
     # A body that may exceed MAX_BODY is received only once the caller is admitted.
@@ -45,6 +53,10 @@ class Body:
     max_items: Mapping[str, int] = field(default_factory=dict)
     # For a body too large to decode in this process. It gives the data, and a short value that identifies it.
     decode: "Callable[[EndpointRequest[Any]], Awaitable[tuple[Any, object]]] | None" = None
+
+    @property
+    def schema(self) -> Schema:
+        return with_properties(_schema(self.shape), **self.properties) if self.properties else _schema(self.shape)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -82,10 +94,17 @@ class Endpoint:
     def query_names(self) -> list[str]:
         return [each["name"] for each in self.parameters if each["in"] == "query"]
 
+    @property
+    def input_schema(self) -> Schema:
+        return self.body.schema if self.body else {}
+
+    @property
+    def reply_schemas(self) -> list[Schema]:
+        return [_schema(shape) for _, shape in self.replies.values()]
+
     def url(self, params: Mapping[str, object]) -> str:
         """The whole path. A parameter that is not given stays in braces."""
-        _, template, names = compile_path(self.path)
-        return PREFIX + template.format_map({name: params.get(name, f"{{{name}}}") for name in names})
+        return PREFIX + _PARAMETER.sub(lambda found: str(params.get(found[1], f"{{{found[1]}}}")), self.path)
 
     def variants(self, caller: Account, *, as_tool: bool = False) -> "list[Endpoint]":
         return list(self.expand(self, caller, as_tool)) if self.expand else [self]
@@ -107,9 +126,11 @@ class Endpoint:
 
 
 def _request_body(body: Body) -> Schema:
-    content = {"schema": _schema(body.shape)} | ({} if body.example is None else {"example": body.example})
+    schema = {"$ref": f"#/components/schemas/{body.component}"} if body.component else body.schema
+    content = {"schema": schema} | ({} if body.example is None else {"example": body.example})
     description = {"description": body.description} if body.description else {}
-    return {"required": True, **description, "content": {"application/json": content}}
+    required = not body.may_be_empty or "required" in body.schema
+    return {"required": required, **description, "content": {"application/json": content}}
 
 
 @dataclass(slots=True)
@@ -142,15 +163,26 @@ class EndpointRequest[Data]:
         if not self.counted:
             count_call(self.token)
             self.counted = True
-        caller, permission, resource = self.token.account, self.endpoint.permission, self.endpoint.resource
-        if callable(resource):
-            # The role comes first, so that a refusal does not tell whether the row exists.
-            authorize(caller, permission)
-            self.resource = resource(self)
-        elif resource:
-            self.resource = ResourceName(resource, *self.params.values())
-        authorize(caller, permission, self.resource)
-        return caller
+        if isinstance(self.endpoint.resource, str):
+            self.resource = ResourceName(self.endpoint.resource, *self.params.values())
+        authorize(self.token.account, self.endpoint.permission, self.resource)
+        return self.token.account
+
+    def _admit_and_find(self) -> None:
+        """The role comes first, so that a refusal does not tell whether the row exists."""
+        caller = self.admit()
+        if callable(self.endpoint.resource):
+            self.resource = self.endpoint.resource(self)
+            authorize(caller, self.endpoint.permission, self.resource)
+
+    def readmit(self) -> Account:
+        """After a wait. A refusal here says nothing of the request itself, so it is not kept under its key."""
+        try:
+            return self.admit()
+        except Refusal:
+            if self._idempotency:
+                self._idempotency.abandon()
+            raise
 
     @property
     def caller(self) -> Account:
@@ -196,7 +228,7 @@ class EndpointRequest[Data]:
         endpoint = self.endpoint
         if endpoint.batched:
             return await endpoint.handler(self)
-        await in_thread(self.admit)
+        await in_thread(self._admit_and_find)
         if endpoint.body and endpoint.body.decode:
             try:
                 self._decoded, identity = await endpoint.body.decode(self)

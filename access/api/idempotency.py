@@ -30,6 +30,8 @@ class Idempotency:
 
     def __init__(self, call: ApiRequest, caller: Account) -> None:
         self._scope = self._fingerprint = ""
+        # Whether this try holds the key. Once it has let go, a claim in the table is a retry's.
+        self._claimed = False
         if call.idempotency_key:
             key = checked_name("Idempotency-Key", call.idempotency_key)
             self._scope = jsontext.digest([caller.pk, call.path, key])
@@ -45,46 +47,56 @@ class Idempotency:
         """A digest of the caller, the route and the key. Empty without a key."""
         return self._scope
 
+    def _claim(self) -> QuerySet[IdempotencyRecord]:
+        return IdempotencyRecord.objects.filter(scope=self._scope, status=None)
+
     def begin(self, seconds: float = 0) -> Reply | None:
-        """None if this try is the one to act, within about `seconds`; otherwise what it gets instead."""
+        """None if this try is the one to act, within about `seconds`; otherwise what it gets instead.
+
+        Calling it again renews the claim. In the action's transaction, that keeps a lapsed claim from acting twice.
+        """
         if not self._scope:
             return None
         now = timezone.now()
-        receipt = IdempotencyRecord.objects.filter(scope=self._scope).first()
-        if receipt is None or receipt.expires_at <= now:
-            until = now + timedelta(seconds=seconds + CLAIM_SECONDS)
+        until = now + timedelta(seconds=seconds + CLAIM_SECONDS)
+        if self._claimed and self._claim().filter(fingerprint=self._fingerprint).update(expires_at=until):
+            return None
+        self._claimed = False
+        record = IdempotencyRecord.objects.filter(scope=self._scope).first()
+        if record is None or record.expires_at <= now:
             with suppress(IntegrityError), transaction.atomic():
-                if receipt:
+                if record:
                     IdempotencyRecord.objects.filter(scope=self._scope, expires_at__lte=now).delete()
                 IdempotencyRecord.objects.create(scope=self._scope, fingerprint=self._fingerprint, expires_at=until)
+                self._claimed = True
                 return None
-        elif receipt.fingerprint not in (self._fingerprint, ""):
+        elif record.fingerprint not in (self._fingerprint, ""):
             detail = "This Idempotency-Key was used for another request. Use a new key for a new request."
             return failure(Invalid.at("", "key_reused", detail))
-        elif receipt.status is not None:
-            return Reply(receipt.status, receipt.body.encode(), (("Idempotent-Replayed", "true"),))
+        elif record.status is not None:
+            return Reply(record.status, record.body.encode(), (("Idempotent-Replayed", "true"),))
         detail = "A request with this Idempotency-Key is still being answered. Try again shortly."
         return failure(Conflict("key_in_use", detail, retry_after=1))
 
     def finish(self, reply: Reply) -> Reply:
         if reply.status == 429 or reply.status >= 500:
             self.abandon()
-        elif self._scope:
-            claim = IdempotencyRecord.objects.filter(scope=self._scope, status=None)
-            claim.update(status=reply.status, body=reply.body.decode(), expires_at=timezone.now() + KEPT_FOR)
+        elif self._claimed:
+            self._claim().update(status=reply.status, body=reply.body.decode(), expires_at=timezone.now() + KEPT_FOR)
         return reply
 
     def abandon(self) -> None:
         """Free the key, so that a retry acts anew."""
-        if self._scope:
-            IdempotencyRecord.objects.filter(scope=self._scope, status=None).delete()
-            # A retry may claim it at once, and that claim is not ours to finish.
-            self._scope = ""
+        if self._claimed:
+            self._claim().delete()
+            self._claimed = False
 
     def commit(self, action: Callable[[], Reply]) -> Reply:
         """Act, and keep the reply, in one transaction."""
         with transaction.atomic():
-            return self.finish(action())
+            reply = self.begin() or self.finish(action())
+        self._claimed = False
+        return reply
 
     def run(self, action: Callable[[], Reply], *, slow: bool = False) -> Reply:
         """Act once. A slow action runs outside our transaction, which on SQLite would stop every other writer."""
@@ -121,7 +133,7 @@ def replies(wanted: Callable[[str], bool], *, since: datetime | None = None) -> 
     if since:
         # A reply is stamped some time before it is committed.
         rows = rows.filter(expires_at__gte=since + KEPT_FOR - timedelta(seconds=CLAIM_SECONDS))
-    return [receipt.scope for page in pages(rows) for receipt in page if wanted(receipt.body)]
+    return [record.scope for page in pages(rows) for record in page if wanted(record.body)]
 
 
 def forget(scopes: Iterable[str]) -> None:
@@ -134,9 +146,9 @@ def forget_before(moment: datetime) -> None:
     _forget(IdempotencyRecord.objects.filter(expires_at__lt=moment + KEPT_FOR))
 
 
-def _forget(receipts: QuerySet[IdempotencyRecord]) -> None:
+def _forget(records: QuerySet[IdempotencyRecord]) -> None:
     gone = failure(Conflict("erased", "This request was answered, and the answer has since been erased."))
-    receipts.filter(status__isnull=False).update(status=gone.status, body=gone.body.decode(), fingerprint="")
+    records.filter(status__isnull=False).update(status=gone.status, body=gone.body.decode(), fingerprint="")
 
 
 def _content(body: bytes) -> object:

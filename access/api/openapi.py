@@ -38,6 +38,14 @@ def schema_of(shape: Any) -> Schema:
     return result
 
 
+def with_properties(schema: Schema, /, **properties: Schema) -> Schema:
+    return schema | {"properties": schema["properties"] | properties}
+
+
+def nullable(schema: Schema) -> Schema:
+    return {"anyOf": [schema, {"type": "null"}]}
+
+
 def json_content(description: str, schema: Schema) -> Schema:
     return {"description": description, "content": {"application/json": {"schema": schema}}}
 
@@ -60,6 +68,8 @@ REFERENCE = parameter(
     type="string",
     maxLength=MAX_NAME,
 )
+# A tool has no query, so it takes the reference in its body.
+TOOL_REFERENCE = REFERENCE["schema"] | {"description": REFERENCE["description"]}
 SLUG = parameter("slug", "path", "Its name, as in its address.", type="string")
 WAIT = parameter(
     "wait", "query", f"Seconds to wait for the outcome; at most {MAX_WAIT} count.", type="number", minimum=0

@@ -8,13 +8,11 @@ from typing import Any
 from uuid import UUID
 
 from django.db import DatabaseError
-from starlette.requests import Request
 
-from access.api.endpoints import in_thread
+from access.api.declarations import EndpointRequest
+from access.api.threads import in_thread
 
 TICK = 0.2
-# In a request's scope: an async function that tells whether its sender has given it up without hanging up.
-GIVEN_UP = "rulewright.given_up"
 
 logger = logging.getLogger(__name__)
 _stopping = False
@@ -33,22 +31,23 @@ class Watcher:
         self._waiting: dict[asyncio.Future[None], UUID] = {}
         self._poller: asyncio.Task[None] | None = None
 
-    async def wait(self, id: UUID, seconds: float, request: Request | None = None) -> bool:
-        """Return when the row settles or the time is up. False if the request's sender hung up instead."""
+    async def wait(self, id: UUID, seconds: float, request: EndpointRequest[Any]) -> bool:
+        """Return when the row settles or the time is up. False if the request's sender has given up instead.
+
+        The token may be revoked meanwhile, so the request must be admitted again.
+        """
+        request.token = None
         woken: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._waiting[woken] = id
         if self._poller is None or self._poller.done():
             self._poller = asyncio.create_task(self._poll())
-        # The body has been read, so the only message left to receive is the disconnection.
-        gone: list[asyncio.Future[Any]] = [asyncio.ensure_future(request.receive())] if request else []
+        disconnected: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
         try:
-            await asyncio.wait([woken, *gone], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
-            given_up = request.scope.get(GIVEN_UP) if request else None
-            return not (given_up and await given_up()) and not any(each.done() for each in gone)
+            await asyncio.wait([woken, disconnected], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+            return not (request.is_cancelled and await request.is_cancelled()) and not disconnected.done()
         finally:
             del self._waiting[woken]
-            for each in gone:
-                each.cancel()
+            disconnected.cancel()
 
     async def _poll(self) -> None:
         while self._waiting:

@@ -1,32 +1,27 @@
 """The routes that take a problem, or wait for a job."""
 
 import asyncio
-import hashlib
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 from uuid import UUID
 
 import msgspec
-from starlette.requests import Request
 
-from access.api.authentication import Authenticator
-from access.api.endpoints import in_thread, read_body, route
-from access.api.idempotency import Idempotency
-from access.api.openapi import TOOL_WAIT
-from access.api.replies import Reply, failure, reply
-from access.api.requests import MAX_TOOL_WAIT, ApiRequest
+from access.api.declarations import Body, Endpoint, EndpointRequest
+from access.api.openapi import REFERENCE, TOOL_WAIT, WAIT, parameter
+from access.api.replies import Reply, reply
+from access.api.requests import MAX_TOOL_WAIT
+from access.api.threads import in_thread
 from access.api.waiting import Watcher
-from access.authorization import Permission
-from access.models import Account
-from access.refusals import Invalid, Refusal
-from dmn import jsontext
+from access.authorization import Permission, authorize
+from access.refusals import Invalid
 from optimizer import job_requests
 from optimizer.actions import checking, submitting
-from optimizer.api import schemas
+from optimizer.api import operations, schemas
+from optimizer.job_requests import JobRequest
 from optimizer.models import OPEN, Job
-
-COLLECT_PATH = "/tools/collect_job"
 
 
 class Collect(msgspec.Struct, forbid_unknown_fields=True):
@@ -42,106 +37,132 @@ def _ended(ids: tuple[UUID, ...]) -> Iterable[UUID]:
     return set(ids).difference(Job.objects.open().filter(pk__in=ids).values_list("pk", flat=True))
 
 
-watcher = Watcher(_ended)
+_watcher = Watcher(_ended)
 
 
-async def _take_order(
-    request: Request, call: ApiRequest, caller: Account, *, with_plan: bool = False
-) -> tuple[job_requests.JobRequest | Refusal, Idempotency]:
-    """The attempt knows the body by a digest, so that a large one is decoded only once."""
-    caller.scopes.check("kind", request.path_params["kind"])
-    body = await read_body(request, job_requests.MAX_BODY)
-    try:
-        order = await asyncio.wrap_future(job_requests.read(request.path_params["kind"], body, with_plan=with_plan))
-        if call.reference and order.reference not in ("", call.reference):
-            detail = "The reference must be the same in the body as in the query."
-            raise Invalid.at(f"/{job_requests.REFERENCE}", "bad_name", detail)
-    except Refusal as refusal:
-        digest = await asyncio.to_thread(hashlib.sha256, body)
-        return refusal, Idempotency(replace(call, body=jsontext.write(digest.hexdigest())), caller)
-    order = replace(order, reference=order.reference or call.reference)
-    return order, Idempotency(replace(call, body=jsontext.write([order.digest, order.reference])), caller)
+async def _decode(request: EndpointRequest[Any], *, with_plan: bool = False) -> tuple[JobRequest, object]:
+    read = await asyncio.wrap_future(job_requests.read(request.params["kind"], request.body, with_plan=with_plan))
+    if request.reference and read.reference not in ("", request.reference):
+        detail = "The reference must be the same in the body as in the query."
+        raise Invalid.at(f"/{job_requests.REFERENCE}", "bad_name", detail)
+    if read.wait and not request.wait:
+        request.query = {**request.query, "wait": str(min(read.wait, MAX_TOOL_WAIT))}
+    read = replace(read, reference=read.reference or request.reference)
+    return read, [read.digest, read.reference]
 
 
-def _refuse(attempt: Idempotency, refusal: Refusal) -> Reply:
-    return attempt.run(lambda: failure(refusal))
+def _state(request: EndpointRequest[Any], id: UUID) -> schemas.JobState:
+    caller = request.readmit()
+    job = Job.objects.find(caller, id)
+    authorize(caller, request.endpoint.permission, job)
+    return schemas.state(job, caller)
 
 
-def _look(call: ApiRequest, permission: Permission, id: UUID) -> schemas.JobState:
-    """It admits the caller each time, because the token may have been revoked during a wait."""
-    caller = Authenticator().admit(call.authorization, permission)
-    return schemas.state(Job.objects.find(caller, id), caller)
-
-
-def _outcome(state: schemas.JobState) -> Reply:
+def _job_reply(state: schemas.JobState) -> Reply:
     return reply(state, 202 if state.status in OPEN else 200)
 
 
-async def optimize(request: Request, call: ApiRequest) -> Reply:
-    caller = await in_thread(Authenticator().admit, call.authorization, Permission.CALL)
-    wait = call.wait
-    order, attempt = await _take_order(request, call, caller)
-    if isinstance(order, Refusal):
-        return await in_thread(_refuse, attempt, order)
-    wait = wait or min(order.wait or 0, MAX_TOOL_WAIT)
-    if earlier := await in_thread(attempt.begin, wait):
-        return earlier
-    try:
-        try:
-            job, repeat = await in_thread(submitting.submit, order, actor=caller, key=attempt.scope)
-        except Refusal as refusal:
-            return await in_thread(attempt.finish, failure(refusal))
-        if wait and job.is_open:
-            await watcher.wait(job.id, wait, request)
-        state = await in_thread(_look, call, Permission.CALL, job.id)
-        state.repeat = repeat
-        return await in_thread(attempt.finish, _outcome(state))
-    finally:
-        await in_thread(attempt.abandon)
+async def _optimize(request: EndpointRequest[JobRequest]) -> Reply:
+    job, repeat = await in_thread(submitting.submit, request.data, actor=request.caller, key=request.idempotency.scope)
+    if request.wait and job.is_open:
+        await _watcher.wait(job.id, request.wait, request)
+    state = await in_thread(_state, request, job.id)
+    state.repeat = repeat
+    return _job_reply(state)
 
 
-def _commit(check: checking.Check, caller: Account) -> Reply:
-    told = schemas.verdict(check, checking.commit(check, actor=caller))
-    return reply(told, 202 if isinstance(told, schemas.CheckHeld) else 200)
+OPTIMIZE = Endpoint(
+    path="/optimize/{kind}",
+    handler=_optimize,
+    permission=Permission.CALL,
+    resource="kind",
+    parameters=[WAIT, REFERENCE],
+    body=Body({"type": "object"}, "The problem.", max_bytes=job_requests.MAX_BODY, decode=_decode),
+    replies=operations.job_replies(),
+    name="optimize_{kind}",
+    summary="Find the best plan: {kind}",
+    tag="Optimizing",
+    tool=True,
+    expand=operations.optimize_for_each_kind,
+)
 
 
-async def check_plan(request: Request, call: ApiRequest) -> Reply:
-    caller = await in_thread(Authenticator().admit, call.authorization, Permission.CALL)
-    order, attempt = await _take_order(request, call, caller, with_plan=True)
-    if isinstance(order, Refusal):
-        return await in_thread(_refuse, attempt, order)
-    try:
-        check = await in_thread(checking.start, order, actor=caller)
-        await asyncio.wrap_future(check.judged)
-    except Refusal as refusal:
-        return await in_thread(_refuse, attempt, refusal)
-    return await in_thread(attempt.run, lambda: _commit(check, caller))
+async def _check_plan(request: EndpointRequest[JobRequest]) -> Reply:
+    check = await in_thread(checking.start, request.data, actor=request.caller)
+    await asyncio.wrap_future(check.judged)
+
+    def commit() -> Reply:
+        answer = schemas.verdict(check, checking.commit(check, actor=request.caller))
+        return reply(answer, 202 if isinstance(answer, schemas.CheckHeld) else 200)
+
+    return await in_thread(request.idempotency.commit, commit)
 
 
-async def _await_end(
-    request: Request, call: ApiRequest, permission: Permission, id: UUID, wait: float
-) -> schemas.JobState:
-    state = await in_thread(_look, call, permission, id)
-    if wait and state.status in OPEN:
-        await watcher.wait(id, wait, request)
-        state = await in_thread(_look, call, permission, id)
+CHECK_PLAN = Endpoint(
+    path="/optimize/{kind}/check",
+    handler=_check_plan,
+    permission=Permission.CALL,
+    resource="kind",
+    parameters=[REFERENCE],
+    body=Body(
+        {"type": "object"},
+        "The problem, with a `plan`.",
+        max_bytes=job_requests.MAX_BODY,
+        decode=partial(_decode, with_plan=True),
+    ),
+    replies={200: ("What the check found.", schemas.Checked), 202: ("It is held for people.", schemas.CheckHeld)},
+    name="check_{kind}",
+    summary="Check your own plan: {kind}",
+    description="Says what is wrong with the plan, and what it costs. No solver takes part.",
+    tag="Optimizing",
+    expand=operations.check_for_each_kind,
+)
+
+
+async def _await_end(request: EndpointRequest[Any], id: UUID, seconds: float) -> schemas.JobState:
+    state = await in_thread(_state, request, id)
+    if seconds and state.status in OPEN:
+        await _watcher.wait(id, seconds, request)
+        state = await in_thread(_state, request, id)
     return state
 
 
-async def show(request: Request, call: ApiRequest) -> Reply:
-    return reply(await _await_end(request, call, Permission.READ_OWN_JOBS, request.path_params["id"], call.wait))
+async def _get_job(request: EndpointRequest[None]) -> Reply:
+    return reply(await _await_end(request, request.params["id"], request.wait))
 
 
-async def collect(request: Request, call: ApiRequest) -> Reply:
-    """It changes nothing, so a retry needs no Idempotency-Key."""
-    await in_thread(Authenticator().admit, call.authorization, Permission.CALL)
-    asked = call.read(Collect)
-    return _outcome(await _await_end(request, call, Permission.CALL, asked.job_id, min(asked.wait, MAX_TOOL_WAIT)))
+GET_JOB = Endpoint(
+    method="GET",
+    path="/jobs/{id:uuid}",
+    handler=_get_job,
+    permission=Permission.READ_OWN_JOBS,
+    parameters=[parameter("id", "path", "The job's id.", type="string", format="uuid"), WAIT],
+    replies={200: ("The job.", operations.job_schema())},
+    name="get_job",
+    summary="See how a job stands, with its best plan so far",
+    tag="Optimizing",
+    expand=operations.if_any_kind,
+)
 
 
-routes = [
-    route("POST", "/optimize/{kind}", optimize, query=["wait", "reference"], reads_body=False),
-    route("POST", "/optimize/{kind}/check", check_plan, query=["reference"], reads_body=False),
-    route("GET", "/jobs/{id:uuid}", show, query=["wait"]),
-    route("POST", COLLECT_PATH, collect),
-]
+async def _collect_job(request: EndpointRequest[Collect]) -> Reply:
+    return _job_reply(await _await_end(request, request.data.job_id, min(request.data.wait, MAX_TOOL_WAIT)))
+
+
+COLLECT_JOB = Endpoint(
+    path="/tools/collect_job",
+    handler=_collect_job,
+    idempotent=False,
+    permission=Permission.CALL,
+    body=Body(Collect, "The job."),
+    replies=operations.job_replies(),
+    name="collect_job",
+    summary="Wait for a planning job to end, and get its plan",
+    description="Use it while a job's status is `queued` or `running`. If the job then has an `approval`, its plan is "
+    "held for a person: call collect_approval.",
+    tag="Optimizing",
+    tool=True,
+    expand=operations.if_any_kind,
+)
+
+ENDPOINTS = [OPTIMIZE, CHECK_PLAN, GET_JOB, COLLECT_JOB]

@@ -1,4 +1,4 @@
-"""Health, readiness and metrics. They are on the front, so they answer under any host name, however busy Django is."""
+"""Health, readiness and metrics. They bypass Django, so they answer under any host name, however busy Django is."""
 
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
@@ -7,10 +7,11 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from access.api.authentication import Authenticator
-from access.api.endpoints import in_thread, response
+from access.api.authentication import authenticate, count_call
 from access.api.replies import failure
-from access.authorization import Permission
+from access.api.routing import response
+from access.api.threads import in_thread
+from access.authorization import Permission, authorize
 from rulewright.operating.metrics import exposition
 
 _migrated = False
@@ -40,10 +41,17 @@ async def readiness(request: Request) -> Response:
     return JSONResponse({"status": "ok"})
 
 
+def _metrics(authorization: str) -> bytes:
+    token = authenticate(authorization)
+    count_call(token)
+    authorize(token.account, Permission.READ_METRICS)
+    return exposition()
+
+
 async def metrics(request: Request) -> Response:
     try:
-        await in_thread(Authenticator().admit, request.headers.get("authorization", ""), Permission.READ_METRICS)
-        return Response(await in_thread(exposition), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+        text = await in_thread(_metrics, request.headers.get("authorization", ""))
+        return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
     except Exception as error:
         return response(failure(error))
 

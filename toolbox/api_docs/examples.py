@@ -1,8 +1,8 @@
 """An example for each JSON request of the OpenAPI document. Swagger UI's own would fill every field with nonsense."""
 
-from itertools import islice
 from typing import Any
 
+from access.api.declarations import Endpoint
 from access.api.openapi import Schema
 from access.api.samples import sample
 
@@ -31,13 +31,13 @@ _WRITTEN: dict[str, Any] = {
 }
 
 
-def with_examples(document: Schema, deciding: Schema) -> Schema:
-    """`deciding` holds the paths of the caller's rule sets. Operations are shared, so those that change are copied."""
+def with_examples(document: Schema, decide: Endpoint | None) -> Schema:
+    """`decide` is that of one of the caller's rule sets. Operations are shared, so those that change are copied."""
     bodies = dict(_WRITTEN)
     # Only calls get a name for their path: with one, a single click could overwrite a draft or a toolset.
     names = {"call_tool": "ask_human"}
-    for path, methods in islice(deciding.items(), 1):
-        slug, facts = path.rpartition("/")[2], methods["post"]["requestBody"]["content"][_JSON]["example"]
+    if decide and decide.body:
+        slug, facts = decide.params["slug"], decide.body.example
         bodies |= {"decide_many": {"items": [facts]}, "decide": {"ruleset": slug, "facts": facts}}
         names |= {"decide_many": slug, "ask_missing": slug}
 

@@ -6,17 +6,16 @@ from importlib.metadata import version
 
 from django.conf import settings
 
-import approvals.api.endpoints
-import decisions.api.operations
-import optimizer.api.operations
-import toolbox.tools.builtin
+from access.api.declarations import Endpoint
 from access.api.openapi import IDEMPOTENCY_KEY, PROBLEM, Schema, schema_of
 from access.api.replies import Problem
-from access.api.requests import PREFIX
 from access.api.views import described
 from access.models import Account
+from decisions.api.endpoints import DECIDE
 from toolbox.api_docs.examples import with_examples
-from toolbox.tools import calling, catalogue, overflow
+from toolbox.endpoints import ENDPOINTS
+from toolbox.tools import catalogue
+from toolbox.tools.calling import CALL_TOOL
 
 
 @cache
@@ -32,8 +31,8 @@ def _views() -> Schema:
     return found
 
 
-def _prefixed(paths: Schema) -> Schema:
-    return {PREFIX + path: methods for path, methods in paths.items()}
+def _paths(endpoints: list[Endpoint]) -> Schema:
+    return {each.url(each.params): {each.method.lower(): each.operation()} for each in endpoints}
 
 
 def _document(title: str, paths: Schema, schemas: Schema, server: str) -> Schema:
@@ -51,25 +50,17 @@ def _document(title: str, paths: Schema, schemas: Schema, server: str) -> Schema
 
 
 def whole(caller: Account) -> Schema:
-    deciding = decisions.api.operations.describe_routes(caller)
-    paths = (
-        deciding
-        | approvals.api.endpoints.describe_routes()
-        | optimizer.api.operations.describe_routes(caller)
-        | toolbox.tools.builtin.describe_missing(deciding)
-        | (overflow.describe_routes(deciding) if deciding else {})
-        | toolbox.tools.builtin.describe_routes()
-        | calling.describe_routes()
-    )
-    document = _document("Rulewright", _prefixed(paths) | _views()["paths"], _views()["components"]["schemas"], "/")
-    return with_examples(document, deciding)
+    endpoints = [variant for each in (*ENDPOINTS, CALL_TOOL) for variant in each.variants(caller)]
+    schemas = {each.body.component: each.body.schema for each in endpoints if each.body and each.body.component}
+    schemas |= _views()["components"]["schemas"]
+    document = _document("Rulewright", _paths(endpoints) | _views()["paths"], schemas, "/")
+    return with_examples(document, next((each for each in endpoints if each.path == DECIDE.path), None))
 
 
-def tools(caller: Account, most: int | None = None) -> Schema:
-    """Only what this caller can use as tools, each a POST whose whole input is its body."""
-    problem = {"default": PROBLEM | {"content": {"application/problem+json": {"schema": schema_of(Problem)}}}}
-    paths = {
-        tool.path: {"post": tool.operation | {"responses": tool.operation["responses"] | problem}}
-        for tool in catalogue.tools(caller, most)
-    }
-    return _document("Rulewright tools", _prefixed(paths), {}, settings.SITE_URL)
+def tools(caller: Account, limit: int | None = None) -> Schema:
+    """Only what this caller can use as tools, each a POST whose whole input is its body, and with no `$ref`."""
+    problem = PROBLEM | {"content": {"application/problem+json": {"schema": schema_of(Problem)}}}
+    paths = _paths(catalogue.tools(caller, limit))
+    for methods in paths.values():
+        methods["post"]["responses"]["default"] = problem
+    return _document("Rulewright tools", paths, {}, settings.SITE_URL)

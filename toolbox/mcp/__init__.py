@@ -1,1 +1,1 @@
-"""MCP at /mcp: `front` admits a request, and `serving` answers it with the official SDK."""
+"""MCP at /mcp: `endpoint` authenticates a request, and `server` answers it with the official SDK."""

@@ -1,8 +1,8 @@
 """Calls that their client has given up, so that none of them spends an outcome which is handed out only once.
 
 Before MCP's revision of 2026, a client leaves the connection open and sends a notice, which may reach another process.
-So the notice is kept in the database, as a receipt with no reply. Two clients with one token may use the same request
-id. Then the other's wait ends with `pending`, and it asks again.
+So the notice is kept in the database, as an idempotency record with no reply. Two clients with one token may use the
+same request id. Then the other's wait ends with `pending`, and it asks again.
 """
 
 from datetime import datetime, timedelta

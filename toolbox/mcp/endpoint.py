@@ -1,4 +1,4 @@
-"""The door of /mcp. Django's middleware is not on this path, so the host, the origin and the size are checked here."""
+"""The route /mcp. Django's middleware is not on this path, so the host, the origin and the size are checked here."""
 
 import asyncio
 from importlib import import_module
@@ -11,10 +11,11 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from access.api.authentication import identify
-from access.api.endpoints import in_thread, read_body, response
+from access.api.authentication import authenticate
 from access.api.replies import Reply, failure
 from access.api.requests import MAX_BODY
+from access.api.routing import read_body, response
+from access.api.threads import in_thread
 from access.refusals import Forbidden, Refusal, WrongMethod
 
 
@@ -32,14 +33,14 @@ def _check_source(request: Request) -> None:
 async def _answer(request: Request) -> Reply:
     began = timezone.now()
     _check_source(request)
-    caller = await in_thread(identify, request.headers.get("authorization", ""))
+    token = await in_thread(authenticate, request.headers.get("authorization", ""))
     if request.method != "POST":
         refusal = WrongMethod("wrong_method", "This server keeps no session and opens no stream. Send a POST.")
         return failure(refusal)._replace(extra_headers=(("Allow", "POST"),))
-    body = await read_body(request, MAX_BODY)
+    body = await read_body(request.scope, request.receive, MAX_BODY)
     # The SDK takes a second and much memory to load. Only a process that serves MCP pays, and no other call waits.
-    serving = await asyncio.to_thread(import_module, "toolbox.mcp.server")
-    answered: Reply = await serving.answer(request, body, caller, began)
+    server = await asyncio.to_thread(import_module, "toolbox.mcp.server")
+    answered: Reply = await server.answer(request, body, token, began)
     return answered
 
 

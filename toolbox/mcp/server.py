@@ -1,10 +1,11 @@
 """One MCP request, answered by the official SDK.
 
-The SDK reads and writes numbers as floats. So a call's arguments go to the REST route as the text that was sent, and
-the route's reply is put into `structuredContent` as the text that it wrote.
+The SDK reads and writes numbers as floats. So a call's arguments go to the tool's endpoint as the text that was sent,
+and the endpoint's reply is put into `structuredContent` as the text that it wrote.
 """
 
 import json
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from importlib.metadata import version
@@ -15,19 +16,20 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request
+from starlette.types import ASGIApp, Message
 
-from access.api.authentication import Authenticator
-from access.api.endpoints import in_thread
+from access.api.authentication import count_call
+from access.api.declarations import EndpointRequest
 from access.api.openapi import schema_of
 from access.api.replies import Problem, Reply, failure
-from access.api.waiting import GIVEN_UP
-from access.authorization import Permission
-from access.models import Account
+from access.api.threads import in_thread
+from access.authorization import Permission, authorize
+from access.models import Account, Token
 from access.refusals import Refusal
 from dmn import jsontext
 from toolbox.mcp import cancellation
-from toolbox.tools import calling, catalogue
-from toolbox.tools.forwarding import exchange, forward
+from toolbox.tools import catalogue
+from toolbox.tools.calling import CALL_TOOL
 
 _VERSION = version("rulewright")
 _INSTRUCTIONS = (
@@ -54,7 +56,7 @@ class _Message(msgspec.Struct):
     params: _Params | None = None
 
 
-def _glance(body: bytes) -> _Message:
+def _peek(body: bytes) -> _Message:
     """The SDK says what is wrong with a message that cannot be read."""
     try:
         return msgspec.json.decode(body, type=_Message)
@@ -62,7 +64,7 @@ def _glance(body: bytes) -> _Message:
         return _Message()
 
 
-def _tools(caller: Account, most: int | None) -> list[types.Tool]:
+def _tools(caller: Account, limit: int | None) -> list[types.Tool]:
     problem = schema_of(Problem)
     listed = [
         {
@@ -74,7 +76,7 @@ def _tools(caller: Account, most: int | None) -> list[types.Tool]:
             "outputSchema": {"type": "object", "anyOf": [*tool.reply_schemas, problem]},
             "annotations": {"readOnlyHint": tool.name in _READING, "destructiveHint": False, "openWorldHint": False},
         }
-        for tool in catalogue.tools(caller, most)
+        for tool in catalogue.tools(caller, limit)
     ]
     # The SDK would write a decimal bound as a string.
     return [types.Tool.model_validate(tool) for tool in json.loads(jsontext.write(listed))]
@@ -90,26 +92,38 @@ def _texts(reply: Reply) -> list[str]:
     return texts
 
 
-class _Exchange:
-    """The handlers of one request."""
+@dataclass
+class _Handlers:
+    """Those of one request."""
 
-    def __init__(self, request: Request, message: _Message, caller: Account) -> None:
-        self.request, self.message, self.caller = request, message, caller
-        self.authorization = request.headers["authorization"]
-        self.most = catalogue.limit_in(request.query_params)
-        # The REST route's reply, once a tool was called.
-        self.reply: Reply | None = None
+    request: Request
+    message: _Message
+    token: Token
+    began: datetime
+    max_tools: int | None
+    # The endpoint's reply, once a tool was called.
+    reply: Reply | None = None
 
     async def list_tools(self, context: Any, params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=await in_thread(_tools, self.caller, self.most))
+        return types.ListToolsResult(tools=await in_thread(_tools, self.token.account, self.max_tools))
+
+    def _prepare(self, name: str) -> EndpointRequest[Any]:
+        """Unlike `POST /tools/{name}/call`, it has no provider's dialect to undo."""
+        authorization, message = self.request.headers["authorization"], self.message
+        call: EndpointRequest[Any] = EndpointRequest(
+            CALL_TOOL, "", {}, {}, authorization, None, b"", self.request.receive, token=self.token
+        )
+        caller = call.admit()
+        if message.params is None:
+            raise Refusal("bad_json", "The arguments are not valid JSON. Send only finite numbers and whole text.")
+        if message.id is not None:
+            call.is_cancelled = partial(in_thread, cancellation.noted_since, self.began, authorization, message.id)
+        tool, arguments = catalogue.find(caller, name), bytes(message.params.arguments)
+        return call.delegate(tool, tool.params, b"{}" if arguments == b"null" else arguments)
 
     async def call_tool(self, context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            if self.message.params is None:
-                raise Refusal("bad_json", "The arguments are not valid JSON. Send only finite numbers and whole text.")
-            tool = await in_thread(calling.find, self.authorization, params.name)
-            arguments = bytes(self.message.params.arguments)
-            self.reply = await forward(self.request, tool.path, b"{}" if arguments == b"null" else arguments)
+            self.reply = await (await in_thread(self._prepare, params.name)).handle()
         except Exception as error:
             self.reply = failure(error)
         return types.CallToolResult(
@@ -125,17 +139,33 @@ def _with_content(sent: Reply, content: bytes) -> Reply:
     return sent._replace(body=msgspec.json.encode({**message, "result": result}))
 
 
-async def answer(request: Request, body: bytes, caller: Account, began: datetime) -> Reply:
-    message, authorization = _glance(body), request.headers["authorization"]
-    # A tool's own route counts its call against the rate limit, and a refusal there is a tool error.
-    if message.method != "tools/call":
-        await in_thread(Authenticator().admit, authorization, Permission.USE_API)
-    elif message.id is not None:
-        request.scope[GIVEN_UP] = partial(in_thread, cancellation.noted_since, began, authorization, message.id)
-    if message.method == "notifications/cancelled" and message.params and message.params.request_id is not None:
-        await in_thread(cancellation.note, authorization, message.params.request_id)
+async def _run_app(app: ASGIApp, request: Request, body: bytes) -> Reply:
+    """The whole reply of `app` to a request whose body has been read."""
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+    sent: list[Message] = []
 
-    handlers = _Exchange(request, message, caller)
+    async def receive() -> Message:
+        return unread.pop() if unread else await request.receive()
+
+    async def send(message: Message) -> None:
+        sent.append(message)
+
+    await app(request.scope, receive, send)
+    # The SDK's errors are JSON-RPC messages, not problems.
+    headers = (("Content-Type", "application/json"),)
+    return Reply(sent[0]["status"], b"".join(each.get("body", b"") for each in sent[1:]), headers)
+
+
+async def answer(request: Request, body: bytes, token: Token, began: datetime) -> Reply:
+    message = _peek(body)
+    # A tool's call is counted when it is admitted, so that a refusal is a tool error.
+    if message.method != "tools/call":
+        count_call(token)
+        authorize(token.account, Permission.USE_API)
+    if message.method == "notifications/cancelled" and message.params and message.params.request_id is not None:
+        await in_thread(cancellation.note, request.headers["authorization"], message.params.request_id)
+
+    handlers = _Handlers(request, message, token, began, catalogue.limit_in(request.query_params))
     server: Server[Any] = Server(
         "rulewright",
         title="Rulewright",
@@ -148,7 +178,5 @@ async def answer(request: Request, body: bytes, caller: Account, began: datetime
     )
     manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
     async with manager.run():
-        sent = await exchange(manager.handle_request, request.scope, request, body)
-    if sent.status >= 400:
-        sent = sent._replace(extra_headers=(("Content-Type", "application/json"),))
+        sent = await _run_app(manager.handle_request, request, body)
     return _with_content(sent, handlers.reply.body) if handlers.reply else sent

@@ -1,25 +1,18 @@
 """The two tools that rule sets share when a list has no room for a tool each."""
 
-from collections.abc import Collection
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
-from starlette.requests import Request
 
-from access.api.authentication import Authenticator
-from access.api.endpoints import in_thread, route
-from access.api.openapi import Schema, json_content, schema_of
+from access.api.declarations import Body, Endpoint, EndpointRequest
 from access.api.replies import Reply, reply
-from access.api.requests import ApiRequest
+from access.api.threads import in_thread
 from access.authorization import Permission
 from access.refusals import NotFound
-from decisions.api import operations
-from decisions.api.schemas import Decided, Held
+from decisions.api import endpoints as decisions
+from decisions.api.operations import HOLD_NOTICE, for_each_ruleset
 from dmn import jsontext
-from toolbox.tools.builtin import Choice, among, describe_tool, read_arguments
-from toolbox.tools.forwarding import forward
-
-NAMES = ("describe_ruleset", "decide")
+from toolbox.tools.builtin import Choice, if_any_ruleset
 
 
 class Case(Choice):
@@ -32,41 +25,48 @@ class Described(Struct):
     facts: Annotated[dict[str, Any], Meta(description="The JSON Schema of its facts.")]
 
 
-def _describe(call: ApiRequest) -> Reply:
-    caller = Authenticator().admit(call.authorization, Permission.CALL)
-    slug = call.read(Choice).ruleset
-    for methods in operations.describe_routes(caller, as_tools=True, slug=slug).values():
-        body = methods["post"]["requestBody"]["content"]["application/json"]
-        return reply(Described(slug, methods["post"]["description"], body["schema"]))
+async def _describe_ruleset(request: EndpointRequest[Choice]) -> Reply:
+    slug = request.data.ruleset
+    for tool in await in_thread(for_each_ruleset, decisions.DECIDE, request.caller, True, slug=slug):
+        return reply(Described(slug, tool.description, tool.input_schema))
     raise NotFound("no_ruleset", f"There is no published rule set `{slug}`.")
 
 
-async def describe(request: Request, call: ApiRequest) -> Reply:
-    return await in_thread(_describe, call)
+DESCRIBE_RULESET = Endpoint(
+    path="/tools/describe_ruleset",
+    handler=_describe_ruleset,
+    idempotent=False,
+    permission=Permission.CALL,
+    body=Body(Choice, "The arguments."),
+    replies={200: ("The rule set.", Described)},
+    name="describe_ruleset",
+    summary="Learn what a rule set decides, and from which facts",
+    description="For the rule sets that have no tool of their own. Use it before `decide`.",
+    tag="Tools",
+    tool=True,
+    expand=if_any_ruleset,
+)
 
 
-async def decide(request: Request, call: ApiRequest) -> Reply:
-    asked = await read_arguments(call, Case)
-    return await forward(request, f"/decisions/{asked.ruleset}", jsontext.write(asked.facts), key=call.idempotency_key)
+async def _decide(request: EndpointRequest[Case]) -> Reply:
+    case = request.data
+    return await request.delegate(decisions.DECIDE, {"slug": case.ruleset}, jsontext.write(case.facts)).handle()
 
 
-routes = [route("POST", "/tools/describe_ruleset", describe), route("POST", "/tools/decide", decide)]
+DECIDE = Endpoint(
+    path="/tools/decide",
+    handler=_decide,
+    idempotent=False,
+    permission=Permission.CALL,
+    body=Body(Case, "The arguments."),
+    replies=decisions.DECIDE.replies,
+    name="decide",
+    summary="Decide by a rule set that has no tool of its own",
+    description=f"Learn its facts from describe_ruleset first. {HOLD_NOTICE}",
+    tag="Tools",
+    tool=True,
+    expand=if_any_ruleset,
+)
 
-
-def describe_routes(decision_paths: Collection[str]) -> Schema:
-    return describe_tool(
-        "describe_ruleset",
-        "Learn what a rule set decides, and from which facts",
-        "For the rule sets that have no tool of their own. Use it before `decide`.",
-        among(Choice, decision_paths),
-        {"200": json_content("The rule set.", schema_of(Described))},
-    ) | describe_tool(
-        "decide",
-        "Decide by a rule set that has no tool of its own",
-        f"Learn its facts from describe_ruleset first. {operations.HOLD_NOTICE}",
-        among(Case, decision_paths),
-        {
-            "200": json_content("The answer.", schema_of(Decided)),
-            "202": json_content("The outcome is held for people.", schema_of(Held)),
-        },
-    )
+ENDPOINTS = [DESCRIBE_RULESET, DECIDE]
+NAMES = [each.name for each in ENDPOINTS]

@@ -3,28 +3,28 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from access.api.declarations import Endpoint
 from access.api.openapi import Schema
-from toolbox.tools.catalogue import Entry
 from toolbox.tools.providers import anthropic, dialects
 
-type Define = Callable[[Sequence[Entry]], list[Schema]]
+type Define = Callable[[Sequence[Endpoint]], list[Schema]]
 
 
-def _openai_function(tool: Entry) -> Schema:
+def _openai_function(tool: Endpoint) -> Schema:
     parameters = dialects.OPENAI.write(tool.input_schema)
     strict = dialects.within_openai_sizes(parameters)
     return {"name": tool.name, "description": tool.description, "parameters": parameters, "strict": strict}
 
 
-def _openai(tools: Sequence[Entry]) -> list[Schema]:
+def _openai(tools: Sequence[Endpoint]) -> list[Schema]:
     return [{"type": "function", "function": _openai_function(tool)} for tool in tools]
 
 
-def _openai_responses(tools: Sequence[Entry]) -> list[Schema]:
+def _openai_responses(tools: Sequence[Endpoint]) -> list[Schema]:
     return [{"type": "function", **_openai_function(tool)} for tool in tools]
 
 
-def _gemini_function(tool: Entry) -> Schema:
+def _gemini_function(tool: Endpoint) -> Schema:
     function: Schema = {"name": tool.name, "description": tool.description}
     # It refuses an object with no properties.
     if tool.input_schema["properties"]:
@@ -32,11 +32,11 @@ def _gemini_function(tool: Entry) -> Schema:
     return function
 
 
-def _gemini(tools: Sequence[Entry]) -> list[Schema]:
+def _gemini(tools: Sequence[Endpoint]) -> list[Schema]:
     return [{"functionDeclarations": [_gemini_function(tool) for tool in tools]}] if tools else []
 
 
-def _bedrock(tools: Sequence[Entry]) -> list[Schema]:
+def _bedrock(tools: Sequence[Endpoint]) -> list[Schema]:
     return [
         {"toolSpec": {"name": tool.name, "description": tool.description, "inputSchema": {"json": tool.input_schema}}}
         for tool in tools

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from copy import deepcopy
 
+from access.api.declarations import Endpoint
 from access.api.openapi import Schema
-from toolbox.tools.catalogue import Entry
 from toolbox.tools.providers.dialects import ANTHROPIC, parts, types_of
 
 MAX_STRICT_TOOLS = 20
@@ -50,7 +50,7 @@ def _with_fewer_optional(schema: Schema) -> Schema:
     return schema
 
 
-def _definition(tool: Entry) -> Schema:
+def _definition(tool: Endpoint) -> Schema:
     named = {"name": tool.name, "description": tool.description}
     if _fits([written := ANTHROPIC.write(tool.input_schema)]):
         return named | {"input_schema": written}
@@ -59,12 +59,12 @@ def _definition(tool: Entry) -> Schema:
     return named | {"input_schema": written, "strict": False}
 
 
-def define(tools: Sequence[Entry]) -> list[Schema]:
+def define(tools: Sequence[Endpoint]) -> list[Schema]:
     """Each can be made strict by itself, unless it says `"strict": false`."""
     return [_definition(tool) for tool in tools]
 
 
-def define_strict(tools: Sequence[Entry]) -> list[Schema]:
+def define_strict(tools: Sequence[Endpoint]) -> list[Schema]:
     """In order, each is strict if the request still has room for it."""
     defined = define(tools)
     chosen: list[Schema] = []

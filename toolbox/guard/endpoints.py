@@ -1,0 +1,78 @@
+"""Guarding a call."""
+
+from functools import partial
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from access.api.declarations import Body, Endpoint, EndpointRequest
+from access.api.openapi import REFERENCE, SLUG, schema_of
+from access.api.replies import Reply, reply
+from access.api.threads import in_thread
+from access.authorization import Permission
+from toolbox.guard import actions
+from toolbox.guard.evaluation import MAX_MESSAGE
+from toolbox.guard.schemas import Allowed, Denied, HeldCall, answer
+from toolbox.models import Toolset
+
+_OBJECT = {"type": "object", "additionalProperties": True}
+_NAME = {"type": "string", "description": "The tool's name."}
+_ARGUMENTS = {"anyOf": [_OBJECT, {"type": "string", "description": "The arguments as JSON text."}, {"type": "null"}]}
+_EXAMPLE = {"tool": "refund", "args": {"order_id": "A1042", "amount": 240}}
+_CALL = {
+    "anyOf": [
+        _OBJECT | {"title": "A call", "properties": {"tool": _NAME, "args": _ARGUMENTS}, "required": ["tool"]},
+        _OBJECT
+        | {
+            "title": "A call in a provider's form",
+            "properties": {"name": _NAME} | dict.fromkeys(("arguments", "input", "args", "parameters"), _ARGUMENTS),
+            "required": ["name"],
+        },
+        _OBJECT | {"title": "A wrapper, a message or a whole reply with one call in it"},
+        {"title": "A list with one call in it", "type": "array", "items": _OBJECT},
+        {"title": "The model's raw text", "type": "string"},
+    ],
+    "examples": [_EXAMPLE],
+}
+
+
+_CALL_HELP = '`{"tool", "args"}`, a provider\'s own form of a call, or the model\'s raw text.'
+_DEFAULTS_HELP = "What your function uses for an argument that is left out."
+
+
+class Guard(Struct, forbid_unknown_fields=True):
+    call: Annotated[Any, Meta(description=_CALL_HELP, extra_json_schema=_CALL)]
+    message: Annotated[str, Meta(max_length=MAX_MESSAGE, description="The user's words.")] | None = None
+    defaults: Annotated[dict[str, Any], Meta(description=_DEFAULTS_HELP)] = {}
+
+
+def _guard(request: EndpointRequest[Guard]) -> Reply:
+    toolset, body = Toolset.objects.find(request.caller, request.params["slug"]), request.data
+    guarded = actions.guard(
+        toolset,
+        body.call,
+        actor=request.caller,
+        message=body.message or "",
+        reference=request.reference,
+        defaults=body.defaults,
+    )
+    return reply(answer(guarded), 202 if guarded.verdict.approval else 200)
+
+
+GUARD = Endpoint(
+    path="/toolsets/{slug:slug}/guard",
+    handler=partial(in_thread, _guard),
+    permission=Permission.CALL,
+    resource="toolset",
+    parameters=[REFERENCE, SLUG],
+    body=Body(Guard, component="Guard", may_be_empty=True),
+    replies={
+        200: ("It is allowed or denied.", {"anyOf": [schema_of(Allowed), schema_of(Denied)]}),
+        202: ("It is held for people.", HeldCall),
+    },
+    name="guard_call",
+    summary="Allow, deny or hold the call that a model proposed",
+    tag="Toolsets",
+)
+
+ENDPOINTS = [GUARD]
