@@ -7,8 +7,8 @@ from datetime import datetime
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from dmn.document import Table
-from dmn.engine.measuring import Measures, of_columns, of_part, of_row
+from dmn.document import Input, Output, Table
+from dmn.engine.measuring import NO_MEASURES, Measures, of_columns, of_part, of_row
 from dmn.engine.runs import Watched
 from dmn.engine.site import FIRED, Failure
 from dmn.engine.units import Unit
@@ -25,14 +25,14 @@ type Mark = Literal["passed", "failed", "any", "error"]
 
 @dataclass(eq=False)
 class TableTrace:
-    """One run of a table, perhaps for an `item` of a list. With `errors`, it has no `result`."""
+    """One run of a table, perhaps for an `item` of a list. With `errors`, its `result` is the first."""
 
     _compiled: CompiledTable
     _scope: Scope
     _owner: Unit
     rules: Sequence[FiredRule]
     errors: Sequence[Problem]
-    result: Value
+    result: Value | Error
     item: Item | None = None
 
     @property
@@ -48,14 +48,13 @@ class TableTrace:
     def titles(self) -> list[str]:
         return [column.title for column in self._compiled.inputs]
 
-    @cached_property
-    def column_measures(self) -> dict[str, Measures]:
-        """By id, for the columns that have any."""
-        return of_columns([self._owner])
+    def measures(self, columns: Iterable[Input | Output]) -> list[Measures]:
+        found = of_columns([self._owner])
+        return [found.get(column.id, NO_MEASURES) for column in columns]
 
     @property
     def result_measures(self) -> Measures:
-        return of_row(self.table, self.column_measures)
+        return of_row(self.table, of_columns([self._owner]))
 
     @cached_property
     def values(self) -> list[Value | Error]:
@@ -122,7 +121,8 @@ class Trace:
         rules = [rule for rule in outcome.rules if rule.decision == decision.id]
         errors = [error for error in outcome.errors if error.place.decision == decision.id]
         scope = decision.enter(scope) if decision.enter else scope
-        return TableTrace(compiled, scope, decision, rules, errors, outcome.values.get(decision.id))
+        result = Failure(errors[0]) if errors else outcome.values.get(decision.id)
+        return TableTrace(compiled, scope, decision, rules, errors, result)
 
     def _nested(self, decision: Unit) -> list[list[TableTrace]]:
         watched = Watched()
@@ -133,8 +133,8 @@ class Trace:
         by_table: dict[CompiledTable, list[TableTrace]] = {}
         for compiled, scope, item, rules, result in watched.runs:
             owner = units[compiled.outputs[0].site.place.decision or decision.id]
-            errors, value = ([result.problem], None) if isinstance(result, Failure) else ([], result)
-            by_table.setdefault(compiled, []).append(TableTrace(compiled, scope, owner, rules, errors, value, item))
+            errors = [result.problem] if isinstance(result, Failure) else []
+            by_table.setdefault(compiled, []).append(TableTrace(compiled, scope, owner, rules, errors, result, item))
         return list(by_table.values())
 
 
