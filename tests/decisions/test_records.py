@@ -19,7 +19,6 @@ from decisions.records.values import holds
 from dmn import jsontext
 from dmn.cases import run_cases
 from dmn.document import Decision, Fact, Input, Output, Rule, Table
-from dmn.trace import Trace
 from tests import rules
 from tests.decisions.records import amounts, exported
 
@@ -265,12 +264,12 @@ def test_marks_agree_with_the_engine_on_other_tools_files(shared_data):
     for case in map(jsontext.restore, (folder / "cases.jsonl").read_text().splitlines()):
         model = dmn.load(folder / case["file"])
         try:
-            trace = Trace(model, model.signature().read(case["facts"]), timezone.now())
+            trace = dmn.Trace(model, model.signature().read(case["facts"]), timezone.now())
         except dmn.Error:
             continue
-        for unit in (unit for unit in trace.decisions if unit.id in model.tables and not trace.outcome.errors):
-            table = model.tables[unit.id].table
-            rows = trace.table(unit, range(len(table.rules))).marks
+        for unit in (unit for unit in trace.decisions if unit.table and not trace.outcome.errors):
+            table = unit.table.table
+            rows = unit.table.marks(range(len(table.rules)))
             matching = {table.rules[at].id for at, row in rows.items() if set(row) <= {"passed", "any"}}
             fired = {rule.id for rule in trace.outcome.rules if rule.decision == unit.id}
             assert fired <= matching and bool(fired) == bool(matching), case  # noqa: PT018
