@@ -20,8 +20,8 @@ from ortools.graph.python import linear_sum_assignment
 from benchmarks.optimizer_instances import Instance, Json, instances
 from optimizer.kinds import KINDS
 from optimizer.kinds.common.search import Search
-from optimizer.solving import Outcome, solve
-from optimizer.solving.outcomes import Incumbent
+from optimizer.solving import SolveResult, solve
+from optimizer.solving.incumbent import Incumbent
 
 DATA = Path(os.environ.get("RULEWRIGHT_TEST_DATA", Path(__file__).parents[2] / "shared" / "data")) / "optimizer"
 ASSIGNMENT = KINDS["assignment"]
@@ -40,15 +40,15 @@ def bare(costs: list[list[int]]) -> tuple[int, float]:
     return matching.optimal_cost(), time.perf_counter() - began
 
 
-def in_process(data: Json) -> Outcome:
+def in_process(data: Json) -> SolveResult:
     """What `solve` does, without the child process."""
     problem = ASSIGNMENT.read(data)
-    standing = Incumbent(ASSIGNMENT, problem)
-    ASSIGNMENT.solver()(problem, Search(float(problem.time_limit), 1, standing.take))
-    return standing.outcome(cancelled=False)
+    incumbent = Incumbent(ASSIGNMENT, problem)
+    ASSIGNMENT.solver()(problem, Search(float(problem.time_limit), 1, incumbent.take))
+    return incumbent.result(cancelled=False)
 
 
-def in_child(data: Json) -> Outcome:
+def in_child(data: Json) -> SolveResult:
     return solve(ASSIGNMENT, ASSIGNMENT.read(data))
 
 
@@ -65,9 +65,9 @@ def plain() -> None:
             rounds.append([seconds])
             for way in (in_process, in_child):
                 began = time.perf_counter()
-                outcome = way({"resources": names, "tasks": names, "costs": costs})
+                result = way({"resources": names, "tasks": names, "costs": costs})
                 rounds[-1].append(time.perf_counter() - began)
-                assert (outcome.status, outcome.objective) == ("optimal", optimum)
+                assert (result.status, result.objective) == ("optimal", optimum)
         theirs, *ours = map(median, zip(*rounds, strict=True))
         peak = sum(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
         times = " | ".join(f"{seconds:.2f} s, {seconds / theirs:.1f} times" for seconds in ours)
@@ -81,12 +81,12 @@ def quality(chosen: list[Instance], seconds: float) -> None:
     gaps: dict[str, list[float]] = {}
     for instance in chosen:
         kind = KINDS[instance.kind]
-        outcome = solve(kind, kind.read(instance.problem | {"time_limit": seconds}))
-        gap = float("inf") if outcome.objective is None else float(outcome.objective / instance.best - 1)
+        result = solve(kind, kind.read(instance.problem | {"time_limit": seconds}))
+        gap = float("inf") if result.objective is None else float(result.objective / instance.best - 1)
         gaps.setdefault(kind.name, []).append(gap)
-        bound = "" if outcome.bound is None else outcome.bound
-        cells = [kind.name, instance.name, instance.best, outcome.objective, f"{gap:.2%}", outcome.status, bound]
-        print("|", " | ".join(map(str, cells)), f"| {outcome.seconds:.1f} |", flush=True)
+        bound = "" if result.bound is None else result.bound
+        cells = [kind.name, instance.name, instance.best, result.objective, f"{gap:.2%}", result.status, bound]
+        print("|", " | ".join(map(str, cells)), f"| {result.seconds:.1f} |", flush=True)
     print("\nMean gaps: " + ", ".join(f"{name} {fmean(found):.2%}" for name, found in gaps.items()) + ".")
 
 

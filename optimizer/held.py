@@ -76,7 +76,7 @@ def _source(what: str, details: Mapping[str, Any]) -> str:
     return f"{what} and the rule set {details['ruleset']}, version {details['version']}" if details["ruleset"] else what
 
 
-class _Steered(Kind):
+class _UnderRuleSet(Kind):
     def drift(self, approval: Approval) -> Drift | None:
         slug, used = approval.details["ruleset"], approval.details["version"]
         if not slug or RuleSet.objects.filter(slug=slug, live__number=used).exists():
@@ -84,7 +84,7 @@ class _Steered(Kind):
         return Drift(f"The rule set {slug} has changed since this was asked. Today's rules may not agree.", True)
 
 
-class HeldJob(_Steered):
+class HeldJob(_UnderRuleSet):
     calls = ("jobs",)
 
     def describe(self, approval: Approval) -> Description:
@@ -108,7 +108,7 @@ class HeldJob(_Steered):
         return render_to_string("optimizer/exhibit.html", {"job": job, "picture": pictures.draw(job)}) if job else ""
 
 
-class HeldCheck(_Steered):
+class HeldCheck(_UnderRuleSet):
     def describe(self, approval: Approval) -> Description:
         details, result = approval.details, approval.payload["result"]
         return Description(

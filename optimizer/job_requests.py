@@ -1,4 +1,4 @@
-"""From a caller's bytes to an order: a valid problem, and what is to be done with it. Free of Django."""
+"""From a caller's bytes to a job request: a valid problem, and what is to be done with it. Free of Django."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -11,8 +11,8 @@ from access.api.requests import MAX_NAME, ApiRequest
 from access.refusals import Invalid, NotFound
 from dmn import jsontext
 from optimizer import offloading
-from optimizer.kinds import KINDS, Fault, Faulty, Kind, Pair
-from optimizer.kinds.common.words import counted
+from optimizer.kinds import KINDS, Fault, InvalidInput, Kind, Pair
+from optimizer.kinds.common.wording import counted
 
 MAX_BODY = 64 * 1024 * 1024
 MAX_RULED_PAIRS = 250_000
@@ -46,7 +46,7 @@ class JobRequest:
     hold: bool
     reference: str
     wait: float | None
-    # With a rule set: how many pairs it must judge, and the first of them.
+    # With a rule set: how many pairs it is asked about, and the first of them.
     pairs: int
     sample: Pair | None
 
@@ -65,7 +65,7 @@ def read(kind: str, body: bytes, *, with_plan: bool = False) -> Future[JobReques
 
 def refusal(faults: list[Fault]) -> Invalid:
     errors = [{"pointer": fault.pointer, "detail": fault.detail} for fault in faults]
-    return Invalid("bad_problem", str(Faulty(faults[:10])), errors=errors)
+    return Invalid("bad_problem", str(InvalidInput(faults[:10])), errors=errors)
 
 
 def _read(name: str, body: bytes, with_plan: bool) -> JobRequest:
@@ -79,8 +79,8 @@ def _read(name: str, body: bytes, with_plan: bool) -> JobRequest:
     ruleset, hold = options.get("ruleset", ""), options.get("hold", False)
     try:
         problem = kind.read(data, ruled=bool(ruleset))
-    except Faulty as faulty:
-        raise refusal(faults + faulty.faults) from None
+    except InvalidInput as invalid:
+        raise refusal(faults + invalid.faults) from None
     pairs = sum(1 for _ in islice(kind.pairs(problem), MAX_RULED_PAIRS + 1)) if ruleset else 0
     if pairs > MAX_RULED_PAIRS:
         detail = f"A rule set judges at most {MAX_RULED_PAIRS:,} pairs of a {kind.who} and a {kind.what}."
@@ -110,8 +110,8 @@ def _plan(kind: Kind[Any, Any], data: object, faults: list[Fault]) -> Any:
         return None
     try:
         return kind.read_plan(data)
-    except Faulty as faulty:
-        faults += [Fault(f"/plan{fault.pointer}", fault.detail) for fault in faulty.faults]
+    except InvalidInput as invalid:
+        faults += [Fault(f"/plan{fault.pointer}", fault.detail) for fault in invalid.faults]
         return None
 
 

@@ -86,7 +86,7 @@ class Job(Leased):
     key = models.CharField(max_length=64, blank=True)
     version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="+")
 
-    # Null until the rule set has judged every pair. Only False lets the requester see anything.
+    # Null until the rule set was evaluated for every pair. Only False lets the requester see anything.
     held = models.BooleanField(null=True)
     hold_reasons = ExactJSONField(default=list, db_column="grounds")
     approval = models.ForeignKey(Approval, models.PROTECT, null=True, related_name="jobs")
@@ -158,7 +158,7 @@ class Job(Leased):
 
 
 class Statement(models.Model):
-    """A job's problem as JSON, with the rule set's verdicts once it has given them."""
+    """A job's problem as JSON, with the rule set's constraints once it has given them."""
 
     job = models.OneToOneField(Job, models.CASCADE, primary_key=True, related_name="statement")
     text = models.TextField()
@@ -186,7 +186,7 @@ def kind_choices() -> list[tuple[str, str]]:
 
 
 class Requirement(models.Model):
-    """An administrator's order that every new job of a kind is held."""
+    """An administrator's rule that every new job of a kind is held."""
 
     kind = models.CharField(max_length=30, unique=True, choices=kind_choices)
     reason = models.CharField(max_length=500, blank=True, help_text="Approvers see it with each plan.")

@@ -1,4 +1,4 @@
-"""A rule set's say on who may do what, and at what cost. Free of Django; docs/optimizing.md has the conventions."""
+"""Who may do what, and at what cost, by a rule set. Free of Django; docs/optimizing.md has the conventions."""
 
 import time
 from collections.abc import Callable
@@ -11,7 +11,7 @@ import dmn
 from dmn.document import Table
 from dmn.facts.readers import key_of
 from dmn.feel import ContextType
-from optimizer.kinds import Fault, Faulty, Kind, Pair, Problem, Verdict
+from optimizer.kinds import Fault, InvalidInput, Kind, Pair, PairConstraint, PlanningProblem
 from optimizer.kinds.common.kind import COST_LIMITS
 
 MAX_SECONDS = 120
@@ -19,12 +19,12 @@ _ANSWERS = {"allowed", "cost"}
 _WRONG_ANSWER = "must give one answer for a pair, in a column `allowed` (true or false), `cost` (a number) or both."
 
 
-def _fault(detail: str) -> Faulty:
-    return Faulty([Fault("/ruleset", detail)])
+def _fault(detail: str) -> InvalidInput:
+    return InvalidInput([Fault("/ruleset", detail)])
 
 
-class Steering:
-    """Raises Faulty where the rule set and the problem do not fit. No message quotes an outcome, which may be held."""
+class PairEvaluator:
+    """Raises InvalidInput where the rule set and the problem do not fit. No message quotes a result: it may be held."""
 
     def __init__(self, kind: Kind[Any, Any], model: dmn.Model, now: datetime) -> None:
         self._kind, self._model, self._now = kind, model, now
@@ -32,7 +32,7 @@ class Steering:
         self._key = cache(lambda name: key_of(name).lower())
         self._sole = self._sole_column()
         # For each entry of either side: its attributes under every name that a fact may have.
-        self._offers: dict[tuple[str, str], dict[str, Any]] = {}
+        self._candidates: dict[tuple[str, str], dict[str, Any]] = {}
         self.holds: dict[int, dmn.FiredHold] = {}
 
     def _sole_column(self) -> str:
@@ -48,17 +48,17 @@ class Steering:
             raise _fault(f"The rule set {_WRONG_ANSWER}")
         return known.pop() if len(names) == 1 else ""
 
-    def apply[P: Problem](self, problem: P, pulse: Callable[[], object] = lambda: None) -> P:
-        """The problem under the rule set's verdicts. `pulse` is called for each pair."""
-        verdicts, deadline = [], time.monotonic() + MAX_SECONDS
+    def apply[P: PlanningProblem](self, problem: P, heartbeat: Callable[[], object] = lambda: None) -> P:
+        """The problem with the rule set's constraints. `heartbeat` is called for each pair."""
+        constraints, deadline = [], time.monotonic() + MAX_SECONDS
         for pair in self._kind.pairs(problem):
-            verdicts.append(self._verdict(pair))
-            pulse()
+            constraints.append(self._constraint(pair))
+            heartbeat()
             if time.monotonic() > deadline:
                 raise _fault(f"The rule set did not judge all pairs within {MAX_SECONDS} seconds.")
         try:
-            ruled: P = self._kind.apply(problem, verdicts)
-        except Faulty:
+            ruled: P = self._kind.apply(problem, constraints)
+        except InvalidInput:
             if self.holds:
                 raise _fault(f"The rule set gave a cost that cannot be used. {COST_LIMITS}") from None
             raise
@@ -67,8 +67,8 @@ class Steering:
     def facts(self, pair: Pair) -> dict[str, Any]:
         """Those that the rule set asks for, as it reads them."""
         kind = self._kind
-        who = self._offer(kind.who, pair.who, pair.who_attributes)
-        what = self._offer(kind.what, pair.what, pair.what_attributes)
+        who = self._candidate_facts(kind.who, pair.who, pair.who_attributes)
+        what = self._candidate_facts(kind.what, pair.what, pair.what_attributes)
         raw = {}
         for fact in self._signature.facts:
             key = self._key(fact.key)
@@ -85,14 +85,14 @@ class Steering:
             details = " ".join(fault.detail for fault in invalid.faults[:5])
             raise _fault(f"The attributes of {pair.who} and {pair.what} do not fit the rule set. {details}") from None
 
-    def _offer(self, side: str, name: str, attributes: dict[str, Any]) -> dict[str, Any]:
-        if (side, name) not in self._offers:
+    def _candidate_facts(self, side: str, name: str, attributes: dict[str, Any]) -> dict[str, Any]:
+        if (side, name) not in self._candidates:
             plain = {self._key(key): value for key, value in attributes.items()}
             prefixed = {f"{side}_{key}": value for key, value in plain.items()}
             # The other side's word is never taken for an attribute of this one.
             bare = {key: value for key, value in plain.items() if key not in (self._kind.who, self._kind.what)}
-            self._offers[side, name] = bare | prefixed | {side: self._whole(side, name, attributes, plain)}
-        return self._offers[side, name]
+            self._candidates[side, name] = bare | prefixed | {side: self._whole(side, name, attributes, plain)}
+        return self._candidates[side, name]
 
     def _whole(self, side: str, name: str, attributes: dict[str, Any], plain: dict[str, Any]) -> object:
         """A fact such as `task` is the name if it is text, and otherwise the attributes that its type lists."""
@@ -104,7 +104,7 @@ class Steering:
             return {field: plain[self._key(field)] for field in shape.fields if self._key(field) in plain}
         return attributes
 
-    def _verdict(self, pair: Pair) -> Verdict:
+    def _constraint(self, pair: Pair) -> PairConstraint:
         outcome, holds = self._model.decide(self.facts(pair), self._now)
         if outcome.errors:
             error = outcome.errors[0]
@@ -114,10 +114,10 @@ class Steering:
             self.holds.setdefault(hold.index, hold)
         rules = [rule.id for rule in outcome.rules]
         if outcome.result is None:
-            return Verdict(pair.who, pair.what, allowed=False, rules=rules)
+            return PairConstraint(pair.who, pair.what, allowed=False, rules=rules)
         given: dict[str, Any] = outcome.result if isinstance(outcome.result, dict) else {self._sole: outcome.result}
         answer = {self._key(name): value for name, value in given.items() if name}
         allowed, cost = answer.get("allowed", True), answer.get("cost")
         if _ANSWERS.isdisjoint(answer) or not isinstance(allowed, bool | None) or not isinstance(cost, Decimal | None):
             raise _fault(f"For {pair.who} and {pair.what}: the rule set {_WRONG_ANSWER}")
-        return Verdict(pair.who, pair.what, allowed=bool(allowed), cost=cost, rules=rules)
+        return PairConstraint(pair.who, pair.what, allowed=bool(allowed), cost=cost, rules=rules)

@@ -10,7 +10,7 @@ from celery import Task, current_app
 
 REPEAT_SECONDS = 5
 
-_pacer: ContextVar["Pacer | None"] = ContextVar("pacer", default=None)
+_throttle: ContextVar["WakeupThrottle | None"] = ContextVar("pacer", default=None)
 
 
 def backlog(queue: str = "") -> int:
@@ -34,10 +34,10 @@ def forget_delivered() -> None:
             session.commit()
 
 
-class Pacer:
-    """A message that the last look did not ask for goes at once.
+class WakeupThrottle:
+    """A message that the last sweep did not ask for goes at once.
 
-    One that every look asks for may have been lost, so it goes again now and then, but only if its queue is empty.
+    One that every sweep asks for may have been lost, so it goes again now and then, but only if its queue is empty.
     """
 
     def __init__(self, backlog: Callable[[str], int] = backlog, clock: Callable[[], float] = time.monotonic) -> None:
@@ -47,13 +47,13 @@ class Pacer:
         self._is_empty: dict[str, bool] = {}
 
     @contextmanager
-    def look(self) -> Iterator[None]:
+    def sweeping(self) -> Iterator[None]:
         self._before, self._now, self._is_empty = self._now, {}, {}
-        token = _pacer.set(self)
+        token = _throttle.set(self)
         try:
             yield
         finally:
-            _pacer.reset(token)
+            _throttle.reset(token)
 
     def admits(self, message: str, queue: str = "") -> bool:
         considered = self._before.get(message)
@@ -68,9 +68,9 @@ class Pacer:
         return self._is_empty[queue]
 
 
-class PacedTask(Task):  # type: ignore[type-arg]
+class ThrottledTask(Task):  # type: ignore[type-arg]
     def apply_async(self, args: Any = None, kwargs: Any = None, *more: Any, **options: Any) -> Any:
-        pacer = _pacer.get()
-        if pacer and not pacer.admits(repr((self.name, args, kwargs)), getattr(self, "queue", "")):
+        throttle = _throttle.get()
+        if throttle and not throttle.admits(repr((self.name, args, kwargs)), getattr(self, "queue", "")):
             return None
         return super().apply_async(args, kwargs, *more, **options)

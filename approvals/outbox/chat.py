@@ -11,7 +11,7 @@ from django.conf import settings
 
 from approvals.outbox import posting
 from approvals.outbox.models import Delivery, Endpoint
-from approvals.outbox.outcome import Outcome
+from approvals.outbox.results import SendResult
 from dmn import jsontext
 
 MAX_LINES = 10
@@ -27,7 +27,7 @@ Style = Endpoint.Style
 type Writer = Callable[[str, str, str], str]
 
 
-def send(endpoint: Endpoint, deliveries: Sequence[Delivery]) -> Outcome:
+def send(endpoint: Endpoint, deliveries: Sequence[Delivery]) -> SendResult:
     """One message for all of them."""
     url, service = endpoint.url, endpoint.service
     body: dict[str, object]
@@ -41,15 +41,15 @@ def send(endpoint: Endpoint, deliveries: Sequence[Delivery]) -> Outcome:
     else:
         # Google Chat refuses any field that it does not know.
         body = {"text": "\n".join(_lines(deliveries, _google if service == Style.GOOGLE else _slack))}
-    outcome = posting.post(url, jsontext.write(body), {})
-    if service == Style.TEAMS and outcome.status == Delivery.Status.SENT:
-        outcome = replace(outcome, answer=f"{outcome.answer}. The workflow's run history shows whether it was posted.")
-    return replace(outcome, pause=max(outcome.pause, PAUSE))
+    result = posting.post(url, jsontext.write(body), {})
+    if service == Style.TEAMS and result.status == Delivery.Status.SENT:
+        result = replace(result, answer=f"{result.answer}. The workflow's run history shows whether it was posted.")
+    return replace(result, pause=max(result.pause, PAUSE))
 
 
 def _lines(deliveries: Sequence[Delivery], write: Writer) -> list[str]:
     """A line for as many as fit, and a count of the rest."""
-    lines = [write(_news(each), each.data["url"], "Open") for each in deliveries[:MAX_LINES]]
+    lines = [write(_headline(each), each.data["url"], "Open") for each in deliveries[:MAX_LINES]]
     while True:
         more = len(deliveries) - len(lines)
         whole = [*lines, write(f"And {more:,} more.", f"{settings.SITE_URL}/", "Open Rulewright")] if more else lines
@@ -58,10 +58,10 @@ def _lines(deliveries: Sequence[Delivery], write: Writer) -> list[str]:
         lines.pop()
 
 
-def _news(delivery: Delivery) -> str:
+def _headline(delivery: Delivery) -> str:
     data = delivery.data
     asker = f", asked by {data['requester']}" if "requester" in data else ""
-    return f"{delivery}: {inert(data['title'][:MAX_TITLE] + asker)}"
+    return f"{delivery}: {escape_markup(data['title'][:MAX_TITLE] + asker)}"
 
 
 def _slack(text: str, url: str, label: str) -> str:
@@ -98,7 +98,7 @@ def _without_tags(text: str) -> str:
 _LOOKALIKES = {"*": "\N{ASTERISK OPERATOR}", "_": "\N{FULLWIDTH LOW LINE}", "`": "\N{MODIFIER LETTER GRAVE ACCENT}"}
 
 
-def inert(text: str) -> str:
+def escape_markup(text: str) -> str:
     """Users' text on one line, unable to mention anybody, to link or to format.
 
     A zero-width space stops what chat servers recognise unasked: @names, #channels, bare addresses, Markdown links and

@@ -20,7 +20,7 @@ from access.models import Account
 from approvals import standing
 from approvals.models import Approval
 from approvals.outbox.models import DIGEST, TEST, Delivery, Event, Notice
-from approvals.outbox.outcome import Outcome
+from approvals.outbox.results import SendResult
 from approvals.staffing import Roster
 
 GAP = timedelta(minutes=1)
@@ -29,7 +29,7 @@ LISTED = 20
 MAX_GATHERED = 5000
 
 # For each approval's id, its latest event.
-type News = dict[str, str]
+type LatestEvents = dict[str, str]
 
 
 def _pending(ids: Iterable[UUID | str]) -> list[Approval]:
@@ -66,38 +66,38 @@ def gather() -> None:
     if not (notices := list(Notice.objects.order_by("pk")[:MAX_GATHERED])):
         return
     audience = Audience(notice.approval for notice in notices)
-    news: dict[int, News] = defaultdict(dict)
+    latest: dict[int, LatestEvents] = defaultdict(dict)
     for notice in notices:
         for person in audience.of(notice):
-            news[person][str(notice.approval)] = notice.event
+            latest[person][str(notice.approval)] = notice.event
     with transaction.atomic():
         taken, _ = Notice.objects.filter(pk__in=[notice.pk for notice in notices]).delete()
         if taken < len(notices):
             # Another worker was quicker.
             transaction.set_rollback(True)
             return
-        for each in Account.objects.filter(pk__in=news).exclude(email="").order_by("pk"):
-            _add(each, news[each.pk])
+        for each in Account.objects.filter(pk__in=latest).exclude(email="").order_by("pk"):
+            _add(each, latest[each.pk])
 
 
-def _add(person: Account, news: News) -> None:
+def _add(person: Account, latest: LatestEvents) -> None:
     theirs = Delivery.objects.filter(person=person, event=DIGEST)
     waiting = theirs.filter(endpoint=None, status=Delivery.Status.PENDING, lease=None).select_for_update().first()
     digest = waiting or Delivery(person=person, event=DIGEST, data={})
-    digest.data = dict(list((digest.data | news).items())[-MAX_GATHERED:])
+    digest.data = dict(list((digest.data | latest).items())[-MAX_GATHERED:])
     last = theirs.aggregate(last=Max("tried_at"))["last"]
     digest.due_at = max(timezone.now(), last + GAP) if last else timezone.now()
     digest.attempts = 0
     digest.save()
 
 
-def send(delivery: Delivery) -> Outcome:
+def send(delivery: Delivery) -> SendResult:
     person = delivery.person
     if not settings.MAILERS:
-        return Outcome("The worker has no RULEWRIGHT_MAIL_URL.")
-    if not person or not person.email or not (words := _words(delivery, person)):
-        return Outcome("Nothing was left for them to do.", Delivery.Status.SKIPPED)
-    subject, body = words
+        return SendResult("The worker has no RULEWRIGHT_MAIL_URL.")
+    if not person or not person.email or not (composed := _compose(delivery, person)):
+        return SendResult("Nothing was left for them to do.", Delivery.Status.SKIPPED)
+    subject, body = composed
     headers = {"Auto-Submitted": "auto-generated"}
     try:
         # Django leaves the socket open if STARTTLS or the password fails.
@@ -106,21 +106,23 @@ def send(delivery: Delivery) -> Outcome:
     except smtplib.SMTPRecipientsRefused as error:
         code = error.recipients.popitem()[1][0]
         status = Delivery.Status.FAILED if code >= 500 else Delivery.Status.PENDING
-        return Outcome(f"The mail server refused the recipient with code {code}.", status)
+        return SendResult(f"The mail server refused the recipient with code {code}.", status)
     except smtplib.SMTPAuthenticationError:
-        return Outcome("The mail server refused the name or password in RULEWRIGHT_MAIL_URL.")
+        return SendResult("The mail server refused the name or password in RULEWRIGHT_MAIL_URL.")
     except smtplib.SMTPNotSupportedError as error:
-        return Outcome(f"The mail server does not offer what RULEWRIGHT_MAIL_URL needs, so nothing was sent: {error}")
+        return SendResult(
+            f"The mail server does not offer what RULEWRIGHT_MAIL_URL needs, so nothing was sent: {error}"
+        )
     except UnicodeEncodeError:
-        return Outcome("The name and password in RULEWRIGHT_MAIL_URL can have only ASCII characters.")
+        return SendResult("The name and password in RULEWRIGHT_MAIL_URL can have only ASCII characters.")
     except ssl.SSLCertVerificationError as error:
-        return Outcome(f"The mail server's certificate is not trusted ({error.verify_message.rstrip('.')}).")
+        return SendResult(f"The mail server's certificate is not trusted ({error.verify_message.rstrip('.')}).")
     except OSError as error:
-        return Outcome(f"The mail server did not take it: {str(error)[:200]}")
-    return Outcome("The mail server took it.", Delivery.Status.SENT)
+        return SendResult(f"The mail server did not take it: {str(error)[:200]}")
+    return SendResult("The mail server took it.", Delivery.Status.SENT)
 
 
-def _words(delivery: Delivery, person: Account) -> tuple[str, str] | None:
+def _compose(delivery: Delivery, person: Account) -> tuple[str, str] | None:
     """The subject and the body, about what still waits for this person now."""
     if delivery.event == TEST:
         return "A test from Rulewright", f"Mail from {settings.SITE_URL} reaches you.\n"

@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from approvals.outbox import addresses
 from approvals.outbox.models import Delivery
-from approvals.outbox.outcome import Outcome
+from approvals.outbox.results import SendResult
 
 TOTAL_SECONDS = 15.0
 CONNECT_SECONDS = 5.0
@@ -25,25 +25,25 @@ LONGEST_PAUSE = timedelta(days=1)
 _tls = cache(httpx.create_ssl_context)
 
 
-def post(url: str, body: bytes, headers: Mapping[str, str]) -> Outcome:
+def post(url: str, body: bytes, headers: Mapping[str, str]) -> SendResult:
     headers = {"Content-Type": "application/json", "User-Agent": "Rulewright", **headers}
     try:
         # Asynchronous for the sake of one deadline: a socket's own timeout starts anew with each byte that arrives.
         return asyncio.run(asyncio.wait_for(_post(httpx.URL(url), body, headers), TOTAL_SECONDS))
     except TimeoutError:
-        return Outcome(f"No answer within {TOTAL_SECONDS:g} seconds.")
+        return SendResult(f"No answer within {TOTAL_SECONDS:g} seconds.")
     except socket.gaierror:
-        return Outcome("The host name was not found.")
+        return SendResult("The host name was not found.")
     except (httpx.HTTPError, OSError):
         # The error's own text may quote the reply.
-        return Outcome("The connection broke, or the reply was not valid HTTP.")
+        return SendResult("The connection broke, or the reply was not valid HTTP.")
 
 
-async def _post(url: httpx.URL, body: bytes, headers: Mapping[str, str]) -> Outcome:
+async def _post(url: httpx.URL, body: bytes, headers: Mapping[str, str]) -> SendResult:
     host = url.raw_host.decode()
     found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
     candidates = [str(entry[4][0]) for entry in found]
-    outcome = Outcome(addresses.refusal(candidates[0]))
+    result = SendResult(addresses.refusal(candidates[0]))
     # A bare transport has no proxy, follows no redirect, and does not log the address as a client would.
     async with httpx.AsyncHTTPTransport(verify=_tls()) as transport:
         for address in candidates:
@@ -60,11 +60,11 @@ async def _post(url: httpx.URL, body: bytes, headers: Mapping[str, str]) -> Outc
             try:
                 response = await transport.handle_async_request(request)
             except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-                outcome = Outcome(f"Could not connect: {_cause(error)}.")
+                result = SendResult(f"Could not connect: {_cause(error)}.")
                 continue
             await response.aclose()
-            return _judge(response)
-    return outcome
+            return _result_of(response)
+    return result
 
 
 def _cause(error: BaseException | None) -> str:
@@ -77,16 +77,16 @@ def _cause(error: BaseException | None) -> str:
     return "nothing answers at that host and port"
 
 
-def _judge(response: httpx.Response) -> Outcome:
+def _result_of(response: httpx.Response) -> SendResult:
     code = response.status_code
     answer = f"{code} {httpx.codes.get_reason_phrase(code)}".strip()
     if response.is_success:
-        return Outcome(answer, Delivery.Status.SENT)
+        return SendResult(answer, Delivery.Status.SENT)
     if code == HTTPStatus.GONE:
-        return Outcome(f"{answer}. The endpoint was switched off.", Delivery.Status.FAILED, gone=True)
+        return SendResult(f"{answer}. The endpoint was switched off.", Delivery.Status.FAILED, gone=True)
     if response.is_redirect:
         answer += ". Redirects are not followed: give the final address."
-    return Outcome(answer, pause=retry_after(response.headers.get("Retry-After", "")))
+    return SendResult(answer, pause=retry_after(response.headers.get("Retry-After", "")))
 
 
 def retry_after(header: str) -> timedelta:

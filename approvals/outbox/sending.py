@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from approvals.outbox import actions, chat, events, mail, webhooks
 from approvals.outbox.models import Delivery, Endpoint, Notice
-from approvals.outbox.outcome import Outcome
+from approvals.outbox.results import SendResult
 
 # An endpoint's id.
 type Lane = int | None
@@ -77,7 +77,7 @@ def drain(lane: Lane) -> None:
         if not connection.in_atomic_block:
             # Give a pooled connection back while the receiver takes its time.
             close_old_connections()
-        settle(claimed, _attempt(endpoint, claimed), endpoint)
+        record_result(claimed, _attempt(endpoint, claimed), endpoint)
 
 
 def claim(lane: Lane, most: int) -> list[Delivery]:
@@ -86,7 +86,7 @@ def claim(lane: Lane, most: int) -> list[Delivery]:
     return rows.claim(ids, tried_at=timezone.now(), attempts=F("attempts") + 1)
 
 
-def _attempt(endpoint: Endpoint | None, claimed: Sequence[Delivery]) -> Outcome:
+def _attempt(endpoint: Endpoint | None, claimed: Sequence[Delivery]) -> SendResult:
     first = claimed[0]
     try:
         if endpoint:
@@ -95,26 +95,26 @@ def _attempt(endpoint: Endpoint | None, claimed: Sequence[Delivery]) -> Outcome:
     except Exception as error:
         # Counted as an attempt, so that one bad message cannot come back for ever.
         logger.exception("The delivery %s could not be sent.", first.pk)
-        return Outcome(f"It could not be sent ({type(error).__name__}). The worker's log has more.")
+        return SendResult(f"It could not be sent ({type(error).__name__}). The worker's log has more.")
 
 
 @transaction.atomic
-def settle(claimed: Sequence[Delivery], outcome: Outcome, endpoint: Endpoint | None) -> None:
+def record_result(claimed: Sequence[Delivery], result: SendResult, endpoint: Endpoint | None) -> None:
     """Write down how it went, unless the lease has passed to another worker."""
     now = timezone.now()
-    if endpoint and outcome.gone:
+    if endpoint and result.gone:
         actions.switch_off_gone(endpoint)
-    elif endpoint and outcome.pause:
-        Endpoint.objects.filter(pk=endpoint.pk, url=endpoint.url).update(rests_until=now + outcome.pause)
+    elif endpoint and result.pause:
+        Endpoint.objects.filter(pk=endpoint.pk, url=endpoint.url).update(rests_until=now + result.pause)
     ours = Delivery.objects.still_held(*claimed)
     for attempts in {each.attempts for each in claimed}:
-        status, wait = outcome.status, timedelta(0)
+        status, wait = result.status, timedelta(0)
         if status == Delivery.Status.PENDING and attempts > len(BACK_OFF):
             status = Delivery.Status.FAILED
         elif status == Delivery.Status.PENDING:
             # The jitter spreads out what failed together.
-            wait = max(BACK_OFF[attempts - 1] * random.uniform(1, 1.1), outcome.pause)  # noqa: S311
-        ours.filter(attempts=attempts).release(now + wait, status=status, answer=outcome.answer)
+            wait = max(BACK_OFF[attempts - 1] * random.uniform(1, 1.1), result.pause)  # noqa: S311
+        ours.filter(attempts=attempts).release(now + wait, status=status, answer=result.answer)
 
 
 def has_old() -> bool:

@@ -5,11 +5,11 @@ from standardwebhooks import Webhook
 
 from approvals.outbox import posting
 from approvals.outbox.models import Delivery, Endpoint
-from approvals.outbox.outcome import Outcome
+from approvals.outbox.results import SendResult
 from dmn import jsontext
 
 
-def send(endpoint: Endpoint, delivery: Delivery) -> Outcome:
+def send(endpoint: Endpoint, delivery: Delivery) -> SendResult:
     """As Standard Webhooks says: the id and the body stay the same on every attempt, and the time is the attempt's."""
     body = jsontext.write({"type": delivery.event, "timestamp": delivery.created_at, "data": delivery.data})
     id, now = f"msg_{delivery.pk.hex}", timezone.now()

@@ -60,7 +60,7 @@ def calls_for(ruleset: RuleSet, viewer: Account) -> RecordQuerySet:
 
 def start(ruleset: RuleSet, content: str, *, actor: Account) -> Replay:
     """It takes the place of their earlier replay of this rule set, unless that is of this content and under way."""
-    authorize(actor, Permission.REPLAY_RECORDS)
+    authorize(actor, Permission.REPLAY_RECORDS, ruleset)
     if not can_run(content_model(content)):
         raise Invalid("draft_has_errors", "These rules have problems. Mend them first.")
     digest = digest_of(content)

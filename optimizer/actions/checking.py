@@ -26,27 +26,27 @@ _LIGHT_PAIRS = 2_000
 class Check:
     order: JobRequest
     version: Version | None
-    judged: Future[judging.Judged]
+    judged: Future[judging.Findings]
 
 
-def start(order: JobRequest, *, actor: Account) -> Check:
-    version = pinning.pin(order, actor)
-    heavy = len(order.problem) + len(order.plan) > LIGHT_BYTES or order.pairs > _LIGHT_PAIRS
+def start(request: JobRequest, *, actor: Account) -> Check:
+    version = pinning.pin(request, actor)
+    heavy = len(request.problem) + len(request.plan) > LIGHT_BYTES or request.pairs > _LIGHT_PAIRS
     rules = None if version is None else version.content if heavy else version_model(version)
-    return Check(order, version, offloading.submit(judging.judge, order, rules, timezone.now(), heavy=heavy))
+    return Check(request, version, offloading.submit(judging.check_plan, request, rules, timezone.now(), heavy=heavy))
 
 
 def commit(check: Check, *, actor: Account) -> dict[str, object] | tuple[Approval, bool]:
     """What the check found. If that is held, its approval instead, and whether that is an earlier one."""
-    order, (checked, holds) = check.order, check.judged.result()
+    request, (checked, holds) = check.order, check.judged.result()
     result = {"valid": not checked.violations, "violations": checked.violations, "objective": checked.objective}
-    details = {"kind": order.kind, "size": order.size, **pinning.source(check.version)}
-    request = holding.Request(
+    details = {"kind": request.kind, "size": request.size, **pinning.source(check.version)}
+    hold_request = holding.Request(
         kind=CHECK,
         requester=actor,
-        question=order.digest,
-        reference=order.reference,
-        **subjects(order.kind, check.version),
+        question=request.digest,
+        reference=request.reference,
+        **subjects(request.kind, check.version),
     )
     held: tuple[Approval, bool] | None = None
     with transaction.atomic():
@@ -55,11 +55,11 @@ def commit(check: Check, *, actor: Account) -> dict[str, object] | tuple[Approva
                 details=details,
                 payload={"result": result},
                 hold_reasons=[reason_of(hold) for hold in holds],
-                similarity_key=[order.kind, order.ruleset],
+                similarity_key=[request.kind, request.ruleset],
             )
-            held = holding.hold(request, content, title=f"Check of a plan: {order.size}")
-        elif earlier := holding.by_reference(request):
+            held = holding.hold(hold_request, content, title=f"Check of a plan: {request.size}")
+        elif earlier := holding.by_reference(hold_request):
             held = earlier, True
-        after = details | {"digest": order.digest, "approval": held[0].pk if held else None}
-        log("plan.checked", f"kind:{order.kind}", f"Had a plan checked: {order.size}", actor=actor, after=after)
+        after = details | {"digest": request.digest, "approval": held[0].pk if held else None}
+        log("plan.checked", f"kind:{request.kind}", f"Had a plan checked: {request.size}", actor=actor, after=after)
     return held or result

@@ -15,14 +15,14 @@ from decisions.compiled import version_model
 from dmn import jsontext
 from optimizer import solving
 from optimizer.actions import ending
-from optimizer.kinds import KINDS, Faulty, Number
+from optimizer.kinds import KINDS, InvalidInput, Number
 from optimizer.models import Answer, Job, Statement, Status
-from optimizer.rule_constraints import Steering
+from optimizer.rule_constraints import PairEvaluator
 
 MAX_RUNS = 3
 MAX_POINTS = 200
 _RENEW_SECONDS = 1
-_LOOK_SECONDS = 0.15
+_POLL_SECONDS = 0.15
 
 logger = logging.getLogger(__name__)
 # Set when the worker is asked to stop. Its jobs then go back to the queue.
@@ -36,7 +36,7 @@ class Interrupted(Exception):
 def work() -> None:
     """Run jobs until none waits."""
     while not stopping.is_set() and (job := claim()):
-        Run(job).carry_out()
+        Run(job).execute()
 
 
 def claim() -> Job | None:
@@ -54,29 +54,29 @@ class Run:
     def __init__(self, job: Job) -> None:
         self._job, self._kind = job, KINDS[job.kind]
         self._mine = Job.objects.still_held(job).filter(status=Status.RUNNING)
-        self._looked = self._renewed = time.monotonic()
+        self._polled = self._renewed = time.monotonic()
         # A run goes on from the best plan, and the chart, of those that died before it.
         self._offset = job.progress[-1][0] if job.progress else 0
 
-    def carry_out(self) -> None:
+    def execute(self) -> None:
         try:
-            self._finish(self._outcome())
+            self._finish(self._solve())
         except Interrupted:
             self._mine.release(status=Status.QUEUED, runs=F("runs") - 1)
 
-    def _outcome(self) -> solving.Outcome:
+    def _solve(self) -> solving.SolveResult:
         if self._job.runs > MAX_RUNS:
-            return solving.Outcome("failed", message=f"Its worker died {MAX_RUNS} times, so it is not run again.")
+            return solving.SolveResult("failed", message=f"Its worker died {MAX_RUNS} times, so it is not run again.")
         try:
-            return solving.solve(self._kind, self._problem(), on_progress=self._save, cancelled=self._pulse)
-        except Faulty as faulty:
-            return solving.Outcome("failed", message=" ".join(fault.detail for fault in faulty.faults[:5]))
+            return solving.solve(self._kind, self._problem(), on_progress=self._save, cancelled=self._heartbeat)
+        except InvalidInput as invalid:
+            return solving.SolveResult("failed", message=" ".join(fault.detail for fault in invalid.faults[:5]))
         except (Interrupted, DatabaseError):
             # While the database is away the lease runs out, and the job is run again.
             raise
         except Exception:
             logger.exception("The job %s failed", self._job.pk)
-            return solving.Outcome(
+            return solving.SolveResult(
                 "failed", message="Something went wrong on our side. The server's log has the cause."
             )
 
@@ -86,20 +86,20 @@ class Run:
         problem = Statement.objects.get(job=job).problem(job.kind)
         if job.version is None:
             return problem
-        steering = Steering(self._kind, version_model(job.version), job.created_at)
-        problem = steering.apply(problem, self._pulse)
-        hold_reasons = list(dict.fromkeys([*job.held_for, *map(reason_of, steering.holds.values())]))
+        evaluator = PairEvaluator(self._kind, version_model(job.version), job.created_at)
+        problem = evaluator.apply(problem, self._heartbeat)
+        hold_reasons = list(dict.fromkeys([*job.held_for, *map(reason_of, evaluator.holds.values())]))
         text = jsontext.write(problem).decode()
         with transaction.atomic():
             self._write(held=bool(hold_reasons), hold_reasons=hold_reasons)
             Statement.objects.filter(job=job).update(text=text)
         return problem
 
-    def _pulse(self) -> bool:
+    def _heartbeat(self) -> bool:
         """The heartbeat. It raises where the solver's `cancelled` would be true, as there is then nothing to save."""
         now = time.monotonic()
-        if now - self._looked >= _LOOK_SECONDS:
-            self._looked = now
+        if now - self._polled >= _POLL_SECONDS:
+            self._polled = now
             if stopping.is_set() or not self._mine.exists():
                 raise Interrupted
             if now - self._renewed >= _RENEW_SECONDS:
@@ -115,7 +115,7 @@ class Run:
         best = self._job.objective
         return best is not None and bool(objective < best if self._job.maximizes else objective > best)
 
-    def _save(self, found: solving.Progress | solving.Outcome) -> None:
+    def _save(self, found: solving.Progress | solving.SolveResult) -> None:
         job = self._job
         if found.objective is None or self._is_worse(found.objective):
             return
@@ -130,12 +130,12 @@ class Run:
             Answer.objects.filter(job=job).update(plan=plan)
 
     @transaction.atomic
-    def _finish(self, outcome: solving.Outcome) -> None:
-        self._write(bound=outcome.bound, greedy=outcome.greedy, error=outcome.message)
-        self._save(outcome)
-        status = Status(outcome.status)
+    def _finish(self, result: solving.SolveResult) -> None:
+        self._write(bound=result.bound, greedy=result.greedy, error=result.message)
+        self._save(result)
+        status = Status(result.status)
         if self._job.objective is None:
-            Answer.objects.filter(job=self._job).update(conflict=outcome.conflict)
+            Answer.objects.filter(job=self._job).update(conflict=result.conflict)
         elif status == Status.TIMED_OUT:
             status = Status.FEASIBLE
         ending.end(self._mine.get(), status)

@@ -20,9 +20,9 @@ from optimizer.models import OPEN, Answer, Job, Requirement, Statement, Status
 MAX_OPEN = 20
 
 
-def submit(order: JobRequest, *, actor: Account, key: str = "") -> tuple[Job, bool]:
+def submit(request: JobRequest, *, actor: Account, key: str = "") -> tuple[Job, bool]:
     """The job, and whether it is an earlier one. `key` is the digest of an Idempotency-Key."""
-    job = _draft(order, pinning.pin(order, actor), actor, key)
+    job = _draft(request, pinning.pin(request, actor), actor, key)
     with transaction.atomic():
         holding.lock_requesters([actor])
         if key and (retried := _by_key(job)):
@@ -33,26 +33,26 @@ def submit(order: JobRequest, *, actor: Account, key: str = "") -> tuple[Job, bo
             detail = f"You have {MAX_OPEN} jobs that are queued or running. Wait for one to end, or cancel it."
             raise TooMany("too_many_jobs", detail, retry_after=5)
         job.save(force_insert=True)
-        Statement.objects.create(job=job, text=order.problem)
+        Statement.objects.create(job=job, text=request.problem)
         Answer.objects.create(job=job)
         after = {"kind": job.kind, "digest": job.asked, "held": job.held, **pinning.source(job.version)}
         log("job.submitted", job.subject, f"Submitted a job: {job}", actor=actor, after=after)
     return job, False
 
 
-def _draft(order: JobRequest, version: Version | None, actor: Account, key: str) -> Job:
-    hold_reasons = [each.hold_reason for each in Requirement.objects.filter(kind=order.kind)]
-    if order.hold:
+def _draft(request: JobRequest, version: Version | None, actor: Account, key: str) -> Job:
+    hold_reasons = [each.hold_reason for each in Requirement.objects.filter(kind=request.kind)]
+    if request.hold:
         hold_reasons.append(HoldReason(f"{actor} asked for a person to approve the plan."))
     may_hold = version is not None and version.signature["may_hold"]
     return Job(
-        kind=order.kind,
-        size=order.size,
-        maximizes=order.maximizes,
-        time_limit=order.time_limit,
+        kind=request.kind,
+        size=request.size,
+        maximizes=request.maximizes,
+        time_limit=request.time_limit,
         requester=actor,
-        reference=order.reference,
-        asked=order.digest,
+        reference=request.reference,
+        asked=request.digest,
         key=key,
         version=version,
         held=True if hold_reasons else None if may_hold else False,

@@ -1,7 +1,7 @@
 """The kinds of planning problem. Free of Django, and importing this loads no solver and no NumPy.
 
     kind = KINDS["assignment"]            # .name, .description, .example(), .problem_schema(), .plan_schema()
-    problem = kind.read(data)             # decoded JSON; raises Faulty, whose .faults have .pointer and .detail
+    problem = kind.read(data)             # decoded JSON; raises InvalidInput, whose .faults have .pointer and .detail
     checked = kind.check(problem, kind.read_plan(data))     # .violations in words, and the exact .objective
     rows = kind.rows(problem, plan)       # for CSV, the header first
 
@@ -9,28 +9,37 @@ Problems, plans and conflicts are msgspec Structs, which `dmn.jsontext.write` en
 `kind.restore_plan(text)` bring them back. Their fields are in each kind's problem.py, pins and `time_limit` among them.
 `read` refuses fields that it does not know, so take out those that belong to the job.
 
-A rule set steers a problem through its pairs:
+A rule set constrains a problem through its pairs:
 
     problem = kind.read(data, ruled=True)
-    verdicts = [Verdict(pair.who, pair.what, allowed=..., cost=..., rules=[...]) for pair in kind.pairs(problem)]
-    problem = kind.apply(problem, verdicts)     # checks and conflicts now cite the rules; it is stored with them
+    constraints = [PairConstraint(pair.who, pair.what, allowed=..., cost=...) for pair in kind.pairs(problem)]
+    problem = kind.apply(problem, constraints)   # checks and conflicts now cite the rules; it is stored with them
 
-A new kind is a folder here with a `KIND`, a place in `KINDS`, and an example with its plan in examples/problems/.
+A new kind is a folder here with a `KIND` and a solver.py. It needs a place in `KINDS`, and an example with its plan
+in examples/problems/.
 """
 
 from typing import Any
 
 from optimizer.kinds import assignment, rostering, routing, scheduling
 from optimizer.kinds.common.kind import Kind
-from optimizer.kinds.common.reading import Fault, Faulty
-from optimizer.kinds.common.shapes import Number
-from optimizer.kinds.common.terms import Checked, Conflict, Pair, Plan, Problem, Verdict
+from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.types import CheckResult, Conflict, Pair, PairConstraint, PlanningProblem
+from optimizer.kinds.common.validation import Fault, InvalidInput
 
-__all__ = ["KINDS", "Checked", "Conflict", "Fault", "Faulty", "Kind", "Number", "Pair", "Plan", "Problem", "Verdict"]
+__all__ = [
+    "KINDS",
+    "CheckResult",
+    "Conflict",
+    "Fault",
+    "InvalidInput",
+    "Kind",
+    "Number",
+    "Pair",
+    "PairConstraint",
+    "PlanningProblem",
+]
 
 KINDS: dict[str, Kind[Any, Any]] = {
-    "assignment": assignment.KIND,
-    "rostering": rostering.KIND,
-    "routing": routing.KIND,
-    "scheduling": scheduling.KIND,
+    kind.name: kind for kind in (assignment.KIND, rostering.KIND, routing.KIND, scheduling.KIND)
 }

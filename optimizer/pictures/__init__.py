@@ -15,7 +15,7 @@ _DRAWERS: dict[str, Callable[[Any, Any], dict[str, Any] | None]] = {
     "assignment": grids.matrix,
     "rostering": grids.roster,
     "scheduling": gantt.chart,
-    "routing": routes.atlas,
+    "routing": routes.route_map,
 }
 
 

@@ -11,7 +11,7 @@ MAX_LABELS = 25
 _MARGIN = 7
 
 
-def atlas(problem: Routing, plan: Routes) -> dict[str, Any]:
+def route_map(problem: Routing, plan: Routes) -> dict[str, Any]:
     spots, vehicles = _spots(problem), {vehicle.name: vehicle for vehicle in problem.vehicles}
     routes = []
     for index, route in enumerate(plan.routes[:MAX_ROUTES]):

@@ -14,9 +14,9 @@ import msgspec
 
 from dmn import jsontext
 from dmn.subprocesses import Child, Died, TimedOut
-from optimizer.kinds import Kind, Problem
+from optimizer.kinds import Kind, PlanningProblem
 from optimizer.kinds.common.search import EXPLAINING_SECONDS, SolverUpdate
-from optimizer.solving.outcomes import Incumbent, Outcome, Progress
+from optimizer.solving.incumbent import Incumbent, Progress, SolveResult
 
 MEMORY = 2 * 1024**3
 _MOST_CORES = 8
@@ -27,17 +27,22 @@ _GRACE_SECONDS = EXPLAINING_SECONDS + 1  # The child watches the time itself, an
 
 def solve(
     kind: Kind[Any, Any],
-    problem: Problem,
+    problem: PlanningProblem,
     *,
     on_progress: Callable[[Progress], object] = lambda progress: None,
     cancelled: Callable[[], bool] = lambda: False,
     memory: int = MEMORY,
     cores: int | None = None,
-) -> Outcome:
-    """`memory` is in bytes. `cores` is by default all that this process may use, up to eight."""
+) -> SolveResult:
+    """Blocks, and calls both functions in this thread, so they may use the database. What they raise ends the child.
+
+    `on_progress` gets each better plan or bound, at most five times a second. `cancelled` is asked before anything
+    starts and then five times a second, so it can serve as a heartbeat. Once it is true, the best plan so far is the
+    result. `memory` is in bytes. `cores` is by default all that this process may use, up to eight.
+    """
     incumbent = Incumbent(kind, problem)
     if cancelled():
-        return incumbent.outcome(cancelled=True)
+        return incumbent.result(cancelled=True)
     decoder = msgspec.json.Decoder(SolverUpdate[kind.plan_type])  # type: ignore[name-defined]
     updates = deque[SolverUpdate[Any]]()
     loaded, stopped, reported = False, False, None
@@ -51,7 +56,8 @@ def solve(
 
     def catch_up() -> None:
         nonlocal reported
-        incumbent.take(*[updates.popleft() for _ in range(len(updates))])
+        for _ in range(len(updates)):  # Not until it is empty, since a quick solver would starve the heartbeat.
+            incumbent.take(updates.popleft())
         if (progress := incumbent.progress()) and reported != (progress.objective, progress.bound):
             reported = progress.objective, progress.bound
             on_progress(progress)
@@ -66,7 +72,7 @@ def solve(
         else:
             updates.append(SolverUpdate(error=_failure(running, memory)))
     catch_up()
-    return incumbent.outcome(cancelled=stopped)
+    return incumbent.result(cancelled=stopped)
 
 
 def _failure(ended: Future[None], memory: int) -> str | None:

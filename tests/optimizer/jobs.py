@@ -68,7 +68,7 @@ def pretend(monkeypatch, plan, objective, meanwhile=lambda: None, status="feasib
         on_progress(solving.Progress(found, objective + 1, objective - 2, 0.1))
         on_progress(solving.Progress(found, objective, objective - 1, 0.2))
         meanwhile()
-        return solving.Outcome(status, found, objective, objective - 1, objective + 2, seconds=0.3)
+        return solving.SolveResult(status, found, objective, objective - 1, objective + 2, seconds=0.3)
 
     with monkeypatch.context() as patch:
         patch.setattr(solving, "solve", solve)

@@ -1,6 +1,7 @@
 """Submitting, running, cancelling and erasing jobs."""
 
 import json
+import sys
 from datetime import timedelta
 
 import pytest
@@ -10,7 +11,7 @@ from access.accounts import actions
 from access.models import IdempotencyRecord
 from approvals.outbox.models import Delivery, Endpoint
 from audit.models import Entry
-from optimizer import job_requests, solving
+from optimizer import job_requests, offloading, solving
 from optimizer.actions import ending, running, submitting
 from optimizer.kinds import KINDS
 from optimizer.models import Answer, Job, Statement
@@ -128,13 +129,23 @@ def test_cancel_keeps_the_best_plan_and_voids_the_workers_ending(agent, monkeypa
     assert Entry.objects.filter(action="job.finished").count() == 1
 
 
+@pytest.mark.parametrize(("limit", "value"), [("MAX_SECONDS", 0), ("MAX_BYTES", 200 * 1024**2)])
+def test_a_large_request_is_bounded_in_time_and_memory(agent, monkeypatch, limit, value):
+    if limit == "MAX_BYTES" and sys.platform != "linux":
+        pytest.skip("the memory limit holds on Linux only")
+    monkeypatch.setattr(offloading, limit, value)
+    refused = post(agent, "assignment", SHUTTLES | {"costs": [[]] * 4_000_000})
+    assert (refused.status_code, refused.json()["code"]) == (413, "too_large")
+    assert not Job.objects.exists()
+
+
 def test_a_worker_that_was_taken_for_dead_writes_nothing_more(agent, monkeypatch):
     post(agent, "assignment", SHUTTLES)
     taken = []
     pretend(monkeypatch, plan_of(BEST), 20, lambda: (lapse(), taken.append(running.claim())))
     assert Job.objects.get().status == "running"
-    monkeypatch.setattr(solving, "solve", lambda *_, **__: solving.Outcome("timed_out"))
-    running.Run(taken[0]).carry_out()
+    monkeypatch.setattr(solving, "solve", lambda *_, **__: solving.SolveResult("timed_out"))
+    running.Run(taken[0]).execute()
     assert Job.objects.values_list("status", "objective").get() == ("feasible", 20)
     assert Entry.objects.filter(action="job.finished").count() == 1
 

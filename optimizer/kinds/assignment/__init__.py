@@ -1,12 +1,11 @@
 """Who does which task."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from optimizer.kinds.assignment import check
 from optimizer.kinds.assignment.problem import Assignment, AssignmentPlan, find_faults
 from optimizer.kinds.common.kind import Kind, Row
-from optimizer.kinds.common.search import Search
-from optimizer.kinds.common.terms import Pair
+from optimizer.kinds.common.types import Pair
 
 
 class AssignmentKind(Kind[Assignment, AssignmentPlan]):
@@ -19,7 +18,7 @@ class AssignmentKind(Kind[Assignment, AssignmentPlan]):
     problem_type, plan_type = Assignment, AssignmentPlan
     example_file = "shuttles.json"
     faults = staticmethod(find_faults)
-    judge = staticmethod(check.judge)
+    find_violations = staticmethod(check.find_violations)
 
     def maximizes(self, problem: Assignment) -> bool:
         return problem.objective == "maximize"
@@ -40,11 +39,6 @@ class AssignmentKind(Kind[Assignment, AssignmentPlan]):
             *([entry.resource, entry.task, entry.cost] for entry in plan.assignments),
             *([None, task, sign * (penalties[task] or 0)] for task in plan.unassigned),
         ]
-
-    def solver(self) -> Callable[[Assignment, Search[AssignmentPlan]], None]:
-        from optimizer.kinds.assignment.solver import solve
-
-        return solve
 
 
 KIND = AssignmentKind()

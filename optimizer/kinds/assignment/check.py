@@ -1,15 +1,15 @@
-"""Judging an assignment plan."""
+"""Checking an assignment plan."""
 
 from collections import Counter
 
 from optimizer.kinds.assignment.problem import Assignment, AssignmentPlan
-from optimizer.kinds.common.kind import Judging
-from optimizer.kinds.common.shapes import Number
-from optimizer.kinds.common.terms import Rulings
-from optimizer.kinds.common.words import cited
+from optimizer.kinds.common.kind import Violations
+from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.types import ConstraintIndex
+from optimizer.kinds.common.wording import cited
 
 
-def judge(problem: Assignment, plan: AssignmentPlan) -> Judging:
+def find_violations(problem: Assignment, plan: AssignmentPlan) -> Violations:
     total = yield from _pairs(problem, plan)
     penalties = yield from _tasks(problem, plan)
     made = {(entry.resource, entry.task) for entry in plan.assignments}
@@ -19,10 +19,10 @@ def judge(problem: Assignment, plan: AssignmentPlan) -> Judging:
     return total - penalties if problem.objective == "maximize" else total + penalties
 
 
-def _pairs(problem: Assignment, plan: AssignmentPlan) -> Judging:
+def _pairs(problem: Assignment, plan: AssignmentPlan) -> Violations:
     rows = {name: index for index, name in enumerate(problem.resources)}
     columns = {name: index for index, name in enumerate(problem.tasks)}
-    rulings = Rulings(problem)
+    constraints = ConstraintIndex(problem)
     loads: list[Number] = [0] * len(rows)
     total: Number = 0
     for entry in plan.assignments:
@@ -32,10 +32,10 @@ def _pairs(problem: Assignment, plan: AssignmentPlan) -> Judging:
             continue
         loads[rows[who]] += problem.demand(rows[who], columns[what])
         cost = problem.cost(rows[who], columns[what])
-        if cost is None or not rulings.allows(who, what):
-            yield f"{who} is not allowed on {what}{cited(rulings.rules(who, what))}."
+        if cost is None or not constraints.allows(who, what):
+            yield f"{who} is not allowed on {what}{cited(constraints.rules(who, what))}."
             continue
-        cost = rulings.costs.get((who, what), cost)
+        cost = constraints.costs.get((who, what), cost)
         if entry.cost not in (None, cost):
             yield f"{who} on {what} costs {cost}, not {entry.cost}."
         total += cost
@@ -45,7 +45,7 @@ def _pairs(problem: Assignment, plan: AssignmentPlan) -> Judging:
     return total
 
 
-def _tasks(problem: Assignment, plan: AssignmentPlan) -> Judging:
+def _tasks(problem: Assignment, plan: AssignmentPlan) -> Violations:
     times = Counter(entry.task for entry in plan.assignments)
     penalties: Number = 0
     for task, penalty in zip(problem.tasks, problem.unassigned_costs or [None] * len(problem.tasks), strict=True):

@@ -5,59 +5,58 @@ The result stands only with a proof: prices for the tasks at which no resource w
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from ortools.graph.python import linear_sum_assignment
 
-from optimizer.kinds.assignment.table import NOBODY, Table
-from optimizer.kinds.common.arrays import Whole
+from optimizer.kinds.assignment.matrix import NOBODY, CostMatrix
+from optimizer.kinds.common.arrays import IntArray, Mask
 
 _SHORTLIST = 12
 _ROUNDS = 3
 _FORBIDDEN = 2**60
 
 
-def one_to_one(table: Table) -> bool:
-    return table.shape[0] == table.shape[1] and not table.optional.any() and bool((table.slots() == 1).all())
+def one_to_one(matrix: CostMatrix) -> bool:
+    return matrix.shape[0] == matrix.shape[1] and not matrix.optional.any() and bool((matrix.slots() == 1).all())
 
 
-def match(table: Table, known: list[int] | None) -> list[int] | None:
+def match(matrix: CostMatrix, known: list[int] | None) -> list[int] | None:
     """The best choice, or None if the costs are too large for this method. `known` is any valid choice."""
-    size = table.shape[0]
+    size = matrix.shape[0]
     if known and size > 4 * _SHORTLIST:
-        costs = np.where(table.usable, table.costs, _FORBIDDEN)
-        pairs = _shortlist(costs) & table.usable
+        costs = np.where(matrix.usable, matrix.costs, _FORBIDDEN)
+        pairs = _shortlist(costs) & matrix.usable
         pairs[known, np.arange(size)] = True  # so that there is a plan among them
         for _ in range(_ROUNDS):
-            if pairs.sum() > pairs.size // 4 or (tasks := _best(table, pairs)) is None:
+            if pairs.sum() > pairs.size // 4 or (tasks := _best(matrix, pairs)) is None:
                 break
-            if not (tempting := _tempting(costs, pairs, tasks)).any():
+            if not (improving := _improving_pairs(costs, pairs, tasks)).any():
                 return _choice(tasks)
-            pairs |= tempting
-    tasks = _best(table, table.usable)
+            pairs |= improving
+    tasks = _best(matrix, matrix.usable)
     return None if tasks is None else _choice(tasks)
 
 
-def _shortlist(costs: Whole) -> NDArray[np.bool_]:
+def _shortlist(costs: IntArray) -> Mask:
     extra = costs - costs.min(axis=0)
     extra -= extra.min(axis=1, keepdims=True)
     by_resource = np.partition(extra, _SHORTLIST, axis=1)[:, _SHORTLIST, None].copy()
     by_task = np.partition(extra, _SHORTLIST, axis=0)[_SHORTLIST]
-    cheap: NDArray[np.bool_] = (extra <= by_resource) | (extra <= by_task)
+    cheap: Mask = (extra <= by_resource) | (extra <= by_task)
     return cheap
 
 
-def _best(table: Table, pairs: NDArray[np.bool_]) -> Whole | None:
+def _best(matrix: CostMatrix, pairs: Mask) -> IntArray | None:
     """The task of each resource, using only these pairs."""
     cells = np.flatnonzero(pairs)
-    rows, tasks = np.divmod(cells.astype(np.int32), table.shape[1])
+    rows, tasks = np.divmod(cells.astype(np.int32), matrix.shape[1])
     solver = linear_sum_assignment.SimpleLinearSumAssignment()
-    solver.add_arcs_with_cost(rows, tasks, table.costs.ravel()[cells])
+    solver.add_arcs_with_cost(rows, tasks, matrix.costs.ravel()[cells])
     if solver.solve() != solver.OPTIMAL:
         return None
-    return np.array([solver.right_mate(row) for row in range(table.shape[0])])
+    return np.array([solver.right_mate(row) for row in range(matrix.shape[0])])
 
 
-def _tempting(costs: Whole, pairs: NDArray[np.bool_], held: Whole) -> NDArray[np.bool_]:
+def _improving_pairs(costs: IntArray, pairs: Mask, held: IntArray) -> Mask:
     """The pairs that beat the plan at prices that suit all of `pairs`. None at all proves that it is the best."""
     size = len(held)
     rows, tasks = np.divmod(np.flatnonzero(pairs), size)
@@ -71,7 +70,7 @@ def _tempting(costs: Whole, pairs: NDArray[np.bool_], held: Whole) -> NDArray[np
     return costs - prices < (paid - prices[held])[:, None]
 
 
-def _choice(tasks: Whole) -> list[int]:
+def _choice(tasks: IntArray) -> list[int]:
     choice = np.full(len(tasks), NOBODY)
     choice[tasks] = np.arange(len(tasks))
     return list(map(int, choice))

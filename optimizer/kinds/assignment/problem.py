@@ -5,50 +5,50 @@ from typing import Annotated, Any, Literal
 
 from optimizer.kinds.common import faults
 from optimizer.kinds.common.limits import MAX_CHOICES, MAX_ENTRIES, MAX_NAMES, MAX_PAIRS
-from optimizer.kinds.common.reading import Fault, step
-from optimizer.kinds.common.shapes import About, Amount, Cost, Name, Number, Shape
-from optimizer.kinds.common.terms import Plan, Problem
+from optimizer.kinds.common.schemas import Amount, Cost, Meta, Name, Number, Part
+from optimizer.kinds.common.types import Plan, PlanningProblem
+from optimizer.kinds.common.validation import Fault, pointer_step
 
 
-class Assigned(Shape, frozen=True):
+class Assigned(Part, frozen=True):
     resource: Name
     task: Name
     cost: Cost | None = None
 
 
 class AssignmentPlan(Plan, frozen=True):
-    assignments: Annotated[list[Assigned], About(maxItems=MAX_ENTRIES)]
-    unassigned: Annotated[list[Name], About("The tasks that are left out.", maxItems=MAX_ENTRIES)] = []
+    assignments: Annotated[list[Assigned], Meta(maxItems=MAX_ENTRIES)]
+    unassigned: Annotated[list[Name], Meta("The tasks that are left out.", maxItems=MAX_ENTRIES)] = []
 
 
-class Assignment(Problem, frozen=True, kw_only=True):
-    resources: Annotated[list[Name], About("Who or what does the work.", minItems=1, maxItems=MAX_NAMES)]
-    tasks: Annotated[list[Name], About("Each goes to exactly one resource.", minItems=1, maxItems=MAX_NAMES)]
+class Assignment(PlanningProblem, frozen=True, kw_only=True):
+    resources: Annotated[list[Name], Meta("Who or what does the work.", minItems=1, maxItems=MAX_NAMES)]
+    tasks: Annotated[list[Name], Meta("Each goes to exactly one resource.", minItems=1, maxItems=MAX_NAMES)]
     costs: Annotated[
-        list[Annotated[list[Cost | None], About(maxItems=MAX_NAMES)]] | None,
-        About(
+        list[Annotated[list[Cost | None], Meta(maxItems=MAX_NAMES)]] | None,
+        Meta(
             "A row per resource, with a value per task; null forbids the pair. Required unless a rule set gives them.",
             maxItems=MAX_NAMES,
         ),
     ] = None
     capacities: Annotated[
-        list[Amount] | None, About("How much each resource can take. By default 1 each.", maxItems=MAX_NAMES)
+        list[Amount] | None, Meta("How much each resource can take. By default 1 each.", maxItems=MAX_NAMES)
     ] = None
     demands: Annotated[
-        list[Annotated[list[Amount], About(maxItems=MAX_NAMES)]] | None,
-        About("A row per resource: how much of its capacity each task takes. By default 1.", maxItems=MAX_NAMES),
+        list[Annotated[list[Amount], Meta(maxItems=MAX_NAMES)]] | None,
+        Meta("A row per resource: how much of its capacity each task takes. By default 1.", maxItems=MAX_NAMES),
     ] = None
-    objective: Annotated[Literal["minimize", "maximize"], About("With maximize, the costs are gains.")] = "minimize"
+    objective: Annotated[Literal["minimize", "maximize"], Meta("With maximize, the costs are gains.")] = "minimize"
     unassigned_costs: Annotated[
         list[Amount | None] | None,
-        About(
+        Meta(
             "For each task, the penalty for leaving it out, or null if it must be assigned. By default all must be.",
             maxItems=MAX_NAMES,
         ),
     ] = None
-    pins: Annotated[list[Assigned], About("Assignments to keep, as in a plan.", maxItems=MAX_NAMES)] = []
-    resource_attributes: Annotated[dict[str, dict[str, Any]], About("Facts for a rule set, by resource name.")] = {}
-    task_attributes: Annotated[dict[str, dict[str, Any]], About("Facts for a rule set, by task name.")] = {}
+    pins: Annotated[list[Assigned], Meta("Assignments to keep, as in a plan.", maxItems=MAX_NAMES)] = []
+    resource_attributes: Annotated[dict[str, dict[str, Any]], Meta("Facts for a rule set, by resource name.")] = {}
+    task_attributes: Annotated[dict[str, dict[str, Any]], Meta("Facts for a rule set, by task name.")] = {}
 
     def capacity(self, resource: int) -> Number:
         return self.capacities[resource] if self.capacities else 1
@@ -57,7 +57,7 @@ class Assignment(Problem, frozen=True, kw_only=True):
         return self.demands[resource][task] if self.demands else 1
 
     def cost(self, resource: int, task: int) -> Number | None:
-        """As the caller gave it, before any verdict."""
+        """As the caller gave it, whatever a rule set says."""
         return self.costs[resource][task] if self.costs else 0
 
     def has_sizes(self) -> bool:
@@ -66,7 +66,7 @@ class Assignment(Problem, frozen=True, kw_only=True):
 
     def cost_rows(self) -> list[list[Any]]:
         """Every number that can be part of the objective."""
-        return [*(self.costs or []), self.unassigned_costs or [], [verdict.cost for verdict in self.verdicts]]
+        return [*(self.costs or []), self.unassigned_costs or [], [constraint.cost for constraint in self.constraints]]
 
 
 def find_faults(problem: Assignment, *, ruled: bool) -> Iterator[Fault]:
@@ -95,6 +95,6 @@ def _name_faults(problem: Assignment) -> Iterator[Fault]:
         yield from faults.unknown(pin.resource, resources, "resource", f"/pins/{index}/resource")
         yield from faults.unknown(pin.task, tasks, "task", f"/pins/{index}/task")
     for name in problem.resource_attributes:
-        yield from faults.unknown(name, resources, "resource", "/resource_attributes" + step(name))
+        yield from faults.unknown(name, resources, "resource", "/resource_attributes" + pointer_step(name))
     for name in problem.task_attributes:
-        yield from faults.unknown(name, tasks, "task", "/task_attributes" + step(name))
+        yield from faults.unknown(name, tasks, "task", "/task_attributes" + pointer_step(name))

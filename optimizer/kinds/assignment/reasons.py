@@ -2,33 +2,33 @@
 
 import numpy as np
 
-from optimizer.kinds.assignment.table import Table
-from optimizer.kinds.common.words import Reason, cited, listed
+from optimizer.kinds.assignment.matrix import CostMatrix
+from optimizer.kinds.common.wording import Reason, cited, listed
 
 
-def only_on(table: Table, tasks: list[int]) -> list[Reason]:
-    free = [task for task in tasks if task not in table.pins]
-    return [*([_confined(table, free)] if free else []), *(_pinned(table, t) for t in tasks if t in table.pins)]
+def only_on(matrix: CostMatrix, tasks: list[int]) -> list[Reason]:
+    free = [task for task in tasks if task not in matrix.pins]
+    return [*([_confined(matrix, free)] if free else []), *(_pinned(matrix, t) for t in tasks if t in matrix.pins)]
 
 
-def _pinned(table: Table, task: int) -> Reason:
-    problem, row = table.problem, table.pins[task]
+def _pinned(matrix: CostMatrix, task: int) -> Reason:
+    problem, row = matrix.problem, matrix.pins[task]
     who, what = problem.resources[row], problem.tasks[task]
-    text, rules = f"{what} is pinned to {who}", table.rulings.rules(who, what)
-    if not table.allowed[row, task]:
+    text, rules = f"{what} is pinned to {who}", matrix.constraints.rules(who, what)
+    if not matrix.allowed[row, task]:
         text += f", where it is not allowed{cited(rules)}"
-    elif not table.usable[row, task]:
+    elif not matrix.usable[row, task]:
         text += f", where it takes {problem.demand(row, task)} of a capacity of {problem.capacity(row)}"
     return Reason(text + ".", [what, who], rules)
 
 
-def _confined(table: Table, tasks: list[int]) -> Reason:
-    problem = table.problem
-    able, allowed = table.usable[:, tasks].any(axis=1), table.allowed[:, tasks].any(axis=1)
+def _confined(matrix: CostMatrix, tasks: list[int]) -> Reason:
+    problem = matrix.problem
+    able, allowed = matrix.usable[:, tasks].any(axis=1), matrix.allowed[:, tasks].any(axis=1)
     whats = [problem.tasks[task] for task in tasks]
     whos = [problem.resources[row] for row in np.flatnonzero(able)]
     others, asked = set(problem.resources) - set(whos), set(whats)
-    rules = [r for (who, what), ids in table.rulings.bans.items() if who in others and what in asked for r in ids]
+    rules = [r for (who, what), ids in matrix.constraints.bans.items() if who in others and what in asked for r in ids]
     if not others:
         text = f"{listed(whats)} must be assigned."
     elif not whos:

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optimizer.kinds.common.numbers import Scale
-from optimizer.kinds.common.shapes import Number
+from optimizer.kinds.common.schemas import Number
 
-Whole = NDArray[np.int64]
+IntArray = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 
 
-def whole_matrix(rows: Sequence[Sequence[Number | None]], scale: Scale) -> tuple[Whole, NDArray[np.bool_]]:
+def int_matrix(rows: Sequence[Sequence[Number | None]], scale: Scale) -> tuple[IntArray, Mask]:
     """The scaled numbers, with 0 for None, and where there was a number.
 
     Going through floats is exact here: a scaled number has at most twelve digits, and a float keeps fifteen.

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence, Sized
 
 from optimizer.kinds.common.limits import MAX_DIGITS, MAX_NUMBER
 from optimizer.kinds.common.numbers import Scale, largest
-from optimizer.kinds.common.reading import Fault, suggestion
-from optimizer.kinds.common.shapes import Number
-from optimizer.kinds.common.words import counted
+from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.validation import Fault, suggestion
+from optimizer.kinds.common.wording import counted
 
 
 def repeated(names: Iterable[str], at: str) -> Iterator[Fault]:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable, Iterator
 from decimal import Decimal, localcontext
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,12 @@ from typing import Any
 import msgspec
 
 from optimizer.kinds.common.limits import MAX_FAULTS, MAX_PLACES, MAX_VIOLATIONS
-from optimizer.kinds.common.numbers import EXACT, tidy
-from optimizer.kinds.common.reading import Fault, Faulty, Reader
+from optimizer.kinds.common.numbers import EXACT, normalize
+from optimizer.kinds.common.schemas import Cost, Number, Part, Schema, schema
 from optimizer.kinds.common.search import Search
-from optimizer.kinds.common.shapes import Cost, Number, Schema, Shape, schema
-from optimizer.kinds.common.terms import Checked, Pair, Plan, Problem, Verdict
-from optimizer.kinds.common.words import cited
+from optimizer.kinds.common.types import CheckResult, Pair, PairConstraint, Plan, PlanningProblem
+from optimizer.kinds.common.validation import Fault, InvalidInput, Validator
+from optimizer.kinds.common.wording import cited
 
 # `example` must work without Django, so this cannot ask the settings. A wheel has examples/ inside rulewright/.
 _ROOT = Path(__file__).parents[3]
@@ -27,10 +28,10 @@ COST_LIMITS = (
 )
 
 type Row = list[str | Number | None]
-type Judging = Generator[str, None, Number]  # yields the violations, and returns the objective
+type Violations = Generator[str, None, Number]  # yields the violations, and returns the objective
 
 
-class Kind[P: Problem, A: Plan](ABC):
+class Kind[P: PlanningProblem, A: Plan](ABC):
     name: str
     description: str
     who: str  # the word for a pair's first half, such as "resource"
@@ -55,11 +56,11 @@ class Kind[P: Problem, A: Plan](ABC):
         return schema(self.plan_type)
 
     def read(self, data: object, *, ruled: bool = False) -> P:
-        """Raises Faulty with all faults. `ruled` says that a rule set will follow, which may supply the costs."""
+        """Raises InvalidInput with all faults. `ruled` says that a rule set will follow, which may supply the costs."""
         return _read(data, self.problem_type, lambda problem: self.faults(problem, ruled=ruled))
 
     def read_plan(self, data: object) -> A:
-        """Raises Faulty for a plan of the wrong shape. Names that the problem lacks are for `check` to find."""
+        """Raises InvalidInput for a plan of the wrong shape. Names that the problem lacks are for `check` to find."""
         return _read(data, self.plan_type, lambda plan: ())
 
     def restore(self, text: str | bytes) -> P:
@@ -69,35 +70,40 @@ class Kind[P: Problem, A: Plan](ABC):
     def restore_plan(self, text: str | bytes) -> A:
         return msgspec.json.decode(text, type=self.plan_type)
 
-    def check(self, problem: P, plan: A) -> Checked:
-        """Judge any plan, with no solver."""
+    def check(self, problem: P, plan: A) -> CheckResult:
+        """Check any plan, with no solver."""
         violations: list[str] = []
-        judging = self.judge(problem, plan)
+        found = self.find_violations(problem, plan)
         with localcontext(EXACT):
             try:
                 while True:
-                    violations.append(next(judging))
+                    violations.append(next(found))
             except StopIteration as end:
                 if (more := len(violations) - MAX_VIOLATIONS) > 1:
                     violations[MAX_VIOLATIONS:] = [f"There are {more:,} more violations."]
-                return Checked(violations, tidy(end.value))
+                return CheckResult(violations, normalize(end.value))
 
-    def apply(self, problem: P, verdicts: Iterable[Verdict]) -> P:
-        """The problem under a rule set's verdicts. Raises Faulty if their costs are not numbers within the limits."""
-        kept, reader, cost_schema = [], Reader(), schema(Cost)
-        for verdict in verdicts:
-            if not verdict.allowed:
-                kept.append(msgspec.structs.replace(verdict, cost=None))
-            elif verdict.cost is not None:
+    def apply(self, problem: P, constraints: Iterable[PairConstraint]) -> P:
+        """The problem with a rule set's constraints. Raises InvalidInput for a cost that is not within the limits."""
+        kept, validator, cost_schema = [], Validator(), schema(Cost)
+        for constraint in constraints:
+            if not constraint.allowed:
+                kept.append(msgspec.structs.replace(constraint, cost=None))
+            elif constraint.cost is not None:
                 with localcontext(EXACT):
-                    kept.append(msgspec.structs.replace(verdict, cost=reader.read(verdict.cost, cost_schema)))
-                if reader.faults:
-                    source = f"The rule set's cost for {verdict.who} and {verdict.what}{cited(verdict.rules)}"
-                    raise Faulty([Fault("", f"{source} cannot be used. {COST_LIMITS}")])
-        ruled = msgspec.structs.replace(problem, verdicts=kept)
+                    kept.append(msgspec.structs.replace(constraint, cost=validator.clean(constraint.cost, cost_schema)))
+                if validator.faults:
+                    source = f"The rule set's cost for {constraint.who} and {constraint.what}{cited(constraint.rules)}"
+                    raise InvalidInput([Fault("", f"{source} cannot be used. {COST_LIMITS}")])
+        ruled = msgspec.structs.replace(problem, constraints=kept)
         if faults := list(islice(self.faults(ruled, ruled=True), MAX_FAULTS)):
-            raise Faulty(faults)
+            raise InvalidInput(faults)
         return ruled
+
+    def solver(self) -> Callable[[P, Search[A]], None]:
+        """`solve` in the kind's solver.py. That imports a solver's library, so only the solving process calls this."""
+        solve: Callable[[P, Search[A]], None] = import_module(f"{self.__module__}.solver").solve
+        return solve
 
     def maximizes(self, problem: P) -> bool:
         return False
@@ -107,44 +113,40 @@ class Kind[P: Problem, A: Plan](ABC):
         """What the schema cannot express."""
 
     @abstractmethod
-    def judge(self, problem: P, plan: A) -> Judging:
+    def find_violations(self, problem: P, plan: A) -> Violations:
         """The body of `check`."""
 
     @abstractmethod
     def pairs(self, problem: P) -> Iterator[Pair]:
-        """The pairs that a rule set can judge. Those that the problem itself rules out are left out."""
+        """The pairs that a rule set is asked about. Those that the problem itself rules out are left out."""
 
     @abstractmethod
     def rows(self, problem: P, plan: A) -> list[Row]:
         """A solver's plan as a table, the header first. Text is not yet made safe for a spreadsheet."""
-
-    @abstractmethod
-    def solver(self) -> Callable[[P, Search[A]], None]:
-        """Imports the solver, so only the solving process calls this."""
 
 
 def _decoded(path: Path) -> dict[str, Any]:
     return msgspec.json.Decoder(dict[str, Any], float_hook=Decimal).decode(path.read_bytes())
 
 
-def attributes(entry: Shape) -> dict[str, Any]:
+def attributes(entry: Part) -> dict[str, Any]:
     """What a rule set sees of an entry: its plain fields, and over them its `attributes`."""
     fields = msgspec.to_builtins(msgspec.structs.asdict(entry), builtin_types=[Decimal])
     own: dict[str, Any] = fields.pop("attributes")
     return {key: value for key, value in fields.items() if value is not None} | own
 
 
-def _read[S: Shape](data: object, shape: type[S], between: Callable[[S], Iterable[Fault]]) -> S:
-    reader = Reader()
+def _read[S: Part](data: object, shape: type[S], between: Callable[[S], Iterable[Fault]]) -> S:
+    validator = Validator()
     with localcontext(EXACT):
-        cleaned = reader.read(data, schema(shape))
-        if not reader.whole:
-            raise Faulty(reader.faults)
+        cleaned = validator.clean(data, schema(shape))
+        if not validator.is_complete:
+            raise InvalidInput(validator.faults)
         result = msgspec.convert(cleaned, shape)
-        replaced = {fault.pointer for fault in reader.faults}
+        replaced = {fault.pointer for fault in validator.faults}
         for fault in between(result):
             if fault.pointer not in replaced:
-                reader.fault(fault.pointer, fault.detail)
-    if reader.faults:
-        raise Faulty(reader.faults)
+                validator.fault(fault.pointer, fault.detail)
+    if validator.faults:
+        raise InvalidInput(validator.faults)
     return result

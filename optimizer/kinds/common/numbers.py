@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Context, Decimal
 from typing import Any
 
-from optimizer.kinds.common.shapes import Number
+from optimizer.kinds.common.schemas import Number
 
 EXACT = Context(prec=80)
 
@@ -25,11 +25,11 @@ class Scale:
         while self.places < written and any(number * 10**self.places % 1 for number in filter(None, row)):
             self.places += 1
 
-    def whole(self, number: Number) -> int:
+    def to_int(self, number: Number) -> int:
         return int(number * self.factor)
 
-    def exact(self, whole: int) -> Number:
-        return tidy(Decimal(whole).scaleb(-self.places, EXACT))
+    def from_int(self, whole: int) -> Number:
+        return normalize(Decimal(whole).scaleb(-self.places, EXACT))
 
 
 def _sum(row: Sequence[Any]) -> Any:
@@ -43,7 +43,7 @@ def written_places(number: Decimal) -> int:
     return max(0, -int(number.as_tuple().exponent))
 
 
-def tidy(number: Number) -> Number:
+def normalize(number: Number) -> Number:
     """Without trailing zeros, and an int if it is whole."""
     return int(number) if number == int(number) else Decimal(number).normalize(EXACT)
 

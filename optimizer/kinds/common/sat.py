@@ -8,10 +8,10 @@ from typing import Any
 
 from ortools.sat.python import cp_model
 
+from optimizer.kinds.common.schemas import Number
 from optimizer.kinds.common.search import EXPLAINING_SECONDS, Search
-from optimizer.kinds.common.shapes import Number
-from optimizer.kinds.common.terms import Conflict
-from optimizer.kinds.common.words import Reason, conflict
+from optimizer.kinds.common.types import Conflict
+from optimizer.kinds.common.wording import Reason, conflict
 
 _MOST_EXPLAINING_SECONDS = 30.0
 _EXACT_FLOATS = 2**52
@@ -21,6 +21,8 @@ type Flag = cp_model.IntVar
 
 class Model[A](ABC):
     """A problem as CP-SAT sees it. It is built once to optimize and, if that has no plan, again to explain."""
+
+    subsolvers: tuple[str, ...]  # the strategies that suit the kind, best first
 
     def __init__(self) -> None:
         self.sat = cp_model.CpModel()
@@ -51,9 +53,9 @@ class Model[A](ABC):
     def plan(self, values: Sequence[int]) -> A:
         """From the value of each variable, by its index."""
 
-    @abstractmethod
     def tune(self, parameters: Any, cores: int) -> None:
-        """Choose the strategies that suit this kind."""
+        parameters.num_workers = max(cores, 2)
+        parameters.subsolvers.extend(self.subsolvers[: max(1, cores // 2)])
 
 
 class _Listener[A](cp_model.CpSolverSolutionCallback):
@@ -62,17 +64,17 @@ class _Listener[A](cp_model.CpSolverSolutionCallback):
         self._model, self._search = model, search
 
     def on_solution_callback(self) -> None:
-        self._search.found(self._model.plan(list(self.response_proto.solution)))
+        self._search.report_plan(self._model.plan(list(self.response_proto.solution)))
         self.on_bound(self.best_objective_bound)
 
     def on_bound(self, bound: float) -> None:
         if abs(bound) < _EXACT_FLOATS:
-            self._search.bounded(self._model.bound(math.floor(bound + 0.5)))
+            self._search.report_bound(self._model.bound(math.floor(bound + 0.5)))
 
 
 def optimize[A](model: Model[A], search: Search[A]) -> None:
     if not run(model, search, search.seconds_left):
-        search.blocked(Conflict("No plan exists. The time ran out before the cause was found."))
+        search.report_conflict(Conflict("No plan exists. The time ran out before the cause was found."))
         _explain(model, search)
 
 
@@ -89,10 +91,10 @@ def run[A](model: Model[A], search: Search[A], seconds: float) -> bool:
     if status == cp_model.MODEL_INVALID:
         raise ValueError(solver.solution_info())
     if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-        search.found(model.plan(list(solver.response_proto.solution)))
+        search.report_plan(model.plan(list(solver.response_proto.solution)))
         # CP-SAT has been seen to say OPTIMAL when it was only stopped.
         if status == cp_model.OPTIMAL and solver.best_objective_bound == solver.objective_value:
-            search.bounded(model.bound(solver.value(objective)))
+            search.report_bound(model.bound(solver.value(objective)))
         else:
             listener.on_bound(solver.best_objective_bound)
     return status != cp_model.INFEASIBLE
@@ -121,8 +123,8 @@ def _explain[A](model: Model[A], search: Search[A]) -> None:
                 kept = rest
             else:
                 at += size
-        search.blocked(conflict([reason for _, reason in kept]))
-    search.blocked(conflict([reason for _, reason in kept]))
+        search.report_conflict(conflict([reason for _, reason in kept]))
+    search.report_conflict(conflict([reason for _, reason in kept]))
 
 
 def _core(model: Model[Any], seconds: float) -> list[tuple[Flag, Reason]]:

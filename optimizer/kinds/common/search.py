@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 import msgspec
 
-from optimizer.kinds.common.shapes import Number
-from optimizer.kinds.common.terms import Conflict
+from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.types import Conflict
 
 EXPLAINING_SECONDS = 2.0  # A problem that is proved infeasible at the last moment still gets this long for its reason.
 
 
 class SolverUpdate[A](msgspec.Struct, omit_defaults=True):
-    """One report. The best plan and the best bound of all reports count, and the latest conflict."""
+    """The best plan and the best bound of all updates count, and the latest conflict."""
 
     plan: A | None = None
     bound: Number | None = None
@@ -33,14 +33,14 @@ class Search[A]:
     def seconds_left(self) -> float:
         return max(0.0, self._deadline - time.monotonic())
 
-    def found(self, plan: A, bound: Number | None = None) -> None:
+    def report_plan(self, plan: A, bound: Number | None = None) -> None:
         self._send(SolverUpdate(plan=plan, bound=bound))
 
-    def bounded(self, bound: Number) -> None:
+    def report_bound(self, bound: Number) -> None:
         self._send(SolverUpdate(bound=bound))
 
-    def compared(self, greedy: Number) -> None:
+    def report_greedy(self, greedy: Number) -> None:
         self._send(SolverUpdate(greedy=greedy))
 
-    def blocked(self, conflict: Conflict) -> None:
+    def report_conflict(self, conflict: Conflict) -> None:
         self._send(SolverUpdate(conflict=conflict))

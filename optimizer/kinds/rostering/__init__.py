@@ -1,10 +1,9 @@
 """Who works which shift on which day."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from optimizer.kinds.common.kind import Kind, Row, attributes
-from optimizer.kinds.common.search import Search
-from optimizer.kinds.common.terms import Pair
+from optimizer.kinds.common.types import Pair
 from optimizer.kinds.rostering import check
 from optimizer.kinds.rostering.problem import Roster, Rostering, find_faults
 
@@ -19,7 +18,7 @@ class RosteringKind(Kind[Rostering, Roster]):
     problem_type, plan_type = Rostering, Roster
     example_file = "ward.json"
     faults = staticmethod(find_faults)
-    judge = staticmethod(check.judge)
+    find_violations = staticmethod(check.find_violations)
 
     def pairs(self, problem: Rostering) -> Iterator[Pair]:
         shifts = [(shift, attributes(shift)) for shift in problem.shifts]
@@ -35,11 +34,6 @@ class RosteringKind(Kind[Rostering, Roster]):
         for person in problem.people:
             rows.append([person.name, *(shifts.get((person.name, day)) for day in problem.days)])
         return rows
-
-    def solver(self) -> Callable[[Rostering, Search[Roster]], None]:
-        from optimizer.kinds.rostering.solver import solve
-
-        return solve
 
 
 KIND = RosteringKind()

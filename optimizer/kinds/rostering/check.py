@@ -1,44 +1,45 @@
-"""Judging a roster."""
+"""Checking a roster."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from optimizer.kinds.common.kind import Judging
-from optimizer.kinds.common.shapes import Number
-from optimizer.kinds.common.terms import Rulings
-from optimizer.kinds.common.words import cited, counted, listed
+from optimizer.kinds.common.kind import Violations
+from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.types import ConstraintIndex
+from optimizer.kinds.common.wording import cited, counted, listed
 from optimizer.kinds.rostering.problem import DAY, Person, Roster, Rostering, Shift, Wish
 
 type Line = dict[str, Shift]  # one person's shifts, by day
 
 
-def judge(problem: Rostering, plan: Roster) -> Judging:
-    days, shifts, rulings = set(problem.days), {shift.name: shift for shift in problem.shifts}, Rulings(problem)
+def find_violations(problem: Rostering, plan: Roster) -> Violations:
+    days, shifts = set(problem.days), {shift.name: shift for shift in problem.shifts}
+    constraints = ConstraintIndex(problem)
     lines: dict[str, Line] = {person.name: {} for person in problem.people}
     for duty in plan.assignments:
         named = [("person", duty.person, lines), ("day", duty.day, days), ("shift", duty.shift, shifts)]
-        if strangers := [f"There is no {noun} named {name}." for noun, name, known in named if name not in known]:
-            yield from strangers
+        if unknown := [f"There is no {noun} named {name}." for noun, name, known in named if name not in known]:
+            yield from unknown
         elif duty.day in lines[duty.person]:
             yield f"{duty.person} has more than one shift on {duty.day}."
         else:
             lines[duty.person][duty.day] = shifts[duty.shift]
     for person in problem.people:
-        yield from breaches(problem, person, lines[person.name], rulings)
+        yield from line_violations(problem, person, lines[person.name], constraints)
     for pin in problem.pins:
         if shifts.get(pin.shift or "") is not lines[pin.person].get(pin.day):
             yield f"{pin.person} is pinned to {pin.shift or 'a free day'} on {pin.day}."
     cost = yield from _cover(problem, lines)
     cost += sum(wish.weight for wish in problem.wishes if not granted(wish, lines[wish.person]))
-    return cost + sum(rulings.cost(name, shift.name) for name, line in lines.items() for shift in line.values())
+    return cost + sum(constraints.cost(name, shift.name) for name, line in lines.items() for shift in line.values())
 
 
 def granted(wish: Wish, line: Line) -> bool:
     return wish.work == (wish.day in line and wish.shift in (None, line[wish.day].name))
 
 
-def breaches(problem: Rostering, person: Person, line: Line, rulings: Rulings) -> Iterator[str]:
+def line_violations(problem: Rostering, person: Person, line: Line, constraints: ConstraintIndex) -> Iterator[str]:
     """The rules that concern one person alone."""
     name = person.name
     for day, shift in line.items():
@@ -46,8 +47,8 @@ def breaches(problem: Rostering, person: Person, line: Line, rulings: Rulings) -
             yield f"{name} works on {day}, which is a day off."
         if lacking := person.lacks(shift):
             yield f"{name} works {shift.name} on {day} without the skill {listed(lacking)}."
-        if not rulings.allows(name, shift.name):
-            yield f"{name} may not work {shift.name} on {day}{cited(rulings.rules(name, shift.name))}."
+        if not constraints.allows(name, shift.name):
+            yield f"{name} may not work {shift.name} on {day}{cited(constraints.rules(name, shift.name))}."
     yield from _totals(problem, person, line)
     yield from _runs(problem, person, line)
     yield from _rests(problem, person, line)
@@ -94,7 +95,7 @@ def _rests(problem: Rostering, person: Person, line: Line) -> Iterator[str]:
             free_from, last = start + shift.minutes, f"{shift.name} on {day}"
 
 
-def _cover(problem: Rostering, lines: dict[str, Line]) -> Judging:
+def _cover(problem: Rostering, lines: dict[str, Line]) -> Violations:
     present = defaultdict(list)
     for person in problem.people:
         for day, shift in lines[person.name].items():

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from ortools.sat.python.cp_model import LinearExpr
 
 from optimizer.kinds.common import sat
-from optimizer.kinds.common.terms import Rulings
-from optimizer.kinds.common.words import cited, counted, listed
+from optimizer.kinds.common.types import ConstraintIndex
+from optimizer.kinds.common.wording import cited, counted, listed
 from optimizer.kinds.rostering.problem import DAY, Person, Rostering, Shift
 
 _FURTHEST_CLASH = 6  # in days: a late start, the longest shift and the longest rest
@@ -39,7 +39,7 @@ def clashes(problem: Rostering) -> list[Clash]:
     return [Clash(first, then, days) for (then, days), first in grouped.items()]
 
 
-class Line:
+class LineModel:
     def __init__(self, model: sat.Model[Any], problem: Rostering, person: Person) -> None:
         self._model, self._sat, self._problem, self.person = model, model.sat, problem, person
         self._on = {day: {shift.name: self._sat.new_bool_var("") for shift in problem.shifts} for day in problem.days}
@@ -59,8 +59,8 @@ class Line:
             if values[works.index]
         }
 
-    def constrain(self, rulings: Rulings, forbidden: list[Clash]) -> None:
-        self._availability(rulings)
+    def constrain(self, constraints: ConstraintIndex, forbidden: list[Clash]) -> None:
+        self._availability(constraints)
         self._totals()
         self._runs()
         for clash in forbidden:
@@ -69,14 +69,14 @@ class Line:
     def _because(self, text: str, *names: str, rules: Sequence[str] = ()) -> list[sat.Flag]:
         return self._model.because(f"{self.person.name} {text}.", [self.person.name, *names], rules)
 
-    def _availability(self, rulings: Rulings) -> None:
+    def _availability(self, constraints: ConstraintIndex) -> None:
         for day in self.person.days_off:
             self._sat.add(self._works[day] == 0).only_enforce_if(self._because(f"has {day} off", day))
         for shift in self._problem.shifts:
             if lacking := self.person.lacks(shift):
                 reason = self._because(f"lacks the skill {listed(lacking)} for {shift.name}", shift.name)
-            elif not rulings.allows(self.person.name, shift.name):
-                rules = rulings.rules(self.person.name, shift.name)
+            elif not constraints.allows(self.person.name, shift.name):
+                rules = constraints.rules(self.person.name, shift.name)
                 reason = self._because(f"may not work {shift.name}{cited(rules)}", shift.name, rules=rules)
             else:
                 continue

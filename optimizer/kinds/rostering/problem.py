@@ -5,22 +5,22 @@ from typing import Annotated
 
 from optimizer.kinds.common import faults
 from optimizer.kinds.common.limits import MAX_CHOICES, MAX_DAYS, MAX_ENTRIES, MAX_PEOPLE, MAX_SHIFTS
-from optimizer.kinds.common.reading import Fault
-from optimizer.kinds.common.shapes import About, Amount, Attributes, Count, Name, Number, Shape
-from optimizer.kinds.common.terms import Plan, Problem
+from optimizer.kinds.common.schemas import Amount, Attributes, Count, Meta, Name, Number, Part
+from optimizer.kinds.common.types import Plan, PlanningProblem
+from optimizer.kinds.common.validation import Fault
 
 DAY = 24 * 60
-Clock = Annotated[str, About(pattern="^([01]?[0-9]|2[0-3]):[0-5][0-9]$", examples=["07:30"])]
-Skills = Annotated[list[Name], About(maxItems=100)]
+Clock = Annotated[str, Meta(pattern="^([01]?[0-9]|2[0-3]):[0-5][0-9]$", examples=["07:30"])]
+Skills = Annotated[list[Name], Meta(maxItems=100)]
 
 
-class Shift(Shape, frozen=True):
+class Shift(Part, frozen=True):
     name: Name
-    minutes: Annotated[int, About("Its length.", minimum=1, maximum=2 * DAY)] = 480
-    start: Annotated[Clock | None, About("The time of day, as HH:MM. Needed for `min_rest_minutes`.")] = None
-    skills: Annotated[Skills, About("Everyone on it must have all of these.")] = []
+    minutes: Annotated[int, Meta("Its length.", minimum=1, maximum=2 * DAY)] = 480
+    start: Annotated[Clock | None, Meta("The time of day, as HH:MM. Needed for `min_rest_minutes`.")] = None
+    skills: Annotated[Skills, Meta("Everyone on it must have all of these.")] = []
     not_followed_by: Annotated[
-        list[Name], About("Shifts that nobody may work on the day after this one.", maxItems=MAX_SHIFTS)
+        list[Name], Meta("Shifts that nobody may work on the day after this one.", maxItems=MAX_SHIFTS)
     ] = []
     attributes: Attributes = {}
 
@@ -28,80 +28,80 @@ class Shift(Shape, frozen=True):
         return None if self.start is None else int(self.start[:-3]) * 60 + int(self.start[-2:])
 
 
-class ShiftLimit(Shape, frozen=True):
+class ShiftLimit(Part, frozen=True):
     shift: Name
     max: Count
 
 
-class Person(Shape, frozen=True):
+class Person(Part, frozen=True):
     name: Name
     skills: Skills = []
-    days_off: Annotated[list[Name], About("Days on which they cannot work.", maxItems=MAX_DAYS)] = []
-    min_shifts: Annotated[Count, About("Over all the days.")] = 0
-    max_shifts: Annotated[Count | None, About("Over all the days.")] = None
-    min_minutes: Annotated[Count, About("Over all the days.")] = 0
-    max_minutes: Annotated[Count | None, About("Over all the days.")] = None
-    shift_limits: Annotated[list[ShiftLimit], About("How often they may work a shift.", maxItems=MAX_SHIFTS)] = []
-    max_consecutive_days: Annotated[Count | None, About("The longest run of working days.")] = None
+    days_off: Annotated[list[Name], Meta("Days on which they cannot work.", maxItems=MAX_DAYS)] = []
+    min_shifts: Annotated[Count, Meta("Over all the days.")] = 0
+    max_shifts: Annotated[Count | None, Meta("Over all the days.")] = None
+    min_minutes: Annotated[Count, Meta("Over all the days.")] = 0
+    max_minutes: Annotated[Count | None, Meta("Over all the days.")] = None
+    shift_limits: Annotated[list[ShiftLimit], Meta("How often they may work a shift.", maxItems=MAX_SHIFTS)] = []
+    max_consecutive_days: Annotated[Count | None, Meta("The longest run of working days.")] = None
     min_consecutive_days: Annotated[
-        Count, About("The shortest run of working days. A run that touches the first or last day may be shorter.")
+        Count, Meta("The shortest run of working days. A run that touches the first or last day may be shorter.")
     ] = 0
-    min_consecutive_days_off: Annotated[Count, About("The shortest run of free days, with the same exception.")] = 0
-    max_weekends: Annotated[Count | None, About("How many of the `weekends` they may work in.")] = None
+    min_consecutive_days_off: Annotated[Count, Meta("The shortest run of free days, with the same exception.")] = 0
+    max_weekends: Annotated[Count | None, Meta("How many of the `weekends` they may work in.")] = None
     attributes: Attributes = {}
 
     def lacks(self, shift: Shift) -> list[str]:
         return [skill for skill in shift.skills if skill not in self.skills]
 
 
-class Cover(Shape, frozen=True):
+class Cover(Part, frozen=True):
     shift: Name
-    required: Annotated[Count, About("How many people are needed.")]
-    day: Annotated[Name | None, About("If left out: every day that has no entry for this shift and skill.")] = None
-    skill: Annotated[Name | None, About("Count only people with this skill.")] = None
-    max: Annotated[Count | None, About("The most people allowed.")] = None
-    under_cost: Annotated[Amount | None, About("For each person too few. If left out, too few is not allowed.")] = None
-    over_cost: Annotated[Amount, About("For each person more than required.")] = 0
+    required: Annotated[Count, Meta("How many people are needed.")]
+    day: Annotated[Name | None, Meta("If left out: every day that has no entry for this shift and skill.")] = None
+    skill: Annotated[Name | None, Meta("Count only people with this skill.")] = None
+    max: Annotated[Count | None, Meta("The most people allowed.")] = None
+    under_cost: Annotated[Amount | None, Meta("For each person too few. If left out, too few is not allowed.")] = None
+    over_cost: Annotated[Amount, Meta("For each person more than required.")] = 0
 
 
-class Wish(Shape, frozen=True):
+class Wish(Part, frozen=True):
     person: Name
     day: Name
-    work: Annotated[bool, About("True for a wish to work, false for a wish not to.")]
-    shift: Annotated[Name | None, About("If left out, the wish is about any shift.")] = None
-    weight: Annotated[Amount, About("The cost of not granting it.")] = 1
+    work: Annotated[bool, Meta("True for a wish to work, false for a wish not to.")]
+    shift: Annotated[Name | None, Meta("If left out, the wish is about any shift.")] = None
+    weight: Annotated[Amount, Meta("The cost of not granting it.")] = 1
 
 
-class Pin(Shape, frozen=True):
+class Pin(Part, frozen=True):
     person: Name
     day: Name
-    shift: Annotated[Name | None, About("If left out, the day is kept free.")] = None
+    shift: Annotated[Name | None, Meta("If left out, the day is kept free.")] = None
 
 
-class Duty(Shape, frozen=True):
+class Duty(Part, frozen=True):
     person: Name
     day: Name
     shift: Name
 
 
 class Roster(Plan, frozen=True):
-    assignments: Annotated[list[Duty], About(maxItems=MAX_CHOICES)]
+    assignments: Annotated[list[Duty], Meta(maxItems=MAX_CHOICES)]
 
 
-class Rostering(Problem, frozen=True, kw_only=True):
-    days: Annotated[list[Name], About("Consecutive days, by any names, such as dates.", minItems=1, maxItems=MAX_DAYS)]
-    shifts: Annotated[list[Shift], About("The shifts of a day.", minItems=1, maxItems=MAX_SHIFTS)]
-    people: Annotated[list[Person], About("Each works at most one shift a day.", minItems=1, maxItems=MAX_PEOPLE)]
-    cover: Annotated[list[Cover], About("How many people the shifts need.", maxItems=MAX_ENTRIES)]
-    wishes: Annotated[list[Wish], About("What people would like.", maxItems=MAX_ENTRIES)] = []
+class Rostering(PlanningProblem, frozen=True, kw_only=True):
+    days: Annotated[list[Name], Meta("Consecutive days, by any names, such as dates.", minItems=1, maxItems=MAX_DAYS)]
+    shifts: Annotated[list[Shift], Meta("The shifts of a day.", minItems=1, maxItems=MAX_SHIFTS)]
+    people: Annotated[list[Person], Meta("Each works at most one shift a day.", minItems=1, maxItems=MAX_PEOPLE)]
+    cover: Annotated[list[Cover], Meta("How many people the shifts need.", maxItems=MAX_ENTRIES)]
+    wishes: Annotated[list[Wish], Meta("What people would like.", maxItems=MAX_ENTRIES)] = []
     weekends: Annotated[
-        list[Annotated[list[Name], About(minItems=1, maxItems=7)]],
-        About("The days of each weekend. Needed for `max_weekends`.", maxItems=MAX_DAYS),
+        list[Annotated[list[Name], Meta(minItems=1, maxItems=7)]],
+        Meta("The days of each weekend. Needed for `max_weekends`.", maxItems=MAX_DAYS),
     ] = []
     min_rest_minutes: Annotated[
-        int, About("The least time between the end of a person's shift and their next.", minimum=0, maximum=3 * DAY)
+        int, Meta("The least time between the end of a person's shift and their next.", minimum=0, maximum=3 * DAY)
     ] = 0
-    pins: Annotated[list[Pin], About("Shifts or free days to keep, as in a plan.", maxItems=MAX_ENTRIES)] = []
+    pins: Annotated[list[Pin], Meta("Shifts or free days to keep, as in a plan.", maxItems=MAX_ENTRIES)] = []
 
     def daily_cover(self) -> Iterator[tuple[str, Cover]]:
         special = {(cover.day, cover.shift, cover.skill) for cover in self.cover}
@@ -115,7 +115,7 @@ class Rostering(Problem, frozen=True, kw_only=True):
         return [
             [cost for cover in self.cover for cost in (cover.under_cost, cover.over_cost)],
             [wish.weight for wish in self.wishes],
-            [verdict.cost for verdict in self.verdicts],
+            [constraint.cost for constraint in self.constraints],
         ]
 
 

@@ -1,39 +1,41 @@
 """Rostering for CP-SAT: a flag for each person, day and shift."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from ortools.sat.python.cp_model import LinearExpr, LinearExprT
 
 from optimizer.kinds.common import sat
 from optimizer.kinds.common.numbers import Scale
+from optimizer.kinds.common.schemas import Number
 from optimizer.kinds.common.search import Search
-from optimizer.kinds.common.shapes import Number
-from optimizer.kinds.common.terms import Rulings
-from optimizer.kinds.common.words import counted
-from optimizer.kinds.rostering.lines import Line, clashes
+from optimizer.kinds.common.types import ConstraintIndex
+from optimizer.kinds.common.wording import counted
+from optimizer.kinds.rostering.lines import LineModel, clashes
 from optimizer.kinds.rostering.problem import Cover, Roster, Rostering
-from optimizer.kinds.rostering.trimming import trim
+from optimizer.kinds.rostering.surplus import trim
 
 
 def solve(problem: Rostering, search: Search[Roster]) -> None:
-    sat.optimize(_Ward(problem), search)
+    sat.optimize(_RosterModel(problem), search)
 
 
-class _Ward(sat.Model[Roster]):
+class _RosterModel(sat.Model[Roster]):
+    # The full linear relaxation of a roster is nearly exact, and by default few cores would not get to it.
+    subsolvers = ("max_lp", "core", "quick_restart", "reduced_costs")
+
     def __init__(self, problem: Rostering) -> None:
         super().__init__()
-        self.problem, self.rulings = problem, Rulings(problem)
+        self.problem, self.constraints = problem, ConstraintIndex(problem)
         self.scale = Scale(*problem.cost_rows())
-        self.lines: dict[str, Line] = {}
+        self.lines: dict[str, LineModel] = {}
 
     def constrain(self) -> None:
         problem, forbidden = self.problem, clashes(self.problem)
-        self.lines = {person.name: Line(self, problem, person) for person in problem.people}
+        self.lines = {person.name: LineModel(self, problem, person) for person in problem.people}
         for day, cover in problem.daily_cover():
             self._cover(day, cover)
         for line in self.lines.values():
-            line.constrain(self.rulings, forbidden)
+            line.constrain(self.constraints, forbidden)
         for pin in problem.pins:
             text = f"{pin.person} is pinned to {pin.shift or 'a free day'} on {pin.day}."
             flag = self.lines[pin.person].flag(pin.day, pin.shift)
@@ -57,28 +59,23 @@ class _Ward(sat.Model[Roster]):
             self.sat.add(self._present(day, cover) <= cover.max).only_enforce_if(self.because(text, names))
 
     def objective(self) -> LinearExpr:
-        problem, whole = self.problem, self.scale.whole
+        problem, to_int = self.problem, self.scale.to_int
         terms: list[LinearExprT] = []
         for day, cover in problem.daily_cover():
             if cover.under_cost or cover.over_cost:
                 under = self.sat.new_int_var(0, 0 if cover.under_cost is None else cover.required, "")
                 over = self.sat.new_int_var(0, max(0, len(problem.people) - cover.required), "")
                 self.sat.add(self._present(day, cover) + under - over == cover.required)
-                terms += [whole(cover.under_cost or 0) * under, whole(cover.over_cost) * over]
+                terms += [to_int(cover.under_cost or 0) * under, to_int(cover.over_cost) * over]
         for wish in problem.wishes:
             flag = self.lines[wish.person].flag(wish.day, wish.shift)
-            terms.append(whole(wish.weight) * (1 - flag if wish.work else flag))
-        for (person, shift), cost in self.rulings.costs.items():
-            terms += [whole(cost) * self.lines[person].flag(day, shift) for day in problem.days]
+            terms.append(to_int(wish.weight) * (1 - flag if wish.work else flag))
+        for (person, shift), cost in self.constraints.costs.items():
+            terms += [to_int(cost) * self.lines[person].flag(day, shift) for day in problem.days]
         return LinearExpr.sum(terms)
 
     def bound(self, least: int) -> Number:
-        return self.scale.exact(least)
+        return self.scale.from_int(least)
 
     def plan(self, values: Sequence[int]) -> Roster:
-        return trim(self.problem, {name: line.worked(values) for name, line in self.lines.items()}, self.rulings)
-
-    def tune(self, parameters: Any, cores: int) -> None:
-        parameters.num_workers = max(cores, 2)
-        # The full linear relaxation of a roster is nearly exact, and by default few cores would not get to it.
-        parameters.subsolvers.extend(["max_lp", "core", "quick_restart", "reduced_costs"][: max(1, cores // 2)])
+        return trim(self.problem, {name: line.worked(values) for name, line in self.lines.items()}, self.constraints)

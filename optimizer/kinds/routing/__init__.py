@@ -1,11 +1,10 @@
 """Which vehicle visits which stops, in which order."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from optimizer.kinds.common.kind import Kind, Row, attributes
-from optimizer.kinds.common.reading import Fault
-from optimizer.kinds.common.search import Search
-from optimizer.kinds.common.terms import Pair
+from optimizer.kinds.common.types import Pair
+from optimizer.kinds.common.validation import Fault
 from optimizer.kinds.routing import check, roads
 from optimizer.kinds.routing.problem import Routes, Routing, find_faults
 
@@ -19,7 +18,7 @@ class RoutingKind(Kind[Routing, Routes]):
     who, what = "vehicle", "stop"
     problem_type, plan_type = Routing, Routes
     example_file = "bakery.json"
-    judge = staticmethod(check.judge)
+    find_violations = staticmethod(check.find_violations)
 
     def faults(self, problem: Routing, *, ruled: bool) -> Iterator[Fault]:
         yield from find_faults(problem)
@@ -40,11 +39,6 @@ class RoutingKind(Kind[Routing, Routes]):
                 time = route.times[index] if route.times else None
                 rows.append([number, route.vehicle, index + 1, stop, time, demands[stop]])
         return rows
-
-    def solver(self) -> Callable[[Routing, Search[Routes]], None]:
-        from optimizer.kinds.routing.solver import solve
-
-        return solve
 
 
 KIND = RoutingKind()

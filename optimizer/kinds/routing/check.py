@@ -1,45 +1,45 @@
-"""Judging routes."""
+"""Checking routes."""
 
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from optimizer.kinds.common.kind import Judging
-from optimizer.kinds.common.shapes import Number
-from optimizer.kinds.common.terms import Rulings
-from optimizer.kinds.common.words import cited
+from optimizer.kinds.common.kind import Violations
+from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.types import ConstraintIndex
+from optimizer.kinds.common.wording import cited
 from optimizer.kinds.routing.problem import Route, Routes, Routing, Vehicle
 from optimizer.kinds.routing.roads import Roads
 
 
-def judge(problem: Routing, plan: Routes) -> Judging:
-    vehicles, driver = {vehicle.name: vehicle for vehicle in problem.vehicles}, _Driver(problem)
+def find_violations(problem: Routing, plan: Routes) -> Violations:
+    vehicles, checker = {vehicle.name: vehicle for vehicle in problem.vehicles}, _RouteChecker(problem)
     total: Number = 0
     for route in plan.routes:
         if route.vehicle not in vehicles:
             yield f"There is no vehicle named {route.vehicle}."
-        elif strangers := [name for name in route.stops if name not in driver.stops]:
-            yield from (f"There is no stop named {name}." for name in strangers)
+        elif unknown := [name for name in route.stops if name not in checker.stops]:
+            yield from (f"There is no stop named {name}." for name in unknown)
         elif route.stops:
-            total += yield from driver.drive(vehicles[route.vehicle], route)
+            total += yield from checker.check(vehicles[route.vehicle], route)
     used = Counter(route.vehicle for route in plan.routes if route.stops)
     for vehicle in problem.vehicles:
         if used[vehicle.name] > vehicle.count:
             yield f"{vehicle.name} drives {used[vehicle.name]} routes, but can drive only {vehicle.count}."
     visits = Counter(name for route in plan.routes for name in route.stops)
-    for name in driver.stops:
+    for name in checker.stops:
         if visits[name] != 1:
             yield f"{name} is visited {visits[name]} times." if visits[name] else f"{name} is not visited."
     return total
 
 
-class _Driver:
+class _RouteChecker:
     def __init__(self, problem: Routing) -> None:
         self.stops = {stop.name: stop for stop in problem.stops}
-        self._problem, self._roads, self._rulings = problem, Roads(problem), Rulings(problem)
+        self._problem, self._roads, self._constraints = problem, Roads(problem), ConstraintIndex(problem)
         self._positions = {place.name: index for index, place in enumerate(problem.places())}
 
-    def drive(self, vehicle: Vehicle, route: Route) -> Judging:
+    def check(self, vehicle: Vehicle, route: Route) -> Violations:
         start, end = self._problem.ends(vehicle)
         legs = list(pairwise(self._positions[name] for name in (start, *route.stops, end)))
         distance = sum(self._roads.distance(*leg) for leg in legs)
@@ -50,13 +50,13 @@ class _Driver:
             if stated not in (None, true):
                 yield f"The {what} of {vehicle.name} is {true}, not {stated}."
         for name in route.stops:
-            if not self._rulings.allows(vehicle.name, name):
-                yield f"{vehicle.name} may not serve {name}{cited(self._rulings.rules(vehicle.name, name))}."
+            if not self._constraints.allows(vehicle.name, name):
+                yield f"{vehicle.name} may not serve {name}{cited(self._constraints.rules(vehicle.name, name))}."
         if route.times is not None and len(route.times) != len(route.stops):
             yield f"The route of {vehicle.name} needs one time for each of its stops."
         else:
             yield from self._timing(vehicle, route, [self._roads.duration(*leg) for leg in legs])
-        return distance + vehicle.fixed_cost + sum(self._rulings.cost(vehicle.name, name) for name in route.stops)
+        return distance + vehicle.fixed_cost + sum(self._constraints.cost(vehicle.name, name) for name in route.stops)
 
     def _timing(self, vehicle: Vehicle, route: Route, travel: list[Number]) -> Iterator[str]:
         time = vehicle.earliest

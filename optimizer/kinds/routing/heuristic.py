@@ -14,9 +14,9 @@ from pyvrp.search import OPERATORS, LocalSearch, compute_neighbours
 from pyvrp.stop import NoImprovement
 
 from optimizer.kinds.common.search import Search
-from optimizer.kinds.common.words import conflict
+from optimizer.kinds.common.wording import conflict
+from optimizer.kinds.routing.infeasibility import describe_stops
 from optimizer.kinds.routing.network import UNLIMITED, Network, Tour
-from optimizer.kinds.routing.obstacles import together
 from optimizer.kinds.routing.problem import Routes
 
 _REPORT_SECONDS = 0.05
@@ -28,57 +28,59 @@ _UPDATES = 100
 
 def solve(network: Network, search: Search[Routes]) -> None:
     warnings.simplefilter("ignore", PenaltyBoundWarning)
-    race = _Race(network, search, _data(network, required=True), reserve=search.seconds_left * _LAST_RESORT)
-    if race.run() is None:
-        attempt = _Race(network, search, _data(network, required=False), reserve=0).run()
+    parallel = _ParallelSearch(
+        network, search, _data(network, required=True), reserve=search.seconds_left * _LAST_RESORT
+    )
+    if parallel.run() is None:
+        attempt = _ParallelSearch(network, search, _data(network, required=False), reserve=0).run()
         served = {stop for _, stops in _tours(attempt) for stop in stops} if attempt else set()
-        if served and (left_out := [stop for stop in range(len(network.calls)) if stop not in served]):
-            search.blocked(conflict(together(network, left_out, proved=False), proved=False))
+        if served and (left_out := [stop for stop in range(len(network.clients)) if stop not in served]):
+            search.report_conflict(conflict(describe_stops(network, left_out, proved=False), proved=False))
 
 
 def _data(network: Network, *, required: bool) -> pyvrp.ProblemData:
-    """Verdicts are not native to PyVRP.
+    """A rule set's constraints are not native to PyVRP.
 
     Each set of banned stops is a kind of load, for which its vehicles have no room. The cost of a stop is added to
     the roads that lead there, less the lowest such cost, since no road may be negative.
     """
-    vans, depots = network.vans, len(network.problem.depots)
-    bans = list(dict.fromkeys(van.banned for van in vans if van.banned))
-    tariffs = list(dict.fromkeys(van.charges for van in vans))
+    fleet, depots = network.fleet, len(network.problem.depots)
+    bans = list(dict.fromkeys(vehicle.banned for vehicle in fleet if vehicle.banned))
+    tariffs = list(dict.fromkeys(vehicle.charges for vehicle in fleet))
     surcharges = np.array(tariffs) - np.min(tariffs, axis=0)
     distances: list[Any] = [network.distances + np.pad(surcharge, (depots, 0)) for surcharge in surcharges]
     for matrix in distances:
         np.fill_diagonal(matrix, 0)
-    prize = 0 if required else 4 * int(np.max(distances)) + max(van.fixed_cost for van in vans) + 1
+    prize = 0 if required else 4 * int(np.max(distances)) + max(vehicle.fixed_cost for vehicle in fleet) + 1
     clients = [
         pyvrp.Client(
-            call.place,
-            delivery=[call.demand, *(int(stop in banned) for banned in bans)],
-            service_duration=call.service,
-            tw_early=call.earliest,
-            tw_late=_latest(call.latest),
+            client.place,
+            delivery=[client.demand, *(int(stop in banned) for banned in bans)],
+            service_duration=client.service,
+            tw_early=client.earliest,
+            tw_late=_latest(client.latest),
             prize=prize,
             required=required,
         )
-        for stop, call in enumerate(network.calls)
+        for stop, client in enumerate(network.clients)
     ]
-    fleet = [
+    vehicle_types = [
         pyvrp.VehicleType(
-            min(van.number, len(clients)),
-            [van.capacity, *(0 if banned == van.banned else len(clients) for banned in bans)],
-            van.start,
-            van.end,
-            van.fixed_cost,
-            van.earliest,
-            _latest(van.latest),
-            profile=tariffs.index(van.charges),
+            min(vehicle.number, len(clients)),
+            [vehicle.capacity, *(0 if banned == vehicle.banned else len(clients) for banned in bans)],
+            vehicle.start,
+            vehicle.end,
+            vehicle.fixed_cost,
+            vehicle.earliest,
+            _latest(vehicle.latest),
+            profile=tariffs.index(vehicle.charges),
         )
-        for van in vans
+        for vehicle in fleet
     ]
     locations = [pyvrp.Location(0, 0)] * len(network.distances)  # Only the matrices are used.
     starts = [pyvrp.Depot(place) for place in range(depots)]
     durations: list[Any] = [network.durations] * len(distances)
-    return pyvrp.ProblemData(locations, clients, starts, fleet, distances, durations)
+    return pyvrp.ProblemData(locations, clients, starts, vehicle_types, distances, durations)
 
 
 def _latest(time: int) -> int:
@@ -90,12 +92,12 @@ def _penalties(network: Network, data: pyvrp.ProblemData) -> pyvrp.PenaltyManage
     """They start in proportion to the problem's own numbers. From PyVRP's fixed start they take seconds to settle."""
     roads = np.asarray(data.distance_matrix(0))
     road = max(1.0, float(roads.mean()))
-    demands = [call.demand for call in network.calls]
+    demands = [client.demand for client in network.clients]
     loads = [2 * road / max(1, *demands), *[road] * (data.num_load_dimensions - 1)]
     lateness = road / max(1.0, float(network.durations.mean()))
-    longest = int(network.durations.max()) + max(call.earliest + call.service for call in network.calls)
-    worst = sum(demands) + 2 * len(demands) * (longest + max(van.earliest for van in network.vans) + 1)
-    dearest = int(roads.max()) + max(van.fixed_cost for van in network.vans)
+    longest = int(network.durations.max()) + max(client.earliest + client.service for client in network.clients)
+    worst = sum(demands) + 2 * len(demands) * (longest + max(vehicle.earliest for vehicle in network.fleet) + 1)
+    dearest = int(roads.max()) + max(vehicle.fixed_cost for vehicle in network.fleet)
     most = min(100.0 * (dearest + max(client.prize for client in data.clients()) + 1), 2**60 / worst)  # no overflow
     least = min(loads[0], lateness, most) / 100
     params = pyvrp.PenaltyParams(solutions_between_updates=_UPDATES, min_penalty=least, max_penalty=most)
@@ -106,7 +108,7 @@ def _tours(solution: pyvrp.Solution) -> list[Tour]:
     return [(route.vehicle_type(), [step.idx for step in route if step.is_client()]) for route in solution.routes()]
 
 
-class _Race(pyvrp.IteratedLocalSearchCallbacks):
+class _ParallelSearch(pyvrp.IteratedLocalSearchCallbacks):
     """One search for each core, from different seeds. PyVRP lets go of the GIL while it searches."""
 
     def __init__(self, network: Network, search: Search[Routes], data: pyvrp.ProblemData, reserve: float) -> None:
@@ -119,11 +121,11 @@ class _Race(pyvrp.IteratedLocalSearchCallbacks):
 
     def run(self) -> pyvrp.Solution | None:
         with ThreadPoolExecutor(self._search.cores) as pool:
-            list(pool.map(self._runner, range(self._search.cores)))
+            list(pool.map(self._search_from, range(self._search.cores)))
         self._report()
         return self._best
 
-    def _runner(self, seed: int) -> None:
+    def _search_from(self, seed: int) -> None:
         data, random = self._data, pyvrp.RandomNumberGenerator(seed=seed + 1)
         local = LocalSearch(data, random, self._neighbours)
         for operator in OPERATORS:
@@ -153,5 +155,5 @@ class _Race(pyvrp.IteratedLocalSearchCallbacks):
     def _report(self) -> None:
         with self._lock:
             if self._unreported and self._best and self._best.num_clients() == self._data.num_clients:
-                self._search.found(self._network.plan(_tours(self._best)))
+                self._search.report_plan(self._network.plan(_tours(self._best)))
             self._unreported, self._reported_at = False, time.monotonic()

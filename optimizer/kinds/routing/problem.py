@@ -5,71 +5,71 @@ from typing import Annotated
 
 from optimizer.kinds.common import faults
 from optimizer.kinds.common.limits import MAX_ENTRIES, MAX_ROADS, MAX_STOPS, MAX_VEHICLES
-from optimizer.kinds.common.reading import Fault
-from optimizer.kinds.common.shapes import About, Amount, Attributes, Cost, Name, Number, Shape, Total
-from optimizer.kinds.common.terms import Plan, Problem
+from optimizer.kinds.common.schemas import Amount, Attributes, Cost, Meta, Name, Number, Part, Total
+from optimizer.kinds.common.types import Plan, PlanningProblem
+from optimizer.kinds.common.validation import Fault
 
 _MAX_PLACES = MAX_STOPS + MAX_VEHICLES
-Matrix = Annotated[list[Annotated[list[Amount], About(maxItems=_MAX_PLACES)]], About(maxItems=_MAX_PLACES)]
+Matrix = Annotated[list[Annotated[list[Amount], Meta(maxItems=_MAX_PLACES)]], Meta(maxItems=_MAX_PLACES)]
 
 
-class Place(Shape, frozen=True, kw_only=True):
+class Place(Part, frozen=True, kw_only=True):
     name: Name
-    x: Annotated[Cost | None, About("With y, a position on a plane.")] = None
+    x: Annotated[Cost | None, Meta("With y, a position on a plane.")] = None
     y: Cost | None = None
     latitude: Annotated[
-        Number | None, About("With longitude, a position on the globe; distances are in km.", minimum=-90, maximum=90)
+        Number | None, Meta("With longitude, a position on the globe; distances are in km.", minimum=-90, maximum=90)
     ] = None
-    longitude: Annotated[Number | None, About(minimum=-180, maximum=180)] = None
+    longitude: Annotated[Number | None, Meta(minimum=-180, maximum=180)] = None
 
 
 class Stop(Place, frozen=True, kw_only=True):
-    demand: Annotated[Amount, About("How much of a vehicle's capacity it takes.")] = 0
-    service: Annotated[Amount, About("How long the vehicle stays.")] = 0
-    earliest: Annotated[Amount, About("The earliest start of service. A vehicle that is early waits.")] = 0
-    latest: Annotated[Amount | None, About("The latest start of service.")] = None
+    demand: Annotated[Amount, Meta("How much of a vehicle's capacity it takes.")] = 0
+    service: Annotated[Amount, Meta("How long the vehicle stays.")] = 0
+    earliest: Annotated[Amount, Meta("The earliest start of service. A vehicle that is early waits.")] = 0
+    latest: Annotated[Amount | None, Meta("The latest start of service.")] = None
     attributes: Attributes = {}
 
 
-class Vehicle(Shape, frozen=True):
+class Vehicle(Part, frozen=True):
     name: Name
-    count: Annotated[int, About("How many there are of this kind.", minimum=1, maximum=MAX_VEHICLES)] = 1
-    capacity: Annotated[Amount | None, About("If left out, there is no limit.")] = None
-    depot: Annotated[Name | None, About("Where it starts. By default the first depot.")] = None
-    end_depot: Annotated[Name | None, About("Where it ends. By default where it starts.")] = None
-    earliest: Annotated[Amount, About("When it can leave.")] = 0
-    latest: Annotated[Amount | None, About("When it must be back.")] = None
-    fixed_cost: Annotated[Amount, About("The cost of using it at all, in units of distance.")] = 0
+    count: Annotated[int, Meta("How many there are of this kind.", minimum=1, maximum=MAX_VEHICLES)] = 1
+    capacity: Annotated[Amount | None, Meta("If left out, there is no limit.")] = None
+    depot: Annotated[Name | None, Meta("Where it starts. By default the first depot.")] = None
+    end_depot: Annotated[Name | None, Meta("Where it ends. By default where it starts.")] = None
+    earliest: Annotated[Amount, Meta("When it can leave.")] = 0
+    latest: Annotated[Amount | None, Meta("When it must be back.")] = None
+    fixed_cost: Annotated[Amount, Meta("The cost of using it at all, in units of distance.")] = 0
     attributes: Attributes = {}
 
 
-class Route(Shape, frozen=True):
+class Route(Part, frozen=True):
     vehicle: Name
-    stops: Annotated[list[Name], About("In order, without the depots.", maxItems=MAX_ENTRIES)]
+    stops: Annotated[list[Name], Meta("In order, without the depots.", maxItems=MAX_ENTRIES)]
     times: Annotated[
-        list[Total] | None, About("When service starts at each stop. By default at once.", maxItems=MAX_ENTRIES)
+        list[Total] | None, Meta("When service starts at each stop. By default at once.", maxItems=MAX_ENTRIES)
     ] = None
-    end: Annotated[Total | None, About("When it is back.")] = None
+    end: Annotated[Total | None, Meta("When it is back.")] = None
     distance: Total | None = None
     load: Total | None = None
 
 
 class Routes(Plan, frozen=True):
-    routes: Annotated[list[Route], About("One for each vehicle that is used.", maxItems=2 * MAX_VEHICLES)]
+    routes: Annotated[list[Route], Meta("One for each vehicle that is used.", maxItems=2 * MAX_VEHICLES)]
 
 
-class Routing(Problem, frozen=True, kw_only=True):
-    depots: Annotated[list[Place], About("Where vehicles start and end.", minItems=1, maxItems=MAX_VEHICLES)]
-    stops: Annotated[list[Stop], About("Each is visited once.", minItems=1, maxItems=MAX_STOPS)]
-    vehicles: Annotated[list[Vehicle], About("Each drives at most one route.", minItems=1, maxItems=MAX_VEHICLES)]
+class Routing(PlanningProblem, frozen=True, kw_only=True):
+    depots: Annotated[list[Place], Meta("Where vehicles start and end.", minItems=1, maxItems=MAX_VEHICLES)]
+    stops: Annotated[list[Stop], Meta("Each is visited once.", minItems=1, maxItems=MAX_STOPS)]
+    vehicles: Annotated[list[Vehicle], Meta("Each drives at most one route.", minItems=1, maxItems=MAX_VEHICLES)]
     distances: Annotated[
         Matrix | None,
-        About("From each place (row) to each (column): the depots, then the stops. By default, straight lines."),
+        Meta("From each place (row) to each (column): the depots, then the stops. By default, straight lines."),
     ] = None
-    durations: Annotated[Matrix | None, About("Travel times, laid out alike. By default distance over speed.")] = None
-    speed: Annotated[Number, About("Distance per unit of time.", exclusiveMinimum=0, maximum=1_000_000)] = 1
+    durations: Annotated[Matrix | None, Meta("Travel times, laid out alike. By default distance over speed.")] = None
+    speed: Annotated[Number, Meta("Distance per unit of time.", exclusiveMinimum=0, maximum=1_000_000)] = 1
     decimals: Annotated[
-        int, About("The places to which computed distances and times are rounded.", minimum=0, maximum=6)
+        int, Meta("The places to which computed distances and times are rounded.", minimum=0, maximum=6)
     ] = 3
 
     def places(self) -> list[Place]:
@@ -90,7 +90,10 @@ class Routing(Problem, frozen=True, kw_only=True):
         ]
 
     def charges(self) -> list[Number | None]:
-        return [*(vehicle.fixed_cost for vehicle in self.vehicles), *(verdict.cost for verdict in self.verdicts)]
+        return [
+            *(vehicle.fixed_cost for vehicle in self.vehicles),
+            *(constraint.cost for constraint in self.constraints),
+        ]
 
 
 def find_faults(problem: Routing) -> Iterator[Fault]:
@@ -113,7 +116,7 @@ def find_faults(problem: Routing) -> Iterator[Fault]:
     if problem.distances is None:
         yield from _position_faults(problem)
     yield from faults.too_many(sum(v.count for v in problem.vehicles), MAX_VEHICLES, "vehicles", "/vehicles")
-    charged = {verdict.who for verdict in problem.verdicts if verdict.cost}
+    charged = {constraint.who for constraint in problem.constraints if constraint.cost}
     roads = "roads, counted for each vehicle to which the rule set gives costs"
     yield from faults.too_many(len(charged) * size[0] ** 2, MAX_ROADS, roads, "/vehicles")
     yield from faults.too_fine([problem.loads()], "demands and capacities", "/stops")

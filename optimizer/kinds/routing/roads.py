@@ -7,9 +7,9 @@ from fractions import Fraction
 
 from optimizer.kinds.common import faults
 from optimizer.kinds.common.limits import MAX_NUMBER
-from optimizer.kinds.common.numbers import tidy
-from optimizer.kinds.common.reading import Fault
-from optimizer.kinds.common.shapes import Number
+from optimizer.kinds.common.numbers import normalize
+from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.validation import Fault
 from optimizer.kinds.routing.problem import Routing
 
 _EARTH_KM = 6371.0088
@@ -53,7 +53,7 @@ class Roads:
         return distance if self.timed_by_distance else self._exact(self.time_steps(*distance.as_integer_ratio()))
 
     def _exact(self, steps: int) -> Number:
-        return tidy(Decimal(steps).scaleb(-self._problem.decimals))
+        return normalize(Decimal(steps).scaleb(-self._problem.decimals))
 
     def distance_rows(self) -> Sequence[Sequence[Number]]:
         """Numbers that are as fine and as large as any distance."""

@@ -1,10 +1,9 @@
 """When each task runs, and on which machine."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from optimizer.kinds.common.kind import Kind, Row, attributes
-from optimizer.kinds.common.search import Search
-from optimizer.kinds.common.terms import Pair
+from optimizer.kinds.common.types import Pair
 from optimizer.kinds.scheduling import check
 from optimizer.kinds.scheduling.problem import Schedule, Scheduling, find_faults
 
@@ -19,7 +18,7 @@ class SchedulingKind(Kind[Scheduling, Schedule]):
     problem_type, plan_type = Scheduling, Schedule
     example_file = "print-shop.json"
     faults = staticmethod(find_faults)
-    judge = staticmethod(check.judge)
+    find_violations = staticmethod(check.find_violations)
 
     def pairs(self, problem: Scheduling) -> Iterator[Pair]:
         machines = {machine.name: attributes(machine) for machine in problem.machines}
@@ -30,11 +29,6 @@ class SchedulingKind(Kind[Scheduling, Schedule]):
 
     def rows(self, problem: Scheduling, plan: Schedule) -> list[Row]:
         return [["task", "machine", "start", "end"], *([s.task, s.machine, s.start, s.end] for s in plan.tasks)]
-
-    def solver(self) -> Callable[[Scheduling, Search[Schedule]], None]:
-        from optimizer.kinds.scheduling.solver import solve
-
-        return solve
 
 
 KIND = SchedulingKind()

@@ -6,61 +6,61 @@ from typing import Annotated, Literal
 
 from optimizer.kinds.common import faults
 from optimizer.kinds.common.limits import MAX_CHOICES, MAX_MACHINES, MAX_NUMBER, MAX_TASKS
-from optimizer.kinds.common.reading import Fault
-from optimizer.kinds.common.shapes import About, Amount, Attributes, Name, Number, Shape, Total
-from optimizer.kinds.common.terms import Plan, Problem
-from optimizer.kinds.common.words import listed
+from optimizer.kinds.common.schemas import Amount, Attributes, Meta, Name, Number, Part, Total
+from optimizer.kinds.common.types import Plan, PlanningProblem
+from optimizer.kinds.common.validation import Fault
+from optimizer.kinds.common.wording import listed
 
 
-class Machine(Shape, frozen=True):
+class Machine(Part, frozen=True):
     name: Name
     attributes: Attributes = {}
 
 
-class Resource(Shape, frozen=True):
+class Resource(Part, frozen=True):
     name: Name
-    capacity: Annotated[Amount, About("How much of it can be in use at once.")]
+    capacity: Annotated[Amount, Meta("How much of it can be in use at once.")]
 
 
-class Use(Shape, frozen=True):
+class Use(Part, frozen=True):
     resource: Name
     amount: Amount = 1
 
 
-class Pace(Shape, frozen=True):
+class MachineDuration(Part, frozen=True):
     machine: Name
     duration: Amount
 
 
-class Task(Shape, frozen=True):
+class Task(Part, frozen=True):
     name: Name
-    duration: Annotated[Amount, About("In the same unit as all other times. A task runs without a break.")]
+    duration: Annotated[Amount, Meta("In the same unit as all other times. A task runs without a break.")]
     machines: Annotated[
-        list[Name], About("It runs on one of these. Leave this out if it needs no machine.", maxItems=MAX_MACHINES)
+        list[Name], Meta("It runs on one of these. Leave this out if it needs no machine.", maxItems=MAX_MACHINES)
     ] = []
     durations: Annotated[
-        list[Pace], About("For those of its machines on which it takes another time.", maxItems=MAX_MACHINES)
+        list[MachineDuration], Meta("For those of its machines on which it takes another time.", maxItems=MAX_MACHINES)
     ] = []
-    uses: Annotated[list[Use], About("Shared resources that it holds while it runs.", maxItems=MAX_MACHINES)] = []
-    after: Annotated[list[Name], About("Tasks that must end before it starts.", maxItems=MAX_TASKS)] = []
-    release: Annotated[Amount, About("The earliest start.")] = 0
-    deadline: Annotated[Amount | None, About("It must end by then.")] = None
-    due: Annotated[Amount | None, About("It should end by then. Counts when the objective is lateness.")] = None
-    weight: Annotated[int, About("What each unit of its lateness counts.", minimum=0, maximum=1_000)] = 1
+    uses: Annotated[list[Use], Meta("Shared resources that it holds while it runs.", maxItems=MAX_MACHINES)] = []
+    after: Annotated[list[Name], Meta("Tasks that must end before it starts.", maxItems=MAX_TASKS)] = []
+    release: Annotated[Amount, Meta("The earliest start.")] = 0
+    deadline: Annotated[Amount | None, Meta("It must end by then.")] = None
+    due: Annotated[Amount | None, Meta("It should end by then. Counts when the objective is lateness.")] = None
+    weight: Annotated[int, Meta("What each unit of its lateness counts.", minimum=0, maximum=1_000)] = 1
     attributes: Attributes = {}
 
     def duration_on(self, machine: str | None) -> Number:
-        return next((pace.duration for pace in self.durations if pace.machine == machine), self.duration)
+        return next((entry.duration for entry in self.durations if entry.machine == machine), self.duration)
 
 
-class Pin(Shape, frozen=True):
+class Pin(Part, frozen=True):
     task: Name
     start: Amount | None = None
     end: Amount | None = None
     machine: Name | None = None
 
 
-class Slot(Shape, frozen=True):
+class Slot(Part, frozen=True):
     task: Name
     start: Total
     end: Total | None = None
@@ -68,22 +68,25 @@ class Slot(Shape, frozen=True):
 
 
 class Schedule(Plan, frozen=True):
-    tasks: Annotated[list[Slot], About(maxItems=2 * MAX_TASKS)]
+    tasks: Annotated[list[Slot], Meta(maxItems=2 * MAX_TASKS)]
 
 
-class Scheduling(Problem, frozen=True, kw_only=True):
-    tasks: Annotated[list[Task], About("The work. Time starts at 0.", minItems=1, maxItems=MAX_TASKS)]
+class Scheduling(PlanningProblem, frozen=True, kw_only=True):
+    tasks: Annotated[list[Task], Meta("The work. Time starts at 0.", minItems=1, maxItems=MAX_TASKS)]
     machines: Annotated[
-        list[Machine], About("Machines, rooms or people: each does one task at a time.", maxItems=MAX_MACHINES)
+        list[Machine], Meta("Machines, rooms or people: each does one task at a time.", maxItems=MAX_MACHINES)
     ] = []
     resources: Annotated[
-        list[Resource], About("What tasks share up to a capacity, such as a crew or power.", maxItems=MAX_MACHINES)
+        list[Resource], Meta("What tasks share up to a capacity, such as a crew or power.", maxItems=MAX_MACHINES)
     ] = []
     objective: Annotated[
         Literal["makespan", "lateness"],
-        About("What to minimize: the end of the last task, or the weighted sum of the time past each `due`."),
+        Meta("What to minimize: the end of the last task, or the weighted sum of the time past each `due`."),
     ] = "makespan"
-    pins: Annotated[list[Pin], About("Starts, ends or machines to keep, as in a plan.", maxItems=MAX_TASKS)] = []
+    pins: Annotated[list[Pin], Meta("Starts, ends or machines to keep, as in a plan.", maxItems=MAX_TASKS)] = []
+
+    def precedence(self) -> TopologicalSorter[str]:
+        return TopologicalSorter({task.name: task.after for task in self.tasks})
 
     def horizon(self) -> Number:
         """A time by which some best plan has ended: all tasks in a row, after the last fixed moment."""
@@ -91,11 +94,11 @@ class Scheduling(Problem, frozen=True, kw_only=True):
         return max(fixed) + sum(max([task.duration, *(p.duration for p in task.durations)]) for task in self.tasks)
 
     def time_rows(self) -> list[list[Number | None]]:
-        """The times, and the verdicts' costs, which are added to a time."""
+        """The times, and the rule set's costs, which are added to a time."""
         return [
             *([t.duration, t.release, t.deadline, t.due, *(p.duration for p in t.durations)] for t in self.tasks),
             *([pin.start, pin.end] for pin in self.pins),
-            [self.horizon(), *(verdict.cost for verdict in self.verdicts)],
+            [self.horizon(), *(constraint.cost for constraint in self.constraints)],
         ]
 
     def amount_rows(self) -> list[list[Number]]:
@@ -105,7 +108,7 @@ class Scheduling(Problem, frozen=True, kw_only=True):
 def find_faults(problem: Scheduling, *, ruled: bool) -> Iterator[Fault]:
     yield from _name_faults(problem)
     try:
-        TopologicalSorter({task.name: task.after for task in problem.tasks}).prepare()
+        problem.precedence().prepare()
     except CycleError as error:
         circle = error.args[1][1:]
         index = [task.name for task in problem.tasks].index(circle[0])
@@ -133,12 +136,12 @@ def _name_faults(problem: Scheduling) -> Iterator[Fault]:
         yield from faults.references(task.machines, machines, "machine", f"{at}/machines")
         yield from faults.references(task.after, tasks, "task", f"{at}/after")
         yield from faults.repeated((use.resource for use in task.uses), at + "/uses/{}/resource")
-        yield from faults.repeated((pace.machine for pace in task.durations), at + "/durations/{}/machine")
+        yield from faults.repeated((entry.machine for entry in task.durations), at + "/durations/{}/machine")
         for place, use in enumerate(task.uses):
             yield from faults.unknown(use.resource, resources, "resource", f"{at}/uses/{place}/resource")
-        for place, pace in enumerate(task.durations):
+        for place, entry in enumerate(task.durations):
             where = f"{at}/durations/{place}/machine"
-            yield from faults.unknown(pace.machine, task.machines, "machine of this task", where)
+            yield from faults.unknown(entry.machine, task.machines, "machine of this task", where)
     for index, pin in enumerate(problem.pins):
         yield from faults.unknown(pin.task, tasks, "task", f"/pins/{index}/task")
         yield from faults.unknown(pin.machine, machines, "machine", f"/pins/{index}/machine")

@@ -17,11 +17,11 @@ EVERY_SECONDS = 0.5
 logger = logging.getLogger(__name__)
 
 
-class Chore:
+class PeriodicTask:
     """One thing that the sweep does again and again. Its failure holds up no other."""
 
     def __init__(self, work: Callable[[], None], rest: float = 0) -> None:
-        self._work, self._rest, self._pacer = work, rest, broker.Pacer()
+        self._work, self._rest, self._throttle = work, rest, broker.WakeupThrottle()
         self._due = time.monotonic() + rest
 
     def do_if_due(self) -> None:
@@ -29,7 +29,7 @@ class Chore:
             return
         rest = self._rest
         try:
-            with self._pacer.look():
+            with self._throttle.sweeping():
                 self._work()
         except Exception as error:
             logger.warning("The sweep of %s failed, and will be tried again: %r", self._work.__module__, error)
@@ -50,10 +50,10 @@ class Command(BaseCommand):
         processes.follow_supervisor()
         stop = processes.stop_signal()
         with_tasks = [app for app in apps.get_app_configs() if app.module and module_has_submodule(app.module, "tasks")]
-        chores = [Chore(import_module(f"{app.name}.tasks").sweep) for app in with_tasks]
+        periodic = [PeriodicTask(import_module(f"{app.name}.tasks").sweep) for app in with_tasks]
         if broker.is_embedded():
-            chores.append(Chore(broker.forget_delivered, rest=10))
+            periodic.append(PeriodicTask(broker.forget_delivered, rest=10))
         while not stop.wait(EVERY_SECONDS):
-            for chore in chores:
-                chore.do_if_due()
+            for task in periodic:
+                task.do_if_due()
             processes.beat(heartbeat)

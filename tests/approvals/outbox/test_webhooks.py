@@ -12,7 +12,7 @@ from approvals.models import Approval, ApprovalRequirement, Queue
 from approvals.outbox import actions, sending
 from approvals.outbox.events import announce, announce_step
 from approvals.outbox.models import Delivery, Endpoint, Event
-from approvals.outbox.outcome import Outcome
+from approvals.outbox.results import SendResult
 from audit.models import Entry
 from tests import rules
 from tests.approvals.calls import URL, ask
@@ -173,8 +173,8 @@ def test_a_lease_keeps_others_off_until_it_ends(subscribe):
     slow = sending.claim(endpoint.pk, 1)
     assert sending.claim(endpoint.pk, 1) == []
     let_time_pass()
-    sending.settle(sending.claim(endpoint.pk, 1), Outcome("200 OK", Delivery.Status.SENT), endpoint)
-    sending.settle(slow, Outcome("500"), endpoint)
+    sending.record_result(sending.claim(endpoint.pk, 1), SendResult("200 OK", Delivery.Status.SENT), endpoint)
+    sending.record_result(slow, SendResult("500"), endpoint)
     assert Delivery.objects.values_list("status", "answer", "attempts").get() == ("sent", "200 OK", 2)
 
 

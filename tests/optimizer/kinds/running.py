@@ -2,17 +2,17 @@
 
 from optimizer.kinds import KINDS
 from optimizer.kinds.common.search import Search
-from optimizer.solving.outcomes import Incumbent
+from optimizer.solving.incumbent import Incumbent
 
 
-def solved(name, data, verdicts=()):
+def solved(name, data, constraints=()):
     kind = KINDS[name]
-    problem = kind.apply(kind.read(data, ruled=bool(verdicts)), verdicts)
-    standing = Incumbent(kind, problem)
-    kind.solver()(problem, Search(float(problem.time_limit), 2, standing.take))
-    return standing.outcome(cancelled=False)
+    problem = kind.apply(kind.read(data, ruled=bool(constraints)), constraints)
+    incumbent = Incumbent(kind, problem)
+    kind.solver()(problem, Search(float(problem.time_limit), 2, incumbent.take))
+    return incumbent.result(cancelled=False)
 
 
-def checked(name, data, plan, verdicts=()):
+def checked(name, data, plan, constraints=()):
     kind = KINDS[name]
-    return kind.check(kind.apply(kind.read(data), verdicts), kind.read_plan(plan))
+    return kind.check(kind.apply(kind.read(data), constraints), kind.read_plan(plan))

@@ -8,7 +8,7 @@ import pytest
 from ortools.graph.python import linear_sum_assignment
 
 from benchmarks.optimizer_instances import instances
-from optimizer.kinds import KINDS, Verdict
+from optimizer.kinds import KINDS, PairConstraint
 from tests.optimizer.kinds.running import checked, solved
 
 SHUTTLES, SHOP, WARD, BAKERY = (KINDS[name].example() for name in ("assignment", "scheduling", "rostering", "routing"))
@@ -28,7 +28,7 @@ def test_searching_the_promising_pairs_first_loses_no_optimum(seed, monkeypatch)
     data = {"resources": resources, "tasks": tasks, "costs": costs, "demands": demands, "capacities": [40] * 5}
     data["objective"] = dice.choice(["minimize", "minimize", "maximize"])
     in_rounds = solved("assignment", data)
-    monkeypatch.setattr("optimizer.kinds.assignment.prices.floors", lambda table: np.full((6, 13), -(10**6)))
+    monkeypatch.setattr("optimizer.kinds.assignment.lagrangian.lower_bounds", lambda _: np.full((6, 13), -(10**6)))
     at_once = solved("assignment", data)
     assert (in_rounds.status, in_rounds.objective) == ("optimal", at_once.objective)
 
@@ -66,7 +66,7 @@ def test_entries_of_a_plan_serve_as_pins(name):
 
 def test_an_assignment_conflict_names_the_few_and_cites_the_rule():
     data = {"resources": ["Ana", "Ben", "Cy", "Di"], "tasks": ["weld", "cut", "grind", "file"]}
-    bans = [Verdict(who, what, False, rules=["R2"]) for who in ("Cy", "Di") for what in ("weld", "cut", "grind")]
+    bans = [PairConstraint(who, what, False, rules=["R2"]) for who in ("Cy", "Di") for what in ("weld", "cut", "grind")]
     conflict = solved("assignment", data, bans).conflict
     assert conflict.reasons == [
         "Ana and Ben are the only ones allowed on weld, cut and grind (rule R2).",
@@ -99,7 +99,9 @@ def test_a_scheduling_conflict_is_small():
 
 
 def test_a_rostering_conflict_is_small_and_cites_the_rule():
-    conflict = solved("rostering", WARD, [Verdict(w, "Night", False, rules=["R7"]) for w in ("Ben", "Chloe")]).conflict
+    conflict = solved(
+        "rostering", WARD, [PairConstraint(w, "Night", False, rules=["R7"]) for w in ("Ben", "Chloe")]
+    ).conflict
     assert "Ben may not work Night (rule R7)." in conflict.reasons
     assert conflict.rules == ["R7"]
     assert len(conflict.reasons) <= 12
@@ -153,7 +155,7 @@ def test_distances_on_the_globe_are_in_kilometres():
 def test_the_check_of_an_assignment():
     entries = [("S1", "Dorms", 5), ("S1", "Library", None), ("S9", "Dorms", None)]
     plan = {"assignments": [dict(zip(("resource", "task", "cost"), entry, strict=True)) for entry in entries]}
-    result = checked("assignment", SHUTTLES, plan, [Verdict("S1", "Library", False, rules=["R1"])])
+    result = checked("assignment", SHUTTLES, plan, [PairConstraint("S1", "Library", False, rules=["R1"])])
     assert result.violations == [
         "S1 on Dorms costs 7, not 5.",
         "S1 is not allowed on Library (rule R1).",

@@ -9,7 +9,7 @@ from itertools import permutations, product
 
 import pytest
 
-from optimizer.kinds import KINDS, Verdict
+from optimizer.kinds import KINDS, PairConstraint
 from optimizer.kinds.assignment.problem import Assigned, AssignmentPlan
 from optimizer.kinds.rostering.problem import Duty, Roster
 from optimizer.kinds.routing import exact
@@ -183,25 +183,25 @@ def case(make, seed):
     kind, dice = KINDS[make.__name__], Dice(seed)
     data, plans = make(dice)
     problem = kind.read(data)
-    verdicts = [
-        Verdict(pair.who, pair.what, dice.random() < 0.7, dice.maybe(dice.money(-3), 0.7), [f"R{index}"])
+    constraints = [
+        PairConstraint(pair.who, pair.what, dice.random() < 0.7, dice.maybe(dice.money(-3), 0.7), [f"R{index}"])
         for index, pair in enumerate(dice.some(kind.pairs(problem), dice.choice([0, 0.5])))
     ]
-    problem = kind.apply(problem, verdicts)
+    problem = kind.apply(problem, constraints)
     costs = [result.objective for plan in plans if not (result := kind.check(problem, plan)).violations]
-    return data, verdicts, (max if kind.maximizes(problem) else min)(costs, default=None)
+    return data, constraints, (max if kind.maximizes(problem) else min)(costs, default=None)
 
 
 @pytest.mark.parametrize("make", [assignment, scheduling, rostering, routing])
 def test_the_solver_agrees_with_brute_force(make):
     statuses = set()
     for seed in range(CASES):
-        data, verdicts, best = case(make, seed)
-        outcome = solved(make.__name__, data, verdicts)
+        data, constraints, best = case(make, seed)
+        outcome = solved(make.__name__, data, constraints)
         assert (outcome.status, outcome.objective) == ("infeasible" if best is None else "optimal", best), seed
         if best is None:
             assert outcome.conflict.names, seed
-            assert set(outcome.conflict.rules) <= {v.rules[0] for v in verdicts if not v.allowed}, seed
+            assert set(outcome.conflict.rules) <= {v.rules[0] for v in constraints if not v.allowed}, seed
         statuses.add(outcome.status)
     assert statuses == {"optimal", "infeasible"}
 
@@ -211,7 +211,7 @@ def test_pyvrp_is_given_the_same_problem_as_the_exact_search(monkeypatch):
     monkeypatch.setattr(exact, "within_reach", lambda network: False)
     monkeypatch.setattr("optimizer.kinds.routing.heuristic._PATIENCE", 1)
     for seed in range(CASES // 2):
-        data, verdicts, best = case(routing, seed)
-        outcome = solved("routing", data, verdicts)
+        data, constraints, best = case(routing, seed)
+        outcome = solved("routing", data, constraints)
         assert outcome.objective == best, seed
         assert outcome.status in (("infeasible", "timed_out") if best is None else ("feasible",)), seed

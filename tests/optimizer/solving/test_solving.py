@@ -15,7 +15,7 @@ from optimizer.kinds import KINDS, Conflict
 from optimizer.kinds.assignment.problem import Assigned, AssignmentPlan
 from optimizer.kinds.common.search import SolverUpdate
 from optimizer.solving import solve
-from optimizer.solving.outcomes import Incumbent
+from optimizer.solving.incumbent import Incumbent
 from tests.data import ROOT
 
 ASSIGNMENT, ROUTING = KINDS["assignment"], KINDS["routing"]
@@ -46,14 +46,14 @@ def command(pid):
 
 def test_the_shuttles_are_solved_in_a_child():
     seen = []
-    outcome = solve(ASSIGNMENT, SHUTTLES, on_progress=seen.append)
-    assert (outcome.status, outcome.objective, outcome.bound, outcome.greedy) == ("optimal", 20, 20, 21)
-    assert seen[-1].plan == outcome.plan
+    result = solve(ASSIGNMENT, SHUTTLES, on_progress=seen.append)
+    assert (result.status, result.objective, result.bound, result.greedy) == ("optimal", 20, 20, 21)
+    assert seen[-1].plan == result.plan
 
 
 def test_a_cancel_before_the_start_is_not_lost():
-    outcome = solve(ROUTING, endless(), cancelled=lambda: True)
-    assert (outcome.status, outcome.plan) == ("cancelled", None)
+    result = solve(ROUTING, endless(), cancelled=lambda: True)
+    assert (result.status, result.plan) == ("cancelled", None)
 
 
 def test_a_cancel_while_the_solver_loads_is_not_lost():
@@ -63,10 +63,10 @@ def test_a_cancel_while_the_solver_loads_is_not_lost():
 
 def test_a_cancel_keeps_the_best_plan():
     seen, problem = [], endless()
-    outcome = solve(ROUTING, problem, on_progress=seen.append, cancelled=lambda: len(seen) >= 2)
-    assert (outcome.status, outcome.objective, outcome.bound) == ("cancelled", seen[-1].objective, None)
-    assert seen[0].objective > seen[1].objective >= outcome.objective
-    assert not ROUTING.check(problem, outcome.plan).violations
+    result = solve(ROUTING, problem, on_progress=seen.append, cancelled=lambda: len(seen) >= 2)
+    assert (result.status, result.objective, result.bound) == ("cancelled", seen[-1].objective, None)
+    assert seen[0].objective > seen[1].objective >= result.objective
+    assert not ROUTING.check(problem, result.plan).violations
 
 
 def test_the_time_limit_ends_the_search():
@@ -90,9 +90,9 @@ def test_a_solver_that_hangs_is_killed_and_its_plan_kept(monkeypatch):
 def test_too_little_memory_is_a_failure_that_says_so():
     names = list(map(str, range(1000)))
     problem = ASSIGNMENT.read({"resources": names, "tasks": names, "costs": [list(range(1000))] * 1000})
-    outcome = solve(ASSIGNMENT, problem, memory=100 * 1024**2)
-    assert outcome.status in ("failed", "feasible")
-    assert "memory" in outcome.message
+    result = solve(ASSIGNMENT, problem, memory=100 * 1024**2)
+    assert result.status in ("failed", "feasible")
+    assert "memory" in result.message
 
 
 @linux
@@ -134,7 +134,7 @@ GREEDY = AssignmentPlan([Assigned("S1", "North gate"), Assigned("S2", "Library")
     ],
 )
 def test_a_solver_is_not_taken_at_its_word(news, status):
-    standing = Incumbent(ASSIGNMENT, SHUTTLES)
-    standing.take(news)
-    outcome = standing.outcome(cancelled=False)
-    assert (outcome.status, outcome.plan) == (status, GREEDY if status == "feasible" else None)
+    incumbent = Incumbent(ASSIGNMENT, SHUTTLES)
+    incumbent.take(news)
+    result = incumbent.result(cancelled=False)
+    assert (result.status, result.plan) == (status, GREEDY if status == "feasible" else None)

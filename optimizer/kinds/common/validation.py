@@ -1,4 +1,4 @@
-"""Validation of decoded JSON against a schema from `shapes`, with every fault located.
+"""Validation of decoded JSON against a schema from `schemas`, with every fault located.
 
 It is written out because msgspec stops at the first fault, and jsonschema takes many seconds for a million cells.
 """
@@ -14,8 +14,8 @@ from typing import Annotated, Any
 import msgspec
 
 from optimizer.kinds.common.limits import MAX_FAULTS, MAX_PLACES
-from optimizer.kinds.common.numbers import EXACT, tidy, written_places
-from optimizer.kinds.common.shapes import Schema
+from optimizer.kinds.common.numbers import EXACT, normalize, written_places
+from optimizer.kinds.common.schemas import Schema
 
 _WORDS = {
     "object": "an object",
@@ -40,7 +40,7 @@ class Fault(msgspec.Struct, frozen=True):
     detail: str
 
 
-class Faulty(Exception):
+class InvalidInput(Exception):
     """A problem or a plan that cannot be taken."""
 
     def __init__(self, faults: list[Fault]) -> None:
@@ -48,7 +48,7 @@ class Faulty(Exception):
         self.faults = faults
 
 
-def step(key: str) -> str:
+def pointer_step(key: str) -> str:
     """One step of an RFC 6901 pointer. That of `dmn.jsontext` would make every solver process load the engine."""
     return "/" + key.replace("~", "~0").replace("/", "~1")
 
@@ -58,48 +58,48 @@ def suggestion(name: str, known: Any) -> str:
     return f" Did you mean `{near[0]}`?" if near else ""
 
 
-class Reader:
+class Validator:
     """A faulty scalar is replaced by a harmless one, so that names and lengths can be compared in the same pass."""
 
     def __init__(self) -> None:
         self.faults: list[Fault] = []
-        self.whole = True  # False once a list or an object had to be given up
+        self.is_complete = True  # False once a list or an object had to be given up
 
     def fault(self, at: str, detail: str) -> None:
         self.faults.append(Fault(at, detail))
         if len(self.faults) >= MAX_FAULTS:
-            raise Faulty(self.faults)
+            raise InvalidInput(self.faults)
 
-    def read(self, value: Any, schema: Schema, at: str = "") -> Any:
-        kind = _kind(schema)
-        if value is None and schema["type"] != kind:
+    def clean(self, value: Any, schema: Schema, at: str = "") -> Any:
+        json_type = _json_type(schema)
+        if value is None and schema["type"] != json_type:
             return None
-        if type(value) not in _TYPES[kind]:
-            return self._refuse(schema, at, f"Expected {_WORDS[kind]}, not {_shown(value)}.")
-        if kind == "object":
+        if type(value) not in _TYPES[json_type]:
+            return self._refuse(schema, at, f"Expected {_WORDS[json_type]}, not {_shown(value)}.")
+        if json_type == "object":
             return self._object(value, schema, at) if "properties" in schema else self._mapping(value, schema, at)
-        if kind == "array":
+        if json_type == "array":
             return self._list(value, schema, at)
-        if kind == "string":
+        if json_type == "string":
             return self._text(value, schema, at)
-        return value if kind == "boolean" else self._number(value, schema, at)
+        return value if json_type == "boolean" else self._number(value, schema, at)
 
     def _refuse(self, schema: Schema, at: str, detail: str) -> Any:
         self.fault(at, detail)
-        kind = _kind(schema)
-        self.whole &= kind not in ("object", "array")
-        if kind == "string":
+        json_type = _json_type(schema)
+        self.is_complete &= json_type not in ("object", "array")
+        if json_type == "string":
             return (schema.get("enum") or schema.get("examples") or [at])[0]
-        return False if kind == "boolean" else 1
+        return False if json_type == "boolean" else 1
 
     def _object(self, value: dict[str, Any], schema: Schema, at: str) -> dict[str, Any]:
         properties, result = schema["properties"], {}
         for key, item in value.items():
             if key not in properties:
                 hint = suggestion(key, properties) or f" The fields are {', '.join(properties)}."
-                self.fault(at + step(key), f"There is no field `{key[:100]}`.{hint}")
+                self.fault(at + pointer_step(key), f"There is no field `{key[:100]}`.{hint}")
             elif item is not None:  # A model in strict mode sends null for what it leaves out.
-                result[key] = self.read(item, properties[key], f"{at}/{key}")
+                result[key] = self.clean(item, properties[key], f"{at}/{key}")
         for key in schema["required"]:
             if key not in result:
                 result[key] = self._refuse(properties[key], f"{at}/{key}", f"`{key}` is required.")
@@ -107,16 +107,20 @@ class Reader:
 
     def _mapping(self, value: dict[str, Any], schema: Schema, at: str) -> dict[str, Any]:
         inner = schema["additionalProperties"]
-        return value if inner is True else {key: self.read(item, inner, at + step(key)) for key, item in value.items()}
+        return (
+            value
+            if inner is True
+            else {key: self.clean(item, inner, at + pointer_step(key)) for key, item in value.items()}
+        )
 
     def _list(self, value: list[Any], schema: Schema, at: str) -> Any:
         if len(value) < schema.get("minItems", 0):
             return self._refuse(schema, at, "This list cannot be empty.")
         if len(value) > schema.get("maxItems", len(value)):
             return self._refuse(schema, at, f"This list has {len(value):,} items. The limit is {schema['maxItems']:,}.")
-        if _sound_numbers(value, schema["items"]):
+        if _all_valid_numbers(value, schema["items"]):
             return value
-        return [self.read(item, schema["items"], f"{at}/{index}") for index, item in enumerate(value)]
+        return [self.clean(item, schema["items"], f"{at}/{index}") for index, item in enumerate(value)]
 
     def _text(self, value: str, schema: Schema, at: str) -> Any:
         if value not in schema.get("enum", [value]):
@@ -139,21 +143,21 @@ class Reader:
             return self._refuse(schema, at, f"This must be more than {schema['exclusiveMinimum']:,}.")
         if number < schema.get("minimum", number):
             return self._refuse(schema, at, f"This must be at least {schema['minimum']:,}.")
-        if _kind(schema) == "integer" and number != int(number):
+        if _json_type(schema) == "integer" and number != int(number):
             return self._refuse(schema, at, f"Expected a whole number, not {_shown(number)}.")
         if number != round(number, MAX_PLACES):
             return self._refuse(schema, at, f"Round this to at most {MAX_PLACES} decimal places.")
-        return tidy(number)
+        return normalize(number)
 
 
-def _kind(schema: Schema) -> str:
-    kind: str = schema["type"][0] if isinstance(schema["type"], list) else schema["type"]
-    return kind
+def _json_type(schema: Schema) -> str:
+    json_type: str = schema["type"][0] if isinstance(schema["type"], list) else schema["type"]
+    return json_type
 
 
-def _sound_numbers(row: list[Any], schema: Schema) -> bool:
+def _all_valid_numbers(row: list[Any], schema: Schema) -> bool:
     """Passes a row of a matrix without a Python step for each cell. False means only that it needs a closer look."""
-    if _kind(schema) != "number":
+    if _json_type(schema) != "number":
         return False
     with suppress(msgspec.ValidationError):
         msgspec.convert(row, _whole_numbers(schema["minimum"], schema["maximum"], "null" in schema["type"]))

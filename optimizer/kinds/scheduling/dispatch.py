@@ -1,22 +1,21 @@
-"""A first schedule, made as a foreman would. On a large problem CP-SAT takes long to find one as good."""
+"""A first schedule, by a dispatching rule. On a large problem CP-SAT takes long to find one as good."""
 
 import heapq
 from bisect import insort
 from collections import defaultdict
-from graphlib import TopologicalSorter
 
-from optimizer.kinds.common.shapes import Number
-from optimizer.kinds.common.terms import Rulings
-from optimizer.kinds.scheduling.check import judge
-from optimizer.kinds.scheduling.compacting import compact
+from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.types import ConstraintIndex
+from optimizer.kinds.scheduling.check import find_violations
+from optimizer.kinds.scheduling.compaction import compact
 from optimizer.kinds.scheduling.problem import Schedule, Scheduling, Task
 
 
 def dispatch(problem: Scheduling) -> Schedule | None:
     """Whenever something comes free, start the most urgent task that can. None if that misses a deadline or a pin."""
-    floor, urgency = _Floor(problem), _latest_starts(problem)
+    floor, urgency = _ShopFloor(problem), _latest_starts(problem)
     tasks = {task.name: task for task in problem.tasks}
-    order = TopologicalSorter({task.name: task.after for task in problem.tasks})
+    order = problem.precedence()
     order.prepare()
     events = sorted((time, "") for time in {0, *floor.releases.values()})  # a time, and the task that ends then
     waiting: list[str] = []
@@ -35,7 +34,7 @@ def dispatch(problem: Scheduling) -> Schedule | None:
     if len(floor.starts) < len(tasks):
         return None
     plan = compact(problem, floor.starts, floor.machines)
-    return None if any(judge(problem, plan)) else plan
+    return None if any(find_violations(problem, plan)) else plan
 
 
 def _latest_starts(problem: Scheduling) -> dict[str, Number]:
@@ -44,7 +43,7 @@ def _latest_starts(problem: Scheduling) -> dict[str, Number]:
     pinned = {pin.task: pin.start for pin in problem.pins if pin.start is not None}
     ends: dict[str, Number] = defaultdict(lambda: horizon)
     starts = {}
-    for name in reversed(list(TopologicalSorter({task.name: task.after for task in problem.tasks}).static_order())):
+    for name in reversed(list(problem.precedence().static_order())):
         task = tasks[name]
         limits = [ends[name], task.deadline, task.due if problem.objective == "lateness" else None]
         starts[name] = pinned.get(name, min(limit for limit in limits if limit is not None) - task.duration)
@@ -53,11 +52,11 @@ def _latest_starts(problem: Scheduling) -> dict[str, Number]:
     return starts
 
 
-class _Floor:
+class _ShopFloor:
     """What is in use at the moment, and what has been started."""
 
     def __init__(self, problem: Scheduling) -> None:
-        rulings, pins = Rulings(problem), {pin.task: pin for pin in problem.pins}
+        constraints, pins = ConstraintIndex(problem), {pin.task: pin for pin in problem.pins}
         self.releases = {task.name: task.release for task in problem.tasks}
         self.releases |= {pin.task: pin.start for pin in problem.pins if pin.start is not None}
         self.starts: dict[str, Number] = {}
@@ -67,7 +66,7 @@ class _Floor:
         self._choices: dict[str, list[str]] = {}
         for task in problem.tasks:
             pinned = pins[task.name].machine if task.name in pins else None
-            allowed = [m for m in task.machines if pinned in (None, m) and rulings.allows(m, task.name)]
+            allowed = [m for m in task.machines if pinned in (None, m) and constraints.allows(m, task.name)]
             self._choices[task.name] = sorted(allowed, key=task.duration_on)
 
     def start(self, task: Task, now: Number) -> Number | None:

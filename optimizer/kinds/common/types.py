@@ -1,4 +1,4 @@
-"""What every kind speaks of: problems, plans, pairs and their verdicts, checks and conflicts."""
+"""What every kind speaks of: problems, plans, pairs and their constraints, checks and conflicts."""
 
 from decimal import Decimal
 from typing import Annotated, Any
@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import msgspec
 
 from optimizer.kinds.common.limits import MAX_SECONDS
-from optimizer.kinds.common.shapes import About, Number, Shape
+from optimizer.kinds.common.schemas import Meta, Number, Part
 
 
 class Pair(msgspec.Struct, frozen=True):
@@ -22,7 +22,7 @@ class Pair(msgspec.Struct, frozen=True):
     cost: Number | None = None
 
 
-class Verdict(msgspec.Struct, frozen=True, array_like=True):
+class PairConstraint(msgspec.Struct, frozen=True, array_like=True):
     """A rule set's answer. `cost` replaces the pair's own cost, and None keeps it. `rules` are the ids that fired."""
 
     who: str
@@ -32,24 +32,25 @@ class Verdict(msgspec.Struct, frozen=True, array_like=True):
     rules: list[str] = []
 
 
-class Problem(Shape, frozen=True, kw_only=True):
+class PlanningProblem(Part, frozen=True, kw_only=True):
     time_limit: Annotated[
         Number,
-        About("Seconds to search for. The search ends early with a proof.", exclusiveMinimum=0, maximum=MAX_SECONDS),
+        Meta("Seconds to search for. The search ends early with a proof.", exclusiveMinimum=0, maximum=MAX_SECONDS),
     ] = 10
-    verdicts: Annotated[list[Verdict], About(hidden=True)] = []
+    # Stored problems have these under the key `verdicts`.
+    constraints: Annotated[list[PairConstraint], Meta(hidden=True)] = msgspec.field(default=[], name="verdicts")
 
 
-class Plan(Shape, frozen=True):
+class Plan(Part, frozen=True):
     """The answer to a problem."""
 
 
-class Rulings:
-    """A problem's verdicts, for looking up."""
+class ConstraintIndex:
+    """A problem's constraints, for looking up."""
 
-    def __init__(self, problem: Problem) -> None:
-        self.bans = {(v.who, v.what): v.rules for v in problem.verdicts if not v.allowed}
-        self.costs = {(v.who, v.what): v.cost for v in problem.verdicts if v.allowed and v.cost is not None}
+    def __init__(self, problem: PlanningProblem) -> None:
+        self.bans = {(v.who, v.what): v.rules for v in problem.constraints if not v.allowed}
+        self.costs = {(v.who, v.what): v.cost for v in problem.constraints if v.allowed and v.cost is not None}
 
     def allows(self, who: str, what: str) -> bool:
         return (who, what) not in self.bans
@@ -62,7 +63,7 @@ class Rulings:
         return self.bans.get((who, what), [])
 
 
-class Checked(msgspec.Struct, frozen=True):
+class CheckResult(msgspec.Struct, frozen=True):
     """A plan is valid if it has no violations. `objective` is recomputed from the problem, valid or not."""
 
     violations: list[str]

@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 
 from dmn import jsontext
-from optimizer.kinds import KINDS, Faulty, Verdict
+from optimizer.kinds import KINDS, InvalidInput, PairConstraint
 from tests.data import ROOT
 from tests.optimizer.kinds.running import solved
 
@@ -14,7 +14,7 @@ SHUTTLES = KINDS["assignment"].example()
 
 
 def faults(name, data):
-    with pytest.raises(Faulty) as raised:
+    with pytest.raises(InvalidInput) as raised:
         KINDS[name].read(data)
     return {fault.pointer: fault.detail for fault in raised.value.faults}
 
@@ -37,7 +37,9 @@ def test_each_example_and_its_plan_fit_the_schemas_and_survive_storage(name, obj
     jsonschema.validate(plan, kind.plan_schema())
     assert b"$ref" not in jsontext.write(kind.problem_schema())
     assert kind.read_plan(plan) == kind.restore_plan(jsontext.write(plan)) == outcome.plan
-    ruled = kind.apply(problem, [Verdict(pair.who, pair.what, cost=Decimal("0.5")) for pair in kind.pairs(problem)])
+    ruled = kind.apply(
+        problem, [PairConstraint(pair.who, pair.what, cost=Decimal("0.5")) for pair in kind.pairs(problem)]
+    )
     assert kind.restore(jsontext.write(ruled)) == ruled
     header, *rows = kind.rows(problem, outcome.plan)
     assert {len(row) for row in rows} == {len(header)}
@@ -95,7 +97,7 @@ def test_any_value_in_any_place_is_read_or_refused_with_a_reason(name):
     for at, odd in ((at, odd) for at in places(kind.example()) for odd in (None, "", "?", -1, 10**12, [], [[]], {})):
         try:
             kind.read(replaced(kind.example(), at, odd))
-        except Faulty as faulty:
+        except InvalidInput as faulty:
             refusals.append(faulty.faults)
     assert refusals
     assert all(found and all(fault.detail for fault in found) for found in refusals)
@@ -131,5 +133,12 @@ def test_numbers_may_be_spelled_in_any_way():
 
 def test_a_rule_sets_cost_is_held_to_the_same_limits():
     kind = KINDS["assignment"]
-    with pytest.raises(Faulty, match=r"cost for S1 and Dorms \(rule R2\) cannot be used. .* round it"):
-        kind.apply(kind.read(SHUTTLES), [Verdict("S1", "Dorms", cost=Decimal(1) / 3, rules=["R2"])])
+    with pytest.raises(InvalidInput, match=r"cost for S1 and Dorms \(rule R2\) cannot be used. .* round it"):
+        kind.apply(kind.read(SHUTTLES), [PairConstraint("S1", "Dorms", cost=Decimal(1) / 3, rules=["R2"])])
+
+
+def test_a_stored_problem_keeps_its_constraints_under_the_key_of_earlier_releases():
+    kind, stored = KINDS["assignment"], SHUTTLES | {"verdicts": [["S1", "Dorms", False, None, ["R1"]]]}
+    problem = kind.restore(jsontext.write(stored))
+    assert problem.constraints == [PairConstraint("S1", "Dorms", False, rules=["R1"])]
+    assert jsontext.read(jsontext.write(problem)) == stored

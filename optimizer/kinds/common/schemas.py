@@ -1,4 +1,4 @@
-"""Field types, and the inline JSON Schema of a Struct. That schema is also what `reading` validates against."""
+"""Field types, and the inline JSON Schema of a Struct. That schema is also what `validation` checks against."""
 
 from decimal import Decimal
 from types import NoneType, UnionType
@@ -11,24 +11,24 @@ from optimizer.kinds.common.limits import MAX_NAME, MAX_NUMBER
 Schema = dict[str, Any]
 
 
-class About:
+class Meta:
     """JSON Schema keywords for a field. A `hidden` field is set by the server, and callers cannot send it."""
 
     def __init__(self, description: str = "", **keywords: object) -> None:
         self.keywords = {"description": description, **keywords} if description else keywords
 
 
-class Shape(msgspec.Struct, frozen=True, omit_defaults=True):
+class Part(msgspec.Struct, frozen=True, omit_defaults=True):
     """A part of a problem or a plan."""
 
 
 Number = int | Decimal
-Cost = Annotated[Number, About(minimum=-MAX_NUMBER, maximum=MAX_NUMBER)]
-Amount = Annotated[Number, About(minimum=0, maximum=MAX_NUMBER)]
-Total = Annotated[Number, About(minimum=-(MAX_NUMBER * 10**6), maximum=MAX_NUMBER * 10**6)]
-Count = Annotated[int, About(minimum=0, maximum=1_000_000)]
-Name = Annotated[str, About(minLength=1, maxLength=MAX_NAME)]
-Attributes = Annotated[dict[str, Any], About("Facts about it, for a rule set to judge.")]
+Cost = Annotated[Number, Meta(minimum=-MAX_NUMBER, maximum=MAX_NUMBER)]
+Amount = Annotated[Number, Meta(minimum=0, maximum=MAX_NUMBER)]
+Total = Annotated[Number, Meta(minimum=-(MAX_NUMBER * 10**6), maximum=MAX_NUMBER * 10**6)]
+Count = Annotated[int, Meta(minimum=0, maximum=1_000_000)]
+Name = Annotated[str, Meta(minLength=1, maxLength=MAX_NAME)]
+Attributes = Annotated[dict[str, Any], Meta("Facts about it, for a rule set to judge.")]
 
 _SCALARS = {str: "string", int: "integer", bool: "boolean", Decimal: "number"}
 
@@ -36,7 +36,7 @@ _SCALARS = {str: "string", int: "integer", bool: "boolean", Decimal: "number"}
 def schema(shape: Any) -> Schema:
     origin, parts = get_origin(shape), get_args(shape)
     if origin is Annotated:
-        return schema(parts[0]) | {key: value for about in parts[1:] for key, value in about.keywords.items()}
+        return schema(parts[0]) | {key: value for meta in parts[1:] for key, value in meta.keywords.items()}
     if origin in (Union, UnionType):
         inner = schema(Decimal if Decimal in parts else parts[0])
         return inner | {"type": [inner["type"], "null"]} if NoneType in parts else inner

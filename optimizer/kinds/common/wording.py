@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from optimizer.kinds.common.terms import Conflict
+from optimizer.kinds.common.types import Conflict
 
 _LISTED = 12
 

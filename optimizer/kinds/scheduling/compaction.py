@@ -1,10 +1,9 @@
 """Starting every task as early as its place in the order allows. A solver leaves gaps wherever they cost nothing."""
 
 import heapq
-from graphlib import TopologicalSorter
 
-from optimizer.kinds.common.numbers import tidy
-from optimizer.kinds.common.shapes import Number
+from optimizer.kinds.common.numbers import normalize
+from optimizer.kinds.common.schemas import Number
 from optimizer.kinds.scheduling.problem import Schedule, Scheduling, Slot
 
 type Held = list[tuple[str, str]]  # the machine and the resources of a task
@@ -18,9 +17,7 @@ def compact(problem: Scheduling, starts: dict[str, Number], machines: dict[str, 
     free: dict[tuple[str, str], Number] = {}
     running: list[tuple[Number, Number, Held]] = []  # the old end, the new end, and what is held
     slots = []
-    for name in sorted(
-        TopologicalSorter({t.name: t.after for t in problem.tasks}).static_order(), key=starts.__getitem__
-    ):
+    for name in sorted(problem.precedence().static_order(), key=starts.__getitem__):
         task, machine = tasks[name], machines[name]
         while running and running[0][0] <= starts[name]:
             _, end, released = heapq.heappop(running)
@@ -28,7 +25,7 @@ def compact(problem: Scheduling, starts: dict[str, Number], machines: dict[str, 
         held = [("resource", use.resource) for use in task.uses] + ([("machine", machine)] if machine else [])
         earliest = max([task.release, *(ends[other] for other in task.after), *(free.get(key, 0) for key in held)])
         start, duration = starts[name] if name in pinned else earliest, task.duration_on(machine)
-        ends[name] = tidy(start + duration)
+        ends[name] = normalize(start + duration)
         heapq.heappush(running, (starts[name] + duration, ends[name], held))
         slots.append(Slot(name, start, ends[name], machine))
     return Schedule(sorted(slots, key=lambda slot: slot.start))

@@ -5,7 +5,7 @@ from approvals.outbox.models import Delivery
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SendResult:
     """How one attempt went. By default it is to be tried again. `answer` goes in the log, so it holds no secret."""
 
     answer: str

@@ -1,4 +1,4 @@
-"""From a solver's reports to an outcome. Nothing that a solver says of a plan is taken on trust."""
+"""From a solver's updates to a result. Nothing that a solver says of a plan is taken on trust."""
 
 import logging
 import time
@@ -6,23 +6,27 @@ from typing import Any, Literal
 
 import msgspec
 
-from optimizer.kinds import Conflict, Kind, Number, Problem
+from optimizer.kinds import Conflict, Kind, Number, PlanningProblem
 from optimizer.kinds.common.search import SolverUpdate
 
 logger = logging.getLogger(__name__)
 
-type Status = Literal["optimal", "feasible", "infeasible", "timed_out", "cancelled", "failed"]
+type SolveStatus = Literal["optimal", "feasible", "infeasible", "timed_out", "cancelled", "failed"]
 
 
 class Progress(msgspec.Struct, frozen=True):
+    """The plan has passed `kind.check`, which computed the objective. `seconds` count from the start."""
+
     plan: Any
     objective: Number
     bound: Number | None
     seconds: float
 
 
-class Outcome(msgspec.Struct, frozen=True):
-    status: Status
+class SolveResult(msgspec.Struct, frozen=True):
+    """`greedy` is what an assignment's greedy plan would cost. `message` says what went wrong, and quotes no plan."""
+
+    status: SolveStatus
     plan: Any = None
     objective: Number | None = None
     bound: Number | None = None
@@ -35,7 +39,7 @@ class Outcome(msgspec.Struct, frozen=True):
 class Incumbent:
     """The best that is known so far."""
 
-    def __init__(self, kind: Kind[Any, Any], problem: Problem) -> None:
+    def __init__(self, kind: Kind[Any, Any], problem: PlanningProblem) -> None:
         self._kind, self._problem = kind, problem
         self._sign = -1 if kind.maximizes(problem) else 1
         self._began = time.monotonic()
@@ -44,22 +48,18 @@ class Incumbent:
         self._bound: Number | None = None
         self._greedy: Number | None = None
         self._conflict: Conflict | None = None
-        self.error = ""
+        self._error = ""
         self._discredited = False
 
-    def take(self, *reports: SolverUpdate[Any]) -> None:
-        for news in reports:
-            self._take(news)
-
-    def _take(self, news: SolverUpdate[Any]) -> None:
-        if news.plan is not None:
-            self._consider(news.plan)
-        if news.bound is not None and self._better(self._bound, news.bound):
-            self._bound = news.bound
-        if news.greedy is not None:
-            self._greedy = news.greedy
-        self._conflict = news.conflict or self._conflict
-        self.error = self.error or news.error or ""
+    def take(self, update: SolverUpdate[Any]) -> None:
+        if update.plan is not None:
+            self._consider(update.plan)
+        if update.bound is not None and self._better(self._bound, update.bound):
+            self._bound = update.bound
+        if update.greedy is not None:
+            self._greedy = update.greedy
+        self._conflict = update.conflict or self._conflict
+        self._error = self._error or update.error or ""
         if self._objective is not None:
             beaten = self._bound is not None and self._better(self._objective, self._bound)
             if beaten or (self._conflict and self._conflict.proved):
@@ -77,7 +77,7 @@ class Incumbent:
             self._plan, self._objective = plan, checked.objective
 
     def _discredit(self, why: str) -> None:
-        self.error, self._discredited = why, True
+        self._error, self._discredited = why, True
 
     @property
     def seconds(self) -> float:
@@ -93,17 +93,19 @@ class Incumbent:
             return None
         return Progress(self._plan, self._objective, self._bound, self.seconds)
 
-    def outcome(self, *, cancelled: bool) -> Outcome:
+    def result(self, *, cancelled: bool) -> SolveResult:
         if self._discredited:
-            return Outcome("failed", message=self.error, seconds=self.seconds)
+            return SolveResult("failed", message=self._error, seconds=self.seconds)
         status = "cancelled" if cancelled else self._status()
         bound = None if status == "infeasible" else self._bound
         conflict = self._conflict if self._plan is None else None
-        return Outcome(status, self._plan, self._objective, bound, self._greedy, conflict, self.error, self.seconds)
+        return SolveResult(
+            status, self._plan, self._objective, bound, self._greedy, conflict, self._error, self.seconds
+        )
 
-    def _status(self) -> Status:
+    def _status(self) -> SolveStatus:
         if self._plan is not None:
             return "optimal" if self._objective == self._bound else "feasible"
         if self._conflict and self._conflict.proved:
             return "infeasible"
-        return "failed" if self.error else "timed_out"
+        return "failed" if self._error else "timed_out"

@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from optimizer.kinds.common.arrays import Whole
-from optimizer.kinds.common.words import Reason, cited, counted, listed
+from optimizer.kinds.common.arrays import IntArray
+from optimizer.kinds.common.wording import Reason, cited, counted, listed
 from optimizer.kinds.routing.network import UNLIMITED, Network
 
 _MOST_TIMED_PLACES = 300  # Quickest times between all places take the cube of this in steps.
@@ -17,39 +17,44 @@ _SEEDS = 30
 def find(network: Network) -> list[Reason]:
     """No reasons means only that none was found."""
     able, reasons = [], []
-    for stop in range(len(network.calls)):
-        why = [_hindrance(network, vehicle, stop) for vehicle in range(len(network.vans))]
+    for stop in range(len(network.clients)):
+        why = [_why_unable(network, vehicle, stop) for vehicle in range(len(network.fleet))]
         able.append(frozenset(vehicle for vehicle, text in enumerate(why) if not text))
         if not able[-1]:
             reasons.append(_unservable(network, stop, why))
     return reasons or _overload(network, able) or _too_few(network)
 
 
-def _hindrance(network: Network, vehicle: int, stop: int) -> str:
+def _why_unable(network: Network, index: int, stop: int) -> str:
     """Why this vehicle cannot serve this stop in any route, as the end of a sentence about the vehicle."""
-    van, call, exact = network.vans[vehicle], network.calls[stop], network.time.exact
-    if stop in van.banned:
-        return f"may not go there{cited(_rules(network, [vehicle], [stop]))}"
-    if call.demand > van.capacity:
-        return f"can carry {network.load.exact(van.capacity)}, and it needs {network.load.exact(call.demand)}"
-    start = max(van.earliest + network.durations[van.start, call.place], call.earliest)
-    if start <= call.latest and start + call.service + network.durations[call.place, van.end] <= van.latest:
+    vehicle, client, from_int = network.fleet[index], network.clients[stop], network.time.from_int
+    if stop in vehicle.banned:
+        return f"may not go there{cited(_rules(network, [index], [stop]))}"
+    if client.demand > vehicle.capacity:
+        return (
+            f"can carry {network.load.from_int(vehicle.capacity)}, and it needs {network.load.from_int(client.demand)}"
+        )
+    start = max(vehicle.earliest + network.durations[vehicle.start, client.place], client.earliest)
+    if (
+        start <= client.latest
+        and start + client.service + network.durations[client.place, vehicle.end] <= vehicle.latest
+    ):
         return ""
     # In a caller's matrix, a detour may be quicker than the direct way.
-    start = max(van.earliest + int(_quickest(network, van.start, outward=True)[call.place]), call.earliest)
-    back = start + call.service + int(_quickest(network, van.end, outward=False)[call.place])
-    if start > call.latest:
-        return f"cannot be there before {exact(start)}, and its latest time is {exact(call.latest)}"
-    if back > van.latest:
-        return f"cannot be back before {exact(back)}, and must be back by {exact(van.latest)}"
+    start = max(vehicle.earliest + int(_quickest(network, vehicle.start, outward=True)[client.place]), client.earliest)
+    back = start + client.service + int(_quickest(network, vehicle.end, outward=False)[client.place])
+    if start > client.latest:
+        return f"cannot be there before {from_int(start)}, and its latest time is {from_int(client.latest)}"
+    if back > vehicle.latest:
+        return f"cannot be back before {from_int(back)}, and must be back by {from_int(vehicle.latest)}"
     return ""
 
 
 @cache
-def _quickest(network: Network, depot: int, *, outward: bool) -> Whole:
+def _quickest(network: Network, depot: int, *, outward: bool) -> IntArray:
     """The least travel time from a depot, or to it, by way of any stops (Dijkstra)."""
     durations = network.durations if outward else network.durations.T
-    times: Whole = durations[depot].copy()
+    times: IntArray = durations[depot].copy()
     done = np.arange(len(times)) < len(network.problem.depots)
     while not done.all():
         nearest = np.where(done, UNLIMITED, times).argmin()
@@ -59,7 +64,7 @@ def _quickest(network: Network, depot: int, *, outward: bool) -> Whole:
 
 
 def _rules(network: Network, vehicles: Iterable[int], stops: Sequence[int]) -> list[str]:
-    problem, rules = network.problem, network.rulings.rules
+    problem, rules = network.problem, network.constraints.rules
     return [r for v in vehicles for s in stops for r in rules(problem.vehicles[v].name, problem.stops[s].name)]
 
 
@@ -73,32 +78,32 @@ def _unservable(network: Network, stop: int, why: list[str]) -> Reason:
 
 def _overload(network: Network, able: list[frozenset[int]]) -> list[Reason]:
     """Stops that need more than the only vehicles that can serve them carry."""
-    fleet, exact = frozenset(range(len(network.vans))), network.load.exact
-    for group in sorted({*able, fleet}, key=lambda group: (len(group), sorted(group))):
-        room = sum(network.vans[vehicle].capacity * network.vans[vehicle].number for vehicle in group)
+    whole, from_int = frozenset(range(len(network.fleet))), network.load.from_int
+    for group in sorted({*able, whole}, key=lambda group: (len(group), sorted(group))):
+        room = sum(network.fleet[vehicle].capacity * network.fleet[vehicle].number for vehicle in group)
         confined = [stop for stop, vehicles in enumerate(able) if vehicles <= group]
         stops, needed = [], 0
-        for stop in sorted(confined, key=lambda stop: -network.calls[stop].demand):
+        for stop in sorted(confined, key=lambda stop: -network.clients[stop].demand):
             stops.append(stop)
-            needed += network.calls[stop].demand
+            needed += network.clients[stop].demand
             if needed > room:
-                names, rules = _names(network, stops), _rules(network, sorted(fleet - group), stops)
+                names, rules = _names(network, stops), _rules(network, sorted(whole - group), stops)
                 vehicles = [network.problem.vehicles[vehicle].name for vehicle in sorted(group)]
-                who = "The vehicles" if group == fleet else f"Only {listed(vehicles)} can serve them{cited(rules)}, and"
+                who = "The vehicles" if group == whole else f"Only {listed(vehicles)} can serve them{cited(rules)}, and"
                 return [
-                    Reason(f"{listed(names)} need {exact(needed)} in all.", names),
-                    Reason(f"{who} can carry {exact(room)} in all.", vehicles, rules),
+                    Reason(f"{listed(names)} need {from_int(needed)} in all.", names),
+                    Reason(f"{who} can carry {from_int(room)} in all.", vehicles, rules),
                 ]
     return []
 
 
 def _too_few(network: Network) -> list[Reason]:
     """More stops than there are vehicles, of which no two can share a route."""
-    vehicles = sum(van.number for van in network.vans)
-    if vehicles >= len(network.calls):
+    vehicles = sum(vehicle.number for vehicle in network.fleet)
+    if vehicles >= len(network.clients):
         return []
-    places, demand, service, earliest, latest = np.array(network.calls).T
-    heavy = demand[:, None] + demand > max(van.capacity for van in network.vans)
+    places, demand, service, earliest, latest = np.array(network.clients).T
+    heavy = demand[:, None] + demand > max(vehicle.capacity for vehicle in network.fleet)
     travel = np.zeros_like(heavy, np.int64)
     if len(places) <= _MOST_TIMED_PLACES:
         travel = network.durations[np.ix_(places, places)]
@@ -128,15 +133,15 @@ def _names(network: Network, stops: Iterable[int]) -> list[str]:
     return [network.problem.stops[stop].name for stop in sorted(stops)]
 
 
-def together(network: Network, stops: list[int], *, proved: bool = True) -> list[Reason]:
+def describe_stops(network: Network, stops: list[int], *, proved: bool = True) -> list[Reason]:
     """Stops that do not all fit, with what each of them asks for."""
     problem, names = network.problem, _names(network, stops)
-    fleet = counted(sum(van.number for van in network.vans), "vehicle")
-    text = f"{fleet} cannot serve all of {listed(names)}." if proved else f"The best attempt left out {listed(names)}."
+    count = counted(sum(vehicle.number for vehicle in network.fleet), "vehicle")
+    text = f"{count} cannot serve all of {listed(names)}." if proved else f"The best attempt left out {listed(names)}."
     reasons = [Reason(text, names)]
     for index in stops:
-        stop, rules = problem.stops[index], _rules(network, range(len(network.vans)), [index])
-        banned = [v.name for v, van in zip(problem.vehicles, network.vans, strict=True) if index in van.banned]
+        stop, rules = problem.stops[index], _rules(network, range(len(network.fleet)), [index])
+        banned = [v.name for v in problem.vehicles if not network.constraints.allows(v.name, stop.name)]
         needs = [
             f"has a demand of {stop.demand}" if stop.demand else "",
             f"takes {stop.service}" if stop.service else "",
