@@ -126,8 +126,9 @@ class Model:
     @cached_property
     def _fixed_steps(self) -> int:
         """About what a call takes apart from its loops and functions, which count their own steps."""
-        logics = [unit.source.logic for unit in self.units if isinstance(unit.source, doc.Decision)]
-        return sum(map(cost, logics)) + sum(len(hold.when) for hold in self.definitions.holds) // 4
+        return (
+            sum(cost(unit.logic) for unit in self.units) + sum(len(hold.when) for hold in self.definitions.holds) // 4
+        )
 
     def _find_zone(self, site: Site) -> tzinfo:
         try:

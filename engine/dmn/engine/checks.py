@@ -5,16 +5,14 @@ from collections.abc import Iterator
 from dmn import document as doc
 from dmn.engine.site import Site
 from dmn.engine.units import Module
-from dmn.feel import Names
 from dmn.feel.wording import shortened
 
-_NO_NAMES = Names()
 _LITERALS = ("true", "false", "null")
 
 
 def check_names(module: Module) -> None:
     for unit in module.units:
-        name, site = unit.source.name, unit.site(_NO_NAMES).at(field="name")
+        name, site = unit.source.name, unit.site().at(field="name")
         if not name.strip():
             site.error("missing_name", "It has no name.", "Give it one.")
         elif module.visible[name] is not unit:
@@ -44,10 +42,10 @@ def check_ids(module: Module) -> None:
         site.at(field="id").error("repeated_id", message)
 
     for unit in module.units:
-        site = unit.site(_NO_NAMES)
+        site = unit.site()
         if repeats(unit.source.id):
             report(unit.source.id, site)
-        for table in tables_in(getattr(unit.source, "logic", None)):
+        for table in tables_in(unit.logic):
             for id in [column.id for column in table.inputs] + [column.id for column in table.outputs]:
                 if repeats(id):
                     report(id, site.at(column=id))
@@ -64,11 +62,11 @@ def check_retyped(module: Module) -> None:
     """Warns of each column whose type the reader corrected, for as long as it has that type."""
     retyped = module.definitions.retyped
     for unit in module.units if retyped else ():
-        for table in tables_in(getattr(unit.source, "logic", None)):
+        for table in tables_in(unit.logic):
             columns: list[tuple[doc.Input | doc.Output, str]] = [(one, one.expression) for one in table.inputs]
             for column, name in columns + [(one, one.name) for one in table.outputs]:
                 if (change := retyped.get(column.id)) and change.used == column.type:
-                    site = unit.site(_NO_NAMES).at(f"column {shortened(column.label or name)}", column=column.id)
+                    site = unit.site().at(f"column {shortened(column.label or name)}", column=column.id)
                     use = f"as {column.type}" if column.type else "otherwise"
                     message = f"The file declares this column as {change.declared}, but its cells use it {use}."
                     site.at(field="type").warn("retyped", message, "The use counts.")

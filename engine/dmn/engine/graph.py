@@ -8,7 +8,7 @@ from dmn.engine.site import FIRED
 from dmn.engine.types import type_reports
 from dmn.engine.units import Unit
 from dmn.errors import Error
-from dmn.feel import FunctionType, Names, Scope, Value
+from dmn.feel import FunctionType, Scope, Value
 from dmn.feel.wording import shortened
 from dmn.outcome import FiredRule
 
@@ -59,7 +59,7 @@ def _report_cycle(cycle: list[Unit]) -> None:
     message = f"Decisions need each other in a cycle: {' needs '.join(names)}."
     if len(cycle) == 1:
         message = f"{names[0]} needs its own result, which is a cycle."
-    first.site(Names()).error("cycle", message, "Remove one of these uses.")
+    first.site().error("cycle", message, "Remove one of these uses.")
 
 
 def top_decisions(units: Sequence[Unit]) -> list[Unit]:
@@ -109,7 +109,7 @@ class Plan:
         try:
             return feel.coerce(result, declared.returns, "The result") if isinstance(declared, FunctionType) else result
         except Error as error:
-            raise self.target.site(Names()).failure(error) from None
+            raise self.target.site().failure(error) from None
 
 
 def _is_plain(unit: Unit) -> bool:

@@ -1,6 +1,7 @@
 """Compiles each decision, knowledge model and service, and links it to the parts that it needs."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from dmn import document as doc
@@ -64,9 +65,7 @@ class Linker:
         types = {name: _alias_type(alias) for name, alias in aliases.items()}
         site = unit.site(self.names.extended(types) if types else self.names)
         decide = self._logic(unit, decision.logic, site)
-        linked = self._link(unit, decision.requires, aliases)
-        unit.names, unit.bindings = site.names, {bound.name: (bound.unit, bound.output) for bound in linked}
-        bindings = [bound for bound in linked if _is_indirect(bound)]
+        bindings = self._link(unit, decision.requires, aliases, site)
         if not bindings:
             return decide
 
@@ -111,8 +110,8 @@ class Linker:
                         return Binding(name, unit, column.name if len(table.outputs) > 1 else None)
         return None
 
-    def _link(self, unit: Unit, requires: list[str], aliases: dict[str, Binding]) -> list[Binding]:
-        """Links the unit to what it declares and what its compiled logic has used."""
+    def _link(self, unit: Unit, requires: list[str], aliases: dict[str, Binding], site: Site) -> list[Binding]:
+        """Links the unit to what it declares and what its logic has used. Gives the names that a scope lacks."""
         # A declared link to a part that is gone is harmless: if the logic uses it, that is reported.
         declared = [self.module.by_id[id] for id in requires if id in self.module.by_id]
         unit.links = dict.fromkeys(other for other in declared if other.is_function or not unit.is_function)
@@ -128,7 +127,8 @@ class Linker:
                 unit.links[other] = None
                 unit.reads.add(other)
                 bindings.append(aliases.get(name) or Binding(name, other))
-        return bindings
+        unit.names, unit.bindings = site.names, {bound.name: (bound.unit, bound.output) for bound in bindings}
+        return [bound for bound in bindings if bound.name != bound.unit.key or bound.output is not None]
 
     def _knowledge(self, unit: Unit, knowledge: doc.KnowledgeModel) -> Function:
         site = unit.site(self.function_names)
@@ -137,9 +137,7 @@ class Linker:
             site.error("missing_logic", "The knowledge model has no table or expression.", "Give it one.")
         declared = unit.type if unit.type is not ANY else resolve(logic.type, site)
         parameters, body, returns = function_parts(logic, site, declared)
-        linked = self._link(unit, knowledge.requires, {})
-        unit.names, unit.bindings = site.names, {bound.name: (bound.unit, None) for bound in linked}
-        bindings = [bound for bound in linked if _is_indirect(bound)]
+        bindings = self._link(unit, knowledge.requires, {}, site)
         functions, steps = self.functions, cost(logic)
 
         def call(arguments: dict[str, Value], caller: Scope) -> Value:
@@ -165,25 +163,22 @@ class Linker:
     def _members(self, ids: list[str], kind: type, site: Site) -> list[Unit]:
         members = []
         for id in ids:
-            if id in self.module.by_id and isinstance(self.module.by_id[id].source, kind):
-                members.append(self.module.by_id[id])
+            if (unit := self.module.by_id.get(id)) and isinstance(unit.source, kind):
+                members.append(unit)
             else:
-                site.error(
-                    "unknown_part", f"The service names a {kind.__name__.lower()} that is gone: `{shortened(id)}`."
-                )
+                message = f"The service names a {kind.__name__.lower()} that is gone: `{shortened(id)}`."
+                site.error("unknown_part", message)
         return members
 
 
 def _service_body(unit: Unit, functions: Scope, site: Site) -> Callable[[dict[str, Value], Scope], Value]:
-    plans: list[Plan] = []  # made at the first call, when every decision has been linked
+    planned = cache(lambda: Plan(unit))  # at the first call, when every decision has been linked
 
     def call(arguments: dict[str, Value], caller: Scope) -> Value:
-        if not plans:
-            plans.append(Plan(unit))
-        plan = plans[0]
+        plan = planned()
         for fact in plan.needed.difference(unit.given):
             raise site.failure(Error("missing_fact", f"The service needs `{fact.key}`, which is not among its inputs."))
-        caller.spend(sum(cost(step.source.logic) for step in plan.order if isinstance(step.source, doc.Decision)))
+        caller.spend(sum(cost(step.logic) for step in plan.order))
         variables = {other.key: arguments[other.source.name] for other in unit.given}
         fired = caller.get(FIRED, [])
         before = len(fired)
@@ -192,10 +187,6 @@ def _service_body(unit: Unit, functions: Scope, site: Site) -> Callable[[dict[st
         return result
 
     return call
-
-
-def _is_indirect(binding: Binding) -> bool:
-    return binding.name != binding.unit.key or binding.output is not None
 
 
 def _alias_type(alias: Binding) -> Type:

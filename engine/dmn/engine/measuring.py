@@ -143,7 +143,7 @@ def of_columns(units: Iterable[Unit]) -> dict[str, Measures]:
     """By column id, those that have any. A table inside other logic may see other names, so only its results count."""
     found: dict[str, Measures] = {}
     for unit in units:
-        logic = getattr(unit.source, "logic", None)
+        logic = unit.logic
         found |= {column.id: _of_output(column, unit) for table in tables_in(logic) for column in table.outputs}
         if isinstance(logic, doc.Table):
             found |= {column.id: _of_text(column.expression, unit, 0, logic.each) for column in logic.inputs}

@@ -70,7 +70,7 @@ class Precision:
     def of_texts(self, unit: Unit, texts: Iterable[str]) -> dict[str, float]:
         """For expressions in a decision's own table, or for its formula."""
         names, local = unit.names, {}
-        if isinstance(logic := getattr(unit.source, "logic", None), doc.Table) and logic.each:
+        if isinstance(logic := unit.logic, doc.Table) and logic.each:
             names = item_site(logic.each, replace(unit.site(names), report=Report())).names
             local = {logic.each.variable: names.type_of(logic.each.variable) or ANY}
         # A function of the model's may have a built-in one's name, and a service may be given any decision's value.
@@ -138,7 +138,7 @@ def check_precision(units: Iterable[Unit]) -> None:
         match unit.source:
             case doc.Decision(logic=doc.LiteralExpression(text=text), decimals=int(decimals)):
                 if precision.of_texts(unit, [text])[text] > decimals:
-                    _warn(unit.site(unit.names).at(field="text"), "The formula", decimals)
+                    _warn(unit.site().at(field="text"), "The formula", decimals)
             case doc.Decision(logic=doc.Table() as table):
                 for position in range(len(table.outputs)):
                     _check_column(precision, unit, table, position)
@@ -148,11 +148,7 @@ def _check_column(precision: Precision, unit: Unit, table: doc.Table, position: 
     column = table.outputs[position]
     if (decimals := column.decimals) is None:
         return
-    title, texts, site = (
-        shortened(column.label or column.name or "result"),
-        _cells(table, position),
-        unit.site(unit.names),
-    )
+    title, texts, site = shortened(column.label or column.name or "result"), _cells(table, position), unit.site()
     counts = precision.of_texts(unit, [*texts, column.default])
     if rows := [row for row, text in enumerate(texts) if counts[text] > decimals]:
         here = site.at(f"rule {rows[0] + 1}, column {title}", rule=table.rules[rows[0]].id, column=column.id)

@@ -13,7 +13,7 @@ from dmn.errors import Error, Place, Problem
 from dmn.facts.faults import Misfit, fault
 from dmn.facts.readers import Field, Readers, RecordReader
 from dmn.facts.signature import FactSpec
-from dmn.feel import ANY, ListType, Names, Scope, Value
+from dmn.feel import ANY, ListType, Scope, Value
 from dmn.outcome import FiredRule, Outcome
 from dmn.tables.table import CompiledTable
 
@@ -98,4 +98,4 @@ def _located(error: Exception, plan: Plan) -> Problem:
     if isinstance(error, Failure):
         return error.problem
     cause = error if isinstance(error, Error) else Error("limit", "The calculation is nested too deeply.")
-    return plan.target.site(Names()).problem(cause)
+    return plan.target.site().problem(cause)

@@ -18,7 +18,7 @@ import msgspec
 
 from dmn.engine.types import decimals_allowed, enumeration
 from dmn.facts.faults import Misfit
-from dmn.facts.readers import Field, Readers, has_plain_names, renamer, unconstrained_structure
+from dmn.facts.readers import Field, Readers, unconstrained_structure
 from dmn.feel import NUMBER, STRING, Value
 from dmn.feel.temporal import Temporal
 from dmn.outcome import Outcome
@@ -46,9 +46,10 @@ class _Lookup(msgspec.Struct):
 
 def with_fast_path(general: Runner, table: CompiledTable, id: str, fields: Sequence[Field]) -> Runner:
     """`general` runs the decision `id`, which is only this table, on these facts."""
-    if not has_plain_names(fields) or not _qualifies(table, {field.name for field in fields}):
+    if not _qualifies(table, fields):
         return general
-    rename, takes_first, rules = renamer(fields), table.table.hit_policy == "FIRST", table.fired_rules
+    takes_first, rules = table.table.hit_policy == "FIRST", table.fired_rules
+    names = {field.key: field.name for field in fields if field.key != field.name}
     blocks = [(block.end, block.all_rules, _lookups(block, table, fields)) for block in table.blocks]
     outputs = [(column.name, column.cells) for column in table.outputs]
     only = outputs[0][1] if len(outputs) == 1 else None
@@ -56,7 +57,7 @@ def with_fast_path(general: Runner, table: CompiledTable, id: str, fields: Seque
     def evaluate(facts: Mapping[str, Any], now: datetime | None) -> Outcome:
         row, matches = 0, 0
         try:
-            sent = rename(facts) if rename else facts
+            sent = _by_name(facts, names) if names else facts
             for end, mask, lookups in blocks:
                 for lookup in lookups:
                     value: Any = sent.get(lookup.name)
@@ -74,7 +75,7 @@ def with_fast_path(general: Runner, table: CompiledTable, id: str, fields: Seque
                         matches = 1
                         break
                     matches += mask.bit_count()
-        except (KeyError, Misfit, Incomparable):
+        except (Misfit, Incomparable):
             matches = -1
         if matches == 1:
             result = only[row].value if only else {name: cells[row].value for name, cells in outputs}
@@ -86,11 +87,23 @@ def with_fast_path(general: Runner, table: CompiledTable, id: str, fields: Seque
     return evaluate
 
 
-def _qualifies(table: CompiledTable, names: set[str]) -> bool:
+def _by_name(facts: Mapping[str, Any], names: Mapping[str, str]) -> Mapping[str, Any]:
+    renamed = {names.get(key, key): value for key, value in facts.items()}
+    if len(renamed) < len(facts):
+        raise Misfit  # one came both by name and by key
+    return renamed
+
+
+def _qualifies(table: CompiledTable, fields: Sequence[Field]) -> bool:
+    names = {field.name for field in fields}
+    spellings = [spelling for field in fields for spelling in {field.name, field.key}]
     bounds = [index.bounds[0] for block in table.blocks for index in block.indexes if index.bounds]
     return (
         table.gives_one_row
         and bool(table.blocks)
+        # No fact can be mistaken for another, or be spelled in a second way in Unicode.
+        and len(set(spellings)) == len(spellings)
+        and all(map(str.isascii, spellings))
         and all(column.plain_name in names for column in table.inputs)
         and not any(cell.test for column in table.inputs for cell in column.cells)
         and not any(cell.run for column in table.outputs for cell in column.cells)
@@ -110,10 +123,11 @@ def _lookups(block: Block, table: CompiledTable, fields: Sequence[Field]) -> lis
 
 def _lookup(field: Field, index: ColumnIndex) -> _Lookup:
     read_fact, find = Readers(strict=False).fact(field), index.find
-    if_absent = {} if field.required else {None: field.default}
 
     def read(value: Any) -> int:
-        return find(if_absent[None] if value is None else read_fact(value))
+        if value is None and field.required:
+            raise Misfit
+        return find(field.default if value is None else read_fact(value))
 
     known = {}
     for value in (True, False, *index.bounds, *(enumeration(field.type) or ())):

@@ -11,14 +11,12 @@ from dmn import feel
 from dmn.document import Fact, ItemDefinition
 from dmn.engine.site import Report, Site
 from dmn.errors import Error
-from dmn.feel import ANY, ContextType, FunctionType, ListType, NamedType, Names, Scope, Type, Value, syntax
+from dmn.feel import ANY, ContextType, FunctionType, ListType, NamedType, Scope, Type, Value, syntax
 from dmn.feel.numbers import is_whole
 from dmn.feel.wording import shortened
 from dmn.limits import MAX_NESTING
 from dmn.measures import Measure, has_at_most, say_limit
 from dmn.tables.sets import ValueSet, literals, value_set
-
-_NO_NAMES = Names()
 
 
 class Allowed:
@@ -26,8 +24,8 @@ class Allowed:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.tests = feel.parse_tests(text, _NO_NAMES)
-        self._test = feel.compile_tests(self.tests, _NO_NAMES)
+        self.tests = feel.parse_tests(text)
+        self._test = feel.compile_tests(self.tests)
         self.values: ValueSet | None = value_set(self.tests)
         self.listed: list[Value] | None = None
         items = self.tests.items
@@ -53,7 +51,7 @@ class Allowed:
             last = len(self.listed)
             return last if type(value) in (list, dict) else self._ranks.get((type(value), value), last)
         items = self.tests.items
-        tests = (feel.compile_tests(syntax.Tests((item,), False, item.span), _NO_NAMES) for item in items)
+        tests = (feel.compile_tests(syntax.Tests((item,), False, item.span)) for item in items)
         return next((rank for rank, test in enumerate(tests) if test(value, Scope({}))), len(items))
 
 

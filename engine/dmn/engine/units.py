@@ -13,6 +13,7 @@ from dmn.engine.site import Report, Site
 from dmn.engine.types import DefinedType, FactType, define, measured, narrowed, resolve
 from dmn.errors import Error
 from dmn.feel import ANY, Names, Scope, Type
+from dmn.feel.names import NO_NAMES
 from dmn.feel.wording import shortened
 from dmn.limits import MAX_IMPORTS
 from dmn.tables.table import Decide, result_type
@@ -46,7 +47,11 @@ class Unit:
     def is_function(self) -> bool:
         return isinstance(self.source, doc.KnowledgeModel | doc.Service)
 
-    def site(self, names: Names) -> Site:
+    @property
+    def logic(self) -> doc.Logic | None:
+        return getattr(self.source, "logic", None)
+
+    def site(self, names: Names = NO_NAMES) -> Site:
         title = self.module.prefix + shortened(self.source.name or self.source.id)
         site = Site(self.module.definitions, names, self.report)
         if isinstance(self.source, doc.Fact):
@@ -150,8 +155,7 @@ def _declared_type(unit: Unit, site: Site) -> Type:
 
 def value_type(unit: Unit) -> Type:
     """What is known of a part's value before its logic is compiled."""
-    logic = unit.source.logic if isinstance(unit.source, doc.Decision) else None
-    if logic is None or unit.type.structure is not ANY:
+    if (logic := unit.logic) is None or unit.is_function or unit.type.structure is not ANY:
         return unit.type
     # Compiling the logic reports whatever is wrong with these.
     quiet = Site(unit.module.definitions, unit.module.type_names, Report())

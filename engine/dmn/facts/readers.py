@@ -154,60 +154,43 @@ class Readers:
         return _bounded(self.of(field.type), field.type)
 
     def facts(self, fields: Sequence[Field]) -> RecordReader:
-        """Reads a call. One that is in order takes a short path, and any other is read again with care."""
-        readers = [self.fact(field) for field in fields]
-        carefully, strict = self._record(fields, readers, "fact"), self.strict
-        if not has_plain_names(fields, strict=strict):
-            return carefully
-        classes = {feel.BOOLEAN: bool, feel.STRING: None if strict else str}  # whose values need no reading
-        plan = [
-            (field.name, classes.get(unconstrained_structure(field.type)), reader)
-            for field, reader in zip(fields, readers, strict=True)
-        ]
-        defaults = {field.name: field.default for field in fields if not field.required}
-        names, rename = {field.name for field in fields}, renamer(fields)
-
-        def read(raw: Mapping[str, Any]) -> dict[str, Value]:
-            values = {}
-            try:
-                sent = rename(raw) if rename else raw
-                for name, ready, reader in plan:
-                    value: Any = sent.get(name)
-                    if type(value) is not ready or (ready is str and not value.isascii()):
-                        value = defaults[name] if value is None else reader(value)
-                    values[name] = value
-            except (KeyError, Misfit):
-                return carefully(raw)
-            return carefully(raw) if strict and not names.issuperset(sent) else values
-
-        return read
+        return self._record(fields, [self.fact(field) for field in fields], "fact")
 
     def _record(self, fields: Sequence[Field], readers: list[Reader], noun: str, *, open: bool = False) -> RecordReader:
         """Each field may come under its key or its name."""
         known = {spelling for field in fields for spelling in (field.name, field.key)}
-        strict, looks_further = self.strict, self.strict or noun == "field"
+        strict, keeps_others = self.strict, self.strict or noun == "field"
+        may_come_twice = keeps_others or not all(map(str.isascii, known))
+        classes = {feel.BOOLEAN: bool, feel.STRING: None if keeps_others else str}  # whose values need no reading
+        plan = [
+            (field.name, field.key, classes.get(unconstrained_structure(field.type)), reader, field)
+            for field, reader in zip(fields, readers, strict=True)
+        ]
 
         def read(raw: Mapping[Any, Any]) -> dict[str, Value]:
             values: dict[str, Value] = {}
             flaws: list[Flaw] = []
-            if not known.issuperset(raw):
-                raw = _with_normal_keys(raw, flaws)
-            for (name, key, kind, required, default, unless), reader in zip(fields, readers, strict=True):
+            if has_others := not known.issuperset(raw):
+                raw = _with_normal_keys(raw, flaws if may_come_twice else [])
+            for name, key, ready, reader, field in plan:
                 if name != key and name in raw:
                     if key in raw:
                         flaws.append(((name,), f"is given twice: `{key}` is the same {noun}. Send only `{key}`."))
                     else:
                         key = name
-                if (value := raw.get(key)) is not None:
+                value: Any = raw.get(key)
+                if type(value) is ready and (ready is bool or value.isascii()):
+                    values[name] = value
+                elif value is not None:
                     try:
                         values[name] = reader(value)
                     except Misfit as misfit:
                         flaws += misfit.under(key)
-                elif required and (strict or key not in raw) and not _waived(unless, raw):
-                    flaws.append(_absent(key, raw, kind))
+                elif field.required and (strict or key not in raw) and not _waived(field.unless, raw):
+                    flaws.append(_absent(key, raw, field.type))
                 else:
-                    values[name] = default
-            if looks_further and not known.issuperset(raw):
+                    values[name] = field.default
+            if has_others and keeps_others:
                 others = {key: value for key, value in raw.items() if key not in known}
                 flaws += _unknown(others, raw, fields, noun, open=open) if strict else []
                 values |= {} if flaws else anything(others, strict=strict)
@@ -221,30 +204,6 @@ class Readers:
 def unconstrained_structure(kind: Type) -> Type:
     """The type behind this one, or ANY if it has allowed values."""
     return feel.ANY if constraints(kind) else kind.structure
-
-
-def has_plain_names(fields: Sequence[Field], *, strict: bool = False) -> bool:
-    """Whether looking up each fact's name and key is enough: none is another's, nor has a second Unicode spelling.
-
-    A strict reader notices a second spelling anyway, as an unknown name.
-    """
-    spellings = [spelling for field in fields for spelling in {field.name, field.key}]
-    return len(set(spellings)) == len(spellings) and (strict or all(map(str.isascii, spellings)))
-
-
-def renamer(fields: Sequence[Field]) -> Callable[[Mapping[str, Any]], Mapping[str, Any]] | None:
-    """Puts facts that came by key under their names, and raises KeyError if one came twice. None if keys are names."""
-    names = {field.key: field.name for field in fields if field.key != field.name}
-
-    def rename(raw: Mapping[str, Any]) -> Mapping[str, Any]:
-        if names.keys().isdisjoint(raw):
-            return raw
-        renamed = {names.get(key, key): value for key, value in raw.items()}
-        if len(renamed) < len(raw):
-            raise KeyError
-        return renamed
-
-    return rename if names else None
 
 
 def tolerant_reader(fields: Sequence[Field]) -> RecordReader:
@@ -286,7 +245,9 @@ def _absent(key: str, raw: Mapping[Any, Any], kind: Type) -> Flaw:
     return (key,), f"is required, but {'null' if key in raw else 'missing'}. Send {expectation(kind)}."
 
 
-def _with_normal_keys(raw: Mapping[Any, Any], flaws: list[Flaw]) -> dict[Any, Any]:
+def _with_normal_keys(raw: Mapping[Any, Any], flaws: list[Flaw]) -> Mapping[Any, Any]:
+    if all(type(key) is str and key.isascii() for key in raw):
+        return raw
     values = {}
     for spelled, value in raw.items():
         if (key := normal_name(spelled) if isinstance(spelled, str) else spelled) in values:

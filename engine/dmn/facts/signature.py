@@ -15,9 +15,7 @@ from dmn.errors import Error
 from dmn.facts.faults import InvalidFacts, Misfit, fault
 from dmn.facts.readers import Field, Readers, RecordReader, key_of, tolerant_reader
 from dmn.facts.schema import Schema, SchemaWriter, plain_json
-from dmn.feel import Names, Scope, Type, Value
-
-_NO_NAMES = Names()
+from dmn.feel import Scope, Type, Value
 
 
 class FactSpec(msgspec.Struct, frozen=True, kw_only=True):
@@ -64,7 +62,7 @@ def describe(unit: Unit) -> FactSpec:
 def _default(unit: Unit, fact: doc.Fact) -> Value:
     if not fact.default.strip():
         return None
-    site = unit.site(_NO_NAMES).at("default", field="default")
+    site = unit.site().at("default", field="default")
     if not fact.optional:
         site.warn("unused_default", "The fact is required, so its default is never used.", "Make it optional.")
         return None
@@ -93,7 +91,7 @@ def check_keys(facts: Mapping[Unit, FactSpec]) -> None:
     """Reports facts that a caller, a hold or a guarantee could not tell from something else."""
     owners: dict[str, FactSpec] = {}
     for unit, fact in facts.items():
-        site = unit.site(_NO_NAMES).at(field="name")
+        site = unit.site().at(field="name")
         if fact.name in ("result", "held"):
             message = f"Holds and guarantees know the outcome as `{fact.name}`, so no fact can have that name."
             site.remark(Error("reserved_name", message, hint="Rename the fact."))

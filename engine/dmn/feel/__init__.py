@@ -14,7 +14,7 @@ that `free_names` can list them; compiling refuses them. A name that is known bu
 Values (`values`, `temporal`) are None, bool, Decimal, str, list, dict, Date, Time, DateTime, DaysDuration,
 YearsDuration, Range and Function. None is ever changed in place, and every string and key is `normal`.
 Scalars hash and sort as FEEL compares them, within one `family`; mind that Python takes True for Decimal(1). Do
-arithmetic with `add` and its kin, never with Python's operators, which use the caller's decimal context.
+arithmetic with `operators`, never with Python's operators, which use the caller's decimal context.
 
 Unary tests (`syntax.Tests`) match when one of their items does. An index of constant tests must agree on this:
 
@@ -43,7 +43,7 @@ from dmn.feel.convert import to_feel, to_json, to_python, to_text
 from dmn.feel.functions import Function, Parameter
 from dmn.feel.iso import read_date, read_date_time, read_duration, read_temporal, read_time
 from dmn.feel.names import Names
-from dmn.feel.operators import add, divide, multiply, subtract, truth
+from dmn.feel.operators import add, truth
 from dmn.feel.parser import parse
 from dmn.feel.scope import Evaluator, Scope, Test
 from dmn.feel.temporal import Date, DateTime, DaysDuration, Time, YearsDuration
@@ -63,7 +63,6 @@ from dmn.feel.types import (
     FunctionType,
     ListType,
     NamedType,
-    RangeType,
     Type,
     coerce,
 )
@@ -95,7 +94,6 @@ __all__ = [
     "Names",
     "Parameter",
     "Range",
-    "RangeType",
     "Scope",
     "Test",
     "Time",
@@ -107,13 +105,11 @@ __all__ = [
     "compare",
     "compile_expression",
     "compile_tests",
-    "divide",
     "equal",
     "evaluate",
     "family",
     "free_names",
     "is_condition",
-    "multiply",
     "near_name_hint",
     "normal",
     "parse",
@@ -124,7 +120,6 @@ __all__ = [
     "read_temporal",
     "read_time",
     "same",
-    "subtract",
     "syntax",
     "to_feel",
     "to_json",

@@ -7,7 +7,7 @@ from typing import Any
 from dmn.errors import Error
 from dmn.feel import calls, conditions, loops, operators
 from dmn.feel import syntax as s
-from dmn.feel.environment import INPUT, Environment, located
+from dmn.feel.environment import INPUT, Environment, located, locating
 from dmn.feel.names import NO_NAMES, Names
 from dmn.feel.numbers import CONTEXT, failure
 from dmn.feel.scope import Evaluator, Scope, Test
@@ -70,14 +70,7 @@ def _input(node: s.Input, environment: Environment) -> Evaluator:
 
 def _negation(node: s.Negation, environment: Environment) -> Evaluator:
     operand = environment.compile(node.operand)
-
-    def run(scope: Scope) -> Value:
-        try:
-            return operators.negate(operand(scope))
-        except Error as error:
-            raise located(error, node.span) from None
-
-    return run
+    return locating(lambda scope: operators.negate(operand(scope)), node.span)
 
 
 def _arithmetic(node: s.Arithmetic, environment: Environment) -> Evaluator:
@@ -121,14 +114,7 @@ def _list(node: s.ListOf, environment: Environment) -> Evaluator:
         # A copy, since the caller may be handed it.
         return lambda scope: values.copy()
     items = [environment.compile_passed(item) for item in node.items]
-
-    def run(scope: Scope) -> Value:
-        try:
-            return scope.checked([item(scope) for item in items])
-        except Error as error:
-            raise located(error, node.span) from None
-
-    return run
+    return locating(lambda scope: scope.checked([item(scope) for item in items]), node.span)
 
 
 def _context(node: s.ContextOf, environment: Environment) -> Evaluator:
@@ -147,12 +133,9 @@ def _context(node: s.ContextOf, environment: Environment) -> Evaluator:
         inside = scope.child(context)
         for key, value in entries.items():
             context[key] = value(inside)
-        try:
-            return scope.checked(context)
-        except Error as error:
-            raise located(error, node.span) from None
+        return scope.checked(context)
 
-    return run
+    return locating(run, node.span)
 
 
 def _path(node: s.Path, environment: Environment) -> Evaluator:

@@ -6,7 +6,7 @@ from functools import partial
 
 from dmn.errors import Error
 from dmn.feel import syntax as s
-from dmn.feel.environment import INPUT, Environment, located
+from dmn.feel.environment import INPUT, Environment, located, locating
 from dmn.feel.operators import truth
 from dmn.feel.scope import Evaluator, Scope, Test
 from dmn.feel.values import ORDERINGS, Range, Value, equal, family, holds, same, strings_of
@@ -31,16 +31,7 @@ def _spend_on_comparing(one: Value, other: Value, scope: Scope) -> None:
 def boolean(node: s.Node, environment: Environment) -> Evaluator:
     """An expression that must give true, false or null."""
     run = environment.compile(node)
-    if is_condition(node):
-        return run
-
-    def checked(scope: Scope) -> Value:
-        try:
-            return truth(run(scope))
-        except Error as error:
-            raise located(error, node.span) from None
-
-    return checked
+    return run if is_condition(node) else locating(lambda scope: truth(run(scope)), node.span)
 
 
 def comparison(node: s.Comparison, environment: Environment) -> Evaluator:
@@ -93,15 +84,12 @@ def between(node: s.Between, environment: Environment) -> Evaluator:
 
     def run(scope: Scope) -> Value:
         value, first, last = subject(scope), low(scope), high(scope)
-        try:
-            _spend_on_comparing(value, first, scope)
-            _spend_on_comparing(value, last, scope)
-            above, below = holds(">=", value, first), holds("<=", value, last)
-        except Error as error:
-            raise located(error, node.span) from None
+        _spend_on_comparing(value, first, scope)
+        _spend_on_comparing(value, last, scope)
+        above, below = holds(">=", value, first), holds("<=", value, last)
         return None if above is None or below is None else above and below
 
-    return run
+    return locating(run, node.span)
 
 
 def instance_of(node: s.InstanceOf, environment: Environment) -> Evaluator:
@@ -123,16 +111,8 @@ def range_of(node: s.Interval | s.UnaryComparison, environment: Environment) -> 
     else:
         ends, build = [node.operand], partial(Range.of_comparison, node.operator)
     parts = [environment.compile(end) for end in ends]
-
-    def run(scope: Scope) -> Value:
-        try:
-            values = [part(scope) for part in parts]
-            # `= x` takes any value, so a range can nest as a list can.
-            scope.checked(values)
-            return build(*values)
-        except Error as error:
-            raise located(error, node.span) from None
-
+    # `= x` takes any value, so a range can nest as a list can.
+    run = locating(lambda scope: build(*scope.checked([part(scope) for part in parts])), node.span)
     if all(isinstance(end, s.Literal) for end in ends):
         constant = run(Scope({}))
         return lambda scope: constant

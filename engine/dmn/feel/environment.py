@@ -9,8 +9,9 @@ from dmn.errors import Error
 from dmn.feel import syntax as s
 from dmn.feel.builtins import ADVICE, BUILTINS
 from dmn.feel.names import Names
-from dmn.feel.scope import Evaluator
+from dmn.feel.scope import Evaluator, Scope
 from dmn.feel.types import TYPES, ContextType, FunctionType, ListType, RangeType, Type
+from dmn.feel.values import Value
 from dmn.feel.walk import Census, census
 from dmn.feel.wording import near_name_hint, shortened
 
@@ -21,6 +22,18 @@ def located(error: Error, span: s.Span) -> Error:
     """The error, placed here unless something further in has placed it."""
     error.span = error.span or span
     return error
+
+
+def locating(run: Evaluator, span: s.Span) -> Evaluator:
+    """The same closure, with its errors `located`. The commonest nodes do this themselves, to save a call."""
+
+    def evaluate(scope: Scope) -> Value:
+        try:
+            return run(scope)
+        except Error as error:
+            raise located(error, span) from None
+
+    return evaluate
 
 
 def item_type(kind: Type | None) -> Type | None:

@@ -1,13 +1,13 @@
 """Compiles what visits the items of a list: filters, `for`, `some` and `every`."""
 
 from collections.abc import Callable, Generator, Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from decimal import Decimal
 
 from dmn.errors import Error
 from dmn.feel import syntax as s
 from dmn.feel.conditions import boolean
-from dmn.feel.environment import Environment, declared_fields, located
+from dmn.feel.environment import Environment, declared_fields, locating
 from dmn.feel.numbers import integer, is_whole
 from dmn.feel.operators import truth
 from dmn.feel.scope import Evaluator, Item, Scope, check_items
@@ -41,29 +41,25 @@ def filter_of(node: s.Filter, environment: Environment) -> Evaluator:
     steps = environment.census(node.condition).parts + _ROUND_STEPS
     may_be_position = not is_condition(node.condition)
 
-    def judge(item: Value, scope: Scope) -> Value:
+    def test(item: Value, scope: Scope) -> Value:
         inside = scope.child({"item": item})
         return condition(inside.child(item) if type(item) is dict else inside)
 
-    def select(items: list[Value], scope: Scope) -> Value:
+    def run(scope: Scope) -> Value:
+        if (value := source(scope)) is None:
+            return None
+        items = as_list(value)
         if may_be_position:
-            first = judge(items[0] if items else None, scope)
+            first = test(items[0] if items else None, scope)
             if type(first) is Decimal:
                 return item_at(items, first)
-            # Judging the first item twice would double the work at each level of nested filters.
+            # Testing the first item twice would double the work at each level of nested filters.
             scope.spend(steps * len(items))
-            return items[: bool(truth(first))] + [item for item in items[1:] if truth(judge(item, scope))]
+            return items[: bool(truth(first))] + [item for item in items[1:] if truth(test(item, scope))]
         scope.spend(steps * len(items))
-        return [item for item in items if judge(item, scope)]
+        return [item for item in items if test(item, scope)]
 
-    def run(scope: Scope) -> Value:
-        value = source(scope)
-        try:
-            return None if value is None else select(as_list(value), scope)
-        except Error as error:
-            raise located(error, node.span) from None
-
-    return run
+    return locating(run, node.span)
 
 
 def count_through(first: Value, last: Value) -> Iterable[Value]:
@@ -158,20 +154,16 @@ def for_loop(node: s.For, environment: Environment) -> Evaluator:
 
     def run(scope: Scope) -> Value:
         results: list[Value] = []
-        try:
-            with closing(rounds(scope)) as scopes:
-                for inside in scopes:
-                    if wants_partial:
-                        scope.spend(0 if shares else len(results) // 8)
-                        inside.variables["partial"] = results if shares else results.copy()
-                    results.append(body(inside))
+        with suppress(_NullSource), closing(rounds(scope)) as scopes:
+            for inside in scopes:
+                if wants_partial:
+                    scope.spend(0 if shares else len(results) // 8)
+                    inside.variables["partial"] = results if shares else results.copy()
+                results.append(body(inside))
             return scope.checked(results)
-        except _NullSource:
-            return None
-        except Error as error:
-            raise located(error, node.span) from None
+        return None
 
-    return run
+    return locating(run, node.span)
 
 
 def quantified(node: s.Quantified, environment: Environment) -> Evaluator:
@@ -182,18 +174,14 @@ def quantified(node: s.Quantified, environment: Environment) -> Evaluator:
 
     def run(scope: Scope) -> Value:
         result: bool | None = not deciding
-        try:
-            with closing(rounds(scope)) as scopes:
-                for inside in scopes:
-                    found = condition(inside)
-                    if found is deciding:
-                        return deciding
-                    if found is None:
-                        result = None
-        except _NullSource:
-            return None
-        except Error as error:
-            raise located(error, node.span) from None
-        return result
+        with suppress(_NullSource), closing(rounds(scope)) as scopes:
+            for inside in scopes:
+                found = condition(inside)
+                if found is deciding:
+                    return deciding
+                if found is None:
+                    result = None
+            return result
+        return None
 
-    return run
+    return locating(run, node.span)

@@ -61,9 +61,8 @@ class Names:
         )
         self.parent = parent
         own_types = dict(types or {})
-        self.types: Mapping[str, Type] = {**parent.types, **own_types} if parent and own_types else own_types
-        if parent and not own_types:
-            self.types = parent.types
+        inherited = parent.types if parent else {}
+        self.types: Mapping[str, Type] = {**inherited, **own_types} if own_types else inherited
         # Each is a chain, innermost first, so that extending costs only as much as the new names.
         self.spellings: tuple[Spellings, ...] = (Spellings(self.variables), *(parent.spellings if parent else ()))
         self.type_spellings: tuple[Spellings, ...] = (Spellings(own_types), *(parent.type_spellings if parent else ()))

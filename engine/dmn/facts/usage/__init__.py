@@ -23,7 +23,7 @@ from dmn.facts.usage.places import HOLDS, Place, Reader
 from dmn.facts.usage.refining import is_open_to_use, refined
 from dmn.facts.usage.trees import parsed
 from dmn.facts.usage.values import Ref, only
-from dmn.feel import Names, Type
+from dmn.feel import Type
 from dmn.feel.wording import shortened
 
 __all__ = ["HOLDS", "Reader", "Usage"]
@@ -68,4 +68,4 @@ def _mark(unit: Unit, root: Place) -> None:
                 place.optional = field == "optional_fields"
             else:
                 message = f"It has no field `{shortened(path)}` that could be {field.removesuffix('_fields')}."
-                unit.site(Names()).at(field=field).warn("unknown_field", message)
+                unit.site().at(field=field).warn("unknown_field", message)

@@ -313,7 +313,7 @@ class Follower:
 
 
 def _tree_of(unit: Unit) -> s.Node:
-    tree = tree_of(getattr(unit.source, "logic", None), unit.names)
+    tree = tree_of(unit.logic, unit.names)
     return tree if unit.is_function else typed(tree, unit.source.type)
 
 
