@@ -121,12 +121,15 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 REST_FRAMEWORK = {
-    # access.api.authentication authenticates, for these views and for the async routes alike.
-    "DEFAULT_AUTHENTICATION_CLASSES": [],
-    "DEFAULT_PERMISSION_CLASSES": [],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_AUTHENTICATION_CLASSES": ["access.rest.policies.BearerAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["access.rest.policies.HasPermission"],
+    "DEFAULT_THROTTLE_CLASSES": ["access.rest.policies.TokenRateThrottle"],
+    "DEFAULT_PAGINATION_CLASS": "access.rest.pagination.KeysetPagination",
+    "DEFAULT_PARSER_CLASSES": ["access.rest.formats.DecimalJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["access.rest.formats.DecimalJSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "access.rest.formats.IgnoreClientNegotiation",
+    "DEFAULT_SCHEMA_CLASS": "access.rest.schema.AutoSchema",
+    "EXCEPTION_HANDLER": "access.rest.exceptions.exception_handler",
 }
 SPECTACULAR_SETTINGS = {"OAS_VERSION": "3.1.0"}
 

@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.urls import include, path, re_path
 
-from access.api.views import no_such_route
+from access.rest.views import no_such_route
 from rulewright import views
 
 api = [

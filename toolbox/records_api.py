@@ -3,12 +3,11 @@
 from uuid import UUID
 
 from drf_spectacular.utils import extend_schema
-from rest_framework.request import Request
+from rest_framework.response import Response
 
 from access.api.openapi import schema_of
-from access.api.replies import Reply, reply
-from access.api.views import ApiView
 from access.authorization import Permission
+from access.rest.views import ApiView, AuthenticatedRequest
 from decisions.api.schemas import RecordState
 from decisions.models import Record
 from toolbox.guard.schemas import VerdictState
@@ -18,16 +17,18 @@ from toolbox.models import Verdict
 class RecordView(ApiView):
     """One route finds a decision's record and a verdict alike."""
 
-    permissions = {"GET": Permission.READ_OWN_CALLS}
+    required_permissions = {"GET": Permission.READ_OWN_CALLS}
+    queryset = Record.objects.all()
 
     @extend_schema(
-        "get_record",
-        responses={200: {"anyOf": [schema_of(RecordState), schema_of(VerdictState)]}},
-        summary="Read the record of a call",
-        description="That of a decision, or of a tool call that went through the guard.",
-        tags=["Records"],
+        "get_record", responses={200: {"anyOf": [schema_of(RecordState), schema_of(VerdictState)]}}, tags=["Records"]
     )
-    def get(self, request: Request, id: UUID) -> Reply:
-        if verdict := Verdict.objects.visible_to(self.caller).filter(pk=id).first():
-            return reply(VerdictState.shown_to(self.caller, verdict))
-        return reply(RecordState.shown_to(self.caller, Record.objects.find(self.caller, id)))
+    def get(self, request: AuthenticatedRequest, id: UUID) -> Response:
+        """Read the record of a call.
+
+        That of a decision, or of a tool call that went through the guard.
+        """
+        if verdict := Verdict.objects.visible_to(request.user).filter(pk=id).first():
+            self.check_object_permissions(request, verdict)
+            return Response(VerdictState.shown_to(request.user, verdict))
+        return Response(RecordState.shown_to(request.user, self.get_object()))

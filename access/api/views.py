@@ -15,7 +15,6 @@ from django.http.multipartparser import MultiPartParserError
 from django.urls import ResolverMatch
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.generators import SchemaGenerator
-from drf_spectacular.openapi import AutoSchema
 from rest_framework import exceptions, serializers
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
@@ -55,12 +54,6 @@ class AlwaysJson(DefaultContentNegotiation):
         return renderers[0], renderers[0].media_type
 
 
-class _Operation(AutoSchema):
-    def get_description(self) -> str:  # type: ignore[override]
-        """Only what `extend_schema` says. A view's docstring is for its maintainers."""
-        return ""
-
-
 class ApiView(APIView):
     """Handlers read `self.caller` and `self.call`, and return a Reply or raise a Refusal.
 
@@ -76,10 +69,13 @@ class ApiView(APIView):
     # Whether POST works for long before it writes; see Attempt.run.
     slow = False
 
-    schema = _Operation()
     content_negotiation_class = AlwaysJson
     caller: Account
     call: ApiRequest
+    serializer_class = None
+
+    def get_query_serializer(self, method: str) -> Any:
+        return serializers.Serializer()
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         method = request.method or ""
@@ -140,6 +136,9 @@ class ApiView(APIView):
 def described() -> Schema:
     """All the views as an OpenAPI document. It is shared: do not change it."""
     document: Schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    for methods in document["paths"].values():
+        if "post" in methods:
+            methods["post"]["parameters"].pop()
     return document
 
 

@@ -165,11 +165,6 @@ class ApprovalState(ApprovalLink, kw_only=True):
         return state
 
 
-class ApprovalList(Struct):
-    items: list[ApprovalState]
-    next: Annotated[str | None, Meta(description="Pass it as `after` for the next page.")]
-
-
 class Redeemed(Struct, tag="redeemed", tag_field="status"):
     """The approved outcome, handed out once."""
 

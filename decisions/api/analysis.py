@@ -5,16 +5,17 @@ from uuid import UUID
 
 from drf_spectacular.utils import extend_schema
 from msgspec import Meta, Struct
-from rest_framework.request import Request
+from rest_framework.response import Response
 
 import dmn
-from access.api.openapi import AFTER, schema_of
-from access.api.replies import Reply, reply
+from access.api.openapi import schema_of
 from access.authorization import Permission
 from access.refusals import Conflict, NotFound
-from decisions.actions import drafts, publishing
+from access.rest.serializers import PageQuery
+from access.rest.views import AuthenticatedRequest
+from decisions.actions import publishing
 from decisions.api.rulesets import RuleSetView
-from decisions.api.versions import OLD_AND_NEW
+from decisions.api.versions import ComparisonQuery
 from decisions.proving import replaying
 from decisions.proving.models import Replay
 from decisions.proving.tally import Ending, Shift, Status
@@ -32,29 +33,27 @@ class Findings(Struct):
 
 
 class FindingsView(RuleSetView):
-    permissions = {"GET": Permission.READ_RULES}
+    required_permissions = {"GET": Permission.READ_RULES}
 
-    @extend_schema("get_findings", responses={200: schema_of(Findings)}, summary="Analyze the draft")
-    def get(self, request: Request, slug: str) -> Reply:
-        briefing, revision = publishing.brief_draft(drafts.find(slug))
+    @extend_schema("get_findings", responses={200: schema_of(Findings)})
+    def get(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Analyze the draft."""
+        briefing, revision = publishing.brief_draft(self.get_object())
         found = briefing.soundness
-        return reply(Findings(revision, not briefing.errors, briefing.faults, found.findings, found.guarantees))
+        return Response(Findings(revision, not briefing.errors, briefing.faults, found.findings, found.guarantees))
 
 
 class ImpactView(RuleSetView):
-    permissions = {"GET": Permission.READ_RULES}
+    required_permissions = {"GET": Permission.READ_RULES}
+    query_serializers = {"GET": ComparisonQuery}
 
-    @extend_schema(
-        "get_impact",
-        OLD_AND_NEW,
-        responses={200: schema_of(Impact)},
-        summary="Say whose outcome a change affects",
-    )
-    def get(self, request: Request, slug: str) -> Reply:
-        briefing = between(drafts.find(slug), self.call.query.get("old", ""), self.call.query.get("new", ""))
+    @extend_schema("get_impact", responses={200: schema_of(Impact)})
+    def get(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Say whose outcome a change affects."""
+        briefing = between(self.get_object(), **self.validated_query)
         if briefing.impact is None:
             raise Conflict("no_earlier_version", "There is no earlier version to compare with.")
-        return reply(briefing.impact)
+        return Response(briefing.impact)
 
 
 class CallEnding(Struct):
@@ -103,26 +102,24 @@ def _state(replay: Replay, after: str = "") -> ReplayState:
 
 
 class StartReplayView(RuleSetView):
-    permissions = {"POST": Permission.REPLAY_RECORDS}
+    required_permissions = {"POST": Permission.REPLAY_RECORDS}
     slow = True
 
-    @extend_schema(
-        "replay",
-        request=None,
-        responses={202: schema_of(ReplayState)},
-        summary="Replay the recorded calls on the draft",
-    )
-    def post(self, request: Request, slug: str) -> Reply:
-        ruleset = drafts.find(slug)
-        return reply(_state(replaying.start(ruleset, ruleset.draft, actor=self.caller)), 202)
+    @extend_schema("replay", responses={202: schema_of(ReplayState)})
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Replay the recorded calls on the draft."""
+        ruleset = self.get_object()
+        return Response(_state(replaying.start(ruleset, ruleset.draft, actor=request.user)), 202)
 
 
 class ReplayView(RuleSetView):
-    permissions = {"GET": Permission.REPLAY_RECORDS}
+    required_permissions = {"GET": Permission.REPLAY_RECORDS}
+    query_serializers = {"GET": PageQuery}
 
-    @extend_schema("get_replay", [AFTER], responses={200: schema_of(ReplayState)}, summary="Read a replay of yours")
-    def get(self, request: Request, slug: str, id: UUID) -> Reply:
-        replay = replaying.replays_of(drafts.find(slug), self.caller).filter(pk=id).first()
+    @extend_schema("get_replay", responses={200: schema_of(ReplayState)})
+    def get(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
+        """Read a replay of yours."""
+        replay = replaying.replays_of(self.get_object(), request.user).filter(pk=id).first()
         if replay is None:
             raise NotFound("no_replay", "There is no such replay, or it is not yours. Only your latest one is kept.")
-        return reply(_state(replay, self.call.query.get("after", "")))
+        return Response(_state(replay, self.validated_query.get("after", "")))

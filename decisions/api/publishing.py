@@ -1,20 +1,20 @@
 """Changing what is live, over the API."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 from uuid import UUID
 
 from drf_spectacular.utils import extend_schema
 from msgspec import Meta, Struct
 from rest_framework import serializers
-from rest_framework.request import Request
+from rest_framework.response import Response
 
 import dmn
 from access.api.openapi import schema_of
-from access.api.replies import Reply, reply
-from access.api.views import Strict
 from access.authorization import Permission
-from decisions.actions import drafts, four_eyes, publishing, reviewing
+from access.rest.serializers import StrictSerializer
+from access.rest.views import AuthenticatedRequest
+from decisions.actions import four_eyes, publishing, reviewing
 from decisions.api.rulesets import IF_MATCH, RuleSetView, Summary
 from decisions.api.submissions import (
     Breaking,
@@ -55,82 +55,78 @@ class RollbackSerializer(NoteSerializer, ConfirmSerializer):
     version = serializers.IntegerField(min_value=1, help_text="The version whose content is published again.")
 
 
-class TwoPeopleSerializer(Strict):
+class TwoPeopleSerializer(StrictSerializer):
     required = serializers.BooleanField()  # type: ignore[assignment]
 
 
 _NOW_OR_LATER = {201: schema_of(Published), 202: schema_of(Submitted)}
 
 
-def _published(version: Version, repeat: bool = False) -> Reply:
+def _published(version: Version, repeat: bool = False) -> Response:
     ruleset = version.ruleset
     briefing = Briefing.of_version(version, version if repeat else ruleset.version_before(version.number))
     body = Published(ruleset.slug, version.number, version.published_at, briefing.breaking, briefing.warnings, repeat)
-    return reply(body, 201)
+    return Response(body, 201)
 
 
 class PublishView(RuleSetView):
-    permissions = {"POST": Permission.PUBLISH_RULES}
+    required_permissions = {"POST": Permission.PUBLISH_RULES}
+    serializer_class = PublishSerializer
     slow = True
 
-    @extend_schema(
-        "publish",
-        [IF_MATCH],
-        request=PublishSerializer,
-        responses=_NOW_OR_LATER,
-        summary="Publish the draft",
-        description="With `at`, the draft is frozen now and published then, and the reply is 202.",
-    )
-    def post(self, request: Request, slug: str) -> Reply:
-        options: dict[str, Any] = self.valid(PublishSerializer) | {"actor": self.caller, "revision": self.revision}
+    @extend_schema("publish", [IF_MATCH], responses=_NOW_OR_LATER)
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Publish the draft.
+
+        With `at`, the draft is frozen now and published then, and the reply is 202.
+        """
+        options = self.validated_data | {"actor": request.user, "revision": self.revision}
         if "at" in options:
-            return reply(submitted(reviewing.schedule(drafts.find(slug), **options)), 202)
-        return _published(*publishing.publish(drafts.find(slug), **options))
+            return Response(submitted(reviewing.schedule(self.get_object(), **options)), 202)
+        return _published(*publishing.publish(self.get_object(), **options))
 
 
 class RollbackView(RuleSetView):
-    permissions = {"POST": Permission.PUBLISH_RULES}
+    required_permissions = {"POST": Permission.PUBLISH_RULES}
+    serializer_class = RollbackSerializer
     slow = True
 
-    @extend_schema(
-        "roll_back",
-        request=RollbackSerializer,
-        responses=_NOW_OR_LATER,
-        summary="Publish an old version again",
-        description="Where two people are required, this only submits it, and the reply is 202.",
-    )
-    def post(self, request: Request, slug: str) -> Reply:
-        options: dict[str, Any] = self.valid(RollbackSerializer)
-        ruleset, number = drafts.find(slug), options.pop("version")
+    @extend_schema("roll_back", responses=_NOW_OR_LATER)
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Publish an old version again.
+
+        Where two people are required, this only submits it, and the reply is 202.
+        """
+        options = self.validated_data
+        ruleset, number = self.get_object(), options.pop("version")
         if ruleset.two_people:
-            submission = reviewing.propose_rollback(ruleset, number, actor=self.caller, note=options.get("note", ""))
-            return reply(submitted(submission), 202)
-        return _published(publishing.roll_back(ruleset, number, actor=self.caller, **options))
+            submission = reviewing.propose_rollback(ruleset, number, actor=request.user, note=options.get("note", ""))
+            return Response(submitted(submission), 202)
+        return _published(publishing.roll_back(ruleset, number, actor=request.user, **options))
 
 
 class RetireView(RuleSetView):
-    permissions = {"POST": Permission.PUBLISH_RULES}
+    required_permissions = {"POST": Permission.PUBLISH_RULES}
+    serializer_class = NoteSerializer
 
-    @extend_schema(
-        "retire", request=NoteSerializer, responses={200: schema_of(Retired)}, summary="Stop answering calls"
-    )
-    def post(self, request: Request, slug: str) -> Reply:
-        cancelled = publishing.retire(drafts.find(slug), actor=self.caller, **self.valid(NoteSerializer))
-        return reply(Retired(*Summary.fields_of(drafts.find(slug)), cancelled.pk if cancelled else None))
+    @extend_schema("retire", responses={200: schema_of(Retired)})
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Stop answering calls."""
+        cancelled = publishing.retire(self.get_object(), actor=request.user, **self.validated_data)
+        return Response(Retired.of(self.get_object(), cancelled.pk if cancelled else None))
 
 
 class TwoPeopleView(RuleSetView):
-    permissions = {"PUT": Permission.SUBMIT_RULES}
+    required_permissions = {"PUT": Permission.SUBMIT_RULES}
+    serializer_class = TwoPeopleSerializer
 
-    @extend_schema(
-        "put_two_people",
-        request=TwoPeopleSerializer,
-        responses={200: schema_of(TwoPeople), 202: schema_of(TwoPeople)},
-        summary="Require two people to publish",
-        description="Lifting it takes two as well: the first to send `false` gets 202.",
-    )
-    def put(self, request: Request, slug: str) -> Reply:
-        required = self.valid(TwoPeopleSerializer)["required"]
-        ruleset = four_eyes.set_two_people(drafts.find(slug), required, actor=self.caller)
+    @extend_schema("put_two_people", responses={200: schema_of(TwoPeople), 202: schema_of(TwoPeople)})
+    def put(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Require two people to publish.
+
+        Lifting it takes two as well: the first to send `false` gets 202.
+        """
+        required = self.validated_data["required"]
+        ruleset = four_eyes.set_two_people(self.get_object(), required, actor=request.user)
         asker = ruleset.lift_asked_by
-        return reply(TwoPeople(ruleset.two_people, str(asker) if asker else None), 202 if asker else 200)
+        return Response(TwoPeople(ruleset.two_people, str(asker) if asker else None), 202 if asker else 200)

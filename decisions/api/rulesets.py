@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any, Self
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from msgspec import Meta, Struct
 from rest_framework import serializers
-from rest_framework.request import Request
+from rest_framework.response import Response
 
 import dmn
-from access.api.openapi import AFTER, schema_of
-from access.api.replies import Reply, reply
-from access.api.views import ApiView, Strict
+from access.api.openapi import schema_of
 from access.authorization import Permission
-from access.db.pagination import page
-from access.refusals import Stale
+from access.refusals import Refusal, Stale
+from access.rest.pagination import page_schema
+from access.rest.serializers import PageQuery, StrictSerializer
+from access.rest.views import ApiView, AuthenticatedRequest
 from decisions import checks
 from decisions.actions import drafts, naming
 from decisions.compiled import draft_model
@@ -28,7 +28,6 @@ MAX_CONDITIONS = 1000
 IF_MATCH = OpenApiParameter(
     "If-Match", location="header", description="The draft's ETag as you read it. If it has changed since, you get 412."
 )
-FILE = {"type": "string", "format": "binary"}
 
 
 class Summary(Struct):
@@ -40,16 +39,13 @@ class Summary(Struct):
     retired: bool
     two_people: bool
 
-    @staticmethod
-    def fields_of(ruleset: RuleSet) -> tuple[str, str, int | None, int, datetime, bool, bool]:
-        version = ruleset.live.number if ruleset.live else None
-        retired = ruleset.retired_at is not None
-        return ruleset.slug, ruleset.name, version, ruleset.revision, ruleset.edited_at, retired, ruleset.two_people
-
-
-class SummaryList(Struct):
-    items: list[Summary]
-    next: str | None
+    @classmethod
+    def of(cls, ruleset: RuleSet, *more: Any) -> Self:
+        """`more` fills the fields of a subclass."""
+        version, retired = ruleset.live.number if ruleset.live else None, ruleset.retired_at is not None
+        return cls(
+            ruleset.slug, ruleset.name, version, ruleset.revision, ruleset.edited_at, retired, ruleset.two_people, *more
+        )
 
 
 class Draft(Summary):
@@ -59,7 +55,7 @@ class Draft(Summary):
     assumptions: Annotated[list[str], Meta(description="What was assumed in reading a spreadsheet.")]
 
 
-class HoldSerializer(Strict):
+class HoldSerializer(StrictSerializer):
     when = serializers.CharField(help_text="A FEEL condition on the facts and `result`.")
     reason = serializers.CharField(required=False, allow_blank=True)
     approvals = serializers.IntegerField(required=False, min_value=1, max_value=MAX_APPROVALS)
@@ -67,18 +63,24 @@ class HoldSerializer(Strict):
     queue = serializers.CharField(required=False, allow_blank=True)
 
 
-class GuaranteeSerializer(Strict):
+class GuaranteeSerializer(StrictSerializer):
     name = serializers.CharField(required=False, allow_blank=True)
     when = serializers.CharField()
     then = serializers.CharField()
 
 
-class NameSerializer(Strict):
+class NameSerializer(StrictSerializer):
     name = serializers.CharField(max_length=naming.MAX_NAME)
 
 
 @extend_schema(tags=["Rule sets"])
 class RuleSetView(ApiView):
+    """The base of the views below /rulesets/{slug}."""
+
+    resource_type = "ruleset"
+    queryset = RuleSet.objects.all()
+    lookup_field = "slug"
+
     @property
     def revision(self) -> int | None:
         """The revision that If-Match asks for."""
@@ -89,73 +91,86 @@ class RuleSetView(ApiView):
             raise Stale("draft_changed", "If-Match must be the ETag of the draft, as a reply gave it.")
         return int(tag)
 
-    def saved(self, ruleset: RuleSet, status: int = 200, assumptions: Sequence[str] = ()) -> Reply:
-        draft = Draft(*Summary.fields_of(ruleset), checks.problems(draft_model(ruleset)), list(assumptions))
-        return reply(draft, status, ETag=f'"{ruleset.revision}"')
+    def draft_response(self, ruleset: RuleSet, status: int = 200, assumptions: Sequence[str] = ()) -> Response:
+        draft = Draft.of(ruleset, checks.problems(draft_model(ruleset)), list(assumptions))
+        return Response(draft, status, headers={"ETag": etag(ruleset)})
 
 
-class ListView(RuleSetView):
-    permissions = {"GET": Permission.READ_RULES}
-
-    @extend_schema("list_rulesets", [AFTER], responses={200: schema_of(SummaryList)}, summary="List the rule sets")
-    def get(self, request: Request) -> Reply:
-        rows = RuleSet.objects.filter(self.caller.scopes.rows("ruleset", "slug"))
-        found = page(rows, self.call.query.get("after"), order="slug")
-        return reply(SummaryList([Summary(*Summary.fields_of(each)) for each in found.items], found.next))
+def etag(ruleset: RuleSet) -> str:
+    return f'"{ruleset.revision}"'
 
 
-@extend_schema(parameters=[IF_MATCH], responses={200: schema_of(Summary)})
+@extend_schema(tags=["Rule sets"])
+class RuleSetListView(ApiView):
+    required_permissions = {"GET": Permission.READ_RULES}
+    query_serializers = {"GET": PageQuery}
+    queryset = RuleSet.objects.all()
+    ordering = "slug"
+
+    @extend_schema("list_rulesets", responses={200: page_schema("SummaryList", Summary)})
+    def get(self, request: AuthenticatedRequest) -> Response:
+        """List the rule sets."""
+        return self.get_paginated_response([Summary.of(each) for each in self.paginate_queryset(self.get_queryset())])
+
+
 class DeleteView(RuleSetView):
-    permissions = {"DELETE": Permission.EDIT_RULES}
+    required_permissions = {"DELETE": Permission.EDIT_RULES}
 
-    @extend_schema(
-        "delete_ruleset",
-        summary="Delete a rule set that was never published",
-        description="One that was published can only be retired, and gets 409.",
-    )
-    def delete(self, request: Request, slug: str) -> Reply:
-        ruleset = naming.delete(drafts.find(slug), actor=self.caller, revision=self.revision)
-        return reply(Summary(*Summary.fields_of(ruleset)))
+    @extend_schema("delete_ruleset", [IF_MATCH], responses={200: schema_of(Summary)})
+    def delete(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Delete a rule set that was never published.
+
+        One that was published can only be retired, and gets 409.
+        """
+        ruleset = naming.delete(self.get_object(), actor=request.user, revision=self.revision)
+        return Response(Summary.of(ruleset))
 
 
-@extend_schema(parameters=[IF_MATCH], responses={200: schema_of(Summary)})
 class RenameView(RuleSetView):
-    permissions = {"POST": Permission.EDIT_RULES}
+    required_permissions = {"POST": Permission.EDIT_RULES}
+    serializer_class = NameSerializer
 
-    @extend_schema(
-        "rename_ruleset",
-        request=NameSerializer,
-        summary="Give a rule set another name",
-        description="Its address and its tool's name stay. The name is part of the draft.",
-    )
-    def post(self, request: Request, slug: str) -> Reply:
-        name = self.valid(NameSerializer)["name"]
-        ruleset = naming.rename(drafts.find(slug), name, actor=self.caller, revision=self.revision)
-        return reply(Summary(*Summary.fields_of(ruleset)), ETag=f'"{ruleset.revision}"')
+    @extend_schema("rename_ruleset", [IF_MATCH], responses={200: schema_of(Summary)})
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Give a rule set another name.
+
+        Its address and its tool's name stay. The name is part of the draft.
+        """
+        name = self.validated_data["name"]
+        ruleset = naming.rename(self.get_object(), name, actor=request.user, revision=self.revision)
+        return Response(Summary.of(ruleset), headers={"ETag": etag(ruleset)})
 
 
-@extend_schema(parameters=[IF_MATCH], responses={200: schema_of(Draft)})
-class HoldsView(RuleSetView):
-    permissions = {"PUT": Permission.EDIT_RULES}
+class ConditionsView(RuleSetView):
+    """Replaces one of the draft's lists."""
+
+    required_permissions = {"PUT": Permission.EDIT_RULES}
     max_items = {"": MAX_CONDITIONS}
 
-    @extend_schema("put_holds", request=HoldSerializer(many=True), summary="Set the draft's holds")
-    def put(self, request: Request, slug: str) -> Reply:
-        holds = [Hold(**each) for each in self.valid(HoldSerializer, many=True)]
-        return self.saved(
-            drafts.change_draft(drafts.find(slug), actor=self.caller, revision=self.revision, holds=holds)
-        )
+    def get_serializer(self, *args: Any, **kwargs: Any) -> Any:
+        if "data" in kwargs and not self.request.body.strip():
+            # DRF would take an empty form for an empty list, and so remove every item.
+            raise Refusal("bad_json", "The body is empty. Send a JSON object.")
+        return super().get_serializer(*args, many=True, **kwargs)
+
+    def change_draft(self, **changes: Any) -> Response:
+        ruleset = drafts.change_draft(self.get_object(), actor=self.request.user, revision=self.revision, **changes)
+        return self.draft_response(ruleset)
 
 
-@extend_schema(parameters=[IF_MATCH], responses={200: schema_of(Draft)})
-class GuaranteesView(RuleSetView):
-    permissions = {"PUT": Permission.EDIT_RULES}
-    max_items = {"": MAX_CONDITIONS}
+class HoldsView(ConditionsView):
+    serializer_class = HoldSerializer
 
-    @extend_schema("put_guarantees", request=GuaranteeSerializer(many=True), summary="Set the draft's guarantees")
-    def put(self, request: Request, slug: str) -> Reply:
-        guarantees = [Guarantee(**each) for each in self.valid(GuaranteeSerializer, many=True)]
-        ruleset = drafts.find(slug)
-        return self.saved(
-            drafts.change_draft(ruleset, actor=self.caller, revision=self.revision, guarantees=guarantees)
-        )
+    @extend_schema("put_holds", [IF_MATCH], responses={200: schema_of(Draft)})
+    def put(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Set the draft's holds."""
+        return self.change_draft(holds=[Hold(**each) for each in self.validated_data])
+
+
+class GuaranteesView(ConditionsView):
+    serializer_class = GuaranteeSerializer
+
+    @extend_schema("put_guarantees", [IF_MATCH], responses={200: schema_of(Draft)})
+    def put(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Set the draft's guarantees."""
+        return self.change_draft(guarantees=[Guarantee(**each) for each in self.validated_data])

@@ -1,22 +1,22 @@
 """Submitting and reviewing over the API."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 from uuid import UUID
 
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from msgspec import Meta, Struct, structs
 from rest_framework import serializers
-from rest_framework.request import Request
+from rest_framework.response import Response
 
 import dmn
-from access.api.openapi import AFTER, schema_of
-from access.api.replies import Reply, reply
-from access.api.views import Strict
+from access.api.openapi import schema_of
 from access.authorization import Permission
-from access.db.pagination import page
-from decisions.actions import drafts, reviewing
+from access.rest.pagination import page_schema
+from access.rest.serializers import PageQuery, StrictSerializer
+from access.rest.views import AuthenticatedRequest
+from decisions.actions import reviewing
 from decisions.actions.publishing import MAX_NOTE
 from decisions.api.rulesets import IF_MATCH, RuleSetView
 from decisions.models import Submission
@@ -45,11 +45,6 @@ class SubmissionState(Struct):
         values = {name: getattr(submission, name) for name in SubmissionState.__struct_fields__}
         values |= {name: values[name] and str(values[name]) for name in ("submitted_by", "reviewed_by")}
         return SubmissionState(**values)
-
-
-class SubmissionList(Struct):
-    items: list[SubmissionState]
-    next: str | None
 
 
 class Submitted(SubmissionState):
@@ -105,7 +100,7 @@ class MomentField(serializers.DateTimeField):
         return super().enforce_timezone(value)
 
 
-class NoteSerializer(Strict):
+class NoteSerializer(StrictSerializer):
     note = serializers.CharField(required=False, allow_blank=True, max_length=MAX_NOTE)
 
 
@@ -114,7 +109,7 @@ class SubmitSerializer(NoteSerializer):
     at = MomentField(required=False, help_text="The time at which you ask for it to go live.")
 
 
-class ConfirmSerializer(Strict):
+class ConfirmSerializer(StrictSerializer):
     confirm_holds = serializers.BooleanField(
         required=False, help_text="Needed to remove or change a hold or guarantee."
     )
@@ -128,7 +123,7 @@ class ConfirmSerializer(Strict):
     )
 
 
-class CommentSerializer(Strict):
+class CommentSerializer(StrictSerializer):
     comment = serializers.CharField(required=False, allow_blank=True, max_length=MAX_NOTE)
 
 
@@ -137,83 +132,72 @@ class ApproveSerializer(CommentSerializer, ConfirmSerializer):
     now = serializers.BooleanField(required=False, help_text="Sets aside the time that the submitter asked for.")
 
 
-def _find(slug: str, id: UUID) -> Submission:
-    return reviewing.find(drafts.find(slug), id)
-
-
-class ListView(RuleSetView):
-    permissions = {"GET": Permission.READ_RULES, "POST": Permission.SUBMIT_RULES}
+class SubmissionListView(RuleSetView):
+    required_permissions = {"GET": Permission.READ_RULES, "POST": Permission.SUBMIT_RULES}
+    query_serializers = {"GET": PageQuery}
+    serializer_class = SubmitSerializer
     slow = True
 
-    @extend_schema("list_submissions", [AFTER], responses={200: schema_of(SubmissionList)}, summary="List submissions")
-    def get(self, request: Request, slug: str) -> Reply:
-        found = page(drafts.find(slug).submissions.all(), self.call.query.get("after"))
-        return reply(SubmissionList([SubmissionState.of(each) for each in found.items], found.next))
+    @extend_schema("list_submissions", responses={200: page_schema("SubmissionList", SubmissionState)})
+    def get(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """List submissions."""
+        page = self.paginate_queryset(self.get_object().submissions.all())
+        return self.get_paginated_response([SubmissionState.of(each) for each in page])
 
-    @extend_schema(
-        "submit",
-        [IF_MATCH],
-        request=SubmitSerializer,
-        responses={201: schema_of(Submitted)},
-        summary="Freeze the draft for review",
-    )
-    def post(self, request: Request, slug: str) -> Reply:
-        options: dict[str, Any] = self.valid(SubmitSerializer)
-        submission = reviewing.submit(drafts.find(slug), actor=self.caller, revision=self.revision, **options)
-        return reply(submitted(submission), 201)
+    @extend_schema("submit", [IF_MATCH], responses={201: schema_of(Submitted)})
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Freeze the draft for review."""
+        options = self.validated_data
+        submission = reviewing.submit(self.get_object(), actor=request.user, revision=self.revision, **options)
+        return Response(submitted(submission), 201)
 
 
-class DetailView(RuleSetView):
-    permissions = {"GET": Permission.READ_RULES}
+class SubmissionView(RuleSetView):
+    required_permissions = {"GET": Permission.READ_RULES}
 
-    @extend_schema("get_submission", responses={200: schema_of(Review)}, summary="Review a submission")
-    def get(self, request: Request, slug: str, id: UUID) -> Reply:
-        submission = _find(slug, id)
+    @extend_schema("get_submission", responses={200: schema_of(Review)})
+    def get(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
+        """Review a submission."""
+        submission = reviewing.find(self.get_object(), id)
         briefing = reviewing.brief(submission)
         summary = structs.asdict(submitted(submission, briefing))
-        return reply(Review(**summary, comparison=briefing.comparison, changes=changes(briefing)))
+        return Response(Review(**summary, comparison=briefing.comparison, changes=changes(briefing)))
 
 
-class ApproveView(RuleSetView):
-    permissions = {"POST": Permission.PUBLISH_RULES}
+class PublishSubmissionView(RuleSetView):
+    required_permissions = {"POST": Permission.PUBLISH_RULES}
+    serializer_class = ApproveSerializer
     slow = True
 
-    @extend_schema(
-        "publish_submission",
-        request=ApproveSerializer,
-        responses={201: schema_of(Submitted), 202: schema_of(Submitted)},
-        summary="Publish a submission, now or at a set time",
-    )
-    def post(self, request: Request, slug: str, id: UUID) -> Reply:
-        submission, options = _find(slug, id), self.valid(ApproveSerializer)
+    @extend_schema("publish_submission", responses={201: schema_of(Submitted), 202: schema_of(Submitted)})
+    def post(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
+        """Publish a submission, now or at a set time."""
+        submission, options = reviewing.find(self.get_object(), id), self.validated_data
         if not options.pop("now", False) and submission.status == Submission.Status.PENDING:
             options.setdefault("at", submission.time_ahead)
-        submission = reviewing.approve(submission, actor=self.caller, **options)
-        return reply(submitted(submission), 202 if submission.is_open else 201)
+        submission = reviewing.approve(submission, actor=request.user, **options)
+        return Response(submitted(submission), 202 if submission.is_open else 201)
 
 
 class SendBackView(RuleSetView):
-    permissions = {"POST": Permission.PUBLISH_RULES}
+    required_permissions = {"POST": Permission.PUBLISH_RULES}
+    serializer_class = CommentSerializer
 
-    @extend_schema(
-        "send_back",
-        request=CommentSerializer,
-        responses={200: schema_of(SubmissionState)},
-        summary="Send a submission back, with a comment",
-    )
-    def post(self, request: Request, slug: str, id: UUID) -> Reply:
-        submission = reviewing.send_back(_find(slug, id), actor=self.caller, **self.valid(CommentSerializer))
-        return reply(SubmissionState.of(submission))
+    @extend_schema("send_back", responses={200: schema_of(SubmissionState)})
+    def post(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
+        """Send a submission back, with a comment."""
+        submission = reviewing.send_back(
+            reviewing.find(self.get_object(), id), actor=request.user, **self.validated_data
+        )
+        return Response(SubmissionState.of(submission))
 
 
 class WithdrawView(RuleSetView):
-    permissions = {"POST": Permission.SUBMIT_RULES}
+    required_permissions = {"POST": Permission.SUBMIT_RULES}
 
-    @extend_schema(
-        "withdraw",
-        request=None,
-        responses={200: schema_of(SubmissionState)},
-        summary="Withdraw a submission, or cancel its schedule",
-    )
-    def post(self, request: Request, slug: str, id: UUID) -> Reply:
-        return reply(SubmissionState.of(reviewing.withdraw(_find(slug, id), actor=self.caller)))
+    @extend_schema("withdraw", responses={200: schema_of(SubmissionState)})
+    def post(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
+        """Withdraw a submission, or cancel its schedule."""
+        return Response(
+            SubmissionState.of(reviewing.withdraw(reviewing.find(self.get_object(), id), actor=request.user))
+        )

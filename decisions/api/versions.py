@@ -3,27 +3,22 @@
 from datetime import datetime
 
 from django.http import HttpResponse
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from msgspec import Struct
-from rest_framework.request import Request
+from rest_framework.response import Response
 
-from access.api.openapi import AFTER, schema_of
-from access.api.replies import Reply, reply
+from access.api.openapi import schema_of
 from access.authorization import Permission
-from access.db.pagination import page
-from decisions.actions import drafts
-from decisions.api.drafts import DOWNLOADS, FORMAT
+from access.rest.pagination import page_schema
+from access.rest.serializers import PageQuery, QueryParameter, QuerySerializer
+from access.rest.views import AuthenticatedRequest
+from decisions.api.drafts import DOWNLOADS, DownloadQuery
 from decisions.api.rulesets import RuleSetView
 from decisions.api.submissions import Breaking, Change, changes
 from decisions.authorship import version_editors
 from decisions.publish_report import between
 from decisions.uploads import exports
 from dmn.compare import Comparison
-
-OLD_AND_NEW = [
-    OpenApiParameter("old", description="A version's number. Left out, it is the one before `new`."),
-    OpenApiParameter("new", description="A version's number. Left out, it is the draft."),
-]
 
 
 class VersionState(Struct):
@@ -37,11 +32,6 @@ class VersionState(Struct):
     published_at: datetime
 
 
-class VersionList(Struct):
-    items: list[VersionState]
-    next: str | None
-
-
 class Compared(Struct):
     summary: str
     breaking_changes: Breaking
@@ -49,14 +39,24 @@ class Compared(Struct):
     changes: list[Change]
 
 
-class ListView(RuleSetView):
-    permissions = {"GET": Permission.READ_RULES}
+class ComparisonQuery(QuerySerializer):
+    old = QueryParameter("A version's number. Left out, it is the one before `new`.")
+    new = QueryParameter("A version's number. Left out, it is the draft.")
 
-    @extend_schema("list_versions", [AFTER], responses={200: schema_of(VersionList)}, summary="List the versions")
-    def get(self, request: Request, slug: str) -> Reply:
-        ruleset = drafts.find(slug)
+    def validate(self, attrs: dict[str, str]) -> dict[str, str]:
+        return {"old": "", "new": ""} | attrs
+
+
+class VersionListView(RuleSetView):
+    required_permissions = {"GET": Permission.READ_RULES}
+    query_serializers = {"GET": PageQuery}
+    ordering = "-number"
+
+    @extend_schema("list_versions", responses={200: page_schema("VersionList", VersionState)})
+    def get(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """List the versions."""
+        ruleset = self.get_object()
         rows = ruleset.versions.select_related("published_by").defer("content", "signature")
-        found = page(rows, self.call.query.get("after"), order="-number")
         items = [
             VersionState(
                 version=each.number,
@@ -68,30 +68,31 @@ class ListView(RuleSetView):
                 published_by=str(each.published_by),
                 published_at=each.published_at,
             )
-            for each in found.items
+            for each in self.paginate_queryset(rows)
         ]
-        return reply(VersionList(items, found.next))
+        return self.get_paginated_response(items)
 
 
-class FileView(RuleSetView):
-    permissions = {"GET": Permission.READ_RULES}
+class VersionView(RuleSetView):
+    required_permissions = {"GET": Permission.READ_RULES}
+    query_serializers = {"GET": DownloadQuery}
 
-    @extend_schema("get_version", [FORMAT], responses=DOWNLOADS, summary="Download a version")
-    def get(self, request: Request, slug: str, number: int) -> HttpResponse:
-        ruleset = drafts.find(slug)
+    @extend_schema("get_version", responses=DOWNLOADS)
+    def get(self, request: AuthenticatedRequest, slug: str, number: int) -> HttpResponse:
+        """Download a version."""
+        ruleset = self.get_object()
         content = ruleset.version(number).content
-        return exports.download(ruleset, content, f"{slug}-{number}", self.call.query.get("format"))
+        return exports.download(ruleset, content, f"{slug}-{number}", self.validated_query.get("format"))
 
 
 class ComparisonView(RuleSetView):
-    permissions = {"GET": Permission.READ_RULES}
+    required_permissions = {"GET": Permission.READ_RULES}
+    query_serializers = {"GET": ComparisonQuery}
 
-    @extend_schema(
-        "compare_versions",
-        OLD_AND_NEW,
-        responses={200: schema_of(Compared)},
-        summary="Compare two versions cell by cell",
-    )
-    def get(self, request: Request, slug: str) -> Reply:
-        briefing = between(drafts.find(slug), self.call.query.get("old", ""), self.call.query.get("new", ""))
-        return reply(Compared(briefing.comparison.summary, briefing.breaking, briefing.comparison, changes(briefing)))
+    @extend_schema("compare_versions", responses={200: schema_of(Compared)})
+    def get(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Compare two versions cell by cell."""
+        briefing = between(self.get_object(), **self.validated_query)
+        return Response(
+            Compared(briefing.comparison.summary, briefing.breaking, briefing.comparison, changes(briefing))
+        )

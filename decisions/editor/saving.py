@@ -3,16 +3,17 @@
 from typing import Annotated, Any
 
 import msgspec
-from django.http import HttpRequest
 from msgspec import Meta, Raw, Struct
+from rest_framework.response import Response
 
 import dmn
-from access.authorization import Permission, authorize
-from access.pages.common import person
+from access.authorization import Permission
 from access.refusals import Invalid, Stale
+from access.rest.serializers import QueryParameter, QuerySerializer
+from access.rest.views import AuthenticatedRequest
 from decisions.actions import drafts
 from decisions.editor import deltas
-from decisions.editor.calls import body, call
+from decisions.editor.api import EditorView
 from decisions.editor.models import DraftChange
 from decisions.models import RuleSet
 
@@ -32,30 +33,38 @@ class Save(Struct):
     id: Annotated[str, Meta(pattern=r"\A\w{0,64}\Z")] = ""
 
 
-@call("GET", "POST")
-def draft(request: HttpRequest, ruleset: RuleSet) -> object:
-    """Reads or saves. If the draft has moved on from the caller's, nothing is saved, and the reply tells how.
+class KnownDraftQuery(QuerySerializer):
+    revision = QueryParameter(default="0")
+    digest = QueryParameter(default=None)
 
-    Only a caller that names its draft by digest gets digests and changes back.
-    """
-    if request.method == "GET":
-        revision = request.GET.get("revision", "")
-        known = int(revision) if revision.isdecimal() and len(revision) < 10 else 0
-        return _news(ruleset, known, request.GET.get("digest"))
-    authorize(person(request), Permission.EDIT_RULES)
-    save = body(request, Save)
-    if bool(save.document) == bool(save.change) or (save.change and (save.digest is None or not save.id)):
-        raise Invalid("bad_request", "Send either a document, or a change with its id and the draft's digest.")
-    try:
-        definitions = dmn.decode(bytes(save.document)) if save.document else _changed(ruleset, save)
-        change = DraftChange(key=save.id, delta=bytes(save.change).decode()) if save.change else None
-        saved = drafts.save_draft(ruleset, definitions, actor=person(request), revision=save.revision, change=change)
-    except Stale:
-        stored = ruleset.changes.filter(revision=save.revision + 1, key=save.id).values_list("after", flat=True).first()
-        if stored:
-            return {"revision": save.revision + 1, "digest": stored}
-        return _news(drafts.find(ruleset.slug), save.revision, save.digest)
-    return _stamp(saved, save.digest)
+    def validate_revision(self, text: str) -> int:
+        return int(text) if text.isdecimal() and len(text) < 10 else 0
+
+
+class DraftView(EditorView):
+    """Only a caller that names its draft by digest gets digests and changes back."""
+
+    required_permissions = {"GET": Permission.READ_RULES, "POST": Permission.EDIT_RULES}
+    query_serializers = {"GET": KnownDraftQuery}
+
+    def get(self, request: AuthenticatedRequest, slug: str) -> Response:
+        return Response(_changes_since(self.ruleset, **self.validated_query))
+
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """If the draft has moved on from the caller's, nothing is saved, and the reply tells how."""
+        ruleset, save = self.ruleset, self.decode(Save)
+        if bool(save.document) == bool(save.change) or (save.change and (save.digest is None or not save.id)):
+            raise Invalid("bad_request", "Send either a document, or a change with its id and the draft's digest.")
+        try:
+            definitions = dmn.decode(bytes(save.document)) if save.document else _changed(ruleset, save)
+            change = DraftChange(key=save.id, delta=bytes(save.change).decode()) if save.change else None
+            saved = drafts.save_draft(ruleset, definitions, actor=request.user, revision=save.revision, change=change)
+        except Stale:
+            repeated = ruleset.changes.filter(revision=save.revision + 1, key=save.id)
+            if digest := repeated.values_list("after", flat=True).first():
+                return Response({"revision": save.revision + 1, "digest": digest})
+            return Response(_changes_since(self.get_object(), save.revision, save.digest))
+        return Response(_stamp(saved, save.digest))
 
 
 def _changed(ruleset: RuleSet, save: Save) -> dmn.Definitions:
@@ -81,7 +90,7 @@ def _stamp(ruleset: RuleSet, digest: str | None) -> Reply:
     return {"revision": ruleset.revision} | ({} if digest is None else {"digest": ruleset.draft_digest})
 
 
-def _news(ruleset: RuleSet, revision: int, digest: str | None) -> Reply:
+def _changes_since(ruleset: RuleSet, revision: int, digest: str | None) -> Reply:
     """The changes since the caller's draft, if all of them are kept. An upload, for one, leaves none."""
     if revision == ruleset.revision and digest in (None, ruleset.draft_digest):
         return _stamp(ruleset, digest)

@@ -2,15 +2,14 @@
 
 import csv
 from io import StringIO
-from typing import Any
 
 import msgspec
-from django.http import HttpRequest
+from rest_framework.response import Response
 
 import dmn
 from access.refusals import Invalid
-from decisions.editor.calls import body, call
-from decisions.models import RuleSet
+from access.rest.views import AuthenticatedRequest
+from decisions.editor.api import EditorView
 from dmn.formats.sheets import Layout, delimited
 from dmn.formats.sheets.foreign.read import read_foreign
 from dmn.formats.sheets.grid import Sheet
@@ -31,29 +30,29 @@ class Heading(msgspec.Struct):
     text: str
 
 
-@call("POST")
-def block(request: HttpRequest, ruleset: RuleSet) -> dict[str, Any]:
-    """Reads cells as an upload of them would be read, and saves nothing. The document waits for the open questions."""
-    asked = body(request, Block)
-    reading = read_foreign([_sheet(asked)], Layout(answers=asked.answers))
-    questions = [*reading.questions, *(one for one in reading.answered if not one.choices)]
-    if reading.questions and not reading.errors:
-        return {"questions": questions}
-    model = reading.model()
-    if len(model.decisions) != 1:
-        raise Invalid("bad_sheet", "The cells hold several tables. Paste one at a time, or upload the file.")
-    notes = reading.assumptions[:_MOST_NOTES]
-    return {"questions": questions, "document": msgspec.Raw(dmn.encode(model)), "notes": notes}
+class BlockView(EditorView):
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Reads cells as an upload of them would be read, and saves nothing. The document waits for open questions."""
+        block = self.decode(Block)
+        reading = read_foreign([_sheet(block)], Layout(answers=block.answers))
+        questions = [*reading.questions, *(one for one in reading.answered if not one.choices)]
+        if reading.questions and not reading.errors:
+            return Response({"questions": questions})
+        model = reading.model()
+        if len(model.decisions) != 1:
+            raise Invalid("bad_sheet", "The cells hold several tables. Paste one at a time, or upload the file.")
+        notes = reading.assumptions[:_MOST_NOTES]
+        return Response({"questions": questions, "document": msgspec.Raw(dmn.encode(model)), "notes": notes})
 
 
-def _sheet(asked: Block) -> Sheet:
+def _sheet(block: Block) -> Sheet:
     text = StringIO()
-    csv.writer(text, delimiter="\t", quoting=csv.QUOTE_ALL).writerows(asked.cells)
+    csv.writer(text, delimiter="\t", quoting=csv.QUOTE_ALL).writerows(block.cells)
     sheet = delimited.read_text(text.getvalue())
-    sheet.merged = {(y + 1, x + 1): (top + 1, left + 1) for y, x, top, left in asked.merged}
+    sheet.merged = {(y + 1, x + 1): (top + 1, left + 1) for y, x, top, left in block.merged}
     return sheet
 
 
-@call("POST")
-def unit(request: HttpRequest, ruleset: RuleSet) -> dict[str, str]:
-    return {"unit": split_heading(body(request, Heading).text)[1]}
+class UnitView(EditorView):
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        return Response({"unit": split_heading(self.decode(Heading).text)[1]})

@@ -1,18 +1,22 @@
 from django.urls import path
 
-from decisions.editor import repeating, saving, sheets, views
+from decisions.editor import api, saving, sheets, views
+from decisions.proving.editor import findings
 
 urlpatterns = [
     path("", views.page, name="editor"),
-    path("editor/token", views.token),
-    path("editor/draft", saving.draft),
-    path("editor/report", views.report),
-    path("editor/try", views.try_it),
-    path("editor/feel", views.to_feel),
-    path("editor/preview", views.preview),
-    path("editor/sentence", views.sentence),
-    path("editor/rename", views.rename),
-    path("editor/repeat", repeating.repeat_table),
-    path("editor/block", sheets.block),
-    path("editor/unit", sheets.unit),
+    path("editor/token", api.CsrfTokenView.as_view()),
+    path("editor/draft", saving.DraftView.as_view()),
+    path("editor/report", api.ReportView.as_view()),
+    path("editor/findings", findings),
+    path("editor/fired", api.FiredView.as_view()),
+    path("editor/try", api.TrialView.as_view()),
+    path("editor/feel", api.ToFeelView.as_view()),
+    path("editor/preview", api.PreviewView.as_view()),
+    path("editor/sentence", api.SentenceView.as_view()),
+    path("editor/sort", api.SortView.as_view()),
+    path("editor/rename", api.RenameView.as_view()),
+    path("editor/repeat", api.RepeatView.as_view()),
+    path("editor/block", sheets.BlockView.as_view()),
+    path("editor/unit", sheets.UnitView.as_view()),
 ]

@@ -1,15 +1,17 @@
 """Searching the records over the API."""
 
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
 from msgspec import Struct
-from rest_framework.request import Request
+from rest_framework.response import Response
 
 from access.api.openapi import schema_of
-from access.api.replies import Reply, reply
-from access.api.views import ApiView
 from access.authorization import Permission
 from access.db.pagination import PAGE_SIZE
 from access.refusals import Invalid
+from access.rest.serializers import QueryParameter, QuerySerializer
+from access.rest.views import ApiView, AuthenticatedRequest
 from decisions.api.schemas import RecordState
 from decisions.records.forms import SearchForm
 
@@ -21,21 +23,31 @@ class RecordList(Struct):
     next: str | None
 
 
-@extend_schema(tags=["Records"])
-class SearchView(ApiView):
-    permissions = {"GET": Permission.READ_OWN_CALLS}
+class SearchQuery(QuerySerializer):
+    """The form of the page that searches records, so that the two cannot differ."""
 
-    @extend_schema(
-        "search_records",
-        [OpenApiParameter(name, description=field.help_text) for name, field in SearchForm.base_fields.items()],
-        responses={200: schema_of(RecordList)},
-        summary="Search the records",
-        description="Newest first. Agents and approvers find only their own.",
-    )
-    def get(self, request: Request) -> Reply:
-        form = SearchForm(self.call.query, self.caller)
+    def get_fields(self) -> dict[str, Any]:
+        return {name: QueryParameter(str(field.help_text)) for name, field in SearchForm.base_fields.items()}
+
+    def validate(self, attrs: dict[str, str]) -> SearchForm:
+        form = SearchForm(attrs, self.context["request"].user)
         if not form.is_valid():
             details = [f"`{name}`: {error}" for name, errors in form.errors.items() for error in errors]
             raise Invalid("bad_search", " ".join(details), errors=[{"pointer": "", "detail": each} for each in details])
+        return form
+
+
+@extend_schema(tags=["Records"])
+class RecordListView(ApiView):
+    required_permissions = {"GET": Permission.READ_OWN_CALLS}
+    query_serializers = {"GET": SearchQuery}
+
+    @extend_schema("search_records", responses={200: schema_of(RecordList)})
+    def get(self, request: AuthenticatedRequest) -> Response:
+        """Search the records.
+
+        Newest first. Agents and approvers find only their own.
+        """
+        form: SearchForm = self.validated_query
         found = form.search().page(form.cleaned_data["after"], PAGE_SIZE)
-        return reply(RecordList([RecordState.of(each.listed()) for each in found.items], found.next))
+        return Response(RecordList([RecordState.of(each.listed()) for each in found.items], found.next))

@@ -4,12 +4,12 @@ from django.urls import path
 from drf_spectacular.utils import extend_schema
 from msgspec import Struct
 from rest_framework import serializers
-from rest_framework.request import Request
+from rest_framework.response import Response
 
 from access.api.openapi import schema_of
-from access.api.replies import Reply, reply
-from access.api.views import ApiView, Strict
 from access.authorization import Permission
+from access.rest.serializers import StrictSerializer
+from access.rest.views import ApiView, AuthenticatedRequest
 from rights.erasure import actions
 from rights.erasure.summary import Erasure, summary_of
 
@@ -18,41 +18,44 @@ class Erased(Struct):
     records: int
 
 
-@extend_schema(tags=["Records"], request=None, responses={200: schema_of(Erased)})
+@extend_schema(tags=["Records"], responses={200: schema_of(Erased)})
 class EraseView(ApiView):
-    permissions = {"POST": Permission.ERASE}
+    required_permissions = {"POST": Permission.ERASE}
     slow = True
 
-    @extend_schema("erase_record", summary="Erase the facts and the outcome of a call, for good")
-    def post(self, request: Request, id: UUID) -> Reply:
-        return reply(Erased(actions.erase(id, actor=self.caller)))
+    @extend_schema("erase_record")
+    def post(self, request: AuthenticatedRequest, id: UUID) -> Response:
+        """Erase the facts and the outcome of a call, for good."""
+        return Response(Erased(actions.erase(id, actor=request.user)))
 
 
 def _text(help_text: str) -> serializers.CharField:
     return serializers.CharField(max_length=actions.MAX_TEXT, required=False, help_text=help_text)
 
 
-class ErasureSerializer(Strict):
+class ErasureSerializer(StrictSerializer):
     value = _text("What identifies a person, such as an email address. Every call that has it is erased.")
     fact = _text("The name of the fact, argument or field that has the value. Left out, any will do.")
     call = _text("In place of a value: the id or the reference of one call.")
     dry_run = serializers.BooleanField(default=False, help_text="Only say what would be erased.")
 
 
-@extend_schema(tags=["Records"], request=ErasureSerializer, responses={200: schema_of(Erasure)})
+@extend_schema(tags=["Records"], responses={200: schema_of(Erasure)})
 class ErasureView(ApiView):
-    permissions = {"POST": Permission.ERASE}
+    required_permissions = {"POST": Permission.ERASE}
+    serializer_class = ErasureSerializer
     slow = True
 
-    @extend_schema("erase", summary="Erase everything about one person, or one call, for good")
-    def post(self, request: Request) -> Reply:
-        wanted = self.valid(ErasureSerializer)
+    @extend_schema("erase")
+    def post(self, request: AuthenticatedRequest) -> Response:
+        """Erase everything about one person, or one call, for good."""
+        wanted = self.validated_data
         dry_run = wanted.pop("dry_run")
-        reach = actions.find(actor=self.caller, **wanted)
+        reach = actions.find(actor=request.user, **wanted)
         summary = summary_of(reach, erased=not dry_run)
         if summary.erased:
-            actions.erase_all(reach, actor=self.caller)
-        return reply(summary)
+            actions.erase_all(reach, actor=request.user)
+        return Response(summary)
 
 
 urlpatterns = [

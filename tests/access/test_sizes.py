@@ -5,7 +5,7 @@ import json
 import pytest
 
 from access.api.sizes import MAX_FAULTS
-from access.api.views import Strict
+from access.rest.serializers import StrictSerializer
 from dmn import jsontext
 from tests.toolbox import shop
 
@@ -57,7 +57,7 @@ def test_a_batch_of_the_greatest_size_is_answered(client):
     ],
 )
 def test_checking_stops_at_the_faults_that_are_listed(client, monkeypatch, route, body):
-    checked = counting(monkeypatch, Strict, "_read")
+    checked = counting(monkeypatch, StrictSerializer, "_read")
     response = client.request(*route.split(), json=body)
     assert response.status_code == 422
     assert 0 < len(response.json()["errors"]) <= MAX_FAULTS

@@ -6,17 +6,18 @@ from django.urls import path
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from msgspec import Meta, Struct
 from rest_framework import serializers
-from rest_framework.request import Request
+from rest_framework.response import Response
 
 from access.api.openapi import schema_of
-from access.api.replies import Reply, reply
-from access.api.views import ApiView, Strict
 from access.authorization import Permission
+from access.rest.serializers import StrictSerializer
+from access.rest.views import AuthenticatedRequest
 from toolbox.guard.evaluation import MAX_MESSAGE
 from toolbox.models import ASK_HUMAN, BUILT_IN
 from toolbox.selection import actions, reporting
 from toolbox.selection.report import Labelled, Report
 from toolbox.selection.sources import Source
+from toolbox.toolsets.api import ToolsetView
 from toolbox.toolsets.changes.checks import MAX_TOOLS
 
 
@@ -39,11 +40,11 @@ class Taught(Struct):
     tool: str
 
 
-class RequestSerializer(Strict):
+class RequestSerializer(StrictSerializer):
     request = serializers.CharField(max_length=MAX_MESSAGE, help_text="The user's words.")
 
 
-class TopSerializer(Strict):
+class TopSerializer(StrictSerializer):
     k = serializers.IntegerField(
         min_value=1, max_value=MAX_TOOLS, default=actions.DEFAULT_K, help_text="The most candidates to give."
     )
@@ -54,7 +55,7 @@ class SelectSerializer(RequestSerializer, TopSerializer):
 
 
 class ToolNameField(serializers.CharField):
-    """Strict would refuse null in a plain text field."""
+    """StrictSerializer would refuse null in a plain text field."""
 
 
 class LabelledSerializer(RequestSerializer):
@@ -65,61 +66,53 @@ class ReportSerializer(TopSerializer):
     requests = serializers.ListField(child=LabelledSerializer(), min_length=1, max_length=reporting.MAX_REQUESTS)
 
 
-@extend_schema(tags=["Toolsets"])
-class SelectView(ApiView):
-    permissions = {"POST": Permission.CALL}
+class SelectView(ToolsetView):
+    required_permissions = {"POST": Permission.CALL}
+    serializer_class = SelectSerializer
     slow = True
 
-    @extend_schema(
-        "select_tools",
-        request=SelectSerializer,
-        responses={200: schema_of(Selection)},
-        summary="Select the few tools that fit a request",
-        description="It gives 503 with Retry-After while the model or the toolset is being prepared.",
-    )
-    def post(self, request: Request, slug: str = BUILT_IN) -> Reply:
-        source, body = Source.named(slug, self.caller), self.valid(SelectSerializer)
-        ranking = actions.select(source, body["request"], body["k"], actor=self.caller)
+    @extend_schema("select_tools", responses={200: schema_of(Selection)})
+    def post(self, request: AuthenticatedRequest, slug: str = BUILT_IN) -> Response:
+        """Select the few tools that fit a request.
+
+        It gives 503 with Retry-After while the model or the toolset is being prepared.
+        """
+        source, body = Source.named(slug, request.user), self.validated_data
+        ranking = actions.select(source, body["request"], body["k"], actor=request.user)
         candidates = [Candidate(name, round(share, 6)) for name, share in ranking.candidates]
-        return reply(Selection(ranking.choice or ASK_HUMAN, round(ranking.confidence, 6), candidates))
+        return Response(Selection(ranking.choice or ASK_HUMAN, round(ranking.confidence, 6), candidates))
 
 
 @extend_schema_view(post=extend_schema("select_decisions", summary="Select among your own decisions"))
 class BuiltInView(SelectView):
     """It has no slug for a token's limits to refuse. They decide which tools it holds."""
 
+    resource_type = None
 
-@extend_schema(tags=["Toolsets"])
-class CorrectView(ApiView):
-    permissions = {"POST": Permission.EDIT_TOOLSETS}
 
-    @extend_schema(
-        "correct_selection",
-        request=LabelledSerializer,
-        responses={200: schema_of(Taught)},
-        summary="Teach selection the right tool for a request",
-    )
-    def post(self, request: Request, slug: str) -> Reply:
-        source, body = Source.named(slug, self.caller), self.valid(LabelledSerializer)
+class CorrectView(ToolsetView):
+    required_permissions = {"POST": Permission.EDIT_TOOLSETS}
+    serializer_class = LabelledSerializer
+
+    @extend_schema("correct_selection", responses={200: schema_of(Taught)})
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Teach selection the right tool for a request."""
+        source, body = Source.named(slug, request.user), self.validated_data
         tool = body["tool"] or ASK_HUMAN
-        actions.teach(source, body["request"], tool, actor=self.caller)
-        return reply(Taught(tool))
+        actions.teach(source, body["request"], tool, actor=request.user)
+        return Response(Taught(tool))
 
 
-@extend_schema(tags=["Toolsets"])
-class ReportView(ApiView):
-    permissions = {"POST": Permission.TEST_SELECTION}
+class ReportView(ToolsetView):
+    required_permissions = {"POST": Permission.TEST_SELECTION}
+    serializer_class = ReportSerializer
     slow = True
 
-    @extend_schema(
-        "report_on_selection",
-        request=ReportSerializer,
-        responses={200: schema_of(Report)},
-        summary="Measure selection on labelled requests",
-    )
-    def post(self, request: Request, slug: str) -> Reply:
-        source, body = Source.named(slug, self.caller), self.valid(ReportSerializer)
-        return reply(reporting.run(source, [Labelled(**each) for each in body["requests"]], body["k"]))
+    @extend_schema("report_on_selection", responses={200: schema_of(Report)})
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Measure selection on labelled requests."""
+        source, body = Source.named(slug, request.user), self.validated_data
+        return Response(reporting.run(source, [Labelled(**each) for each in body["requests"]], body["k"]))
 
 
 urlpatterns = [

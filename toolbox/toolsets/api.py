@@ -8,14 +8,14 @@ from django.conf import settings
 from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from msgspec import Meta, Struct
 from rest_framework import serializers
-from rest_framework.request import Request
+from rest_framework.response import Response
 
-from access.api.openapi import AFTER, schema_of
-from access.api.replies import Reply, reply
-from access.api.views import ApiView, Strict
+from access.api.openapi import schema_of
 from access.authorization import Permission
-from access.db.pagination import page
 from access.refusals import Invalid
+from access.rest.pagination import page_schema
+from access.rest.serializers import PageQuery, StrictSerializer
+from access.rest.views import ApiView, AuthenticatedRequest
 from toolbox.models import PendingChange, Risk, Tool, Toolset
 from toolbox.toolsets import importing
 from toolbox.toolsets.actions import editing, naming, toolsets
@@ -69,6 +69,10 @@ class ToolsetSummary(Struct):
     revision: int
     edited_at: datetime
 
+    @staticmethod
+    def of(toolset: Toolset) -> "ToolsetSummary":
+        return ToolsetSummary(toolset.slug, toolset.revision, toolset.edited_at)
+
 
 class ToolsetState(ToolsetSummary):
     """`ask_human` is part of every toolset, and is not listed."""
@@ -83,18 +87,13 @@ class ToolsetState(ToolsetSummary):
         return ToolsetState(toolset.slug, toolset.revision, toolset.edited_at, tools, pending)
 
 
-class ToolsetList(Struct):
-    items: list[ToolsetSummary]
-    next: str | None
-
-
 class Imported(Struct):
     toolset: ToolsetState
     skipped: Annotated[list[str], Meta(description="What could not become a tool, each with its cause.")]
     changes: list[Changed]
 
 
-class ToolSerializer(Strict):
+class ToolSerializer(StrictSerializer):
     """One of an agent's own tools."""
 
     # Nothing is trimmed, so that what `GET` gave can be sent back unchanged. Generators of types would take a field
@@ -124,7 +123,7 @@ class ToolSerializer(Strict):
 
 
 @extend_schema_serializer(exclude_fields=["slug", "revision", "edited_at", "pending"])
-class ToolsetSerializer(Strict):
+class ToolsetSerializer(StrictSerializer):
     """The other members of what `GET` gives are ignored, so that it can be sent back."""
 
     tools = serializers.ListField(child=ToolSerializer())
@@ -136,7 +135,7 @@ class ToolsetSerializer(Strict):
         return super().to_internal_value(data)
 
 
-class RenameSerializer(Strict):
+class RenameSerializer(StrictSerializer):
     slug = serializers.CharField(help_text="The new name.")
 
 
@@ -144,133 +143,138 @@ def _tool(fields: dict[str, Any]) -> Tool:
     return Tool(**{"risk": (Risk.RULES if fields.get("ruleset") else Risk.HIGH).value} | fields)
 
 
-def _readable(entry: Any) -> Tool:
+def _well_typed_part(entry: Any) -> Tool:
     """As much of a tool as has the right types."""
     fields = entry if isinstance(entry, dict) else {}
-    if not (form := ToolSerializer(data=fields)).is_valid():
-        sound = {name: value for name, value in fields.items() if name not in form.errors}
-        (form := ToolSerializer(data=sound, partial=True)).is_valid()
-    return _tool(form.validated_data)
-
-
-@extend_schema(tags=["Toolsets"])
-class ListView(ApiView):
-    permissions = {"GET": Permission.READ_TOOLSETS}
-
-    @extend_schema("list_toolsets", [AFTER], responses={200: schema_of(ToolsetList)}, summary="List the toolsets")
-    def get(self, request: Request) -> Reply:
-        rows = Toolset.objects.current().filter(self.caller.scopes.rows("toolset", "slug"))
-        found = page(rows, self.call.query.get("after"), order="slug")
-        return reply(ToolsetList([ToolsetSummary(t.slug, t.revision, t.edited_at) for t in found.items], found.next))
+    if not (serializer := ToolSerializer(data=fields)).is_valid():
+        sound = {name: value for name, value in fields.items() if name not in serializer.errors}
+        (serializer := ToolSerializer(data=sound, partial=True)).is_valid()
+    return _tool(serializer.validated_data)
 
 
 @extend_schema(tags=["Toolsets"])
 class ToolsetView(ApiView):
-    permissions = {"GET": Permission.READ_TOOLSETS, "PUT": Permission.EDIT_TOOLSETS, "DELETE": Permission.EDIT_TOOLSETS}
-    max_body = checks.MAX_BYTES
-    max_items = {"tools": checks.MAX_TOOLS}
-    code_for_too_many = "too_many_tools"
+    """The base of the views below /toolsets/{slug}."""
 
-    @extend_schema("get_toolset", responses={200: schema_of(ToolsetState)}, summary="Read a toolset")
-    def get(self, request: Request, slug: str) -> Reply:
-        return reply(ToolsetState.of(Toolset.named(slug)))
-
-    @extend_schema(
-        "put_toolset",
-        request=ToolsetSerializer,
-        responses=dict.fromkeys((200, 201), schema_of(ToolsetState)) | {202: schema_of(Waiting)},
-        summary="Create a toolset, or replace its tools",
-    )
-    def put(self, request: Request, slug: str) -> Reply:
-        saved = toolsets.put(slug, self._tools(slug), actor=self.caller)
-        if saved.pending:
-            return reply(Waiting.of(saved.pending), 202)
-        return reply(ToolsetState.of(saved.toolset), 201 if saved.new else 200)
-
-    def _tools(self, slug: str) -> list[Tool]:
-        """Where a value has the wrong type, the refusal names the other faults too."""
-        body = self.call.json() if self.call.body.strip() else None
-        entries = body["tools"] if isinstance(body, dict) and isinstance(body.get("tools"), list) else []
-        try:
-            return [_tool(each) for each in self.valid(ToolsetSerializer)["tools"]]
-        except Invalid as invalid:
-            told = {each["pointer"] for each in invalid.errors}
-            found = toolsets.errors(slug, [_readable(each) for each in entries], actor=self.caller)
-            more = [each for each in found if told.isdisjoint([each["pointer"], each["pointer"].rpartition("/")[0]])]
-            detail = " ".join([invalid.detail, *(each["detail"] for each in more[:10])])
-            raise Invalid(invalid.code, detail, errors=[*invalid.errors, *more]) from None
-
-    @extend_schema(
-        "delete_toolset",
-        responses={200: schema_of(ToolsetSummary)},
-        summary="Delete a toolset",
-        description="Its open approvals are cancelled. Its verdicts stay on record.",
-    )
-    def delete(self, request: Request, slug: str) -> Reply:
-        toolset = naming.delete(Toolset.named(slug), actor=self.caller)
-        return reply(ToolsetSummary(toolset.slug, toolset.revision, toolset.edited_at))
+    resource_type = "toolset"
+    queryset = Toolset.objects.all()
+    lookup_field = "slug"
 
 
 @extend_schema(tags=["Toolsets"])
-class ImportView(ApiView):
-    permissions = {"POST": Permission.EDIT_TOOLSETS}
-    max_body = checks.MAX_BYTES
+class ToolsetListView(ApiView):
+    required_permissions = {"GET": Permission.READ_TOOLSETS}
+    query_serializers = {"GET": PageQuery}
+    queryset = Toolset.objects.all()
+    ordering = "slug"
+
+    @extend_schema("list_toolsets", responses={200: page_schema("ToolsetList", ToolsetSummary)})
+    def get(self, request: AuthenticatedRequest) -> Response:
+        """List the toolsets."""
+        page = self.paginate_queryset(self.get_queryset())
+        return self.get_paginated_response([ToolsetSummary.of(each) for each in page])
+
+
+class ToolsetDetailView(ToolsetView):
+    required_permissions = {
+        "GET": Permission.READ_TOOLSETS,
+        "PUT": Permission.EDIT_TOOLSETS,
+        "DELETE": Permission.EDIT_TOOLSETS,
+    }
+    serializer_class = ToolsetSerializer
+    max_bytes = checks.MAX_BYTES
+    max_items = {"tools": checks.MAX_TOOLS}
+    code_for_too_many = "too_many_tools"
+
+    @extend_schema("get_toolset", responses={200: schema_of(ToolsetState)})
+    def get(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Read a toolset."""
+        return Response(ToolsetState.of(self.get_object()))
+
+    @extend_schema(
+        "put_toolset", responses=dict.fromkeys((200, 201), schema_of(ToolsetState)) | {202: schema_of(Waiting)}
+    )
+    def put(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Create a toolset, or replace its tools."""
+        saved = toolsets.put(slug, self._tools(slug), actor=request.user)
+        if saved.pending:
+            return Response(Waiting.of(saved.pending), 202)
+        return Response(ToolsetState.of(saved.toolset), 201 if saved.new else 200)
+
+    def _tools(self, slug: str) -> list[Tool]:
+        """Where a value has the wrong type, the refusal names the other faults too."""
+        body = self.request.data
+        entries = body["tools"] if isinstance(body, dict) and isinstance(body.get("tools"), list) else []
+        try:
+            return [_tool(each) for each in self.validated_data["tools"]]
+        except Invalid as invalid:
+            reported = {each["pointer"] for each in invalid.errors}
+            found = toolsets.errors(slug, [_well_typed_part(each) for each in entries], actor=self.request.user)
+            more = [
+                each for each in found if reported.isdisjoint([each["pointer"], each["pointer"].rpartition("/")[0]])
+            ]
+            detail = " ".join([invalid.detail, *(each["detail"] for each in more[:10])])
+            raise Invalid(invalid.code, detail, errors=[*invalid.errors, *more]) from None
+
+    @extend_schema("delete_toolset", responses={200: schema_of(ToolsetSummary)})
+    def delete(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Delete a toolset.
+
+        Its open approvals are cancelled. Its verdicts stay on record.
+        """
+        toolset = naming.delete(self.get_object(), actor=request.user)
+        return Response(ToolsetSummary.of(toolset))
+
+
+class ImportView(ToolsetView):
+    required_permissions = {"POST": Permission.EDIT_TOOLSETS}
+    max_bytes = checks.MAX_BYTES
     slow = True
 
     @extend_schema(
         "import_tools",
         request={"application/json": {"type": "object"}, "application/yaml": {"type": "string"}},
         responses={200: schema_of(Imported), 202: schema_of(Waiting)},
-        summary="Add tools from an OpenAPI document or an MCP tool list",
-        description="New and changed tools are high risk, whatever the file claims. Edits made here stay.",
     )
-    def post(self, request: Request, slug: str) -> Reply:
-        toolset, found = Toolset.named(slug), importing.read(self.call.body)
-        saved, changes = toolsets.merge(toolset, list(found.tools.values()), actor=self.caller)
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Add tools from an OpenAPI document or an MCP tool list.
+
+        New and changed tools are high risk, whatever the file claims. Edits made here stay.
+        """
+        toolset, found = self.get_object(), importing.read(request.body)
+        saved, changes = toolsets.merge(toolset, list(found.tools.values()), actor=request.user)
         if saved.pending:
-            return reply(Waiting.of(saved.pending), 202)
-        return reply(Imported(ToolsetState.of(saved.toolset), found.skipped, changes))
+            return Response(Waiting.of(saved.pending), 202)
+        return Response(Imported(ToolsetState.of(saved.toolset), found.skipped, changes))
 
 
-@extend_schema(tags=["Toolsets"])
-class RenameView(ApiView):
-    permissions = {"POST": Permission.EDIT_TOOLSETS}
+class RenameView(ToolsetView):
+    required_permissions = {"POST": Permission.EDIT_TOOLSETS}
+    serializer_class = RenameSerializer
 
-    @extend_schema(
-        "rename_toolset",
-        request=RenameSerializer,
-        responses={200: schema_of(ToolsetState)},
-        summary="Give a toolset another name",
-        description="The old address stops answering. Tokens that are limited to the toolset follow it.",
-    )
-    def post(self, request: Request, slug: str) -> Reply:
-        toolset, body = Toolset.named(slug), self.valid(RenameSerializer)
-        return reply(ToolsetState.of(naming.rename(toolset, body["slug"], actor=self.caller)))
+    @extend_schema("rename_toolset", responses={200: schema_of(ToolsetState)})
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Give a toolset another name.
+
+        The old address stops answering. Tokens that are limited to the toolset follow it.
+        """
+        toolset, body = self.get_object(), self.validated_data
+        return Response(ToolsetState.of(naming.rename(toolset, body["slug"], actor=request.user)))
 
 
-@extend_schema(tags=["Toolsets"])
-class ApproveView(ApiView):
-    permissions = {"POST": Permission.EDIT_TOOLSETS}
+class ApproveChangeView(ToolsetView):
+    required_permissions = {"POST": Permission.EDIT_TOOLSETS}
 
-    @extend_schema(
-        "approve_toolset_change",
-        request=None,
-        responses={200: schema_of(ToolsetState)},
-        summary="Approve another publisher's change, as the second person",
-    )
-    def post(self, request: Request, slug: str, id: UUID) -> Reply:
-        return reply(ToolsetState.of(editing.approve(Toolset.named(slug), id, actor=self.caller)))
+    @extend_schema("approve_toolset_change", responses={200: schema_of(ToolsetState)})
+    def post(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
+        """Approve another publisher's change, as the second person."""
+        return Response(ToolsetState.of(editing.approve(self.get_object(), id, actor=request.user)))
 
 
-@extend_schema(tags=["Toolsets"])
-class RejectView(ApiView):
-    permissions = {"POST": Permission.EDIT_TOOLSETS}
+class RejectChangeView(ToolsetView):
+    required_permissions = {"POST": Permission.EDIT_TOOLSETS}
 
-    @extend_schema(
-        "reject_toolset_change",
-        request=None,
-        responses={200: schema_of(ToolsetState)},
-        summary="Reject a change that waits, or withdraw your own",
-    )
-    def post(self, request: Request, slug: str, id: UUID) -> Reply:
-        return reply(ToolsetState.of(editing.reject(Toolset.named(slug), id, actor=self.caller)))
+    @extend_schema("reject_toolset_change", responses={200: schema_of(ToolsetState)})
+    def post(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
+        """Reject a change that waits, or withdraw your own."""
+        return Response(ToolsetState.of(editing.reject(self.get_object(), id, actor=request.user)))

@@ -1,0 +1,123 @@
+"""The base of every DRF view."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from access.api.idempotency import Idempotency
+from access.api.query import read_query
+from access.api.replies import Reply, failure, reply
+from access.api.requests import MAX_BODY, PREFIX, check_size
+from access.api.sizes import check_lists
+from access.authorization import Permission, ResourceName, ResourceType
+from access.models import Account
+from access.refusals import NotFound, Refusal, WrongMethod
+from access.rest.exceptions import http_response
+from access.rest.serializers import QuerySerializer, validated
+
+
+class AuthenticatedRequest(Request):
+    """For annotations: no handler runs without an account."""
+
+    user: Account
+
+
+class ApiView(GenericAPIView[Any]):
+    """DRF's view, with what all our routes share: limits on the body, a closed query, and Idempotency-Key."""
+
+    # By method. A method with no permission is not allowed.
+    required_permissions: Mapping[str, Permission]
+    # What the path's `slug` names.
+    resource_type: ResourceType | None = None
+    # A VisibleQuerySet, in which `get_object` finds the row that this part of the path names.
+    queryset: Any = None
+    lookup_field = "id"
+    # By method. A method with no serializer takes no query.
+    query_serializers: Mapping[str, type[QuerySerializer]] = {}
+    # A unique column, for paging.
+    ordering = "-id"
+    max_bytes = MAX_BODY
+    # The most items of the body's own lists, as `check_lists` takes them.
+    max_items: Mapping[str, int] = {}
+    code_for_too_many = "bad_values"
+    # Whether POST works for long before it writes; see Idempotency.run.
+    slow = False
+
+    request: AuthenticatedRequest
+    default_response_headers = {"Cache-Control": "no-store"}
+
+    @property
+    def allowed_methods(self) -> list[str]:
+        return [method for method in self.required_permissions if hasattr(self, method.lower())]
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        if request.method not in self.allowed_methods:
+            takes = " or ".join(self.allowed_methods)
+            raise WrongMethod("wrong_method", f"This route takes {takes}, not {request.method}.")
+        super().initial(request, *args, **kwargs)
+        check_size(int(request.headers.get("Content-Length") or 0), self.max_bytes)
+        given = [(name, value) for name, values in request.query_params.lists() for value in values]
+        self._query = read_query(given, sorted(self.get_query_serializer(request.method).fields))
+        if self.max_items:
+            check_lists(request.body, self.max_items, self.code_for_too_many)
+        if request.method == "POST" and "Idempotency-Key" in request.headers:
+            self.post = partial(self._post_once, self.post)  # type: ignore[has-type]
+
+    def check_permissions(self, request: Request) -> None:
+        try:
+            super().check_permissions(request)
+        except Refusal:
+            # DRF throttles last, and a forbidden call must count too.
+            self.check_throttles(request)
+            raise
+
+    def _post_once(self, post: Callable[..., Response], request: AuthenticatedRequest, **kwargs: Any) -> HttpResponse:
+        def act() -> Reply:
+            response = post(request, **kwargs)
+            headers = {name: value for name, value in response.items() if name != "Content-Type"}
+            return reply(response.data, response.status_code, **headers)
+
+        key = request.headers["Idempotency-Key"]
+        idempotency = Idempotency.of(request.user, request.path, key, self._query, request.body)
+        return http_response(idempotency.run(act, slow=self.slow))
+
+    def get_resource(self) -> ResourceName | None:
+        """What the permission is used on, by its name: it may not exist yet."""
+        return ResourceName(self.resource_type, self.kwargs["slug"]) if self.resource_type else None
+
+    def get_queryset(self) -> Any:
+        return self.queryset.visible_to(self.request.user)
+
+    def get_object(self) -> Any:
+        row = self.queryset.find(self.request.user, self.kwargs[self.lookup_field])
+        self.check_object_permissions(self.request, row)
+        return row
+
+    def get_query_serializer(self, method: str | None, **kwargs: Any) -> QuerySerializer:
+        return self.query_serializers.get(method or "", QuerySerializer)(context={"request": self.request}, **kwargs)
+
+    @cached_property
+    def validated_query(self) -> Any:
+        return validated(self.get_query_serializer(self.request.method, data=self._query))
+
+    @cached_property
+    def validated_data(self) -> Any:
+        """The body, as `serializer_class` reads it. An empty body is an empty object."""
+        return validated(self.get_serializer(data=self.request.data))
+
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
+        return super().paginate_queryset(queryset) or []
+
+
+@login_not_required
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    hint = "Routes have no trailing slash." if request.path.endswith("/") else f"{PREFIX}/openapi.json lists them all."
+    return http_response(failure(NotFound("no_route", f"There is no such route. {hint}")))

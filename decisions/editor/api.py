@@ -1,0 +1,180 @@
+"""The calls that the editor's page makes. But for saving and pasting, which have files of their own, they are here."""
+
+from datetime import timedelta
+from typing import Any
+
+import msgspec
+from django.conf import settings
+from django.middleware.csrf import get_token
+from django.utils import timezone
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+import dmn
+from access.authorization import Permission
+from access.refusals import Invalid, NotFound
+from access.rest.policies import SessionAuthentication
+from access.rest.views import AuthenticatedRequest
+from decisions.actions import drafts
+from decisions.api.rulesets import RuleSetView
+from decisions.compiled import draft_model
+from decisions.editor import reports, trials
+from decisions.editor.priority import giving_way
+from decisions.editor.typed import Typing
+from decisions.models import RuleSet
+from decisions.records import counts
+from dmn import feel, plain
+from dmn import rename as renaming
+from dmn.analysis.sorting import sort_rules
+from dmn.document import Decimals, Each, Table, UnitName
+from dmn.measures import Measure
+from dmn.repeat import repeat
+
+
+class EditorView(RuleSetView):
+    """A call from the signed-in page. It is no part of the public API."""
+
+    authentication_classes = [SessionAuthentication]
+    required_permissions = {"GET": Permission.READ_RULES, "POST": Permission.READ_RULES}
+    max_bytes = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    schema = None
+
+    ruleset: RuleSet
+
+    @classmethod
+    def as_view(cls, **initkwargs: Any) -> Any:
+        """Like a page, it sends a visitor to sign in."""
+        view: Any = super().as_view(**initkwargs)
+        view.login_required, view.permission = True, Permission.READ_RULES
+        return view
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.ruleset = self.get_object()
+        if request.headers.get("X-Ruleset-Id", str(self.ruleset.pk)) != str(self.ruleset.pk):
+            raise NotFound("no_ruleset", "This rule set has been deleted, and another has its address.")
+
+    def decode[T](self, shape: type[T]) -> T:
+        """The body. It holds parts of the document, whose one definition is a Struct, so no serializer reads it."""
+        try:
+            return msgspec.json.decode(self.request.body, type=shape)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            raise Invalid("bad_request", f"The request cannot be read: {error}.") from None
+
+    def handle_exception(self, exc: Exception) -> Response:
+        return super().handle_exception(Invalid(exc.code, str(exc)) if isinstance(exc, dmn.Error) else exc)
+
+
+class Typings(msgspec.Struct):
+    items: list[Typing]
+    names: list[str]
+
+
+class Preview(msgspec.Struct):
+    item: Typing
+    subject: str
+    names: list[str]
+
+
+class OneRule(msgspec.Struct):
+    table: Table
+    name: str
+    names: list[str]
+    # By column id.
+    measures: dict[str, tuple[UnitName, Decimals | None]] = {}
+
+
+class Renaming(msgspec.Struct):
+    document: msgspec.Raw
+    id: str
+    name: str
+    column: str | None = None
+
+
+class Repetition(msgspec.Struct):
+    document: msgspec.Raw
+    id: str
+    each: Each | None
+    facts: list[str] = []
+    new_list: bool = False
+
+
+class SortOrder(msgspec.Struct):
+    table: Table
+    column: str | None
+    descending: bool
+
+
+class CsrfTokenView(EditorView):
+    def get(self, request: AuthenticatedRequest, slug: str) -> Response:
+        return Response({"csrf": get_token(request._request)})
+
+
+class ReportView(EditorView):
+    @giving_way()
+    def get(self, request: AuthenticatedRequest, slug: str) -> Response:
+        ruleset = drafts.with_draft(self.ruleset)
+        return Response({"revision": ruleset.revision} | reports.report(ruleset, draft_model(ruleset)))
+
+
+class FiredView(EditorView):
+    def get(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """How often each rule of the draft has fired. Its shape is `Counts` in frontend/grid/counts.tsx."""
+        counted = counts.window(self.ruleset, timezone.now() - timedelta(days=counts.FIRED_DAYS))
+        return Response(counts.fired(counted, dmn.decode(self.ruleset.draft), request.user))
+
+
+class TrialView(EditorView):
+    @giving_way()
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        return Response(trials.run(draft_model(self.ruleset), self.decode(trials.Request)))
+
+
+class ToFeelView(EditorView):
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        body = self.decode(Typings)
+        names = feel.Names(body.names)
+        return Response({"texts": [item.stored(names) for item in body.items]})
+
+
+class PreviewView(EditorView):
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        body = self.decode(Preview)
+        return Response(body.item.preview(body.subject, feel.Names(body.names)))
+
+
+class SentenceView(EditorView):
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        body = self.decode(OneRule)
+        if len(body.table.rules) != 1:
+            raise Invalid("bad_request", "Send a table with one rule.")
+        names, measures = feel.Names(body.names), {id: Measure(*one) for id, one in body.measures.items()}
+        return Response({"sentence": plain.say_rule(body.table, body.table.rules[0], body.name, names, measures)})
+
+
+class SortView(EditorView):
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """The order that sorting would give a table. Its shape is `Sorting` in frontend/grid/sorting.tsx."""
+        body = self.decode(SortOrder)
+        return Response(sort_rules(body.table, body.column, descending=body.descending)._asdict())
+
+
+class RenameView(EditorView):
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Renames in the document that is sent, and saves nothing."""
+        body = self.decode(Renaming)
+        definitions = dmn.decode(bytes(body.document))
+        if body.column is None:
+            renamed = renaming.rename(definitions, body.id, body.name)
+        else:
+            entry = dmn.Model(definitions).entry
+            renamed = renaming.rename_output(definitions, body.id, body.column, body.name, entry=entry)
+        return Response({"document": msgspec.Raw(dmn.encode(renamed))})
+
+
+class RepeatView(EditorView):
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Makes a table of the document that is sent run for each item of a list, and saves nothing."""
+        body = self.decode(Repetition)
+        changed = repeat(dmn.decode(bytes(body.document)), body.id, body.each, facts=body.facts, new_list=body.new_list)
+        return Response({"document": msgspec.Raw(dmn.encode(changed))})
