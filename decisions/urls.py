@@ -1,6 +1,5 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from decisions.editor import sorting
 from decisions.views import activity, imports, publishing, records, rulesets, settings, versions
 
 one_ruleset: list[URLPattern | URLResolver] = [
@@ -9,8 +8,6 @@ one_ruleset: list[URLPattern | URLResolver] = [
     path("files/import", imports.confirm, name="import-draft"),
     path("files/draft", rulesets.download_draft, name="download-draft"),
     path("calls/", activity.page, name="activity"),
-    path("editor/fired", activity.fired),
-    path("editor/sort", sorting.order),
     path("settings/", settings.page, name="ruleset-settings"),
     path("settings/delete", settings.delete, name="delete-ruleset"),
     path("publish/", publishing.publish, name="publish"),

@@ -10,10 +10,10 @@ from django.urls import reverse
 from django.views.defaults import server_error
 
 from access.api.replies import failure, is_outage
-from access.api.views import http
 from access.authorization import Permission, is_allowed
 from access.models import Account
 from access.pages.common import person, requires
+from access.rest.exceptions import http_response
 from access.roles import Role
 from decisions.models import RuleSet
 from rulewright.operating import attention
@@ -73,7 +73,7 @@ def failed(request: HttpRequest) -> HttpResponse:
         return server_error(request)
     problem = failure(error)
     if "text/html" not in request.headers.get("Accept", ""):
-        return http(problem)
+        return http_response(problem)
     detail = "It cannot use its database. Wait a moment and reload this page, which sends what you typed again."
     page = render_to_string("refused.html", {"heading": "Rulewright is briefly unavailable", "detail": detail})
     return HttpResponse(page, status=problem.status, headers=dict(problem.extra_headers))

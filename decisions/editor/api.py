@@ -1,4 +1,4 @@
-"""The calls that the editor's page makes. But for saving and pasting, which have files of their own, they are here."""
+"""The calls that the editor's page makes. Saving and pasting have files of their own."""
 
 from datetime import timedelta
 from typing import Any
@@ -22,6 +22,7 @@ from decisions.editor import reports, trials
 from decisions.editor.priority import giving_way
 from decisions.editor.typed import Typing
 from decisions.models import RuleSet
+from decisions.proving.editor import findings
 from decisions.records import counts
 from dmn import feel, plain
 from dmn import rename as renaming
@@ -115,6 +116,12 @@ class ReportView(EditorView):
     def get(self, request: AuthenticatedRequest, slug: str) -> Response:
         ruleset = drafts.with_draft(self.ruleset)
         return Response({"revision": ruleset.revision} | reports.report(ruleset, draft_model(ruleset)))
+
+
+class FindingsView(EditorView):
+    @giving_way()
+    def get(self, request: AuthenticatedRequest, slug: str) -> Response:
+        return Response(findings(drafts.with_draft(self.ruleset)))
 
 
 class FiredView(EditorView):

@@ -1,14 +1,13 @@
 from django.urls import path
 
 from decisions.editor import api, saving, sheets, views
-from decisions.proving.editor import findings
 
 urlpatterns = [
     path("", views.page, name="editor"),
     path("editor/token", api.CsrfTokenView.as_view()),
     path("editor/draft", saving.DraftView.as_view()),
     path("editor/report", api.ReportView.as_view()),
-    path("editor/findings", findings),
+    path("editor/findings", api.FindingsView.as_view()),
     path("editor/fired", api.FiredView.as_view()),
     path("editor/try", api.TrialView.as_view()),
     path("editor/feel", api.ToFeelView.as_view()),

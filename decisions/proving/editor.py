@@ -2,13 +2,10 @@
 
 from typing import Any
 
-from django.http import HttpRequest
 from msgspec.structs import asdict
 
 import dmn
 from decisions.compiled import draft_model
-from decisions.editor.calls import call
-from decisions.editor.priority import giving_way
 from decisions.models import RuleSet
 from decisions.proving import soundness
 from dmn import feel, plain
@@ -20,10 +17,7 @@ from dmn.engine.graph import reach
 from dmn.facts.readers import tolerant_reader
 
 
-@call("GET")
-@giving_way()
-def findings(request: HttpRequest, ruleset: RuleSet) -> object:
-    ruleset = RuleSet.objects.defer(None).select_related(None).get(pk=ruleset.pk)
+def findings(ruleset: RuleSet) -> object:
     model = draft_model(ruleset)
     found = soundness.examine(model, soundness.TYPING_SECONDS)
     runs = soundness.can_run(model)

@@ -1,17 +1,12 @@
 """What one rule set has been answering."""
 
-from datetime import timedelta
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-import dmn
 from access.authorization import Permission
 from access.pages.common import person, requires
 from decisions.actions import drafts
-from decisions.editor.calls import call
-from decisions.models import RuleSet
 from decisions.records import counts
 from decisions.records.chart import PERIODS, chart
 from decisions.records.measured import with_measures
@@ -38,10 +33,3 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
         "rows": with_measures([each.listed() for each in latest]),
     }
     return render(request, "decisions/activity.html", context)
-
-
-@call("GET")
-def fired(request: HttpRequest, ruleset: RuleSet) -> object:
-    """How often each rule of the draft has fired. Its shape is `Counts` in frontend/grid/counts.tsx."""
-    counted = counts.window(ruleset, timezone.now() - timedelta(days=counts.FIRED_DAYS))
-    return counts.fired(counted, dmn.decode(ruleset.draft), person(request))
