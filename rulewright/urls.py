@@ -6,7 +6,6 @@ from rulewright import views
 
 api = [
     path("", include("decisions.api.urls")),
-    path("", include("rulewright.call_urls")),
     path("", include("approvals.api.views")),
     path("", include("optimizer.api.views")),
     path("", include("toolbox.api_urls")),

@@ -1,4 +1,4 @@
-"""Reading the record of a call."""
+"""Reading the record of a call, be it a decision's or the guard's."""
 
 from uuid import UUID
 

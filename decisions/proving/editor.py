@@ -8,13 +8,10 @@ import dmn
 from decisions.compiled import draft_model
 from decisions.models import RuleSet
 from decisions.proving import soundness
-from dmn import feel, plain
+from dmn import analysis, feel, plain
 from dmn.analysis import Finding
 from dmn.analysis.proofs import Verdict
-from dmn.analysis.proofs.witness import all_facts
 from dmn.document import Table
-from dmn.engine.graph import reach
-from dmn.facts.readers import tolerant_reader
 
 
 def findings(ruleset: RuleSet) -> object:
@@ -24,7 +21,8 @@ def findings(ruleset: RuleSet) -> object:
     unproved = [verdict for verdict in found.guarantees if runs and verdict.status != "proved"]
     listed = [finding for finding in found.findings if runs or finding.kind != "not_proved"]
     # That nothing matches in an empty table is no news.
-    empty = {id for id, compiled in model.tables.items() if not compiled.table.rules and not compiled.table.inputs}
+    tables = {one.id: one.logic for one in model.definitions.decisions if isinstance(one.logic, Table)}
+    empty = {id for id, table in tables.items() if not table.rules and not table.inputs and not table.each}
     listed = [finding for finding in listed if finding.decision not in empty]
     return {
         "revision": ruleset.revision,
@@ -36,23 +34,18 @@ def findings(ruleset: RuleSet) -> object:
     }
 
 
-def _facts(model: dmn.Model, example: dict[str, Any]) -> dict[str, feel.Value]:
-    """By the facts' names."""
-    return tolerant_reader([fact.as_field() for fact in all_facts(model) if fact.key in example])(example)
-
-
 def _problem(model: dmn.Model, flaw: soundness.Flaw) -> dict[str, Any]:
     """The example becomes FEEL by the facts' names, as "try it" holds it."""
     if flaw.example is None:
         return asdict(flaw)
-    facts = _facts(model, flaw.example)
+    facts = analysis.read_example(model, flaw.example)
     return asdict(flaw) | {"example": {name: feel.to_text(value) for name, value in facts.items() if value is not None}}
 
 
 def _verdict(model: dmn.Model, verdict: Verdict) -> dict[str, Any]:
     problem = _problem(model, soundness.of_verdict(verdict)) | {"where": f"Guarantee {verdict.guarantee + 1}"}
     if verdict.example is not None:
-        facts = model.signature().measures.facts.label(_facts(model, verdict.example))
+        facts = model.signature().measures.facts.label(analysis.read_example(model, verdict.example))
         problem["shown"] = [(fact.name, _in_words(facts.get(fact.name))) for fact in model.signature().facts]
     return problem
 
@@ -64,15 +57,10 @@ def _in_words(value: feel.Value) -> str:
 def _finding(model: dmn.Model, finding: Finding) -> dict[str, Any]:
     shown = _problem(model, soundness.of_finding(model, finding))
     shown |= {"related": finding.related, "advice": finding.severity == "info"}
-    if finding.example is not None and not _is_called(model, finding.decision):
+    # The example of a decision that no call runs has to be tried on the decision itself.
+    if finding.example is not None and finding.decision not in analysis.parts_called(model):
         shown["tried"] = finding.decision
     logic = next((one.logic for one in model.definitions.decisions if one.id == finding.decision), None)
     if finding.cells is not None and isinstance(logic, Table):
         shown["cells"] = {column.id: cell for column, cell in zip(logic.inputs, finding.cells, strict=True)}
     return shown
-
-
-def _is_called(model: dmn.Model, decision: str | None) -> bool:
-    """Whether a call runs it. If not, its example has to be tried on the decision itself."""
-    plan = model.plan() if model.entry else None
-    return plan is not None and not plan.errors and any(unit.id == decision for unit in reach([plan.target]))

@@ -1,15 +1,15 @@
 """The two OpenAPI documents. Both follow the published rule sets from one call to the next."""
 
-from copy import deepcopy
-from functools import cache
+import threading
 from importlib.metadata import version
 
+from cachetools import cached
 from django.conf import settings
+from drf_spectacular.generators import SchemaGenerator
 
 from access.api.declarations import Endpoint
-from access.api.openapi import IDEMPOTENCY_KEY, PROBLEM, Schema, schema_of
+from access.api.openapi import PROBLEM, Schema, schema_of
 from access.api.replies import Problem
-from access.api.views import described
 from access.models import Account
 from decisions.api.endpoints import DECIDE
 from toolbox.api_docs.examples import with_examples
@@ -18,17 +18,11 @@ from toolbox.tools import catalogue
 from toolbox.tools.calling import CALL_TOOL
 
 
-@cache
+@cached({}, condition=threading.Condition())
 def _views() -> Schema:
-    """What drf-spectacular finds in the DRF views, with the conventions that they all share."""
-    found = deepcopy(described())
-    for methods in found["paths"].values():
-        for method, operation in methods.items():
-            operation.pop("security", None)
-            operation["responses"]["default"] = PROBLEM
-            if method == "post":
-                operation.setdefault("parameters", []).append(IDEMPOTENCY_KEY)
-    return found
+    """What drf-spectacular finds in the DRF views. One thread asks it, and all share the answer: do not change it."""
+    document: Schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    return document
 
 
 def _paths(endpoints: list[Endpoint]) -> Schema:
