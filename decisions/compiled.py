@@ -7,6 +7,7 @@ from cachetools import LRUCache, cached
 
 import dmn
 from decisions.models import RuleSet, Version, digest_of
+from dmn.step_limit import count_steps
 
 # Counted in characters of stored JSON. A compiled model takes some ten times as much memory.
 _BUDGET = 32_000_000
@@ -23,7 +24,10 @@ def _compile(content: str, budget: int) -> _Sized:
     return dmn.Model(dmn.decode(content)), min(len(content), budget // 2)
 
 
-@cached(LRUCache(_BUDGET, lambda sized: sized[1]), key=lambda version: version.digest, condition=threading.Condition())
+_versions: LRUCache[str, _Sized] = LRUCache(_BUDGET, lambda sized: sized[1])
+
+
+@cached(_versions, key=lambda version: version.digest, condition=threading.Condition())
 def _published(version: Version) -> _Sized:
     return _compile(version.content, _BUDGET)
 
@@ -34,6 +38,9 @@ def _drafted(content: str) -> _Sized:
 
 
 def version_model(version: Version) -> dmn.Model:
+    if version.digest not in _versions:
+        # Compiling a large model is slow work, and so is waiting for the thread that compiles it.
+        count_steps(len(version.content) // 4)
     return _published(version)[0]
 
 

@@ -4,7 +4,6 @@ from datetime import UTC, datetime
 
 import dmn
 from access.models import Account
-from audit.fields import new_id
 from decisions.compiled import version_model
 from decisions.models import Record, RuleSet
 from decisions.recording import NewRecord
@@ -26,7 +25,6 @@ def repeated(ruleset: RuleSet, raw: object, caller: Account, reference: str) -> 
     if now != then or not known.issuperset(map(normal_name, raw)):
         return None
     return NewRecord(
-        id=new_id(),
         at=datetime.now(UTC),
         caller=caller,
         ruleset=ruleset,

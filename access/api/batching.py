@@ -1,4 +1,4 @@
-"""The calls that arrive while one group is being answered form the next, and share its queries and its commit."""
+"""The calls that arrive while one batch is being answered form the next, and share its queries and its commit."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -10,7 +10,7 @@ from access.api.replies import Reply, failure
 from access.api.threads import in_thread
 
 MAX_BATCH = 256
-# A group that takes longer than this, on a slow rule or a first compilation, no longer holds back the next one.
+# A batch that takes longer than this, waiting for a lock, no longer holds back the next one.
 PATIENCE = 0.1
 
 
@@ -40,14 +40,14 @@ class Batcher[Item, Answer]:
     async def _drain(self) -> None:
         try:
             while self._queue:
-                group, self._queue = self._queue[:MAX_BATCH], self._queue[MAX_BATCH:]
-                await asyncio.wait([self._keep(asyncio.create_task(self._serve(group)))], timeout=PATIENCE)
+                batch, self._queue = self._queue[:MAX_BATCH], self._queue[MAX_BATCH:]
+                await asyncio.wait([self._keep(asyncio.create_task(self._serve(batch)))], timeout=PATIENCE)
         finally:
             self._draining = False
 
-    async def _serve(self, group: list[tuple[Item, asyncio.Future[Answer | Reply]]]) -> None:
-        replies = await in_thread(self._answer_safely, [item for item, _ in group])
-        for (_, future), reply in zip(group, replies, strict=True):
+    async def _serve(self, batch: list[tuple[Item, asyncio.Future[Answer | Reply]]]) -> None:
+        replies = await in_thread(self._answer_safely, [item for item, _ in batch])
+        for (_, future), reply in zip(batch, replies, strict=True):
             if not future.done():
                 future.set_result(reply)
 

@@ -1,4 +1,8 @@
-"""Deciding a call, in two steps: `evaluate` only computes, and `commit` writes, for many calls at once."""
+"""Deciding a call, in two steps: `evaluate` only computes, and `commit` writes, for many calls at once.
+
+`evaluate` reads the facts and runs `model.decide`, outside any transaction. So whatever must be fetched for a call
+belongs between those two, and whatever must be read under a lock belongs in `commit`.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,6 +12,7 @@ from typing import Any, NamedTuple
 from django.db import transaction
 
 import dmn
+from access.db.batch_cache import once_per_batch
 from access.db.prepared import PreparedQuery
 from access.models import Account
 from access.refusals import Invalid, NotFound, Refusal
@@ -15,11 +20,10 @@ from approvals.actions import holding
 from approvals.kinds import Content, HoldReason
 from audit import sealing
 from audit.actions import SYSTEM
-from audit.fields import new_id
 from decisions import recording, retries
 from decisions.actions.publishing import fault
 from decisions.compiled import reference_key, version_model
-from decisions.models import Record, RuleSet
+from decisions.models import Record, RuleSet, Version
 from decisions.recording import NewRecord
 
 KIND = "decision"
@@ -37,18 +41,23 @@ class Live(NamedTuple):
     model: dmn.Model
     reference_key: str
 
+    @staticmethod
+    def of(ruleset: RuleSet, version: Version) -> "Live":
+        model = version_model(version)
+        return Live(ruleset, version.number, model, reference_key(model))
+
 
 @dataclass(slots=True)
 class Evaluation:
     """What the rules say to a call. Until `commit` returns, nobody may be told."""
 
     record: NewRecord
+    model: dmn.Model
     # The facts as they came.
     sent: Any
-    hold_reasons: list[HoldReason]
+    hold_reasons: Sequence[HoldReason] = ()
     # An item of a batch is never taken for a repeat: two like items are two requests.
-    alone: bool
-    model: dmn.Model
+    alone: bool = False
     repeat: bool = False
     refusal: Refusal | None = None
 
@@ -77,15 +86,15 @@ class Evaluation:
         )
 
 
+@once_per_batch
 def live(slug: str) -> Live:
-    """Read on every call, so that a publish counts at once in every process."""
+    """Read for every batch of calls, so that a publish counts at once in every process."""
     ruleset = _ruleset(slug) if slug.isprintable() else None
     if ruleset and ruleset.retired_at:
         raise NotFound("retired", f"The rule set `{slug}` is retired, and answers no calls.")
     if ruleset is None or ruleset.live is None:
         raise NotFound("no_ruleset", f"There is no published rule set `{slug}`.")
-    model = version_model(ruleset.live)
-    return Live(ruleset, ruleset.live.number, model, reference_key(model))
+    return Live.of(ruleset, ruleset.live)
 
 
 def read_facts(model: dmn.Model, raw: Any) -> dict[str, Any]:
@@ -108,31 +117,23 @@ def evaluate(rules: Live, raw: Any, *, actor: Account, reference: str = "", alon
         facts = read_facts(rules.model, raw)
     except Invalid:
         if repeated := retries.repeated(rules.ruleset, raw, actor, reference):
-            return Evaluation(repeated, raw, [], alone, rules.model, repeat=True)
+            return Evaluation(repeated, rules.model, raw, repeat=True)
         raise
     now = datetime.now(UTC)
-    outcome = rules.model.evaluate(facts, now=now)
+    outcome, holds = rules.model.decide(facts, now)
     record = NewRecord(
-        id=new_id(),
         at=now,
         caller=actor,
         ruleset=rules.ruleset,
         version=rules.number,
         reference=reference,
         facts=dmn.to_json(facts),
-        status=DECIDED if outcome.matched else NO_MATCH,
+        status=ERROR if outcome.errors else DECIDED if outcome.matched else NO_MATCH,
         result=dmn.to_json(outcome.result),
         rules=[rule.to_json() for rule in outcome.rules],
         errors=[fault(error) for error in outcome.errors],
     )
-    if outcome.errors:
-        record.status = ERROR
-        return Evaluation(record, raw, [], alone, rules.model)
-    return Evaluation(record, raw, hold_reasons_for(rules.model, facts, outcome.result, now), alone, rules.model)
-
-
-def hold_reasons_for(model: dmn.Model, facts: dict[str, Any], result: object, now: datetime) -> list[HoldReason]:
-    return [reason_of(hold) for hold in model.holds(facts, result, now)]
+    return Evaluation(record, rules.model, raw, [reason_of(hold) for hold in holds], alone)
 
 
 def reason_of(hold: dmn.FiredHold) -> HoldReason:

@@ -1,83 +1,44 @@
 """Deciding one case or many, and asking which facts still matter."""
 
-from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 from typing import Annotated, Any
 
-from django.db import transaction
 from msgspec import Meta, Struct
 
-from access.api.authentication import authenticate
-from access.api.batching import Batcher
 from access.api.declarations import Body, Endpoint, EndpointRequest
-from access.api.idempotency import Idempotency
+from access.api.group_commit import GroupCommit, Prepared
 from access.api.openapi import REFERENCE, SLUG, schema_of, with_properties
-from access.api.replies import Problem, Reply, failure, problem, reply
+from access.api.replies import Problem, problem, reply
 from access.api.requests import checked_name
-from access.api.threads import in_thread
 from access.authorization import Permission
-from access.models import Account
 from access.refusals import Invalid, Refusal
-from decisions.actions import deciding
+from decisions.actions import deciding, missing_facts
 from decisions.actions.deciding import Evaluation
 from decisions.api.keys import tool_keys, with_api_keys
 from decisions.api.operations import for_each_ruleset
 from decisions.api.schemas import Decided, Held, RecordId, answer
-from decisions.proving import inquiries
 
 MAX_BATCH = 1000
 
 
-def _judge(rules: deciding.Live, call: EndpointRequest[Any], caller: Account) -> Evaluation:
-    facts, reference = call.data, call.reference
-    if isinstance(facts, dict) and (given := facts.pop(rules.reference_key, None)) is not None:
-        if not isinstance(given, str) or reference not in ("", given):
-            detail = "The reference must be text, and the same in the body as in the query."
-            raise Invalid.at(f"/{rules.reference_key}", "bad_name", detail)
-        reference = checked_name("The reference", given)
-    judge = partial(deciding.evaluate, rules, actor=caller, reference=reference)
-    return with_api_keys(rules.model, facts, judge, by_tool=call.by_tool)
-
-
-def _reply(evaluation: Evaluation | Refusal) -> Reply:
-    told = evaluation if isinstance(evaluation, Refusal) else answer(evaluation)
-    if isinstance(told, Refusal):
-        return failure(told)
-    return reply(told, 202 if isinstance(told, Held) else 200)
-
-
-def _decide_all(calls: Sequence[EndpointRequest[Any]]) -> list[Reply]:
-    """Answer calls that have all arrived, with one look at each token and rule set, and one commit."""
-    lookup, live = cache(authenticate), cache(deciding.live)
-    replies: dict[int, Reply] = {}
-    admitted: dict[int, tuple[Idempotency, Evaluation | Refusal]] = {}
-    for index, call in enumerate(calls):
-        try:
-            caller, attempt = call.admit(lookup), call.idempotency
-        except Refusal as refusal:
-            replies[index] = failure(refusal)
-            continue
-        try:
-            admitted[index] = attempt, _judge(live(call.params["slug"]), call, caller)
-        except Refusal as refusal:
-            admitted[index] = attempt, refusal
-
-    if admitted:
-        with transaction.atomic():
-            # In one order, or two groups that hold the same keys would wait for each other.
-            for index, (attempt, _) in sorted(admitted.items(), key=lambda item: item[1][0].scope):
-                if earlier := attempt.begin():
-                    replies[index] = earlier
-                    del admitted[index]
-            deciding.commit([each for _, each in admitted.values() if isinstance(each, Evaluation)])
-            for index, (attempt, evaluation) in admitted.items():
-                replies[index] = attempt.finish(_reply(evaluation))
-    return [replies[index] for index in range(len(calls))]
+def _decide(request: EndpointRequest[Any]) -> Prepared[Evaluation]:
+    rules = deciding.live(request.params["slug"])
+    facts, reference = request.data, request.reference
+    if isinstance(facts, dict) and rules.reference_key in facts:
+        facts = dict(facts)
+        if (given := facts.pop(rules.reference_key)) is not None:
+            if not isinstance(given, str) or reference not in ("", given):
+                detail = "The reference must be text, and the same in the body as in the query."
+                raise Invalid.at(f"/{rules.reference_key}", "bad_name", detail)
+            reference = checked_name("The reference", given)
+    evaluate = partial(deciding.evaluate, rules, actor=request.caller, reference=reference)
+    evaluation = with_api_keys(rules.model, facts, evaluate, by_tool=request.by_tool)
+    return Prepared([evaluation], lambda: reply(answer(evaluation), 202 if evaluation.record.approval else 200))
 
 
 DECIDE = Endpoint(
     path="/decisions/{slug}",
-    handler=Batcher[EndpointRequest[Any], Reply](_decide_all).submit,
+    handler=GroupCommit(_decide, deciding.commit).handle,
     batched=True,
     permission=Permission.CALL,
     resource="ruleset",
@@ -105,26 +66,30 @@ class BatchReply(Struct):
 _ITEMS = {"type": "array", "items": {"anyOf": [schema_of(shape) for shape in (Decided, Held, Problem)]}}
 
 
-async def _decide_many(request: EndpointRequest[Batch]) -> Reply:
-    def decide() -> Reply:
-        rules = deciding.live(request.params["slug"])
-        judge = partial(deciding.evaluate, rules, actor=request.caller, alone=True)
-        judged: list[Evaluation | Refusal] = []
-        for facts in request.data.items:
-            try:
-                judged.append(with_api_keys(rules.model, facts, judge))
-            except Refusal as refusal:
-                judged.append(refusal)
-        deciding.commit([each for each in judged if isinstance(each, Evaluation)])
-        answers = (answer(each) if isinstance(each, Evaluation) else each for each in judged)
-        return reply(BatchReply([problem(each) if isinstance(each, Refusal) else each for each in answers]))
+def _decide_many(request: EndpointRequest[Batch]) -> Prepared[Evaluation]:
+    rules = deciding.live(request.params["slug"])
+    evaluate = partial(deciding.evaluate, rules, actor=request.caller, alone=True)
+    items: list[Evaluation | Refusal] = []
+    for facts in request.data.items:
+        try:
+            items.append(with_api_keys(rules.model, facts, evaluate))
+        except Refusal as refusal:
+            items.append(refusal)
+    evaluations = [each for each in items if isinstance(each, Evaluation)]
+    return Prepared(evaluations, lambda: reply(BatchReply([_item_reply(each) for each in items])))
 
-    return await in_thread(request.idempotency.commit, decide)
+
+def _item_reply(item: Evaluation | Refusal) -> object:
+    try:
+        return problem(item) if isinstance(item, Refusal) else answer(item)
+    except Refusal as refusal:
+        return problem(refusal)
 
 
 DECIDE_MANY = Endpoint(
     path="/decisions/{slug:slug}/batch",
-    handler=_decide_many,
+    handler=GroupCommit(_decide_many, deciding.commit, always_slow=True).handle,
+    batched=True,
     permission=Permission.CALL,
     resource="ruleset",
     parameters=[SLUG],
@@ -147,20 +112,24 @@ class Missing(Struct):
     version: int
 
 
-def _ask_missing(request: EndpointRequest[Any]) -> Reply:
+def _ask_missing(request: EndpointRequest[Any]) -> Prepared[Evaluation]:
     rules = deciding.live(request.params["slug"])
-    ask = partial(inquiries.ask_missing, rules, actor=request.caller)
-    record = with_api_keys(rules.model, request.data, ask, by_tool=request.by_tool)
-    required = inquiries.still_required(rules.model, record)
-    missing = record.result["missing"]
+    ask = partial(missing_facts.evaluate, rules, actor=request.caller)
+    evaluation = with_api_keys(rules.model, request.data, ask, by_tool=request.by_tool)
+    record = evaluation.record
+    missing, required = record.result["missing"], missing_facts.still_required(rules.model, record.facts)
     if request.by_tool:
         missing, required = ([tool_keys(rules.model).of(key) for key in keys] for keys in (missing, required))
-    return reply(Missing(record.id, missing, required, request.params["slug"], rules.number))
+    return Prepared(
+        [evaluation], lambda: reply(Missing(record.id, missing, required, record.ruleset.slug, rules.number))
+    )
 
 
 MISSING = Endpoint(
     path="/decisions/{slug:slug}/missing",
-    handler=partial(in_thread, _ask_missing),
+    # The analysis counts no steps, so nothing could tell a slow call early.
+    handler=GroupCommit(_ask_missing, deciding.commit, always_slow=True).handle,
+    batched=True,
     permission=Permission.CALL,
     resource="ruleset",
     parameters=[SLUG],

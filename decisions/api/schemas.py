@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 
 from access.api.requests import PREFIX
 from access.models import Account
-from access.refusals import Invalid, Refusal
+from access.refusals import Invalid
 from approvals.api.schemas import ApprovalLink, advice
 from approvals.models import Approval
 from decisions.actions.deciding import DECIDED, Evaluation
@@ -62,12 +62,12 @@ class Held(Struct, kw_only=True):
     automated: Automated
 
 
-def answer(evaluation: Evaluation) -> Decided | Held | Refusal:
-    """What the caller is told of a committed evaluation."""
+def answer(evaluation: Evaluation) -> Decided | Held:
+    """What the caller is told of a committed evaluation. Raises a Refusal where that is no answer."""
     record = evaluation.record
     slug = record.ruleset.slug
     if evaluation.refusal:
-        return evaluation.refusal
+        raise evaluation.refusal
     if record.approval:
         return Held(
             id=record.id,
@@ -81,7 +81,7 @@ def answer(evaluation: Evaluation) -> Decided | Held | Refusal:
         )
     if record.errors:
         detail = f"The rules cannot decide these facts. {record.errors[0]['detail']}"
-        return Invalid(
+        raise Invalid(
             "evaluation_failed", detail, errors=record.errors, id=record.id, ruleset=slug, version=record.version
         )
     matched = record.status == DECIDED

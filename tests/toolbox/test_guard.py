@@ -236,6 +236,6 @@ def test_a_question_needs_an_answer_which_goes_back_once(shopper, approver):
 
 
 def test_a_question_needs_no_toolset(browse, cast):
-    verdict = actions.ask_human("May I?", actor=cast.agent).verdict
+    verdict = Verdict.objects.get(pk=actions.ask_human("May I?", actor=cast.agent).id)
     assert "May I?" in browse(cast.approver1).get(verdict.approval.get_absolute_url()).text
     assert "May I?" in browse(cast.auditor).get(verdict.get_absolute_url()).text

@@ -1,33 +1,51 @@
-"""Guarding a call: it is judged first, and then everything is written in one short transaction."""
+"""Guarding a call, in the two steps of a decision: `prepare` only computes, and `commit` writes, for many at once."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
 
-from access.authorization import Permission, authorize
+from access.db.inserts import insert_rows, stored_time
 from access.models import Account
-from access.refusals import Invalid
+from access.refusals import Refusal
 from approvals.actions import holding
+from approvals.kinds import Content
 from approvals.models import Approval
 from audit import sealing
 from audit.actions import SYSTEM
+from audit.fields import new_id
+from audit.models import new_salt
+from decisions import recording
 from decisions.actions import deciding
 from decisions.models import Record
-from toolbox.guard import evaluation
+from dmn.jsontext import write
+from toolbox.guard.evaluation import HELD, QUESTION, GuardResult, evaluate
 from toolbox.models import ASK_HUMAN, Toolset, Verdict
 from toolbox.toolsets.actions import editing
 
 
-class Guarded(NamedTuple):
-    verdict: Verdict
-    # Whether the verdict's approval is an earlier one.
-    repeat: bool
+@dataclass(slots=True)
+class NewVerdict:
+    """A Verdict that is yet to be written. Until `commit` returns, nobody may be told."""
+
+    caller: Account
+    reference: str
+    # The call as it came.
+    proposed: object
+    result: GuardResult
+    # What an approver would be asked to approve, if the call is held.
+    content: Content | None
+    id: UUID = field(default_factory=new_id)
+    approval: Approval | None = None
+    # Whether the approval is an earlier one.
+    repeat: bool = False
+    refusal: Refusal | None = None
 
 
-def guard(
+def prepare(
     toolset: Toolset | None,
     proposed: object,
     *,
@@ -35,63 +53,99 @@ def guard(
     message: str = "",
     reference: str = "",
     defaults: Mapping[str, Any] | None = None,
-) -> Guarded:
-    """Allow, deny or hold what a model proposed, as JSON or as its raw text, and record that."""
-    authorize(actor, Permission.CALL)
-    if len(message) > evaluation.MAX_MESSAGE:
-        raise Invalid.at("/message", "too_long", f"The message can have {evaluation.MAX_MESSAGE:,} characters.")
-    ruling = evaluation.evaluate(toolset, proposed, message, actor=actor, defaults=defaults)
-    with transaction.atomic():
-        if toolset and ruling.hold_reasons:
-            # Renaming or deleting the toolset must find every one of its approvals.
-            editing.locked(toolset)
-        approval, repeat = _approval(ruling, actor, reference)
-        verdict = Verdict.objects.create(
-            caller=actor,
-            toolset=toolset,
-            revision=toolset.revision if toolset else None,
-            tool=ruling.tool.name if ruling.tool else "",
-            status=Verdict.Status.HELD if approval else ruling.status,
-            reference=reference,
-            proposed=proposed,
-            call=ruling.call,
-            message=message,
-            reason=ruling.reason,
-            approval=approval,
-            record_id=_record(ruling.evaluation, approval) if ruling.evaluation else None,
-        )
-        # A retry must not bring back what was erased.
-        if approval and approval.erased_at:
-            own = Verdict.objects.filter(pk=verdict.pk)
-            for rows in (own, Record.objects.filter(pk__in=own.values("record"))):
-                sealing.erase(rows, actor=SYSTEM, why="repeat")
-    return Guarded(verdict, repeat)
+) -> NewVerdict:
+    """Allow, deny or hold what a model proposed, as JSON or as its raw text."""
+    result = evaluate(toolset, proposed, message, actor=actor, defaults=defaults)
+    return NewVerdict(actor, reference, proposed, result, result.content if result.hold_reasons else None)
 
 
-def ask_human(reason: str, *, actor: Account, message: str = "", reference: str = "") -> Guarded:
+def ask_human(reason: str, *, actor: Account, message: str = "", reference: str = "") -> NewVerdict:
     """Put a question in the queue, with no toolset. Redeeming it gives `{"result": {"answer": ...}}`."""
     call = {"tool": ASK_HUMAN, "args": {"reason": reason}}
-    return guard(None, call, actor=actor, message=message, reference=reference)
+    commit([verdict := prepare(None, call, actor=actor, message=message, reference=reference)])
+    return verdict
 
 
-def _approval(ruling: evaluation.GuardResult, actor: Account, reference: str) -> tuple[Approval | None, bool]:
-    about = ruling.toolset.subject if ruling.toolset else ""
+@transaction.atomic(savepoint=False)
+def commit(verdicts: Sequence[NewVerdict]) -> None:
+    """Open the approvals, and write the verdicts and their records. One that is refused gets its `refusal`."""
+    may_wait = [each for each in verdicts if each.content or each.reference]
+    _lock_toolsets(may_wait)
+    holding.lock_requesters(each.caller for each in may_wait)
+    for verdict in may_wait:
+        try:
+            if verdict.refusal is None:
+                _hold(verdict)
+        except Refusal as refusal:
+            verdict.refusal = refusal
+    kept = [each for each in verdicts if each.refusal is None]
+    recording.insert([each.result.evaluation.record for each in kept if each.result.evaluation])
+    _insert(kept)
+    # A retry must not bring back what was erased.
+    if late := [each.id for each in kept if each.approval and each.approval.erased_at]:
+        own = Verdict.objects.filter(pk__in=late)
+        for rows in (Record.objects.filter(pk__in=own.values("record")), own):
+            sealing.erase(rows, actor=SYSTEM, why="repeat")
+
+
+def _lock_toolsets(verdicts: Sequence[NewVerdict]) -> None:
+    """Renaming or deleting a toolset must find every one of its approvals. One order rules out a deadlock."""
+    held = [(each.result.toolset, each) for each in verdicts if each.result.toolset and each.content]
+    for toolset, verdict in sorted(held, key=lambda pair: pair[0].pk):
+        try:
+            editing.locked(toolset)
+        except Refusal as refusal:
+            verdict.refusal = refusal
+
+
+def _hold(verdict: NewVerdict) -> None:
+    result = verdict.result
     request = holding.Request(
-        kind=ruling.kind, requester=actor, question=ruling.question, reference=reference, about=about
+        kind=result.kind,
+        requester=verdict.caller,
+        question=result.question,
+        reference=verdict.reference,
+        about=result.toolset.subject if result.toolset else "",
     )
-    if ruling.tool and ruling.hold_reasons:
-        title = "A question" if ruling.kind == evaluation.QUESTION else f"Run {ruling.tool.name}"
-        return holding.hold(request, ruling.content, title=title)
-    if reference:
-        holding.lock_requesters([actor])
-    earlier = holding.by_reference(request)
-    return earlier, earlier is not None
+    if verdict.content:
+        title = "A question" if result.kind == QUESTION else f"Run {result.tool}"
+        verdict.approval, verdict.repeat = holding.hold(request, verdict.content, title=title)
+    elif earlier := holding.by_reference(request):
+        verdict.approval, verdict.repeat = earlier, True
+    # The rule set's record shares the call's approval, which keeps a held answer from its caller.
+    evaluation = result.evaluation
+    if verdict.approval and evaluation and (evaluation.hold_reasons or evaluation.record.status == deciding.DECIDED):
+        evaluation.record.approval, evaluation.record.status = verdict.approval, deciding.HELD
 
 
-def _record(evaluation: deciding.Evaluation, approval: Approval | None) -> UUID:
-    """The rule set's record shares the call's approval, which keeps a held answer from its caller."""
-    record = evaluation.record
-    if approval and (evaluation.hold_reasons or record.status == Record.Status.DECIDED):
-        record.approval, record.status = approval, Record.Status.HELD
-    deciding.commit([replace(evaluation, hold_reasons=[])])
-    return record.id
+_COLUMNS = (
+    "id, at, caller_id, toolset_id, revision, tool, status, reference, "
+    "proposed, call, message, reason, approval_id, record_id, salt"
+)
+
+
+def _insert(verdicts: Sequence[NewVerdict]) -> None:
+    """It goes past the ORM, so a new column of `Verdict` must be added here too."""
+    at = stored_time(datetime.now(UTC))
+
+    def row(verdict: NewVerdict) -> tuple[object, ...]:
+        result, toolset = verdict.result, verdict.result.toolset
+        return (
+            verdict.id.hex,
+            at,
+            verdict.caller.id,
+            toolset and toolset.id,
+            toolset and toolset.revision,
+            result.tool.name if result.tool else "",
+            HELD if verdict.approval else result.status,
+            verdict.reference,
+            write(verdict.proposed).decode(),
+            write(result.call).decode(),
+            write(result.message).decode(),
+            write(result.reason).decode(),
+            verdict.approval and verdict.approval.id.hex,
+            result.evaluation and result.evaluation.record.id.hex,
+            new_salt(),
+        )
+
+    insert_rows(Verdict, _COLUMNS, [row(each) for each in verdicts])

@@ -9,8 +9,8 @@ from jsonschema import ValidationError
 
 from access.api.openapi import Schema
 from dmn import jsontext
-from toolbox.guard import json_schema
-from toolbox.guard.keywords import Check, TooMuchWork
+from toolbox.guard import fast_path, json_schema, keywords
+from toolbox.guard.keywords import Check, TooMuchWork, whole_if_possible
 from toolbox.guard.proposals import BUT_GOT, Denial, quoted
 
 MAX_FAULTS = 20
@@ -58,10 +58,15 @@ def label(path: Iterable[str | int]) -> str:
 def read(parameters: Schema, args: dict[str, Any]) -> dict[str, Any]:
     """The arguments in normal form. Nothing is added and no value changes; only `1e3`, or `3.0` for an integer, is
     spelt as the whole number that it is."""
+    root = json_schema.prepare(parameters)
+    return _checked(root, args) if (normal := fast_path.accepted(root, args)) is None else normal
+
+
+def _checked(root: Schema, args: dict[str, Any]) -> dict[str, Any]:
     for path, value in json_schema.leaves(args):
         if json_schema.oversized(value):
             raise Denial(f"{label(path)} has more than {json_schema.MAX_DIGITS} digits.")
-    check = Check(json_schema.prepare(parameters))
+    check = Check(root, keywords.MAX_STEPS)
     faults: list[str] = []
     try:
         for error in islice(check.errors(args, check.root), 10 * MAX_FAULTS):
@@ -80,8 +85,7 @@ def _normal(check: Check, value: Any, own: list[Any], path: Path, faults: list[s
         return value
     parts = [part for schema in own for part in check.applying(value, schema)]
     if isinstance(value, Decimal):
-        whole = any("integer" in part.get("type", ()) for part in parts) or int(value.as_tuple().exponent) >= 0
-        return int(value) if whole and value == int(value) else value
+        return whole_if_possible(value, is_integer=any("integer" in part.get("type", ()) for part in parts))
     check.spend(sum(len(value) + len(part.get("properties", ())) + len(part.get("required", ())) for part in parts))
     if isinstance(value, list):
         return [

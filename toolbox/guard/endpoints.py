@@ -1,19 +1,17 @@
 """Guarding a call."""
 
-from functools import partial
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
 from access.api.declarations import Body, Endpoint, EndpointRequest
+from access.api.group_commit import GroupCommit, Prepared
 from access.api.openapi import REFERENCE, SLUG, schema_of
-from access.api.replies import Reply, reply
-from access.api.threads import in_thread
+from access.api.replies import reply
 from access.authorization import Permission
 from toolbox.guard import actions
-from toolbox.guard.evaluation import MAX_MESSAGE
+from toolbox.guard.evaluation import MAX_MESSAGE, find_toolset
 from toolbox.guard.schemas import Allowed, Denied, HeldCall, answer
-from toolbox.models import Toolset
 
 _OBJECT = {"type": "object", "additionalProperties": True}
 _NAME = {"type": "string", "description": "The tool's name."}
@@ -46,9 +44,9 @@ class Guard(Struct, forbid_unknown_fields=True):
     defaults: Annotated[dict[str, Any], Meta(description=_DEFAULTS_HELP)] = {}
 
 
-def _guard(request: EndpointRequest[Guard]) -> Reply:
-    toolset, body = Toolset.objects.find(request.caller, request.params["slug"]), request.data
-    guarded = actions.guard(
+def _guard(request: EndpointRequest[Guard]) -> Prepared[actions.NewVerdict]:
+    toolset, body = find_toolset(request.params["slug"]), request.data
+    verdict = actions.prepare(
         toolset,
         body.call,
         actor=request.caller,
@@ -56,12 +54,13 @@ def _guard(request: EndpointRequest[Guard]) -> Reply:
         reference=request.reference,
         defaults=body.defaults,
     )
-    return reply(answer(guarded), 202 if guarded.verdict.approval else 200)
+    return Prepared([verdict], lambda: reply(answer(verdict), 202 if verdict.approval else 200))
 
 
 GUARD = Endpoint(
     path="/toolsets/{slug:slug}/guard",
-    handler=partial(in_thread, _guard),
+    handler=GroupCommit(_guard, actions.commit).handle,
+    batched=True,
     permission=Permission.CALL,
     resource="toolset",
     parameters=[REFERENCE, SLUG],

@@ -5,14 +5,18 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
+from access.authorization import ResourceName
+from access.db.batch_cache import once_per_batch
+from access.db.prepared import PreparedQuery
 from access.models import Account
 from access.refusals import Refusal
 from approvals.kinds import Content, HoldReason
 from decisions.actions import deciding
-from decisions.compiled import reference_key, version_model
+from decisions.compiled import version_model
 from decisions.models import RuleSet
 from dmn.engine.measuring import CallMeasures, Measures
-from toolbox.guard import arguments, feeding, members, mentions, proposals
+from dmn.step_limit import count_steps
+from toolbox.guard import arguments, feeding, json_schema, members, mentions, proposals
 from toolbox.guard.proposals import Denial, quoted
 from toolbox.models import ASK_HUMAN, Protection, Risk, Tool, Toolset, Verdict
 
@@ -20,6 +24,13 @@ CALL = "tool_call"
 QUESTION = "question"
 MAX_MESSAGE = 100_000
 _LISTED_TOOLS = 30
+_NAME_STEPS = 50
+# As plain text: looking up a member of a choices class is slow.
+ALLOWED, DENIED, HELD = (Verdict.Status(name).value for name in ("allowed", "denied", "held"))
+
+_toolset = PreparedQuery(lambda slug: Toolset.objects.current().filter(slug=slug))
+_stored_tool = PreparedQuery(lambda id, name: Tool.objects.filter(toolset=id).filter(name=name))
+_unmapped = once_per_batch(feeding.unfed)
 
 
 @dataclass
@@ -28,7 +39,7 @@ class GuardResult:
 
     toolset: Toolset | None
     message: str
-    status: Verdict.Status = Verdict.Status.DENIED
+    status: str = DENIED
     tool: Tool | None = None
     # `tool` and `args`, if they could be read.
     call: dict[str, Any] | None = None
@@ -40,10 +51,6 @@ class GuardResult:
     evaluation: deciding.Evaluation | None = None
     # The arguments that it takes as sensitive facts.
     sensitive: list[str] = field(default_factory=list)
-
-    @property
-    def slug(self) -> str | None:
-        return self.toolset.slug if self.toolset else None
 
     @property
     def kind(self) -> str:
@@ -64,7 +71,7 @@ class GuardResult:
 
     @property
     def warnings(self) -> list[str]:
-        if self.call is None or self.kind == QUESTION or self.status != Verdict.Status.HELD:
+        if self.call is None or self.kind == QUESTION or self.status != HELD:
             return []
         denied = ["The rules say to deny this call."] if self.rules_deny else []
         return denied + mentions.warnings(self.call["args"], self.message)
@@ -74,7 +81,7 @@ class GuardResult:
         """What an approver would be asked to approve."""
         record = self.evaluation.record if self.evaluation else None
         details = {
-            "toolset": self.slug,
+            "toolset": self.toolset and self.toolset.slug,
             "revision": self.toolset and self.toolset.revision,
             "description": self.tool and self.tool.description,
             "ruleset": self.ruleset,
@@ -89,20 +96,21 @@ class GuardResult:
             details |= CallMeasures(args, Measures.of_fields({"args": args})).stored()
         rules = record and [rule["id"] for rule in record.rules]
         similarity_key = [self.toolset and self.toolset.key, self.tool and self.tool.name, rules]
-        if self.kind == QUESTION:
-            return Content(
-                details=details | {"call": self.call},
-                payload={},
-                hold_reasons=self.hold_reasons,
-                similarity_key=similarity_key,
-            )
-        return Content(
-            details=details, payload={"call": self.call}, hold_reasons=self.hold_reasons, similarity_key=similarity_key
-        )
+        call = {"call": self.call}
+        details, payload = (details | call, {}) if self.kind == QUESTION else (details, call)
+        return Content(details=details, payload=payload, hold_reasons=self.hold_reasons, similarity_key=similarity_key)
 
     def hold(self, *hold_reasons: HoldReason) -> None:
-        self.status = Verdict.Status.HELD
+        self.status = HELD
         self.hold_reasons += hold_reasons
+
+
+@once_per_batch
+def find_toolset(slug: str) -> Toolset:
+    """Read for every batch of calls, so that a change counts at once in every process."""
+    if toolset := _toolset(slug):
+        return toolset
+    raise ResourceName("toolset", slug).not_found()
 
 
 def evaluate(
@@ -113,84 +121,88 @@ def evaluate(
     actor: Account,
     defaults: Mapping[str, Any] | None = None,
 ) -> GuardResult:
-    ruling = GuardResult(toolset, message)
+    result = GuardResult(toolset, message)
     try:
         name, args = proposals.read(proposed)
-        ruling.call = {"tool": name, "args": args}
-        tool = ruling.tool = _tool(toolset, name)
+        result.call = {"tool": name, "args": args}
+        tool = result.tool = _tool(toolset, name)
         if defaults:
             # No model can set what the tool does not list, so such a default is a constant of the caller's function.
-            listed = members.arguments(tool.parameters)
+            root = json_schema.prepare(tool.parameters)
+            listed = members.listed(root, [root])
             args = {name: defaults[name] for name in listed if name in defaults} | args
-        args = ruling.call["args"] = arguments.read(tool.parameters, args)
+        args = result.call["args"] = arguments.read(tool.parameters, args)
     except Denial as denial:
-        ruling.reasons = [str(denial)]
-        return ruling
+        result.reasons = [str(denial)]
+        return result
     if tool.name == ASK_HUMAN:
-        ruling.hold(HoldReason("The agent asks for a person's answer."))
+        result.hold(HoldReason("The agent asks for a person's answer."))
     elif tool.risk == Risk.LOW:
-        ruling.status = Verdict.Status.ALLOWED
+        result.status = ALLOWED
     elif tool.risk == Risk.RULES:
-        _ask_rules(ruling, tool, tool.ruleset, args, actor)
+        _ask_rules(result, tool, tool.ruleset, args, actor)
     else:
         # One publisher may make a protected tool high risk, so that must lift none of its rules' denials and holds.
         if slug := toolset and Protection.rulesets(toolset, name=tool.name).get(tool.name):
-            _ask_rules(ruling, tool, slug, args, actor)
-        if not slug or ruling.status == Verdict.Status.ALLOWED:
-            ruling.hold(HoldReason(f"{tool.name} is a high-risk tool."))
-    return ruling
+            _ask_rules(result, tool, slug, args, actor)
+        if not slug or result.status == ALLOWED:
+            result.hold(HoldReason(f"{tool.name} is a high-risk tool."))
+    return result
 
 
+@once_per_batch
 def _tool(toolset: Toolset | None, name: str) -> Tool:
     if name == ASK_HUMAN:
         return Tool.ask_human()
-    tools = Tool.objects.filter(toolset=toolset)
-    if tool := tools.filter(name=name).first():
+    if toolset and (tool := _stored_tool(toolset.pk, name)):
         return tool
-    names = [*tools.values_list("name", flat=True), ASK_HUMAN]
+    names = [*Tool.objects.filter(toolset=toolset).values_list("name", flat=True), ASK_HUMAN]
     if len(names) <= _LISTED_TOOLS:
         raise Denial(f"There is no tool {quoted(name)}. The tools are: {', '.join(names)}.")
+    count_steps(_NAME_STEPS * len(names))
     nearest = get_close_matches(name[:100], names, 5, 0)
     raise Denial(f"There is no tool {quoted(name)}. The nearest names are: {', '.join(nearest)}.")
 
 
-def _ask_rules(ruling: GuardResult, tool: Tool, slug: str, args: dict[str, Any], actor: Account) -> None:
+def _ask_rules(result: GuardResult, tool: Tool, slug: str, args: dict[str, Any], actor: Account) -> None:
     """Only a plain `allow` or `deny`, which no hold of the rule set touches, goes without a person."""
-    unanswered = HoldReason(f"The rule set {slug} gave no clear answer, so the call is held to be safe.")
-    ruling.ruleset, gaps = slug, []
+    result.ruleset, gaps = slug, []
     try:
         rules = deciding.live(slug)
-        ruling.sensitive = feeding.alike(args, rules.ruleset.sensitive)
-        unfed = feeding.unfed(tool, rules.model)
-        gaps = [each.worded(tool.name) for each in unfed] or feeding.strays(args, rules.model)
-        evaluation = ruling.evaluation = deciding.evaluate(
+        result.sensitive = feeding.alike(args, rules.ruleset.sensitive)
+        gaps = [each.worded(tool.name) for each in _unmapped(tool, rules.model)] or feeding.strays(args, rules.model)
+        evaluation = result.evaluation = deciding.evaluate(
             rules, feeding.facts_of(tool, args, rules.model), actor=actor
         )
     except Refusal as refusal:
         if refusal.code == "retired" and _was_denied(tool, slug, args, actor):
-            ruling.reasons = [f"The rule set {slug} is retired, and its last version denies this call."]
+            result.reasons = [f"The rule set {slug} is retired, and its last version denies this call."]
             return None
-        ruling.reasons = [*gaps, refusal.detail]
-        return ruling.hold(*_every_hold(slug) or [unanswered])
+        result.reasons = [*gaps, refusal.detail]
+        return result.hold(*_every_hold(slug) or [_unanswered(slug)])
 
     record = evaluation.record
-    ruling.reasons = [rule["reason"] for rule in record.rules if rule["reason"]]
+    result.reasons = [rule["reason"] for rule in record.rules if rule["reason"]]
     if gaps or record.errors:
-        ruling.reasons = gaps or [f"The rules failed. {record.errors[0]['detail']}"]
-        ruling.hold(*_every_hold(slug) or [unanswered])
+        result.reasons = gaps or [f"The rules failed. {record.errors[0]['detail']}"]
+        result.hold(*_every_hold(slug) or [_unanswered(slug)])
     elif record.status == deciding.NO_MATCH:
-        ruling.reasons = ["No rule matches these arguments."]
-        ruling.hold(*evaluation.hold_reasons or [unanswered])
+        result.reasons = ["No rule matches these arguments."]
+        result.hold(*evaluation.hold_reasons or [_unanswered(slug)])
     elif record.result not in ("allow", "deny", "hold"):
-        ruling.reasons.append(f"The rules answered {quoted(record.result)}, which is not allow, deny or hold.")
-        ruling.hold(*evaluation.hold_reasons or [unanswered])
+        result.reasons.append(f"The rules answered {quoted(record.result)}, which is not allow, deny or hold.")
+        result.hold(*evaluation.hold_reasons or [_unanswered(slug)])
     elif evaluation.hold_reasons or record.result == "hold":
-        ruling.hold(*evaluation.hold_reasons or [HoldReason(f"The rule set {slug} asks for a person.")])
+        result.hold(*evaluation.hold_reasons or [HoldReason(f"The rule set {slug} asks for a person.")])
     elif record.result == "allow":
-        ruling.status = Verdict.Status.ALLOWED
+        result.status = ALLOWED
     else:
-        ruling.reasons.insert(0, "The rules deny this call.")
+        result.reasons.insert(0, "The rules deny this call.")
     return None
+
+
+def _unanswered(slug: str) -> HoldReason:
+    return HoldReason(f"The rule set {slug} gave no clear answer, so the call is held to be safe.")
 
 
 def _was_denied(tool: Tool, slug: str, args: dict[str, Any], actor: Account) -> bool:
@@ -198,10 +210,9 @@ def _was_denied(tool: Tool, slug: str, args: dict[str, Any], actor: Account) -> 
     ruleset = RuleSet.objects.get(slug=slug)
     if not ruleset.two_people or not (version := ruleset.latest):
         return False
-    model = version_model(version)
+    rules = deciding.Live.of(ruleset, version)
     try:
-        rules = deciding.Live(ruleset, version.number, model, reference_key(model))
-        evaluation = deciding.evaluate(rules, feeding.facts_of(tool, args, model), actor=actor)
+        evaluation = deciding.evaluate(rules, feeding.facts_of(tool, args, rules.model), actor=actor)
     except Refusal:
         return False
     return evaluation.record.result == "deny" and not evaluation.hold_reasons

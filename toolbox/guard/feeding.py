@@ -2,12 +2,15 @@
 
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
 import dmn
 from access.api.openapi import Schema
+from access.db.batch_cache import once_per_batch
 from access.refusals import Invalid
 from dmn import jsontext
 from dmn.engine.spelling import normal_name
@@ -21,7 +24,8 @@ from toolbox.models import Tool
 MAX_NAMED = 20
 
 
-class _Wanted(NamedTuple):
+@dataclass(frozen=True)
+class _Fact:
     """A fact, or a field of one. `path` holds the names that lead to it."""
 
     path: tuple[str, ...]
@@ -32,6 +36,40 @@ class _Wanted(NamedTuple):
     @property
     def spellings(self) -> tuple[str, str]:
         return self.key, self.path[-1]
+
+    @cached_property
+    def fields(self) -> "_Facts":
+        """Its own, or those of a list's items."""
+        kind = self.type if undeclared(self.type) else innermost(self.type)
+        keys = field_keys(kind.structure) if isinstance(kind.structure, ContextType) else {}
+        always = {name for name, unless in requirements(kind).items() if unless is None}
+        return _Facts(
+            _Fact((*self.path, name), keys.get(name, name), inner, name in always)
+            for name, inner in fields_of(kind).items()
+        )
+
+
+class _Facts:
+    """Those of a model, or the fields of one of them."""
+
+    def __init__(self, facts: Iterable[_Fact]) -> None:
+        self.all = list(facts)
+        self.by_spelling = {spelling: each for each in self.all for spelling in each.spellings}
+
+    def __bool__(self) -> bool:
+        return bool(self.all)
+
+    def named(self, argument: str) -> _Fact | None:
+        return self.by_spelling.get(normal_name(argument))
+
+    @cached_property
+    def by_folded_key(self) -> dict[str, _Fact]:
+        return {folded(each.key): each for each in self.all}
+
+
+@once_per_batch
+def _facts(model: dmn.Model) -> _Facts:
+    return _Facts(_Fact((fact.name,), fact.key, fact.feel_type, fact.required) for fact in model.signature().facts)
 
 
 class Unfed(NamedTuple):
@@ -65,32 +103,28 @@ def alike(args: Iterable[str], facts: Iterable[str]) -> list[str]:
     return [name for name in args if folded(name) in wanted] if wanted else []
 
 
-def facts_among(args: Mapping[str, Any], model: dmn.Model) -> dict[str, Any]:
-    known = {spelling for fact in _facts(model) for spelling in fact.spellings}
-    return {name: value for name, value in args.items() if normal_name(name) in known}
-
-
 def facts_of(tool: Tool, args: Mapping[str, Any], model: dmn.Model) -> dict[str, Any]:
     """What the rules get. For an argument that is left out, the tool will use its schema's default, and so do they."""
-    root = json_schema.prepare(tool.parameters)
+    root, facts = json_schema.prepare(tool.parameters), _facts(model)
 
-    def filled(wanted: list[_Wanted], own: list[Any], value: Any) -> Any:
-        if isinstance(value, list) and wanted:
-            return [filled(wanted, own, item) for item in value]
-        if not isinstance(value, dict) or not wanted:
+    def filled(wanted: _Facts, listed: dict[str, list[Any]], value: Any) -> Any:
+        if isinstance(value, list):
+            return [filled(wanted, listed, item) for item in value]
+        if not isinstance(value, dict):
             return value
-        value, given = dict(value), {normal_name(name): name for name in value}
-        known = {spelling: each for each in wanted for spelling in each.spellings}
-        for name, inner in members.listed(root, own).items():
-            if not (fact := known.get(normal_name(name))):
+        value, given = dict(value), {normal_name(name) for name in value}
+        for name, inner in listed.items():
+            if not (fact := wanted.named(name)):
                 continue
             if name in value:
-                value[name] = filled(_fields(fact), inner, value[name])
-            elif given.keys().isdisjoint(fact.spellings) and (default := _default(root, inner, name)) is not None:
+                if fact.fields:
+                    value[name] = filled(fact.fields, members.listed(root, inner), value[name])
+            elif given.isdisjoint(fact.spellings) and (default := _default(root, inner, name)) is not None:
                 value[name] = default
         return value
 
-    return facts_among(filled(_facts(model), [root], dict(args)), model)
+    whole = filled(facts, members.listed(root, [root]), dict(args))
+    return {name: value for name, value in whole.items() if facts.named(name)}
 
 
 def _default(root: Schema, own: list[Any], name: str) -> Any:
@@ -102,30 +136,28 @@ def _default(root: Schema, own: list[Any], name: str) -> Any:
 
 def unseen(tool: Tool, model: dmn.Model) -> list[str]:
     """The arguments that the rules do not get."""
-    names = dict.fromkeys(members.arguments(tool.parameters))
-    seen = facts_among(names, model)
-    return [name for name in names if name not in seen]
+    facts = _facts(model)
+    return [name for name in members.arguments(tool.parameters) if not facts.named(name)]
 
 
 def unfed(tool: Tool, model: dmn.Model) -> list[Unfed]:
     """An open schema feeds only what it lists: what a model calls the rest is anybody's guess."""
     root, seen = json_schema.prepare(tool.parameters), set[object]()
 
-    def walk(wanted: list[_Wanted], own: list[Any], keys: tuple[str, ...]) -> Iterator[Unfed]:
+    def walk(wanted: _Facts, own: list[Any], keys: tuple[str, ...]) -> Iterator[Unfed]:
         listed: dict[str, list[Any]] = {}
         for name, inner in members.listed(root, own).items():
             listed.setdefault(normal_name(name), []).extend(inner)
-        used = {spelling for each in wanted for spelling in each.spellings}
-        spare = [name for name in listed if name not in used]
+        spare = [name for name in listed if name not in wanted.by_spelling]
         alike = {folded(name): name for name in spare}
-        for each in wanted:
+        for each in wanted.all:
             if given := [name for name in each.spellings if name in listed]:
                 inner = [schema for name in given for schema in listed[name]]
                 # A type and a schema may both contain themselves.
                 visit = (each.type, *map(id, inner))
-                if (fields := _fields(each)) and visit not in seen:
+                if each.fields and visit not in seen:
                     seen.add(visit)
-                    yield from walk(fields, inner, (*keys, each.key))
+                    yield from walk(each.fields, inner, (*keys, each.key))
                 continue
             fact, twin = ".".join((*keys, each.key)), alike.get(folded(each.key))
             dispensable = not each.required and not twin
@@ -139,19 +171,17 @@ def unfed(tool: Tool, model: dmn.Model) -> list[Unfed]:
 def strays(args: Mapping[str, Any], model: dmn.Model) -> list[str]:
     """Values of one call under a name that is almost a fact's. The tool may well act on them."""
 
-    def walk(wanted: list[_Wanted], value: Any, path: Path) -> Iterator[str]:
+    def walk(wanted: _Facts, value: Any, path: Path) -> Iterator[str]:
         if isinstance(value, list):
             for index, item in enumerate(value):
                 yield from walk(wanted, item, (*path, index))
         elif isinstance(value, dict):
-            known = {spelling: each for each in wanted for spelling in each.spellings}
-            alike = {folded(each.key): each for each in wanted}
             for name, item in value.items():
-                own = known.get(normal_name(name))
-                if not own and (fact := alike.get(folded(name))):
+                own = wanted.named(name)
+                if not own and (fact := wanted.by_folded_key.get(folded(name))):
                     yield f"The rules do not see {label((*path, name))}, since they call it `{fact.key}`."
-                elif own and isinstance(item, dict | list) and (fields := _fields(own)):
-                    yield from walk(fields, item, (*path, name))
+                elif own and isinstance(item, dict | list) and own.fields:
+                    yield from walk(own.fields, item, (*path, name))
 
     return list(islice(walk(_facts(model), args, ()), MAX_NAMED))
 
@@ -159,18 +189,3 @@ def strays(args: Mapping[str, Any], model: dmn.Model) -> list[str]:
 def _nearest(name: str, names: Collection[str]) -> str:
     by_fold = {folded(each)[:100]: each for each in names}
     return next((by_fold[each] for each in get_close_matches(folded(name)[:100], by_fold, 1, 0)), "")
-
-
-def _facts(model: dmn.Model) -> list[_Wanted]:
-    return [_Wanted((fact.name,), fact.key, fact.feel_type, fact.required) for fact in model.signature().facts]
-
-
-def _fields(owner: _Wanted) -> list[_Wanted]:
-    """Its own, or those of a list's items."""
-    kind = owner.type if undeclared(owner.type) else innermost(owner.type)
-    keys = field_keys(kind.structure) if isinstance(kind.structure, ContextType) else {}
-    always = {name for name, unless in requirements(kind).items() if unless is None}
-    return [
-        _Wanted((*owner.path, name), keys.get(name, name), inner, name in always)
-        for name, inner in fields_of(kind).items()
-    ]

@@ -11,8 +11,8 @@ from approvals.models import Approval
 from decisions.held import marked_in_rulesets
 from dmn.engine.measuring import CallMeasures
 from toolbox.guard import feeding, members
-from toolbox.guard.evaluation import GuardResult, evaluate
-from toolbox.models import Tool, Toolset, Verdict
+from toolbox.guard.evaluation import ALLOWED, DENIED, GuardResult, evaluate
+from toolbox.models import Tool, Toolset
 
 
 def _said(approval: Approval) -> list[tuple[str, str]]:
@@ -27,7 +27,7 @@ def _toolset(approval: Approval) -> Toolset:
     return toolset
 
 
-def _judge(approval: Approval, changes: Mapping[str, Any]) -> GuardResult:
+def _evaluate(approval: Approval, changes: Mapping[str, Any]) -> GuardResult:
     """What the toolset says today. Changes reach the arguments only, so the tool stays the same."""
     call, details = approval.payload["call"], approval.details
     # An emptied field leaves its argument out.
@@ -68,10 +68,10 @@ class HeldCall(Kind):
 
     def drift(self, approval: Approval) -> Drift | None:
         try:
-            ruling = _judge(approval, {})
+            result = _evaluate(approval, {})
         except NotFound as gone:
             return Drift(gone.detail, True)
-        then, now = approval.details, ruling.content.details
+        then, now = approval.details, result.content.details
         if then["revision"] != now["revision"]:
             changed = "The toolset has changed since this was asked."
         elif then["version"] != now["version"]:
@@ -80,25 +80,25 @@ class HeldCall(Kind):
             return None
         if other_unit := CallMeasures.stored_in(then).say_other_unit(CallMeasures.stored_in(now)):
             return Drift(f"{changed} {other_unit.replace('`', '')}", True)
-        if ruling.status == Verdict.Status.DENIED or ruling.rules_deny:
-            return Drift(f"{changed} Today this call would be denied. {ruling.reason}", True)
-        if ruling.status == Verdict.Status.ALLOWED:
+        if result.status == DENIED or result.rules_deny:
+            return Drift(f"{changed} Today this call would be denied. {result.reason}", True)
+        if result.status == ALLOWED:
             return Drift(f"{changed} Today this call would be allowed with no approval.", True)
         asked = {
             (requirement.reason, requirement.queue.hold_name, requirement.approvals)
             for requirement in approval.requirements.select_related("queue")
         }
         if new := [
-            each.reason for each in ruling.hold_reasons if (each.reason, each.queue, each.approvals) not in asked
+            each.reason for each in result.hold_reasons if (each.reason, each.queue, each.approvals) not in asked
         ]:
-            return Drift(f"{changed} Today it would be held on other grounds. {' '.join(new)} {ruling.reason}", True)
+            return Drift(f"{changed} Today it would be held on other grounds. {' '.join(new)} {result.reason}", True)
         return Drift(f"{changed} It would still hold this call.", False)
 
     def judge_again(self, approval: Approval, changes: Mapping[str, Any]) -> tuple[object, Content]:
-        ruling = _judge(approval, changes)
-        if ruling.status == Verdict.Status.DENIED or ruling.rules_deny:
-            raise Invalid.at("/changes", "denied", f"The guard denies the changed call. {ruling.reason}")
-        return ruling.question, ruling.content
+        result = _evaluate(approval, changes)
+        if result.status == DENIED or result.rules_deny:
+            raise Invalid.at("/changes", "denied", f"The guard denies the changed call. {result.reason}")
+        return result.question, result.content
 
 
 class Question(Kind):

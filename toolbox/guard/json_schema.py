@@ -13,12 +13,15 @@ from jsonschema.exceptions import best_match
 
 from access.api.openapi import Schema
 from dmn import jsontext
+from dmn.step_limit import count_steps
 from toolbox.guard import anchors, patterns
 
 MAX_BYTES = 512 * 1024
 MAX_PARTS = 5000
 MAX_DIGITS = 100
 MAX_FAULTS = 20
+_BYTES_A_STEP = 16
+_STEPS_A_NEW_BYTE = 4
 
 _ONE = {"additionalProperties", "contains", "contentSchema", "else", "if", "items", "not", "propertyNames", "then"}
 _ONE |= {"unevaluatedItems", "unevaluatedProperties"}
@@ -152,7 +155,10 @@ def beside(root: Schema, schema: Schema) -> list[Any]:
 
 def prepare(parameters: object) -> Schema:
     """The schema to validate with. Raises BadSchema."""
-    return _prepared(_text(parameters))
+    text = _text(parameters)
+    # Whatever uses the schema walks through it.
+    count_steps(len(text) // _BYTES_A_STEP)
+    return _prepared(text)
 
 
 def shape(parameters: object) -> Schema:
@@ -181,6 +187,7 @@ def _text(parameters: object) -> bytes:
 
 @lru_cache(maxsize=512)
 def _prepared(text: bytes) -> Schema:
+    count_steps(len(text) * _STEPS_A_NEW_BYTE)
     return _Preparation(text).validated()
 
 

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from datetime import date, datetime, time
 from decimal import Decimal
-from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 from uuid import UUID
 
@@ -15,6 +14,7 @@ from referencing import Registry
 
 from access.api.openapi import Schema
 from dmn import jsontext
+from dmn.step_limit import count_steps
 from toolbox.guard import patterns
 from toolbox.guard.json_schema import target
 
@@ -41,14 +41,18 @@ class TooMuchWork(Exception):
 class Check:
     """One use of a prepared schema. Past its steps, every method raises TooMuchWork."""
 
-    def __init__(self, root: Schema) -> None:
+    def __init__(self, root: Schema, steps: int) -> None:
         self.root = root
-        self._steps = MAX_STEPS
-        # An empty registry has no way to fetch.
-        self._validator = _Validator(root, registry=Registry(), format_checker=_formats)
+        self._steps = steps
+
+    @cached_property
+    def _validator(self) -> Any:
         _current.set(self)
+        # An empty registry has no way to fetch.
+        return _Validator(self.root, registry=Registry(), format_checker=FORMATS)
 
     def spend(self, steps: int) -> None:
+        count_steps(steps // 4)
         self._steps -= steps
         if self._steps < 0:
             raise TooMuchWork
@@ -90,6 +94,16 @@ def is_number(value: object) -> bool:
     return isinstance(value, int | Decimal) and not isinstance(value, bool)
 
 
+def is_multiple(number: int | Decimal, step: int | Decimal) -> bool:
+    (top, bottom), (step_top, step_bottom) = number.as_integer_ratio(), step.as_integer_ratio()
+    return top * step_bottom % (bottom * step_top) == 0
+
+
+def whole_if_possible(number: Decimal, *, is_integer: bool) -> int | Decimal:
+    """`1e3`, or `3.0` where the schema asks for an integer, as the whole number that it is."""
+    return int(number) if number == int(number) and (is_integer or int(number.as_tuple().exponent) >= 0) else number
+
+
 def _pattern(validator: Any, pattern: str, value: Any, schema: Schema) -> Errors:
     if isinstance(value, str) and not _current.get().matches(pattern, value):
         yield ValidationError("")
@@ -124,7 +138,7 @@ def _unevaluated_properties(validator: Any, inner: Any, value: Any, schema: Sche
 
 
 def _multiple_of(validator: Any, step: Decimal, value: Any, schema: Schema) -> Errors:
-    if is_number(value) and Fraction(value) % Fraction(step):
+    if is_number(value) and not is_multiple(value, step):
         yield ValidationError("")
 
 
@@ -165,9 +179,9 @@ def _reads_as(kind: type, value: object) -> bool:
     return not isinstance(value, str) or msgspec.convert(value, kind) is not None
 
 
-_formats = FormatChecker(["email", "ipv4", "ipv6"])
+FORMATS = FormatChecker(["email", "ipv4", "ipv6"])
 for _name, _kind in {"date": date, "date-time": datetime, "time": time, "uuid": UUID}.items():
-    _formats.checks(_name, msgspec.ValidationError)(partial(_reads_as, _kind))
+    FORMATS.checks(_name, msgspec.ValidationError)(partial(_reads_as, _kind))
 
 _keywords: dict[str, Any] = {
     **Draft202012Validator.VALIDATORS,

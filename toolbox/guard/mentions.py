@@ -8,12 +8,14 @@ from typing import Any
 
 import regex
 
+from dmn.step_limit import count_steps
 from toolbox.guard.arguments import label
 from toolbox.guard.json_schema import leaves
 from toolbox.guard.keywords import is_number
 from toolbox.guard.proposals import quoted
 
 MAX_COMPARED = 200
+_VALUE_STEPS = 20
 
 _NUMBER = regex.compile(r"(?<![a-z0-9]|[0-9][.,])-?[0-9]++(?:[.,'][0-9]++| [0-9]{3}(?![0-9]))*+")
 # A mark for thousands, and the decimal mark that goes with it.
@@ -29,6 +31,7 @@ _UNSEEN = regex.compile(r"(?![\t\n\r])[\p{Cc}\p{Cf}]")
 
 def warnings(args: dict[str, Any], message: str) -> list[str]:
     values = [(path, value) for path, value in leaves(args) if value not in (None, "")]
+    count_steps(len(message) + _VALUE_STEPS * len(values))
     found = []
     if message.strip():
         text = _folded(message)

@@ -9,7 +9,8 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from access.models import Account
 from approvals.api.schemas import ApprovalLink, HoldState, advice
 from decisions.api.schemas import Automated, RecordId
-from toolbox.guard.actions import Guarded
+from toolbox.guard.actions import NewVerdict
+from toolbox.guard.evaluation import ALLOWED
 from toolbox.models import Verdict
 
 _CALL = "The final call, with any amendments. Null if it was rejected, expired or cancelled, or could not be read."
@@ -50,13 +51,15 @@ class HeldCall(Struct):
     automated: Automated
 
 
-def answer(guarded: Guarded) -> Allowed | Denied | HeldCall:
-    verdict = guarded.verdict
+def answer(verdict: NewVerdict) -> Allowed | Denied | HeldCall:
+    """What the caller is told of a committed verdict. Raises its refusal, if it has one."""
+    if verdict.refusal:
+        raise verdict.refusal
     if approval := verdict.approval:
-        return HeldCall(verdict.id, "held", ApprovalLink.of(approval), guarded.repeat, advice(approval), False)
-    if verdict.status == Verdict.Status.ALLOWED:
-        return Allowed(verdict.id, "allowed", ToolCall(**verdict.call), True)
-    return Denied(verdict.id, "denied", verdict.reason, True)
+        return HeldCall(verdict.id, "held", ApprovalLink.of(approval), verdict.repeat, advice(approval), False)
+    if verdict.result.status == ALLOWED and verdict.result.call:
+        return Allowed(verdict.id, "allowed", ToolCall(**verdict.result.call), True)
+    return Denied(verdict.id, "denied", verdict.result.reason, True)
 
 
 class VerdictState(Struct, kw_only=True):

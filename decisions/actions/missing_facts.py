@@ -8,31 +8,31 @@ import dmn
 from access.models import Account
 from decisions.actions import deciding
 from decisions.models import Record
+from decisions.recording import NewRecord
 from dmn import analysis
 from dmn.analysis.relevance import known_facts
 from dmn.engine.spelling import normal_name
 
 
-def ask_missing(rules: deciding.Live, raw: Any, *, actor: Account) -> Record:
-    """The committed record. Its result holds the keys of the facts."""
+def evaluate(rules: deciding.Live, raw: Any, *, actor: Account) -> deciding.Evaluation:
+    """To commit like any other call. Its record's result holds the keys of the facts."""
     now = timezone.now()
     keys = deciding.taking_facts(lambda known: analysis.missing(rules.model, known), raw)
     names = {spelling: fact.name for fact in rules.model.signature().facts for spelling in (fact.key, fact.name)}
-    return Record.objects.create(
+    record = NewRecord(
         at=now,
         caller=actor,
         ruleset=rules.ruleset,
         version=rules.number,
-        status=Record.Status.INQUIRY,
+        status=Record.Status.INQUIRY.value,
         facts={names[normal_name(key)]: dmn.to_json(value) for key, value in raw.items()},
         result={"missing": keys},
     )
+    return deciding.Evaluation(record, rules.model, raw)
 
 
-def still_required(model: dmn.Model, record: Record) -> list[str]:
+def still_required(model: dmn.Model, facts: dict[str, Any]) -> list[str]:
     """The keys of the facts that a call must carry, and that the inquiry lacks in whole or in part."""
     signature = model.signature()
-    known = known_facts(signature, record.facts)
-    return [
-        fact.key for fact in signature.facts if fact.name not in known and (fact.required or fact.name in record.facts)
-    ]
+    known = known_facts(signature, facts)
+    return [fact.key for fact in signature.facts if fact.name not in known and (fact.required or fact.name in facts)]
