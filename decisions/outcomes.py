@@ -14,13 +14,11 @@ import dmn
 from access.refusals import Invalid
 from approvals.kinds import UNIT, HoldReason
 from decisions.actions import deciding
-from dmn import feel
+from dmn import analysis, feel, types
 from dmn.engine.measuring import Measures
-from dmn.facts.faults import Flaw, Misfit, fault
-from dmn.facts.readers import Readers, field_keys
-from dmn.facts.schema import Schema, SchemaWriter
 from dmn.feel import ContextType, Type, Value
 from dmn.measures import Quantity, decimals_of, say_limit
+from dmn.types import Flaw, Schema, fault
 
 RESULT = "result"
 _NOT_LIFTED = " (This applies to the facts as they were first given.)"
@@ -57,10 +55,10 @@ def schemas(model: dmn.Model, outcome: object) -> dict[str, Schema]:
         schema = _with_units(by_key[fact.key], signature.measures.facts.at(fact.name))
         nullable = {"type": [schema.get("type"), "null"], "enum": [*schema.get("enum", ()), None]}
         found[fact.name] = schema | {key: nullable[key] for key in nullable if key in schema and not fact.required}
-    writer, kind, measures = SchemaWriter(result=True), signature.result_type, signature.measures.result
+    kind, measures = signature.result_type, signature.measures.result
     if not (isinstance(outcome, dict) and outcome):
-        return found | {RESULT: _with_units(writer.of(_narrowed(kind, outcome), measures), measures)}
-    whole = _with_units(writer.of(ContextType(_fields(kind, outcome)), measures), measures)
+        return found | {RESULT: _with_units(types.result_schema(_narrowed(kind, outcome), measures), measures)}
+    whole = _with_units(types.result_schema(ContextType(_fields(kind, outcome)), measures), measures)
     return found | {f"{RESULT}.{name}": schema for name, schema in whole["properties"].items()}
 
 
@@ -192,12 +190,10 @@ def _check_guarantees(model: dmn.Model, facts: Facts, result: Value, now: dateti
 
     The outcome is with people, so it is `held`, but a guarantee that it would not have been is no reason to refuse it.
     """
-    names = model.hold_names.extended({"held": feel.BOOLEAN})
 
     def truth(text: str, held: bool) -> Value:
         with suppress(dmn.Error):
-            scope = model.scope({**facts, RESULT: result, "held": held}, now)
-            return feel.truth(feel.compile_expression(feel.parse(text, names), names)(scope))
+            return analysis.guarantee_condition(model, text, facts, result, held=held, now=now)
         return None
 
     def breaks(when: str, then: str, held: bool) -> bool:
@@ -226,21 +222,19 @@ def _fields(kind: Type, outcome: object) -> dict[str, Type]:
 
 def _changed(model: dmn.Model, outcome: Any, changes: Mapping[str, Any], ruled: Value) -> Value:
     """The JSON outcome with these changes, as a value of the result's type."""
-    kind, read = model.signature().result_type, Readers(strict=True).of
+    kind = model.signature().result_type
     # JSON has no dates, so the rules' own outcome is the better example of the types.
     example = ruled if ruled is not None and parts(ruled).keys() == parts(outcome).keys() else outcome
     whole, fields = changes.get(RESULT, outcome), _fields(kind, example)
-    names = {key: name for name, key in field_keys(ContextType(fields)).items()}
+    names = {field.key: field.name for field in types.members(ContextType(fields))}
     if named := {name.partition(".")[2]: value for name, value in changes.items() if name != RESULT}:
         whole = (whole if isinstance(whole, dict) else dict.fromkeys(fields)) | named
     flaws: list[Flaw] = []
 
     def value_of(path: tuple[str, ...], kind: Type, given: Any) -> Value:
-        try:
-            return None if given is None else read(kind)(given)
-        except Misfit as misfit:
-            flaws.extend(((*path, *inner), predicate) for inner, predicate in misfit.faults)
-            return None
+        value, found = (None, []) if given is None else types.read_json(kind, given)
+        flaws.extend(((*path, *inner), predicate) for inner, predicate in found)
+        return value
 
     result: Value = None
     if isinstance(whole, dict) and fields:

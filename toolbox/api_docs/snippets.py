@@ -3,7 +3,7 @@
 import json
 import shlex
 from datetime import UTC, datetime
-from random import Random
+from itertools import islice
 from typing import Any, NamedTuple
 
 from django.conf import settings
@@ -11,9 +11,7 @@ from django.conf import settings
 import dmn
 from access.api.requests import PREFIX
 from decisions.actions.deciding import Live
-from dmn import jsontext
-from dmn.analysis.examples import as_example, facts_in
-from dmn.analysis.space import Space
+from dmn import analysis, jsontext
 
 VARIABLE = "RULEWRIGHT_TOKEN"
 _TRIES = 50
@@ -29,7 +27,6 @@ class Snippet(NamedTuple):
 def example_facts(model: dmn.Model) -> dict[str, Any]:
     """Valid facts and, if some tries find them, ones that are decided at once: a first call should bother nobody."""
     signature, now = model.signature(), datetime.now(UTC)
-    space, chance = Space([model], signature.facts), Random(0)  # noqa: S311
 
     def merit(example: dict[str, Any]) -> int:
         try:
@@ -40,9 +37,8 @@ def example_facts(model: dmn.Model) -> dict[str, Any]:
         return 1 if outcome.errors else 2 + outcome.matched + 2 * (not holds)
 
     best: tuple[int, dict[str, Any]] = (-1, {})
-    for attempt in range(_TRIES):
-        example = as_example(space, facts_in(space, {}, chance if attempt else None))
-        example = {key: value for key, value in example.items() if value is not None}
+    for sample in islice(analysis.sample_calls(model), _TRIES):
+        example = {key: value for key, value in sample.items() if value is not None}
         best = max(best, (merit(example), example), key=lambda each: each[0])
         if best[0] == 5:
             break

@@ -12,11 +12,9 @@ import dmn
 from access.api.openapi import Schema
 from access.db.batch_cache import once_per_batch
 from access.refusals import Invalid
-from dmn import jsontext
+from dmn import jsontext, types
 from dmn.engine.spelling import normal_name
-from dmn.engine.types import fields_of, innermost, requirements, undeclared
-from dmn.facts.readers import field_keys
-from dmn.feel import ContextType, Type
+from dmn.feel import Type
 from toolbox.guard import json_schema, members
 from toolbox.guard.arguments import Path, label
 from toolbox.models import Tool
@@ -40,12 +38,9 @@ class _Fact:
     @cached_property
     def fields(self) -> "_Facts":
         """Its own, or those of a list's items."""
-        kind = self.type if undeclared(self.type) else innermost(self.type)
-        keys = field_keys(kind.structure) if isinstance(kind.structure, ContextType) else {}
-        always = {name for name, unless in requirements(kind).items() if unless is None}
         return _Facts(
-            _Fact((*self.path, name), keys.get(name, name), inner, name in always)
-            for name, inner in fields_of(kind).items()
+            _Fact((*self.path, field.name), field.key, field.type, field.required and not field.unless)
+            for field in types.members(self.type)
         )
 
 
