@@ -16,14 +16,16 @@ function target(event: Event): { x?: number; y?: number } {
   };
 }
 
-/** A left click on a cell is RevoGrid's. Headers and right clicks are handled here, before it sees them. */
+/** Runs before RevoGrid sees the press. It gets only a left one on a cell, from which a drag may start. */
 function onMouseDown(event: MouseEvent): void {
   endEdit();
   focusGrid();
   const { x, y } = target(event);
-  const onCell = x !== undefined && y !== undefined;
-  if ((x === undefined && y === undefined) || (onCell && event.button === 0)) return;
-  if ((event.target as Element).closest(".resizable")) return;
+  if ((x === undefined && y === undefined) || (event.target as Element).closest(".resizable")) return;
+  if (x !== undefined && y !== undefined && event.button === 0) {
+    // RevoGrid draws a new row or column before it counts it, and ignores a press there in between.
+    return select(event.shiftKey ? active.value : { x, y }, { x, y });
+  }
   event.preventDefault();
   const now = range.value;
   const last = { x: columns.value.length - 1, y: rows.value.length - 1 };

@@ -45,6 +45,8 @@ export function mountGrid(host: HTMLElement): () => void {
     grid.addEventListener(name, (event) => act((event as CustomEvent<T>).detail, event));
   const renders = signal(0);
   const ready = computed(() => renders.value > 0);
+  /** Whether the outline of a range that is being dragged is on show. */
+  const outlining = signal(false);
   const room = signal(host.clientWidth);
   const sizes = new ResizeObserver(() => room.value = host.clientWidth);
 
@@ -55,6 +57,8 @@ export function mountGrid(host: HTMLElement): () => void {
   }
   on<{ focus: Point }>("focuscell", ({ focus }) => select(focus));
   on<Range>("setrange", selectRange);
+  on("settemprange", (outline) => outlining.value = Boolean(outline));
+  for (const name of ["focuscell", "setrange"]) on(name, () => outlining.value = false);
   on<{ oldRange: Range; newRange: Range }>("beforeautofill", ({ oldRange, newRange }, event) => {
     event.preventDefault();
     fill(oldRange, newRange);
@@ -88,7 +92,8 @@ export function mountGrid(host: HTMLElement): () => void {
     }),
     effect(() => {
       // RevoGrid crops its focus to the rows and columns that it has drawn, so it is set again after new ones.
-      if (renders.value) grid.setCellsFocus(active.value, head.value);
+      // Setting it wipes the outline, so a reply that comes in the middle of a drag must not.
+      if (renders.value && !outlining.value) grid.setCellsFocus(active.value, head.value);
     }),
     effect(() => {
       if (ready.value && !selection.value.still) untracked(() => showCell(head.value));

@@ -35,7 +35,9 @@ export function FindingActions({ finding }: { finding: Finding }) {
     <>
       {finding.shown && <Example rows={finding.shown} />}
       <p class="row finding-actions">
-        {finding.example && <button type="button" onClick={() => tryExample(finding)}>Try the example</button>}
+        {finding.example && (
+          <button type="button" disabled={!current.value} onClick={() => tryExample(finding)}>Try the example</button>
+        )}
         {adds && (
           <button type="button" disabled={!current.value} onClick={() => addMissingRule(finding)}>
             Add the missing rule

@@ -113,6 +113,24 @@ def test_ranges_are_filled_and_cleared(editor):
     assert [rule[3] for rule in editor.rules()] == ["20", "20", "0"]
 
 
+def test_a_drag_outlasts_what_the_server_sends_meanwhile(editor):
+    held = []
+    editor.page.route("**/editor/feel", lambda route: held.append(route))
+    with editor.page.expect_request("**/editor/feel"):
+        editor.set_cell(1, "amount", "over 7")
+    editor.cell(2, "tier").hover()
+    editor.page.mouse.down()
+    editor.cell(3, "amount").hover()
+    expect(dragged := editor.page.locator("revogr-temp-range:visible")).to_be_visible()
+    held[0].continue_()
+    expect(editor.cell(1, "amount")).to_have_text("> 7")
+    editor.saved()
+    expect(dragged).to_be_visible()
+    editor.page.mouse.up()
+    press(editor, "Delete")
+    assert [rule[:2] for rule in editor.rules()] == [['"gold"', "> 7"], ["-", "-"], ["-", "-"]]
+
+
 def test_rules_and_columns_are_rearranged_and_all_of_it_is_undone(editor):
     before = editor.draft()
     editor.select(1, "amount")
