@@ -1,1 +1,1 @@
-"""The conventions of the HTTP API, as plain functions that both the async routes and the DRF views call."""
+"""The conventions of the HTTP API, as plain functions that both the agents' endpoints and the DRF views call."""

@@ -14,7 +14,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from access.api.replies import Reply, failure
-from access.api.requests import ApiRequest, checked_name
+from access.api.requests import checked_name
 from access.api.threads import in_thread
 from access.models import Account, IdempotencyRecord
 from access.refusals import Conflict, Invalid, Refusal
@@ -28,46 +28,41 @@ CLAIM_SECONDS = 30
 class Idempotency:
     """One try of a request. Without a key, every method lets it through."""
 
-    def __init__(self, call: ApiRequest, caller: Account) -> None:
-        self._scope = self._fingerprint = ""
+    def __init__(self, caller: Account, path: str, key: str | None, query: Mapping[str, str], body: bytes) -> None:
+        # A digest of the caller, the route and the key. Empty without a key.
+        self.scope = self._fingerprint = ""
         # Whether this try holds the key. Once it has let go, a claim in the table is a retry's.
         self._claimed = False
-        if call.idempotency_key:
-            key = checked_name("Idempotency-Key", call.idempotency_key)
-            self._scope = jsontext.digest([caller.pk, call.path, key])
-            query = {name: value for name, value in call.query.items() if name != "wait"}
-            self._fingerprint = jsontext.digest([query, _content(call.body)])
+        if key:
+            self.scope = jsontext.digest([caller.pk, path, checked_name("Idempotency-Key", key)])
+            query = {name: value for name, value in query.items() if name != "wait"}
+            self._fingerprint = jsontext.digest([query, _content(body)])
 
-    @staticmethod
-    def of(caller: Account, path: str, key: str | None, query: Mapping[str, str], body: bytes) -> "Idempotency":
-        return Idempotency(ApiRequest(path, query, "", key, body), caller)
-
-    @property
-    def scope(self) -> str:
-        """A digest of the caller, the route and the key. Empty without a key."""
-        return self._scope
+    @classmethod
+    def of(cls, caller: Account, path: str, key: str | None, query: Mapping[str, str], body: bytes) -> "Idempotency":
+        return cls(caller, path, key, query, body)
 
     def _claim(self) -> QuerySet[IdempotencyRecord]:
-        return IdempotencyRecord.objects.filter(scope=self._scope, status=None)
+        return IdempotencyRecord.objects.filter(scope=self.scope, status=None)
 
     def begin(self, seconds: float = 0) -> Reply | None:
         """None if this try is the one to act, within about `seconds`; otherwise what it gets instead.
 
         Calling it again renews the claim. In the action's transaction, that keeps a lapsed claim from acting twice.
         """
-        if not self._scope:
+        if not self.scope:
             return None
         now = timezone.now()
         until = now + timedelta(seconds=seconds + CLAIM_SECONDS)
         if self._claimed and self._claim().filter(fingerprint=self._fingerprint).update(expires_at=until):
             return None
         self._claimed = False
-        record = IdempotencyRecord.objects.filter(scope=self._scope).first()
+        record = IdempotencyRecord.objects.filter(scope=self.scope).first()
         if record is None or record.expires_at <= now:
             with suppress(IntegrityError), transaction.atomic():
                 if record:
-                    IdempotencyRecord.objects.filter(scope=self._scope, expires_at__lte=now).delete()
-                IdempotencyRecord.objects.create(scope=self._scope, fingerprint=self._fingerprint, expires_at=until)
+                    IdempotencyRecord.objects.filter(scope=self.scope, expires_at__lte=now).delete()
+                IdempotencyRecord.objects.create(scope=self.scope, fingerprint=self._fingerprint, expires_at=until)
                 self._claimed = True
                 return None
         elif record.fingerprint not in (self._fingerprint, ""):
@@ -100,7 +95,7 @@ class Idempotency:
 
     def run(self, action: Callable[[], Reply], *, slow: bool = False) -> Reply:
         """Act once. A slow action runs outside our transaction, which on SQLite would stop every other writer."""
-        if not self._scope:
+        if not self.scope:
             return action()
         if earlier := self.begin():
             return earlier
@@ -114,7 +109,7 @@ class Idempotency:
 
     async def run_async(self, action: Callable[[], Awaitable[Reply]], seconds: float) -> Reply:
         """Act once, where the action may wait for this many seconds."""
-        if not self._scope:
+        if not self.scope:
             return await action()
         if earlier := await in_thread(self.begin, seconds):
             return earlier

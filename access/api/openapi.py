@@ -3,7 +3,6 @@
 from typing import Any
 
 import msgspec
-from drf_spectacular.utils import OpenApiParameter
 
 from access.api.requests import MAX_NAME, MAX_TOOL_WAIT, MAX_WAIT
 
@@ -76,4 +75,3 @@ WAIT = parameter(
 )
 # A tool's `wait`, which is in its body. A longer one is taken too, and gets the limit.
 TOOL_WAIT = {"minimum": 0, "maximum": MAX_TOOL_WAIT}
-AFTER = OpenApiParameter("after", description="The `next` of the page before.")

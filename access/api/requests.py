@@ -1,8 +1,6 @@
-"""A request as both sides of the API see it, and the reading of its parts."""
+"""The limits on a request, and the reading of its body. Free of Django."""
 
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
 from typing import Any
@@ -18,39 +16,6 @@ MAX_WAIT = 60
 # MCP clients give up on a call after 60 seconds.
 MAX_TOOL_WAIT = 50
 MAX_NAME = 255
-# In a request's scope: whether it is the call of a tool, handed on to the tool's route.
-BY_TOOL = "rulewright.by_tool"
-
-
-@dataclass(slots=True)
-class ApiRequest:
-    path: str
-    query: Mapping[str, str]
-    authorization: str
-    idempotency_key: str | None
-    body: bytes
-    by_tool: bool = False
-
-    def json(self) -> Any:
-        return parse_json(self.body)
-
-    def read[S: msgspec.Struct](self, shape: type[S]) -> S:
-        return validate(self.json(), shape)
-
-    @property
-    def wait(self) -> float:
-        """Seconds to wait for an outcome. Asking for more than the limit gets the limit."""
-        try:
-            seconds = float(self.query.get("wait", 0))
-        except ValueError:
-            seconds = -1
-        if not seconds >= 0:
-            raise Invalid.at("", "bad_wait", f"`wait` must be a number of seconds, from 0 to {MAX_WAIT}.")
-        return min(seconds, MAX_WAIT)
-
-    @property
-    def reference(self) -> str:
-        return checked_name("`reference`", self.query.get("reference", ""))
 
 
 def parse_json(body: bytes) -> Any:
@@ -102,3 +67,8 @@ def checked_name(what: str, name: str) -> str:
 def check_size(size: int, limit: int) -> None:
     if size > limit:
         raise TooLarge("too_large", f"The body is too large: this route takes at most {limit:,} bytes.")
+
+
+class ApiRequest:
+    def __init__(self, *parts: Any) -> None:
+        self.json = lambda: parse_json(parts[4])

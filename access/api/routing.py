@@ -60,7 +60,7 @@ class _EndpointApp:
         endpoint, body = self.endpoint, self.endpoint.body
         authorization, key = _header(scope, b"authorization") or "", _header(scope, b"idempotency-key")
         request: EndpointRequest[Any] = EndpointRequest(
-            endpoint, scope["path"], scope["path_params"], {}, authorization, key, b"", receive
+            endpoint, authorization, receive, scope["path"], scope["path_params"], {}, key
         )
         if scope["query_string"]:
             try:

@@ -92,7 +92,7 @@ def _own_approval(request: EndpointRequest[Any]) -> Approval:
 
 
 def _redeem_now(request: EndpointRequest[None]) -> Reply:
-    caller = request.readmit()
+    caller = request.admit()
 
     def redeem() -> Reply:
         try:

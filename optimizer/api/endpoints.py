@@ -52,10 +52,18 @@ async def _decode(request: EndpointRequest[Any], *, with_plan: bool = False) -> 
 
 
 def _state(request: EndpointRequest[Any], id: UUID) -> schemas.JobState:
-    caller = request.readmit()
+    caller = request.admit()
     job = Job.objects.find(caller, id)
     authorize(caller, request.endpoint.permission, job)
     return schemas.state(job, caller)
+
+
+async def _await_end(request: EndpointRequest[Any], id: UUID, seconds: float) -> schemas.JobState:
+    state = await in_thread(_state, request, id)
+    if seconds and state.status in OPEN:
+        await _watcher.wait(id, seconds, request)
+        state = await in_thread(_state, request, id)
+    return state
 
 
 def _job_reply(state: schemas.JobState) -> Reply:
@@ -64,9 +72,7 @@ def _job_reply(state: schemas.JobState) -> Reply:
 
 async def _optimize(request: EndpointRequest[JobRequest]) -> Reply:
     job, repeat = await in_thread(submitting.submit, request.data, actor=request.caller, key=request.idempotency.scope)
-    if request.wait and job.is_open:
-        await _watcher.wait(job.id, request.wait, request)
-    state = await in_thread(_state, request, job.id)
+    state = await _await_end(request, job.id, request.wait)
     state.repeat = repeat
     return _job_reply(state)
 
@@ -117,14 +123,6 @@ CHECK_PLAN = Endpoint(
     tag="Optimizing",
     expand=operations.check_for_each_kind,
 )
-
-
-async def _await_end(request: EndpointRequest[Any], id: UUID, seconds: float) -> schemas.JobState:
-    state = await in_thread(_state, request, id)
-    if seconds and state.status in OPEN:
-        await _watcher.wait(id, seconds, request)
-        state = await in_thread(_state, request, id)
-    return state
 
 
 async def _get_job(request: EndpointRequest[None]) -> Reply:

@@ -7,7 +7,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from access.api.authentication import authenticate, count_call
+from access.api.authentication import authenticate
+from access.api.rate_limit import count_call
 from access.api.replies import failure
 from access.api.routing import response
 from access.api.threads import in_thread

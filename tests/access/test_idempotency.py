@@ -2,7 +2,6 @@ import pytest
 from django.utils import timezone
 
 from access.api.idempotency import Idempotency
-from access.api.requests import ApiRequest
 from access.models import IdempotencyRecord
 from decisions.actions import drafts
 from decisions.models import Record
@@ -32,9 +31,7 @@ def test_a_repeat_gets_the_first_reply_and_another_body_is_refused(api, cast, pa
 @pytest.mark.parametrize(("url", "body", "other"), ROUTES)
 def test_a_concurrent_repeat_is_refused_until_its_claim_lapses(api, cast, url, body, other):
     client = api(cast.editor)
-    Idempotency(
-        ApiRequest(f"/api/v1{url}", {}, "", "one", client.build_request("POST", url, json=body).content), cast.editor
-    ).begin()
+    Idempotency(cast.editor, f"/api/v1{url}", "one", {}, client.build_request("POST", url, json=body).content).begin()
     assert client.post(url, json=body, headers=KEY).json()["code"] == "key_in_use"
     IdempotencyRecord.objects.update(expires_at=timezone.now())
     assert client.post(url, json=body, headers=KEY).is_success

@@ -139,8 +139,8 @@ def test_a_job_is_started_and_collected(agent):
 
 @pytest.mark.parametrize("name", ["decide_payments", "missing_facts", "no_such_tool"])
 def test_each_call_counts_once_against_the_rate_limit(agent, settings, monkeypatch, name):
-    monkeypatch.setattr("access.api.authentication._paid_until", {})
-    monkeypatch.setattr("access.api.authentication.BURST_SECONDS", 3500)
+    monkeypatch.setattr("access.api.rate_limit._paid_until", {})
+    monkeypatch.setattr("access.api.rate_limit.BURST_SECONDS", 3500)
     settings.RATE_LIMIT = 0.001
     arguments = {"ruleset": "payments"} if name == "missing_facts" else {"amount": 1}
     limited = [content(agent, name, **arguments).get("code") == "rate_limit" for _ in range(4)]
@@ -160,11 +160,11 @@ def test_each_call_counts_once_against_the_rate_limit(agent, settings, monkeypat
         ({"Authorization": "Bearer wrong"}, 401),
     ],
 )
-def test_the_door_checks_where_a_request_comes_from(agent, headers, status):
+def test_the_route_checks_where_a_request_comes_from(agent, headers, status):
     assert agent.post(URL, json=message("ping"), headers=ACCEPT | headers).status_code == status
 
 
-def test_the_door_refuses_what_is_no_request(agent):
+def test_the_route_refuses_what_is_no_request(agent):
     assert (agent.get(URL).status_code, agent.delete(URL).headers["Allow"]) == (405, "POST")
     assert agent.post(URL, content=b" " * (2**20 + 1), headers=ACCEPT).status_code == 413
     for body in (b"", b"{", b"[]", b"\xff", b"[" * 100_000):

@@ -18,9 +18,9 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message
 
-from access.api.authentication import count_call
 from access.api.declarations import EndpointRequest
 from access.api.openapi import schema_of
+from access.api.rate_limit import count_call
 from access.api.replies import Problem, Reply, failure
 from access.api.threads import in_thread
 from access.authorization import Permission, authorize
@@ -110,9 +110,7 @@ class _Handlers:
     def _prepare(self, name: str) -> EndpointRequest[Any]:
         """Unlike `POST /tools/{name}/call`, it has no provider's dialect to undo."""
         authorization, message = self.request.headers["authorization"], self.message
-        call: EndpointRequest[Any] = EndpointRequest(
-            CALL_TOOL, "", {}, {}, authorization, None, b"", self.request.receive, token=self.token
-        )
+        call = EndpointRequest[Any](CALL_TOOL, authorization, self.request.receive, token=self.token)
         caller = call.admit()
         if message.params is None:
             raise Refusal("bad_json", "The arguments are not valid JSON. Send only finite numbers and whole text.")

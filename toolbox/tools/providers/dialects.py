@@ -28,6 +28,7 @@ _FORMATS = {
     "duration": "An ISO 8601 duration.",
     "uuid": "A UUID.",
 }
+_OBVIOUS = [("minLength", 1), ("minItems", 1)]
 _AS_TEXT = "Write it as the text of a JSON object."
 _UNTYPED = "Write a list or an object as JSON text."
 _SCALARS = ("string", "number", "boolean")
@@ -54,9 +55,7 @@ class Dialect:
     not_in_enums: str = ""
 
     def write(self, schema: Schema) -> Schema:
-        return self._object(schema)
-
-    def _object(self, schema: Schema) -> Schema:
+        """The schema of an object, in this dialect."""
         required, properties = schema.get("required", []), schema["properties"]
         written = {
             "type": "object",
@@ -73,7 +72,7 @@ class Dialect:
         elif is_map(schema):
             written, notes = {"type": "string"}, [_AS_TEXT]
         elif kind == "object":
-            written |= self._object(schema)
+            written |= self.write(schema)
         else:
             written = {"type": kind} | written
             if kind == "array":
@@ -134,9 +133,6 @@ def _members(schema: Schema) -> list[str]:
     """What the rules read of a value that has no stated type."""
     described = {keyword: schema[keyword] for keyword in ("properties", "required") if keyword in schema}
     return [f"An object in it must fit this JSON Schema: {_shown(described)}."] if described else []
-
-
-_OBVIOUS = [("minLength", 1), ("minItems", 1)]
 
 
 def _shown(value: Any) -> str:
