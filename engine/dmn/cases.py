@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import msgspec
 
 from dmn import feel
-from dmn.document import Case, Table
+from dmn.document import Case, decision_tables
 from dmn.engine.measuring import Measures
 from dmn.errors import Error, Place, Problem
 from dmn.feel.wording import shortened
@@ -44,9 +44,8 @@ def run_cases(model: Model, now: datetime | None = None) -> CaseRun:
     results = [_run(model, case, index, now) for index, case in enumerate(cases)]
     fired = {(rule.decision, rule.id) for result in results if result.outcome for rule in result.outcome.rules}
     unreached = {
-        decision.id: [rule.id for rule in decision.logic.rules if (decision.id, rule.id) not in fired]
-        for decision in model.definitions.decisions
-        if isinstance(decision.logic, Table)
+        decision.id: [rule.id for rule in table.rules if (decision.id, rule.id) not in fired]
+        for decision, table in decision_tables(model.definitions)
     }
     return CaseRun(results, {id: rules for id, rules in unreached.items() if rules})
 

@@ -46,9 +46,9 @@ __all__ = [
     "Table",
     "UnitName",
     "Variable",
-    "all_boxes",
     "all_ids",
     "all_types",
+    "decision_tables",
 ]
 
 type HitPolicy = Literal["UNIQUE", "FIRST", "PRIORITY", "ANY", "COLLECT", "RULE ORDER", "OUTPUT ORDER"]
@@ -127,6 +127,15 @@ class Table(Box, kw_only=True, tag="table"):
     def __post_init__(self) -> None:
         # msgspec knows a default by its identity, and equal models must give equal JSON.
         self.hit_policy = cast("HitPolicy", sys.intern(self.hit_policy))
+
+    @property
+    def columns(self) -> list[Input | Output]:
+        return [*self.inputs, *self.outputs]
+
+    @property
+    def is_rectangular(self) -> bool:
+        """Whether each rule has one cell for each column."""
+        return all(len(rule.when) == len(self.inputs) and len(rule.then) == len(self.outputs) for rule in self.rules)
 
 
 class LiteralExpression(Box, kw_only=True, tag="literal"):
@@ -363,28 +372,32 @@ class Definitions(Part, kw_only=True):
     kept: dict[str, Any] = {}
 
 
+def children(box: Logic) -> list[Logic | None]:
+    match box:
+        case Context():
+            return [entry.logic for entry in box.entries]
+        case List():
+            return [*box.items]
+        case Relation():
+            return [*box.rows]
+        case Function():
+            return [box.body]
+        case Invocation():
+            return [box.function, *(entry.logic for entry in box.arguments)]
+        case Conditional():
+            return [box.condition, box.then, box.otherwise]
+        case Loop():
+            return [box.items, box.body]
+    return []
+
+
 def boxes(logic: Logic | None) -> Iterator[Logic]:
     """A piece of logic, and all that is nested in it."""
     waiting = [logic]
     while waiting:
-        match box := waiting.pop():
-            case None:
-                continue
-            case Context():
-                waiting += [entry.logic for entry in reversed(box.entries)]
-            case List():
-                waiting += reversed(box.items)
-            case Relation():
-                waiting += reversed(box.rows)
-            case Function():
-                waiting.append(box.body)
-            case Invocation():
-                waiting += [*(entry.logic for entry in reversed(box.arguments)), box.function]
-            case Conditional():
-                waiting += [box.otherwise, box.then, box.condition]
-            case Loop():
-                waiting += [box.body, box.items]
-        yield box
+        if box := waiting.pop():
+            waiting += reversed(children(box))
+            yield box
 
 
 def names_defined_by(box: Logic) -> list[str]:
@@ -414,11 +427,21 @@ def all_types(model: Definitions) -> list[ItemDefinition]:
     return items
 
 
+def all_tables(model: Definitions) -> list[Table]:
+    return [box for box in all_boxes(model) if isinstance(box, Table)]
+
+
+def decision_tables(model: Definitions) -> list[tuple[Decision, Table]]:
+    """The decisions whose logic is one table."""
+    return [(one, one.logic) for one in model.decisions if isinstance(one.logic, Table)]
+
+
+def all_parts(model: Definitions) -> list[Fact | Decision | KnowledgeModel | Service]:
+    """All that the logic can name."""
+    return [*model.facts, *model.decisions, *model.knowledge, *model.services]
+
+
 def all_ids(model: Definitions) -> set[str]:
-    named = (model.facts, model.decisions, model.knowledge, model.services, all_types(model))
-    ids = {model.id, *(part.id for parts in named for part in parts)}
-    for box in all_boxes(model):
-        ids.add(box.id)
-        if isinstance(box, Table):
-            ids.update(part.id for parts in (box.inputs, box.outputs, box.rules) for part in parts)
-    return ids
+    in_tables = [parts for table in all_tables(model) for parts in (table.columns, table.rules)]
+    groups = [all_parts(model), all_types(model), list(all_boxes(model)), *in_tables]
+    return {model.id, *(part.id for parts in groups for part in parts)}

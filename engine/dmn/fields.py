@@ -7,7 +7,8 @@ from dmn import feel
 from dmn.errors import Error
 from dmn.feel import syntax as s
 from dmn.limits import MAX_NESTING
-from dmn.rewriting import Rewriter, Tree
+from dmn.parsing import Tree, try_parse
+from dmn.rewriting import Rewriter
 
 # A fact's name, and then names of fields. A list and its items are not told apart.
 type Path = tuple[str, ...]
@@ -45,17 +46,14 @@ def path_in(node: s.Node, each: d.Each | None = None, names: feel.Names | None =
 
 
 def list_path(items: str, names: feel.Names | None) -> Path:
-    try:
-        return path_in(feel.parse(items, names or feel.Names()))
-    except Error:
-        return ()
+    return path_in(tree) if (tree := try_parse(items, names or feel.Names())) else ()
 
 
 def respell(model: d.Definitions, owner: d.ItemDefinition, old: str, new: str) -> None:
     """Rewrites every use of a field of `owner`. Raises `dmn.Error` where one could also mean another of that name."""
     namesakes = sum(item.name == old for outer in d.all_types(model) for item in outer.fields) > 1
-    namesakes |= any(one.name == old for box in d.all_boxes(model) if isinstance(box, d.Table) for one in box.outputs)
-    tables = {one.name for one in model.decisions if isinstance(one.logic, d.Table) and len(one.logic.outputs) > 1}
+    namesakes |= any(one.name == old for table in d.all_tables(model) for one in table.outputs)
+    tables = {one.name for one, table in d.decision_tables(model) if len(table.outputs) > 1}
 
     def is_owner(source: s.Node, *, surely: bool = False) -> bool:
         path = path_in(source, rewriter.each, rewriter.names)

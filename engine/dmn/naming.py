@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from dmn import feel
-from dmn.errors import Error
+from dmn.parsing import try_parse
 
 _PATH = re.compile(r"[^\W\d]\w*(?:\.[^\W\d]\w*)+")
 _COMPUTES = re.compile(r"[a-z]\(.*\)| [*+] |^[$#]\{")
@@ -22,9 +22,7 @@ def is_expression(heading: str) -> bool:
     """Whether a heading is FEEL, such as `order.total` or `count(items)`, and not one name."""
     if _PATH.fullmatch(heading) or heading.startswith(("${", "#{")):
         return True
-    try:
-        tree = feel.parse(heading)
-    except Error:
+    if (tree := try_parse(heading)) is None:
         return False
     called = [part.function for part in feel.walk(tree) if isinstance(part, feel.syntax.Call)]
     return bool(_COMPUTES.search(heading)) and all(getattr(one, "name", "") in feel.BUILTINS for one in called)

@@ -11,7 +11,8 @@ from dmn.feel import syntax as s
 from dmn.fields import respell
 from dmn.measures import split_heading, unit_of, usual_decimals
 from dmn.naming import name_from
-from dmn.rewriting import Rewriter, Tree, checked_name, names_in, uses_of
+from dmn.parsing import Tree
+from dmn.rewriting import Rewriter, checked_name, names_in, uses_of
 
 
 def rename(definitions: d.Definitions, id: str, heading: str) -> d.Definitions:
@@ -96,7 +97,7 @@ def _label(heading: str, name: str) -> str:
 
 
 def _conditions(model: d.Definitions) -> list[d.Input]:
-    return [column for box in d.all_boxes(model) if isinstance(box, d.Table) for column in box.inputs]
+    return [column for table in d.all_tables(model) for column in table.inputs]
 
 
 def _reworded(label: str, old: str, new: str) -> str:

@@ -14,7 +14,8 @@ from dmn.engine.spelling import normal_name, with_normal_names
 from dmn.errors import Error
 from dmn.feel import syntax as s
 from dmn.fields import list_path, structure_at
-from dmn.rewriting import Rewriter, Tree, checked_name, names_in, uses_of
+from dmn.parsing import Tree
+from dmn.rewriting import Rewriter, checked_name, names_in, uses_of
 
 # What a fact and a field both have.
 _SHARED = ("name", "type", "description", "allowed", "unit", "decimals")

@@ -7,8 +7,8 @@ from dmn import feel
 from dmn.engine.spelling import normal_name
 from dmn.errors import Error
 from dmn.feel import syntax as s
+from dmn.parsing import Tree, is_name, try_parse_cell
 
-type Tree = s.Node | s.Tests
 type Finder = Callable[[Tree], list[s.Span]]
 
 MAX_NAME_LENGTH = 200
@@ -20,9 +20,7 @@ def uses_of(name: str) -> Finder:
 
 
 def names_in(model: d.Definitions) -> list[str]:
-    parts: list[d.Fact | d.Decision | d.KnowledgeModel | d.Service]
-    parts = [*model.facts, *model.decisions, *model.knowledge, *model.services]
-    return [part.name for part in parts]
+    return [part.name for part in d.all_parts(model)]
 
 
 def checked_name(name: str, taken: Collection[str], reserved: Collection[str] = _RESERVED) -> str:
@@ -31,10 +29,7 @@ def checked_name(name: str, taken: Collection[str], reserved: Collection[str] = 
         raise Error("duplicate_name", f"The name `{name}` is taken.")
     if name in reserved:
         raise Error("bad_name", f"`{name}` has a meaning of its own in rules.", hint="Choose another name.")
-    try:
-        usable = len(name) <= MAX_NAME_LENGTH and isinstance(feel.parse(name, feel.Names([name])), s.Name)
-    except Error:
-        usable = False
+    usable = len(name) <= MAX_NAME_LENGTH and is_name(name)
     if not usable or not (name[0].isalpha() or name[0] == "_") or any(sign in name for sign in '",()[]{}<>=:'):
         raise Error("bad_name", "A name starts with a letter, and has no quotes, commas or brackets.")
     return name
@@ -48,7 +43,7 @@ class Rewriter:
 
     def __init__(self, model: d.Definitions, old: str, new: str, find: Finder, root: str) -> None:
         self.model, self.old, self.new, self.find, self.root = model, old, new, find, root
-        outputs = [o.name for each in model.decisions if isinstance(each.logic, d.Table) for o in each.logic.outputs]
+        outputs = [output.name for _, table in d.decision_tables(model) for output in table.outputs]
         fields = [*filter(None, outputs), *(item.name for item in d.all_types(model))]
         self.names = feel.Names([*names_in(model), "result", "held"], fields=fields)
         self.each: d.Each | None = None
@@ -69,11 +64,8 @@ class Rewriter:
     def text(self, text: str, bound: frozenset[str] = frozenset(), *, tests: bool = False) -> str:
         if self.word not in normal_name(text) or self.root in bound or text in self.foreign:
             return text
-        parse = feel.parse_tests if tests else feel.parse
         names = self.names.extended(bound) if bound else self.names
-        try:
-            tree = parse(text, names)
-        except Error:
+        if (tree := try_parse_cell(text, names, tests=tests)) is None:
             # It is marked as a problem already, and nothing can be told about its names.
             return text
         spans = sorted(set(self.find(tree)), reverse=True)
@@ -99,8 +91,8 @@ class Rewriter:
             case d.Loop():
                 self.logic(logic.items, bound)
                 self.logic(logic.body, bound | {logic.variable or "item"})
-            case _:
-                for child in _children(logic):
+            case d.Box():
+                for child in d.children(logic):
                     self.logic(child, bound)
 
     def table(self, table: d.Table, bound: frozenset[str] = frozenset()) -> None:
@@ -127,16 +119,3 @@ def _bound_in(tree: Tree) -> Iterator[str]:
             yield part.name
         elif isinstance(part, s.Entry):
             yield part.key
-
-
-def _children(logic: d.Logic | None) -> list[d.Logic | None]:
-    match logic:
-        case d.List():
-            return [*logic.items]
-        case d.Relation():
-            return [*logic.rows]
-        case d.Invocation():
-            return [logic.function, *(argument.logic for argument in logic.arguments)]
-        case d.Conditional():
-            return [logic.condition, logic.then, logic.otherwise]
-    return []

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from dmn.document import Input, Output, Table
 from dmn.engine.measuring import NO_MEASURES, Measures, of_columns, of_part, of_row
-from dmn.engine.runs import Watched
+from dmn.engine.runs import TableRun, Watched
 from dmn.engine.site import FIRED, Failure
 from dmn.engine.units import Unit
 from dmn.errors import Error, Problem
@@ -34,6 +34,11 @@ class TableTrace:
     errors: Sequence[Problem]
     result: Value | Error
     item: Item | None = None
+
+    @classmethod
+    def of(cls, run: TableRun, owner: Unit) -> Self:
+        errors = [run.result.problem] if isinstance(run.result, Failure) else []
+        return cls(run.table, run.scope, owner, run.rules, errors, run.result, run.item)
 
     @property
     def table(self) -> Table:
@@ -63,8 +68,9 @@ class TableTrace:
 
     def marks(self, rows: Iterable[int]) -> dict[int, list[Mark]]:
         """Tests every cell of these rows, also those that the call had no need to look at."""
-        columns = list(zip(self._compiled.inputs, self.values, strict=True))
-        return {row: [_mark(column, value, row, self._scope) for column, value in columns] for row in rows}
+        found = {row: match_cells(self._compiled, row, self.values, self._scope) for row in rows}
+        texts = {row: [column.cells[row].text for column in self._compiled.inputs] for row in found}
+        return {row: list(map(_mark, texts[row], cells)) for row, cells in found.items()}
 
 
 class DecisionTrace(NamedTuple):
@@ -91,7 +97,7 @@ class Trace:
 
     def __init__(self, model: Model, facts: Mapping[str, Value], now: datetime, decision: str | None = None) -> None:
         self._model, self._now, self._plan = model, now, model.plan(decision)
-        is_call = decision in (None, model.entry)
+        is_call = self._plan.target.id == model.entry
         self.outcome, self.holds = model.decide(facts, now) if is_call else (model.evaluate(facts, decision, now), [])
         done = self.outcome.values
         self._variables = {**facts, **{unit.key: done[unit.id] for unit in self._plan.order if unit.id in done}}
@@ -131,19 +137,21 @@ class Trace:
                 decision.decide(self._model.scope({**self._variables, FIRED: watched}, self._now), watched)
         units = {unit.id: unit for unit in self._model.units} if watched.runs else {}
         by_table: dict[CompiledTable, list[TableTrace]] = {}
-        for compiled, scope, item, rules, result in watched.runs:
-            owner = units[compiled.outputs[0].site.place.decision or decision.id]
-            errors = [result.problem] if isinstance(result, Failure) else []
-            by_table.setdefault(compiled, []).append(TableTrace(compiled, scope, owner, rules, errors, result, item))
+        for run in watched.runs:
+            owner = units[run.table.outputs[0].site.place.decision or decision.id]
+            by_table.setdefault(run.table, []).append(TableTrace.of(run, owner))
         return list(by_table.values())
 
 
-def cell_matches(column: InputColumn, row: int, value: Value, scope: Scope) -> bool | None:
-    """None if the cell fails."""
-    try:
-        return column.test_of(column.cells[row].text)(value, scope)
-    except Error:
-        return None
+def match_cells(table: CompiledTable, row: int, values: Sequence[Value | Error], scope: Scope) -> list[bool | None]:
+    """Whether each condition of a rule matches its column's value. None where either fails."""
+    found: list[bool | None] = []
+    for column, value in zip(table.inputs, values, strict=True):
+        try:
+            found.append(None if isinstance(value, Error) else column.test_of(column.cells[row].text)(value, scope))
+        except Error:
+            found.append(None)
+    return found
 
 
 def _read(column: InputColumn, scope: Scope) -> Value | Error:
@@ -153,8 +161,5 @@ def _read(column: InputColumn, scope: Scope) -> Value | Error:
         return error
 
 
-def _mark(column: InputColumn, value: Value | Error, row: int, scope: Scope) -> Mark:
-    if column.cells[row].text.strip() in ("", "-"):
-        return "any"
-    matches = None if isinstance(value, Error) else cell_matches(column, row, value, scope)
-    return "error" if matches is None else "passed" if matches else "failed"
+def _mark(text: str, matches: bool | None) -> Mark:
+    return "any" if text.strip() in ("", "-") else "error" if matches is None else "passed" if matches else "failed"

@@ -16,7 +16,7 @@ from dmn.analysis.dependencies import names_read, part_names, parts_called
 from dmn.analysis.examples import sample_calls
 from dmn.analysis.findings import analyze
 from dmn.analysis.impact import diff
-from dmn.analysis.proofs import Verdict, prove_guarantees
+from dmn.analysis.proofs.guarantees import Verdict, prove_guarantees
 from dmn.analysis.proofs.witness import guarantee_condition, read_example
 from dmn.analysis.relevance import known_facts, missing
 from dmn.analysis.renames import Renamed

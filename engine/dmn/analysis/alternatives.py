@@ -12,7 +12,8 @@ from dmn.analysis.axes import Axis, Box, bits, is_exact
 from dmn.analysis.clock import Clock, OutOfReach, contained
 from dmn.analysis.examples import as_example, value_in
 from dmn.analysis.formulas import Calculator
-from dmn.analysis.proofs import Claim, Gives, Prover, Says
+from dmn.analysis.proofs.claims import Claim, Gives, Says
+from dmn.analysis.proofs.prover import Prover
 from dmn.analysis.relevance import space_of
 from dmn.analysis.results import Alternative
 from dmn.analysis.scales import at_position, position

@@ -15,7 +15,8 @@ from dmn.analysis.nested import Nested, alone, nested_tables
 from dmn.analysis.nested_findings import Tracer
 from dmn.analysis.outputs import find_bad_outputs
 from dmn.analysis.overlaps import can_overlap, find_overlaps
-from dmn.analysis.proofs import Held, Prover, Sent
+from dmn.analysis.proofs.claims import Held, Sent
+from dmn.analysis.proofs.prover import Prover
 from dmn.analysis.report import Enough, Report
 from dmn.analysis.results import Example, Finding
 from dmn.analysis.search import Found, Run, Search, facts_read, obstacle

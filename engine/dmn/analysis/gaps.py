@@ -6,7 +6,7 @@ from operator import or_
 
 from dmn.analysis.axes import Axis, Box, bits, without
 from dmn.analysis.local import LocalTable
-from dmn.analysis.proofs import AnyOf, NoMatch, Says
+from dmn.analysis.proofs.claims import AnyOf, NoMatch, Says
 from dmn.analysis.report import Report
 from dmn.analysis.search import Found
 from dmn.analysis.terms import Term

@@ -14,7 +14,8 @@ from dmn.analysis.clock import Clock, OutOfReach, contained
 from dmn.analysis.formulas import Calculator
 from dmn.analysis.list_samples import ListSampler
 from dmn.analysis.nested_changes import NestedChanges
-from dmn.analysis.proofs import AllOf, AnyOf, Claim, Differs, Fails, Prover, Says, Sent
+from dmn.analysis.proofs.claims import AllOf, AnyOf, Claim, Differs, Fails, Says, Sent
+from dmn.analysis.proofs.prover import Prover
 from dmn.analysis.refusals import fact_notes, refused_calls
 from dmn.analysis.renames import Renamed
 from dmn.analysis.results import Change, Example, Impact, clock_of

@@ -29,9 +29,9 @@ from dmn.errors import Error
 from dmn.facts.signature import Signature
 from dmn.feel import ANY, Scope, Value
 from dmn.limits import MAX_DECIMALS
-from dmn.tables.columns import InputColumn
 from dmn.tables.matching import Matcher, matcher
 from dmn.tables.sets import ValueSet
+from dmn.traces import match_cells
 
 _WAYS = 8
 _SOMETHING = Axis(Term("", "", closed=False), "boolean", (), nullable=False)
@@ -218,16 +218,7 @@ class LocalTable:
             return None
         found = Verdicts([], [])
         for row in range(len(self.table.rules)):
-            cells = [
-                _test(column, row, value, scope) for column, value in zip(self.compiled.inputs, values, strict=True)
-            ]
+            cells = match_cells(self.compiled, row, values, scope)
             if False not in cells:
                 (found.matching if all(cells) else found.failing).append(row)
         return found
-
-
-def _test(column: InputColumn, row: int, value: Value, scope: Scope) -> bool | None:
-    try:
-        return column.test_of(column.cells[row].text)(value, scope)
-    except Error:
-        return None

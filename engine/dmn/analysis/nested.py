@@ -19,7 +19,7 @@ from dmn.analysis.examples import as_example, facts_in
 from dmn.analysis.origins import Origin, origins
 from dmn.analysis.results import Example
 from dmn.analysis.samples import item_of, values_of
-from dmn.analysis.search import Check, Search, passes
+from dmn.analysis.search import Check, Search, overlaid, passes
 from dmn.engine.graph import reach
 from dmn.engine.types import FullList, fields_of, innermost, required_fields, requirements, undeclared
 from dmn.engine.units import Unit
@@ -174,18 +174,10 @@ def as_in_a_call(model: Model, nested: Nested, table: Model) -> Callable[[Exampl
             value = values[key]
             for step in reversed(steps):
                 value = {step: value} if isinstance(step, str) else [value]
-            call = _overlaid(call, {keys[str(root)]: value})
+            call = overlaid(call, {keys[str(root)]: value})
         return call
 
     return arranged
-
-
-def _overlaid(under: Any, over: Any) -> Any:
-    if type(under) is dict and type(over) is dict:
-        return under | {name: _overlaid(under.get(name), value) for name, value in over.items()}
-    if type(under) is list and type(over) is list and len(under) == len(over) == 1:
-        return [_overlaid(under[0], over[0])]
-    return over
 
 
 def call_with(search: Search, values: Example, check: Check) -> Example | None:
@@ -196,7 +188,7 @@ def call_with(search: Search, values: Example, check: Check) -> Example | None:
         facts = as_example(space, facts_in(space, {}, chance if attempt else None))
         numbers = [feel.to_feel(chance.randint(1, 10**attempt))]
         call = {one.key: _filled(facts[one.key], one.feel_type, numbers, 0) for one in space.facts.values()}
-        example: Example = _overlaid(call, {key: values[key] for key in call if key in values})
+        example: Example = overlaid(call, {key: values[key] for key in call if key in values})
         if passes(check, example):
             return example
         places = dict(_leaves(call, ()))

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from dmn import document as doc
 from dmn.analysis.clock import Clock, OutOfReach
 from dmn.analysis.nested import Nested, alone, call_with, nested_tables
-from dmn.analysis.proofs import Differs, Prover
+from dmn.analysis.proofs.claims import Differs
+from dmn.analysis.proofs.prover import Prover
 from dmn.analysis.results import Change, Example, Impact
 from dmn.analysis.search import Found, Run, Search, obstacle
 from dmn.analysis.versions import change_of

@@ -12,11 +12,10 @@ from dmn.analysis.results import Example, Finding, Timed
 from dmn.analysis.search import Search
 from dmn.engine.graph import reach
 from dmn.engine.runs import TableRun, Watched
-from dmn.engine.site import Failure
 from dmn.errors import Error
 from dmn.facts.signature import Signature
 from dmn.model import Model
-from dmn.trace import trace_table
+from dmn.traces import TableTrace
 
 _UNTRACED = "It is not proved whether any facts lead there."
 
@@ -51,25 +50,22 @@ class Tracer:
             scope, watched = self._model.scope(signature.read(example), now), Watched()
             with suppress(Error, RecursionError):
                 plan.run(scope, watched, {})
-            return any(_shows(finding, run) for run in watched.runs if run.table.table is self._nested.table)
+            return any(self._shows(finding, run) for run in watched.runs if run.table.table is self._nested.table)
 
         with suppress(OutOfReach), contained():
             example = call_with(self._search_in(signature), self._as_in_a_call(values), shows)
             return Timed(example, now) if now and example is not None else example
         return None
 
-
-def _shows(finding: Finding, run: TableRun) -> bool:
-    table = run.table
-    problem = run.result.problem if isinstance(run.result, Failure) else None
-    if finding.kind == "gap":
-        return not problem and not run.rules and _lies_in(finding.cells, run)
-    rows = [row for row, rule in enumerate(table.table.rules) if rule.id in finding.rules]
-    marks = trace_table(table, run.scope, rows).marks
-    matches = all(mark in ("passed", "any") for row in marks.values() for mark in row)
-    if finding.kind == "overlap":
-        return matches and problem is not None and problem.code == "hit_policy"
-    return matches and (finding.kind != "output" or (problem is not None and problem.place.column == finding.column))
+    def _shows(self, finding: Finding, run: TableRun) -> bool:
+        trace = TableTrace.of(run, self._nested.unit)
+        if finding.kind == "gap":
+            return not trace.errors and not trace.rules and _lies_in(finding.cells, run)
+        marks = trace.marks(row for row, rule in enumerate(trace.table.rules) if rule.id in finding.rules)
+        matches = all(mark in ("passed", "any") for row in marks.values() for mark in row)
+        if finding.kind == "overlap":
+            return matches and any(error.code == "hit_policy" for error in trace.errors)
+        return matches and (finding.kind != "output" or any(one.place.column == finding.column for one in trace.errors))
 
 
 def _lies_in(cells: list[str] | None, run: TableRun) -> bool:

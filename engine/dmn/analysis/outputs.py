@@ -5,7 +5,7 @@ from functools import partial
 
 from dmn.analysis.axes import Box, bits
 from dmn.analysis.local import LocalTable
-from dmn.analysis.proofs import AllOf, BadOutput, Claim, Matches
+from dmn.analysis.proofs.claims import AllOf, BadOutput, Claim, Matches
 from dmn.analysis.report import Report
 from dmn.analysis.results import Example
 from dmn.analysis.terms import FAILED, Term

@@ -6,7 +6,7 @@ from functools import partial
 from dmn import feel
 from dmn.analysis.axes import bits, meet
 from dmn.analysis.local import LocalTable
-from dmn.analysis.proofs import Claim, Disagree, Matches
+from dmn.analysis.proofs.claims import Claim, Disagree, Matches
 from dmn.analysis.report import Report
 from dmn.analysis.results import Example
 from dmn.analysis.words import say_box, say_rules

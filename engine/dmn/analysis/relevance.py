@@ -21,7 +21,8 @@ from dmn.analysis.clock import Clock, OutOfReach, contained
 from dmn.analysis.examples import as_example, facts_in, value_in
 from dmn.analysis.formulas import Calculator
 from dmn.analysis.grid import Grid
-from dmn.analysis.proofs import Claim, Differs, Fails, Held, Prover
+from dmn.analysis.proofs.claims import Claim, Differs, Fails, Held
+from dmn.analysis.proofs.prover import Prover
 from dmn.analysis.search import Run, facts_read, obstacle
 from dmn.analysis.space import Space
 from dmn.analysis.terms import FAILED, is_constant, terms_in

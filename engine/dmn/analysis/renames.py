@@ -12,9 +12,10 @@ from dmn.analysis.search import Run
 from dmn.errors import Error
 from dmn.feel import syntax as s
 from dmn.model import Model
+from dmn.parsing import Tree
 from dmn.rename import rename, rename_output
 from dmn.repeat import repeat
-from dmn.rewriting import Rewriter, Tree, uses_of
+from dmn.rewriting import Rewriter, uses_of
 
 # Each one copies the model.
 _MOST = 50
@@ -110,7 +111,10 @@ def _renamed_parts(old: doc.Definitions, new: doc.Definitions) -> Iterator[tuple
     arrived = {name: part for name, part in after.items() if name not in before}
     if not arrived:
         return
-    tested = [{column.id: column.expression.strip() for column in _inputs(one)} for one in (old, new)]
+    tested = [
+        {column.id: column.expression.strip() for table in doc.all_tables(one) for column in table.inputs}
+        for one in (old, new)
+    ]
     by_column = {was: tested[1][id] for id, was in tested[0].items() if id in tested[1]}
     by_id = {part.id: name for name, part in arrived.items()}
     for was, part in before.items():
@@ -125,16 +129,11 @@ def _parts(model: doc.Definitions) -> dict[str, doc.Fact | doc.Decision]:
     return {part.name: part for part in parts}
 
 
-def _inputs(model: doc.Definitions) -> Iterator[doc.Input]:
-    return (column for box in doc.all_boxes(model) if isinstance(box, doc.Table) for column in box.inputs)
-
-
 def _renamed_items(old: doc.Definitions, new: doc.Definitions) -> Iterator[tuple[str, doc.Each]]:
     """The decisions whose table calls one item of its list something else."""
-    later = {one.name: one.logic.each for one in new.decisions if isinstance(one.logic, doc.Table)}
-    for one in old.decisions:
-        was, now = one.logic.each if isinstance(one.logic, doc.Table) else None, later.get(one.name)
-        if was and now and was.variable != now.variable:
+    later = {one.name: table.each for one, table in doc.decision_tables(new)}
+    for one, table in doc.decision_tables(old):
+        if (was := table.each) and (now := later.get(one.name)) and was.variable != now.variable:
             yield one.id, replace(was, variable=now.variable)
 
 
@@ -147,9 +146,9 @@ def _renamed_fields(old: doc.Definitions, new: doc.Definitions) -> Iterator[tupl
 
 def _renamed_outputs(old: doc.Definitions, new: doc.Definitions) -> Iterator[tuple[str, doc.Output, str]]:
     """Callers never see the name of a table's only result."""
-    later = {one.name: one.logic.outputs for one in new.decisions if isinstance(one.logic, doc.Table)}
-    for decision in old.decisions:
-        if isinstance(decision.logic, doc.Table) and len(before := decision.logic.outputs) > 1:
+    later = {one.name: table.outputs for one, table in doc.decision_tables(new)}
+    for decision, table in doc.decision_tables(old):
+        if len(before := table.outputs) > 1:
             names = {one.id: one.name for one in later.get(decision.name, [])}
             gone = [one for one in before if one.id in names and one.name not in names.values()]
             yield from ((decision.id, one, names[one.id]) for one in gone)

@@ -11,7 +11,8 @@ from dmn import feel
 from dmn.analysis.axes import Box, is_exact
 from dmn.analysis.clock import Clock
 from dmn.analysis.examples import as_example, facts_in
-from dmn.analysis.proofs import AllOf, Answer, Claim, Prover
+from dmn.analysis.proofs.claims import AllOf, Answer, Claim
+from dmn.analysis.proofs.prover import Prover
 from dmn.analysis.results import Example, Timed, clock_of
 from dmn.analysis.space import Space
 from dmn.analysis.terms import FAILED
@@ -97,7 +98,7 @@ class Search:
         return self._checked(Timed(self._example(answer), answer.now), check)
 
     def _example(self, answer: Answer) -> Example:
-        given: Example = reduce(_joined, answer.examples)
+        given: Example = reduce(overlaid, answer.examples)
         usual = as_example(self.space, facts_in(self.space, {}))
         return {key: given.get(key, value) for key, value in usual.items()}
 
@@ -105,11 +106,13 @@ class Search:
         return Found(example) if passes(check, example) else Found(doubt="The prover's example does not bear it out.")
 
 
-def _joined(one: Any, other: Any) -> Any:
-    """The facts and fields of two versions together."""
-    if type(one) is not dict or type(other) is not dict:
-        return other
-    return one | {name: _joined(one.get(name), value) for name, value in other.items()}
+def overlaid(under: Any, over: Any) -> Any:
+    """The facts and fields of both. Where both have one, that of `over` counts."""
+    if type(under) is dict and type(over) is dict:
+        return under | {name: overlaid(under.get(name), value) for name, value in over.items()}
+    if type(under) is list and type(over) is list and len(under) == len(over) == 1:
+        return [overlaid(under[0], over[0])]
+    return over
 
 
 def passes(check: Check, example: Example) -> bool:
@@ -133,13 +136,11 @@ class Run(NamedTuple):
     def of(cls, model: Model, example: Example, now: datetime | None = None) -> "Run":
         """Leaves out the facts and fields that the model does not know. Raises `InvalidFacts`."""
         facts, now = read_known(model, example), now or clock_of(example) or datetime.now(UTC)
-        outcome = model.evaluate(facts, now=now)
+        outcome, holds = model.decide(facts, now)
         if outcome.errors:
             return cls(None, str(outcome.errors[0]), (), (), frozenset())
-        holds = model.holds(facts, outcome.result, now)
         rules = tuple((rule.decision, rule.id) for rule in outcome.rules)
-        demand = demand_of((hold.queue, hold.approvals) for hold in holds)
-        return cls(outcome.result, None, rules, [hold.index for hold in holds], demand, outcome.matched)
+        return cls(outcome.result, None, rules, [hold.index for hold in holds], demand_of(holds), outcome.matched)
 
     @property
     def outcome(self) -> Hashable:

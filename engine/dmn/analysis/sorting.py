@@ -7,7 +7,6 @@ from itertools import accumulate
 from operator import or_
 from typing import Any, NamedTuple
 
-from dmn import feel
 from dmn.analysis.axes import Axis, Box, bounds
 from dmn.analysis.clock import Clock, Unfinished
 from dmn.analysis.grid import Grid
@@ -15,8 +14,9 @@ from dmn.analysis.terms import Term
 from dmn.document import Table
 from dmn.errors import Error
 from dmn.limits import MAX_ANALYSIS_BITS
+from dmn.parsing import constant_values
 from dmn.tables.policies import aggregates
-from dmn.tables.sets import EVERYTHING, ValueSet, value_set
+from dmn.tables.sets import EVERYTHING, ValueSet
 
 # Gives the values of a cell, or None if it calculates or cannot be read.
 type Reader = Callable[[str], ValueSet | None]
@@ -36,7 +36,7 @@ class Sorting(NamedTuple):
 
 def sort_rules(table: Table, column: str | None, *, descending: bool = False, seconds: float = 10) -> Sorting:
     """`column` is an id, or None for the reasons. Formulas come after plain values, and blanks last, either way."""
-    read = cache(_values)
+    read = cache(lambda text: constant_values(text or "-"))
     texts = [text.strip() for text in _cells(table, column)]
     keys = [_key(text, None if column is None else read(text)) for text in texts]
     full = sorted(range(len(keys)), key=keys.__getitem__, reverse=descending)
@@ -50,22 +50,15 @@ def sort_rules(table: Table, column: str | None, *, descending: bool = False, se
 
 
 def _cells(table: Table, column: str | None) -> list[str]:
-    if any(len(rule.when) != len(table.inputs) or len(rule.then) != len(table.outputs) for rule in table.rules):
+    if not table.is_rectangular:
         raise Error("missing_cell", "A rule does not have one cell for each column.", hint="Mend it first.")
     if column is None:
         return [rule.reason for rule in table.rules]
-    ids = [one.id for one in table.inputs] + [one.id for one in table.outputs]
+    ids = [one.id for one in table.columns]
     if column not in ids:
         raise Error("unknown_name", "The table has no such column.")
     position = ids.index(column)
     return [(*rule.when, *rule.then)[position] for rule in table.rules]
-
-
-def _values(text: str) -> ValueSet | None:
-    try:
-        return value_set(feel.parse_tests(text or "-"))
-    except Error:
-        return None
 
 
 def _key(text: str, values: ValueSet | None) -> tuple[Any, ...]:

@@ -13,10 +13,10 @@ from dmn.analysis.terms import Term
 from dmn.engine.references import references
 from dmn.engine.types import constraints, fields_of, required_fields
 from dmn.engine.units import Unit
-from dmn.errors import Error
 from dmn.facts.signature import FactSpec
 from dmn.feel import ANY, Names, Type, Value, syntax
 from dmn.model import Model
+from dmn.parsing import try_parse_cell
 from dmn.tables.columns import InputColumn
 
 _DEEPEST = 4
@@ -133,9 +133,7 @@ class Space:
             self._share_text(source.allowed, unit.names, tests=True)
 
     def _share_text(self, text: str, names: Names, *, tests: bool = False) -> None:
-        try:
-            tree = feel.parse_tests(text, names) if tests else feel.parse(text, names)
-        except Error:
+        if (tree := try_parse_cell(text, names, tests=tests)) is None:
             return  # it is among the model's problems
         if "now" in (used := references(tree)):
             self._beside_now.update(used)

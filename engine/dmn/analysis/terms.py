@@ -9,11 +9,11 @@ from typing import NamedTuple
 from dmn import feel
 from dmn.analysis.clock import OutOfReach, Unfinished
 from dmn.engine.types import decimals_allowed
-from dmn.errors import Error
 from dmn.feel import ANY, ContextType, Names, Type, Value, syntax
 from dmn.feel.values import identity
 from dmn.feel.wording import shortened
 from dmn.limits import MAX_EXPRESSION_LENGTH
+from dmn.parsing import try_parse
 
 type Variables = Mapping[str, Value]
 
@@ -72,11 +72,10 @@ class Formula(NamedTuple):
     @classmethod
     def of(cls, text: str, names: Names) -> Formula:
         text = text if text.strip() not in ("", "-") else "null"
-        try:
-            return cls(feel.parse(text, names), text, names)
-        except Error:
+        if (tree := try_parse(text, names)) is None:
             # A text that was put together from others may be too long, or nested too deeply.
-            raise OutOfReach(f"`{shortened(text)}` is beyond the analysis") from None
+            raise OutOfReach(f"`{shortened(text)}` is beyond the analysis")
+        return cls(tree, text, names)
 
     def at(self, node: syntax.Node) -> Formula:
         return Formula(node, self.text, self.names)

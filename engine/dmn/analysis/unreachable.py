@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
 
-from dmn import feel
 from dmn.analysis.axes import Box, bits, is_exact, meet
 from dmn.analysis.local import LocalTable
-from dmn.analysis.proofs import AllOf, Claim, Fires, Matches, RuledOut
+from dmn.analysis.proofs.claims import AllOf, Claim, Fires, Matches, RuledOut
 from dmn.analysis.report import Report
 from dmn.analysis.results import Example, clock_of
 from dmn.analysis.search import Found
 from dmn.analysis.terms import Term
 from dmn.analysis.words import listed, say_rules
-from dmn.errors import Error
 from dmn.feel import syntax
+from dmn.parsing import try_parse_tests
 from dmn.tables.sets import value_set
 
 _MARKED = 200  # of the rules that win instead
@@ -135,11 +134,8 @@ def find_dead_values(local: LocalTable, report: Report) -> None:
 
 def _dead_items(local: LocalTable, position: int, text: str) -> list[str]:
     column, term = local.compiled.inputs[position], local.values[position]
-    try:
-        tests = feel.parse_tests(text, column.site.names)
-    except Error:
-        return []
-    if tests.negated or type(term) is not Term:
+    tests = try_parse_tests(text, column.site.names)
+    if tests is None or tests.negated or type(term) is not Term:
         return []
     axis = local.search.space.axis(term, column.family)
     sets = [(item, value_set(syntax.Tests((item,), False, item.span))) for item in tests.items]

@@ -32,6 +32,7 @@ from dmn.engine.types import narrowed
 from dmn.engine.units import Unit
 from dmn.errors import Error
 from dmn.feel import Scope, Value
+from dmn.outcome import FiredHold
 from dmn.tables.policies import aggregates, gives_list, policy
 from dmn.tables.table import CompiledTable
 
@@ -66,8 +67,8 @@ def outcome_of(result: Value, demand: Demand, *, matched: bool) -> Hashable:
     return None if result is FAILED else (key_of(result), demand, matched or bool(demand))
 
 
-def demand_of(holds: Iterable[tuple[str, int]]) -> Demand:
-    return frozenset(dict(sorted(holds)).items())
+def demand_of(holds: Iterable[doc.Hold | FiredHold]) -> Demand:
+    return frozenset(dict(sorted((hold.queue, hold.approvals) for hold in holds)).items())
 
 
 def follow(steps: Sequence[Step], box: Box, known: Known) -> Iterator[tuple[Box, Known]]:
@@ -119,8 +120,7 @@ class Walker:
             conditions = [partial(self._hold, hold, str(index)) for index, hold in enumerate(holds)]
             for part, verdicts in follow([partial(one, {**facts, "result": result}) for one in conditions], piece, {}):
                 fired = tuple(map(int, verdicts))
-                demand = demand_of((holds[at].queue, holds[at].approvals) for at in fired)
-                yield Leaf(part, result, fired, demand, matched=_NO_MATCH not in known)
+                yield Leaf(part, result, fired, demand_of(holds[at] for at in fired), matched=_NO_MATCH not in known)
 
     def _hold(self, hold: doc.Hold, name: str, variables: Variables, box: Box, fired: Known) -> list[tuple[Box, Known]]:
         truths = self.calculator.truths(self.formula(hold.when, self.model.hold_names), variables, box)

@@ -10,6 +10,7 @@ from dmn.analysis.terms import FAILED, Term, is_constant, operand
 from dmn.engine.types import measure_of
 from dmn.feel import Value
 from dmn.plain import say_test, say_value
+from dmn.plain.words import joined
 from dmn.tables.sets import Interval, ValueSet, complement
 
 _NAMED = 8
@@ -141,4 +142,4 @@ def say_rules(rows: Sequence[int]) -> str:
 
 def listed(items: Sequence[str]) -> str:
     shown = [*items[:_NAMED], f"{len(items) - _NAMED:,} more"] if len(items) > _NAMED + 1 else items
-    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)
+    return joined(shown, "and")

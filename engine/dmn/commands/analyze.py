@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 import dmn
 from dmn import checks, jsontext
 from dmn.analysis import Finding, analyze
-from dmn.analysis.proofs import prove_guarantees
+from dmn.analysis.proofs.guarantees import prove_guarantees
 from dmn.commands import reading
 
 

@@ -24,16 +24,15 @@ def run(arguments: Namespace) -> int:
     facts = jsontext.read(os.fsencode(arguments.facts))
     if not isinstance(facts, dict):
         raise dmn.Error("bad_facts", "--facts must be one JSON object, such as '{\"amount\": 240}'.")
-    facts, now = model.signature(arguments.decision).read(facts), datetime.now(UTC)
-    outcome = model.evaluate(facts, arguments.decision, now)
+    trace = dmn.Trace(model, model.signature(arguments.decision).read(facts), datetime.now(UTC), arguments.decision)
+    outcome, holds = trace.outcome, trace.holds
     for error in outcome.errors:
         print(f"rulewright: {error}", file=sys.stderr)
     if outcome.errors:
         return 1
     rules = [{key: value for key, value in rule.to_json().items() if key != "decision"} for rule in outcome.rules]
     printed = {"result": dmn.to_json(outcome.result), "rules": rules}
-    # Holds speak of the entry decision's result.
-    if model.plan(arguments.decision).target.id == model.entry and (holds := model.holds(facts, outcome.result, now)):
+    if holds:
         printed["holds"] = [{field: getattr(hold, field) for field in _OF_A_HOLD} for hold in holds]
     print(jsontext.write(printed).decode())
     return 0

@@ -2,7 +2,10 @@
 
 from bisect import bisect_left
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any, Self
+
+type Key = Callable[[Any], Hashable]
 
 
 class Pairing:
@@ -13,6 +16,14 @@ class Pairing:
         self.old_left = dict.fromkeys(range(old))
         self.new_left = dict.fromkeys(range(new))
         self._length = new
+
+    @classmethod
+    def by_keys(cls, old: Sequence[Any], new: Sequence[Any], keys: Sequence[Key]) -> Self:
+        """One round for each key of the items."""
+        pairing = cls(len(old), len(new))
+        for key in keys:
+            pairing.by(lambda at: key(old[at]), lambda at: key(new[at]))  # noqa: B023 - called at once
+        return pairing
 
     def join(self, old: int, new: int) -> None:
         self.old_of[new] = old

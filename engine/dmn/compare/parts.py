@@ -1,16 +1,16 @@
 """Two whole models, part by part."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import Any
 
 from msgspec.structs import replace
 
 from dmn.compare.changes import Comparison, Kind, PartChange
-from dmn.compare.pairing import Pairing
+from dmn.compare.pairing import Key, Pairing
 from dmn.compare.settings import differences, settings
 from dmn.compare.tables import NO_TABLE, compare_tables, same_ids
-from dmn.document import Decision, Definitions, KnowledgeModel, Table, boxes
+from dmn.document import Decision, Definitions, KnowledgeModel, Table, all_parts, boxes
 from dmn.engine.measuring import NO_MEASURES, of_columns
 from dmn.engine.units import modules_of
 
@@ -85,9 +85,7 @@ def same_rules(old: Definitions, new: Definitions) -> dict[tuple[str, str], tupl
 
 
 def _names(model: Definitions) -> dict[str, str]:
-    names = {"": ""}
-    for parts in (model.facts, model.decisions, model.knowledge, model.services):
-        names |= {part.id: part.name for part in parts}
+    names = {"": ""} | {part.id: part.name for part in all_parts(model)}
     outputs = [column for decision in model.decisions for table in _tables(decision) for column in table.outputs]
     return {column.id: column.name for column in outputs} | names
 
@@ -107,18 +105,11 @@ def _title(part: Any) -> str:
 
 
 def _pairs(old: Sequence[Any], new: Sequence[Any], fields: Sequence[str]) -> Iterator[tuple[Any, Any]]:
-    def field(name: str, items: Sequence[Any], at: int) -> Hashable:
-        return str(getattr(items[at], name))
-
-    keys: list[Callable[[Sequence[Any], int], Hashable]] = [partial(field, name) for name in fields]
-    if "id" not in fields:
-        keys.insert(0, lambda items, at: repr(items[at]))
+    keys: list[Key] = [*[repr] * ("id" not in fields), *map(attrgetter, fields)]
     # A spreadsheet's one table may have any name.
-    keys.append(lambda items, at: "only" if len(items) == 1 and isinstance(items[0], Decision) else None)
-    pairing = Pairing(len(old), len(new))
-    for key in keys:
-        pairing.by(partial(key, old), partial(key, new))
-    for before, after, _ in pairing.in_order():
+    if len(old) == len(new) == 1 and isinstance(new[0], Decision):
+        keys.append(type)
+    for before, after, _ in Pairing.by_keys(old, new, keys).in_order():
         yield None if before is None else old[before], None if after is None else new[after]
 
 

@@ -49,9 +49,10 @@ def read_path(path: str | PathLike[str]) -> Definitions:
 def write(definitions: Definitions, format: str = "dmn") -> bytes:
     if (format := _known_format(format, WRITE_FORMATS)) in _DMN_FORMATS:
         return write_dmn(definitions)
-    from dmn.formats import sheets
+    from dmn.formats.sheets.own.paint import write_xlsx
+    from dmn.formats.sheets.own.write import write_csv
 
-    return sheets.write_csv(definitions) if format == "csv" else sheets.write_xlsx(definitions)
+    return write_csv(definitions) if format == "csv" else write_xlsx(definitions)
 
 
 def encode(definitions: Definitions) -> bytes:

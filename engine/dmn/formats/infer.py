@@ -14,6 +14,7 @@ from dmn.feel import Names
 from dmn.formats.evidence import Clues, Path, kind_of
 from dmn.formats.links import Links
 from dmn.formats.survey import ColumnUse, Survey
+from dmn.naming import Unique
 
 _TEMPORAL_FIELDS = {"year", "month", "day", "weekday", "hour", "minute", "second", "time offset", "timezone"}
 _TEMPORAL_FIELDS |= {"years", "months", "days", "hours", "minutes", "seconds"}
@@ -162,9 +163,8 @@ class _Facts:
     def _type(self, fact: doc.Fact, path: Path) -> None:
         item = self._item(path)
         if item.fields:
-            taken = {other.name for other in self.model.types}
-            stem = f"t{fact.name[:1].upper()}{fact.name[1:]}"
-            item.name = next(name for number in count(1) if (name := stem + str(number) * (number > 1)) not in taken)
+            names = Unique(other.name for other in self.model.types)
+            item.name = names.like(f"t{fact.name[:1].upper()}{fact.name[1:]}", "")
             self.model.types.append(item)
         found = item.name if item.fields else item.type
         fact.type = fact.type if _general(fact.type) == found or not found else found

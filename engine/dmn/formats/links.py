@@ -5,10 +5,11 @@ id, and some tools by the name of its variable.
 """
 
 from collections.abc import Mapping
-from itertools import count
 
 from dmn import document as doc
 from dmn.formats.survey import Survey
+from dmn.naming import Unique
+from dmn.rewriting import names_in
 
 
 class Links:
@@ -47,12 +48,9 @@ class Links:
 
     def rename_labels(self) -> None:
         """In Camunda a decision's name is a label, which may repeat. Here it must be the decision's own."""
-        taken = {fact.name for fact in self._model.facts}
+        names = Unique(fact.name for fact in self._model.facts)
         for decision in self._model.decisions:
-            if decision.name in taken:
-                names = (f"{decision.name} decision" + f" {number}" * (number > 1) for number in count(1))
-                decision.name = next(name for name in names if name not in taken)
-            taken.add(decision.name)
+            decision.name = names.like(decision.name + " decision" * (decision.name in names.taken), " ")
         for decision, name, target in self._read_by_name:
             if self._decisions[target].name != name:
                 decision.aliases[name] = target
@@ -83,12 +81,8 @@ class Links:
 def _model_names(model: doc.Definitions) -> list[str]:
     """The names of a model's parts, and of those that it imports."""
     imported = {other.namespace: other for other in model.imported}
-    names = _own_names(model)
+    names = names_in(model)
     for entry in model.imports:
-        others = _own_names(imported[entry.namespace]) if entry.namespace in imported else []
+        others = names_in(imported[entry.namespace]) if entry.namespace in imported else []
         names += [entry.name, *(f"{entry.name}.{name}" for name in others)] if entry.name else others
     return names
-
-
-def _own_names(model: doc.Definitions) -> list[str]:
-    return [part.name for parts in (model.facts, model.decisions, model.knowledge, model.services) for part in parts]

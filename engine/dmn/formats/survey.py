@@ -7,9 +7,9 @@ from dmn import document as doc
 from dmn import feel
 from dmn.engine.languages import foreign_language
 from dmn.engine.references import path_of
-from dmn.errors import Error
 from dmn.feel import Names, syntax
 from dmn.formats.evidence import Evidence, Path, kind_of
+from dmn.parsing import try_parse, try_parse_tests
 from dmn.tables.sets import literals
 
 
@@ -44,13 +44,8 @@ class Survey:
                 self.expression(box.text, box.id)
 
     def expression(self, text: str, key: str = "") -> syntax.Node | None:
-        try:
-            tree = feel.parse(text, self._names)
-        except Error:
-            return None  # the compiler reports it
-        if key in self._model.foreign or not self._gather(tree, text):
-            return None
-        return tree
+        tree = try_parse(text, self._names)
+        return tree if tree and key not in self._model.foreign and self._gather(tree, text) else None
 
     def _gather(self, tree: syntax.Node | syntax.Tests, text: str, column: Path = (), variable: str = "") -> bool:
         if isinstance(tree, syntax.Literal):
@@ -95,9 +90,7 @@ class Survey:
         return {text: None for cell in cells for text in cell if text != "-"}
 
     def _condition(self, text: str, use: ColumnUse, variable: str) -> None:
-        try:
-            tests = feel.parse_tests(text, self._names)
-        except Error:
+        if (tests := try_parse_tests(text, self._names)) is None:
             return
         for literal in literals(tests):
             _note_literal(literal, use)

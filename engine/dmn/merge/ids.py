@@ -1,6 +1,6 @@
 """Gives a model's parts the ids that the same parts have in another. A file may number them afresh."""
 
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import partial
 from string import digits
 from typing import Any
@@ -8,12 +8,10 @@ from typing import Any
 import msgspec
 
 from dmn import document as doc
-from dmn.compare.pairing import Pairing
+from dmn.compare.pairing import Key, Pairing
 from dmn.compare.settings import essence
 from dmn.compare.tables import same_ids
 from dmn.naming import Unique
-
-type Key = Callable[[Any], Hashable]
 
 _LISTS = ("facts", "decisions", "knowledge", "services", "types")
 
@@ -25,7 +23,7 @@ def with_ids_of(
 
     Unless the model's ids are `lasting`, they say nothing about which part is which.
     """
-    model = _copy(model)
+    model = msgspec.json.decode(msgspec.json.encode(model), type=doc.Definitions)
     matcher = _Matcher({*doc.all_ids(other), *taken}, doc.all_ids(model), lasting=lasting)
     for field in _LISTS:
         matcher.named(getattr(other, field), getattr(model, field))
@@ -52,30 +50,14 @@ def with_twins_of(other: doc.Definitions, model: doc.Definitions, *, known: Coll
     for item in doc.all_types(model):
         if item.id in types:
             join(types[item.id].fields, item.fields, _name, _name)
-    tables = {box.id: box for box in doc.all_boxes(other) if isinstance(box, doc.Table)}
-    for table in doc.all_boxes(model):
-        if isinstance(table, doc.Table) and (twin := tables.get(table.id)):
+    tables = {table.id: table for table in doc.all_tables(other)}
+    for table in doc.all_tables(model):
+        if twin := tables.get(table.id):
             join(twin.inputs, table.inputs, _name, _name)
             join(twin.outputs, table.outputs, _name, _name)
             join(twin.rules, table.rules, partial(_identity, twin), partial(_identity, table))
     _follow(model, changed)
     return model
-
-
-def pairs(old: Sequence[Any], new: Sequence[Any], keys: Sequence[Key]) -> Pairing:
-    """By each key in turn."""
-    pairing = Pairing(len(old), len(new))
-    for key in keys:
-        pairing.by(partial(_key_at, key, old), partial(_key_at, key, new))
-    return pairing
-
-
-def _key_at(key: Key, parts: Sequence[Any], at: int) -> Hashable:
-    return key(parts[at])
-
-
-def _copy(model: doc.Definitions) -> doc.Definitions:
-    return msgspec.json.decode(msgspec.json.encode(model), type=doc.Definitions)
 
 
 def _name(part: Any) -> str:
@@ -113,7 +95,7 @@ class _Matcher:
 
     def _by_name(self, old: Sequence[Any], new: Sequence[Any], more: Sequence[Key]) -> Iterator[tuple[Any, Any]]:
         keys: list[Key] = [lambda part: (part.id, _name(part)), _name, lambda part: part.id]
-        pairing = pairs(old, new, [*(keys if self.lasting else [_name]), *more])
+        pairing = Pairing.by_keys(old, new, [*(keys if self.lasting else [_name]), *more])
         # A file's one table, and a table's one result, may have any name.
         only = [
             [at for at, part in enumerate(side) if _results(part) or isinstance(part, doc.Output)]
@@ -137,7 +119,7 @@ class _Matcher:
 
     def _logic(self, old: list[doc.Logic], new: list[doc.Logic]) -> None:
         keys: list[Key] = [lambda box: (type(box), box.id), type]
-        for was, box in self._give(old, new, pairs(old, new, keys if self.lasting else [type])):
+        for was, box in self._give(old, new, Pairing.by_keys(old, new, keys if self.lasting else [type])):
             if isinstance(box, doc.Table):
                 self._table(was or doc.Table(id=""), box)
 

@@ -6,8 +6,8 @@ from operator import attrgetter
 from typing import Any
 
 from dmn import document as doc
+from dmn.compare.pairing import Pairing
 from dmn.merge.clashes import Side
-from dmn.merge.ids import pairs
 
 type Keyed = dict[Hashable, Any]
 
@@ -33,7 +33,7 @@ def keyed(base: Sequence[Any], mine: Sequence[Any], theirs: Sequence[Any]) -> li
 
 
 def _by_fields(base: Sequence[Any], side: Sequence[Any], fields: Sequence[str]) -> Keyed:
-    pairing = pairs(base, side, [repr, *map(attrgetter, fields)])
+    pairing = Pairing.by_keys(base, side, [repr, *map(attrgetter, fields)])
     # One that is gone, and one that has come in its place, are the same one reworded.
     for at in list(pairing.new_left):
         if (was := pairing.old_of.get(at - 1, -2 if at else -1) + 1) in pairing.old_left:

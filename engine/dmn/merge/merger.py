@@ -9,7 +9,7 @@ from dmn import document as doc
 from dmn.compare.settings import say_policy
 from dmn.merge.clashes import Clash, Settle, Side
 from dmn.merge.lists import in_order, keyed
-from dmn.merge.tables import TableMerger, is_even
+from dmn.merge.tables import TableMerger, is_addressable
 
 # Where the field's own name would say nothing to an author. An empty label adds nothing to the place.
 _LABELS = {"allowed": "allowed values", "text": "formula", "zone": "time zone", "entry": "decision that answers"}
@@ -27,15 +27,11 @@ class Merger:
     def model(self, base: doc.Definitions, mine: doc.Definitions, theirs: doc.Definitions) -> doc.Definitions:
         merged = self.fields(base, mine, theirs, "")
         # One side may have removed a fact with its last column, while the other went on to test it.
-        tested = {one.expression for box in doc.all_boxes(merged) if isinstance(box, doc.Table) for one in box.inputs}
+        tested = {one.expression for table in doc.all_tables(merged) for one in table.inputs}
         wanted = tested - {part.name for parts in (merged.facts, merged.decisions) for part in parts}
         kept = {fact.id for fact in merged.facts}
         back = {fact.id: fact for fact in (*mine.facts, *theirs.facts) if fact.name in wanted and fact.id not in kept}
-        ids = (
-            kept
-            | back.keys()
-            | {part.id for parts in (merged.decisions, merged.knowledge, merged.services) for part in parts}
-        )
+        ids = back.keys() | {part.id for part in doc.all_parts(merged)}
         gone = {part.id for parts in (base.facts, base.decisions) for part in parts} - ids
         decisions = [
             structs.replace(one, requires=[id for id in one.requires if id not in gone]) for one in merged.decisions
@@ -57,7 +53,7 @@ class Merger:
             base = doc.Fact(id=mine.id, name=mine.name) if isinstance(mine, doc.Fact) else type(mine)(id=mine.id)
         if type(base) is type(mine) is type(theirs):
             if isinstance(base, doc.Table):
-                if all(map(is_even, (base, mine, theirs))):
+                if all(map(is_addressable, (base, mine, theirs))):
                     return self._table(base, mine, theirs, place)
             elif isinstance(base, Struct):
                 return self.fields(base, mine, theirs, place)

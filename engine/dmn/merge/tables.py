@@ -20,14 +20,10 @@ type Row = tuple[str, ...]
 _NAMED = 12
 
 
-def is_even(table: doc.Table) -> bool:
+def is_addressable(table: doc.Table) -> bool:
     """Whether each cell can be found by its rule's id and its column's."""
-    columns = [column.id for side in (table.inputs, table.outputs) for column in side]
-    return (
-        len(set(columns)) == len(columns)
-        and len({rule.id for rule in table.rules}) == len(table.rules)
-        and all(len(rule.when) == len(table.inputs) and len(rule.then) == len(table.outputs) for rule in table.rules)
-    )
+    has_ids = all(len({part.id for part in parts}) == len(parts) for parts in (table.columns, table.rules))
+    return has_ids and table.is_rectangular
 
 
 class _Cells:
@@ -36,9 +32,7 @@ class _Cells:
     def __init__(self, table: doc.Table) -> None:
         self.rules: dict[Hashable, list[str]] = {rule.id: [*rule.when, *rule.then, rule.reason] for rule in table.rules}
         self.numbers = {id: number for number, id in enumerate(self.rules, 1)}
-        self.positions = {
-            id: at for at, id in enumerate(one.id for side in (table.inputs, table.outputs) for one in side)
-        }
+        self.positions = {column.id: at for at, column in enumerate(table.columns)}
 
     def text(self, rule: Hashable, column: str) -> str | None:
         return self.rules[rule][self.positions[column]] if rule in self.rules and column in self.positions else None

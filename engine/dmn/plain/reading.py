@@ -14,6 +14,7 @@ from dmn.errors import Error
 from dmn.feel import syntax
 from dmn.feel.names import NO_NAMES, Names
 from dmn.feel.wording import quoted, shortened
+from dmn.parsing import items_of, try_parse_cell, try_parse_tests
 from dmn.plain import bare
 from dmn.plain.bounds import Reader, read_item, refuse_everything
 from dmn.plain.formulas import is_valid, read_formula
@@ -202,10 +203,9 @@ class _Column:
         """Whether text that could be taken word for word is meant as FEEL."""
         if self.bare_formulas:
             return bare.is_formula(text, type, self.names, tests=tests)
-        try:
-            items = feel.parse_tests(text, self.names).items if tests else (feel.parse(text, self.names),)
-        except Error:
+        if (tree := try_parse_cell(text, self.names, tests=tests)) is None:
             return _is_unclosed(text)
+        items = items_of(tree)
         # Brackets and comments around a value leave no trace in its tree.
         if not tests and items[0].span != (0, len(text)):
             return False
@@ -230,10 +230,7 @@ def _tidy(text: str) -> str:
 
 @lru_cache(maxsize=64)
 def choices_in(allowed: str) -> tuple[str, ...]:
-    try:
-        items = feel.parse_tests(allowed).items
-    except Error:
-        return ()
+    items = tests.items if (tests := try_parse_tests(allowed)) else ()
     return tuple(item.value for item in items if isinstance(item, syntax.Literal) and isinstance(item.value, str))
 
 

@@ -58,7 +58,7 @@ def say_test(text: str, subject: str, names: Names = NO_NAMES, measure: Measure 
     if not any(feel.is_condition(item) or feel.uses_input(item) for item in tests.items):
         items = [_measured(item, measure) for item in tests.items] if measure else tests.items
         return f"{subject} is {_alternatives(items, text, negated=tests.negated)}"
-    parts = _joined([_clause(item, text, subject) for item in tests.items], "or")
+    parts = joined([_clause(item, text, subject) for item in tests.items], "or")
     return f"it is not so that {parts}" if tests.negated else f"either {parts}" if len(tests.items) > 1 else parts
 
 
@@ -87,7 +87,7 @@ def say_rule(
         except Error:
             value = f"“{text}”"
         results.append(f"{output.label or output.name or name} is {value}")
-    then = _joined(results, "and") or "nothing follows"
+    then = joined(results, "and") or "nothing follows"
     if when := ", and ".join(filter(None, conditions)):
         return f"When {when}, then {then}."
     return f"When no rule above matches, {then}." if table.hit_policy == "FIRST" else f"Whatever the facts, {then}."
@@ -105,15 +105,15 @@ def _measured(node: s.Node, measure: Measure) -> s.Node:
     return node
 
 
-def _joined(parts: Sequence[str], word: str) -> str:
+def joined(parts: Sequence[str], word: str) -> str:
     return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 
 def _alternatives(items: Sequence[s.Node], text: str, *, negated: bool = False) -> str:
     parts = [_alternative(item, text) for item in items]
     if not negated:
-        return _joined(parts, "or")
-    return f"neither {_joined(parts, 'nor')}" if len(parts) > 1 else f"not {parts[0]}"
+        return joined(parts, "or")
+    return f"neither {joined(parts, 'nor')}" if len(parts) > 1 else f"not {parts[0]}"
 
 
 def _alternative(item: s.Node, text: str) -> str:
@@ -166,5 +166,5 @@ def _said(node: s.Node, text: str, subject: str) -> str:
                 f"({_said(each, text, subject)})" if isinstance(each, s.And | s.Or) else _said(each, text, subject)
                 for each in operands
             ]
-            return _joined(parts, "and" if isinstance(node, s.And) else "or")
+            return joined(parts, "and" if isinstance(node, s.And) else "or")
     return _operand(node, text, subject)

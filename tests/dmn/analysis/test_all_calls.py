@@ -12,8 +12,7 @@ import pytest
 
 import dmn
 from dmn import feel
-from dmn.analysis import analyze, diff, impact, missing
-from dmn.analysis.proofs import prove_guarantees
+from dmn.analysis import analyze, diff, impact, missing, prove_guarantees
 from dmn.analysis.search import facts_read
 from dmn.analysis.words import as_condition
 from tests.dmn.analysis.awkward import CLOCKS, Awkward, reply

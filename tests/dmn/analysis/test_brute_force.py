@@ -8,7 +8,7 @@ import pytest
 import dmn
 from dmn import feel
 from dmn.analysis import analyze, diff, impact, missing, why_not
-from dmn.analysis.proofs import Prover
+from dmn.analysis.proofs.prover import Prover
 from dmn.analysis.words import as_condition
 from dmn.document import Rule
 from tests.dmn.analysis.small import Calculating, Small, matching, outcome, sound

@@ -7,7 +7,9 @@ import pytest
 
 import dmn
 from dmn import feel
-from dmn.analysis import proofs as p
+from dmn.analysis import prove_guarantees
+from dmn.analysis.proofs import claims as p
+from dmn.analysis.proofs.prover import Prover
 from dmn.analysis.proofs.witness import Call, is_true
 from tests.dmn.proofs.models import DOMAIN, random_model, run
 
@@ -32,9 +34,9 @@ def breaks(model, guarantee, example):
 def test_guarantees(seed):
     model = random_model(Random(seed))
     if [problem for problem in model.problems if problem.severity == "error"]:
-        assert {verdict.status for verdict in p.prove_guarantees(model)} == {"not_proved"}
+        assert {verdict.status for verdict in prove_guarantees(model)} == {"not_proved"}
         return
-    for guarantee, verdict in zip(model.definitions.guarantees, p.prove_guarantees(model), strict=True):
+    for guarantee, verdict in zip(model.definitions.guarantees, prove_guarantees(model), strict=True):
         broken = any(breaks(model, guarantee, example) for example in DOMAIN)
         assert verdict.status == ("refuted" if broken else "proved"), (guarantee, verdict)
         assert not broken or breaks(model, guarantee, verdict.example)
@@ -51,7 +53,7 @@ def test_claims_about_tables(seed):
         claims += [p.RuledOut(name, id) for id in ids]
         claims += [claim for id in ids for claim in (p.Fires(name, id), p.BadOutput(name, id, f"{name}-out"))]
         claims.append(p.Matches(name, ids[0]) & ~p.Matches(name, ids[-1], f"{name}-0"))
-    with p.Prover(model, seconds=30) as prover:
+    with Prover(model, seconds=30) as prover:
         for claim in claims:
             expected = "found" if any(is_true(claim, [call]) for call in calls) else "none"
             assert prover.find(claim).status == expected, claim
@@ -69,10 +71,10 @@ def test_pairs(seed):
         _, outcome, held = run(model, example)
         return bool(outcome.errors), outcome.result, held, held or outcome.matched
 
-    with p.Prover(old, new, seconds=30) as prover:
+    with Prover(old, new, seconds=30) as prover:
         differs = any(outcome(old, example) != outcome(new, example) for example in DOMAIN)
         assert prover.find(p.Differs()).status == ("found" if differs else "none")
-    with p.Prover(old, old, seconds=30) as prover:
+    with Prover(old, old, seconds=30) as prover:
         known = [example for example in DOMAIN if example["kind"] == "x"]
         matters = any(outcome(old, one) != outcome(old, {**one, "a": 0}) for one in known)
         assert prover.find(p.Differs(), fixed={"kind": "x"}, apart=["a"]).status == ("found" if matters else "none")

@@ -5,7 +5,8 @@ from random import Random
 import pytest
 
 from dmn import feel
-from dmn.analysis import proofs as p
+from dmn.analysis.proofs import claims as p
+from dmn.analysis.proofs.prover import Prover
 from dmn.document import ItemDefinition
 from tests.dmn.proofs.models import fact, formula
 
@@ -45,7 +46,7 @@ def test_the_formulas_give_what_the_evaluator_does(text):
     assert not model.problems
     random = Random(text)
     cases = dict.fromkeys(tuple(random.choice(VALUES[name][1]) for name in used) for _ in range(6))
-    with p.Prover(model, seconds=30) as prover:
+    with Prover(model, seconds=30) as prover:
         for case in cases:
             pinned = p.AllOf([p.Says(f"{name} = {value}") for name, value in zip(used, case, strict=True)])
             outcome = model.evaluate({name: feel.evaluate(value) for name, value in zip(used, case, strict=True)})
@@ -59,10 +60,10 @@ def test_the_formulas_give_what_the_evaluator_does(text):
 def test_fields_of_a_structure_are_null_only_if_optional_and_have_allowed_values():
     age = ItemDefinition(id="age", name="age", type="integer", allowed="[0..120]")
     types = [ItemDefinition(id="person", name="Person", fields=[age])]
-    with p.Prover(formula("person.age + 1", [fact("person", "Person")], types=types)) as prover:
+    with Prover(formula("person.age + 1", [fact("person", "Person")], types=types)) as prover:
         assert prover.find(p.Gives(None)).status == "none"
     model = formula("person.age + 1", [fact("person", "Person", optional_fields=["age"])], types=types)
-    with p.Prover(model) as prover:
+    with Prover(model) as prover:
         assert prover.find(p.Says("result > 121")).status == "none"
         assert prover.find(p.Says("result > 120")).example == {"person": {"age": 120}}
         assert prover.find(p.Gives(None)).example == {"person": {"age": None}}
@@ -70,19 +71,19 @@ def test_fields_of_a_structure_are_null_only_if_optional_and_have_allowed_values
 
 def test_an_open_structure_may_have_further_fields_or_none():
     types = [ItemDefinition(id="t", name="T", open=True, fields=[ItemDefinition(id="age", name="age", type="number")])]
-    with p.Prover(formula("person = {age: 1}", [fact("person", "T")], types=types)) as prover:
+    with Prover(formula("person = {age: 1}", [fact("person", "T")], types=types)) as prover:
         assert prover.find(p.Gives(True) & p.Says("person.age = 1")).example == {"person": {"age": 1}}
 
 
 def test_a_filter_sees_a_fact_that_has_the_name_of_a_field():
     types = [ItemDefinition(id="t", name="T", fields=[ItemDefinition(id="f", name="limit", type="number")])]
     model = formula("count([1, 2, 3][item > limit])", [fact("limit", "integer", allowed="[0..3]")], types=types)
-    with p.Prover(model) as prover:
+    with Prover(model) as prover:
         assert prover.find(p.Says("result = 2")).example == {"limit": 1}
 
 
 def test_months_added_to_a_moment_keep_its_time_of_day():
-    with p.Prover(formula('m + @"P1Y"', [fact("m", "date and time")]), seconds=30) as prover:
+    with Prover(formula('m + @"P1Y"', [fact("m", "date and time")]), seconds=30) as prover:
         leap_day = p.Says('m >= @"2024-02-29T23:30:00" and m < @"2024-02-29T23:31:00"')
         assert prover.find(leap_day & p.Says('result >= @"2025-02-28T23:30:00"')).status == "found"
         assert prover.find(leap_day & p.Says('result >= @"2025-02-28T23:31:00"')).status == "none"

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 import dmn
-from dmn.analysis import proofs as p
+from dmn.analysis import prove_guarantees
+from dmn.analysis.proofs import claims as p
+from dmn.analysis.proofs.prover import Prover
 from dmn.document import Context, Decision, Entry, Function, KnowledgeModel, LiteralExpression, Variable
 from tests.dmn.proofs.models import fact, formula, model, run
 
@@ -16,14 +18,14 @@ AMOUNT = [fact("amount", allowed="> 0")]
 
 
 def verdict(*arguments, **parts):
-    [only] = p.prove_guarantees(formula(*arguments, **parts))
+    [only] = prove_guarantees(formula(*arguments, **parts))
     return only
 
 
 def test_the_demos_guarantee_is_proved_without_z3_in_this_process():
     code = f"""if True:
         import sys, dmn
-        from dmn.analysis.proofs import prove_guarantees
+        from dmn.analysis import prove_guarantees
         print([one.status for one in prove_guarantees(dmn.load({str(REFUND)!r}))], "z3" in sys.modules)"""
     done = subprocess.run([sys.executable, "-W", "error", "-c", code], capture_output=True, text=True, check=True)
     assert (done.stdout, done.stderr) == ("['proved'] False\n", "")
@@ -33,7 +35,7 @@ def test_a_payout_that_escapes_its_hold_is_shown_in_round_numbers():
     definitions = dmn.load(REFUND).definitions
     definitions.holds[0].when = "result.payout > 100"
     refund = dmn.Model(definitions)
-    [found] = p.prove_guarantees(refund)
+    [found] = prove_guarantees(refund)
     _, outcome, held = run(refund, found.example)
     assert (found.status, held) == ("refuted", False)
     assert outcome.result["payout"] in range(1, 101)
@@ -143,12 +145,12 @@ def test_two_loops_that_only_together_take_too_many_steps():
     assert not formula(loop, facts).evaluate({"n": 100_000}).errors
     both = formula(f"{loop} + {loop}", facts, ("true", "result != null"))
     assert both.evaluate({"n": 100_000}).errors[0].code == "limit"
-    assert p.prove_guarantees(both)[0].status != "proved"
+    assert prove_guarantees(both)[0].status != "proved"
 
 
 def test_a_fact_is_never_so_small_that_a_part_of_it_vanishes():
     tiny = formula("amount / 1000", AMOUNT, ("true", "result > 0"))
-    assert p.prove_guarantees(tiny)[0].status == "proved"
+    assert prove_guarantees(tiny)[0].status == "proved"
     with pytest.raises(dmn.InvalidFacts):
         tiny.signature().read({"amount": Decimal("1e-6176")})
 
@@ -156,12 +158,12 @@ def test_a_fact_is_never_so_small_that_a_part_of_it_vanishes():
 def test_the_clock_is_in_the_rule_sets_zone():
     same_day = ("true", 'result = date(date and time(now(), "Z"))')
     evening = formula("today()", [], same_day, ("true", "result = date(now())"), zone="America/Toronto")
-    other, own = p.prove_guarantees(evening)
+    other, own = prove_guarantees(evening)
     assert (other.status != "proved", own.status) == (True, "proved")
     summer = formula(
         'now() = @"2027-07-01T03:30:00Z" and now().hour = 23', [], ("true", "not(result)"), zone="America/Toronto"
     )
-    assert p.prove_guarantees(summer)[0].status == "refuted"
+    assert prove_guarantees(summer)[0].status == "refuted"
 
 
 def test_a_cell_beyond_the_prover_stops_only_the_proofs_that_depend_on_it():
@@ -181,24 +183,24 @@ def test_contexts_and_knowledge_models_are_followed():
     entries.append(Entry(logic=LiteralExpression(id="2", text="half + 1")))
     decision = Decision(id="d", name="D", logic=Context(id="c", entries=entries))
     capped = model([decision], AMOUNT, ("true", "result <= 101"), ("true", "result < 101"), knowledge=[cap])
-    assert [one.status for one in p.prove_guarantees(capped)] == ["proved", "refuted"]
+    assert [one.status for one in prove_guarantees(capped)] == ["proved", "refuted"]
 
 
 def test_the_clock_may_show_any_time_unless_it_is_given():
     late = formula('today() > @"2030-01-01"', [], ("true", "not(result)"))
-    assert p.prove_guarantees(late)[0].now.year >= 2030
-    with p.Prover(late) as prover:
+    assert prove_guarantees(late)[0].now.year >= 2030
+    with Prover(late) as prover:
         assert prover.find(p.Gives(True), now=datetime(2026, 1, 1, tzinfo=UTC)).status == "none"
 
 
 def test_near_gives_the_smallest_change():
-    with p.Prover(formula("amount * 2 > 1000", AMOUNT)) as prover:
+    with Prover(formula("amount * 2 > 1000", AMOUNT)) as prover:
         assert prover.find(p.Gives(True), near={"amount": 240}).example == {"amount": Decimal("500.01")}
         assert prover.find(p.Gives(False), near={"amount": 9000}).example == {"amount": 500}
 
 
 def test_when_time_runs_out_nothing_is_proved_and_the_next_proof_works():
     whole = [fact(name, "integer", allowed="[1..99999999]") for name in "abc"]
-    [hard] = p.prove_guarantees(formula("a*a*a + b*b*b = c*c*c", whole, ("true", "not(result)")), seconds=0.3)
+    [hard] = prove_guarantees(formula("a*a*a + b*b*b = c*c*c", whole, ("true", "not(result)")), seconds=0.3)
     assert (hard.status, hard.message) == ("not_proved", "Guarantee 1 is not proved. The time for the proof ran out.")
     assert verdict("amount", AMOUNT, ("true", "result > 0")).status == "proved"

@@ -20,49 +20,6 @@ z3 runs in a child process, under a limit of time and of memory. Only `solver` i
 docs/proving.md says what a proof covers.
 """
 
-from dmn.analysis.proofs.claims import (
-    AllOf,
-    Answer,
-    AnyOf,
-    BadOutput,
-    Breaks,
-    Claim,
-    Differs,
-    Disagree,
-    Fails,
-    Fires,
-    Gives,
-    Held,
-    Matches,
-    NoMatch,
-    Not,
-    RuledOut,
-    Says,
-    Sent,
-)
 from dmn.analysis.proofs.guarantees import Verdict, prove_guarantees
-from dmn.analysis.proofs.prover import Prover
 
-__all__ = [
-    "AllOf",
-    "Answer",
-    "AnyOf",
-    "BadOutput",
-    "Breaks",
-    "Claim",
-    "Differs",
-    "Disagree",
-    "Fails",
-    "Fires",
-    "Gives",
-    "Held",
-    "Matches",
-    "NoMatch",
-    "Not",
-    "Prover",
-    "RuledOut",
-    "Says",
-    "Sent",
-    "Verdict",
-    "prove_guarantees",
-]
+__all__ = ["Verdict", "prove_guarantees"]

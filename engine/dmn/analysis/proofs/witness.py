@@ -1,12 +1,12 @@
 """Judges a claim for given facts, with the real evaluator. No example leaves the prover without passing here."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
-from functools import cached_property
+from datetime import UTC, datetime
 from typing import Any
 
 from dmn import feel
 from dmn.analysis.proofs import claims as c
+from dmn.analysis.walk import demand_of
 from dmn.document import Guarantee
 from dmn.engine.linker import Binding
 from dmn.engine.references import references
@@ -18,6 +18,7 @@ from dmn.facts.signature import FactSpec, describe
 from dmn.feel import Scope, Value
 from dmn.model import Model
 from dmn.tables.table import CompiledTable
+from dmn.traces import match_cells
 
 FAILED = object()
 
@@ -63,13 +64,7 @@ class Call:
         needed = {fact.key for fact in model.signature().facts} | example.keys()
         fields = [fact.as_field() for fact in all_facts(model) if fact.key in needed]
         self.facts: dict[str, Value] = Readers(strict=True).facts(fields)(example)
-        self.outcome = model.evaluate(self.facts, now=now)
-        self.holds = [] if self.outcome.errors else model.holds(self.facts, self.outcome.result, now)
-
-    @cached_property
-    def demands(self) -> dict[str, int]:
-        """The approvals that each queue must give."""
-        return {hold.queue: hold.approvals for hold in sorted(self.holds, key=lambda hold: hold.approvals)}
+        self.outcome, self.holds = model.decide(self.facts, now or datetime.now(UTC))
 
     def condition(self, text: str) -> Value:
         """The value of a guarantee's condition, or `FAILED`."""
@@ -134,7 +129,8 @@ def is_true(claim: c.Claim, calls: Sequence[Call]) -> bool:
             return not outcome.errors and feel.same(outcome.result, result) and held in (None, bool(call.holds))
         case c.Differs():
             one, other = (
-                (bool(one.outcome.errors), one.outcome.matched or bool(one.holds), one.demands) for one in calls
+                (bool(one.outcome.errors), one.outcome.matched or bool(one.holds), demand_of(one.holds))
+                for one in calls
             )
             return one != other or not feel.same(*(one.outcome.result for one in calls))
         case c.Fires(decision, rule):
@@ -161,14 +157,8 @@ def _of_table(claim: c.OfTable, table: CompiledTable, scope: Scope) -> bool:
     """Raises where something fails that the claim needs."""
     values = [column.read(scope) for column in table.inputs]
 
-    def cells(row: int, only: str | None = None) -> list[bool | None]:
-        found: list[bool | None] = []
-        for column, value in zip(table.inputs, values, strict=True):
-            try:
-                found.append(only not in (None, column.id) or column.test_of(column.cells[row].text)(value, scope))
-            except Error:
-                found.append(None)
-        return found
+    def cells(row: int) -> list[bool | None]:
+        return match_cells(table, row, values, scope)
 
     def results(row: int) -> list[Value]:
         return [run(scope) if run else value for value, run, _ in (column.cells[row] for column in table.outputs)]
@@ -179,7 +169,9 @@ def _of_table(claim: c.OfTable, table: CompiledTable, scope: Scope) -> bool:
     if isinstance(claim, c.RuledOut):
         return False in cells(row)
     if isinstance(claim, c.Matches):
-        return all(cells(row, claim.column))
+        return all(
+            cell for column, cell in zip(table.inputs, cells(row), strict=True) if claim.column in (None, column.id)
+        )
     if isinstance(claim, c.Disagree):
         other = row_of(table, claim.other)
         return all(cells(row)) and all(cells(other)) and not feel.same(results(row), results(other))

@@ -10,8 +10,6 @@ try:
     from dmn.formats.sheets.delimited import read_text, unguard
     from dmn.formats.sheets.grid import Cell, Position, Sheet, letter, word
     from dmn.formats.sheets.layout import POLICIES, TYPES, ColumnLayout, Layout, Reading, TableLayout, decode_layout
-    from dmn.formats.sheets.own.paint import write_xlsx
-    from dmn.formats.sheets.own.write import write_csv
     from dmn.formats.sheets.questions import Choice, Interview, Question, Unanswered
     from dmn.formats.sheets.reader import interpret, read, read_block, read_sheets
     from dmn.formats.sheets.remembered import Choices, recall, remember
@@ -48,6 +46,4 @@ __all__ = [
     "remember",
     "unguard",
     "word",
-    "write_csv",
-    "write_xlsx",
 ]

@@ -8,6 +8,7 @@ from dmn.errors import Error
 from dmn.feel import Names
 from dmn.formats.sheets.figures import Notation
 from dmn.formats.sheets.grid import Cell
+from dmn.parsing import names_used, try_parse, try_parse_tests
 
 _IN = re.compile(r"(not )?in ?\((.+)\)", re.S)
 _OTHER_LANGUAGE = re.compile(r"[$#]\{.*\}", re.S)
@@ -45,20 +46,9 @@ class Reader:
             text, type, allowed=self.allowed, names=self.names, unit=self.unit, bare_formulas=self.bare_formulas
         )
         # Taken as a text, `< limit` would quietly never match.
-        is_comparison = self.test and text.startswith(("<", ">")) and found.startswith('"') and _parses(text)
+        is_comparison = self.test and text.startswith(("<", ">")) and found.startswith('"') and try_parse_tests(text)
         return text if is_comparison else found
 
     def _knows(self, text: str) -> bool:
-        try:
-            used = feel.free_names(feel.parse(text, self.names))
-        except Error:
-            return False
-        return all(name.name in self.names or name.name in feel.BUILTINS for name in used)
-
-
-def _parses(text: str) -> bool:
-    try:
-        feel.parse_tests(text)
-    except Error:
-        return False
-    return True
+        tree = try_parse(text, self.names)
+        return tree is not None and all(name in self.names or name in feel.BUILTINS for name in names_used(tree))

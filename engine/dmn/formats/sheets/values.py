@@ -13,6 +13,7 @@ from dmn.feel.names import NO_NAMES
 from dmn.formats.sheets import dates, figures
 from dmn.formats.sheets.cells import Reader
 from dmn.formats.sheets.grid import Cell
+from dmn.parsing import names_used, try_parse_tests
 from dmn.plain import Ambiguous
 
 DASHES = {"-", "\N{EN DASH}", "\N{EM DASH}"}
@@ -139,10 +140,6 @@ def _is_formula(text: str, names: Names, *, test: bool) -> bool:
         return not test
     if text.startswith('"') or not _FORMULA.search(text) or not re.search(r"[^\W\d]|\?", text):
         return False
-    try:
-        tests = feel.parse_tests(text, names)
-    except Error:
-        return False
-    used = [name.name for name in feel.free_names(tests)]
+    used = names_used(try_parse_tests(text, names))
     is_known = all(name in names or name in feel.BUILTINS for name in used)
     return (is_known and bool(used)) or (any(name in names for name in used) and bool(re.search("[<>*]", text)))

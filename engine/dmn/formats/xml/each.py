@@ -9,12 +9,12 @@ A context that another tool has changed in any other way than within the table s
 
 import re
 from collections.abc import Collection
-from itertools import count
 
 from msgspec.structs import replace
 
 from dmn import document as doc
 from dmn import feel
+from dmn.naming import Unique
 
 # The sum of no numbers is null in FEEL.
 _COMBINATIONS = {"SUM": "sum(concatenate([0], {}))", "ANY": "any({})", "ALL": "all({})", "LIST": "{}"}
@@ -24,7 +24,7 @@ _NAMES = re.compile(r"item_rules\d* item_results\d* ")
 
 def as_context(table: doc.Table, each: doc.Each, id: str, taken: Collection[str]) -> doc.Context:
     """The ids of its boxes start with `id`. Its entries hide none of the names that are `taken`."""
-    rules, results = (_free(stem, {*taken, each.variable}) for stem in ("item_rules", "item_results"))
+    rules, results = (Unique([*taken, each.variable]).like(stem, "") for stem in ("item_rules", "item_results"))
     inner = replace(table, each=None, type="")
     function = doc.Function(id=f"{id}-function", parameters=[doc.Variable(name=each.variable)], body=inner)
     before, after = _loop(each.variable, rules)
@@ -55,10 +55,6 @@ def folded(logic: doc.Logic) -> doc.Logic:
                     each = doc.Each(items=items[1:-2] if is_wrapped else items, variable=item.name, combine=combine)
                     return replace(table, each=each, type=logic.type)
     return logic
-
-
-def _free(stem: str, taken: Collection[str]) -> str:
-    return next(name for number in count(1) if (name := f"{stem}{number if number > 1 else ''}") not in taken)
 
 
 def _loop(variable: str, rules: str) -> tuple[str, str]:

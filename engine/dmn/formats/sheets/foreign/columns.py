@@ -24,6 +24,7 @@ from dmn.formats.sheets.grid import Cell
 from dmn.formats.sheets.values import DASHES
 from dmn.measures import Measure
 from dmn.naming import is_expression
+from dmn.parsing import names_used, try_parse_cell, try_parse_tests
 
 _MAX_ERRORS = 20
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"')
@@ -133,27 +134,17 @@ class Columns:
 
     def _compares_with_a_fact(self, text: str, own: str) -> bool:
         """`amount < limit` under another heading is a whole condition in FEEL, in which both names are facts."""
-        if not re.search(r"\w *[<>]", text):
-            return False
-        try:
-            match feel.parse_tests(text, self.names).items:
-                case (syntax.Comparison(_, syntax.Name(left), syntax.Name()),):
-                    return left != own and left in self.names
-        except Error:
-            pass
+        match try_parse_tests(text, self.names) if re.search(r"\w *[<>]", text) else None:
+            case syntax.Tests(items=(syntax.Comparison(_, syntax.Name(left), syntax.Name()),)):
+                return left != own and left in self.names
         return False
 
     def _check_names(self, text: str, *, test: bool) -> None:
         """A name that no heading gives would become a fact. What is no FEEL at all, the engine marks."""
         if not _LETTER.search(_QUOTED.sub("", text)):
             return
-        try:
-            used = feel.free_names(
-                feel.parse_tests(text, self.names) if test else feel.parse(text, self.names), filters=False
-            )
-        except Error:
-            return
-        for name in (one.name for one in used if one.name not in self.names and one.name not in feel.BUILTINS):
+        used = names_used(try_parse_cell(text, self.names, tests=test), filters=False)
+        for name in (one for one in used if one not in self.names and one not in feel.BUILTINS):
             hint = feel.near_name_hint(name, self.names.all()) or "If it is a fact, add a condition with that heading."
             raise Error("unknown_name", f"`{shortened(name)}` is not the name of any column.", hint=hint)
 

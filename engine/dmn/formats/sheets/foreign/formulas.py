@@ -12,6 +12,7 @@ from dmn.errors import Error
 from dmn.feel import Names, syntax
 from dmn.formats.sheets.grid import Cell
 from dmn.formats.sheets.values import DASHES
+from dmn.parsing import try_parse, try_parse_tests
 from dmn.plain.values import number
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
@@ -80,22 +81,14 @@ class Formulas:
 
     def used(self, text: str) -> list[syntax.Name]:
         """The uses of known values in a text of FEEL."""
-        try:
-            return [name for name in feel.free_names(self._parse(text)) if name.name in self.spellings]
-        except Error:
-            return []
+        tree = try_parse(text, self.names) or try_parse_tests(text, self.names)
+        return [name for name in feel.free_names(tree) if name.name in self.spellings] if tree else []
 
     def replaced(self, text: str, by: Mapping[str, str]) -> str:
         for name in sorted(self.used(text), key=lambda name: name.span, reverse=True):
             if name.name in by:
                 text = text[: name.span[0]] + by[name.name] + text[name.span[1] :]
         return text
-
-    def _parse(self, text: str) -> syntax.Node | syntax.Tests:
-        try:
-            return feel.parse(text, self.names)
-        except Error:
-            return feel.parse_tests(text, self.names)
 
     def _tests(self, text: str, subject: str) -> str:
         if text.startswith("not(") and text.endswith(")") and self._is_tested(text[4:-1].strip(), subject):
@@ -143,9 +136,7 @@ class Formulas:
         if text in self.spellings or _CODE.fullmatch(text):
             return self.spellings.get(text) or feel.to_text(text)
         spelled = _BARE.sub(_literal, text)
-        try:
-            tree = feel.parse(spelled, self.names)
-        except Error:
+        if (tree := try_parse(spelled, self.names)) is None:
             # A broken formula is marked later, where a text would pass unseen.
             called = (found := re.match(r"([a-z ]+)\(", text)) and found[1] in feel.BUILTINS
             if len(text) > 1 and text[0] == text[-1] == '"':

@@ -76,7 +76,7 @@ class Block:
 
 
 def names_in(model: doc.Definitions) -> Names:
-    parts = (model.facts, model.decisions, model.knowledge, model.services, model.imports)
+    parts = (doc.all_parts(model), model.imports)
     aliases = [name for decision in model.decisions for name in decision.aliases]
     return Names([*filter(None, (part.name for some in parts for part in some)), *aliases])
 

@@ -53,7 +53,7 @@ def _read(sheets: list[Sheet], notes: list[str], interview: Interview) -> doc.De
     for block in found:
         drop_struck(block, interview)
     model = work.model
-    were_tables = [one for one in model.decisions if one.id in work.shown and _is_emptied(one)]
+    were_tables = [one for one, table in doc.decision_tables(model) if one.id in work.shown and not table.rules]
     if were_tables and not any(block.title == word(blocks.TABLE) for block in found):
         hint = f"A table starts with a row whose first cell is “{blocks.TABLE}”."
         raise Error("bad_sheet", "The file's tables cannot be found.", hint=hint)
@@ -77,18 +77,13 @@ def _read(sheets: list[Sheet], notes: list[str], interview: Interview) -> doc.De
 def _drop_unused_facts(work: Import) -> None:
     """A fact out of sight goes with its last column, or callers would still have to send it."""
     model = work.model
-    tables = [one.logic for one in model.decisions if isinstance(one.logic, doc.Table)]
-    lost = work.were_tested - {column.expression for table in tables for column in table.inputs}
+    lost = work.were_tested - {column.expression for _, table in doc.decision_tables(model) for column in table.inputs}
     if lost:
         names = blocks.names_in(model)
         used = {name for one in model.decisions for name in Survey(model, names, one.logic).maybe}
         texts = [hold.when for hold in model.holds] + [f"{one.when} {one.then}" for one in model.guarantees]
         unused = {name for name in lost - used if not any(name in text for text in texts)}
         work.remove([fact for fact in model.facts if fact.name in unused])
-
-
-def _is_emptied(decision: doc.Decision) -> bool:
-    return isinstance(decision.logic, doc.Table) and not decision.logic.rules
 
 
 def _blocks(sheet: Sheet, notes: list[str], *, guarded: bool) -> Iterator[Found]:

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from dmn import document as doc
 from dmn import feel, plain
-from dmn.errors import Error
 from dmn.feel.names import NO_NAMES
 from dmn.formats.sheets.cells import Reader
 from dmn.formats.sheets.delimited import write_rows
@@ -20,6 +19,7 @@ from dmn.formats.sheets.own.blocks import Block, Listing
 from dmn.formats.sheets.own.carried import Carried, Shower, as_text, as_unit, attempt, printable, with_dash
 from dmn.limits import MAX_COLUMNS
 from dmn.naming import Unique
+from dmn.parsing import try_parse_tests
 
 # Texts that start with a figure keep their quotes, so that nobody takes them for numbers or dates.
 _WORDS = re.compile(r'"([^\W\d][^"\\,;\n]*)"')
@@ -45,7 +45,7 @@ class Export:
         self.blocks: list[Block] = []
         ids, others = [decision.id for decision in model.decisions], []
         for position, decision in enumerate(model.decisions):
-            if isinstance(table := decision.logic, doc.Table) and _is_even(table) and ids.count(decision.id) == 1:
+            if isinstance(table := decision.logic, doc.Table) and _fits_a_grid(table) and ids.count(decision.id) == 1:
                 self.blocks.append(self._table(decision, table))
                 self.carried.shown.append(decision.id)
                 self.carried.model.decisions[position] = replace(decision, logic=replace(table, rules=[]))
@@ -69,7 +69,7 @@ class Export:
         return Shower(self.carried, column, readers, partial(_marked, reader))
 
     def _table(self, decision: doc.Decision, table: doc.Table) -> Block:
-        columns: list[doc.Input | doc.Output] = [*table.inputs, *table.outputs]
+        columns = table.columns
         roles = [blocks.WHEN] * len(table.inputs) + [blocks.THEN] * len(table.outputs)
         above = [[blocks.TABLE, self._text("decision", decision.id, decision.name)]]
         if decision.description:
@@ -175,11 +175,10 @@ class Export:
         return block
 
 
-def _is_even(table: doc.Table) -> bool:
-    """Whether a grid can show the table exactly. One that cannot has a fault, and is carried whole."""
-    ids = [column.id for column in table.inputs] + [column.id for column in table.outputs]
-    sizes = {(len(rule.when), len(rule.then)) for rule in table.rules} | {(len(table.inputs), len(table.outputs))}
-    return len(sizes) == 1 and len(set(ids)) == len(ids) and policy_of(table) in POLICIES
+def _fits_a_grid(table: doc.Table) -> bool:
+    """One that does not has a fault, and is carried whole."""
+    has_ids = len({column.id for column in table.columns}) == len(table.columns)
+    return table.is_rectangular and has_ids and policy_of(table) in POLICIES
 
 
 def _fields(listing: Listing, part: doc.Part) -> dict[str, str]:
@@ -224,19 +223,14 @@ def _never_empty(reader: Reader, text: str) -> str:
 
 
 def _same_items(one: str, other: str) -> bool:
-    try:
-        return one == other or _values(one) == _values(other)
-    except Error:
-        return False
+    return one == other or (all(map(try_parse_tests, (one, other))) and _values(one) == _values(other))
 
 
 def _values(text: str) -> list[feel.Value]:
-    return [item.value for item in feel.parse_tests(text).items if isinstance(item, feel.syntax.Literal)]
+    items = tests.items if (tests := try_parse_tests(text)) else ()
+    return [item.value for item in items if isinstance(item, feel.syntax.Literal)]
 
 
 def _choices(reader: Reader) -> list[str]:
-    try:
-        values = [True, False] if reader.type == "boolean" else _values(reader.allowed)
-    except Error:
-        return []
+    values = [True, False] if reader.type == "boolean" else _values(reader.allowed)
     return [printable(_friendly(reader, feel.to_text(value))) for value in values]

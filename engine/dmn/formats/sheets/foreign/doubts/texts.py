@@ -4,13 +4,13 @@ import re
 from functools import partial
 
 from dmn import feel
-from dmn.errors import Error
 from dmn.feel import Names, syntax
 from dmn.feel.wording import shortened
 from dmn.formats.sheets.foreign import words
 from dmn.formats.sheets.foreign.doubts.values import Option, Values
 from dmn.formats.sheets.grid import Cell
 from dmn.formats.sheets.questions import digest
+from dmn.parsing import names_used, try_parse_cell
 from dmn.plain import as_formula, bare
 from dmn.plain.formulas import is_valid
 from dmn.plain.values import READERS
@@ -56,7 +56,7 @@ def _settle_formulas(values: Values, names: Names) -> None:
     own, doubtful = values.columns[0].name if values.test else None, []
     for cell in values.having(lambda text: text != own and (text in names or _SIGNS.search(text))):
         text = values.texts[cell]
-        used = None if text.startswith(("=", "${", "#{")) else _names_used(text, names, tests=values.test)
+        used = None if text.startswith(("=", "${", "#{")) else _formula_names(text, names, tests=values.test)
         if used is None:
             continue
         is_sound = is_valid(text, names, tests=values.test) and bare.is_formula(text, "", names, tests=values.test)
@@ -75,13 +75,11 @@ def _settle_formulas(values: Values, names: Names) -> None:
             values.rewrite(as_formula, [cell])
 
 
-def _names_used(text: str, names: Names, *, tests: bool) -> list[str] | None:
+def _formula_names(text: str, names: Names, *, tests: bool) -> list[str] | None:
     """None for text that is no FEEL, or only lists values and words."""
-    try:
-        tree = feel.parse_tests(text, names) if tests else feel.parse(text, names)
-    except Error:
+    if (tree := try_parse_cell(text, names, tests=tests)) is None:
         return None
-    parts, used = list(feel.walk(tree)), [one.name for one in feel.free_names(tree)]
+    parts, used = list(feel.walk(tree)), names_used(tree)
     computes = any(isinstance(part, _COMPUTING) for part in parts) and bool(used or _ONLY_IN_FEEL.search(text))
     is_named = bool(used) and all(name in names for name in used)
     return used if computes or is_named else None

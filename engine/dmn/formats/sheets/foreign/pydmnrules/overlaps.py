@@ -3,9 +3,8 @@
 from itertools import product
 
 from dmn import document as doc
-from dmn import feel
-from dmn.errors import Error
-from dmn.tables.sets import EVERYTHING, Interval, ValueSet, value_set
+from dmn.parsing import constant_values
+from dmn.tables.sets import EVERYTHING, Interval, ValueSet
 
 # A column with more different cells than this is taken to tell no rules apart.
 _MAX_TEXTS = 300
@@ -17,7 +16,7 @@ def may_clash(table: doc.Table) -> bool:
     for texts in zip(*(rule.when for rule in table.rules), strict=True):
         rules = _rules_by(texts)
         if rules:
-            sets = {text: _values(text) for text in rules}
+            sets = {text: constant_values(text) or EVERYTHING for text in rules}
             meeting = {one: sum(rules[other] for other in rules if _meet(sets[one], sets[other])) for one in rules}
             together = [found & meeting[text] for found, text in zip(together, texts, strict=True)]
     results = tuple(
@@ -32,13 +31,6 @@ def _rules_by(texts: tuple[str, ...]) -> dict[str, int]:
     for row, text in enumerate(texts if len(set(texts)) <= _MAX_TEXTS else ()):
         rules[text] = rules.get(text, 0) | 1 << row
     return rules
-
-
-def _values(text: str) -> ValueSet:
-    try:
-        return value_set(feel.parse_tests(text)) or EVERYTHING
-    except Error:
-        return EVERYTHING
 
 
 def _meet(one: ValueSet, other: ValueSet) -> bool:

@@ -6,8 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from dmn import document as doc
 from dmn import feel
-from dmn.errors import Error
-from dmn.feel import Names, syntax
+from dmn.feel import syntax
 from dmn.feel.wording import shortened
 from dmn.formats.sheets.foreign.formulas import Formulas
 from dmn.formats.sheets.foreign.plan import Column, Plan
@@ -16,6 +15,7 @@ from dmn.formats.sheets.foreign.pydmnrules.overlaps import may_clash
 from dmn.formats.sheets.foreign.tables import table_of
 from dmn.formats.sheets.grid import Cell
 from dmn.naming import Unique, name_from
+from dmn.parsing import is_name, try_parse, try_parse_tests
 from dmn.tables.sets import literals
 
 
@@ -164,28 +164,18 @@ class Steps:
 
 def _usable(variable: str) -> str:
     """Callers know a variable by its name, so that stays as it is wherever FEEL can read it."""
-    try:
-        tree = feel.parse(variable, Names([variable]))
-    except Error:
-        return name_from(variable)
-    return variable if isinstance(tree, syntax.Name) else name_from(variable)
+    return variable if is_name(variable) else name_from(variable)
 
 
 def _type_of(texts: set[str]) -> str:
     """Of results that are all constants of one type."""
-    try:
-        trees = list(map(feel.parse, texts))
-    except Error:
-        return ""
+    trees = map(try_parse, texts)
     types = {feel.type_name(tree.value) if isinstance(tree, syntax.Literal) else "" for tree in trees}
     return types.pop() if len(types) == 1 else ""
 
 
 def _kinds(text: str) -> set[str]:
-    try:
-        return {feel.type_name(literal.value) for literal in literals(feel.parse_tests(text))}
-    except Error:
-        return set()
+    return {feel.type_name(one.value) for one in literals(tests)} if (tests := try_parse_tests(text)) else set()
 
 
 def _for_its_kinds(text: str) -> str:
