@@ -45,7 +45,7 @@ def in_process(data: Json) -> SolveResult:
     problem = ASSIGNMENT.read(data)
     incumbent = Incumbent(ASSIGNMENT, problem)
     ASSIGNMENT.solver()(problem, Search(float(problem.time_limit), 1, incumbent.take))
-    return incumbent.result(cancelled=False)
+    return incumbent.result()
 
 
 def in_child(data: Json) -> SolveResult:

@@ -1,11 +1,12 @@
 """A held job and a held check, as the approval queue keeps and shows them."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, TypedDict
+from typing import Any
 
 from django.template.loader import render_to_string
 from django.urls import reverse
 
+from access.models import Account
 from approvals.actions import holding
 from approvals.kinds import Content, Description, Drift, Kind
 from approvals.models import Approval
@@ -13,7 +14,6 @@ from approvals.staffing import Demand
 from decisions.models import RuleSet, Version
 from dmn import jsontext
 from optimizer import pictures
-from optimizer.actions import pinning
 from optimizer.models import Answer, Job, Requirement, Status
 
 JOB, CHECK = "job", "plan_check"
@@ -29,28 +29,26 @@ MEANINGS = {
 }
 
 
-class _Subjects(TypedDict):
-    about: str
-    steered_by: str
+def version_fields(version: Version | None) -> dict[str, Any]:
+    return {"ruleset": version.ruleset.slug if version else None, "version": version.number if version else None}
 
 
-def subjects(kind: str, version: Version | None) -> _Subjects:
-    """What a limited token must reach."""
-    return {"about": f"kind:{kind}", "steered_by": version.ruleset.subject if version else ""}
-
-
-def request_of(job: Job) -> holding.Request:
+def hold_request(
+    held: str, requester: Account, kind: str, version: Version | None, *, digest: str, reference: str
+) -> holding.Request:
+    """`held` is JOB or CHECK. A limited token must reach both the kind and the rule set."""
+    ruleset = version.ruleset.subject if version else ""
     return holding.Request(
-        kind=JOB,
-        requester=job.requester,
-        question=job.asked,
-        reference=job.reference,
-        **subjects(job.kind, job.version),
+        kind=held, requester=requester, question=digest, reference=reference, about=f"kind:{kind}", steered_by=ruleset
     )
 
 
+def request_of(job: Job) -> holding.Request:
+    return hold_request(JOB, job.requester, job.kind, job.version, digest=job.asked, reference=job.reference)
+
+
 def content_of(job: Job, answer: Answer) -> Content:
-    source = pinning.source(job.version)
+    source = version_fields(job.version)
     result = {
         "status": str(job.status),
         "objective": job.objective,

@@ -1,23 +1,28 @@
-"""From a caller's bytes to a job request: a valid problem, and what is to be done with it. Free of Django."""
+"""Reading a caller's problem, and checking a caller's plan. Free of Django, so that a child process can do it."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 from itertools import islice
 from typing import Any
 
+import dmn
 from access.api.requests import MAX_NAME, ApiRequest
 from access.refusals import Invalid, NotFound
 from dmn import jsontext
 from optimizer import offloading
-from optimizer.kinds import KINDS, Fault, InvalidInput, Kind, Pair
+from optimizer.kinds import KINDS, CheckResult, Fault, InvalidInput, Kind, Pair
 from optimizer.kinds.common.wording import counted
+from optimizer.rule_constraints import PairEvaluator
 
 MAX_BODY = 64 * 1024 * 1024
 MAX_RULED_PAIRS = 250_000
 # Reading this much takes about as long as a busy server makes a call wait anyway.
 LIGHT_BYTES = 256 * 1024
+
+type Findings = tuple[CheckResult, list[dmn.FiredHold]]
 
 REFERENCE = "request_reference"
 _OPTIONS: dict[str, tuple[Callable[[Any], bool], str]] = {
@@ -51,16 +56,24 @@ class JobRequest:
     sample: Pair | None
 
 
-def kind_named(name: str) -> Kind[Any, Any]:
-    if name not in KINDS:
-        raise NotFound("no_kind", f"There is no such kind of problem. The kinds are {', '.join(KINDS)}.")
-    return KINDS[name]
-
-
 def read(kind: str, body: bytes, *, with_plan: bool = False) -> Future[JobRequest]:
     """Wait for it with `.result()`, or with `asyncio.wrap_future`. It raises a Refusal that holds every fault."""
-    kind_named(kind)
+    if kind not in KINDS:
+        raise NotFound("no_kind", f"There is no such kind of problem. The kinds are {', '.join(KINDS)}.")
     return offloading.submit(_read, kind, body, with_plan, heavy=len(body) > LIGHT_BYTES)
+
+
+def check_plan(request: JobRequest, rules: dmn.Model | str | None, now: datetime) -> Findings:
+    """`rules` may be a version's content, since a model cannot be handed to another process."""
+    kind, holds = KINDS[request.kind], []
+    problem = kind.restore(request.problem)
+    if rules is not None:
+        try:
+            evaluator = PairEvaluator(kind, dmn.Model(dmn.decode(rules)) if isinstance(rules, str) else rules, now)
+            problem, holds = evaluator.apply(problem), list(evaluator.holds.values())
+        except InvalidInput as invalid:
+            raise refusal(invalid.faults) from None
+    return kind.check(problem, kind.restore_plan(request.plan)), holds
 
 
 def refusal(faults: list[Fault]) -> Invalid:

@@ -37,7 +37,7 @@ class Status(models.TextChoices):
 OPEN = (Status.QUEUED, Status.RUNNING)
 
 
-class JobQuerySet(VisibleQuerySet["Job"], LeasedQuerySet["Job"]):
+class JobQuerySet(VisibleQuerySet["Job"], LeasedQuerySet["Job"]):  # type: ignore[override]
     def open(self) -> JobQuerySet:
         return self.filter(status__in=OPEN)
 

@@ -10,8 +10,7 @@ import httpx
 from django.conf import settings
 
 from approvals.outbox import posting
-from approvals.outbox.models import Delivery, Endpoint
-from approvals.outbox.results import SendResult
+from approvals.outbox.models import Delivery, Endpoint, SendResult
 from dmn import jsontext
 
 MAX_LINES = 10

@@ -19,8 +19,7 @@ from django.utils import timezone
 from access.models import Account
 from approvals import standing
 from approvals.models import Approval
-from approvals.outbox.models import DIGEST, TEST, Delivery, Event, Notice
-from approvals.outbox.results import SendResult
+from approvals.outbox.models import DIGEST, TEST, Delivery, Event, Notice, SendResult
 from approvals.staffing import Roster
 
 GAP = timedelta(minutes=1)

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from datetime import timedelta
 from urllib.parse import urlsplit
 
@@ -151,6 +152,17 @@ class Delivery(Leased):
 
     def __str__(self) -> str:
         return _LABELS[self.event]
+
+
+@dataclass(frozen=True)
+class SendResult:
+    """How one attempt went. By default it is to be tried again. `answer` goes in the log, so it holds no secret."""
+
+    answer: str
+    status: Delivery.Status = Delivery.Status.PENDING
+    # How long the endpoint is to be left alone.
+    pause: timedelta = timedelta(0)
+    gone: bool = False
 
 
 class Notice(models.Model):

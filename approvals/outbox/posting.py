@@ -15,8 +15,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from approvals.outbox import addresses
-from approvals.outbox.models import Delivery
-from approvals.outbox.results import SendResult
+from approvals.outbox.models import Delivery, SendResult
 
 TOTAL_SECONDS = 15.0
 CONNECT_SECONDS = 5.0

@@ -11,8 +11,7 @@ from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from approvals.outbox import actions, chat, events, mail, webhooks
-from approvals.outbox.models import Delivery, Endpoint, Notice
-from approvals.outbox.results import SendResult
+from approvals.outbox.models import Delivery, Endpoint, Notice, SendResult
 
 # An endpoint's id.
 type Lane = int | None

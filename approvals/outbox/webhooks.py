@@ -4,8 +4,7 @@ from django.utils import timezone
 from standardwebhooks import Webhook
 
 from approvals.outbox import posting
-from approvals.outbox.models import Delivery, Endpoint
-from approvals.outbox.results import SendResult
+from approvals.outbox.models import Delivery, Endpoint, SendResult
 from dmn import jsontext
 
 

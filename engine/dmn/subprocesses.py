@@ -9,8 +9,6 @@ and results are pickled. The memory limit holds on Linux only. A child dies with
 The child runs this file as a script, so it loads only the standard library and the function's own module.
 """
 
-from __future__ import annotations
-
 import atexit
 import ctypes
 import os
@@ -23,10 +21,10 @@ import threading
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from queue import SimpleQueue
-from typing import IO, Any, Self, cast
+from typing import IO, Any, cast
 
 __all__ = ["Child", "Died", "Pool", "TimedOut"]
 
@@ -43,13 +41,13 @@ class TimedOut(Died):
     """The child was killed, because its time was over."""
 
 
-class Child:
+class Child(AbstractContextManager["Child"]):
     """A process that runs one function, for one call at a time. The parent need not import that function."""
 
     def __init__(self, function: str, *, memory: int) -> None:
         """`function` is written as `module:name`, and `memory` is in bytes."""
         self.uses = 0
-        self._watchdog: threading.Timer | None = None
+        self._watchdog = threading.Timer(0, self._time_out)  # Each call starts one of its own.
         self._timed_out = False
         # Linux takes the thread that starts a process for its parent, so that thread must last as long as the child.
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="child")
@@ -78,14 +76,10 @@ class Child:
 
     def set_time_limit(self, seconds: float) -> None:
         """Replaces the limit of the call under way, counting from now. It is for use in `on_report`."""
-        self._stop_watchdog()
+        self._watchdog.cancel()
         self._watchdog = threading.Timer(seconds, self._time_out)
         self._watchdog.daemon = True
         self._watchdog.start()
-
-    def _stop_watchdog(self) -> None:
-        if self._watchdog:
-            self._watchdog.cancel()
 
     def _time_out(self) -> None:
         self._timed_out = True
@@ -107,9 +101,13 @@ class Child:
                 raise TimedOut if self._timed_out else Died(f"The child ended with status {status}.") from error
             raise
         finally:
-            self._stop_watchdog()
+            self._watchdog.cancel()
         if tag == "raised":
-            raise _rebuild(*value)
+            # Pickle would call the class with its `args`, which fails if it has a constructor of its own.
+            kind, error_args, attributes = value
+            raised = kind.__new__(kind, *error_args)
+            vars(raised).update(attributes)
+            raise raised
         return value
 
     def close(self) -> None:
@@ -118,9 +116,6 @@ class Child:
         self._thread.shutdown()
         with suppress(OSError), self._process:  # Leaving closes the pipes.
             self._process.wait()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *raised: object) -> None:
         self.close()
@@ -183,14 +178,6 @@ def _write(pipe: IO[bytes], message: object) -> None:
     """In one write, so that the messages of several threads do not mix."""
     pipe.write(pickle.dumps(message))
     pipe.flush()
-
-
-def _rebuild(kind: type[Exception], args: tuple[object, ...], attributes: dict[str, object]) -> Exception:
-    """Pickle would call the class with `args`, which fails for an exception with a constructor of its own."""
-    error = kind.__new__(kind)
-    error.args = args
-    vars(error).update(attributes)
-    return error
 
 
 # The child's side.

@@ -70,15 +70,14 @@ class Run:
         try:
             return solving.solve(self._kind, self._problem(), on_progress=self._save, cancelled=self._heartbeat)
         except InvalidInput as invalid:
-            return solving.SolveResult("failed", message=" ".join(fault.detail for fault in invalid.faults[:5]))
+            message = " ".join(fault.detail for fault in invalid.faults[:5])
         except (Interrupted, DatabaseError):
             # While the database is away the lease runs out, and the job is run again.
             raise
         except Exception:
             logger.exception("The job %s failed", self._job.pk)
-            return solving.SolveResult(
-                "failed", message="Something went wrong on our side. The server's log has the cause."
-            )
+            message = "Something went wrong on our side. The server's log has the cause."
+        return solving.SolveResult("failed", message=message)
 
     def _problem(self) -> Any:
         """Under its rule set. Whether that holds the job is on record before the solver starts."""
@@ -96,7 +95,7 @@ class Run:
         return problem
 
     def _heartbeat(self) -> bool:
-        """The heartbeat. It raises where the solver's `cancelled` would be true, as there is then nothing to save."""
+        """Renews the lease. It raises where `cancelled` would be true, as there is then nothing to save."""
         now = time.monotonic()
         if now - self._polled >= _POLL_SECONDS:
             self._polled = now
@@ -115,7 +114,7 @@ class Run:
         best = self._job.objective
         return best is not None and bool(objective < best if self._job.maximizes else objective > best)
 
-    def _save(self, found: solving.Progress | solving.SolveResult) -> None:
+    def _save(self, found: solving.SolveResult) -> None:
         job = self._job
         if found.objective is None or self._is_worse(found.objective):
             return

@@ -5,24 +5,27 @@ from django.db.models import Q
 from django.utils import timezone
 
 from access.api.idempotency import KEPT_FOR
+from access.authorization import Permission, ResourceName, authorize
 from access.models import Account
-from access.refusals import Conflict, Invalid, TooMany
+from access.refusals import Conflict, Invalid, NotFound, TooMany
 from approvals import models as approvals
 from approvals.actions import holding
 from approvals.kinds import HoldReason
 from audit.actions import log
+from decisions.actions import deciding
 from decisions.models import Version
-from optimizer.actions import pinning
-from optimizer.held import request_of
-from optimizer.job_requests import JobRequest
+from optimizer.held import request_of, version_fields
+from optimizer.job_requests import JobRequest, refusal
+from optimizer.kinds import KINDS, InvalidInput
 from optimizer.models import OPEN, Answer, Job, Requirement, Statement, Status
+from optimizer.rule_constraints import PairEvaluator
 
 MAX_OPEN = 20
 
 
 def submit(request: JobRequest, *, actor: Account, key: str = "") -> tuple[Job, bool]:
     """The job, and whether it is an earlier one. `key` is the digest of an Idempotency-Key."""
-    job = _draft(request, pinning.pin(request, actor), actor, key)
+    job = _new_job(request, admit(request, actor), actor, key)
     with transaction.atomic():
         holding.lock_requesters([actor])
         if key and (retried := _by_key(job)):
@@ -35,12 +38,33 @@ def submit(request: JobRequest, *, actor: Account, key: str = "") -> tuple[Job, 
         job.save(force_insert=True)
         Statement.objects.create(job=job, text=request.problem)
         Answer.objects.create(job=job)
-        after = {"kind": job.kind, "digest": job.asked, "held": job.held, **pinning.source(job.version)}
+        after = {"kind": job.kind, "digest": job.asked, "held": job.held, **version_fields(job.version)}
         log("job.submitted", job.subject, f"Submitted a job: {job}", actor=actor, after=after)
     return job, False
 
 
-def _draft(request: JobRequest, version: Version | None, actor: Account, key: str) -> Job:
+def admit(request: JobRequest, caller: Account) -> Version | None:
+    """Authorizes a job or a check, and gives the version that it will use: its rule set's live one.
+
+    That is tried on the attributes of one pair, which finds most misfits before anything is queued.
+    """
+    authorize(caller, Permission.CALL, ResourceName("kind", request.kind))
+    if not request.ruleset:
+        return None
+    try:
+        authorize(caller, Permission.CALL, ResourceName("ruleset", request.ruleset))
+        live = deciding.live(request.ruleset)
+        evaluator = PairEvaluator(KINDS[request.kind], live.model, timezone.now())
+        if request.sample:
+            evaluator.facts(request.sample)
+    except NotFound as missing:
+        raise Invalid.at("/ruleset", missing.code, missing.detail) from None
+    except InvalidInput as invalid:
+        raise refusal(invalid.faults) from None
+    return live.ruleset.live
+
+
+def _new_job(request: JobRequest, version: Version | None, actor: Account, key: str) -> Job:
     hold_reasons = [each.hold_reason for each in Requirement.objects.filter(kind=request.kind)]
     if request.hold:
         hold_reasons.append(HoldReason(f"{actor} asked for a person to approve the plan."))

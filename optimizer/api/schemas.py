@@ -11,9 +11,8 @@ from access.api.requests import PREFIX
 from access.models import Account
 from approvals.api.schemas import ApprovalLink, advice
 from approvals.models import Approval
-from optimizer.actions import pinning
 from optimizer.actions.checking import Check
-from optimizer.held import MEANINGS
+from optimizer.held import MEANINGS, version_fields
 from optimizer.models import Job, Status
 
 # Exact decimals, which the schema calls numbers.
@@ -58,11 +57,6 @@ class JobState(JobSummary, kw_only=True):
     repeat: Annotated[bool, Meta(description="Whether this is the job of an earlier request.")] | UnsetType = UNSET
 
 
-class JobList(Struct):
-    items: list[JobSummary]
-    next: Annotated[str | None, Meta(description="Pass it as `after` for the next page.")]
-
-
 def _message(job: Job, shown: bool) -> str:
     if job.is_open:
         held = " Its plan will be held for a person's approval." if job.held else ""
@@ -87,7 +81,7 @@ def _fields(job: Job, shown: bool) -> dict[str, Any]:
         "created_at": job.created_at,
         "finished_at": job.finished_at,
         "seconds": job.seconds,
-        **pinning.source(job.version),
+        **version_fields(job.version),
         **({"objective": job.objective, "bound": job.bound, "greedy": job.greedy} if shown else {}),
     }
 
@@ -98,11 +92,11 @@ def summary(job: Job, viewer: Account) -> JobSummary:
 
 def state(job: Job, viewer: Account) -> JobState:
     shown = job.shows_outcome_to(viewer)
-    told = JobState(**_fields(job, shown))
+    result = JobState(**_fields(job, shown))
     if shown:
-        told.plan, told.conflict = Raw(job.answer.plan or "null"), job.answer.conflict
-        told.progress = [Point(*point) for point in job.progress]
-    return told
+        result.plan, result.conflict = Raw(job.answer.plan or "null"), job.answer.conflict
+        result.progress = [Point(*point) for point in job.progress]
+    return result
 
 
 class Checked(Struct, kw_only=True):
@@ -128,7 +122,7 @@ class CheckHeld(Struct, kw_only=True):
 
 
 def verdict(check: Check, committed: dict[str, Any] | tuple[Approval, bool]) -> Checked | CheckHeld:
-    source: dict[str, Any] = pinning.source(check.version)
+    source = version_fields(check.version)
     if isinstance(committed, dict):
         return Checked(status="checked", **committed, **source)
     approval, repeat = committed

@@ -14,17 +14,11 @@ logger = logging.getLogger(__name__)
 type SolveStatus = Literal["optimal", "feasible", "infeasible", "timed_out", "cancelled", "failed"]
 
 
-class Progress(msgspec.Struct, frozen=True):
-    """The plan has passed `kind.check`, which computed the objective. `seconds` count from the start."""
-
-    plan: Any
-    objective: Number
-    bound: Number | None
-    seconds: float
-
-
 class SolveResult(msgspec.Struct, frozen=True):
-    """`greedy` is what an assignment's greedy plan would cost. `message` says what went wrong, and quotes no plan."""
+    """The plan has passed `kind.check`, which computed the objective.
+
+    `greedy` is what an assignment's greedy plan would cost. `message` says what went wrong, and quotes no plan.
+    """
 
     status: SolveStatus
     plan: Any = None
@@ -80,28 +74,18 @@ class Incumbent:
         self._error, self._discredited = why, True
 
     @property
-    def seconds(self) -> float:
-        return round(time.monotonic() - self._began, 3)
-
-    @property
     def settled(self) -> bool:
         """Whether nothing that the solver could still report would matter."""
         return self._discredited or self._status() == "optimal"
 
-    def progress(self) -> Progress | None:
-        if self._objective is None or self._discredited:
-            return None
-        return Progress(self._plan, self._objective, self._bound, self.seconds)
-
-    def result(self, *, cancelled: bool) -> SolveResult:
+    def result(self, *, cancelled: bool = False) -> SolveResult:
+        seconds = round(time.monotonic() - self._began, 3)
         if self._discredited:
-            return SolveResult("failed", message=self._error, seconds=self.seconds)
+            return SolveResult("failed", message=self._error, seconds=seconds)
         status = "cancelled" if cancelled else self._status()
         bound = None if status == "infeasible" else self._bound
         conflict = self._conflict if self._plan is None else None
-        return SolveResult(
-            status, self._plan, self._objective, bound, self._greedy, conflict, self._error, self.seconds
-        )
+        return SolveResult(status, self._plan, self._objective, bound, self._greedy, conflict, self._error, seconds)
 
     def _status(self) -> SolveStatus:
         if self._plan is not None:

@@ -65,8 +65,8 @@ def pretend(monkeypatch, plan, objective, meanwhile=lambda: None, status="feasib
 
     def solve(kind, problem, on_progress, cancelled):
         found = kind.read_plan(plan)
-        on_progress(solving.Progress(found, objective + 1, objective - 2, 0.1))
-        on_progress(solving.Progress(found, objective, objective - 1, 0.2))
+        on_progress(solving.SolveResult("feasible", found, objective + 1, objective - 2, seconds=0.1))
+        on_progress(solving.SolveResult("feasible", found, objective, objective - 1, seconds=0.2))
         meanwhile()
         return solving.SolveResult(status, found, objective, objective - 1, objective + 2, seconds=0.3)
 

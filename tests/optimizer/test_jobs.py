@@ -13,6 +13,7 @@ from approvals.outbox.models import Delivery, Endpoint
 from audit.models import Entry
 from optimizer import job_requests, offloading, solving
 from optimizer.actions import ending, running, submitting
+from optimizer.api.endpoints import OPTIMIZE
 from optimizer.kinds import KINDS
 from optimizer.models import Answer, Job, Statement
 from tests.optimizer.jobs import BEST, SHUTTLES, pairs, plan_of, post, pretend
@@ -65,7 +66,7 @@ def test_what_is_no_problem_at_all(agent, monkeypatch):
     assert "routing" in post(agent, "packing", SHUTTLES).json()["detail"]
     assert post(agent, "assignment", [1]).status_code == 422
     assert post(agent, "assignment", SHUTTLES, "?wiat=1").status_code == 422
-    monkeypatch.setattr(job_requests, "MAX_BODY", 50)
+    monkeypatch.setitem(vars(OPTIMIZE.body), "max_bytes", 50)
     assert post(agent, "assignment", SHUTTLES).status_code == 413
 
 

@@ -27,9 +27,7 @@ def cheapest(matrix: CostMatrix) -> list[int]:
     if (status := flow.solve()) != flow.OPTIMAL:
         raise ArithmeticError(status)
     used = flow.flows(arcs) > 0
-    choice = np.full(width, NOBODY)
-    choice[tasks[used]] = rows[used]
-    return list(map(int, choice))
+    return matrix.choice(rows[used], tasks[used])
 
 
 def shortage(matrix: CostMatrix) -> Conflict | None:
@@ -58,9 +56,7 @@ def _max_matching(matrix: CostMatrix) -> IntArray:
     if (status := flow.solve(source, sink)) != flow.OPTIMAL:
         raise ArithmeticError(status)
     used = flow.flows(arcs) > 0
-    choice = np.full(width, NOBODY)
-    choice[tasks[used]] = rows[used]
-    return choice
+    return np.array(matrix.choice(rows[used], tasks[used]))
 
 
 def _competing_tasks(matrix: CostMatrix, choice: IntArray, unplaced: int) -> list[int]:

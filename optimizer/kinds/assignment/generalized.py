@@ -26,7 +26,7 @@ def solve_generalized(matrix: CostMatrix, search: Search[AssignmentPlan], known:
     usable = np.vstack([matrix.usable, matrix.optional])  # NOBODY indexes the last row.
     lower_bounds = lagrangian.lower_bounds(matrix)
     ranked, tasks = np.sort(lower_bounds[usable]), np.arange(matrix.shape[1])
-    search.report_bound(matrix.from_int(int(ranked[0])))
+    search.report(bound=matrix.from_int(int(ranked[0])))
     counts = [count for share in _PAIRS_PER_TASK if (count := int(share * len(tasks))) < len(ranked)]
     for highest in [*sorted(set(ranked[counts].tolist())), None]:
         useful = usable & (lower_bounds < matrix.cost(known)) if known else usable

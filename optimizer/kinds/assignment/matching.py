@@ -7,7 +7,7 @@ The result stands only with a proof: prices for the tasks at which no resource w
 import numpy as np
 from ortools.graph.python import linear_sum_assignment
 
-from optimizer.kinds.assignment.matrix import NOBODY, CostMatrix
+from optimizer.kinds.assignment.matrix import CostMatrix
 from optimizer.kinds.common.arrays import IntArray, Mask
 
 _SHORTLIST = 12
@@ -30,10 +30,10 @@ def match(matrix: CostMatrix, known: list[int] | None) -> list[int] | None:
             if pairs.sum() > pairs.size // 4 or (tasks := _best(matrix, pairs)) is None:
                 break
             if not (improving := _improving_pairs(costs, pairs, tasks)).any():
-                return _choice(tasks)
+                return matrix.choice(np.arange(size), tasks)
             pairs |= improving
     tasks = _best(matrix, matrix.usable)
-    return None if tasks is None else _choice(tasks)
+    return None if tasks is None else matrix.choice(np.arange(size), tasks)
 
 
 def _shortlist(costs: IntArray) -> Mask:
@@ -68,9 +68,3 @@ def _improving_pairs(costs: IntArray, pairs: Mask, held: IntArray) -> Mask:
         if (prices == before).all():
             break
     return costs - prices < (paid - prices[held])[:, None]
-
-
-def _choice(tasks: IntArray) -> list[int]:
-    choice = np.full(len(tasks), NOBODY)
-    choice[tasks] = np.arange(len(tasks))
-    return list(map(int, choice))

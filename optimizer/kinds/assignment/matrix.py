@@ -19,8 +19,7 @@ class CostMatrix:
         self._sign = -1 if problem.objective == "maximize" else 1
         self._scale = Scale(*problem.cost_rows())
         self.shape = shape = len(problem.resources), len(problem.tasks)
-        self.costs, given = int_matrix(problem.costs or [[0] * shape[1]] * shape[0], self._scale)
-        self.allowed: Mask = given
+        self.costs, self.allowed = int_matrix(problem.costs or [[0] * shape[1]] * shape[0], self._scale)
         penalties, optional = int_matrix([problem.unassigned_costs or [None] * shape[1]], self._scale)
         self.penalties: IntArray = penalties[0]
         self.optional: Mask = optional[0]
@@ -29,7 +28,6 @@ class CostMatrix:
         self.demands: IntArray = (
             int_matrix(problem.demands, sizes)[0] if problem.demands else np.broadcast_to(sizes.factor, shape)
         )
-        self.pins: dict[int, int] = {}
         self._apply_constraints()
         self.costs *= self._sign
         self.usable = self.allowed & (self.demands <= self.capacities[:, None])
@@ -56,6 +54,11 @@ class CostMatrix:
 
     def from_int(self, whole: int) -> Number:
         return self._scale.from_int(self._sign * whole)
+
+    def choice(self, rows: IntArray, tasks: IntArray) -> list[int]:
+        choice = np.full(self.shape[1], NOBODY)
+        choice[tasks] = rows
+        return list(map(int, choice))
 
     def cost(self, choice: Sequence[int]) -> int:
         paid = (self.penalties[task] if row == NOBODY else self.costs[row, task] for task, row in enumerate(choice))

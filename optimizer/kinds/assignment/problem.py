@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from optimizer.kinds.common import faults
 from optimizer.kinds.common.limits import MAX_CHOICES, MAX_ENTRIES, MAX_NAMES, MAX_PAIRS
 from optimizer.kinds.common.schemas import Amount, Cost, Meta, Name, Number, Part
-from optimizer.kinds.common.types import Plan, PlanningProblem
+from optimizer.kinds.common.types import PlanningProblem
 from optimizer.kinds.common.validation import Fault, pointer_step
 
 
@@ -16,7 +16,7 @@ class Assigned(Part, frozen=True):
     cost: Cost | None = None
 
 
-class AssignmentPlan(Plan, frozen=True):
+class AssignmentPlan(Part, frozen=True):
     assignments: Annotated[list[Assigned], Meta(maxItems=MAX_ENTRIES)]
     unassigned: Annotated[list[Name], Meta("The tasks that are left out.", maxItems=MAX_ENTRIES)] = []
 

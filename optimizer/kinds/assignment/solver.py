@@ -13,10 +13,10 @@ _NEVER = np.iinfo(np.int64).max
 def solve(problem: Assignment, search: Search[AssignmentPlan]) -> None:
     matrix = CostMatrix(problem)
     if (first := greedy(matrix)) is not None:
-        search.report_greedy(matrix.from_int(matrix.cost(first)))
-        search.report_plan(matrix.plan(first))
+        search.report(greedy=matrix.from_int(matrix.cost(first)))
+        search.report(plan=matrix.plan(first))
     elif shortage := flows.shortage(matrix):
-        search.report_conflict(shortage)
+        search.report(conflict=shortage)
         return
     if problem.has_sizes():
         # Loading CP-SAT takes longer than most plain cases.
@@ -25,7 +25,7 @@ def solve(problem: Assignment, search: Search[AssignmentPlan]) -> None:
         solve_generalized(matrix, search, first)
     else:
         best = (matching.match(matrix, first) if matching.one_to_one(matrix) else None) or flows.cheapest(matrix)
-        search.report_plan(matrix.plan(best), bound=matrix.from_int(matrix.cost(best)))
+        search.report(plan=matrix.plan(best), bound=matrix.from_int(matrix.cost(best)))
 
 
 def greedy(matrix: CostMatrix) -> list[int] | None:

@@ -14,7 +14,7 @@ from optimizer.kinds.common.limits import MAX_FAULTS, MAX_PLACES, MAX_VIOLATIONS
 from optimizer.kinds.common.numbers import EXACT, normalize
 from optimizer.kinds.common.schemas import Cost, Number, Part, Schema, schema
 from optimizer.kinds.common.search import Search
-from optimizer.kinds.common.types import CheckResult, Pair, PairConstraint, Plan, PlanningProblem
+from optimizer.kinds.common.types import CheckResult, Pair, PairConstraint, PlanningProblem
 from optimizer.kinds.common.validation import Fault, InvalidInput, Validator
 from optimizer.kinds.common.wording import cited
 
@@ -31,7 +31,7 @@ type Row = list[str | Number | None]
 type Violations = Generator[str, None, Number]  # yields the violations, and returns the objective
 
 
-class Kind[P: PlanningProblem, A: Plan](ABC):
+class Kind[P: PlanningProblem, A: Part](ABC):
     name: str
     description: str
     who: str  # the word for a pair's first half, such as "resource"
@@ -56,7 +56,10 @@ class Kind[P: PlanningProblem, A: Plan](ABC):
         return schema(self.plan_type)
 
     def read(self, data: object, *, ruled: bool = False) -> P:
-        """Raises InvalidInput with all faults. `ruled` says that a rule set will follow, which may supply the costs."""
+        """Raises InvalidInput with all faults. `ruled` says that a rule set will follow, which may supply the costs.
+
+        It refuses fields that it does not know, so take out those that belong to the job.
+        """
         return _read(data, self.problem_type, lambda problem: self.faults(problem, ruled=ruled))
 
     def read_plan(self, data: object) -> A:

@@ -64,17 +64,17 @@ class _Listener[A](cp_model.CpSolverSolutionCallback):
         self._model, self._search = model, search
 
     def on_solution_callback(self) -> None:
-        self._search.report_plan(self._model.plan(list(self.response_proto.solution)))
+        self._search.report(plan=self._model.plan(list(self.response_proto.solution)))
         self.on_bound(self.best_objective_bound)
 
     def on_bound(self, bound: float) -> None:
         if abs(bound) < _EXACT_FLOATS:
-            self._search.report_bound(self._model.bound(math.floor(bound + 0.5)))
+            self._search.report(bound=self._model.bound(math.floor(bound + 0.5)))
 
 
 def optimize[A](model: Model[A], search: Search[A]) -> None:
     if not run(model, search, search.seconds_left):
-        search.report_conflict(Conflict("No plan exists. The time ran out before the cause was found."))
+        search.report(conflict=Conflict("No plan exists. The time ran out before the cause was found."))
         _explain(model, search)
 
 
@@ -91,10 +91,10 @@ def run[A](model: Model[A], search: Search[A], seconds: float) -> bool:
     if status == cp_model.MODEL_INVALID:
         raise ValueError(solver.solution_info())
     if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-        search.report_plan(model.plan(list(solver.response_proto.solution)))
+        search.report(plan=model.plan(list(solver.response_proto.solution)))
         # CP-SAT has been seen to say OPTIMAL when it was only stopped.
         if status == cp_model.OPTIMAL and solver.best_objective_bound == solver.objective_value:
-            search.report_bound(model.bound(solver.value(objective)))
+            search.report(bound=model.bound(solver.value(objective)))
         else:
             listener.on_bound(solver.best_objective_bound)
     return status != cp_model.INFEASIBLE
@@ -123,8 +123,8 @@ def _explain[A](model: Model[A], search: Search[A]) -> None:
                 kept = rest
             else:
                 at += size
-        search.report_conflict(conflict([reason for _, reason in kept]))
-    search.report_conflict(conflict([reason for _, reason in kept]))
+        search.report(conflict=conflict([reason for _, reason in kept]))
+    search.report(conflict=conflict([reason for _, reason in kept]))
 
 
 def _core(model: Model[Any], seconds: float) -> list[tuple[Flag, Reason]]:

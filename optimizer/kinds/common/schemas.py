@@ -19,7 +19,7 @@ class Meta:
 
 
 class Part(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A part of a problem or a plan."""
+    """A problem, a plan, or a part of either."""
 
 
 Number = int | Decimal

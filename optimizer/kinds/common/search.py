@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from typing import Any
 
 import msgspec
 
@@ -33,14 +34,6 @@ class Search[A]:
     def seconds_left(self) -> float:
         return max(0.0, self._deadline - time.monotonic())
 
-    def report_plan(self, plan: A, bound: Number | None = None) -> None:
-        self._send(SolverUpdate(plan=plan, bound=bound))
-
-    def report_bound(self, bound: Number) -> None:
-        self._send(SolverUpdate(bound=bound))
-
-    def report_greedy(self, greedy: Number) -> None:
-        self._send(SolverUpdate(greedy=greedy))
-
-    def report_conflict(self, conflict: Conflict) -> None:
-        self._send(SolverUpdate(conflict=conflict))
+    def report(self, **found: Any) -> None:
+        """The keywords are the fields of `SolverUpdate`."""
+        self._send(SolverUpdate(**found))

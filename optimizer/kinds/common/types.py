@@ -1,4 +1,4 @@
-"""What every kind speaks of: problems, plans, pairs and their constraints, checks and conflicts."""
+"""What every kind speaks of: problems, pairs and their constraints, checks and conflicts."""
 
 from decimal import Decimal
 from typing import Annotated, Any
@@ -39,10 +39,6 @@ class PlanningProblem(Part, frozen=True, kw_only=True):
     ] = 10
     # Stored problems have these under the key `verdicts`.
     constraints: Annotated[list[PairConstraint], Meta(hidden=True)] = msgspec.field(default=[], name="verdicts")
-
-
-class Plan(Part, frozen=True):
-    """The answer to a problem."""
 
 
 class ConstraintIndex:

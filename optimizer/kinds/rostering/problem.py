@@ -6,7 +6,7 @@ from typing import Annotated
 from optimizer.kinds.common import faults
 from optimizer.kinds.common.limits import MAX_CHOICES, MAX_DAYS, MAX_ENTRIES, MAX_PEOPLE, MAX_SHIFTS
 from optimizer.kinds.common.schemas import Amount, Attributes, Count, Meta, Name, Number, Part
-from optimizer.kinds.common.types import Plan, PlanningProblem
+from optimizer.kinds.common.types import PlanningProblem
 from optimizer.kinds.common.validation import Fault
 
 DAY = 24 * 60
@@ -84,7 +84,7 @@ class Duty(Part, frozen=True):
     shift: Name
 
 
-class Roster(Plan, frozen=True):
+class Roster(Part, frozen=True):
     assignments: Annotated[list[Duty], Meta(maxItems=MAX_CHOICES)]
 
 

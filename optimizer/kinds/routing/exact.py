@@ -31,11 +31,11 @@ def solve(network: Network, search: Search[Routes]) -> None:
                     if added in routes and cost + routes[added][0] < best.get(served | added, (UNLIMITED,))[0]:
                         best[served | added] = cost + routes[added][0], [*tours, (index, routes[added][1])]
     if everything in best:
-        search.report_plan(network.plan(best[everything][1]), bound=network.cost.from_int(best[everything][0]))
+        search.report(plan=network.plan(best[everything][1]), bound=network.cost.from_int(best[everything][0]))
         return
     possible = {part for served in best for part in _subsets(served)}
     fewest = min((group for group in _subsets(everything) if group not in possible), key=int.bit_count)
-    search.report_conflict(conflict(describe_stops(network, [stop for stop in range(stops) if fewest >> stop & 1])))
+    search.report(conflict=conflict(describe_stops(network, [stop for stop in range(stops) if fewest >> stop & 1])))
 
 
 def _subsets(whole: int) -> Iterator[int]:

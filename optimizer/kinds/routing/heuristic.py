@@ -35,7 +35,7 @@ def solve(network: Network, search: Search[Routes]) -> None:
         attempt = _ParallelSearch(network, search, _data(network, required=False), reserve=0).run()
         served = {stop for _, stops in _tours(attempt) for stop in stops} if attempt else set()
         if served and (left_out := [stop for stop in range(len(network.clients)) if stop not in served]):
-            search.report_conflict(conflict(describe_stops(network, left_out, proved=False), proved=False))
+            search.report(conflict=conflict(describe_stops(network, left_out, proved=False), proved=False))
 
 
 def _data(network: Network, *, required: bool) -> pyvrp.ProblemData:
@@ -155,5 +155,5 @@ class _ParallelSearch(pyvrp.IteratedLocalSearchCallbacks):
     def _report(self) -> None:
         with self._lock:
             if self._unreported and self._best and self._best.num_clients() == self._data.num_clients:
-                self._search.report_plan(self._network.plan(_tours(self._best)))
+                self._search.report(plan=self._network.plan(_tours(self._best)))
             self._unreported, self._reported_at = False, time.monotonic()

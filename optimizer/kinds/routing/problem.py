@@ -6,7 +6,7 @@ from typing import Annotated
 from optimizer.kinds.common import faults
 from optimizer.kinds.common.limits import MAX_ENTRIES, MAX_ROADS, MAX_STOPS, MAX_VEHICLES
 from optimizer.kinds.common.schemas import Amount, Attributes, Cost, Meta, Name, Number, Part, Total
-from optimizer.kinds.common.types import Plan, PlanningProblem
+from optimizer.kinds.common.types import PlanningProblem
 from optimizer.kinds.common.validation import Fault
 
 _MAX_PLACES = MAX_STOPS + MAX_VEHICLES
@@ -54,7 +54,7 @@ class Route(Part, frozen=True):
     load: Total | None = None
 
 
-class Routes(Plan, frozen=True):
+class Routes(Part, frozen=True):
     routes: Annotated[list[Route], Meta("One for each vehicle that is used.", maxItems=2 * MAX_VEHICLES)]
 
 

@@ -10,7 +10,7 @@ from optimizer.kinds.routing.problem import Routes, Routing
 def solve(problem: Routing, search: Search[Routes]) -> None:
     network = Network(problem)
     if reasons := infeasibility.find(network):
-        search.report_conflict(conflict(reasons))
+        search.report(conflict=conflict(reasons))
     elif exact.within_reach(network):
         exact.solve(network, search)
     else:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from optimizer.kinds.common import faults
 from optimizer.kinds.common.limits import MAX_CHOICES, MAX_MACHINES, MAX_NUMBER, MAX_TASKS
 from optimizer.kinds.common.schemas import Amount, Attributes, Meta, Name, Number, Part, Total
-from optimizer.kinds.common.types import Plan, PlanningProblem
+from optimizer.kinds.common.types import PlanningProblem
 from optimizer.kinds.common.validation import Fault
 from optimizer.kinds.common.wording import listed
 
@@ -67,7 +67,7 @@ class Slot(Part, frozen=True):
     machine: Name | None = None
 
 
-class Schedule(Plan, frozen=True):
+class Schedule(Part, frozen=True):
     tasks: Annotated[list[Slot], Meta(maxItems=2 * MAX_TASKS)]
 
 

@@ -21,7 +21,7 @@ _MANY_TASKS = 400
 
 def solve(problem: Scheduling, search: Search[Schedule]) -> None:
     if first := dispatch(problem):
-        search.report_plan(first)
+        search.report(plan=first)
     sat.optimize(_ScheduleModel(problem, first), search)
 
 

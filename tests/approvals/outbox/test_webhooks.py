@@ -11,8 +11,7 @@ from approvals.actions.queues import save_queue
 from approvals.models import Approval, ApprovalRequirement, Queue
 from approvals.outbox import actions, sending
 from approvals.outbox.events import announce, announce_step
-from approvals.outbox.models import Delivery, Endpoint, Event
-from approvals.outbox.results import SendResult
+from approvals.outbox.models import Delivery, Endpoint, Event, SendResult
 from audit.models import Entry
 from tests import rules
 from tests.approvals.calls import URL, ask

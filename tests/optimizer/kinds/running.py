@@ -10,7 +10,7 @@ def solved(name, data, constraints=()):
     problem = kind.apply(kind.read(data, ruled=bool(constraints)), constraints)
     incumbent = Incumbent(kind, problem)
     kind.solver()(problem, Search(float(problem.time_limit), 2, incumbent.take))
-    return incumbent.result(cancelled=False)
+    return incumbent.result()
 
 
 def checked(name, data, plan, constraints=()):

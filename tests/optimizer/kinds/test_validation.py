@@ -19,6 +19,11 @@ def faults(name, data):
     return {fault.pointer: fault.detail for fault in raised.value.faults}
 
 
+def test_a_solvers_process_does_not_load_the_engine():
+    code = "import sys, optimizer.kinds.child; sys.exit('dmn' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
+
+
 def test_the_web_process_loads_no_solver():
     heavy = "{'numpy', 'ortools', 'pyvrp', 'django'}"
     code = f"import sys, optimizer.solving; sys.exit(sorted({heavy} & set(sys.modules)) or 0)"

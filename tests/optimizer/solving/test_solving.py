@@ -33,7 +33,7 @@ def endless(seconds=600):
 
 def solvers_of(pid):
     children = [int(c) for path in Path(f"/proc/{pid}/task").glob("*/children") for c in path.read_text().split()]
-    return [child for child in children if b"optimizer.solving.child" in command(child)]
+    return [child for child in children if b"optimizer.kinds.child" in command(child)]
 
 
 def command(pid):
@@ -76,7 +76,7 @@ def test_the_time_limit_ends_the_search():
 @linux
 @pytest.mark.slow
 def test_a_solver_that_hangs_is_killed_and_its_plan_kept(monkeypatch):
-    monkeypatch.setattr("optimizer.solving.parent._GRACE_SECONDS", 0.1)
+    monkeypatch.setattr("optimizer.solving._GRACE_SECONDS", 0.1)
 
     def freeze(progress):
         for child in solvers_of(os.getpid()):

@@ -1,4 +1,4 @@
-"""What the solver's child process runs."""
+"""What the child process of `optimizer.solving` runs. It lies here so that it does not load the engine."""
 
 import gc
 import traceback
