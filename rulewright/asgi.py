@@ -12,15 +12,15 @@ _django = get_wsgi_application()
 from starlette.routing import Router  # noqa: E402
 from starlette.types import ASGIApp  # noqa: E402
 
-import toolbox.mcp.endpoint  # noqa: E402
+import toolbox.mcp.route  # noqa: E402
 from access.api.routing import route, with_length  # noqa: E402
 from rulewright.operating import probes  # noqa: E402
 from rulewright.operating.observing import observed  # noqa: E402
 from toolbox.endpoints import ENDPOINTS  # noqa: E402
-from toolbox.tools.calling import CALL_TOOL  # noqa: E402
+from toolbox.tools.dispatch import CALL_TOOL  # noqa: E402
 
 router = Router(
-    [*map(route, ENDPOINTS), route(CALL_TOOL), *probes.routes, *toolbox.mcp.endpoint.routes],
+    [*map(route, ENDPOINTS), route(CALL_TOOL), *probes.routes, *toolbox.mcp.route.routes],
     redirect_slashes=False,
     default=with_length(cast(ASGIApp, WSGIMiddleware(_django))),  # type: ignore[arg-type]
 )

@@ -1,6 +1,6 @@
 """The endpoints of all apps. The router, the OpenAPI document and the catalogue of tools are made from this list.
 
-Only `calling.CALL_TOOL` is not here, because it reads the catalogue.
+Only `dispatch.CALL_TOOL` is not here, because it reads the catalogue.
 """
 
 import approvals.api.endpoints

@@ -19,7 +19,7 @@ from access.authorization import Permission, authorize
 from access.refusals import Invalid
 from optimizer import job_requests
 from optimizer.actions import checking, submitting
-from optimizer.api import operations, schemas
+from optimizer.api import schemas, variants
 from optimizer.job_requests import JobRequest
 from optimizer.models import OPEN, Job
 
@@ -84,12 +84,12 @@ OPTIMIZE = Endpoint(
     resource="kind",
     parameters=[WAIT, REFERENCE],
     body=Body({"type": "object"}, "The problem.", max_bytes=job_requests.MAX_BODY, decode=_decode),
-    replies=operations.job_replies(),
+    replies=variants.job_replies(),
     name="optimize_{kind}",
     summary="Find the best plan: {kind}",
     tag="Optimizing",
     tool=True,
-    expand=operations.optimize_for_each_kind,
+    expand=variants.optimize_for_each_kind,
 )
 
 
@@ -121,7 +121,7 @@ CHECK_PLAN = Endpoint(
     summary="Check your own plan: {kind}",
     description="Says what is wrong with the plan, and what it costs. No solver takes part.",
     tag="Optimizing",
-    expand=operations.check_for_each_kind,
+    expand=variants.check_for_each_kind,
 )
 
 
@@ -135,11 +135,11 @@ GET_JOB = Endpoint(
     handler=_get_job,
     permission=Permission.READ_OWN_JOBS,
     parameters=[parameter("id", "path", "The job's id.", type="string", format="uuid"), WAIT],
-    replies={200: ("The job.", operations.job_schema())},
+    replies={200: ("The job.", variants.job_schema())},
     name="get_job",
     summary="See how a job stands, with its best plan so far",
     tag="Optimizing",
-    expand=operations.if_any_kind,
+    expand=variants.if_any_kind,
 )
 
 
@@ -150,17 +150,17 @@ async def _collect_job(request: EndpointRequest[Collect]) -> Reply:
 COLLECT_JOB = Endpoint(
     path="/tools/collect_job",
     handler=_collect_job,
-    idempotent=False,
+    read_only=True,
     permission=Permission.CALL,
     body=Body(Collect, "The job."),
-    replies=operations.job_replies(),
+    replies=variants.job_replies(),
     name="collect_job",
     summary="Wait for a planning job to end, and get its plan",
     description="Use it while a job's status is `queued` or `running`. If the job then has an `approval`, its plan is "
     "held for a person: call collect_approval.",
     tag="Optimizing",
     tool=True,
-    expand=operations.if_any_kind,
+    expand=variants.if_any_kind,
 )
 
 ENDPOINTS = [OPTIMIZE, CHECK_PLAN, GET_JOB, COLLECT_JOB]

@@ -1,4 +1,4 @@
-"""What happens around every request: its id, its scheme, its time and its log line."""
+"""What is set and measured around every request: its id, its scheme, its time and its log line."""
 
 import logging
 import re

@@ -16,7 +16,7 @@ from tests import rules
 from tests.data import ROOT
 from tests.toolbox import shop
 from tests.toolbox.test_tool_keys import parcels
-from toolbox.api_docs.examples import _WRITTEN
+from toolbox.api_docs.examples import _BODIES
 from toolbox.selection import local
 
 FACTS = [
@@ -54,7 +54,7 @@ def test_every_operations_example_is_accepted(api, cast, agent, payments, monkey
         "rulesets": api(cast.editor).post("/rulesets/payments/submissions").json()["id"],
     }
     document = client.get("/openapi.json").json()
-    assert _WRITTEN.keys() < {operation["operationId"] for _, _, operation, _ in examples(document)}
+    assert _BODIES.keys() < {operation["operationId"] for _, _, operation, _ in examples(document)}
     refused = {}
     for method, path, operation, content in examples(document):
         validate(content["example"], content["schema"] | {"components": document["components"]})

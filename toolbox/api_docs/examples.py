@@ -13,7 +13,7 @@ _REQUEST = {"request": "Where is my parcel?"}
 _NO_FIT = {"request": "What will the weather be?", "tool": None}
 _QUESTION = {"reason": "May I promise delivery by Friday?"}
 # By operation, where the required members alone are refused, or teach nothing.
-_WRITTEN: dict[str, Any] = {
+_BODIES: dict[str, Any] = {
     "put_holds": [{"when": "true", "reason": "A person checks every outcome."}],
     "put_guarantees": [{"name": "There is always an answer", "when": "true", "then": "result != null"}],
     "send_back": {"comment": "The limit should stay at 500."},
@@ -33,7 +33,7 @@ _WRITTEN: dict[str, Any] = {
 
 def with_examples(document: Schema, decide: Endpoint | None) -> Schema:
     """`decide` is that of one of the caller's rule sets. Operations are shared, so those that change are copied."""
-    bodies = dict(_WRITTEN)
+    bodies = dict(_BODIES)
     # Only calls get a name for their path: with one, a single click could overwrite a draft or a toolset.
     names = {"call_tool": "ask_human"}
     if decide and decide.body:

@@ -15,7 +15,7 @@ from decisions.api.endpoints import DECIDE
 from toolbox.api_docs.examples import with_examples
 from toolbox.endpoints import ENDPOINTS
 from toolbox.tools import catalogue
-from toolbox.tools.calling import CALL_TOOL
+from toolbox.tools.dispatch import CALL_TOOL
 
 
 @cached({}, condition=threading.Condition())

@@ -1,1 +1,1 @@
-"""MCP at /mcp: `endpoint` authenticates a request, and `server` answers it with the official SDK."""
+"""MCP at /mcp: `route` authenticates a request, and `server` answers it with the official SDK."""

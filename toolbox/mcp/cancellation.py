@@ -20,13 +20,13 @@ def _scope(authorization: str, id: str | int) -> str:
     return jsontext.digest(["cancelled", authorization, str(id)])
 
 
-def note(authorization: str, id: str | int) -> None:
+def record(authorization: str, id: str | int) -> None:
     IdempotencyRecord.objects.update_or_create(
         scope=_scope(authorization, id), defaults={"expires_at": timezone.now() + _KEPT_FOR}
     )
 
 
-def noted_since(moment: datetime, authorization: str, id: str | int) -> bool:
+def cancelled_since(moment: datetime, authorization: str, id: str | int) -> bool:
     return IdempotencyRecord.objects.filter(
         scope=_scope(authorization, id), expires_at__gte=moment + _KEPT_FOR
     ).exists()

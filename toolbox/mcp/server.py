@@ -29,7 +29,7 @@ from access.refusals import Refusal
 from dmn import jsontext
 from toolbox.mcp import cancellation
 from toolbox.tools import catalogue
-from toolbox.tools.calling import CALL_TOOL
+from toolbox.tools.dispatch import CALL_TOOL
 
 _VERSION = version("rulewright")
 _INSTRUCTIONS = (
@@ -38,7 +38,6 @@ _INSTRUCTIONS = (
 )
 _COLLECT = "To wait for the verdict and get the outcome, call collect_approval with this approval's id."
 _REPLAYED = "You made this call before, and this is the same reply again. Act on it only if you have not yet done so."
-_READING = ("missing_facts", "collect_job", "describe_ruleset")
 
 type _Members = dict[str, msgspec.Raw]
 
@@ -74,7 +73,7 @@ def _tools(caller: Account, limit: int | None) -> list[types.Tool]:
             "inputSchema": tool.input_schema,
             # Some clients hold an error's content to this schema too.
             "outputSchema": {"type": "object", "anyOf": [*tool.reply_schemas, problem]},
-            "annotations": {"readOnlyHint": tool.name in _READING, "destructiveHint": False, "openWorldHint": False},
+            "annotations": {"readOnlyHint": tool.read_only, "destructiveHint": False, "openWorldHint": False},
         }
         for tool in catalogue.tools(caller, limit)
     ]
@@ -82,7 +81,7 @@ def _tools(caller: Account, limit: int | None) -> list[types.Tool]:
     return [types.Tool.model_validate(tool) for tool in json.loads(jsontext.write(listed))]
 
 
-def _texts(reply: Reply) -> list[str]:
+def _text_blocks(reply: Reply) -> list[str]:
     """The reply itself, and what a model cannot tell from it."""
     texts, approval = [reply.body.decode()], json.loads(reply.body).get("approval")
     if approval and approval["status"] in ("pending", "approved"):
@@ -99,7 +98,7 @@ class _Handlers:
     request: Request
     message: _Message
     token: Token
-    began: datetime
+    started: datetime
     max_tools: int | None
     # The endpoint's reply, once a tool was called.
     reply: Reply | None = None
@@ -115,7 +114,9 @@ class _Handlers:
         if message.params is None:
             raise Refusal("bad_json", "The arguments are not valid JSON. Send only finite numbers and whole text.")
         if message.id is not None:
-            call.is_cancelled = partial(in_thread, cancellation.noted_since, self.began, authorization, message.id)
+            call.is_cancelled = partial(
+                in_thread, cancellation.cancelled_since, self.started, authorization, message.id
+            )
         tool, arguments = catalogue.find(caller, name), bytes(message.params.arguments)
         return call.delegate(tool, tool.params, b"{}" if arguments == b"null" else arguments)
 
@@ -125,11 +126,12 @@ class _Handlers:
         except Exception as error:
             self.reply = failure(error)
         return types.CallToolResult(
-            content=[types.TextContent(text=text) for text in _texts(self.reply)], is_error=self.reply.status >= 400
+            content=[types.TextContent(text=text) for text in _text_blocks(self.reply)],
+            is_error=self.reply.status >= 400,
         )
 
 
-def _with_content(sent: Reply, content: bytes) -> Reply:
+def _with_structured_content(sent: Reply, content: bytes) -> Reply:
     message = msgspec.json.decode(sent.body, type=_Members)
     if "result" not in message:
         return sent
@@ -154,16 +156,16 @@ async def _run_app(app: ASGIApp, request: Request, body: bytes) -> Reply:
     return Reply(sent[0]["status"], b"".join(each.get("body", b"") for each in sent[1:]), headers)
 
 
-async def answer(request: Request, body: bytes, token: Token, began: datetime) -> Reply:
+async def answer(request: Request, body: bytes, token: Token, started: datetime) -> Reply:
     message = _peek(body)
     # A tool's call is counted when it is admitted, so that a refusal is a tool error.
     if message.method != "tools/call":
         count_call(token)
-        authorize(token.account, Permission.USE_API)
+        await in_thread(authorize, token.account, Permission.USE_API)
     if message.method == "notifications/cancelled" and message.params and message.params.request_id is not None:
-        await in_thread(cancellation.note, request.headers["authorization"], message.params.request_id)
+        await in_thread(cancellation.record, request.headers["authorization"], message.params.request_id)
 
-    handlers = _Handlers(request, message, token, began, catalogue.limit_in(request.query_params))
+    handlers = _Handlers(request, message, token, started, catalogue.limit_in(request.query_params))
     server: Server[Any] = Server(
         "rulewright",
         title="Rulewright",
@@ -177,4 +179,4 @@ async def answer(request: Request, body: bytes, token: Token, began: datetime) -
     manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
     async with manager.run():
         sent = await _run_app(manager.handle_request, request, body)
-    return _with_content(sent, handlers.reply.body) if handlers.reply else sent
+    return _with_structured_content(sent, handlers.reply.body) if handlers.reply else sent

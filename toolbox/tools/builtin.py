@@ -74,7 +74,8 @@ async def _missing_facts(request: EndpointRequest[Inquiry]) -> Reply:
 MISSING_FACTS = Endpoint(
     path="/tools/missing_facts",
     handler=_missing_facts,
-    idempotent=False,
+    read_only=True,
+    delegates=True,
     permission=Permission.CALL,
     body=Body(Inquiry, "The arguments."),
     replies=MISSING.replies,
@@ -91,8 +92,9 @@ MISSING_FACTS = Endpoint(
 async def _collect_approval(request: EndpointRequest[Collect]) -> Reply:
     id, retry_key = request.data.approval_id, request.data.retry_key
     redeem = request.delegate(REDEEM, {"id": id}, jsontext.write(id))
-    # A retry may wait for another length of time, and a model may use one key for two approvals.
+    # A retry may wait for another length of time, so that stays out of the body which the key stands for.
     redeem.query = {"wait": str(min(request.data.wait, MAX_TOOL_WAIT))}
+    # The key is scoped to this tool's path, and a model may use one retry key for two approvals.
     redeem.path, redeem.idempotency_key = request.path, request.idempotency_key or (retry_key and f"{id} {retry_key}")
     return await redeem.handle()
 
@@ -100,7 +102,7 @@ async def _collect_approval(request: EndpointRequest[Collect]) -> Reply:
 COLLECT_APPROVAL = Endpoint(
     path="/tools/collect_approval",
     handler=_collect_approval,
-    idempotent=False,
+    delegates=True,
     permission=Permission.CALL,
     body=Body(Collect, "The arguments."),
     replies=REDEEM.replies,

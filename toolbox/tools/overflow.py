@@ -35,7 +35,7 @@ async def _describe_ruleset(request: EndpointRequest[Choice]) -> Reply:
 DESCRIBE_RULESET = Endpoint(
     path="/tools/describe_ruleset",
     handler=_describe_ruleset,
-    idempotent=False,
+    read_only=True,
     permission=Permission.CALL,
     body=Body(Choice, "The arguments."),
     replies={200: ("The rule set.", Described)},
@@ -56,7 +56,7 @@ async def _decide(request: EndpointRequest[Case]) -> Reply:
 DECIDE = Endpoint(
     path="/tools/decide",
     handler=_decide,
-    idempotent=False,
+    delegates=True,
     permission=Permission.CALL,
     body=Body(Case, "The arguments."),
     replies=decisions.DECIDE.replies,

@@ -77,8 +77,10 @@ class Endpoint:
     tag: str
     # Whether callers get it as a tool. A tool is a POST whose whole input is its body.
     tool: bool = False
-    # False for a POST that changes nothing, or that delegates to another endpoint.
-    idempotent: bool = True
+    # Whether it is a POST that changes nothing, so that a retry needs no Idempotency-Key.
+    read_only: bool = False
+    # Whether it hands the call to another endpoint, which then claims the Idempotency-Key.
+    delegates: bool = False
     # Whether the handler, such as a GroupCommit's, admits the requests and claims their keys a batch at a time.
     batched: bool = False
     # Gives the variants that a caller is shown in its place, such as one for each rule set. The flag is `as_tool`.

@@ -82,7 +82,7 @@ class EndpointRequest[Data]:
             raise self._decoded
         if self._decoded is None:
             declared = cast(Body, self.endpoint.body)
-            given = {} if declared.may_be_empty and not self.body.strip() else parse_json(self.body)
+            given: Any = {} if declared.may_be_empty and not self.body.strip() else parse_json(self.body)
             self._decoded = given if isinstance(declared.shape, dict) else validate(given, declared.shape)
         return cast(Data, self._decoded)
 
@@ -120,7 +120,7 @@ class EndpointRequest[Data]:
             except Refusal as refusal:
                 self._decoded, identity = refusal, (await asyncio.to_thread(hashlib.sha256, self.body)).hexdigest()
             self.body = jsontext.write(identity)
-        if endpoint.method == "POST" and endpoint.idempotent:
+        if endpoint.method == "POST" and not (endpoint.read_only or endpoint.delegates):
             return await self.idempotency.run_async(lambda: endpoint.handler(self), self.wait)
         return await endpoint.handler(self)
 

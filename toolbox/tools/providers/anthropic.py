@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from access.api.declarations import Endpoint
 from access.api.openapi import Schema
-from toolbox.tools.providers.dialects import ANTHROPIC, parts, types_of
+from toolbox.tools.providers.dialects import ANTHROPIC, subschemas, types_of
 
 MAX_STRICT_TOOLS = 20
 MAX_OPTIONAL = 24
@@ -14,7 +14,7 @@ MAX_UNIONS = 16
 
 def _optional(schema: Schema) -> list[tuple[Schema, str]]:
     """Each optional parameter, as its object and its name. The outermost come first."""
-    objects = sorted(parts(schema), key=lambda found: found[1])
+    objects = sorted(subschemas(schema), key=lambda found: found[1])
     return [
         (part, name)
         for part, _ in objects
@@ -24,7 +24,7 @@ def _optional(schema: Schema) -> list[tuple[Schema, str]]:
 
 
 def _unions(schema: Schema) -> int:
-    return sum("anyOf" in part or len(types_of(part)) > 1 for part, _ in parts(schema))
+    return sum("anyOf" in part or len(types_of(part)) > 1 for part, _ in subschemas(schema))
 
 
 def _fits(written: Sequence[Schema]) -> bool:

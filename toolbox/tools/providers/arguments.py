@@ -9,15 +9,15 @@ from dmn import Error, jsontext
 from toolbox.tools.providers.dialects import is_map, types_of
 
 
-def restored(value: Any, schema: Schema, at: str = "") -> Any:
+def decode_arguments(value: Any, schema: Schema, at: str = "") -> Any:
     """Reads the JSON text that stands for what a dialect cannot describe. The tool's route checks all else."""
     if isinstance(value, dict) and (properties := schema.get("properties")):
         return {
-            name: restored(item, properties[name], at + jsontext.pointer(name)) if name in properties else item
+            name: decode_arguments(item, properties[name], at + jsontext.pointer(name)) if name in properties else item
             for name, item in value.items()
         }
     if isinstance(value, list) and "array" in types_of(schema):
-        return [restored(item, schema.get("items", {}), f"{at}/{index}") for index, item in enumerate(value)]
+        return [decode_arguments(item, schema.get("items", {}), f"{at}/{index}") for index, item in enumerate(value)]
     if isinstance(value, str) and is_map(schema):
         try:
             return jsontext.read(value.encode()) if value.strip() else None

@@ -150,15 +150,15 @@ ANTHROPIC = Dialect(keywords=frozenset({"format"}))
 GEMINI = Dialect(keywords=frozenset({"minimum", "maximum"}), openapi=True)
 
 
-def parts(schema: Schema, depth: int = 1) -> Iterator[tuple[Schema, int]]:
+def subschemas(schema: Schema, depth: int = 1) -> Iterator[tuple[Schema, int]]:
     yield schema, depth
     for part in [*schema.get("properties", {}).values(), *([schema["items"]] if "items" in schema else [])]:
-        yield from parts(part, depth + 1)
+        yield from subschemas(part, depth + 1)
 
 
 def within_openai_sizes(schema: Schema) -> bool:
     """Whether strict mode takes a schema of this size. Past these, the same schema is sent as not strict."""
-    found = list(parts(schema))
+    found = list(subschemas(schema))
     names = [name for part, _ in found for name in part.get("properties", ())]
     enums = [[str(value) for value in part["enum"]] for part, _ in found if "enum" in part]
     return (

@@ -31,7 +31,7 @@ def _check_source(request: Request) -> None:
 
 
 async def _answer(request: Request) -> Reply:
-    began = timezone.now()
+    started = timezone.now()
     _check_source(request)
     token = await in_thread(authenticate, request.headers.get("authorization", ""))
     if request.method != "POST":
@@ -40,7 +40,7 @@ async def _answer(request: Request) -> Reply:
     body = await read_body(request.scope, request.receive, MAX_BODY)
     # The SDK takes a second and much memory to load. Only a process that serves MCP pays, and no other call waits.
     server = await asyncio.to_thread(import_module, "toolbox.mcp.server")
-    answered: Reply = await server.answer(request, body, token, began)
+    answered: Reply = await server.answer(request, body, token, started)
     return answered
 
 

@@ -9,7 +9,7 @@ from access.api.threads import in_thread
 from access.authorization import Permission
 from dmn import jsontext
 from toolbox.tools import catalogue
-from toolbox.tools.providers.arguments import restored
+from toolbox.tools.providers.arguments import decode_arguments
 
 _OBJECT = {"type": "object"}
 
@@ -17,7 +17,7 @@ _OBJECT = {"type": "object"}
 async def _call_tool(request: EndpointRequest[Any]) -> Reply:
     def prepare() -> EndpointRequest[Any]:
         tool = catalogue.find(request.caller, request.params["name"])
-        return request.delegate(tool, tool.params, jsontext.write(restored(request.data, tool.input_schema)))
+        return request.delegate(tool, tool.params, jsontext.write(decode_arguments(request.data, tool.input_schema)))
 
     return await (await in_thread(prepare)).handle()
 
@@ -25,7 +25,7 @@ async def _call_tool(request: EndpointRequest[Any]) -> Reply:
 CALL_TOOL = Endpoint(
     path="/tools/{name}/call",
     handler=_call_tool,
-    idempotent=False,
+    delegates=True,
     permission=Permission.CALL,
     parameters=[parameter("name", "path", "The tool's name.", type="string")],
     body=Body(_OBJECT, "The model's arguments, as they came.", may_be_empty=True),
