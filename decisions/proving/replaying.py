@@ -1,7 +1,7 @@
 """Replays: asking for one, and a worker's turn at it. A replay reads records, and writes only its own row."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,7 +12,6 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-import dmn
 from access.authorization import Permission, authorize
 from access.db.pagination import PAGE_SIZE
 from access.models import Account
@@ -97,14 +96,12 @@ def take_turn(id: UUID) -> None:
 
 
 def _work(replay: Replay, mine: ReplayQuerySet) -> None:
-    model, tally, versions = content_model(replay.content), tally_of(replay), _versions(replay.ruleset)
-    calls, measures = calls_for(replay.ruleset, replay.asked_by), _measures(replay.ruleset)
+    tally, calls = tally_of(replay), calls_for(replay.ruleset, replay.asked_by)
     if replay.total is None:
         mine.update(total=calls.filter(id__lt=replay.cursor).count())
     began = reported = time.monotonic()
-    for call in _newest_first(calls, replay.cursor):
-        mask = Mask(replay.ruleset.sensitive, call.facts)
-        tally.add(call.id, as_ruled(call, versions, measures(call.version).result), decide_again(model, call), mask)
+    for call, before, after, mask, _ in _replayed(replay, _newest_first(calls, replay.cursor)):
+        tally.add(call.id, before, after, mask)
         if (now := time.monotonic()) - reported >= _REPORT_SECONDS:
             reported, goes_on = now, now - began < TURN_SECONDS
             save = mine.renew if goes_on else mine.release
@@ -113,13 +110,15 @@ def _work(replay: Replay, mine: ReplayQuerySet) -> None:
     mine.release(status=Status.DONE, tally=tally, total=tally.done)
 
 
-def _versions(ruleset: RuleSet) -> Callable[[int], dmn.Model]:
-    return lru_cache(4)(lambda number: version_model(ruleset.version(number)))
-
-
-def _measures(ruleset: RuleSet) -> Callable[[int], CallMeasures]:
+def _replayed(replay: Replay, calls: Iterable[Recorded]) -> Iterator[tuple[Recorded, Ending, Ending, Mask, Measures]]:
+    """Each call, with how it ended, how it would end, its mask, and the measures of its facts."""
+    ruleset, model = replay.ruleset, content_model(replay.content)
     signatures = ruleset.versions.values_list("signature", flat=True)
-    return lru_cache(100)(lambda number: CallMeasures.stored_in(signatures.get(number=number)))
+    model_of = lru_cache(4)(lambda number: version_model(ruleset.version(number)))
+    measures_of = lru_cache(100)(lambda number: CallMeasures.stored_in(signatures.get(number=number)))
+    for call in calls:
+        mask, measures = Mask(ruleset.sensitive, call.facts), measures_of(call.version)
+        yield call, as_ruled(call, model_of, measures.result), decide_again(model, call), mask, measures.facts
 
 
 def _newest_first(calls: RecordQuerySet, below: UUID) -> Iterator[Recorded]:
@@ -145,14 +144,10 @@ class Case(NamedTuple):
 def cases(replay: Replay, ids: Sequence[UUID]) -> list[Case]:
     """They are worked out again for each look, so that the replay holds no facts that erasing a record would miss."""
     rows = calls_for(replay.ruleset, replay.asked_by).filter(id__in=ids).order_by("-id").values_list(*Recorded._fields)
-    model, versions, measures_of = content_model(replay.content), _versions(replay.ruleset), _measures(replay.ruleset)
-
-    def case(call: Recorded) -> Case:
-        mask, measures = Mask(replay.ruleset.sensitive, call.facts), measures_of(call.version)
-        before, after = as_ruled(call, versions, measures.result), decide_again(model, call)
-        return Case(call.id, call.at, before.masked(mask), after.masked(mask), mask.facts(call.facts), measures.facts)
-
-    return [case(Recorded._make(row)) for row in rows]
+    return [
+        Case(call.id, call.at, before.masked(mask), after.masked(mask), mask.facts(call.facts), measures)
+        for call, before, after, mask, measures in _replayed(replay, map(Recorded._make, rows))
+    ]
 
 
 def page_of(tally: Tally, after: str) -> tuple[list[UUID], str | None]:
