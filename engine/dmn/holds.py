@@ -52,11 +52,11 @@ def fired_holds(
     scope = Scope({**facts, "result": result}, now)
     for condition, hold in holds:
         try:
-            verdict = condition(scope)
+            answer = condition(scope)
         except Error:
-            verdict = None
-        if verdict is not False:
-            fired.append(hold if verdict is True else msgspec.structs.replace(hold, undecided=True))
+            answer = None
+        if answer is not False:
+            fired.append(hold if answer is True else msgspec.structs.replace(hold, undecided=True))
     return fired
 
 

@@ -23,8 +23,8 @@ from dmn.engine.units import Unit, modules_of, value_type
 from dmn.engine.zones import zone_named
 from dmn.errors import Error, Place, Problem
 from dmn.facts.readers import tolerant_reader
-from dmn.facts.signature import FactSpec, Signature, check_keys, describe, told_apart
-from dmn.facts.usage import HOLDS, Reader, Usage
+from dmn.facts.signature import FactSpec, Signature, check_keys, describe, with_distinct_keys
+from dmn.facts.usage import HOLDS, Consumer, Usage
 from dmn.feel import ANY, ContextType, Names, Scope, Type, Value
 from dmn.feel.wording import shortened
 from dmn.holds import check_guarantees, compile_holds, fired_holds
@@ -60,7 +60,7 @@ class Model:
         report_cycles(self.units)
         check_precision(self._root.units)
         self._used = {other for unit in self.units for other in (*unit.links, *unit.given)}
-        facts = told_apart({unit: describe(unit) for unit in self.units if isinstance(unit.source, doc.Fact)})
+        facts = with_distinct_keys({unit: describe(unit) for unit in self.units if isinstance(unit.source, doc.Fact)})
         self._facts = {unit: fact for unit, fact in facts.items() if unit.module is self._root or unit in self._used}
         check_keys(self._facts)
         settings = Report()
@@ -126,9 +126,8 @@ class Model:
     @cached_property
     def _fixed_steps(self) -> int:
         """About what a call takes apart from its loops and functions, which count their own steps."""
-        return (
-            sum(cost(unit.logic) for unit in self.units) + sum(len(hold.when) for hold in self.definitions.holds) // 4
-        )
+        holds = sum(len(hold.when) for hold in self.definitions.holds) // 4
+        return holds + sum(cost(unit.logic) for unit in self.units if not unit.is_function)
 
     def _find_zone(self, site: Site) -> tzinfo:
         try:
@@ -156,7 +155,7 @@ class Model:
         self._held_on = {unit for unit, fact in self._facts.items() if fact.name in report.uses}
         check_guarantees(self.definitions.guarantees, site)
         self._usage = Usage({fact.name: unit for unit, fact in self._facts.items()}, self.definitions.guarantees)
-        self._usage.survey(self.units, self._target(None) if self.entry else None, self.definitions.holds, site)
+        self._usage.analyze(self.units, self._target(None) if self.entry else None, self.definitions.holds, site)
         self._read_held_on = tolerant_reader([self._fact(unit, ()).as_field() for unit in self._held_on])
 
     def _target(self, decision: str | None) -> Unit:
@@ -175,9 +174,9 @@ class Model:
         message = f"The model has no decision `{shortened(decision)}`."
         raise Error("unknown_decision", message, hint=feel.near_name_hint(decision, known.keys() - {decision}))
 
-    def _fact(self, unit: Unit, readers: Collection[Reader]) -> FactSpec:
+    def _fact(self, unit: Unit, consumers: Collection[Consumer]) -> FactSpec:
         """As a call needs it in which these decisions run."""
-        return (self._facts.get(unit) or describe(unit)).with_type(self._usage.type_of(unit, readers))
+        return (self._facts.get(unit) or describe(unit)).with_type(self._usage.type_of(unit, consumers))
 
     def _runner(self, decision: str | None) -> Runner:
         try:
@@ -195,8 +194,8 @@ class Model:
         wanted = {*plan.inputs, *self._held_on}
         units = [unit for unit in self._facts if unit in wanted or unit not in self._used]
         units += [unit for unit in plan.inputs if unit not in self._facts]
-        readers: list[Reader] = [*plan.order, HOLDS] if target.id == self.entry else [*plan.order]
-        facts = [self._fact(unit, readers) for unit in units]
+        consumers: list[Consumer] = [*plan.order, HOLDS] if target.id == self.entry else [*plan.order]
+        facts = [self._fact(unit, consumers) for unit in units]
         return Signature(facts, self._result_type(target), of_part(target))
 
     def _result_type(self, unit: Unit) -> Type:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from dmn import document as doc
 from dmn import feel
-from dmn.engine.each import for_each, item_site
+from dmn.engine.for_each import for_each, item_site
 from dmn.engine.runs import table_runner
 from dmn.engine.site import Site
 from dmn.engine.types import resolve

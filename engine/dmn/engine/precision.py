@@ -8,7 +8,7 @@ from math import inf
 
 from dmn import document as doc
 from dmn import feel
-from dmn.engine.each import item_site
+from dmn.engine.for_each import item_site
 from dmn.engine.references import path_of
 from dmn.engine.site import Report, Site
 from dmn.engine.types import INTEGER, decimals_allowed, innermost

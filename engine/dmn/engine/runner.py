@@ -1,13 +1,13 @@
 """One call of a decision: checks the facts, runs the plan, and turns any error into a problem."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
 from dmn import document as doc
 from dmn.engine.graph import Plan
-from dmn.engine.runs import gathered
-from dmn.engine.single_table import Runner, with_fast_path
+from dmn.engine.runs import merged_by_rule
+from dmn.engine.single_table import Clock, Runner, with_fast_path
 from dmn.engine.site import Failure
 from dmn.errors import Error, Place, Problem
 from dmn.facts.faults import Misfit, fault
@@ -16,8 +16,6 @@ from dmn.facts.signature import FactSpec
 from dmn.feel import ANY, ListType, Scope, Value
 from dmn.outcome import FiredRule, Outcome
 from dmn.tables.table import CompiledTable
-
-type Clock = Callable[[datetime | None], datetime | None]
 
 
 def failing(problems: Sequence[Problem]) -> Runner:
@@ -44,12 +42,12 @@ def runner(
         except Misfit as misfit:
             return Outcome(None, fired, _problems(misfit, inputs), True, values)
         except (Error, RecursionError) as error:
-            return Outcome(None, gathered(fired), [_located(error, plan)], True, values)
+            return Outcome(None, merged_by_rule(fired), [_located(error, plan)], True, values)
         matched = not may_miss or (fired[-1].decision == id if fired else False)
-        return Outcome(result, gathered(fired) if repeats_rules else fired, [], matched, values)
+        return Outcome(result, merged_by_rule(fired) if repeats_rules else fired, [], matched, values)
 
-    if table and plan.order == [plan.target] and plan.target.decide is table.decide:
-        return with_fast_path(evaluate, table, id, fields)
+    if table and plan.order == [plan.target] and plan.target.decide is table.decide and not repeats_rules:
+        return with_fast_path(evaluate, table, id, fields, clock)
     return evaluate
 
 

@@ -66,7 +66,7 @@ def mark_item(fired: list[FiredRule], start: int, item: Item | None) -> None:
         fired[start:] = [FiredRule(one.id, one.reason, one.decision, item.list, items) for one in fired[start:]]
 
 
-def gathered(fired: Iterable[FiredRule]) -> list[FiredRule]:
+def merged_by_rule(fired: Iterable[FiredRule]) -> list[FiredRule]:
     """Each rule once, with all the items of a list that it fired for."""
     found: dict[tuple[str, str, str, str], set[int]] = {}
     for rule in fired:

@@ -1,9 +1,9 @@
-"""A fast path for the commonest call: one table of constants, whose columns each test one fact.
+"""A fast path for the commonest call: one table, whose columns each compare one fact with constants.
 
 Reading a fact and looking it up in a column's index are two steps that depend on nothing else. So for strings,
 booleans and numbers both are done ahead of time, for each range of values between the column's bounds. A call then
-goes from what the caller sent straight to the matching rules. Whatever is unusual, and every fault, is left to the
-general path, which starts over.
+goes from what the caller sent straight to the matching rule, and converts only the facts that its result reads.
+Whatever is unusual, and every fault in the facts, is left to the general path, which starts over.
 """
 
 import math
@@ -16,16 +16,20 @@ from typing import Any
 
 import msgspec
 
-from dmn.engine.types import decimals_allowed, enumeration
+from dmn.engine.site import Failure
+from dmn.engine.types import constraints, decimals_allowed, enumeration
 from dmn.facts.faults import Misfit
 from dmn.facts.readers import Field, Readers, unconstrained_structure
-from dmn.feel import NUMBER, STRING, Value
+from dmn.facts.scalars import Reader
+from dmn.feel import ANY, NUMBER, STRING, Scope, Value
 from dmn.feel.temporal import Temporal
 from dmn.outcome import Outcome
+from dmn.step_limit import count_steps
 from dmn.tables.index import Block, ColumnIndex, Incomparable
 from dmn.tables.table import CompiledTable
 
 type Runner = Callable[[Mapping[str, Any], datetime | None], Outcome]
+type Clock = Callable[[datetime | None], datetime | None]
 
 # Up to this size, every whole number is a float that prints as that number.
 _LARGEST = 2.0**53
@@ -33,10 +37,11 @@ _UNTESTED = ColumnIndex(-1, lambda value: -1, [], [-1])
 
 
 class _Lookup(msgspec.Struct):
-    """From a fact as it was sent to the mask of the rules that it satisfies. None means that `read` must be asked."""
+    """From a fact as it was sent to the mask of the rules that it satisfies. For None, `read` it and `find` that."""
 
     name: str
-    read: Callable[[Any], int]
+    read: Reader
+    find: Callable[[Value], int]
     known: dict[str | bool, int]
     other_texts: int | None  # for ASCII only, since other text may have to be normalized
     number_classes: tuple[type, ...]
@@ -44,15 +49,15 @@ class _Lookup(msgspec.Struct):
     masks: list[int | None]  # below the first cut, from there to the next, and so on
 
 
-def with_fast_path(general: Runner, table: CompiledTable, id: str, fields: Sequence[Field]) -> Runner:
+def with_fast_path(general: Runner, table: CompiledTable, id: str, fields: Sequence[Field], clock: Clock) -> Runner:
     """`general` runs the decision `id`, which is only this table, on these facts."""
+    count_steps(len(table.fired_rules))  # the first call pays for what follows
     if not _qualifies(table, fields):
         return general
-    takes_first, rules = table.table.hit_policy == "FIRST", table.fired_rules
+    takes_first, rules, constants = table.table.hit_policy == "FIRST", table.fired_rules, table.constants
     names = {field.key: field.name for field in fields if field.key != field.name}
     blocks = [(block.end, block.all_rules, _lookups(block, table, fields)) for block in table.blocks]
-    outputs = [(column.name, column.cells) for column in table.outputs]
-    only = outputs[0][1] if len(outputs) == 1 else None
+    used = [(one.name, _reader(one)) for one in fields if any(one.name in column.uses for column in table.outputs)]
 
     def evaluate(facts: Mapping[str, Any], now: datetime | None) -> Outcome:
         row, matches = 0, 0
@@ -68,20 +73,23 @@ def with_fast_path(general: Runner, table: CompiledTable, id: str, fields: Seque
                         found = lookup.masks[bisect_right(lookup.cuts, value)]
                     else:
                         found = lookup.known.get(value) if kind is bool else None
-                    mask &= lookup.read(value) if found is None else found
+                    mask &= lookup.find(lookup.read(value)) if found is None else found
                 if mask:
                     row = end - mask.bit_length()
                     if takes_first:
                         matches = 1
                         break
                     matches += mask.bit_count()
-        except (Misfit, Incomparable):
-            matches = -1
-        if matches == 1:
-            result = only[row].value if only else {name: cells[row].value for name, cells in outputs}
-            return Outcome(result, [rules[row]], [], True, {id: result})
-        if matches == 0 and not table.has_default:
-            return Outcome(None, [], [], False, {id: None})
+            if matches == 1 and (result := constants[row]) is not None:
+                return Outcome(result, [rules[row]], [], True, {id: result})
+            if matches <= 1:
+                scope = Scope({name: read(sent.get(name)) for name, read in used}, clock(now))
+                result = table.row_result(row, scope) if matches else table.unmatched(scope)
+                return Outcome(result, [rules[row]] * matches, [], matches == 1 or table.has_default, {id: result})
+        except Failure as failure:  # the result may have been slow, so it is not run again
+            return Outcome(None, [], [failure.problem], True, {})
+        except (Misfit, Incomparable, RecursionError):
+            pass
         return general(facts, now)
 
     return evaluate
@@ -106,7 +114,8 @@ def _qualifies(table: CompiledTable, fields: Sequence[Field]) -> bool:
         and all(map(str.isascii, spellings))
         and all(column.plain_name in names for column in table.inputs)
         and not any(cell.test for column in table.inputs for cell in column.cells)
-        and not any(cell.run for column in table.outputs for cell in column.cells)
+        # Allowed values that are formulas may be slow, and would be run for each bound.
+        and all(allowed.values is not None for field in fields for allowed in constraints(field.type))
         # Dates are slow to read, and each block would read them again.
         and (len(table.blocks) == 1 or not any(isinstance(bound, Temporal) for bound in bounds))
     )
@@ -121,25 +130,28 @@ def _lookups(block: Block, table: CompiledTable, fields: Sequence[Field]) -> lis
     return [_lookup(by_name[name], index) for name, index in indexes]
 
 
-def _lookup(field: Field, index: ColumnIndex) -> _Lookup:
-    read_fact, find = Readers(strict=False).fact(field), index.find
+def _reader(field: Field) -> Reader:
+    read_value = Readers(strict=False).fact(field)
 
-    def read(value: Any) -> int:
+    def read(value: Any) -> Value:
         if value is None and field.required:
             raise Misfit
-        return find(field.default if value is None else read_fact(value))
+        return field.default if value is None else read_value(value)
 
-    known = {}
+    return read
+
+
+def _lookup(field: Field, index: ColumnIndex) -> _Lookup:
+    lookup = _Lookup(field.name, _reader(field), index.find, {}, None, (), [], [])
     for value in (True, False, *index.bounds, *(enumeration(field.type) or ())):
         if type(value) in (str, bool):
             with suppress(Misfit, Incomparable):
-                known[value] = read(value)
+                lookup.known[value] = index.find(lookup.read(value))
     structure = unconstrained_structure(field.type)
-    lookup = _Lookup(field.name, read, known, None, (), [], [])
     compared = type(index.bounds[0]) if index.bounds else None
     if structure is STRING and (compared is str or index is _UNTESTED) and len(set(index.masks[::2])) == 1:
         lookup.other_texts = index.masks[0]
-    elif structure is NUMBER and (compared is Decimal or index is _UNTESTED):
+    elif (structure is NUMBER or field.type is ANY) and (compared is Decimal or index is _UNTESTED):
         lookup.number_classes = (float, int) if decimals_allowed(field.type) is None else (int,)
         lookup.cuts, lookup.masks = _float_ranges(index.bounds, index.masks)
     return lookup

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from dmn import document as doc
-from dmn.engine.each import combined_type
+from dmn.engine.for_each import combined_type
 from dmn.engine.logic import field_names, fitted
 from dmn.engine.site import Report, Site
 from dmn.engine.types import DefinedType, FactType, define, measured, narrowed, resolve

@@ -23,11 +23,11 @@ from dmn.facts.faults import Flaw, Misfit
 from dmn.facts.scalars import (
     LISTED_VALUES,
     Reader,
-    anything,
     constrained,
     expectation,
+    read_any,
     scalar_reader,
-    wrong,
+    wrong_value,
 )
 from dmn.feel import ContextType, ListType, Scope, Type, Value
 from dmn.limits import MAX_FAULTS, MAX_ITEMS, MAX_NESTING
@@ -103,7 +103,7 @@ class Readers:
         if not self.strict and any(isinstance(layer, Inferred) for layer in layers(kind)):
             # Nobody has declared this type, so the logic may have what it would have had without it.
             read_text = self.of(structure)
-            return constrained(lambda value: _fitted(value, read_text) if type(value) is str else anything(value), kind)
+            return constrained(lambda value: _fitted(value, read_text) if type(value) is str else read_any(value), kind)
         if needs := undeclared(kind):
             check = self._undeclared(needs)
             return lambda value: check(read_value(value))
@@ -162,7 +162,7 @@ class Readers:
         strict, keeps_others = self.strict, self.strict or noun == "field"
         may_come_twice = keeps_others or not all(map(str.isascii, known))
         classes = {feel.BOOLEAN: bool, feel.STRING: None if keeps_others else str}  # whose values need no reading
-        plan = [
+        plan: list[tuple[str, str, Any, Reader, Field]] = [
             (field.name, field.key, classes.get(unconstrained_structure(field.type)), reader, field)
             for field, reader in zip(fields, readers, strict=True)
         ]
@@ -193,7 +193,7 @@ class Readers:
             if has_others and keeps_others:
                 others = {key: value for key, value in raw.items() if key not in known}
                 flaws += _unknown(others, raw, fields, noun, open=open) if strict else []
-                values |= {} if flaws else anything(others, strict=strict)
+                values |= {} if flaws else read_any(others, strict=strict)
             if flaws:
                 raise Misfit(*flaws)
             return values
@@ -226,7 +226,7 @@ def tolerant_reader(fields: Sequence[Field]) -> RecordReader:
 
 
 def _fitted(value: Any, reader: Reader) -> Value:
-    for read in (reader, anything):
+    for read in (reader, read_any):
         try:
             return read(value)
         except (Misfit, RecursionError):
@@ -275,7 +275,7 @@ def _list(kind: Type, read_item: Reader, wanted: Type | None) -> Reader:
 
     def read(value: Any) -> Value:
         if not isinstance(value, list | tuple):
-            raise wrong(value, kind)
+            raise wrong_value(value, kind)
         if len(value) > MAX_ITEMS:
             raise Misfit.of(f"is too long: the limit is {MAX_ITEMS:,} items.")
         count_steps(len(value))
@@ -299,7 +299,7 @@ def _list(kind: Type, read_item: Reader, wanted: Type | None) -> Reader:
 def _object(kind: Type, read_record: Reader) -> Reader:
     def read(value: Any) -> Value:
         if not isinstance(value, Mapping):
-            raise wrong(value, kind)
+            raise wrong_value(value, kind)
         return read_record(value)
 
     return read

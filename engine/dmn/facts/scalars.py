@@ -70,7 +70,7 @@ def _shown(value: Any) -> str:
         return "such a value"
 
 
-def wrong(value: Any, kind: Type) -> Misfit:
+def wrong_value(value: Any, kind: Type) -> Misfit:
     quoted = isinstance(value, str) and base_name(kind) in ("number", "integer", "boolean")
     hint = " Send it without quotes." if quoted and re.fullmatch(r"true|false|-?[\d.]+", value) else ""
     return Misfit.of(f"must be {expectation(kind)}, not {'the string ' * quoted}{_shown(value)}.{hint}")
@@ -98,14 +98,14 @@ def _string(kind: Type, *, strict: bool) -> Reader:
     def read(value: Any) -> Value:
         if type(value) is not str:
             if not isinstance(value, str):
-                raise wrong(value, kind)
+                raise wrong_value(value, kind)
             value = str.__str__(value)
         if value in listed:
             return value
         if len(value) > MAX_FACT_LENGTH or not value.isascii():
-            value = anything(value, strict=strict)
+            value = read_any(value, strict=strict)
         if checks and not all(check(value) for check in checks):
-            raise wrong(value, kind)
+            raise wrong_value(value, kind)
         return value
 
     return read
@@ -127,7 +127,7 @@ def _number(kind: Type, *, exact: bool) -> Reader:
         if exact and not isinstance(value, float) and number != value:
             raise Misfit.of(f"is too precise: a number has at most {NUMBER_DIGITS} significant digits.")
         if most is not None and not has_at_most(number, most):
-            raise wrong(value, kind)
+            raise wrong_value(value, kind)
         return number
 
     return read
@@ -135,10 +135,10 @@ def _number(kind: Type, *, exact: bool) -> Reader:
 
 def _unusual_number(value: Any, kind: Type, *, exact: bool) -> Value:
     if type(value) is bool or not isinstance(value, (Decimal, int, float)):
-        raise wrong(value, kind)
+        raise wrong_value(value, kind)
     if exact:
         check_size(value)
-    return anything(value)
+    return read_any(value)
 
 
 def _other(kind: Type, read_text: Callable[[str], Value] | None, *, strict: bool) -> Reader:
@@ -149,25 +149,25 @@ def _other(kind: Type, read_text: Callable[[str], Value] | None, *, strict: bool
             try:
                 result = read_text(value)
             except Error:
-                raise wrong(value, kind) from None
+                raise wrong_value(value, kind) from None
             if strict and not (type(result) is feel.Date and len(value) == len("2024-12-31")):
                 check_size(result)
         else:
             result = (
                 value
                 if type(value) is bool or (isinstance(value, Temporal) and not strict)
-                else anything(value, strict=strict)
+                else read_any(value, strict=strict)
             )
         if structure is feel.DATE_TIME and type(result) is feel.Date:
             return result.at_midnight()
         if structure is not ANY and not structure.conforms(result):
-            raise wrong(value, kind)
+            raise wrong_value(value, kind)
         return result
 
     return read
 
 
-def anything(value: Any, *, strict: bool = False) -> Value:
+def read_any(value: Any, *, strict: bool = False) -> Value:
     try:
         result = feel.to_feel(value)
         if type(result) is str and len(result) > MAX_STRING_LENGTH:
@@ -188,7 +188,7 @@ def constrained(read: Reader, kind: Type) -> Reader:
         result = read(value)
         for check in checks:
             if not check(result):
-                raise wrong(value, kind)
+                raise wrong_value(value, kind)
         return result
 
     return checked if checks else read

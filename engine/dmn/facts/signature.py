@@ -79,7 +79,7 @@ def _default(unit: Unit, fact: doc.Fact) -> Value:
     return None
 
 
-def told_apart(facts: dict[Unit, FactSpec]) -> dict[Unit, FactSpec]:
+def with_distinct_keys(facts: dict[Unit, FactSpec]) -> dict[Unit, FactSpec]:
     """Names with no letter or digit, such as emoji, all give one key. Where there are several, each is its own key."""
     wordless = {unit: fact for unit, fact in facts.items() if fact.key == key_of("")}
     if len({fact.name for fact in wordless.values()}) < 2:

@@ -66,7 +66,7 @@ def function(node: s.Lambda, environment: Environment) -> Evaluator:
     if len({parameter.name for parameter in parameters}) < len(parameters):
         raise Error("syntax", "Two parameters have the same name.", span=node.span)
     body = environment.inner({each.name: each.type for each in parameters}).compile(node.body)
-    steps = environment.census(node.body).parts
+    steps = environment.counts(node.body).parts
 
     def define(home: Scope) -> Value:
         def run(arguments: dict[str, Value], caller: Scope) -> Value:

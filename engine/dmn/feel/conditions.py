@@ -12,7 +12,7 @@ from dmn.feel.scope import Evaluator, Scope, Test
 from dmn.feel.values import ORDERINGS, Range, Value, equal, family, holds, same, strings_of
 from dmn.feel.walk import is_condition
 
-type Verdict = Callable[[Value, Scope], bool | None]
+type ItemTest = Callable[[Value, Scope], bool | None]
 
 _ON_NUMBERS = {**ORDERINGS, "=": Decimal.__eq__, "!=": Decimal.__ne__}
 _SHORT = 256
@@ -60,7 +60,7 @@ def junction(node: s.And | s.Or, environment: Environment) -> Evaluator:
 
     def run(scope: Scope) -> Value:
         result: bool | None = neutral
-        stray = None
+        non_boolean = None
         for operand, span in operands:
             value = operand(scope)
             if value is deciding:
@@ -68,12 +68,12 @@ def junction(node: s.And | s.Or, environment: Environment) -> Evaluator:
             if value is not neutral:
                 result = None
                 if value is not None:
-                    stray = stray or (value, span)
-        if stray:
+                    non_boolean = non_boolean or (value, span)
+        if non_boolean:
             try:
-                truth(stray[0], f"Each side of `{'or' if deciding else 'and'}`")
+                truth(non_boolean[0], f"Each side of `{'or' if deciding else 'and'}`")
             except Error as error:
-                raise located(error, stray[1]) from None
+                raise located(error, non_boolean[1]) from None
         return result
 
     return run
@@ -124,33 +124,33 @@ def membership(node: s.In, environment: Environment) -> Evaluator:
     # Within a cell, `?` stays the column's value, so that `"a" in ?` looks in it.
     binds_input = not environment.knows(INPUT)
     inner = environment.inner({INPUT: None}) if binds_input else environment
-    verdict = _any_of(
+    matches = _any_of(
         [
-            _of_input(test, inner) if binds_input and inner.census(test).inputs else _test(test, inner)
+            _of_input(test, inner) if binds_input and inner.counts(test).inputs else _test(test, inner)
             for test in node.tests
         ],
         node.tests,
     )
-    return lambda scope: verdict(subject(scope), scope)
+    return lambda scope: matches(subject(scope), scope)
 
 
 def cell(tree: s.Tests, environment: Environment) -> Test:
     if not tree.items:
         return lambda value, scope: True
-    verdict = _any_of([_cell_item(item, environment) for item in tree.items], tree.items)
+    matches = _any_of([_cell_item(item, environment) for item in tree.items], tree.items)
     wanted = not tree.negated
-    return lambda value, scope: verdict(value, scope) is wanted
+    return lambda value, scope: matches(value, scope) is wanted
 
 
-def _any_of(verdicts: Sequence[Verdict], nodes: Sequence[s.Node]) -> Verdict:
-    tests = [(verdict, node.span) for verdict, node in zip(verdicts, nodes, strict=True)]
+def _any_of(item_tests: Sequence[ItemTest], nodes: Sequence[s.Node]) -> ItemTest:
+    tests = [(matches, node.span) for matches, node in zip(item_tests, nodes, strict=True)]
 
     def run(value: Value, scope: Scope) -> bool | None:
         result: bool | None = False
         mismatch = None
-        for verdict, span in tests:
+        for matches, span in tests:
             try:
-                found = verdict(value, scope)
+                found = matches(value, scope)
             except Error as error:
                 # A cell like `0, "none"` has items for values of either type.
                 if error.code != "type_mismatch" or error.span:
@@ -169,7 +169,7 @@ def _any_of(verdicts: Sequence[Verdict], nodes: Sequence[s.Node]) -> Verdict:
     return run
 
 
-def _test(node: s.Node, environment: Environment) -> Verdict:
+def _test(node: s.Node, environment: Environment) -> ItemTest:
     if isinstance(node, s.Literal):
         constant = node.value
         return lambda value, scope: equal(value, constant)
@@ -177,14 +177,14 @@ def _test(node: s.Node, environment: Environment) -> Verdict:
     return lambda value, scope: _satisfies(value, run(scope), scope)
 
 
-def _of_input(node: s.Node, environment: Environment) -> Verdict:
+def _of_input(node: s.Node, environment: Environment) -> ItemTest:
     """A test that uses `?`."""
     condition = boolean(node, environment)
     return lambda value, scope: condition(scope.child({INPUT: value}))
 
 
-def _cell_item(node: s.Node, environment: Environment) -> Verdict:
-    uses_input = environment.census(node).inputs
+def _cell_item(node: s.Node, environment: Environment) -> ItemTest:
+    uses_input = environment.counts(node).inputs
     if isinstance(node, s.Literal | s.UnaryComparison | s.Interval | s.ListOf):
         test = _test(node, environment)
         return (lambda value, scope: test(value, scope.child({INPUT: value}))) if uses_input else test
@@ -192,13 +192,13 @@ def _cell_item(node: s.Node, environment: Environment) -> Verdict:
         return _of_input(node, environment)
     run, surely_condition = environment.compile(node), is_condition(node)
 
-    def verdict(value: Value, scope: Scope) -> bool | None:
+    def matches(value: Value, scope: Scope) -> bool | None:
         found = run(scope)
         if type(found) is bool:
             return found is value if type(value) is bool else found
         return None if found is None and surely_condition else _satisfies(value, found, scope)
 
-    return verdict
+    return matches
 
 
 def _satisfies(value: Value, test: Value, scope: Scope) -> bool | None:

@@ -12,7 +12,7 @@ from dmn.feel.names import Names
 from dmn.feel.scope import Evaluator, Scope
 from dmn.feel.types import TYPES, ContextType, FunctionType, ListType, RangeType, Type
 from dmn.feel.values import Value
-from dmn.feel.walk import Census, census
+from dmn.feel.walk import Counts, counts
 from dmn.feel.wording import near_name_hint, shortened
 
 INPUT = "?"
@@ -57,10 +57,10 @@ class Environment:
     parent: Environment | None = None
     # In a filter over items of unknown type, any name may be a field.
     open: bool = False
-    counted: dict[int, Census] = field(default_factory=dict)
+    counted: dict[int, Counts] = field(default_factory=dict)
 
-    def census(self, part: s.Part) -> Census:
-        return census(part, self.counted)
+    def counts(self, part: s.Part) -> Counts:
+        return counts(part, self.counted)
 
     def compile(self, node: s.Node) -> Evaluator:
         return self.compiler(node, self)

@@ -38,7 +38,7 @@ def filter_of(node: s.Filter, environment: Environment) -> Evaluator:
     kind = environment.type_of(node.source)
     fields = declared_fields(kind)
     condition = environment.inner({"item": kind, **fields}, open=not fields).compile(node.condition)
-    steps = environment.census(node.condition).parts + _ROUND_STEPS
+    steps = environment.counts(node.condition).parts + _ROUND_STEPS
     may_be_position = not is_condition(node.condition)
 
     def test(item: Value, scope: Scope) -> Value:
@@ -124,7 +124,7 @@ def _rounds(loops: tuple[s.Loop, ...], body: s.Node, environment: Environment) -
     name, title = loop.name, "" if end else list_name(loop.source)
     inner = environment.inner({name: environment.type_of(loop.source)})
     further, innermost = _rounds(tuple(rest), body, inner) if rest else (None, inner)
-    steps = environment.census(rest[0] if rest else body).parts + _ROUND_STEPS
+    steps = environment.counts(rest[0] if rest else body).parts + _ROUND_STEPS
 
     def rounds(scope: Scope) -> Generator[Scope]:
         first = source(scope)
@@ -146,10 +146,10 @@ def _rounds(loops: tuple[s.Loop, ...], body: s.Node, environment: Environment) -
 
 def for_loop(node: s.For, environment: Environment) -> Evaluator:
     rounds, inner = _rounds(node.loops, node.body, environment)
-    census = environment.census(node.body)
-    wants_partial = census.partials > 0 and all(loop.name != "partial" for loop in node.loops)
+    counts = environment.counts(node.body)
+    wants_partial = counts.partials > 0 and all(loop.name != "partial" for loop in node.loops)
     # `partial[-1]` reads an item at once, and cannot keep the list to see it grow.
-    shares = census.partials == census.partial_items and not census.functions
+    shares = counts.partials == counts.partial_items and not counts.functions
     body = inner.inner({"partial": None} if wants_partial else {}).compile(node.body)
 
     def run(scope: Scope) -> Value:

@@ -43,7 +43,7 @@ def _calculate(operation: Callable[[Decimal, Decimal], Decimal], left: Decimal, 
         raise failure(cause) from None
 
 
-def _misfit(template: str, left: Value, right: Value) -> None:
+def _mismatch(template: str, left: Value, right: Value) -> None:
     """Raises, unless an operand is null."""
     if left is None or right is None:
         return
@@ -81,7 +81,7 @@ def add(left: Value, right: Value) -> Value:
     for value, duration in ((left, right), (right, left)):
         if type(duration) in DURATIONS and (result := _shifted(value, duration, 1)):
             return result
-    return _misfit("add {} and {}", left, right)
+    return _mismatch("add {} and {}", left, right)
 
 
 def subtract(left: Value, right: Value) -> Value:
@@ -94,7 +94,7 @@ def subtract(left: Value, right: Value) -> Value:
         later, earlier = later.beside(earlier), earlier.beside(later)
     if isinstance(later, Clocked) and isinstance(earlier, Clocked) and later.family == earlier.family:
         return DaysDuration(later.instant - earlier.instant)
-    return _misfit("subtract {1} from {0}", left, right)
+    return _mismatch("subtract {1} from {0}", left, right)
 
 
 def on_one_clock(left: Value, right: Value, scope: Scope) -> tuple[Value, Value]:
@@ -125,7 +125,7 @@ def multiply(left: Value, right: Value) -> Value:
     for duration, factor in ((left, right), (right, left)):
         if type(duration) in DURATIONS and type(factor) is Decimal:
             return _scaled(duration, _fraction(factor))
-    return _misfit("multiply {} by {}", left, right)
+    return _mismatch("multiply {} by {}", left, right)
 
 
 def divide(left: Value, right: Value) -> Value:
@@ -135,12 +135,12 @@ def divide(left: Value, right: Value) -> Value:
         if not right:
             raise failure(ZeroDivisionError())
         return _calculate(CONTEXT.divide, left, right) if type(left) is Decimal else _scaled(left, 1 / _fraction(right))
-    return _misfit("divide {} by {}", left, right)
+    return _mismatch("divide {} by {}", left, right)
 
 
 def power(left: Value, right: Value) -> Value:
     if type(left) is not Decimal or type(right) is not Decimal:
-        return _misfit("raise {} to the power of {}", left, right)
+        return _mismatch("raise {} to the power of {}", left, right)
     if not left and right < 0:
         raise failure(ZeroDivisionError())
     result = _calculate(CONTEXT.power, left, right) if right else Decimal(1)
@@ -180,7 +180,7 @@ _CALENDAR: Properties = {
     "year": lambda value: Decimal(_date_of(value).year),
     "month": lambda value: Decimal(_date_of(value).month),
     "day": lambda value: Decimal(_date_of(value).day),
-    "weekday": lambda value: Decimal(_date_of(value).twin.isoweekday()),
+    "weekday": lambda value: Decimal(_date_of(value).in_first_cycle.isoweekday()),
 }
 _CLOCK: Properties = {
     "hour": lambda value: Decimal(value.nanos % DAY // HOUR),

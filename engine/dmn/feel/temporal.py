@@ -124,21 +124,21 @@ class Date(Temporal):
         self.key = _within(days, FIRST_DAY, LAST_DAY)
 
     @property
-    def twin(self) -> std.date:
+    def in_first_cycle(self) -> std.date:
         """The same day in the first 400 years, which has the same month, weekday and week."""
         return std.date.fromordinal((self.key - 1) % CYCLE + 1)
 
     @property
     def year(self) -> int:
-        return self.twin.year + (self.key - 1) // CYCLE * 400
+        return self.in_first_cycle.year + (self.key - 1) // CYCLE * 400
 
     @property
     def month(self) -> int:
-        return self.twin.month
+        return self.in_first_cycle.month
 
     @property
     def day(self) -> int:
-        return self.twin.day
+        return self.in_first_cycle.day
 
     def plus_months(self, months: int) -> Date:
         year, month = divmod(self.year * 12 + self.month - 1 + months, 12)

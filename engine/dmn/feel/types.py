@@ -161,10 +161,10 @@ def coerce(value: Value, kind: Type, what: str = "The value") -> Value:
             return candidate
     if type(value) is Date and kind.conforms(value.at_midnight()):
         return value.at_midnight()
-    raise Error("type_mismatch", f"{what} must be of type {kind.name}, but {_misfit(value, kind)}.")
+    raise Error("type_mismatch", f"{what} must be of type {kind.name}, but {_mismatch(value, kind)}.")
 
 
-def _misfit(value: Value, kind: Type, path: str = "") -> str:
+def _mismatch(value: Value, kind: Type, path: str = "") -> str:
     """Names the first part of the value that does not conform."""
     structure = kind.structure
     subject = f"`{path.removeprefix('.')}`" if path else "it"
@@ -173,11 +173,11 @@ def _misfit(value: Value, kind: Type, path: str = "") -> str:
             if key not in value:
                 return f"{subject} lacks `{key}`"
             if not field.conforms(value[key]):
-                return _misfit(value[key], field, f"{path}.{key}")
+                return _mismatch(value[key], field, f"{path}.{key}")
     if isinstance(structure, ListType) and type(value) is list:
         for position, item in enumerate(value, 1):
             if not structure.item.conforms(item):
-                return _misfit(item, structure.item, f"{path}[{position}]")
+                return _mismatch(item, structure.item, f"{path}[{position}]")
     if kind.conforms(value, constraints=False):
         return f"{subject} is not among the allowed values"
     return f"{subject} is {described(value)}"

@@ -97,7 +97,7 @@ def described(value: Value) -> str:
     return with_article(family(value))
 
 
-def _unlike(left: Value, right: Value) -> Error:
+def _incomparable(left: Value, right: Value) -> Error:
     kinds = {type(left), type(right)}
     hint = ""
     if kinds == {Date, DateTime}:
@@ -119,7 +119,7 @@ def check_ordered(left: Value, right: Value) -> None:
     if kind is type(right) and (kind is Decimal or kind is str):
         return
     if family(left) != family(right):
-        raise _unlike(left, right)
+        raise _incomparable(left, right)
     if not isinstance(left, Temporal):
         raise Error("type_mismatch", f"There is no smaller or larger for {described(left)}.")
 
@@ -136,7 +136,7 @@ def equal(left: Value, right: Value) -> bool:
         return left is right
     kind = type(left)
     if (kind is not type(right) or isinstance(left, Temporal)) and family(left) != family(right):
-        raise _unlike(left, right)
+        raise _incomparable(left, right)
     if kind is list:
         return len(left) == len(right) and all(map(equal, left, right))
     if kind is dict:

@@ -30,7 +30,7 @@ def walk(tree: s.Part) -> Iterator[s.Part]:
         waiting += reversed(children(part))
 
 
-class Census(NamedTuple):
+class Counts(NamedTuple):
     """How many parts a tree has, in all and of the kinds that change how it is compiled."""
 
     parts: int
@@ -44,17 +44,17 @@ def _is_partial(part: s.Part) -> bool:
     return type(part) is s.Name and part.name == "partial"
 
 
-_ONE_PART = Census(1, 0, 0, 0, 0)
+_ONE_PART = Counts(1, 0, 0, 0, 0)
 
 
-def census(part: s.Part, known: dict[int, Census]) -> Census:
+def counts(part: s.Part, known: dict[int, Counts]) -> Counts:
     """`known` keeps the answers by id, so that asking at every level of a tree still visits each part once."""
     if type(part) is s.Literal:
         return _ONE_PART
     if id(part) not in known:
         is_item = type(part) is s.Filter and _is_partial(part.source) and type(part.condition) is s.Literal
         own = (1, type(part) is s.Input, type(part) is s.Lambda, _is_partial(part), is_item)
-        known[id(part)] = Census(*map(sum, zip(own, *[census(child, known) for child in children(part)], strict=True)))
+        known[id(part)] = Counts(*map(sum, zip(own, *[counts(child, known) for child in children(part)], strict=True)))
     return known[id(part)]
 
 

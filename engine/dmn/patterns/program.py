@@ -77,10 +77,10 @@ class Mark:
 
 @dataclass(eq=False, slots=True)
 class Loop:
-    """Any other repeat. `body` leads back here. One that may be `hollow` ends after a round that took no character."""
+    """Any other repeat. `body` leads back here. A `nullable` one ends after a round that took no character."""
 
     repeat: tree.Repeat
-    hollow: bool
+    nullable: bool
     then: Step
     body: Step = None
 
@@ -91,7 +91,7 @@ class Enter:
 
 
 @dataclass(eq=False, slots=True)
-class Detour:
+class Submatch:
     kind: str
     body: Step
     widths: tuple[int, int]
@@ -100,22 +100,22 @@ class Detour:
 
 @dataclass(eq=False, slots=True)
 class Compare:
-    again: tree.Again
+    reference: tree.BackReference
     then: Step
 
 
-# None is the end of the pattern, or of a detour's body.
-type Step = Take | Run | Check | Branch | Mark | Loop | Enter | Detour | Compare | None
+# None is the end of the pattern, or of a submatch's body.
+type Step = Take | Run | Check | Branch | Mark | Loop | Enter | Submatch | Compare | None
 
 
 class Program:
     """A match must start with one of `ahead`, and with what `opening` matches, if those are known.
 
-    `remembers` is false if there is a back-reference.
+    `memoizes` is false if there is a back-reference.
     """
 
     def __init__(self, compiled: regex.Pattern[str]) -> None:
-        self.remembers = True
+        self.memoizes = True
         self._runs: list[Run] = []
         root = tree.parse(compiled)
         self.first = self._link(root, None)
@@ -131,11 +131,11 @@ class Program:
                 return Take(_characters(source), then)
             case tree.Anchor(source):
                 return Check(_characters(source).one, then)
-            case tree.Again():
-                self.remembers = False
+            case tree.BackReference():
+                self.memoizes = False
                 return Compare(node, then)
-            case tree.Aside(body, kind):
-                return Detour(kind, self._link(body, None), tree.widths(body), then)
+            case tree.Atomic(body, kind):
+                return Submatch(kind, self._link(body, None), tree.widths(body), then)
             case tree.Repeat(tree.Character(source)):
                 self._runs.append(Run(_characters(source), node, then))
                 return self._runs[-1]
@@ -195,7 +195,7 @@ def _opening(nodes: list[tree.Node], room: int) -> tuple[str, int]:
     return source, room
 
 
-def _without_a_character(step: Take | Run | Check | Branch | Mark | Loop | Enter | Detour) -> list[Step]:
+def _without_a_character(step: Take | Run | Check | Branch | Mark | Loop | Enter | Submatch) -> list[Step]:
     """Where matching can go on from a step without having taken a character."""
     match step:
         case Take():
@@ -206,6 +206,6 @@ def _without_a_character(step: Take | Run | Check | Branch | Mark | Loop | Enter
             return step.options
         case Loop():
             return [step.body, step.then]
-        case Detour(">"):
+        case Submatch(">"):
             return [step.body]
     return [step.then]

@@ -13,16 +13,16 @@ from dmn.patterns.program import (
     Characters,
     Check,
     Compare,
-    Detour,
     Enter,
     Loop,
     Mark,
     Program,
     Run,
     Step,
+    Submatch,
     Take,
 )
-from dmn.patterns.tree import UNBOUNDED, Again
+from dmn.patterns.tree import UNBOUNDED, BackReference
 
 type Spend = Callable[[int], None]
 # The repeats in progress, innermost first: the rounds so far, where the last one began, and those further out.
@@ -64,10 +64,10 @@ class Pattern:
         """From left to right. As in Python, an empty match may be followed by a longer one at the same place."""
         search, position, taken = _Search(self._program, text, spend), 0, -1
         while match := search.next(position, taken, (-1,) * (3 * self.groups)):
-            search.settle()
+            search.flush_steps()
             yield match
             position, taken = match.end, match.end if match.start == match.end else -1
-        search.settle()
+        search.flush_steps()
 
 
 class _Tried(NamedTuple):
@@ -83,7 +83,7 @@ class _Search:
         self.steps = 0
         self.scanned: dict[Run, tuple[int, int]] = {}
 
-    def settle(self) -> None:
+    def flush_steps(self) -> None:
         self.spend(self.steps)
         self.steps = 0
 
@@ -98,7 +98,7 @@ class _Search:
             if found := self._walk((program.first, at, None, marks), tried, lambda end: end != taken):
                 return Match(self.text, at, *found)
             start = at + 1
-            if type(first) is Run and first.repeat.most == UNBOUNDED and program.remembers and at != taken:
+            if type(first) is Run and first.repeat.most == UNBOUNDED and program.memoizes and at != taken:
                 start = self._run_end(first, at) + 1  # a later start within the run has no other way to end
         return None
 
@@ -114,22 +114,22 @@ class _Search:
             self._spend_on_scan(weight, at - start)
             if at < end:
                 return at
-            self.settle()
+            self.flush_steps()
         return -1
 
     def _walk(self, state: State, tried: _Tried, accept: Callable[[int], bool] | None) -> tuple[int, Marks] | None:
         """Where the first way from this state ends, and its marks."""
         choices: list[Iterator[State]] = [iter((state,))]
-        text, size, remembers = self.text, len(self.text), self.program.remembers
+        text, size, memoizes = self.text, len(self.text), self.program.memoizes
         while choices:
             self.steps += _CHOICE_STEPS
             if self.steps > _BATCH:
-                self.settle()
+                self.flush_steps()
             if (chosen := next(choices[-1], None)) is None:
                 choices.pop()
                 continue
             step, at, rounds, marks = chosen
-            if remembers:
+            if memoizes:
                 if (step, at, rounds) in tried.states:
                     continue
                 tried.states.add((step, at, rounds))
@@ -152,10 +152,10 @@ class _Search:
                 elif isinstance(step, Check):
                     self.steps += _CALL_STEPS
                     at = at if step.anchor.match(text, at, concurrent=False) else -1
-                elif isinstance(step, Detour):
-                    at, marks = self._detour(step, at, marks)
+                elif isinstance(step, Submatch):
+                    at, marks = self._submatch(step, at, marks)
                 elif isinstance(step, Compare):
-                    at = self._compare(step.again, at, marks)
+                    at = self._compare(step.reference, at, marks)
                 step = step.then
         return None
 
@@ -170,7 +170,7 @@ class _Search:
         _, least, most, lazy = step.repeat
         # Once there are enough rounds and no limit, their number makes no difference.
         counted = min(count + 1, least) if most == UNBOUNDED else count + 1
-        more: list[State] = [(step.body, at, (counted, at if step.hollow else -1, outer), marks)]
+        more: list[State] = [(step.body, at, (counted, at if step.nullable else -1, outer), marks)]
         if count < least:
             return iter(more)
         done: list[State] = [(step.then, at, outer, marks)]
@@ -185,7 +185,7 @@ class _Search:
         while (found := self._find(run.ahead, low, high, backwards=not lazy)) >= 0:
             yield run.then, found, rounds, marks
             low, high = (found + 1, high) if lazy else (low, found - 1)
-        if self.program.remembers and at + most >= end:
+        if self.program.memoizes and at + most >= end:
             tried.ends[key] = min(at + least, tried.ends.get(key, failed))
 
     def _run_end(self, run: Run, at: int) -> int:
@@ -213,24 +213,24 @@ class _Search:
     def _spend_on_scan(self, weight: int, length: int) -> None:
         self.steps += _CALL_STEPS + length * weight // _SCANNED_PER_STEP
 
-    def _detour(self, detour: Detour, at: int, marks: Marks) -> tuple[int, Marks]:
-        behind, (fewest, most) = detour.kind[0] == "<", detour.widths
+    def _submatch(self, submatch: Submatch, at: int, marks: Marks) -> tuple[int, Marks]:
+        behind, (fewest, most) = submatch.kind[0] == "<", submatch.widths
         tried, found = _Tried(set(), {}), None
         for start in range(max(at - most, 0), at - fewest + 1) if behind else (at,):
             self.steps += _CALL_STEPS
-            if found := self._walk((detour.body, start, None, marks), tried, at.__eq__ if behind else None):
+            if found := self._walk((submatch.body, start, None, marks), tried, at.__eq__ if behind else None):
                 break
-        if detour.kind[-1] == "!":
+        if submatch.kind[-1] == "!":
             return -1 if found else at, marks
-        return (found[0] if detour.kind == ">" else at, found[1]) if found else (-1, marks)
+        return (found[0] if submatch.kind == ">" else at, found[1]) if found else (-1, marks)
 
-    def _compare(self, again: Again, at: int, marks: Marks) -> int:
-        start, end = marks[3 * again.group - 3 : 3 * again.group - 1]
+    def _compare(self, reference: BackReference, at: int, marks: Marks) -> int:
+        start, end = marks[3 * reference.group - 3 : 3 * reference.group - 1]
         if end < 0:
-            return at if again.lenient else -1
-        self.steps += _CALL_STEPS + (end - start) // (1 if again.any_case else 8 * _SCANNED_PER_STEP)
+            return at if reference.lenient else -1
+        self.steps += _CALL_STEPS + (end - start) // (1 if reference.any_case else 8 * _SCANNED_PER_STEP)
         earlier, here = self.text[start:end], self.text[at : at + end - start]
-        same = earlier == here or (again.any_case and [*map(str.casefold, earlier)] == [*map(str.casefold, here)])
+        same = earlier == here or (reference.any_case and [*map(str.casefold, earlier)] == [*map(str.casefold, here)])
         return at + len(here) if same else -1
 
 

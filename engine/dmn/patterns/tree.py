@@ -36,7 +36,7 @@ class Anchor(NamedTuple):
     source: str
 
 
-class Again(NamedTuple):
+class BackReference(NamedTuple):
     """A back-reference. If its group took no part, it matches the empty text where it is `lenient`, and else fails."""
 
     group: int
@@ -51,7 +51,7 @@ class Choice(NamedTuple):
     group: int = 0
 
 
-class Aside(NamedTuple):
+class Atomic(NamedTuple):
     """What is matched once and never tried again. `kind` is `=`, `!`, `<=`, `<!` or `>`, as after its `(?`."""
 
     body: Node
@@ -65,7 +65,7 @@ class Repeat(NamedTuple):
     lazy: bool
 
 
-type Node = Character | Anchor | Again | Choice | Aside | Repeat
+type Node = Character | Anchor | BackReference | Choice | Atomic | Repeat
 
 
 def parse(compiled: regex.Pattern[str]) -> Node:
@@ -101,7 +101,7 @@ class _Parser:
 
     def _item(self, token: re.Match[str], flags: str) -> Node:
         if name := token["again"] or token["again_if"]:
-            return Again(self.names.get(name) or int(name), "i" in flags, bool(token["again_if"]))
+            return BackReference(self.names.get(name) or int(name), "i" in flags, bool(token["again_if"]))
         if not token["open"]:
             source = f"(?{flags}:{token[0]})" if flags else token[0]
             return Anchor(token[0] if token[0] == r"\A" else source) if token["anchor"] else Character(source)
@@ -110,7 +110,7 @@ class _Parser:
             self.groups = max(self.groups, number)
             return self.choice(flags, number)
         inner = self.choice(flags + (token["scoped"] or ""))
-        return Aside(inner, token[0][2:]) if token["scoped"] is None else inner
+        return Atomic(inner, token[0][2:]) if token["scoped"] is None else inner
 
     def _repeated(self, node: Node) -> Node:
         if not (repeat := _REPEAT.match(self.text, self.position)):
@@ -119,7 +119,7 @@ class _Parser:
         sign, least, comma, most, manner = repeat.groups()
         counts = _COUNTS.get(sign) or (int(least), int(most or UNBOUNDED) if comma else int(least))
         node = Repeat(node, *counts, lazy=manner == "?")
-        return Aside(node, ">") if manner == "+" else node
+        return Atomic(node, ">") if manner == "+" else node
 
 
 def widths(node: Node) -> tuple[int, int]:
@@ -127,7 +127,7 @@ def widths(node: Node) -> tuple[int, int]:
     match node:
         case Character():
             return 1, 1
-        case Again():
+        case BackReference():
             return 0, UNBOUNDED
         case Choice(options):
             sizes = [[widths(item) for item in option] for option in options]
@@ -135,6 +135,6 @@ def widths(node: Node) -> tuple[int, int]:
         case Repeat(body, least, most):
             low, high = widths(body)
             return low * least, high * most
-        case Aside(body, ">"):
+        case Atomic(body, ">"):
             return widths(body)
     return 0, 0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dmn import feel
 from dmn.document import Input, Output, Table
-from dmn.engine.references import path_of
+from dmn.engine.references import path_of, references
 from dmn.engine.site import Site, explained
 from dmn.engine.types import FactType, base_name, check_literals, constraints, narrowed, resolve, type_at, wrong_literal
 from dmn.errors import Error
@@ -29,7 +29,7 @@ class Condition(NamedTuple):
     test: Test | None = None
 
 
-class Conclusion(NamedTuple):
+class OutputCell(NamedTuple):
     """An output cell: a constant `value`, unless it has an expression to `run`.
 
     A constant that is not among the allowed values has a `refusal`, and fails only when its rule fires.
@@ -168,13 +168,17 @@ def _not_allowed(value: Value, allowed: str, span: syntax.Span | None = None) ->
     return Error("not_allowed", message, hint=f"They are: {shortened(allowed)}.", span=span)
 
 
-class OutputColumn(Column[Conclusion]):
-    """`implied` is the type that the decision gives to this column, which counts if the column states none."""
+class OutputColumn(Column[OutputCell]):
+    """`implied` is the type that the decision gives to this column, which counts if the column states none.
+
+    `uses` has the names that its cells and its default read.
+    """
 
     def __init__(self, table: Table, position: int, implied: Type, site: Site) -> None:
         column = table.outputs[position]
         super().__init__(column.id, column.label or column.name or "result", table, site)
         self.name = column.name
+        self.uses: set[str] = set()
         declared = resolve(column.type, self.site)
         many = table.hit_policy in ("COLLECT", "RULE ORDER", "OUTPUT ORDER") and len(table.outputs) == 1
         if many and isinstance(declared.structure, ListType) and not isinstance(implied.structure, ListType):
@@ -183,7 +187,7 @@ class OutputColumn(Column[Conclusion]):
         self.order = next(iter(constraints(self.type) or constraints(implied)), None)
         self.default = self._default(column)
         texts = [rule.then[position] if position < len(rule.then) else "" for rule in table.rules]
-        self.fill(texts, self._conclusion, Conclusion())
+        self.fill(texts, self._cell, OutputCell())
         for row, cell in enumerate(self.cells):
             if cell.refusal:
                 self.cell_site(row).remark(cell.refusal)
@@ -194,23 +198,24 @@ class OutputColumn(Column[Conclusion]):
         site = self.site.at("default", field="default")
         try:
             site.check_language(column.id, column.default)
-            value, run, refusal = self._conclusion(column.default)
+            value, run, refusal = self._cell(column.default)
             if refusal:
                 raise refusal
         except Error as error:
             return site.broken(error)
         return site.located(run) if run else lambda scope: value
 
-    def _conclusion(self, text: str) -> Conclusion:
+    def _cell(self, text: str) -> OutputCell:
         tree, run = self.site.compile("" if text.strip() == "-" else text)
         if isinstance(tree, syntax.Literal) and not isinstance(self.type.structure, ListType):
             return self._constant(tree)
+        self.uses.update(references(tree))
         kind, what = self.type, f"`{self.title}`"
-        return Conclusion(None, run if kind is ANY else lambda scope: feel.coerce(run(scope), kind, what))
+        return OutputCell(None, run if kind is ANY else lambda scope: feel.coerce(run(scope), kind, what))
 
-    def _constant(self, literal: syntax.Literal) -> Conclusion:
+    def _constant(self, literal: syntax.Literal) -> OutputCell:
         try:
-            return Conclusion(feel.coerce(literal.value, self.type))
+            return OutputCell(feel.coerce(literal.value, self.type))
         except Error:
             refusing = [allowed for allowed in constraints(self.type) if not allowed(literal.value)]
             if not refusing or not self.type.structure.conforms(literal.value):
@@ -219,4 +224,4 @@ class OutputColumn(Column[Conclusion]):
         def refuse(scope: Scope) -> Value:
             raise _not_allowed(literal.value, refusing[0].text, literal.span)
 
-        return Conclusion(None, refuse, _not_allowed(literal.value, refusing[0].text, literal.span))
+        return OutputCell(None, refuse, _not_allowed(literal.value, refusing[0].text, literal.span))

@@ -34,6 +34,8 @@ class CompiledTable:
         self.type = result_type(table, [column.type for column in self.outputs])
         self.gives_one_row = not gives_list(table) and not aggregates(table)
         self.fired_rules = [FiredRule(rule.id, rule.reason, site.place.decision or "") for rule in table.rules]
+        # By rule, its result if that is one constant, and else None.
+        self.constants = [cell.value if len(self.outputs) == 1 else None for cell in self.outputs[0].cells]
         self.blocks = index_of(self.inputs, len(table.rules))
         self._check_policy(site)
         self.decide = self._decider(site)
@@ -51,27 +53,30 @@ class CompiledTable:
             site.warn("no_priorities", message, "List a column's allowed values, the highest priority first.")
 
     def _decider(self, site: Site) -> Decide:
-        table, conclude, rules, single = self.table, self._conclude, self.fired_rules, self.gives_one_row
+        table, row_result, rules, single = self.table, self.row_result, self.fired_rules, self.gives_one_row
         match = matcher(self.inputs, len(rules), first=table.hit_policy == "FIRST", blocks=self.blocks)
-        settle = policy(table, self.outputs, conclude, site)
+        apply_policy = policy(table, self.outputs, row_result, site)
+        constants = self.constants
         row_steps = 2 + max((sum(map(len, rule.then)) for rule in table.rules), default=0) // 4
 
         def decide(scope: Scope, fired: list[FiredRule]) -> Value:
             rows = match(scope)
             if single and len(rows) == 1:
-                result = conclude(rows[0], scope)
-                fired.append(rules[rows[0]])
+                row = rows[0]
+                if (result := constants[row]) is None:
+                    result = row_result(row, scope)
+                fired.append(rules[row])
                 return result
             if not rows:
-                return self._unmatched(scope)
+                return self.unmatched(scope)
             count_steps(len(rows) * row_steps)
-            result, rows = settle(rows, scope)
+            result, rows = apply_policy(rows, scope)
             fired += [rules[row] for row in rows]
             return result
 
         return decide
 
-    def _conclude(self, row: int, scope: Scope) -> Value:
+    def row_result(self, row: int, scope: Scope) -> Value:
         outputs, result = self.outputs, {}
         for column in outputs:
             cell = column.cells[row]
@@ -84,7 +89,7 @@ class CompiledTable:
             result[column.name] = value
         return result
 
-    def _unmatched(self, scope: Scope) -> Value:
+    def unmatched(self, scope: Scope) -> Value:
         if not self.has_default:
             counts = aggregates(self.table) and self.table.aggregation == "COUNT"
             return [] if gives_list(self.table) else Decimal(0) if counts else None

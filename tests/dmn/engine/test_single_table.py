@@ -3,6 +3,7 @@
 import math
 import random
 from collections import Counter, UserString
+from datetime import UTC, datetime
 from decimal import Decimal
 
 import pytest
@@ -14,6 +15,7 @@ from dmn.facts.readers import key_of
 from dmn.tables import index
 from tests.dmn.engine.build import fact, model, table
 
+NOW = datetime(2024, 3, 1, 23, 30, tzinfo=UTC)
 NUMBERS = ["-1", "0", "0.1", "0.3", "0.30000000000000004", "0.3000000000000000001", "0.29999999999999999999", "1", "2"]
 NUMBERS += ["19.99", "9007199254740991", "9007199254740993", "1e30", "1e-400"]
 LITERALS = {
@@ -53,9 +55,11 @@ def random_parts(rng):
     options = {kind: [{}, {}, {}, {"type": ""}, {"optional": True}, *more] for kind, more in DECLARED.items()}
     facts = [fact(name, **{"type": kind, **rng.choice(options[kind])}) for name, kind in kinds.items()]
     columns = rng.choices(list(kinds), k=rng.randint(1, 3))
-    outputs = [Output(id=name, name=name, default=rng.choice(["", "", "7"])) for name in "xy"[: rng.randint(1, 2)]]
+    defaults = ["", "", "", "7", columns[0]]
+    outputs = [Output(id=name, name=name, default=rng.choice(defaults)) for name in "xy"[: rng.randint(1, 2)]]
+    results = ["1", '"no"', "", "today()", *kinds, f"1 / {columns[0]}"]
     rows = [
-        [cell(rng, kinds[name]) for name in columns] + rng.choices(["1", '"no"', ""], k=len(outputs))
+        [cell(rng, kinds[name]) for name in columns] + rng.choices(results, k=len(outputs))
         for _ in range(rng.randint(1, 7))
     ]
     decision = table(columns, rows, outputs, policy=rng.choice(["FIRST", "FIRST", "UNIQUE", "ANY", "PRIORITY"]))
@@ -91,10 +95,10 @@ def test_the_fast_path_agrees_with_the_general_one(seed, monkeypatch):
     for _ in range(200):
         monkeypatch.setattr(index, "BLOCK_RULES", rng.choice([2, 100]))
         kinds, parts = random_parts(rng)
-        compiled = model(*parts)
+        compiled = model(*parts, zone="Asia/Tokyo")
         for _ in range(30):
-            compiled.evaluate(random_facts(rng, kinds))
-    assert min(taken[True], taken[False], taken["general"]) > 300
+            compiled.evaluate(random_facts(rng, kinds), now=NOW)
+    assert min(taken[True], taken[False], taken["general"]) > 200
 
 
 def test_a_float_counts_as_it_prints_at_a_bound():

@@ -1,14 +1,14 @@
 """What the logic does with the facts, where their declarations are silent.
 
     usage = Usage(facts, guarantees)
-    usage.survey(units, entry, holds, site)
-    usage.type_of(fact, readers)      the fact's type, as callers must meet it
+    usage.analyze(units, entry, holds, site)
+    usage.type_of(fact, consumers)      the fact's type, as callers must meet it
 
 A field that a rule reads would be null if it were left out, and the rule would be skipped. So it is required, unless
 the logic tests it for null. Likewise, a value with no type that is used as a date must be read as one.
 
-`trees` makes one syntax tree of a decision's logic, and `flow` follows the facts through it, noting on each `Place`
-what happens to it. `kinds` narrows down the type of each place, and `refining` turns the notes into types.
+`trees` makes one syntax tree of a decision's logic, and `flow` follows the facts through it, noting on each `FactPlace`
+what happens to it. `kinds` narrows down the type of each place, and `refinement` turns the notes into types.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -18,48 +18,48 @@ from dmn.engine.graph import reach
 from dmn.engine.site import Site
 from dmn.engine.spelling import normal_name
 from dmn.engine.units import Unit
-from dmn.facts.usage.flow import Follower, TooTangled
-from dmn.facts.usage.places import HOLDS, Place, Reader
-from dmn.facts.usage.refining import is_open_to_use, refined
+from dmn.facts.usage.flow import FlowAnalysis, TooComplex
+from dmn.facts.usage.places import HOLDS, Consumer, FactPlace
+from dmn.facts.usage.refinement import is_open_to_use, refined
 from dmn.facts.usage.trees import parsed
 from dmn.facts.usage.values import Ref, only
 from dmn.feel import Type
 from dmn.feel.wording import shortened
 
-__all__ = ["HOLDS", "Reader", "Usage"]
+__all__ = ["HOLDS", "Consumer", "Usage"]
 
 
 class Usage:
     def __init__(self, facts: Mapping[str, Unit], guarantees: Sequence[doc.Guarantee]) -> None:
         """`facts` go by the names under which holds know them."""
         self._facts = facts
-        self._promised = normal_name(" ".join(f"{one.when} {one.then}" for one in guarantees))
-        self._places = {unit: Place(unit.type) for unit in facts.values()}
+        self._guarantee_text = normal_name(" ".join(f"{one.when} {one.then}" for one in guarantees))
+        self._places = {unit: FactPlace(unit.type) for unit in facts.values()}
 
-    def survey(self, units: Sequence[Unit], entry: Unit | None, holds: Sequence[doc.Hold], site: Site) -> None:
+    def analyze(self, units: Sequence[Unit], entry: Unit | None, holds: Sequence[doc.Hold], site: Site) -> None:
         """`site` is that of the holds."""
         if any(is_open_to_use(unit.type) for unit in self._places):
-            follower = Follower({unit: only(Ref(place)) for unit, place in self._places.items()})
+            analysis = FlowAnalysis({unit: only(Ref(place)) for unit, place in self._places.items()})
             try:
                 for unit in reach(units, into_services=True):
-                    follower.follow(unit)
-                follower.follow_holds([parsed(hold.when, site.names) for hold in holds], self._facts, entry)
-            except TooTangled as error:
+                    analysis.follow(unit)
+                analysis.follow_holds([parsed(hold.when, site.names) for hold in holds], self._facts, entry)
+            except TooComplex as error:
                 site.remark(error)
-            follower.kinds.solve()
+            analysis.kinds.solve()
         for unit, place in self._places.items():
             _mark(unit, place)
 
-    def type_of(self, fact: Unit, readers: Collection[Reader]) -> Type:
+    def type_of(self, fact: Unit, consumers: Collection[Consumer]) -> Type:
         """Only what these decisions, or the `HOLDS`, read is required."""
         return (
-            refined(self._places[fact], set(readers), self._promised)
+            refined(self._places[fact], set(consumers), self._guarantee_text)
             if fact in self._places and is_open_to_use(fact.type)
             else fact.type
         )
 
 
-def _mark(unit: Unit, root: Place) -> None:
+def _mark(unit: Unit, root: FactPlace) -> None:
     if not isinstance(fact := unit.source, doc.Fact):
         return
     for field, paths in (("optional_fields", fact.optional_fields), ("required_fields", fact.required_fields)):

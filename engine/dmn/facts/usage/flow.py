@@ -15,17 +15,17 @@ from dmn.engine.units import Unit
 from dmn.errors import Error
 from dmn.facts.usage.functions import Builtins, is_null
 from dmn.facts.usage.kinds import ALL, TEMPORAL, Constraints, having, kinds_of, narrow
-from dmn.facts.usage.places import HOLDS, Guard, Reader
+from dmn.facts.usage.places import HOLDS, Consumer, PathCondition
 from dmn.facts.usage.trees import choices, operands, tree_of, typed
 from dmn.facts.usage.values import (
     NOTHING,
     NULL,
     Closure,
     Computed,
+    ContextValue,
     Flow,
-    Many,
+    ListValue,
     Null,
-    Record,
     Ref,
     constant,
     items_of,
@@ -46,7 +46,7 @@ _NUMBER, _BOOLEAN = of_class(Decimal), of_class(bool)
 _MOST_REENTRIES = 2
 
 
-class TooTangled(Error):
+class TooComplex(Error):
     def __init__(self) -> None:
         message = "The logic is too tangled to tell which fields it reads."
         super().__init__("limit", message, hint="Use fewer functions that call each other.")
@@ -68,7 +68,7 @@ class _Scope:
         return name in self.values or (self.parent is not None and self.parent.knows(name))
 
 
-class Follower:
+class FlowAnalysis:
     """`results` holds what each part of the model stands for, at first only the facts."""
 
     def __init__(self, results: dict[Unit, Flow]) -> None:
@@ -77,9 +77,9 @@ class Follower:
         self._builtins = Builtins(self.kinds, self._field, self._call, self._test_for_null)
         self._tree = cache(_tree_of)
         self._left = MAX_FOLLOWED
-        self._reader: Reader = HOLDS
-        self._guard: Guard = frozenset()
-        self._calls: dict[tuple[Closure, tuple[Flow, ...], Guard], Flow] = {}
+        self._consumer: Consumer = HOLDS
+        self._assumed: PathCondition = frozenset()
+        self._calls: dict[tuple[Closure, tuple[Flow, ...], PathCondition], Flow] = {}
         self._active: dict[Closure, list[Sequence[Flow]]] = {}
 
     def follow(self, unit: Unit) -> None:
@@ -93,12 +93,12 @@ class Follower:
             values["result"] = NULL | (_results_of(entry, self.results) if entry.is_function else self.results[entry])
         self._as(HOLDS, lambda: union(self._of(tree, _Scope(values, {})) for tree in trees))
 
-    def _as(self, reader: Reader, work: Callable[[], Flow]) -> Flow:
-        self._reader, self._calls, self._active = reader, {}, {}
+    def _as(self, consumer: Consumer, work: Callable[[], Flow]) -> Flow:
+        self._consumer, self._calls, self._active = consumer, {}, {}
         try:
             return work()
         except RecursionError:
-            raise TooTangled from None
+            raise TooComplex from None
 
     def _decide(self, unit: Unit, results: Mapping[Unit, Flow]) -> Flow:
         values = {}
@@ -128,7 +128,7 @@ class Follower:
     def _spend(self, steps: int) -> None:
         self._left -= steps
         if self._left < 0:
-            raise TooTangled
+            raise TooComplex
 
     def _of(self, node: s.Node, scope: _Scope) -> Flow:
         self._spend(1)
@@ -149,14 +149,14 @@ class Follower:
                 self._of(condition, scope)
                 return self._if_true(condition, then, scope) | self._of(otherwise, scope)
             case s.ListOf(items):
-                return only(Many(union(self._of(item, scope) for item in items)))
+                return only(ListValue(union(self._of(item, scope) for item in items)))
             case s.UnaryComparison() | s.Interval():
                 return union(self._of(end, scope) for end in operands(node))
             case s.ContextOf(entries):
                 fields: dict[str, Flow] = {}
                 for entry in entries:
                     fields[entry.key] = self._of(entry.value, scope.child(fields))
-                return only(Record(fields))
+                return only(ContextValue(fields))
             case s.Filter():
                 return self._filter(node, scope)
             case s.For() | s.Quantified():
@@ -170,21 +170,21 @@ class Follower:
 
     def _if_true(self, condition: s.Node, node: s.Node, scope: _Scope) -> Flow:
         """Follows a node that runs only if a condition such as `order.kind = "card"` is true."""
-        before = self._guard
+        before = self._assumed
         for part in condition.operands if isinstance(condition, s.And) else (condition,):
             match part:
                 case s.In(subject, tests) if values := choices(tests):
-                    self._narrow_guard(self._of(subject, scope), values)
+                    self._assume(self._of(subject, scope), values)
                 case s.Comparison("=", subject, test) if values := choices([test]):
-                    self._narrow_guard(self._of(subject, scope), values)
+                    self._assume(self._of(subject, scope), values)
                 case s.Path():
-                    self._narrow_guard(self._of(part, scope), [True])
-        found, self._guard = self._of(node, scope), before
+                    self._assume(self._of(part, scope), [True])
+        found, self._assumed = self._of(node, scope), before
         return found
 
-    def _narrow_guard(self, subject: Flow, values: Sequence[str | bool]) -> None:
+    def _assume(self, subject: Flow, values: Sequence[str | bool]) -> None:
         if len(subject) == 1 and isinstance(one := next(iter(subject)), Ref):
-            self._guard = frozenset((dict(self._guard) | {one.place: frozenset(values)}).items())
+            self._assumed = frozenset((dict(self._assumed) | {one.place: frozenset(values)}).items())
             if any(type(value) is bool for value in values):
                 one.place.named |= dict.fromkeys((True, False))
 
@@ -204,7 +204,7 @@ class Follower:
                     self._of(operand, scope)
 
     def _test_for_null(self, flow: Flow) -> None:
-        note_test_for_null(flow, self._reader)
+        note_test_for_null(flow, self._consumer)
 
     def _compare(self, nodes: Sequence[s.Node], scope: _Scope) -> None:
         first, *others = [self._of(node, scope) for node in nodes]
@@ -248,14 +248,14 @@ class Follower:
         for one in flow:
             if isinstance(one, Null):
                 found.append(NULL)
-            elif isinstance(one, Record):
+            elif isinstance(one, ContextValue):
                 found.append(one.fields[name] if name in one.fields else self._field(one.rest, name))
-            elif isinstance(one, Many):
-                found.append(only(Many(self._field(one.items, name), only(one))))
+            elif isinstance(one, ListValue):
+                found.append(only(ListValue(self._field(one.items, name), only(one))))
             elif isinstance(one, Ref) and (inner := one.place.field(name)):
-                inner.note_read(self._reader, self._guard)
+                inner.note_read(self._consumer, self._assumed)
                 is_list = one.place.is_list and not one.item
-                found.append(only(Many(only(Ref(inner)), only(one))) if is_list else only(Ref(inner)))
+                found.append(only(ListValue(only(Ref(inner)), only(one))) if is_list else only(Ref(inner)))
             elif kinds := having([name]):
                 narrow(side(only(one)), kinds)
                 found.append(only(Computed(ALL, only(one))))
@@ -266,7 +266,7 @@ class Follower:
         item = items_of(source, visited=feel.is_condition(node.condition))
         found = side(self._of(node.condition, scope.child({"item": item}, item)))
         is_position = not feel.is_condition(node.condition) and any(feel.BOOLEAN not in one.kinds for one in found)
-        return item | NULL if is_position else only(Many(item, source))
+        return item | NULL if is_position else only(ListValue(item, source))
 
     def _loop(self, node: s.For | s.Quantified, scope: _Scope) -> Flow:
         sources = []
@@ -276,7 +276,7 @@ class Follower:
                 self.kinds.alike(side(source), side(self._of(loop.end, scope)))
             scope = scope.child({loop.name: source if loop.end else items_of(source, visited=True)})
         if isinstance(node, s.For):
-            return only(Many(self._of(node.body, scope.child({"partial": NOTHING})), union(sources)))
+            return only(ListValue(self._of(node.body, scope.child({"partial": NOTHING})), union(sources)))
         self._of(node.condition, scope)
         return _BOOLEAN
 
@@ -293,7 +293,7 @@ class Follower:
         named, results = dict(zip(names, arguments, strict=False)), []
         for closure in (one for one in functions if isinstance(one, Closure)):
             given = tuple(named.get(name, NOTHING) for name in closure.parameters) if names else tuple(arguments)
-            active, key = self._active.setdefault(closure, []), (closure, given, self._guard)
+            active, key = self._active.setdefault(closure, []), (closure, given, self._assumed)
             if key not in self._calls and not _recurs(active, given):
                 self._calls[key] = NOTHING
                 active.append(given)
@@ -319,7 +319,7 @@ def _tree_of(unit: Unit) -> s.Node:
 
 def _results_of(service: Unit, results: Mapping[Unit, Flow]) -> Flow:
     fields = {unit.source.name: results.get(unit, NOTHING) for unit in service.links}
-    return only(Record(fields)) if len(fields) > 1 else union(fields.values())
+    return only(ContextValue(fields)) if len(fields) > 1 else union(fields.values())
 
 
 def _note_literals(subject: Flow, tests: Sequence[s.Node]) -> None:
@@ -329,13 +329,13 @@ def _note_literals(subject: Flow, tests: Sequence[s.Node]) -> None:
 
 
 def _has_field(flow: Flow, name: str) -> bool:
-    records = (one.fields for one in flow if isinstance(one, Record))
+    records = (one.fields for one in flow if isinstance(one, ContextValue))
     declared = (one.place.declared_fields for one in flow if isinstance(one, Ref))
     return any(name in fields for fields in (*records, *declared))
 
 
 def _is_open(flow: Flow) -> bool:
-    return any(one.place.takes_any_field if isinstance(one, Ref) else isinstance(one, Record) for one in flow)
+    return any(one.place.takes_any_field if isinstance(one, Ref) else isinstance(one, ContextValue) for one in flow)
 
 
 def _recurs(active: Sequence[Sequence[Flow]], given: Sequence[Flow]) -> bool:

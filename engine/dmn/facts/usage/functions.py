@@ -11,9 +11,9 @@ from dmn.facts.usage.values import (
     NOTHING,
     NULL,
     Computed,
+    ContextValue,
     Flow,
-    Many,
-    Record,
+    ListValue,
     items_of,
     only,
     side,
@@ -22,7 +22,7 @@ from dmn.facts.usage.values import (
 from dmn.feel import syntax as s
 from dmn.feel.builtins import CALLABLE
 from dmn.feel.builtins.ranges import RELATIONS
-from dmn.feel.builtins.registry import Form
+from dmn.feel.builtins.registry import Overload
 
 _NULL_TESTS = {"is defined", "isDefined", "isUndefined"}
 _OF_ALL_ITEMS = {"sum", "product", "mean", "avg", "median", "stddev", "mode", "all", "any", "and", "or"}
@@ -95,7 +95,7 @@ class Builtins:
             if name == "sort" and others:
                 self.call(others[0], [items_of(first, visited=True)] * 2)
             lists = [first] if name in ("sublist", "remove", "removeAll", "partition", "sort") else values
-            return only(Many(items_of(union(lists)), first))
+            return only(ListValue(items_of(union(lists)), first))
         elif name == "assert":
             return first
         elif name in ("context merge", "put all"):
@@ -110,7 +110,7 @@ class Builtins:
         if len(names) < len(keys):
             return NOTHING
         if name != "get value":
-            return only(Record({names[0]: values[-1]}, values[0])) if len(names) == 1 else NOTHING
+            return only(ContextValue({names[0]: values[-1]}, values[0])) if len(names) == 1 else NOTHING
         found = values[0]
         for key in names:
             found = self.field(found, key)
@@ -122,7 +122,7 @@ def is_null(node: s.Node) -> bool:
 
 
 @cache
-def _result_kinds(form: Form) -> Kinds:
+def _result_kinds(form: Overload) -> Kinds:
     returns = inspect.signature(form.code).return_annotation
     if returns is feel.temporal.Temporal:
         return kinds_of_classes(feel.TYPES["duration"].classes)

@@ -11,21 +11,21 @@ from dmn.limits import MAX_NESTING
 from dmn.tables.sets import literals
 
 # A decision, or the holds.
-type Reader = Unit | str
+type Consumer = Unit | str
 HOLDS = "holds"
 # What is known to be true where a piece of logic runs: each of these places has one of its values.
-type Guard = frozenset[tuple[Place, frozenset[str | bool]]]
+type PathCondition = frozenset[tuple[FactPlace, frozenset[str | bool]]]
 
 
-def either(one: Guard, other: Guard) -> Guard:
+def either(one: PathCondition, other: PathCondition) -> PathCondition:
     known = dict(other)
     return frozenset((place, values | known[place]) for place, values in one if place in known)
 
 
-class Place(Variable):
+class FactPlace(Variable):
     """For a list, `kinds` and `fields` are those of its items."""
 
-    def __init__(self, declared: Type, parent: Place | None = None) -> None:
+    def __init__(self, declared: Type, parent: FactPlace | None = None) -> None:
         self.declared, self.parent = declared, parent
         self.structure = innermost(declared).structure
         super().__init__(kinds_of(self.structure), fixed=self.structure is not ANY)
@@ -33,16 +33,16 @@ class Place(Variable):
             is_local(one.value) for allowed in constraints(innermost(declared)) for one in literals(allowed.tests)
         )
         self.is_list = isinstance(declared.structure, ListType)
-        self.fields: dict[str, Place] = {}
-        self.readers: dict[Reader, Guard] = {}
+        self.fields: dict[str, FactPlace] = {}
+        self.consumers: dict[Consumer, PathCondition] = {}
         self.named: dict[str | bool, None] = {}  # the values that it is compared with
         self.optional: bool | None = None  # as the author has marked it
-        self.testers: set[Reader] = set()  # those that test it for null
-        self.item_testers: set[Reader] = set()
+        self.testers: set[Consumer] = set()  # those that test it for null
+        self.item_testers: set[Consumer] = set()
         self.listed = False  # used as a list, or as what may be one
         self.visited = False  # so that a null item would spoil a calculation
         # A function that calls itself does to this place what it does to those, which lie above it.
-        self.like: list[Place] = []
+        self.like: list[FactPlace] = []
 
     @property
     def declared_fields(self) -> dict[str, Type]:
@@ -52,18 +52,18 @@ class Place(Variable):
     def takes_any_field(self) -> bool:
         return self.structure is ANY or (isinstance(self.structure, ContextType) and not self.structure.fields)
 
-    def field(self, name: str) -> Place | None:
+    def field(self, name: str) -> FactPlace | None:
         """None if its type has no such field."""
         if name not in self.fields:
             declared = self.structure.fields.get(name) if isinstance(self.structure, ContextType) else None
             if declared is None and not self.takes_any_field:
                 return None
-            self.fields[name] = Place(declared or ANY, self)
+            self.fields[name] = FactPlace(declared or ANY, self)
         return self.fields[name]
 
-    def at(self, path: str) -> Place | None:
+    def at(self, path: str) -> FactPlace | None:
         """The field at a path such as `lines.price`. A field's own name may hold a dot."""
-        place: Place | None = self
+        place: FactPlace | None = self
         rest = normal_name(path)
         for _ in range(MAX_NESTING):
             if place is None or not rest:
@@ -73,13 +73,13 @@ class Place(Variable):
             place, rest = place.field(name), rest[len(name) + 1 :]
         return None
 
-    def note_read(self, reader: Reader, guard: Guard) -> None:
-        self.readers[reader] = either(self.readers.get(reader, guard), guard)
+    def note_read(self, consumer: Consumer, assumed: PathCondition) -> None:
+        self.consumers[consumer] = either(self.consumers.get(consumer, assumed), assumed)
 
     @property
     def is_single(self) -> bool:
         """Whether a call has at most one value here."""
         return not (self.is_list or self.listed or self.like) and (self.parent is None or self.parent.is_single)
 
-    def lies_under(self, other: Place) -> bool:
+    def lies_under(self, other: FactPlace) -> bool:
         return self.parent is not None and (self.parent is other or self.parent.lies_under(other))

@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from dmn.facts.usage.kinds import ALL, Kinds, Side, Variable, is_local, kinds_of_classes
-from dmn.facts.usage.places import Place, Reader
+from dmn.facts.usage.places import Consumer, FactPlace
 from dmn.feel import Value
 from dmn.feel.temporal import Clocked
 
@@ -16,7 +16,7 @@ from dmn.feel.temporal import Clocked
 class Ref(NamedTuple):
     """A part of the facts or, with `item`, one of its items."""
 
-    place: Place
+    place: FactPlace
     item: bool = False
 
 
@@ -29,7 +29,7 @@ class Computed(Variable):
 
 
 @dataclass(eq=False, slots=True)
-class Many:
+class ListValue:
     """A list that the logic makes. It is null if one of its `sources` is."""
 
     items: Flow
@@ -37,7 +37,7 @@ class Many:
 
 
 @dataclass(eq=False, slots=True)
-class Record:
+class ContextValue:
     """A context that the logic makes. Any further fields are those of `rest`."""
 
     fields: Mapping[str, Flow]
@@ -55,7 +55,7 @@ class Null:
     """A null that the logic makes itself, as a table does where no rule matches."""
 
 
-type Possible = Ref | Computed | Many | Record | Closure | Null
+type Possible = Ref | Computed | ListValue | ContextValue | Closure | Null
 # All that an expression may stand for, as far as that is known.
 type Flow = frozenset[Possible]
 
@@ -101,17 +101,19 @@ def items_of(flow: Flow, *, visited: bool = False) -> Flow:
         if isinstance(one, Ref):
             one.place.listed = True
             one.place.visited |= visited
-        items |= one.items if isinstance(one, Many) else {Ref(one.place, item=True) if isinstance(one, Ref) else one}
+        items |= (
+            one.items if isinstance(one, ListValue) else {Ref(one.place, item=True) if isinstance(one, Ref) else one}
+        )
     return frozenset(items)
 
 
-def note_test_for_null(flow: Flow, reader: Reader) -> None:
+def note_test_for_null(flow: Flow, consumer: Consumer) -> None:
     """Where the logic can make the null itself, the test may be meant for that, and so says nothing of the facts."""
     waiting, seen = list(flow), set(flow)
     for one in waiting:
-        if isinstance(one, Computed | Many):
+        if isinstance(one, Computed | ListValue):
             waiting += one.sources - seen
             seen |= one.sources
     for one in waiting if seen.isdisjoint(NULL) else ():
         if isinstance(one, Ref):
-            (one.place.item_testers if one.item else one.place.testers).add(reader)
+            (one.place.item_testers if one.item else one.place.testers).add(consumer)

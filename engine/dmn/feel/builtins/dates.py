@@ -111,12 +111,12 @@ def today(*, scope: Scope) -> Date:
 
 @builtin("day of year(date: date|date and time)", steps=STEPS)
 def day_of_year(date: Date | DateTime) -> Decimal:
-    return Decimal(date_from(date).twin.timetuple().tm_yday)
+    return Decimal(date_from(date).in_first_cycle.timetuple().tm_yday)
 
 
 @builtin("day of week(date: date|date and time)", steps=STEPS)
 def day_of_week(date: Date | DateTime) -> str:
-    return WEEKDAYS[date_from(date).twin.weekday()]
+    return WEEKDAYS[date_from(date).in_first_cycle.weekday()]
 
 
 @builtin("month of year(date: date|date and time)", steps=STEPS)
@@ -126,7 +126,7 @@ def month_of_year(date: Date | DateTime) -> str:
 
 @builtin("week of year(date: date|date and time)", steps=STEPS)
 def week_of_year(date: Date | DateTime) -> Decimal:
-    return Decimal(date_from(date).twin.isocalendar().week)
+    return Decimal(date_from(date).in_first_cycle.isocalendar().week)
 
 
 @builtin("last day of month(date: date|date and time)", steps=STEPS)

@@ -22,11 +22,11 @@ from dmn.feel.values import Value, described
 from dmn.feel.wording import with_article
 
 _POINT = "number|string|date|time|date and time|duration"
-_MISFIT = object()
+_MISMATCH = object()
 
 
 @dataclass(frozen=True, slots=True)
-class Slot:
+class ParameterSpec:
     """One parameter."""
 
     name: str
@@ -37,7 +37,7 @@ class Slot:
     gathers: bool
 
     @classmethod
-    def read(cls, text: str) -> "Slot":
+    def read(cls, text: str) -> "ParameterSpec":
         name, kind = text.split(": ")
         names = tuple(kind.rstrip("?.*").replace("point", _POINT).split("|"))
         classes = tuple(each for name in names for each in TYPES[name].classes) + (NoneType,) * kind.endswith("?")
@@ -49,15 +49,15 @@ class Slot:
             return [value]
         if type(value) is list and len(value) == 1 and isinstance(value[0], self.classes):
             return value[0]
-        return value.at_midnight() if type(value) is Date and DateTime in self.classes else _MISFIT
+        return value.at_midnight() if type(value) is Date and DateTime in self.classes else _MISMATCH
 
 
-class Form:
+class Overload:
     """One signature of a function, and the code behind it."""
 
     def __init__(self, signature: str, code: Callable[..., Value], steps: int, reads: bool) -> None:
         listed = signature[signature.index("(") + 1 : -1]
-        self.slots = [Slot.read(text) for text in listed.split(", ")] if listed else []
+        self.slots = [ParameterSpec.read(text) for text in listed.split(", ")] if listed else []
         self.names = [slot.name for slot in self.slots]
         self.code, self.steps, self.reads = code, steps, reads
         self.wants_scope = "scope" in inspect.signature(code).parameters
@@ -72,7 +72,7 @@ class Form:
         needed = [slot.name for slot in self.slots if not slot.optional and not isinstance(None, slot.classes)]
         return set(needed) <= set(names) <= set(self.names)
 
-    def slots_for(self, count: int) -> list[Slot]:
+    def slots_for(self, count: int) -> list[ParameterSpec]:
         return self.slots[:count] + self.slots[-1:] * (count - len(self.slots))
 
     def fit(self, arguments: Sequence[Value], converting: bool) -> Sequence[Value] | None:
@@ -82,8 +82,8 @@ class Form:
         fitted = []
         for slot, value in zip(self.slots_for(len(arguments)), arguments, strict=True):
             if value is not None and not isinstance(value, slot.classes):
-                value = slot.convert(value) if converting else _MISFIT
-                if value is _MISFIT:
+                value = slot.convert(value) if converting else _MISMATCH
+                if value is _MISMATCH:
                     return None
             fitted.append(value)
         return fitted
@@ -114,11 +114,11 @@ class Form:
 class Builtin(Function):
     __slots__ = ("_form_by_types", "forms", "is_condition")
 
-    def __init__(self, name: str, first: Form, is_condition: bool) -> None:
+    def __init__(self, name: str, first: Overload, is_condition: bool) -> None:
         parameters = [Parameter(name) for name in first.names]
         super().__init__(parameters, self.call_named, name=name)
         self.forms = [first]
-        self._form_by_types: dict[tuple[type, ...], Form] = {}
+        self._form_by_types: dict[tuple[type, ...], Overload] = {}
         self.is_condition = is_condition
 
     @property
@@ -161,7 +161,7 @@ class Builtin(Function):
             self.check_call(len(arguments), list(arguments))
         return self._run_first(offers, scope)
 
-    def _run_first(self, offers: Sequence[tuple[Form, Sequence[Value]]], scope: Scope) -> Value:
+    def _run_first(self, offers: Sequence[tuple[Overload, Sequence[Value]]], scope: Scope) -> Value:
         for converting in (False, True):
             for form, arguments in offers:
                 if (fitted := form.fit(arguments, converting)) is not None:
@@ -170,7 +170,7 @@ class Builtin(Function):
         slot, value = next(
             (slot, value)
             for slot, value in zip(form.slots_for(len(arguments)), arguments, strict=True)
-            if value is not None and not isinstance(value, slot.classes) and slot.convert(value) is _MISFIT
+            if value is not None and not isinstance(value, slot.classes) and slot.convert(value) is _MISMATCH
         )
         wanted = " or ".join(map(with_article, slot.type_names))
         raise Error("type_mismatch", f"{self.title} needs {wanted} as `{slot.name}`, but got {described(value)}.")
@@ -187,7 +187,7 @@ def builtin[F: Callable[..., Value]](
     def declare(code: F) -> F:
         is_condition = inspect.signature(code).return_annotation in (bool, bool | None)
         for signature in signatures:
-            name, form = signature[: signature.index("(")], Form(signature, code, steps, reads)
+            name, form = signature[: signature.index("(")], Overload(signature, code, steps, reads)
             if name in into:
                 into[name].forms.append(form)
             else:

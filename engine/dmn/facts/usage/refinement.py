@@ -7,11 +7,11 @@ from functools import reduce
 from dmn import feel
 from dmn.engine.types import FullList, Inferred, Local, Structure, Undeclared, Unless
 from dmn.facts.usage.kinds import CLOCKED, TEMPORAL, Kinds, having
-from dmn.facts.usage.places import HOLDS, Place, Reader, either
+from dmn.facts.usage.places import HOLDS, Consumer, FactPlace, either
 from dmn.feel import ANY, ContextType, ListType, NamedType, Type
 
 # All that is known of one part of a value: its own place, and those that it is `like`.
-type Places = frozenset[Place]
+type Places = frozenset[FactPlace]
 
 _IN_ORDER = (feel.DATE, feel.DATE_TIME, feel.TIME, feel.DAYS_DURATION, feel.YEARS_DURATION)
 
@@ -21,16 +21,16 @@ def is_open_to_use(kind: Type) -> bool:
     return kind.structure in (ANY, *CLOCKED) or isinstance(kind.structure, ContextType | ListType)
 
 
-def refined(root: Place, readers: Set[Reader], promised: str) -> Type:
-    """`promised` is the text of the guarantees."""
-    return _Refiner(readers, promised).of(root.declared, frozenset([root]))
+def refined(root: FactPlace, consumers: Set[Consumer], guarantee_text: str) -> Type:
+    """`guarantee_text` is the text of the guarantees."""
+    return _Refiner(consumers, guarantee_text).of(root.declared, frozenset([root]))
 
 
 class _Refiner:
-    def __init__(self, readers: Set[Reader], promised: str) -> None:
-        self.readers, self.promised = readers, promised
+    def __init__(self, consumers: Set[Consumer], guarantee_text: str) -> None:
+        self.consumers, self.guarantee_text = consumers, guarantee_text
         # The holds may be why a call was accepted without a field, so their tests count for every decision.
-        self._testers = {*readers, HOLDS}
+        self._testers = {*consumers, HOLDS}
         self._made: dict[tuple[Type, Places], Type] = {}
 
     def of(self, kind: Type, places: Places) -> Type:
@@ -87,33 +87,35 @@ class _Refiner:
         parent, *others = places
         if others or not parent.is_single or (place := parent.fields[name]).optional is not None:
             return None
-        if any(word in self.promised for word in name.split()[:1]):
+        if any(word in self.guarantee_text for word in name.split()[:1]):
             return None
-        guard = dict(reduce(either, (guard for reader, guard in place.readers.items() if reader in self.readers)))
+        assumed = dict(
+            reduce(either, (assumed for consumer, assumed in place.consumers.items() if consumer in self.consumers))
+        )
         for other, sibling in parent.fields.items():
-            values = tuple(value for value in sibling.named if sibling in guard and value not in guard[sibling])
+            values = tuple(value for value in sibling.named if sibling in assumed and value not in assumed[sibling])
             if values and sibling.is_single:
                 return Unless(other, values)
         return None
 
-    def _is_needed(self, place: Place) -> bool:
+    def _is_needed(self, place: FactPlace) -> bool:
         """A structure is needed for its fields only. A chain, such as a manager's manager, must end somewhere."""
-        if self.readers.isdisjoint(place.readers) or (place.like and not (place.is_list or place.listed)):
+        if self.consumers.isdisjoint(place.consumers) or (place.like and not (place.is_list or place.listed)):
             return False
         if place.is_list or place.listed or not place.fields:
             return True
         return any(self._is_required(frozenset([field])) for field in place.fields.values())
 
-    def _may_be_null(self, place: Place) -> bool:
+    def _may_be_null(self, place: FactPlace) -> bool:
         testers = place.testers if place.is_list or place.fields else place.testers | place.item_testers
         return bool(testers & self._testers)
 
 
-def _depth(place: Place) -> int:
+def _depth(place: FactPlace) -> int:
     return 1 + _depth(place.parent) if place.parent else 0
 
 
-def _below(places: Iterable[Place], name: str, *, alike: bool = True) -> Places:
+def _below(places: Iterable[FactPlace], name: str, *, alike: bool = True) -> Places:
     found = [place.fields[name] for place in places if name in place.fields]
     for place in found if alike else ():
         found += [other for other in place.like if other not in found]
