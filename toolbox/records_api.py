@@ -7,23 +7,20 @@ from rest_framework.response import Response
 
 from access.api.openapi import schema_of
 from access.authorization import Permission
-from access.rest.views import ApiView, AuthenticatedRequest
+from access.rest.views import ApiViewSet, AuthenticatedRequest
 from decisions.api.schemas import RecordState
 from decisions.models import Record
 from toolbox.guard.schemas import VerdictState
 from toolbox.models import Verdict
 
 
-class RecordView(ApiView):
-    """One route finds a decision's record and a verdict alike."""
-
+@extend_schema(tags=["Records"])
+class RecordViewSet(ApiViewSet):
     required_permissions = {"GET": Permission.READ_OWN_CALLS}
     queryset = Record.objects.all()
 
-    @extend_schema(
-        "get_record", responses={200: {"anyOf": [schema_of(RecordState), schema_of(VerdictState)]}}, tags=["Records"]
-    )
-    def get(self, request: AuthenticatedRequest, id: UUID) -> Response:
+    @extend_schema("get_record", responses={200: {"anyOf": [schema_of(RecordState), schema_of(VerdictState)]}})
+    def retrieve(self, request: AuthenticatedRequest, id: UUID) -> Response:
         """Read the record of a call.
 
         That of a decision, or of a tool call that went through the guard.

@@ -5,8 +5,9 @@ from typing import Any
 
 from drf_spectacular import openapi
 from drf_spectacular.utils import OpenApiParameter
+from msgspec import StructMeta
 
-from access.api.openapi import IDEMPOTENCY_KEY, PROBLEM
+from access.api.openapi import IDEMPOTENCY_KEY, PROBLEM, schema_of
 
 
 class AutoSchema(openapi.AutoSchema):
@@ -15,7 +16,9 @@ class AutoSchema(openapi.AutoSchema):
     view: Any
 
     def _docstring(self) -> tuple[str, str, str]:
-        return (inspect.getdoc(getattr(self.view, self.method.lower())) or "").partition("\n")
+        return (inspect.getdoc(getattr(self.view, getattr(self.view, "action", self.method.lower()))) or "").partition(
+            "\n"
+        )
 
     def get_summary(self) -> str:
         return self._docstring()[0].removesuffix(".")
@@ -31,6 +34,11 @@ class AutoSchema(openapi.AutoSchema):
 
     def get_request_serializer(self) -> Any:
         return self.view.serializer_class and self.view.get_serializer()
+
+    def _get_response_for_code(self, serializer: Any, *args: Any, **kwargs: Any) -> Any:
+        """`responses` takes a Struct wherever it takes a serializer."""
+        shape = schema_of(serializer) if isinstance(serializer, StructMeta) else serializer
+        return super()._get_response_for_code(shape, *args, **kwargs)  # type: ignore[no-untyped-call]
 
     def get_auth(self) -> list[Any]:
         """The document names the bearer token once, for all operations."""

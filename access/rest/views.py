@@ -10,6 +10,7 @@ from django.views.decorators.csrf import csrf_exempt
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.viewsets import ViewSetMixin
 
 from access.api.idempotency import Idempotency
 from access.api.query import read_query
@@ -20,7 +21,7 @@ from access.authorization import Permission, ResourceName, ResourceType
 from access.models import Account
 from access.refusals import NotFound, Refusal, WrongMethod
 from access.rest.exceptions import http_response
-from access.rest.serializers import QuerySerializer, validated
+from access.rest.serializers import PageQuery, QuerySerializer, validated
 
 
 class AuthenticatedRequest(Request):
@@ -35,12 +36,12 @@ class ApiView(GenericAPIView[Any]):
     # By method. A method with no permission is not allowed.
     required_permissions: Mapping[str, Permission]
     # What the path's `slug` names.
-    resource_type: ResourceType | None = None
+    resource_type: ResourceType
     # A VisibleQuerySet, in which `get_object` finds the row that this part of the path names.
     queryset: Any = None
     lookup_field = "id"
-    # By method. A method with no serializer takes no query.
-    query_serializers: Mapping[str, type[QuerySerializer]] = {}
+    # By action or, in a view that has none, by method. What is not listed takes no query.
+    query_serializers: Mapping[str, type[QuerySerializer]] = {"list": PageQuery}
     # A unique column, for paging.
     ordering = "-id"
     max_bytes = MAX_BODY
@@ -68,7 +69,7 @@ class ApiView(GenericAPIView[Any]):
         if self.max_items:
             check_lists(request.body, self.max_items, self.code_for_too_many)
         if request.method == "POST" and "Idempotency-Key" in request.headers:
-            self.post = partial(self._post_once, self.post)  # type: ignore[has-type]
+            self.post: Any = partial(self._post_once, self.post)
 
     def check_permissions(self, request: Request) -> None:
         try:
@@ -90,7 +91,7 @@ class ApiView(GenericAPIView[Any]):
 
     def get_resource(self) -> ResourceName | None:
         """What the permission is used on, by its name: it may not exist yet."""
-        return ResourceName(self.resource_type, self.kwargs["slug"]) if self.resource_type else None
+        return ResourceName(self.resource_type, self.kwargs["slug"]) if "slug" in self.kwargs else None
 
     def get_queryset(self) -> Any:
         return self.queryset.visible_to(self.request.user)
@@ -101,7 +102,8 @@ class ApiView(GenericAPIView[Any]):
         return row
 
     def get_query_serializer(self, method: str | None, **kwargs: Any) -> QuerySerializer:
-        return self.query_serializers.get(method or "", QuerySerializer)(context={"request": self.request}, **kwargs)
+        serializer_class = self.query_serializers.get(getattr(self, "action", method or ""), QuerySerializer)
+        return serializer_class(context={"request": self.request}, **kwargs)
 
     @cached_property
     def validated_query(self) -> Any:
@@ -114,6 +116,12 @@ class ApiView(GenericAPIView[Any]):
 
     def paginate_queryset(self, queryset: Any) -> list[Any]:
         return super().paginate_queryset(queryset) or []
+
+
+class ApiViewSet(ViewSetMixin, ApiView):
+    """An `@action` may set any of the attributes above for its own route."""
+
+    lookup_value_converter = "uuid"
 
 
 @login_not_required

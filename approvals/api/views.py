@@ -2,18 +2,17 @@
 
 from uuid import UUID
 
-from django.urls import path
-from drf_spectacular.utils import extend_schema, extend_schema_view
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.response import Response
 
-from access.api.openapi import schema_of
 from access.api.requests import checked_name
 from access.authorization import Permission
 from access.refusals import Invalid
 from access.rest.pagination import page_schema
 from access.rest.serializers import PageQuery, QueryParameter, StrictSerializer
-from access.rest.views import ApiView, AuthenticatedRequest
+from access.rest.views import ApiViewSet, AuthenticatedRequest
 from approvals import kinds, searching
 from approvals.actions import collecting, voting
 from approvals.api.schemas import ApprovalState
@@ -70,18 +69,10 @@ class AmendSerializer(StepSerializer):
 
 
 @extend_schema(tags=["Approvals"])
-class ApprovalListView(ApiView):
-    required_permissions = {"GET": Permission.READ_OWN_APPROVALS}
-    query_serializers = {"GET": ApprovalQuery}
+class ApprovalViewSet(ApiViewSet):
+    required_permissions = {"GET": Permission.READ_OWN_APPROVALS, "POST": Permission.APPROVE}
+    query_serializers = {"list": ApprovalQuery}
     ordering = "id"
-
-    @extend_schema("list_approvals", responses={200: page_schema("ApprovalList", ApprovalState)})
-    def get(self, request: AuthenticatedRequest) -> Response:
-        """List approvals, oldest first: the pending ones, unless you ask for others."""
-        page = self.paginate_queryset(self.get_queryset())
-        described = kinds.describe_listed(page)
-        items = [ApprovalState.shown_to(request.user, each, listed=described[each.pk]) for each in page]
-        return self.get_paginated_response(items)
 
     def get_queryset(self) -> ApprovalQuerySet:
         query, caller = self.validated_query, self.request.user
@@ -95,51 +86,37 @@ class ApprovalListView(ApiView):
             rows = rows.in_queue(query["queue"]).exclude(Approval.collected_by(caller))
         return searching.search(rows, query.get("q", ""), caller)
 
+    @extend_schema("list_approvals", responses={200: page_schema("ApprovalList", ApprovalState)})
+    def list(self, request: AuthenticatedRequest) -> Response:
+        """List approvals, oldest first: the pending ones, unless you ask for others."""
+        page = self.paginate_queryset(self.get_queryset())
+        described = kinds.describe_listed(page)
+        items = [ApprovalState.shown_to(request.user, each, listed=described[each.pk]) for each in page]
+        return self.get_paginated_response(items)
 
-@extend_schema(tags=["Approvals"], responses={200: schema_of(ApprovalState)})
-class ApproveView(ApiView):
-    required_permissions = {"POST": Permission.APPROVE}
-    serializer_class = VoteSerializer
-    approves = True
-
-    @extend_schema("approve")
-    def post(self, request: AuthenticatedRequest, id: UUID) -> Response:
+    @extend_schema("approve", responses={200: ApprovalState})
+    @action(["post"], detail=True, serializer_class=VoteSerializer)
+    def approve(self, request: AuthenticatedRequest, id: UUID) -> Response:
         """Approve a held outcome."""
-        approval = voting.vote(id, actor=request.user, approves=self.approves, **self.validated_data)
+        approval = voting.vote(id, actor=request.user, approves=True, **self.validated_data)
         return Response(ApprovalState.shown_to(request.user, approval))
 
+    @extend_schema("reject", responses={200: ApprovalState})
+    @action(["post"], detail=True, serializer_class=VoteSerializer)
+    def reject(self, request: AuthenticatedRequest, id: UUID) -> Response:
+        """Reject a held outcome, with a comment."""
+        approval = voting.vote(id, actor=request.user, approves=False, **self.validated_data)
+        return Response(ApprovalState.shown_to(request.user, approval))
 
-@extend_schema_view(post=extend_schema("reject", summary="Reject a held outcome, with a comment"))
-class RejectView(ApproveView):
-    approves = False
-
-
-@extend_schema(tags=["Approvals"], responses={200: schema_of(ApprovalState)})
-class AmendView(ApiView):
-    required_permissions = {"POST": Permission.APPROVE}
-    serializer_class = AmendSerializer
-
-    @extend_schema("amend")
-    def post(self, request: AuthenticatedRequest, id: UUID) -> Response:
+    @extend_schema("amend", responses={200: ApprovalState})
+    @action(["post"], detail=True, serializer_class=AmendSerializer)
+    def amend(self, request: AuthenticatedRequest, id: UUID) -> Response:
         """Change facts or the outcome, have that judged again, and void the earlier votes."""
         approval = voting.amend(id, actor=request.user, **self.validated_data)
         return Response(ApprovalState.shown_to(request.user, approval))
 
-
-@extend_schema(tags=["Approvals"], responses={200: schema_of(ApprovalState)})
-class CancelView(ApiView):
-    required_permissions = {"POST": Permission.CANCEL_OWN_APPROVALS}
-
-    @extend_schema("cancel_approval")
-    def post(self, request: AuthenticatedRequest, id: UUID) -> Response:
+    @extend_schema("cancel_approval", responses={200: ApprovalState})
+    @action(["post"], detail=True, required_permissions={"POST": Permission.CANCEL_OWN_APPROVALS})
+    def cancel(self, request: AuthenticatedRequest, id: UUID) -> Response:
         """Withdraw your own request."""
         return Response(ApprovalState.shown_to(request.user, collecting.cancel(id, actor=request.user)))
-
-
-urlpatterns = [
-    path("approvals/<uuid:id>/amend", AmendView.as_view()),
-    path("approvals/<uuid:id>/cancel", CancelView.as_view()),
-    path("approvals", ApprovalListView.as_view()),
-    path("approvals/<uuid:id>/approve", ApproveView.as_view()),
-    path("approvals/<uuid:id>/reject", RejectView.as_view()),
-]

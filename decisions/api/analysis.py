@@ -5,16 +5,16 @@ from uuid import UUID
 
 from drf_spectacular.utils import extend_schema
 from msgspec import Meta, Struct
+from rest_framework.decorators import action
 from rest_framework.response import Response
 
 import dmn
-from access.api.openapi import schema_of
 from access.authorization import Permission
 from access.refusals import Conflict, NotFound
 from access.rest.serializers import PageQuery
 from access.rest.views import AuthenticatedRequest
 from decisions.actions import publishing
-from decisions.api.rulesets import RuleSetView
+from decisions.api.rulesets import BaseRuleSetViewSet
 from decisions.api.versions import ComparisonQuery
 from decisions.proving import replaying
 from decisions.proving.models import Replay
@@ -32,23 +32,21 @@ class Findings(Struct):
     guarantees: list[Verdict]
 
 
-class FindingsView(RuleSetView):
+class AnalysisViewSet(BaseRuleSetViewSet):
     required_permissions = {"GET": Permission.READ_RULES}
+    query_serializers = {"impact": ComparisonQuery}
 
-    @extend_schema("get_findings", responses={200: schema_of(Findings)})
-    def get(self, request: AuthenticatedRequest, slug: str) -> Response:
+    @extend_schema("get_findings", responses={200: Findings})
+    @action(["get"], detail=True, url_path="draft/findings")
+    def findings(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Analyze the draft."""
         briefing, revision = publishing.brief_draft(self.get_object())
         found = briefing.soundness
         return Response(Findings(revision, not briefing.errors, briefing.faults, found.findings, found.guarantees))
 
-
-class ImpactView(RuleSetView):
-    required_permissions = {"GET": Permission.READ_RULES}
-    query_serializers = {"GET": ComparisonQuery}
-
-    @extend_schema("get_impact", responses={200: schema_of(Impact)})
-    def get(self, request: AuthenticatedRequest, slug: str) -> Response:
+    @extend_schema("get_impact", responses={200: Impact})
+    @action(["get"], detail=True)
+    def impact(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Say whose outcome a change affects."""
         briefing = between(self.get_object(), **self.validated_query)
         if briefing.impact is None:
@@ -101,23 +99,20 @@ def _state(replay: Replay, after: str = "") -> ReplayState:
     )
 
 
-class StartReplayView(RuleSetView):
-    required_permissions = {"POST": Permission.REPLAY_RECORDS}
-    slow = True
+class ReplayViewSet(BaseRuleSetViewSet):
+    required_permissions = {"GET": Permission.REPLAY_RECORDS, "POST": Permission.REPLAY_RECORDS}
+    query_serializers = {"replay": PageQuery}
 
-    @extend_schema("replay", responses={202: schema_of(ReplayState)})
-    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+    @extend_schema("replay", responses={202: ReplayState})
+    @action(["post"], detail=True, url_path="draft/replay", slow=True)
+    def start(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Replay the recorded calls on the draft."""
         ruleset = self.get_object()
         return Response(_state(replaying.start(ruleset, ruleset.draft, actor=request.user)), 202)
 
-
-class ReplayView(RuleSetView):
-    required_permissions = {"GET": Permission.REPLAY_RECORDS}
-    query_serializers = {"GET": PageQuery}
-
-    @extend_schema("get_replay", responses={200: schema_of(ReplayState)})
-    def get(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
+    @extend_schema("get_replay", responses={200: ReplayState})
+    @action(["get"], detail=True, url_path="replays/<uuid:id>")
+    def replay(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
         """Read a replay of yours."""
         replay = replaying.replays_of(self.get_object(), request.user).filter(pk=id).first()
         if replay is None:

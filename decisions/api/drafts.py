@@ -1,32 +1,39 @@
-"""The draft as a file: download, upload and preview."""
+"""The draft: its download, upload and preview as a file, and its holds and guarantees."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Any
 
 from django.db import transaction
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from msgspec import Meta, Struct
 from msgspec.structs import replace
+from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
 from rest_framework.response import Response
 
 import dmn
-from access.api.openapi import schema_of
 from access.authorization import Permission
-from access.refusals import Invalid, Stale, WrongMediaType
-from access.rest.serializers import QueryParameter, QuerySerializer
+from access.refusals import Invalid, Refusal, Stale, WrongMediaType
+from access.rest.serializers import QueryParameter, QuerySerializer, StrictSerializer
 from access.rest.views import AuthenticatedRequest
-from decisions import files
+from decisions import checks, files
 from decisions.actions import drafts, uploads
-from decisions.api.rulesets import IF_MATCH, Draft, RuleSetView, etag
+from decisions.api.rulesets import IF_MATCH, BaseRuleSetViewSet, Summary, etag
+from decisions.compiled import draft_model
 from decisions.models import RuleSet
 from decisions.uploads import exports
 from decisions.uploads.proposal import MAX_QUESTIONS, Proposal
 from dmn.compare import Comparison
+from dmn.document import Guarantee, Hold
 from dmn.engine.zones import zone_named
 from dmn.formats import sheets
 from dmn.formats.sheets.questions import Question
+from dmn.limits import MAX_APPROVALS
 
+# Holds, or guarantees, in one request.
+MAX_CONDITIONS = 1000
 _FILE = {"type": "string", "format": "binary"}
 DOWNLOADS = {(200, media_type): _FILE for media_type in files.MEDIA_TYPES.values()}
 _LAYOUT = {
@@ -39,6 +46,13 @@ _UPLOADS = {
 }
 
 
+class Draft(Summary):
+    """The draft is saved. Problems whose severity is `error` block publishing."""
+
+    problems: list[dmn.Problem]
+    assumptions: Annotated[list[str], Meta(description="What was assumed in reading a spreadsheet.")]
+
+
 class Preview(Struct):
     """What an upload would do. Nothing is saved."""
 
@@ -49,6 +63,20 @@ class Preview(Struct):
     layout: Annotated[sheets.Layout | None, Meta(description="How the file is read. Change it, and send it back.")]
     problems: list[dmn.Problem]
     changes: Comparison | None
+
+
+class HoldSerializer(StrictSerializer):
+    when = serializers.CharField(help_text="A FEEL condition on the facts and `result`.")
+    reason = serializers.CharField(required=False, allow_blank=True)
+    approvals = serializers.IntegerField(required=False, min_value=1, max_value=MAX_APPROVALS)
+    expires_in = serializers.CharField(required=False, help_text="An ISO 8601 duration. The default is P1D.")
+    queue = serializers.CharField(required=False, allow_blank=True)
+
+
+class GuaranteeSerializer(StrictSerializer):
+    name = serializers.CharField(required=False, allow_blank=True)
+    when = serializers.CharField()
+    then = serializers.CharField()
 
 
 class DownloadQuery(QuerySerializer):
@@ -76,15 +104,75 @@ class UploadQuery(QuerySerializer):
         return text == "true"
 
 
-class UploadView(RuleSetView):
+def _draft_response(ruleset: RuleSet, status: int = 200, assumptions: Sequence[str] = ()) -> Response:
+    draft = Draft.of(ruleset, checks.problems(draft_model(ruleset)), list(assumptions))
+    return Response(draft, status, headers={"ETag": etag(ruleset)})
+
+
+class DraftViewSet(BaseRuleSetViewSet):
+    required_permissions = {"GET": Permission.READ_RULES, "PUT": Permission.EDIT_RULES, "POST": Permission.EDIT_RULES}
+    query_serializers = {"draft": DownloadQuery, "upload": UploadQuery, "preview": UploadQuery}
     parser_classes = [MultiPartParser]
     max_bytes = files.MAX_UPLOAD
 
-    def proposal(self, file: files.File, layout: sheets.Layout | None, ruleset: RuleSet | None) -> Proposal:
+    @extend_schema("get_draft", responses=DOWNLOADS)
+    @action(["get"], detail=True)
+    def draft(self, request: AuthenticatedRequest, slug: str) -> HttpResponse:
+        """Download the draft."""
+        ruleset = drafts.with_draft(self.get_object())
+        response = exports.download(ruleset, ruleset.draft, slug, self.validated_query.get("format"))
+        response["ETag"] = etag(ruleset)
+        return response
+
+    @extend_schema("put_draft", [IF_MATCH], request=_UPLOADS, responses={200: Draft, 201: Draft})
+    @draft.mapping.put
+    def upload(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Upload a file as the draft.
+
+        Creates the rule set if it is new. Further `file` parts are the models that the first imports. An export is
+        merged with what the draft has gained since. A refusal with the code `question` lists `questions`, which the
+        layout's `answers` settle.
+        """
+        uploaded, ruleset = self._uploaded(request), self.get_queryset().filter(slug=slug).first()
+        if ruleset is None and "If-Match" in request.headers:
+            raise Stale("draft_changed", f"There is no rule set `{slug}` for If-Match to match.")
+        proposal = self._proposal(*uploaded, ruleset)
+        try:
+            ruleset = uploads.upload(proposal, slug, revision=self.revision)
+        except Stale:
+            # Somebody may have saved while the file was read. Under the lock that cannot happen again.
+            with transaction.atomic():
+                proposal = self._proposal(*uploaded, drafts.locked(self.get_object(), self.revision))
+                ruleset = uploads.upload(proposal, slug)
+        return _draft_response(ruleset, 200 if proposal.ruleset else 201, proposal.assumptions)
+
+    @extend_schema("preview_draft", request=_UPLOADS, responses={200: Preview})
+    @action(["post"], detail=True, url_path="draft/preview", slow=True)
+    def preview(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """See what an upload would change.
+
+        The rule set need not exist. Where it does, the reply's ETag is the draft's, for If-Match.
+        """
+        proposal = self._proposal(*self._uploaded(request), self.get_queryset().filter(slug=slug).first())
+        reading, questions = proposal.reading, proposal.questions[:MAX_QUESTIONS]
+        # A stated column is not asked about, so the reading's own tables are given only once nothing is open.
+        layout = proposal.layout if reading.questions else replace(proposal.layout, tables=reading.tables)
+        preview = Preview(
+            errors=[*map(str, proposal.errors or questions)],
+            questions=questions,
+            answered=proposal.answered[:MAX_QUESTIONS],
+            assumptions=proposal.assumptions,
+            layout=layout if questions or layout.tables or layout.answers else None,
+            problems=dmn.Model(proposal.draft).problems if proposal.draft else [],
+            changes=proposal.comparison,
+        )
+        return Response(preview, headers={"ETag": etag(proposal.ruleset)} if proposal.ruleset else None)
+
+    def _proposal(self, file: files.File, layout: sheets.Layout | None, ruleset: RuleSet | None) -> Proposal:
         merge, zone = not self.validated_query.get("replace"), self.validated_query.get("zone", "")
         return Proposal(file, ruleset, layout, actor=self.request.user, merge=merge, recall=merge, zone=zone)
 
-    def uploaded(self, request: AuthenticatedRequest) -> tuple[files.File, sheets.Layout | None]:
+    def _uploaded(self, request: AuthenticatedRequest) -> tuple[files.File, sheets.Layout | None]:
         media_type = request.content_type.partition(";")[0].strip().lower()
         if media_type.endswith(("/xml", "+xml")):
             return files.File(request.body, "model.dmn"), None
@@ -102,62 +190,28 @@ class UploadView(RuleSetView):
             return files.file_of(parts), sheets.decode_layout(text) if text else None
 
 
-class DraftView(UploadView):
-    required_permissions = {"GET": Permission.READ_RULES, "PUT": Permission.EDIT_RULES}
-    query_serializers = {"GET": DownloadQuery, "PUT": UploadQuery}
+class ConditionsViewSet(BaseRuleSetViewSet):
+    required_permissions = {"PUT": Permission.EDIT_RULES}
+    max_items = {"": MAX_CONDITIONS}
 
-    @extend_schema("get_draft", responses=DOWNLOADS)
-    def get(self, request: AuthenticatedRequest, slug: str) -> HttpResponse:
-        """Download the draft."""
-        ruleset = drafts.with_draft(self.get_object())
-        response = exports.download(ruleset, ruleset.draft, slug, self.validated_query.get("format"))
-        response["ETag"] = etag(ruleset)
-        return response
+    @extend_schema("put_holds", [IF_MATCH], responses={200: Draft})
+    @action(["put"], detail=True, url_path="draft/holds", serializer_class=HoldSerializer)
+    def holds(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Set the draft's holds."""
+        return self._replace(holds=[Hold(**each) for each in self.validated_data])
 
-    @extend_schema("put_draft", [IF_MATCH], request=_UPLOADS, responses={200: schema_of(Draft), 201: schema_of(Draft)})
-    def put(self, request: AuthenticatedRequest, slug: str) -> Response:
-        """Upload a file as the draft.
+    @extend_schema("put_guarantees", [IF_MATCH], responses={200: Draft})
+    @action(["put"], detail=True, url_path="draft/guarantees", serializer_class=GuaranteeSerializer)
+    def guarantees(self, request: AuthenticatedRequest, slug: str) -> Response:
+        """Set the draft's guarantees."""
+        return self._replace(guarantees=[Guarantee(**each) for each in self.validated_data])
 
-        Creates the rule set if it is new. Further `file` parts are the models that the first imports. An export is
-        merged with what the draft has gained since. A refusal with the code `question` lists `questions`, which the
-        layout's `answers` settle.
-        """
-        uploaded, ruleset = self.uploaded(request), self.get_queryset().filter(slug=slug).first()
-        if ruleset is None and "If-Match" in request.headers:
-            raise Stale("draft_changed", f"There is no rule set `{slug}` for If-Match to match.")
-        proposal = self.proposal(*uploaded, ruleset)
-        try:
-            ruleset = uploads.upload(proposal, slug, revision=self.revision)
-        except Stale:
-            # Somebody may have saved while the file was read. Under the lock that cannot happen again.
-            with transaction.atomic():
-                proposal = self.proposal(*uploaded, drafts.locked(self.get_object(), self.revision))
-                ruleset = uploads.upload(proposal, slug)
-        return self.draft_response(ruleset, 200 if proposal.ruleset else 201, proposal.assumptions)
+    def get_serializer(self, *args: Any, **kwargs: Any) -> Any:
+        if "data" in kwargs and not self.request.body.strip():
+            # DRF would take an empty form for an empty list, and so remove every item.
+            raise Refusal("bad_json", "The body is empty. Send a JSON object.")
+        return super().get_serializer(*args, many=True, **kwargs)
 
-
-class PreviewView(UploadView):
-    required_permissions = {"POST": Permission.EDIT_RULES}
-    query_serializers = {"POST": UploadQuery}
-    slow = True
-
-    @extend_schema("preview_draft", request=_UPLOADS, responses={200: schema_of(Preview)})
-    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
-        """See what an upload would change.
-
-        The rule set need not exist. Where it does, the reply's ETag is the draft's, for If-Match.
-        """
-        proposal = self.proposal(*self.uploaded(request), self.get_queryset().filter(slug=slug).first())
-        reading, questions = proposal.reading, proposal.questions[:MAX_QUESTIONS]
-        # A stated column is not asked about, so the reading's own tables are given only once nothing is open.
-        layout = proposal.layout if reading.questions else replace(proposal.layout, tables=reading.tables)
-        preview = Preview(
-            errors=[*map(str, proposal.errors or questions)],
-            questions=questions,
-            answered=proposal.answered[:MAX_QUESTIONS],
-            assumptions=proposal.assumptions,
-            layout=layout if questions or layout.tables or layout.answers else None,
-            problems=dmn.Model(proposal.draft).problems if proposal.draft else [],
-            changes=proposal.comparison,
-        )
-        return Response(preview, headers={"ETag": etag(proposal.ruleset)} if proposal.ruleset else None)
+    def _replace(self, **lists: Any) -> Response:
+        ruleset = drafts.change_draft(self.get_object(), actor=self.request.user, revision=self.revision, **lists)
+        return _draft_response(ruleset)

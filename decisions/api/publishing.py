@@ -7,15 +7,15 @@ from uuid import UUID
 from drf_spectacular.utils import extend_schema
 from msgspec import Meta, Struct
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.response import Response
 
 import dmn
-from access.api.openapi import schema_of
 from access.authorization import Permission
 from access.rest.serializers import StrictSerializer
 from access.rest.views import AuthenticatedRequest
 from decisions.actions import four_eyes, publishing, reviewing
-from decisions.api.rulesets import IF_MATCH, RuleSetView, Summary
+from decisions.api.rulesets import IF_MATCH, BaseRuleSetViewSet, Summary
 from decisions.api.submissions import (
     Breaking,
     ConfirmSerializer,
@@ -59,7 +59,7 @@ class TwoPeopleSerializer(StrictSerializer):
     required = serializers.BooleanField()  # type: ignore[assignment]
 
 
-_NOW_OR_LATER = {201: schema_of(Published), 202: schema_of(Submitted)}
+_NOW_OR_LATER = {201: Published, 202: Submitted}
 
 
 def _published(version: Version, repeat: bool = False) -> Response:
@@ -69,13 +69,12 @@ def _published(version: Version, repeat: bool = False) -> Response:
     return Response(body, 201)
 
 
-class PublishView(RuleSetView):
-    required_permissions = {"POST": Permission.PUBLISH_RULES}
-    serializer_class = PublishSerializer
-    slow = True
+class PublishViewSet(BaseRuleSetViewSet):
+    required_permissions = {"POST": Permission.PUBLISH_RULES, "PUT": Permission.SUBMIT_RULES}
 
     @extend_schema("publish", [IF_MATCH], responses=_NOW_OR_LATER)
-    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+    @action(["post"], detail=True, serializer_class=PublishSerializer, slow=True)
+    def publish(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Publish the draft.
 
         With `at`, the draft is frozen now and published then, and the reply is 202.
@@ -85,14 +84,9 @@ class PublishView(RuleSetView):
             return Response(submitted(reviewing.schedule(self.get_object(), **options)), 202)
         return _published(*publishing.publish(self.get_object(), **options))
 
-
-class RollbackView(RuleSetView):
-    required_permissions = {"POST": Permission.PUBLISH_RULES}
-    serializer_class = RollbackSerializer
-    slow = True
-
     @extend_schema("roll_back", responses=_NOW_OR_LATER)
-    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+    @action(["post"], detail=True, serializer_class=RollbackSerializer, slow=True)
+    def rollback(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Publish an old version again.
 
         Where two people are required, this only submits it, and the reply is 202.
@@ -104,24 +98,16 @@ class RollbackView(RuleSetView):
             return Response(submitted(submission), 202)
         return _published(publishing.roll_back(ruleset, number, actor=request.user, **options))
 
-
-class RetireView(RuleSetView):
-    required_permissions = {"POST": Permission.PUBLISH_RULES}
-    serializer_class = NoteSerializer
-
-    @extend_schema("retire", responses={200: schema_of(Retired)})
-    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+    @extend_schema("retire", responses={200: Retired})
+    @action(["post"], detail=True, serializer_class=NoteSerializer)
+    def retire(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Stop answering calls."""
         cancelled = publishing.retire(self.get_object(), actor=request.user, **self.validated_data)
         return Response(Retired.of(self.get_object(), cancelled.pk if cancelled else None))
 
-
-class TwoPeopleView(RuleSetView):
-    required_permissions = {"PUT": Permission.SUBMIT_RULES}
-    serializer_class = TwoPeopleSerializer
-
-    @extend_schema("put_two_people", responses={200: schema_of(TwoPeople), 202: schema_of(TwoPeople)})
-    def put(self, request: AuthenticatedRequest, slug: str) -> Response:
+    @extend_schema("put_two_people", responses={200: TwoPeople, 202: TwoPeople})
+    @action(["put"], detail=True, url_path="two-people", serializer_class=TwoPeopleSerializer)
+    def two_people(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Require two people to publish.
 
         Lifting it takes two as well: the first to send `false` gets 202.

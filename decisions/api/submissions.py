@@ -8,17 +8,17 @@ from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from msgspec import Meta, Struct, structs
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.response import Response
 
 import dmn
-from access.api.openapi import schema_of
 from access.authorization import Permission
 from access.rest.pagination import page_schema
 from access.rest.serializers import PageQuery, StrictSerializer
 from access.rest.views import AuthenticatedRequest
 from decisions.actions import reviewing
 from decisions.actions.publishing import MAX_NOTE
-from decisions.api.rulesets import IF_MATCH, RuleSetView
+from decisions.api.rulesets import IF_MATCH, BaseRuleSetViewSet
 from decisions.models import Submission
 from decisions.publish_report import Briefing
 from dmn.compare import Comparison
@@ -132,45 +132,50 @@ class ApproveSerializer(CommentSerializer, ConfirmSerializer):
     now = serializers.BooleanField(required=False, help_text="Sets aside the time that the submitter asked for.")
 
 
-class SubmissionListView(RuleSetView):
+class SubmissionViewSet(BaseRuleSetViewSet):
     required_permissions = {"GET": Permission.READ_RULES, "POST": Permission.SUBMIT_RULES}
-    query_serializers = {"GET": PageQuery}
-    serializer_class = SubmitSerializer
-    slow = True
+    query_serializers = {"submissions": PageQuery}
 
     @extend_schema("list_submissions", responses={200: page_schema("SubmissionList", SubmissionState)})
-    def get(self, request: AuthenticatedRequest, slug: str) -> Response:
+    @action(["get"], detail=True, serializer_class=SubmitSerializer, slow=True)
+    def submissions(self, request: AuthenticatedRequest, slug: str) -> Response:
         """List submissions."""
         page = self.paginate_queryset(self.get_object().submissions.all())
         return self.get_paginated_response([SubmissionState.of(each) for each in page])
 
-    @extend_schema("submit", [IF_MATCH], responses={201: schema_of(Submitted)})
-    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+    @extend_schema("submit", [IF_MATCH], responses={201: Submitted})
+    @submissions.mapping.post
+    def submit(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Freeze the draft for review."""
         options = self.validated_data
         submission = reviewing.submit(self.get_object(), actor=request.user, revision=self.revision, **options)
         return Response(submitted(submission), 201)
 
-
-class SubmissionView(RuleSetView):
-    required_permissions = {"GET": Permission.READ_RULES}
-
-    @extend_schema("get_submission", responses={200: schema_of(Review)})
-    def get(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
+    @extend_schema("get_submission", responses={200: Review})
+    @action(["get"], detail=True, url_path="submissions/<uuid:id>")
+    def submission(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
         """Review a submission."""
         submission = reviewing.find(self.get_object(), id)
         briefing = reviewing.brief(submission)
         summary = structs.asdict(submitted(submission, briefing))
         return Response(Review(**summary, comparison=briefing.comparison, changes=changes(briefing)))
 
+    @extend_schema("withdraw", responses={200: SubmissionState})
+    @action(["post"], detail=True, url_path="submissions/<uuid:id>/withdraw")
+    def withdraw(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
+        """Withdraw a submission, or cancel its schedule."""
+        submission = reviewing.find(self.get_object(), id)
+        return Response(SubmissionState.of(reviewing.withdraw(submission, actor=request.user)))
 
-class PublishSubmissionView(RuleSetView):
+
+class SubmissionReviewViewSet(BaseRuleSetViewSet):
     required_permissions = {"POST": Permission.PUBLISH_RULES}
-    serializer_class = ApproveSerializer
-    slow = True
 
-    @extend_schema("publish_submission", responses={201: schema_of(Submitted), 202: schema_of(Submitted)})
-    def post(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
+    @extend_schema("publish_submission", responses={201: Submitted, 202: Submitted})
+    @action(
+        ["post"], detail=True, url_path="submissions/<uuid:id>/publish", serializer_class=ApproveSerializer, slow=True
+    )
+    def publish(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
         """Publish a submission, now or at a set time."""
         submission, options = reviewing.find(self.get_object(), id), self.validated_data
         if not options.pop("now", False) and submission.status == Submission.Status.PENDING:
@@ -178,26 +183,9 @@ class PublishSubmissionView(RuleSetView):
         submission = reviewing.approve(submission, actor=request.user, **options)
         return Response(submitted(submission), 202 if submission.is_open else 201)
 
-
-class SendBackView(RuleSetView):
-    required_permissions = {"POST": Permission.PUBLISH_RULES}
-    serializer_class = CommentSerializer
-
-    @extend_schema("send_back", responses={200: schema_of(SubmissionState)})
-    def post(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
+    @extend_schema("send_back", responses={200: SubmissionState})
+    @action(["post"], detail=True, url_path="submissions/<uuid:id>/send-back", serializer_class=CommentSerializer)
+    def send_back(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
         """Send a submission back, with a comment."""
-        submission = reviewing.send_back(
-            reviewing.find(self.get_object(), id), actor=request.user, **self.validated_data
-        )
-        return Response(SubmissionState.of(submission))
-
-
-class WithdrawView(RuleSetView):
-    required_permissions = {"POST": Permission.SUBMIT_RULES}
-
-    @extend_schema("withdraw", responses={200: schema_of(SubmissionState)})
-    def post(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
-        """Withdraw a submission, or cancel its schedule."""
-        return Response(
-            SubmissionState.of(reviewing.withdraw(reviewing.find(self.get_object(), id), actor=request.user))
-        )
+        submission = reviewing.find(self.get_object(), id)
+        return Response(SubmissionState.of(reviewing.send_back(submission, actor=request.user, **self.validated_data)))

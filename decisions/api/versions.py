@@ -5,15 +5,15 @@ from datetime import datetime
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from msgspec import Struct
+from rest_framework.decorators import action
 from rest_framework.response import Response
 
-from access.api.openapi import schema_of
 from access.authorization import Permission
 from access.rest.pagination import page_schema
 from access.rest.serializers import PageQuery, QueryParameter, QuerySerializer
 from access.rest.views import AuthenticatedRequest
 from decisions.api.drafts import DOWNLOADS, DownloadQuery
-from decisions.api.rulesets import RuleSetView
+from decisions.api.rulesets import BaseRuleSetViewSet
 from decisions.api.submissions import Breaking, Change, changes
 from decisions.authorship import version_editors
 from decisions.publish_report import between
@@ -47,13 +47,14 @@ class ComparisonQuery(QuerySerializer):
         return {"old": "", "new": ""} | attrs
 
 
-class VersionListView(RuleSetView):
+class VersionViewSet(BaseRuleSetViewSet):
     required_permissions = {"GET": Permission.READ_RULES}
-    query_serializers = {"GET": PageQuery}
+    query_serializers = {"versions": PageQuery, "download": DownloadQuery, "comparison": ComparisonQuery}
     ordering = "-number"
 
     @extend_schema("list_versions", responses={200: page_schema("VersionList", VersionState)})
-    def get(self, request: AuthenticatedRequest, slug: str) -> Response:
+    @action(["get"], detail=True)
+    def versions(self, request: AuthenticatedRequest, slug: str) -> Response:
         """List the versions."""
         ruleset = self.get_object()
         rows = ruleset.versions.select_related("published_by").defer("content", "signature")
@@ -72,27 +73,18 @@ class VersionListView(RuleSetView):
         ]
         return self.get_paginated_response(items)
 
-
-class VersionView(RuleSetView):
-    required_permissions = {"GET": Permission.READ_RULES}
-    query_serializers = {"GET": DownloadQuery}
-
     @extend_schema("get_version", responses=DOWNLOADS)
-    def get(self, request: AuthenticatedRequest, slug: str, number: int) -> HttpResponse:
+    @action(["get"], detail=True, url_path="versions/<int:number>")
+    def download(self, request: AuthenticatedRequest, slug: str, number: int) -> HttpResponse:
         """Download a version."""
         ruleset = self.get_object()
         content = ruleset.version(number).content
         return exports.download(ruleset, content, f"{slug}-{number}", self.validated_query.get("format"))
 
-
-class ComparisonView(RuleSetView):
-    required_permissions = {"GET": Permission.READ_RULES}
-    query_serializers = {"GET": ComparisonQuery}
-
-    @extend_schema("compare_versions", responses={200: schema_of(Compared)})
-    def get(self, request: AuthenticatedRequest, slug: str) -> Response:
+    @extend_schema("compare_versions", responses={200: Compared})
+    @action(["get"], detail=True)
+    def comparison(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Compare two versions cell by cell."""
         briefing = between(self.get_object(), **self.validated_query)
-        return Response(
-            Compared(briefing.comparison.summary, briefing.breaking, briefing.comparison, changes(briefing))
-        )
+        comparison = briefing.comparison
+        return Response(Compared(comparison.summary, briefing.breaking, comparison, changes(briefing)))

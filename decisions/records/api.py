@@ -6,12 +6,11 @@ from drf_spectacular.utils import extend_schema
 from msgspec import Struct
 from rest_framework.response import Response
 
-from access.api.openapi import schema_of
 from access.authorization import Permission
 from access.db.pagination import PAGE_SIZE
 from access.refusals import Invalid
 from access.rest.serializers import QueryParameter, QuerySerializer
-from access.rest.views import ApiView, AuthenticatedRequest
+from access.rest.views import ApiViewSet, AuthenticatedRequest
 from decisions.api.schemas import RecordState
 from decisions.records.forms import SearchForm
 
@@ -38,12 +37,12 @@ class SearchQuery(QuerySerializer):
 
 
 @extend_schema(tags=["Records"])
-class RecordListView(ApiView):
+class RecordSearchViewSet(ApiViewSet):
     required_permissions = {"GET": Permission.READ_OWN_CALLS}
-    query_serializers = {"GET": SearchQuery}
+    query_serializers = {"list": SearchQuery}
 
-    @extend_schema("search_records", responses={200: schema_of(RecordList)})
-    def get(self, request: AuthenticatedRequest) -> Response:
+    @extend_schema("search_records", responses={200: RecordList})
+    def list(self, request: AuthenticatedRequest) -> Response:
         """Search the records.
 
         Newest first. Agents and approvers find only their own.

@@ -1,32 +1,20 @@
 from uuid import UUID
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from msgspec import Struct
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.response import Response
 
-from access.api.openapi import schema_of
 from access.authorization import Permission
 from access.rest.serializers import StrictSerializer
-from access.rest.views import ApiView, AuthenticatedRequest
+from access.rest.views import ApiViewSet, AuthenticatedRequest
 from rights.erasure import actions
 from rights.erasure.summary import Erasure, summary_of
 
 
 class Erased(Struct):
     records: int
-
-
-@extend_schema(tags=["Records"], responses={200: schema_of(Erased)})
-class EraseView(ApiView):
-    required_permissions = {"POST": Permission.ERASE}
-    slow = True
-
-    @extend_schema("erase_record")
-    def post(self, request: AuthenticatedRequest, id: UUID) -> Response:
-        """Erase the facts and the outcome of a call, for good."""
-        return Response(Erased(actions.erase(id, actor=request.user)))
 
 
 def _text(help_text: str) -> serializers.CharField:
@@ -40,14 +28,14 @@ class ErasureSerializer(StrictSerializer):
     dry_run = serializers.BooleanField(default=False, help_text="Only say what would be erased.")
 
 
-@extend_schema(tags=["Records"], responses={200: schema_of(Erasure)})
-class ErasureView(ApiView):
+@extend_schema(tags=["Records"])
+class ErasureViewSet(ApiViewSet):
     required_permissions = {"POST": Permission.ERASE}
-    serializer_class = ErasureSerializer
     slow = True
 
-    @extend_schema("erase")
-    def post(self, request: AuthenticatedRequest) -> Response:
+    @extend_schema("erase", responses={200: Erasure})
+    @action(["post"], detail=False, serializer_class=ErasureSerializer)
+    def erasures(self, request: AuthenticatedRequest) -> Response:
         """Erase everything about one person, or one call, for good."""
         wanted = self.validated_data
         dry_run = wanted.pop("dry_run")
@@ -57,8 +45,8 @@ class ErasureView(ApiView):
             actions.erase_all(reach, actor=request.user)
         return Response(summary)
 
-
-urlpatterns = [
-    path("erasures", ErasureView.as_view()),
-    path("records/<uuid:id>/erase", EraseView.as_view()),
-]
+    @extend_schema("erase_record", responses={200: Erased})
+    @action(["post"], detail=False, url_path="records/<uuid:id>/erase")
+    def erase_record(self, request: AuthenticatedRequest, id: UUID) -> Response:
+        """Erase the facts and the outcome of a call, for good."""
+        return Response(Erased(actions.erase(id, actor=request.user)))

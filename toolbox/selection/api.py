@@ -2,13 +2,12 @@
 
 from typing import Annotated
 
-from django.urls import path
-from drf_spectacular.utils import extend_schema, extend_schema_view
+from drf_spectacular.utils import extend_schema
 from msgspec import Meta, Struct
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.response import Response
 
-from access.api.openapi import schema_of
 from access.authorization import Permission
 from access.rest.serializers import StrictSerializer
 from access.rest.views import AuthenticatedRequest
@@ -17,7 +16,7 @@ from toolbox.models import ASK_HUMAN, BUILT_IN
 from toolbox.selection import actions, reporting
 from toolbox.selection.report import Labelled, Report
 from toolbox.selection.sources import Source
-from toolbox.toolsets.api import ToolsetView
+from toolbox.toolsets.api import BaseToolsetViewSet
 from toolbox.toolsets.changes.checks import MAX_TOOLS
 
 
@@ -66,13 +65,14 @@ class ReportSerializer(TopSerializer):
     requests = serializers.ListField(child=LabelledSerializer(), min_length=1, max_length=reporting.MAX_REQUESTS)
 
 
-class SelectView(ToolsetView):
+class SelectViewSet(BaseToolsetViewSet):
     required_permissions = {"POST": Permission.CALL}
     serializer_class = SelectSerializer
     slow = True
 
-    @extend_schema("select_tools", responses={200: schema_of(Selection)})
-    def post(self, request: AuthenticatedRequest, slug: str = BUILT_IN) -> Response:
+    @extend_schema("select_tools", responses={200: Selection})
+    @action(["post"], detail=True)
+    def select(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Select the few tools that fit a request.
 
         It gives 503 with Retry-After while the model or the toolset is being prepared.
@@ -82,20 +82,23 @@ class SelectView(ToolsetView):
         candidates = [Candidate(name, round(share, 6)) for name, share in ranking.candidates]
         return Response(Selection(ranking.choice or ASK_HUMAN, round(ranking.confidence, 6), candidates))
 
+    @extend_schema("select_decisions", responses={200: Selection})
+    @action(["post"], detail=False, url_path=f"{BUILT_IN}/select")
+    def select_decisions(self, request: AuthenticatedRequest) -> Response:
+        """Select among your own decisions.
 
-@extend_schema_view(post=extend_schema("select_decisions", summary="Select among your own decisions"))
-class BuiltInView(SelectView):
-    """It has no slug for a token's limits to refuse. They decide which tools it holds."""
+        It gives 503 with Retry-After while the model or the toolset is being prepared.
+        """
+        # This path has no slug for a token's limits to refuse. They decide which tools the toolset holds.
+        return self.select(request, BUILT_IN)
 
-    resource_type = None
 
-
-class CorrectView(ToolsetView):
+class CorrectionViewSet(BaseToolsetViewSet):
     required_permissions = {"POST": Permission.EDIT_TOOLSETS}
-    serializer_class = LabelledSerializer
 
-    @extend_schema("correct_selection", responses={200: schema_of(Taught)})
-    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+    @extend_schema("correct_selection", responses={200: Taught})
+    @action(["post"], detail=True, serializer_class=LabelledSerializer)
+    def corrections(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Teach selection the right tool for a request."""
         source, body = Source.named(slug, request.user), self.validated_data
         tool = body["tool"] or ASK_HUMAN
@@ -103,21 +106,12 @@ class CorrectView(ToolsetView):
         return Response(Taught(tool))
 
 
-class ReportView(ToolsetView):
+class SelectionReportViewSet(BaseToolsetViewSet):
     required_permissions = {"POST": Permission.TEST_SELECTION}
-    serializer_class = ReportSerializer
-    slow = True
 
-    @extend_schema("report_on_selection", responses={200: schema_of(Report)})
-    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+    @extend_schema("report_on_selection", responses={200: Report})
+    @action(["post"], detail=True, serializer_class=ReportSerializer, slow=True)
+    def report(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Measure selection on labelled requests."""
         source, body = Source.named(slug, request.user), self.validated_data
         return Response(reporting.run(source, [Labelled(**each) for each in body["requests"]], body["k"]))
-
-
-urlpatterns = [
-    path(f"toolsets/{BUILT_IN}/select", BuiltInView.as_view()),
-    path("toolsets/<slug:slug>/select", SelectView.as_view()),
-    path("toolsets/<slug:slug>/corrections", CorrectView.as_view()),
-    path("toolsets/<slug:slug>/report", ReportView.as_view()),
-]

@@ -8,14 +8,14 @@ from django.conf import settings
 from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from msgspec import Meta, Struct
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.response import Response
 
-from access.api.openapi import schema_of
 from access.authorization import Permission
 from access.refusals import Invalid
 from access.rest.pagination import page_schema
-from access.rest.serializers import PageQuery, StrictSerializer
-from access.rest.views import ApiView, AuthenticatedRequest
+from access.rest.serializers import StrictSerializer, validated
+from access.rest.views import ApiViewSet, AuthenticatedRequest
 from toolbox.models import PendingChange, Risk, Tool, Toolset
 from toolbox.toolsets import importing
 from toolbox.toolsets.actions import editing, naming, toolsets
@@ -152,72 +152,60 @@ def _well_typed_part(entry: Any) -> Tool:
     return _tool(serializer.validated_data)
 
 
-@extend_schema(tags=["Toolsets"])
-class ToolsetView(ApiView):
-    """The base of the views below /toolsets/{slug}."""
+def _tools(request: AuthenticatedRequest, slug: str) -> list[Tool]:
+    """Where a value has the wrong type, the refusal names the other faults too."""
+    body = request.data
+    entries = body["tools"] if isinstance(body, dict) and isinstance(body.get("tools"), list) else []
+    try:
+        return [_tool(each) for each in validated(ToolsetSerializer(data=body))["tools"]]
+    except Invalid as invalid:
+        reported = {each["pointer"] for each in invalid.errors}
+        found = toolsets.errors(slug, [_well_typed_part(each) for each in entries], actor=request.user)
+        more = [each for each in found if reported.isdisjoint([each["pointer"], each["pointer"].rpartition("/")[0]])]
+        detail = " ".join([invalid.detail, *(each["detail"] for each in more[:10])])
+        raise Invalid(invalid.code, detail, errors=[*invalid.errors, *more]) from None
 
+
+@extend_schema(tags=["Toolsets"])
+class BaseToolsetViewSet(ApiViewSet):
     resource_type = "toolset"
     queryset = Toolset.objects.all()
-    lookup_field = "slug"
+    lookup_field = lookup_value_converter = "slug"
 
 
-@extend_schema(tags=["Toolsets"])
-class ToolsetListView(ApiView):
-    required_permissions = {"GET": Permission.READ_TOOLSETS}
-    query_serializers = {"GET": PageQuery}
-    queryset = Toolset.objects.all()
-    ordering = "slug"
-
-    @extend_schema("list_toolsets", responses={200: page_schema("ToolsetList", ToolsetSummary)})
-    def get(self, request: AuthenticatedRequest) -> Response:
-        """List the toolsets."""
-        page = self.paginate_queryset(self.get_queryset())
-        return self.get_paginated_response([ToolsetSummary.of(each) for each in page])
-
-
-class ToolsetDetailView(ToolsetView):
+class ToolsetViewSet(BaseToolsetViewSet):
     required_permissions = {
         "GET": Permission.READ_TOOLSETS,
         "PUT": Permission.EDIT_TOOLSETS,
         "DELETE": Permission.EDIT_TOOLSETS,
     }
     serializer_class = ToolsetSerializer
+    ordering = "slug"
     max_bytes = checks.MAX_BYTES
     max_items = {"tools": checks.MAX_TOOLS}
     code_for_too_many = "too_many_tools"
 
-    @extend_schema("get_toolset", responses={200: schema_of(ToolsetState)})
-    def get(self, request: AuthenticatedRequest, slug: str) -> Response:
+    @extend_schema("list_toolsets", responses={200: page_schema("ToolsetList", ToolsetSummary)})
+    def list(self, request: AuthenticatedRequest) -> Response:
+        """List the toolsets."""
+        page = self.paginate_queryset(self.get_queryset())
+        return self.get_paginated_response([ToolsetSummary.of(each) for each in page])
+
+    @extend_schema("get_toolset", responses={200: ToolsetState})
+    def retrieve(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Read a toolset."""
         return Response(ToolsetState.of(self.get_object()))
 
-    @extend_schema(
-        "put_toolset", responses=dict.fromkeys((200, 201), schema_of(ToolsetState)) | {202: schema_of(Waiting)}
-    )
-    def put(self, request: AuthenticatedRequest, slug: str) -> Response:
+    @extend_schema("put_toolset", responses={200: ToolsetState, 201: ToolsetState, 202: Waiting})
+    def update(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Create a toolset, or replace its tools."""
-        saved = toolsets.put(slug, self._tools(slug), actor=request.user)
+        saved = toolsets.put(slug, _tools(request, slug), actor=request.user)
         if saved.pending:
             return Response(Waiting.of(saved.pending), 202)
         return Response(ToolsetState.of(saved.toolset), 201 if saved.new else 200)
 
-    def _tools(self, slug: str) -> list[Tool]:
-        """Where a value has the wrong type, the refusal names the other faults too."""
-        body = self.request.data
-        entries = body["tools"] if isinstance(body, dict) and isinstance(body.get("tools"), list) else []
-        try:
-            return [_tool(each) for each in self.validated_data["tools"]]
-        except Invalid as invalid:
-            reported = {each["pointer"] for each in invalid.errors}
-            found = toolsets.errors(slug, [_well_typed_part(each) for each in entries], actor=self.request.user)
-            more = [
-                each for each in found if reported.isdisjoint([each["pointer"], each["pointer"].rpartition("/")[0]])
-            ]
-            detail = " ".join([invalid.detail, *(each["detail"] for each in more[:10])])
-            raise Invalid(invalid.code, detail, errors=[*invalid.errors, *more]) from None
-
-    @extend_schema("delete_toolset", responses={200: schema_of(ToolsetSummary)})
-    def delete(self, request: AuthenticatedRequest, slug: str) -> Response:
+    @extend_schema("delete_toolset", responses={200: ToolsetSummary})
+    def destroy(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Delete a toolset.
 
         Its open approvals are cancelled. Its verdicts stay on record.
@@ -226,17 +214,16 @@ class ToolsetDetailView(ToolsetView):
         return Response(ToolsetSummary.of(toolset))
 
 
-class ImportView(ToolsetView):
+class ToolsetChangeViewSet(BaseToolsetViewSet):
     required_permissions = {"POST": Permission.EDIT_TOOLSETS}
-    max_bytes = checks.MAX_BYTES
-    slow = True
 
     @extend_schema(
         "import_tools",
         request={"application/json": {"type": "object"}, "application/yaml": {"type": "string"}},
-        responses={200: schema_of(Imported), 202: schema_of(Waiting)},
+        responses={200: Imported, 202: Waiting},
     )
-    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+    @action(["post"], detail=True, url_path="import", max_bytes=checks.MAX_BYTES, slow=True)
+    def import_tools(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Add tools from an OpenAPI document or an MCP tool list.
 
         New and changed tools are high risk, whatever the file claims. Edits made here stay.
@@ -247,13 +234,9 @@ class ImportView(ToolsetView):
             return Response(Waiting.of(saved.pending), 202)
         return Response(Imported(ToolsetState.of(saved.toolset), found.skipped, changes))
 
-
-class RenameView(ToolsetView):
-    required_permissions = {"POST": Permission.EDIT_TOOLSETS}
-    serializer_class = RenameSerializer
-
-    @extend_schema("rename_toolset", responses={200: schema_of(ToolsetState)})
-    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+    @extend_schema("rename_toolset", responses={200: ToolsetState})
+    @action(["post"], detail=True, serializer_class=RenameSerializer)
+    def rename(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Give a toolset another name.
 
         The old address stops answering. Tokens that are limited to the toolset follow it.
@@ -261,20 +244,14 @@ class RenameView(ToolsetView):
         toolset, body = self.get_object(), self.validated_data
         return Response(ToolsetState.of(naming.rename(toolset, body["slug"], actor=request.user)))
 
-
-class ApproveChangeView(ToolsetView):
-    required_permissions = {"POST": Permission.EDIT_TOOLSETS}
-
-    @extend_schema("approve_toolset_change", responses={200: schema_of(ToolsetState)})
-    def post(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
+    @extend_schema("approve_toolset_change", responses={200: ToolsetState})
+    @action(["post"], detail=True, url_path="changes/<uuid:id>/approve")
+    def approve(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
         """Approve another publisher's change, as the second person."""
         return Response(ToolsetState.of(editing.approve(self.get_object(), id, actor=request.user)))
 
-
-class RejectChangeView(ToolsetView):
-    required_permissions = {"POST": Permission.EDIT_TOOLSETS}
-
-    @extend_schema("reject_toolset_change", responses={200: schema_of(ToolsetState)})
-    def post(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
+    @extend_schema("reject_toolset_change", responses={200: ToolsetState})
+    @action(["post"], detail=True, url_path="changes/<uuid:id>/reject")
+    def reject(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
         """Reject a change that waits, or withdraw your own."""
         return Response(ToolsetState.of(editing.reject(self.get_object(), id, actor=request.user)))
