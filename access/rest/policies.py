@@ -5,7 +5,8 @@ from typing import Any
 from rest_framework import authentication, permissions, throttling
 from rest_framework.request import Request
 
-from access.api.authentication import authenticate, count_call
+from access.api.authentication import authenticate
+from access.api.rate_limit import count_call
 from access.authorization import Resource, authorize
 from access.models import Account, Token
 

@@ -40,6 +40,10 @@ class AutoSchema(openapi.AutoSchema):
         shape = schema_of(serializer) if isinstance(serializer, StructMeta) else serializer
         return super()._get_response_for_code(shape, *args, **kwargs)  # type: ignore[no-untyped-call]
 
+    def _is_list_view(self, serializer: Any = None) -> bool:
+        """A `list` gives the schema of its whole page, which must not be wrapped in an array."""
+        return False
+
     def get_auth(self) -> list[Any]:
         """The document names the bearer token once, for all operations."""
         return []

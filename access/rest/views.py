@@ -86,7 +86,7 @@ class ApiView(GenericAPIView[Any]):
             return reply(response.data, response.status_code, **headers)
 
         key = request.headers["Idempotency-Key"]
-        idempotency = Idempotency.of(request.user, request.path, key, self._query, request.body)
+        idempotency = Idempotency(request.user, request.path, key, self._query, request.body)
         return http_response(idempotency.run(act, slow=self.slow))
 
     def get_resource(self) -> ResourceName | None:

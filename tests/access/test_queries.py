@@ -60,4 +60,4 @@ def test_the_token_is_checked_before_the_query(api):
     for route in router.routes:
         if route.path.startswith("/api/v1"):
             path = filled(re.sub(r":\w+}", "}", route.path))
-            assert api().request(route.app.method, path, params={"colour": "red"}).status_code == 401, path
+            assert api().request(route.app.endpoint.method, path, params={"colour": "red"}).status_code == 401, path
