@@ -43,7 +43,7 @@ class Incumbent:
         self._greedy: Number | None = None
         self._conflict: Conflict | None = None
         self._error = ""
-        self._discredited = False
+        self._discredited = ""  # why nothing that this solver says can be trusted
 
     def take(self, update: SolverUpdate[Any]) -> None:
         if update.plan is not None:
@@ -57,7 +57,7 @@ class Incumbent:
         if self._objective is not None:
             beaten = self._bound is not None and self._better(self._objective, self._bound)
             if beaten or (self._conflict and self._conflict.proved):
-                self._discredit("The solver's proof is contradicted by a checked plan.")
+                self._discredited = "The solver's proof is contradicted by a checked plan."
 
     def _better(self, one: Number | None, other: Number | None) -> bool:
         return one is None or other is None or self._sign * one < self._sign * other
@@ -66,22 +66,19 @@ class Incumbent:
         checked = self._kind.check(self._problem, plan)
         if checked.violations:
             logger.error("A %s plan failed its check: %s", self._kind.name, checked.violations[0])
-            self._discredit("The solver gave a plan that failed the check.")
+            self._discredited = "The solver gave a plan that failed the check."
         elif self._better(checked.objective, self._objective):
             self._plan, self._objective = plan, checked.objective
-
-    def _discredit(self, why: str) -> None:
-        self._error, self._discredited = why, True
 
     @property
     def settled(self) -> bool:
         """Whether nothing that the solver could still report would matter."""
-        return self._discredited or self._status() == "optimal"
+        return bool(self._discredited) or self._status() == "optimal"
 
     def result(self, *, cancelled: bool = False) -> SolveResult:
         seconds = round(time.monotonic() - self._began, 3)
         if self._discredited:
-            return SolveResult("failed", message=self._error, seconds=seconds)
+            return SolveResult("failed", message=self._discredited, seconds=seconds)
         status = "cancelled" if cancelled else self._status()
         bound = None if status == "infeasible" else self._bound
         conflict = self._conflict if self._plan is None else None

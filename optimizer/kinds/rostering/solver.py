@@ -50,9 +50,8 @@ class _RosterModel(sat.Model[Roster]):
         names, skill = [cover.shift, day], f" with the skill {cover.skill}" if cover.skill else ""
         if cover.under_cost is None and cover.required:
             able = sum(cover.skill is None or cover.skill in person.skills for person in self.problem.people)
-            text = (
-                f"{cover.shift} on {day} needs {counted(cover.required, 'person', 'people')}{skill}, of {able} in all."
-            )
+            needed = counted(cover.required, "person", "people")
+            text = f"{cover.shift} on {day} needs {needed}{skill}, of {able} in all."
             self.sat.add(self._present(day, cover) >= cover.required).only_enforce_if(self.because(text, names))
         if cover.max is not None:
             text = f"{cover.shift} on {day} may have at most {counted(cover.max, 'person', 'people')}{skill}."

@@ -98,11 +98,6 @@ def _overloads(uses: list[tuple[_Run, Number]], capacity: Number) -> Iterator[tu
 def _pins(problem: Scheduling, runs: dict[str, _Run]) -> Iterator[str]:
     for pin in problem.pins:
         if run := runs.get(pin.task):
-            for what, pinned, planned in zip(
-                ("start", "end", "machine"),
-                (pin.start, pin.end, pin.machine),
-                (run.start, run.end, run.machine),
-                strict=True,
-            ):
-                if pinned not in (None, planned):
+            for what in ("start", "end", "machine"):
+                if (pinned := getattr(pin, what)) not in (None, getattr(run, what)):
                     yield f"The {what} of {pin.task} is pinned to {pinned}, which the plan does not keep."
