@@ -14,8 +14,6 @@ from access.pages.common import person
 from access.roles import Role
 
 admin.site.unregister(Group)
-admin.site.site_header = admin.site.site_title = "Rulewright"
-admin.site.index_title = "Administration"
 
 
 class AccountForm(forms.ModelForm[Account]):

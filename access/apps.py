@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.contrib.admin import apps as admin
 from django.contrib.auth.signals import user_logged_in, user_logged_out, user_login_failed
 
 
@@ -16,3 +17,8 @@ class AccessConfig(AppConfig):
         user_logged_in.connect(actions.log_sign_in)
         user_logged_out.connect(actions.log_sign_out)
         user_login_failed.connect(actions.log_failed_sign_in)
+
+
+class AdminConfig(admin.AdminConfig):
+    default = False
+    default_site = "access.pages.admin_site.AdminSite"

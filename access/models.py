@@ -11,7 +11,7 @@ from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
 
-from access.authorization import Permission, is_allowed
+from access.authorization import Permission, VisibleQuerySet, is_allowed
 from access.authorization.scopes import Scopes
 from access.roles import Role, validate_roles
 
@@ -99,7 +99,11 @@ class RefusedSignOn(models.Model):
         return self.identity
 
 
-class TokenQuerySet(models.QuerySet["Token"]):
+class TokenQuerySet(VisibleQuerySet["Token"]):
+    def visible_to(self, principal: Account) -> TokenQuerySet:
+        rows, own = self.select_related("account"), models.Q(account=principal) | models.Q(account__owner=principal)
+        return rows if is_allowed(principal, Permission.MANAGE_ACCOUNTS) else rows.filter(own)
+
     def usable(self) -> TokenQuerySet:
         return self.filter(revoked_at=None, account__is_active=True).exclude(expires_at__lte=timezone.now())
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from access.models import Account, Token
 from audit.models import Entry
-from audit.paging import pages
+from audit.paging import pages, scan
 from audit.states import Tracked, miscount
 
 
@@ -16,29 +16,27 @@ def _accounts_against_log() -> Iterator[str]:
         names = {entry.subject.removeprefix("account:") for entry in some}
         for name in names.difference(Account.objects.filter(username__in=names).values_list("username", flat=True)):
             yield f"The log tells of the account {name}, which was not there."
-    for page in pages(Account.objects.select_related("owner")):
-        for account in page:
-            last = saves.filter(subject=f"account:{account}").last()
-            found = {
-                "roles": sorted(account.roles),
-                "active": account.is_active,
-                "owner": account.owner and account.owner.username,
-                "identity": account.identity,
-                "demo": account.is_demo,
-            }
-            if last and last.after | found != last.after:
-                yield f"The log and the account {account} differed in its roles or its settings."
+    for account in scan(Account.objects.select_related("owner")):
+        last = saves.filter(subject=f"account:{account}").last()
+        found = {
+            "roles": sorted(account.roles),
+            "active": account.is_active,
+            "owner": account.owner and account.owner.username,
+            "identity": account.identity,
+            "demo": account.is_demo,
+        }
+        if last and last.after | found != last.after:
+            yield f"The log and the account {account} differed in its roles or its settings."
 
 
 def _tokens_against_log() -> Iterator[str]:
     yield from miscount(Token.objects.all(), "token.issued")
     yield from miscount(Token.objects.exclude(revoked_at=None), "token.revoked")
-    for page in pages(Account.objects.all()):
-        for account in page:
-            issued = Entry.objects.filter(subject=f"account:{account}", action="token.issued")
-            logged = Counter((summary, *after["only"]) for summary, after in issued.values_list("summary", "after"))
-            if logged != Counter((f"Made the token {each} for {account}", *each.only) for each in account.tokens.all()):
-                yield f"The log and the account {account} differed in its tokens."
+    for account in scan(Account.objects.all()):
+        issued = Entry.objects.filter(subject=f"account:{account}", action="token.issued")
+        logged = Counter((summary, *after["only"]) for summary, after in issued.values_list("summary", "after"))
+        if logged != Counter((f"Made the token {each} for {account}", *each.only) for each in account.tokens.all()):
+            yield f"The log and the account {account} differed in its tokens."
 
 
 # The password is left out, since Django hashes it anew at a sign-in whenever its settings have changed.

@@ -4,7 +4,7 @@ from django import forms
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 
-from access.authorization import Permission, is_allowed
+from access.authorization import Permission, holders_of, is_allowed
 from access.models import Account
 from access.pages.common import person
 from approvals.actions.queues import save_queue
@@ -38,7 +38,7 @@ class QueueForm(forms.ModelForm[Queue]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        approvers = [account.pk for account in Account.objects.all() if is_allowed(account, Permission.APPROVE)]
+        approvers = [account.pk for account in holders_of(Permission.APPROVE, Account.objects.all())]
         members: Any = self.fields["members"]
         if self.instance.name == Queue.DEFAULT:
             members.disabled, members.required = True, False

@@ -9,6 +9,8 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from access.text import leaves
+
 HIDDEN = "(hidden)"
 
 # A shorter value is looked for only as a word of its own, or `F` would be found in every other text.
@@ -34,7 +36,7 @@ class Mask:
         self._numbers: set[Decimal] = set()
         self._dates: set[date] = set()
         for each in facts:
-            for secret in _leaves([each.get(name) for name in sensitive]):
+            for _, secret in leaves([each.get(name) for name in sensitive]):
                 self._learn(secret)
 
     def __bool__(self) -> bool:
@@ -58,7 +60,7 @@ class Mask:
             self._numbers.add(number := Decimal(secret).copy_abs())
             if number >= 10**_DISTINCT and number == number.to_integral_value():
                 self._texts.add(f"{number.to_integral_value():f}")
-        elif isinstance(secret, str) and (text := _folded(secret).strip()):
+        elif isinstance(secret, str) and (text := _unaccented(secret).strip()):
             self._texts.add(" ".join(_WORD.findall(text)) or text)
             if _NUMERAL.fullmatch(bare := re.sub(r"[\s$€£+-]", "", text)):
                 self._numbers.update(_readings(bare))
@@ -84,7 +86,7 @@ class Mask:
             return False
         if len(self._texts) > _MOST:
             return True
-        text = _folded(value)
+        text = _unaccented(value)
         return self._has_text(text) or self._has_number(text) or self._has_date(text)
 
     def _has_text(self, text: str) -> bool:
@@ -127,15 +129,8 @@ def _spellings(name: str) -> tuple[str, str]:
     return unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)
 
 
-def _leaves(value: object) -> Iterator[object]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(item)
-    else:
-        yield value
-
-
-def _folded(text: str) -> str:
+def _unaccented(text: str) -> str:
+    """Looser than a search's `fold`, since hiding too much is harmless."""
     if not text.isascii():
         text = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
     return text.casefold()

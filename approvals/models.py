@@ -35,6 +35,12 @@ _FEW = 1000
 _SPAN = [MinValueValidator(timedelta(seconds=1)), MaxValueValidator(timedelta(days=366))]
 
 
+class QueueQuerySet(VisibleQuerySet["Queue"]):
+    def visible_to(self, principal: Account) -> QueueQuerySet:
+        """Queues span the installation, and no token is limited to some of them."""
+        return self.all()
+
+
 class Queue(models.Model):
     """A named group of approvers. Every approver belongs to the default one, which takes holds that name no queue."""
 
@@ -53,6 +59,8 @@ class Queue(models.Model):
         related_name="+",
         help_text="After that time, this other queue is told, and its members may decide too.",
     )
+
+    objects = QueueQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.name

@@ -1,7 +1,5 @@
 """Finding requests by what a person knows of them."""
 
-import unicodedata
-from collections.abc import Iterator
 from contextlib import suppress
 from uuid import UUID
 
@@ -9,6 +7,7 @@ from django.db.models import Q
 
 from access.db.pagination import MAX_DISTINCT, distinct_values
 from access.models import Account
+from access.text import fold_words, leaves
 from approvals import kinds
 from approvals.models import Approval, ApprovalQuerySet
 
@@ -30,20 +29,13 @@ def search(rows: ApprovalQuerySet, text: str, viewer: Account) -> ApprovalQueryS
 
 def keywords(*values: object) -> str:
     """The texts and numbers in these JSON values, one a line, in the form that is searched."""
-    return "".join(f"{line}\n" for line in dict.fromkeys(map(_folded, _texts(list(values)))) if line)
+    lines = (_folded(str(value)) for _, value in leaves(values) if value is not None and not isinstance(value, bool))
+    return "".join(f"{line}\n" for line in dict.fromkeys(lines) if line)
 
 
 def _folded(text: str) -> str:
-    """SQLite knows the case of ASCII letters only, so both sides are folded here."""
-    return " ".join(unicodedata.normalize("NFKC", text.replace("\0", " ")).casefold().split())
-
-
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item)
-    elif value is not None and not isinstance(value, bool):
-        yield str(value)
+    """PostgreSQL takes no NUL."""
+    return fold_words(text.replace("\0", " "))
 
 
 def _titled(wanted: str) -> Q:

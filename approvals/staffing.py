@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from django.db.models import F
 
-from access.authorization import Permission, is_allowed
+from access.authorization import Permission, holders_of
 from access.models import Account
-from access.roles import Role
 from approvals.kinds import HoldReason
 from approvals.models import ApprovalRequirement, Queue
 
@@ -26,8 +25,9 @@ class Roster:
         for queue in Queue.objects.annotate(member=F("members")):
             self.queues[queue.pk] = queue
             self._members[queue.pk].add(queue.member)
-        candidates = Account.objects.filter(is_active=True, roles__icontains=Role.APPROVER).only("is_active", "roles")
-        self._approvers = {each.pk for each in candidates if is_allowed(each, Permission.APPROVE)}
+        self._approvers = {
+            each.pk for each in holders_of(Permission.APPROVE, Account.objects.only("is_active", "roles"))
+        }
 
     def approvers(self, queue: int | None) -> set[int]:
         """The ids of their accounts."""

@@ -1,15 +1,14 @@
 """Who made each change between two contents, and when. It is read from the saves in the audit log."""
 
 import re
-from collections.abc import Iterator
 from datetime import datetime
-from itertools import batched
 from typing import NamedTuple
 
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Left
 
 from audit.models import Entry
+from audit.paging import scan
 from decisions.edits import CREATED, SAVED, as_logged
 from decisions.models import RuleSet, Version
 from dmn.compare import Difference, RuleChange, TableChange
@@ -66,7 +65,8 @@ class Authorship:
         self._final_ids: dict[str, str] = {}
         self._creation: Save | None = None
         complete = True
-        for entry in _one_by_one(saves):
+        # An entry can be as large as a draft, so few are read at a time.
+        for entry in scan(saves.defer("before"), 20, descending=True):
             save = Save(entry.actor, entry.at)
             if entry.action == CREATED:
                 self._creation = save if complete else None
@@ -119,9 +119,3 @@ class Authorship:
 def _places(label: str) -> list[str]:
     """The place, and the same without the name of its part, which a later save may have changed."""
     return [label, re.sub(r" .*,", ",", label, flags=re.DOTALL)]
-
-
-def _one_by_one(saves: QuerySet[Entry]) -> Iterator[Entry]:
-    """An entry can be as large as a draft, so few are read at a time."""
-    for ids in batched(saves.values_list("id", flat=True), 20):
-        yield from Entry.objects.filter(id__in=ids).defer("before").order_by("-id")

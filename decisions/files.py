@@ -1,7 +1,7 @@
 """Files going in and out, for the pages and the API alike."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +11,6 @@ from msgspec.structs import replace
 import dmn
 from access.api.requests import check_size
 from access.refusals import Invalid
-from dmn.feel.temporal import zone_names
 from dmn.formats import sheets
 
 MAX_UPLOAD = 128 * 1024 * 1024
@@ -53,4 +52,7 @@ def file_of(uploads: "Sequence[UploadedFile[Any]]") -> File:
 
 def with_zone(definitions: dmn.Definitions, zone: str) -> dmn.Definitions:
     """A new rule set takes the time zone of its author's browser, unless its file names one."""
-    return replace(definitions, zone=zone) if not definitions.zone and zone in zone_names() else definitions
+    with suppress(dmn.Error):
+        dmn.zone_named(zone)
+        return replace(definitions, zone=definitions.zone or zone)
+    return definitions

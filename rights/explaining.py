@@ -135,7 +135,7 @@ class _Sheet:
             return ["A held outcome is handed out once, on approval. Staff can print this explanation with it."]
         if not end.uncollected:
             return _said(end.last)
-        if not is_allowed(self.record.caller, Permission.CALL):
+        if not is_allowed(self.record.caller, Permission.CALL, self.record):
             return [*_said(end.last), "This was approved, but cannot be carried out at present. Please contact us."]
         return [*_said(end.last), "This was approved, and has yet to be carried out."]
 

@@ -71,8 +71,8 @@ def ask_for_review(
     record: Record, *, actor: Account, observations: str, corrected_facts: Mapping[str, Any]
 ) -> tuple[Approval, bool]:
     """The review's approval, and whether it was asked for before. A request has one open review at a time."""
-    is_own = actor.pk == record.caller_id and is_allowed(actor, Permission.CALL)
-    authorize(actor, Permission.CALL if is_own else Permission.REQUEST_ANY_REVIEW)
+    is_own = actor.pk == record.caller_id and is_allowed(actor, Permission.CALL, record)
+    authorize(actor, Permission.CALL if is_own else Permission.REQUEST_ANY_REVIEW, record)
     end = _final(record.pk)
     if refusal := _unreviewable(end):
         raise refusal
@@ -204,7 +204,7 @@ class HeldReview(Kind):
         outcome = end.last.result if upholds else approval.payload["result"]
         # An outcome that was already given is not handed out again, or a refund could be paid twice.
         changed = not upholds and not any(is_same(outcome, each.result) for each in end.given)
-        if changed and not is_allowed((caller := end.record.caller), Permission.CALL):
+        if changed and not is_allowed((caller := end.record.caller), Permission.CALL, end.record):
             detail = f"Nobody could collect this outcome: {caller}, who made the call, is switched off or may not call."
             raise Conflict("nobody_collects", f"{detail} An administrator can change that.")
         approval.payload = {"review": {"record": review.record_id, "changed": changed, "comment": comment}}

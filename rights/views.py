@@ -1,5 +1,3 @@
-from uuid import UUID
-
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -24,17 +22,15 @@ class ReviewForm(ChangesForm):
     )
 
 
-@requires(Permission.READ_ALL_CALLS)
-def explanation(request: HttpRequest, id: UUID) -> HttpResponse:
-    record = Record.objects.find(person(request), id)
+@requires(Permission.READ_ALL_CALLS, Record.objects.find)
+def explanation(request: HttpRequest, record: Record) -> HttpResponse:
     return render(
         request, "rights/explanation.html", {"record": record, "explanation": explain(record, person(request))}
     )
 
 
-@requires(Permission.REQUEST_ANY_REVIEW)
-def review(request: HttpRequest, id: UUID) -> HttpResponse:
-    record = Record.objects.find(person(request), id)
+@requires(Permission.REQUEST_ANY_REVIEW, Record.objects.find)
+def review(request: HttpRequest, record: Record) -> HttpResponse:
     end = finals([record], person(request))[0]
     if not request.POST and (refusal := reviews.obstacle(end)):
         raise refusal
@@ -52,7 +48,7 @@ def review(request: HttpRequest, id: UUID) -> HttpResponse:
             form.add_refusal(error)
         else:
             messages.success(request, "The review waits in the queue. Its result will show here.")
-            return redirect("explanation", id)
+            return redirect("explanation", record.pk)
     return render(request, "rights/review.html", {"record": record, "form": form})
 
 

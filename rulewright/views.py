@@ -57,7 +57,7 @@ def home(request: HttpRequest) -> HttpResponse:
         return redirect("inbox")
     if me.roles == [Role.SUPPORT] and not items:
         return redirect("records")
-    context = {"items": items, "rulesets": RuleSet.objects.order_by("-edited_at")[:8]}
+    context = {"items": items, "rulesets": RuleSet.objects.visible_to(me).order_by("-edited_at")[:8]}
     return render(request, "home.html", context)
 
 

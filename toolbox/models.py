@@ -70,17 +70,6 @@ class Toolset(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("toolset", args=[self.slug])
 
-    @classmethod
-    def named(cls, slug: str) -> Toolset:
-        toolset = cls.objects.current().filter(slug=slug).first() if slug.isprintable() else None
-        if toolset is None:
-            raise cls.missing(slug)
-        return toolset
-
-    @staticmethod
-    def missing(slug: str) -> NotFound:
-        return NotFound("no_toolset", f"There is no toolset `{slug}`.")
-
     @property
     def resource_name(self) -> ResourceName:
         return ResourceName("toolset", self.slug)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from audit.models import Entry
-from audit.paging import pages
+from audit.paging import scan
 from audit.states import Part, Tracked, miscount
 from toolbox.models import PendingChange, Protection, Tool, Toolset
 from toolbox.toolsets.changes.differences import equal
@@ -17,7 +17,7 @@ def _toolsets_against_log() -> Iterator[str]:
     for toolset in Toolset.objects.all():
         logged: dict[str, Any] = {}
         entries = Entry.objects.filter(subject=toolset.subject, action__in=["toolset.created", "toolset.changed"])
-        for entry in (each for page in pages(entries, 5) for each in page):
+        for entry in scan(entries, 5):
             gone = entry.before["tools"] if entry.before else ()
             logged = {name: each for name, each in logged.items() if name not in gone}
             logged |= {name: {key: each[key] for key in _LOGGED} for name, each in entry.after["tools"].items()}

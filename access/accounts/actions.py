@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
-from access.authorization import Permission, is_allowed
+from access.authorization import manages, may_act_as
 from access.models import Account, RefusedSignOn, Token
 from access.refusals import Forbidden, Invalid
 from audit import states
@@ -66,22 +66,16 @@ def new_password() -> str:
     return "-".join(secrets.token_hex(3) for _ in range(4))
 
 
-def manages(person: Account, account: Account) -> bool:
-    """Whether this person may revoke the account's tokens."""
-    return is_allowed(person, Permission.MANAGE_ACCOUNTS) or person.pk in (account.pk, account.owner_id)
-
-
-def may_act_as(person: Account, account: Account) -> bool:
-    """Whether this person may get a token of the account. Nobody gets another person's: it would carry their vote."""
-    is_lent = account.is_demo and is_allowed(person, Permission.CALL)
-    return person == account or (account.is_agent and (is_lent or manages(person, account)))
+def accounts_to_act_as(principal: Account) -> list[Account]:
+    """The accounts of which the principal may get a token, by name."""
+    return [each for each in Account.objects.filter(is_active=True).order_by("username") if may_act_as(principal, each)]
 
 
 @transaction.atomic
 def issue_token(
     account: Account, *, actor: Actor, label: str = "", lasts: timedelta | None = None, only: Sequence[str] = ()
 ) -> str:
-    """Make a token and return its secret, which is not kept. `only` comes from `limits.subjects`."""
+    """Make a token and return its secret, which is not kept. `only` comes from `scopes.subjects`."""
     if isinstance(actor, Account) and not may_act_as(actor, account):
         raise Forbidden("not_yours", "You can make tokens only for yourself and for your agents.")
     secret = f"rw_{secrets.token_urlsafe(32)}"

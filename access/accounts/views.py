@@ -1,4 +1,4 @@
-"""Signing in, one's own account, and tokens."""
+"""One's own account, and tokens."""
 
 from datetime import timedelta
 from html import escape
@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 
 from access.accounts import actions
 from access.authorization import Permission, scopes
+from access.authorization.resources import RESOURCE_TYPES
 from access.models import Account, Token
 from access.pages.common import person, requires
 from access.pages.show_once import shows_secret_once
@@ -42,27 +43,25 @@ class TokenForm(forms.Form):
 
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request.POST or None)
-        mine = [each.pk for each in Account.objects.filter(is_active=True) if actions.may_act_as(person(request), each)]
+        mine = [each.pk for each in actions.accounts_to_act_as(person(request))]
         self.fields["account"].queryset = Account.objects.filter(pk__in=mine).order_by("username")  # type: ignore[attr-defined]
-        for sort, names in scopes.known().items():
+        for type, names in scopes.known().items():
             if names:
-                self.fields[sort] = forms.MultipleChoiceField(
+                self.fields[type] = forms.MultipleChoiceField(
                     choices=[(name, name) for name in names],
                     required=False,
                     widget=Ticks,
-                    label=_HEADINGS[sort],
+                    label=_HEADINGS[type],
                 )
 
     @property
     def limit_fields(self) -> list[forms.BoundField]:
-        return [self[sort] for sort in scopes.RESOURCE_TYPES if sort in self.fields]
+        return [self[type] for type in RESOURCE_TYPES if type in self.fields]
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
         try:
-            data["only"] = [
-                subject for sort in scopes.RESOURCE_TYPES for subject in scopes.subjects(sort, data.get(sort, ()))
-            ]
+            data["only"] = scopes.subjects(data)
         except Invalid as refusal:
             raise forms.ValidationError(refusal.detail) from None
         return data
@@ -92,8 +91,7 @@ def tokens(request: HttpRequest) -> HttpResponse:
         secret = actions.issue_token(
             chosen["account"], actor=me, label=chosen["label"], lasts=lasts, only=chosen["only"]
         )
-    usable = Token.objects.usable().select_related("account").order_by("-id")
-    mine = [token for token in usable if actions.manages(me, token.account)]
+    mine = Token.objects.visible_to(me).usable().order_by("-id")
     return render(request, "access/tokens.html", {"form": form, "secret": secret, "tokens": mine})
 
 

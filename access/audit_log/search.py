@@ -1,12 +1,11 @@
 """Searching the audit log, in any letter case and by the reader's own days."""
 
-from collections.abc import Iterator
 from datetime import UTC, datetime, time, timedelta
 
 from django import forms
 from django.db.models import QuerySet
 
-from access.db.pagination import distinct_values, page
+from access.db.pagination import distinct_values
 from access.pages.timezones import ZonedForm
 from audit.models import Entry
 
@@ -61,14 +60,3 @@ class SearchForm(ZonedForm):
     def matches(self, entry: Entry) -> bool:
         """Here and not in the database, since SQLite knows the letter case of ASCII alone."""
         return self.cleaned_data["subject"].casefold() in f"{entry.subject}\n{entry.summary}".casefold()
-
-
-def each_of(rows: QuerySet[Entry], after: str | None, order: str) -> Iterator[Entry]:
-    """Read in growing pages, so that a reader who needs few gets few."""
-    size = 64
-    while True:
-        some = page(rows, after, order=order, size=size)
-        yield from some.items
-        if not (after := some.next):
-            return
-        size = min(size * 4, 1024)

@@ -1,7 +1,8 @@
-"""The audit log's pages. They lie here because `audit` is below accounts and roles."""
+"""The list of entries, one entry, and the export."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 from django.core.paginator import Paginator
@@ -9,13 +10,14 @@ from django.db.models.functions import Length
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
-from access.audit_log.search import SearchForm, each_of
+from access.audit_log.search import SearchForm
 from access.authorization import Permission
-from access.db.pagination import PAGE_SIZE
+from access.db.pagination import PAGE_SIZE, page
 from access.pages.common import requires
 from access.pages.downloads import csv_download
 from audit.actions import head
 from audit.models import CHAINED, Entry
+from audit.paging import scan
 from audit.sealing import SEALED
 
 _SAVED = "draft.saved"
@@ -68,7 +70,10 @@ def _listing(form: SearchForm, after: str | None) -> Listing:
     items: list[list[Shown]] = []
     latest: dict[str, list[Shown]] = {}
     shown = 0
-    for scanned, entry in enumerate(each_of(rows, after, "-id")):
+    # Most readers need no more than the first page.
+    first = page(rows, after)
+    others = scan(rows.filter(id__lt=first.next), 500, descending=True) if first.next else ()
+    for scanned, entry in enumerate(chain(first.items, others)):
         if scanned == MAX_SCANNED:
             return Listing(items, entry.id + 1, entry)
         if not form.matches(entry):
@@ -110,7 +115,7 @@ def entry(request: HttpRequest, id: int) -> HttpResponse:
 def _rows(form: SearchForm) -> Iterator[list[Any]]:
     columns = [*CHAINED, "hash"]
     yield columns
-    for each in filter(form.matches, each_of(form.candidates(), None, "id")):
+    for each in filter(form.matches, scan(form.candidates(), 1000)):
         yield [getattr(each, name) for name in columns]
 
 

@@ -1,27 +1,25 @@
-"""What a limited token reaches. Everything else is absent for it."""
+"""The scopes of a limited token: the resources that it may know of. Everything else is absent for it."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Q
-
-from access.authorization.resources import RESOURCE_TYPES as RESOURCE_TYPES
-from access.authorization.resources import ResourceType as ResourceType
-from access.refusals import Invalid, NotFound
+from access.authorization.resources import RESOURCE_TYPES, ResourceType
+from access.refusals import Invalid
 
 MAX_NAMES = 200
 
 _sources: dict[ResourceType, Callable[[], Iterable[str]]] = {}
 
 
-def register(sort: ResourceType, names: Callable[[], Iterable[str]]) -> None:
-    """The app that owns a sort says how to list its names."""
-    _sources[sort] = names
+def register(type: ResourceType, names: Callable[[], Iterable[str]]) -> None:
+    """The app that owns a type of resource says how to list its names."""
+    _sources[type] = names
 
 
 def known() -> dict[ResourceType, list[str]]:
-    return {sort: sorted(_sources[sort]()) for sort in RESOURCE_TYPES if sort in _sources}
+    return {type: sorted(_sources[type]()) for type in RESOURCE_TYPES if type in _sources}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,33 +28,24 @@ class Scopes:
 
     only: Collection[str] = ()
 
-    def allow(self, sort: ResourceType, name: str) -> bool:
-        return not self.only or f"{sort}:{name}" in self.only
+    def allow(self, type: ResourceType, name: str) -> bool:
+        return not self.only or f"{type}:{name}" in self.only
 
-    def check(self, sort: ResourceType, name: str) -> None:
-        """Call it before looking the name up, so that the reply cannot tell whether it exists."""
-        if not self.allow(sort, name):
-            raise NotFound(f"no_{sort}", f"There is no {RESOURCE_TYPES[sort]} `{name}`.")
-
-    def names(self, sort: ResourceType) -> list[str]:
-        return sorted(each.removeprefix(f"{sort}:") for each in self.only if each.startswith(f"{sort}:"))
+    def names(self, type: ResourceType) -> list[str]:
+        return sorted(each.removeprefix(f"{type}:") for each in self.only if each.startswith(f"{type}:"))
 
     def __str__(self) -> str:
-        return ", ".join(f"{noun} {name}" for sort, noun in RESOURCE_TYPES.items() for name in self.names(sort))
-
-    def rows(self, sort: ResourceType, field: str) -> Q:
-        """The rows whose field names something within the limits."""
-        return Q(**{f"{field}__in": self.names(sort)}) if self.only else Q()
+        return ", ".join(f"{noun} {name}" for type, noun in RESOURCE_TYPES.items() for name in self.names(type))
 
 
-def subjects(sort: ResourceType, names: Iterable[str]) -> list[str]:
-    """A name need not exist yet: a token may be made before its rule set is."""
-    found = sorted(set(names))
-    if len(found) > MAX_NAMES:
-        raise Invalid("bad_limit", f"A token can be limited to {MAX_NAMES} names of each sort.")
-    for name in found:
-        if not re.fullmatch(r"[a-z0-9_-]{1,64}", name):
-            raise Invalid(
-                "bad_limit", f"`{name}` cannot name a {RESOURCE_TYPES[sort]}. Write it as in its address, like a-b."
-            )
-    return [f"{sort}:{name}" for name in found]
+def subjects(chosen: Mapping[str, Any]) -> list[str]:
+    """From the names chosen for each type. A name need not exist yet: a token may be made before its rule set is."""
+    found = []
+    for type, noun in RESOURCE_TYPES.items():
+        if len(names := sorted(set(chosen.get(type, ())))) > MAX_NAMES:
+            raise Invalid("bad_limit", f"A token can be limited to {MAX_NAMES} names of each sort.")
+        for name in names:
+            if not re.fullmatch(r"[a-z0-9_-]{1,64}", name):
+                raise Invalid("bad_limit", f"`{name}` cannot name a {noun}. Write it as in its address, like a-b.")
+            found.append(f"{type}:{name}")
+    return found

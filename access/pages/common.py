@@ -1,8 +1,8 @@
-"""What all pages share: the role check, refusals, and the look of forms."""
+"""What all pages share: the permission check, refusals, and the look of forms."""
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
@@ -11,11 +11,11 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
 from access.api.requests import MAX_BODY, PREFIX
-from access.authorization import Permission, authorize
+from access.authorization import Permission, Resource, authorize
 from access.models import Account
 from access.refusals import Refusal
 
-type View[**P] = Callable[Concatenate[HttpRequest, P], HttpResponseBase]
+type View = Callable[..., HttpResponseBase]
 
 
 class FormRenderer(TemplatesSetting):
@@ -45,17 +45,30 @@ def person(request: HttpRequest) -> Account:
     return request.user
 
 
-def requires[**P](permission: Permission) -> Callable[[View[P]], View[P]]:
-    """Open a page to those with this permission, and show a refusal that it raises as a page."""
+def requires(
+    permission: Permission, find: Callable[[Account, Any], Resource] | None = None, *, to_post: Permission | None = None
+) -> Callable[[View], View]:
+    """Open a page to those with the permission, and show a refusal that it raises as a page.
 
-    def decorate(view: View[P]) -> View[P]:
+    `find` looks up the page's resource by the first argument of its path, and the view gets that in the argument's
+    place. `to_post` is what a POST needs besides.
+    """
+
+    def decorate(view: View) -> View:
         @wraps(view)
-        def guarded(request: HttpRequest, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponseBase:
+        def guarded(request: HttpRequest, **path: Any) -> HttpResponseBase:
+            me = person(request)
             try:
-                authorize(person(request), permission)
-                return view(request, *args, **kwargs)
+                authorize(me, permission)
+                found = [find(me, path.pop(next(iter(path))))] if find and path else []
+                # For the templates' filter `may`.
+                request.resource = resource = found[0] if found else None  # type: ignore[attr-defined]
+                authorize(me, permission, resource)
+                if to_post and request.method == "POST":
+                    authorize(me, to_post, resource)
+                return view(request, *found, **path)
             except Refusal as refusal:
-                context: dict[str, Any] = {"heading": "That did not work", "detail": refusal.detail}
+                context = {"heading": "That did not work", "detail": refusal.detail}
                 return render(request, "refused.html", context, status=refusal.status)
 
         guarded.permission = permission  # type: ignore[attr-defined]

@@ -19,15 +19,15 @@ from dmn import jsontext
 KEPT_FOR = timedelta(days=30)
 
 
-def shows_secret_once[**P](advice: str, back: str = "") -> Callable[[View[P]], View[P]]:
+def shows_secret_once(advice: str, back: str = "") -> Callable[[View], View]:
     """A form that is sent again, as by a reload, does nothing, and leads to the page named `back` or else to its own.
 
     Django masks the CSRF token anew each time it draws a form, so two forms that are equal are one form sent twice.
     """
 
-    def decorate(view: View[P]) -> View[P]:
+    def decorate(view: View) -> View:
         @wraps(view)
-        def guarded(request: HttpRequest, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponseBase:
+        def guarded(request: HttpRequest, *args: object, **kwargs: object) -> HttpResponseBase:
             if request.method != "POST":
                 response = view(request, *args, **kwargs)
             else:

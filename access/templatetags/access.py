@@ -4,6 +4,7 @@ from datetime import datetime
 from decimal import Decimal
 
 from django import template
+from django.http import HttpRequest
 from django.template.context import RequestContext
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
@@ -20,9 +21,10 @@ register = template.Library()
 
 
 @register.filter
-def may(user: object, permission: str) -> bool:
-    """`user|may:"edit_rules"`"""
-    return isinstance(user, Account) and is_allowed(user, Permission(permission))
+def may(request: HttpRequest, permission: str) -> bool:
+    """`request|may:"edit_rules"` asks whether the reader may do that with the page's resource."""
+    user = getattr(request, "user", request)
+    return isinstance(user, Account) and is_allowed(user, Permission(permission), getattr(request, "resource", None))
 
 
 @register.simple_tag(takes_context=True)

@@ -5,6 +5,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
+from access.authorization import Permission
 from access.models import Account
 from access.refusals import Forbidden
 from approvals.actions import steps
@@ -13,8 +14,8 @@ from approvals.models import OPEN, Approval, Status
 
 def _check_is(party: int, approval: Approval, account: Account, detail: str) -> None:
     if party != account.pk:
-        if not Approval.objects.visible_to(account).filter(pk=approval.pk).exists():
-            raise steps.missing()
+        # One that they cannot see is absent, rather than forbidden.
+        Approval.objects.find(account, approval.pk)
         raise Forbidden("not_requester", detail)
 
 
@@ -23,16 +24,10 @@ def check_collector(approval: Approval, account: Account) -> None:
     _check_is(approval.collector_id, approval, account, f"Only the caller {who} can do this.")
 
 
-def _locked(id: UUID, account: Account) -> Approval:
-    approval = steps.locked(id)
-    steps.check_limits(approval, account)
-    return approval
-
-
 @transaction.atomic
 def redeem(id: UUID, *, actor: Account) -> Approval:
     """Take an approved outcome, once. The approval comes back redeemed, or still pending."""
-    approval = _locked(id, actor)
+    approval = steps.locked_for(actor, Permission.CALL, id)
     check_collector(approval, actor)
     if approval.state not in OPEN:
         raise steps.settled(approval)
@@ -45,7 +40,7 @@ def redeem(id: UUID, *, actor: Account) -> Approval:
 @transaction.atomic
 def cancel(id: UUID, *, actor: Account) -> Approval:
     """What was approved for somebody else is theirs, and cannot be taken back."""
-    approval = _locked(id, actor)
+    approval = steps.locked_for(actor, Permission.CANCEL_OWN_APPROVALS, id)
     _check_is(approval.requester_id, approval, actor, "Only the caller who asked can do this.")
     if approval.state not in ([Status.PENDING] if approval.recipient_id else OPEN):
         raise steps.settled(approval)

@@ -2,8 +2,9 @@
 
 from uuid import UUID
 
+from access.authorization import Permission, authorize, is_limited
 from access.models import Account
-from access.refusals import Conflict, NotFound
+from access.refusals import Conflict
 from approvals.models import Approval, Status
 from approvals.outbox.events import announce_step
 from audit import states
@@ -18,20 +19,18 @@ _SETTLED = {
 }
 
 
-def missing() -> NotFound:
-    return NotFound("no_approval", "There is no such approval, or it is not yours to see.")
-
-
 def locked(id: UUID) -> Approval:
     approval = Approval.objects.select_for_update(no_key=True).filter(pk=id).first()
     if approval is None:
-        raise missing()
+        raise Approval.objects.not_found(id)
     return approval
 
 
-def check_limits(approval: Approval, account: Account) -> None:
-    if account.scopes.only and not Approval.objects.visible_to(account).filter(pk=approval.pk).exists():
-        raise missing()
+def locked_for(actor: Account, permission: Permission, id: UUID) -> Approval:
+    """One that the actor cannot see is absent only for a limited token. Others are told why they have no say in it."""
+    approval = locked(id)
+    authorize(actor, permission, Approval.objects.find(actor, id) if is_limited(actor) else approval)
+    return approval
 
 
 def settled(approval: Approval) -> Conflict:

@@ -8,8 +8,9 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from access.authorization import Permission
 from access.models import Account
-from access.refusals import Conflict, Invalid, Refusal
+from access.refusals import Conflict, Invalid
 from approvals import kinds, searching
 from approvals.actions import holding, steps
 from approvals.models import Approval, ApprovalRequirement, Status, Vote
@@ -21,16 +22,10 @@ MAX_COMMENT = 2000
 MAX_AMENDMENTS = 20
 
 
-def bar(approval: Approval, person: Account) -> Refusal | None:
-    """Why this person can have no say in the approval now, if they cannot."""
-    return standing(approval, person).refusal
-
-
 def _open_to(id: UUID, person: Account, revision: int | None) -> Approval:
     """The approval, locked, provided that its content is what this person has seen."""
-    approval = steps.locked(id)
-    steps.check_limits(approval, person)
-    if refusal := bar(approval, person):
+    approval = steps.locked_for(person, Permission.APPROVE, id)
+    if refusal := standing(approval, person).refusal:
         raise refusal
     if revision is None:
         last = approval.amendments.last()

@@ -11,7 +11,7 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from access.authorization import Permission, is_allowed
+from access.authorization import Permission, holders_of
 from access.db.pagination import page
 from access.models import Account
 from access.pages.common import person, requires
@@ -43,7 +43,7 @@ def index(request: HttpRequest) -> HttpResponse:
             waiting=count(Delivery.Status.PENDING), failed=count(Delivery.Status.FAILED)
         ),
         "sender": settings.MAILERS and settings.DEFAULT_FROM_EMAIL,
-        "unreachable": [each for each in Account.objects.filter(email="") if is_allowed(each, Permission.APPROVE)],
+        "unreachable": holders_of(Permission.APPROVE, Account.objects.filter(email="")),
     }
     return render(request, "approvals/outbox/index.html", context)
 

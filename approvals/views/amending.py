@@ -1,11 +1,9 @@
 """The page on which an approver changes a request's facts, or its outcome."""
 
-from uuid import UUID
-
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from access.authorization import Permission
@@ -15,6 +13,7 @@ from access.templatetags.access import words
 from approvals import differences, kinds
 from approvals.actions import voting
 from approvals.models import Approval, Status
+from approvals.standing import standing
 from approvals.views import returning
 from approvals.views.changes import ChangesForm, Part
 from approvals.views.forms import words_field
@@ -55,11 +54,10 @@ def _amended_meanwhile(request: HttpRequest, approval: Approval) -> None:
         messages.warning(request, "Somebody amended this while you were at it, so your changes were not made.")
 
 
-@requires(Permission.APPROVE)
+@requires(Permission.APPROVE, Approval.objects.find)
 @never_cache
-def amend(request: HttpRequest, id: UUID) -> HttpResponse:
+def amend(request: HttpRequest, approval: Approval) -> HttpResponse:
     me = person(request)
-    approval = get_object_or_404(Approval.objects.visible_to(me), pk=id)
     page = f"{approval.get_absolute_url()}{returning.query_for(returning.list_url(request))}"
     if request.POST and request.POST.get("revision") != str(approval.revision):
         _amended_meanwhile(request, approval)
@@ -67,7 +65,7 @@ def amend(request: HttpRequest, id: UUID) -> HttpResponse:
     if approval.state != Status.PENDING:
         messages.warning(request, f"This request is {approval.state}, so it cannot be amended.")
         return redirect(page)
-    if barred := voting.bar(approval, me):
+    if barred := standing(approval, me).refusal:
         raise barred
     if not kinds.of(approval).amendable:
         raise Invalid("not_amendable", "This kind of request cannot be amended. Approve it or reject it.")
@@ -75,7 +73,9 @@ def amend(request: HttpRequest, id: UUID) -> HttpResponse:
     if form.is_valid():
         data = form.cleaned_data
         try:
-            voting.amend(id, actor=me, changes=form.changes, comment=data["comment"], revision=data["revision"])
+            voting.amend(
+                approval.pk, actor=me, changes=form.changes, comment=data["comment"], revision=data["revision"]
+            )
         except Refusal as refusal:
             if refusal.code == "amended":
                 _amended_meanwhile(request, approval)

@@ -2,11 +2,10 @@
 
 from collections import Counter
 from typing import Any
-from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from access.authorization import Permission
@@ -19,7 +18,7 @@ from approvals.models import Approval, Status
 from approvals.standing import standing
 from approvals.views import returning
 from approvals.views.forms import VoteForm
-from approvals.views.rows import listable, rows_of
+from approvals.views.rows import rows_of
 
 LIKE_CASES = 20
 _VERDICTS = {Status.APPROVED: "approved", Status.REDEEMED: "approved", Status.REJECTED: "rejected"}
@@ -59,18 +58,17 @@ def _too_late(approval: Approval, me: Account, refusal: Refusal) -> str:
     return refusal.detail
 
 
-@requires(Permission.READ_QUEUE)
+@requires(Permission.READ_QUEUE, Approval.objects.find)
 @never_cache
-def detail(request: HttpRequest, id: UUID) -> HttpResponse:
+def detail(request: HttpRequest, approval: Approval) -> HttpResponse:
     me, back = person(request), returning.list_url(request)
-    approval = get_object_or_404(listable(me), pk=id)
     form = VoteForm(request.POST or None)
     status = 422 if form.errors else 200
     if "revision" in form.errors or "verdict" in form.errors:
         messages.warning(request, "The form did not say what you decided on, so nothing was recorded. Decide again.")
     elif form.is_valid():
         try:
-            approval = form.vote(id, form.cleaned_data["revision"], me)
+            approval = form.vote(approval.pk, form.cleaned_data["revision"], me)
         except Refusal as refusal:
             approval.refresh_from_db()
             messages.warning(request, _too_late(approval, me, refusal))

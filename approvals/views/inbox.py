@@ -4,7 +4,7 @@ import re
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
@@ -30,7 +30,7 @@ class FilterForm(forms.Form):
     )
     requester = forms.CharField(required=False, label="Who asked", widget=forms.TextInput({"placeholder": "Who asked"}))
     queue = forms.ModelChoiceField(
-        Queue.objects.order_by("name"),
+        None,
         required=False,
         empty_label="Any queue",
         to_field_name="name",
@@ -42,12 +42,17 @@ class FilterForm(forms.Form):
         error_messages={"invalid_choice": "There is no such status."},
     )
 
-    def narrow(self, rows: ApprovalQuerySet, me: Account) -> ApprovalQuerySet:
+    def __init__(self, data: QueryDict, viewer: Account) -> None:
+        super().__init__(data)
+        self.viewer = viewer
+        self.fields["queue"].queryset = Queue.objects.visible_to(viewer).order_by("name")  # type: ignore[attr-defined]
+
+    def narrow(self, rows: ApprovalQuerySet) -> ApprovalQuerySet:
         """A filter that cannot be read matches nothing, or its rows would pass for those that were asked for."""
         if not self.is_valid():
             return rows.none()
         wanted = self.cleaned_data
-        rows = searching.search(rows, wanted["q"], me)
+        rows = searching.search(rows, wanted["q"], self.viewer)
         if name := wanted["requester"]:
             rows = rows.filter(requester__in=list(Account.objects.filter(username__iexact=name)))
         if queue := wanted["queue"]:
@@ -59,10 +64,10 @@ class FilterForm(forms.Form):
 @never_cache
 def inbox(request: HttpRequest, *, waiting: bool) -> HttpResponse:
     me = person(request)
-    filters, visible = FilterForm(request.GET), listable(me)
+    filters, visible = FilterForm(request.GET, me), listable(me)
     if waiting:
         del filters.fields["status"]
-    matching = filters.narrow(visible.pending() if waiting else visible, me)
+    matching = filters.narrow(visible.pending() if waiting else visible)
     found = page(matching, request.GET.get("after"), order="id" if waiting else "-id")
     shown = re.findall(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", request.headers.get(SHOWN, ""))
     departed = set(shown[:MAX_SHOWN]) - {str(each.pk) for each in found.items}

@@ -6,9 +6,9 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 import dmn
-from access.authorization import Permission, authorize
+from access.authorization import Permission, ResourceName, authorize
 from access.models import Account
-from access.refusals import Conflict, Invalid, NotFound, Stale
+from access.refusals import Conflict, Invalid, Stale
 from audit import states
 from audit.actions import log
 from decisions import edits
@@ -22,27 +22,20 @@ LARGEST_CHANGE_KEPT = 32_000
 
 
 def find(slug: str) -> RuleSet:
-    ruleset = RuleSet.objects.filter(slug=slug).first()
-    if ruleset is None:
-        raise _missing(slug)
-    return ruleset
-
-
-def _missing(slug: str) -> NotFound:
-    return NotFound("no_ruleset", f"There is no rule set `{slug}`.")
+    return RuleSet.objects.get(slug=slug)
 
 
 def with_draft(ruleset: RuleSet) -> RuleSet:
     """The draft is a deferred field. Read by itself, it could be newer than the revision that goes with it."""
     if current := RuleSet.objects.defer(None).select_related(None).filter(pk=ruleset.pk).first():
         return current
-    raise _missing(ruleset.slug)
+    raise ruleset.resource_name.not_found()
 
 
 def locked(ruleset: RuleSet, *revisions: int | None) -> RuleSet:
     """The rule set as it is now, held until the transaction ends. `revisions` are those that were seen or checked."""
     if not RuleSet.objects.filter(pk=ruleset.pk).select_related(None).select_for_update(no_key=True).values("pk"):
-        raise _missing(ruleset.slug)
+        raise ruleset.resource_name.not_found()
     current = RuleSet.objects.get(pk=ruleset.pk)
     if any(revision not in (None, current.revision) for revision in revisions):
         detail = f"{current.edited_by} has changed the draft since you read it. Read it again first."
@@ -65,7 +58,7 @@ def name_in(definitions: dmn.Definitions, otherwise: str) -> str:
 
 @transaction.atomic
 def create(slug: str, definitions: dmn.Definitions, *, actor: Account) -> RuleSet:
-    authorize(actor, Permission.EDIT_RULES)
+    authorize(actor, Permission.EDIT_RULES, ResourceName("ruleset", slug))
     name = name_in(definitions, slug.replace("-", " ").replace("_", " ").capitalize())
     content = dmn.encode(definitions).decode()
     ruleset = RuleSet(
@@ -104,7 +97,7 @@ def save_draft(
 
     The editor also gives the `change` that it made, with its key and its delta, to be kept for other editors.
     """
-    authorize(actor, Permission.EDIT_RULES)
+    authorize(actor, Permission.EDIT_RULES, ruleset)
     content = dmn.encode(definitions).decode()
     digest = digest_of(content)
     # Comparing comes before the lock, which on SQLite stops every call's record too.

@@ -28,7 +28,7 @@ def register(obstacles: Obstacles) -> None:
 @transaction.atomic
 def rename(ruleset: RuleSet, name: str, *, actor: Account, revision: int | None = None) -> RuleSet:
     """The name is part of the draft, so pages show it at once, and agents from the next version on."""
-    authorize(actor, Permission.EDIT_RULES)
+    authorize(actor, Permission.EDIT_RULES, ruleset)
     name = " ".join(name.split())
     if any(unicodedata.category(character) == "Cc" for character in name):
         raise Invalid.at("/name", "bad_name", "A name cannot hold control characters.")
@@ -60,7 +60,7 @@ def obstacles(ruleset: RuleSet) -> Iterator[str]:
 @transaction.atomic
 def delete(ruleset: RuleSet, *, actor: Account, revision: int | None = None) -> RuleSet:
     """Its address is free afterwards. Limited tokens keep that name: one with no names would reach everything."""
-    authorize(actor, Permission.EDIT_RULES)
+    authorize(actor, Permission.EDIT_RULES, ruleset)
     ruleset = drafts.locked(ruleset, revision)
     if reasons := list(obstacles(ruleset)):
         raise Conflict("cannot_delete", f"{ruleset} cannot be deleted. {' '.join(reasons)}")

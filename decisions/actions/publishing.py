@@ -106,7 +106,7 @@ def release(
     submission: Submission | None = None,
 ) -> Version:
     """Make checked content the live version of a locked rule set. It is the draft at `revision`, or `restores` one."""
-    authorize(actor, Permission.PUBLISH_RULES)
+    authorize(actor, Permission.PUBLISH_RULES, ruleset)
     require_second_person(ruleset, submission, actor)
     # Again, since what relies on the rule set may have changed while the proofs ran.
     _refuse(checks.conflicts(ruleset, briefing.model))
@@ -168,7 +168,7 @@ def publish(
     **confirmation: Unpack[Confirmation],
 ) -> Publication:
     """Publish the draft. `revision` is the one that the publisher saw."""
-    authorize(actor, Permission.PUBLISH_RULES)
+    authorize(actor, Permission.PUBLISH_RULES, ruleset)
     require_second_person(ruleset, None, actor)
     briefing, checked = brief_draft(ruleset, decision)
     refuse_errors(briefing)
@@ -189,7 +189,7 @@ def roll_back(
     **confirmation: Unpack[Confirmation],
 ) -> Version:
     """Publish an old version's content as a new one."""
-    authorize(actor, Permission.PUBLISH_RULES)
+    authorize(actor, Permission.PUBLISH_RULES, ruleset)
     require_second_person(ruleset, None, actor)
     old = ruleset.version(number)
     briefing = Briefing.of_version(old, ruleset.latest)
@@ -212,7 +212,7 @@ def retire(ruleset: RuleSet, *, actor: Account, note: str = "") -> Submission | 
 
     Returns the schedule that it cancelled, which would have brought the rule set back with nobody watching.
     """
-    authorize(actor, Permission.PUBLISH_RULES)
+    authorize(actor, Permission.PUBLISH_RULES, ruleset)
     ruleset = locked(ruleset)
     if ruleset.live is None:
         raise Conflict("not_live", f"{ruleset} has no live version to retire.")

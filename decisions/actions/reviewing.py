@@ -66,7 +66,7 @@ def submit(
 
     It replaces an earlier submission of the draft that still waits.
     """
-    authorize(actor, Permission.SUBMIT_RULES)
+    authorize(actor, Permission.SUBMIT_RULES, ruleset)
     if at:
         _check_time(at)
     briefing, checked = publishing.brief_draft(ruleset, decision)
@@ -76,7 +76,7 @@ def submit(
 
 
 def propose_rollback(ruleset: RuleSet, number: int, *, actor: Account, note: str = "") -> Submission:
-    authorize(actor, Permission.PUBLISH_RULES)
+    authorize(actor, Permission.PUBLISH_RULES, ruleset)
     briefing = Briefing.of_version(ruleset.version(number), ruleset.latest)
     publishing.refuse_errors(briefing)
     with transaction.atomic():
@@ -94,7 +94,7 @@ def schedule(
     **confirmation: Unpack[Confirmation],
 ) -> Submission:
     """Freeze the draft and approve it for a set time, as one person."""
-    authorize(actor, Permission.PUBLISH_RULES)
+    authorize(actor, Permission.PUBLISH_RULES, ruleset)
     briefing, checked = publishing.brief_draft(ruleset, decision)
     publishing.refuse_errors(briefing)
     with transaction.atomic():
@@ -113,7 +113,7 @@ def approve(
     **confirmation: Unpack[Confirmation],
 ) -> Submission:
     """Publish it now, or `at` a set time. One that is scheduled already gets the new time."""
-    authorize(actor, Permission.PUBLISH_RULES)
+    authorize(actor, Permission.PUBLISH_RULES, submission.ruleset)
     briefing = brief(submission)
     publishing.refuse_errors(briefing)
     with transaction.atomic():
@@ -125,7 +125,7 @@ def approve(
 
 @transaction.atomic
 def send_back(submission: Submission, *, actor: Account, comment: str = "") -> Submission:
-    authorize(actor, Permission.PUBLISH_RULES)
+    authorize(actor, Permission.PUBLISH_RULES, submission.ruleset)
     submission = _still_open(submission)
     if not comment.strip():
         raise Invalid.at("/comment", "comment_needed", "Say what should change, in a comment.")
@@ -135,9 +135,9 @@ def send_back(submission: Submission, *, actor: Account, comment: str = "") -> S
 
 @transaction.atomic
 def withdraw(submission: Submission, *, actor: Account) -> Submission:
-    authorize(actor, Permission.SUBMIT_RULES)
+    authorize(actor, Permission.SUBMIT_RULES, submission.ruleset)
     submission = _still_open(submission)
-    if actor != submission.submitted_by and not is_allowed(actor, Permission.PUBLISH_RULES):
+    if actor != submission.submitted_by and not is_allowed(actor, Permission.PUBLISH_RULES, submission.ruleset):
         raise Forbidden("not_yours", f"Only {submission.submitted_by} or a publisher can withdraw this.")
     return _close(submission, Status.WITHDRAWN, f"{actor} withdrew it.", "Withdrew", actor)
 

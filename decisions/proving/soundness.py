@@ -59,9 +59,10 @@ def flaws(model: dmn.Model, found: Soundness) -> list[Flaw]:
 
 
 def of_finding(model: dmn.Model, finding: analysis.Finding) -> Flaw:
-    names = (unit.source.name for unit in model.units if unit.id == finding.decision)
     rule = finding.rules[0] if finding.rules else None
-    where = next(names, "" if finding.hold is None else f"Hold {finding.hold + 1}")
+    where = analysis.part_names(model).get(
+        finding.decision or "", "" if finding.hold is None else f"Hold {finding.hold + 1}"
+    )
     return Flaw(
         code=finding.kind,
         message=finding.message.removeprefix(f"{where}: "),

@@ -9,17 +9,16 @@ import dmn
 from access.authorization import Permission
 from access.pages.common import person, requires
 from access.refusals import Refusal
-from decisions.actions import drafts
 from decisions.compiled import version_model
-from decisions.models import Record
+from decisions.models import Record, RuleSet
 from decisions.proving import replaying
 from dmn import analysis
 
 
-@requires(Permission.REPLAY_RECORDS)
-def replay(request: HttpRequest, slug: str, digest: str) -> HttpResponse:
+@requires(Permission.REPLAY_RECORDS, RuleSet.objects.find)
+def replay(request: HttpRequest, ruleset: RuleSet, digest: str) -> HttpResponse:
     """The reader's replay of one content. A POST starts it."""
-    ruleset, me, refused = drafts.find(slug), person(request), ""
+    me, refused = person(request), ""
     if request.method == "POST":
         try:
             replaying.start(ruleset, replaying.content_of(ruleset, digest), actor=me)
@@ -37,9 +36,8 @@ def replay(request: HttpRequest, slug: str, digest: str) -> HttpResponse:
     return render(request, "decisions/proving/replay.html", context)
 
 
-@requires(Permission.REPLAY_RECORDS)
-def cases(request: HttpRequest, slug: str, id: UUID) -> HttpResponse:
-    ruleset = drafts.find(slug)
+@requires(Permission.REPLAY_RECORDS, RuleSet.objects.find)
+def cases(request: HttpRequest, ruleset: RuleSet, id: UUID) -> HttpResponse:
     found = get_object_or_404(replaying.replays_of(ruleset, person(request)), pk=id)
     tally = replaying.tally_of(found)
     ids, following = replaying.page_of(tally, request.GET.get("after", ""))
@@ -47,12 +45,10 @@ def cases(request: HttpRequest, slug: str, id: UUID) -> HttpResponse:
     return render(request, "decisions/proving/cases.html", context)
 
 
-@requires(Permission.READ_RULES)
-def why_not(request: HttpRequest, id: UUID) -> HttpResponse:
+@requires(Permission.READ_RULES, Record.objects.find)
+def why_not(request: HttpRequest, record: Record) -> HttpResponse:
     """No route of the API gives this: it would teach an agent how to dodge a hold."""
-    me = person(request)
-    record = get_object_or_404(Record.objects.visible_to(me), pk=id)
-    if not record.shows_outcome_to(me) or record.is_erased or record.status == Record.Status.INQUIRY:
+    if not record.shows_outcome_to(person(request)) or record.is_erased or record.status == Record.Status.INQUIRY:
         raise Http404
     try:
         alternatives = analysis.why_not(version_model(record.ruleset.version(record.version)), record.facts, record.at)

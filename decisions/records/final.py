@@ -12,6 +12,7 @@ from uuid import UUID
 
 from django.db.models import F, OuterRef, QuerySet, Subquery, prefetch_related_objects
 
+from access.authorization import Permission, is_allowed
 from access.models import Account
 from approvals.kinds import HoldReason
 from approvals.masking import Mask
@@ -171,9 +172,10 @@ def finals(records: Sequence[Record], viewer: Account | None) -> list[Final]:
     # By time first, or the database might read all records in the order of their ids.
     calls = Record.objects.filter(approval=OuterRef("pk")).order_by("at", "id").values("id")
     firsts = dict(Approval.objects.filter(pk__in=held).values_list("pk", Subquery(calls[:1])))
+    reads_held = viewer is not None and is_allowed(viewer, Permission.READ_HELD_OUTCOMES)
 
     def settle(record: Record) -> Final:
-        for_caller = viewer is not None and (viewer.is_agent or viewer.pk == record.caller_id)
+        for_caller = viewer is not None and (not reads_held or viewer.pk == record.caller_id)
         first = firsts[record.approval_id] if record.approval_id else record.pk
         found = _settled(record, reviews.get(record.approval_id or record.pk, []), for_caller=for_caller)
         return found if first == record.pk else replace(found, repeat_of=first)

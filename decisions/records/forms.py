@@ -12,10 +12,11 @@ from django.utils.safestring import SafeString
 from access.authorization import Permission, is_allowed
 from access.models import Account
 from access.pages.timezones import MomentField, ZonedForm
+from access.text import fold
 from decisions.models import Record, RuleSet, Version
 from decisions.records.search import Search
 from decisions.records.signatures import check_fact
-from decisions.records.values import Wanted, folded
+from decisions.records.values import Wanted
 
 
 def _text(label: str, help_text: str, example: str = "") -> forms.CharField:
@@ -72,7 +73,7 @@ class SearchForm(ZonedForm):
         super().__init__(query)
         self.viewer = viewer
         field: Any = self.fields["ruleset"]
-        field.queryset = field.queryset.filter(viewer.scopes.rows("ruleset", "slug"))
+        field.queryset = field.queryset.visible_to(viewer)
 
     def clean_caller(self) -> Account | None:
         if not (name := self.cleaned_data["caller"]):
@@ -81,7 +82,7 @@ class SearchForm(ZonedForm):
         accounts = Account.objects.filter(known)
         if caller := accounts.filter(username=name).first():
             return caller
-        names = [each for each in accounts.values_list("username", flat=True) if folded(each) == folded(name)]
+        names = [each for each in accounts.values_list("username", flat=True) if fold(each) == fold(name)]
         if len(names) > 1:
             raise forms.ValidationError(f"This could be {' or '.join(sorted(names))}. Write the name in its own case.")
         if not names:
@@ -101,7 +102,7 @@ class SearchForm(ZonedForm):
     def clean(self) -> None:
         data = self.cleaned_data
         if data.get("fact") and "ruleset" in data:
-            versions = Version.objects.filter(self.viewer.scopes.rows("ruleset", "ruleset__slug"))
+            versions = Version.objects.filter(ruleset__in=RuleSet.objects.visible_to(self.viewer))
             versions = versions.filter(ruleset=data["ruleset"]) if data["ruleset"] else versions
             check_fact(versions, data["fact"], data.get("value", ""))
 

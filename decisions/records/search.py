@@ -14,10 +14,11 @@ from uuid import UUID
 
 from access.authorization import Permission, is_allowed
 from access.models import Account
+from access.text import fold
 from decisions.models import Record, RecordQuerySet, RuleSet
 from decisions.records.final import Final, finals, reviewed
 from decisions.records.holds import with_holds
-from decisions.records.values import folded, holds
+from decisions.records.values import holds
 
 MAX_LOOKED_AT = 20_000
 # The final outcome of a held call takes ten times as long to read as a plain record.
@@ -103,7 +104,7 @@ class Search:
     def _indexed(self) -> RecordQuerySet:
         """The rows that one index gives, in order, without reading any of them."""
         rows = Record.objects.visible_to(self.viewer).select_related(None).order_by("-id")
-        if self.ruleset and is_allowed(self.viewer, Permission.READ_ALL_CALLS):
+        if self.ruleset and is_allowed(self.viewer, Permission.READ_ALL_CALLS, self.ruleset):
             return rows.filter(ruleset=self.ruleset)
         return rows.filter(caller=self.caller) if self.caller else rows
 
@@ -153,18 +154,18 @@ class Search:
     def _tests(self) -> dict[str, Callable[[Any], bool]]:
         """For each column that is searched, what it must pass."""
         tests: dict[str, Callable[[Any], bool]] = {}
-        if part := folded(self.reference):
+        if part := fold(self.reference):
             whole = part[1:-1] if len(part) > 2 and part[0] == part[-1] == '"' else None
-            tests["reference"] = lambda given: part in (text := folded(given)) or text == whole
+            tests["reference"] = lambda given: part in (text := fold(given)) or text == whole
         if self.outcome:
             name, colon, value = self.outcome.partition(": ")
             anywhere, named = holds("", self.outcome), holds(name, value.strip())
             tests["result"] = lambda result: anywhere(result) or (bool(colon) and named(result))
         if self.fact or self.value:
             tests["facts"] = holds(self.fact, self.value)
-        if words := folded(self.rule):
+        if words := fold(self.rule):
             tests["rules"] = lambda rules: any(
-                self.rule == f"{rule['decision']}/{rule['id']}" or words in (folded(rule["id"]), folded(rule["reason"]))
+                self.rule == f"{rule['decision']}/{rule['id']}" or words in (fold(rule["id"]), fold(rule["reason"]))
                 for rule in rules
             )
         return tests

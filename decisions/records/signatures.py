@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from difflib import get_close_matches
-from itertools import batched
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
+from audit.paging import scan
 from decisions.models import Version
 from decisions.records.values import Wanted, plain, steps
 
@@ -16,8 +16,7 @@ type Schema = dict[str, Any]
 
 def signatures(versions: QuerySet[Version]) -> Iterator[dict[str, Any]]:
     """The newest first."""
-    for ids in batched(versions.order_by("-id").values_list("id", flat=True), 100):
-        yield from Version.objects.filter(id__in=ids).order_by("-id").values_list("signature", flat=True)
+    return (each.signature for each in scan(versions.only("ruleset", "signature"), 100, descending=True))
 
 
 def check_fact(versions: QuerySet[Version], name: str, typed: str) -> None:

@@ -9,6 +9,7 @@ from datetime import datetime
 from decimal import Decimal, InvalidOperation
 from typing import Any, NamedTuple
 
+from access.text import fold
 from dmn.facts.readers import key_of
 
 _OPERATORS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
@@ -26,14 +27,9 @@ _EXPECTED = {
 }
 
 
-def folded(text: str) -> str:
-    """In Python, because SQLite knows the case of ASCII letters only."""
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
 def plain(name: str) -> str:
     """The same for a fact's name, its key, and either in another case."""
-    return folded(key_of(unicodedata.normalize("NFKC", name.strip())))
+    return fold(key_of(unicodedata.normalize("NFKC", name.strip())))
 
 
 def steps(name: str) -> list[str]:
@@ -58,7 +54,7 @@ class Wanted(NamedTuple):
 
     @staticmethod
     def read(typed: str) -> "Wanted":
-        whole = folded(typed)
+        whole = fold(typed)
         sign = next((sign for sign in _OPERATORS if whole.startswith(sign)), "")
         text = whole.removeprefix(sign).strip().strip('"')
         number = Decimal("NaN")
@@ -98,7 +94,7 @@ class Wanted(NamedTuple):
                     return bool(compare(time.date(), self.time.date()))
                 if (time.tzinfo is None) == (self.time.tzinfo is None):
                     return bool(compare(time, self.time))
-            value = folded(value)
+            value = fold(value)
             return value == self.whole or (not (self.sign and self.number is not None) and compare(value, self.text))
         if value is None or isinstance(value, bool):
             return not self.sign and self.text in _WORDS and _WORDS[self.text] is value

@@ -16,7 +16,6 @@ from dmn.document import all_ids
 from dmn.formats import sheets
 from dmn.formats.origin import origin_in_xml
 from dmn.formats.sheets import Layout, Reading, remembered
-from dmn.formats.sheets.own.read import is_own
 from dmn.formats.sheets.questions import Unanswered
 from dmn.jsontext import pointer
 from dmn.merge import with_ids_of
@@ -104,7 +103,7 @@ class Proposal:
                 model = dmn.read(file.content, file.name, beside=file.beside)
                 return Reading([], model, origin=origin_in_xml(file.content))
             cells = sheets.read_sheets(file.content, file.name)
-            if not (recall and self.last_sheet) or is_own(cells):
+            if not (recall and self.last_sheet):
                 return sheets.interpret(cells, self.given)
             choices = msgspec.json.decode(self.last_sheet.choices, type=remembered.Choices)
             self.layout, reading = remembered.recall(choices, cells, self.given)

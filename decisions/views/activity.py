@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from access.authorization import Permission
 from access.pages.common import person, requires
-from decisions.actions import drafts
+from decisions.models import RuleSet
 from decisions.records import counts
 from decisions.records.chart import PERIODS, chart
 from decisions.records.measured import with_measures
@@ -15,9 +15,9 @@ from decisions.records.search import Search
 LATEST_CALLS = 10
 
 
-@requires(Permission.READ_RULES)
-def page(request: HttpRequest, slug: str) -> HttpResponse:
-    ruleset, me = drafts.find(slug), person(request)
+@requires(Permission.READ_RULES, RuleSet.objects.find)
+def page(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
+    me = person(request)
     period = PERIODS.get(request.GET.get("period", ""), PERIODS["month"])
     starts = period.starts(timezone.now())
     counted = counts.window(ruleset, starts[0], whole="all" in request.GET)

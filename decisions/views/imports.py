@@ -16,14 +16,13 @@ from access.authorization import Permission
 from access.pages.common import person, requires
 from access.refusals import Invalid, Refusal
 from decisions import files
-from decisions.actions import drafts, uploads
+from decisions.actions import uploads
 from decisions.models import MAX_SLUG, RuleSet, digest_of, validate_slug
 from decisions.uploads.proposal import Proposal
 from decisions.views import layouts, questions
 from dmn.document import Table
-from dmn.formats import READERS, sheets
+from dmn.formats import sheets
 from dmn.formats.origin import with_origin
-from dmn.formats.sheets.layout import policy_of
 
 _MAX_PROBLEMS = 20
 
@@ -33,7 +32,7 @@ class SeveralFiles(forms.FileInput):
 
 
 class FilesField(forms.FileField):
-    widget = SeveralFiles({"accept": ",".join(f".{ending}" for ending in READERS)})
+    widget = SeveralFiles({"accept": ",".join(f".{ending}" for ending in dmn.READ_FORMATS)})
 
     def clean(self, data: Any, initial: Any = None) -> files.File | None:
         clean = super().clean
@@ -93,7 +92,7 @@ class Preview:
         chosen = [(one.id, one.answer) for one in self.proposal.answered if one.choices]
         tables = [
             (
-                policy_of(table),
+                (table.hit_policy, table.aggregation),
                 [[column.type for column in side] for side in (table.inputs, table.outputs)],
                 [(rule.when, rule.then, rule.reason) for rule in table.rules],
             )
@@ -151,12 +150,11 @@ def start(request: HttpRequest, form: forms.Form, upload: Upload, revision: int 
     return preview.save(revision)
 
 
-@requires(Permission.EDIT_RULES)
-def confirm(request: HttpRequest, slug: str | None = None) -> HttpResponse:
+@requires(Permission.EDIT_RULES, RuleSet.objects.find)
+def confirm(request: HttpRequest, ruleset: RuleSet | None = None) -> HttpResponse:
     """Saves the rules that the page showed. If the choices or the draft have changed since, it is shown again."""
-    ruleset = drafts.find(slug) if slug else None
     if request.method != "POST":
-        return redirect("files", slug) if slug else redirect("new-ruleset")
+        return redirect("files", ruleset.slug) if ruleset else redirect("new-ruleset")
     form = ImportForm(request.POST)
     if not form.is_valid():
         raise Invalid.at("", "bad_form", "The preview has lost its file. Upload it again.")

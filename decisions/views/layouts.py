@@ -13,7 +13,6 @@ from django.http import QueryDict
 from access.refusals import Invalid
 from decisions.views.glimpses import Glimpse, glimpse
 from dmn.formats.sheets import ColumnLayout, Layout, Reading, TableLayout
-from dmn.formats.sheets.foreign.region import View
 from dmn.formats.sheets.grid import Sheet, letter
 from dmn.formats.sheets.layout import POLICIES, TYPES
 
@@ -60,8 +59,7 @@ def excerpts(reading: Reading, stated: Layout) -> list[Excerpt]:
 def _excerpt(key: int, table: TableLayout, grid: Sheet, stated: TableLayout) -> Excerpt:
     header = table.header_row or 0
     below = [row for row in grid.rows if row >= header]
-    unfolded = isinstance(grid, View)
-    above = [] if unfolded else [row for row in grid.rows if row < header][-_ROWS_ABOVE:]
+    above = [] if grid.is_unfolded else [row for row in grid.rows if row < header][-_ROWS_ABOVE:]
     rows = above + below[: _ROWS_BELOW + 1]
     roles = {column.column: column.role or "" for column in table.columns if column.role}
     headings = {letter(at): cell.text for at, cell in grid.rows.get(header, {}).items()}
@@ -81,7 +79,7 @@ def _excerpt(key: int, table: TableLayout, grid: Sheet, stated: TableLayout) -> 
         columns=[(column, headings.get(column.column, "")) for column in table.columns if column.role],
         cells=glimpse(grid, rows, header=header, roles=roles),
         more=len(below) > _ROWS_BELOW + 1,
-        unfolded=unfolded,
+        unfolded=grid.is_unfolded,
         found=[(name, value) for name, value in found if value],
     )
 

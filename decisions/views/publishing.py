@@ -14,8 +14,8 @@ from access.authorization import Permission, is_allowed
 from access.pages.common import person, requires
 from access.pages.timezones import MomentField, ZonedForm
 from access.refusals import Invalid, Refusal
-from decisions.actions import drafts, publishing, reviewing
-from decisions.models import Submission, Version
+from decisions.actions import publishing, reviewing
+from decisions.models import RuleSet, Submission, Version
 from decisions.publish_report import Briefing
 
 CONFIRMATION = list(publishing.Confirmation.__annotations__)
@@ -76,16 +76,16 @@ def _attempt(request: HttpRequest, form: JudgeForm, act: Callable[[], Version | 
         return None
     if number := done.number if isinstance(done, Version) else done.version:
         messages.success(request, f"Version {number} is live. It answers from the next call on.")
-        if (schedule := drafts.find(done.ruleset.slug).schedule) and schedule.stopped_because:
+        if (schedule := RuleSet.objects.find(person(request), done.ruleset.slug).schedule) and schedule.stopped_because:
             messages.warning(request, "The schedule has stopped. Open it to schedule it again, or to withdraw it.")
     elif isinstance(done, Submission):
         return redirect(done)
     return redirect("versions", done.ruleset.slug)
 
 
-@requires(Permission.SUBMIT_RULES)
-def publish(request: HttpRequest, slug: str) -> HttpResponse:
-    ruleset, me, form = drafts.find(slug), person(request), NoteForm(request.POST or None)
+@requires(Permission.SUBMIT_RULES, RuleSet.objects.find)
+def publish(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
+    me, form = person(request), NoteForm(request.POST or None)
 
     def act() -> Version | Submission:
         if form.cleaned_data["action"] == "submit":
@@ -98,15 +98,15 @@ def publish(request: HttpRequest, slug: str) -> HttpResponse:
     if response := _attempt(request, form, act):
         return response
     briefing, revision = publishing.brief_draft(ruleset)
-    alone = is_allowed(me, Permission.PUBLISH_RULES) and not ruleset.two_people
+    alone = is_allowed(me, Permission.PUBLISH_RULES, ruleset) and not ruleset.two_people
     context = {"ruleset": ruleset, "form": form, "briefing": briefing, "revision": revision, "alone": alone}
     context |= {"sent_back": reviewing.sent_back(ruleset)}
     return render(request, "decisions/publish.html", context)
 
 
-@requires(Permission.READ_RULES)
-def review(request: HttpRequest, slug: str, id: UUID) -> HttpResponse:
-    ruleset, me, form = drafts.find(slug), person(request), ReviewForm(request.POST or None)
+@requires(Permission.READ_RULES, RuleSet.objects.find)
+def review(request: HttpRequest, ruleset: RuleSet, id: UUID) -> HttpResponse:
+    me, form = person(request), ReviewForm(request.POST or None)
     submission = reviewing.find(ruleset, id)
 
     def act() -> Submission:
@@ -129,16 +129,16 @@ def review(request: HttpRequest, slug: str, id: UUID) -> HttpResponse:
         "briefing": reviewing.brief(submission),
         "barred": barred,
         "sent_back": reviewing.sent_back(ruleset, submission),
-        "may_review": is_allowed(me, Permission.PUBLISH_RULES) and not barred,
+        "may_review": is_allowed(me, Permission.PUBLISH_RULES, ruleset) and not barred,
         "may_withdraw": me == submission.submitted_by
-        or (is_allowed(me, Permission.PUBLISH_RULES) and (barred or scheduled)),
+        or (is_allowed(me, Permission.PUBLISH_RULES, ruleset) and (barred or scheduled)),
     }
     return render(request, "decisions/submission.html", context)
 
 
-@requires(Permission.PUBLISH_RULES)
-def roll_back(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    ruleset, me = drafts.find(slug), person(request)
+@requires(Permission.PUBLISH_RULES, RuleSet.objects.find)
+def roll_back(request: HttpRequest, ruleset: RuleSet, number: int) -> HttpResponse:
+    me = person(request)
     version = ruleset.version(number)
     note = f"Bring back version {number}." if ruleset.retired_at else f"Back to version {number}."
     form = NoteForm(request.POST or None, initial={"note": note})

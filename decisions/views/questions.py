@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.http import QueryDict
-from openpyxl.utils.cell import coordinate_to_tuple
 
 from decisions.uploads.merging import ALL_CLASHES
 from decisions.uploads.proposal import MAX_QUESTIONS, Proposal
@@ -38,7 +37,7 @@ def shown(proposal: Proposal, form: QueryDict) -> dict[str, Any]:
     listed.sort(key=lambda question: (question.id != ALL_CLASHES, places.get(question.id, len(places))))
 
     def asked(question: Question) -> Asked:
-        marked = {coordinate_to_tuple(cell) for cell in question.cells}
+        marked = question.positions()
         sheet, cells = sheets.get(question.sheet), None
         if sheet and marked:
             first = min(marked)[0]

@@ -1,10 +1,8 @@
 """The calls that were made."""
 
-from uuid import UUID
-
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 import dmn
@@ -51,16 +49,15 @@ def download(request: HttpRequest) -> HttpResponseBase:
     return csv_download(name, export.rows(search))
 
 
-@requires(Permission.READ_ALL_CALLS)
-def detail(request: HttpRequest, id: UUID) -> HttpResponse:
+@requires(Permission.READ_ALL_CALLS, Record.objects.find)
+def detail(request: HttpRequest, record: Record) -> HttpResponse:
     me = person(request)
-    record = get_object_or_404(Record.objects.visible_to(me), pk=id)
     [end] = with_measures(with_holds([record], me))
     marks = end.shows_first and not record.is_erased and record.status != Record.Status.INQUIRY
     context: dict[str, object] = {
         "record": record,
         "end": end,
-        "marks": marks and is_allowed(me, Permission.READ_RULES),
+        "marks": marks and is_allowed(me, Permission.READ_RULES, record),
     }
     if context["marks"]:
         try:
@@ -80,10 +77,9 @@ def _position(request: HttpRequest, name: str) -> int | None:
     return int(text) if text.isdecimal() else None
 
 
-@requires(Permission.EDIT_RULES)
+@requires(Permission.EDIT_RULES, Record.objects.find)
 @require_POST
-def make_case(request: HttpRequest, id: UUID) -> HttpResponse:
-    record = get_object_or_404(Record.objects.visible_to(person(request)), pk=id)
+def make_case(request: HttpRequest, record: Record) -> HttpResponse:
     case = case_from_record(record, actor=person(request))
     messages.success(request, f"The draft has this call as the test case “{case.name}”, which expects {case.result}.")
     return redirect(record.ruleset)

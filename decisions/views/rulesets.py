@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.text import slugify
 
-from access.authorization import Permission, authorize
+from access.authorization import Permission
 from access.db.pagination import page
 from access.pages.common import person, requires
 from access.pages.timezones import ZonedForm
@@ -52,7 +52,9 @@ class SearchForm(forms.Form):
 
 @requires(Permission.READ_RULES)
 def index(request: HttpRequest) -> HttpResponse:
-    rows = RuleSet.objects.select_related("edited_by").prefetch_related(Submission.waiting())
+    rows = (
+        RuleSet.objects.visible_to(person(request)).select_related("edited_by").prefetch_related(Submission.waiting())
+    )
     search = SearchForm(request.GET)
     if words := search.is_valid() and search.cleaned_data["q"]:
         rows = rows.filter(Q(name__icontains=words) | Q(slug__icontains=words))
@@ -83,12 +85,9 @@ def _check_free(slug: str) -> None:
         raise Conflict("slug_taken", f"Another rule set has the address `{slug}`. Choose another.")
 
 
-@requires(Permission.READ_RULES)
-def draft_files(request: HttpRequest, slug: str) -> HttpResponse:
-    ruleset = drafts.find(slug)
+@requires(Permission.READ_RULES, RuleSet.objects.find, to_post=Permission.EDIT_RULES)
+def draft_files(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
     form = UploadForm(request.POST or None, request.FILES or None, initial={"revision": ruleset.revision})
-    if request.method == "POST":
-        authorize(person(request), Permission.EDIT_RULES)
     if form.is_valid():
         data = form.cleaned_data
         if response := imports.start(request, form, Upload(data["file"], ruleset), data["revision"]):
@@ -96,7 +95,6 @@ def draft_files(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "decisions/files.html", {"ruleset": ruleset, "form": form})
 
 
-@requires(Permission.READ_RULES)
-def download_draft(request: HttpRequest, slug: str) -> HttpResponse:
-    ruleset = drafts.find(slug)
-    return exports.download(ruleset, ruleset.draft, slug, request.GET.get("format"))
+@requires(Permission.READ_RULES, RuleSet.objects.find)
+def download_draft(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
+    return exports.download(ruleset, ruleset.draft, ruleset.slug, request.GET.get("format"))

@@ -9,7 +9,8 @@ from django.views.decorators.http import require_POST
 from access.authorization import Permission
 from access.pages.common import person, requires
 from access.refusals import Invalid
-from decisions.actions import drafts, naming
+from decisions.actions import naming
+from decisions.models import RuleSet
 
 
 class RenameForm(forms.Form):
@@ -20,9 +21,8 @@ class DeleteForm(forms.Form):
     revision = forms.IntegerField()
 
 
-@requires(Permission.EDIT_RULES)
-def page(request: HttpRequest, slug: str) -> HttpResponse:
-    ruleset = drafts.find(slug)
+@requires(Permission.EDIT_RULES, RuleSet.objects.find)
+def page(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
     form = RenameForm(request.POST or None, initial={"name": ruleset.name})
     if form.is_valid():
         try:
@@ -31,16 +31,16 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
             form.add_error("name", refusal.detail)
         else:
             messages.success(request, f"The rule set is called {ruleset}.")
-            return redirect("ruleset-settings", slug)
+            return redirect("ruleset-settings", ruleset.slug)
     context = {"ruleset": ruleset, "form": form, "obstacles": list(naming.obstacles(ruleset))}
     return render(request, "decisions/settings.html", context)
 
 
-@requires(Permission.EDIT_RULES)
+@requires(Permission.EDIT_RULES, RuleSet.objects.find)
 @require_POST
-def delete(request: HttpRequest, slug: str) -> HttpResponse:
+def delete(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
     form = DeleteForm(request.POST)
     revision = form.cleaned_data["revision"] if form.is_valid() else 0
-    ruleset = naming.delete(drafts.find(slug), actor=person(request), revision=revision)
+    ruleset = naming.delete(ruleset, actor=person(request), revision=revision)
     messages.success(request, f"The rule set {ruleset} is deleted.")
     return redirect("rulesets")

@@ -13,7 +13,7 @@ from access.db.pagination import page
 from access.pages.common import person, requires
 from decisions.actions import drafts, four_eyes, publishing
 from decisions.authorship import version_editors
-from decisions.models import Submission
+from decisions.models import RuleSet, Submission
 from decisions.publish_report import between
 from decisions.uploads import exports
 
@@ -24,9 +24,8 @@ class RevisionForm(forms.Form):
     revision = forms.IntegerField()
 
 
-@requires(Permission.READ_RULES)
-def history(request: HttpRequest, slug: str) -> HttpResponse:
-    ruleset = drafts.find(slug)
+@requires(Permission.READ_RULES, RuleSet.objects.find)
+def history(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
     rows = ruleset.versions.select_related("published_by").defer("content", "signature")
     found = page(rows, request.GET.get("after"), order="-number")
     sources = {each.version: each for each in ruleset.submissions.filter(version__in=[v.number for v in found.items])}
@@ -40,9 +39,9 @@ def history(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "decisions/versions.html", context)
 
 
-@requires(Permission.READ_RULES)
-def comparison(request: HttpRequest, slug: str) -> HttpResponse:
-    ruleset, new = drafts.find(slug), request.GET.get("new", "")
+@requires(Permission.READ_RULES, RuleSet.objects.find)
+def comparison(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
+    new = request.GET.get("new", "")
     briefing = between(ruleset, request.GET.get("old", ""), new)
     context = {
         "ruleset": ruleset,
@@ -53,16 +52,16 @@ def comparison(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "decisions/compare.html", context)
 
 
-@requires(Permission.READ_RULES)
-def download(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    ruleset = drafts.find(slug)
-    return exports.download(ruleset, ruleset.version(number).content, f"{slug}-{number}", request.GET.get("format"))
+@requires(Permission.READ_RULES, RuleSet.objects.find)
+def download(request: HttpRequest, ruleset: RuleSet, number: int) -> HttpResponse:
+    name = f"{ruleset.slug}-{number}"
+    return exports.download(ruleset, ruleset.version(number).content, name, request.GET.get("format"))
 
 
-@requires(Permission.EDIT_RULES)
+@requires(Permission.EDIT_RULES, RuleSet.objects.find)
 @require_POST
-def copy_to_draft(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    ruleset, form = drafts.find(slug), RevisionForm(request.POST)
+def copy_to_draft(request: HttpRequest, ruleset: RuleSet, number: int) -> HttpResponse:
+    form = RevisionForm(request.POST)
     revision = form.cleaned_data["revision"] if form.is_valid() else 0
     # Going back to older rules is no reason to take back a new name.
     content = replace(dmn.decode(ruleset.version(number).content), name=dmn.decode(ruleset.draft).name)
@@ -71,16 +70,16 @@ def copy_to_draft(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     return redirect(ruleset)
 
 
-@requires(Permission.SUBMIT_RULES)
+@requires(Permission.SUBMIT_RULES, RuleSet.objects.find)
 @require_POST
-def two_people(request: HttpRequest, slug: str) -> HttpResponse:
-    four_eyes.set_two_people(drafts.find(slug), request.POST.get("required") != "no", actor=person(request))
-    return redirect("versions", slug)
+def two_people(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
+    four_eyes.set_two_people(ruleset, request.POST.get("required") != "no", actor=person(request))
+    return redirect("versions", ruleset.slug)
 
 
-@requires(Permission.PUBLISH_RULES)
+@requires(Permission.PUBLISH_RULES, RuleSet.objects.find)
 @require_POST
-def retire(request: HttpRequest, slug: str) -> HttpResponse:
-    if publishing.retire(drafts.find(slug), actor=person(request)):
+def retire(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
+    if publishing.retire(ruleset, actor=person(request)):
         messages.warning(request, "It is retired, and its schedule is cancelled.")
-    return redirect("versions", slug)
+    return redirect("versions", ruleset.slug)

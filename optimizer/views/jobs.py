@@ -1,7 +1,6 @@
 """The list of jobs, and one job."""
 
 from typing import Any
-from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -50,10 +49,9 @@ def index(request: HttpRequest) -> HttpResponse:
     return render(request, "optimizer/index.html", context)
 
 
-@requires(Permission.BROWSE_JOBS)
-def detail(request: HttpRequest, id: UUID) -> HttpResponse:
+@requires(Permission.BROWSE_JOBS, Job.objects.find)
+def detail(request: HttpRequest, job: Job) -> HttpResponse:
     me = person(request)
-    job = Job.objects.find(me, id)
     context: dict[str, Any] = _seen_by(me, job) | {
         "meaning": MEANINGS[Status(job.status)],
         "may_cancel": job.is_open and job.may_be_cancelled_by(me),
@@ -67,11 +65,9 @@ def detail(request: HttpRequest, id: UUID) -> HttpResponse:
     return render(request, "optimizer/detail.html", context)
 
 
-@requires(Permission.BROWSE_JOBS)
-def export(request: HttpRequest, id: UUID) -> HttpResponseBase:
-    me = person(request)
-    job = Job.objects.find(me, id)
-    if not job.shows_outcome_to(me):
+@requires(Permission.BROWSE_JOBS, Job.objects.find)
+def export(request: HttpRequest, job: Job) -> HttpResponseBase:
+    if not job.shows_outcome_to(person(request)):
         raise Forbidden("held", "This job is held. Its plan is yours once it is approved and you have collected it.")
     if not job.answer.plan:
         raise Conflict("no_plan", "This job has no plan.")
@@ -80,18 +76,16 @@ def export(request: HttpRequest, id: UUID) -> HttpResponseBase:
     return csv_download(f"{job.kind}-{job.created_at:%Y-%m-%d-%H%M%S}.csv", rows)
 
 
-@requires(Permission.START_JOBS_BY_HAND)
+@requires(Permission.START_JOBS_BY_HAND, Job.objects.find)
 @require_POST
-def cancel(request: HttpRequest, id: UUID) -> HttpResponse:
-    return redirect(ending.cancel(id, actor=person(request)))
+def cancel(request: HttpRequest, job: Job) -> HttpResponse:
+    return redirect(ending.cancel(job.pk, actor=person(request)))
 
 
-@requires(Permission.START_JOBS_BY_HAND)
+@requires(Permission.START_JOBS_BY_HAND, Job.objects.find)
 @require_POST
-def redeem(request: HttpRequest, id: UUID) -> HttpResponse:
-    me = person(request)
-    job = Job.objects.find(me, id)
+def redeem(request: HttpRequest, job: Job) -> HttpResponse:
     if job.approval_id is None:
         raise Refusal("not_held", "This job has nothing to collect.")
-    collecting.redeem(job.approval_id, actor=me)
+    collecting.redeem(job.approval_id, actor=person(request))
     return redirect(job)

@@ -12,13 +12,14 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from access.api import idempotency
-from access.authorization import Permission, authorize
+from access.authorization import Permission, authorize, is_limited, is_visible
 from access.models import Account
 from access.refusals import Forbidden, Invalid, NotFound
 from approvals.actions import erasing
 from approvals.models import OPEN, Approval
 from audit import scrubbing, sealing
 from audit.actions import SYSTEM, lock_chain, log
+from audit.paging import pages
 from decisions.editor.models import DraftChange
 from decisions.models import Record
 from decisions.proving.models import Replay
@@ -39,7 +40,7 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 def find(*, actor: Account, call: str = "", value: str = "", fact: str = "") -> Reach:
     """What an erasure would reach: one `call`, by its id or its reference, or all that have a `value`."""
     authorize(actor, Permission.ERASE)
-    if actor.scopes.only:
+    if is_limited(actor):
         raise Forbidden("limited_token", "This looks through every rule set and toolset, so a limited token cannot.")
     if bool(call.strip()) == bool(value.strip()) or (fact and call):
         raise Invalid.at("", "bad_erasure", "Give either a call's id or reference, or the value of a fact.")
@@ -49,11 +50,12 @@ def find(*, actor: Account, call: str = "", value: str = "", fact: str = "") -> 
 def erase(id: UUID, *, actor: Account) -> int:
     """Erase a record or a verdict, with its repeats, approvals and reviews. Returns how many calls that touched."""
     authorize(actor, Permission.ERASE)
-    if not (
-        Record.objects.filter(actor.scopes.rows("ruleset", "ruleset__slug"), pk=id).exists()
-        or Verdict.objects.filter(actor.scopes.rows("toolset", "toolset__slug"), pk=id).exists()
-    ):
+    # Not by `visible_to`: an administrator may erase calls, but not read them.
+    call = Record.objects.filter(pk=id).first() or Verdict.objects.filter(pk=id).first()
+    # A question outside any toolset lies beyond every limited token.
+    if call is None or not is_visible(actor, call) or (is_limited(actor) and call.resource_name is None):
         raise NotFound("no_record", "There is no such record.")
+    authorize(actor, Permission.ERASE, call)
     erase_all(reach := finding.by_id(id), actor=actor)
     return len(reach.records) + len(reach.verdicts)
 
@@ -108,13 +110,9 @@ def _telling_of(reach: Reach) -> Callable[[str], bool]:
     return tells
 
 
-def _older(rows: QuerySet[Any], moment: datetime) -> Iterator[tuple[UUID, ...]]:
+def _older(rows: QuerySet[Any], moment: datetime, size: int) -> Iterator[list[UUID]]:
     """The ids of the rows made before this moment, some at a time."""
-    rows = rows.filter(pk__lt=first_id(moment)).order_by("pk").values_list("pk", flat=True)
-    last = UUID(int=0)
-    while ids := tuple(rows.filter(pk__gt=last)[: sealing.BATCH]):
-        yield ids
-        last = ids[-1]
+    return ([row.pk for row in page] for page in pages(rows.filter(pk__lt=first_id(moment)).only("pk"), size))
 
 
 def erase_before(moment: datetime) -> None:
@@ -125,15 +123,14 @@ def erase_before(moment: datetime) -> None:
     reviews = settled.filter(review__record__lt=first_id(moment)).exclude(
         review__record__reviews__approval__status__in=OPEN
     )
-    for ids in chain(_older(settled, moment), _older(reviews, timezone.now() + timedelta(seconds=1))):
-        for some in batched(ids, 200):
-            erasing.erase(some, actor=SYSTEM, why="retention")
+    for ids in chain(_older(settled, moment, 200), _older(reviews, timezone.now() + timedelta(seconds=1), 200)):
+        erasing.erase(ids, actor=SYSTEM, why="retention")
     waiting = Q(approval__status__in=OPEN)
     for rows in (
         Record.objects.exclude(waiting | Q(reviews__approval__status__in=OPEN)),
         Verdict.objects.exclude(waiting),
     ):
-        for ids in _older(rows.filter(erased_by=None), moment):
+        for ids in _older(rows.filter(erased_by=None), moment, sealing.BATCH):
             sealing.erase(rows.model.objects.filter(pk__in=ids), actor=SYSTEM, why="retention")
     ending.erase_before(moment)
     selection.forget_before(moment)

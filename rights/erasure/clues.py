@@ -2,18 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property
 
 from django.db.models import Q
 
+from access.text import leaves
 from dmn.facts.readers import key_of
 
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 
 
-def _folded(text: str) -> str:
+def _lowered(text: str) -> str:
+    """Stricter than a search's `fold`, which takes Strauß for Strauss: what is erased cannot be brought back."""
     return " ".join(unicodedata.normalize("NFC", text).lower().split())
 
 
@@ -27,7 +29,7 @@ class Clue:
 
     def __init__(self, value: str, fact: str = "") -> None:
         self.fact = fact.strip()
-        self._given, self._text = unicodedata.normalize("NFC", value), _folded(value)
+        self._given, self._text = unicodedata.normalize("NFC", value), _lowered(value)
         self._number = Decimal(self._text) if _NUMBER.fullmatch(self._text) else None
 
     def may_be_in(self, *columns: str) -> Q:
@@ -38,9 +40,9 @@ class Clue:
 
     def names_in(self, facts: object) -> Iterator[str]:
         """The dotted names under which this JSON has the whole value, in any case."""
-        for path, value in _leaves(facts):
-            if _folded(value) == self._text if isinstance(value, str) else self._is_number(value):
-                yield ".".join(path)
+        for path, value in leaves(facts):
+            if _lowered(value) == self._text if isinstance(value, str) else self._is_number(value):
+                yield ".".join(step for step in path if isinstance(step, str))
 
     def fits(self, name: str) -> bool:
         """`email` fits `customer.email`, but not `customer_email`."""
@@ -49,8 +51,8 @@ class Clue:
 
     def is_mentioned_in(self, *values: object) -> bool:
         """As a whole within any of their texts."""
-        texts = (value for _, value in _leaves(list(values)) if isinstance(value, str))
-        return self.is_distinctive and any(self._mention.search(_folded(text)) for text in texts)
+        texts = (value for _, value in leaves(values) if isinstance(value, str))
+        return self.is_distinctive and any(self._mention.search(_lowered(text)) for text in texts)
 
     @cached_property
     def is_distinctive(self) -> bool:
@@ -67,14 +69,3 @@ class Clue:
 
     def _is_number(self, value: object) -> bool:
         return type(value) in (int, Decimal) and value == self._number
-
-
-def _leaves(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], object]]:
-    if isinstance(value, Mapping):
-        for name, item in value.items():
-            yield from _leaves(item, (*path, name))
-    elif isinstance(value, list | tuple):
-        for item in value:
-            yield from _leaves(item, path)
-    else:
-        yield path, value

@@ -12,7 +12,7 @@ from django.db.models import Q, QuerySet
 
 from approvals import kinds
 from approvals.models import Amendment, Approval, Vote
-from audit.paging import pages
+from audit.paging import scan
 from decisions.models import Record, RuleSet, Version
 from dmn import jsontext
 from optimizer.models import Job, Statement
@@ -117,7 +117,7 @@ def by_value(clue: Clue) -> Reach:
         return False
 
     def sieved(rows: QuerySet[Any], *columns: str, size: int = 200) -> Iterator[Any]:
-        return (row for page in pages(rows.filter(clue.may_be_in(*columns)), size) for row in page)
+        return scan(rows.filter(clue.may_be_in(*columns)), size)
 
     for record in sieved(Record.objects.filter(erased_by=None), "facts", "reference", "result"):
         if concerns(record.facts, record.reference, derived=record.result):

@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from access.accounts import actions
 from access.api.requests import PREFIX
 from access.authorization import Permission, is_allowed
 from access.models import Account, RefusedSignOn, Token
@@ -18,9 +17,9 @@ from approvals.models import Approval
 from approvals.models import Status as ApprovalStatus
 from approvals.outbox.models import Delivery
 from audit.sealing import unsealed
-from decisions.models import Record, Submission
+from decisions.models import Record, RuleSet, Submission
 from optimizer.models import Job, Status
-from toolbox.models import PendingChange
+from toolbox.models import PendingChange, Toolset
 
 MOST = 99
 LISTED = 10
@@ -46,7 +45,7 @@ def _for_approvers(me: Account) -> Iterator[Item]:
 
 def _uncollected(me: Account) -> Iterator[Item]:
     """What people have approved lapses unless it is collected in time."""
-    approved = Approval.objects.in_state(ApprovalStatus.APPROVED).filter(Approval.collected_by(me))
+    approved = Approval.objects.visible_to(me).in_state(ApprovalStatus.APPROVED).filter(Approval.collected_by(me))
     soonest = list(approved.order_by("expires_at")[:LISTED])
     jobs = {job.approval_id: job for job in Job.objects.filter(approval__in=soonest).only("approval").order_by("-id")}
     for each in soonest:
@@ -54,7 +53,7 @@ def _uncollected(me: Account) -> Iterator[Item]:
         if job := jobs.get(each.pk):
             yield Item("warn", f"{text}. Collect the plan {left}", job.get_absolute_url())
         else:
-            url = each.get_absolute_url() if is_allowed(me, Permission.READ_QUEUE) else ""
+            url = each.get_absolute_url() if is_allowed(me, Permission.READ_QUEUE, each) else ""
             yield Item("warn", f"{text}. Collect it {left}, with `POST {PREFIX}/approvals/{each.pk}/redeem`", url)
     others = approved.exclude(pk__in=[each.pk for each in soonest])
     if text := _count(others, "more approved outcome waits", "more approved outcomes wait"):
@@ -74,12 +73,13 @@ def _unmeetable(me: Account) -> Iterator[Item]:
 
 def _for_rule_keepers(me: Account) -> Iterator[Item]:
     day_ago = timezone.now() - timedelta(days=1)
-    submissions = Submission.objects.select_related("ruleset").defer("ruleset__draft").order_by("-id")
+    submissions = Submission.objects.filter(ruleset__in=RuleSet.objects.visible_to(me))
+    submissions = submissions.select_related("ruleset").defer("ruleset__draft").order_by("-id")
     if is_allowed(me, Permission.PUBLISH_RULES):
         for each in submissions.filter(status=Submission.Status.PENDING)[:LISTED]:
             yield Item("warn", f"{each.ruleset}: {each} waits for review", each.get_absolute_url())
-        changes = PendingChange.objects.exclude(asked_by=me).select_related("toolset", "asked_by")
-        for change in changes.defer("before", "after", "imported")[:LISTED]:
+        changes = PendingChange.objects.filter(toolset__in=Toolset.objects.visible_to(me)).exclude(asked_by=me)
+        for change in changes.select_related("toolset", "asked_by").defer("before", "after", "imported")[:LISTED]:
             yield Item("warn", f"{change.toolset}: {change} waits for review", change.get_absolute_url())
         for each in submissions.filter(status=Submission.Status.SCHEDULED)[:LISTED]:
             if each.stopped_because:
@@ -87,10 +87,12 @@ def _for_rule_keepers(me: Account) -> Iterator[Item]:
     for each in submissions.filter(status__in=(Submission.Status.RETURNED, Submission.Status.FAILED))[:LISTED]:
         if me.pk in (each.submitted_by_id, each.reviewed_by_id) and each in each.ruleset.news:
             yield Item("warn", f"{each.ruleset}: {each.get_status_display().lower()}", each.get_absolute_url())
-    latest = Record.objects.filter(pk__in=Record.objects.order_by("-id").values("pk")[:LATEST_CALLS], at__gte=day_ago)
-    if text := _count(latest.filter(status=Record.Status.ERROR), "recent call", "recent calls"):
+    latest = Record.objects.visible_to(me).order_by("-id").values("pk")[:LATEST_CALLS]
+    errors = Record.objects.filter(pk__in=latest, at__gte=day_ago, status=Record.Status.ERROR)
+    if text := _count(errors, "recent call", "recent calls"):
         yield Item("bad", f"{text} ended in an error in the rules", f"{reverse('records')}?status=error")
-    if text := _count(Job.objects.filter(status=Status.FAILED, finished_at__gte=day_ago), "job has", "jobs have"):
+    failed = Job.objects.visible_to(me).filter(status=Status.FAILED, finished_at__gte=day_ago)
+    if text := _count(failed, "job has", "jobs have"):
         yield Item("bad", f"{text} failed in the last day", reverse("jobs"))
 
 
@@ -107,14 +109,9 @@ def _for_administrators(me: Account) -> Iterator[Item]:
 
 
 def _expiring_tokens(me: Account) -> Iterator[Item]:
-    soon = Token.objects.usable().filter(expires_at__lte=timezone.now() + timedelta(days=7)).select_related("account")
-    for token in soon:
+    for token in Token.objects.visible_to(me).usable().filter(expires_at__lte=timezone.now() + timedelta(days=7)):
         # The API page's own tokens last an hour.
-        if (
-            token.expires_at
-            and token.expires_at - token.created_at > timedelta(days=1)
-            and actions.manages(me, token.account)
-        ):
+        if token.expires_at and token.expires_at - token.created_at > timedelta(days=1):
             yield Item("warn", f"The token {token} of {token.account} expires within a week", reverse("tokens"))
 
 

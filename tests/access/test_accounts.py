@@ -6,7 +6,7 @@ from django.contrib import admin
 from django.core.management import CommandError, call_command
 
 from access.accounts import actions
-from access.api import authentication
+from access.api import rate_limit
 from access.models import Account, IdempotencyRecord, Token
 from audit.models import Entry
 
@@ -70,7 +70,7 @@ def test_only_those_who_may_call_can_call_as_the_demo_agent(browse, cast):
 
 def test_calling_too_fast_gets_429(api, cast, settings, monkeypatch):
     settings.RATE_LIMIT = 0.15
-    monkeypatch.setattr(authentication, "_paid_until", {})
+    monkeypatch.setattr(rate_limit, "_paid_until", {})
     client = api(cast.author)
     first, second = client.get("/rulesets"), client.get("/rulesets")
     assert (first.status_code, second.status_code, second.headers["Retry-After"]) == (200, 429, "1")

@@ -1,5 +1,6 @@
 from decisions.actions import drafts, publishing
 from decisions.compiled import draft_model
+from decisions.models import RuleSet
 from decisions.publish_report import Briefing
 from tests import rules
 
@@ -15,5 +16,8 @@ def test_a_rule_with_no_result_blocks_a_draft_but_not_a_rollback(api, cast, paym
     stored = publishing.release(
         ruleset, Briefing(ruleset, draft_model(ruleset), ruleset.latest), actor=cast.publisher, note=""
     )
-    publishing.roll_back(drafts.find("payments"), 1, actor=cast.publisher)
-    assert publishing.roll_back(drafts.find("payments"), stored.number, actor=cast.publisher).digest == stored.digest
+    publishing.roll_back(RuleSet.objects.get(slug="payments"), 1, actor=cast.publisher)
+    assert (
+        publishing.roll_back(RuleSet.objects.get(slug="payments"), stored.number, actor=cast.publisher).digest
+        == stored.digest
+    )

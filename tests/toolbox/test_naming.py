@@ -82,11 +82,11 @@ def test_a_deleted_toolset_hands_out_nothing_and_keeps_its_verdicts(api, browse,
 
 @pytest.mark.parametrize("way", ["page", "api"])
 def test_a_renamed_tool_keeps_what_the_selector_learned(browse, cast, publisher, way):
-    selection.teach(Source.named("bank", cast.publisher), "Wire her the rent", "pay", actor=cast.publisher)
+    selection.teach(Source.find(cast.publisher, "bank"), "Wire her the rent", "pay", actor=cast.publisher)
     if way == "page":
         form = {"name": "send", "risk": "high", "parameters": json.dumps(bank.taking(x={})), "revision": 1}
         browse(cast.publisher).post(f"{URL}/tools/pay/", form)
     else:
         put(publisher, LOOK, PAY | {"name": "send"})
-    options = Source.named("bank", cast.publisher).menu.options
+    options = Source.find(cast.publisher, "bank").menu.options
     assert {each.name: each.learned for each in options} == {"look": [], "send": ["Wire her the rent"]}

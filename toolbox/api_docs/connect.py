@@ -6,34 +6,32 @@ from django.shortcuts import render
 
 from access.accounts import actions
 from access.authorization import Permission, is_allowed
-from access.models import Account
 from access.pages.common import person, requires
 from access.pages.show_once import shows_secret_once
-from decisions.actions import deciding, drafts
+from decisions.actions import deciding
+from decisions.models import RuleSet
 from toolbox.api_docs import snippets
 
 
 class CallerForm(forms.Form):
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request.POST or None)
-        me = person(request)
-        accounts = Account.objects.filter(is_active=True).order_by("username")
-        callers = [each for each in accounts if is_allowed(each, Permission.CALL) and actions.may_act_as(me, each)]
+        callers = [each for each in actions.accounts_to_act_as(person(request)) if is_allowed(each, Permission.CALL)]
         # An agent comes first, since a person's token carries all of that person's roles.
         self.callers = {each.username: each for each in sorted(callers, key=lambda each: not each.is_agent)}
         self.fields["account"] = forms.ChoiceField(choices=[(name, name) for name in self.callers], label="Call as")
 
 
-@requires(Permission.READ_RULES)
+@requires(Permission.READ_RULES, RuleSet.objects.find)
 @shows_secret_once("If you did not copy the token, revoke it under Tokens and make another.")
-def page(request: HttpRequest, slug: str) -> HttpResponse:
-    ruleset, form, token, shown = drafts.find(slug), CallerForm(request), None, []
+def page(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
+    form, token, shown = CallerForm(request), None, []
     if ruleset.live:
         if form.is_valid():
             account = form.callers[form.cleaned_data["account"]]
             token = actions.issue_token(
                 account, actor=person(request), label="The Connect page", only=[ruleset.subject]
             )
-        shown = snippets.snippets(deciding.live(slug), token)
+        shown = snippets.snippets(deciding.live(ruleset.slug), token)
     context = {"ruleset": ruleset, "form": form, "token": token, "snippets": shown, "variable": snippets.VARIABLE}
     return render(request, "toolbox/connect.html", context)

@@ -17,10 +17,8 @@ TRIAL = timedelta(hours=1)
 @requires(Permission.USE_PAGES)
 def docs(request: HttpRequest) -> HttpResponse:
     me = person(request)
-    agents = Account.objects.filter(is_active=True).exclude(pk=me.pk).order_by("username")
-    mine = [account for account in agents if actions.may_act_as(me, account)]
     # The first is the one that the page calls as.
-    callers = sorted([me, *mine], key=lambda account: not account.is_demo)
+    callers = sorted(actions.accounts_to_act_as(me), key=lambda account: (not account.is_demo, account != me))
     return render(request, "toolbox/docs.html", {"callers": callers})
 
 

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 
 from access.api.samples import sample
 from access.authorization import Permission, authorize
@@ -32,14 +32,14 @@ def _matching(text: str, viewer: Account) -> Q:
     return named | Q(tool__iexact=text) | Q(approval__in=searching.search(Approval.objects.all(), text, viewer))
 
 
-@requires(Permission.READ_ALL_CALLS)
-def index(request: HttpRequest, slug: str = "") -> HttpResponse:
-    """Those of one toolset or, with no slug, of all, deleted ones included."""
-    me, toolset = person(request), Toolset.named(slug) if slug else None
+@requires(Permission.READ_ALL_CALLS, Toolset.objects.find)
+def index(request: HttpRequest, toolset: Toolset | None = None) -> HttpResponse:
+    """Those of one toolset or else of all, deleted ones included."""
+    me = person(request)
     status, text = request.GET.get("status", ""), request.GET.get("q", "").replace("\0", "").strip()
     rows = Verdict.objects.visible_to(me).defer("proposed", "message").prefetch_related("approval__requirements")
     if toolset:
-        authorize(me, Permission.READ_TOOLSETS)
+        authorize(me, Permission.READ_TOOLSETS, toolset)
         rows = rows.filter(toolset=toolset)
     if status in Verdict.Status.values:
         rows = rows.filter(status=status)
@@ -60,26 +60,23 @@ def index(request: HttpRequest, slug: str = "") -> HttpResponse:
     return render(request, "toolbox/verdicts.html", context)
 
 
-@requires(Permission.READ_ALL_CALLS)
-def detail(request: HttpRequest, id: UUID) -> HttpResponse:
-    me = person(request)
-    verdict = get_object_or_404(Verdict.objects.visible_to(me), pk=id)
+@requires(Permission.READ_ALL_CALLS, Verdict.objects.find)
+def detail(request: HttpRequest, verdict: Verdict) -> HttpResponse:
     signature = verdict.record.ruleset.version(verdict.record.version).signature if verdict.record else {}
     measures = Measures.of_fields({"args": CallMeasures.stored_in(signature).facts})
     context = {
         "verdict": verdict,
         "first_call": measures.label(verdict.call),
         "latest_call": measures.label(verdict.latest_call),
-        "shows_outcome": verdict.shows_outcome_to(me),
+        "shows_outcome": verdict.shows_outcome_to(person(request)),
         "proposed": verdict.proposed if isinstance(verdict.proposed, str) else indented(verdict.proposed),
     }
     return render(request, "toolbox/verdict.html", context)
 
 
-@requires(Permission.READ_TOOLSETS)
-def trial(request: HttpRequest, slug: str) -> HttpResponse:
+@requires(Permission.READ_TOOLSETS, Toolset.objects.find)
+def trial(request: HttpRequest, toolset: Toolset) -> HttpResponse:
     """Judge a call as the guard would, with no record and no approval."""
-    toolset = Toolset.named(slug)
     name = request.GET.get("tool", "")
     chosen = toolset.tools.filter(name=name).first() if name.isprintable() else None
     tool = chosen or toolset.tools.first() or Tool.ask_human()

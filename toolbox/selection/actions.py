@@ -20,7 +20,7 @@ MAX_LESSONS = 5000
 
 
 def select(source: Source, request: str, k: int = DEFAULT_K, *, actor: Account) -> Ranking:
-    authorize(actor, Permission.CALL)
+    authorize(actor, Permission.CALL, source)
     ranking = ranker(source, Backend.current())(request, k)
     pick = Pick.objects.create(
         toolset=source.toolset,
@@ -43,7 +43,7 @@ def _trim() -> None:
 
 def teach(source: Source, request: str, tool: str, *, actor: Account) -> None:
     """Make a request an example of a tool, or of `ask_human`, in place of what was taught about it before."""
-    authorize(actor, Permission.EDIT_TOOLSETS)
+    authorize(actor, Permission.EDIT_TOOLSETS, source)
     if tool != ASK_HUMAN and all(tool != option.name for option in source.options):
         raise Invalid.at("/tool", "no_tool", f"There is no tool `{tool}`.")
     request, key = request[:READ_CHARACTERS], lesson_key(request)
@@ -59,7 +59,7 @@ def teach(source: Source, request: str, tool: str, *, actor: Account) -> None:
 @transaction.atomic
 def forget(source: Source, request: str, *, actor: Account) -> None:
     """Delete a request's words: every pick of it, and what was learned from it."""
-    authorize(actor, Permission.EDIT_TOOLSETS)
+    authorize(actor, Permission.EDIT_TOOLSETS, source)
     key = lesson_key(request)
     picks = [id for id, text in source.picks.values_list("id", "request") if lesson_key(text) == key]
     log("selection.forgot", f"toolset:{source.slug}", f"Deleted a request made to {source.slug}", actor=actor)

@@ -8,6 +8,8 @@ from functools import cached_property
 
 from django.db.models import Count, Max, QuerySet
 
+from access.api.declarations import Endpoint
+from access.authorization import ResourceName
 from access.models import Account
 from decisions.api.operations import HOLD_NOTICE
 from decisions.compiled import REFERENCE_KEY
@@ -27,8 +29,16 @@ class Source:
     caller: Account
 
     @staticmethod
+    def find(caller: Account, slug: str) -> "Source":
+        return Source(None if slug == BUILT_IN else Toolset.objects.find(caller, slug), caller)
+
+    @staticmethod
     def named(slug: str, caller: Account) -> "Source":
-        return Source(None if slug == BUILT_IN else Toolset.named(slug), caller)
+        return Source.find(caller, slug)
+
+    @property
+    def resource_name(self) -> ResourceName | None:
+        return self.toolset.resource_name if self.toolset else None
 
     @property
     def slug(self) -> str:
@@ -82,13 +92,13 @@ def lesson_key(request: str) -> str:
     return hashlib.sha256(gist(request).encode()).hexdigest()
 
 
-def _purpose(entry: catalogue.Entry) -> str:
+def _purpose(tool: Endpoint) -> str:
     """What a decision is about, without the words that many of them share."""
-    described = entry.description.replace(HOLD_NOTICE, "").strip()
-    properties = entry.input_schema["properties"]
+    described = tool.description.replace(HOLD_NOTICE, "").strip()
+    properties = tool.input_schema["properties"]
     keys = [part.get("title", key) for key, part in properties.items() if not key.startswith(REFERENCE_KEY)]
     facts = ", ".join(key.replace("_", " ") for key in keys)
-    return f"{described if entry.summary in described else f'{entry.summary}. {described}'} By {facts}."
+    return f"{described if tool.summary in described else f'{tool.summary}. {described}'} By {facts}."
 
 
 def _size(name: str, description: str, parameters: object) -> int:

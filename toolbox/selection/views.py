@@ -9,7 +9,7 @@ from django.urls import path
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from access.authorization import Permission, authorize
+from access.authorization import Permission
 from access.db.pagination import page
 from access.pages.common import person, requires
 from access.refusals import Invalid, Refusal
@@ -45,18 +45,16 @@ def _readiness(source: Source) -> dict[str, Any]:
     return {}
 
 
-@requires(Permission.READ_TOOLSETS)
-def readiness(request: HttpRequest, slug: str) -> HttpResponse:
-    context = {"slug": slug, **_readiness(Source.named(slug, person(request)))}
+@requires(Permission.READ_TOOLSETS, Source.find)
+def readiness(request: HttpRequest, source: Source) -> HttpResponse:
+    context = {"slug": source.slug, **_readiness(source)}
     return render(request, "toolbox/selection/readiness.html", context)
 
 
-@requires(Permission.READ_TOOLSETS)
-def picks(request: HttpRequest, slug: str) -> HttpResponse:
-    source, form, ranking = Source.named(slug, person(request)), RequestForm(request.POST or None), None
-    if request.method == "POST":
-        # A service charges for each call, which is not for those who only read.
-        authorize(person(request), Permission.TEST_SELECTION)
+# A service charges for each call, so trying one is not for those who only read.
+@requires(Permission.READ_TOOLSETS, Source.find, to_post=Permission.TEST_SELECTION)
+def picks(request: HttpRequest, source: Source) -> HttpResponse:
+    form, ranking = RequestForm(request.POST or None), None
     if form.is_valid():
         try:
             ranking = ranker(source, Backend.current())(form.cleaned_data["request"], actions.DEFAULT_K)
@@ -70,17 +68,16 @@ def picks(request: HttpRequest, slug: str) -> HttpResponse:
     return _render(request, "picks", source, form=form, ranking=ranking, page=shown, rows=rows, **state)
 
 
-@requires(Permission.READ_TOOLSETS)
-def lessons(request: HttpRequest, slug: str) -> HttpResponse:
-    source = Source.named(slug, person(request))
+@requires(Permission.READ_TOOLSETS, Source.find)
+def lessons(request: HttpRequest, source: Source) -> HttpResponse:
     shown = page(source.lessons.select_related("teacher"), request.GET.get("after"), size=ROWS)
     return _render(request, "lessons", source, page=shown)
 
 
-@requires(Permission.EDIT_TOOLSETS)
+@requires(Permission.EDIT_TOOLSETS, Source.find)
 @require_POST
-def teach(request: HttpRequest, slug: str) -> HttpResponse:
-    source, forgets = Source.named(slug, person(request)), "forget" in request.POST
+def teach(request: HttpRequest, source: Source) -> HttpResponse:
+    forgets = "forget" in request.POST
     form = (RequestForm if forgets else LessonForm)(request.POST)
     if not form.is_valid():
         raise Invalid("bad_values", "Give a request and its tool.")
@@ -92,12 +89,12 @@ def teach(request: HttpRequest, slug: str) -> HttpResponse:
         actions.teach(source, form.cleaned_data["request"], tool, actor=person(request))
         lesson = "no tool fits that request" if tool == ASK_HUMAN else f"{tool} is right for that request"
         messages.success(request, f"Learned that {lesson}. It counts from the next call.")
-    return redirect("selection-lessons" if "from_lessons" in request.POST else "selection", slug)
+    return redirect("selection-lessons" if "from_lessons" in request.POST else "selection", source.slug)
 
 
-@requires(Permission.TEST_SELECTION)
-def report(request: HttpRequest, slug: str) -> HttpResponse:
-    source, result = Source.named(slug, person(request)), None
+@requires(Permission.TEST_SELECTION, Source.find)
+def report(request: HttpRequest, source: Source) -> HttpResponse:
+    result = None
     form = ReportForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         file, names = form.cleaned_data["file"], [option.name for option in source.options]

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from access.accounts import actions
 from access.authorization import scopes
+from access.authorization.resources import RESOURCE_TYPES
 from access.models import Account
 from access.refusals import Refusal
 from access.roles import Role
@@ -20,23 +21,23 @@ class Command(BaseCommand):
         parser.add_argument("--role", action="append", default=[], choices=Role.values, help="a role; may be repeated")
         parser.add_argument("--owner", help="the person who runs this agent, and so can never approve its requests")
         parser.add_argument("--days", type=float, help="make the token expire after this many days")
-        for sort, noun in scopes.RESOURCE_TYPES.items():
+        for type, noun in RESOURCE_TYPES.items():
             help = f"limit the token to this {noun}, and to whatever else is named; may be repeated"
-            parser.add_argument(f"--{sort}", action="append", default=[], help=help)
+            parser.add_argument(f"--{type}", action="append", default=[], help=help)
 
     def handle(self, *, name: str, role: list[str], owner: str | None, days: float | None, **options: Any) -> None:
         if days is not None and not 1e-6 <= days <= actions.MAX_TOKEN_DAYS:
             raise CommandError(f"--days must be above 0, and at most {actions.MAX_TOKEN_DAYS}.")
         try:
-            only = [subject for sort in scopes.RESOURCE_TYPES for subject in scopes.subjects(sort, options[sort])]
+            only = scopes.subjects(options)
             with transaction.atomic():
                 account = self._account(name, sorted(set(role)), owner)
                 secret = actions.issue_token(account, actor=COMMAND_LINE, only=only, lasts=timedelta(days or 0))
         except Refusal as refusal:
             raise CommandError(refusal.detail) from None
-        for sort, known in scopes.known().items():
-            for unknown in sorted(set(options[sort]).difference(known)):
-                self.stderr.write(f"There is no {scopes.RESOURCE_TYPES[sort]} {unknown} yet. Check the spelling.")
+        for type, known in scopes.known().items():
+            for unknown in sorted(set(options[type]).difference(known)):
+                self.stderr.write(f"There is no {RESOURCE_TYPES[type]} {unknown} yet. Check the spelling.")
         self.stdout.write(secret)
 
     def _account(self, name: str, roles: list[str], owner: str | None) -> Account:

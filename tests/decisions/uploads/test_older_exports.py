@@ -2,7 +2,7 @@ import pytest
 
 import dmn
 from audit.models import Entry
-from decisions.actions import drafts, publishing, uploads
+from decisions.actions import publishing, uploads
 from decisions.models import RuleSet
 from decisions.uploads import exports
 from decisions.uploads.models import Export, UploadedExport
@@ -17,7 +17,7 @@ FORMATS = ["xlsx", "csv", "dmn"]
 def client(api, cast):
     """An author's, with the rule set `fees` published as version 1."""
     assert put(api(cast.editor), b"zone,fee\nEU,11\nUK,22\nUS,33\n").status_code == 201
-    publishing.publish(drafts.find("fees"), actor=cast.editor)
+    publishing.publish(RuleSet.objects.get(slug="fees"), actor=cast.editor)
     return api(cast.author)
 
 
@@ -44,7 +44,7 @@ def test_an_export_of_version_1_keeps_what_versions_2_and_3_changed(client, cast
     assert "came from version 1" in reply["assumptions"][-1]
     entry = Entry.objects.filter(action="draft.saved").latest("id")
     assert (entry.actor, list(entry.after["changes"].values())) == (cast.author.username, ["35"])
-    assert "origin" not in drafts.find("fees").draft
+    assert "origin" not in RuleSet.objects.get(slug="fees").draft
 
 
 @pytest.mark.parametrize("format", FORMATS)

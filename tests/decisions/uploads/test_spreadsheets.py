@@ -15,7 +15,7 @@ CSV = b"Fees\namount,band,fee\n< 10,<b>low</b>,1\n>= 10,high,2\n"
 
 
 def draft(slug="payments"):
-    return dmn.decode(drafts.find(slug).draft)
+    return dmn.decode(RuleSet.objects.get(slug=slug).draft)
 
 
 def upload(client, content=CSV, name="a.csv"):

@@ -9,11 +9,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 import dmn
 from decisions.actions import drafts
+from decisions.models import RuleSet
 from tests.dmn.sheets.books import saved
 
 
 def draft(slug="fees"):
-    return dmn.decode(drafts.find(slug).draft)
+    return dmn.decode(RuleSet.objects.get(slug=slug).draft)
 
 
 def table(slug="fees"):
@@ -23,7 +24,9 @@ def table(slug="fees"):
 def edit(actor, change, slug="fees"):
     """As the editor would: `change` gets the draft and its first table."""
     model = draft(slug)
-    return drafts.save_draft(drafts.find(slug), change(model, model.decisions[0].logic) or model, actor=actor)
+    return drafts.save_draft(
+        RuleSet.objects.get(slug=slug), change(model, model.decisions[0].logic) or model, actor=actor
+    )
 
 
 def put(client, content, name="a.csv", *, slug="fees", query="", **layout):
@@ -44,7 +47,7 @@ def retyped(content, format, old, new):
 
 
 def upload(client, content, name="a.csv", slug="fees"):
-    form = {"file": SimpleUploadedFile(name, content), "revision": drafts.find(slug).revision}
+    form = {"file": SimpleUploadedFile(name, content), "revision": RuleSet.objects.get(slug=slug).revision}
     return client.post(f"/rulesets/{slug}/files/", form)
 
 

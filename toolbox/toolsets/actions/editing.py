@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from access.authorization import Permission, authorize, is_allowed
+from access.authorization import Permission, ResourceName, authorize, is_allowed, require_visible
 from access.models import Account
 from access.refusals import Conflict, Forbidden, NotFound
 from audit import states
@@ -35,7 +35,7 @@ def locked(toolset: Toolset) -> Toolset:
     """The toolset as it is now, held until the transaction ends. It must not have been renamed or deleted."""
     current = Toolset.objects.current().select_for_update(no_key=True).filter(pk=toolset.pk, slug=toolset.slug).first()
     if current is None:
-        raise Toolset.missing(toolset.slug)
+        raise toolset.resource_name.not_found()
     return current
 
 
@@ -45,10 +45,10 @@ def opened(toolset: Toolset) -> tuple[Toolset, dict[str, Tool]]:
     return current, by_name(current.tools.all())
 
 
-def check_reach(tools: Iterable[Tool], actor: Account) -> None:
+def require_rulesets_visible(tools: Iterable[Tool], actor: Account) -> None:
     for tool in tools:
         if tool.ruleset:
-            actor.scopes.check("ruleset", tool.ruleset)
+            require_visible(actor, ResourceName("ruleset", tool.ruleset))
 
 
 def make(toolset: Toolset, edit: Edit, actor: Account, *, new: bool = False) -> Saved:
@@ -61,7 +61,7 @@ def make(toolset: Toolset, edit: Edit, actor: Account, *, new: bool = False) -> 
     with states.changing(toolset):
         if not reasons:
             _apply(toolset, edit, known, actor, new=new)
-        elif same is None or not is_allowed(same.asked_by, Permission.EDIT_TOOLSETS):
+        elif same is None or not is_allowed(same.asked_by, Permission.EDIT_TOOLSETS, toolset):
             if new:
                 _apply(toolset, Edit({}, {}), known, actor, new=True)
             return Saved(toolset, new, _ask(toolset, edit, reasons, actor))
@@ -74,15 +74,15 @@ def make(toolset: Toolset, edit: Edit, actor: Account, *, new: bool = False) -> 
 
 @transaction.atomic
 def approve(toolset: Toolset, id: UUID, *, actor: Account) -> Toolset:
-    authorize(actor, Permission.EDIT_TOOLSETS)
+    authorize(actor, Permission.EDIT_TOOLSETS, toolset)
     toolset, before = opened(toolset)
     change = pending(toolset, id)
     if change.asked_by == actor:
         raise Forbidden("two_people", "You asked for this change, so another publisher must approve it.")
-    if not is_allowed(change.asked_by, Permission.EDIT_TOOLSETS):
+    if not is_allowed(change.asked_by, Permission.EDIT_TOOLSETS, toolset):
         raise Conflict("two_people", f"{change.asked_by} asked for this, and is not a publisher. Make the change anew.")
     wanted = by_name(Tool(**each, imported=change.imported[name]) for name, each in change.after.items())
-    check_reach(wanted.values(), actor)
+    require_rulesets_visible(wanted.values(), actor)
     kept = {name: tool for name, tool in before.items() if name not in change.before}
     places = {name: place for place, name in enumerate(change.order)}
     after = by_name(sorted((kept | wanted).values(), key=lambda tool: places.get(tool.name, len(places))))
@@ -95,7 +95,7 @@ def approve(toolset: Toolset, id: UUID, *, actor: Account) -> Toolset:
 @transaction.atomic
 def reject(toolset: Toolset, id: UUID, *, actor: Account) -> Toolset:
     """Whoever asked for the change withdraws it this way."""
-    authorize(actor, Permission.EDIT_TOOLSETS)
+    authorize(actor, Permission.EDIT_TOOLSETS, toolset)
     toolset = locked(toolset)
     change = pending(toolset, id)
     with states.changing(toolset):

@@ -5,7 +5,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from access.authorization import Permission, authorize
+from access.authorization import Permission, ResourceName, authorize, is_visible
 from access.models import Account, Token
 from access.refusals import Conflict, Forbidden, Invalid
 from approvals.actions import steps
@@ -48,9 +48,9 @@ def _limited_tokens(toolset: Toolset) -> list[Token]:
 @transaction.atomic
 def rename(toolset: Toolset, slug: str, *, actor: Account) -> Toolset:
     """Limited tokens and approvals follow, so that neither passes to a later toolset of the old name."""
-    authorize(actor, Permission.EDIT_TOOLSETS)
+    authorize(actor, Permission.EDIT_TOOLSETS, toolset)
     check_slug(slug)
-    if not actor.scopes.allow("toolset", slug):
+    if not is_visible(actor, ResourceName("toolset", slug)):
         raise Forbidden("out_of_limits", f"This token does not reach the name `{slug}`.")
     toolset, tools = editing.opened(toolset)
     old_slug, old_subject, tokens = toolset.slug, toolset.subject, _limited_tokens(toolset)
@@ -91,7 +91,7 @@ def _move_protections(old_slug: str, slug: str, tools: Tools) -> None:
 @transaction.atomic
 def delete(toolset: Toolset, *, actor: Account) -> Toolset:
     """Its open approvals are cancelled. Limited tokens keep its name: one with no names would reach everything."""
-    authorize(actor, Permission.EDIT_TOOLSETS)
+    authorize(actor, Permission.EDIT_TOOLSETS, toolset)
     toolset, tools = editing.opened(toolset)
     waiting = list(open_approvals(toolset).order_by("pk").select_for_update(no_key=True))
     edit = Edit(tools, {})

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from django.db import transaction
 
-from access.authorization import Permission, authorize
+from access.authorization import Permission, ResourceName, authorize
 from access.models import Account
 from access.refusals import Conflict, Invalid, Stale
 from toolbox.models import ASK_HUMAN, Tool, Toolset
@@ -19,13 +19,13 @@ from toolbox.toolsets.importing import merging
 def errors(slug: str, tools: Sequence[Tool], *, actor: Account) -> checks.Errors:
     """All that is wrong with these as tools of that toolset. It may take a while, so call it before a transaction."""
     stored = by_name(Tool.objects.filter(toolset__slug=slug))
-    editing.check_reach([tool for tool in tools if tool.is_rewired(stored.get(tool.name))], actor)
+    editing.require_rulesets_visible([tool for tool in tools if tool.is_rewired(stored.get(tool.name))], actor)
     return checks.errors(tools, stored)
 
 
 def put(slug: str, tools: Sequence[Tool], *, actor: Account, must_be_new: bool = False) -> Saved:
     """Make these the toolset's tools."""
-    authorize(actor, Permission.EDIT_TOOLSETS)
+    authorize(actor, Permission.EDIT_TOOLSETS, ResourceName("toolset", slug))
     check_slug(slug)
     checks.refuse(errors(slug, tools, actor=actor))
     with transaction.atomic():
@@ -41,7 +41,7 @@ def save_tool(
     toolset: Toolset, tool: Tool, *, actor: Account, replaces: str = "", revision: int | None = None
 ) -> Saved:
     """Add a tool, or put it in the place of the one that it `replaces`. `revision` is the one that the editor saw."""
-    authorize(actor, Permission.EDIT_TOOLSETS)
+    authorize(actor, Permission.EDIT_TOOLSETS, toolset)
     checks.refuse(errors(toolset.slug, [tool], actor=actor))
     with transaction.atomic():
         toolset, before = editing.opened(toolset)
@@ -58,7 +58,7 @@ def set_risks(
     toolset: Toolset, names: Sequence[str], choice: Mapping[str, str], *, actor: Account, revision: int
 ) -> Saved:
     """Give several tools one `risk` and `ruleset`. `revision` is the one in which they were chosen."""
-    authorize(actor, Permission.EDIT_TOOLSETS)
+    authorize(actor, Permission.EDIT_TOOLSETS, toolset)
     toolset, before = editing.opened(toolset)
     if revision != toolset.revision:
         raise Stale("stale", "Somebody changed the toolset while you were choosing. Look at the ticked tools again.")
@@ -71,16 +71,16 @@ def set_risks(
 
 @transaction.atomic
 def remove_tool(toolset: Toolset, name: str, *, actor: Account) -> None:
-    authorize(actor, Permission.EDIT_TOOLSETS)
+    authorize(actor, Permission.EDIT_TOOLSETS, toolset)
     toolset, before = editing.opened(toolset)
     editing.make(toolset, Edit(before, by_name(tool for tool in before.values() if tool.name != name)), actor)
 
 
 def merge(toolset: Toolset, imported: Sequence[Tool], *, actor: Account) -> tuple[Saved, list[merging.Changed]]:
     """Add imported tools, and bring the known ones up to date. Those that are new or changed are high risk."""
-    authorize(actor, Permission.EDIT_TOOLSETS)
+    authorize(actor, Permission.EDIT_TOOLSETS, toolset)
     # The merged schemas are checked here, so that the transaction is short.
-    toolset = Toolset.named(toolset.slug)
+    toolset = Toolset.objects.find(actor, toolset.slug)
     before = by_name(toolset.tools.all())
     merged = merging.merge(before, by_name(imported))
     checks.refuse(checks.errors(list(merged.tools.values()), before))

@@ -22,9 +22,8 @@ def after_saving(request: HttpRequest, saved: editing.Saved, done: str) -> HttpR
     return redirect(saved.toolset)
 
 
-@requires(Permission.READ_TOOLSETS)
-def detail(request: HttpRequest, slug: str, id: UUID) -> HttpResponse:
-    toolset = Toolset.named(slug)
+@requires(Permission.READ_TOOLSETS, Toolset.objects.find)
+def detail(request: HttpRequest, toolset: Toolset, id: UUID) -> HttpResponse:
     if request.method == "POST":
         if request.POST.get("answer") == "approve":
             editing.approve(toolset, id, actor=person(request))

@@ -2,8 +2,10 @@ from typing import Any
 
 import msgspec
 from django import forms
+from django.db.models import Q
 from django.http import QueryDict
 
+from access.models import Account
 from access.refusals import Refusal
 from decisions.models import MAX_SLUG, RuleSet, validate_slug
 from decisions.templatetags.tables import coded
@@ -67,9 +69,9 @@ class RenameForm(forms.Form):
     )
 
 
-def _deciders(ruleset: str = "") -> list[Any]:
+def _deciders(viewer: Account, ruleset: str = "") -> list[Any]:
     """The choices of who decides: a fixed risk, a published rule set, or this one."""
-    published = RuleSet.objects.exclude(live=None) | RuleSet.objects.filter(slug=ruleset)
+    published = RuleSet.objects.visible_to(viewer).filter(~Q(live=None) | Q(slug=ruleset))
     rules = [(_BY_RULES + slug, name) for slug, name in published.order_by("name").values_list("slug", "name")]
     return [*((each.value, each.label) for each in (Risk.HIGH, Risk.LOW)), (Risk.RULES.label, rules)]
 
@@ -82,8 +84,12 @@ def _decider(choice: str) -> dict[str, str]:
 class RisksForm(forms.Form):
     """Who decides, for the ticked tools."""
 
-    risk = forms.ChoiceField(label="Who decides", choices=_deciders)
+    risk = forms.ChoiceField(label="Who decides")
     revision = forms.IntegerField()
+
+    def __init__(self, data: QueryDict | None, viewer: Account) -> None:
+        super().__init__(data)
+        self.fields["risk"].choices = _deciders(viewer)  # type: ignore[attr-defined]
 
     @property
     def decider(self) -> dict[str, str]:
@@ -112,7 +118,7 @@ class ToolForm(forms.Form):
     )
     revision = forms.IntegerField(widget=forms.HiddenInput)
 
-    def __init__(self, data: QueryDict | None, old: Tool, revision: int) -> None:
+    def __init__(self, data: QueryDict | None, old: Tool, revision: int, viewer: Account) -> None:
         self.old = old
         initial = old.definition | {
             "risk": _BY_RULES + old.ruleset if old.ruleset else old.risk,
@@ -122,7 +128,7 @@ class ToolForm(forms.Form):
             "revision": revision,
         }
         super().__init__(data, initial=initial)
-        self.fields["risk"].choices = _deciders(old.ruleset)  # type: ignore[attr-defined]
+        self.fields["risk"].choices = _deciders(viewer, old.ruleset)  # type: ignore[attr-defined]
 
     def clean_parameters(self) -> Any:
         try:

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
-from access.authorization import Permission, authorize
+from access.authorization import Permission
 from access.pages.common import person, requires
 from access.refusals import Refusal
 from decisions.actions import deciding
@@ -19,11 +19,9 @@ from toolbox.toolsets.views.changes import after_saving
 from toolbox.toolsets.views.forms import RisksForm, ToolForm, indented
 
 
-@requires(Permission.READ_TOOLSETS)
-def index(request: HttpRequest, slug: str) -> HttpResponse:
-    toolset, form, ticked = Toolset.named(slug), RisksForm(request.POST or None), request.POST.getlist("tool")
-    if request.method == "POST":
-        authorize(person(request), Permission.EDIT_TOOLSETS)
+@requires(Permission.READ_TOOLSETS, Toolset.objects.find, to_post=Permission.EDIT_TOOLSETS)
+def index(request: HttpRequest, toolset: Toolset) -> HttpResponse:
+    form, ticked = RisksForm(request.POST or None, person(request)), request.POST.getlist("tool")
     if form.is_valid() and (done := _set_risks(request, toolset, form, ticked)):
         return done
     tools = list(toolset.tools.defer("examples", "imported"))
@@ -77,7 +75,7 @@ def _notes(toolset: Toolset, tool: Tool) -> list[str]:
 
 
 def _edit(request: HttpRequest, toolset: Toolset, old: Tool) -> HttpResponse:
-    form = ToolForm(request.POST or None, old, toolset.revision)
+    form = ToolForm(request.POST or None, old, toolset.revision, person(request))
     if form.is_valid():
         seen = form.cleaned_data["revision"]
         try:
@@ -101,23 +99,19 @@ def _edit(request: HttpRequest, toolset: Toolset, old: Tool) -> HttpResponse:
     return render(request, "toolbox/tool.html", context)
 
 
-@requires(Permission.EDIT_TOOLSETS)
-def new(request: HttpRequest, slug: str) -> HttpResponse:
-    return _edit(request, Toolset.named(slug), Tool())
+@requires(Permission.EDIT_TOOLSETS, Toolset.objects.find)
+def new(request: HttpRequest, toolset: Toolset) -> HttpResponse:
+    return _edit(request, toolset, Tool())
 
 
-@requires(Permission.READ_TOOLSETS)
-def detail(request: HttpRequest, slug: str, name: str) -> HttpResponse:
-    if request.method == "POST":
-        authorize(person(request), Permission.EDIT_TOOLSETS)
-    toolset = Toolset.named(slug)
+@requires(Permission.READ_TOOLSETS, Toolset.objects.find, to_post=Permission.EDIT_TOOLSETS)
+def detail(request: HttpRequest, toolset: Toolset, name: str) -> HttpResponse:
     return _edit(request, toolset, get_object_or_404(toolset.tools, name=name))
 
 
-@requires(Permission.EDIT_TOOLSETS)
+@requires(Permission.EDIT_TOOLSETS, Toolset.objects.find)
 @require_POST
-def remove(request: HttpRequest, slug: str, name: str) -> HttpResponse:
-    toolset = Toolset.named(slug)
+def remove(request: HttpRequest, toolset: Toolset, name: str) -> HttpResponse:
     toolsets.remove_tool(toolset, name, actor=person(request))
     messages.success(request, f"Removed {name}. Calls to it are now denied.")
     return redirect(toolset)

@@ -23,7 +23,7 @@ _SKIPPED_SHOWN = 20
 @requires(Permission.READ_TOOLSETS)
 def index(request: HttpRequest) -> HttpResponse:
     rows = (
-        Toolset.objects.current()
+        Toolset.objects.visible_to(person(request))
         .select_related("edited_by")
         .annotate(
             count=Count("tools"),
@@ -57,9 +57,8 @@ def new(request: HttpRequest) -> HttpResponse:
     return render(request, "toolbox/new.html", {"form": form})
 
 
-@requires(Permission.EDIT_TOOLSETS)
-def import_tools(request: HttpRequest, slug: str) -> HttpResponse:
-    toolset = Toolset.named(slug)
+@requires(Permission.EDIT_TOOLSETS, Toolset.objects.find)
+def import_tools(request: HttpRequest, toolset: Toolset) -> HttpResponse:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     if form.is_valid():
         try:
@@ -81,10 +80,9 @@ def import_tools(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "toolbox/import.html", {"toolset": toolset, "form": form})
 
 
-@requires(Permission.EDIT_TOOLSETS)
-def settings(request: HttpRequest, slug: str) -> HttpResponse:
-    toolset = Toolset.named(slug)
-    form = RenameForm(request.POST or None, initial={"slug": slug})
+@requires(Permission.EDIT_TOOLSETS, Toolset.objects.find)
+def settings(request: HttpRequest, toolset: Toolset) -> HttpResponse:
+    form = RenameForm(request.POST or None, initial={"slug": toolset.slug})
     if form.is_valid():
         try:
             toolset = naming.rename(toolset, form.cleaned_data["slug"], actor=person(request))
@@ -97,9 +95,9 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "toolbox/settings.html", context)
 
 
-@requires(Permission.EDIT_TOOLSETS)
+@requires(Permission.EDIT_TOOLSETS, Toolset.objects.find)
 @require_POST
-def delete(request: HttpRequest, slug: str) -> HttpResponse:
-    naming.delete(Toolset.named(slug), actor=person(request))
-    messages.success(request, f"Deleted {slug}. Its calls stay on record.")
+def delete(request: HttpRequest, toolset: Toolset) -> HttpResponse:
+    naming.delete(toolset, actor=person(request))
+    messages.success(request, f"Deleted {toolset}. Its calls stay on record.")
     return redirect("toolsets")
