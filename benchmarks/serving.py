@@ -27,10 +27,15 @@ from tests.server import Server
 from tests.services import Postgres, eventually, free_port
 
 WORKLOAD = one_table(100)
+DATABASES = ("sqlite", "postgresql")
 BATCH = 500
 WAITERS = 500
 LOOK, REDEEM = "GET /api/v1/approvals/{}", "POST /api/v1/approvals/{}/redeem"
-UNSEALED = "from decisions.models import Record; print(Record.objects.filter(sealed_by=None).count())"
+UNSEALED = """
+from decisions.models import Record
+from toolbox.models import Verdict
+print(sum(each.objects.filter(sealed_by=None).count() for each in (Record, Verdict)))
+"""
 
 
 @contextmanager
@@ -38,6 +43,30 @@ def ours(**env: str) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder), RULEWRIGHT_RATE_LIMIT="off", **env) as server:
         server.publish("price", dmn.write(WORKLOAD.definitions))
         yield server
+
+
+@contextmanager
+def database(name: str) -> Iterator[dict[str, str]]:
+    """The settings of a server on it."""
+    if name == "sqlite":
+        yield {}
+        return
+    postgres = Postgres().start()
+    try:
+        yield {"DATABASE_URL": postgres.new_database()}
+    finally:
+        postgres.remove()
+
+
+def for_each_database(measure: Callable[[Server], None], description: str | None) -> None:
+    """The whole command of a benchmark that needs only a server."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--only", choices=DATABASES)
+    only = parser.parse_args().only
+    for name in [only] if only else DATABASES:
+        print(f"\n{name}\n", flush=True)
+        with database(name) as env, ours(**env) as server:
+            measure(server)
 
 
 @contextmanager
@@ -154,11 +183,8 @@ def _seconds_to_hear(waiters: list[socket.socket]) -> float:
 
 
 def on_postgresql(seconds: int, rounds: int) -> None:
-    postgres = Postgres().start()
-    try:
-        compare(seconds, rounds, DATABASE_URL=postgres.new_database())
-    finally:
-        postgres.remove()
+    with database("postgresql") as env:
+        compare(seconds, rounds, **env)
 
 
 def main() -> None:
