@@ -38,10 +38,6 @@ class Idempotency:
             query = {name: value for name, value in query.items() if name != "wait"}
             self._fingerprint = jsontext.digest([query, _content(body)])
 
-    @classmethod
-    def of(cls, caller: Account, path: str, key: str | None, query: Mapping[str, str], body: bytes) -> "Idempotency":
-        return cls(caller, path, key, query, body)
-
     def _claim(self) -> QuerySet[IdempotencyRecord]:
         return IdempotencyRecord.objects.filter(scope=self.scope, status=None)
 

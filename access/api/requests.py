@@ -15,6 +15,7 @@ MAX_BODY = 1024 * 1024
 MAX_WAIT = 60
 # MCP clients give up on a call after 60 seconds.
 MAX_TOOL_WAIT = 50
+DEFAULT_TOOL_WAIT = 20
 MAX_NAME = 255
 
 

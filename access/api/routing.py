@@ -94,10 +94,6 @@ class _EndpointApp:
         await send({"type": "http.response.start", "status": reply.status, "headers": headers})
         await send({"type": "http.response.body", "body": reply.body})
 
-    @property
-    def method(self) -> str:
-        return self.endpoint.method
-
 
 def route(endpoint: Endpoint) -> Route:
     return Route(PREFIX + endpoint.path, _EndpointApp(endpoint))

@@ -12,7 +12,7 @@ import msgspec
 from access.api.declarations import Body, Endpoint, EndpointRequest
 from access.api.openapi import REFERENCE, TOOL_WAIT, WAIT, parameter
 from access.api.replies import Reply, reply
-from access.api.requests import MAX_TOOL_WAIT
+from access.api.requests import DEFAULT_TOOL_WAIT, MAX_TOOL_WAIT
 from access.api.threads import in_thread
 from access.api.waiting import Watcher
 from access.authorization import Permission, authorize
@@ -23,14 +23,14 @@ from optimizer.api import schemas, variants
 from optimizer.job_requests import JobRequest
 from optimizer.models import OPEN, Job
 
+_WAIT = msgspec.Meta(ge=0, extra_json_schema=TOOL_WAIT, description="Seconds to wait for its end.")
+
 
 class Collect(msgspec.Struct, forbid_unknown_fields=True):
     """Which job to wait for."""
 
     job_id: Annotated[UUID, msgspec.Meta(description="The `id` of the job.")]
-    wait: Annotated[
-        int, msgspec.Meta(ge=0, extra_json_schema=TOOL_WAIT, description="Seconds to wait for its end.")
-    ] = 20
+    wait: Annotated[int, _WAIT] = DEFAULT_TOOL_WAIT
 
 
 def _ended(ids: tuple[UUID, ...]) -> Iterable[UUID]:
@@ -49,6 +49,9 @@ async def _decode(request: EndpointRequest[Any], *, with_plan: bool = False) -> 
         request.query = {**request.query, "wait": str(min(read.wait, MAX_TOOL_WAIT))}
     read = replace(read, reference=read.reference or request.reference)
     return read, [read.digest, read.reference]
+
+
+_PROBLEM = Body({"type": "object"}, "The problem.", max_bytes=job_requests.MAX_BODY, decode=_decode)
 
 
 def _state(request: EndpointRequest[Any], id: UUID) -> schemas.JobState:
@@ -83,7 +86,7 @@ OPTIMIZE = Endpoint(
     permission=Permission.CALL,
     resource="kind",
     parameters=[WAIT, REFERENCE],
-    body=Body({"type": "object"}, "The problem.", max_bytes=job_requests.MAX_BODY, decode=_decode),
+    body=_PROBLEM,
     replies=variants.job_replies(),
     name="optimize_{kind}",
     summary="Find the best plan: {kind}",
@@ -110,12 +113,7 @@ CHECK_PLAN = Endpoint(
     permission=Permission.CALL,
     resource="kind",
     parameters=[REFERENCE],
-    body=Body(
-        {"type": "object"},
-        "The problem, with a `plan`.",
-        max_bytes=job_requests.MAX_BODY,
-        decode=partial(_decode, with_plan=True),
-    ),
+    body=replace(_PROBLEM, description="The problem, with a `plan`.", decode=partial(_decode, with_plan=True)),
     replies={200: ("What the check found.", schemas.Checked), 202: ("It is held for people.", schemas.CheckHeld)},
     name="check_{kind}",
     summary="Check your own plan: {kind}",

@@ -5,7 +5,6 @@ and the endpoint's reply is put into `structuredContent` as the text that it wro
 """
 
 import json
-from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from importlib.metadata import version
@@ -91,44 +90,13 @@ def _text_blocks(reply: Reply) -> list[str]:
     return texts
 
 
-@dataclass
-class _Handlers:
-    """Those of one request."""
-
-    request: Request
-    message: _Message
-    token: Token
-    started: datetime
-    max_tools: int | None
-    # The endpoint's reply, once a tool was called.
-    reply: Reply | None = None
-
-    async def list_tools(self, context: Any, params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=await in_thread(_tools, self.token.account, self.max_tools))
-
-    def _prepare(self, name: str) -> EndpointRequest[Any]:
-        """Unlike `POST /tools/{name}/call`, it has no provider's dialect to undo."""
-        authorization, message = self.request.headers["authorization"], self.message
-        call = EndpointRequest[Any](CALL_TOOL, authorization, self.request.receive, token=self.token)
-        caller = call.admit()
-        if message.params is None:
-            raise Refusal("bad_json", "The arguments are not valid JSON. Send only finite numbers and whole text.")
-        if message.id is not None:
-            call.is_cancelled = partial(
-                in_thread, cancellation.cancelled_since, self.started, authorization, message.id
-            )
-        tool, arguments = catalogue.find(caller, name), bytes(message.params.arguments)
-        return call.delegate(tool, tool.params, b"{}" if arguments == b"null" else arguments)
-
-    async def call_tool(self, context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        try:
-            self.reply = await (await in_thread(self._prepare, params.name)).handle()
-        except Exception as error:
-            self.reply = failure(error)
-        return types.CallToolResult(
-            content=[types.TextContent(text=text) for text in _text_blocks(self.reply)],
-            is_error=self.reply.status >= 400,
-        )
+def _tool_request(call: EndpointRequest[Any], name: str, params: _Params | None) -> EndpointRequest[Any]:
+    """Unlike `POST /tools/{name}/call`, it has no provider's dialect to undo."""
+    caller = call.admit()
+    if params is None:
+        raise Refusal("bad_json", "The arguments are not valid JSON. Send only finite numbers and whole text.")
+    tool, arguments = catalogue.find(caller, name), bytes(params.arguments)
+    return call.delegate(tool, tool.params, b"{}" if arguments == b"null" else arguments)
 
 
 def _with_structured_content(sent: Reply, content: bytes) -> Reply:
@@ -157,15 +125,31 @@ async def _run_app(app: ASGIApp, request: Request, body: bytes) -> Reply:
 
 
 async def answer(request: Request, body: bytes, token: Token, started: datetime) -> Reply:
-    message = _peek(body)
+    message, authorization = _peek(body), request.headers["authorization"]
     # A tool's call is counted when it is admitted, so that a refusal is a tool error.
     if message.method != "tools/call":
         count_call(token)
         await in_thread(authorize, token.account, Permission.USE_API)
     if message.method == "notifications/cancelled" and message.params and message.params.request_id is not None:
-        await in_thread(cancellation.record, request.headers["authorization"], message.params.request_id)
+        await in_thread(cancellation.record, authorization, message.params.request_id)
+    limit = catalogue.limit_in(request.query_params)
+    reply: Reply | None = None
 
-    handlers = _Handlers(request, message, token, started, catalogue.limit_in(request.query_params))
+    async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=await in_thread(_tools, token.account, limit))
+
+    async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        nonlocal reply
+        call = EndpointRequest[Any](CALL_TOOL, authorization, request.receive, token=token)
+        if message.id is not None:
+            call.is_cancelled = partial(in_thread, cancellation.cancelled_since, started, authorization, message.id)
+        try:
+            reply = await (await in_thread(_tool_request, call, params.name, message.params)).handle()
+        except Exception as error:
+            reply = failure(error)
+        content: list[types.ContentBlock] = [types.TextContent(text=text) for text in _text_blocks(reply)]
+        return types.CallToolResult(content=content, is_error=reply.status >= 400)
+
     server: Server[Any] = Server(
         "rulewright",
         title="Rulewright",
@@ -173,10 +157,10 @@ async def answer(request: Request, body: bytes, token: Token, started: datetime)
         instructions=_INSTRUCTIONS,
         # Otherwise it lists every tool on each call, to look for headers that none of ours asks for.
         get_tool_input_schema=lambda name: None,
-        on_list_tools=handlers.list_tools,
-        on_call_tool=handlers.call_tool,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
     )
     manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
     async with manager.run():
         sent = await _run_app(manager.handle_request, request, body)
-    return _with_structured_content(sent, handlers.reply.body) if handlers.reply else sent
+    return _with_structured_content(sent, reply.body) if reply else sent

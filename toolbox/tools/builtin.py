@@ -1,6 +1,7 @@
 """The tools that every caller has. Each is a POST whose whole input is its body, since a tool has no path or query."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any, cast
 from uuid import UUID
 
@@ -9,7 +10,7 @@ from msgspec import Meta, Struct
 from access.api.declarations import Body, Endpoint, EndpointRequest
 from access.api.openapi import REFERENCE, TOOL_WAIT
 from access.api.replies import Reply, reply
-from access.api.requests import MAX_NAME, MAX_TOOL_WAIT, checked_name
+from access.api.requests import DEFAULT_TOOL_WAIT, MAX_NAME, MAX_TOOL_WAIT, checked_name
 from access.api.threads import in_thread
 from access.authorization import Permission
 from access.models import Account
@@ -23,8 +24,7 @@ from toolbox.guard.evaluation import MAX_MESSAGE
 from toolbox.guard.schemas import HeldCall, answer
 from toolbox.models import Tool
 
-DEFAULT_WAIT = 20
-
+_WAIT = Meta(ge=0, extra_json_schema=TOOL_WAIT, description="Seconds to wait for the verdict.")
 _REASON = Tool.ask_human().parameters["properties"]["reason"]
 _RULESET = "The rule set, such as parking-permit for the tool decide_parking_permit."
 _RETRY_KEY = (
@@ -35,9 +35,7 @@ _RETRY_KEY = (
 
 class Collect(Struct, forbid_unknown_fields=True):
     approval_id: Annotated[UUID, Meta(description="The `approval.id` of a held reply.")]
-    wait: Annotated[int, Meta(ge=0, extra_json_schema=TOOL_WAIT, description="Seconds to wait for the verdict.")] = (
-        DEFAULT_WAIT
-    )
+    wait: Annotated[int, _WAIT] = DEFAULT_TOOL_WAIT
     retry_key: Annotated[str, Meta(max_length=200, description=_RETRY_KEY)] = ""
 
 
@@ -55,6 +53,13 @@ class Inquiry(Choice):
     facts: Annotated[dict[str, Any], Meta(description="The facts that you know so far, as its tool takes them.")] = {}
 
 
+def builtin_tool(name: str, arguments: type[Struct], **declared: Any) -> Endpoint:
+    body = Body(arguments, "The arguments.")
+    return Endpoint(
+        path=f"/tools/{name}", name=name, body=body, permission=Permission.CALL, tag="Tools", tool=True, **declared
+    )
+
+
 def with_choices(endpoint: Endpoint, slugs: list[str]) -> Endpoint:
     """A tool that takes a Choice, described with the rule sets to choose from."""
     ruleset = {"type": "string", "enum": slugs, "description": _RULESET}
@@ -66,25 +71,21 @@ def if_any_ruleset(endpoint: Endpoint, caller: Account, as_tool: bool) -> list[E
     return [with_choices(endpoint, slugs)] if slugs else []
 
 
-async def _missing_facts(request: EndpointRequest[Inquiry]) -> Reply:
-    inquiry = request.data
-    return await request.delegate(MISSING, {"slug": inquiry.ruleset}, jsontext.write(inquiry.facts)).handle()
+async def delegate_facts(endpoint: Endpoint, request: EndpointRequest[Any]) -> Reply:
+    """Hands a tool's `facts` to this endpoint of its `ruleset`."""
+    return await request.delegate(endpoint, {"slug": request.data.ruleset}, jsontext.write(request.data.facts)).handle()
 
 
-MISSING_FACTS = Endpoint(
-    path="/tools/missing_facts",
-    handler=_missing_facts,
+MISSING_FACTS = builtin_tool(
+    "missing_facts",
+    Inquiry,
+    handler=partial(delegate_facts, MISSING),
     read_only=True,
     delegates=True,
-    permission=Permission.CALL,
-    body=Body(Inquiry, "The arguments."),
     replies=MISSING.replies,
-    name="missing_facts",
     summary="Learn which facts still matter",
     description="Use it before a decision, when you know only some of the facts. It names those that can still change "
     "the outcome, the most telling first, so that you ask the user no more than you must. It decides nothing.",
-    tag="Tools",
-    tool=True,
     expand=if_any_ruleset,
 )
 
@@ -99,19 +100,15 @@ async def _collect_approval(request: EndpointRequest[Collect]) -> Reply:
     return await redeem.handle()
 
 
-COLLECT_APPROVAL = Endpoint(
-    path="/tools/collect_approval",
+COLLECT_APPROVAL = builtin_tool(
+    "collect_approval",
+    Collect,
     handler=_collect_approval,
     delegates=True,
-    permission=Permission.CALL,
-    body=Body(Collect, "The arguments."),
     replies=REDEEM.replies,
-    name="collect_approval",
     summary="Wait for a person's verdict on a held outcome, and collect it",
     description="Use it after a reply with the status `held`. It waits for a person, and gives the outcome once, if it "
     "was approved. While the status is `pending`, do not act: call it again.",
-    tag="Tools",
-    tool=True,
 )
 
 
@@ -128,18 +125,14 @@ async def _ask_human(request: EndpointRequest[Question]) -> Reply:
     return await in_thread(request.idempotency.commit, ask)
 
 
-ASK_HUMAN = Endpoint(
-    path="/tools/ask_human",
+ASK_HUMAN = builtin_tool(
+    "ask_human",
+    Question,
     handler=_ask_human,
-    permission=Permission.CALL,
-    body=Body(Question, "The arguments."),
     replies={202: ("The question waits for a person.", HeldCall)},
-    name="ask_human",
     summary="Ask a person",
     description="Ask a person, when no other tool fits or you are unsure. The reply has the status `held`. "
     "Get their answer with collect_approval.",
-    tag="Tools",
-    tool=True,
 )
 
 ENDPOINTS = [MISSING_FACTS, COLLECT_APPROVAL, ASK_HUMAN]

@@ -1,18 +1,17 @@
 """The two tools that rule sets share when a list has no room for a tool each."""
 
+from functools import partial
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from access.api.declarations import Body, Endpoint, EndpointRequest
+from access.api.declarations import EndpointRequest
 from access.api.replies import Reply, reply
 from access.api.threads import in_thread
-from access.authorization import Permission
 from access.refusals import NotFound
 from decisions.api import endpoints as decisions
 from decisions.api.operations import HOLD_NOTICE, for_each_ruleset
-from dmn import jsontext
-from toolbox.tools.builtin import Choice, if_any_ruleset
+from toolbox.tools.builtin import Choice, builtin_tool, delegate_facts, if_any_ruleset
 
 
 class Case(Choice):
@@ -32,39 +31,26 @@ async def _describe_ruleset(request: EndpointRequest[Choice]) -> Reply:
     raise NotFound("no_ruleset", f"There is no published rule set `{slug}`.")
 
 
-DESCRIBE_RULESET = Endpoint(
-    path="/tools/describe_ruleset",
+DESCRIBE_RULESET = builtin_tool(
+    "describe_ruleset",
+    Choice,
     handler=_describe_ruleset,
     read_only=True,
-    permission=Permission.CALL,
-    body=Body(Choice, "The arguments."),
     replies={200: ("The rule set.", Described)},
-    name="describe_ruleset",
     summary="Learn what a rule set decides, and from which facts",
     description="For the rule sets that have no tool of their own. Use it before `decide`.",
-    tag="Tools",
-    tool=True,
     expand=if_any_ruleset,
 )
 
 
-async def _decide(request: EndpointRequest[Case]) -> Reply:
-    case = request.data
-    return await request.delegate(decisions.DECIDE, {"slug": case.ruleset}, jsontext.write(case.facts)).handle()
-
-
-DECIDE = Endpoint(
-    path="/tools/decide",
-    handler=_decide,
+DECIDE = builtin_tool(
+    "decide",
+    Case,
+    handler=partial(delegate_facts, decisions.DECIDE),
     delegates=True,
-    permission=Permission.CALL,
-    body=Body(Case, "The arguments."),
     replies=decisions.DECIDE.replies,
-    name="decide",
     summary="Decide by a rule set that has no tool of its own",
     description=f"Learn its facts from describe_ruleset first. {HOLD_NOTICE}",
-    tag="Tools",
-    tool=True,
     expand=if_any_ruleset,
 )
 
