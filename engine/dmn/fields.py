@@ -49,7 +49,7 @@ def list_path(items: str, names: feel.Names | None) -> Path:
     return path_in(tree) if (tree := try_parse(items, names or feel.Names())) else ()
 
 
-def respell(model: d.Definitions, owner: d.ItemDefinition, old: str, new: str) -> None:
+def rename_field_uses(model: d.Definitions, owner: d.ItemDefinition, old: str, new: str) -> None:
     """Rewrites every use of a field of `owner`. Raises `dmn.Error` where one could also mean another of that name."""
     namesakes = sum(item.name == old for outer in d.all_types(model) for item in outer.fields) > 1
     namesakes |= any(one.name == old for table in d.all_tables(model) for one in table.outputs)

@@ -8,7 +8,7 @@ from dmn import feel
 from dmn.engine.spelling import normal_name, with_normal_names
 from dmn.errors import Error
 from dmn.feel import syntax as s
-from dmn.fields import respell
+from dmn.fields import rename_field_uses
 from dmn.measures import split_heading, unit_of, usual_decimals
 from dmn.naming import name_from
 from dmn.parsing import Tree
@@ -50,7 +50,7 @@ def _rename_field(model: d.Definitions, id: str, heading: str) -> None:
     owner, field = found
     name = checked_name(_name_in(heading), [other.name for other in owner.fields if other is not field], ())
     before = {column.id: column.expression for column in _conditions(model)}
-    respell(model, owner, field.name, name)
+    rename_field_uses(model, owner, field.name, name)
     for column in (one for one in _conditions(model) if one.expression != before[one.id]):
         is_own = re.fullmatch(rf"[\w .]+\.{re.escape(name)}", column.expression.strip())
         column.label = " ".join(heading.split()) if is_own else _reworded(column.label, field.name, name)

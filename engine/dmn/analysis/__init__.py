@@ -11,11 +11,11 @@ Plain tables are settled by sets of values alone. Whatever calculates goes to th
 `proofs`: without it, such a question raises `dmn.MissingExtra`. See docs/engine.md.
 """
 
-from dmn.analysis.alternatives import why_not
+from dmn.analysis.counterfactuals import why_not
 from dmn.analysis.dependencies import names_read, part_names, parts_called
 from dmn.analysis.examples import sample_calls
-from dmn.analysis.findings import analyze
-from dmn.analysis.impact import diff
+from dmn.analysis.findings.analyze import analyze
+from dmn.analysis.impact.changes import diff
 from dmn.analysis.proofs.guarantees import Verdict, prove_guarantees
 from dmn.analysis.proofs.witness import guarantee_condition, read_example
 from dmn.analysis.relevance import known_facts, missing

@@ -16,17 +16,17 @@ from typing import Any
 from msgspec.structs import replace
 
 from dmn import feel
-from dmn.analysis.axes import is_exact
-from dmn.analysis.clock import Clock, OutOfReach, contained
+from dmn.analysis.deadline import Deadline, Inconclusive, inconclusive_on_crash
 from dmn.analysis.examples import as_example, facts_in, value_in
-from dmn.analysis.formulas import Calculator
-from dmn.analysis.grid import Grid
 from dmn.analysis.proofs.claims import Claim, Differs, Fails, Held
 from dmn.analysis.proofs.prover import Prover
-from dmn.analysis.search import Run, facts_read, obstacle
-from dmn.analysis.space import Space
-from dmn.analysis.terms import FAILED, is_constant, terms_in
-from dmn.analysis.walk import Demand, Known, Leaf, Walker
+from dmn.analysis.search import Evaluation, facts_read, why_cannot_run
+from dmn.analysis.symbolic.axes import is_exact
+from dmn.analysis.symbolic.evaluator import SymbolicEvaluator
+from dmn.analysis.symbolic.executor import Approvals, Bindings, Leaf, SymbolicExecutor
+from dmn.analysis.symbolic.grid import Grid
+from dmn.analysis.symbolic.space import Space
+from dmn.analysis.symbolic.terms import FAILED, is_constant, terms_in
 from dmn.engine.spelling import normal_name
 from dmn.facts.faults import InvalidFacts, Misfit
 from dmn.facts.readers import Readers
@@ -51,14 +51,14 @@ def missing(model: Model, partial_facts: dict[str, Any], *, seconds: float = 2) 
     """
     known = known_facts(model.signature(), partial_facts)
     unknown = {fact.name: fact.key for fact in model.signature().facts if fact.name not in known}
-    if not unknown or obstacle(model):
+    if not unknown or why_cannot_run(model):
         return list(unknown.values())
-    with suppress(OutOfReach), contained():
+    with suppress(Inconclusive), inconclusive_on_crash():
         hidden = _among_unanswered(model, seconds) if model.definitions.holds else {}
         with Prover(model, model, seconds=seconds) as prover:
-            inquiry = _Inquiry(model, known, datetime.now(UTC), prover)
-            scores = inquiry.telling(hidden=False)
-            if (hidden.keys() & unknown.keys()) - scores.keys() and inquiry.may_be_held():
+            relevance = _Relevance(model, known, datetime.now(UTC), prover)
+            scores = relevance.relevant(hidden=False)
+            if (hidden.keys() & unknown.keys()) - scores.keys() and relevance.may_be_held():
                 scores = dict.fromkeys(hidden, 0) | scores
         order = sorted(
             (name for name in unknown if name in scores), key=lambda one: (-scores[one], -hidden.get(one, 0))
@@ -67,7 +67,7 @@ def missing(model: Model, partial_facts: dict[str, Any], *, seconds: float = 2) 
     return list(unknown.values())
 
 
-def known_facts(signature: Signature, sent: dict[str, Any]) -> Known:
+def known_facts(signature: Signature, sent: dict[str, Any]) -> Bindings:
     """Those that a call could carry as they are, by name. Raises `InvalidFacts`."""
     names = {normal_name(name): value for name, value in sent.items()} if isinstance(sent, dict) else {}
     given = {fact.name: names[name] for fact in signature.facts for name in (fact.key, fact.name) if name in names}
@@ -98,25 +98,25 @@ def _is_partial(fact: FactSpec, value: object) -> bool:
 @lru_cache(maxsize=16)
 def _among_unanswered(model: Model, seconds: float) -> dict[str, int]:
     with Prover(model, model, seconds=seconds) as prover:
-        return _Inquiry(model, {}, None, prover).telling(hidden=True)
+        return _Relevance(model, {}, None, prover).relevant(hidden=True)
 
 
-def _is_hidden(result: Value, demand: Demand) -> bool:
-    return result is FAILED or bool(demand)
+def _is_hidden(result: Value, approvals: Approvals) -> bool:
+    return result is FAILED or bool(approvals)
 
 
-class _Inquiry:
+class _Relevance:
     """About all calls that have the `known` facts."""
 
-    def __init__(self, model: Model, known: Known, now: datetime | None, prover: Prover) -> None:
+    def __init__(self, model: Model, known: Bindings, now: datetime | None, prover: Prover) -> None:
         self.model, self.known, self.now, self.prover = model, known, now, prover
-        self.space, self.clock = space_of(model).fork(), Clock(prover.seconds_left)
-        self.calculator = Calculator(model, self.space, self.clock, now)
+        self.space, self.deadline = space_of(model).fork(), Deadline(prover.seconds_left)
+        self.evaluator = SymbolicEvaluator(model, self.space, self.deadline, now)
         read = facts_read(model)
         self.unknown = [name for name in self.space.facts if name in read and name not in known]
         self._seen_held = False
 
-    def telling(self, *, hidden: bool) -> dict[str, int]:
+    def relevant(self, *, hidden: bool) -> dict[str, int]:
         """The facts that may matter, with how often each did in random calls.
 
         With `hidden`, only a change between two calls that are held or fail counts. Without, any other change does.
@@ -126,7 +126,7 @@ class _Inquiry:
         claim = Differs() & (unanswered if hidden else ~unanswered)
         for name in [name for name in self.unknown if not scores[name]]:
             matters = None
-            with suppress(OutOfReach):
+            with suppress(Inconclusive):
                 matters = self._matters(name, hidden)
             if matters is False or (matters is None and not self._is_possible(claim, name)):
                 del scores[name]
@@ -136,7 +136,7 @@ class _Inquiry:
         if self._seen_held:
             return True
         if self._leaves is not None and not self._may_fail:
-            held = [leaf for leaf in self._leaves if leaf.demand]
+            held = [leaf for leaf in self._leaves if leaf.approvals]
             if not held or any(is_exact(leaf.box) for leaf in held):
                 return bool(held)
         return self._is_possible(Held())
@@ -147,40 +147,40 @@ class _Inquiry:
         return self.prover.find(claim, fixed=fixed, apart=keys, now=self.now, shown=False).status != "none"
 
     def _scores(self, hidden: bool) -> dict[str, int]:
-        chance, scores, space = Random(0), dict.fromkeys(self.unknown, 0), self.space  # noqa: S311 - no secret
+        rng, scores, space = Random(0), dict.fromkeys(self.unknown, 0), self.space  # noqa: S311 - no secret
         now = self.now or datetime.now(UTC)
         for _ in range(_TRIALS):
-            example = as_example(space, facts_in(space, {}, chance) | self.known)
+            example = as_example(space, facts_in(space, {}, rng) | self.known)
             with suppress(InvalidFacts):
-                run = Run.of(self.model, example, now)
-                self._seen_held |= bool(run.demand)
+                run = Evaluation.of(self.model, example, now)
+                self._seen_held |= bool(run.approvals)
                 for name in self.unknown:
-                    value = feel.to_json(value_in(space, space.terms[name], {}, chance))
-                    other = Run.of(self.model, example | {space.facts[name].key: value}, now)
+                    value = feel.to_json(value_in(space, space.terms[name], {}, rng))
+                    other = Evaluation.of(self.model, example | {space.facts[name].key: value}, now)
                     scores[name] += other.outcome != run.outcome and hidden == (
-                        _is_hidden(run.value, run.demand) and _is_hidden(other.value, other.demand)
+                        _is_hidden(run.value, run.approvals) and _is_hidden(other.value, other.approvals)
                     )
-            if self.clock.left == 0:
+            if self.deadline.left == 0:
                 break
         return scores
 
     @cached_property
     def _leaves(self) -> list[Leaf] | None:
         """None if they are out of reach."""
-        with suppress(OutOfReach):
-            found = Walker(self.calculator).leaves({}, {**self.space.terms, **self.known})
+        with suppress(Inconclusive):
+            found = SymbolicExecutor(self.evaluator).leaves({}, {**self.space.terms, **self.known})
             leaves = list(islice(found, _MAX_LEAVES))
             return leaves if len(leaves) < _MAX_LEAVES else None
         return None
 
     @cached_property
     def _grid(self) -> Grid:
-        return Grid([leaf.box for leaf in self._leaves or ()], self.clock)
+        return Grid([leaf.box for leaf in self._leaves or ()], self.deadline)
 
     @property
     def _may_fail(self) -> bool:
         """Whether calls may fail in ways that the leaves do not show."""
-        return bool(self.calculator.terms or self.space.mixed(self.unknown))
+        return bool(self.evaluator.terms or self.space.mixed(self.unknown))
 
     def _matters(self, name: str, hidden: bool) -> bool | None:
         """Whether two boxes with different outcomes meet on all axes but the fact's. None if the prover must tell."""
@@ -192,14 +192,14 @@ class _Inquiry:
         for position, leaf in enumerate(leaves):
             alike[leaf.outcome] = alike.get(leaf.outcome, 0) | 1 << position
         sure = sum(1 << at for at, leaf in enumerate(leaves) if is_exact(leaf.box) and is_constant(leaf.result))
-        unanswered = sum(1 << at for at, leaf in enumerate(leaves) if _is_hidden(leaf.result, leaf.demand))
+        unanswered = sum(1 << at for at, leaf in enumerate(leaves) if _is_hidden(leaf.result, leaf.approvals))
         unsure = self._may_fail or any(name in term.reads for term in terms_in([leaf.result for leaf in leaves]))
         for position, leaf in enumerate(leaves if moved else ()):
-            self.clock.check()
+            self.deadline.check()
             among = unanswered if unanswered >> position & 1 else 0
             counting = among if hidden else ~among
             others = grid.touching(leaf.box, ignoring=moved) & ~alike[leaf.outcome] & counting
-            if sure >> position & 1 and others & sure and not self.calculator.terms:
+            if sure >> position & 1 and others & sure and not self.evaluator.terms:
                 return True
             unsure |= bool(others)
         return None if unsure else False

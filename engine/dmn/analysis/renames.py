@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from dmn import document as doc
 from dmn import feel
 from dmn.analysis.results import Change
-from dmn.analysis.search import Run
+from dmn.analysis.search import Evaluation
 from dmn.errors import Error
 from dmn.feel import syntax as s
 from dmn.model import Model
@@ -65,7 +65,9 @@ class Renamed:
             return change
         example = {key: self._with_old_fields(value) for key, value in change.example.items()}
         example |= {was: example[now] for now, was in self._keys.items()}
-        return replace(change, example=example, before=feel.to_json(Run.of(self._old, example, change.now).result))
+        return replace(
+            change, example=example, before=feel.to_json(Evaluation.of(self._old, example, change.now).result)
+        )
 
     def _with_old_fields(self, value: object) -> object:
         if not isinstance(value, dict):

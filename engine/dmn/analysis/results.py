@@ -11,7 +11,7 @@ import msgspec
 
 type Example = dict[str, Any]
 type Severity = Literal["error", "warning", "info"]
-type Kind = Literal[
+type FindingKind = Literal[
     "gap",  # no rule matches
     "overlap",  # two rules match, which the hit policy forbids
     "unreachable",  # a rule never wins; with a `column`, because that cell never matches
@@ -26,7 +26,7 @@ type Kind = Literal[
 ]
 
 
-class Timed(dict[str, Any]):
+class TimedExample(dict[str, Any]):
     """An example that works only when the clock shows `now`."""
 
     def __init__(self, facts: Example, now: datetime) -> None:
@@ -34,8 +34,8 @@ class Timed(dict[str, Any]):
         self.now = now
 
 
-def clock_of(example: Example | None) -> datetime | None:
-    return example.now if isinstance(example, Timed) else None
+def time_of(example: Example | None) -> datetime | None:
+    return example.now if isinstance(example, TimedExample) else None
 
 
 class Finding(msgspec.Struct, frozen=True, kw_only=True):
@@ -48,7 +48,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     `needs_confirming` says that the check for overlaps did not finish, so that a publisher must accept the risk.
     """
 
-    kind: Kind
+    kind: FindingKind
     severity: Severity
     message: str
     decision: str | None = None

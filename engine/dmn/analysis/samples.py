@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from dmn.analysis.axes import Axis
-from dmn.analysis.scales import families_of
-from dmn.analysis.terms import Term
+from dmn.analysis.symbolic.axes import Axis
+from dmn.analysis.symbolic.scales import families_of
+from dmn.analysis.symbolic.terms import Term
 from dmn.engine.types import Structure, enumeration, fields_of, required_fields, undeclared
 from dmn.feel import ANY, ContextType, ListType, Type, Value
 

@@ -8,15 +8,15 @@ from random import Random
 from typing import Any, NamedTuple
 
 from dmn import feel
-from dmn.analysis.axes import Box, is_exact
-from dmn.analysis.clock import Clock
+from dmn.analysis.deadline import Deadline
 from dmn.analysis.examples import as_example, facts_in
-from dmn.analysis.proofs.claims import AllOf, Answer, Claim
+from dmn.analysis.proofs.claims import AllOf, Claim, ProverResult
 from dmn.analysis.proofs.prover import Prover
-from dmn.analysis.results import Example, Timed, clock_of
-from dmn.analysis.space import Space
-from dmn.analysis.terms import FAILED
-from dmn.analysis.walk import Demand, demand_of, outcome_of
+from dmn.analysis.results import Example, TimedExample, time_of
+from dmn.analysis.symbolic.axes import Box, is_exact
+from dmn.analysis.symbolic.executor import Approvals, approvals_for, outcome_of
+from dmn.analysis.symbolic.space import Space
+from dmn.analysis.symbolic.terms import FAILED
 from dmn.engine.types import Structure
 from dmn.errors import Error
 from dmn.facts.faults import InvalidFacts
@@ -30,11 +30,11 @@ _BOXES_SAMPLED = 8
 _SAMPLES = 12
 
 
-class Found(NamedTuple):
-    """An example or, with `doubt`, why none was found. With neither, it is proved that there is none."""
+class SearchResult(NamedTuple):
+    """An example or, with `why_unknown`, why none was found. With neither, it is proved that there is none."""
 
     example: Example | None = None
-    doubt: str = ""
+    why_unknown: str = ""
     unfinished: bool = False
 
 
@@ -47,63 +47,67 @@ class Search:
     def __init__(
         self,
         space: Space,
-        clock: Clock,
+        deadline: Deadline,
         prover: Prover,
         now: datetime | None = None,
         given: Sequence[Claim] = (),
         variants: Variants = lambda facts: (),
     ) -> None:
         self._given, self._variants = given, variants
-        self.space, self.clock, self.prover, self.now = space, clock, prover, now
+        self.space, self.deadline, self.prover, self.now = space, deadline, prover, now
         self._parts = 3
-        self._chance = Random(0)  # noqa: S311 - the same model always gives the same examples
+        self._rng = Random(0)  # noqa: S311 - the same model always gives the same examples
 
     def sample(self, box: Box, check: Check, fixed: dict[str, Value] | None = None) -> Example | None:
         for attempt in range(_SAMPLES):
-            self.clock.check()
-            facts = facts_in(self.space, box, self._chance if attempt else None) | (fixed or {})
+            self.deadline.check()
+            facts = facts_in(self.space, box, self._rng if attempt else None) | (fixed or {})
             if passes(check, example := as_example(self.space, facts)):
                 return example
         for facts in () if box and is_exact(box) else self._variants(facts_in(self.space, box)):
-            self.clock.check()
+            self.deadline.check()
             if passes(check, example := as_example(self.space, facts | (fixed or {}))):
                 return example
         return None
 
-    def find(self, boxes: Iterable[Box], check: Check, claim: Callable[[], Claim]) -> Found:
+    def find(self, boxes: Iterable[Box], check: Check, claim: Callable[[], Claim]) -> SearchResult:
         """All facts that pass the check lie in the boxes. `claim` says the same as `check` to the prover."""
         candidates = False
         for box in islice(boxes, _BOXES_SAMPLED):
             candidates = True
             if (example := self.sample(box, check)) is not None:
-                return Found(example)
-        return self.prove(claim(), check) if candidates else Found()
+                return SearchResult(example)
+        return self.prove(claim(), check) if candidates else SearchResult()
 
-    def prove(self, claim: Claim, check: Check, fixed: Example | None = None) -> Found:
-        self.clock.check()
+    def prove(self, claim: Claim, check: Check, fixed: Example | None = None) -> SearchResult:
+        self.deadline.check()
         claim = AllOf([claim, *self._given])
         # Once the prover has failed, the next question is likely beyond it too, and gets less time.
-        answer = self.prover.find(claim, fixed=fixed, now=self.now, seconds=self.clock.left / self._parts)
+        answer = self.prover.find(claim, fixed=fixed, now=self.now, seconds=self.deadline.left / self._parts)
         self._parts *= 3 if answer.status == "unknown" and self._parts < 100 else 1
         if answer.status != "found":
-            return Found(doubt=answer.reason, unfinished=answer.unfinished)
+            return SearchResult(why_unknown=answer.reason, unfinished=answer.unfinished)
         if not answer.now or self.now:
             return self._checked(self._example(answer), check)
 
-        def works(one: Answer, now: datetime) -> bool:
-            return passes(check, Timed(self._example(one), now))
+        def works(one: ProverResult, now: datetime) -> bool:
+            return passes(check, TimedExample(self._example(one), now))
 
-        if present := self.prover.find_for_the_present(claim, works, seconds=self.clock.left / self._parts):
-            return Found(self._example(present))
-        return self._checked(Timed(self._example(answer), answer.now), check)
+        if present := self.prover.find_for_the_present(claim, works, seconds=self.deadline.left / self._parts):
+            return SearchResult(self._example(present))
+        return self._checked(TimedExample(self._example(answer), answer.now), check)
 
-    def _example(self, answer: Answer) -> Example:
+    def _example(self, answer: ProverResult) -> Example:
         given: Example = reduce(overlaid, answer.examples)
         usual = as_example(self.space, facts_in(self.space, {}))
         return {key: given.get(key, value) for key, value in usual.items()}
 
-    def _checked(self, example: Example, check: Check) -> Found:
-        return Found(example) if passes(check, example) else Found(doubt="The prover's example does not bear it out.")
+    def _checked(self, example: Example, check: Check) -> SearchResult:
+        return (
+            SearchResult(example)
+            if passes(check, example)
+            else SearchResult(why_unknown="The prover's example does not bear it out.")
+        )
 
 
 def overlaid(under: Any, over: Any) -> Any:
@@ -122,29 +126,29 @@ def passes(check: Check, example: Example) -> bool:
         return False
 
 
-class Run(NamedTuple):
+class Evaluation(NamedTuple):
     """One real call of the entry decision."""
 
     result: Value
     error: str | None
     rules: Sequence[tuple[str, str]]
     holds: Sequence[int]
-    demand: Demand
+    approvals: Approvals
     matched: bool = True
 
     @classmethod
-    def of(cls, model: Model, example: Example, now: datetime | None = None) -> "Run":
+    def of(cls, model: Model, example: Example, now: datetime | None = None) -> "Evaluation":
         """Leaves out the facts and fields that the model does not know. Raises `InvalidFacts`."""
-        facts, now = read_known(model, example), now or clock_of(example) or datetime.now(UTC)
+        facts, now = read_known(model, example), now or time_of(example) or datetime.now(UTC)
         outcome, holds = model.decide(facts, now)
         if outcome.errors:
             return cls(None, str(outcome.errors[0]), (), (), frozenset())
         rules = tuple((rule.decision, rule.id) for rule in outcome.rules)
-        return cls(outcome.result, None, rules, [hold.index for hold in holds], demand_of(holds), outcome.matched)
+        return cls(outcome.result, None, rules, [hold.index for hold in holds], approvals_for(holds), outcome.matched)
 
     @property
     def outcome(self) -> Hashable:
-        return outcome_of(self.value, self.demand, matched=self.matched)
+        return outcome_of(self.value, self.approvals, matched=self.matched)
 
     @property
     def value(self) -> Value:
@@ -171,7 +175,7 @@ def facts_read(model: Model) -> set[str]:
     return {unit.key for unit in model.plan().needed} | {name.name for tree in holds for name in feel.free_names(tree)}
 
 
-def obstacle(model: Model) -> str:
+def why_cannot_run(model: Model) -> str:
     """Why the entry decision cannot be followed with its holds, as a sentence. Empty if it can."""
     try:
         faults = [*model.plan().errors, *(one for one in model.problems if one.place.hold is not None)]

@@ -7,10 +7,10 @@ from itertools import accumulate
 from operator import or_
 from typing import Any, NamedTuple
 
-from dmn.analysis.axes import Axis, Box, bounds
-from dmn.analysis.clock import Clock, Unfinished
-from dmn.analysis.grid import Grid
-from dmn.analysis.terms import Term
+from dmn.analysis.deadline import Deadline, Unfinished
+from dmn.analysis.symbolic.axes import Axis, Box, bounds
+from dmn.analysis.symbolic.grid import Grid
+from dmn.analysis.symbolic.terms import Term
 from dmn.document import Table
 from dmn.errors import Error
 from dmn.limits import MAX_ANALYSIS_BITS
@@ -44,7 +44,7 @@ def sort_rules(table: Table, column: str | None, *, descending: bool = False, se
     if table.hit_policy in ("UNIQUE", "ANY") or aggregates(table):
         return Sorting(full, full)
     try:
-        return _keeping_answers(table, full, read, Clock(seconds))
+        return _keeping_answers(table, full, read, Deadline(seconds))
     except Unfinished:
         return Sorting(full, None)
 
@@ -82,19 +82,19 @@ def _folded(text: str) -> str:
     return "".join(one for one in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(one))
 
 
-def _keeping_answers(table: Table, order: list[int], read: Reader, clock: Clock) -> Sorting:
+def _keeping_answers(table: Table, order: list[int], read: Reader, deadline: Deadline) -> Sorting:
     """Places the rules in this order, but each only after those above it that it overlaps.
 
     A set of rules is the bits of an integer, by their places in `order`.
     """
-    boxes = _boxes(table, read, clock)
-    grid = Grid([boxes[row] for row in order], clock)
+    boxes = _boxes(table, read, deadline)
+    grid = Grid([boxes[row] for row in order], deadline)
     places = sorted(range(len(order)), key=order.__getitem__)
     above = list(accumulate((1 << place for place in places), or_, initial=0))
     placed, left, waiting = list[int](), grid.everyone, list[int]()
     swapped = None
     while left:
-        clock.check()
+        deadline.check()
         before = left & above[order[waiting[-1]]] & grid.touching(grid.boxes[waiting[-1]]) if waiting else left
         if before:
             waiting.append((before & -before).bit_length() - 1)
@@ -106,7 +106,7 @@ def _keeping_answers(table: Table, order: list[int], read: Reader, clock: Clock)
     return Sorting(order, placed, swapped)
 
 
-def _boxes(table: Table, read: Reader, clock: Clock) -> list[Box]:
+def _boxes(table: Table, read: Reader, deadline: Deadline) -> list[Box]:
     """For each rule, all that it may match. Columns that test the same thing, such as From and To, share an axis."""
     tested: dict[str, list[int]] = {}
     for position, column in enumerate(table.inputs):
@@ -114,7 +114,7 @@ def _boxes(table: Table, read: Reader, clock: Clock) -> list[Box]:
     boxes: list[Box] = [{} for _ in table.rules]
     bits = len(boxes) ** 2
     for text, positions in tested.items():
-        clock.check()
+        deadline.check()
         cells = {rule.when[at]: read(rule.when[at]) or EVERYTHING for rule in table.rules for at in positions}
         if (axis := _axis(text, list(cells.values()))) is None:
             continue

@@ -6,18 +6,18 @@ import dmn
 from dmn import checks, jsontext
 from dmn.analysis import Finding, analyze
 from dmn.analysis.proofs.guarantees import prove_guarantees
-from dmn.commands import reading
+from dmn.commands import files
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("file")
     parser.add_argument("--json", action="store_true", help="print the findings as one JSON object")
     parser.add_argument("--seconds", type=float, default=60, help="the time to spend at most; by default 60")
-    reading.add_layout(parser)
+    files.add_layout(parser)
 
 
 def run(arguments: Namespace) -> int:
-    [model] = reading.models(arguments.layout, arguments.file)
+    [model] = files.models(arguments.layout, arguments.file)
     findings = analyze(model, seconds=arguments.seconds)
     outputs = [one for one in findings if one.kind == "output" and one.severity == "error"]
     explained = {(rule, one.column) for one in outputs for rule in one.rules}

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from dmn import jsontext
 from dmn.analysis import diff
-from dmn.commands import reading
+from dmn.commands import files
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -12,11 +12,11 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("new")
     parser.add_argument("--json", action="store_true", help="print the changes as one JSON object")
     parser.add_argument("--seconds", type=float, default=60, help="the time to spend at most; by default 60")
-    reading.add_layout(parser)
+    files.add_layout(parser)
 
 
 def run(arguments: Namespace) -> int:
-    old, new = reading.models(arguments.layout, arguments.old, arguments.new)
+    old, new = files.models(arguments.layout, arguments.old, arguments.new)
     impact = diff(old, new, seconds=arguments.seconds)
     if arguments.json:
         print(jsontext.write(impact).decode())

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import dmn
 from dmn import jsontext
-from dmn.commands import reading
+from dmn.commands import files
 
 _OF_A_HOLD = ("when", "reason", "approvals", "queue", "undecided")
 
@@ -16,11 +16,11 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("file")
     parser.add_argument("--facts", default="{}", metavar="JSON", help="the facts, as one JSON object")
     parser.add_argument("--decision", metavar="NAME", help="a decision's name or id; by default the entry decision")
-    reading.add_layout(parser)
+    files.add_layout(parser)
 
 
 def run(arguments: Namespace) -> int:
-    [model] = reading.models(arguments.layout, arguments.file)
+    [model] = files.models(arguments.layout, arguments.file)
     facts = jsontext.read(os.fsencode(arguments.facts))
     if not isinstance(facts, dict):
         raise dmn.Error("bad_facts", "--facts must be one JSON object, such as '{\"amount\": 240}'.")

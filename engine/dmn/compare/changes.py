@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from dmn.measures import NO_MEASURE, Measure
 
-type Kind = Literal["added", "removed", "changed", "moved", "same"]
+type ChangeKind = Literal["added", "removed", "changed", "moved", "same"]
 
 
 class Difference(Struct, frozen=True):
@@ -31,7 +31,7 @@ class PartChange(Struct, frozen=True):
 
     part: str
     name: str
-    kind: Kind
+    kind: ChangeKind
     differences: list[Difference]
 
 
@@ -40,7 +40,7 @@ class ColumnChange(Struct, frozen=True):
 
     title: str
     role: Literal["input", "output", "reason"]
-    kind: Kind
+    kind: ChangeKind
     id: str
     # What its numbers measured before, and what they measure after.
     measures: tuple[Measure, Measure] = (NO_MEASURE, NO_MEASURE)
@@ -58,7 +58,7 @@ class RuleChange(Struct, frozen=True, gc=False):
     """`before` and `after` are the rule's numbers, from 1. A rule that is `changed` may have `moved` as well."""
 
     id: str
-    kind: Kind
+    kind: ChangeKind
     before: int | None
     after: int | None
     moved: bool
@@ -85,7 +85,7 @@ class Comparison(Struct, frozen=True):
         return bool(self.parts or self.tables)
 
     @property
-    def counts(self) -> list[tuple[Kind, str]]:
+    def counts(self) -> list[tuple[ChangeKind, str]]:
         """Each kind of change, with such words as "2 rules changed"."""
         counts = Counter(("rule", rule.kind) for table in self.tables for rule in table.rules)
         counts.update((change.part, change.kind) for change in self.parts)

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from dmn.compare.changes import Comparison, Kind, PartChange
+from dmn.compare.changes import ChangeKind, Comparison, PartChange
 from dmn.compare.pairing import Key, Pairing
 from dmn.compare.settings import differences, settings
 from dmn.compare.tables import NO_TABLE, compare_tables, same_ids
@@ -44,7 +44,7 @@ def compare(old: Definitions | None, new: Definitions) -> Comparison:
                 continue
             name = _title(now or was)
             found = differences(settings(was, old_names), settings(now, new_names))
-            kind: Kind = "added" if was is None else "removed" if now is None else "changed"
+            kind: ChangeKind = "added" if was is None else "removed" if now is None else "changed"
             if found or kind != "changed":
                 found = [each for each in found if kind == "changed" or each.label != "name"]
                 comparison.parts.append(PartChange(part, name, kind, found))

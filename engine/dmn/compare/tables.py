@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Literal, NamedTuple
 
-from dmn.compare.changes import Cell, ColumnChange, Comparison, Kind, PartChange, RuleChange, TableChange
+from dmn.compare.changes import Cell, ChangeKind, ColumnChange, Comparison, PartChange, RuleChange, TableChange
 from dmn.compare.pairing import Pairing
 from dmn.compare.settings import differences, essence, settings
 from dmn.document import Input, Output, Rule, Table
@@ -37,7 +37,7 @@ def compare_tables(name: str, old: Table, new: Table, comparison: Comparison) ->
         if was and now and not changed and not moved:
             unchanged += 1
         elif rule := now or was:
-            kind: Kind = "added" if not was else "removed" if not now else "changed" if changed else "moved"
+            kind: ChangeKind = "added" if not was else "removed" if not now else "changed" if changed else "moved"
             rules.append(RuleChange(rule.id, kind, _number(before), _number(after), moved, cells))
     if rules:
         comparison.tables.append(TableChange(name, [slot.column for slot in slots], rules, unchanged))
@@ -96,7 +96,7 @@ def _columns(name: str, role: Literal["input", "output"], old: Table, new: Table
         table, at = (old, before or 0) if after is None else (new, after)
         title = of(table)[at].label or named(table, at) or ("Condition" if role == "input" else "Result")
         found = differences(settings(was, {}), settings(now, {}))
-        kind: Kind = (
+        kind: ChangeKind = (
             "added" if not was else "removed" if not now else "changed" if found else "moved" if moved else "same"
         )
         # A whole table that comes or goes needs no word on each of its columns.
@@ -147,12 +147,12 @@ def _pair_neighbours(pairing: Pairing, before: Callable[[int], Row], after: Call
     for new in list(pairing.new_left):
         last = pairing.old_of.get(new - 1, last)
         near = [old for old in range(last + 1, last + 9) if old in pairing.old_left]
-        likeness, old = max(((_likeness(before(old), after(new)), -old) for old in near), default=(0, 0))
-        following = new + 1 in pairing.new_left and near and _likeness(before(-old), after(new + 1)) > likeness
-        if likeness >= 0.5 and not following:
+        similarity, old = max(((_similarity(before(old), after(new)), -old) for old in near), default=(0, 0))
+        following = new + 1 in pairing.new_left and near and _similarity(before(-old), after(new + 1)) > similarity
+        if similarity >= 0.5 and not following:
             pairing.join(-old, new)
 
 
-def _likeness(old: Row, new: Row) -> float:
+def _similarity(old: Row, new: Row) -> float:
     said = [was == now for was, now in zip(old, new, strict=True) if was or now]
     return sum(said) / len(said) if said else 0

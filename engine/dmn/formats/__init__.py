@@ -49,8 +49,8 @@ def read_path(path: str | PathLike[str]) -> Definitions:
 def write(definitions: Definitions, format: str = "dmn") -> bytes:
     if (format := _known_format(format, WRITE_FORMATS)) in _DMN_FORMATS:
         return write_dmn(definitions)
-    from dmn.formats.sheets.own.paint import write_xlsx
     from dmn.formats.sheets.own.write import write_csv
+    from dmn.formats.sheets.own.write_xlsx import write_xlsx
 
     return write_csv(definitions) if format == "csv" else write_xlsx(definitions)
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dmn.document import Definitions, all_ids
 from dmn.errors import Error
 from dmn.merge.clashes import Clash, Settle, Side
-from dmn.merge.ids import with_ids_of, with_twins_of
+from dmn.merge.ids import with_ids_of, with_shared_additions
 from dmn.merge.merger import Merger
 from dmn.rename import rename
 
@@ -24,7 +24,7 @@ def merge(base: Definitions, mine: Definitions, theirs: Definitions, settle: Set
     if mine == base:
         return theirs
     aligned = with_ids_of(base, theirs)
-    mine = with_twins_of(aligned, with_ids_of(base, mine, taken=all_ids(aligned)), known=all_ids(base))
+    mine = with_shared_additions(aligned, with_ids_of(base, mine, taken=all_ids(aligned)), known=all_ids(base))
     renamed_base, mine = follow_renames(base, mine, leader=aligned)
     renamed_base, others = follow_renames(renamed_base, aligned, leader=mine)
     merged = Merger(settle).model(renamed_base, mine, others)

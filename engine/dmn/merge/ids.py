@@ -31,7 +31,7 @@ def with_ids_of(
     return model
 
 
-def with_twins_of(other: doc.Definitions, model: doc.Definitions, *, known: Collection[str]) -> doc.Definitions:
+def with_shared_additions(other: doc.Definitions, model: doc.Definitions, *, known: Collection[str]) -> doc.Definitions:
     """Where both have added a part of one name, or a rule with the same conditions, it gets the id that `other` gave.
 
     The model is changed in place. `known` are the ids that are not new.

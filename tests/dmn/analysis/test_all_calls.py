@@ -12,9 +12,10 @@ import pytest
 
 import dmn
 from dmn import feel
-from dmn.analysis import analyze, diff, impact, missing, prove_guarantees
+from dmn.analysis import analyze, diff, missing, prove_guarantees
+from dmn.analysis.impact import changes as impact
 from dmn.analysis.search import facts_read
-from dmn.analysis.words import as_condition
+from dmn.analysis.wording import as_condition
 from tests.dmn.analysis.awkward import CLOCKS, Awkward, reply
 from tests.dmn.analysis.small import sound
 

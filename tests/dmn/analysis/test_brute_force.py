@@ -7,9 +7,10 @@ import pytest
 
 import dmn
 from dmn import feel
-from dmn.analysis import analyze, diff, impact, missing, why_not
+from dmn.analysis import analyze, diff, missing, why_not
+from dmn.analysis.impact import changes
 from dmn.analysis.proofs.prover import Prover
-from dmn.analysis.words import as_condition
+from dmn.analysis.wording import as_condition
 from dmn.document import Rule
 from tests.dmn.analysis.small import Calculating, Small, matching, outcome, sound
 
@@ -107,8 +108,8 @@ def test_merging_as_advised_changes_no_outcome(plain):
 
 def test_diff(models, monkeypatch):
     regions = []
-    where = impact._Comparison._where
-    monkeypatch.setattr(impact._Comparison, "_where", lambda self, box: regions.append(box) or where(self, box))
+    where = changes._Comparison._where
+    monkeypatch.setattr(changes._Comparison, "_where", lambda self, box: regions.append(box) or where(self, box))
     for seed, small in models:
         old, new = sound(small.definitions), sound(small.edited())
         regions.clear()

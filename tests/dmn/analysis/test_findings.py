@@ -3,7 +3,8 @@
 import pytest
 
 import dmn
-from dmn.analysis import analyze, local
+from dmn.analysis import analyze
+from dmn.analysis.findings import local
 from dmn.document import Fact, Function, Hold, KnowledgeModel, Variable
 from tests.data import ROOT
 from tests.dmn.analysis.written import model_of, refund, table

@@ -6,7 +6,7 @@ import pytest
 
 import dmn
 from dmn.analysis import diff, missing, why_not
-from dmn.analysis.walk import Walker
+from dmn.analysis.symbolic.executor import SymbolicExecutor
 from dmn.document import Fact, Hold, ItemDefinition
 from tests.dmn.analysis.written import model_of, refund, table
 
@@ -175,7 +175,7 @@ def test_a_field_that_becomes_required_is_a_change():
 
 
 def test_a_fault_in_the_analysis_is_no_proof_and_no_crash(monkeypatch):
-    monkeypatch.setattr(Walker, "leaves", lambda *_: 1 / 0)
+    monkeypatch.setattr(SymbolicExecutor, "leaves", lambda *_: 1 / 0)
     assert not diff(permits(), permits(["-", "1", "1"])).complete
     assert missing(permits(), {}) == ["role", "hours"]
     assert why_not(permits(), {"role": "staff", "hours": 9}) == []

@@ -4,14 +4,14 @@ import random
 from itertools import islice
 
 import dmn
-from dmn.analysis.axes import is_exact
-from dmn.analysis.clock import Clock
+from dmn.analysis.deadline import Deadline
 from dmn.analysis.examples import as_example, facts_in
-from dmn.analysis.formulas import Calculator
-from dmn.analysis.search import Run, obstacle
-from dmn.analysis.space import Space
-from dmn.analysis.terms import is_constant
-from dmn.analysis.walk import Walker
+from dmn.analysis.search import Evaluation, why_cannot_run
+from dmn.analysis.symbolic.axes import is_exact
+from dmn.analysis.symbolic.evaluator import SymbolicEvaluator
+from dmn.analysis.symbolic.executor import SymbolicExecutor
+from dmn.analysis.symbolic.space import Space
+from dmn.analysis.symbolic.terms import is_constant
 
 
 def test_each_region_has_its_real_outcome(shared_data):
@@ -19,12 +19,14 @@ def test_each_region_has_its_real_outcome(shared_data):
     tck = [path for path in (shared_data / "tck").rglob("*.dmn") if b"decisionTable" in path.read_bytes()]
     for path in sorted([*(shared_data / "dmn-files").glob("*.dmn"), *tck]):
         model = dmn.load(path)
-        if obstacle(model):
+        if why_cannot_run(model):
             continue
         space = Space([model], model.signature().facts)
-        for leaf in islice(Walker(Calculator(model, space, Clock(60))).leaves({}, dict(space.terms)), 60):
+        for leaf in islice(
+            SymbolicExecutor(SymbolicEvaluator(model, space, Deadline(60))).leaves({}, dict(space.terms)), 60
+        ):
             if is_exact(leaf.box) and is_constant(leaf.result):
                 example = as_example(space, facts_in(space, leaf.box, chance))
-                assert Run.of(model, example).outcome == leaf.outcome, (path.name, example)
+                assert Evaluation.of(model, example).outcome == leaf.outcome, (path.name, example)
                 checked += 1
     assert checked > 200

@@ -48,7 +48,7 @@ def test_the_formulas_give_what_the_evaluator_does(text):
     cases = dict.fromkeys(tuple(random.choice(VALUES[name][1]) for name in used) for _ in range(6))
     with Prover(model, seconds=30) as prover:
         for case in cases:
-            pinned = p.AllOf([p.Says(f"{name} = {value}") for name, value in zip(used, case, strict=True)])
+            pinned = p.AllOf([p.Condition(f"{name} = {value}") for name, value in zip(used, case, strict=True)])
             outcome = model.evaluate({name: feel.evaluate(value) for name, value in zip(used, case, strict=True)})
             right = p.Fails() if outcome.errors else p.Gives(outcome.result)
             assert prover.find(pinned & right).status == "found", case
@@ -64,26 +64,26 @@ def test_fields_of_a_structure_are_null_only_if_optional_and_have_allowed_values
         assert prover.find(p.Gives(None)).status == "none"
     model = formula("person.age + 1", [fact("person", "Person", optional_fields=["age"])], types=types)
     with Prover(model) as prover:
-        assert prover.find(p.Says("result > 121")).status == "none"
-        assert prover.find(p.Says("result > 120")).example == {"person": {"age": 120}}
+        assert prover.find(p.Condition("result > 121")).status == "none"
+        assert prover.find(p.Condition("result > 120")).example == {"person": {"age": 120}}
         assert prover.find(p.Gives(None)).example == {"person": {"age": None}}
 
 
 def test_an_open_structure_may_have_further_fields_or_none():
     types = [ItemDefinition(id="t", name="T", open=True, fields=[ItemDefinition(id="age", name="age", type="number")])]
     with Prover(formula("person = {age: 1}", [fact("person", "T")], types=types)) as prover:
-        assert prover.find(p.Gives(True) & p.Says("person.age = 1")).example == {"person": {"age": 1}}
+        assert prover.find(p.Gives(True) & p.Condition("person.age = 1")).example == {"person": {"age": 1}}
 
 
 def test_a_filter_sees_a_fact_that_has_the_name_of_a_field():
     types = [ItemDefinition(id="t", name="T", fields=[ItemDefinition(id="f", name="limit", type="number")])]
     model = formula("count([1, 2, 3][item > limit])", [fact("limit", "integer", allowed="[0..3]")], types=types)
     with Prover(model) as prover:
-        assert prover.find(p.Says("result = 2")).example == {"limit": 1}
+        assert prover.find(p.Condition("result = 2")).example == {"limit": 1}
 
 
 def test_months_added_to_a_moment_keep_its_time_of_day():
     with Prover(formula('m + @"P1Y"', [fact("m", "date and time")]), seconds=30) as prover:
-        leap_day = p.Says('m >= @"2024-02-29T23:30:00" and m < @"2024-02-29T23:31:00"')
-        assert prover.find(leap_day & p.Says('result >= @"2025-02-28T23:30:00"')).status == "found"
-        assert prover.find(leap_day & p.Says('result >= @"2025-02-28T23:31:00"')).status == "none"
+        leap_day = p.Condition('m >= @"2024-02-29T23:30:00" and m < @"2024-02-29T23:31:00"')
+        assert prover.find(leap_day & p.Condition('result >= @"2025-02-28T23:30:00"')).status == "found"
+        assert prover.find(leap_day & p.Condition('result >= @"2025-02-28T23:31:00"')).status == "none"

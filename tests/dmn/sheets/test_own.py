@@ -12,7 +12,7 @@ from openpyxl.styles import Font
 import dmn
 from dmn import document as doc
 from dmn.formats.sheets import Layout
-from dmn.formats.sheets.own.carried import Carried
+from dmn.formats.sheets.own.hidden_data import HiddenData
 from tests.dmn.sheets.books import cells_of, reading, saved, shop
 
 FORMATS = ["xlsx", "csv"]
@@ -159,7 +159,7 @@ def test_typed_text_stays_text_and_a_formula_is_marked():
 def test_a_file_that_does_not_mark_its_formulas_keeps_them_and_takes_typed_text_as_text():
     model = members()
     model.decisions[0].logic.rules = []
-    carried = Carried(model, shown=["fee"], spellings={"in": {"member": "member"}})
+    carried = HiddenData(model, shown=["fee"], spellings={"in": {"member": "member"}})
     rows = [
         ["Decision table", "Fee"],
         ["Hit policy", "FIRST"],

@@ -41,7 +41,7 @@ class Not(Claim, frozen=True):
     claim: Claim
 
 
-class Says(Claim, frozen=True):
+class Condition(Claim, frozen=True):
     """A FEEL condition is true. It sees the facts, `result` and `held`, which are null and false if the call fails."""
 
     text: str
@@ -56,7 +56,7 @@ class Breaks(Claim, frozen=True):
     guarantee: int
 
 
-class Sent(Claim, frozen=True):
+class SentAs(Claim, frozen=True):
     """The caller sends a fact, or a field of one, as a value of this `feel.family`. What is left out is null."""
 
     path: Sequence[str]
@@ -138,7 +138,7 @@ class BadOutput(Claim, frozen=True):
 type OfTable = Matches | RuledOut | NoMatch | Disagree | BadOutput
 
 
-class Question(msgspec.Struct, frozen=True):
+class Query(msgspec.Struct, frozen=True):
     """The arguments of `Prover.find`, on their way to the child."""
 
     claim: Claim
@@ -150,7 +150,7 @@ class Question(msgspec.Struct, frozen=True):
     shown: bool
 
 
-class Answer(msgspec.Struct, frozen=True):
+class ProverResult(msgspec.Struct, frozen=True):
     """`examples` holds, for each model, JSON data with a value for each of its facts, by key.
 
     `now` is the clock that they need, if a model reads the clock. `rounded` says that the example works only because
@@ -173,4 +173,4 @@ class Answer(msgspec.Struct, frozen=True):
         return self.examples[-1] if self.examples else None
 
 
-OUT_OF_TIME = Answer("unknown", reason="The time for the proof ran out.", unfinished=True)
+OUT_OF_TIME = ProverResult("unknown", reason="The time for the proof ran out.", unfinished=True)

@@ -5,11 +5,11 @@ from typing import Any, Literal
 
 import msgspec
 
-from dmn.analysis.clock import OutOfReach, contained
-from dmn.analysis.proofs.claims import Answer, Breaks
+from dmn.analysis.deadline import Inconclusive, inconclusive_on_crash
+from dmn.analysis.proofs.claims import Breaks, ProverResult
 from dmn.analysis.proofs.prover import Prover
 from dmn.analysis.proofs.witness import Call
-from dmn.analysis.words import say_clock
+from dmn.analysis.wording import say_clock
 from dmn.errors import Place
 from dmn.feel.wording import shortened
 from dmn.model import Model
@@ -40,25 +40,25 @@ def prove_guarantees(model: Model, *, seconds: float = 20) -> list[Verdict]:
     count = len(model.definitions.guarantees)
     if model.entry is None or any(problem.severity == "error" for problem in model.problems):
         reason = "Mend the model's problems first." if model.entry else "Choose the decision that answers a call."
-        return [_verdict(model, index, Answer("unknown", reason=reason)) for index in range(count)]
+        return [_verdict(model, index, ProverResult("unknown", reason=reason)) for index in range(count)]
     with Prover(model, seconds=seconds) as prover:
         verdicts = []
         for index in range(count):
             # A hard one must leave some time for those after it.
             share = prover.seconds_left / min(count - index, 2)
             try:
-                with contained():
-                    verdicts.append(_verdict(model, index, _breach_of(model, index, prover, share)))
-            except OutOfReach as cause:
-                verdicts.append(_verdict(model, index, Answer("unknown", reason=cause.sentence)))
+                with inconclusive_on_crash():
+                    verdicts.append(_verdict(model, index, _find_counterexample(model, index, prover, share)))
+            except Inconclusive as cause:
+                verdicts.append(_verdict(model, index, ProverResult("unknown", reason=cause.sentence)))
         return verdicts
 
 
-def _breach_of(model: Model, index: int, prover: Prover, seconds: float) -> Answer:
-    def call(answer: Answer, now: datetime | None) -> Call:
+def _find_counterexample(model: Model, index: int, prover: Prover, seconds: float) -> ProverResult:
+    def call(answer: ProverResult, now: datetime | None) -> Call:
         return Call(model, answer.examples[0], now)
 
-    def works(answer: Answer, now: datetime) -> bool:
+    def works(answer: ProverResult, now: datetime) -> bool:
         """A call that fails makes a poorer example than one that gets the wrong answer."""
         tried = call(answer, now)
         is_as_good = not tried.outcome.errors or bool(call(found, found.now).outcome.errors)
@@ -69,7 +69,7 @@ def _breach_of(model: Model, index: int, prover: Prover, seconds: float) -> Answ
     return present or found
 
 
-def _verdict(model: Model, index: int, answer: Answer) -> Verdict:
+def _verdict(model: Model, index: int, answer: ProverResult) -> Verdict:
     name = model.definitions.guarantees[index].name
     title = f"The guarantee “{shortened(name)}”" if name else f"Guarantee {index + 1}"
     if answer.status == "none":
@@ -82,14 +82,14 @@ def _verdict(model: Model, index: int, answer: Answer) -> Verdict:
         guarantee=index,
         name=name,
         status="refuted",
-        message=f"{title} does not hold. {_say_breach(call, index, answer)}",
+        message=f"{title} does not hold. {_say_counterexample(call, index, answer)}",
         example=answer.example,
         now=answer.now,
         rules=[rule.id for rule in call.outcome.rules],
     )
 
 
-def _say_breach(call: Call, index: int, answer: Answer) -> str:
+def _say_counterexample(call: Call, index: int, answer: ProverResult) -> str:
     when = call.model.definitions.guarantees[index].when
     if call.outcome.errors:
         text = f"For the example, the call fails, so it has no result and is not held. {call.outcome.errors[0]}"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any, Self
 
-from dmn.analysis.proofs.claims import OUT_OF_TIME, Answer, Claim, Question
+from dmn.analysis.proofs.claims import OUT_OF_TIME, Claim, ProverResult, Query
 from dmn.errors import require_extra
 from dmn.formats import encode
 from dmn.limits import MAX_PROVER_BYTES, MAX_PROVERS
@@ -15,7 +15,7 @@ from dmn.subprocesses import Child, Died, Pool, TimedOut
 _GRACE_SECONDS = 1.0  # The child watches the time itself, and is killed only if it fails to.
 _START_SECONDS = 30.0
 _A_WHILE = timedelta(hours=6)
-_STOPPED = Answer(
+_STOPPED = ProverResult(
     "unknown", reason="The proof needed more memory than it may have, or its process was stopped.", unfinished=True
 )
 
@@ -47,7 +47,7 @@ class Prover:
         now: datetime | None = None,
         seconds: float | None = None,
         shown: bool = True,
-    ) -> Answer:
+    ) -> ProverResult:
         """Valid facts for which the claim is true. Facts go by key, as JSON data or FEEL values.
 
         `fixed` facts have just these values, which must be valid. The facts named in `apart` may differ between the
@@ -60,16 +60,16 @@ class Prover:
             allowed = min(self.seconds_left, self.seconds_left if seconds is None else seconds)
             if child is None or allowed <= 0:
                 return OUT_OF_TIME
-            question = Question(claim, dict(fixed or {}), sorted(apart), dict(near or {}), now, allowed, shown)
-            answer: Answer = child.call(question, seconds=allowed + _GRACE_SECONDS)
+            query = Query(claim, dict(fixed or {}), sorted(apart), dict(near or {}), now, allowed, shown)
+            answer: ProverResult = child.call(query, seconds=allowed + _GRACE_SECONDS)
         except (Died, MemoryError) as error:
             self.close()
             return OUT_OF_TIME if isinstance(error, TimedOut) else _STOPPED
         return answer
 
     def find_for_the_present(
-        self, claim: Claim, works: Callable[[Answer, datetime], bool], *, seconds: float
-    ) -> Answer | None:
+        self, claim: Claim, works: Callable[[ProverResult, datetime], bool], *, seconds: float
+    ) -> ProverResult | None:
         """People try an example by the real clock. So this is one that `works` now and, if it can, for some hours."""
         present, best = datetime.now(UTC).replace(second=0, microsecond=0), None
         for now in (present, present + _A_WHILE):

@@ -6,7 +6,7 @@ from typing import Any
 
 from dmn import feel
 from dmn.analysis.proofs import claims as c
-from dmn.analysis.walk import demand_of
+from dmn.analysis.symbolic.executor import approvals_for
 from dmn.document import Guarantee
 from dmn.engine.linker import Binding
 from dmn.engine.references import references
@@ -113,11 +113,11 @@ def is_true(claim: c.Claim, calls: Sequence[Call]) -> bool:
             return any(is_true(part, calls) for part in parts)
         case c.Not(part):
             return not is_true(part, calls)
-        case c.Says(text):
+        case c.Condition(text):
             return call.condition(text) is True
         case c.Breaks(index):
             return call.breaks(call.model.definitions.guarantees[index])
-        case c.Sent(path, family):
+        case c.SentAs(path, family):
             return feel.family(call.sent(path)) == family
         case c.Fails(None):
             return bool(outcome.errors)
@@ -129,7 +129,7 @@ def is_true(claim: c.Claim, calls: Sequence[Call]) -> bool:
             return not outcome.errors and feel.same(outcome.result, result) and held in (None, bool(call.holds))
         case c.Differs():
             one, other = (
-                (bool(one.outcome.errors), one.outcome.matched or bool(one.holds), demand_of(one.holds))
+                (bool(one.outcome.errors), one.outcome.matched or bool(one.holds), approvals_for(one.holds))
                 for one in calls
             )
             return one != other or not feel.same(*(one.outcome.result for one in calls))

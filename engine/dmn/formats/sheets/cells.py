@@ -17,7 +17,7 @@ _SHEET_FUNCTION = re.compile(r'=[^"]*\b[A-Z]{2,}\(')
 
 
 @dataclass(frozen=True, slots=True)
-class Reader:
+class CellReader:
     """Reads one column's cells: conditions if `test`, and else values."""
 
     test: bool

@@ -11,7 +11,7 @@ from itertools import islice
 from ftfy import guess_bytes
 
 from dmn.errors import Error
-from dmn.formats.sheets.grid import Cell, Sheet, check_cells, error_cell, tidy
+from dmn.formats.sheets.grid import Cell, Sheet, check_cells, clean_text, error_cell
 from dmn.limits import MAX_COLUMNS
 
 # In a tie the earlier wins: commas are the likeliest to stand inside cells.
@@ -49,7 +49,7 @@ def read_text(text: str) -> Sheet:
         for row, fields in enumerate(_rows(text[stated.end() :] if stated else text, separator, strict=True), 1):
             count += len(fields) or 1
             check_cells(count)
-            if cells := {column: _cell(field) for column, field in enumerate(map(tidy, fields), 1) if field}:
+            if cells := {column: _cell(field) for column, field in enumerate(map(clean_text, fields), 1) if field}:
                 sheet.rows[row], sheet.widths[row] = cells, len(fields)
                 if max(cells) > 2 * MAX_COLUMNS:
                     raise sheet.error("limit", row, None, f"A table may have at most {MAX_COLUMNS} columns.")

@@ -104,7 +104,7 @@ def check_cells(count: int) -> None:
         raise Error("limit", f"A spreadsheet may have at most {MAX_SHEET_CELLS:,} cells.", hint="Use a .dmn file.")
 
 
-def tidy(text: str) -> str:
+def clean_text(text: str) -> str:
     return normal_name(text).replace("\r\n", "\n").replace("\r", "\n").strip().strip("\N{ZERO WIDTH SPACE}\ufeff")
 
 

@@ -24,7 +24,7 @@ def read_sheets(data: bytes, name: str) -> list[Sheet]:
     """The bare cells."""
     if len(data) > MAX_SHEET_BYTES:
         raise Error("limit", f"A spreadsheet may be at most {MAX_SHEET_BYTES // 2**20} MB.", hint="Use a .dmn file.")
-    return (delimited if name.lower().endswith(".csv") else workbooks).read_sheets(data)
+    return delimited.read_sheets(data) if name.lower().endswith(".csv") else workbooks.read_sheets(data)
 
 
 def interpret(sheets: list[Sheet], layout: Layout | None = None) -> Reading:

@@ -20,7 +20,7 @@ _ROWS_SEARCHED = 2_000
 _LANDMARKS = 20
 
 
-class Known(msgspec.Struct, omit_defaults=True):
+class SavedTable(msgspec.Struct, omit_defaults=True):
     """A table as it was. `stated` is None for one that was left out.
 
     `headings` are by their columns' letters. Each group of `landmarks` holds words of the sheet that tell this table
@@ -35,7 +35,7 @@ class Known(msgspec.Struct, omit_defaults=True):
 
 
 class Choices(msgspec.Struct, omit_defaults=True):
-    tables: list[Known] = []
+    tables: list[SavedTable] = []
     answers: dict[str, str] = {}
     # Whether anything was chosen beside the answers.
     stated: bool = False
@@ -85,7 +85,7 @@ def _answers_now(choices: Choices, names: dict[str, str]) -> dict[str, str]:
     return answers
 
 
-def _known(reading: Reading) -> list[Known]:
+def _known(reading: Reading) -> list[SavedTable]:
     by_name = {sheet.name: sheet for sheet in reading.sheets}
     words = {name: _words(by_name[name]) for name in {table.sheet for table in reading.tables}}
     known = []
@@ -100,7 +100,7 @@ def _known(reading: Reading) -> list[Known]:
             groups = [[word(cells[at].text) for cells in body if at in cells] for at in places]
         landmarks = [[text for text in dict.fromkeys(group) if text in words[table.sheet]] for group in groups]
         landmarks = [group[:_LANDMARKS] for group in landmarks if group]
-        known.append(Known(table.sheet, headings, landmarks, _own_policy(grid, header)))
+        known.append(SavedTable(table.sheet, headings, landmarks, _own_policy(grid, header)))
     return known
 
 
@@ -130,7 +130,7 @@ def _own_policy(grid: Sheet, header: int) -> str:
 
 def _names_now(choices: Choices, sheets: list[Sheet]) -> dict[str, str]:
     """The name that each remembered sheet has in this file, if its tables are still there. It may have been renamed."""
-    tables: dict[str, list[Known]] = {}
+    tables: dict[str, list[SavedTable]] = {}
     for table in choices.tables:
         tables.setdefault(table.sheet, []).append(table)
     words = {sheet.name: _words(sheet) for sheet in sheets if sheet.rows} if tables else {}
@@ -146,11 +146,11 @@ def _names_now(choices: Choices, sheets: list[Sheet]) -> dict[str, str]:
     return names
 
 
-def _is_among(table: Known, words: set[str]) -> bool:
+def _is_among(table: SavedTable, words: set[str]) -> bool:
     return all(2 * sum(text in words for text in group) > len(group) for group in table.landmarks)
 
 
-def _likeness(old: dict[str, str], new: dict[str, str]) -> float:
+def _similarity(old: dict[str, str], new: dict[str, str]) -> float:
     return len({*old.values()} & {*new.values()}) / max(len(old), 1)
 
 
@@ -173,14 +173,14 @@ def _tables_now(choices: Choices, names: dict[str, str], found: Reading, answers
     for old in (table for table in choices.tables if table.sheet in names):
         sheet = by_name[names[old.sheet]]
         likes = [
-            (_likeness(old.headings, new.headings), -at) for at, (new, _) in free.items() if new.sheet == sheet.name
+            (_similarity(old.headings, new.headings), -at) for at, (new, _) in free.items() if new.sheet == sheet.name
         ]
-        likeness, at = max(likes, default=(0, 0))
-        if likeness > 0.5 or (likes and old.stated and sheet.name in shapes):
+        similarity, at = max(likes, default=(0, 0))
+        if similarity > 0.5 or (likes and old.stated and sheet.name in shapes):
             new, table = free.pop(-at)
             header = table.header_row
         elif old.stated and (header := _header_like(old, sheet)):
-            new = Known(sheet.name, _headings(sheet, header), [], _own_policy(sheet, header))
+            new = SavedTable(sheet.name, _headings(sheet, header), [], _own_policy(sheet, header))
             searched.add(sheet.name)
         else:
             continue
@@ -192,13 +192,13 @@ def _tables_now(choices: Choices, names: dict[str, str], found: Reading, answers
     return tables and [*tables, *map(_bare, new_tables)]
 
 
-def _header_like(old: Known, sheet: Sheet) -> int | None:
-    rows = ((_likeness(old.headings, _headings(sheet, row)), -row) for row in islice(sheet.rows, _ROWS_SEARCHED))
-    likeness, row = max(rows, default=(0, 0))
-    return -row if likeness > 0.5 else None
+def _header_like(old: SavedTable, sheet: Sheet) -> int | None:
+    rows = ((_similarity(old.headings, _headings(sheet, row)), -row) for row in islice(sheet.rows, _ROWS_SEARCHED))
+    similarity, row = max(rows, default=(0, 0))
+    return -row if similarity > 0.5 else None
 
 
-def _fitted(stated: TableLayout, old: Known, new: Known) -> TableLayout:
+def _fitted(stated: TableLayout, old: SavedTable, new: SavedTable) -> TableLayout:
     letters = {heading: at for at, heading in new.headings.items()}
     columns = [
         replace(column, column=letters[heading])

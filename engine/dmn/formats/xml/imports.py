@@ -7,38 +7,38 @@ from urllib.parse import unquote
 from dmn import document as doc
 from dmn.errors import Error
 from dmn.feel.wording import shortened
-from dmn.formats.infer import infer
-from dmn.formats.xml.read import Reading, read_xml
+from dmn.formats.inference.infer import infer
+from dmn.formats.xml.read import ParsedFile, read_xml
 from dmn.formats.xml.source import namespace_of
 from dmn.limits import MAX_FILE_BYTES, MAX_IMPORTS
 
 
 def read_dmn(data: bytes, beside: Mapping[str, bytes]) -> doc.Definitions:
     """An import that is not to be found is left out, and the model's problems then name it."""
-    readings = [read_xml(data)]
-    root, room = readings[0], MAX_FILE_BYTES - len(data)
+    files_read = [read_xml(data)]
+    root, room = files_read[0], MAX_FILE_BYTES - len(data)
     files = _Files(beside, root.embedded)
     seen = {root.definitions.namespace}
-    for reading in readings:
-        for entry in reading.definitions.imports:
+    for file in files_read:
+        for entry in file.definitions.imports:
             if entry.namespace not in seen and (content := files.find(entry)):
                 seen.add(entry.namespace)
                 room -= len(content)
-                if room < 0 or len(readings) > MAX_IMPORTS:
+                if room < 0 or len(files_read) > MAX_IMPORTS:
                     message = f"The imports exceed {MAX_IMPORTS} models or {MAX_FILE_BYTES // 2**20} MB in all."
                     raise Error("limit", message)
-                readings.append(_imported(content, entry))
-                files.embedded = readings[-1].embedded | files.embedded
-    imported = [reading.definitions for reading in readings[1:]]
-    for reading in readings:
-        reading.definitions.imported = imported
-        _complete(reading)
-        reading.definitions.imported = []
+                files_read.append(_imported(content, entry))
+                files.embedded = files_read[-1].embedded | files.embedded
+    imported = [file.definitions for file in files_read[1:]]
+    for file in files_read:
+        file.definitions.imported = imported
+        _complete(file)
+        file.definitions.imported = []
     root.definitions.imported = imported
     return root.definitions
 
 
-def _imported(content: bytes, entry: doc.Import) -> Reading:
+def _imported(content: bytes, entry: doc.Import) -> ParsedFile:
     try:
         return read_xml(content)
     except Error as error:
@@ -46,14 +46,14 @@ def _imported(content: bytes, entry: doc.Import) -> Reading:
         raise Error(error.code, f"In the imported model `{name}`: {error.message}", hint=error.hint) from None
 
 
-def _complete(reading: Reading) -> None:
-    if not reading.complete:
+def _complete(file: ParsedFile) -> None:
+    if not file.complete:
         infer(
-            reading.definitions,
-            new_facts=not reading.declares_facts,
-            loose=reading.camunda,
-            settled=reading.settled,
-            variables=reading.variables,
+            file.definitions,
+            new_facts=not file.declares_facts,
+            lenient=file.camunda,
+            settled=file.settled,
+            variables=file.variables,
         )
 
 

@@ -10,11 +10,11 @@ from dmn.errors import Error
 from dmn.formats.xml.kept import Element
 from dmn.formats.xml.read_logic import logic_in, read_logic, variables
 from dmn.formats.xml.signavio import MultiInstance, expand, multi_instance, untype_zips
-from dmn.formats.xml.source import Source, discard, import_name, parse, tidy
+from dmn.formats.xml.source import Source, clean_name, discard, import_name, parse
 from dmn.formats.xml.vocabulary import EXPORTER, OURS, RW, standard_prefix
 
 
-class Reading(NamedTuple):
+class ParsedFile(NamedTuple):
     """A model as its file states it, and what the file shows about how much was left unsaid."""
 
     definitions: doc.Definitions
@@ -26,7 +26,7 @@ class Reading(NamedTuple):
     embedded: dict[str, bytes]  # imported files that the export carried along
 
 
-def read_xml(data: bytes) -> Reading:
+def read_xml(data: bytes) -> ParsedFile:
     return _Reader(parse(data)).read()
 
 
@@ -40,7 +40,7 @@ class _Reader:
         self.drawn: set[str] = set()
         self.loops: dict[str, MultiInstance] = {}
 
-    def read(self) -> Reading:
+    def read(self) -> ParsedFile:
         source, root = self.source, self.source.root
         exporter = root.attrib.pop("exporter", "")
         for attribute in ("exporterVersion", "typeLanguage", "namespace", f"{RW}origin"):
@@ -48,7 +48,7 @@ class _Reader:
         typed = any(source.child(item, "variable") is not None for item in source.children(root, "inputData"))
         model = doc.Definitions(
             id=source.identify(root, "definitions") if root.get("id") else "definitions",
-            name=tidy(root.attrib.pop("name", "")),
+            name=clean_name(root.attrib.pop("name", "")),
             namespace="" if source.namespace == OURS else source.namespace,
             description=source.text(root, "description"),
             imports=[self._import(item) for item in source.children(root, "import") if _imports_dmn(item)],
@@ -77,7 +77,7 @@ class _Reader:
         }
         model.kept = msgspec.to_builtins(source.kept)
         camunda = "camunda" in (exporter + source.namespace).lower()
-        return Reading(
+        return ParsedFile(
             model, exporter == EXPORTER, typed and not camunda, camunda, self.settled, self.variables, embedded
         )
 
@@ -89,10 +89,10 @@ class _Reader:
         if len(names) == len(inputs):
             return inputs
         texts = source.root.iterfind(f"{source.prefix}decision//{source.prefix}text")
-        code = tidy(re.sub(r'"(?:[^"\\]|\\.)*"', ";", ";".join({text.text or "" for text in texts})))
+        code = clean_name(re.sub(r'"(?:[^"\\]|\\.)*"', ";", ";".join({text.text or "" for text in texts})))
         real = []
         for item in inputs:
-            name = tidy(item.get("name", ""))
+            name = clean_name(item.get("name", ""))
             if source.child(item, "variable") is not None or (name not in names and _occurs(name, code)):
                 names.add(name)
                 real.append(item)
@@ -103,10 +103,10 @@ class _Reader:
     def _named(self, element: Element, stem: str) -> dict[str, Any]:
         """The fields that all named parts share."""
         id = self.source.identify(element, stem)
-        name = tidy(element.attrib.pop("name", ""))
+        name = clean_name(element.attrib.pop("name", ""))
         with self.source.inner(element, "variable") as variable:
             type = self.source.type(variable)
-            variable_name = tidy(variable.get("name", ""))
+            variable_name = clean_name(variable.get("name", ""))
             name = name or variable_name or id
             if variable_name in ("", name):
                 variable.attrib.pop("name", "")
@@ -195,7 +195,7 @@ class _Reader:
         source = self.source
         item = doc.ItemDefinition(
             id=source.identify(element, "type"),
-            name=tidy(element.attrib.pop("name", "")),
+            name=clean_name(element.attrib.pop("name", "")),
             type=source.type_name(element, source.text(element, "typeRef")),
             description=source.text(element, "description"),
             allowed=source.inner_text(element, "allowedValues") or element.attrib.pop(f"{RW}allowed", ""),

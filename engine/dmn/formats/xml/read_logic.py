@@ -6,7 +6,7 @@ from dmn import document as doc
 from dmn.formats.xml.each import folded
 from dmn.formats.xml.kept import Element, tag_of
 from dmn.formats.xml.read_table import read_table
-from dmn.formats.xml.source import Source, tidy
+from dmn.formats.xml.source import Source, clean_name
 
 LOOP_BODIES: dict[Literal["for", "some", "every", "filter"], str] = {
     "for": "return",
@@ -58,7 +58,7 @@ def _content(source: Source, element: Element, tag: str, id: str) -> doc.Logic:
             condition, then, otherwise = (_wrapped(source, element, part) for part in ("if", "then", "else"))
             return doc.Conditional(id=id, condition=condition, then=then, otherwise=otherwise)
         case "for" | "some" | "every" | "filter":
-            variable = tidy(element.attrib.pop("iteratorVariable", ""))
+            variable = clean_name(element.attrib.pop("iteratorVariable", ""))
             items, body = _wrapped(source, element, "in"), _wrapped(source, element, LOOP_BODIES[tag])
             return doc.Loop(id=id, operator=tag, variable=variable, items=items, body=body)
         case _:
@@ -74,7 +74,7 @@ def _entries(source: Source, element: Element, id: str, tag: str, variable_tag: 
     entries = []
     for index, child in enumerate(source.children(element, tag)):
         with source.inner(child, variable_tag) as variable:
-            name, type = tidy(variable.attrib.pop("name", "")), source.type(variable)
+            name, type = clean_name(variable.attrib.pop("name", "")), source.type(variable)
         entries.append(doc.Entry(name=name, type=type, logic=logic_in(source, child)))
         source.finish(child, f"{id}/{index}")
     return entries
@@ -83,6 +83,6 @@ def _entries(source: Source, element: Element, id: str, tag: str, variable_tag: 
 def variables(source: Source, element: Element, id: str, tag: str) -> list[doc.Variable]:
     found = []
     for index, child in enumerate(source.children(element, tag)):
-        found.append(doc.Variable(name=tidy(child.attrib.pop("name", "")), type=source.type(child)))
+        found.append(doc.Variable(name=clean_name(child.attrib.pop("name", "")), type=source.type(child)))
         source.finish(child, f"{id}/{index}")
     return found

@@ -8,7 +8,7 @@ from dmn import limits
 from dmn.document import Aggregation, HitPolicy, Input, Output, Rule, Table
 from dmn.errors import Error
 from dmn.formats.xml.kept import Element
-from dmn.formats.xml.source import Source, discard, tidy
+from dmn.formats.xml.source import Source, clean_name, discard
 from dmn.formats.xml.vocabulary import CAMUNDA_INPUT_VARIABLE, RW
 
 _SIGNAVIO_REASON = re.compile(r'string\((?:-|"([^"\\]*)")\)')
@@ -37,7 +37,7 @@ def read_table(source: Source, element: Element, id: str) -> Table:
 
 def _choice(element: Element, attribute: str, choices: Sequence[str]) -> str | None:
     written = element.attrib.pop(attribute, "")
-    choice = tidy(written.upper().replace("_", " "))
+    choice = clean_name(written.upper().replace("_", " "))
     if choice and choice not in choices:
         message = f"Line {element.sourceline}: `{written}` is not a valid {attribute}."
         raise Error("bad_hit_policy", message, hint=f"Use one of {', '.join(choices)}.")
@@ -61,7 +61,7 @@ def _input(source: Source, element: Element) -> Input:
 def _output(source: Source, element: Element) -> Output:
     column = Output(
         id=source.identify(element, "output"),
-        name=tidy(element.attrib.pop("name", "")),
+        name=clean_name(element.attrib.pop("name", "")),
         label=element.attrib.pop("label", ""),
         type=source.type(element),
         allowed=source.inner_text(element, "outputValues"),

@@ -33,7 +33,7 @@ def parse(data: bytes) -> Element:
     except etree.XMLSyntaxError as error:
         if b"<!ENTITY" in data:  # the parser gives up on those that multiply
             raise _entities() from None
-        raise Error("bad_xml", f"This is not readable XML: {tidy(error.msg)}.") from None
+        raise Error("bad_xml", f"This is not readable XML: {clean_name(error.msg)}.") from None
     doctype = root.getroottree().docinfo.internalDTD
     if doctype is not None and (doctype.entities() or doctype.system_url):
         raise _entities()
@@ -62,7 +62,7 @@ def namespace_of(data: bytes) -> str | None:
     return root.get("namespace") if tag_of(root) == "definitions" else None
 
 
-def tidy(name: str) -> str:
+def clean_name(name: str) -> str:
     return " ".join(normal_name(name).split())
 
 
@@ -150,7 +150,7 @@ class Source:
     def type_name(self, element: Element, written: str) -> str:
         if element.attrib.pop(f"{RW}integer", "") and written == "number":
             return "integer"
-        name = tidy(written)
+        name = clean_name(written)
         if name not in self._own_types and (qualified := re.fullmatch(r"(?:\{(.*)\}|([\w.-]+):)(.+)", name)):
             # DMN 1.1 writes a type as an XML name with a prefix.
             model = self._import_names.get(qualified[1] or element.nsmap.get(qualified[2]))
@@ -183,7 +183,7 @@ class Source:
 
 def import_name(element: Element) -> str:
     # DMN 1.1 has no name for an import, so KIE adds one in its own namespace.
-    return next((tidy(value) for key, value in element.items() if key.rpartition("}")[2] == "name"), "")
+    return next((clean_name(value) for key, value in element.items() if key.rpartition("}")[2] == "name"), "")
 
 
 def discard(element: Element) -> None:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import z3
 
-from dmn.analysis.proofs.claims import Answer, Question
+from dmn.analysis.proofs.claims import ProverResult, Query
 from dmn.analysis.proofs.solver.search import Session
 from dmn.formats import decode
 from dmn.limits import MAX_PROVER_BYTES
@@ -27,7 +27,7 @@ def _session(*contents: bytes) -> Session:
     return Session([_compiled(content) for content in contents])
 
 
-def handle(message: list[bytes] | Question) -> Answer | None:
+def handle(message: list[bytes] | Query) -> ProverResult | None:
     """A list of encoded models begins a session, and questions about them follow."""
     if isinstance(message, list):
         _contents[:] = message
@@ -36,7 +36,9 @@ def handle(message: list[bytes] | Question) -> Answer | None:
         return _session(*_contents).answer(message)
     except (MemoryError, RecursionError, z3.Z3Exception):
         _session.cache_clear()
-        return Answer("unknown", reason="The model is too large for the prover.", unfinished=True)
+        return ProverResult("unknown", reason="The model is too large for the prover.", unfinished=True)
     except Exception as fault:
         _session.cache_clear()
-        return Answer("unknown", reason=f"The prover failed on these rules ({type(fault).__name__}).", unfinished=True)
+        return ProverResult(
+            "unknown", reason=f"The prover failed on these rules ({type(fault).__name__}).", unfinished=True
+        )

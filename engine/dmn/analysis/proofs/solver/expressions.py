@@ -10,10 +10,10 @@ from dmn import feel
 from dmn.analysis.proofs.solver import arithmetic, functions, limits
 from dmn.analysis.proofs.solver import symbols as s
 from dmn.analysis.proofs.solver.clocks import Clock
-from dmn.analysis.proofs.solver.comparing import compare, same
+from dmn.analysis.proofs.solver.comparisons import compare, same
+from dmn.analysis.proofs.solver.environment import Environment
 from dmn.analysis.proofs.solver.formulas import Cond, agree, all_of, any_of, both, either, no
 from dmn.analysis.proofs.solver.symbols import Symbol, Truth
-from dmn.analysis.proofs.solver.world import World
 from dmn.engine.references import references
 from dmn.engine.site import Site
 from dmn.feel import Function, Names, Value
@@ -27,18 +27,18 @@ _SHORT = 256  # characters: such a text is found in a list quickly
 
 # Translates a call of one of the model's own functions, or gives None if it cannot.
 type Inliner = Callable[[Function, Mapping[str, Symbol]], Symbol | None]
-# A test's verdict, whose error is a mismatch of types that another item may make up for, and any other error.
+# A test's truth value, whose error is a mismatch of types that another item may make up for, and any other error.
 type Item = tuple[Truth, Cond]
 
 
 @dataclass(frozen=True)
-class View:
-    """What a text sees. A name without a value is null.
+class ExpressionEncoder:
+    """Encodes the texts that see these `values`. A name without a value is null.
 
     `library` is equal in two models in which the same names mean the same functions and types.
     """
 
-    world: World
+    env: Environment
     site: Site
     values: Mapping[str, Symbol]
     inline: Inliner
@@ -46,10 +46,10 @@ class View:
     clock: Clock
     reads_clock: bool
 
-    def at(self, site: Site) -> View:
+    def at(self, site: Site) -> ExpressionEncoder:
         return replace(self, site=site)
 
-    def seeing(self, values: Mapping[str, Symbol], fields: Sequence[str] = ()) -> View:
+    def seeing(self, values: Mapping[str, Symbol], fields: Sequence[str] = ()) -> ExpressionEncoder:
         site = self.site.seeing(dict.fromkeys(values), fields)
         return replace(self, site=site, values={**self.values, **values})
 
@@ -57,25 +57,25 @@ class View:
         return self.value(feel.parse(text if text.strip() else "null", self.site.names))
 
     def value(self, node: x.Node) -> Symbol:
-        world, value = self.world, self.value
-        world.site = self.site
-        world.spend(0 if isinstance(node, x.Literal | x.Name | x.Input) else NODE_STEPS)
+        env, value = self.env, self.value
+        env.site = self.site
+        env.spend(0 if isinstance(node, x.Literal | x.Name | x.Input) else NODE_STEPS)
         match node:
             case x.Literal(constant):
-                return world.constant(constant)
+                return env.constant(constant)
             case x.Name() | x.Input():
                 name = node.name if isinstance(node, x.Name) else INPUT
                 if name in self.values or name not in CALLABLE:
                     return self.values.get(name, s.NOTHING)
             case x.Negation(operand):
-                return arithmetic.negate(world, value(operand))
+                return arithmetic.negate(env, value(operand))
             case x.Arithmetic("-", left, right):
                 one, other = value(left), value(right)
-                return arithmetic.calculate(world, "-", self.clock.beside(other, one), self.clock.beside(one, other))
+                return arithmetic.calculate(env, "-", self.clock.beside(other, one), self.clock.beside(one, other))
             case x.Arithmetic(operator, left, right):
-                return arithmetic.calculate(world, operator, value(left), value(right))
+                return arithmetic.calculate(env, operator, value(left), value(right))
             case x.Comparison(operator, left, right):
-                return compare(world, operator, value(left), value(right)).symbol()
+                return compare(env, operator, value(left), value(right)).symbol()
             case x.And(operands) | x.Or(operands):
                 return _junction([value(operand) for operand in operands], isinstance(node, x.Or)).symbol()
             case x.Between(subject, low, high):
@@ -86,7 +86,7 @@ class View:
                 truth = Truth.of(value(condition))
                 return s.branch(truth.yes, value(then), value(otherwise)).failing(truth.error)
             case x.Path(source, name):
-                return arithmetic.field(world, value(source), name)
+                return arithmetic.field(env, value(source), name)
             case x.ListOf(items):
                 return self.visited(s.listing((True, value(item)) for item in items))
             case x.ContextOf(entries) if not any(isinstance(entry.value, x.Lambda) for entry in entries):
@@ -99,7 +99,7 @@ class View:
         return self._untranslated(node)
 
     def visited(self, value: Symbol) -> Symbol:
-        self.world.spend(limits.steps_to_visit(value))
+        self.env.spend(limits.steps_to_visit(value))
         return value
 
     def function(self, name: str) -> Function | None:
@@ -121,7 +121,7 @@ class View:
             return s.FAILURE
         if name in ("now", "today"):
             return self.clock.now if name == "now" else self.clock.today
-        return functions.call(self.world, name, [self.value(argument) for argument in arguments])
+        return functions.call(self.env, name, [self.value(argument) for argument in arguments])
 
     def _untranslated(self, node: x.Node) -> Symbol:
         names = [name for name in (*references(node), *[INPUT] * feel.uses_input(node)) if name in self.values]
@@ -141,16 +141,16 @@ class View:
         inputs = [self.values[name] for name in names]
 
         def evaluate(*values: Value) -> Value:
-            return run(self.world.scope(dict(zip(names, values, strict=False)), self.clock.given))
+            return run(self.env.scope(dict(zip(names, values, strict=False)), self.clock.given))
 
-        timed = self.reads_clock and self.world.now is None
-        inputs += [self.world.clock] * timed
-        return self.world.unknown(
+        timed = self.reads_clock and self.env.now is None
+        inputs += [self.env.clock] * timed
+        return self.env.unknown(
             (key, self.clock.zone, *names), evaluate, inputs, kinds, by_value=by_value and not timed
         )
 
     def _within(self, value: Symbol, above: str, low: Symbol, below: str, high: Symbol) -> Truth:
-        first, second = compare(self.world, above, value, low), compare(self.world, below, value, high)
+        first, second = compare(self.env, above, value, low), compare(self.env, below, value, high)
         inside = both(first.yes, second.yes)
         return Truth(inside, both(s.present([value, low, high]), no(inside)), either(first.error, second.error))
 
@@ -164,14 +164,14 @@ class View:
         return _any_item(items).failing(subject.error)
 
     def cell(self, value: Symbol, tests: x.Tests) -> Truth:
-        """Whether a value matches unary tests. This view must see it as `?`."""
+        """Whether a value matches unary tests. This encoder must see it as `?`."""
         if not tests.items:
             return Truth(True, False)
-        self.world.site = self.site
-        self.world.spend(NODE_STEPS * len(tests.items))
-        verdict = _any_item([self._cell_item(value, item) for item in tests.items])
-        matches = verdict.no if tests.negated else verdict.yes
-        return Truth(matches, no(matches), verdict.error)
+        self.env.site = self.site
+        self.env.spend(NODE_STEPS * len(tests.items))
+        truth = _any_item([self._cell_item(value, item) for item in tests.items])
+        matches = truth.no if tests.negated else truth.yes
+        return Truth(matches, no(matches), truth.error)
 
     def _condition(self, node: x.Node) -> Item:
         truth = Truth.of(self.value(node))
@@ -184,81 +184,79 @@ class View:
             return self._condition(node)
         found = self.value(node)
         own, other = Truth.of(found), Truth.of(value)
-        verdict = either(both(value.of(s.BOOLEAN), agree(own.yes, other.yes)), both(no(value.of(s.BOOLEAN)), own.yes))
+        truth = either(both(value.of(s.BOOLEAN), agree(own.yes, other.yes)), both(no(value.of(s.BOOLEAN)), own.yes))
         undecided = feel.is_condition(node) and found.of(s.NULL)
         rest = both(no(found.of(s.BOOLEAN)), no(undecided))
-        branches = [(found.of(s.BOOLEAN), Truth.plain(verdict)), (rest, self._satisfies(value, found.unfailing()))]
+        branches = [(found.of(s.BOOLEAN), Truth.plain(truth)), (rest, self._satisfies(value, found.unfailing()))]
         return Truth.choose(branches), found.error
 
     def _test(self, value: Symbol, node: x.Node) -> Item:
-        world = self.world
+        env = self.env
         if isinstance(node, x.Literal):
-            return compare(world, "=", value, world.constant(node.value)), False
+            return compare(env, "=", value, env.constant(node.value)), False
         if isinstance(node, x.UnaryComparison):
             operand = self.value(node.operand)
-            unordered = node.operator not in ("=", "!=") and compare(world, "<", operand, operand).error
-            verdict = compare(world, node.operator, value, operand.unfailing())
-            return self._unless_range(value, verdict, node), either(operand.error, unordered)
+            unordered = node.operator not in ("=", "!=") and compare(env, "<", operand, operand).error
+            truth = compare(env, node.operator, value, operand.unfailing())
+            return self._unless_range(value, truth, node), either(operand.error, unordered)
         if isinstance(node, x.Interval):
             low, high = self.value(node.low), self.value(node.high)
             above, below = ">=" if node.low_closed else ">", "<=" if node.high_closed else "<"
-            verdict = self._within(value, above, low.unfailing(), below, high.unfailing())
-            verdict = verdict._replace(error=both(verdict.error, s.present([low, high])))
-            faults = [compare(world, "<", one, other).error for one, other in ((low, low), (high, high), (low, high))]
-            return self._unless_range(value, verdict, node), any_of(faults)
+            truth = self._within(value, above, low.unfailing(), below, high.unfailing())
+            truth = truth._replace(error=both(truth.error, s.present([low, high])))
+            faults = [compare(env, "<", one, other).error for one, other in ((low, low), (high, high), (low, high))]
+            return self._unless_range(value, truth, node), any_of(faults)
         found = self.value(node)
         return self._satisfies(value, found.unfailing()), found.error
 
-    def _unless_range(self, value: Symbol, verdict: Truth, node: x.Node) -> Truth:
+    def _unless_range(self, value: Symbol, truth: Truth, node: x.Node) -> Truth:
         """A range that is tested against a range is compared with it. No caller can send one."""
-        if s.SOMETHING not in value.cases or value.cases[s.SOMETHING].term.get_id() in self.world.sent:
-            return verdict
+        if s.SOMETHING not in value.cases or value.cases[s.SOMETHING].term.get_id() in self.env.sent:
+            return truth
         odd = value.of(s.SOMETHING)
-        return Truth.choose([(no(odd), verdict), (odd, self._ask_evaluator(value, self.value(node).unfailing()))])
+        return Truth.choose([(no(odd), truth), (odd, self._ask_evaluator(value, self.value(node).unfailing()))])
 
     def _satisfies(self, value: Symbol, test: Symbol) -> Truth:
-        if lifted := self.world.lift(partial(_is_in, self.world), [value, test]):
+        if lifted := self.env.lift(partial(_is_in, self.env), [value, test]):
             return Truth.of(lifted)
         branches = []
         for when, kind, one in test.split():
             if kind == s.NULL:
-                verdict = Truth(False, s.present([value]))
+                truth = Truth(False, s.present([value]))
             elif kind == s.LIST and not any(s.SOMETHING in item.cases for _, item in one.only.term):
                 self.visited(one)
-                among = any_of(both(there, same(self.world, value, item)) for there, item in one.only.term)
-                verdict = Truth.plain(either(same(self.world, value, one), among))
+                among = any_of(both(there, same(self.env, value, item)) for there, item in one.only.term)
+                truth = Truth.plain(either(same(self.env, value, one), among))
             elif kind in (s.LIST, *s.OPAQUE):
-                verdict = self._ask_evaluator(value, test)
+                truth = self._ask_evaluator(value, test)
             else:
-                verdict = compare(self.world, "=", value, one)
-            branches.append((when, verdict))
+                truth = compare(self.env, "=", value, one)
+            branches.append((when, truth))
         return Truth.choose(branches)
 
     def _ask_evaluator(self, value: Symbol, test: Symbol) -> Truth:
         is_list = set(test.cases) <= {s.NULL, s.LIST, s.SOME_LIST}
         is_short = set(value.cases) == {s.STRING} and limits.length(value) <= _SHORT
         steps = limits.items(test) * (1 / 4 if is_short else STEPS_PER_ITEM) * is_list
-        run = partial(_is_in, self.world)
-        return Truth.of(
-            self.world.unknown("in", run, [value, test], [s.NULL, s.BOOLEAN], fails=not is_list, steps=steps)
-        )
+        run = partial(_is_in, self.env)
+        return Truth.of(self.env.unknown("in", run, [value, test], [s.NULL, s.BOOLEAN], fails=not is_list, steps=steps))
 
 
 _PAIR = Names(["value", "test"])
 _MEMBERSHIP = feel.compile_expression(feel.parse("value in test", _PAIR), _PAIR)
 
 
-def _is_in(world: World, value: Value, test: Value) -> Value:
-    return _MEMBERSHIP(world.scope({"value": value, "test": test}))
+def _is_in(env: Environment, value: Value, test: Value) -> Value:
+    return _MEMBERSHIP(env.scope({"value": value, "test": test}))
 
 
 def _any_item(items: Sequence[Item]) -> Truth:
     matched, failed = False, False
-    for verdict, error in items:
+    for truth, error in items:
         failed = either(failed, both(no(matched), error))
-        matched = either(matched, verdict.surely)
-    mismatch = both(no(matched), any_of(verdict.error for verdict, _ in items))
-    return Truth(matched, all_of(verdict.no for verdict, _ in items), either(failed, mismatch))
+        matched = either(matched, truth.surely)
+    mismatch = both(no(matched), any_of(truth.error for truth, _ in items))
+    return Truth(matched, all_of(truth.no for truth, _ in items), either(failed, mismatch))
 
 
 def _junction(operands: Sequence[Symbol], is_or: bool) -> Truth:

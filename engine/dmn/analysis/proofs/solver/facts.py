@@ -7,15 +7,15 @@ from typing import Any
 import z3
 
 from dmn.analysis.proofs.solver import symbols as s
-from dmn.analysis.proofs.solver.comparing import same
-from dmn.analysis.proofs.solver.expressions import View
+from dmn.analysis.proofs.solver.comparisons import same
+from dmn.analysis.proofs.solver.environment import Environment
+from dmn.analysis.proofs.solver.expressions import ExpressionEncoder
 from dmn.analysis.proofs.solver.formulas import Cond, both, either, no
 from dmn.analysis.proofs.solver.limits import fits_a_fact
 from dmn.analysis.proofs.solver.symbols import Kind, Symbol
 from dmn.analysis.proofs.solver.types import conforms, kinds_of
-from dmn.analysis.proofs.solver.world import World
-from dmn.analysis.space import Space
-from dmn.analysis.terms import Term
+from dmn.analysis.symbolic.space import Space
+from dmn.analysis.symbolic.terms import Term
 from dmn.engine.types import OpenContext, base_name, decimals_allowed, enumeration, fields_of, requirements, undeclared
 from dmn.facts.readers import Readers
 from dmn.facts.signature import FactSpec
@@ -27,32 +27,32 @@ _MAX_DEPTH = 4
 _SPANS: dict[Kind, int] = {s.NUMBER: MAX_FACT_EXPONENT + NUMBER_DIGITS, s.STRING: MAX_FACT_LENGTH}
 
 
-class Retyped(Exception):
+class FactTypeChanged(Exception):
     """The two models read a fact as values of different kinds."""
 
 
-class Facts:
+class SymbolicFacts:
     """`sent` holds what each model's caller sends, by key, where null stands for a fact that is left out.
 
     `valid` says that both models accept it. `usual` says of a fact which may be of several kinds, as a time is with
     or without a zone, that it is of the kind that the rules expect. Those come first as examples.
     """
 
-    def __init__(self, world: World, fixed: Mapping[str, Any], apart: Sequence[str]) -> None:
-        self.world = world
+    def __init__(self, env: Environment, fixed: Mapping[str, Any], apart: Sequence[str]) -> None:
+        self.env = env
         self.sent: list[dict[str, tuple[FactSpec, Symbol]]] = []
         self.valid: list[Cond] = []
         self.usual: list[Cond] = []
         self._fixed, self._apart = fixed, apart
         self._shared: dict[Hashable, Any] = {}
 
-    def add(self, view: View, facts: Sequence[FactSpec], space: Space) -> dict[str, Symbol]:
+    def add(self, encoder: ExpressionEncoder, facts: Sequence[FactSpec], space: Space) -> dict[str, Symbol]:
         """The next model's facts by name, as its logic sees them."""
-        sent = {fact.key: (fact, self._sent(view, fact, space)) for fact in facts}
+        sent = {fact.key: (fact, self._sent(encoder, fact, space)) for fact in facts}
         self.sent.append(sent)
         values = {}
         for fact, symbol in sent.values():
-            default = self.world.constant(fact.default)
+            default = self.env.constant(fact.default)
             values[fact.name] = symbol if fact.default is None else s.branch(symbol.of(s.NULL), default, symbol)
         return values
 
@@ -67,12 +67,12 @@ class Facts:
         value = s.branch(when, fields.get(path[-1], s.NOTHING), s.NOTHING)
         return value.of(family)
 
-    def _sent(self, view: View, fact: FactSpec, space: Space) -> Symbol:
+    def _sent(self, encoder: ExpressionEncoder, fact: FactSpec, space: Space) -> Symbol:
         if fact.key in self._fixed:
-            return self.world.constant(read(fact, self._fixed[fact.key]))
+            return self.env.constant(read(fact, self._fixed[fact.key]))
         place = (len(self.sent) * (fact.key in self._apart), fact.key)
         symbol = self._value(place, space, space.terms[fact.name], required=fact.required)
-        self.valid.append(conforms(view, symbol, fact.feel_type, trusting=True))
+        self.valid.append(conforms(encoder, symbol, fact.feel_type, trusting=True))
         return symbol
 
     def _once[T](self, key: Hashable, make: Callable[[], T]) -> T:
@@ -86,7 +86,7 @@ class Facts:
         kind = term.kind
         shape, value = self._once(place, lambda: (_shape(kind), self._any(kind)))
         if shape != _shape(kind):
-            raise Retyped(term.text)
+            raise FactTypeChanged(term.text)
         if len(value.cases) > 1 and (family := space.axis(term).family or s.SOMETHING) in value.cases:
             self.usual.append(value.of(family))
         if fields_of(kind) and len(term.path) <= _MAX_DEPTH and s.SOMETHING in value.cases:
@@ -104,32 +104,32 @@ class Facts:
             parts[name] = self._value((*place, name), space, Term.fact((*term.path, name), own), required=always)
         for name, unless in needed.items():
             if unless and unless.field in parts:
-                waived = (same(self.world, parts[unless.field], self.world.constant(one)) for one in unless.values)
+                waived = (same(self.env, parts[unless.field], self.env.constant(one)) for one in unless.values)
                 self.valid.append(either(s.present([parts[name]]), *waived))
         if isinstance(kind.structure, OpenContext) or undeclared(kind):
-            parts[s.REST] = self._once((place, s.REST), lambda: self.world.any_value(s.SOMETHING))
+            parts[s.REST] = self._once((place, s.REST), lambda: self.env.any_value(s.SOMETHING))
         return parts
 
     def _any(self, kind: Type) -> Symbol:
         """Any value of a type, but not null."""
-        world, listed = self.world, enumeration(kind)
+        env, listed = self.env, enumeration(kind)
         if listed and all(type(value) in (str, bool) for value in listed):
-            return world.one_of([world.constant(value) for value in listed])
+            return env.one_of([env.constant(value) for value in listed])
         if base_name(kind) == "integer":
             whole = z3.ToReal(z3.FreshInt("fact"))
-            world.rounded.numbers.append(whole)
+            env.rounded.numbers.append(whole)
             choices = [s.single(s.NUMBER, whole, 0, MAX_FACT_EXPONENT)]
         elif (places := decimals_allowed(kind)) is not None:
             # Products of whole numbers are far harder to solve, so this is said only once a solution breaks it.
-            term = world.any_value(s.NUMBER).only.term
-            world.rounded.bounds.append(z3.IsInt(term * 10**places))
+            term = env.any_value(s.NUMBER).only.term
+            env.rounded.bounds.append(z3.IsInt(term * 10**places))
             choices = [s.single(s.NUMBER, term, places, MAX_FACT_EXPONENT)]
         else:
-            choices = [world.any_value(one, span=_SPANS.get(one, 0)) for one in _kinds(kind)]
+            choices = [env.any_value(one, span=_SPANS.get(one, 0)) for one in _kinds(kind)]
         for own, case in (pair for choice in choices for pair in choice.cases.items()):
-            (world.rounded.bounds if own == s.NUMBER else world.axioms).append(fits_a_fact(own, case.term))
-            world.sent |= {case.term.get_id()} if own in (s.SOMETHING, s.ZONED_TIME) else set()
-        return world.one_of(choices)
+            (env.rounded.bounds if own == s.NUMBER else env.axioms).append(fits_a_fact(own, case.term))
+            env.sent |= {case.term.get_id()} if own in (s.SOMETHING, s.ZONED_TIME) else set()
+        return env.one_of(choices)
 
 
 def _kinds(kind: Type) -> list[Kind]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import z3
 
-type Term = Any
+type Expr = Any
 type Cond = Any  # True, False or a z3 formula
 
 
@@ -55,7 +55,7 @@ def agree(one: Cond, other: Cond) -> Cond:
     return either(both(one, other), both(no(one), no(other)))
 
 
-def ite(condition: Cond, then: Term, otherwise: Term) -> Term:
+def ite(condition: Cond, then: Expr, otherwise: Expr) -> Expr:
     if type(condition) is bool:
         return then if condition else otherwise
     return z3.If(condition, then, otherwise)
@@ -70,26 +70,26 @@ def firsts(conditions: Iterable[Cond]) -> list[Cond]:
     return found
 
 
-def identity(term: Term) -> object:
+def identity(term: Expr) -> object:
     """Equal for terms that are built alike, as long as they are alive."""
     return str(term) if type(term) is bool else term.get_id()
 
 
-def real(value: Decimal | Fraction | int) -> Term:
+def real(value: Decimal | Fraction | int) -> Expr:
     exact = Fraction(value)
     return z3.RealVal(f"{Decimal(exact.numerator)}/{Decimal(exact.denominator)}")  # str(int) has a limit of digits
 
 
-def size(term: Term) -> Term:
+def size(term: Expr) -> Expr:
     return z3.If(term < 0, -term, term)
 
 
-def truncated(count: Term, unit: int) -> Term:
+def truncated(count: Expr, unit: int) -> Expr:
     """Whole units, counted towards zero."""
     return z3.If(count < 0, -(-count / unit), count / unit)
 
 
-def value_in(model: z3.ModelRef, term: Term) -> Fraction:
+def value_in(model: z3.ModelRef, term: Expr) -> Fraction:
     value = model.eval(term, model_completion=True)
     if z3.is_int_value(value):
         return Fraction(Decimal(value.as_string()))

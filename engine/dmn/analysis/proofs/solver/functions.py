@@ -14,10 +14,10 @@ from dmn import feel
 from dmn.analysis.proofs.solver import limits
 from dmn.analysis.proofs.solver import symbols as s
 from dmn.analysis.proofs.solver.arithmetic import calculate, calendar, half_even
-from dmn.analysis.proofs.solver.comparing import compare, positions, same
-from dmn.analysis.proofs.solver.formulas import Cond, Term, all_of, any_of, both, no, real, size
+from dmn.analysis.proofs.solver.comparisons import compare, positions, same
+from dmn.analysis.proofs.solver.environment import Environment
+from dmn.analysis.proofs.solver.formulas import Cond, Expr, all_of, any_of, both, no, real, size
 from dmn.analysis.proofs.solver.symbols import Kind, Symbol, Truth
-from dmn.analysis.proofs.solver.world import World
 from dmn.feel import Value
 from dmn.feel.builtins import CALLABLE
 from dmn.feel.scope import CHARACTERS_PER_ITEM, CHARACTERS_PER_STEP
@@ -50,7 +50,7 @@ SPELLERS = {"string", "to json", "text"}
 _MODULO_STEPS = 800
 _DATED = (s.DATE, s.MOMENT, s.ZONED_MOMENT)
 _HALF = Fraction(1, 2)
-_ROUNDINGS: dict[str, Callable[[Term], Term]] = {
+_ROUNDINGS: dict[str, Callable[[Expr], Expr]] = {
     "decimal": half_even,
     "floor": z3.ToInt,
     "ceiling": lambda x: -z3.ToInt(-x),
@@ -64,15 +64,15 @@ _ROUNDINGS: dict[str, Callable[[Term], Term]] = {
 type Partial = tuple[Cond, Symbol]
 
 
-def call(world: World, name: str, arguments: Sequence[Symbol]) -> Symbol:
+def call(env: Environment, name: str, arguments: Sequence[Symbol]) -> Symbol:
     def run(*values: Value) -> Value:
-        return CALLABLE[name].call(values, world.scope({}))
+        return CALLABLE[name].call(values, env.scope({}))
 
-    if lifted := world.lift(run, arguments):
+    if lifted := env.lift(run, arguments):
         return lifted
-    covered, result = _translated(world, name, arguments) or _total(world, name, arguments, run)
+    covered, result = _translated(env, name, arguments) or _total(env, name, arguments, run)
     if covered is not True:
-        other = world.unknown(name, run, arguments, [s.NULL, *_results(name)], by_value=name not in SPELLERS)
+        other = env.unknown(name, run, arguments, [s.NULL, *_results(name)], by_value=name not in SPELLERS)
         result = s.branch(covered, result, other)
     return result.failing(*(argument.error for argument in arguments))
 
@@ -94,7 +94,7 @@ def _strict(arguments: Sequence[Symbol], kinds: Sequence[Sequence[Kind]], result
     return fitting, s.branch(s.present(arguments), result, s.NOTHING)
 
 
-def _total(world: World, name: str, arguments: Sequence[Symbol], run: Callable[..., Value]) -> Partial:
+def _total(env: Environment, name: str, arguments: Sequence[Symbol], run: Callable[..., Value]) -> Partial:
     if name == "string":
         kinds: list[list[Kind]] = [[s.BOOLEAN, *s.ORDERED]]
     elif name in _TOTAL:
@@ -105,17 +105,17 @@ def _total(world: World, name: str, arguments: Sequence[Symbol], run: Callable[.
     results, lengths = _results(name), [limits.length(argument) for argument in arguments]
     span = max(lengths[0] * _GROWTH.get(name, 1), _SPELLED) if s.STRING in results else NUMBER_DIGITS
     steps = sum(lengths) / CHARACTERS_PER_STEP + span / CHARACTERS_PER_ITEM
-    result = world.unknown(
+    result = env.unknown(
         (name, "total"), run, arguments, results, fails=False, by_value=name in _TOTAL, span=span, steps=steps
     )
-    return _strict(arguments, kinds, result.failing(span > MAX_STRING_LENGTH and world.limit(name, arguments)))
+    return _strict(arguments, kinds, result.failing(span > MAX_STRING_LENGTH and env.limit(name, arguments)))
 
 
-def _term(symbol: Symbol, kind: Kind) -> Term:
+def _term(symbol: Symbol, kind: Kind) -> Expr:
     return symbol.cases[kind].term
 
 
-def _translated(world: World, name: str, arguments: Sequence[Symbol]) -> Partial | None:
+def _translated(env: Environment, name: str, arguments: Sequence[Symbol]) -> Partial | None:
     match name, arguments:
         case "not", [value]:
             return _within(value, s.BOOLEAN), Truth.of(value).negated().symbol()
@@ -124,26 +124,26 @@ def _translated(world: World, name: str, arguments: Sequence[Symbol]) -> Partial
         case "get or else", [value, default]:
             return True, s.branch(value.of(s.NULL), default, value)
         case "list contains", [items, wanted] if s.LIST in items.cases:
-            world.spend(limits.steps_to_visit(items))
-            found = any_of(both(there, same(world, item, wanted)) for there, item in _term(items, s.LIST))
+            env.spend(limits.steps_to_visit(items))
+            found = any_of(both(there, same(env, item, wanted)) for there, item in _term(items, s.LIST))
             return _strict([items], [[s.LIST]], Truth.plain(found).symbol())
         case "count", [items] if s.LIST in items.cases:
             return _strict([items], [[s.LIST]], s.counted(positions(_term(items, s.LIST))[-1]))
         case "min" | "max" | "sum", _:
-            return _gathered(world, name, arguments)
+            return _gathered(env, name, arguments)
         case "date", [value] if _is_dated(value):
-            return _strict([value], [_DATED], s.single(s.DATE, _day(world, value)))
+            return _strict([value], [_DATED], s.single(s.DATE, _day(env, value)))
         case "time", [value] if s.MOMENT in value.cases or s.ZONED_MOMENT in value.cases:
             times = (
-                (when, s.single(s.TIME, one.only.term % DAY) if kind == s.MOMENT else world.time_of(one.only.term))
+                (when, s.single(s.TIME, one.only.term % DAY) if kind == s.MOMENT else env.time_of(one.only.term))
                 for when, kind, one in value.split()
                 if kind in (s.MOMENT, s.ZONED_MOMENT)
             )
             return _strict([value], [[s.MOMENT, s.ZONED_MOMENT]], s.choose(times))
         case "years and months duration", [start, end] if _is_dated(start) and _is_dated(end):
-            return _strict(arguments, [_DATED] * 2, _months_between(world, _day(world, start), _day(world, end)))
+            return _strict(arguments, [_DATED] * 2, _months_between(env, _day(env, start), _day(env, end)))
         case _, [value, *others] if s.NUMBER in value.cases:
-            result = _of_number(world, name, value.cases[s.NUMBER], others)
+            result = _of_number(env, name, value.cases[s.NUMBER], others)
             return _strict([value], [[s.NUMBER]], result) if result else None
     return None
 
@@ -152,25 +152,25 @@ def _is_dated(symbol: Symbol) -> bool:
     return not symbol.cases.keys().isdisjoint(_DATED)
 
 
-def _day(world: World, symbol: Symbol) -> Term:
+def _day(env: Environment, symbol: Symbol) -> Expr:
     """The day number of a date, or of a moment by its own clock."""
 
-    def of_kind(kind: Kind, term: Term) -> Symbol:
-        local = world.local(term).only.term if kind == s.ZONED_MOMENT else term
+    def of_kind(kind: Kind, term: Expr) -> Symbol:
+        local = env.local(term).only.term if kind == s.ZONED_MOMENT else term
         return s.single(s.DATE, term if kind == s.DATE else local / DAY)
 
     cases = symbol.cases.items()
     return s.choose((case.when, of_kind(kind, case.term)) for kind, case in cases if kind in _DATED).only.term
 
 
-def _months_between(world: World, start: Term, end: Term) -> Symbol:
-    (year, month, day), (last_year, last_month, last_day) = calendar(world, start), calendar(world, end)
+def _months_between(env: Environment, start: Expr, end: Expr) -> Symbol:
+    (year, month, day), (last_year, last_month, last_day) = calendar(env, start), calendar(env, end)
     months = (last_year - year) * 12 + last_month - month
     short = z3.If(both(months > 0, last_day < day), 1, z3.If(both(months < 0, last_day > day), -1, 0))
     return s.single(s.YEARS, months - short)
 
 
-def _of_number(world: World, name: str, number: s.Case, others: Sequence[Symbol]) -> Symbol | None:
+def _of_number(env: Environment, name: str, number: s.Case, others: Sequence[Symbol]) -> Symbol | None:
     _, term, places, span = number
     given = [other.options[0][1] if other.options and len(other.options) == 1 else None for other in others]
     if not all(type(value) is Decimal for value in given):
@@ -186,18 +186,18 @@ def _of_number(world: World, name: str, number: s.Case, others: Sequence[Symbol]
         return s.single(s.NUMBER, rounded, max(int(second), 0), max(span, NUMBER_DIGITS) + 1)
     if name == "modulo" and second:
         most = places if second.denominator == 1 else None
-        rest = world.rounded(term - real(second) * z3.ToInt(term / real(second)), most)
-        world.spend(_MODULO_STEPS)
+        rest = env.rounded(term - real(second) * z3.ToInt(term / real(second)), most)
+        env.spend(_MODULO_STEPS)
         return s.single(s.NUMBER, rest, most, max(span, others[0].only.span))
     return None
 
 
-def extreme(world: World, name: str, one: Symbol, other: Symbol) -> Symbol:
-    beats = compare(world, "<" if name == "min" else ">", other, one)
+def extreme(env: Environment, name: str, one: Symbol, other: Symbol) -> Symbol:
+    beats = compare(env, "<" if name == "min" else ">", other, one)
     return s.branch(beats.yes, other, one).failing(beats.error)
 
 
-def _gathered(world: World, name: str, arguments: Sequence[Symbol]) -> Partial | None:
+def _gathered(env: Environment, name: str, arguments: Sequence[Symbol]) -> Partial | None:
     items = [(True, argument) for argument in arguments]
     if len(arguments) == 1:
         if list(arguments[0].cases) != [s.LIST]:
@@ -206,7 +206,7 @@ def _gathered(world: World, name: str, arguments: Sequence[Symbol]) -> Partial |
     kinds = {kind for _, item in items for kind in item.cases} - {s.NULL}
     if len(kinds) > 1 or not kinds <= ({s.NUMBER} if name == "sum" else set(s.ORDERED)):
         return None
-    join = partial(calculate, world, "+") if name == "sum" else partial(extreme, world, name)
+    join = partial(calculate, env, "+") if name == "sum" else partial(extreme, env, name)
     has_null = any_of(both(there, item.of(s.NULL)) for there, item in items)
     return True, s.branch(has_null, s.NOTHING, folded(join, items))
 

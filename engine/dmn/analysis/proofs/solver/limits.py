@@ -6,7 +6,7 @@ import z3
 
 from dmn import feel
 from dmn.analysis.proofs.solver import symbols as s
-from dmn.analysis.proofs.solver.formulas import Cond, Term, both, either, real, size
+from dmn.analysis.proofs.solver.formulas import Cond, Expr, both, either, real, size
 from dmn.analysis.proofs.solver.symbols import Kind, Symbol
 from dmn.feel.scope import CHARACTERS_PER_ITEM
 from dmn.feel.temporal import DAY, FIRST_DAY, LAST_DAY, day_number
@@ -33,7 +33,7 @@ def _range(kind: Kind, days: tuple[int, int], nanos: int, months: int) -> tuple[
     return (ranges | {s.YEARS: (-months, months)}).get(str(kind))
 
 
-def fits_a_fact(kind: Kind, term: Term) -> Cond:
+def fits_a_fact(kind: Kind, term: Expr) -> Cond:
     if kind == s.NUMBER:
         largest = Fraction(10) ** MAX_FACT_EXPONENT
         return either(term == 0, both(size(term) >= real(1 / largest), size(term) < real(largest)))
@@ -41,7 +41,7 @@ def fits_a_fact(kind: Kind, term: Term) -> Cond:
     return ends is None or both(term >= ends[0], term <= ends[1])
 
 
-def temporal(kind: Kind, term: Term) -> Symbol:
+def temporal(kind: Kind, term: Expr) -> Symbol:
     """A calculated date, time or duration."""
     ends = _range(kind, (FIRST_DAY, LAST_DAY), feel.DaysDuration.LONGEST, feel.YearsDuration.LONGEST)
     if ends is None:
@@ -53,7 +53,7 @@ def temporal(kind: Kind, term: Term) -> Symbol:
     return s.single(kind, term).failing(beyond)
 
 
-def number(term: Term, places: int | None, span: float) -> Symbol:
+def number(term: Expr, places: int | None, span: float) -> Symbol:
     """A calculated number. One that is very close to zero fails only if it loses digits."""
     result = s.single(s.NUMBER, term, places, span)
     if span < MAX_EXPONENT - 1:

@@ -11,19 +11,19 @@ import z3
 
 from dmn import document as doc
 from dmn import feel
-from dmn.analysis.formulas import library_of
 from dmn.analysis.proofs.solver import symbols as s
 from dmn.analysis.proofs.solver.arithmetic import field
 from dmn.analysis.proofs.solver.boxes import translate
 from dmn.analysis.proofs.solver.clocks import Clock
-from dmn.analysis.proofs.solver.expressions import View
-from dmn.analysis.proofs.solver.facts import Facts
-from dmn.analysis.proofs.solver.formulas import Cond, Term, any_of, both, either, ite, no
+from dmn.analysis.proofs.solver.expressions import ExpressionEncoder
+from dmn.analysis.proofs.solver.facts import SymbolicFacts
+from dmn.analysis.proofs.solver.formulas import Cond, Expr, any_of, both, either, ite, no
 from dmn.analysis.proofs.solver.symbols import Symbol, Truth
-from dmn.analysis.proofs.solver.tables import Table
+from dmn.analysis.proofs.solver.tables import TableEncoding
 from dmn.analysis.proofs.solver.types import coerce
 from dmn.analysis.proofs.witness import all_facts
-from dmn.analysis.space import Space
+from dmn.analysis.symbolic.evaluator import library_of
+from dmn.analysis.symbolic.space import Space
 from dmn.engine.graph import Plan
 from dmn.engine.linker import Linker
 from dmn.engine.logic import fitted
@@ -46,56 +46,56 @@ def _zone(model: Model) -> str:
     return "" if model.zone is UTC else model.definitions.zone
 
 
-class Translation:
-    def __init__(self, model: Model, facts: Facts) -> None:
-        self.model, self.world = model, facts.world
+class ModelEncoding:
+    def __init__(self, model: Model, facts: SymbolicFacts) -> None:
+        self.model, self.env = model, facts.env
         self.reads_clock = _reads_clock(model)
         self._knowledge = {id(model.functions.variables[unit.key]): unit for unit in model.units if unit.is_function}
         self._calling: set[Unit] = set()
         self._values: dict[Unit, Symbol] = {}
         self.table, self.condition = cache(self._table), cache(self._condition)
-        site, clock = Site(model.definitions, model.hold_names, Report()), Clock(self.world, _zone(model))
-        self._top = View(self.world, site, {}, self._inline, library_of(model), clock, self.reads_clock)
+        site, clock = Site(model.definitions, model.hold_names, Report()), Clock(self.env, _zone(model))
+        self._top = ExpressionEncoder(self.env, site, {}, self._inline, library_of(model), clock, self.reads_clock)
         specs = all_facts(model)
         self.facts = facts.add(self._top, specs, Space([model], specs))
         self._given = {fact.id: self.facts[fact.name] for fact in specs}
 
     def value(self, unit: Unit) -> Symbol:
         """Given that the decisions before it have not failed."""
-        self.world.payer = self
+        self.env.budget = self
         if unit.id in self._given:
             return self._given[unit.id]
         if unit.is_function:
-            return self.world.function(self.model.functions.variables[unit.key], (self._top.library, unit.id, unit.key))
+            return self.env.function(self.model.functions.variables[unit.key], (self._top.library, unit.id, unit.key))
         if unit not in self._values:
             self._values[unit] = self._decide(unit)
         return self._values[unit]
 
     def stopped_before(self, unit: Unit) -> Cond:
-        plan, self.world.payer = Plan(unit), self
+        plan, self.env.budget = Plan(unit), self
         return bool(plan.errors) or any_of(self.value(other).error for other in plan.order if other is not unit)
 
-    def _view(self, unit: Unit) -> View:
+    def _encoder(self, unit: Unit) -> ExpressionEncoder:
         # A filter may fall back on a fact that is linked, but not bound.
         values = {other.key: self._given[other.id] for other in unit.links if other.id in self._given}
         for name, (other, output) in unit.bindings.items():
             value = self.value(other).unfailing()
-            values[name] = value if output is None else field(self.world, value, output)
+            values[name] = value if output is None else field(self.env, value, output)
         return replace(self._top, site=replace(unit.site(unit.names), report=Report()), values=values)
 
-    def _table(self, unit: Unit) -> Table:
-        return Table(self._view(unit), self.model.tables[unit.id])
+    def _table(self, unit: Unit) -> TableEncoding:
+        return TableEncoding(self._encoder(unit), self.model.tables[unit.id])
 
     def _decide(self, unit: Unit) -> Symbol:
         if not isinstance(unit.source, doc.Decision) or unit.source.logic is None or Plan(unit).errors:
             return s.FAILURE
         if unit.id not in self.model.tables:
-            return translate(self._view(unit), unit.source.logic, unit.type)
+            return translate(self._encoder(unit), unit.source.logic, unit.type)
         table, logic = self.table(unit), unit.source.logic
         value, own = table.result, table.compiled.type
-        for kind in dict.fromkeys((fitted(logic, resolve(logic.type, table.view.site)), unit.type)):
+        for kind in dict.fromkeys((fitted(logic, resolve(logic.type, table.encoder.site)), unit.type)):
             if kind not in (ANY, own.structure, *layers(own)):
-                value = coerce(table.view, value, kind)
+                value = coerce(table.encoder, value, kind)
         return value
 
     def _inline(self, function: Function, arguments: Mapping[str, Symbol]) -> Symbol | None:
@@ -106,14 +106,14 @@ class Translation:
             return s.FAILURE
         site = replace(unit.site(Linker(unit.module, Scope({}), {}).function_names), report=Report())
         known = {name: self.value(other) for name, other in unit.module.visible.items() if other.is_function}
-        view = replace(self._top, site=site.seeing(dict(function.parameters)), values=known)
-        given = {name: coerce(view, arguments.get(name, s.NOTHING), kind) for name, kind in function.parameters}
-        view = replace(view, values=known | {name: value.unfailing() for name, value in given.items()})
-        outer = self.world.site
+        encoder = replace(self._top, site=site.seeing(dict(function.parameters)), values=known)
+        given = {name: coerce(encoder, arguments.get(name, s.NOTHING), kind) for name, kind in function.parameters}
+        encoder = replace(encoder, values=known | {name: value.unfailing() for name, value in given.items()})
+        outer = self.env.site
         self._calling.add(unit)
-        result = coerce(view, translate(view, unit.source.logic.body, function.returns), function.returns)
+        result = coerce(encoder, translate(encoder, unit.source.logic.body, function.returns), function.returns)
         self._calling.remove(unit)
-        self.world.site = outer
+        self.env.site = outer
         return result.failing(*(value.error for value in given.values()))
 
     @cached_property
@@ -142,19 +142,19 @@ class Translation:
     @cached_property
     def holds(self) -> list[Cond]:
         """Only a condition that is plainly false lets an outcome pass."""
-        view = replace(self._top, values={**self.facts, "result": self.result.unfailing()})
-        passes, self.world.payer = [], (self, "holds")
+        encoder = replace(self._top, values={**self.facts, "result": self.result.unfailing()})
+        passes, self.env.budget = [], (self, "holds")
         for index, hold in enumerate(self.model.definitions.holds):
-            here = view.at(view.site.at(f"Hold {index + 1}", hold=index, field="when"))
+            here = encoder.at(encoder.site.at(f"Hold {index + 1}", hold=index, field="when"))
             passes.append(self._truth(here, hold.when).negated().surely)
-        exhausted = self._exhausted(self.model.definitions.holds, view.values)
+        exhausted = self._exhausted(self.model.definitions.holds, encoder.values)
         return [both(no(self.result.error), either(no(one), exhausted)) for one in passes]
 
     def _exhausted(self, logic: object, values: Mapping[str, Symbol]) -> Cond:
         work = msgspec.json.encode(logic), self._top.library, self._top.clock.zone, self.model.entry
-        return self.world.exhausted(work, values.values())
+        return self.env.exhausted(work, values.values())
 
-    def demand(self, queue: str) -> Term:
+    def approvals(self, queue: str) -> Expr:
         """The approvals that a queue must give."""
         most = z3.IntVal(0)
         pairs = zip(self.model.definitions.holds, self.holds, strict=True)
@@ -170,14 +170,14 @@ class Translation:
             values["result"] = s.branch(self.result.error, s.NOTHING, self.result.unfailing())
         if "held" in text:
             values["held"] = Truth.plain(any_of(self.holds)).symbol()
-        self.world.payer = object()
+        self.env.budget = object()
         truth = self._truth(replace(self._top, site=site, values=values), text).failing(self._exhausted(text, values))
-        del self.world.steps[self.world.payer]
+        del self.env.steps[self.env.budget]
         return truth
 
-    def _truth(self, view: View, text: str) -> Truth:
+    def _truth(self, encoder: ExpressionEncoder, text: str) -> Truth:
         try:
-            view.site.compile(text)
+            encoder.site.compile(text)
         except Error:
             return s.MISMATCH
-        return Truth.of(view.text(text))
+        return Truth.of(encoder.text(text))

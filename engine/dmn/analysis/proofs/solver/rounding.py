@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import z3
 
-from dmn.analysis.proofs.solver.formulas import Cond, Term, either, implies, real, size, true_in, value_in
+from dmn.analysis.proofs.solver.formulas import Cond, Expr, either, implies, real, size, true_in, value_in
 from dmn.limits import MAX_DECIMALS, NUMBER_DIGITS
 
 _DIGITS = decimal.Context(prec=NUMBER_DIGITS, rounding=decimal.ROUND_HALF_EVEN)
@@ -27,15 +27,15 @@ class Rounding:
     """
 
     def __init__(self, axioms: list[Cond]) -> None:
-        self.numbers: list[Term] = []
+        self.numbers: list[Expr] = []
         self.constants: set[Fraction] = set()
         self.bounds: list[Cond] = []
         self.exact = z3.FreshBool()  # assumed while looking for an example in round numbers
         self._axioms = axioms
         self._round = z3.Function("round", z3.RealSort(), z3.RealSort())
-        self._pairs: dict[int, tuple[Term, Term]] = {}
+        self._pairs: dict[int, tuple[Expr, Expr]] = {}
 
-    def __call__(self, exact: Term, places: int | None) -> Term:
+    def __call__(self, exact: Expr, places: int | None) -> Expr:
         rounded = self._round(exact)
         if rounded.get_id() not in self._pairs:
             self._pairs[rounded.get_id()] = (exact, rounded)
@@ -51,7 +51,7 @@ class Rounding:
     def used(self) -> bool:
         return bool(self._pairs)
 
-    def lessons(self, model: z3.ModelRef) -> list[Cond]:
+    def lemmas(self, model: z3.ModelRef) -> list[Cond]:
         """Truths about rounding that the model breaks. General ones go first, since they rule out much more."""
         broken = [bound for bound in self.bounds if not true_in(model, bound)]
         return broken or list(self._of_order(model)) or list(self._of_digits(model))

@@ -11,12 +11,15 @@ from typing import Any
 import z3
 
 from dmn import feel
-from dmn.analysis.proofs.claims import OUT_OF_TIME, Answer, Breaks, Question
-from dmn.analysis.proofs.solver.comparing import same
-from dmn.analysis.proofs.solver.facts import Facts, Retyped, read
+from dmn.analysis.proofs.claims import OUT_OF_TIME, Breaks, ProverResult, Query
+from dmn.analysis.proofs.solver.claims import encode_claim
+from dmn.analysis.proofs.solver.comparisons import same
+from dmn.analysis.proofs.solver.environment import Environment, Unknown
+from dmn.analysis.proofs.solver.example_preferences import clock_preferences, preferences, steps
+from dmn.analysis.proofs.solver.facts import FactTypeChanged, SymbolicFacts, read
 from dmn.analysis.proofs.solver.formulas import (
     Cond,
-    Term,
+    Expr,
     all_of,
     implies,
     no,
@@ -25,11 +28,8 @@ from dmn.analysis.proofs.solver.formulas import (
     true_in,
     value_in,
 )
-from dmn.analysis.proofs.solver.meanings import meaning
-from dmn.analysis.proofs.solver.models import Translation
-from dmn.analysis.proofs.solver.values import Reading, lesson
-from dmn.analysis.proofs.solver.wishes import present_wishes, steps, wishes
-from dmn.analysis.proofs.solver.world import Unknown, World
+from dmn.analysis.proofs.solver.models import ModelEncoding
+from dmn.analysis.proofs.solver.solutions import SolutionReader, lemma
 from dmn.analysis.proofs.witness import Call, is_true
 from dmn.errors import Error
 from dmn.facts.faults import Misfit
@@ -37,7 +37,7 @@ from dmn.model import Model
 
 _EXAMPLE_ROUNDS = 24
 _PROOF_ROUNDS = 120
-_WISH_SECONDS = 0.25
+_PREFERENCE_SECONDS = 0.25
 _KEPT = 3  # translations: for any time, for the present, and for a little later
 
 
@@ -45,80 +45,82 @@ class _OutOfTime(Exception):
     pass
 
 
-class Formulas:
+class Encoding:
     """The models, translated for some fixed facts."""
 
-    def __init__(self, models: Sequence[Model], question: Question) -> None:
-        self.world = World(question.now)
-        self.facts = Facts(self.world, question.fixed, question.apart)
-        self.models = [Translation(model, self.facts) for model in models]
+    def __init__(self, models: Sequence[Model], query: Query) -> None:
+        self.env = Environment(query.now)
+        self.facts = SymbolicFacts(self.env, query.fixed, query.apart)
+        self.models = [ModelEncoding(model, self.facts) for model in models]
         self.valid = all_of(self.facts.valid)
 
 
 class Session:
     def __init__(self, models: Sequence[Model]) -> None:
         self.models = models
-        self._translated: dict[str, Formulas] = {}
+        self._translated: dict[str, Encoding] = {}
 
-    def answer(self, question: Question) -> Answer:
-        deadline = time.monotonic() + question.seconds
-        key = repr((question.fixed, question.apart, question.now))
+    def answer(self, query: Query) -> ProverResult:
+        deadline = time.monotonic() + query.seconds
+        key = repr((query.fixed, query.apart, query.now))
         try:
-            formulas = self._translated.pop(key, None) or Formulas(self.models, question)
-            answer = Search(formulas, question, deadline).run()
-        except Retyped as retyped:
-            return Answer("unknown", reason=f"The fact `{retyped}` is of another type in each version.")
+            encoding = self._translated.pop(key, None) or Encoding(self.models, query)
+            answer = Solver(encoding, query, deadline).run()
+        except FactTypeChanged as retyped:
+            return ProverResult("unknown", reason=f"The fact `{retyped}` is of another type in each version.")
         except (Error, Misfit) as error:
-            return Answer("unknown", reason=str(error) if isinstance(error, Error) else "A given fact is not valid.")
-        self._translated = dict([*self._translated.items(), (key, formulas)][-_KEPT:])
+            return ProverResult(
+                "unknown", reason=str(error) if isinstance(error, Error) else "A given fact is not valid."
+            )
+        self._translated = dict([*self._translated.items(), (key, encoding)][-_KEPT:])
         return answer
 
 
-class Search:
-    def __init__(self, formulas: Formulas, question: Question, deadline: float) -> None:
-        self.formulas, self.question, self.deadline = formulas, question, deadline
-        self.world = formulas.world
-        self.claim = meaning(question.claim, formulas.models, formulas.facts)
+class Solver:
+    def __init__(self, encoding: Encoding, query: Query, deadline: float) -> None:
+        self.encoding, self.query, self.deadline = encoding, query, deadline
+        self.env = encoding.env
+        self.claim = encode_claim(query.claim, encoding.models, encoding.facts)
         self.solver = z3.SimpleSolver()
-        self.solver.add(self.claim, formulas.valid)
+        self.solver.add(self.claim, encoding.valid)
         self._axioms = 0
         self._blamed: Unknown | None = None
-        self._sent = {id(symbol): (fact, symbol) for sent in formulas.facts.sent for fact, symbol in sent.values()}
-        self._timed = question.now is None and any(model.reads_clock for model in formulas.models)
+        self._sent = {id(symbol): (fact, symbol) for sent in encoding.facts.sent for fact, symbol in sent.values()}
+        self._timed = query.now is None and any(model.reads_clock for model in encoding.models)
 
-    def run(self) -> Answer:
+    def run(self) -> ProverResult:
         try:
             return self._example() or self._proof()
         except _OutOfTime:
             return self._beyond() if self._blamed else OUT_OF_TIME
 
-    def _example(self) -> Answer | None:
-        exact = self.world.rounded.exact
+    def _example(self) -> ProverResult | None:
+        exact = self.env.rounded.exact
         for attempt in range(_EXAMPLE_ROUNDS):
             if (model := self._solve([exact])) is None:
-                return None if self.solver.unsat_core() else Answer("none")
-            if not self.question.shown and (answer := self._confirm(model, attempt)[0]):
+                return None if self.solver.unsat_core() else ProverResult("none")
+            if not self.query.shown and (answer := self._confirm(model, attempt)[0]):
                 return answer
             nicest = self._nicest(model, [exact])
-            answer, reading = self._confirm(nicest, attempt)
+            answer, reader = self._confirm(nicest, attempt)
             if answer or (answer := self._confirm(model, attempt)[0]):
                 return answer
-            broken = [bound for bound in self.world.rounded.bounds if not true_in(nicest, bound)]
+            broken = [bound for bound in self.env.rounded.bounds if not true_in(nicest, bound)]
             self.solver.add(*broken)
-            if not self._learn(nicest) and not broken and reading.exact:
-                self.solver.add(implies(exact, no(all_of(reading.pinned))))
+            if not self._learn(nicest) and not broken and reader.exact:
+                self.solver.add(implies(exact, no(all_of(reader.pinned))))
         return None
 
-    def _proof(self) -> Answer:
-        rounding = self.world.rounded
+    def _proof(self) -> ProverResult:
+        rounding = self.env.rounded
         for attempt in range(_PROOF_ROUNDS):
             if (model := self._solve([])) is None:
-                return Answer("none")
-            if answer := self._confirm(model, attempt, rounded=rounding.used and not self.world.unknowns)[0]:
+                return ProverResult("none")
+            if answer := self._confirm(model, attempt, rounded=rounding.used and not self.env.unknowns)[0]:
                 return answer
-            lessons = rounding.lessons(model)
-            self.solver.add(*lessons)
-            if not self._learn(model) and not lessons:
+            lemmas = rounding.lemmas(model)
+            self.solver.add(*lemmas)
+            if not self._learn(model) and not lemmas:
                 break
         # Among huge numbers, rounding swallows whatever is added to them.
         for number in rounding.numbers[:_EXAMPLE_ROUNDS] if rounding.used else ():
@@ -128,64 +130,64 @@ class Search:
         return self._beyond()
 
     def _check(self, assumptions: Sequence[Cond], seconds: float) -> Any:
-        self.solver.add(*self.world.axioms[self._axioms :])
-        self._axioms = len(self.world.axioms)
+        self.solver.add(*self.env.axioms[self._axioms :])
+        self._axioms = len(self.env.axioms)
         self.solver.set(timeout=max(int(seconds * 1000), 1))
         return self.solver.check(*assumptions)
 
     def _solve(self, assumptions: Sequence[Cond]) -> z3.ModelRef | None:
         left = self.deadline - time.monotonic()
-        if left <= 0 or (verdict := self._check(assumptions, left)) == z3.unknown:
+        if left <= 0 or (status := self._check(assumptions, left)) == z3.unknown:
             raise _OutOfTime
-        return self.solver.model() if verdict == z3.sat else None
+        return self.solver.model() if status == z3.sat else None
 
-    def _nicest(self, model: z3.ModelRef, granted: list[Cond]) -> z3.ModelRef:
-        def grant(wish: Cond) -> bool:
+    def _nicest(self, model: z3.ModelRef, assumptions: list[Cond]) -> z3.ModelRef:
+        def prefer(preference: Cond) -> bool:
             nonlocal model
-            if type(wish) is bool:
-                return wish
-            if not true_in(model, wish):
-                seconds = min(_WISH_SECONDS, (self.deadline - time.monotonic()) / 4)
-                if seconds < 0.01 or self._check([*granted, wish], seconds) != z3.sat:
+            if type(preference) is bool:
+                return preference
+            if not true_in(model, preference):
+                seconds = min(_PREFERENCE_SECONDS, (self.deadline - time.monotonic()) / 4)
+                if seconds < 0.01 or self._check([*assumptions, preference], seconds) != z3.sat:
                     return False
                 model = self.solver.model()
-            granted.append(wish)
+            assumptions.append(preference)
             return True
 
-        for wish in self.formulas.facts.usual:
-            grant(wish)
-        if isinstance(self.question.claim, Breaks):
-            grant(no(self.formulas.models[0].result.error))
-        for term, target, sizes in self._distances(grant):
-            if step := next((step for step in sizes if grant(z3.IsInt(term / real(step)))), None):
+        for preference in self.encoding.facts.usual:
+            prefer(preference)
+        if isinstance(self.query.claim, Breaks):
+            prefer(no(self.encoding.models[0].result.error))
+        for term, target, sizes in self._distances(prefer):
+            if step := next((step for step in sizes if prefer(z3.IsInt(term / real(step)))), None):
                 distance = size(term - real(target))
                 low, high = 0, int(value_in(model, distance) / step) + 1
                 while low < high:
                     middle = (low + high) // 2
-                    if grant(distance < real((middle + 1) * step)):
+                    if prefer(distance < real((middle + 1) * step)):
                         high = int(value_in(model, distance) / step)
                     else:
                         low = middle + 1
-                grant(term == real(value_in(model, term)))
-        of_facts = (wish for _, symbol in self._sent.values() for wish in wishes(self.world, symbol))
-        for wish in chain(present_wishes(self.world) if self._timed else (), self.world.wishes, of_facts):
-            grant(wish)
+                prefer(term == real(value_in(model, term)))
+        of_facts = (preference for _, symbol in self._sent.values() for preference in preferences(self.env, symbol))
+        for preference in chain(clock_preferences(self.env) if self._timed else (), self.env.preferences, of_facts):
+            prefer(preference)
         return model
 
-    def _distances(self, grant: Any) -> Iterator[tuple[Term, Fraction, list[Fraction]]]:
+    def _distances(self, prefer: Any) -> Iterator[tuple[Expr, Fraction, list[Fraction]]]:
         """Keeps what it can of `near` as it is. The rest are terms, each with its target and its steps."""
-        near = self.question.near
+        near = self.query.near
         pairs = [
-            (one, self.world.constant(read(fact, near[fact.key])))
+            (one, self.env.constant(read(fact, near[fact.key])))
             for fact, one in self._sent.values()
             if fact.key in near
         ]
         moved = []
         for symbol, target in pairs:
-            if grant(same(self.world, symbol, target)):
+            if prefer(same(self.env, symbol, target)):
                 continue
             [(kind, case)] = target.cases.items()
-            if kind in symbol.cases and grant(symbol.of(kind)):
+            if kind in symbol.cases and prefer(symbol.of(kind)):
                 own = symbol.cases[kind]
                 if isinstance(kind, frozenset):
                     pairs += [(own.term[name], field) for name, field in case.term.items()]
@@ -199,50 +201,52 @@ class Search:
                     )
         return iter(moved)
 
-    def _confirm(self, model: z3.ModelRef, attempt: int, *, rounded: bool = False) -> tuple[Answer | None, Reading]:
-        reading = Reading(self.world, model, attempt)
+    def _confirm(
+        self, model: z3.ModelRef, attempt: int, *, rounded: bool = False
+    ) -> tuple[ProverResult | None, SolutionReader]:
+        reader = SolutionReader(self.env, model, attempt)
         try:
-            values = {key: reading.value(symbol, fact.feel_type) for key, (fact, symbol) in self._sent.items()}
-            now = feel.to_python(reading.value(self.world.clock)) if self._timed else self.question.now
+            values = {key: reader.value(symbol, fact.feel_type) for key, (fact, symbol) in self._sent.items()}
+            now = feel.to_python(reader.value(self.env.clock)) if self._timed else self.query.now
             if now is not None and not isinstance(now, datetime):
-                return None, reading
+                return None, reader
             examples = [
                 {key: feel.to_json(values[id(symbol)]) for key, (_, symbol) in sent.items()}
-                for sent in self.formulas.facts.sent
+                for sent in self.encoding.facts.sent
             ]
-            calls = [Call(one.model, example, now) for one, example in zip(self.formulas.models, examples, strict=True)]
+            calls = [Call(one.model, example, now) for one, example in zip(self.encoding.models, examples, strict=True)]
         except (Error, Misfit):
-            return None, reading
-        if not is_true(self.question.claim, calls):
-            return None, reading
-        return Answer("found", examples, now if self._timed else None, rounded), reading
+            return None, reader
+        if not is_true(self.query.claim, calls):
+            return None, reader
+        return ProverResult("found", examples, now if self._timed else None, rounded), reader
 
     def _learn(self, model: z3.ModelRef) -> bool:
         """Asks the evaluator about the unknown values, and says whether that was news."""
-        unknowns = list(self.world.unknowns.values())
+        unknowns = list(self.env.unknowns.values())
         if not unknowns:
             return False
         used = set(re.findall(r"unknown\d+_", self.claim.sexpr())) if type(self.claim) is not bool else set()
-        lessons = [(unknown, lesson(self.world, model, unknown)) for unknown in unknowns]
-        news = [(unknown, learnt) for unknown, learnt in lessons if learnt is not True]
+        lemmas = [(unknown, lemma(self.env, model, unknown)) for unknown in unknowns]
+        news = [(unknown, learnt) for unknown, learnt in lemmas if learnt is not True]
         self.solver.add(*(learnt for _, learnt in news))
         suspects = [*(unknown for unknown, _ in news), *filter(None, [self._blamed]), *unknowns]
         self._blamed = next((unknown for unknown in suspects if unknown.name in used), None)
         return bool(news)
 
-    def _beyond(self) -> Answer:
+    def _beyond(self) -> ProverResult:
         if self._blamed and self._blamed.limit:
             site = self._blamed.site
             where = f" in {site.where}" if site else ""
             reason = f"A call with very long texts or lists may pass the engine's limits{where}, and fail."
-            return Answer(
+            return ProverResult(
                 "unknown", reason=reason, place=site.place if site else None, where=site.where if site else ""
             )
         if self._blamed and (site := self._blamed.site):
             reason = f"It depends on {site.where}, which is beyond the prover."
-            return Answer("unknown", reason=reason, place=site.place, where=site.where)
-        if not self.world.rounded.used:
-            return Answer("unknown", reason="The prover found neither a proof nor an example.")
-        return Answer(
+            return ProverResult("unknown", reason=reason, place=site.place, where=site.where)
+        if not self.env.rounded.used:
+            return ProverResult("unknown", reason="The prover found neither a proof nor an example.")
+        return ProverResult(
             "unknown", reason="It depends on how numbers are rounded to 34 digits. Leave some room at the bound."
         )

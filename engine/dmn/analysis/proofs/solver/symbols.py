@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import z3
 
-from dmn.analysis.proofs.solver.formulas import Cond, Term, all_of, any_of, both, either, identity, ite, no
+from dmn.analysis.proofs.solver.formulas import Cond, Expr, all_of, any_of, both, either, identity, ite, no
 from dmn.feel import Value
 from dmn.limits import NUMBER_DIGITS
 
@@ -97,7 +97,7 @@ def single(kind: Kind, term: Any, places: int | None = None, span: float = inf) 
     return NOTHING if kind == NULL else Symbol({kind: Case(True, term, places, span)})
 
 
-def counted(count: Term) -> Symbol:
+def counted(count: Expr) -> Symbol:
     """A whole number of items, characters or units of time."""
     return single(NUMBER, z3.ToReal(count), 0, NUMBER_DIGITS)
 

@@ -10,13 +10,13 @@ import z3
 from dmn import feel
 from dmn.analysis.proofs.solver import symbols as s
 from dmn.analysis.proofs.solver.arithmetic import calculate
-from dmn.analysis.proofs.solver.comparing import same
-from dmn.analysis.proofs.solver.expressions import View
+from dmn.analysis.proofs.solver.comparisons import same
+from dmn.analysis.proofs.solver.environment import Environment
+from dmn.analysis.proofs.solver.expressions import ExpressionEncoder
 from dmn.analysis.proofs.solver.formulas import Cond, all_of, any_of, both, either, firsts, ite, no
 from dmn.analysis.proofs.solver.functions import extreme, folded
 from dmn.analysis.proofs.solver.symbols import Symbol, Truth
 from dmn.analysis.proofs.solver.types import coerce, conforms
-from dmn.analysis.proofs.solver.world import World
 from dmn.engine.types import Allowed, narrowed
 from dmn.feel import syntax
 from dmn.feel.environment import INPUT
@@ -24,12 +24,12 @@ from dmn.tables.policies import aggregates, gives_list
 from dmn.tables.table import CompiledTable
 
 
-class Table:
-    """`unread` says that a column's expression fails. `cells` has each rule's verdicts, and `matches` their sum."""
+class TableEncoding:
+    """`unread` says that a column's expression fails. `cells` has each rule's truth values, `matches` their AND."""
 
-    def __init__(self, view: View, compiled: CompiledTable) -> None:
-        self.view, self.compiled, self.table = view, compiled, compiled.table
-        self.world: World = view.world
+    def __init__(self, encoder: ExpressionEncoder, compiled: CompiledTable) -> None:
+        self.encoder, self.compiled, self.table = encoder, compiled, compiled.table
+        self.env: Environment = encoder.env
         values = [self._read(position) for position in range(len(compiled.inputs))]
         self.unread = any_of(value.error for value in values)
         columns = [self._conditions(position, value.unfailing()) for position, value in enumerate(values)]
@@ -41,17 +41,17 @@ class Table:
 
     def _read(self, position: int) -> Symbol:
         column, source = self.compiled.inputs[position], self.table.inputs[position]
-        view = self.view.at(column.site)
-        value = view.text(source.expression)
+        encoder = self.encoder.at(column.site)
+        value = encoder.text(source.expression)
         if column.checked:
-            return value.failing(no(conforms(view, value, narrowed(column.type, source.allowed, column.site))))
+            return value.failing(no(conforms(encoder, value, narrowed(column.type, source.allowed, column.site))))
         return value
 
     def _conditions(self, position: int, value: Symbol) -> list[Truth]:
         """Here `yes` and `no` are both false where the cell fails."""
         column, variable = self.compiled.inputs[position], self.table.inputs[position].variable
         names = {INPUT: value, **({variable: value} if variable else {})}
-        view = self.view.at(column.site).seeing(names)
+        encoder = self.encoder.at(column.site).seeing(names)
         parsing = column.site.seeing({variable: None}).names if variable else column.site.names
         found: dict[str, Truth] = {}
         steps: dict[str, int] = {}
@@ -59,18 +59,18 @@ class Table:
         indexed = value.cases.keys() <= {s.NULL, column.family} or column.family is None
         for row, cell in enumerate(column.cells):
             if cell.text not in found:
-                before = self.world.spent
-                here = view if cell.test is None else self.view.at(column.cell_site(row)).seeing(names)
+                before = self.env.spent
+                here = encoder if cell.test is None else self.encoder.at(column.cell_site(row)).seeing(names)
                 truth = here.cell(value, feel.parse_tests(cell.text, parsing))
                 found[cell.text] = Truth(truth.surely, truth.negated().surely, truth.error)
                 steps[cell.text] = self._taken_back(before) + len(cell.text) // 8 + 1
-            self.world.spend(0 if indexed and cell.test is None else steps[cell.text])
+            self.env.spend(0 if indexed and cell.test is None else steps[cell.text])
         return [found[cell.text] for cell in column.cells]
 
     def _taken_back(self, before: int) -> int:
         """The steps spent since then. A text is translated once, however often it runs."""
-        steps = self.world.spent - before
-        self.world.spend(-steps)
+        steps = self.env.spent - before
+        self.env.spend(-steps)
         return steps
 
     def ruled_out(self, row: int) -> Cond:
@@ -80,13 +80,13 @@ class Table:
         """A result cell's value, before and after the column's type is applied."""
         column, text = self.compiled.outputs[position], self.table.rules[row].then[position]
         if (position, text) not in self._outputs:
-            before = self.world.spent
+            before = self.env.spent
             if column.cells[row].run is None:
-                raw = typed = self.world.constant(column.cells[row].value)
+                raw = typed = self.env.constant(column.cells[row].value)
             else:
-                view = self.view.at(column.cell_site(row))
-                raw = view.text("" if text.strip() == "-" else text)
-                typed = coerce(view, raw, column.type)
+                encoder = self.encoder.at(column.cell_site(row))
+                raw = encoder.text("" if text.strip() == "-" else text)
+                typed = coerce(encoder, raw, column.type)
             self._outputs[position, text] = raw, typed
             self._steps[position, text] = self._taken_back(before)
         return self._outputs[position, text]
@@ -120,7 +120,7 @@ class Table:
             broken = list(map(both, stops, broken))
         result = s.branch(matched, self._settled(), self._unmatched()).failing(self.unread, *broken)
         steps = [sum(self._steps.get(cell, 0) for cell in enumerate(rule.then)) for rule in self.table.rules]
-        self.world.spend(max(steps, default=0) if self.table.hit_policy in ("UNIQUE", "FIRST") else sum(steps))
+        self.env.spend(max(steps, default=0) if self.table.hit_policy in ("UNIQUE", "FIRST") else sum(steps))
         return result
 
     def _hits(self, conditions: Sequence[Cond]) -> list[tuple[Cond, Symbol]]:
@@ -141,7 +141,7 @@ class Table:
         result = s.choose(self._hits(leads))
         if policy == "UNIQUE":
             return result.failing(*(both(when, no(lead)) for when, lead in zip(self.matches, leads, strict=True)))
-        differing = (both(when, no(same(self.world, result, value))) for when, value in self._hits(self.matches))
+        differing = (both(when, no(same(self.env, result, value))) for when, value in self._hits(self.matches))
         return result.failing(self._any_fails(), *differing)
 
     def _any_fails(self) -> Cond:
@@ -158,14 +158,14 @@ class Table:
         return [(when, row) for _, row, when in sorted(entries, key=lambda entry: entry[:2])]
 
     def _ranks(self, value: Symbol, order: Allowed) -> list[tuple[Cond, int]]:
-        lifted = self.world.lift(lambda one: Decimal(order.rank(one)), [value])
+        lifted = self.env.lift(lambda one: Decimal(order.rank(one)), [value])
         if lifted and lifted.options and lifted.error is False:
             return [(when, int(rank)) for when, rank in lifted.options]
         if order.listed is not None:
-            tests = [same(self.world, value, self.world.constant(one)) for one in order.listed]
+            tests = [same(self.env, value, self.env.constant(one)) for one in order.listed]
         else:
-            view = self.view.seeing({INPUT: value})
-            tests = [view.cell(value, syntax.Tests((item,), False, item.span)).surely for item in order.tests.items]
+            encoder = self.encoder.seeing({INPUT: value})
+            tests = [encoder.cell(value, syntax.Tests((item,), False, item.span)).surely for item in order.tests.items]
         return [(when, rank) for rank, when in enumerate(firsts([*tests, True])) if when is not False]
 
     def _aggregated(self) -> Symbol:
@@ -177,19 +177,21 @@ class Table:
             return s.counted(count).failing(*faults)
         if self.table.aggregation == "SUM":
             faults += [both(when, no(value.of(s.NUMBER, s.DAYS, s.YEARS))) for when, value in hits]
-            return folded(partial(calculate, self.world, "+"), hits).failing(*faults)
+            return folded(partial(calculate, self.env, "+"), hits).failing(*faults)
         faults += [both(when, value.of(s.NULL)) for when, value in hits]
-        return folded(partial(extreme, self.world, str(self.table.aggregation).lower()), hits).failing(*faults)
+        return folded(partial(extreme, self.env, str(self.table.aggregation).lower()), hits).failing(*faults)
 
     def _unmatched(self) -> Symbol:
         if not self.compiled.has_default:
             if gives_list(self.table):
                 return s.listing([])
-            return self.world.constant(
+            return self.env.constant(
                 Decimal(0) if aggregates(self.table) and self.table.aggregation == "COUNT" else None
             )
         values = []
         for column, source in zip(self.compiled.outputs, self.table.outputs, strict=True):
-            view = self.view.at(column.site.at("default", field="default"))
-            values.append(coerce(view, view.text("" if source.default.strip() == "-" else source.default), column.type))
+            encoder = self.encoder.at(column.site.at("default", field="default"))
+            values.append(
+                coerce(encoder, encoder.text("" if source.default.strip() == "-" else source.default), column.type)
+            )
         return s.listing([(True, self._row(values))]) if gives_list(self.table) else self._row(values)

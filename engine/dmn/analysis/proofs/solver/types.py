@@ -10,8 +10,8 @@ from dmn import feel
 from dmn.analysis.proofs.solver import limits
 from dmn.analysis.proofs.solver import symbols as s
 from dmn.analysis.proofs.solver.clocks import Clock
-from dmn.analysis.proofs.solver.comparing import same
-from dmn.analysis.proofs.solver.expressions import View
+from dmn.analysis.proofs.solver.comparisons import same
+from dmn.analysis.proofs.solver.expressions import ExpressionEncoder
 from dmn.analysis.proofs.solver.formulas import Cond, all_of, any_of, both, either, implies, no
 from dmn.analysis.proofs.solver.functions import KINDS
 from dmn.analysis.proofs.solver.symbols import Kind, Symbol, Truth
@@ -26,28 +26,28 @@ def kinds_of(kind: Type) -> list[Kind]:
     return [one for each in kind.structure.classes for one in KINDS.get(each, ())]
 
 
-def type_key(view: View, kind: Type) -> Hashable:
+def type_key(encoder: ExpressionEncoder, kind: Type) -> Hashable:
     """Equal for types that have the same values, in any two models."""
     allowed, structure = tuple(one.text for one in constraints(kind)), kind.structure
     if any(isinstance(layer, DefinedType) for layer in layers(kind)):
-        return view.library, tuple(layer.name for layer in layers(kind)), allowed
+        return encoder.library, tuple(layer.name for layer in layers(kind)), allowed
     parts = structure.fields if isinstance(structure, ContextType) else {}
     parts = {"": structure.item} if isinstance(structure, ListType) else parts
-    inner = tuple((name, type_key(view, one)) for name, one in parts.items())
+    inner = tuple((name, type_key(encoder, one)) for name, one in parts.items())
     return structure.name, base_name(kind), decimals_allowed(kind), allowed, inner
 
 
-def conforms(view: View, value: Symbol, kind: Type, *, trusting: bool = False) -> Cond:
+def conforms(encoder: ExpressionEncoder, value: Symbol, kind: Type, *, trusting: bool = False) -> Cond:
     """`trusting` takes it that lists and other values that the formulas cannot see into do."""
     if kind is ANY:
         return True
     value = value.unfailing()
-    if lifted := view.world.lift(kind.conforms, [value]):
+    if lifted := encoder.env.lift(kind.conforms, [value]):
         return Truth.of(lifted).yes
-    return all_of(implies(when, _conforms(view, own, one, kind, trusting)) for when, own, one in value.split())
+    return all_of(implies(when, _conforms(encoder, own, one, kind, trusting)) for when, own, one in value.split())
 
 
-def _conforms(view: View, own: Kind, value: Symbol, kind: Type, trusting: bool) -> Cond:
+def _conforms(encoder: ExpressionEncoder, own: Kind, value: Symbol, kind: Type, trusting: bool) -> Cond:
     structure, (_, term, places, _) = kind.structure, value.only
     if own == s.NULL or (own in s.OPAQUE and trusting):
         return True
@@ -55,43 +55,45 @@ def _conforms(view: View, own: Kind, value: Symbol, kind: Type, trusting: bool) 
     if isinstance(own, frozenset) and isinstance(structure, ContextType):
         hidden = s.REST in own and not own >= structure.fields.keys()
     if hidden:
-        return Truth.of(view.world.unknown(type_key(view, kind), kind.conforms, [value], [s.BOOLEAN], fails=False)).yes
+        return Truth.of(
+            encoder.env.unknown(type_key(encoder, kind), kind.conforms, [value], [s.BOOLEAN], fails=False)
+        ).yes
     if isinstance(own, frozenset) and isinstance(structure, ContextType):
         fields = structure.fields.items()
-        fits = all_of(name in own and conforms(view, term[name], field, trusting=trusting) for name, field in fields)
+        fits = all_of(name in own and conforms(encoder, term[name], field, trusting=trusting) for name, field in fields)
     elif own == s.LIST and isinstance(structure, ListType):
-        fits = all_of(implies(there, conforms(view, item, structure.item)) for there, item in term)
+        fits = all_of(implies(there, conforms(encoder, item, structure.item)) for there, item in term)
     else:
         fits = structure is ANY or own in kinds_of(kind)
     if fits is False:
         return False
     most = decimals_allowed(kind)
     short = most is None or (places is not None and places <= most) or z3.IsInt(term * 10**most)
-    return both(fits, short, *(allows(view, allowed, own, value) for allowed in constraints(kind)))
+    return both(fits, short, *(allows(encoder, allowed, own, value) for allowed in constraints(kind)))
 
 
-def allows(view: View, allowed: Allowed, own: Kind, value: Symbol) -> Cond:
+def allows(encoder: ExpressionEncoder, allowed: Allowed, own: Kind, value: Symbol) -> Cond:
     if allowed.listed is not None and own != s.LIST and not isinstance(own, frozenset):
-        return any_of(same(view.world, value, view.world.constant(one)) for one in allowed.listed)
-    in_utc = replace(view, clock=Clock(view.world, "")) if view.clock.zone else view
+        return any_of(same(encoder.env, value, encoder.env.constant(one)) for one in allowed.listed)
+    in_utc = replace(encoder, clock=Clock(encoder.env, "")) if encoder.clock.zone else encoder
     return in_utc.seeing({INPUT: value}).cell(value, allowed.tests).surely
 
 
-def coerce(view: View, value: Symbol, kind: Type) -> Symbol:
+def coerce(encoder: ExpressionEncoder, value: Symbol, kind: Type) -> Symbol:
     if kind is ANY:
         return value
     run = partial(feel.coerce, kind=kind)
-    if lifted := view.world.lift(run, [value]):
+    if lifted := encoder.env.lift(run, [value]):
         return lifted
-    fits, structure = conforms(view, value, kind), kind.structure
+    fits, structure = conforms(encoder, value, kind), kind.structure
     if limits.has_items(value) and (structure is ANY or isinstance(structure, ListType | ContextType)):
-        view.world.spend(STEPS_PER_ITEM * limits.items(value))
+        encoder.env.spend(STEPS_PER_ITEM * limits.items(value))
     wraps = isinstance(structure, ListType) or (structure is ANY and any(not one.values for one in constraints(kind)))
     converted = both(no(fits), either(wraps, value.of(s.LIST, s.SOME_LIST, *[s.DATE] * (structure is feel.DATE_TIME))))
     branches = [(fits, _narrowed(value, kind)), (both(no(fits), no(converted)), s.FAILURE)]
     if converted is not False:
         branches.append(
-            (converted, view.world.unknown(("coerce", type_key(view, kind)), run, [value], _possible(kind)))
+            (converted, encoder.env.unknown(("coerce", type_key(encoder, kind)), run, [value], _possible(kind)))
         )
     return s.choose(branches).failing(value.error)
 

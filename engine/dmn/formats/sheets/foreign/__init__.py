@@ -1,1 +1,1 @@
-"""Anyone else's sheets: `find` locates the tables, `margins` and `roles` plan them, and `build` makes the model."""
+"""Anyone else's sheets: `find` locates the tables, `headers` and `roles` plan them, and `build` makes the model."""

@@ -2,22 +2,22 @@
 
 import re
 
-from dmn.formats.sheets.foreign import words
-from dmn.formats.sheets.foreign.plan import Column, Plan
+from dmn.formats.sheets.foreign import keywords
+from dmn.formats.sheets.foreign.plan import Column, TablePlan
 from dmn.formats.sheets.grid import Cell
 from dmn.formats.sheets.questions import Choice
 
 _TOOLS_ID = re.compile("(?:input|output)[0-9]+")
 
 
-def read_blanks(plan: Plan, pairs: list[tuple[Column, Column]]) -> None:
+def read_blanks(plan: TablePlan, pairs: list[tuple[Column, Column]]) -> None:
     """`pairs` are the columns that hold limits, where one empty cell of the two means that there is no limit."""
     used = zip(*(column.cells for column in plan.having("input", "output") if not column.places), strict=True)
     plan.keep([index for index, cells in enumerate(used) if any(cell.text for cell in cells)])
     if plan.states_its_meaning or _is_feel(plan):
         return
     for column in plan.having("input", "output"):
-        if dittos := {cell for cell in set(column.cells) if words.DITTO.fullmatch(cell.text)}:
+        if dittos := {cell for cell in set(column.cells) if keywords.DITTO.fullmatch(cell.text)}:
             _fill(column, [index for index, cell in enumerate(column.cells) if index and cell in dittos])
     for column in plan.having("output"):
         if {cell.text for cell in column.cells} > {""} and _are_ticks(column):
@@ -37,22 +37,26 @@ def read_blanks(plan: Plan, pairs: list[tuple[Column, Column]]) -> None:
                 _fill(column, blanks)
 
 
-def _is_feel(plan: Plan) -> bool:
+def _is_feel(plan: TablePlan) -> bool:
     """In a table from a DMN tool, an empty cell is any value. Its texts have quotes, or its columns the tool's ids."""
     if all(_TOOLS_ID.fullmatch(one.heading) for one in plan.having("input", "output")):
         return True
     texts = {
-        cell.text for one in plan.having("input") if not one.places for cell in one.cells if words.kind(cell) == "text"
+        cell.text
+        for one in plan.having("input")
+        if not one.places
+        for cell in one.cells
+        if keywords.kind(cell) == "text"
     }
     texts -= {"true", "false"}
     return bool(texts) and all(len(text) > 2 and '"' in text[1:] and text[-1] in '")' for text in texts)
 
 
 def _are_ticks(column: Column) -> bool:
-    return all(words.TICK.fullmatch(cell.text) for cell in column.cells if cell.text)
+    return all(keywords.TICK.fullmatch(cell.text) for cell in column.cells if cell.text)
 
 
-def _ask_unticked(plan: Plan, column: Column) -> str:
+def _ask_unticked(plan: TablePlan, column: Column) -> str:
     blanks = [index for index, cell in enumerate(column.cells) if not cell.text]
     choices = [
         Choice(id=id, label=label, rules=plan.in_words((index, {column.at: said}) for index in blanks))
@@ -69,7 +73,7 @@ def _fill(column: Column, indexes: list[int]) -> None:
         column.cells[index] = column.cells[index - 1]
 
 
-def _blanks(plan: Plan, group: tuple[Column, ...]) -> list[int]:
+def _blanks(plan: TablePlan, group: tuple[Column, ...]) -> list[int]:
     """Those that could mean "as above". One in the first rule cannot, and shows what the others mean."""
     if plan.region.shape == "crosstab" and group[0].role == "output":
         return []
@@ -84,15 +88,15 @@ def _blanks(plan: Plan, group: tuple[Column, ...]) -> list[int]:
     return blanks
 
 
-def _needs_no_bands(plan: Plan, column: Column, index: int) -> bool:
+def _needs_no_bands(plan: TablePlan, column: Column, index: int) -> bool:
     """Under `gold, <= 5` and `gold, > 5`, a lone rule for silver is for every amount, and not for gold's last band."""
     before = [one for one in plan.having("input") if one.at < column.at]
     keys = [[one.cells[at].text for one in before] for at in range(max(0, index - 2), min(index + 2, len(plan.rows)))]
-    bands = {cell.text for cell in column.cells[max(0, index - 2) : index] if words.kind(cell) == "test"}
+    bands = {cell.text for cell in column.cells[max(0, index - 2) : index] if keywords.kind(cell) == "test"}
     return len(bands) == 2 and keys[0] == keys[1] != keys[2] and all(keys[2]) and keys[3:] != keys[2:3]
 
 
-def _fitting(plan: Plan) -> set[int]:
+def _fitting(plan: TablePlan) -> set[int]:
     """The rules that, filled in from above, do not merely repeat the conditions of the one before."""
     found, above = set(), [""] * len(plan.having("input"))
     for index, cells in enumerate(zip(*(column.cells for column in plan.having("input")), strict=True)):
@@ -103,18 +107,18 @@ def _fitting(plan: Plan) -> set[int]:
     return found
 
 
-def _ask(plan: Plan, group: tuple[Column, ...], blanks: list[int]) -> str:
+def _ask(plan: TablePlan, group: tuple[Column, ...], blanks: list[int]) -> str:
     def above(column: Column, index: int) -> str:
         return next((cell.text for cell in reversed(column.cells[:index]) if cell.text), "")
 
-    first, is_result, is_turned = group[0], group[0].role == "output", plan.region.shape == "columns"
+    first, is_result, is_transposed = group[0], group[0].role == "output", plan.region.shape == "columns"
     filled = plan.in_words((index, {one.at: above(one, index) for one in group}) for index in blanks)
     empty = plan.in_words((index, {one.at: "empty" if is_result else "anything" for one in group}) for index in blanks)
     choices = [
-        Choice(id="above", label=f"The same as the cell {'to its left' if is_turned else 'above'}", rules=filled),
+        Choice(id="above", label=f"The same as the cell {'to its left' if is_transposed else 'above'}", rules=filled),
         Choice(id="none", label="No result", rules=empty)
         if is_result
         else Choice(id="any", label="Any value", rules=empty),
     ]
-    text = f"What does an empty cell {'beside' if is_turned else 'under'} “{first.heading}” mean?"
+    text = f"What does an empty cell {'beside' if is_transposed else 'under'} “{first.heading}” mean?"
     return plan.ask("blanks", first, text, (plan.position(first, index) for index in blanks), choices)

@@ -5,18 +5,18 @@ from dmn import feel
 from dmn.errors import Error
 from dmn.feel import Names
 from dmn.feel.wording import shortened
-from dmn.formats.infer import infer
+from dmn.formats.inference.infer import infer
 from dmn.formats.sheets.foreign.columns import Columns
 from dmn.formats.sheets.foreign.formulas import Formulas
-from dmn.formats.sheets.foreign.plan import Column, Plan
+from dmn.formats.sheets.foreign.plan import Column, TablePlan
 from dmn.formats.sheets.foreign.tables import table_of
 from dmn.formats.sheets.grid import Cell
 from dmn.formats.sheets.questions import Choice
 from dmn.naming import Unique, is_expression
 
 
-class Builder:
-    def __init__(self, plans: list[Plan], notes: list[str]) -> None:
+class ModelBuilder:
+    def __init__(self, plans: list[TablePlan], notes: list[str]) -> None:
         self.plans, self.notes = plans, notes
         self.errors: list[Error] = []
         self.ids = Unique(["definitions"])
@@ -49,10 +49,10 @@ class Builder:
             self.notes[:] = dict.fromkeys(self.notes)
         return model
 
-    def _makers(self) -> dict[str, Plan]:
+    def _makers(self) -> dict[str, TablePlan]:
         """The names that are the result of exactly one other table, where that makes no circle."""
-        makers: dict[str, Plan] = {}
-        results: dict[str, list[Plan]] = {}
+        makers: dict[str, TablePlan] = {}
+        results: dict[str, list[TablePlan]] = {}
         for plan in self.plans:
             for column in plan.having("output"):
                 results.setdefault(column.name, []).append(plan)
@@ -61,7 +61,7 @@ class Builder:
                 makers[name] = results[name][0]
         return makers
 
-    def _needs(self, plan: Plan, name: str, makers: dict[str, Plan]) -> bool:
+    def _needs(self, plan: TablePlan, name: str, makers: dict[str, TablePlan]) -> bool:
         """Whether a table reads a value, itself or through the tables that it draws on."""
         reached = [plan]
         for current in reached:
@@ -70,7 +70,7 @@ class Builder:
             reached += {makers[one] for one in self.reads[current] if one in makers and makers[one] not in reached}
         return False
 
-    def _link(self, model: doc.Definitions, makers: dict[str, Plan]) -> None:
+    def _link(self, model: doc.Definitions, makers: dict[str, TablePlan]) -> None:
         decisions = dict(zip(self.plans, model.decisions, strict=True))
         for plan, decision in decisions.items():
             for name in filter(makers.__contains__, self.reads[plan]):
@@ -79,7 +79,7 @@ class Builder:
                 self.notes.append(f"`{name}` is taken from the result of `{maker.name}`, and is no fact.")
 
 
-def _spell_formulas(plan: Plan, formulas: Formulas) -> list[str]:
+def _spell_formulas(plan: TablePlan, formulas: Formulas) -> list[str]:
     """In the standard's tables a formula needs no `=`, so it gets one here. Gives all names that the table reads."""
     reads = [column.name for column in plan.having("input") if not is_expression(column.name)]
     results = {column.name for column in plan.having("output")}
@@ -102,7 +102,7 @@ def _spell_formulas(plan: Plan, formulas: Formulas) -> list[str]:
     return list(dict.fromkeys(reads))
 
 
-def _ask(plan: Plan, column: Column, named: set[Cell]) -> str:
+def _ask(plan: TablePlan, column: Column, named: set[Cell]) -> str:
     indexes = [index for index, cell in enumerate(column.cells) if cell in named]
     name = shortened(column.cells[indexes[0]].text)
 

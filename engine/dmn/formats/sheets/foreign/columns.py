@@ -10,18 +10,18 @@ from dmn.errors import Error
 from dmn.feel import Names, syntax
 from dmn.feel.wording import quoted, shortened
 from dmn.formats.sheets import figures
-from dmn.formats.sheets.cells import Reader
-from dmn.formats.sheets.foreign.doubts.bands import settle_bands
-from dmn.formats.sheets.foreign.doubts.codes import settle_codes
-from dmn.formats.sheets.foreign.doubts.days import settle_dates, settle_day_numbers
-from dmn.formats.sheets.foreign.doubts.gaps import settle_gaps
-from dmn.formats.sheets.foreign.doubts.marks import settle_marks
-from dmn.formats.sheets.foreign.doubts.texts import settle_texts
-from dmn.formats.sheets.foreign.doubts.units import settle_unit, take_units
-from dmn.formats.sheets.foreign.doubts.values import Values
-from dmn.formats.sheets.foreign.plan import Column, Plan
+from dmn.formats.sheets.cells import CellReader
+from dmn.formats.sheets.column_types import DASHES
+from dmn.formats.sheets.foreign.ambiguities.codes import resolve_codes
+from dmn.formats.sheets.foreign.ambiguities.dates import resolve_dates, resolve_day_numbers
+from dmn.formats.sheets.foreign.ambiguities.placeholders import resolve_placeholders
+from dmn.formats.sheets.foreign.ambiguities.ranges import resolve_ranges
+from dmn.formats.sheets.foreign.ambiguities.separators import resolve_separators
+from dmn.formats.sheets.foreign.ambiguities.texts import resolve_texts
+from dmn.formats.sheets.foreign.ambiguities.units import resolve_unit, take_units
+from dmn.formats.sheets.foreign.ambiguities.values import ColumnValues
+from dmn.formats.sheets.foreign.plan import Column, TablePlan
 from dmn.formats.sheets.grid import Cell
-from dmn.formats.sheets.values import DASHES
 from dmn.measures import Measure
 from dmn.naming import is_expression
 from dmn.parsing import names_used, try_parse_cell, try_parse_tests
@@ -32,12 +32,12 @@ _COMPARISON = re.compile(r"[<>≤≥][^>]*|[^<>≤≥\"]* [<>≤≥]=? ?[-$€£
 _LETTER = re.compile(r"[^\W\d]")
 
 
-def settle_notation(plan: Plan) -> None:
+def resolve_notation(plan: TablePlan) -> None:
     """Rewrites a table's numbers and dates so that each reads one way. This comes before any two are compared."""
     names = Names([column.name for column in plan.having("input")])
-    table = [Values(plan, [column], names) for column in plan.having("input", "output")]
-    settle_marks(table)
-    settle_dates(table)
+    table = [ColumnValues(plan, [column], names) for column in plan.having("input", "output")]
+    resolve_separators(table)
+    resolve_dates(table)
     for values in table:
         if values.are_numbers:
             take_units(values)
@@ -47,7 +47,7 @@ def settle_notation(plan: Plan) -> None:
 class Columns:
     """Rules that the user's answers leave out are taken from the plan. Units are written into `facts`."""
 
-    def __init__(self, plan: Plan, names: Names, errors: list[Error], facts: Mapping[str, doc.Fact]) -> None:
+    def __init__(self, plan: TablePlan, names: Names, errors: list[Error], facts: Mapping[str, doc.Fact]) -> None:
         self.plan, self.errors, self.facts = plan, errors, facts
         self.names = Names([*names.all(), *_names_in_headings(plan)])
         used = plan.having("input", "output")
@@ -56,13 +56,13 @@ class Columns:
         groups: dict[tuple[object, str], list[Column]] = {}
         for column in used:
             groups.setdefault((column.role, column.name), []).append(column)
-        table = [Values(plan, columns, self.names) for columns in groups.values()]
+        table = [ColumnValues(plan, columns, self.names) for columns in groups.values()]
         for values in table:
-            settle_day_numbers(values)
-            settle_codes(values)
-            settle_texts(values, self.names)
-            settle_gaps(values)
-            settle_unit(values)
+            resolve_day_numbers(values)
+            resolve_codes(values)
+            resolve_texts(values, self.names)
+            resolve_placeholders(values)
+            resolve_unit(values)
         self.values = {column: values for values in table for column in values.columns}
         left_out = {index for one in table if one.left_out for _, index in one.places(one.left_out)}
         plan.keep([index for index in range(len(plan.rows)) if index not in left_out])
@@ -73,7 +73,7 @@ class Columns:
         column.type, part.type = values.type, "" if values.type == "Any" else values.type
         part.allowed = self._allowed(column, values)
         self._measure(column, part, values.measure)
-        reader = Reader(values.test, values.type, self.names, part.allowed, bare_formulas=False)
+        reader = CellReader(values.test, values.type, self.names, part.allowed, bare_formulas=False)
         read, texts = cache(partial(self._cell, values, reader)), []
         for index, cell in enumerate(column.cells):
             try:
@@ -81,17 +81,17 @@ class Columns:
             except Error as error:
                 self._fail(self.plan.error(error.code, column, index, error.message, error.hint))
                 texts.append("null")
-        return settle_bands(self.plan, column, texts) if values.test else texts
+        return resolve_ranges(self.plan, column, texts) if values.test else texts
 
     def _fail(self, error: Error) -> None:
         if len(self.errors) < _MAX_ERRORS:
             self.errors.append(error)
 
-    def _allowed(self, column: Column, values: Values) -> str:
+    def _allowed(self, column: Column, values: ColumnValues) -> str:
         try:
             if column.allowed.fault:
                 raise Error("bad_cell", column.allowed.fault)
-            text = Reader(True, values.type, Names())(Cell(values.allowed[column]))
+            text = CellReader(True, values.type, Names())(Cell(values.allowed[column]))
             self._check_names(text, test=True)
         except Error as error:
             self._fail(self.plan.sheet.error(error.code, self.plan.allowed_row, column.at, error.message, error.hint))
@@ -110,7 +110,7 @@ class Columns:
             counts = [one for one in (fact.decimals, measure.decimals) if one is not None]
             fact.unit, fact.decimals = max(fact.unit, measure.unit, key=len), max(counts, default=None)
 
-    def _cell(self, values: Values, reader: Reader, cell: Cell) -> str:
+    def _cell(self, values: ColumnValues, reader: CellReader, cell: Cell) -> str:
         if fault := cell.fault or values.faults.get(cell):
             raise Error("bad_cell", fault)
         text = values.texts.get(cell, "")
@@ -149,7 +149,7 @@ class Columns:
             raise Error("unknown_name", f"`{shortened(name)}` is not the name of any column.", hint=hint)
 
 
-def _names_in_headings(plan: Plan) -> list[str]:
+def _names_in_headings(plan: TablePlan) -> list[str]:
     """`order.total` and `count(items)` name the facts `order` and `items`."""
     names = []
     for column in plan.having("input"):

@@ -12,8 +12,8 @@ from dmn.errors import Error
 from dmn.feel import Value
 from dmn.feel.wording import quoted
 from dmn.formats.sheets import dates
-from dmn.formats.sheets.foreign import words
-from dmn.formats.sheets.foreign.plan import Column, Plan, question
+from dmn.formats.sheets.foreign import keywords
+from dmn.formats.sheets.foreign.plan import Column, TablePlan, question
 from dmn.formats.sheets.grid import EMPTY, Cell, word
 from dmn.formats.sheets.questions import Choice
 from dmn.measures import split_heading
@@ -40,12 +40,12 @@ _NAMES = {"date": "Date", "time": "Time", "date and time": "Date"}
 _CURRENCY_CODE = re.compile("[A-Z]{3}")
 
 
-def limit_pairs(plan: Plan) -> list[tuple[Column, Column]]:
+def limit_pairs(plan: TablePlan) -> list[tuple[Column, Column]]:
     """The columns that are headed as a lower and an upper limit, and hold figures."""
     return [pair for pair in pairwise(plan.having("input")) if _subject(*pair) and _are_figures(*pair)]
 
 
-def spell_out(plan: Plan) -> None:
+def expand_conditions(plan: TablePlan) -> None:
     inputs, pairs = plan.having("input"), limit_pairs(plan)
     for column in inputs:
         _catch_alls(plan, column)
@@ -58,20 +58,20 @@ def spell_out(plan: Plan) -> None:
     for column in inputs if not plan.states_its_meaning else ():
         if column.at in paired:
             continue
-        if (words.is_limit(column.heading) and _are_bare(column)) or _may_be_steps(plan, column):
+        if (keywords.is_limit(column.heading) and _are_bare(column)) or _may_be_steps(plan, column):
             _one_limit(plan, column)
         elif plan.policy in ("", "UNIQUE", "FIRST"):
             _steps(plan, column)
 
 
-def _check_dates(plan: Plan, column: Column) -> None:
+def _check_dates(plan: TablePlan, column: Column) -> None:
     if partial := {cell for cell in set(column.cells) if dates.is_partial(cell.text)}:
         index = next(at for at, cell in enumerate(column.cells) if cell in partial)
         message = f"{quoted(column.cells[index].text)} lacks its day or its year."
         raise plan.error("bad_cell", column, index, message, "Write it like 2027-03-31.")
 
 
-def _catch_alls(plan: Plan, column: Column) -> None:
+def _catch_alls(plan: TablePlan, column: Column) -> None:
     if column.allowed.text:
         return
     # Among currencies, ALL is Albania's.
@@ -91,30 +91,30 @@ def _catch_alls(plan: Plan, column: Column) -> None:
 
 def _rests(column: Column, end: re.Pattern[str]) -> list[str]:
     """`Min sales` gives `sales`, and `Min` gives an empty text."""
-    heading = words.INCLUSION.sub("", column.heading.replace("_", " "))
+    heading = keywords.INCLUSION.sub("", column.heading.replace("_", " "))
     return [name_from(f"{heading[: found.start()]} {heading[found.end() :]}") for found in end.finditer(heading)]
 
 
 def _subject(low: Column, high: Column) -> str:
     """The name of the fact whose limits the two columns are headed as, if they are."""
-    uppers = {word(rest) for rest in _rests(high, words.UPPER)}
-    return next((rest or _UNNAMED for rest in _rests(low, words.LOWER) if uppers & {word(rest), ""}), "")
+    uppers = {word(rest) for rest in _rests(high, keywords.UPPER)}
+    return next((rest or _UNNAMED for rest in _rests(low, keywords.LOWER) if uppers & {word(rest), ""}), "")
 
 
 def _are_figures(low: Column, high: Column) -> bool:
     """Most of them, so that a stray word is named later."""
     cells = {cell for cell in {*low.cells, *high.cells} if not _NO_LIMIT.fullmatch(word(cell.text))}
-    return 2 * sum(words.kind(cell) != "text" for cell in cells) > len(cells)
+    return 2 * sum(keywords.kind(cell) != "text" for cell in cells) > len(cells)
 
 
 def _are_bare(column: Column) -> bool:
     cells = {cell for cell in column.cells if not _NO_LIMIT.fullmatch(word(cell.text))}
-    return bool(cells) and all(words.kind(cell) == "figure" for cell in cells)
+    return bool(cells) and all(keywords.kind(cell) == "figure" for cell in cells)
 
 
-def _may_be_steps(plan: Plan, column: Column) -> bool:
+def _may_be_steps(plan: TablePlan, column: Column) -> bool:
     """Weights of 1, 2 and 5 leave gaps, which a lookup in a spreadsheet would fill."""
-    if not words.MEASURED.fullmatch(word(split_heading(column.heading)[0])) or column.allowed.text:
+    if not keywords.MEASURED.fullmatch(word(split_heading(column.heading)[0])) or column.allowed.text:
         return False
     if not all(_PLAIN.fullmatch(cell.text) for cell in set(column.cells)):
         return False
@@ -139,7 +139,7 @@ def _order(one: Cell, other: Cell) -> int | None:
         return None
 
 
-def _series(plan: Plan, column: Column, *apart: Column) -> Iterator[list[int]]:
+def _series(plan: TablePlan, column: Column, *apart: Column) -> Iterator[list[int]]:
     """The rules that have a value in this column and are alike in their other conditions, in its order."""
     others = [one for one in plan.having("input") if one.at not in (column.at, *(one.at for one in apart))]
     groups: dict[tuple[str, ...], list[int]] = {}
@@ -154,7 +154,7 @@ def _series(plan: Plan, column: Column, *apart: Column) -> Iterator[list[int]]:
         yield sorted(indexes, key=cmp_to_key(order))
 
 
-def _limits(plan: Plan, low: Column, high: Column) -> None:
+def _limits(plan: TablePlan, low: Column, high: Column) -> None:
     """Both columns then test one fact, and a new name for either is the name of that."""
     subject, kind = _subject(low, high), _type_of(low)
     usual = (subject, _NAMES.get(kind)) if subject == _UNNAMED else (subject,)
@@ -196,7 +196,7 @@ def _limits(plan: Plan, low: Column, high: Column) -> None:
 
 
 def _sign(column: Column, direction: str) -> str:
-    return direction if words.is_strict(column.heading) else f"{direction}="
+    return direction if keywords.is_strict(column.heading) else f"{direction}="
 
 
 def _type_of(column: Column) -> str:
@@ -204,7 +204,7 @@ def _type_of(column: Column) -> str:
     return feel.type_name(next(values, None))
 
 
-def _ask_name(plan: Plan, column: Column) -> str:
+def _ask_name(plan: TablePlan, column: Column) -> str:
     """A heading such as `From` does not say of what it is the limit."""
     text, proposed = f"What is “{column.heading}” the limit of?", _NAMES.get(_type_of(column), _UNNAMED)
     asked = question(
@@ -213,7 +213,7 @@ def _ask_name(plan: Plan, column: Column) -> str:
     return name_from(plan.interview.ask(asked)) or proposed
 
 
-def _ask_pair(plan: Plan, low: Column, high: Column, name: str) -> str:
+def _ask_pair(plan: TablePlan, low: Column, high: Column, name: str) -> str:
     indexes = range(len(plan.rows))
     signs = {low: _sign(low, ">"), high: _sign(high, "<")}
     between = plan.in_words(
@@ -229,7 +229,7 @@ def _ask_pair(plan: Plan, low: Column, high: Column, name: str) -> str:
     return plan.ask("limits", low, text, map(plan.position, (low, high)), choices)
 
 
-def _ask_shared(plan: Plan, low: Column, high: Column, shared: list[tuple[int, int]]) -> str:
+def _ask_shared(plan: TablePlan, low: Column, high: Column, shared: list[tuple[int, int]]) -> str:
     before, after = shared[0]
     value = high.cells[before].text
     lower = plan.in_words([(before, {high.at: f"at most {value}"}), (after, {low.at: f"more than {value}"})])
@@ -242,10 +242,10 @@ def _ask_shared(plan: Plan, low: Column, high: Column, shared: list[tuple[int, i
     return plan.ask("shared-limit", low, text, (plan.position(high, index) for index, _ in shared), choices)
 
 
-def _one_limit(plan: Plan, column: Column) -> None:
+def _one_limit(plan: TablePlan, column: Column) -> None:
     """Under `Min score`, 80 may be for every score from there up to the next rule's. Under `Score`, also down."""
-    is_headed, indexes = words.is_limit(column.heading), range(len(plan.rows))
-    direction = ">" if words.LOWER.search(column.heading.replace("_", " ")) else "<"
+    is_headed, indexes = keywords.is_limit(column.heading), range(len(plan.rows))
+    direction = ">" if keywords.LOWER.search(column.heading.replace("_", " ")) else "<"
     signs = {"limit": _sign(column, direction)} if is_headed else {"from": ">=", "up-to": "<="}
     ends = {sign: _far_ends(plan, column, is_lower=sign.startswith(">")) for sign in signs.values()}
 
@@ -262,13 +262,13 @@ def _one_limit(plan: Plan, column: Column) -> None:
     if sign is None:
         return
     if is_headed and not column.is_renamed:
-        rests = _rests(column, words.LOWER if direction == ">" else words.UPPER)
+        rests = _rests(column, keywords.LOWER if direction == ">" else keywords.UPPER)
         column.name = next(iter(rests), "") or _ask_name(plan, column)
     column.cells = [_limit(cell, sign) for cell in column.cells]
     _add_limits(plan, column, [_limit(cell, _OPPOSITES[sign]) for cell in ends[sign]])
 
 
-def _far_ends(plan: Plan, column: Column, *, is_lower: bool) -> list[Cell]:
+def _far_ends(plan: TablePlan, column: Column, *, is_lower: bool) -> list[Cell]:
     """For each rule, the limit of the next one."""
     ends = [EMPTY] * len(plan.rows)
     for series in _series(plan, column) if not plan.policy.startswith(("COLLECT", "RULE", "OUTPUT")) else ():
@@ -281,9 +281,9 @@ def _far_ends(plan: Plan, column: Column, *, is_lower: bool) -> list[Cell]:
     return ends
 
 
-def _steps(plan: Plan, column: Column) -> None:
+def _steps(plan: TablePlan, column: Column) -> None:
     """`Up to 2` and then `Up to 5` are bands, as are `10+` and `50+`. In rows, signs mean just what they say."""
-    ends, tests = [EMPTY] * len(plan.rows), [cell for cell in set(column.cells) if words.kind(cell) == "test"]
+    ends, tests = [EMPTY] * len(plan.rows), [cell for cell in set(column.cells) if keywords.kind(cell) == "test"]
     for sign, form in _STEPS.items():
         found = {cell: form.fullmatch(cell.text) for cell in tests}
         figures = {
@@ -303,7 +303,7 @@ def _steps(plan: Plan, column: Column) -> None:
         _add_limits(plan, column, ends)
 
 
-def _add_limits(plan: Plan, column: Column, cells: list[Cell]) -> None:
+def _add_limits(plan: TablePlan, column: Column, cells: list[Cell]) -> None:
     if any(cell.text for cell in cells):
         plan.columns.insert(plan.columns.index(column) + 1, replace(column, cells=cells, is_added=True))
 
@@ -316,4 +316,4 @@ def _limit(cell: Cell, sign: str) -> Cell:
     """`n/a` stays, to be asked about: the limit may be missing rather than open."""
     if _NO_LIMIT.fullmatch(word(cell.text)) and word(cell.text) != "n/a":
         return cell._replace(text="")
-    return cell if words.kind(cell) != "figure" else cell._replace(text=f"{sign} {cell.text}")
+    return cell if keywords.kind(cell) != "figure" else cell._replace(text=f"{sign} {cell.text}")

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import product
 
-from dmn.formats.sheets.foreign import words
+from dmn.formats.sheets.column_types import DASHES
+from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.pydmnrules.book import EXECUTE
 from dmn.formats.sheets.foreign.region import Region, View
 from dmn.formats.sheets.grid import Cell, Position, Sheet, check_cells
 from dmn.formats.sheets.layout import Role
-from dmn.formats.sheets.values import DASHES
 from dmn.limits import MAX_RULES
 
 _NOT_OFFERED = {"", *DASHES}
@@ -112,10 +112,10 @@ def _rule_places(sheet: Sheet, axes: Axes) -> Iterator[list[Position]]:
     if axes.result_row is not None:
         groups = _by_result(sheet, axes, axes.result_row, heads)
     # Among ticks, an empty cell is a no.
-    are_ticks = all(words.TICK.fullmatch(sheet.text(row, at) or "x") for row in axes.rows for at in axes.columns)
+    are_ticks = all(keywords.TICK.fullmatch(sheet.text(row, at) or "x") for row in axes.rows for at in axes.columns)
     for row in axes.rows:
         side = [(row, column) for column in axes.side]
-        if list(sheet.own_cells(row)) == axes.side[:1] and words.kind(sheet.cell(*side[0])) == "text":
+        if list(sheet.own_cells(row)) == axes.side[:1] and keywords.kind(sheet.cell(*side[0])) == "text":
             merged = (row, axes.columns[0]) in sheet.merged
             if merged or not (are_ticks or any(sheet.text(row, column) for column in axes.columns)):
                 yield side[:1]

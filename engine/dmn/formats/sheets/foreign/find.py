@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from dmn.errors import Error
-from dmn.formats.sheets.foreign import words
+from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.region import Region, rows_above
 from dmn.formats.sheets.grid import Cell, Sheet, word
 from dmn.formats.sheets.layout import policy_named
@@ -64,7 +64,9 @@ def _without_particulars(sheet: Sheet) -> list[int]:
 
     def is_kept(block: list[int]) -> bool:
         rows = [[*cells.values()] for cells in map(sheet.own_cells, block[:_NEAR_THE_TOP]) if len(cells) > 1]
-        return len(rows) < 2 or not all(len(cells) == 2 and words.is_about_the_sheet(cells[0].text) for cells in rows)
+        return len(rows) < 2 or not all(
+            len(cells) == 2 and keywords.is_about_the_sheet(cells[0].text) for cells in rows
+        )
 
     return [row for block in filter(is_kept, blocks) for row in block] or list(sheet.rows)
 
@@ -72,8 +74,8 @@ def _without_particulars(sheet: Sheet) -> list[int]:
 def _header(sheet: Sheet, rows: list[int]) -> int | None:
     for position, row in enumerate(rows):
         cells, later = list(sheet.own_cells(row).values()), rows[position + 1 :]
-        if words.is_marker_row(sheet, row) and later:
-            if all(map(words.is_name, sheet.rows[later[0]].values())):
+        if keywords.is_marker_row(sheet, row) and later:
+            if all(map(keywords.is_name, sheet.rows[later[0]].values())):
                 return later[0]
             return row
         if len(cells) < 2 or cells[0].text.endswith(":") or _is_policy_row(cells):
@@ -108,11 +110,13 @@ def _has_subheadings(sheet: Sheet, row: int) -> bool:
         return all(start in groups or start not in below for start in own)
     repeats = len(groups) > 1 and len(set(map(tuple, groups.values()))) == 1
     pairs = [(below[at], sheet.cell(row + 2, at)) for start in groups for at in spans[start]]
-    return repeats or all(words.kind(one) == "text" and words.kind(under) in ("figure", "test") for one, under in pairs)
+    return repeats or all(
+        keywords.kind(one) == "text" and keywords.kind(under) in ("figure", "test") for one, under in pairs
+    )
 
 
 def _is_operator_and_value(texts: list[str]) -> bool:
-    return bool(words.OPERATOR.fullmatch(texts[0])) and not words.SIGN.fullmatch(texts[1])
+    return bool(keywords.OPERATOR.fullmatch(texts[0])) and not keywords.SIGN.fullmatch(texts[1])
 
 
 def _groups(sheet: Sheet, header: int, columns: list[int]) -> list[int]:
@@ -123,7 +127,7 @@ def _groups(sheet: Sheet, header: int, columns: list[int]) -> list[int]:
         first = sheet.merged.get((row, left + 1), (row, left + 1))
         in_tall_title = first[0] < row and first[1] == left and sheet.merged.get((header, left)) != first
         is_title = {cell.text for cell in cells.values()} == {sheet.text(row, left)} and len(cells) in (1, len(columns))
-        is_setting = words.is_marker_row(sheet, row) or word(sheet.text(row, left)).startswith("hit")
+        is_setting = keywords.is_marker_row(sheet, row) or word(sheet.text(row, left)).startswith("hit")
         if not cells or is_title or in_tall_title or is_setting:
             break
         found.append(row)
@@ -135,9 +139,9 @@ def _is_caption(sheet: Sheet, row: int, later: list[int]) -> bool:
     own = sheet.own_cells(row)
     for other in later[:8]:
         cells = sheet.own_cells(other)
-        if any(words.TEST.match(cell.text) for cell in cells.values()):
+        if any(keywords.TEST.match(cell.text) for cell in cells.values()):
             return False
-        if len(cells) > len(own) and all(map(words.is_name, cells.values())):
+        if len(cells) > len(own) and all(map(keywords.is_name, cells.values())):
             if other == row + 1 and len(sheet.rows[row]) > len(own):
                 return True
             # With only its corner empty, the row heads a crosstab or a table of columns.
@@ -177,17 +181,17 @@ def _is_next_header(sheet: Sheet, row: int, header: int, above: list[int]) -> bo
     cells = sheet.own_cells(row)
     if len(cells) < 2 or row == next(reversed(sheet.rows)):
         return False
-    if not all(map(words.is_name, cells.values())):
+    if not all(map(keywords.is_name, cells.values())):
         # A second crosstab has values on top, and the same corner as the first.
         corner = min(sheet.rows[above[0]])
-        has_values = not all(map(words.is_name, sheet.rows[header].values()))
+        has_values = not all(map(keywords.is_name, sheet.rows[header].values()))
         return has_values and sheet.text(row, corner) == sheet.text(header, corner)
     headings = {cell.text for cell in sheet.rows[header].values()}
     if sheet.rows[row] == sheet.rows[header]:
         return above[-1] < row - 2 and len(sheet.own_cells(row - 1)) == 1
     sample = above[:_NEAR_THE_TOP]
     values = [[cell for one in sample if (cell := sheet.cell(one, column)).text not in ("", "-")] for column in cells]
-    figures = [column for column in values if column and not any(map(words.is_name, column))]
+    figures = [column for column in values if column and not any(map(keywords.is_name, column))]
     has_figures = any(character.isdigit() for cell in cells.values() for character in cell.text)
     filler = any(word(cell.text) in ("any", "*", "null", "yes", "no") for cell in cells.values())
     return not filler and (
@@ -198,7 +202,7 @@ def _is_next_header(sheet: Sheet, row: int, header: int, above: list[int]) -> bo
 def check_header(region: Region) -> None:
     """Raises where what was taken for a header has values in it."""
     for column, cell in region.sheet.own_cells(region.header).items():
-        if column in region.columns and not words.is_name(cell) and not cell.fault:
+        if column in region.columns and not keywords.is_name(cell) and not cell.fault:
             hint = "Add a row that names each column, or say which row is the header, or that this is a crosstab."
             message = "A heading is expected here, but this is a value."
             raise region.sheet.error("no_header", region.header, column, message, hint)

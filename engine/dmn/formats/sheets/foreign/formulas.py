@@ -10,8 +10,8 @@ from contextlib import suppress
 from dmn import feel
 from dmn.errors import Error
 from dmn.feel import Names, syntax
+from dmn.formats.sheets.column_types import DASHES
 from dmn.formats.sheets.grid import Cell
-from dmn.formats.sheets.values import DASHES
 from dmn.parsing import try_parse, try_parse_tests
 from dmn.plain.values import number
 

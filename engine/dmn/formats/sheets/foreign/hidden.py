@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from dmn.formats.sheets.foreign import words
-from dmn.formats.sheets.foreign.plan import Plan, question
+from dmn.formats.sheets.foreign import keywords
+from dmn.formats.sheets.foreign.plan import TablePlan, question
+from dmn.formats.sheets.foreign.preview import first_rules
 from dmn.formats.sheets.foreign.region import Region
-from dmn.formats.sheets.foreign.samples import first_rules
 from dmn.formats.sheets.grid import letter, word
 from dmn.formats.sheets.layout import TableLayout
 from dmn.formats.sheets.questions import Choice, Interview, digest
@@ -18,7 +18,7 @@ def unused_columns(region: Region, stated: TableLayout, interview: Interview) ->
     for column in region.columns:
         heading = sheet.text(region.header, column)
         is_struck = (region.header, column) in sheet.struck
-        is_aside = column == region.corner or words.is_id(heading) or words.REMARK.fullmatch(word(heading))
+        is_aside = column == region.corner or keywords.is_id(heading) or keywords.REMARK.fullmatch(word(heading))
         if (is_struck or column in sheet.hidden_columns) and not is_aside and letter(column) not in settled:
             without = replace(region, columns=[one for one in region.columns if one != column] or [column])
             choices = [
@@ -32,7 +32,7 @@ def unused_columns(region: Region, stated: TableLayout, interview: Interview) ->
     return unused
 
 
-def drop_unused_rules(plan: Plan) -> None:
+def drop_unused_rules(plan: TablePlan) -> None:
     sheet, used = plan.sheet, plan.having("id", "input", "output")
     _ask(plan, "hidden", "hidden", {row for row in plan.rows if row in sheet.hidden_rows})
     if sheet.struck:
@@ -40,7 +40,7 @@ def drop_unused_rules(plan: Plan) -> None:
         _ask(plan, "struck", "struck through", {row for row in plan.rows if not sheet.struck.isdisjoint(places[row])})
 
 
-def _ask(plan: Plan, kind: str, how: str, rows: Collection[int]) -> None:
+def _ask(plan: TablePlan, kind: str, how: str, rows: Collection[int]) -> None:
     if not rows:
         return
     marked = [index for index, row in enumerate(plan.rows) if row in rows]

@@ -6,7 +6,7 @@ from itertools import islice
 
 from dmn.errors import Error
 from dmn.feel.wording import shortened
-from dmn.formats.sheets.foreign import words
+from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.region import Region, View, origin_of
 from dmn.formats.sheets.grid import EMPTY, Cell, Position, Sheet, check_cells, letter
 from dmn.formats.sheets.layout import ColumnLayout, Role, TableLayout
@@ -36,7 +36,7 @@ class Column:
 
     @property
     def has_tests(self) -> bool:
-        return any(words.TEST.match(cell.text) for cell in self.cells)
+        return any(keywords.TEST.match(cell.text) for cell in self.cells)
 
     @property
     def title(self) -> str:
@@ -61,7 +61,7 @@ def question(
     )
 
 
-class Plan:
+class TablePlan:
     def __init__(self, region: Region, notes: list[str], interview: Interview) -> None:
         self.sheet, self.header, self.region, self.notes = region.sheet, region.header, region, notes
         if len(region.columns) > MAX_COLUMNS or len(region.rows) > MAX_RULES:
@@ -190,14 +190,19 @@ class Plan:
         texts = [cell.text for cell in column.cells if cell.text not in ("", "-")]
         if not column.name:
             raise sheet.error("no_header", header, column.at, "This column has no name.", "Give it a heading.")
-        if guessed and texts and all(map(words.OPERATOR.fullmatch, texts)) and (header, column.at + 1) in sheet.merged:
+        if (
+            guessed
+            and texts
+            and all(map(keywords.OPERATOR.fullmatch, texts))
+            and (header, column.at + 1) in sheet.merged
+        ):
             message = "This table has operators and values in separate columns, which is not read."
             raise sheet.error("unread_layout", header, column.at, message, "Put both in one cell, as in `>= 18`.")
         if (
             guessed
             and column.role == "output"
             and texts
-            and all(map(words.TEST.match, texts))
+            and all(map(keywords.TEST.match, texts))
             and not self.region.standard
             and not self.is_drawn()
         ):
@@ -227,6 +232,6 @@ class Plan:
         }
         shared = {one.heading for one in sides[0]} & {one.heading for one in sides[1]}
         # Each side goes from words to figures, as a list of prices does.
-        kinds = [[words.kind(one.cells[0]) for one in (side[0], side[-1])] for side in sides]
+        kinds = [[keywords.kind(one.cells[0]) for one in (side[0], side[-1])] for side in sides]
         starts_again = kinds == [["text", "figure"]] * 2 or (sides[1][0].has_tests and not sides[0][-1].has_tests)
         return len(sides[1]) > 1 and (len(ends) > 1 or bool(shared) or starts_again)

@@ -4,18 +4,18 @@ from dmn.errors import Error
 from dmn.feel.wording import shortened
 from dmn.formats.sheets.foreign import find
 from dmn.formats.sheets.foreign.blanks import read_blanks
-from dmn.formats.sheets.foreign.build import Builder
-from dmn.formats.sheets.foreign.columns import settle_notation
-from dmn.formats.sheets.foreign.conditions import limit_pairs, spell_out
+from dmn.formats.sheets.foreign.build import ModelBuilder
+from dmn.formats.sheets.foreign.columns import resolve_notation
+from dmn.formats.sheets.foreign.conditions import expand_conditions, limit_pairs
+from dmn.formats.sheets.foreign.headers import read_headers
 from dmn.formats.sheets.foreign.hidden import drop_unused_rules, unused_columns
-from dmn.formats.sheets.foreign.margins import read_margins
-from dmn.formats.sheets.foreign.plan import Plan
+from dmn.formats.sheets.foreign.plan import TablePlan
 from dmn.formats.sheets.foreign.pydmnrules.book import Book, executes
 from dmn.formats.sheets.foreign.pydmnrules.sequence import model_of
 from dmn.formats.sheets.foreign.region import Region
-from dmn.formats.sheets.foreign.roles import settle_roles
+from dmn.formats.sheets.foreign.roles import resolve_roles
 from dmn.formats.sheets.foreign.sections import read_sections
-from dmn.formats.sheets.foreign.shapes import settle_shape
+from dmn.formats.sheets.foreign.shapes import resolve_shape
 from dmn.formats.sheets.foreign.standard import standard_tables
 from dmn.formats.sheets.grid import Sheet, letter
 from dmn.formats.sheets.layout import Layout, Reading, TableLayout
@@ -40,19 +40,19 @@ def read_foreign(sheets: list[Sheet], layout: Layout | None) -> Reading:
         )
         reading.errors.append(Error("no_table", "No decision table was found.", hint=hint))
     tables = [_planned(region, stated, reading, interview) for region, stated in wanted]
-    plans = [table for table in tables if isinstance(table, Plan)]
+    plans = [table for table in tables if isinstance(table, TablePlan)]
     try:
         if len(plans) == len(tables) and not reading.errors and is_sequenced:
             reading.definitions = model_of(plans, book, reading.assumptions, partial=is_stated)
         elif plans and not reading.errors:
-            builder = Builder(plans, reading.assumptions)
+            builder = ModelBuilder(plans, reading.assumptions)
             model, reading.errors = builder.model(), builder.errors
             reading.definitions = None if reading.errors else model
     except Error as error:
         reading.errors.append(error)
     reading.grids = [table.sheet for table in tables]
     reading.tables = [
-        table.layout() if isinstance(table, Plan) else TableLayout(sheet=table.sheet.name, header_row=table.header)
+        table.layout() if isinstance(table, TablePlan) else TableLayout(sheet=table.sheet.name, header_row=table.header)
         for table in tables
     ]
     reading.questions, reading.answered = interview.having(answer=False), interview.having(answer=True)
@@ -63,17 +63,17 @@ def read_foreign(sheets: list[Sheet], layout: Layout | None) -> Reading:
     return reading
 
 
-def _planned(region: Region, stated: TableLayout, reading: Reading, interview: Interview) -> Plan | Region:
+def _planned(region: Region, stated: TableLayout, reading: Reading, interview: Interview) -> TablePlan | Region:
     """As far as it can be planned: the bare region, if even its shape is not settled."""
-    found: Plan | Region = region
+    found: TablePlan | Region = region
     try:
-        if shaped := settle_shape(region, stated, interview):
-            found = plan = Plan(shaped, reading.assumptions, interview)
+        if shaped := resolve_shape(region, stated, interview):
+            found = plan = TablePlan(shaped, reading.assumptions, interview)
             unused = unused_columns(shaped, stated, interview)
-            read_margins(plan)
+            read_headers(plan)
             for column in plan.columns:
                 column.role = "ignore" if column.at in unused else column.role
-            settle_roles(plan, stated)
+            resolve_roles(plan, stated)
             if not shaped.standard and shaped.shape == "rows" and not plan.stated:
                 find.check_header(shaped)
             plan.check()
@@ -82,8 +82,8 @@ def _planned(region: Region, stated: TableLayout, reading: Reading, interview: I
             read_blanks(plan, limit_pairs(plan))
             drop_unused_rules(plan)
             if not shaped.is_sequenced:
-                settle_notation(plan)
-                spell_out(plan)
+                resolve_notation(plan)
+                expand_conditions(plan)
     except Error as error:
         reading.errors.append(error)
     return found

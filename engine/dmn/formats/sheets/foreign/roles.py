@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from openpyxl.utils import column_index_from_string
 
 from dmn.errors import Error
-from dmn.formats.sheets.foreign import words
-from dmn.formats.sheets.foreign.plan import Column, Plan
+from dmn.formats.sheets.foreign import keywords
+from dmn.formats.sheets.foreign.plan import Column, TablePlan
 from dmn.formats.sheets.foreign.pydmnrules.book import EXECUTE
 from dmn.formats.sheets.grid import word
 from dmn.formats.sheets.layout import POLICIES, TYPES, TableLayout, policy_named, type_named
@@ -20,7 +20,7 @@ _MAX_CHOICES, _FEW_COLUMNS = 6, 3
 _UNNAMED_SHEET = re.compile(r"(?:sheet|tabelle|feuil(?:le)?|hoja|foglio|blad|planilha)? ?[0-9]*", re.I)
 
 
-def settle_roles(plan: Plan, stated: TableLayout) -> None:
+def resolve_roles(plan: TablePlan, stated: TableLayout) -> None:
     _state(plan, stated)
     _corner(plan)
     _edges(plan)
@@ -31,7 +31,7 @@ def settle_roles(plan: Plan, stated: TableLayout) -> None:
     _name(plan, stated)
 
 
-def _state(plan: Plan, stated: TableLayout) -> None:
+def _state(plan: TablePlan, stated: TableLayout) -> None:
     by_place = {column.at: column for column in plan.columns}
     for one in stated.columns:
         column = by_place.get(column_index_from_string(one.column.upper()))
@@ -50,18 +50,20 @@ def _state(plan: Plan, stated: TableLayout) -> None:
     plan.stated = {column_index_from_string(one.column.upper()) for one in stated.columns if one.role}
 
 
-def _corner(plan: Plan) -> None:
+def _corner(plan: TablePlan) -> None:
     """A hit policy above named rules. With no double line to tell, `F` or `ANY` may as well be a fact."""
     first = plan.columns[0]
     policy, texts = policy_named(first.heading), [cell.text for cell in first.cells if cell.text]
     is_code = (first.heading.isupper() or first.heading.upper() not in _MAY_BE_A_FACT) and not all(
         len(one.heading) <= 2 for one in plan.columns
     )
-    are_names = len(set(texts)) == len(texts) and all(words.kind(cell) == "text" for cell in first.cells if cell.text)
+    are_names = len(set(texts)) == len(texts) and all(
+        keywords.kind(cell) == "text" for cell in first.cells if cell.text
+    )
     if first.role or first.at in plan.stated or len(plan.columns) < 3 or not (policy and is_code and are_names):
         return
     if first.heading in _MAY_BE_A_FACT and not plan.having("input") and not plan.allowed_row:
-        others = [one for one in plan.columns[1:] if one.heading and not words.REMARK.fullmatch(word(one.heading))]
+        others = [one for one in plan.columns[1:] if one.heading and not keywords.REMARK.fullmatch(word(one.heading))]
         choices = [
             Choice(
                 id="policy", label=f"{POLICIES[policy][1]}, and the names are the rules'", rules=_split(plan, others)
@@ -73,7 +75,7 @@ def _corner(plan: Plan) -> None:
     plan.policy, first.role, first.heading, plan.states_its_meaning = plan.policy or policy, "id", "", True
 
 
-def _split(plan: Plan, columns: list[Column], results: Sequence[Column] = ()) -> list[str]:
+def _split(plan: TablePlan, columns: list[Column], results: Sequence[Column] = ()) -> list[str]:
     """The first rules in words, were some of these columns the results, or else the last, and the others conditions."""
     before = [column.role for column in columns]
     for column in columns:
@@ -84,14 +86,14 @@ def _split(plan: Plan, columns: list[Column], results: Sequence[Column] = ()) ->
     return found
 
 
-def _edges(plan: Plan) -> None:
+def _edges(plan: TablePlan) -> None:
     """The rules' numbers, and columns that have no heading."""
     first = plan.columns[0]
     texts = [cell.text for cell in first.cells]
     filled = list(filter(None, texts))
     are_distinct = len(set(filled)) == len(filled)
-    is_count = not first.heading and (words.is_numbering(texts) or plan.having("input") or are_distinct)
-    if first.role is None and len(plan.columns) > 2 and ((words.is_id(first.heading) and are_distinct) or is_count):
+    is_count = not first.heading and (keywords.is_numbering(texts) or plan.having("input") or are_distinct)
+    if first.role is None and len(plan.columns) > 2 and ((keywords.is_id(first.heading) and are_distinct) or is_count):
         first.role = "id"
     last_headed = max((column.at for column in plan.columns if column.heading), default=0)
     for column in plan.having(None, "input", "output", "reason"):
@@ -104,7 +106,7 @@ def _edges(plan: Plan) -> None:
             column.role = "reason"
 
 
-def _by_lines(plan: Plan) -> None:
+def _by_lines(plan: TablePlan) -> None:
     """Double lines part inputs from outputs, and those from annotations."""
     sheet, open_columns = plan.sheet, plan.having(None)
     inner = plan.columns[:-1]
@@ -121,7 +123,7 @@ def _by_lines(plan: Plan) -> None:
             column.role = "input" if passed == 0 else "output" if passed == 1 else "reason"
 
 
-def _lacks_conditions(plan: Plan, *, is_only_line: bool) -> bool:
+def _lacks_conditions(plan: TablePlan, *, is_only_line: bool) -> bool:
     """Whether a double line right after the rules' numbers starts the results. Then all rules always match."""
     if not plan.region.corner or any(column.has_tests for column in plan.having(None)[:1]):
         return False
@@ -130,7 +132,7 @@ def _lacks_conditions(plan: Plan, *, is_only_line: bool) -> bool:
     return is_only_line and len(plan.rows) == 1
 
 
-def _remarks(plan: Plan) -> None:
+def _remarks(plan: TablePlan) -> None:
     """A column headed Reason or Description may be a condition too, so its place and its texts count."""
     for column in reversed(plan.having(None)):
         is_last = column is plan.having(None)[-1] and all(one.at < column.at for one in plan.having("output"))
@@ -138,11 +140,11 @@ def _remarks(plan: Plan) -> None:
             not word(column.heading).startswith("description") or all(" " in cell.text for cell in column.cells)
         )
         others = len(plan.having(None, "input", "output")) - 1
-        if words.REMARK.fullmatch(word(column.heading)) and (is_last or prose) and others >= 2:
+        if keywords.REMARK.fullmatch(word(column.heading)) and (is_last or prose) and others >= 2:
             column.role = "reason"
 
 
-def _results(plan: Plan) -> None:
+def _results(plan: TablePlan) -> None:
     unsure = plan.having(None)
     if unsure and not plan.having("output"):
         named = [one for one in unsure[1:] if _is_headed_result(plan, one)]
@@ -157,25 +159,25 @@ def _results(plan: Plan) -> None:
         column.role = "input" if column.has_tests or column.at < plan.having("output")[-1].at else "output"
 
 
-def _unmarked_results(plan: Plan, unsure: list[Column]) -> list[Column]:
+def _unmarked_results(plan: TablePlan, unsure: list[Column]) -> list[Column]:
     """The last column, unless those before it could be results too: they hold values that no rule needs as a test."""
-    if len(unsure) > 2 and words.is_limit(unsure[-1].heading) and _are_a_pair(*unsure[-2:]):
+    if len(unsure) > 2 and keywords.is_limit(unsure[-1].heading) and _are_a_pair(*unsure[-2:]):
         return unsure[-2:]
     readings = {f"from {unsure[-1].heading or unsure[-1].title}": unsure[-1:]}
-    is_last_given = _is_headed(unsure[-1], words.GIVEN)
+    is_last_given = _is_headed(unsure[-1], keywords.GIVEN)
     for position in range(len(unsure) - 2, max(0, len(unsure) - _MAX_CHOICES - 1), -1):
         column = unsure[position]
-        kinds = set(map(words.kind, column.cells))
+        kinds = set(map(keywords.kind, column.cells))
         # In a very short or a wide table, the other columns tell the rules apart by chance.
         is_plain = kinds == {"figure"} or (kinds == {"text"} and len(plan.rows) > 3 and position <= _FEW_COLUMNS)
-        is_tested = _are_a_pair(unsure[position - 1], column) or (is_last_given and _is_headed(column, words.TESTED))
+        is_tested = _are_a_pair(unsure[position - 1], column) or (is_last_given and _is_headed(column, keywords.TESTED))
         if not is_plain or is_tested or not _tell_apart(unsure[:position]):
             break
         readings[f"from {column.heading or column.title}"] = unsure[position:]
     # A price may also stand before what it is for.
     first = unsure[0]
-    may_lead = _is_headed(first, words.GIVEN) and not words.is_limit(first.heading) and not is_last_given
-    if may_lead and set(map(words.kind, first.cells)) == {"figure"}:
+    may_lead = _is_headed(first, keywords.GIVEN) and not keywords.is_limit(first.heading) and not is_last_given
+    if may_lead and set(map(keywords.kind, first.cells)) == {"figure"}:
         readings = ({} if unsure[-1].has_tests else readings) | {f"only {first.heading}": [first]}
     if len(readings) == 1:
         return next(iter(readings.values()))
@@ -193,25 +195,25 @@ def _is_headed(column: Column, names: re.Pattern[str]) -> bool:
 
 
 def _are_a_pair(low: Column, high: Column) -> bool:
-    return bool(words.LOWER.search(word(low.heading)) and words.UPPER.search(word(high.heading)))
+    return bool(keywords.LOWER.search(word(low.heading)) and keywords.UPPER.search(word(high.heading)))
 
 
 def _tell_apart(columns: list[Column]) -> bool:
     """Empty cells are taken as above, since that leaves the fewest rules apart."""
     keys, key = [], ("",) * len(columns)
     for cells in zip(*(column.cells for column in columns), strict=True):
-        texts = ("" if words.DITTO.fullmatch(cell.text) else cell.text for cell in cells)
+        texts = ("" if keywords.DITTO.fullmatch(cell.text) else cell.text for cell in cells)
         keys.append(key := tuple(text or above for text, above in zip(texts, key, strict=True)))
     return len(keys) == len(set(keys)) > 1
 
 
-def _is_headed_result(plan: Plan, column: Column) -> bool:
+def _is_headed_result(plan: TablePlan, column: Column) -> bool:
     """By its own heading, or by one over a group of columns that the first is not part of."""
     first, group = (plan.sheet.text(plan.header - 1, one.at) for one in (plan.columns[0], column))
-    return any(words.RESULT.fullmatch(word(text)) for text in (column.heading, "" if group == first else group))
+    return any(keywords.RESULT.fullmatch(word(text)) for text in (column.heading, "" if group == first else group))
 
 
-def _one_reason(plan: Plan) -> None:
+def _one_reason(plan: TablePlan) -> None:
     """The standard lets a table have several annotations. Any other table has one reason."""
     reasons = [one for one in plan.having("reason") if one.at in plan.stated]
     reasons = reasons or plan.having("reason")[: None if plan.region.standard else 1]
@@ -223,9 +225,9 @@ def _one_reason(plan: Plan) -> None:
             plan.note(f"Column {column.title} is taken as the rules' reasons.")
 
 
-def _name(plan: Plan, stated: TableLayout) -> None:
+def _name(plan: TablePlan, stated: TableLayout) -> None:
     for column in plan.columns:
-        name = column.name or ("Value" if words.SIGN.fullmatch(column.heading) else column.heading)
+        name = column.name or ("Value" if keywords.SIGN.fullmatch(column.heading) else column.heading)
         column.name = name if column.role == "input" and is_expression(name) else name_from(name)
     for number, column in enumerate((one for one in plan.having("output") if one.heading == EXECUTE), 1):
         column.name = f"{EXECUTE} {number}" if number > 1 else column.name

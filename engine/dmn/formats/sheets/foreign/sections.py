@@ -6,8 +6,8 @@ from itertools import chain
 
 from dmn import feel
 from dmn.feel.wording import shortened
-from dmn.formats.sheets.foreign import words
-from dmn.formats.sheets.foreign.plan import Column, Plan, question
+from dmn.formats.sheets.foreign import keywords
+from dmn.formats.sheets.foreign.plan import Column, TablePlan, question
 from dmn.formats.sheets.foreign.region import origin_of
 from dmn.formats.sheets.grid import EMPTY, Cell, Position, Sheet
 from dmn.formats.sheets.questions import Choice
@@ -18,9 +18,9 @@ _ORNAMENTS = "-*=#/_~\N{EN DASH}\N{EM DASH}"
 _ORNAMENT = re.compile(rf"^(?!-[0-9])[{_ORNAMENTS} ]+")
 
 
-def read_sections(plan: Plan) -> None:
+def read_sections(plan: TablePlan) -> None:
     sheet, last = plan.sheet, max(plan.rows, default=0)
-    heads = [at for at in plan.asides if at[0] < last and not words.COMMENT.match(sheet.text(*at))]
+    heads = [at for at in plan.asides if at[0] < last and not keywords.COMMENT.match(sheet.text(*at))]
     for row, _ in sorted(set(plan.asides) - set(heads)):
         plan.note(f"{plan.row_title(row)} is left out: it is no rule.")
     if not heads:
@@ -50,7 +50,7 @@ def read_sections(plan: Plan) -> None:
         plan.columns[:0] = added
 
 
-def _ask(plan: Plan, heads: list[Position], readings: dict[str, list[Column]], own: Column | None) -> str:
+def _ask(plan: TablePlan, heads: list[Position], readings: dict[str, list[Column]], own: Column | None) -> str:
     """`own` is the condition in whose column the sections stand."""
     sheet, name = plan.sheet, shortened(plan.sheet.text(*heads[0]))
     # The first rule of each section shows the difference best.
@@ -73,14 +73,14 @@ def _ask(plan: Plan, heads: list[Position], readings: dict[str, list[Column]], o
     return plan.ask("sections", None, f"“{name}” stands alone in its row. Is it a condition?", cells, choices)
 
 
-def _columns(plan: Plan, heads: list[Position], outline: Column | None) -> list[Column]:
+def _columns(plan: TablePlan, heads: list[Position], outline: Column | None) -> list[Column]:
     levels = [_column(plan, -depth, places) for depth, places in enumerate(_levels(plan, heads))]
     if outline:
         levels[-1].heading = outline.heading
     return levels
 
 
-def _levels(plan: Plan, heads: list[Position]) -> list[list[Position | None]]:
+def _levels(plan: TablePlan, heads: list[Position]) -> list[list[Position | None]]:
     """For each depth, the section that each rule is in. Sections in a row with no rule between them are nested."""
     paths: list[list[Position]] = []
     path: list[Position] = []
@@ -99,7 +99,7 @@ def _levels(plan: Plan, heads: list[Position]) -> list[list[Position | None]]:
     return [[one[level] if level < len(one) else None for one in paths] for level in range(depth)]
 
 
-def _column(plan: Plan, at: int, places: list[Position | None]) -> Column:
+def _column(plan: TablePlan, at: int, places: list[Position | None]) -> Column:
     """Sections such as `Region: North` and `Region: South` give their fact its name."""
     sheet, key = plan.sheet, f"Section {1 - at}" if at else "Section"
     parts = {place: _parts(sheet, place) for place in dict.fromkeys(places) if place}
@@ -109,7 +109,7 @@ def _column(plan: Plan, at: int, places: list[Position | None]) -> Column:
     def cell(place: Position) -> Cell:
         found = sheet.sound(*place)
         found = found._replace(text=parts[place][1] if label else _plain(found.text))
-        return Cell(feel.to_text(found.text)) if words.kind(found) == "text" else found
+        return Cell(feel.to_text(found.text)) if keywords.kind(found) == "text" else found
 
     by_place, name, first = {place: cell(place) for place in parts}, label or key, next(iter(parts))
     cells = [by_place[place] if place else EMPTY for place in places]

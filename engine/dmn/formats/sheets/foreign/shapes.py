@@ -6,20 +6,20 @@ from itertools import islice
 from typing import NamedTuple
 
 from dmn.feel.wording import shortened
-from dmn.formats.sheets.foreign import words
-from dmn.formats.sheets.foreign.axes import Grid
+from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.crosstab import Axes, keys_of, spread, unfolded
-from dmn.formats.sheets.foreign.margins import has_marks
+from dmn.formats.sheets.foreign.crosstab_candidates import CrosstabCandidate
+from dmn.formats.sheets.foreign.headers import has_marks
 from dmn.formats.sheets.foreign.plan import question
+from dmn.formats.sheets.foreign.preview import first_rules
 from dmn.formats.sheets.foreign.region import Region
-from dmn.formats.sheets.foreign.samples import first_rules
-from dmn.formats.sheets.foreign.turning import Upright
+from dmn.formats.sheets.foreign.transposed import ColumnwiseTable
 from dmn.formats.sheets.grid import Position, word
 from dmn.formats.sheets.layout import TableLayout
 from dmn.formats.sheets.questions import Choice, Interview
 
 
-class _Reading(NamedTuple):
+class _Candidate(NamedTuple):
     id: str
     label: str
     # A few rules are enough to show it.
@@ -27,7 +27,7 @@ class _Reading(NamedTuple):
     whole: Callable[[], Region]
 
 
-def settle_shape(region: Region, stated: TableLayout, interview: Interview) -> Region | None:
+def resolve_shape(region: Region, stated: TableLayout, interview: Interview) -> Region | None:
     """The table with one rule in each row, or None while that hangs on a question."""
     if region.standard or not region.rows or len(region.columns) < 2:
         return region
@@ -44,58 +44,60 @@ def settle_shape(region: Region, stated: TableLayout, interview: Interview) -> R
     return None if interview.is_open(asked.id) else next(one for one in readings if one.id == chosen).whole()
 
 
-def _as_stated(region: Region, stated: TableLayout, readings: list[_Reading], interview: Interview) -> Region:
+def _as_stated(region: Region, stated: TableLayout, readings: list[_Candidate], interview: Interview) -> Region:
     if stated.shape == "crosstab":
         found = [one for one in readings if one.id.startswith("crosstab")]
-        return (found[0] if found else _crosstab(region, Grid(region).forced(), interview)).whole()
-    return Upright(region).turned() if stated.shape == "columns" else region
+        return (found[0] if found else _crosstab(region, CrosstabCandidate(region).forced(), interview)).whole()
+    return ColumnwiseTable(region).transpose() if stated.shape == "columns" else region
 
 
-def _readings(region: Region, interview: Interview) -> list[_Reading]:
-    sheet, upright = region.sheet, Upright(region)
+def _readings(region: Region, interview: Interview) -> list[_Candidate]:
+    sheet, columnwise = region.sheet, ColumnwiseTable(region)
     top = [sheet.cell(region.header, column) for column in region.columns]
     headings = _listed(cell.text for cell in top)
-    rows = _Reading("rows", f"Each row is one rule, and {headings} are headings", lambda: region, lambda: region)
-    labels = _listed(sheet.text(row, upright.labels) for row in upright.lines)
-    columns = _Reading("columns", f"Each column is one rule, and {labels} are headings", upright.turned, upright.turned)
-    if upright.is_stated() and upright.lines:
+    rows = _Candidate("rows", f"Each row is one rule, and {headings} are headings", lambda: region, lambda: region)
+    labels = _listed(sheet.text(row, columnwise.labels) for row in columnwise.lines)
+    columns = _Candidate(
+        "columns", f"Each column is one rule, and {labels} are headings", columnwise.transpose, columnwise.transpose
+    )
+    if columnwise.is_stated() and columnwise.lines:
         return [columns]
     if has_marks(region):
         return [rows]
-    grid = Grid(region)
-    found = [] if words.is_id(sheet.text(region.header, grid.columns[0])) else grid.readings()
+    grid = CrosstabCandidate(region)
+    found = [] if keywords.is_id(sheet.text(region.header, grid.columns[0])) else grid.readings()
     if not found and interview.answers.get(region.question_id("shape")) == "crosstab":
         # It was a grid at its last upload, though it may since have shrunk to one row.
         found = [grid.forced()]
     crosstabs = [_crosstab(region, axes, interview) for axes in found]
-    if found and (grid.is_stated() or (grid.is_bare(found[0]) and not upright.is_numbered)):
+    if found and (grid.is_stated() or (grid.is_bare(found[0]) and not columnwise.is_numbered)):
         return crosstabs
-    headed = all(words.is_name(cell) or cell.fault for cell in top) and not upright.is_numbered
+    headed = all(keywords.is_name(cell) or cell.fault for cell in top) and not columnwise.is_numbered
     headed &= not (found and grid.has_values_on_top(found[0]))
-    turns = upright.fits() and not any(axes.top[0] < upright.top for axes in found)
-    turns = turns and (not headed or _reads_across(region, upright))
+    turns = columnwise.fits() and not any(axes.top[0] < columnwise.top for axes in found)
+    turns = turns and (not headed or _reads_across(region, columnwise))
     # A last column of conditions is no result, and a rule's name is no heading.
-    headed &= not turns or not (upright.has_names or _has_tests(region, region.columns[-1]))
+    headed &= not turns or not (columnwise.has_names or _has_tests(region, region.columns[-1]))
     return [*crosstabs, *[columns] * turns, *[rows] * headed] or [rows]
 
 
-def _reads_across(region: Region, upright: Upright) -> bool:
+def _reads_across(region: Region, columnwise: ColumnwiseTable) -> bool:
     """Whether values of one kind lie side by side rather than under each other, or headings stand down the side."""
-    sheet, lines = region.sheet, [row for row in upright.lines if row != region.header]
-    top = [word(cell.text) for cell in upright.cells(region.header)]
-    if 2 * sum(words.is_heading(sheet.text(row, upright.labels)) for row in lines) > len(lines):
+    sheet, lines = region.sheet, [row for row in columnwise.lines if row != region.header]
+    top = [word(cell.text) for cell in columnwise.cells(region.header)]
+    if 2 * sum(keywords.is_heading(sheet.text(row, columnwise.labels)) for row in lines) > len(lines):
         return True
     if len(lines) == 1:
-        return len(top) > 2 and all(words.kind(cell) == "figure" for cell in upright.cells(lines[0]))
-    mixed = not all(words.is_uniform([sheet.cell(row, column) for row in lines]) for column in upright.rules)
+        return len(top) > 2 and all(keywords.kind(cell) == "figure" for cell in columnwise.cells(lines[0]))
+    mixed = not all(keywords.is_uniform([sheet.cell(row, column) for row in lines]) for column in columnwise.rules)
     return mixed or _has_tests(region, region.columns[-1]) or (len(set(top)) < len(top) and not region.groups)
 
 
 def _has_tests(region: Region, column: int) -> bool:
-    return any(words.kind(region.sheet.cell(row, column)) == "test" for row in region.rows)
+    return any(keywords.kind(region.sheet.cell(row, column)) == "test" for row in region.rows)
 
 
-def _crosstab(region: Region, axes: Axes, interview: Interview) -> _Reading:
+def _crosstab(region: Region, axes: Axes, interview: Interview) -> _Candidate:
     sheet = region.sheet
     side = _listed(sheet.text(row, axes.side[-1]) for row in axes.rows)
     top = _listed(sheet.text(axes.top[-1], column) for column in axes.columns)
@@ -103,7 +105,7 @@ def _crosstab(region: Region, axes: Axes, interview: Interview) -> _Reading:
     if axes.result_row is not None:
         id += "-lower-results" if axes.result_row > axes.top[-1] else "-upper-results"
         label = f"It is a grid with several results ({_listed(axes.results)}) for each row ({side}) and column ({top})"
-    return _Reading(
+    return _Candidate(
         id,
         label,
         lambda: unfolded(region, replace(axes, rows=axes.rows[:3])),

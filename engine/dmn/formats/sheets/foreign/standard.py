@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count, product, takewhile
 
-from dmn.formats.sheets.foreign import words
+from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.crosstab import Axes, unfolded
 from dmn.formats.sheets.foreign.find import check_count, title_above
 from dmn.formats.sheets.foreign.region import Region
-from dmn.formats.sheets.foreign.turning import turned
+from dmn.formats.sheets.foreign.transposed import transpose
 from dmn.formats.sheets.grid import Cell, Position, Sheet
 from dmn.formats.sheets.layout import policy_named
 from dmn.limits import MAX_COLUMNS
@@ -55,17 +55,17 @@ class _Finder:
         sheet = self.sheet
         if column == 1 or not sheet.double_under or not sheet.double_lines:
             return None
-        if words.counted(sheet.text(row, column)) == 1:
+        if keywords.counted(sheet.text(row, column)) == 1:
             corners = (at for at in range(column - _HEADER_ROWS, column) if sheet.text(row - 1, at))
             return self._columns(row, corner) if (corner := next(corners, None)) else None
         near = range(row + 1, row + _HEADER_ROWS + 1)
-        first = next((at for at in near if words.counted(sheet.text(at, column - 1)) == 1), None)
+        first = next((at for at in near if keywords.counted(sheet.text(at, column - 1)) == 1), None)
         return self._rows(row, column - 1) if first and (first - 1, column) in sheet.double_under else None
 
     def _region(self, top: int, rows: list[int], columns: list[int]) -> Region:
         sheet, left = self.sheet, columns[0]
         self.edges.update(product(rows, columns[:2]))
-        named = not words.is_marker_row(sheet, top - 1)
+        named = not keywords.is_marker_row(sheet, top - 1)
         title = (sheet.text(top - 1, left) if named else "") or title_above(sheet, top, columns)
         return Region(sheet, top, rows, columns, title=title, standard=True, corner=left)
 
@@ -73,7 +73,7 @@ class _Finder:
         """Whether there is at most a name or a row of markers above. A remark may stand beside the name."""
         sheet = self.sheet
         is_ruled = (row, column) in sheet.double_under and not sheet.text(row - 2, column)
-        return not self._has_own(row - 1, column + 1) or is_ruled or words.is_marker_row(sheet, row - 1)
+        return not self._has_own(row - 1, column + 1) or is_ruled or keywords.is_marker_row(sheet, row - 1)
 
     def _has_own(self, row: int, column: int) -> bool:
         return bool(self.sheet.text(row, column)) and (row, column) not in self.sheet.merged
@@ -93,11 +93,11 @@ class _Finder:
         text, beside = sheet.text(header, corner), sheet.cell(header, corner + 1)
         near = range(header + 1, header + _HEADER_ROWS + 1)
         drawn = any(place in sheet.double_lines for place in product((header, *near), columns[:-1]))
-        numbered = any(words.counted(sheet.text(row, corner)) == 1 for row in near)
+        numbered = any(keywords.counted(sheet.text(row, corner)) == 1 for row in near)
         stands_out = text.isupper() and len(beside.text) > 1 and (len(text) <= 2 or not beside.text.isupper())
         is_named = (text.isupper() or text.lower() not in _ALSO_HEADINGS) and (text, beside.text) != ("A", "B")
-        is_named &= not any(words.kind(sheet.cell(row, corner)) == "test" for row in near)
-        if not words.is_name(beside) or not ((drawn and (numbered or is_named)) or (numbered and stands_out)):
+        is_named &= not any(keywords.kind(sheet.cell(row, corner)) == "test" for row in near)
+        if not keywords.is_name(beside) or not ((drawn and (numbered or is_named)) or (numbered and stands_out)):
             return None
         rows = self._rules_below(header, columns)
         unheaded = columns[-1] + 1
@@ -119,7 +119,7 @@ class _Finder:
         """After a gap, a row is still a rule if it has its number, or only lacks that and is drawn like the last."""
         sheet = self.sheet
         if own[0] == columns[0]:
-            return len(own) > 1 and words.counted(sheet.text(row, own[0])) is not None
+            return len(own) > 1 and keywords.counted(sheet.text(row, own[0])) is not None
         lines = (at for at in columns if (before, at) in sheet.double_lines)
         return len(own) > 1 and all((row, at) in sheet.double_lines for at in lines)
 
@@ -145,7 +145,7 @@ class _Finder:
         rows.sort()
         if not self._are_columns((row, corner), rows, start, names, at_foot=at_foot):
             return None
-        region = turned(self._region(min(row, rows[0]), rows, columns), [row, *rows], columns)
+        region = transpose(self._region(min(row, rows[0]), rows, columns), [row, *rows], columns)
         # With no conditions, the double line above the results is the table's upper edge.
         if at_foot and not region.sheet.double_lines and (rows[0] - 1, corner) in sheet.double_under:
             region.sheet.double_lines.add((region.header, corner))
@@ -159,13 +159,13 @@ class _Finder:
             return False
         across = any((row, corner) in sheet.double_under for row in rows[:-1])
         down = any((row, start - 1) in sheet.double_lines for row in rows)
-        numbered = words.is_numbering(names)
-        if not all(map(words.is_name, labels)):
+        numbered = keywords.is_numbering(names)
+        if not all(map(keywords.is_name, labels)):
             return False
         if not text:
             return at_foot and numbered and across and down
         are_distinct = across and len(set(names)) == len(names)
-        named = are_distinct and (at_foot or down) and all(words.is_name(Cell(one)) for one in names)
+        named = are_distinct and (at_foot or down) and all(keywords.is_name(Cell(one)) for one in names)
         in_words = not any(len(cell.text) == 1 and cell.text.isupper() for cell in labels)
         is_plain = numbered and len(text) <= 2 and len(names) > 1 and len(rows) > 1
         if across and down:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from dmn import document as doc
 from dmn.formats.sheets.foreign.formulas import split
-from dmn.formats.sheets.foreign.plan import Column, Plan
+from dmn.formats.sheets.foreign.plan import Column, TablePlan
 from dmn.formats.sheets.layout import POLICIES, policy_parts
 from dmn.naming import Unique
 
@@ -15,7 +15,7 @@ type ReadColumn = Callable[[Column, doc.Input | doc.Output], list[str]]
 _ID = re.compile(r"[^\W\d][\w.-]*")
 
 
-def table_of(plan: Plan, read: ReadColumn, ids: Unique) -> doc.Table:
+def table_of(plan: TablePlan, read: ReadColumn, ids: Unique) -> doc.Table:
     inputs, outputs, reasons = plan.having("input"), plan.having("output"), plan.having("reason")
     table, texts = doc.Table(id=ids.numbered("table")), []
     for column in (*inputs, *outputs):
@@ -41,7 +41,7 @@ def table_of(plan: Plan, read: ReadColumn, ids: Unique) -> doc.Table:
     return table
 
 
-def _default(plan: Plan, column: Column, part: doc.Output) -> str:
+def _default(plan: TablePlan, column: Column, part: doc.Output) -> str:
     """The standard underlines it among the allowed values."""
     shown = [text.strip('"“”') for text in split(column.allowed.text)]
     values, wanted = split(part.allowed), column.allowed.underlined.strip('"“”, ')
@@ -57,7 +57,7 @@ def _rule_id(text: str, ids: Unique) -> str:
     return ids.like(text) if _ID.fullmatch(text) else ids.numbered("R")
 
 
-def _settle_policy(plan: Plan, table: doc.Table) -> None:
+def _settle_policy(plan: TablePlan, table: doc.Table) -> None:
     catches_all = len(table.rules) > 1 and set(table.rules[-1].when) <= {"-"}
     if not plan.policy:
         plan.policy = "FIRST" if catches_all or plan.has_otherwise else "UNIQUE"

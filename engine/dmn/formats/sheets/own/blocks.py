@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from dmn import document as doc
 from dmn.feel import Names
 from dmn.formats.sheets.grid import word
-from dmn.formats.sheets.own.carried import DATA
+from dmn.formats.sheets.own.hidden_data import DATA
 
 type Measured = doc.Fact | doc.ItemDefinition | doc.Output
 

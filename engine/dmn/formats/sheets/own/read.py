@@ -4,19 +4,19 @@ from collections.abc import Iterator, Mapping
 
 from dmn import document as doc
 from dmn.errors import Error
-from dmn.formats.infer import infer
+from dmn.formats.inference.infer import infer
+from dmn.formats.inference.scan import Scan
 from dmn.formats.origin import without_origin
 from dmn.formats.sheets.delimited import unguard
 from dmn.formats.sheets.grid import Sheet, word
 from dmn.formats.sheets.layout import Reading
 from dmn.formats.sheets.own import blocks
-from dmn.formats.sheets.own.carried import DATA, Carried, take_carried
-from dmn.formats.sheets.own.lists import read_lists
-from dmn.formats.sheets.own.parts import Found, Import, pair
+from dmn.formats.sheets.own.hidden_data import DATA, HiddenData, take_hidden_data
+from dmn.formats.sheets.own.import_state import ImportState, SheetBlock, pair
+from dmn.formats.sheets.own.read_lists import read_lists
+from dmn.formats.sheets.own.read_tables import TableReader
 from dmn.formats.sheets.own.struck import drop_struck
-from dmn.formats.sheets.own.tables import TableReader
 from dmn.formats.sheets.questions import Interview
-from dmn.formats.survey import Survey
 
 
 def is_own(sheets: list[Sheet]) -> bool:
@@ -42,51 +42,51 @@ def read_own(sheets: list[Sheet], answers: Mapping[str, str]) -> Reading:
 
 
 def _read(sheets: list[Sheet], notes: list[str], interview: Interview) -> doc.Definitions:
-    carried = take_carried(sheets)
-    if carried is None:
+    hidden = take_hidden_data(sheets)
+    if hidden is None:
         notes.append(f"The file has lost its “{DATA}”, so only what is in sight is read.")
-    elif not carried.facts_shown:
+    elif not hidden.facts_shown:
         for sheet in sheets:
             unguard(sheet)
-    work = Import(carried or Carried(), notes, has_data=carried is not None)
-    found = [block for sheet in sheets for block in _blocks(sheet, notes, guarded=carried is None)]
+    state = ImportState(hidden or HiddenData(), notes, has_data=hidden is not None)
+    found = [block for sheet in sheets for block in _blocks(sheet, notes, guarded=hidden is None)]
     for block in found:
         drop_struck(block, interview)
-    model = work.model
-    were_tables = [one for one, table in doc.decision_tables(model) if one.id in work.shown and not table.rules]
+    model = state.model
+    were_tables = [one for one, table in doc.decision_tables(model) if one.id in state.shown and not table.rules]
     if were_tables and not any(block.title == word(blocks.TABLE) for block in found):
         hint = f"A table starts with a row whose first cell is “{blocks.TABLE}”."
         raise Error("bad_sheet", "The file's tables cannot be found.", hint=hint)
-    read_lists([block for block in found if block.title in blocks.LISTINGS], work, were_tables)
-    readers = [TableReader(block, work) for block in found if block.title == word(blocks.TABLE)]
+    read_lists([block for block in found if block.title in blocks.LISTINGS], state, were_tables)
+    readers = [TableReader(block, state) for block in found if block.title == word(blocks.TABLE)]
     partners = pair(readers, were_tables, [TableReader.is_named_like, TableReader.is_headed_like])
     for reader, old in zip(readers, partners, strict=True):
         reader.declare(old)
-    work.remove([old for old in were_tables if not any(old is partner for partner in partners)])
+    state.remove([old for old in were_tables if not any(old is partner for partner in partners)])
     for reader in readers:
         reader.read_columns()
     for reader in readers:
         reader.read_rules()
-    if not work.carried.facts_shown:
-        _drop_unused_facts(work)
-    if carried is None:
+    if not state.hidden.facts_shown:
+        _drop_unused_facts(state)
+    if hidden is None:
         infer(model, settled=[fact.id for fact in model.facts])
     return model
 
 
-def _drop_unused_facts(work: Import) -> None:
+def _drop_unused_facts(state: ImportState) -> None:
     """A fact out of sight goes with its last column, or callers would still have to send it."""
-    model = work.model
-    lost = work.were_tested - {column.expression for _, table in doc.decision_tables(model) for column in table.inputs}
+    model = state.model
+    lost = state.were_tested - {column.expression for _, table in doc.decision_tables(model) for column in table.inputs}
     if lost:
         names = blocks.names_in(model)
-        used = {name for one in model.decisions for name in Survey(model, names, one.logic).maybe}
+        used = {name for one in model.decisions for name in Scan(model, names, one.logic).maybe}
         texts = [hold.when for hold in model.holds] + [f"{one.when} {one.then}" for one in model.guarantees]
         unused = {name for name in lost - used if not any(name in text for text in texts)}
-        work.remove([fact for fact in model.facts if fact.name in unused])
+        state.remove([fact for fact in model.facts if fact.name in unused])
 
 
-def _blocks(sheet: Sheet, notes: list[str], *, guarded: bool) -> Iterator[Found]:
+def _blocks(sheet: Sheet, notes: list[str], *, guarded: bool) -> Iterator[SheetBlock]:
     if guarded and sheet.separator:
         unguard(sheet)
     current = None
@@ -96,7 +96,7 @@ def _blocks(sheet: Sheet, notes: list[str], *, guarded: bool) -> Iterator[Found]
         if starts and (current is None or column <= current.left):
             if current:
                 yield current
-            current = Found(sheet, word(first.text), column, [row])
+            current = SheetBlock(sheet, word(first.text), column, [row])
         elif current:
             current.rows.append(row)
     if current:

@@ -1,13 +1,13 @@
 """Rows of our own sheets that somebody has struck through, which may or may not be meant as deleting them."""
 
 from dmn.formats.sheets.grid import letter
-from dmn.formats.sheets.own.parts import Found
+from dmn.formats.sheets.own.import_state import SheetBlock
 from dmn.formats.sheets.questions import Choice, Interview, Question
 
 _SHOWN = 3
 
 
-def drop_struck(block: Found, interview: Interview) -> None:
+def drop_struck(block: SheetBlock, interview: Interview) -> None:
     sheet, rows = block.sheet, []
     for row in block.rows if sheet.struck else ():
         filled = [at for at in sheet.rows[row] if at != block.left] or [block.left]

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from dmn import document as doc
 from dmn import feel, plain
 from dmn.feel.names import NO_NAMES
-from dmn.formats.sheets.cells import Reader
+from dmn.formats.sheets.cells import CellReader
 from dmn.formats.sheets.delimited import write_rows
 from dmn.formats.sheets.grid import check_cells, word
 from dmn.formats.sheets.layout import POLICIES, policy_of
 from dmn.formats.sheets.own import blocks
 from dmn.formats.sheets.own.blocks import Block, Listing
-from dmn.formats.sheets.own.carried import Carried, Shower, as_text, as_unit, attempt, printable, with_dash
+from dmn.formats.sheets.own.hidden_data import CellWriter, HiddenData, as_text, as_unit, printable, try_read, with_dash
 from dmn.limits import MAX_COLUMNS
 from dmn.naming import Unique
 from dmn.parsing import try_parse_tests
@@ -30,7 +30,7 @@ _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]*0")
 def write_csv(model: doc.Definitions) -> bytes:
     """Only the tables are in sight, so that a row added at the end is a rule."""
     export = Export(model, lists=False)
-    return write_rows([*(row for block in export.blocks for row in (*block.rows(), [])), *export.carried.rows()])
+    return write_rows([*(row for block in export.blocks for row in (*block.rows(), [])), *export.hidden.rows()])
 
 
 def policy_label(name: str) -> str:
@@ -40,15 +40,15 @@ def policy_label(name: str) -> str:
 class Export:
     def __init__(self, model: doc.Definitions, *, lists: bool) -> None:
         self.model, self.names = model, blocks.names_in(model)
-        self.carried = Carried(replace(model, decisions=list(model.decisions)), marks_formulas=True)
+        self.hidden = HiddenData(replace(model, decisions=list(model.decisions)), marks_formulas=True)
         self.rule_ids = Unique()
         self.blocks: list[Block] = []
         ids, others = [decision.id for decision in model.decisions], []
         for position, decision in enumerate(model.decisions):
             if isinstance(table := decision.logic, doc.Table) and _fits_a_grid(table) and ids.count(decision.id) == 1:
                 self.blocks.append(self._table(decision, table))
-                self.carried.shown.append(decision.id)
-                self.carried.model.decisions[position] = replace(decision, logic=replace(table, rules=[]))
+                self.hidden.shown.append(decision.id)
+                self.hidden.model.decisions[position] = replace(decision, logic=replace(table, rules=[]))
             elif ids.count(decision.id) == 1:
                 others.append(decision)
         if others and (lists or not self.blocks):
@@ -58,15 +58,15 @@ class Export:
         check_cells(sum(len(block.header) * len(block.body) for block in self.blocks))
 
     def _text(self, column: str, row: str, text: str) -> str:
-        return Shower(self.carried, column, [as_text])(row, text)
+        return CellWriter(self.hidden, column, [as_text])(row, text)
 
-    def _plain(self, column: str, field: str) -> Shower:
-        return Shower(self.carried, column, [as_unit if field == "unit" else as_text], _no_keyword)
+    def _plain(self, column: str, field: str) -> CellWriter:
+        return CellWriter(self.hidden, column, [as_unit if field == "unit" else as_text], _no_keyword)
 
-    def _shower(self, column: str, reader: Reader) -> Shower:
+    def _writer(self, column: str, reader: CellReader) -> CellWriter:
         # A name must stay a name, even if what it names is renamed or removed in the sheet.
         readers = [partial(with_dash, one) for one in (reader, changed(reader, names=NO_NAMES))]
-        return Shower(self.carried, column, readers, partial(_marked, reader))
+        return CellWriter(self.hidden, column, readers, partial(_marked, reader))
 
     def _table(self, decision: doc.Decision, table: doc.Table) -> Block:
         columns = table.columns
@@ -93,26 +93,26 @@ class Export:
                 above.append([title, *shown, ""])
         headings = [column.expression for column in table.inputs] + [column.name for column in table.outputs]
         header = [self._text(f"{one.id}/heading", "", text) for one, text in zip(columns, headings, strict=True)]
-        showers = [self._shower(column.id, reader) for column, reader in zip(columns, readers, strict=True)]
-        showers.append(Shower(self.carried, f"{decision.id}/reason", [as_text]))
+        writers = [self._writer(column.id, reader) for column, reader in zip(columns, readers, strict=True)]
+        writers.append(CellWriter(self.hidden, f"{decision.id}/reason", [as_text]))
         body = []
         for rule in table.rules:
             id, texts = self._rule_id(rule.id), [*rule.when, *rule.then, rule.reason]
-            body.append([id, *(show(id, text) for show, text in zip(showers, texts, strict=True))])
-        self.carried.rules += [rule.id for rule in table.rules]
+            body.append([id, *(show(id, text) for show, text in zip(writers, texts, strict=True))])
+        self.hidden.rules += [rule.id for rule in table.rules]
         choices = {at: _choices(reader) for at, reader in enumerate(readers, 1)}
         header = [blocks.RULE, *header, blocks.REASON]
         return Block(decision.name, above, header, body, [blocks.RULE, *roles, blocks.REASON], choices)
 
-    def _reader(self, column: doc.Input | doc.Output, table: doc.Table) -> Reader:
+    def _reader(self, column: doc.Input | doc.Output, table: doc.Table) -> CellReader:
         type, names = blocks.cell_type(column, table, self.model), blocks.names_for(table, self.names)
         unit = getattr(blocks.measured(column, table, self.model), "unit", "")
-        return Reader(isinstance(column, doc.Input), type, names, column.allowed, unit=unit, bare_formulas=False)
+        return CellReader(isinstance(column, doc.Input), type, names, column.allowed, unit=unit, bare_formulas=False)
 
-    def _setting(self, column: doc.Input | doc.Output, field: str, reader: Reader) -> str:
+    def _setting(self, column: doc.Input | doc.Output, field: str, reader: CellReader) -> str:
         text, key = getattr(column, field, ""), f"{column.id}/{field}"
         if field in ("allowed", "default") and text:
-            return self._shower(key, Reader(field == "allowed", reader.type, reader.names, bare_formulas=False))(
+            return self._writer(key, CellReader(field == "allowed", reader.type, reader.names, bare_formulas=False))(
                 "", text
             )
         return self._text(key, "", text)
@@ -120,11 +120,11 @@ class Export:
     def _rule_id(self, id: str) -> str:
         shown = self.rule_ids.like(_no_keyword(printable(id)) or "rule")
         if shown != id:
-            self.carried.spellings.setdefault("rule", {})[shown] = id
+            self.hidden.spellings.setdefault("rule", {})[shown] = id
         return shown
 
     def _formulas(self, decisions: list[doc.Decision]) -> Block:
-        self.carried.shown += [decision.id for decision in decisions]
+        self.hidden.shown += [decision.id for decision in decisions]
         rows = []
         for one in decisions:
             text = one.logic.text if isinstance(one.logic, doc.LiteralExpression) else blocks.NOT_SHOWN
@@ -132,8 +132,8 @@ class Export:
         return self._listing(blocks.FORMULAS, rows)
 
     def _lists(self) -> None:
-        model, kept = self.model, self.carried.model
-        self.carried.facts_shown = True
+        model, kept = self.model, self.hidden.model
+        self.hidden.facts_shown = True
         lists: list[tuple[Listing, Sequence[doc.Part]]] = [(blocks.FACTS, model.facts), (blocks.HOLDS, model.holds)]
         for listing, parts in [*lists, (blocks.GUARANTEES, model.guarantees)]:
             if parts:
@@ -147,9 +147,9 @@ class Export:
 
     def _listing(self, listing: Listing, rows: list[dict[str, str]]) -> Block:
         fields = list(listing.fields.values())
-        showers = [self._plain(f"{listing.title}/{field}", field) for field in fields]
+        writers = [self._plain(f"{listing.title}/{field}", field) for field in fields]
         body = [
-            [show(str(at), row[field]) for field, show in zip(fields, showers, strict=True)]
+            [show(str(at), row[field]) for field, show in zip(fields, writers, strict=True)]
             for at, row in enumerate(rows)
         ]
         return Block(listing.title, [[listing.title]], list(listing.fields), body, [""] * len(fields))
@@ -162,15 +162,15 @@ class Export:
         for position, name in enumerate(names, 1):
             heading = headings.like(printable(name) or "fact")
             if heading != name:
-                self.carried.spellings.setdefault("case fact", {})[heading] = name
-            reader = Reader(False, types.get(name, ""), NO_NAMES)
-            show = Shower(self.carried, f"case/{name}", [reader], partial(_never_empty, reader))
+                self.hidden.spellings.setdefault("case fact", {})[heading] = name
+            reader = CellReader(False, types.get(name, ""), NO_NAMES)
+            show = CellWriter(self.hidden, f"case/{name}", [reader], partial(_never_empty, reader))
             block.header.insert(position, heading)
             for at, (case, row) in enumerate(zip(cases, block.body, strict=True)):
                 row.insert(position, show(str(at), case.facts[name]) if name in case.facts else "")
         for case in cases:
             if list(case.facts) != [name for name in names if name in case.facts]:
-                self.carried.orders[case.name] = list(case.facts)
+                self.hidden.orders[case.name] = list(case.facts)
         block.roles = ["", *[blocks.WHEN] * len(names), blocks.THEN, blocks.THEN]
         return block
 
@@ -193,31 +193,31 @@ def _no_keyword(text: str) -> str:
     return f"“{text}”" if word(text) in blocks.KEYWORDS else text
 
 
-def _friendly(reader: Reader, text: str) -> str:
+def _friendly(reader: CellReader, text: str) -> str:
     """The text as an analyst would type it, if that means the same."""
     text = text.strip()
     if reader.test and text in ("", "-"):
-        return "any" if attempt(reader, "any") == "-" else "-"
+        return "any" if try_read(reader, "any") == "-" else "-"
     if _DECIMAL.fullmatch(text):
         return text.rstrip("0").rstrip(".")
     spaced = text.replace('","', '", "')
     typed = _TEMPORAL.sub(r"\1", text) if "(" in text else _WORDS.sub(r"\1", spaced)
     is_safe = typed != text and typed.lower() not in ("true", "false")
-    return typed if is_safe and attempt(reader, typed) == spaced and _same_items(spaced, text) else text
+    return typed if is_safe and try_read(reader, typed) == spaced and _same_items(spaced, text) else text
 
 
-def _marked(reader: Reader, text: str) -> str:
+def _marked(reader: CellReader, text: str) -> str:
     """What would be taken for text starts with `=`. It means the same to a reader that needs no such mark."""
     bare = changed(reader, bare_formulas=True)
     shown = _friendly(bare, text)
-    meant = attempt(bare, shown)
-    if not meant or attempt(reader, shown) == meant:
+    meant = try_read(bare, shown)
+    if not meant or try_read(reader, shown) == meant:
         return shown
     spellings = (text.strip(), meant, plain.as_formula(text.strip()))
-    return next((one for one in spellings if attempt(reader, one) in (meant, text.strip())), spellings[-1])
+    return next((one for one in spellings if try_read(reader, one) in (meant, text.strip())), spellings[-1])
 
 
-def _never_empty(reader: Reader, text: str) -> str:
+def _never_empty(reader: CellReader, text: str) -> str:
     """An empty cell means that the case leaves the fact out."""
     return printable(_friendly(reader, text)) or "(empty)"
 
@@ -231,6 +231,6 @@ def _values(text: str) -> list[feel.Value]:
     return [item.value for item in items if isinstance(item, feel.syntax.Literal)]
 
 
-def _choices(reader: Reader) -> list[str]:
+def _choices(reader: CellReader) -> list[str]:
     values = [True, False] if reader.type == "boolean" else _values(reader.allowed)
     return [printable(_friendly(reader, feel.to_text(value))) for value in values]

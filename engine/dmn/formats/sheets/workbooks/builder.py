@@ -7,7 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 from dmn.errors import Error
-from dmn.formats.sheets.grid import Cell, Position, Sheet, check_cells, tidy
+from dmn.formats.sheets.grid import Cell, Position, Sheet, check_cells, clean_text
 from dmn.formats.sheets.workbooks.number_formats import NumberFormat
 from dmn.limits import MAX_SHEETS
 
@@ -18,7 +18,7 @@ _PARTLY_STRUCK = "Part of its text is struck through. Delete that part, or take 
 _LAST_ROW, _LAST_COLUMN = 16_777_216, 16_384
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """A stretch of a cell's text. With None, it is as the cell's style says."""
 
     text: str
@@ -45,7 +45,7 @@ class Style:
 PLAIN = Style()
 
 
-class Builder:
+class SheetBuilder:
     """Each sheet lies between a `start` and a `finish`. Time and memory follow the cells that the file really has."""
 
     def __init__(self, epoch: datetime) -> None:
@@ -65,21 +65,21 @@ class Builder:
         self._count += cells
         check_cells(self._count)
 
-    def add(self, row: int, column: int, value: Cell | str | Sequence[Run] | float, style: Style) -> None:
+    def add(self, row: int, column: int, value: Cell | str | Sequence[TextRun] | float, style: Style) -> None:
         """`value` is a finished cell, a text, a text with styles of its own, or a number."""
         if not (0 < row <= _LAST_ROW and 0 < column <= _LAST_COLUMN):
             raise ValueError("The cell lies outside the sheet.")
         struck = style.struck
         if isinstance(value, str):
-            cell = Cell(tidy(value))
+            cell = Cell(clean_text(value))
         elif isinstance(value, Cell):
             cell = value
         elif isinstance(value, int | float):
             cell = style.format.cell(value, self.epoch)
         else:
             states = {style.struck if run.struck is None else run.struck for run in value if run.text.strip()}
-            text, struck = tidy(text_of(value)), states == {True}
-            lined = tidy(
+            text, struck = clean_text(text_of(value)), states == {True}
+            lined = clean_text(
                 text_of(run for run in value if run.underlined or (run.underlined is None and style.underlined))
             )
             cell = Cell(
@@ -145,7 +145,7 @@ class Builder:
                     del sheet.rows[row]
 
 
-def text_of(runs: Iterable[Run]) -> str:
+def text_of(runs: Iterable[TextRun]) -> str:
     return "".join(run.text for run in runs)
 
 

@@ -10,7 +10,7 @@ from typing import Literal
 from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.datetime import from_excel
 
-from dmn.formats.sheets.grid import Cell, tidy
+from dmn.formats.sheets.grid import Cell, clean_text
 from dmn.limits import MAX_DECIMALS
 from dmn.measures import is_currency, unit_of
 
@@ -118,7 +118,7 @@ def described(before: str, after: str, digits: str, decimals: int | None, *, per
         before = ""
     if not re.search(r"[^\s().,-]", after):
         after = ""
-    unit, first, last = "", tidy(before), tidy(after)
+    unit, first, last = "", clean_text(before), clean_text(after)
     if is_currency(unit_of(first)):
         unit, before = unit_of(first), ""
     elif last.lower() not in _QUALIFIERS and (unit_of(last) or _WORD.fullmatch(last)):

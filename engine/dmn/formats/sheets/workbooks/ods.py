@@ -11,7 +11,15 @@ from dmn import feel
 from dmn.feel.temporal import DAY
 from dmn.formats.sheets.grid import Cell, Sheet, error_cell
 from dmn.formats.sheets.workbooks.archive import Archive, Element, name_of
-from dmn.formats.sheets.workbooks.builder import PLAIN, UNCALCULATED, Builder, Run, Style, boolean_cell, text_of
+from dmn.formats.sheets.workbooks.builder import (
+    PLAIN,
+    UNCALCULATED,
+    SheetBuilder,
+    Style,
+    TextRun,
+    boolean_cell,
+    text_of,
+)
 from dmn.formats.sheets.workbooks.number_formats import NumberFormat, temporal_cell
 from dmn.formats.sheets.workbooks.ods_styles import Properties, Styles, attributes
 
@@ -23,7 +31,7 @@ _MAX_SPACES = 100
 
 
 def read_sheets(archive: Archive) -> list[Sheet]:
-    styles, builder = Styles(), Builder(WINDOWS_EPOCH)
+    styles, builder = Styles(), SheetBuilder(WINDOWS_EPOCH)
     for element in archive.elements("styles.xml", "styles") if "styles.xml" in archive else ():
         styles.add(element)
     reader = None
@@ -61,7 +69,7 @@ def _count(own: Properties, name: str) -> int:
 
 
 class _SheetReader:
-    def __init__(self, builder: Builder, styles: Styles, table: Properties) -> None:
+    def __init__(self, builder: SheetBuilder, styles: Styles, table: Properties) -> None:
         self.builder, self.styles = builder, styles
         self.row = self.column = 1
         # The style of a column's cells that name none.
@@ -110,7 +118,7 @@ class _SheetReader:
                 builder.add(row, column, self._value(own, runs, style.format), style)
         return filled
 
-    def _value(self, own: Properties, runs: list[Run], form: NumberFormat) -> Cell | str | list[Run] | float:
+    def _value(self, own: Properties, runs: list[TextRun], form: NumberFormat) -> Cell | str | list[TextRun] | float:
         match own.get("value-type"):
             case "error":
                 return error_cell(text_of(runs))
@@ -132,13 +140,13 @@ class _SheetReader:
                 return UNCALCULATED
         return runs or own.get("string-value", "")
 
-    def _paragraphs(self, cell: Element) -> Iterator[Run]:
+    def _paragraphs(self, cell: Element) -> Iterator[TextRun]:
         """A comment has paragraphs too, but within an element of its own."""
         for number, paragraph in enumerate(cell.iterchildren("{*}p")):
-            yield Run("\n" * bool(number))
-            yield from self._runs(paragraph, Run(""))
+            yield TextRun("\n" * bool(number))
+            yield from self._runs(paragraph, TextRun(""))
 
-    def _runs(self, element: Element, like: Run) -> Iterator[Run]:
+    def _runs(self, element: Element, like: TextRun) -> Iterator[TextRun]:
         yield like._replace(text=element.text or "")
         for part in element:
             match name_of(part):

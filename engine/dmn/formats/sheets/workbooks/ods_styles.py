@@ -3,7 +3,7 @@
 from functools import cache
 
 from dmn.formats.sheets.workbooks.archive import Element, name_of
-from dmn.formats.sheets.workbooks.builder import Run, Style
+from dmn.formats.sheets.workbooks.builder import Style, TextRun
 from dmn.formats.sheets.workbooks.number_formats import NumberFormat, described
 
 type Properties = dict[str, str]
@@ -44,9 +44,11 @@ class Styles:
     def hides_sheet(self, name: str) -> bool:
         return self._styles.get(("table", name), {}).get("display") == "false"
 
-    def of_text(self, name: str, around: Run) -> Run:
+    def of_text(self, name: str, around: TextRun) -> TextRun:
         own = self._styles.get(("text", name), {})
-        return Run("", _has_line(own, "line-through", around.struck), _has_line(own, "underline", around.underlined))
+        return TextRun(
+            "", _has_line(own, "line-through", around.struck), _has_line(own, "underline", around.underlined)
+        )
 
     def _of_cell(self, name: str) -> Style:
         found: Properties = {}

@@ -8,7 +8,7 @@ import xlrd
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 from dmn.formats.sheets.grid import Cell, Sheet, error_cell
-from dmn.formats.sheets.workbooks.builder import PLAIN, Builder, Run, Style, boolean_cell
+from dmn.formats.sheets.workbooks.builder import PLAIN, SheetBuilder, Style, TextRun, boolean_cell
 from dmn.formats.sheets.workbooks.number_formats import excel_format
 
 SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -19,7 +19,7 @@ def read_sheets(data: bytes) -> list[Sheet]:
     """Sheets are loaded one by one, so that the limit on cells stops a file before it fills the memory."""
     options = {"formatting_info": True, "on_demand": True, "ragged_rows": True}
     with xlrd.open_workbook(file_contents=data, logfile=StringIO(), **options) as book:
-        builder = Builder(MAC_EPOCH if book.datemode else WINDOWS_EPOCH)
+        builder = SheetBuilder(MAC_EPOCH if book.datemode else WINDOWS_EPOCH)
         styles = {style.xf_index: _style(book, style) for style in book.xf_list}
         for index in range(book.nsheets):
             _read(book.sheet_by_index(index), builder, styles)
@@ -35,7 +35,7 @@ def _style(book: Any, style: Any) -> Style:
     return Style(number_format, bool(font.struck_out), bool(font.underline_type), **lines)
 
 
-def _read(sheet: Any, builder: Builder, styles: dict[int, Style]) -> None:
+def _read(sheet: Any, builder: SheetBuilder, styles: dict[int, Style]) -> None:
     """xlrd counts rows and columns from 0."""
     builder.start(sheet.name, hidden=bool(sheet.visibility))
     builder.spend(sum(sheet.row_len(row) or 1 for row in range(sheet.nrows)))
@@ -54,16 +54,16 @@ def _read(sheet: Any, builder: Builder, styles: dict[int, Style]) -> None:
     builder.finish()
 
 
-def _value(sheet: Any, row: int, column: int, kind: int) -> Cell | str | list[Run] | float:
+def _value(sheet: Any, row: int, column: int, kind: int) -> Cell | str | list[TextRun] | float:
     value: str | float = sheet.cell_value(row, column)
     if kind == xlrd.XL_CELL_BOOLEAN:
         return boolean_cell(bool(value))
     if kind == xlrd.XL_CELL_ERROR:
         return error_cell(xlrd.error_text_from_code.get(value, "#ERROR"))
     if isinstance(value, str) and (changes := sheet.rich_text_runlist_map.get((row, column))):
-        runs = [Run(value[: changes[0][0]])]
+        runs = [TextRun(value[: changes[0][0]])]
         for (start, number), (end, _) in pairwise([*changes, (len(value), None)]):
             font = sheet.book.font_list[number]
-            runs.append(Run(value[start:end], bool(font.struck_out), bool(font.underline_type)))
+            runs.append(TextRun(value[start:end], bool(font.struck_out), bool(font.underline_type)))
         return runs
     return value

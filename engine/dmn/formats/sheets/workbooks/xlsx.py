@@ -10,7 +10,7 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_ISO8601
 
 from dmn.formats.sheets.grid import Cell, Sheet, error_cell
 from dmn.formats.sheets.workbooks.archive import Archive, Element, name_of
-from dmn.formats.sheets.workbooks.builder import PLAIN, UNCALCULATED, Builder, Run, Style, boolean_cell
+from dmn.formats.sheets.workbooks.builder import PLAIN, UNCALCULATED, SheetBuilder, Style, TextRun, boolean_cell
 from dmn.formats.sheets.workbooks.number_formats import excel_format, temporal_cell
 
 _ESCAPED = re.compile("_x(00[01][0-9A-Fa-f]|005[Ff])_")
@@ -47,11 +47,11 @@ def _links(archive: Archive, source: str) -> dict[str, tuple[str, str]]:
 class _Reader:
     def __init__(self, archive: Archive, workbook: Element, parts: dict[str, str]) -> None:
         self.archive = archive
-        self.builder = Builder(MAC_EPOCH if _is_set(workbook, "workbookPr", "date1904") else WINDOWS_EPOCH)
+        self.builder = SheetBuilder(MAC_EPOCH if _is_set(workbook, "workbookPr", "date1904") else WINDOWS_EPOCH)
         # Libraries that cannot calculate save 0 for every formula, and ask for a calculation on opening.
         self.uncalculated = _is_set(workbook, "calcPr", "fullCalcOnLoad")
         self.styles = _styles(archive.whole(parts["styles"], "styleSheet")) if "styles" in parts else {}
-        self.texts: list[str | list[Run]] = []
+        self.texts: list[str | list[TextRun]] = []
         if parts.get("sharedStrings", "") in archive:
             self.texts = [_text(item) for item in archive.elements(parts["sharedStrings"], "si")]
 
@@ -84,7 +84,7 @@ class _Reader:
             if len(cell):
                 builder.add(row, column, self._value(cell), style)
 
-    def _value(self, cell: Element) -> Cell | str | list[Run] | float:
+    def _value(self, cell: Element) -> Cell | str | list[TextRun] | float:
         kind, parts = cell.get("t", "n"), {name_of(part): part for part in cell}
         saved = (parts["v"].text if "v" in parts else None) or ""
         if "is" in parts:
@@ -128,15 +128,15 @@ def _has(font: Element, name: str) -> bool:
     return any(element.get("val") not in ("0", "false", "none") for element in font.iterchildren(f"{{*}}{name}"))
 
 
-def _text(item: Element) -> str | list[Run]:
+def _text(item: Element) -> str | list[TextRun]:
     """A guide to pronunciation, in `rPh`, is no part of it."""
-    runs: list[Run] = []
+    runs: list[TextRun] = []
     for part in item.iterchildren("{*}t", "{*}r"):
         if name_of(part) == "t":
-            runs.append(Run(_unescaped(part.text or "")))
+            runs.append(TextRun(_unescaped(part.text or "")))
         else:
             text, font = _unescaped(part.findtext("{*}t") or ""), part.find("{*}rPr")
-            runs.append(Run(text) if font is None else Run(text, _has(font, "strike"), _has(font, "u")))
+            runs.append(TextRun(text) if font is None else TextRun(text, _has(font, "strike"), _has(font, "u")))
     return runs[0].text if len(runs) == 1 and runs[0].struck is None else runs
 
 

@@ -14,7 +14,7 @@ _NEAR_THE_TOP = 20
 
 
 @dataclass(slots=True)
-class Listing:
+class SmallTable:
     """A small table with one row of headings. It ends at the first gap."""
 
     sheet: Sheet
@@ -23,7 +23,7 @@ class Listing:
     rows: list[int]
 
     @classmethod
-    def at(cls, sheet: Sheet, header: int, column: int) -> "Listing":
+    def at(cls, sheet: Sheet, header: int, column: int) -> "SmallTable":
         """The one that has a heading in this cell."""
         left = right = column
         while sheet.text(header, left - 1):
@@ -43,9 +43,9 @@ class Listing:
 
 @dataclass(slots=True)
 class Book:
-    glossary: Listing | None = None
-    order: Listing | None = None
-    tests: Listing | None = None
+    glossary: SmallTable | None = None
+    order: SmallTable | None = None
+    tests: SmallTable | None = None
     # The names of the sheets that these are on.
     sheets: set[str] = field(default_factory=set)
 
@@ -54,11 +54,11 @@ class Book:
         book = cls()
         for sheet in sheets:
             if not book.glossary and (place := _heading(sheet, "business concept")):
-                book.glossary = found if (found := Listing.at(sheet, *place)).column("variable") else None
+                book.glossary = found if (found := SmallTable.at(sheet, *place)).column("variable") else None
             elif not book.order and (place := _heading(sheet, "execute decision table", "execute decision tables")):
-                book.order = Listing.at(sheet, *place)
+                book.order = SmallTable.at(sheet, *place)
             elif sheet.name == "Test" and (place := titles(sheet).get(_TESTS)):
-                book.tests = Listing.at(sheet, place[0] + 1, place[1])
+                book.tests = SmallTable.at(sheet, place[0] + 1, place[1])
         book.sheets = {one.sheet.name for one in (book.glossary, book.order, book.tests) if one}
         return book
 

@@ -4,14 +4,14 @@ from dmn import document as doc
 from dmn import feel
 from dmn.cases import run_cases
 from dmn.errors import Error
-from dmn.formats.sheets.foreign.pydmnrules.book import Listing, titles
+from dmn.formats.sheets.foreign.pydmnrules.book import SmallTable, titles
 from dmn.formats.sheets.foreign.pydmnrules.steps import Steps
 from dmn.formats.sheets.grid import Position
 from dmn.model import Model
 from dmn.tables.policies import gives_list
 
 
-def add_cases(tests: Listing, steps: Steps, model: doc.Definitions, notes: list[str]) -> None:
+def add_cases(tests: SmallTable, steps: Steps, model: doc.Definitions, notes: list[str]) -> None:
     """One that fails is kept, and blocks publishing. One whose facts no call could send is left out."""
     try:
         model.cases = _cases(tests, steps, model)
@@ -23,7 +23,7 @@ def add_cases(tests: Listing, steps: Steps, model: doc.Definitions, notes: list[
     model.cases = [case for index, case in enumerate(model.cases) if index not in refused]
 
 
-def _cases(tests: Listing, steps: Steps, model: doc.Definitions) -> list[doc.Case]:
+def _cases(tests: SmallTable, steps: Steps, model: doc.Definitions) -> list[doc.Case]:
     """Raises where they cannot be taken, since a test case states the whole result."""
     sheet, answering = tests.sheet, model.decisions[-1].logic
     outputs = answering.outputs if isinstance(answering, doc.Table) and not gives_list(answering) else []
@@ -48,7 +48,7 @@ def _cases(tests: Listing, steps: Steps, model: doc.Definitions) -> list[doc.Cas
     return cases
 
 
-def _parts(listing: Listing) -> list[list[int]]:
+def _parts(listing: SmallTable) -> list[list[int]]:
     """The columns between the double lines. There are at least two such parts."""
     parts: list[list[int]] = [[]]
     for column in listing.columns:
@@ -58,12 +58,12 @@ def _parts(listing: Listing) -> list[list[int]]:
     return [*parts, []]
 
 
-def _samples(tests: Listing, column: int, places: dict[str, Position], steps: Steps) -> dict[str, dict[str, str]]:
+def _samples(tests: SmallTable, column: int, places: dict[str, Position], steps: Steps) -> dict[str, dict[str, str]]:
     """The facts in each row of the table that a column names, by the row's number."""
     sheet = tests.sheet
     if not (place := places.get(tests.columns[column])):
         raise sheet.error("bad_cell", tests.header, column, "No table of facts has this name.")
-    listing = Listing.at(sheet, place[0] + 1, place[1])
+    listing = SmallTable.at(sheet, place[0] + 1, place[1])
     names = {at: name for at in _parts(listing)[0] if (name := steps.names.get(listing.columns[at]))}
     return {
         str(number): {

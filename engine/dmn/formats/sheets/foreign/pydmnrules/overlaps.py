@@ -10,7 +10,7 @@ from dmn.tables.sets import EVERYTHING, Interval, ValueSet
 _MAX_TEXTS = 300
 
 
-def may_clash(table: doc.Table) -> bool:
+def may_overlap(table: doc.Table) -> bool:
     """True unless the cells' constants prove otherwise. A set of rules is a number, with a bit for each."""
     together = [(1 << len(table.rules)) - 1] * len(table.rules)
     for texts in zip(*(rule.when for rule in table.rules), strict=True):

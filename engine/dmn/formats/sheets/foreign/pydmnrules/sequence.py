@@ -13,8 +13,8 @@ from dmn import document as doc
 from dmn import feel
 from dmn.errors import Error
 from dmn.feel.wording import shortened
-from dmn.formats.infer import infer
-from dmn.formats.sheets.foreign.plan import Plan
+from dmn.formats.inference.infer import infer
+from dmn.formats.sheets.foreign.plan import TablePlan
 from dmn.formats.sheets.foreign.pydmnrules.book import Book
 from dmn.formats.sheets.foreign.pydmnrules.cases import add_cases
 from dmn.formats.sheets.foreign.pydmnrules.steps import Step, Steps
@@ -35,7 +35,7 @@ class _Source(NamedTuple):
     id: str
 
 
-def model_of(plans: list[Plan], book: Book, notes: list[str], *, partial: bool) -> doc.Definitions:
+def model_of(plans: list[TablePlan], book: Book, notes: list[str], *, partial: bool) -> doc.Definitions:
     """With `partial`, the user chose the tables, so some that the workbook lists may be missing."""
     steps = Steps(plans, book)
     listed = [(row, title) for row, title in book.listed() if title in steps.plans or not partial]

@@ -9,9 +9,9 @@ from dmn import feel
 from dmn.feel import syntax
 from dmn.feel.wording import shortened
 from dmn.formats.sheets.foreign.formulas import Formulas
-from dmn.formats.sheets.foreign.plan import Column, Plan
+from dmn.formats.sheets.foreign.plan import Column, TablePlan
 from dmn.formats.sheets.foreign.pydmnrules.book import EXECUTE, Book, dotted
-from dmn.formats.sheets.foreign.pydmnrules.overlaps import may_clash
+from dmn.formats.sheets.foreign.pydmnrules.overlaps import may_overlap
 from dmn.formats.sheets.foreign.tables import table_of
 from dmn.formats.sheets.grid import Cell
 from dmn.naming import Unique, name_from
@@ -23,14 +23,14 @@ from dmn.tables.sets import literals
 class Step:
     """`calls` has, for each result column that is headed `Execute`, the names of the tables that it may run."""
 
-    plan: Plan
+    plan: TablePlan
     title: str
     table: doc.Table
     calls: dict[str, list[str]]
 
 
 class Steps:
-    def __init__(self, plans: list[Plan], book: Book) -> None:
+    def __init__(self, plans: list[TablePlan], book: Book) -> None:
         self.book = book
         self.plans = {plan.region.title or plan.sheet.name: plan for plan in reversed(plans)}
         glossary = book.variables()
@@ -56,7 +56,7 @@ class Steps:
             for column in plan.having("input", "output"):
                 column.name = self.names.get(column.heading, column.name)
             table = table_of(plan, lambda column, part: self._read(plan, column, part), Unique())
-            if table.hit_policy in ("UNIQUE", "ANY") and not plan.is_policy_stated and may_clash(table):
+            if table.hit_policy in ("UNIQUE", "ANY") and not plan.is_policy_stated and may_overlap(table):
                 plan.note(f"Rules of “{title}” overlap. As in pyDMNrules, the first that matches wins.")
                 table.hit_policy = plan.policy = "FIRST"
             calls = {one.name: self._called(plan, one) for one in plan.having("output") if one.heading == EXECUTE}
@@ -69,7 +69,7 @@ class Steps:
         found = [column.expression for column in table.inputs if column.expression in self.formulas.spellings]
         return list(dict.fromkeys([*found, *(name for text in texts for name in self.used(text))]))
 
-    def _read(self, plan: Plan, column: Column, part: doc.Input | doc.Output) -> list[str]:
+    def _read(self, plan: TablePlan, column: Column, part: doc.Input | doc.Output) -> list[str]:
         for index, cell in enumerate(column.cells):
             if cell.fault:
                 raise plan.error("bad_cell", column, index, cell.fault)
@@ -106,7 +106,7 @@ class Steps:
         name = cell.text.strip('"')
         return feel.to_text(name) if name in self.plans else self.formulas.value(cell)
 
-    def _called(self, plan: Plan, column: Column) -> list[str]:
+    def _called(self, plan: TablePlan, column: Column) -> list[str]:
         names = []
         for index, cell in enumerate(column.cells):
             text = self._table_name(cell)
@@ -123,7 +123,7 @@ class Steps:
         """The tables that a formula may name: those that are not listed, and that name none by a formula."""
         listed = {title for _, title in self.book.listed()}
 
-        def computes(plan: Plan) -> bool:
+        def computes(plan: TablePlan) -> bool:
             cells = {cell for one in plan.having("output") if one.heading == EXECUTE for cell in one.cells}
             return any(self.used(self._table_name(cell)) for cell in cells)
 

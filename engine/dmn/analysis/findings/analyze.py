@@ -1,0 +1,167 @@
+"""Runs every check on every table, and on the holds."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache, partial
+
+from dmn import document as doc
+from dmn.analysis.deadline import Deadline, Inconclusive, Unfinished, inconclusive_on_crash
+from dmn.analysis.findings.collector import Collector, LimitReached
+from dmn.analysis.findings.gaps import find_gaps
+from dmn.analysis.findings.local import LocalTable
+from dmn.analysis.findings.mergeable import find_mergeable
+from dmn.analysis.findings.outputs import find_bad_outputs
+from dmn.analysis.findings.overlaps import can_overlap, find_overlaps
+from dmn.analysis.findings.unreachable import find_dead_values, find_unreachable
+from dmn.analysis.nested.findings import FindingTracer
+from dmn.analysis.nested.list_samples import ListSampler
+from dmn.analysis.nested.tables import NestedTable, extract_table, nested_tables
+from dmn.analysis.proofs.claims import Held, SentAs
+from dmn.analysis.proofs.prover import Prover
+from dmn.analysis.results import Example, Finding
+from dmn.analysis.search import Evaluation, Search, SearchResult, facts_read, why_cannot_run
+from dmn.analysis.symbolic.evaluator import SymbolicEvaluator
+from dmn.analysis.symbolic.executor import SymbolicExecutor
+from dmn.analysis.symbolic.space import Space
+from dmn.engine.graph import Plan
+from dmn.engine.units import Unit
+from dmn.facts.signature import Signature
+from dmn.model import Model
+
+type Searches = Callable[[Signature], Search]
+
+# What blocks publishing comes first, in case the time runs out. Each has the claim that it proves by finding nothing.
+_CHECKS: list[tuple[Callable[[LocalTable, Collector], None], str]] = [
+    (find_overlaps, "the hit policy always holds"),
+    (find_bad_outputs, "all results are among the allowed values"),
+    (find_dead_values, "every cell can match"),
+    (find_gaps, "some rule matches for all facts"),
+    (find_unreachable, "every rule can win"),
+    (find_mergeable, ""),
+]
+_SEVERITIES = ("error", "warning", "info")
+
+
+def analyze(model: Model, *, seconds: float = 10) -> list[Finding]:
+    """All findings, errors first. What could not be settled in about `seconds` is a finding too."""
+    deadline = Deadline(seconds)
+    units, nested = [unit for unit in model.units if unit.id in model.tables], list(nested_tables(model))
+    several = sum(isinstance(one.source, doc.Decision) for one in model.units) > 1
+    findings: list[Finding] = []
+    with _searches(model, deadline) as search_in:
+        # These have provers of their own, which must end before the model's starts: only so many may run at once.
+        checks = [partial(_check_nested, model, one, search_in, deadline, several=several) for one in nested]
+        checks += [
+            partial(_check_table, model, unit, search_in, Collector(unit, model.tables[unit.id].table, named=several))
+            for unit in units
+        ]
+        for done, check in enumerate(checks):
+            with deadline.shared(min(len(checks) - done + bool(model.definitions.holds), 3)):
+                findings += check()
+        for index in range(len(model.definitions.holds)):
+            findings += _check_hold(model, index, search_in)
+    return sorted(findings, key=lambda finding: _SEVERITIES.index(finding.severity))
+
+
+@contextmanager
+def _searches(model: Model, deadline: Deadline) -> Iterator[Searches]:
+    space_of = cache(lambda signature: Space([model], signature.facts))
+    with Prover(model, seconds=deadline.left) as prover:
+
+        def search_in(signature: Signature) -> Search:
+            """A decision beside the entry decision may require other fields than a call does."""
+            space = space_of(signature)
+            required = [] if signature is model.signature() else space.required_fields()
+            given = [~SentAs(term.path, "null") for term in required]
+            return Search(space, deadline, prover, given=given, variants=ListSampler(model, space).variants)
+
+        yield search_in
+
+
+def _signature(model: Model, unit: Unit) -> Signature:
+    """That of a call which runs the decision: the entry decision's, if possible."""
+    tops = [*filter(None, [model.entry]), *model.entry_choices]
+    inputs = set(model.plan(unit.id).inputs)
+    runs = (top for top in tops if unit in (plan := model.plan(top)).order and inputs.issubset(plan.inputs))
+    return model.signature(next(runs, unit.id))
+
+
+def _check_table(model: Model, unit: Unit, search_in: Searches, collector: Collector) -> list[Finding]:
+    try:
+        with inconclusive_on_crash():
+            if errors := model.plan(unit.id).errors:
+                raise Inconclusive(f"a problem must be mended first. {str(errors[0]).removesuffix('.')}")
+            search = search_in(signature := _signature(model, unit))
+            local = LocalTable(
+                unit, SymbolicExecutor(SymbolicEvaluator(model, search.space, search.deadline)), search, signature
+            )
+    except Inconclusive as cause:
+        risky = isinstance(cause, Unfinished) and can_overlap(collector.table)
+        collector.add_unproved("the table is sound", cause.sentence, needs_confirming=risky)
+        return collector.findings()
+    for conflict in local.evaluator.type_conflicts:
+        collector.add_unproved("the table is sound", conflict)
+    for check, claim in _CHECKS:
+        try:
+            with (
+                inconclusive_on_crash(),
+                suppress(LimitReached),
+                search.deadline.shared(2 if check is find_gaps else 1),
+            ):
+                check(local, collector)
+        except Inconclusive as cause:
+            if claim:
+                risky = isinstance(cause, Unfinished) and check is find_overlaps
+                collector.add_unproved(claim, cause.sentence, needs_confirming=risky)
+    return collector.findings()
+
+
+def _check_nested(
+    model: Model, nested: NestedTable, search_in: Searches, deadline: Deadline, *, several: bool
+) -> list[Finding]:
+    """The table is checked by itself, and each finding is then traced back to a whole call."""
+    collector = Collector(nested.unit, nested.table, named=several or nested.unit.is_function)
+    try:
+        with inconclusive_on_crash():
+            if errors := Plan(nested.unit).errors:
+                raise Inconclusive(f"a problem must be mended first. {str(errors[0]).removesuffix('.')}")
+            deadline.check()
+            table = extract_table(model, nested)
+            tracer = FindingTracer(model, nested, table, search_in)
+    except Inconclusive as cause:
+        risky = isinstance(cause, Unfinished) and can_overlap(nested.table)
+        collector.add_unproved("the table is sound", cause.sentence, needs_confirming=risky)
+        return collector.findings()
+    with deadline.shared(2), _searches(table, deadline) as search_extracted:
+        findings = _check_table(table, table.plan().target, search_extracted, collector)
+    return [tracer.traced(finding) for finding in findings]
+
+
+def _check_hold(model: Model, index: int, search_in: Searches) -> Iterator[Finding]:
+    try:
+        with inconclusive_on_crash():
+            reason = why_cannot_run(model)
+            found = SearchResult(why_unknown=reason) if reason else _firing(model, index, search_in(model.signature()))
+    except Inconclusive as cause:
+        found = SearchResult(why_unknown=cause.sentence)
+    if found.why_unknown:
+        message = f"It is not proved that hold {index + 1} can ever fire. {found.why_unknown}"
+        yield Finding(kind="not_proved", severity="warning", message=message, hold=index)
+    elif found.example is None:
+        when = model.definitions.holds[index].when
+        message = f"Hold {index + 1} can never fire: no valid facts give an outcome for which `{when}`."
+        yield Finding(kind="idle_hold", severity="warning", message=message, hold=index)
+
+
+def _firing(model: Model, index: int, search: Search) -> SearchResult:
+    def fires(example: Example) -> bool:
+        return index in Evaluation.of(model, example).holds
+
+    if (example := search.sample({}, fires)) is not None:
+        return SearchResult(example)
+    evaluator = SymbolicEvaluator(model, search.space, search.deadline)
+    leaves = SymbolicExecutor(evaluator).leaves({}, dict(search.space.terms))
+    found = search.find((leaf.box for leaf in leaves if index in leaf.holds), fires, partial(Held, index))
+    # A condition that fails holds the outcome too.
+    may_fail = evaluator.terms or search.space.mixed(facts_read(model))
+    return search.prove(Held(index), fires) if found == SearchResult() and may_fail else found

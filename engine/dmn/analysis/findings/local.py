@@ -1,0 +1,222 @@
+"""One table by itself, as a grid whose axes are what its columns read, and the way from there back to facts.
+
+Within the table, an earlier decision's result is simply an axis. So most questions are settled without following the
+links, and only a suspicious region is traced back, to see whether any facts lead into it.
+"""
+
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from dmn import document as doc
+from dmn import feel
+from dmn.analysis.deadline import Inconclusive
+from dmn.analysis.results import Example, time_of
+from dmn.analysis.search import Search
+from dmn.analysis.symbolic.axes import Axis, Box, intersection, is_exact
+from dmn.analysis.symbolic.executor import Bindings, Step, SymbolicExecutor, follow, precedence
+from dmn.analysis.symbolic.grid import Grid
+from dmn.analysis.symbolic.rules import RuleReducer
+from dmn.analysis.symbolic.terms import FAILED, Formula, Term, terms_in
+from dmn.engine.graph import reach
+from dmn.engine.precision import Precision
+from dmn.engine.site import FIRED
+from dmn.engine.types import Allowed
+from dmn.engine.units import Unit
+from dmn.errors import Error
+from dmn.facts.signature import Signature
+from dmn.feel import ANY, Scope, Value
+from dmn.limits import MAX_DECIMALS
+from dmn.tables.matching import Matcher, matcher
+from dmn.tables.sets import ValueSet
+from dmn.traces import match_cells
+
+_WAYS = 8
+_SOMETHING = Axis(Term("", "", closed=False), "boolean", (), nullable=False)
+# Added to a box that holds all the facts in question, and perhaps others.
+_ROUGHLY: Box = {_SOMETHING: 1}
+
+
+class RuleMatches(NamedTuple):
+    """The rules that no cell rules out: all their cells match, or else one fails."""
+
+    matching: list[int]
+    failing: list[int]
+
+
+class LocalTable:
+    """`boxes` go by position in `rules.rows`, the order of precedence. `domain` is what the columns can ever read."""
+
+    def __init__(self, unit: Unit, executor: SymbolicExecutor, search: Search, signature: Signature) -> None:
+        self.unit, self.executor, self.search, self.signature = unit, executor, search, signature
+        self.deadline, self.evaluator = executor.deadline, executor.evaluator
+        self.compiled = executor.model.tables[unit.id]
+        self.table = self.compiled.table
+        self._earlier = executor.model.plan(unit.id).order[:-1]
+        self._results = {name: other for name, (other, _) in unit.bindings.items() if other.decide}
+        self._names = unit.names.extended({name: fact.feel_type for name, fact in search.space.facts.items()})
+        self._ways: dict[Hashable, list[Box]] = {}
+        self.variables = executor.variables(unit, dict(search.space.terms))
+        for name in self._results:
+            kind = unit.names.type_of(name) or ANY
+            self.variables[name] = Term(name, f"{name} in {unit.id}", frozenset([name]), kind=kind)
+        self._precision = Precision(sure=True)
+        self.values = [self._value(column) for column in self.table.inputs]
+        self.order = precedence(self.compiled)
+        self.rules = RuleReducer(self.compiled, self.evaluator, self.order).rules(self.values, self.variables)
+        self.grid = Grid(self.rules.boxes, self.deadline)
+        self.domain = self._domain()
+        self.boxes = [intersection(self.domain, box) for box in self.rules.boxes]
+
+    def _value(self, column: doc.Input) -> Value:
+        value = self.evaluator.value(self.executor.formula(column.expression, self.unit.names), self.variables)
+        if value is FAILED:
+            raise Inconclusive(f"`{column.expression}` always fails")
+        if type(value) is not Term or value.path:
+            return value
+        most = self._precision.of_texts(self.unit, [column.expression])[column.expression]
+        return replace(value, title=column.label, decimals=int(most) if most <= MAX_DECIMALS else value.decimals)
+
+    def _domain(self) -> Box:
+        domain = {one.axis: self._possible(one.axis) for one in self.grid.dimensions}
+        for column, source, value in zip(self.compiled.inputs, self.table.inputs, self.values, strict=True):
+            if column.checked and type(value) is Term and (allowed := Allowed(source.allowed).values):
+                ((axis, mask),) = self.evaluator.among(value, ValueSet(allowed.family, allowed.intervals, True)).items()
+                domain[axis] = mask & domain.get(axis, mask)
+        return {axis: mask & ~axis.null if axis.term.key in self.totals else mask for axis, mask in domain.items()}
+
+    @cached_property
+    def totals(self) -> set[str]:
+        """The keys of the terms that are the sum, "any" or "all" of a list's items. Those are never null."""
+        keys = set()
+        for name, other in self._results.items():
+            logic, whole = getattr(other.source, "logic", None), self.variables[name]
+            if isinstance(logic, doc.Table) and logic.each and logic.each.combine != "LIST":
+                keys |= {whole.key, *(whole.field(one.name).key for one in logic.outputs if logic.outputs[1:])}
+        return keys
+
+    def _possible(self, axis: Axis) -> int:
+        """The atoms that a computed axis can take at all."""
+        if axis.term.path or not axis.term.closed:
+            return axis.full
+        found = 0
+        for box, known in follow(self._steps(self._behind(axis)), {}, dict(self.search.space.terms)):
+            for _, value in self.evaluator.pieces(self._formula(axis), self._variables(known), box):
+                found |= (value is not FAILED and not any(terms_in(value)) and axis.locate(value)) or axis.full
+            if found == axis.full:
+                break
+        return found
+
+    def _behind(self, axis: Axis) -> list[Unit]:
+        read = [unit for name, unit in self._results.items() if name in axis.term.reads]
+        return [unit for unit in reach(read) if unit.decide]
+
+    def _steps(self, units: list[Unit]) -> list[Step]:
+        def succeed(unit: Unit, box: Box, known: Bindings) -> Iterator[tuple[Box, Bindings]]:
+            return (way for way in self.executor.step(unit, box, known) if way[1][unit.key] is not FAILED)
+
+        return [partial(succeed, unit) for unit in units]
+
+    def _formula(self, axis: Axis) -> Formula:
+        return self.executor.formula(axis.term.text, self._names)
+
+    def _variables(self, known: Bindings) -> Bindings:
+        return {name: known[name] for name in self.search.space.terms} | self.executor.variables(self.unit, known)
+
+    def traced(self, box: Box) -> list[Box]:
+        """Boxes of facts that lead into a box of the table: an exact one, or else some that hold all such facts."""
+        probed = {axis: mask for axis, mask in box.items() if not axis.term.path and axis.term.closed}
+        direct = {axis: mask for axis, mask in box.items() if axis not in probed}
+        if not probed and not self._earlier:
+            return [direct]
+        involved = self._facts_behind.union(*(axis.term.reads for axis in probed))
+        start = {axis: mask for axis, mask in direct.items() if axis.term.reads & involved}
+        key = frozenset((start | probed).items())
+        if key not in self._ways:
+            self._ways[key] = self._trace(start, probed)
+        return [direct | way for way in self._ways[key]]
+
+    @cached_property
+    def _facts_behind(self) -> frozenset[str]:
+        return frozenset(unit.key for unit in reach(self._earlier) if not unit.decide)
+
+    def _trace(self, start: Box, probed: Box) -> list[Box]:
+        ways: list[Box] = []
+        for way, _ in follow(self._route(probed), start, dict(self.search.space.terms)):
+            if is_exact(way):
+                return [way]
+            if len(ways) == _WAYS:
+                return [*ways, start | _ROUGHLY]
+            ways.append(way)
+        return ways
+
+    def _route(self, probed: Box) -> list[Step]:
+        """Each computed axis is tested as soon as the decisions behind it have run. The others only must not fail."""
+        steps: list[Step] = []
+        done: set[Unit] = set()
+        for axis, mask in sorted(probed.items(), key=lambda item: item[1].bit_count()):
+            if mask != axis.full:
+                steps += self._steps([unit for unit in self._behind(axis) if unit not in done])
+                steps.append(partial(self._probe, axis, mask))
+                done.update(self._behind(axis))
+        return steps + self._steps([unit for unit in self._earlier if unit not in done])
+
+    def _probe(self, axis: Axis, mask: int, box: Box, known: Bindings) -> Iterator[tuple[Box, Bindings]]:
+        for piece, value in self.evaluator.pieces(self._formula(axis), self._variables(known), box):
+            if type(value) is Term:
+                value = replace(value, title=axis.term.title) if not value.path else value
+                if (inside := intersection(piece, self.evaluator.among(value, axis.value_set(mask)))) is not None:
+                    yield inside, known
+            elif value is FAILED or any(terms_in(value)) or not (atom := axis.locate(value)):
+                yield piece | _ROUGHLY, known
+            elif atom & mask:
+                yield piece, known
+
+    def contains(self, box: Box, example: Example) -> bool:
+        """Whether a box takes these facts in."""
+        relevant = {axis: mask for axis, mask in box.items() if mask != axis.full}
+        if not all(axis.term.closed for axis in relevant) or (scope := self.scope(example)) is None:
+            return False
+        formulas = {axis: self._formula(axis) for axis in relevant}
+        try:
+            values = {axis: feel.compile_expression(one.tree, one.names)(scope) for axis, one in formulas.items()}
+        except Error:
+            return False
+        return all(axis.locate(values[axis]) & mask for axis, mask in relevant.items())
+
+    def scope(self, example: Example) -> Scope | None:
+        """What the table sees in a real call, or None if an earlier decision fails. Raises `InvalidFacts`."""
+        scope = self.executor.model.scope({**self.signature.read(example), FIRED: []}, time_of(example))
+        try:
+            for unit in self._earlier:
+                scope.variables[unit.key] = unit.decide and unit.decide(scope, [])
+        except Error:
+            return None
+        return scope.child(self.executor.variables(self.unit, scope.variables))
+
+    @cached_property
+    def _match(self) -> Matcher:
+        return matcher(self.compiled.inputs, len(self.table.rules), first=False)
+
+    def matching(self, example: Example) -> list[int] | None:
+        """All rules that really match, whatever the hit policy. None if the call fails before the rules are tried."""
+        rule_matches = self.rule_matches(example)
+        return rule_matches and rule_matches.matching
+
+    def rule_matches(self, example: Example) -> RuleMatches | None:
+        if (scope := self.scope(example)) is None:
+            return None
+        with suppress(Error):
+            return RuleMatches(self._match(scope), [])
+        try:
+            values = [column.read(scope) for column in self.compiled.inputs]
+        except Error:
+            return None
+        found = RuleMatches([], [])
+        for row in range(len(self.table.rules)):
+            cells = match_cells(self.compiled, row, values, scope)
+            if False not in cells:
+                (found.matching if all(cells) else found.failing).append(row)
+        return found

@@ -1,0 +1,1 @@
+"""Symbolic execution without the prover: a model runs on a whole box of facts at once."""

@@ -1,0 +1,1 @@
+"""Infers what an uploaded file leaves unsaid: its facts, their types, and the links between decisions."""
