@@ -5,7 +5,6 @@ from rest_framework.routers import SimpleRouter
 from access.rest.views import no_such_route
 from approvals.api.views import ApprovalViewSet
 from decisions.api import analysis, drafts, publishing, rulesets, submissions, versions
-from decisions.records.api import RecordSearchViewSet
 from optimizer.api.views import JobViewSet
 from rights.api import RightsViewSet
 from rights.erasure.api import ErasureViewSet
@@ -26,7 +25,6 @@ router.register("rulesets", submissions.SubmissionReviewViewSet, "api-submission
 router.register("rulesets", versions.VersionViewSet, "api-version")
 router.register("rulesets", analysis.AnalysisViewSet, "api-analysis")
 router.register("rulesets", analysis.ReplayViewSet, "api-replay")
-router.register("records", RecordSearchViewSet, "api-record-search")
 router.register("records", RecordViewSet, "api-record")
 router.register("records", RightsViewSet, "api-rights")
 router.register("", ErasureViewSet, "api-erasure")

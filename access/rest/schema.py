@@ -16,9 +16,8 @@ class AutoSchema(openapi.AutoSchema):
     view: Any
 
     def _docstring(self) -> tuple[str, str, str]:
-        return (inspect.getdoc(getattr(self.view, getattr(self.view, "action", self.method.lower()))) or "").partition(
-            "\n"
-        )
+        handler = getattr(self.view, getattr(self.view, "action", self.method.lower()))
+        return (inspect.getdoc(handler) or "").partition("\n")
 
     def get_summary(self) -> str:
         return self._docstring()[0].removesuffix(".")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 from rest_framework import serializers
 from rest_framework.fields import empty
@@ -41,7 +41,7 @@ class StrictSerializer(serializers.Serializer[Any]):
     }
 
     def to_internal_value(self, data: Any) -> Any:
-        found: list[tuple[str, str]] = self.context.setdefault("faults", [])
+        found: list[tuple[str, str]] = cast("dict[str, Any]", self.context).setdefault("faults", [])
         if len(found) >= MAX_FAULTS:
             # The body is refused already, and no more would be said of it.
             return {}
