@@ -50,7 +50,7 @@ INSTALLED_APPS = [
     "django.contrib.auth",
     "access",
     "audit",
-    "django.contrib.admin",
+    "access.apps.AdminConfig",
     "django.contrib.contenttypes",
     "django.contrib.messages",
     "django.contrib.sessions",

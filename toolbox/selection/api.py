@@ -77,7 +77,7 @@ class SelectViewSet(BaseToolsetViewSet):
 
         It gives 503 with Retry-After while the model or the toolset is being prepared.
         """
-        source, body = Source.named(slug, request.user), self.validated_data
+        source, body = Source.find(request.user, slug), self.validated_data
         ranking = actions.select(source, body["request"], body["k"], actor=request.user)
         candidates = [Candidate(name, round(share, 6)) for name, share in ranking.candidates]
         return Response(Selection(ranking.choice or ASK_HUMAN, round(ranking.confidence, 6), candidates))
@@ -100,7 +100,7 @@ class CorrectionViewSet(BaseToolsetViewSet):
     @action(["post"], detail=True, serializer_class=LabelledSerializer)
     def corrections(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Teach selection the right tool for a request."""
-        source, body = Source.named(slug, request.user), self.validated_data
+        source, body = Source.find(request.user, slug), self.validated_data
         tool = body["tool"] or ASK_HUMAN
         actions.teach(source, body["request"], tool, actor=request.user)
         return Response(Taught(tool))
@@ -113,5 +113,5 @@ class SelectionReportViewSet(BaseToolsetViewSet):
     @action(["post"], detail=True, serializer_class=ReportSerializer, slow=True)
     def report(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Measure selection on labelled requests."""
-        source, body = Source.named(slug, request.user), self.validated_data
+        source, body = Source.find(request.user, slug), self.validated_data
         return Response(reporting.run(source, [Labelled(**each) for each in body["requests"]], body["k"]))

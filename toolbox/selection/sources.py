@@ -32,10 +32,6 @@ class Source:
     def find(caller: Account, slug: str) -> "Source":
         return Source(None if slug == BUILT_IN else Toolset.objects.find(caller, slug), caller)
 
-    @staticmethod
-    def named(slug: str, caller: Account) -> "Source":
-        return Source.find(caller, slug)
-
     @property
     def resource_name(self) -> ResourceName | None:
         return self.toolset.resource_name if self.toolset else None
