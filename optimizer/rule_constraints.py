@@ -36,7 +36,7 @@ class PairEvaluator:
         self.holds: dict[int, dmn.FiredHold] = {}
 
     def _sole_column(self) -> str:
-        """What a bare answer means. It goes by the name, lest a column `forbidden` be read the wrong way round."""
+        """What a bare answer means. It goes by the name, so that a column `forbidden` is not read backwards."""
         schema = self._signature.result_schema()
         entry = next((each for each in self._model.definitions.decisions if each.id == self._model.entry), None)
         outputs = entry.logic.outputs if entry and isinstance(entry.logic, Table) else []

@@ -4,7 +4,6 @@ from collections import Counter
 from typing import Any
 
 from optimizer.kinds.assignment.problem import Assignment, AssignmentPlan
-from optimizer.kinds.common.types import ConstraintIndex
 from optimizer.kinds.rostering.problem import Roster, Rostering
 from optimizer.pictures.scales import hue
 
@@ -16,12 +15,12 @@ MAX_DAYS = 62
 def matrix(problem: Assignment, plan: AssignmentPlan) -> dict[str, Any] | None:
     if max(len(problem.resources), len(problem.tasks)) > MAX_SIDE:
         return None
-    constraints, chosen = ConstraintIndex(problem), {(each.resource, each.task) for each in plan.assignments}
+    chosen = {(each.resource, each.task) for each in plan.assignments}
 
     def cell(row: int, column: int) -> dict[str, Any]:
         pair = problem.resources[row], problem.tasks[column]
-        cost = constraints.costs.get(pair, problem.cost(row, column)) if constraints.allows(*pair) else None
-        return {"cost": cost, "chosen": pair in chosen, "rules": constraints.rules(*pair)}
+        cost = problem.rule_costs.get(pair, problem.cost(row, column)) if problem.allows(*pair) else None
+        return {"cost": cost, "chosen": pair in chosen, "rules": problem.banning_rules(*pair)}
 
     columns = range(len(problem.tasks))
     lines = [(name, [cell(row, column) for column in columns]) for row, name in enumerate(problem.resources)]

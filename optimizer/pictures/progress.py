@@ -1,24 +1,12 @@
 """The objective and its bound over time, as two lines of steps on a square of 100 by 100."""
 
-from dataclasses import dataclass
 from typing import Any
 
-from optimizer.kinds import Number
 from optimizer.models import Job
 from optimizer.pictures.scales import share
 
 
-@dataclass(frozen=True)
-class Chart:
-    objective: str
-    bound: str
-    high: Number
-    low: Number
-    start: float
-    end: float
-
-
-def chart(job: Job) -> Chart | None:
+def chart(job: Job) -> dict[str, object] | None:
     """For those who may see the job's outcome. A job that was solved at a stroke has none.
 
     It starts at the first plan.
@@ -40,4 +28,4 @@ def chart(job: Job) -> Chart | None:
 
     objective = steps([(at, figure) for at, figure, _ in job.progress])
     bound = steps([(at, figure) for at, _, figure in job.progress if figure is not None])
-    return Chart(objective, bound, high, low, start, end)
+    return {"objective": objective, "bound": bound, "high": high, "low": low, "start": start, "end": end}

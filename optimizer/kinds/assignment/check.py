@@ -5,7 +5,6 @@ from collections import Counter
 from optimizer.kinds.assignment.problem import Assignment, AssignmentPlan
 from optimizer.kinds.common.kind import Violations
 from optimizer.kinds.common.schemas import Number
-from optimizer.kinds.common.types import ConstraintIndex
 from optimizer.kinds.common.wording import cited
 
 
@@ -22,7 +21,6 @@ def find_violations(problem: Assignment, plan: AssignmentPlan) -> Violations:
 def _pairs(problem: Assignment, plan: AssignmentPlan) -> Violations:
     rows = {name: index for index, name in enumerate(problem.resources)}
     columns = {name: index for index, name in enumerate(problem.tasks)}
-    constraints = ConstraintIndex(problem)
     loads: list[Number] = [0] * len(rows)
     total: Number = 0
     for entry in plan.assignments:
@@ -32,10 +30,10 @@ def _pairs(problem: Assignment, plan: AssignmentPlan) -> Violations:
             continue
         loads[rows[who]] += problem.demand(rows[who], columns[what])
         cost = problem.cost(rows[who], columns[what])
-        if cost is None or not constraints.allows(who, what):
-            yield f"{who} is not allowed on {what}{cited(constraints.rules(who, what))}."
+        if cost is None or not problem.allows(who, what):
+            yield f"{who} is not allowed on {what}{cited(problem.banning_rules(who, what))}."
             continue
-        cost = constraints.costs.get((who, what), cost)
+        cost = problem.rule_costs.get((who, what), cost)
         if entry.cost not in (None, cost):
             yield f"{who} on {what} costs {cost}, not {entry.cost}."
         total += cost

@@ -8,14 +8,13 @@ from optimizer.kinds.assignment.problem import Assigned, Assignment, AssignmentP
 from optimizer.kinds.common.arrays import IntArray, Mask, int_matrix
 from optimizer.kinds.common.numbers import Scale
 from optimizer.kinds.common.schemas import Number
-from optimizer.kinds.common.types import ConstraintIndex
 
 NOBODY = -1  # A choice is a resource for each task, or this.
 
 
 class CostMatrix:
     def __init__(self, problem: Assignment) -> None:
-        self.problem, self.constraints = problem, ConstraintIndex(problem)
+        self.problem = problem
         self._sign = -1 if problem.objective == "maximize" else 1
         self._scale = Scale(*problem.cost_rows())
         self.shape = shape = len(problem.resources), len(problem.tasks)
@@ -38,9 +37,9 @@ class CostMatrix:
     def _apply_constraints(self) -> None:
         rows = {name: index for index, name in enumerate(self.problem.resources)}
         columns = {name: index for index, name in enumerate(self.problem.tasks)}
-        for who, what in self.constraints.bans:
+        for who, what in self.problem.bans:
             self.allowed[rows[who], columns[what]] = False
-        for (who, what), cost in self.constraints.costs.items():
+        for (who, what), cost in self.problem.rule_costs.items():
             self.costs[rows[who], columns[what]] = self._scale.to_int(cost)
         self.pins = {columns[pin.task]: rows[pin.resource] for pin in self.problem.pins}
 

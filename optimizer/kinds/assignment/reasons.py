@@ -14,7 +14,7 @@ def only_on(matrix: CostMatrix, tasks: list[int]) -> list[Reason]:
 def _pinned(matrix: CostMatrix, task: int) -> Reason:
     problem, row = matrix.problem, matrix.pins[task]
     who, what = problem.resources[row], problem.tasks[task]
-    text, rules = f"{what} is pinned to {who}", matrix.constraints.rules(who, what)
+    text, rules = f"{what} is pinned to {who}", problem.banning_rules(who, what)
     if not matrix.allowed[row, task]:
         text += f", where it is not allowed{cited(rules)}"
     elif not matrix.usable[row, task]:
@@ -28,7 +28,7 @@ def _confined(matrix: CostMatrix, tasks: list[int]) -> Reason:
     whats = [problem.tasks[task] for task in tasks]
     whos = [problem.resources[row] for row in np.flatnonzero(able)]
     others, asked = set(problem.resources) - set(whos), set(whats)
-    rules = [r for (who, what), ids in matrix.constraints.bans.items() if who in others and what in asked for r in ids]
+    rules = [r for (who, what), ids in problem.bans.items() if who in others and what in asked for r in ids]
     if not others:
         text = f"{listed(whats)} must be assigned."
     elif not whos:

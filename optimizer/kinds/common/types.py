@@ -1,6 +1,7 @@
 """What every kind speaks of: problems, pairs and their constraints, checks and conflicts."""
 
 from decimal import Decimal
+from functools import cached_property
 from typing import Annotated, Any
 
 import msgspec
@@ -32,7 +33,7 @@ class PairConstraint(msgspec.Struct, frozen=True, array_like=True):
     rules: list[str] = []
 
 
-class PlanningProblem(Part, frozen=True, kw_only=True):
+class PlanningProblem(Part, frozen=True, kw_only=True, dict=True):
     time_limit: Annotated[
         Number,
         Meta("Seconds to search for. The search ends early with a proof.", exclusiveMinimum=0, maximum=MAX_SECONDS),
@@ -40,22 +41,21 @@ class PlanningProblem(Part, frozen=True, kw_only=True):
     # Stored problems have these under the key `verdicts`.
     constraints: Annotated[list[PairConstraint], Meta(hidden=True)] = msgspec.field(default=[], name="verdicts")
 
+    @cached_property
+    def bans(self) -> dict[tuple[str, str], list[str]]:
+        return {(each.who, each.what): each.rules for each in self.constraints if not each.allowed}
 
-class ConstraintIndex:
-    """A problem's constraints, for looking up."""
-
-    def __init__(self, problem: PlanningProblem) -> None:
-        self.bans = {(v.who, v.what): v.rules for v in problem.constraints if not v.allowed}
-        self.costs = {(v.who, v.what): v.cost for v in problem.constraints if v.allowed and v.cost is not None}
+    @cached_property
+    def rule_costs(self) -> dict[tuple[str, str], Number]:
+        return {(each.who, each.what): each.cost for each in self.constraints if each.allowed and each.cost is not None}
 
     def allows(self, who: str, what: str) -> bool:
         return (who, what) not in self.bans
 
-    def cost(self, who: str, what: str) -> Number:
-        return self.costs.get((who, what), 0)
+    def rule_cost(self, who: str, what: str) -> Number:
+        return self.rule_costs.get((who, what), 0)
 
-    def rules(self, who: str, what: str) -> list[str]:
-        """The rules that forbid the pair."""
+    def banning_rules(self, who: str, what: str) -> list[str]:
         return self.bans.get((who, what), [])
 
 

@@ -6,7 +6,6 @@ from itertools import groupby, pairwise
 
 from optimizer.kinds.common.kind import Violations
 from optimizer.kinds.common.schemas import Number
-from optimizer.kinds.common.types import ConstraintIndex
 from optimizer.kinds.common.wording import cited, counted, listed
 from optimizer.kinds.rostering.problem import DAY, Person, Roster, Rostering, Shift, Wish
 
@@ -15,7 +14,6 @@ type Line = dict[str, Shift]  # one person's shifts, by day
 
 def find_violations(problem: Rostering, plan: Roster) -> Violations:
     days, shifts = set(problem.days), {shift.name: shift for shift in problem.shifts}
-    constraints = ConstraintIndex(problem)
     lines: dict[str, Line] = {person.name: {} for person in problem.people}
     for duty in plan.assignments:
         named = [("person", duty.person, lines), ("day", duty.day, days), ("shift", duty.shift, shifts)]
@@ -26,20 +24,20 @@ def find_violations(problem: Rostering, plan: Roster) -> Violations:
         else:
             lines[duty.person][duty.day] = shifts[duty.shift]
     for person in problem.people:
-        yield from line_violations(problem, person, lines[person.name], constraints)
+        yield from line_violations(problem, person, lines[person.name])
     for pin in problem.pins:
         if shifts.get(pin.shift or "") is not lines[pin.person].get(pin.day):
             yield f"{pin.person} is pinned to {pin.shift or 'a free day'} on {pin.day}."
     cost = yield from _cover(problem, lines)
     cost += sum(wish.weight for wish in problem.wishes if not granted(wish, lines[wish.person]))
-    return cost + sum(constraints.cost(name, shift.name) for name, line in lines.items() for shift in line.values())
+    return cost + sum(problem.rule_cost(name, shift.name) for name, line in lines.items() for shift in line.values())
 
 
 def granted(wish: Wish, line: Line) -> bool:
     return wish.work == (wish.day in line and wish.shift in (None, line[wish.day].name))
 
 
-def line_violations(problem: Rostering, person: Person, line: Line, constraints: ConstraintIndex) -> Iterator[str]:
+def line_violations(problem: Rostering, person: Person, line: Line) -> Iterator[str]:
     """The rules that concern one person alone."""
     name = person.name
     for day, shift in line.items():
@@ -47,8 +45,8 @@ def line_violations(problem: Rostering, person: Person, line: Line, constraints:
             yield f"{name} works on {day}, which is a day off."
         if lacking := person.lacks(shift):
             yield f"{name} works {shift.name} on {day} without the skill {listed(lacking)}."
-        if not constraints.allows(name, shift.name):
-            yield f"{name} may not work {shift.name} on {day}{cited(constraints.rules(name, shift.name))}."
+        if not problem.allows(name, shift.name):
+            yield f"{name} may not work {shift.name} on {day}{cited(problem.banning_rules(name, shift.name))}."
     yield from _totals(problem, person, line)
     yield from _runs(problem, person, line)
     yield from _rests(problem, person, line)

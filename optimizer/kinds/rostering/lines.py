@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from ortools.sat.python.cp_model import LinearExpr
 
 from optimizer.kinds.common import sat
-from optimizer.kinds.common.types import ConstraintIndex
 from optimizer.kinds.common.wording import cited, counted, listed
 from optimizer.kinds.rostering.problem import DAY, Person, Rostering, Shift
 
@@ -59,8 +58,8 @@ class LineModel:
             if values[works.index]
         }
 
-    def constrain(self, constraints: ConstraintIndex, forbidden: list[Clash]) -> None:
-        self._availability(constraints)
+    def constrain(self, forbidden: list[Clash]) -> None:
+        self._availability()
         self._totals()
         self._runs()
         for clash in forbidden:
@@ -69,14 +68,14 @@ class LineModel:
     def _because(self, text: str, *names: str, rules: Sequence[str] = ()) -> list[sat.Flag]:
         return self._model.because(f"{self.person.name} {text}.", [self.person.name, *names], rules)
 
-    def _availability(self, constraints: ConstraintIndex) -> None:
+    def _availability(self) -> None:
         for day in self.person.days_off:
             self._sat.add(self._works[day] == 0).only_enforce_if(self._because(f"has {day} off", day))
         for shift in self._problem.shifts:
             if lacking := self.person.lacks(shift):
                 reason = self._because(f"lacks the skill {listed(lacking)} for {shift.name}", shift.name)
-            elif not constraints.allows(self.person.name, shift.name):
-                rules = constraints.rules(self.person.name, shift.name)
+            elif not self._problem.allows(self.person.name, shift.name):
+                rules = self._problem.banning_rules(self.person.name, shift.name)
                 reason = self._because(f"may not work {shift.name}{cited(rules)}", shift.name, rules=rules)
             else:
                 continue

@@ -8,7 +8,6 @@ from optimizer.kinds.common import sat
 from optimizer.kinds.common.numbers import Scale
 from optimizer.kinds.common.schemas import Number
 from optimizer.kinds.common.search import Search
-from optimizer.kinds.common.types import ConstraintIndex
 from optimizer.kinds.common.wording import counted
 from optimizer.kinds.rostering.lines import LineModel, clashes
 from optimizer.kinds.rostering.problem import Cover, Roster, Rostering
@@ -25,7 +24,7 @@ class _RosterModel(sat.Model[Roster]):
 
     def __init__(self, problem: Rostering) -> None:
         super().__init__()
-        self.problem, self.constraints = problem, ConstraintIndex(problem)
+        self.problem = problem
         self.scale = Scale(*problem.cost_rows())
         self.lines: dict[str, LineModel] = {}
 
@@ -35,7 +34,7 @@ class _RosterModel(sat.Model[Roster]):
         for day, cover in problem.daily_cover():
             self._cover(day, cover)
         for line in self.lines.values():
-            line.constrain(self.constraints, forbidden)
+            line.constrain(forbidden)
         for pin in problem.pins:
             text = f"{pin.person} is pinned to {pin.shift or 'a free day'} on {pin.day}."
             flag = self.lines[pin.person].flag(pin.day, pin.shift)
@@ -69,7 +68,7 @@ class _RosterModel(sat.Model[Roster]):
         for wish in problem.wishes:
             flag = self.lines[wish.person].flag(wish.day, wish.shift)
             terms.append(to_int(wish.weight) * (1 - flag if wish.work else flag))
-        for (person, shift), cost in self.constraints.costs.items():
+        for (person, shift), cost in problem.rule_costs.items():
             terms += [to_int(cost) * self.lines[person].flag(day, shift) for day in problem.days]
         return LinearExpr.sum(terms)
 
@@ -77,4 +76,4 @@ class _RosterModel(sat.Model[Roster]):
         return self.scale.from_int(least)
 
     def plan(self, values: Sequence[int]) -> Roster:
-        return trim(self.problem, {name: line.worked(values) for name, line in self.lines.items()}, self.constraints)
+        return trim(self.problem, {name: line.worked(values) for name, line in self.lines.items()})

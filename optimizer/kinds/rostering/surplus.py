@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 
-from optimizer.kinds.common.types import ConstraintIndex
 from optimizer.kinds.rostering.check import Line, granted, line_violations
 from optimizer.kinds.rostering.problem import Duty, Person, Roster, Rostering
 
 
-def trim(problem: Rostering, lines: dict[str, Line], constraints: ConstraintIndex) -> Roster:
-    trimmer = _Trimmer(problem, lines, constraints)
+def trim(problem: Rostering, lines: dict[str, Line]) -> Roster:
+    trimmer = _Trimmer(problem, lines)
     for person in problem.people:
         while trimmer.shorten(person):
             pass
@@ -16,8 +15,8 @@ def trim(problem: Rostering, lines: dict[str, Line], constraints: ConstraintInde
 
 
 class _Trimmer:
-    def __init__(self, problem: Rostering, lines: dict[str, Line], constraints: ConstraintIndex) -> None:
-        self._problem, self._lines, self._constraints = problem, lines, constraints
+    def __init__(self, problem: Rostering, lines: dict[str, Line]) -> None:
+        self._problem, self._lines = problem, lines
         self._spare: dict[tuple[str, str], dict[str | None, int]] = defaultdict(dict)  # by day and shift, then skill
         for day, cover in problem.daily_cover():
             self._spare[day, cover.shift][cover.skill] = -cover.required
@@ -35,7 +34,7 @@ class _Trimmer:
             self._spare[day, shift][skill] += change
 
     def _needless(self, person: Person, day: str, shift: str) -> bool:
-        if (person.name, day) in self._wanted or self._constraints.cost(person.name, shift) < 0:
+        if (person.name, day) in self._wanted or self._problem.rule_cost(person.name, shift) < 0:
             return False
         return all(self._spare[day, shift][skill] > 0 for skill in self._skills(person, day, shift))
 
@@ -48,7 +47,7 @@ class _Trimmer:
     def _drop(self, person: Person, days: list[str]) -> bool:
         line = self._lines[person.name]
         rest = {day: shift for day, shift in line.items() if day not in days}
-        if any(line_violations(self._problem, person, rest, self._constraints)):
+        if any(line_violations(self._problem, person, rest)):
             return False
         for day in days:
             self._count(person, day, line.pop(day).name, -1)

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from optimizer.kinds.common.kind import Violations
 from optimizer.kinds.common.schemas import Number
-from optimizer.kinds.common.types import ConstraintIndex
 from optimizer.kinds.common.wording import cited
 from optimizer.kinds.routing.problem import Route, Routes, Routing, Vehicle
 from optimizer.kinds.routing.roads import Roads
@@ -36,7 +35,7 @@ def find_violations(problem: Routing, plan: Routes) -> Violations:
 class _RouteChecker:
     def __init__(self, problem: Routing) -> None:
         self.stops = {stop.name: stop for stop in problem.stops}
-        self._problem, self._roads, self._constraints = problem, Roads(problem), ConstraintIndex(problem)
+        self._problem, self._roads = problem, Roads(problem)
         self._positions = {place.name: index for index, place in enumerate(problem.places())}
 
     def check(self, vehicle: Vehicle, route: Route) -> Violations:
@@ -50,13 +49,13 @@ class _RouteChecker:
             if stated not in (None, true):
                 yield f"The {what} of {vehicle.name} is {true}, not {stated}."
         for name in route.stops:
-            if not self._constraints.allows(vehicle.name, name):
-                yield f"{vehicle.name} may not serve {name}{cited(self._constraints.rules(vehicle.name, name))}."
+            if not self._problem.allows(vehicle.name, name):
+                yield f"{vehicle.name} may not serve {name}{cited(self._problem.banning_rules(vehicle.name, name))}."
         if route.times is not None and len(route.times) != len(route.stops):
             yield f"The route of {vehicle.name} needs one time for each of its stops."
         else:
             yield from self._timing(vehicle, route, [self._roads.duration(*leg) for leg in legs])
-        return distance + vehicle.fixed_cost + sum(self._constraints.cost(vehicle.name, name) for name in route.stops)
+        return distance + vehicle.fixed_cost + sum(self._problem.rule_cost(vehicle.name, name) for name in route.stops)
 
     def _timing(self, vehicle: Vehicle, route: Route, travel: list[Number]) -> Iterator[str]:
         time = vehicle.earliest

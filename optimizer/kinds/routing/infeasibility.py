@@ -64,7 +64,7 @@ def _quickest(network: Network, depot: int, *, outward: bool) -> IntArray:
 
 
 def _rules(network: Network, vehicles: Iterable[int], stops: Sequence[int]) -> list[str]:
-    problem, rules = network.problem, network.constraints.rules
+    problem, rules = network.problem, network.problem.banning_rules
     return [r for v in vehicles for s in stops for r in rules(problem.vehicles[v].name, problem.stops[s].name)]
 
 
@@ -141,7 +141,7 @@ def describe_stops(network: Network, stops: list[int], *, proved: bool = True) -
     reasons = [Reason(text, names)]
     for index in stops:
         stop, rules = problem.stops[index], _rules(network, range(len(network.fleet)), [index])
-        banned = [v.name for v in problem.vehicles if not network.constraints.allows(v.name, stop.name)]
+        banned = [v.name for v in problem.vehicles if not problem.allows(v.name, stop.name)]
         needs = [
             f"has a demand of {stop.demand}" if stop.demand else "",
             f"takes {stop.service}" if stop.service else "",

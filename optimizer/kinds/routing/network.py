@@ -9,7 +9,6 @@ import numpy as np
 from optimizer.kinds.common.arrays import IntArray, int_matrix
 from optimizer.kinds.common.numbers import Scale, normalize
 from optimizer.kinds.common.schemas import Number
-from optimizer.kinds.common.types import ConstraintIndex
 from optimizer.kinds.routing.problem import Route, Routes, Routing, Vehicle
 from optimizer.kinds.routing.roads import Roads
 
@@ -40,7 +39,7 @@ class VehicleType(NamedTuple):
 
 class Network:
     def __init__(self, problem: Routing) -> None:
-        self.problem, self.constraints, roads = problem, ConstraintIndex(problem), Roads(problem)
+        self.problem, roads = problem, Roads(problem)
         self.cost = Scale(*roads.distance_rows(), problem.charges())
         self.time = Scale(*roads.duration_rows(), problem.moments())
         self.load = Scale(problem.loads())
@@ -84,8 +83,8 @@ class Network:
             self.time.to_int(vehicle.earliest),
             _limit(vehicle.latest, self.time),
             self.cost.to_int(vehicle.fixed_cost),
-            frozenset(index for index, stop in enumerate(stops) if not self.constraints.allows(vehicle.name, stop)),
-            tuple(self.cost.to_int(self.constraints.cost(vehicle.name, stop)) for stop in stops),
+            frozenset(index for index, stop in enumerate(stops) if not self.problem.allows(vehicle.name, stop)),
+            tuple(self.cost.to_int(self.problem.rule_cost(vehicle.name, stop)) for stop in stops),
         )
 
     def plan(self, tours: Iterable[Tour]) -> Routes:

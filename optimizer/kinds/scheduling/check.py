@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from optimizer.kinds.common.kind import Violations
 from optimizer.kinds.common.schemas import Number
-from optimizer.kinds.common.types import ConstraintIndex
 from optimizer.kinds.common.wording import cited, listed
 from optimizer.kinds.scheduling.problem import Schedule, Scheduling, Task
 
@@ -19,7 +18,7 @@ class _Run(NamedTuple):
 
 
 def find_violations(problem: Scheduling, plan: Schedule) -> Violations:
-    tasks, constraints = {task.name: task for task in problem.tasks}, ConstraintIndex(problem)
+    tasks = {task.name: task for task in problem.tasks}
     runs: dict[str, _Run] = {}
     for slot in plan.tasks:
         if (task := tasks.get(slot.task)) is None:
@@ -34,23 +33,23 @@ def find_violations(problem: Scheduling, plan: Schedule) -> Violations:
         if times[name] != 1:
             yield f"{name} is scheduled {times[name]} times." if times[name] else f"{name} is not scheduled."
     for run in runs.values():
-        yield from _machine(run, constraints)
+        yield from _machine(problem, run)
         yield from _times(run, runs)
     yield from _loads(problem, list(runs.values()))
     yield from _pins(problem, runs)
-    costs = sum(constraints.cost(run.machine, name) for name, run in runs.items() if run.machine)
+    costs = sum(problem.rule_cost(run.machine, name) for name, run in runs.items() if run.machine)
     if problem.objective == "makespan":
         return costs + max((run.end for run in runs.values()), default=0)
     return costs + sum(r.task.weight * max(0, r.end - r.task.due) for r in runs.values() if r.task.due is not None)
 
 
-def _machine(run: _Run, constraints: ConstraintIndex) -> Iterator[str]:
+def _machine(problem: Scheduling, run: _Run) -> Iterator[str]:
     name = run.task.name
     if run.machine is None:
         if run.task.machines:
             yield f"{name} needs a machine: {listed(run.task.machines, 'or')}."
-    elif run.machine not in run.task.machines or not constraints.allows(run.machine, name):
-        yield f"{name} may not run on {run.machine}{cited(constraints.rules(run.machine, name))}."
+    elif run.machine not in run.task.machines or not problem.allows(run.machine, name):
+        yield f"{name} may not run on {run.machine}{cited(problem.banning_rules(run.machine, name))}."
 
 
 def _times(run: _Run, runs: dict[str, _Run]) -> Iterator[str]:

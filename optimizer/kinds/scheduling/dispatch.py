@@ -5,7 +5,6 @@ from bisect import insort
 from collections import defaultdict
 
 from optimizer.kinds.common.schemas import Number
-from optimizer.kinds.common.types import ConstraintIndex
 from optimizer.kinds.scheduling.check import find_violations
 from optimizer.kinds.scheduling.compaction import compact
 from optimizer.kinds.scheduling.problem import Schedule, Scheduling, Task
@@ -56,7 +55,7 @@ class _ShopFloor:
     """What is in use at the moment, and what has been started."""
 
     def __init__(self, problem: Scheduling) -> None:
-        constraints, pins = ConstraintIndex(problem), {pin.task: pin for pin in problem.pins}
+        pins = {pin.task: pin for pin in problem.pins}
         self.releases = {task.name: task.release for task in problem.tasks}
         self.releases |= {pin.task: pin.start for pin in problem.pins if pin.start is not None}
         self.starts: dict[str, Number] = {}
@@ -66,7 +65,7 @@ class _ShopFloor:
         self._choices: dict[str, list[str]] = {}
         for task in problem.tasks:
             pinned = pins[task.name].machine if task.name in pins else None
-            allowed = [m for m in task.machines if pinned in (None, m) and constraints.allows(m, task.name)]
+            allowed = [m for m in task.machines if pinned in (None, m) and problem.allows(m, task.name)]
             self._choices[task.name] = sorted(allowed, key=task.duration_on)
 
     def start(self, task: Task, now: Number) -> Number | None:

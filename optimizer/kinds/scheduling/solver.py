@@ -10,7 +10,6 @@ from optimizer.kinds.common import sat
 from optimizer.kinds.common.numbers import Scale
 from optimizer.kinds.common.schemas import Number
 from optimizer.kinds.common.search import Search
-from optimizer.kinds.common.types import ConstraintIndex
 from optimizer.kinds.common.wording import cited, listed
 from optimizer.kinds.scheduling.compaction import compact
 from optimizer.kinds.scheduling.dispatch import dispatch
@@ -46,7 +45,7 @@ class _ScheduleModel(sat.Model[Schedule]):
 
     def __init__(self, problem: Scheduling, first: Schedule | None) -> None:
         super().__init__()
-        self.problem, self.constraints, self.first = problem, ConstraintIndex(problem), first
+        self.problem, self.first = problem, first
         self.time = Scale(*problem.time_rows())
         self.horizon = self.time.to_int(problem.horizon())
         self.tasks: dict[str, _Activity] = {}
@@ -66,7 +65,7 @@ class _ScheduleModel(sat.Model[Schedule]):
                     self.sat.add_hint(flag, mode.machine == slot.machine)
 
     def _task(self, task: Task) -> _Activity:
-        allowed = [machine for machine in task.machines if self.constraints.allows(machine, task.name)]
+        allowed = [machine for machine in task.machines if self.problem.allows(machine, task.name)]
         if task.machines and not allowed:
             rules = self._rules(task)
             reason = self.because(f"No machine is allowed on {task.name}{cited(rules)}.", [task.name], rules)
@@ -86,7 +85,7 @@ class _ScheduleModel(sat.Model[Schedule]):
         return _Activity(task, start, end, modes)
 
     def _rules(self, task: Task) -> list[str]:
-        return [rule for machine in task.machines for rule in self.constraints.rules(machine, task.name)]
+        return [rule for machine in task.machines for rule in self.problem.banning_rules(machine, task.name)]
 
     def _duration_rules(self, task: Task) -> list[str]:
         """A rule can lengthen a task by forbidding the fast machine."""
@@ -121,7 +120,7 @@ class _ScheduleModel(sat.Model[Schedule]):
                 self.sat.add(variable == self.time.to_int(pinned)).only_enforce_if(reason)
         if pin.machine is not None:
             mode = next((mode for mode in activity.modes if mode.machine == pin.machine), None)
-            rules = self.constraints.rules(pin.machine, pin.task)
+            rules = self.problem.banning_rules(pin.machine, pin.task)
             banned = "" if mode else f", where it may not run{cited(rules)}"
             text = f"{pin.task} is pinned to {pin.machine}{banned}."
             constraint = self.sat.add_bool_and(mode.flags) if mode else self.sat.add_bool_or([])
@@ -172,7 +171,7 @@ class _ScheduleModel(sat.Model[Schedule]):
             self.time.to_int(cost) * (mode.flags[0] if mode.flags else 1)
             for name, activity in self.tasks.items()
             for mode in activity.modes
-            if mode.machine and (cost := self.constraints.cost(mode.machine, name))
+            if mode.machine and (cost := self.problem.rule_cost(mode.machine, name))
         ]
         if self.problem.objective == "makespan":
             followed = {name for task in self.problem.tasks for name in task.after}
