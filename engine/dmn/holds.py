@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
-from typing import NamedTuple
 
 import msgspec
 
@@ -22,10 +21,7 @@ from dmn.outcome import FiredHold
 # These need no converting, and most results hold nothing else.
 _READY = {Decimal, bool, type(None), feel.Date}
 
-
-class CompiledHold(NamedTuple):
-    condition: Evaluator
-    fired: FiredHold
+type CompiledHold = tuple[Evaluator, FiredHold]
 
 
 def compile_holds(holds: Sequence[doc.Hold], site: Site) -> list[CompiledHold]:
@@ -71,7 +67,7 @@ def _hold(index: int, hold: doc.Hold, site: Site) -> CompiledHold:
         queue=hold.queue,
         expires_in=_lifetime(hold.expires_in, site.at(field="expires_in")),
     )
-    return CompiledHold(_condition(hold.when, site.at(field="when")), fired)
+    return _condition(hold.when, site.at(field="when")), fired
 
 
 def _lifetime(text: str, site: Site) -> timedelta:
@@ -114,7 +110,6 @@ def _check_comparisons(tree: syntax.Node, site: Site) -> None:
             if free.intersection(feel.free_names(node.left)) and not kind.structure.conforms(node.right.value):
                 error = wrong_literal(node.right, kind, f"The values of `{'.'.join(path)}`")
                 if isinstance(kind.structure, feel.ContextType) and kind.structure.fields:
-                    error.hint = (
-                        f"Name one of its parts, such as `{'.'.join(path)}.{next(iter(kind.structure.fields))}`."
-                    )
+                    first = next(iter(kind.structure.fields))
+                    error.hint = f"Name one of its parts, such as `{'.'.join(path)}.{first}`."
                 raise error

@@ -113,7 +113,7 @@ class Model:
 
     def undecided_holds(self) -> list[FiredHold]:
         """All of them, for a call that could not be judged."""
-        return [replace(hold.fired, undecided=True) for hold in self._holds]
+        return [replace(hold, undecided=True) for _, hold in self._holds]
 
     def plan(self, decision: str | None = None) -> Plan:
         """The facts and decisions behind a decision. Raises `dmn.Error` for an unknown one."""
@@ -148,9 +148,8 @@ class Model:
     def _compile_conditions(self, report: Report) -> None:
         variables: dict[str, Type | None] = {fact.name: fact.feel_type for fact in self._facts.values()}
         variables["result"] = self._result_type(self._target(None)) if self.entry else None
-        names = Names(variables, fields=self._root.fields(), types=self._root.types)
-        self.hold_names = names
-        site = Site(self.definitions, names, report)
+        self.hold_names = Names(variables, fields=self._root.fields(), types=self._root.types)
+        site = Site(self.definitions, self.hold_names, report)
         self._holds = compile_holds(self.definitions.holds, site)
         self._held_on = {unit for unit, fact in self._facts.items() if fact.name in report.uses}
         check_guarantees(self.definitions.guarantees, site)

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from dmn import document as doc
-from dmn.engine.site import Site
-from dmn.engine.units import Module
+from dmn.engine.units import Module, Unit
 from dmn.feel.wording import shortened
 
 _LITERALS = ("true", "false", "null")
@@ -32,26 +31,19 @@ def check_names(module: Module) -> None:
 def check_ids(module: Module) -> None:
     seen: set[str] = set()
 
-    def repeats(id: str) -> bool:
-        known = id in seen or not id
+    def check(id: str, unit: Unit, where: str = "", **place: str) -> None:
+        if id in seen or not id:
+            message = f"Two parts of the model have the id `{shortened(id)}`." if id else "It has no id."
+            unit.site().at(where, field="id", **place).error("repeated_id", message)
         seen.add(id)
-        return known
-
-    def report(id: str, site: Site) -> None:
-        message = f"Two parts of the model have the id `{shortened(id)}`." if id else "It has no id."
-        site.at(field="id").error("repeated_id", message)
 
     for unit in module.units:
-        site = unit.site()
-        if repeats(unit.source.id):
-            report(unit.source.id, site)
+        check(unit.source.id, unit)
         for table in tables_in(unit.logic):
-            for id in [column.id for column in table.inputs] + [column.id for column in table.outputs]:
-                if repeats(id):
-                    report(id, site.at(column=id))
+            for column in table.columns:
+                check(column.id, unit, column=column.id)
             for row, rule in enumerate(table.rules, 1):
-                if repeats(rule.id):
-                    report(rule.id, site.at(f"rule {row}", rule=rule.id))
+                check(rule.id, unit, f"rule {row}", rule=rule.id)
 
 
 def tables_in(logic: doc.Logic | None) -> Iterator[doc.Table]:
@@ -63,9 +55,9 @@ def check_retyped(module: Module) -> None:
     retyped = module.definitions.retyped
     for unit in module.units if retyped else ():
         for table in tables_in(unit.logic):
-            columns: list[tuple[doc.Input | doc.Output, str]] = [(one, one.expression) for one in table.inputs]
-            for column, name in columns + [(one, one.name) for one in table.outputs]:
+            for column in table.columns:
                 if (change := retyped.get(column.id)) and change.used == column.type:
+                    name = column.expression if isinstance(column, doc.Input) else column.name
                     site = unit.site().at(f"column {shortened(column.label or name)}", column=column.id)
                     use = f"as {column.type}" if column.type else "otherwise"
                     message = f"The file declares this column as {change.declared}, but its cells use it {use}."

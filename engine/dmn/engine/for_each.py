@@ -1,7 +1,6 @@
 """A table that runs for each item of a list, and what becomes of the items' results."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from decimal import Decimal
 from functools import reduce
 
@@ -11,10 +10,11 @@ from dmn.engine.references import path_of
 from dmn.engine.site import FIRED, Site
 from dmn.engine.types import INTEGER, base_name, layers, type_at
 from dmn.errors import Error
-from dmn.feel import ANY, BOOLEAN, NUMBER, ContextType, Evaluator, ListType, Names, Scope, Type, Value, syntax
+from dmn.feel import ANY, BOOLEAN, NUMBER, ContextType, Evaluator, ListType, Scope, Type, Value
 from dmn.feel.loops import as_list, numbered
 from dmn.feel.values import described
 from dmn.feel.wording import shortened
+from dmn.parsing import is_name, try_parse
 from dmn.tables.columns import OutputColumn
 from dmn.tables.policies import aggregates, gives_list
 from dmn.tables.table import CompiledTable
@@ -39,23 +39,15 @@ def combined_type(each: Each, row: Type) -> Type:
 
 def item_site(each: Each, site: Site) -> Site:
     """Where the table's cells stand: they see the item, with its type if the list declares one."""
-    here, kind = site.at(field="each"), ANY
-    with suppress(Error):  # compiling the list reports it
-        kind = type_at(path_of(feel.parse(each.items, site.names)), site)
+    here, items = site.at(field="each"), try_parse(each.items, site.names)  # compiling the list reports a fault
+    kind = type_at(path_of(items), site) if items else ANY
     if not each.items.strip():
         here.error("missing_expression", "The table runs for each item of a list, but names no list.", "Choose one.")
     elif kind.structure is not ANY and not isinstance(kind.structure, ListType):
         here.error("type_mismatch", f"The table runs for each item of `{shortened(each.items)}`, which is no list.")
-    if not _is_name(each.variable):
+    if not (each.variable[:1].isidentifier() and is_name(each.variable)):
         here.error("bad_name", "One item of the list needs a name that starts with a letter, such as `line`.")
     return site.seeing({each.variable: kind.structure.item if isinstance(kind.structure, ListType) else None})
-
-
-def _is_name(name: str) -> bool:
-    try:
-        return name[:1].isidentifier() and isinstance(feel.parse(name, Names([name])), syntax.Name)
-    except Error:
-        return False
 
 
 def for_each(each: Each, compiled: CompiledTable, run: Evaluator, steps: int, site: Site) -> Evaluator:

@@ -1,7 +1,6 @@
 """Boxed expressions as closures."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from dmn import document as doc
 from dmn import feel
@@ -14,6 +13,7 @@ from dmn.feel import ANY, Evaluator, Function, FunctionType, ListType, Parameter
 from dmn.feel.loops import list_name, numbered
 from dmn.feel.values import described
 from dmn.limits import MAX_ENTRIES, MAX_NESTING
+from dmn.parsing import names_used, try_parse
 from dmn.tables.policies import gives_list
 from dmn.tables.table import CompiledTable
 
@@ -273,10 +273,8 @@ def _loop(loop: doc.Loop, site: Site) -> Evaluator:
 
 
 def _title(items: doc.Logic | None, site: Site) -> str:
-    if isinstance(items, doc.LiteralExpression):
-        with suppress(Error):  # compiling it says why
-            return list_name(feel.parse(items.text, site.names))
-    return ""
+    tree = try_parse(items.text, site.names) if isinstance(items, doc.LiteralExpression) else None
+    return list_name(tree) if tree else ""
 
 
 def _items(value: Value, loop: doc.Loop) -> list[Value]:
@@ -291,9 +289,5 @@ def _fields_tested(logic: doc.Logic | None, site: Site) -> list[str]:
     """In a filter, a name that is not known otherwise is a field of the item."""
     if not isinstance(logic, doc.LiteralExpression):
         return []
-    try:
-        # Only within a filter does the parser take a field's name, such as `price in euros`, for one name.
-        tree = feel.parse(f"item[{logic.text}\n]", site.names)
-    except Error:
-        return []  # compiling it says why
-    return [node.name for node in feel.free_names(tree) if node.name not in site.names]
+    # Only within a filter does the parser take a field's name, such as `price in euros`, for one name.
+    return [name for name in names_used(try_parse(f"item[{logic.text}\n]", site.names)) if name not in site.names]

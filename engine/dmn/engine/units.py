@@ -73,10 +73,6 @@ class Module:
         self.by_id: dict[str, Unit] = {}
         self.imports: list[tuple[str, Module]] = []
 
-    def sources(self) -> list[Source]:
-        model = self.definitions
-        return [*model.facts, *model.decisions, *model.knowledge, *model.services]
-
     @cached_property
     def type_names(self) -> Names:
         """Ask only once the imports' types have been added."""
@@ -94,9 +90,9 @@ class Module:
 def modules_of(definitions: doc.Definitions) -> list[Module]:
     """The model itself, and then those that it imports, each with its names and its types."""
     modules = _gather(definitions)
-    keys = {source.name for source in modules[0].sources()}
+    keys = {source.name for source in doc.all_parts(definitions)}
     for module in modules:
-        for source in module.sources():
+        for source in doc.all_parts(module.definitions):
             id = source.id if module is modules[0] else f"{module.definitions.namespace}#{source.id}"
             key = source.name if module is modules[0] else id
             if module is not modules[0] and isinstance(source, doc.Fact):  # callers must be able to name it

@@ -62,7 +62,8 @@ def _literal(read: Callable[[str], Value], text: str, span: s.Span) -> s.Literal
 
 class Parser(Reader):
     def finish[T: s.Node | s.Tests](self, tree: T) -> T:
-        self.expect_end()
+        if self.token.kind != "end":
+            raise self.unexpected()
         if len(self.tokens) > MAX_NESTING and height(tree) > MAX_NESTING:
             raise too_nested(tree.span)
         return tree
@@ -312,13 +313,8 @@ class Parser(Reader):
         self.move_to(self.position + 2)
         parameters = self.separated(self._parameter, ")")
         if self.token.text == "external" and self.peek().text == "{":
-            hint = "Write the function in FEEL."
-            raise Error(
-                "external_function",
-                "External Java and PMML functions cannot run here.",
-                hint=hint,
-                span=self.since(start),
-            )
+            message = "External Java and PMML functions cannot run here."
+            raise Error("external_function", message, hint="Write the function in FEEL.", span=self.since(start))
         return s.Lambda(parameters, self.expression(), self.since(start))
 
     def _parameter(self) -> s.Formal:

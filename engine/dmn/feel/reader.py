@@ -85,10 +85,6 @@ class Reader:
         if not self.accept(text):
             raise self.unexpected(f"`{text}`")
 
-    def expect_end(self) -> None:
-        if self.token.kind != "end":
-            raise self.unexpected()
-
     def since(self, start: int) -> Span:
         return start, self.tokens[self.position - 1].end
 

@@ -214,8 +214,7 @@ class Time(Clocked):
     def _keys(self, other: Temporal) -> tuple[int, int]:
         return self.beside(other).key, other.beside(self).key if isinstance(other, Time) else other.key
 
-    def __hash__(self) -> int:
-        return hash(self.key)
+    __hash__ = Temporal.__hash__
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Time):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import regex
+from msgspec import Struct
 
 from dmn.patterns import tree
 
@@ -39,14 +39,12 @@ class Characters(dict[str, bool]):
 _characters = lru_cache(maxsize=1024)(Characters)
 
 
-@dataclass(eq=False, slots=True)
-class Take:
+class Take(Struct, eq=False):
     characters: Characters
     then: Step
 
 
-@dataclass(eq=False, slots=True)
-class Run:
+class Run(Struct, eq=False):
     """A repeat of one character. What follows it must start with one of `ahead`, if that is known."""
 
     characters: Characters
@@ -55,19 +53,16 @@ class Run:
     ahead: Characters | None = None
 
 
-@dataclass(eq=False, slots=True)
-class Check:
+class Check(Struct, eq=False):
     anchor: regex.Pattern[str]
     then: Step
 
 
-@dataclass(eq=False, slots=True)
-class Branch:
+class Branch(Struct, eq=False):
     options: list[Step]
 
 
-@dataclass(eq=False, slots=True)
-class Mark:
+class Mark(Struct, eq=False):
     """Notes the position as the start of a group, or as its end."""
 
     group: int
@@ -75,8 +70,7 @@ class Mark:
     then: Step
 
 
-@dataclass(eq=False, slots=True)
-class Loop:
+class Loop(Struct, eq=False):
     """Any other repeat. `body` leads back here. A `nullable` one ends after a round that took no character."""
 
     repeat: tree.Repeat
@@ -85,21 +79,18 @@ class Loop:
     body: Step = None
 
 
-@dataclass(eq=False, slots=True)
-class Enter:
+class Enter(Struct, eq=False):
     then: Loop
 
 
-@dataclass(eq=False, slots=True)
-class Submatch:
+class Submatch(Struct, eq=False):
     kind: str
     body: Step
     widths: tuple[int, int]
     then: Step
 
 
-@dataclass(eq=False, slots=True)
-class Compare:
+class Compare(Struct, eq=False):
     reference: tree.BackReference
     then: Step
 

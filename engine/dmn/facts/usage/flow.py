@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, partial
 
@@ -59,7 +59,7 @@ class _Scope:
     values: Mapping[str, Flow]
     types: Mapping[str, Type]
     parent: _Scope | None = None
-    item: Flow = field(default=NOTHING)
+    item: Flow = NOTHING
 
     def child(self, values: Mapping[str, Flow], item: Flow = NOTHING) -> _Scope:
         return _Scope(values, self.types, self, item)

@@ -1,7 +1,6 @@
 """Which types a value can have, going by what it is compared and calculated with."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from dmn import feel
 from dmn.feel import Type, Value
@@ -64,22 +63,17 @@ class Variable:
 type Side = frozenset[Variable]
 
 
-class _Calculation(NamedTuple):
-    operator: str
-    sides: tuple[Side, Side, Side]
-
-
 class Constraints:
     def __init__(self) -> None:
         self._pairs: dict[tuple[Side, Side], None] = {}
-        self._calculations: list[_Calculation] = []
+        self._calculations: list[tuple[str, tuple[Side, Side, Side]]] = []
         self._clocks: list[Side] = []
 
     def alike(self, one: Side, other: Side) -> None:
         self._pairs[one, other] = None
 
     def calculated(self, operator: str, left: Side, right: Side, result: Variable) -> None:
-        self._calculations.append(_Calculation(operator, (left, right, frozenset([result]))))
+        self._calculations.append((operator, (left, right, frozenset([result]))))
 
     def on_one_clock(self, variables: Side) -> None:
         """The times among them all have a time zone, or none has."""
@@ -90,7 +84,7 @@ class Constraints:
         for mixing in (True, False):
             for _ in range(_MOST_ROUNDS):
                 changes = [narrow(a, _kinds(b)) | narrow(b, _kinds(a)) for a, b in self._pairs]
-                changes += [_apply(calculation, mixing=mixing) for calculation in self._calculations]
+                changes += [_apply(*calculation, mixing=mixing) for calculation in self._calculations]
                 if not any(changes):
                     break
         self._spread_local()
@@ -107,12 +101,12 @@ class Constraints:
                 one.local = True
 
 
-def _apply(calculation: _Calculation, *, mixing: bool) -> bool:
-    left, right, result = map(_kinds, calculation.sides)
-    forms = [(a, b, c) for a, b, c in _FORMS[calculation.operator] if a in left and b in right and c in result]
+def _apply(operator: str, sides: tuple[Side, Side, Side], *, mixing: bool) -> bool:
+    left, right, result = map(_kinds, sides)
+    forms = [(a, b, c) for a, b, c in _FORMS[operator] if a in left and b in right and c in result]
     if not mixing:
         forms = [form for form in forms if form not in _MIXED] or forms
-    columns = zip(calculation.sides, *forms, strict=True)
+    columns = zip(sides, *forms, strict=True)
     changes = [narrow(side, frozenset(kinds)) for side, *kinds in columns if kinds]
     return any(changes)
 

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from contextlib import suppress
 
 from dmn import document as doc
 from dmn import feel
 from dmn.engine.logic import field_names
-from dmn.errors import Error
 from dmn.feel import Names
 from dmn.feel import syntax as s
 from dmn.feel.environment import INPUT
+from dmn.parsing import try_parse, try_parse_tests
 from dmn.tables.policies import gives_list
 
 _AT = (0, 0)
@@ -22,10 +21,7 @@ _TEST_OF_NUMBERS = re.compile(r"[-0-9.<>=\[\](), ]+")
 
 
 def parsed(text: str, names: Names) -> s.Node:
-    try:
-        return feel.parse(text, names)
-    except Error:
-        return _NULL  # it is empty, or among the model's problems
+    return try_parse(text, names) or _NULL  # it is empty, or among the model's problems
 
 
 def tree_of(logic: doc.Logic | None, names: Names) -> s.Node:
@@ -159,11 +155,8 @@ class _Table:
         ]
 
     def _parse(self, column: doc.Input, texts: Iterable[str]) -> dict[str, s.Tests]:
-        names, tests = self.names.extended([column.variable]) if column.variable else self.names, {}
-        for text in texts:
-            with suppress(Error):
-                tests[text] = feel.parse_tests(text, names)
-        return tests
+        names = self.names.extended([column.variable]) if column.variable else self.names
+        return {text: tests for text in texts if (tests := try_parse_tests(text, names))}
 
     def tree(self) -> s.Node:
         conditions = [self._condition(position) for position in range(len(self.table.inputs))]

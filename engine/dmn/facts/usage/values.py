@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from dmn.facts.usage.kinds import ALL, Kinds, Side, Variable, is_local, kinds_of_classes
 from dmn.facts.usage.places import Consumer, FactPlace
@@ -28,30 +29,26 @@ class Computed(Variable):
         self.sources = sources
 
 
-@dataclass(eq=False, slots=True)
-class ListValue:
+class ListValue(Struct, eq=False):
     """A list that the logic makes. It is null if one of its `sources` is."""
 
     items: Flow
     sources: Flow = frozenset()
 
 
-@dataclass(eq=False, slots=True)
-class ContextValue:
+class ContextValue(Struct, eq=False):
     """A context that the logic makes. Any further fields are those of `rest`."""
 
     fields: Mapping[str, Flow]
     rest: Flow = frozenset()
 
 
-@dataclass(eq=False, slots=True)
-class Closure:
+class Closure(Struct, eq=False):
     parameters: Sequence[str]
     body: Callable[[Sequence[Flow]], Flow]
 
 
-@dataclass(frozen=True, slots=True)
-class Null:
+class Null(Struct, frozen=True):
     """A null that the logic makes itself, as a table does where no rule matches."""
 
 

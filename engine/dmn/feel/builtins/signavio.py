@@ -76,15 +76,10 @@ def _months_between(months: int, first: Date, second: Date) -> Decimal:
     return _whole_units(dates.months_between(first, second).key, months)
 
 
-for _name, _kind in {
-    "year": _DAY,
-    "month": _DAY,
-    "day": _DAY,
-    "hour": _CLOCK,
-    "minute": _CLOCK,
-    "second": _CLOCK,
-}.items():
-    signavio(f"{_name}(datetime: {_kind})")(partial(_field, _name))
+for _name in ("year", "month", "day"):
+    signavio(f"{_name}(datetime: {_DAY})")(partial(_field, _name))
+for _name in ("hour", "minute", "second"):
+    signavio(f"{_name}(datetime: {_CLOCK})")(partial(_field, _name))
 for _name, _unit in {"dayDiff": DAY, "hourDiff": HOUR, "minutesDiff": MINUTE, "secondsDiff": SECOND}.items():
     signavio(f"{_name}(datetime1: time|{_DAY}, datetime2: time|{_DAY})")(partial(_time_between, _unit))
 for _name, _unit in {"month": 1, "year": 12}.items():
