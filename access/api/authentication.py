@@ -1,6 +1,5 @@
 """Who is calling: the bearer token."""
 
-from access.api.rate_limit import _paid_until, count_call  # noqa: F401
 from access.db.prepared import PreparedQuery
 from access.models import Token
 from access.refusals import Unauthenticated

@@ -10,6 +10,7 @@ from jsonschema import validate
 import dmn
 from access.roles import PEOPLE
 from decisions.actions import drafts
+from decisions.models import RuleSet
 from dmn.document import Decision, Fact, Input, Output, Rule, Table
 from optimizer.kinds import KINDS
 from tests import rules
@@ -47,7 +48,7 @@ def test_every_operations_example_is_accepted(api, cast, agent, payments, monkey
     client = api(cast.make("someone", *PEOPLE))
     shop.put(client)
     rules.publish(rules.payments(limit=900), cast.editor)
-    drafts.save_draft(drafts.find("payments"), rules.payments(limit=800), actor=cast.editor)
+    drafts.save_draft(RuleSet.objects.get(slug="payments"), rules.payments(limit=800), actor=cast.editor)
     ids = {
         "records": agent.post("/decisions/payments", json={"amount": 2000}).json()["id"],
         "approvals": agent.post("/decisions/payments", json={"amount": 200}).json()["approval"]["id"],

@@ -18,8 +18,6 @@ from toolbox.endpoints import ENDPOINTS
 from toolbox.tools import overflow
 from toolbox.tools.builtin import MISSING_FACTS, with_choices
 
-type Entry = Endpoint
-
 # Room for the tools that are always there.
 LEAST_LIMIT = 10
 

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from access.api.openapi import IDEMPOTENCY_KEY, PROBLEM, Schema, json_content, schema_of, with_properties
 from access.api.replies import Reply
 from access.api.requests import MAX_BODY, PREFIX
-from access.authorization import Permission, Resource
-from access.authorization.scopes import ResourceType
+from access.authorization import Permission, Resource, ResourceType
 from access.models import Account
 
 if TYPE_CHECKING:
