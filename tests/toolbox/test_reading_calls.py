@@ -5,13 +5,16 @@ import json
 import random
 import subprocess
 import time
+from collections import Counter
 from decimal import Decimal
 from functools import partial
 
 import pytest
 from deno import find_deno_bin
+from jsonschema import Draft202012Validator, FormatChecker, validators
 
 from dmn import jsontext
+from tests.toolbox import random_schemas
 from toolbox.guard import arguments, json_schema, keywords, patterns, proposals
 from toolbox.guard.proposals import Denial
 
@@ -193,3 +196,17 @@ def test_patterns_match_as_in_javascript():
     )
     for source, expected in zip(sources, json.loads(ran.stdout), strict=True):
         assert [bool(patterns.compiled(source).search(text, lambda _: None)) for text in texts] == expected, source
+
+
+def test_validation_agrees_with_jsonschema():
+    chance, integer = random.Random(1), lambda _, value: keywords.is_number(value) and value == int(value)
+    types = Draft202012Validator.TYPE_CHECKER.redefine("integer", integer)
+    reference, fitting = validators.extend(Draft202012Validator, type_checker=types), Counter()
+    for _ in range(300):
+        schema = one(random_schemas.schema(chance), **{"$defs": {"d": random_schemas.schema(chance, 1, False)}})
+        root, validator = json_schema.prepare(schema), reference(schema, format_checker=FormatChecker(["email"]))
+        for args in ({"a": random_schemas.value(chance)} for _ in range(10)):
+            fits = keywords.Check(root).fits(args, root)
+            assert fits == validator.is_valid(args), (schema, args)
+            fitting[fits] += 1
+    assert min(fitting[True], fitting[False]) > 500

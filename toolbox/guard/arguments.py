@@ -5,18 +5,16 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-from jsonschema import ValidationError
-
 from access.api.openapi import Schema
+from access.text import Path
 from dmn import jsontext
-from toolbox.guard import fast_path, json_schema, keywords
-from toolbox.guard.keywords import Check, TooMuchWork, whole_if_possible
+from toolbox.guard import json_schema
+from toolbox.guard.keywords import Check, TooMuchWork, Violation
 from toolbox.guard.proposals import BUT_GOT, Denial, quoted
 
 MAX_FAULTS = 20
 
-type Path = tuple[str | int, ...]
-
+_NESTED = dict | list
 _OPENERS = ("additionalProperties", "unevaluatedProperties")
 _TYPES = {
     "string": "text",
@@ -46,6 +44,7 @@ _DEMANDS = {
     "not": "not fit the schema {}",
     "oneOf": "fit exactly one of the schemas {}",
     "anyOf": "fit one of the schemas {}",
+    "false": "leave out what the schema forbids",
 }
 
 
@@ -58,20 +57,14 @@ def label(path: Iterable[str | int]) -> str:
 def read(parameters: Schema, args: dict[str, Any]) -> dict[str, Any]:
     """The arguments in normal form. Nothing is added and no value changes; only `1e3`, or `3.0` for an integer, is
     spelt as the whole number that it is."""
-    root = json_schema.prepare(parameters)
-    return _checked(root, args) if (normal := fast_path.accepted(root, args)) is None else normal
-
-
-def _checked(root: Schema, args: dict[str, Any]) -> dict[str, Any]:
-    for path, value in json_schema.leaves(args):
-        if json_schema.oversized(value):
-            raise Denial(f"{label(path)} has more than {json_schema.MAX_DIGITS} digits.")
-    check = Check(root, keywords.MAX_STEPS)
+    _check_digits(args, ())
+    check = Check(json_schema.prepare(parameters))
+    schema = json_schema.target(check.root, check.root)
     faults: list[str] = []
     try:
-        for error in islice(check.errors(args, check.root), 10 * MAX_FAULTS):
-            faults += _worded(error)
-        normal: dict[str, Any] = _normal(check, args, [check.root], (), faults)
+        for violation in islice(check.violations(args, schema), 10 * MAX_FAULTS):
+            faults += _worded(violation)
+        normal: dict[str, Any] = _normal(check, args, [schema], (), faults)
     except (TooMuchWork, RecursionError):
         faults.append("The arguments could not be checked: that takes too much work. Send shorter or simpler ones.")
     if faults:
@@ -79,25 +72,42 @@ def _checked(root: Schema, args: dict[str, Any]) -> dict[str, Any]:
     return normal
 
 
+def _check_digits(value: dict[str, Any] | list[Any], path: Path) -> None:
+    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+        if isinstance(item, _NESTED):
+            _check_digits(item, (*path, key))
+        elif type(item) is not str and json_schema.oversized(item):
+            raise Denial(f"{label((*path, key))} has more than {json_schema.MAX_DIGITS} digits.")
+
+
+def _is_normal(value: Any) -> bool:
+    """Whatever its schema says."""
+    return value != int(value) if isinstance(value, Decimal) else not isinstance(value, _NESTED)
+
+
 def _normal(check: Check, value: Any, own: list[Any], path: Path, faults: list[str]) -> Any:
     """This also finds the members of which the schema is silent. JSON Schema would let them pass."""
-    if not isinstance(value, dict | list | Decimal):
+    if _is_normal(value) or (isinstance(value, list) and all(map(_is_normal, value))):
         return value
     parts = [part for schema in own for part in check.applying(value, schema)]
     if isinstance(value, Decimal):
-        return whole_if_possible(value, is_integer=any("integer" in part.get("type", ()) for part in parts))
-    check.spend(sum(len(value) + len(part.get("properties", ())) + len(part.get("required", ())) for part in parts))
+        whole = any("integer" in part.get("type", ()) for part in parts) or int(value.as_tuple().exponent) >= 0
+        return int(value) if whole else value
+    listed = [name for part in parts for key in ("properties", "required") for name in part.get(key, ())]
+    check.spend(len(parts) * len(value) + len(listed))
     if isinstance(value, list):
         return [
             _normal(check, item, [_of_item(part, index) for part in parts], (*path, index), faults)
             for index, item in enumerate(value)
         ]
-    names = dict.fromkeys(name for part in parts for name in (*part.get("properties", ()), *part.get("required", ())))
+    names = dict.fromkeys(listed)
     others = [part[key] for part in parts for key in _OPENERS if part.get(key, False) is not False]
     # An inner object that lists no members is a free-form one.
     closed = not others and (not path or any(part.get("properties") or "patternProperties" in part for part in parts))
-    normal = {}
+    normal = dict(value)
     for name, item in value.items():
+        if name in names and _is_normal(item):
+            continue
         inner = [each for part in parts for each in check.declared(name, part)]
         if closed and not inner and name not in names:
             faults.append(_unknown((*path, name)))
@@ -115,29 +125,20 @@ def _unknown(path: Path) -> str:
     return f"{label(path)} is not an argument of this tool. Leave it out."
 
 
-def _worded(error: ValidationError) -> Iterator[str]:
-    path, keyword = tuple(error.absolute_path), str(error.validator)
-    setting: Any = error.validator_value
-    value: Any = error.instance
+def _worded(violation: Violation) -> Iterator[str]:
+    path, keyword, setting, value, alternatives = violation
+    # Of alternatives that all failed, only one may be of the value's type. Its faults then say more.
+    near = [each for each in alternatives if not any(one.keyword == "type" and one.path == path for one in each)]
     if keyword == "required":
         yield from (f"{label((*path, name))} is missing." for name in setting if name not in value)
     elif keyword == "dependentRequired":
-        yield f"{label(path)}: {error.message}."
+        yield f"{label(path)}: {setting[1]!r} is a dependency of {setting[0]!r}."
     elif keyword in _OPENERS:
         yield _unknown(path)
-    elif closest := _only_choice(error):
-        yield from (fault for each in closest for fault in _worded(each))
+    elif len(near) == 1:
+        yield from (fault for each in near[0] for fault in _worded(each))
     else:
         yield f"{label(path)} must {_demand(keyword, setting)}{BUT_GOT}{quoted(value)}."
-
-
-def _only_choice(error: ValidationError) -> list[ValidationError]:
-    """Of the alternatives that all failed, the faults of the only one that is of the value's type."""
-    choices: dict[object, list[ValidationError]] = {}
-    for each in error.context:
-        choices.setdefault(each.relative_schema_path[0] if each.relative_schema_path else None, []).append(each)
-    near = [faults for faults in choices.values() if not any(f.validator == "type" and not f.path for f in faults)]
-    return near[0] if len(near) == 1 else []
 
 
 def _demand(keyword: str, setting: Any) -> str:
@@ -148,6 +149,4 @@ def _demand(keyword: str, setting: Any) -> str:
             return f"match the pattern `{setting}`"
         case "format":
             return f"be a valid {setting}" + (f", like {_FORMATS[setting]}" if setting in _FORMATS else "")
-        case "None":
-            return "leave out what the schema forbids"
     return _DEMANDS.get(keyword, f"satisfy `{keyword}`: {{}}").format(jsontext.write(setting).decode()[:500])

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from itertools import islice
 from typing import Any
 
 from access.authorization import ResourceName
@@ -30,7 +31,6 @@ ALLOWED, DENIED, HELD = (Verdict.Status(name).value for name in ("allowed", "den
 
 _toolset = PreparedQuery(lambda slug: Toolset.objects.current().filter(slug=slug))
 _stored_tool = PreparedQuery(lambda id, name: Tool.objects.filter(toolset=id).filter(name=name))
-_unmapped = once_per_batch(feeding.unfed)
 
 
 @dataclass
@@ -170,10 +170,9 @@ def _ask_rules(result: GuardResult, tool: Tool, slug: str, args: dict[str, Any],
     try:
         rules = deciding.live(slug)
         result.sensitive = feeding.alike(args, rules.ruleset.sensitive)
-        gaps = [each.worded(tool.name) for each in _unmapped(tool, rules.model)] or feeding.strays(args, rules.model)
-        evaluation = result.evaluation = deciding.evaluate(
-            rules, feeding.facts_of(tool, args, rules.model), actor=actor
-        )
+        mapping, unmapped = feeding.mapping(tool, rules.model)
+        gaps = [each.worded(tool.name) for each in unmapped] or [*islice(mapping.near_misses(args), feeding.MAX_NAMED)]
+        evaluation = result.evaluation = deciding.evaluate(rules, mapping.facts(args), actor=actor)
     except Refusal as refusal:
         if refusal.code == "retired" and _was_denied(tool, slug, args, actor):
             result.reasons = [f"The rule set {slug} is retired, and its last version denies this call."]
@@ -212,7 +211,7 @@ def _was_denied(tool: Tool, slug: str, args: dict[str, Any], actor: Account) -> 
         return False
     rules = deciding.Live.of(ruleset, version)
     try:
-        evaluation = deciding.evaluate(rules, feeding.facts_of(tool, args, rules.model), actor=actor)
+        evaluation = deciding.evaluate(rules, feeding.mapping(tool, rules.model)[0].facts(args), actor=actor)
     except Refusal:
         return False
     return evaluation.record.result == "deny" and not evaluation.hold_reasons

@@ -1,10 +1,9 @@
 """Whether a tool's arguments reach the facts of its rule set. Rules that go without a fact may allow anything."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
 from difflib import get_close_matches
-from functools import cached_property
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -12,59 +11,37 @@ import dmn
 from access.api.openapi import Schema
 from access.db.batch_cache import once_per_batch
 from access.refusals import Invalid
+from access.text import Path
 from dmn import jsontext, types
 from dmn.engine.spelling import normal_name
 from dmn.feel import Type
 from toolbox.guard import json_schema, members
-from toolbox.guard.arguments import Path, label
+from toolbox.guard.arguments import label
 from toolbox.models import Tool
 
 MAX_NAMED = 20
+_NESTED = dict | list
 
 
-@dataclass(frozen=True)
-class _Fact:
+class _Fact(NamedTuple):
     """A fact, or a field of one. `path` holds the names that lead to it."""
 
     path: tuple[str, ...]
     key: str
     type: Type
-    required: bool = False
+    required: bool
 
     @property
     def spellings(self) -> tuple[str, str]:
         return self.key, self.path[-1]
 
-    @cached_property
-    def fields(self) -> "_Facts":
+    @property
+    def fields(self) -> list["_Fact"]:
         """Its own, or those of a list's items."""
-        return _Facts(
+        return [
             _Fact((*self.path, field.name), field.key, field.type, field.required and not field.unless)
             for field in types.members(self.type)
-        )
-
-
-class _Facts:
-    """Those of a model, or the fields of one of them."""
-
-    def __init__(self, facts: Iterable[_Fact]) -> None:
-        self.all = list(facts)
-        self.by_spelling = {spelling: each for each in self.all for spelling in each.spellings}
-
-    def __bool__(self) -> bool:
-        return bool(self.all)
-
-    def named(self, argument: str) -> _Fact | None:
-        return self.by_spelling.get(normal_name(argument))
-
-    @cached_property
-    def by_folded_key(self) -> dict[str, _Fact]:
-        return {folded(each.key): each for each in self.all}
-
-
-@once_per_batch
-def _facts(model: dmn.Model) -> _Facts:
-    return _Facts(_Fact((fact.name,), fact.key, fact.feel_type, fact.required) for fact in model.signature().facts)
+        ]
 
 
 class Unfed(NamedTuple):
@@ -98,87 +75,109 @@ def alike(args: Iterable[str], facts: Iterable[str]) -> list[str]:
     return [name for name in args if folded(name) in wanted] if wanted else []
 
 
-def facts_of(tool: Tool, args: Mapping[str, Any], model: dmn.Model) -> dict[str, Any]:
-    """What the rules get. For an argument that is left out, the tool will use its schema's default, and so do they."""
-    root, facts = json_schema.prepare(tool.parameters), _facts(model)
+class FactMapping:
+    """The members that some prepared schemas list, against the facts that they feed. Threads share one.
 
-    def filled(wanted: _Facts, listed: dict[str, list[Any]], value: Any) -> Any:
+    At the top those are a tool's arguments and a model's facts. Further in, they are the fields of one of each.
+    """
+
+    def __init__(self, root: Schema, schemas: list[Any], facts: list[_Fact]) -> None:
+        self._root, self._facts, self._listed = root, facts, members.listed(root, schemas)
+        self._by_spelling = {spelling: each for each in facts for spelling in each.spellings}
+        self._by_folded_key = {folded(each.key): each for each in facts}
+        # By each listed name, the fact that it feeds, if any.
+        self.fed = {name: self._by_spelling.get(normal_name(name)) for name in self._listed}
+        self._lookalikes = {name: self._by_folded_key.get(folded(name)) for name in self._listed}
+
+    def _fact(self, name: str) -> _Fact | None:
+        return self.fed[name] if name in self.fed else self._by_spelling.get(normal_name(name))
+
+    @once_per_batch
+    def _within(self, name: str) -> "FactMapping | None":
+        fields = fact.fields if (fact := self._fact(name)) else []
+        return FactMapping(self._root, self._listed.get(name, []), fields) if fields else None
+
+    def facts(self, args: dict[str, Any]) -> dict[str, Any]:
+        """What the rules get. For an argument that is left out, the tool will use its default, and so do they."""
+        return {name: value for name, value in self._filled(args).items() if self._fact(name)}
+
+    def _filled(self, value: Any) -> Any:
         if isinstance(value, list):
-            return [filled(wanted, listed, item) for item in value]
+            return [self._filled(item) for item in value]
         if not isinstance(value, dict):
             return value
-        value, given = dict(value), {normal_name(name) for name in value}
-        for name, inner in listed.items():
-            if not (fact := wanted.named(name)):
-                continue
-            if name in value:
-                if fact.fields:
-                    value[name] = filled(fact.fields, members.listed(root, inner), value[name])
-            elif given.isdisjoint(fact.spellings) and (default := _default(root, inner, name)) is not None:
-                value[name] = default
-        return value
+        filled = dict(value)
+        for name, fact in self.fed.items():
+            if fact and name in value:
+                if isinstance(value[name], _NESTED) and (inner := self._within(name)):
+                    filled[name] = inner._filled(value[name])
+            elif fact and fact not in map(self._fact, value) and (default := self._default(name)) is not None:
+                filled[name] = default
+        return filled
 
-    whole = filled(facts, members.listed(root, [root]), dict(args))
-    return {name: value for name, value in whole.items() if facts.named(name)}
+    @once_per_batch
+    def _default(self, name: str) -> Any:
+        stated = [part["default"] for part in members.parts(self._root, self._listed[name]) if "default" in part]
+        if len(set(map(jsontext.canonical, stated))) > 1:
+            raise Invalid("bad_facts", f"`{name}` is left out, and the tool's schema gives it more than one default.")
+        return stated[0] if stated else None
 
+    def near_misses(self, value: Any, path: Path = ()) -> Iterator[str]:
+        """Values of one call under a name that is almost a fact's. The tool may well act on them."""
+        if isinstance(value, list):
+            for index, item in enumerate(value):
+                yield from self.near_misses(item, (*path, index))
+        for name, item in value.items() if isinstance(value, dict) else ():
+            if self._fact(name):
+                if isinstance(item, _NESTED) and (inner := self._within(name)):
+                    yield from inner.near_misses(item, (*path, name))
+            elif fact := self._lookalikes[name] if name in self._listed else self._by_folded_key.get(folded(name)):
+                yield f"The rules do not see {label((*path, name))}, since they call it `{fact.key}`."
 
-def _default(root: Schema, own: list[Any], name: str) -> Any:
-    stated = [part["default"] for part in members.parts(root, own) if "default" in part]
-    if len(set(map(jsontext.canonical, stated))) > 1:
-        raise Invalid("bad_facts", f"`{name}` is left out, and the tool's schema gives it more than one default.")
-    return stated[0] if stated else None
-
-
-def unseen(tool: Tool, model: dmn.Model) -> list[str]:
-    """The arguments that the rules do not get."""
-    facts = _facts(model)
-    return [name for name in members.arguments(tool.parameters) if not facts.named(name)]
-
-
-def unfed(tool: Tool, model: dmn.Model) -> list[Unfed]:
-    """An open schema feeds only what it lists: what a model calls the rest is anybody's guess."""
-    root, seen = json_schema.prepare(tool.parameters), set[object]()
-
-    def walk(wanted: _Facts, own: list[Any], keys: tuple[str, ...]) -> Iterator[Unfed]:
+    def unmapped(self, absent: Collection[str], keys: tuple[str, ...], seen: set[object]) -> Iterator[Unfed]:
+        """An open schema feeds only what it lists: what a model calls the rest is anybody's guess."""
         listed: dict[str, list[Any]] = {}
-        for name, inner in members.listed(root, own).items():
+        for name, inner in self._listed.items():
             listed.setdefault(normal_name(name), []).extend(inner)
-        spare = [name for name in listed if name not in wanted.by_spelling]
+        spare = [name for name in listed if name not in self._by_spelling]
         alike = {folded(name): name for name in spare}
-        for each in wanted.all:
+        for each in self._facts:
             if given := [name for name in each.spellings if name in listed]:
                 inner = [schema for name in given for schema in listed[name]]
                 # A type and a schema may both contain themselves.
                 visit = (each.type, *map(id, inner))
-                if each.fields and visit not in seen:
+                if (fields := each.fields) and visit not in seen:
                     seen.add(visit)
-                    yield from walk(each.fields, inner, (*keys, each.key))
+                    yield from FactMapping(self._root, inner, fields).unmapped(absent, (*keys, each.key), seen)
                 continue
             fact, twin = ".".join((*keys, each.key)), alike.get(folded(each.key))
             dispensable = not each.required and not twin
-            if not dispensable or {fact, ".".join(each.path)}.isdisjoint(map(normal_name, tool.absent_facts)):
+            if not dispensable or {fact, ".".join(each.path)}.isdisjoint(map(normal_name, absent)):
                 nearest = twin or _nearest(each.key, spare or listed)
                 yield Unfed(fact, nearest and ".".join((*keys, nearest)), dispensable, each.path[0])
 
-    return list(islice(walk(_facts(model), [root], ()), MAX_NAMED))
+
+@once_per_batch
+def mapping(tool: Tool, model: dmn.Model) -> tuple[FactMapping, list[Unfed]]:
+    """With the facts that no argument feeds."""
+    return _mapping(jsontext.write(tool.parameters), tuple(tool.absent_facts), model.signature())
 
 
-def strays(args: Mapping[str, Any], model: dmn.Model) -> list[str]:
-    """Values of one call under a name that is almost a fact's. The tool may well act on them."""
+@lru_cache(maxsize=256)
+def _mapping(parameters: bytes, absent: tuple[str, ...], signature: dmn.Signature) -> tuple[FactMapping, list[Unfed]]:
+    root = json_schema.prepare(jsontext.restore(parameters))
+    facts = [_Fact((fact.name,), fact.key, fact.feel_type, fact.required) for fact in signature.facts]
+    made = FactMapping(root, [root], facts)
+    return made, list(islice(made.unmapped(absent, (), set()), MAX_NAMED))
 
-    def walk(wanted: _Facts, value: Any, path: Path) -> Iterator[str]:
-        if isinstance(value, list):
-            for index, item in enumerate(value):
-                yield from walk(wanted, item, (*path, index))
-        elif isinstance(value, dict):
-            for name, item in value.items():
-                own = wanted.named(name)
-                if not own and (fact := wanted.by_folded_key.get(folded(name))):
-                    yield f"The rules do not see {label((*path, name))}, since they call it `{fact.key}`."
-                elif own and isinstance(item, dict | list) and own.fields:
-                    yield from walk(own.fields, item, (*path, name))
 
-    return list(islice(walk(_facts(model), args, ()), MAX_NAMED))
+def unfed(tool: Tool, model: dmn.Model) -> list[Unfed]:
+    return mapping(tool, model)[1]
+
+
+def unseen(tool: Tool, model: dmn.Model) -> list[str]:
+    """The arguments that the rules do not get."""
+    return [name for name, fact in mapping(tool, model)[0].fed.items() if not fact]
 
 
 def _nearest(name: str, names: Collection[str]) -> str:

@@ -1,6 +1,6 @@
 """A tool's JSON Schema: checked, and put into one dialect with every `$ref` inside it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from difflib import get_close_matches
 from functools import lru_cache
@@ -12,6 +12,7 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from access.api.openapi import Schema
+from access.text import leaves
 from dmn import jsontext
 from dmn.step_limit import count_steps
 from toolbox.guard import anchors, patterns
@@ -20,6 +21,7 @@ MAX_BYTES = 512 * 1024
 MAX_PARTS = 5000
 MAX_DIGITS = 100
 MAX_FAULTS = 20
+_TOO_LARGE = 10**MAX_DIGITS
 _BYTES_A_STEP = 16
 _STEPS_A_NEW_BYTE = 4
 
@@ -55,19 +57,11 @@ class OverLimit(BadSchema):
     pass
 
 
-def leaves(value: Any, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], Any]]:
-    if isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from leaves(item, (*path, key))
-    else:
-        yield path, value
-
-
 def oversized(value: object) -> bool:
     """Whether it is a number that would take long to calculate with, or to read."""
     if isinstance(value, Decimal):
         return value.adjusted() >= MAX_DIGITS or int(value.as_tuple().exponent) < -MAX_DIGITS
-    return isinstance(value, int) and abs(value) >= 10**MAX_DIGITS
+    return isinstance(value, int) and abs(value) >= _TOO_LARGE
 
 
 def follow(document: Any, reference: object, at: str = "") -> Any:

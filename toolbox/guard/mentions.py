@@ -1,6 +1,5 @@
 """What to warn an approver of: values that the user never gave, and characters that cannot be seen."""
 
-import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import islice
@@ -8,9 +7,9 @@ from typing import Any
 
 import regex
 
+from access.text import Path, fold_words, leaves
 from dmn.step_limit import count_steps
 from toolbox.guard.arguments import label
-from toolbox.guard.json_schema import leaves
 from toolbox.guard.keywords import is_number
 from toolbox.guard.proposals import quoted
 
@@ -34,12 +33,12 @@ def warnings(args: dict[str, Any], message: str) -> list[str]:
     count_steps(len(message) + _VALUE_STEPS * len(values))
     found = []
     if message.strip():
-        text = _folded(message)
+        text = fold_words(message)
         numbers = set(_numbers(text))
         absent = [
             f"{_name(path)} ({quoted(value)})"
             for path, value in values[:MAX_COMPARED]
-            if not (value in numbers if is_number(value) else _appears(_folded(str(value)), text))
+            if not (value in numbers if is_number(value) else _appears(fold_words(str(value)), text))
         ]
         if absent:
             found.append(f"Not in the user's message: {', '.join(absent)}.")
@@ -51,12 +50,8 @@ def warnings(args: dict[str, Any], message: str) -> list[str]:
     return found
 
 
-def _name(path: tuple[str | int, ...]) -> str:
+def _name(path: Path) -> str:
     return label(path).strip("`")
-
-
-def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def _numbers(text: str) -> Iterator[Decimal]:

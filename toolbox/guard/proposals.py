@@ -12,9 +12,9 @@ BUT_GOT = ", but got "
 _SHAPE = 'Send one call as JSON: {"tool": "its_name", "args": {...}}.'
 _NAMES = ("tool", "name", "tool_name")
 _ARGUMENTS = ("args", "arguments", "input", "parameters", "tool_input")
-# The members in which providers wrap a call, or a list of them.
-_WRAPPERS = ("function", "function_call", "functionCall", "toolUse", "tool_call", "tool_calls")
-_WRAPPERS_OF_REPLIES = ("content", "parts", "message", "output", "choices", "candidates")
+# The members in which providers wrap a call or a list of them, and a whole reply.
+_WRAPPERS = ["function", "function_call", "functionCall", "toolUse", "tool_call", "tool_calls"]
+_WRAPPERS += ["content", "parts", "message", "output", "choices", "candidates"]
 _LABELS = {"type", "id", "call_id", "toolUseId", "index", "status"}
 
 _THOUGHTS = re.compile(r"\s*<(think|thinking)>.*?</\1>", re.DOTALL)
@@ -68,7 +68,7 @@ def _calls(value: object) -> Iterator[dict[str, Any]]:
         for item in value:
             yield from _calls(item)
     elif isinstance(value, dict):
-        wrapped = list(_calls([value.get(key) for key in (*_WRAPPERS, *_WRAPPERS_OF_REPLIES)]))
+        wrapped = [call for key in _WRAPPERS if key in value for call in _calls(value[key])]
         yield from wrapped
         # Beside a wrapped call, a bare `name` is the speaker's.
         if any(key in value for key in _NAMES) and (not wrapped or any(key in value for key in ("tool", *_ARGUMENTS))):
