@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 import dmn
-from access.api.requests import MAX_NAME, ApiRequest
+from access.api.requests import MAX_NAME, parse_json
 from access.refusals import Invalid, NotFound
 from dmn import jsontext
 from optimizer import offloading
@@ -82,7 +82,7 @@ def refusal(faults: list[Fault]) -> Invalid:
 
 
 def _read(name: str, body: bytes, with_plan: bool) -> JobRequest:
-    kind, data = KINDS[name], ApiRequest("", {}, "", None, body).json()
+    kind, data = KINDS[name], parse_json(body)
     if not isinstance(data, dict):
         raise Invalid.at("", "bad_problem", "Send the problem as one JSON object.")
     keys = ["ruleset", REFERENCE] if with_plan else list(_OPTIONS)

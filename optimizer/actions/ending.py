@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
+from access.authorization import Permission, authorize
 from access.models import Account
 from access.refusals import Forbidden, Refusal
 from approvals import models as approvals
@@ -42,7 +43,8 @@ def end(job: Job, status: Status, *, actor: object = SYSTEM) -> None:
 
 def cancel(id: UUID, *, actor: Account) -> Job:
     """It ends at once, with the best plan that is saved. Its worker finds that out, and stops the solver."""
-    if not Job.objects.find(actor, id).may_be_cancelled_by(actor):
+    authorize(actor, Permission.CALL, found := Job.objects.find(actor, id))
+    if not found.may_be_cancelled_by(actor):
         raise Forbidden("not_requester", "Only the caller who asked, or that agent's owner, can cancel a job.")
     with transaction.atomic():
         if job := Job.objects.open().select_for_update(no_key=True).filter(pk=id).first():
