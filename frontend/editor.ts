@@ -7,6 +7,7 @@ import { redo, undo } from "./model/store.ts";
 import { startTrying } from "./panels/trial.ts";
 import { startProving } from "./proving/findings.ts";
 import { guardLeaving } from "./sync/leaving.ts";
+import { startParsing } from "./sync/parsing.ts";
 import { keepPlace } from "./sync/reload.ts";
 import { startChecking } from "./sync/report.ts";
 import { startSaving, sync } from "./sync/saving.ts";
@@ -30,6 +31,7 @@ document.addEventListener("keydown", (event) => {
   action();
 });
 
+startParsing();
 const atCell = keepPlace();
 root.replaceChildren();
 render(h(Workbench, {}), root);

@@ -6,7 +6,7 @@ import { focusGrid, reveal } from "./grid/view.ts";
 import { decision, doc, FIRST_CELL, opened, selection } from "./model/store.ts";
 import { expanded } from "./panels/Item.tsx";
 import { type Panel, panel } from "./panels/trial.ts";
-import type { Place } from "./sync/report.ts";
+import type { Place } from "./api.gen.ts";
 
 export const showsDiagram = signal(false);
 

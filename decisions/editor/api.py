@@ -1,7 +1,7 @@
 """The calls that the editor's page makes. Saving and pasting have files of their own."""
 
 from datetime import timedelta
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from django.conf import settings
@@ -20,7 +20,6 @@ from decisions.api.rulesets import RuleSetView
 from decisions.compiled import draft_model
 from decisions.editor import reports, trials
 from decisions.editor.priority import giving_way
-from decisions.editor.typed import Typing
 from decisions.models import RuleSet
 from decisions.proving.editor import findings
 from decisions.records import counts
@@ -29,7 +28,13 @@ from dmn import rename as renaming
 from dmn.analysis.sorting import sort_rules
 from dmn.document import Decimals, Each, Table, UnitName
 from dmn.measures import Measure
+from dmn.plain.headings import Vocabulary
+from dmn.plain.parsed import ParsedText, parse_texts
+from dmn.plain.typed import TypedText
 from dmn.repeat import repeat
+
+# JSON that is passed on as it is. The title names its type in the page.
+type Document = Annotated[msgspec.Raw, msgspec.Meta(title="Definitions")]
 
 
 class EditorView(RuleSetView):
@@ -66,18 +71,35 @@ class EditorView(RuleSetView):
         return super().handle_exception(Invalid(exc.code, str(exc)) if isinstance(exc, dmn.Error) else exc)
 
 
-class Typings(msgspec.Struct):
-    items: list[Typing]
+class ToFeelRequest(msgspec.Struct):
+    items: list[TypedText]
+    names: list[str]
+    # Saves the page a second call before it can show the texts.
+    parse: bool = False
+
+
+class FeelTexts(msgspec.Struct, omit_defaults=True):
+    texts: list[str]
+    parsed: dict[str, ParsedText] = {}
+
+
+class ParseRequest(msgspec.Struct):
+    texts: list[str]
     names: list[str]
 
 
-class Preview(msgspec.Struct):
-    item: Typing
+class HeadingsRequest(msgspec.Struct):
+    texts: list[str]
+    vocabulary: Vocabulary
+
+
+class PreviewRequest(msgspec.Struct):
+    item: TypedText
     subject: str
     names: list[str]
 
 
-class OneRule(msgspec.Struct):
+class SentenceRequest(msgspec.Struct):
     table: Table
     name: str
     names: list[str]
@@ -85,37 +107,48 @@ class OneRule(msgspec.Struct):
     measures: dict[str, tuple[UnitName, Decimals | None]] = {}
 
 
-class Renaming(msgspec.Struct):
-    document: msgspec.Raw
+class RenameRequest(msgspec.Struct):
+    document: Document
     id: str
     name: str
     column: str | None = None
 
 
-class Repetition(msgspec.Struct):
-    document: msgspec.Raw
+class RepeatRequest(msgspec.Struct):
+    document: Document
     id: str
     each: Each | None
     facts: list[str] = []
     new_list: bool = False
 
 
-class SortOrder(msgspec.Struct):
+class SortRequest(msgspec.Struct):
     table: Table
     column: str | None
     descending: bool
 
 
+class CsrfToken(msgspec.Struct):
+    csrf: str
+
+
+class Sentence(msgspec.Struct):
+    sentence: str
+
+
+class Rewritten(msgspec.Struct):
+    document: Document
+
+
 class CsrfTokenView(EditorView):
     def get(self, request: AuthenticatedRequest, slug: str) -> Response:
-        return Response({"csrf": get_token(request._request)})
+        return Response(CsrfToken(get_token(request._request)))
 
 
 class ReportView(EditorView):
     @giving_way()
     def get(self, request: AuthenticatedRequest, slug: str) -> Response:
-        ruleset = drafts.with_draft(self.ruleset)
-        return Response({"revision": ruleset.revision} | reports.report(ruleset, draft_model(ruleset)))
+        return Response(reports.report(drafts.with_draft(self.ruleset)))
 
 
 class FindingsView(EditorView):
@@ -126,7 +159,7 @@ class FindingsView(EditorView):
 
 class FiredView(EditorView):
     def get(self, request: AuthenticatedRequest, slug: str) -> Response:
-        """How often each rule of the draft has fired. Its shape is `Counts` in frontend/grid/counts.tsx."""
+        """How often each rule of the draft has fired."""
         counted = counts.window(self.ruleset, timezone.now() - timedelta(days=counts.FIRED_DAYS))
         return Response(counts.fired(counted, dmn.decode(self.ruleset.draft), request.user))
 
@@ -134,54 +167,68 @@ class FiredView(EditorView):
 class TrialView(EditorView):
     @giving_way()
     def post(self, request: AuthenticatedRequest, slug: str) -> Response:
-        return Response(trials.run(draft_model(self.ruleset), self.decode(trials.Request)))
+        return Response(trials.run(draft_model(self.ruleset), self.decode(trials.TrialRequest)))
 
 
 class ToFeelView(EditorView):
     def post(self, request: AuthenticatedRequest, slug: str) -> Response:
-        body = self.decode(Typings)
+        body = self.decode(ToFeelRequest)
         names = feel.Names(body.names)
-        return Response({"texts": [item.stored(names) for item in body.items]})
+        texts = [item.stored(names) for item in body.items]
+        return Response(FeelTexts(texts, parse_texts(texts, names) if body.parse else {}))
+
+
+class ParseView(EditorView):
+    @giving_way()
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        body = self.decode(ParseRequest)
+        return Response(parse_texts(body.texts, feel.Names(body.names)))
+
+
+class HeadingsView(EditorView):
+    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
+        body = self.decode(HeadingsRequest)
+        return Response([body.vocabulary.read(text) for text in body.texts])
 
 
 class PreviewView(EditorView):
     def post(self, request: AuthenticatedRequest, slug: str) -> Response:
-        body = self.decode(Preview)
+        body = self.decode(PreviewRequest)
         return Response(body.item.preview(body.subject, feel.Names(body.names)))
 
 
 class SentenceView(EditorView):
     def post(self, request: AuthenticatedRequest, slug: str) -> Response:
-        body = self.decode(OneRule)
+        body = self.decode(SentenceRequest)
         if len(body.table.rules) != 1:
             raise Invalid("bad_request", "Send a table with one rule.")
         names, measures = feel.Names(body.names), {id: Measure(*one) for id, one in body.measures.items()}
-        return Response({"sentence": plain.say_rule(body.table, body.table.rules[0], body.name, names, measures)})
+        return Response(Sentence(plain.say_rule(body.table, body.table.rules[0], body.name, names, measures)))
 
 
 class SortView(EditorView):
     def post(self, request: AuthenticatedRequest, slug: str) -> Response:
-        """The order that sorting would give a table. Its shape is `Sorting` in frontend/grid/sorting.tsx."""
-        body = self.decode(SortOrder)
+        """The order that sorting would give a table."""
+        body = self.decode(SortRequest)
         return Response(sort_rules(body.table, body.column, descending=body.descending)._asdict())
 
 
 class RenameView(EditorView):
     def post(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Renames in the document that is sent, and saves nothing."""
-        body = self.decode(Renaming)
+        body = self.decode(RenameRequest)
         definitions = dmn.decode(bytes(body.document))
         if body.column is None:
             renamed = renaming.rename(definitions, body.id, body.name)
         else:
             entry = dmn.Model(definitions).entry
             renamed = renaming.rename_output(definitions, body.id, body.column, body.name, entry=entry)
-        return Response({"document": msgspec.Raw(dmn.encode(renamed))})
+        return Response(Rewritten(msgspec.Raw(dmn.encode(renamed))))
 
 
 class RepeatView(EditorView):
     def post(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Makes a table of the document that is sent run for each item of a list, and saves nothing."""
-        body = self.decode(Repetition)
+        body = self.decode(RepeatRequest)
         changed = repeat(dmn.decode(bytes(body.document)), body.id, body.each, facts=body.facts, new_list=body.new_list)
-        return Response({"document": msgspec.Raw(dmn.encode(changed))})
+        return Response(Rewritten(msgspec.Raw(dmn.encode(changed))))

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import UNSET, Struct
 
 
-class Delta(Struct, forbid_unknown_fields=True):
+class Delta(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """One of: a whole new value; the changed `fields` of an object, where null removes one; all `items` of a list.
 
     An item is the old items from a start up to an end, or a delta. That applies to the old item `at` some place, or to

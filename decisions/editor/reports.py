@@ -1,63 +1,95 @@
-"""All that the editor shows about a saved draft. Its shape is `Report` in frontend/sync/report.ts."""
+"""All that the editor shows about a saved draft."""
 
-from collections.abc import Iterator
 from itertools import islice
-from typing import Any
+
+from msgspec import Struct
 
 import dmn
 from decisions import checks
-from decisions.editor.shapes import MOST_FIELDS, shape
-from decisions.editor.typed import with_cause
+from decisions.compiled import draft_model
+from decisions.editor.shapes import MOST_FIELDS, Field, Shape, shape
 from decisions.models import RuleSet
-from dmn import feel, plain
+from dmn import analysis, feel, plain, types
 from dmn.cases import CaseResult, run_cases
-from dmn.engine import types
+from dmn.plain.typed import with_cause
 
 
-def report(ruleset: RuleSet, model: dmn.Model) -> dict[str, Any]:
+class FieldPath(Struct):
+    """A field at any depth. `unless` says when one that is required may be left out all the same."""
+
+    path: str
+    optional: bool
+    unless: str
+
+
+class Parameter(Field):
+    """A fact as callers see it, with the model's own types resolved."""
+
+    optional: bool
+    default: str
+    description: str
+    paths: list[FieldPath]
+
+
+class CaseRun(Struct):
+    passed: bool
+    result: str | None
+    held: bool
+
+
+class Report(Struct):
+    """By decision id: all facts that it `needs`, the names that it `uses`, and the rules that no case reaches."""
+
+    revision: int
+    problems: list[dmn.Problem]
+    entry: str
+    facts: list[Parameter]
+    result: Shape
+    needs: dict[str, list[str]]
+    uses: dict[str, list[str]]
+    cases: list[CaseRun]
+    unreached: dict[str, list[str]]
+
+
+def report(ruleset: RuleSet) -> Report:
+    model = draft_model(ruleset)
     cases = run_cases(model)
     answering = [decision.id for decision in model.definitions.decisions] + ([model.entry] if model.entry else [])
     needs = {id: model.signature(id).facts for id in answering}
     # What the entry decision asks of a fact counts, since callers meet that.
     facts = {fact.name: fact for specs in (*needs.values(), needs.get(model.entry or "", [])) for fact in specs}
     problems = [*checks.problems(model, cases), *checks.conflicts(ruleset, model)]
-    return {
-        "problems": [with_cause(model, problem) for problem in problems],
-        "entry": model.entry or "",
-        "facts": [_parameter(fact) for fact in facts.values()],
-        "result": shape(model.signature().result_type),
-        "needs": {id: [fact.name for fact in specs] for id, specs in needs.items()},
-        "uses": {unit.id: [other.source.name for other in unit.links if other in unit.reads] for unit in model.units},
-        "cases": [_case(result) for result in cases.results],
-        "unreached": cases.unreached,
-    }
+    return Report(
+        revision=ruleset.revision,
+        problems=[with_cause(model, problem) for problem in problems],
+        entry=model.entry or "",
+        facts=[_parameter(fact) for fact in facts.values()],
+        result=shape(model.signature().result_type),
+        needs={id: [fact.name for fact in specs] for id, specs in needs.items()},
+        uses=analysis.names_read(model),
+        cases=[_case(result) for result in cases.results],
+        unreached=cases.unreached,
+    )
 
 
-def _parameter(fact: dmn.FactSpec) -> dict[str, Any]:
+def _parameter(fact: dmn.FactSpec) -> Parameter:
     return {
-        "name": fact.name,
         **shape(fact.feel_type),
-        "paths": list(islice(_paths(fact.feel_type), MOST_FIELDS)),
+        "name": fact.name,
+        "paths": [_path(*found) for found in islice(types.field_paths(fact.feel_type), MOST_FIELDS)],
         "optional": not fact.required,
         "default": "" if fact.default is None else feel.to_text(fact.default),
         "description": fact.description,
     }
 
 
-def _paths(kind: feel.Type, above: str = "", around: tuple[feel.Type, ...] = ()) -> Iterator[dict[str, Any]]:
-    """Its fields at any depth, with those of its items. A structure within itself is listed once."""
-    item = types.innermost(kind)
-    if (structure := types.undeclared(item) or item.structure) in around:
-        return
-    required = types.requirements(item)
-    for name, field in types.fields_of(item).items():
-        unless = required.get(name)
-        note = f"{unless.field} is {' or '.join(map(plain.say_value, unless.values))}" if unless else ""
-        yield {"path": above + name, "optional": name not in required, "unless": note}
-        yield from _paths(field, f"{above}{name}.", (*around, structure))
+def _path(path: str, field: types.Field) -> FieldPath:
+    unless = field.unless
+    note = f"{unless.field} is {' or '.join(map(plain.say_value, unless.values))}" if unless else ""
+    return FieldPath(path, not field.required, note)
 
 
-def _case(result: CaseResult) -> dict[str, Any]:
+def _case(result: CaseResult) -> CaseRun:
     outcome = result.outcome
     text = feel.to_text(outcome.result) if outcome and not outcome.errors else None
-    return {"passed": result.passed, "result": text, "held": result.held}
+    return CaseRun(result.passed, text, result.held)

@@ -1,6 +1,6 @@
 """The editor's side of a draft: it sends its changes, and fetches those of others (frontend/sync/replica.ts)."""
 
-from typing import Annotated, Any
+from typing import Annotated, NotRequired, TypedDict
 
 import msgspec
 from msgspec import Meta, Raw, Struct
@@ -13,14 +13,21 @@ from access.rest.serializers import QueryParameter, QuerySerializer
 from access.rest.views import AuthenticatedRequest
 from decisions.actions import drafts
 from decisions.editor import deltas
-from decisions.editor.api import EditorView
+from decisions.editor.api import Document, EditorView
 from decisions.editor.models import DraftChange
 from decisions.models import RuleSet
 
 # The items of these lists have no ids, so the editor gives each a `key`, which is no part of the draft.
 _KEYED = ("holds", "guarantees", "cases")
 
-type Reply = dict[str, Any]
+
+class DraftReply(TypedDict):
+    """With `changes` or a `document`, the draft has moved on, and nothing was saved."""
+
+    revision: int
+    digest: NotRequired[str]
+    changes: NotRequired[list[Annotated[Raw, Meta(title="Delta")]]]
+    document: NotRequired[Document]
 
 
 class Save(Struct):
@@ -62,7 +69,7 @@ class DraftView(EditorView):
         except Stale:
             repeated = ruleset.changes.filter(revision=save.revision + 1, key=save.id)
             if digest := repeated.values_list("after", flat=True).first():
-                return Response({"revision": save.revision + 1, "digest": digest})
+                return Response(DraftReply(revision=save.revision + 1, digest=digest))
             return Response(_changes_since(self.get_object(), save.revision, save.digest))
         return Response(_stamp(saved, save.digest))
 
@@ -86,11 +93,12 @@ def _drop_keys(document: object) -> None:
                 item.pop("key", None)
 
 
-def _stamp(ruleset: RuleSet, digest: str | None) -> Reply:
-    return {"revision": ruleset.revision} | ({} if digest is None else {"digest": ruleset.draft_digest})
+def _stamp(ruleset: RuleSet, digest: str | None) -> DraftReply:
+    stamp = DraftReply(revision=ruleset.revision)
+    return stamp if digest is None else stamp | {"digest": ruleset.draft_digest}
 
 
-def _changes_since(ruleset: RuleSet, revision: int, digest: str | None) -> Reply:
+def _changes_since(ruleset: RuleSet, revision: int, digest: str | None) -> DraftReply:
     """The changes since the caller's draft, if all of them are kept. An upload, for one, leaves none."""
     if revision == ruleset.revision and digest in (None, ruleset.draft_digest):
         return _stamp(ruleset, digest)

@@ -1,21 +1,16 @@
-"""A trial: one run of the draft, with no record. The reply's shape is `Trial` in frontend/panels/trial.ts."""
+"""A trial: one run of the draft, with no record."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import chain, islice
-from typing import Any
 
 import msgspec
 
 import dmn
 from access.templatetags.access import words
 from decisions.editor.shapes import plain_shape
-from dmn import feel, plain
-from dmn.engine import types
-from dmn.engine.measuring import Measures, of_columns, of_row
-from dmn.feel.environment import item_type
+from dmn import feel, plain, types
 from dmn.outcome import FiredRule
-from dmn.trace import Trace
 
 _MOST_ITEMS = 50
 
@@ -31,7 +26,7 @@ class Given(msgspec.Struct):
     def value(self, kind: feel.Type, now: datetime | None, place: str = "") -> feel.Value:
         """`place` says where it lies within its fact."""
         if self.items is not None:
-            of_item = item_type(kind) or feel.ANY
+            of_item = types.item_type(kind) or feel.ANY
             return [one.value(of_item, now, f"{place}, item {n}") for n, one in enumerate(self.items, 1)]
         if self.fields:
             kinds = types.fields_of(kind)
@@ -49,38 +44,57 @@ class Given(msgspec.Struct):
             raise dmn.Error(error.code, f"{words(place.removeprefix(', '))}: {error}") if place else error from None
 
 
-class Request(msgspec.Struct):
+class TrialRequest(msgspec.Struct):
     decision: str
     facts: dict[str, Given]
 
 
+class TrialRule(msgspec.Struct):
+    """`items` are the positions in a list of the items that it fired for."""
+
+    decision: str
+    id: str
+    number: int | None
+    reason: str
+    items: tuple[int, ...]
+
+
+class TrialItem(msgspec.Struct):
+    """What one item of a list got. `rules` has the ids of each one's decision and of itself."""
+
+    title: str
+    result: str
+    rules: list[tuple[str, str]]
+
+
 class Trial(msgspec.Struct):
+    """`facts` and `faults` go by the facts' names. The `result` is FEEL, and is `shown` as names and words."""
+
     facts: dict[str, str] = {}
     faults: dict[str, str] = {}
     errors: list[str] = []
     result: str = "null"
     shown: list[tuple[str, str]] = []
-    rules: list[dict[str, Any]] = []
-    items: list[dict[str, Any]] = []
+    rules: list[TrialRule] = []
+    items: list[TrialItem] = []
     more_items: bool = False
     holds: list[str] = []
 
 
-def run(model: dmn.Model, request: Request) -> Trial:
+def run(model: dmn.Model, request: TrialRequest) -> Trial:
     trial = Trial()
     decision, now = request.decision or None, datetime.now(UTC)
     facts = _read_facts(model.signature(decision), request.facts, trial, model.clock(now))
     if facts is None:
         return trial
-    trace = Trace(model, facts, now, decision)
-    outcome, items = trace.outcome, _items(trace, of_columns(model.units))
+    trace = dmn.Trace(model, facts, now, decision)
+    outcome, items = trace.outcome, _items(trace)
     trial.items, trial.more_items = list(islice(items, _MOST_ITEMS)), any(items)
     trial.errors = [str(error) for error in outcome.errors[:5]]
     trial.rules = _rules(model, outcome.rules)
     trial.result = feel.to_text(outcome.result)
-    trial.shown = _shown(outcome, model.signature(decision).measures.result)
-    if decision in (None, model.entry):
-        trial.holds = [_why(hold) for hold in model.decide(facts, now)[1]]
+    trial.shown = _shown(outcome, model.signature(decision))
+    trial.holds = [_why(hold) for hold in trace.holds]
     return trial
 
 
@@ -108,33 +122,33 @@ def _read_facts(
     return None if trial.faults else read
 
 
-def _rules(model: dmn.Model, rules: Iterable[FiredRule]) -> list[dict[str, Any]]:
+def _rules(model: dmn.Model, rules: Iterable[FiredRule]) -> list[TrialRule]:
     """A rule of a table inside other logic has no row in the grid, and so no number."""
     numbers = {
         (decision.id, rule.id): number
         for decision in model.definitions.decisions
         for number, rule in enumerate(getattr(decision.logic, "rules", ()), 1)
     }
-    return [rule.to_json() | {"number": numbers.get((rule.decision, rule.id))} for rule in rules]
+    return [
+        TrialRule(one.decision, one.id, numbers.get((one.decision, one.id)), one.reason, one.items) for one in rules
+    ]
 
 
-def _items(trace: Trace, columns: Mapping[str, Measures]) -> Iterator[dict[str, Any]]:
-    """What each item of a list got from the tables that ran for it."""
-    for unit in trace.decisions:
-        for run in chain.from_iterable(trace.runs(unit)):
-            if run.item:
-                result = of_row(run.table.table, columns).label(run.result)
-                yield {
-                    "title": f"{words(run.item.list)}, item {run.item.position}",
-                    "result": "an error" if isinstance(result, dmn.Error) else plain.say_value(result),
-                    "rules": [(rule.decision, rule.id) for rule in run.rules],
-                }
+def _items(trace: dmn.Trace) -> Iterator[TrialItem]:
+    for run in chain.from_iterable(runs for decision in trace.decisions for runs in decision.nested):
+        if run.item:
+            result = run.result_measures.label(run.result)
+            yield TrialItem(
+                title=f"{words(run.item.list)}, item {run.item.position}",
+                result="an error" if isinstance(result, dmn.Error) else plain.say_value(result),
+                rules=[(rule.decision, rule.id) for rule in run.rules],
+            )
 
 
-def _shown(outcome: dmn.Outcome, measures: Measures) -> list[tuple[str, str]]:
+def _shown(outcome: dmn.Outcome, signature: dmn.Signature) -> list[tuple[str, str]]:
     if not outcome.matched:
         return [("Result", "No rule matches")]
-    result = measures.label(outcome.result)
+    result = signature.measures.result.label(outcome.result)
     parts = result if isinstance(result, dict) else {"Result": result}
     return [(name, plain.say_value(value)) for name, value in parts.items()]
 

@@ -1,9 +1,10 @@
 /** The open decision: a table, a formula, or logic that is only shown. */
 
 import { Fragment } from "preact";
+import type { LiteralExpression } from "../api.gen.ts";
 import { problemsOf } from "../grid/marks.ts";
 import { TableView } from "../grid/TableView.tsx";
-import { type Decision, isTable, type Logic } from "../model/document.ts";
+import { type Decision, isTable } from "../model/document.ts";
 import { changeDecision, names } from "../model/store.ts";
 import { page } from "../sync/server.ts";
 import { Faults } from "../widgets/fields.tsx";
@@ -24,10 +25,10 @@ export function DecisionView({ decision }: { decision: Decision }) {
           <TypedFormula
             label={`The formula of ${name}`}
             hint="Such as: =ROUND(price * quantity, 2)"
-            value={(logic as Logic).text ?? ""}
+            value={logic.text ?? ""}
             names={names.value.filter((other) => other !== name)}
             span={problems[0]?.place.span}
-            onInput={(text) => changeDecision((draft) => (draft.logic as Logic).text = text, id)}
+            onInput={(text) => changeDecision((draft) => (draft.logic as LiteralExpression).text = text, id)}
           />
           <fieldset disabled={page.readonly}>
             <MeasureFields

@@ -8,7 +8,8 @@ import { doc } from "../model/store.ts";
 import type { Point } from "../model/store.ts";
 import { goTo, openDecision } from "../places.ts";
 import { flagsAt } from "../proving/findings.ts";
-import { type Problem, report } from "../sync/report.ts";
+import type { Problem } from "../api.gen.ts";
+import { report } from "../sync/report.ts";
 import { linksOf } from "./edits.ts";
 
 interface Box {

@@ -1,26 +1,26 @@
 import { useState } from "preact/hooks";
+import type { Heading } from "../api.gen.ts";
 import { choosingList } from "../lists/ForEach.tsx";
 import { type Decision, isTable } from "../model/document.ts";
-import { nameFrom } from "../model/headings.ts";
 import { change, changeDecision, doc, names, opened } from "../model/store.ts";
 import { rename } from "../sync/rename.ts";
 import { report } from "../sync/report.ts";
 import { page } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
 import { Field, Name, Select, Text, TypeSelect } from "../widgets/fields.tsx";
-import { useUnit } from "../widgets/MeasureFields.tsx";
+import { useHeading } from "../widgets/hooks.ts";
 import { addDecision, dependsOn, link, linksOf, removeDecision, unlink } from "./edits.ts";
 
 export function NewDecision({ close }: { close(): void }) {
   const [name, setName] = useState("");
   const [kind, setKind] = useState("table");
-  const [unit, unitForSure] = useUnit(name.trim());
-  const nameIn = (unit?: string) => unit && nameFrom(name) || name.trim();
-  const taken = names.value.includes(nameIn(unit));
+  const [heading, readHeading] = useHeading(name.trim());
+  const nameIn = (read?: Heading) => read?.unit && read.name || name.trim();
+  const taken = names.value.includes(nameIn(heading));
   async function onSubmit() {
-    const stated = await unitForSure();
-    if (names.value.includes(nameIn(stated)) || !name.trim()) return;
-    addDecision(nameIn(stated), kind, stated);
+    const read = await readHeading();
+    if (names.value.includes(nameIn(read)) || !name.trim()) return;
+    addDecision(nameIn(read), kind, read?.unit);
     if (kind === "each") choosingList.value = opened.value;
     close();
   }

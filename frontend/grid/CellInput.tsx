@@ -3,7 +3,6 @@
  * so no keystroke is lost while an editor opens, and the clipboard and input methods work as in any text field.
  */
 
-import { signal } from "@preact/signals";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { choicesOf, look } from "../model/display.ts";
 import { ANY } from "../model/document.ts";
@@ -11,44 +10,15 @@ import { isEmpty } from "../model/pasting.ts";
 import { atSelection, table } from "../model/store.ts";
 import { page } from "../sync/server.ts";
 import { useDrafting } from "../widgets/hooks.ts";
+import { beginEdit, type Edit, edit, endEdit } from "./cellEdit.ts";
 import { readBlock, writeBlock } from "./clipboard.ts";
-import { asTyped, clear, editableAt, textAt, write, writtenAt } from "./edits.ts";
+import { clear, textAt, writtenAt } from "./edits.ts";
 import { chord, handleKey } from "./keys.ts";
 import { problemsOf, wording } from "./marks.ts";
 import { paste, PasteQuestions } from "./Paste.tsx";
 import { matchingChoices, Picker, withChoice } from "./Picker.tsx";
 import { cellElement, drawn, showCell } from "./revogrid.ts";
 import { active, activeColumn, activeRow, focusGrid, range, selectedColumns, selectedRows } from "./view.ts";
-
-/** `start` is the text it opened with. An edit begun by typing has none, and the arrow keys then leave the cell. */
-export interface Edit {
-  text: string;
-  start?: string;
-  /** The place of the highlighted entry of the pick list. */
-  highlighted?: number;
-}
-
-export const edit = signal<Edit | undefined>(undefined);
-
-export function beginEdit(): void {
-  if (page.readonly || edit.value) return;
-  atSelection(() => {
-    const text = editableAt(active.value);
-    edit.value = { text, start: text };
-  });
-  focusGrid();
-}
-
-/** Puts the text into the active cell, or into all of the selection. */
-export function endEdit(everywhere = false): void {
-  const { text, start } = edit.value ?? {};
-  edit.value = undefined;
-  if (text === undefined || (text === start && !everywhere)) return;
-  atSelection(() => {
-    const { x, y } = active.value;
-    write(everywhere ? range.value : { x, y, x1: x, y1: y }, (_, column) => asTyped(text, column));
-  });
-}
 
 function editingKey(event: KeyboardEvent, current: Edit, input: HTMLTextAreaElement): boolean {
   const keys = chord(event);

@@ -1,8 +1,10 @@
 /** A column's settings. A condition on a fact edits that fact's type, unit and allowed values, and may create the fact. */
 
 import { useState } from "preact/hooks";
+import type { Heading } from "../api.gen.ts";
 import { subjectsOf } from "../model/columns.ts";
-import { literals, look, typed } from "../model/display.ts";
+import { look } from "../model/display.ts";
+import { constantsOf, listOf, typed } from "../model/parsed.ts";
 import {
   type Doc,
   FACT,
@@ -16,7 +18,7 @@ import {
   type Output,
   type Table,
 } from "../model/document.ts";
-import { nameFrom, readHeading } from "../model/headings.ts";
+import { isBareWords, verbatim, vocabularyOf } from "../model/headings.ts";
 import { addField, itemStructure } from "../model/lists.ts";
 import { withUnit } from "../model/measures.ts";
 import { isNumeric, measureOf, partNamed } from "../model/measuring.ts";
@@ -26,8 +28,8 @@ import { rename } from "../sync/rename.ts";
 import { page } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
 import { Check, coded, Faults, Field, Text, TypeSelect, Value } from "../widgets/fields.tsx";
-import { useDrafting } from "../widgets/hooks.ts";
-import { MeasureFields, useUnit } from "../widgets/MeasureFields.tsx";
+import { useDrafting, useHeading } from "../widgets/hooks.ts";
+import { MeasureFields } from "../widgets/MeasureFields.tsx";
 import { problemsOf } from "./marks.ts";
 import { activeColumn, activeRow, reveal } from "./view.ts";
 
@@ -44,8 +46,8 @@ interface Settings extends Measure {
 
 const NEW: Settings = { ...MEASURE, type: "string", allowed: "" };
 
-const UNIT_UNREAD = "A unit in the heading cannot be read while the server is out of reach. " +
-  "Check the type and the unit below, and press Done again.";
+const UNIT_UNREAD = "A unit in the heading cannot be read while the server is out of reach, " +
+  "so the name will be the heading as it stands. Check the type and the unit below, and press Done again.";
 
 const openTable = (draft: Doc) => draft.decisions.find(({ id }) => id === decision.value!.id)!.logic as Table;
 
@@ -74,53 +76,59 @@ export function ConditionDialog({ id, close }: Props) {
   const [typedHeading, setHeading] = useState(existing?.expression ?? "");
   const text = typedHeading.trim();
   const kept = text === existing?.expression.trim();
-  const callable = [...page.functions, ...(doc.value.knowledge ?? []).map(({ name }) => name)];
-  const heading = readHeading(text, doc.value, table.value, callable);
-  const { name, kind } = kept && heading.name !== text ? { name: text, kind: "formula" } : heading;
+  const vocabulary = vocabularyOf(doc.value, table.value!);
+  const [heading, readHeading] = useHeading(kept ? "" : text, vocabulary);
   const former = factOrField(existing?.expression.trim(), doc.value, table.value!);
+  const variable = table.value!.each?.variable;
   // A column that shares its fact is most likely a duplicate, about to be given a fact of its own.
   const [renames, setRenames] = useState(() => columnsThatTest(former?.name, doc.value).length === 1);
-  const renamed = kind === "new" && renames ? former : undefined;
-  const isNew = kind === "new" && !renamed;
-  const variable = table.value!.each?.variable;
-  const offersField = isNew && Boolean(itemStructure(table.value, doc.value));
   const [wantsField, setWantsField] = useState(true);
-  const isField = renamed ? renamed.isField : offersField && wantsField;
-  const same = existing && (renamed || name === existing.expression.trim());
-  const source = subjects.find((subject) => subject.name === (renamed?.name ?? name));
-
   // What was set for one fact must not go to another that the heading then turns out to name.
   const [edits, setEdits] = useState<Record<string, Partial<Settings>>>({});
-  const edited = edits[source?.name ?? ""] ?? {};
   const [label, setLabel] = useState<string | undefined>(undefined);
-  const [unit, unitForSure] = useUnit(kept || kind === "formula" ? "" : text);
   const [error, setError] = useState("");
   useDrafting(true);
 
-  const own = same ? existing : INPUT;
-  const current: Settings = source || same
-    ? {
-      ...measureOf(partNamed(source?.name ?? "", doc.value, table.value), doc.value),
-      type: own.type || source?.type || "",
-      allowed: own.allowed || source?.allowed || "",
-    }
-    : { ...NEW, type: existing?.type || former?.type || (kind === "formula" ? "" : NEW.type) };
-  const settingsIn = (unit: string) => ({ ...kind === "new" ? inUnit(current, unit, isNew) : current, ...edited });
-  const title = label ?? (kept ? existing.label : name === text && !isField ? "" : text);
+  /** What Done would do, if the heading is read so. */
+  function planFor(read: Heading) {
+    const stored = verbatim(text, vocabulary);
+    const isName = stored.name === text && (stored.kind === "known" || isBareWords(text));
+    const kind = !kept ? read.kind : isName ? stored.kind : "formula";
+    const name = kept || kind === "formula" ? text : read.name;
+    const renamed = kind === "new" && renames ? former : undefined;
+    const isNew = kind === "new" && !renamed;
+    const offersField = isNew && Boolean(itemStructure(table.value, doc.value));
+    const isField = renamed ? renamed.isField : offersField && wantsField;
+    const same = existing && (renamed || name === existing.expression.trim());
+    const source = subjects.find((subject) => subject.name === (renamed?.name ?? name));
+    const own = same ? existing : INPUT;
+    const current: Settings = source || same
+      ? {
+        ...measureOf(partNamed(source?.name ?? "", doc.value, table.value), doc.value),
+        type: own.type || source?.type || "",
+        allowed: own.allowed || source?.allowed || "",
+      }
+      : { ...NEW, type: existing?.type || former?.type || (kind === "formula" ? "" : NEW.type) };
+    const subject = source?.name ?? "";
+    const settings = { ...kind === "new" ? inUnit(current, read.unit, isNew) : current, ...edits[subject] };
+    const title = label ?? (kept ? existing.label : name === text && !isField ? "" : text);
+    return { kind, name, renamed, isNew, offersField, isField, same, subject, own, current, settings, title };
+  }
+  const { kind, name, renamed, isNew, offersField, isField, subject, settings, title } = planFor(heading);
 
   async function onSubmit() {
     const group = newId("edit");
-    const stated = await unitForSure();
-    if (stated === undefined && kind === "new" && error !== UNIT_UNREAD) return setError(UNIT_UNREAD);
-    if (kind === "known" && stated && current.unit && stated !== current.unit) {
-      return setError(`\`${name}\` is in ${current.unit}. For a fact in ${stated}, use another name.`);
+    const read = await readHeading();
+    if (!read && error !== UNIT_UNREAD) return setError(UNIT_UNREAD);
+    const { kind, name, renamed, isNew, isField, same, own, current, settings, title } = planFor(read ?? heading);
+    if (kind === "known" && read?.unit && current.unit && read.unit !== current.unit) {
+      return setError(`\`${name}\` is in ${current.unit}. For a fact in ${read.unit}, use another name.`);
     }
     try {
       if (renamed) await rename(name, renamed.id, undefined, group);
     } catch (failure) {
       return setError((failure as Error).message);
     }
-    const settings = settingsIn(stated ?? "");
     const expression = kind === "formula" && !kept ? typed(name) : isField ? `${variable}.${name}` : name;
     const column = { ...INPUT, id: newId("column"), ...existing, ...own, expression, label: title };
     changeTypes((draft) => {
@@ -170,10 +178,10 @@ export function ConditionDialog({ id, close }: Props) {
         </p>
         {error && <p class="fault error" role="alert">{coded(error)}</p>}
         <Details
-          value={settingsIn(unit)}
-          measured={isNew || Boolean(sentPart(source?.name ?? "", doc.value, table.value!))}
+          value={settings}
+          measured={isNew || Boolean(sentPart(subject, doc.value, table.value!))}
           sent
-          onChange={(changes) => setEdits({ ...edits, [source?.name ?? ""]: { ...edited, ...changes } })}
+          onChange={(changes) => setEdits({ ...edits, [subject]: { ...edits[subject], ...changes } })}
         />
         <Field label="Heading, if not the name">
           <Text value={title} onChange={setLabel} />
@@ -220,26 +228,25 @@ export function ResultDialog({ id, close }: Props) {
   const [fresh] = useState(() => ({ ...OUTPUT, ...NEW, id: newId("column") }));
   const text = typedHeading.trim();
   const kept = text === existing?.name;
-  const name = kept ? text : nameFrom(text);
-  const [unit, unitForSure] = useUnit(kept ? "" : text);
+  const [heading, readHeading] = useHeading(kept ? "" : text);
   const [error, setError] = useState("");
   useDrafting(true);
-  const outputIn = (unit: string): Output => ({
+  const outputIn = ({ name, unit }: Heading): Output => ({
     ...inUnit(existing ?? fresh, unit, !existing || !table.value!.rules.length),
     ...kept ? {} : { name, label: name === text ? "" : text },
     ...edits,
   });
-  const output = outputIn(unit);
+  const output = outputIn(heading);
   const set = (changes: Partial<Output>) => setEdits({ ...edits, ...changes });
   const ranked = ["PRIORITY", "OUTPUT ORDER"].includes(table.value!.hit_policy);
 
   async function onSubmit() {
     const group = newId("edit");
-    const stated = await unitForSure();
-    if (stated === undefined && error !== UNIT_UNREAD) return setError(UNIT_UNREAD);
-    const settled = outputIn(stated ?? "");
+    const read = await readHeading();
+    if (!read && error !== UNIT_UNREAD) return setError(UNIT_UNREAD);
+    const settled = outputIn(read ?? heading);
     try {
-      if (existing && name !== existing.name) await rename(name, decision.value!.id, id, group);
+      if (existing && settled.name !== existing.name) await rename(settled.name, decision.value!.id, id, group);
     } catch (failure) {
       return setError((failure as Error).message);
     }
@@ -253,7 +260,7 @@ export function ResultDialog({ id, close }: Props) {
         <Field label="Name">
           <Text value={typedHeading} hint="Such as discount, or Fee (€)" onChange={setHeading} />
         </Field>
-        {name && name !== text && <p class="muted">Callers get it as “{name}”.</p>}
+        {output.name && output.name !== text && <p class="muted">Callers get it as “{output.name}”.</p>}
         {error && <p class="fault error" role="alert">{coded(error)}</p>}
         <Details value={output} measured onChange={set} />
         <Field label="Heading, if not the name">
@@ -311,17 +318,18 @@ function Details({ value, measured, sent, onChange }: DetailsProps) {
 
 /** The order of the allowed values is the order of priority. Without any, the results in the rules are offered. */
 function Priorities({ output, onChange }: { output: Output; onChange(allowed: string): void }) {
-  const used = [...new Set(table.value!.rules.flatMap(({ cells }) => literals(cells[output.id] ?? "")))];
-  const order = literals(output.allowed);
-  const raise = (n: number) => onChange(order.with(n, order[n - 1]).with(n - 1, order[n]).join(", "));
+  const given = table.value!.rules.flatMap(({ cells }) => constantsOf(cells[output.id] ?? ""));
+  const used = [...new Map(given.map((one) => [one.feel, one])).values()];
+  const order = constantsOf(output.allowed);
+  const raise = (n: number) => onChange(listOf(order.with(n, order[n - 1]).with(n - 1, order[n])));
   return (
     <div class="field">
       <span>Priority is the order of the allowed values, highest first.</span>
       {!output.allowed && used.length > 0 && (
-        <button type="button" onClick={() => onChange(used.join(", "))}>Rank the results that the rules give</button>
+        <button type="button" onClick={() => onChange(listOf(used))}>Rank the results that the rules give</button>
       )}
       <ol class="priorities">
-        {order.map((value, n) => (
+        {order.map(({ feel: value }, n) => (
           <li key={value}>
             {look(value, output.type).text}
             {n > 0 && (

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { showMenu } from "../widgets/Menu.tsx";
-import { beginEdit, CellInput, endEdit } from "./CellInput.tsx";
+import { beginEdit, endEdit } from "./cellEdit.ts";
+import { CellInput } from "./CellInput.tsx";
 import { columnCommands, editColumn, filterCommands, ruleCommands, sortCommands } from "./commands.ts";
 import { startDrag } from "./dragging.ts";
 import { cellElement, mountGrid } from "./revogrid.ts";

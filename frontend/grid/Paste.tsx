@@ -2,10 +2,13 @@
 
 import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
-import { fromWire, isTable, newId, type Wire } from "../model/document.ts";
+import type { Heading, PastedTable, Question } from "../api.gen.ts";
+import { fromWire, isTable, newId } from "../model/document.ts";
+import { vocabularyOf } from "../model/headings.ts";
 import { itemStructure } from "../model/lists.ts";
-import { isEmpty, landing, takeTable } from "../model/pasting.ts";
+import { headingsIn, isEmpty, landing, takeTable } from "../model/pasting.ts";
 import { change, decision, doc, notice, table } from "../model/store.ts";
+import { parseAll } from "../sync/parsing.ts";
 import { repeatTable } from "../sync/rename.ts";
 import { call } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
@@ -13,14 +16,6 @@ import { Field, Text } from "../widgets/fields.tsx";
 import type { Block } from "./clipboard.ts";
 import { asTyped, write } from "./edits.ts";
 import { columns, range, rows, select } from "./view.ts";
-
-/** One with no choices asks for a name, and `answer` proposes one. */
-interface Question {
-  id: string;
-  text: string;
-  choices?: { id: string; label: string; rules?: string[] }[];
-  answer?: string;
-}
 
 interface Pasted {
   block: Block;
@@ -34,7 +29,7 @@ const asking = signal<(Pasted & { questions: Question[] }) | undefined>(undefine
 export function paste(block: Block): void {
   const { cells } = block;
   if (isEmpty(table.value!) && cells.length > 1 && cells.some((row) => row.length > 1)) {
-    return void pasteTable({ block, into: decision.value!.id, answers: {} });
+    return pasteTable({ block, into: decision.value!.id, answers: {} });
   }
   const found = landing(cells, range.value, columns.value.map(({ title }) => title));
   if (typeof found === "string") return refuse(found);
@@ -47,20 +42,23 @@ function refuse(why: string): void {
   notice.value = `Nothing was pasted. ${why}`;
 }
 
-async function pasteTable({ block, into, answers }: Pasted): Promise<void> {
-  let reply: { questions: Question[]; document?: Wire; notes?: string[] };
-  try {
-    reply = await call("block", { ...block, answers });
-  } catch (failure) {
-    return refuse((failure as Error).message);
-  }
+const pasteTable = (pasted: Pasted) => void importTable(pasted).catch(({ message }) => refuse(message));
+
+async function importTable({ block, into, answers }: Pasted): Promise<void> {
+  const vocabulary = vocabularyOf(doc.value, table.value!);
+  const reply = await call<PastedTable>("block", { ...block, answers });
   const questions = reply.questions.filter(({ id }) => !(id in answers));
   if (questions.length) return void (asking.value = { block, into, answers, questions });
+  const imported = fromWire(reply.document!);
+  const [headings] = await Promise.all([
+    call<Heading[]>("headings", { texts: headingsIn(imported), vocabulary }),
+    parseAll(imported),
+  ]);
   const [group, before] = [newId("paste"), doc.value.facts.map(({ id }) => id)];
   let fits = false;
   change((draft) => {
     const logic = draft.decisions.find(({ id }) => id === into)?.logic;
-    if (isTable(logic) && (fits = isEmpty(logic))) takeTable(draft, logic, fromWire(reply.document!));
+    if (isTable(logic) && (fits = isEmpty(logic))) takeTable(draft, logic, imported, headings);
   }, group);
   if (!fits) return refuse("The table was changed in the meantime.");
   if (decision.value?.id === into) select({ x: 0, y: 0 });

@@ -1,11 +1,12 @@
 /** Below the cell being edited: its allowed values, a date picker, and how the server reads the text so far. */
 
+import type { Preview } from "../api.gen.ts";
 import { choicesOf, editable, look } from "../model/display.ts";
 import { doc, names, table } from "../model/store.ts";
 import { cellTyping } from "../model/typed.ts";
 import { coded } from "../widgets/fields.tsx";
 import { useReply } from "../widgets/hooks.ts";
-import type { Edit } from "./CellInput.tsx";
+import type { Edit } from "./cellEdit.ts";
 import { activeColumn } from "./view.ts";
 
 const MOST_CHOICES = 200;
@@ -29,7 +30,7 @@ export function Picker({ edit, onPick }: { edit: Edit; onPick(edit: Edit, done: 
   const choices = matchingChoices(edit);
   const asks = role !== "reason" && edit.text.trim();
   const item = cellTyping(edit.text, activeColumn.value, doc.value, table.value!);
-  const preview = useReply<{ words: string; error: string }>(
+  const preview = useReply<Preview>(
     "preview",
     asks ? { item, subject: title, names: names.value } : undefined,
   );

@@ -1,6 +1,7 @@
 /** The selected rule in words, below the first problem of its cell, its column, the rule or the table. */
 
-import { TYPED } from "../model/display.ts";
+import type * as api from "../api.gen.ts";
+import { TYPED } from "../model/parsed.ts";
 import { tableToWire } from "../model/document.ts";
 import { isEmpty } from "../model/pasting.ts";
 import { columnMeasures } from "../model/measuring.ts";
@@ -26,7 +27,7 @@ export function Sentence() {
       ) => [id, [unit, decimals]]),
     ),
   };
-  const reply = useReply<{ sentence: string }>("sentence", question || undefined, 80);
+  const reply = useReply<api.Sentence>("sentence", question || undefined, 80);
   const [ofCell, ofRule] = row ? [problemsOf(row.rule.id, column), problemsOf(row.rule.id)] : [[], []];
   // A table that nobody has begun says how to start, which is all that its problem would say.
   const ofTable = isEmpty(table.value!) ? [] : problemsOf();

@@ -1,17 +1,11 @@
 /** How often each rule fired in recent calls, shown beside its number on request. */
 
 import { computed, signal } from "@preact/signals";
+import type { Fired } from "../api.gen.ts";
 import { decision, notice } from "../model/store.ts";
 import { call } from "../sync/server.ts";
 
-/** `Fired` in decisions/records/counts.py. */
-interface Counts {
-  calls: number;
-  since: string;
-  rules: Record<string, Record<string, number>>;
-}
-
-const counts = signal<Counts | undefined>(undefined);
+const counts = signal<Fired | undefined>(undefined);
 const short = new Intl.NumberFormat("en", { notation: "compact" });
 
 /** By rule id, for the open table. Undefined while the counts are off. */
@@ -32,7 +26,7 @@ export function countWords(id: string): string {
 
 async function toggle(): Promise<void> {
   try {
-    counts.value = counts.value ? undefined : await call<Counts>("fired");
+    counts.value = counts.value ? undefined : await call<Fired>("fired");
   } catch (failure) {
     notice.value = (failure as Error).message;
   }

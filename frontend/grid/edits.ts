@@ -1,7 +1,8 @@
 /** Changes to the open table. Each is one step of undo. */
 
 import { cellText, type Column } from "../model/columns.ts";
-import { editable, typed, written } from "../model/display.ts";
+import { editable, written } from "../model/display.ts";
+import { typed } from "../model/parsed.ts";
 import { ANY, newId, type Rule, type Table } from "../model/document.ts";
 import { changeDecision, doc, notice, type Point, table } from "../model/store.ts";
 import {

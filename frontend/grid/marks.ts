@@ -1,10 +1,11 @@
 /** What is marked on the open table: problems, the rules that fired, and those that no test case reaches. */
 
 import { computed } from "@preact/signals";
+import type { Problem } from "../api.gen.ts";
 import { decision } from "../model/store.ts";
 import { trial } from "../panels/trial.ts";
 import { ruleMarks } from "../proving/findings.ts";
-import { type Problem, problemsAt, report } from "../sync/report.ts";
+import { problemsAt, report } from "../sync/report.ts";
 
 const id = computed(() => decision.value?.id ?? "");
 const here = computed(() => [...problemsAt((place) => place.decision === id.value), ...ruleMarks(id.value)]);

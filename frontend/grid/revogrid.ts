@@ -3,6 +3,7 @@
 import { computed, effect, signal, untracked } from "@preact/signals";
 import { defineCustomElements, setNonce } from "@revolist/revogrid/loader";
 import type {} from "@revolist/revogrid";
+import { parsedVersion } from "../model/parsed.ts";
 import { type Point, selection } from "../model/store.ts";
 import { nonce, page } from "../sync/server.ts";
 import { timesFired } from "./counts.tsx";
@@ -84,6 +85,7 @@ export function mountGrid(host: HTMLElement): () => void {
     effect(() => void (grid.source = Array.from({ length: rowCount.value }, () => ({})))),
     effect(() => {
       [rows.value, byRule.value, fired.value, unreached.value, timesFired.value, search.value, range.value];
+      parsedVersion.value;
       if (ready.value) untracked(() => grid.refresh("rgRow"));
     }),
     effect(() => {

@@ -3,6 +3,7 @@
 import { signal } from "@preact/signals";
 import { deepEqual } from "fast-equals";
 import { useLayoutEffect, useState } from "preact/hooks";
+import type { Sorting } from "../api.gen.ts";
 import { type Table, tableToWire } from "../model/document.ts";
 import { notice, table } from "../model/store.ts";
 import { sync } from "../sync/saving.ts";
@@ -11,13 +12,6 @@ import { Dialog } from "../widgets/Dialog.tsx";
 import { useDrafting } from "../widgets/hooks.ts";
 import { changeTable } from "./edits.ts";
 import { active, activeColumn, select } from "./view.ts";
-
-/** As in engine/dmn/analysis/sorting.py. `safe` changes no answer, and is null if the table is too large to tell. */
-interface Sorting {
-  full: number[];
-  safe: number[] | null;
-  swapped: [number, number] | null;
-}
 
 const asking = signal<Sorting & { sorted: Table; title: string } | undefined>(undefined);
 

@@ -5,6 +5,7 @@ import type { ColumnRegular, RowHeaders } from "@revolist/revogrid";
 import { cellText, type Column, typeName } from "../model/columns.ts";
 import { look } from "../model/display.ts";
 import { columnMeasures, isNumeric } from "../model/measuring.ts";
+import { isNumber } from "../model/parsed.ts";
 import { doc, table } from "../model/store.ts";
 import { countLabel, countWords, timesFired } from "./counts.tsx";
 import { byRule, fired, problemsOf, unreached, wording, worst } from "./marks.ts";
@@ -67,7 +68,7 @@ export function gridColumn(column: Column, x: number, size: number): ColumnRegul
       const marks = rule && [
         fired.value.has(rule.id) && "fired",
         isFound(rule, column) && "found",
-        column.role !== "reason" && !column.type && /^-?[\d.]+$/.test(cellText(rule, column)) && "number",
+        column.role !== "reason" && !column.type && isNumber(cellText(rule, column)) && "number",
       ];
       return {
         "role": "gridcell",

@@ -2,7 +2,8 @@
 
 import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
-import { type Each, type Fact, type Table } from "../model/document.ts";
+import type { Each } from "../api.gen.ts";
+import type { Fact, Table } from "../model/document.ts";
 import { isList, itemName, itemStructure, listsIn } from "../model/lists.ts";
 import { decision, doc, names, table } from "../model/store.ts";
 import { repeatTable } from "../sync/rename.ts";

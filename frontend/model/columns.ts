@@ -1,6 +1,6 @@
 /** A table's columns as the grid shows them: conditions, results, and the reason. */
 
-import { TYPED } from "./display.ts";
+import { TYPED } from "./parsed.ts";
 import type { Doc, Input, ItemDefinition, Output, Rule, Table } from "./document.ts";
 import { givesList, itemStructure } from "./lists.ts";
 import { measureOf, partNamed } from "./measuring.ts";

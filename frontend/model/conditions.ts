@@ -1,7 +1,8 @@
 /** A hold's or a guarantee's condition as rows of a form: "amount · is more than · 500", joined by "and". */
 
 import type { Subject } from "./columns.ts";
-import { editable, LITERAL, LITERALS, ROWS, TYPED } from "./display.ts";
+import { editable } from "./display.ts";
+import { composed, parsed, ROWS, TYPED } from "./parsed.ts";
 
 /** `value` is FEEL text, or typed text. */
 export interface Clause {
@@ -21,26 +22,16 @@ export const OPERATORS: Record<string, string> = {
 };
 export const DATE_OPERATORS = { ...OPERATORS, ">": "is after", ">=": "is from", "<": "is before", "<=": "is up to" };
 
-const TEST = new RegExp(
-  String.raw`^(?:\s*([<>!]?=|[<>])\s*(${LITERAL}|(?= and |$))| (in) \((${LITERALS}|)\))?(?: and (?=.)|$)`,
-);
-
 /** The rows that say the same as `feel`, or nothing if the form cannot say it. */
 export function clausesOf(feel: string, subjects: Subject[]): Clause[] | undefined {
   if (feel.startsWith(ROWS)) return JSON.parse(feel.slice(ROWS.length));
-  const longestFirst = subjects.toSorted((a, b) => b.name.length - a.name.length);
-  const clauses = [];
-  let rest = feel.trim();
-  if (rest === "true") return [];
-  do {
-    const subject = longestFirst.find(({ name }) => rest.startsWith(name));
-    const found = subject && TEST.exec(rest.slice(subject.name.length));
-    const operator = found?.[1] ?? found?.[3];
-    if (!found || (!operator && subject.type !== "boolean")) return undefined;
-    clauses.push({ subject, operator: operator ?? "=", value: found[2] ?? found[4] ?? "true" });
-    rest = rest.slice(subject.name.length + found[0].length);
-  } while (rest);
-  return clauses;
+  if (feel.trim() === "true") return [];
+  const clauses = parsed(feel).clauses?.map(({ subject: name, operator, value }) => {
+    const subject = subjects.find((one) => one.name === name);
+    if (operator) return subject && { subject, operator, value };
+    return subject?.type === "boolean" ? { subject, operator: "=", value: "true" } : undefined;
+  });
+  return clauses?.every((clause) => clause !== undefined) ? clauses : undefined;
 }
 
 /** The condition's text. While a value is still typed text, the rows themselves stand in for it. */
@@ -49,7 +40,8 @@ export function conditionOf(clauses: Clause[]): string {
   const parts = clauses.map(({ subject, operator, value }) =>
     operator === "in" ? `${subject.name} in (${value})` : `${subject.name} ${operator} ${value}`
   );
-  return parts.join(" and ") || "true";
+  const named = clauses.map((clause) => ({ ...clause, subject: clause.subject.name }));
+  return composed(parts.join(" and ") || "true", { clauses: named });
 }
 
 /** Another operator may read the same value as one value or as a list, so the value is read again. */

@@ -1,44 +1,26 @@
-/** How FEEL text looks to someone who knows none. Only the plainest shapes are dressed up; the rest shows as a formula. */
+/** How FEEL text is shown to someone who knows none, and how it is typed again. All but the plain shapes are formulas. */
 
+import type { Constant } from "../api.gen.ts";
 import type { Measure } from "./document.ts";
 import { showNumber } from "./measures.ts";
-
-export const LITERAL = String.raw`"(?:[^"\\]|\\.)*"|-?\d*\.?\d+|true|false|` +
-  String.raw`(?:date and time|date|time|duration)\("[^"]*"\)|@"[^"]*"`;
-export const LITERALS = String.raw`(?:${LITERAL})(?:\s*,\s*(?:${LITERAL}))*`;
-const LIST = new RegExp(`^${LITERALS}$`);
-const NEGATION = new RegExp(String.raw`^not\(\s*(${LITERALS})\s*\)$`);
-const COMPARISON = new RegExp(String.raw`^([<>]=?|!=)\s*(${LITERAL})$`);
-const EITHER = new RegExp(String.raw`^([<>]=?\s*(?:${LITERAL}))\s*,\s*([<>]=?\s*(?:${LITERAL}))$`);
-const RANGE = new RegExp(String.raw`^([[(\]])\s*(${LITERAL})\s*\.\.\s*(${LITERAL})\s*([\])[])$`);
-const DURATION = /^P(?:(\d{1,9})Y)?(?:(\d{1,9})M)?(?:(\d{1,9})D)?(?:T(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,9})S)?)?$/;
-const WORDS = /^"[\p{L}\p{N}][\p{L}\p{M}\p{N}\p{Sc} _.,;:!?'’%&+/()-]*"$/u;
-const UNITS = ["year", "month", "day", "hour", "minute", "second"];
-const SIGNS: Record<string, string> = { "<=": "≤", ">=": "≥", "!=": "≠" };
-
-/** Text that was typed, and that the server has yet to turn into FEEL, starts with this character. */
-export const TYPED = "\u0001";
-/** Starts the JSON of a form's rows, which stands in for their FEEL while one of them holds typed text. */
-export const ROWS = TYPED + TYPED;
-export const typed = (text: string) => text.trim() && TYPED + text;
+import { constantsOf, parsed, TYPED } from "./parsed.ts";
 
 export interface Look {
   text: string;
   form: "blank" | "plain" | "formula";
 }
 
-/** The FEEL text of each value in a plain list of values. */
-export function literals(feel: string): string[] {
-  return LIST.test(feel.trim()) ? feel.match(new RegExp(LITERAL, "g"))! : [];
-}
+const holdsNoText = (type: string) =>
+  ["number", "integer", "boolean", "date", "time", "date and time"].includes(type) || type.endsWith(" duration");
 
 export function choicesOf({ type, allowed }: { type: string; allowed: string }): string[] {
-  return type === "boolean" ? ["true", "false"] : literals(allowed);
+  return type === "boolean" ? ["true", "false"] : constantsOf(allowed).map(({ feel }) => feel);
 }
 
 /** In a pick list a text cannot be taken for anything else, so it needs no quotes. */
 export function choiceLabel(literal: string, type: string): string {
-  return /^".+"$/s.test(literal) ? literal.slice(1, -1).replace(/\\(["\\])/g, "$1") : look(literal, type).text;
+  const [constant] = constantsOf(literal);
+  return constant?.type === "string" && constant.words || look(literal, type).text;
 }
 
 /**
@@ -49,59 +31,29 @@ export function look(feel: string, type = "string", measure: Measure = {}, many 
   const text = feel.trim();
   if (text.startsWith(TYPED)) return { text: text.slice(1), form: "plain" };
   if (text === "" || text === "-") return { text: "", form: "blank" };
-  const plain = dressed(text, (literal) => showLiteral(literal, type, measure), many && !holdsNoText(type));
-  return plain === undefined ? { text, form: "formula" } : { text: plain, form: "plain" };
+  const { parts } = parsed(feel);
+  if (!parts) return { text, form: "formula" };
+  const inList = (many && !holdsNoText(type)) || parts.includes(", ");
+  const show = (part: string | Constant) => typeof part === "string" ? part : showConstant(part, type, measure, inList);
+  return { text: parts.map(show).join(""), form: "plain" };
 }
 
-function dressed(text: string, show: (literal: string) => string, many = false): string | undefined {
-  const list = (feel: string) => {
-    const items = literals(feel);
-    return items.map((item) => (many || items.length > 1) && /^".*[,;]/.test(item) ? item : show(item)).join(", ");
-  };
-  if (LIST.test(text)) return list(text);
-  let found;
-  if ((found = NEGATION.exec(text))) return `except ${list(found[1])}`;
-  if ((found = COMPARISON.exec(text))) return `${SIGNS[found[1]] ?? found[1]} ${show(found[2])}`;
-  if ((found = EITHER.exec(text))) return `${dressed(found[1], show)} or ${dressed(found[2], show)}`;
-  if ((found = RANGE.exec(text))) {
-    const [, open, low, high, close] = found;
-    if (open === "[" && close === "]") return `${show(low)} to ${show(high)}`;
-    return `${open === "[" ? "≥" : ">"} ${show(low)} and ${close === "]" ? "≤" : "<"} ${show(high)}`;
-  }
-}
-
-function showLiteral(literal: string, type: string, measure: Measure): string {
-  if (literal === "true" || literal === "false") {
-    return type !== "boolean" ? literal : literal === "true" ? "yes" : "no";
-  }
-  const inner = /"(.*)"/s.exec(literal)?.[1];
-  if (inner === undefined) return showNumber(literal, measure);
-  if (!literal.startsWith('"')) return showDuration(inner);
-  // Typing that could not be read is kept as a text, and marked. It shows as it was typed.
-  if (["number", "integer", "date"].includes(type) && !/^[-\d.]*$|^any$|\\/i.test(inner)) return inner;
-  // Quotes stay wherever the text could be taken for something else.
-  const clear = (type === "string" ? /^[\p{L}\p{N}]/u : /^\p{L}/u).test(inner) && (type === "string" || type === "");
-  const ambiguous = /^(any$|except |null$)/i.test(inner) || (type === "" && /^(true|false)$/i.test(inner));
-  return clear && !ambiguous && !inner.includes("\\") ? inner : literal;
-}
-
-/** `P1DT2H` as "1 day 2 hours". Any other text stays as it is. */
-function showDuration(text: string): string {
-  const counts = DURATION.exec(text)?.slice(1) ?? [];
-  return counts.flatMap((count, n) => count ? `${count} ${UNITS[n]}${count === "1" ? "" : "s"}` : []).join(" ") || text;
+function showConstant(constant: Constant, column: string, measure: Measure, inList: boolean): string {
+  const { feel, type, words = "", unquoted_in = [] } = constant;
+  if (type === "number") return showNumber(feel, measure);
+  if (type === "boolean") return column === "boolean" ? words : feel;
+  const looksLikeSeveral = inList && (words.includes(",") || words.includes(";"));
+  return type !== "string" || (unquoted_in.includes(column) && !looksLikeSeveral) ? words : feel;
 }
 
 /** A cell's FEEL as it must be typed, or pasted, to mean the same: a formula starts with `=`. */
 export function written(feel: string, type = ""): string {
   const { text, form } = look(feel, type);
   if (form !== "formula") return feel.replace(TYPED, "");
-  const isTest = /^[<>[\]]/.test(text);
-  if (text.startsWith("=") || text === "null" || (isTest && holdsNoText(type))) return text;
+  if (text.startsWith("=") || text === "null" || ("<>[]".includes(text[0]) && holdsNoText(type))) return text;
   // `=>` would be read as a comparison.
-  return /^[<>]/.test(text) ? `= ${text}` : `=${text}`;
+  return "<>".includes(text[0]) ? `= ${text}` : `=${text}`;
 }
-
-const holdsNoText = (type: string) => /^(number|integer|boolean|date|time|date and time|.* duration)$/.test(type);
 
 /** What an input starts with: the plain look where typing it again is sure to mean the same, else what is `written`. */
 export function editable(feel: string, type: string, many = true): string {
@@ -110,24 +62,12 @@ export function editable(feel: string, type: string, many = true): string {
   if (shown.form === "blank" || feel.startsWith(TYPED)) return shown.text;
   // The list `1 day, 2 hours` would be read as one length of time.
   if (holdsNoText(type) && !(type.endsWith(" duration") && shown.text.includes(","))) return shown.text;
-  const items = literals(feel);
-  const simple = (item: string) =>
-    type === "string"
-      ? WORDS.test(item) && !/^"null\b| "$/.test(item) && !(many && /^"not\b| or |[,;()]/i.test(item))
-      : /^"\p{L}[\p{L}\p{N} _.'-]*"$/u.test(item) && !/^"not | or | "$/i.test(item);
-  return items.length && items.every(simple) ? shown.text : feel;
+  const isTypable = parsed(feel).typable_in?.some(([one, kind]) => one === type && kind === (many ? "test" : "value"));
+  return isTypable ? shown.text : feel;
 }
 
 /** A plain cell as typed text, for a column of another type to read. */
 export function typedAgain(feel: string): string {
-  const texts = literals(feel);
-  if (!texts.length || !texts.every((text) => /^"(?!=)[^"\\]+"$/.test(text))) {
-    return texts.length && !feel.includes('"') ? TYPED + look(feel).text : feel;
-  }
-  const words = texts.map((text) => text.slice(1, -1));
-  if (words.some((word) => /[,;]/.test(word) && (words.length > 1 || !/\d,\d/.test(word)))) return feel;
-  // As text, `> 1,000` became two values. `0-1,500` did too, but may have been meant so, and stays to be marked.
-  const text = words.join(", ");
-  if (!/\d, \d{3}(?!\d)/.test(text) || words.every((word) => /^[1-9]\d*$/.test(word))) return TYPED + text;
-  return /\d, 0\d\d(?!\d)/.test(text) ? TYPED + text.replace(/(?<=\d), (?=\d{3}(?!\d))/g, ",") : feel;
+  const { retyped } = parsed(feel);
+  return retyped ? TYPED + retyped : feel;
 }

@@ -1,7 +1,16 @@
 /// <reference lib="deno.ns" />
 
 import { deepStrictEqual } from "node:assert";
-import { editable, look, TYPED, typedAgain, written } from "./display.ts";
+import { parse } from "../testing/engine.ts";
+import { editable, look, typedAgain, written } from "./display.ts";
+import { TYPED } from "./parsed.ts";
+
+parse(
+  ...["member", '"member"', '"=member"', '"food or drink"', "> other", "> limit", "10 - 2", "[1..5]", "=VLOOKUP(a)"],
+  ...['"1st class"', '"007"', '"N/A"', '"5-10"', '"50%"', '"R&D"', '"Thanks, come again!"', '"yes"', '"2,5"', "null"],
+  ...['"Washington, D.C."', '"a;b"', '"Washington", "D.C."', '"> 1", "000"', '"1", "000 - 2", "500"', '"0-1", "500"'],
+  ...['"101", "102"', '"4,50"'],
+);
 
 Deno.test("a formula is edited and copied with its equals sign, and a text without", () => {
   for (
@@ -42,4 +51,9 @@ Deno.test("a number with thousands that was typed as text does not become two nu
   deepStrictEqual(typedAgain('"0-1", "500"'), '"0-1", "500"');
   deepStrictEqual(typedAgain('"101", "102"'), `${TYPED}101, 102`);
   deepStrictEqual(typedAgain('"4,50"'), `${TYPED}4,50`);
+});
+
+Deno.test("a text that the server has not parsed yet is shown, edited and copied as a formula", () => {
+  const feel = '"new", "unseen"';
+  deepStrictEqual([look(feel).text, editable(feel, "string"), written(feel)], [feel, `=${feel}`, `=${feel}`]);
 });

@@ -5,134 +5,52 @@
  */
 
 import { deepEqual } from "fast-equals";
+import type * as api from "../api.gen.ts";
 
 /** What a number measures. A currency is its ISO code, or a sign that several share. */
-export interface Measure {
-  unit?: string;
-  decimals?: number | null;
-}
+export type Measure = { unit?: string; decimals?: number | null };
+/** The server's type `T`, with its defaults filled in except for those of `Sparse`, and with the fields of `Own`. */
+type Filled<T, Sparse extends keyof T = never, Own = unknown> =
+  & Required<Omit<T, Sparse | keyof Own>>
+  & Pick<T, Sparse>
+  & Own;
+type Keyed = { key: string };
 
-export interface Input {
-  id: string;
-  expression: string;
-  label: string;
-  type: string;
-  allowed: string;
-}
+export type Input = Filled<api.Input, "variable">;
+export type Output = Filled<api.Output, never, Measure>;
+export type Fact = Filled<api.Fact, "optional_fields" | "required_fields", Measure>;
+export type Decision = Filled<api.Decision, "aliases", Measure & { logic: Table | Logic | null }>;
+export type Logic = Exclude<api.Logic, api.Table>;
+export type Hold = Filled<api.Hold, never, Keyed>;
+export type Guarantee = Filled<api.Guarantee, never, Keyed>;
+export type Case = Filled<api.Case, never, Keyed & { held: boolean | null }>;
 
-export interface Output extends Measure {
-  id: string;
-  name: string;
-  label: string;
-  type: string;
-  allowed: string;
-  default: string;
-}
-
-export interface Rule {
-  id: string;
-  reason: string;
+export interface Rule extends Required<Omit<api.Rule, "when" | "then">> {
   /** Blank cells are left out, so that adding a column changes no rule. */
   cells: Record<string, string>;
   /** The cells as they came, where their number does not fit the columns. The fault stays until the rule is edited. */
   uneven?: { when: string[]; then: string[] };
 }
 
-/** Makes a table run for each of `items`, a list. Its cells know the item as `variable`. */
-export interface Each {
-  items: string;
-  variable: string;
-  combine: "SUM" | "ANY" | "ALL" | "LIST";
-}
-
-export interface Table {
-  kind: "table";
-  id: string;
-  hit_policy: string;
-  aggregation: string | null;
+export type Table = Filled<api.Table, "type" | "each", {
+  aggregation: api.Table["aggregation"] | null;
   inputs: Input[];
   outputs: Output[];
   rules: Rule[];
-  each?: Each | null;
-}
+}>;
 
-export interface Logic {
-  kind: string;
-  id: string;
-  text?: string;
-}
-
-export interface Decision extends Measure {
-  id: string;
-  name: string;
-  type: string;
-  description: string;
-  requires: string[];
-  aliases?: Record<string, string>;
-  logic: Table | Logic | null;
-}
-
-export interface Fact extends Measure {
-  id: string;
-  name: string;
-  type: string;
-  description: string;
-  optional: boolean;
-  sensitive: boolean;
-  default: string;
-  allowed: string;
-  /** Paths into its value, such as `lines.price`. A field that is in neither goes by how the rules use it. */
-  optional_fields?: string[];
-  required_fields?: string[];
-}
-
-/** One of the model's types, or a field of one. */
-export interface ItemDefinition extends Measure {
-  id: string;
-  name: string;
-  type?: string;
-  description?: string;
-  allowed?: string;
-  collection?: boolean;
+export interface ItemDefinition extends Omit<api.ItemDefinition, "decimals" | "fields">, Measure {
   fields?: ItemDefinition[];
 }
 
-export interface Hold {
-  key: string;
-  when: string;
-  reason: string;
-  approvals: number;
-  expires_in: string;
-  queue: string;
-}
-
-export interface Guarantee {
-  key: string;
-  name: string;
-  when: string;
-  then: string;
-}
-
-export interface Case {
-  key: string;
-  name: string;
-  facts: Record<string, string>;
-  result: string;
-  held: boolean | null;
-}
-
-export interface Doc {
-  entry: string;
-  /** An IANA name. Empty is UTC. */
-  zone: string;
+export interface Doc
+  extends Filled<Pick<api.Definitions, "entry" | "zone" | "knowledge" | "services">, "knowledge" | "services"> {
   facts: Fact[];
   decisions: Decision[];
   holds: Hold[];
   guarantees: Guarantee[];
   cases: Case[];
   types?: ItemDefinition[];
-  knowledge?: { name: string }[];
-  services?: { name: string }[];
 }
 
 /** The server's JSON. Only this module looks inside it. */
@@ -161,7 +79,7 @@ export function newId(prefix: string): string {
 }
 
 export function isTable(logic: unknown): logic is Table {
-  return (logic as Logic | null | undefined)?.kind === "table";
+  return (logic as Table | null | undefined)?.kind === "table";
 }
 
 /** `earlier` is the document that this one descends from. Its holds, guarantees and cases lend their keys. */

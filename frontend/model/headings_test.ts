@@ -1,8 +1,9 @@
 /// <reference lib="deno.ns" />
 
 import { deepStrictEqual } from "node:assert";
-import { fromWire } from "./document.ts";
-import { readHeading } from "./headings.ts";
+import { readHeadings } from "../testing/engine.ts";
+import { fromWire, type Table } from "./document.ts";
+import { vocabularyOf } from "./headings.ts";
 
 const doc = fromWire({
   facts: [
@@ -17,9 +18,12 @@ const doc = fromWire({
 });
 
 function check(kind: string, cases: Record<string, string>): void {
-  for (const [text, name] of Object.entries(cases)) {
-    deepStrictEqual(readHeading(text, doc, undefined, ["string length", "date"]), { name, kind });
-  }
+  const table = { ...doc.decisions[0].logic as Table, id: "another" };
+  const texts = Object.keys(cases);
+  readHeadings(texts, vocabularyOf(doc, table)).forEach((read, n) => {
+    const name = read.kind === "formula" ? texts[n] : read.name;
+    deepStrictEqual({ name, kind: read.kind }, { name: cases[texts[n]], kind });
+  });
 }
 
 Deno.test("a heading names a new fact", () =>

@@ -1,10 +1,13 @@
 /// <reference lib="deno.ns" />
 
 import { deepStrictEqual as equal } from "node:assert";
+import { parse } from "../testing/engine.ts";
 import { look } from "./display.ts";
 import { fromWire, type Table } from "./document.ts";
 import { showNumber, withUnit } from "./measures.ts";
 import { columnMeasures } from "./measuring.ts";
+
+parse("[5..1000)", "amount * 2", '"5"', "0.5", "0.125");
 
 const EUR = { unit: "EUR", decimals: 2 };
 

@@ -2,6 +2,7 @@
 
 import { type Decision, type Doc, isTable, type ItemDefinition, type Measure, type Table } from "./document.ts";
 import { currency } from "./measures.ts";
+import { isNumber } from "./parsed.ts";
 
 export type Typed = Measure & Pick<ItemDefinition, "type" | "collection" | "fields">;
 
@@ -66,6 +67,8 @@ export function columnMeasures(table: Table, doc: Doc): Map<string, Measure> {
 
 function evenDecimals({ rules }: Table, column: string, unit = ""): number | undefined {
   let most = currency(unit)?.decimals ?? 0;
-  for (const { cells } of rules) most = Math.max(most, /^-?\d*\.(\d+)$/.exec(cells[column] ?? "")?.[1].length ?? 0);
+  for (const { cells: { [column]: feel = "" } } of rules) {
+    if (feel.includes(".") && isNumber(feel)) most = Math.max(most, feel.trim().split(".")[1].length);
+  }
   return Math.min(most, MOST_EVEN_DECIMALS) || undefined;
 }

@@ -1,8 +1,8 @@
 /** What a block of cells from the clipboard does to a table. */
 
+import type { Heading } from "../api.gen.ts";
 import { subjectsOf } from "./columns.ts";
 import { type Doc, newId, type Table } from "./document.ts";
-import { knownAs } from "./headings.ts";
 
 interface Area {
   x: number;
@@ -42,13 +42,20 @@ export function isEmpty({ inputs, outputs, rules }: Table): boolean {
     rules.every(({ cells, reason }) => !reason && !Object.keys(cells).length);
 }
 
-/** Gives `table` the columns and rules of the one table in `imported`. Its facts are added, unless `draft` has them. */
-export function takeTable(draft: Doc, table: Table, imported: Doc): void {
+/** Of each condition in a pasted table: its heading, and the name that the importer gave it. */
+export const headingsIn = (imported: Doc) =>
+  (imported.decisions[0].logic as Table).inputs.flatMap(({ label, expression }) => [label || expression, expression]);
+
+/**
+ * Gives `table` the columns and rules of the one table in `imported`. Its facts are added, unless `draft` has them.
+ * `readings` are those of `headingsIn`.
+ */
+export function takeTable(draft: Doc, table: Table, imported: Doc, readings: Heading[]): void {
   const source = imported.decisions[0].logic as Table;
   const ids = new Map([...source.inputs, ...source.outputs].map(({ id }) => [id, newId("column")]));
-  const inputs = source.inputs.map((input) => {
+  const inputs = source.inputs.map((input, n) => {
     const heading = input.label || input.expression;
-    const known = knownAs(heading, draft, table) ?? knownAs(input.expression, draft, table);
+    const known = readings.slice(2 * n, 2 * n + 2).find(({ kind }) => kind === "known")?.name;
     const column = { ...input, id: ids.get(input.id)! };
     return known ? { ...column, expression: known, label: heading === known ? "" : heading, type: "" } : column;
   });

@@ -1,8 +1,10 @@
 /// <reference lib="deno.ns" />
 
 import { deepStrictEqual, match, ok } from "node:assert";
+import { readHeadings } from "../testing/engine.ts";
 import { fromWire, type Table, tableToWire } from "./document.ts";
-import { isEmpty, type Landing, landing, takeTable } from "./pasting.ts";
+import { vocabularyOf } from "./headings.ts";
+import { headingsIn, isEmpty, type Landing, landing, takeTable } from "./pasting.ts";
 
 const TITLES = ["Zone", "Weight", "Fee", "Reason given"];
 const at = (x: number, y: number, x1 = x, y1 = y) => ({ x, y, x1, y1 });
@@ -39,7 +41,7 @@ Deno.test("a pasted table uses the facts that are there, and adds the others", (
   });
   const table = doc.decisions[0].logic as Table;
   ok(isEmpty(table));
-  takeTable(doc, table, imported);
+  takeTable(doc, table, imported, readHeadings(headingsIn(imported), vocabularyOf(doc, table)));
   ok(!isEmpty(table));
   deepStrictEqual(doc.facts.map(({ name, allowed }) => [name, allowed]), [["weight kg", "> 0"], ["Zone", ""]]);
   deepStrictEqual(new Set(doc.facts.map(({ id }) => id)).size, 2);

@@ -1,8 +1,10 @@
 /// <reference lib="deno.ns" />
 
 import { deepStrictEqual as equal } from "node:assert";
-import { ROWS, TYPED } from "./display.ts";
-import { type Data, dataOf, type Shape, structureOf, textOf } from "./structures.ts";
+import type { Shape } from "../api.gen.ts";
+import { parse } from "../testing/engine.ts";
+import { ROWS, TYPED } from "./parsed.ts";
+import { type Data, dataOf, structureOf, textOf } from "./structures.ts";
 
 const plain = (type: string): Shape => ({ type, allowed: "", fields: [] });
 const line = {
@@ -15,6 +17,7 @@ const order = { ...plain("context"), fields: [{ ...plain("date"), name: "day" },
 Deno.test("a value is taken apart as far as it has inputs, and put together as it was", () => {
   const feel =
     '{"day": date("2027-01-01"), "lines": [{"kind": "a, \\"b\\": {", "in tags": [1, -2.5]}, {"kind": null}]}';
+  parse(feel, "[{kind: true, in tags: []}]");
   const data = dataOf(feel, order) as Map<string, Data>;
   equal(data.get("lines"), [
     new Map([["kind", '"a, \\"b\\": {"'], ["in tags", "[1, -2.5]"]]),
@@ -25,11 +28,14 @@ Deno.test("a value is taken apart as far as it has inputs, and put together as i
 });
 
 Deno.test("an empty list is not one that was left out", () => {
+  parse("[]");
   equal([dataOf("[]", lines), textOf([], lines), dataOf("", lines), textOf("", lines)], [[], "[]", "", ""]);
 });
 
 Deno.test("what the inputs cannot show stays one text", () => {
-  for (const feel of ["[{kind: 1 + 1}]", "[{kind: 1}", "[{kind: 1}] x", "[{kind: 1},]", "for n in 1..2 return {}"]) {
+  const texts = ["[{kind: 1 + 1}]", "[{kind: 1}", "[{kind: 1}] x", "[{kind: 1},]", "for n in 1..2 return {}"];
+  parse(...texts, '[{"other": 1}]');
+  for (const feel of texts) {
     equal(dataOf(feel, lines), feel);
   }
   equal(dataOf('[{"other": 1}]', lines), ['{"other": 1}']);

@@ -4,37 +4,24 @@
  */
 
 import { produce } from "immer";
+import type { TypedText } from "../api.gen.ts";
 import { type Column, columnsOf, resolved, type Subject, subjectsOf } from "./columns.ts";
 import { type Clause, conditionOf } from "./conditions.ts";
-import { ROWS, TYPED } from "./display.ts";
-import { ANY, type Doc, isTable, type Logic, type Table } from "./document.ts";
+import { ANY, type Doc, isTable, type Table } from "./document.ts";
 import { measureOf, partNamed } from "./measuring.ts";
+import { ROWS, TYPED } from "./parsed.ts";
 import { structureOf } from "./structures.ts";
 
-/** A `test` is a condition cell or a list of allowed values. A `formula` needs no `=`. A `value` is anything else. */
-export interface Typing {
-  text: string;
-  kind: "test" | "value" | "formula";
-  type: string;
-  allowed: string;
-  unit?: string;
-  heading?: string;
-  /** It can use no names. */
-  constant: boolean;
-  /** For a formula, what its names stand for: as in Excel, a date plus a number is a date. */
-  subjects?: Record<string, Owner>;
-}
-
 type Owner = Pick<Column, "type" | "allowed" | "unit">;
-type Read = (typing: Typing) => string | undefined;
+type Read = (typing: TypedText) => string | undefined;
 
-export function typingsIn(doc: Doc): Typing[] {
-  const found = new Map<string, Typing>();
+export function typingsIn(doc: Doc): TypedText[] {
+  const found = new Map<string, TypedText>();
   withFeel(doc, (typing) => void found.set(typingKey(typing), typing));
   return [...found.values()];
 }
 
-export const typingKey = (typing: Typing) => JSON.stringify(typing);
+export const typingKey = (typing: TypedText) => JSON.stringify(typing);
 
 /** Those that the text may name. A field can go without its item's name, and `Weight kg` without its unit. */
 function subjectsIn(text: string, doc: Doc, table?: Table): Record<string, Owner> {
@@ -51,7 +38,7 @@ function subjectsIn(text: string, doc: Doc, table?: Table): Record<string, Owner
 
 const known = (allowed: string) => allowed.startsWith(TYPED) ? "" : allowed;
 
-export function cellTyping(text: string, column: Column, doc: Doc, table: Table): Typing {
+export function cellTyping(text: string, column: Column, doc: Doc, table: Table): TypedText {
   const { role, type, allowed, unit, title: heading } = column;
   const kind = role === "when" ? "test" : "value";
   // A column of numbers or dates takes a formula without its `=` too.
@@ -62,7 +49,7 @@ export function cellTyping(text: string, column: Column, doc: Doc, table: Table)
 
 /** The document with each typed text replaced by what `read` gives for it, if it gives anything. */
 export function withFeel(doc: Doc, read: Read): Doc {
-  const feel = (text: string | undefined, kind: Typing["kind"], owner: Owner = { type: "", allowed: "" }) => {
+  const feel = (text: string | undefined, kind: TypedText["kind"], owner: Owner = { type: "", allowed: "" }) => {
     if (!text?.startsWith(TYPED)) return undefined;
     const { type, allowed, unit } = resolved({ type: owner.type, allowed: owner.allowed, unit: owner.unit }, doc);
     return read({ text: text.slice(1), kind, type, unit, constant: true, allowed: known(allowed) });
@@ -106,7 +93,7 @@ export function withFeel(doc: Doc, read: Read): Doc {
     });
     doc.decisions.forEach(({ logic, type, unit }, n) => {
       const target = draft.decisions[n].logic;
-      if (!isTable(logic) && logic?.text) (target as Logic).text = formula(logic.text, type, undefined, unit);
+      if (target?.kind === "literal" && target.text) target.text = formula(target.text, type, undefined, unit);
       if (!isTable(logic) || !isTable(target)) return;
       const columns = columnsOf(logic, doc).slice(0, -1);
       [...target.inputs, ...target.outputs].forEach((part, x) => limits(part, columns[x]));

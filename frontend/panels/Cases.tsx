@@ -1,8 +1,8 @@
 import { showOnly } from "../grid/view.ts";
 import { look } from "../model/display.ts";
 import { type Case, newId } from "../model/document.ts";
+import { parsed } from "../model/parsed.ts";
 import { change, doc } from "../model/store.ts";
-import { type Data, parsed } from "../model/structures.ts";
 import { goTo } from "../places.ts";
 import { problemsAt, report } from "../sync/report.ts";
 import { base } from "../sync/saving.ts";
@@ -13,15 +13,15 @@ import { panel, tryFacts } from "./trial.ts";
 
 const HELD: [string, string][] = [["true", "Held"], ["false", "Answered at once"], ["null", "Either"]];
 
-function brief(data: Data): string {
-  if (typeof data === "string") return look(data, "").text;
-  const parts = [...data.values()].filter((part) => part !== "null").map(brief);
-  return parts.join(Array.isArray(data) ? "; " : " ") || "none";
+function brief(feel: string): string {
+  const { items, fields } = parsed(feel);
+  const parts = (items ?? fields?.map(([, value]) => value))?.filter((part) => part !== "null").map(brief);
+  return parts ? parts.join(items ? "; " : " ") || "none" : look(feel, "").text;
 }
 
 export function addCase(facts: Record<string, string>, result: string, held: boolean | null): void {
   const key = newId("key");
-  const summary = Object.entries(facts).slice(0, 4).map(([name, text]) => `${name}: ${brief(parsed(text))}`).join(", ");
+  const summary = Object.entries(facts).slice(0, 4).map(([name, text]) => `${name}: ${brief(text)}`).join(", ");
   const name = summary.slice(0, 100) || `Case ${doc.value.cases.length + 1}`;
   change((draft) => draft.cases.push({ key, name, facts, result, held }));
   expanded.value = key;

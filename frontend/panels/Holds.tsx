@@ -1,5 +1,5 @@
 import { conditionOf } from "../model/conditions.ts";
-import { TYPED } from "../model/display.ts";
+import { TYPED } from "../model/parsed.ts";
 import { HOLD, type Hold, newId } from "../model/document.ts";
 import { change, doc } from "../model/store.ts";
 import { flagsAt } from "../proving/findings.ts";

@@ -4,7 +4,7 @@ import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { worst } from "../grid/marks.ts";
-import type { Problem } from "../sync/report.ts";
+import type { Problem } from "../api.gen.ts";
 import { page } from "../sync/server.ts";
 import { Faults } from "../widgets/fields.tsx";
 

@@ -4,7 +4,7 @@ import type { ComponentType } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { wording, worst } from "../grid/marks.ts";
 import { flagsAt } from "../proving/findings.ts";
-import type { Place } from "../sync/report.ts";
+import type { Place } from "../api.gen.ts";
 import { showTab } from "../tabs.ts";
 import { Cases } from "./Cases.tsx";
 import { Facts } from "./Facts.tsx";

@@ -1,4 +1,5 @@
 import { Fragment } from "preact";
+import type { Trial, TrialRule } from "../api.gen.ts";
 import { doc } from "../model/store.ts";
 import { goTo } from "../places.ts";
 import { report } from "../sync/report.ts";
@@ -49,7 +50,7 @@ export function TryIt() {
   );
 }
 
-function Outcome({ trial }: { trial: state.Trial }) {
+function Outcome({ trial }: { trial: Trial }) {
   if (trial.errors.length) {
     return (
       <>
@@ -93,8 +94,8 @@ function Outcome({ trial }: { trial: state.Trial }) {
   );
 }
 
-function Rules({ trial }: { trial: state.Trial }) {
-  const others = trial.rules.filter(({ items }) => !items || !trial.items.length);
+function Rules({ trial }: { trial: Trial }) {
+  const others = trial.rules.filter(({ items }) => !items.length || !trial.items.length);
   const fired = (ids: [string, string][]) =>
     ids.slice(0, MOST_RULES).flatMap(([decision, id]) =>
       trial.rules.find((rule) => rule.decision === decision && rule.id === id) ?? []
@@ -123,7 +124,7 @@ function Rules({ trial }: { trial: state.Trial }) {
   );
 }
 
-function Rule({ decision, id, number, reason }: state.FiredRule) {
+function Rule({ decision, id, number, reason }: TrialRule) {
   const { decisions } = doc.value;
   const name = decisions.length > 1 && decisions.find((one) => one.id === decision)?.name;
   return (

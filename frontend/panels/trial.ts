@@ -1,35 +1,13 @@
 /** The state of "try it". The server evaluates the saved draft, again whenever the facts or the draft change. */
 
 import { computed, effect, signal } from "@preact/signals";
-import { TYPED } from "../model/display.ts";
+import type { Trial } from "../api.gen.ts";
+import { TYPED } from "../model/parsed.ts";
 import { type Data, dataOf } from "../model/structures.ts";
 import { base, sync } from "../sync/saving.ts";
+import { parseAll } from "../sync/parsing.ts";
 import { report } from "../sync/report.ts";
 import { call } from "../sync/server.ts";
-
-export interface FiredRule {
-  decision: string;
-  id: string;
-  number: number | null;
-  reason: string;
-  /** The positions in a list of the items that it fired for. */
-  items?: number[];
-}
-
-export interface Trial {
-  /** By fact name: its value as FEEL, and what is wrong with it. */
-  facts: Record<string, string>;
-  faults: Record<string, string>;
-  errors: string[];
-  /** As FEEL, and as rows of a name and a value in words. */
-  result: string;
-  shown: [string, string][];
-  rules: FiredRule[];
-  /** What the first items of a list got. `rules` has the ids of each one's decision and of itself. */
-  items: { title: string; result: string; rules: [string, string][] }[];
-  more_items: boolean;
-  holds: string[];
-}
 
 export type Panel = "try" | "facts" | "holds" | "cases" | "guarantees" | "problems";
 
@@ -66,6 +44,7 @@ export async function tryIt(): Promise<void> {
   trying.value = true;
   try {
     const reply = await call<Trial>("try", { decision: target.value, facts: Object.fromEntries(entries) });
+    await parseAll(reply);
     if (turn === latest) [trial.value, trouble.value] = [reply, ""];
   } catch (failure) {
     if (turn === latest) [trial.value, trouble.value] = [undefined, (failure as Error).message];
@@ -80,7 +59,8 @@ export async function saveAndTry(): Promise<void> {
 }
 
 /** Loads an example, such as a test case's facts, and runs it. */
-export function tryFacts(facts: Record<string, string>, decision = ""): void {
+export async function tryFacts(facts: Record<string, string>, decision = ""): Promise<void> {
+  await parseAll({ facts });
   given.value = facts;
   chosen.value = decision;
   panel.value = "try";

@@ -1,34 +1,14 @@
 /** What the analysis says about the saved draft. It has a request of its own, so typing and saving never wait for it. */
 
 import { computed, effect, signal } from "@preact/signals";
-import { type Place, type Problem, problemsAt } from "../sync/report.ts";
+import type * as api from "../api.gen.ts";
+import type { Findings, Place, Problem } from "../api.gen.ts";
+import { problemsAt } from "../sync/report.ts";
 import { base, unsaved } from "../sync/saving.ts";
 import { call } from "../sync/server.ts";
 
-export interface Finding extends Problem {
-  /** The ids of the rules that it is about, and of further ones that play a part. */
-  rules?: string[];
-  related?: string[];
-  /** FEEL, by fact name. */
-  example?: Record<string, string> | null;
-  /** The same as rows of a name and a value in words. */
-  shown?: [string, string][];
-  /** The id of the decision to try the example on, where a call would not run it. */
-  tried?: string;
-  /** The conditions of a gap's missing rule, by column id. */
-  cells?: Record<string, string>;
-  /** Nothing is wrong, but it could be neater. */
-  advice?: boolean;
-}
-
-export type Verdict = "proved" | "refuted" | "not_proved";
-
-/** As decisions/proving/editor.py sends it. */
-interface Findings {
-  revision: number;
-  problems: Finding[];
-  verdicts: Verdict[];
-}
+/** Lists hold plain problems too. */
+export type Finding = Problem & Partial<api.Finding>;
 
 const PAUSE_MS = 300;
 const RETRY_MS = 5000;

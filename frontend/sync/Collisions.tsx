@@ -1,7 +1,8 @@
 /** Asks which side to keep, wherever two people changed the same thing. */
 
 import { useState } from "preact/hooks";
-import { look, TYPED } from "../model/display.ts";
+import { look } from "../model/display.ts";
+import { TYPED } from "../model/parsed.ts";
 import type { Doc, Rule, Table } from "../model/document.ts";
 import type { Question } from "../model/editing.ts";
 import { type Collision, ORDER, type Side } from "../model/merge.ts";

@@ -1,5 +1,6 @@
 import { useLayoutEffect } from "preact/hooks";
 import { drafting, notice } from "../model/store.ts";
+import { parsing } from "./parsing.ts";
 import { checked } from "./report.ts";
 import { failure, question, unsaved } from "./saving.ts";
 import { page } from "./server.ts";
@@ -13,7 +14,7 @@ export function SaveStatus() {
     ? "saving"
     : drafting.value
     ? "editing"
-    : checked.value
+    : checked.value && !parsing.value
     ? "saved"
     : "checking";
   const words = {
@@ -42,7 +43,7 @@ export function Notices() {
           {problem.message} {unsaved.value && (problem.kind === "refused"
             ? "Your changes are not saved, but are kept in this browser. "
             : "Your changes are kept in this browser, and will be saved as soon as they can be. ")}
-          {problem.kind === "signed-out" && <a href={page.signIn} target="_blank">Sign in again in a new tab</a>}
+          {problem.kind === "signed-out" && <a href={page.sign_in} target="_blank">Sign in again in a new tab</a>}
         </p>
       )}
       {notice.value && (

@@ -1,17 +1,8 @@
 /** What makes one JSON value of another. The server applies it too (decisions/editor/deltas.py). */
 
 import { deepEqual } from "fast-equals";
+import type { Delta } from "../api.gen.ts";
 import { fieldOf, isFields, keyOf } from "../model/parts.ts";
-
-/** One of: a whole new value; the changed `fields` of an object, where null removes one; all `items` of a list. */
-export interface Delta {
-  set?: unknown;
-  fields?: Record<string, Delta | null>;
-  items?: Item[];
-}
-
-/** The old items from a start up to an end, or a delta. That applies to the old item `at` some place, or to nothing. */
-type Item = [number, number] | Delta & { at?: number };
 
 /** Nothing if they are equal. */
 export function diff(old: unknown, fresh: unknown): Delta | undefined {
@@ -32,7 +23,7 @@ function diffLists(old: unknown[], fresh: unknown[]): Delta {
   // Items with no key, such as a rule's cells, go by their place: from the start while they agree, then from the end.
   let agreed = 0;
   while (agreed < old.length && !keyed(old[agreed]) && deepEqual(old[agreed], fresh[agreed])) agreed++;
-  const items: Item[] = [];
+  const items: Delta["items"] = [];
   for (const [n, item] of fresh.entries()) {
     const at = keyed(item) ? places.get(keyOf(item)) : n < agreed ? n : n + old.length - fresh.length;
     if (at === undefined || (!keyed(item) && ((n >= agreed && at < agreed) || keyed(old[at])))) {

@@ -1,6 +1,6 @@
 /** Renaming needs the FEEL parser, so the server does it, and the result comes back as one undoable change. */
 
-import type { Each } from "../model/document.ts";
+import type { Each } from "../api.gen.ts";
 import { changeTo, doc } from "../model/store.ts";
 import { rewritten } from "./rewriting.ts";
 import { turnIntoFeel } from "./saving.ts";
@@ -14,7 +14,7 @@ export function rename(name: string, id: string, column?: string, group?: string
   return rewrite("rename", { id, column, name }, group);
 }
 
-/** As decisions/editor/repeating.py takes it. */
+/** As `RepeatRequest` in decisions/editor/api.py. */
 interface Repetition {
   each: Each | null;
   facts?: string[];

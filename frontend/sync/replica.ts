@@ -1,25 +1,19 @@
 /** Keeps a store and the server's draft in step, by sending changes both ways. When to do so is saving.ts's business. */
 
 import { batch, computed, signal } from "@preact/signals";
+import type { DraftReply, FeelTexts } from "../api.gen.ts";
 import { type Doc, fromWire, newId, toWire, type Wire } from "../model/document.ts";
 import type { Store } from "../model/editing.ts";
+import { addParsed } from "../model/parsed.ts";
 import { sharing } from "../model/parts.ts";
 import { typingKey, typingsIn, withFeel } from "../model/typed.ts";
-import { apply, type Delta, diff } from "./delta.ts";
-import { Failure } from "./failure.ts";
+import { apply, diff } from "./delta.ts";
+import { type Call, Failure } from "./call.ts";
 import { followRenames } from "./rewriting.ts";
 
 /** Names one state of the server's draft. */
-export interface Stamp {
-  revision: number;
-  digest: string;
-}
-
-/** With `changes` or a `document`, the draft has moved on, and nothing was saved. */
-export interface Reply extends Stamp {
-  changes?: Delta[];
-  document?: Wire;
-}
+export type Stamp = Required<Pick<DraftReply, "revision" | "digest">>;
+export type Reply = DraftReply & Stamp;
 
 /** A save that has had no reply. It is sent again until it has one, and the server knows it by its id. */
 interface Pending {
@@ -33,8 +27,6 @@ export interface Work extends Stamp {
   mine: Doc;
   pending?: Pending;
 }
-
-export type Call = <T>(path: string, body?: unknown) => Promise<T>;
 
 /** Holds, guarantees and cases keep their keys, by which a change follows them. The server drops those. */
 const sendable = (doc: Doc): Wire => ({
@@ -92,7 +84,8 @@ export function createReplica(store: Store, { revision, digest }: Stamp, call: C
   /** Ends when no typed text is left in the document. */
   async function turnIntoFeel(): Promise<void> {
     for (let items; (items = typingsIn(doc.value)).length;) {
-      const { texts } = await call<{ texts: string[] }>("feel", { items, names: names.value });
+      const { texts, parsed } = await call<FeelTexts>("feel", { items, names: names.value, parse: true });
+      addParsed(parsed);
       const read = new Map(items.map((item, n) => [typingKey(item), texts[n]]));
       doc.value = withFeel(doc.value, (item) => read.get(typingKey(item)));
     }

@@ -5,7 +5,7 @@ import { fromWire, toWire } from "../model/document.ts";
 import { createStore } from "../model/editing.ts";
 import { addColumn, addRule, cellsOf, edited, FEES, moveRule, setCell, tableOf } from "../testing/drafts.ts";
 import { Server } from "../testing/server.ts";
-import { Failure } from "./failure.ts";
+import { Failure } from "./call.ts";
 import { createReplica } from "./replica.ts";
 
 function open(server: Server) {

@@ -1,56 +1,11 @@
 /** What the server says about the saved draft: its problems, its facts, its links and its test cases. */
 
 import { computed, effect, signal } from "@preact/signals";
+import type { Place, Problem, Report } from "../api.gen.ts";
 import { doc } from "../model/store.ts";
-import type { Field, Shape } from "../model/structures.ts";
+import { parseAll } from "./parsing.ts";
 import { base } from "./saving.ts";
-import { call } from "./server.ts";
-
-export interface Place {
-  decision?: string;
-  rule?: string;
-  column?: string;
-  fact?: string;
-  hold?: number;
-  guarantee?: number;
-  case?: number;
-  field?: string;
-  span?: [number, number];
-}
-
-export interface Problem {
-  code: string;
-  message: string;
-  hint: string;
-  severity: "error" | "warning";
-  place: Place;
-  where: string;
-}
-
-export interface Parameter extends Field {
-  optional: boolean;
-  default: string;
-  description: string;
-  /** Its fields at any depth. `unless` says when one that is required may be left out all the same. */
-  paths: { path: string; optional: boolean; unless: string }[];
-}
-
-export interface Report {
-  revision: number;
-  problems: Problem[];
-  entry: string;
-  /** The facts as callers see them, with the model's own types resolved. */
-  facts: Parameter[];
-  result: Shape;
-  /** By decision id: the names of the facts that it needs in all, and of the facts and decisions it uses itself. */
-  needs: Record<string, string[]>;
-  uses: Record<string, string[]>;
-  cases: { passed: boolean; result: string | null; held: boolean }[];
-  /** By decision id, the ids of the rules that no test case reaches. */
-  unreached: Record<string, string[]>;
-}
-
-const RETRY_MS = 3000;
+import { call, pause } from "./server.ts";
 
 export const report = signal<Report>({
   revision: -1,
@@ -80,10 +35,11 @@ export function startChecking(): void {
     busy = true;
     while (!checked.peek()) {
       try {
-        report.value = await call<Report>("report");
+        const reply = await call<Report>("report");
+        await parseAll(reply);
+        report.value = reply;
       } catch {
-        // The saving loop meets the same failure, and tells the user.
-        await new Promise((resume) => setTimeout(resume, RETRY_MS));
+        await pause();
       }
     }
     busy = false;

@@ -2,10 +2,11 @@
 
 import type { Signal } from "@preact/signals";
 import { produce } from "immer";
-import { type Doc, fromWire, type ItemDefinition, toWire, type Wire } from "../model/document.ts";
+import type { Rewritten } from "../api.gen.ts";
+import { type Doc, fromWire, type ItemDefinition, toWire } from "../model/document.ts";
 import { merge } from "../model/merge.ts";
 import { sharing } from "../model/parts.ts";
-import type { Call } from "./replica.ts";
+import type { Call } from "./call.ts";
 
 /** The document as the call at `path` rewrites it, with any edit that was made meanwhile. `prepare` alters what is sent. */
 export async function rewritten(
@@ -16,7 +17,7 @@ export async function rewritten(
   prepare: (draft: Doc) => void = () => {},
 ): Promise<Doc> {
   const sent = doc.value;
-  const reply = await call<{ document: Wire }>(path, { document: toWire(produce(sent, prepare)), ...asked });
+  const reply = await call<Rewritten>(path, { document: toWire(produce(sent, prepare)), ...asked });
   const fresh = fromWire(reply.document);
   // Every list keeps its order, whatever else changes in an item.
   for (const list of ["holds", "guarantees", "cases"] as const) {

@@ -5,7 +5,7 @@ import { deepEqual } from "fast-equals";
 import { toWire } from "../model/document.ts";
 import { doc, drafting, notice, past, question, store } from "../model/store.ts";
 import * as backup from "./backup.ts";
-import { Failure } from "./failure.ts";
+import { Failure } from "./call.ts";
 import { createReplica } from "./replica.ts";
 import { call, page } from "./server.ts";
 

@@ -1,36 +1,24 @@
 /** What the page was opened with, and calls to the editor's views (decisions/editor/). */
 
-import type { Wire } from "../model/document.ts";
-import { Failure } from "./failure.ts";
-
-interface Page {
-  id: number;
-  document: Wire;
-  revision: number;
-  digest: string;
-  readonly: boolean;
-  /** Names this person's unsaved work on this rule set. */
-  backup: string;
-  url: string;
-  signIn: string;
-  csrf: string;
-  queues: string[];
-  zones: string[];
-  functions: string[];
-}
+import type { CsrfToken, Page } from "../api.gen.ts";
+import { Failure } from "./call.ts";
 
 export const root = document.getElementById("editor")!;
 export const page: Page = JSON.parse(document.getElementById("editor-data")!.textContent);
 export const nonce = document.querySelector<HTMLScriptElement>("#editor-script")!.nonce ?? "";
 
 const TIMEOUT_MS = 60_000;
+const RETRY_MS = 3000;
+
+/** Before a call that failed is made again. The saving loop meets the same failure, and tells the user. */
+export const pause = () => new Promise((resume) => setTimeout(resume, RETRY_MS));
 
 /** A GET or, with a body, a POST. Throws a `Failure`. */
 export async function call<T>(path: string, body?: unknown): Promise<T> {
   let response = await send(path, body);
   if (response.status === 403 && body !== undefined) {
     // Signing in again changes the token that forms must carry.
-    page.csrf = (await call<{ csrf: string }>("token")).csrf;
+    page.csrf = (await call<CsrfToken>("token")).csrf;
     response = await send(path, body);
   }
   if (response.type === "opaqueredirect" || response.status === 401) {

@@ -3,14 +3,14 @@
 /** Two editors work at random, over a network that delays and drops both requests and replies. */
 
 import assert from "node:assert/strict";
-import { TYPED } from "../model/display.ts";
+import { TYPED } from "../model/parsed.ts";
 import { type Doc, fromWire, toWire } from "../model/document.ts";
 import { createStore } from "../model/editing.ts";
 import { partAt } from "../model/parts.ts";
 import * as drafts from "../testing/drafts.ts";
 import { type Pick, tableOf } from "../testing/drafts.ts";
 import { Server } from "../testing/server.ts";
-import { Failure } from "./failure.ts";
+import { Failure } from "./call.ts";
 import { createReplica } from "./replica.ts";
 
 const SESSIONS = 500;

@@ -1,7 +1,8 @@
 /** The server's part in saving, in memory. decisions/editor/saving.py is the real one. */
 
+import type { Definitions, Delta } from "../api.gen.ts";
 import type { Wire } from "../model/document.ts";
-import { apply, type Delta } from "../sync/delta.ts";
+import { apply } from "../sync/delta.ts";
 import type { Reply, Stamp } from "../sync/replica.ts";
 
 interface Save extends Stamp {
@@ -48,7 +49,9 @@ export class Server {
   private news(revision: number): Reply {
     if (revision === this.stamp.revision) return this.stamp;
     const changes = this.saves.slice(revision - 1).map(({ change }) => change!);
-    return revision && changes.every(Boolean) ? { ...this.stamp, changes } : { ...this.stamp, document: this.document };
+    return revision && changes.every(Boolean)
+      ? { ...this.stamp, changes }
+      : { ...this.stamp, document: this.document as Definitions };
   }
 }
 

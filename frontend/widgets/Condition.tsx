@@ -1,11 +1,12 @@
 /** A condition on the facts and the result: rows that an analyst can fill, or a formula where rows cannot say it. */
 
 import { useState } from "preact/hooks";
+import type { Problem } from "../api.gen.ts";
 import { resolved, resultFields, type Subject } from "../model/columns.ts";
 import { type Clause, clausesOf, conditionOf, DATE_OPERATORS, OPERATORS, withOperator } from "../model/conditions.ts";
-import { ROWS } from "../model/display.ts";
+import { ROWS } from "../model/parsed.ts";
 import { doc } from "../model/store.ts";
-import { entry, type Problem, report } from "../sync/report.ts";
+import { entry, report } from "../sync/report.ts";
 import { Faults, Select, Value } from "./fields.tsx";
 import { TypedFormula } from "./Formula.tsx";
 

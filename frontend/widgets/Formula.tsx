@@ -8,7 +8,7 @@ import { Annotation, Compartment, EditorState, type Extension } from "@codemirro
 import { Decoration, EditorView, keymap, placeholder } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { TYPED, typed } from "../model/display.ts";
+import { TYPED, typed } from "../model/parsed.ts";
 import { nonce, page } from "../sync/server.ts";
 import { useOwn } from "./hooks.ts";
 

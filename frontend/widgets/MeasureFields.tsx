@@ -3,9 +3,7 @@
 import { useId } from "preact/hooks";
 import type { Measure } from "../model/document.ts";
 import { showNumber, withUnit } from "../model/measures.ts";
-import { call } from "../sync/server.ts";
 import { Field, Select } from "./fields.tsx";
-import { useReply } from "./hooks.ts";
 
 interface Props {
   value: Measure;
@@ -17,14 +15,6 @@ interface Props {
 const LONGEST_UNIT = 20;
 const SUGGESTED = ["EUR", "USD", "GBP", "CHF", "JPY", "CAD", "AUD", "INR", "%", "kg", "lb", "km", "hours", "days"];
 const COUNTS = [0, 1, 2, 3, 4, 5, 6].map((count): [string, string] => [`${count}`, `${count}`]);
-
-/** The unit in a heading such as `Fee (€)`: as far as it is known yet, and for certain, unless the server is away. */
-export function useUnit(heading: string): [string, () => Promise<string | undefined>] {
-  const question = /[^\p{L}\p{N}\s_.?'-]| in /u.test(heading) ? { text: heading } : undefined;
-  const reply = useReply<{ unit: string }>("unit", question, 0);
-  const ask = () => call<{ unit: string }>("unit", question).then(({ unit }) => unit, () => undefined);
-  return [reply?.unit ?? "", async () => question ? reply?.unit ?? await ask() : ""];
-}
 
 export function MeasureFields({ value, onChange, sent }: Props) {
   const { unit = "", decimals } = value;

@@ -1,8 +1,8 @@
 /** Labelled inputs for a fact or a result, for a `.fact-inputs` grid: one for each field, and a group for each item. */
 
+import type { Parameter, Shape } from "../api.gen.ts";
 import { look } from "../model/display.ts";
-import { type Data, dataOf, type Shape, textOf } from "../model/structures.ts";
-import type { Parameter } from "../sync/report.ts";
+import { type Data, dataOf, textOf } from "../model/structures.ts";
 import { Value } from "./fields.tsx";
 
 interface Props<T> {

@@ -3,9 +3,10 @@
 import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { typeName, TYPES } from "../model/columns.ts";
-import { choiceLabel, choicesOf, editable, typed } from "../model/display.ts";
+import { choiceLabel, choicesOf, editable } from "../model/display.ts";
+import { typed } from "../model/parsed.ts";
 import { notice } from "../model/store.ts";
-import type { Problem } from "../sync/report.ts";
+import type { Problem } from "../api.gen.ts";
 import { useDrafting, useOwn } from "./hooks.ts";
 
 interface Control<T = string> {

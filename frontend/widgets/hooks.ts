@@ -1,4 +1,6 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import type { Heading, Vocabulary } from "../api.gen.ts";
+import { isBareWords, verbatim } from "../model/headings.ts";
 import { arrivals, drafting } from "../model/store.ts";
 import { call } from "../sync/server.ts";
 
@@ -34,4 +36,13 @@ export function useReply<T>(path: string, body: unknown, pause = 150): T | undef
     };
   }, [key]);
   return last?.key === key ? last?.reply : undefined;
+}
+
+/** What a heading stands for: as far as it is known yet, and for certain, unless the server is needed and away. */
+export function useHeading(text: string, vocabulary: Vocabulary = {}): [Heading, () => Promise<Heading | undefined>] {
+  const body = text ? { texts: [text], vocabulary } : undefined;
+  const [reply, guess] = [useReply<Heading[]>("headings", body, 0)?.[0], verbatim(text, vocabulary)];
+  const isSure = guess.kind !== "new" || isBareWords(text);
+  const ask = () => call<Heading[]>("headings", body).then(([heading]) => heading, () => isSure ? guess : undefined);
+  return [reply ?? guess, async () => body ? reply ?? await ask() : guess];
 }

@@ -1,6 +1,7 @@
 """What is typed or pasted in the editor means what an Excel user means by it."""
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from dmn.document import Fact, Input
@@ -160,3 +161,17 @@ def test_a_new_decisions_name_may_state_its_currency(editor):
     expect(editor.page.get_by_label("The formula of Total")).to_be_visible()
     added = editor.draft().decisions[1]
     assert (added.name, added.unit, added.decimals) == ("Total", "EUR", 2)
+
+
+def test_cells_far_down_are_shown_and_edited_plainly_while_offline(sign_in, slug):
+    model = discounts()
+    rules = model.decisions[0].logic.rules
+    rules += [replace(rules[0], id=f"more{n}", when=[f'"tier {n}"', f"[{n}..999]", "-"]) for n in range(4, 201)]
+    model.facts[0].allowed = ""
+    editor = new_editor(sign_in("author"), slug, model)
+    editor.page.context.set_offline(True)
+    editor.select(1, "amount")
+    editor.keys.press("Control+ArrowDown")
+    expect(editor.cell(200, "tier")).to_have_text("tier 200")
+    editor.keys.press("F2")
+    expect(editor.page.locator("#cell-input")).to_have_value("200 to 999")

@@ -9,7 +9,7 @@ from dmn.document import Decision, Fact, LiteralExpression
 from tests.dmn.engine.orders import order, per_line
 
 URL = "/rulesets/payments/editor"
-POSTS = ["draft", "try", "feel", "preview", "sentence", "rename", "block", "unit"]
+POSTS = ["draft", "try", "feel", "preview", "sentence", "rename", "block", "headings", "parse"]
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""What the editor asks of the spreadsheet importer: a pasted block as a table, and the unit in a heading."""
+"""A block of cells that is pasted into an empty table goes through the spreadsheet importer."""
 
 import msgspec
 from rest_framework.response import Response
@@ -6,9 +6,8 @@ from rest_framework.response import Response
 import dmn
 from access.refusals import Invalid
 from access.rest.views import AuthenticatedRequest
-from decisions.editor.api import EditorView
-from dmn.formats.sheets import read_block
-from dmn.measures import split_heading
+from decisions.editor.api import Document, EditorView
+from dmn.formats.sheets import Question, read_block
 
 _MOST_NOTES = 3
 
@@ -21,8 +20,10 @@ class Block(msgspec.Struct):
     answers: dict[str, str] = {}
 
 
-class Heading(msgspec.Struct):
-    text: str
+class PastedTable(msgspec.Struct, omit_defaults=True):
+    questions: list[Question]
+    document: Document = msgspec.Raw()
+    notes: list[str] = []
 
 
 class BlockView(EditorView):
@@ -32,14 +33,8 @@ class BlockView(EditorView):
         reading = read_block(block.cells, block.merged, block.answers)
         questions = [*reading.questions, *(one for one in reading.answered if not one.choices)]
         if reading.questions and not reading.errors:
-            return Response({"questions": questions})
+            return Response(PastedTable(questions))
         model = reading.model()
         if len(model.decisions) != 1:
             raise Invalid("bad_sheet", "The cells hold several tables. Paste one at a time, or upload the file.")
-        notes = reading.assumptions[:_MOST_NOTES]
-        return Response({"questions": questions, "document": msgspec.Raw(dmn.encode(model)), "notes": notes})
-
-
-class UnitView(EditorView):
-    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
-        return Response({"unit": split_heading(self.decode(Heading).text)[1]})
+        return Response(PastedTable(questions, msgspec.Raw(dmn.encode(model)), reading.assumptions[:_MOST_NOTES]))

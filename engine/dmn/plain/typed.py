@@ -6,19 +6,22 @@ from typing import Literal
 
 import msgspec
 
-import dmn
 from dmn import document as doc
-from dmn import feel, plain
+from dmn import feel
 from dmn.engine.measuring import NO_MEASURES, of_columns
 from dmn.engine.types import base_name
+from dmn.errors import Error, Problem
 from dmn.feel import syntax
 from dmn.feel.names import NO_NAMES
 from dmn.fields import list_path, structure_at
 from dmn.measures import is_currency, split_heading
-from dmn.plain.formulas import is_valid
-from dmn.plain.reading import choices_in
+from dmn.model import Model
+from dmn.parsing import try_parse, try_parse_tests
+from dmn.plain.formulas import as_formula, is_valid, read_formula
+from dmn.plain.reading import choices_in, read_test, read_value
 from dmn.plain.terms import Declared
-from dmn.plain.values import READERS
+from dmn.plain.values import READERS, Ambiguous
+from dmn.plain.words import say_expression, say_test
 from dmn.rewriting import names_in
 
 _TYPES = feel.TYPES | {"integer": feel.NUMBER}
@@ -27,7 +30,7 @@ _POINT = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d\d0(?![\d.,])")
 _ROUNDING = re.compile(r"\s*=.*\b(ceiling|floor) ?\(", re.DOTALL)
 
 
-class Subject(msgspec.Struct, frozen=True):
+class Subject(msgspec.Struct, frozen=True, omit_defaults=True):
     """What a name in a formula stands for."""
 
     type: str = ""
@@ -38,8 +41,18 @@ class Subject(msgspec.Struct, frozen=True):
         return Declared(_TYPES.get(self.type, feel.ANY), self.unit, choices_in(self.allowed))
 
 
-class Typing(msgspec.Struct, frozen=True):
-    """Its shape is `Typing` in frontend/model/typed.ts."""
+class Preview(msgspec.Struct, omit_defaults=True):
+    """How typed text would be read, or why it cannot be."""
+
+    words: str = ""
+    error: str = ""
+
+
+class TypedText(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A `test` is a condition cell or a list of allowed values. A `formula` needs no `=`. A `value` is anything else.
+
+    A `constant` can use no names. `subjects` says what a formula's names stand for: a date plus a number is a date.
+    """
 
     text: str
     kind: Literal["test", "value", "formula"]
@@ -68,74 +81,71 @@ class Typing(msgspec.Struct, frozen=True):
 
     def _read(self, text: str, names: feel.Names, *, bare_formulas: bool) -> str:
         if self.kind == "formula":
-            return plain.read_formula(text, names, type=self.type, unit=self.unit)
+            return read_formula(text, names, type=self.type, unit=self.unit)
         # A dash in a result cell says that no value is meant, where a blank cell is unfinished.
         if self.kind == "value" and text.strip() == "-" and self.type != "string" and not self.constant:
             return "-"
-        reader = plain.read_test if self.kind == "test" else plain.read_value
+        reader = read_test if self.kind == "test" else read_value
         unit = self.unit or split_heading(self.heading)[1].replace("%", "")
         is_amount = self.type in ("number", "integer") and (self.kind == "test" or is_currency(unit))
         if is_amount and not self.is_formula and (found := _POINT.search(text)):
             readings = found[0].replace(".", ""), found[0].rstrip("0").rstrip(".")
-            raise plain.Ambiguous(f"The point in {found[0]} may mark thousands, or decimals.", *readings)
+            raise Ambiguous(f"The point in {found[0]} may mark thousands, or decimals.", *readings)
         return reader(text, self.type, allowed=self.allowed, names=names, unit=unit, bare_formulas=bare_formulas)
 
     def stored(self, names: feel.Names) -> str:
         """What cannot be read is kept in a form that the engine marks. As it stands, `3/4/2027` is a division."""
         try:
             return self.read(names)
-        except dmn.Error:
+        except Error:
             text = self.text.replace("\x01", "").strip()
             if self.is_formula and not (self.kind == "test" and is_valid(text, names, tests=True)):
-                return plain.as_formula(text)
+                return as_formula(text)
             # Where a text would be a value like any other, its quote is left open.
             return feel.to_text(text) if self.type in READERS else feel.to_text(text)[:-1]
 
-    def preview(self, subject: str, names: feel.Names) -> dict[str, str]:
+    def preview(self, subject: str, names: feel.Names) -> Preview:
         try:
             text = self.read(names)
             if self.kind == "test":
-                words = plain.say_test(text, subject, names) or "Any value"
+                words = say_test(text, subject, names) or "Any value"
                 feel.compile_tests(feel.parse_tests(text, names), names)
             else:
                 text = "" if text == "-" else text
-                words = f"{subject} is {plain.say_expression(text, names)}"
+                words = f"{subject} is {say_expression(text, names)}"
                 feel.compile_expression(feel.parse(text or "null", names), names)
-        except dmn.Error as error:
-            return {"error": str(error)}
-        with suppress(dmn.Error):
+        except Error as error:
+            return Preview(error=str(error))
+        with suppress(Error):
             if not self.is_formula and self.type not in READERS and self.read(names, bare_formulas=True) != text:
                 words += ". For a formula, start with ="
-        return {"words": words}
+        return Preview(words)
 
 
 def _refuse_doubtful_rounding(text: str, names: feel.Names) -> None:
     """Excel takes `ceiling(weight, 5)` in any capitals, and its 5 is a multiple. FEEL's is a count of decimals."""
-    try:
-        tree = feel.parse_tests(text, names)
-    except dmn.Error:
-        return
-    for part in feel.walk(tree):
+    tree = try_parse_tests(text, names)
+    for part in feel.walk(tree) if tree else ():
         match part:
             case syntax.Call(syntax.Name("ceiling" | "floor" as name), (first, second)) if not part.names:
                 number, other = (text[slice(*one.span)] for one in (first, second))
                 if other != "0":
                     readings = f"{name.upper()}({number}, {other})", f"{name}(n: {number}, scale: {other})"
-                    raise plain.Ambiguous(f"{other} may be a multiple, as in Excel, or a count of decimals.", *readings)
+                    raise Ambiguous(f"{other} may be a multiple, as in Excel, or a count of decimals.", *readings)
 
 
-def with_cause(model: dmn.Model, problem: dmn.Problem) -> dmn.Problem:
-    """Of a text that `Typing.stored` could not read, the engine only knows that it does not fit. This says why."""
-    if problem.severity == "error" and (typing := _unread(model, problem)):
+def with_cause(model: Model, problem: Problem) -> Problem:
+    """Of a text that `TypedText.stored` could not read, the engine only knows that it does not fit. This says why."""
+    if problem.severity == "error" and (typed := _unread(model, problem)):
         try:
-            typing.read(feel.Names(unit.source.name for unit in model.units))
-        except dmn.Error as error:
+            typed.read(feel.Names(unit.source.name for unit in model.units))
+        except Error as error:
             return msgspec.structs.replace(problem, message=error.message, hint=error.hint)
     return problem
 
 
-def _unread(model: dmn.Model, problem: dmn.Problem) -> Typing | None:
-    """What was typed at a problem's place, if it has one of the forms that `Typing.stored` gives."""
+def _unread(model: Model, problem: Problem) -> TypedText | None:
+    """What was typed at a problem's place, if it has one of the forms that `TypedText.stored` gives."""
     place, definitions = problem.place, model.definitions
     logic = next((one.logic for one in definitions.decisions if one.id == place.decision), None)
     if isinstance(logic, doc.Table):
@@ -145,18 +155,17 @@ def _unread(model: dmn.Model, problem: dmn.Problem) -> Typing | None:
         text = definitions.holds[place.hold].when
     if place.guarantee is not None and place.field in ("when", "then"):
         text = getattr(definitions.guarantees[place.guarantee], place.field)
-    return Typing(text, "formula") if text.startswith("=") else None
+    return TypedText(text, "formula") if text.startswith("=") else None
 
 
-def _unread_cell(model: dmn.Model, table: doc.Table, problem: dmn.Problem) -> Typing | None:
+def _unread_cell(model: Model, table: doc.Table, problem: Problem) -> TypedText | None:
     place = problem.place
-    columns: list[doc.Input | doc.Output] = [*table.inputs, *table.outputs]
-    position = next((at for at, column in enumerate(columns) if column.id == place.column), None)
+    position = next((at for at, column in enumerate(table.columns) if column.id == place.column), None)
     if position is None:
         return None
-    column = columns[position]
+    column = table.columns[position]
     if isinstance(column, doc.Input) and place.field == "expression" and column.expression.startswith("="):
-        return Typing(column.expression, "formula")
+        return TypedText(column.expression, "formula")
     cells = next(([*rule.when, *rule.then] for rule in table.rules if rule.id == place.rule), [])
     cell = "".join(cells[position : position + 1])
     text = cell if cell.startswith("=") else _text_in(cell if problem.code == "type_mismatch" else f'{cell}"')
@@ -168,7 +177,7 @@ def _unread_cell(model: dmn.Model, table: doc.Table, problem: dmn.Problem) -> Ty
     elif table.each and isinstance(column, doc.Input):
         type = _field_type(model.definitions, table.each, column.expression) or type
     unit = of_columns(one for one in model.units if one.id == place.decision).get(column.id, NO_MEASURES).own.unit
-    return Typing(text, "value" if isinstance(column, doc.Output) else "test", type, unit=unit, heading=column.label)
+    return TypedText(text, "value" if isinstance(column, doc.Output) else "test", type, unit=unit, heading=column.label)
 
 
 def _field_type(definitions: doc.Definitions, each: doc.Each, expression: str) -> str:
@@ -178,8 +187,5 @@ def _field_type(definitions: doc.Definitions, each: doc.Each, expression: str) -
 
 
 def _text_in(cell: str) -> str | None:
-    try:
-        tree = feel.parse(cell)
-    except dmn.Error:
-        return None
+    tree = try_parse(cell)
     return tree.value if isinstance(tree, syntax.Literal) and isinstance(tree.value, str) else None
