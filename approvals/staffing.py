@@ -16,6 +16,10 @@ def people(count: int) -> str:
     return "one person" if count == 1 else f"{count} people"
 
 
+def only(count: int) -> str:
+    return f"only {people(count)}" if count else "nobody"
+
+
 class Roster:
     """Who can approve in each queue at this moment. A member who is switched off, or has lost the role, cannot."""
 
@@ -48,12 +52,8 @@ class Roster:
             able |= self.approvers(queue.escalate_to_id)
         if len(able) >= hold_reason.approvals:
             return ""
-        has = f"only {people(len(able))}" if able else "nobody"
-        if queue.name == Queue.DEFAULT:
-            return f"It needs the approval of {people(hold_reason.approvals)}, and {has} can approve."
-        return (
-            f"It needs the approval of {people(hold_reason.approvals)}, and {has} in the queue `{queue}` can approve."
-        )
+        where = "" if queue.name == Queue.DEFAULT else f" in the queue `{queue}`"
+        return f"It needs the approval of {people(hold_reason.approvals)}, and {only(len(able))}{where} can approve."
 
 
 class Demand(NamedTuple):

@@ -16,7 +16,9 @@ from access.refusals import Forbidden, Refusal
 from approvals import kinds
 from approvals.actions import steps
 from approvals.models import Approval, ApprovalQuerySet, ApprovalRequirement, Status, Vote
-from approvals.staffing import Roster, people
+from approvals.staffing import Roster, only, people
+
+_ADVICE = "An administrator can add approvers."
 
 
 @dataclass(frozen=True)
@@ -95,17 +97,13 @@ def _shortfall(approval: Approval, roster: Roster, barred: set[int]) -> str:
             able |= roster.approvers(roster.queues[requirement.queue_id].escalate_to_id)
         most = max(requirement.given, len(able & voters)) + len(able - voters - barred)
         if most < requirement.approvals:
-            return (
-                f"This cannot be approved: it needs {people(requirement.approvals)} of the queue "
-                f"{roster.queues[requirement.queue_id]}, "
-                f"and {f'only {people(most)}' if most else 'nobody'} there can approve "
-                "it. An administrator can add approvers."
-            )
+            needs = f"it needs {people(requirement.approvals)} of the queue {roster.queues[requirement.queue_id]}"
+            return f"This cannot be approved: {needs}, and {only(most)} there can approve it. {_ADVICE}"
     return ""
 
 
-def stuck(approvals: Sequence[Approval]) -> dict[UUID, str]:
-    """Those of these pending requests that too few people can approve, each with the reason."""
+def count_stuck(approvals: Sequence[Approval]) -> int:
+    """How many of these pending requests have too few people who can approve."""
     prefetch_related_objects(approvals, "requirements", "votes")
     roster, barred = Roster(), parties(approvals)
-    return {each.pk: why for each in approvals if (why := _shortfall(each, roster, barred[each.pk]))}
+    return sum(bool(_shortfall(each, roster, barred[each.pk])) for each in approvals)

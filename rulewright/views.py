@@ -34,18 +34,10 @@ SECTIONS = [
 ]
 
 
-def _sections(account: Account) -> list[tuple[str, str]]:
-    return [(label, reverse(name)) for label, name, permission in SECTIONS if is_allowed(account, permission)]
-
-
 def navigation(request: HttpRequest) -> dict[str, Any]:
     user = getattr(request, "user", None)
-    open_to_user = _sections(user) if isinstance(user, Account) else []
-    return {
-        "sections": [
-            {"label": label, "url": url, "current": request.path.startswith(url)} for label, url in open_to_user
-        ]
-    }
+    allowed = [each for each in SECTIONS if isinstance(user, Account) and is_allowed(user, each[2])]
+    return {"sections": [(label, url := reverse(name), request.path.startswith(url)) for label, name, _ in allowed]}
 
 
 @requires(Permission.USE_PAGES)

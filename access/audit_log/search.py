@@ -5,13 +5,20 @@ from datetime import UTC, datetime, time, timedelta
 from django import forms
 from django.db.models import QuerySet
 
+from access.authorization import subject_filter
 from access.db.pagination import distinct_values
+from access.models import Account
 from access.pages.timezones import ZonedForm
 from audit.models import Entry
 
 # How far the clocks of two machines that write entries may differ.
 _CLOCK_SKEW = timedelta(hours=1)
 _EARLIEST, _LATEST = datetime(2000, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
+
+
+def visible_to(principal: Account) -> QuerySet[Entry]:
+    """It is no method of the log's, since `audit` lies below accounts."""
+    return Entry.objects.filter(subject_filter(principal, "subject"))
 
 
 class SearchForm(ZonedForm):
@@ -39,10 +46,10 @@ class SearchForm(ZonedForm):
                 return found
         raise forms.ValidationError(otherwise)
 
-    def candidates(self) -> QuerySet[Entry]:
+    def candidates(self, viewer: Account) -> QuerySet[Entry]:
         """All that the indexes can tell. `matches` does the rest."""
         data = self.cleaned_data
-        rows = Entry.objects.filter(**{f"{name}__in": data[name] for name in ("actor", "action") if data[name]})
+        rows = visible_to(viewer).filter(**{f"{name}__in": data[name] for name in ("actor", "action") if data[name]})
         if data["subject"] and Entry.objects.filter(subject=data["subject"]).exists():
             rows = rows.filter(subject=data["subject"])
         # Entries are numbered in the order of their times, so a bound on the number spares reading all the others.

@@ -10,10 +10,11 @@ from django.db.models.functions import Length
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
-from access.audit_log.search import SearchForm
+from access.audit_log.search import SearchForm, visible_to
 from access.authorization import Permission
 from access.db.pagination import PAGE_SIZE, page
-from access.pages.common import requires
+from access.models import Account
+from access.pages.common import person, requires
 from access.pages.downloads import csv_download
 from audit.actions import head
 from audit.models import CHAINED, Entry
@@ -62,8 +63,8 @@ class Listing(NamedTuple):
     stopped_at: Entry | None = None
 
 
-def _listing(form: SearchForm, after: str | None) -> Listing:
-    rows = form.candidates().defer("before", "after")
+def _listing(form: SearchForm, viewer: Account, after: str | None) -> Listing:
+    rows = form.candidates(viewer).defer("before", "after")
     if not form.cleaned_data["action"]:
         # Under steady traffic, seals would crowd out all else.
         rows = rows.exclude(action=SEALED)
@@ -100,26 +101,26 @@ def _load_small(listing: Listing) -> None:
 @requires(Permission.READ_AUDIT_LOG)
 def entries(request: HttpRequest) -> HttpResponse:
     form = SearchForm(request.GET)
-    listing = _listing(form, request.GET.get("after")) if form.is_valid() else Listing([], None)
+    listing = _listing(form, person(request), request.GET.get("after")) if form.is_valid() else Listing([], None)
     _load_small(listing)
     return render(request, "access/log.html", {"form": form, "page": listing, "head": head()})
 
 
 @requires(Permission.READ_AUDIT_LOG)
 def entry(request: HttpRequest, id: int) -> HttpResponse:
-    shown = Shown(get_object_or_404(Entry, id=id))
+    shown = Shown(get_object_or_404(visible_to(person(request)), id=id))
     changes = Paginator(shown.changes if shown.is_save else [], CHANGES_ON_A_PAGE).get_page(request.GET.get("page"))
     return render(request, "access/entry.html", {"shown": shown, "changes": changes})
 
 
-def _rows(form: SearchForm) -> Iterator[list[Any]]:
+def _rows(form: SearchForm, viewer: Account) -> Iterator[list[Any]]:
     columns = [*CHAINED, "hash"]
     yield columns
-    for each in filter(form.matches, scan(form.candidates(), 1000)):
+    for each in filter(form.matches, scan(form.candidates(viewer), 1000)):
         yield [getattr(each, name) for name in columns]
 
 
 @requires(Permission.READ_AUDIT_LOG)
 def export(request: HttpRequest) -> HttpResponseBase:
     form = SearchForm(request.GET)
-    return csv_download("audit-log.csv", _rows(form)) if form.is_valid() else entries(request)
+    return csv_download("audit-log.csv", _rows(form, person(request))) if form.is_valid() else entries(request)

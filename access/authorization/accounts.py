@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from django.db.models import Q, QuerySet
 
 from access.authorization.checks import is_allowed
-from access.authorization.permissions import ROLES_WITH, Permission
+from access.authorization.permissions import Permission
 
 if TYPE_CHECKING:
     from access.models import Account
@@ -25,5 +25,5 @@ def may_act_as(principal: Account, account: Account) -> bool:
 
 
 def holders_of(permission: Permission, accounts: QuerySet[Account]) -> list[Account]:
-    has_role = Q(*(("roles__icontains", role) for role in ROLES_WITH[permission]), _connector=Q.OR)
+    has_role = Q(*(("roles__icontains", role) for role in permission.roles), _connector=Q.OR)
     return [account for account in accounts.filter(has_role) if is_allowed(account, permission)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from access.authorization.permissions import ROLES_WITH, Permission
+from access.authorization.permissions import Permission
 from access.authorization.resources import Resource
 from access.refusals import Forbidden
 
@@ -18,7 +18,7 @@ def authorize(principal: Account, permission: Permission, resource: Resource | N
     Leave the resource out only where there is none: for a list, or for something that spans the installation.
     """
     if not is_allowed(principal, permission):
-        needed, has = " or ".join(ROLES_WITH[permission]), ", ".join(principal.roles) or "none"
+        needed, has = " or ".join(permission.roles), ", ".join(principal.roles) or "none"
         raise Forbidden("role_needed", f"This needs the role {needed}. {principal} has: {has}.")
     if resource is not None:
         require_visible(principal, resource)
@@ -26,7 +26,7 @@ def authorize(principal: Account, permission: Permission, resource: Resource | N
 
 def is_allowed(principal: Account, permission: Permission, resource: Resource | None = None) -> bool:
     """`authorize` as a question."""
-    has_role = principal.is_active and any(role in principal.roles for role in ROLES_WITH[permission])
+    has_role = principal.is_active and any(role in principal.roles for role in permission.roles)
     return has_role and (resource is None or is_visible(principal, resource))
 
 

@@ -24,7 +24,9 @@ register = template.Library()
 def may(request: HttpRequest, permission: str) -> bool:
     """`request|may:"edit_rules"` asks whether the reader may do that with the page's resource."""
     user = getattr(request, "user", request)
-    return isinstance(user, Account) and is_allowed(user, Permission(permission), getattr(request, "resource", None))
+    return isinstance(user, Account) and is_allowed(
+        user, Permission[permission.upper()], getattr(request, "resource", None)
+    )
 
 
 @register.simple_tag(takes_context=True)

@@ -44,6 +44,5 @@ def cancel(id: UUID, *, actor: Account) -> Approval:
     _check_is(approval.requester_id, approval, actor, "Only the caller who asked can do this.")
     if approval.state not in ([Status.PENDING] if approval.recipient_id else OPEN):
         raise steps.settled(approval)
-    approval.settled_at = timezone.now()
     steps.move(approval, Status.CANCELLED, actor=actor)
     return approval

@@ -31,7 +31,6 @@ def erase(ids: Collection[UUID], *, actor: object, why: str) -> None:
             approval.details, approval.payload, approval.erased_at = {}, {}, timezone.now()
             approval.save()
             if approval.status in OPEN:
-                approval.settled_at = timezone.now()
                 steps.move(approval, Status.CANCELLED, actor=actor)
         Vote.objects.filter(approval__in=approvals).update(comment="", note="", for_customer="")
         Amendment.objects.filter(approval__in=approvals).update(changes={}, comment="")

@@ -2,6 +2,8 @@
 
 from uuid import UUID
 
+from django.utils import timezone
+
 from access.authorization import Permission, authorize, is_limited
 from access.models import Account
 from access.refusals import Conflict
@@ -52,14 +54,10 @@ def note(
 def move(approval: Approval, status: Status, *, actor: object) -> None:
     before = {"status": approval.status}
     approval.status = status
+    if status == Status.CANCELLED:
+        approval.settled_at = timezone.now()
     with states.changing(approval):
         approval.save()
     approval.requirements.update(remind_at=None, escalate_at=None)
-    note(
-        approval,
-        status,
-        str(status.label),
-        actor=actor,
-        before=before,
-        after={"status": status, "revision": approval.revision},
-    )
+    after = {"status": status, "revision": approval.revision}
+    note(approval, status, str(status.label), actor=actor, before=before, after=after)

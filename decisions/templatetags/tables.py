@@ -15,6 +15,7 @@ from msgspec.structs import replace
 import dmn
 from access.templatetags.access import moment
 from decisions.authorship import Authorship, Save
+from decisions.records.reasons import which_items
 from dmn import plain
 from dmn.compare import Cell, ColumnChange, PartChange, RuleChange, TableChange
 from dmn.compare.changes import part_differences
@@ -23,6 +24,7 @@ from dmn.measures import Measure
 
 register = template.Library()
 register.filter("policy", say_policy)
+register.filter(which_items)
 
 FOLD = 100
 MAX_CELLS = 250_000

@@ -9,6 +9,7 @@ from django.utils.text import slugify
 from access.authorization import Permission
 from access.db.pagination import page
 from access.pages.common import person, requires
+from access.pages.forms import search_text
 from access.pages.timezones import ZonedForm
 from access.refusals import Conflict, Refusal
 from decisions import files
@@ -46,20 +47,15 @@ class UploadForm(forms.Form):
     revision = forms.IntegerField(widget=forms.HiddenInput)
 
 
-class SearchForm(forms.Form):
-    q = forms.CharField(required=False)
-
-
 @requires(Permission.READ_RULES)
 def index(request: HttpRequest) -> HttpResponse:
     rows = (
         RuleSet.objects.visible_to(person(request)).select_related("edited_by").prefetch_related(Submission.waiting())
     )
-    search = SearchForm(request.GET)
-    if words := search.is_valid() and search.cleaned_data["q"]:
+    if words := search_text(request):
         rows = rows.filter(Q(name__icontains=words) | Q(slug__icontains=words))
     found = page(rows, request.GET.get("after"), order="slug")
-    return render(request, "decisions/index.html", {"page": found, "words": words or ""})
+    return render(request, "decisions/index.html", {"page": found, "words": words})
 
 
 @requires(Permission.EDIT_RULES)

@@ -8,28 +8,22 @@ from django.views.decorators.http import require_POST
 
 from access.authorization import Permission
 from access.pages.common import person, requires
-from access.refusals import Invalid
+from access.pages.forms import refusal_to_form
 from decisions.actions import naming
 from decisions.models import RuleSet
+from decisions.views.versions import seen_revision
 
 
 class RenameForm(forms.Form):
     name = forms.CharField(max_length=naming.MAX_NAME)
 
 
-class DeleteForm(forms.Form):
-    revision = forms.IntegerField()
-
-
 @requires(Permission.EDIT_RULES, RuleSet.objects.find)
 def page(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
     form = RenameForm(request.POST or None, initial={"name": ruleset.name})
     if form.is_valid():
-        try:
+        with refusal_to_form(form, "name"):
             ruleset = naming.rename(ruleset, form.cleaned_data["name"], actor=person(request))
-        except Invalid as refusal:
-            form.add_error("name", refusal.detail)
-        else:
             messages.success(request, f"The rule set is called {ruleset}.")
             return redirect("ruleset-settings", ruleset.slug)
     context = {"ruleset": ruleset, "form": form, "obstacles": list(naming.obstacles(ruleset))}
@@ -39,8 +33,6 @@ def page(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
 @requires(Permission.EDIT_RULES, RuleSet.objects.find)
 @require_POST
 def delete(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
-    form = DeleteForm(request.POST)
-    revision = form.cleaned_data["revision"] if form.is_valid() else 0
-    ruleset = naming.delete(ruleset, actor=person(request), revision=revision)
+    ruleset = naming.delete(ruleset, actor=person(request), revision=seen_revision(request))
     messages.success(request, f"The rule set {ruleset} is deleted.")
     return redirect("rulesets")

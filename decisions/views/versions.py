@@ -1,6 +1,5 @@
 """A rule set's history, the comparison of any two versions, and how it is published."""
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -20,8 +19,10 @@ from decisions.uploads import exports
 LISTED_SUBMISSIONS = 10
 
 
-class RevisionForm(forms.Form):
-    revision = forms.IntegerField()
+def seen_revision(request: HttpRequest) -> int:
+    """The draft's revision that the page showed, or else one that no draft has."""
+    text = request.POST.get("revision", "")[:18]
+    return int(text) if text.isdecimal() else 0
 
 
 @requires(Permission.READ_RULES, RuleSet.objects.find)
@@ -61,11 +62,9 @@ def download(request: HttpRequest, ruleset: RuleSet, number: int) -> HttpRespons
 @requires(Permission.EDIT_RULES, RuleSet.objects.find)
 @require_POST
 def copy_to_draft(request: HttpRequest, ruleset: RuleSet, number: int) -> HttpResponse:
-    form = RevisionForm(request.POST)
-    revision = form.cleaned_data["revision"] if form.is_valid() else 0
     # Going back to older rules is no reason to take back a new name.
     content = replace(dmn.decode(ruleset.version(number).content), name=dmn.decode(ruleset.draft).name)
-    drafts.save_draft(ruleset, content, actor=person(request), revision=revision)
+    drafts.save_draft(ruleset, content, actor=person(request), revision=seen_revision(request))
     messages.success(request, f"The draft is now the same as version {number}.")
     return redirect(ruleset)
 

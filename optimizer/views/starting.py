@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 import dmn
 from access.authorization import Permission
 from access.pages.common import person, requires
+from access.pages.forms import refusal_to_form
 from access.refusals import Refusal
 from dmn import jsontext
 from optimizer import job_requests, pasting
@@ -86,10 +87,7 @@ def new(request: HttpRequest) -> HttpResponse:
     candidates: list[MatrixForm | ExampleForm] = [matrix, *examples]
     for form in candidates:
         if form.is_valid():
-            try:
+            with refusal_to_form(form):
                 job, _ = submitting.submit(job_requests.read(form.kind, form.body()).result(), actor=person(request))
-            except Refusal as refusal:
-                form.add_error(None, refusal.detail)
-            else:
                 return redirect(job)
     return render(request, "optimizer/new.html", {"matrix": matrix, "examples": examples})

@@ -13,6 +13,7 @@ from access.authorization import Permission, authorize
 from access.db.pagination import page
 from access.models import Account
 from access.pages.common import person, requires
+from access.pages.forms import search_text
 from approvals import kinds, searching
 from approvals.models import Approval
 from dmn import jsontext
@@ -36,7 +37,7 @@ def _matching(text: str, viewer: Account) -> Q:
 def index(request: HttpRequest, toolset: Toolset | None = None) -> HttpResponse:
     """Those of one toolset or else of all, deleted ones included."""
     me = person(request)
-    status, text = request.GET.get("status", ""), request.GET.get("q", "").replace("\0", "").strip()
+    status, text = request.GET.get("status", ""), search_text(request)
     rows = Verdict.objects.visible_to(me).defer("proposed", "message").prefetch_related("approval__requirements")
     if toolset:
         authorize(me, Permission.READ_TOOLSETS, toolset)
