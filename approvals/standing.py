@@ -102,8 +102,8 @@ def _shortfall(approval: Approval, roster: Roster, barred: set[int]) -> str:
     return ""
 
 
-def count_stuck(approvals: Sequence[Approval]) -> int:
-    """How many of these pending requests have too few people who can approve."""
+def stuck(approvals: Sequence[Approval]) -> dict[UUID, str]:
+    """Those of these pending requests that too few people can approve, each with the reason."""
     prefetch_related_objects(approvals, "requirements", "votes")
     roster, barred = Roster(), parties(approvals)
-    return sum(bool(_shortfall(each, roster, barred[each.pk])) for each in approvals)
+    return {each.pk: why for each in approvals if (why := _shortfall(each, roster, barred[each.pk]))}

@@ -1,5 +1,7 @@
 """What can be done, and the roles that may do it. Nothing else in the code names a role to allow something."""
 
+# ruff: noqa: PIE796 - members with the same roles stay apart, by `__new__`
+
 from enum import Enum
 from typing import Self
 

@@ -66,7 +66,7 @@ def _unmeetable(me: Account) -> Iterator[Item]:
         yield Item("bad", f"{demand.what} can never be met. {why}", url)
     if not is_allowed(me, Permission.MANAGE_SETTINGS):
         return
-    if stuck := standing.count_stuck(list(Approval.objects.pending().order_by("id")[: MOST + 1])):
+    if stuck := len(standing.stuck(list(Approval.objects.pending().order_by("id")[: MOST + 1]))):
         text = "1 waiting request has" if stuck == 1 else f"{stuck} waiting requests have"
         yield Item("bad", f"{text} too few people who can approve", reverse("admin:approvals_queue_changelist"))
 
