@@ -10,6 +10,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
+from access.authorization import Permission, VisibleQuerySet, is_allowed
 from access.db.leases import Leased, LeasedQuerySet
 from access.models import Account
 from audit.fields import ExactJSONField, new_id
@@ -33,6 +34,11 @@ class Event(models.TextChoices):
 TEST = "test"
 DIGEST = "digest"
 _LABELS = dict(Event.choices) | {TEST: "Test", DIGEST: "Waiting requests"}
+
+
+class EndpointQuerySet(VisibleQuerySet["Endpoint"]):
+    def visible_to(self, principal: Account) -> EndpointQuerySet:
+        return self.all() if is_allowed(principal, Permission.MANAGE_SETTINGS) else self.none()
 
 
 class Endpoint(models.Model):
@@ -64,6 +70,10 @@ class Endpoint(models.Model):
     former_secret_until = models.DateTimeField(null=True)
     # Nothing is sent before this, because the receiver asked for a pause or takes only so much.
     rests_until = models.DateTimeField(default=timezone.now)
+
+    objects = EndpointQuerySet.as_manager()
+    # It spans the installation.
+    resource_name = None
 
     class Meta:
         ordering = ["name"]
