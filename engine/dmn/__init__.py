@@ -33,7 +33,7 @@ from dmn.formats import READ_FORMATS, decode, encode, file_content, is_sheet, re
 from dmn.limits import MAX_APPROVALS, NUMBER_DIGITS
 from dmn.model import Model
 from dmn.outcome import FiredHold, FiredRule, Outcome
-from dmn.step_limit import StepLimit, TooSlow
+from dmn.step_limit import StepLimit, TooSlow, count_steps
 from dmn.traces import DecisionTrace, Mark, TableTrace, Trace
 
 __all__ = [
@@ -59,6 +59,7 @@ __all__ = [
     "TableTrace",
     "TooSlow",
     "Trace",
+    "count_steps",
     "decode",
     "encode",
     "feel",

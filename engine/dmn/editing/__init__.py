@@ -1,24 +1,34 @@
-"""Changing a document: renaming a part, making a table run for each item of a list, and merging two edits.
+"""What an editor needs: reading what the author types, renaming a part, repeating a table for a list, and merging.
 
-Each function gives a new `Definitions`, and leaves those that it was given as they are.
+A function that changes a document gives a new `Definitions`, and leaves those that it was given as they are.
 """
 
 from dmn.formats.origin import origin_in_xml, with_origin
 from dmn.merge import Clash, Side, follow_renames, merge, with_ids_of
 from dmn.naming import Unique
+from dmn.plain.headings import Heading, Vocabulary
+from dmn.plain.parsed import ParsedText, parse_texts
+from dmn.plain.typed import Preview, TypedText, with_cause
 from dmn.rename import rename, rename_output
 from dmn.repeat import repeat
 
 __all__ = [
     "Clash",
+    "Heading",
+    "ParsedText",
+    "Preview",
     "Side",
+    "TypedText",
     "Unique",
+    "Vocabulary",
     "follow_renames",
     "merge",
     "origin_in_xml",
+    "parse_texts",
     "rename",
     "rename_output",
     "repeat",
+    "with_cause",
     "with_ids_of",
     "with_origin",
 ]

@@ -22,7 +22,6 @@ _SHEET_FORMATS = ("xlsx", "xls", "ods", "csv")
 READ_FORMATS = (*_DMN_FORMATS, *_SHEET_FORMATS)
 WRITE_FORMATS = (*_DMN_FORMATS, "xlsx", "csv")
 
-READERS = READ_FORMATS
 _DECODER = msgspec.json.Decoder(Definitions)
 
 
