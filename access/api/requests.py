@@ -68,8 +68,3 @@ def checked_name(what: str, name: str) -> str:
 def check_size(size: int, limit: int) -> None:
     if size > limit:
         raise TooLarge("too_large", f"The body is too large: this route takes at most {limit:,} bytes.")
-
-
-class ApiRequest:
-    def __init__(self, *parts: Any) -> None:
-        self.json = lambda: parse_json(parts[4])
