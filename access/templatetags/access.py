@@ -23,10 +23,8 @@ register = template.Library()
 @register.filter
 def may(request: HttpRequest, permission: str) -> bool:
     """`request|may:"edit_rules"` asks whether the reader may do that with the page's resource."""
-    user = getattr(request, "user", request)
-    return isinstance(user, Account) and is_allowed(
-        user, Permission[permission.upper()], getattr(request, "resource", None)
-    )
+    user, resource = request.user, getattr(request, "resource", None)
+    return isinstance(user, Account) and is_allowed(user, Permission[permission.upper()], resource)
 
 
 @register.simple_tag(takes_context=True)

@@ -21,10 +21,6 @@ CHANGES_KEPT = 1000
 LARGEST_CHANGE_KEPT = 32_000
 
 
-def find(slug: str) -> RuleSet:
-    return RuleSet.objects.get(slug=slug)
-
-
 def with_draft(ruleset: RuleSet) -> RuleSet:
     """The draft is a deferred field. Read by itself, it could be newer than the revision that goes with it."""
     if current := RuleSet.objects.defer(None).select_related(None).filter(pk=ruleset.pk).first():
