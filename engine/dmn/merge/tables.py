@@ -47,7 +47,7 @@ class TableMerger:
 
     def parts(self) -> dict[str, object]:
         count, rules = len(self.inputs), []
-        for id in in_order(self.base.rules, self.mine.rules, self.theirs.rules, self._settle_order):
+        for id in in_order(self.base.rules, self.mine.rules, self.theirs.rules, self._resolve_order):
             if row := self._rule(id):
                 rules.append(doc.Rule(id=str(id), when=[*row[:count]], then=[*row[count:-1]], reason=row[-1]))
         return {"inputs": self.inputs, "outputs": self.outputs, "rules": rules}
@@ -76,7 +76,7 @@ class TableMerger:
                 return mine if side == "mine" else theirs
         return self.merger.part(base, mine, theirs, self.place)
 
-    def _settle_order(self, mine: list[Hashable], theirs: list[Hashable]) -> Side:
+    def _resolve_order(self, mine: list[Hashable], theirs: list[Hashable]) -> Side:
         start = next(at for at, (one, other) in enumerate(zip(mine, theirs, strict=True)) if one != other)
         said = [f"{'…, ' * bool(start)}{_listed(side[start:])}" for side in (mine, theirs)]
         return self.merger.ask(f"{self.place}, order of the rules", None, *said)

@@ -12,7 +12,7 @@
         answer = prover.find(Differs(), fixed=known, apart=["amount"])
 
 `answer.status` is `found`, with an `example` that the real evaluator has confirmed; `none`, which is a proof; or
-`unknown`, with a `reason` and, if some cell is to blame, its `place` and `where`. `claims` lists what can be asked, and
+`unknown`, with a `reason` and, if some cell is to blame, its `place`. `claims` lists what can be asked, and
 claims combine with `&`, `|`, `~`, `AllOf` and `AnyOf`. `prove_guarantees` is built on this.
 
 z3 runs in a child process, under a limit of time and of memory. Only `solver` imports it, and only the child imports

@@ -164,7 +164,6 @@ class ProverResult(msgspec.Struct, frozen=True):
     rounded: bool = False
     reason: str = ""
     place: Place | None = None
-    where: str = ""
     unfinished: bool = False
 
     @property

@@ -1,6 +1,7 @@
 """Each guarantee, proved for all valid facts or refuted with an example."""
 
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal
 
 import msgspec
@@ -72,21 +73,16 @@ def _find_counterexample(model: Model, index: int, prover: Prover, seconds: floa
 def _verdict(model: Model, index: int, answer: ProverResult) -> Verdict:
     name = model.definitions.guarantees[index].name
     title = f"The guarantee “{shortened(name)}”" if name else f"Guarantee {index + 1}"
+    verdict = partial(Verdict, guarantee=index, name=name)
     if answer.status == "none":
-        return Verdict(guarantee=index, name=name, status="proved", message=f"{title} is proved for all valid facts.")
+        return verdict(status="proved", message=f"{title} is proved for all valid facts.")
     if answer.example is None:
         message = f"{title} is not proved. {answer.reason}"
-        return Verdict(guarantee=index, name=name, status="not_proved", message=message, place=answer.place)
+        return verdict(status="not_proved", message=message, place=answer.place)
     call = Call(model, answer.example, answer.now)
-    return Verdict(
-        guarantee=index,
-        name=name,
-        status="refuted",
-        message=f"{title} does not hold. {_say_counterexample(call, index, answer)}",
-        example=answer.example,
-        now=answer.now,
-        rules=[rule.id for rule in call.outcome.rules],
-    )
+    message = f"{title} does not hold. {_say_counterexample(call, index, answer)}"
+    rules = [rule.id for rule in call.outcome.rules]
+    return verdict(status="refuted", message=message, example=answer.example, now=answer.now, rules=rules)
 
 
 def _say_counterexample(call: Call, index: int, answer: ProverResult) -> str:

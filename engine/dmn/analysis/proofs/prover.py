@@ -1,10 +1,10 @@
 """The prover. z3 can neither be stopped nor held to a memory limit safely from within, so it runs in a child."""
 
-import time
 from collections.abc import Callable, Collection, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any, Self
 
+from dmn.analysis.deadline import Deadline
 from dmn.analysis.proofs.claims import OUT_OF_TIME, Claim, ProverResult, Query
 from dmn.errors import require_extra
 from dmn.formats import encode
@@ -30,12 +30,12 @@ class Prover:
 
     def __init__(self, model: Model, other: Model | None = None, *, seconds: float = 10) -> None:
         self._models = [model] if other is None else [model, other]
-        self._deadline = time.monotonic() + seconds
+        self._deadline = Deadline(seconds)
         self._child: Child | None = None
 
     @property
     def seconds_left(self) -> float:
-        return self._deadline - time.monotonic()
+        return self._deadline.left
 
     def find(
         self,
@@ -85,7 +85,7 @@ class Prover:
         if (left := self.seconds_left) > 0 and (child := _pool.acquire(left)):
             self._child, left = child, self.seconds_left
             child.call([encode(model.definitions) for model in self._models], seconds=_START_SECONDS)
-            self._deadline = time.monotonic() + left  # An answer should not depend on whether a child was at hand.
+            self._deadline = Deadline(left)  # An answer should not depend on whether a child was at hand.
         return self._child
 
     def close(self) -> None:

@@ -239,12 +239,10 @@ class Solver:
             site = self._blamed.site
             where = f" in {site.where}" if site else ""
             reason = f"A call with very long texts or lists may pass the engine's limits{where}, and fail."
-            return ProverResult(
-                "unknown", reason=reason, place=site.place if site else None, where=site.where if site else ""
-            )
+            return ProverResult("unknown", reason=reason, place=site.place if site else None)
         if self._blamed and (site := self._blamed.site):
             reason = f"It depends on {site.where}, which is beyond the prover."
-            return ProverResult("unknown", reason=reason, place=site.place, where=site.where)
+            return ProverResult("unknown", reason=reason, place=site.place)
         if not self.env.rounded.used:
             return ProverResult("unknown", reason="The prover found neither a proof nor an example.")
         return ProverResult(

@@ -37,7 +37,7 @@ def table_of(plan: TablePlan, read: ReadColumn, ids: Unique) -> doc.Table:
             table.rules.append(doc.Rule(id=id, when=when, then=then, reason=reason))
         if not any(then):
             plan.note(f"{plan.row_title(plan.rows[position])} has no result.")
-    _settle_policy(plan, table)
+    _resolve_policy(plan, table)
     return table
 
 
@@ -57,7 +57,7 @@ def _rule_id(text: str, ids: Unique) -> str:
     return ids.like(text) if _ID.fullmatch(text) else ids.numbered("R")
 
 
-def _settle_policy(plan: TablePlan, table: doc.Table) -> None:
+def _resolve_policy(plan: TablePlan, table: doc.Table) -> None:
     catches_all = len(table.rules) > 1 and set(table.rules[-1].when) <= {"-"}
     if not plan.policy:
         plan.policy = "FIRST" if catches_all or plan.has_otherwise else "UNIQUE"

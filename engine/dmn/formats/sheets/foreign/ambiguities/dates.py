@@ -49,8 +49,8 @@ def resolve_dates(table: list[ColumnValues]) -> None:
     orders = [_fitting_orders(values) for values in columns]
     shared = set(ORDERS).intersection(*orders)
     for values, own in zip(columns, orders, strict=True):
-        calendar = Calendar(_settle_order(values, shared or own, of_table=bool(shared)), epoch=values.plan.sheet.epoch)
-        calendar = _settle_years(values, calendar)
+        calendar = Calendar(_resolve_order(values, shared or own, of_table=bool(shared)), epoch=values.plan.sheet.epoch)
+        calendar = _resolve_years(values, calendar)
         values.rewrite(calendar.standard)
         values.rewrite(calendar.from_day_numbers)
         for cell in values.having(lambda text: None in map(_day, _ISO_DATE.findall(text))):
@@ -63,7 +63,7 @@ def _fitting_orders(values: ColumnValues) -> set[str]:
     return {order for order in ORDERS if counts[order] == max(counts.values(), default=0)}
 
 
-def _settle_order(values: ColumnValues, fitting: set[str], *, of_table: bool) -> str:
+def _resolve_order(values: ColumnValues, fitting: set[str], *, of_table: bool) -> str:
     orders = [order for order in ORDERS if order in fitting]
     cells = values.having(lambda text: len({Calendar(order).standard(text) for order in orders}) > 1)
     if not cells:
@@ -78,7 +78,7 @@ def _settle_order(values: ColumnValues, fitting: set[str], *, of_table: bool) ->
     return next(order for order in orders if _ORDER_NAMES[order][0] == answer)
 
 
-def _settle_years(values: ColumnValues, calendar: Calendar) -> Calendar:
+def _resolve_years(values: ColumnValues, calendar: Calendar) -> Calendar:
     def having(test: Callable[[str], bool]) -> list[Cell]:
         return values.having(lambda text: any(map(test, dates.years_in(text, calendar.order))))
 

@@ -18,17 +18,17 @@ _LISTED = re.compile(r"(?:not )?in ?\(")
 def resolve_separators(table: list[ColumnValues]) -> None:
     columns = [values for values in table if values.are_numbers]
     for values in columns:
-        _settle_intervals(values)
+        _resolve_intervals(values)
         values.rewrite(partial(figures.unsigned, test=values.test))
     doubtful = [_doubtful_commas(values) for values in columns]
     proved = [_marks(values, cells) for values, cells in zip(columns, doubtful, strict=True)]
     in_table = set().union(*proved)
     for values, cells, own in zip(columns, doubtful, proved, strict=True):
-        own |= _settle_commas(values, cells, own, in_table)
-        _settle_mark(values, own, in_table)
+        own |= _resolve_commas(values, cells, own, in_table)
+        _resolve_mark(values, own, in_table)
 
 
-def _settle_intervals(values: ColumnValues) -> None:
+def _resolve_intervals(values: ColumnValues) -> None:
     """Only a range has two unlike brackets."""
     cells = values.having(INTERVAL.fullmatch) if values.test else []
     is_range = any(values.texts[cell][0] + values.texts[cell][-1] in ("[)", "(]") for cell in cells)
@@ -61,7 +61,7 @@ def _marks(values: ColumnValues, doubtful: list[Cell]) -> set[str]:
     return {mark for cell in cells if cell.typed for mark in figures.decimal_marks(values.texts[cell])}
 
 
-def _settle_commas(values: ColumnValues, cells: list[Cell], own: set[str], in_table: set[str]) -> set[str]:
+def _resolve_commas(values: ColumnValues, cells: list[Cell], own: set[str], in_table: set[str]) -> set[str]:
     """Returns the decimal marks that the cells prove, once it is known what their commas are."""
     lists = {cell for cell in cells if _is_a_list(values.texts[cell])}
     short = {cell for cell in cells if figures.decimal_marks(values.texts[cell]) == {","}}
@@ -84,7 +84,7 @@ def _settle_commas(values: ColumnValues, cells: list[Cell], own: set[str], in_ta
     return {","} if short - lists else set()
 
 
-def _settle_mark(values: ColumnValues, own: set[str], in_table: set[str]) -> None:
+def _resolve_mark(values: ColumnValues, own: set[str], in_table: set[str]) -> None:
     cells = [cell for cell in values.having(EITHER_WAY.search) if cell.typed and not COMPUTES.search(cell.text)]
     written = {found[-4] for cell in cells for found in EITHER_WAY.findall(values.texts[cell])}
     units = {values.measure.unit, *(unit for cell in cells for unit in figures.without_units(values.texts[cell])[1])}

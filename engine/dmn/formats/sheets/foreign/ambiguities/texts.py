@@ -35,13 +35,13 @@ def resolve_texts(values: ColumnValues, names: Names) -> None:
     if values.type in READERS:
         values.rewrite(as_formula, values.having(partial(_is_formula_among_values, values, names)))
         return
-    _settle_formulas(values, names)
+    _resolve_formulas(values, names)
     if values.test and not values.is_feel:
         alone = {text.casefold() for text in values.texts.values()}
         allowed = {part.strip(' "').casefold() for text in values.allowed.values() for part in text.split(",") if part}
-        _settle_negations(values, alone - allowed, allowed)
-        _settle_lists(values, alone | allowed)
-        _settle_capitals(values)
+        _resolve_negations(values, alone - allowed, allowed)
+        _resolve_lists(values, alone | allowed)
+        _resolve_capitals(values)
 
 
 def _is_formula_among_values(values: ColumnValues, names: Names, text: str) -> bool:
@@ -51,7 +51,7 @@ def _is_formula_among_values(values: ColumnValues, names: Names, text: str) -> b
     return values.is_feel and not values.test and bool(_SUM.fullmatch(text))
 
 
-def _settle_formulas(values: ColumnValues, names: Names) -> None:
+def _resolve_formulas(values: ColumnValues, names: Names) -> None:
     """In an office sheet, `Member` beside a column of that name may be the word, or that column's value."""
     own, doubtful = values.columns[0].name if values.test else None, []
     for cell in values.having(lambda text: text != own and (text in names or _SIGNS.search(text))):
@@ -85,7 +85,7 @@ def _formula_names(text: str, names: Names, *, tests: bool) -> list[str] | None:
     return used if computes or is_named else None
 
 
-def _settle_negations(values: ColumnValues, alone: set[str], allowed: set[str]) -> None:
+def _resolve_negations(values: ColumnValues, alone: set[str], allowed: set[str]) -> None:
     """`Not started` is a value, and `Not EU` is none. Allowed values tell them apart."""
     cells = values.having(lambda text: (found := _NOT.fullmatch(text)) and found[1].casefold() in alone and not allowed)
     options = [
@@ -97,7 +97,7 @@ def _settle_negations(values: ColumnValues, alone: set[str], allowed: set[str]) 
             values.rewrite(lambda text: f"except {text[4:]}", [cell])
 
 
-def _settle_capitals(values: ColumnValues) -> None:
+def _resolve_capitals(values: ColumnValues) -> None:
     """A spreadsheet takes `Gold` and `gold` for one value, and a rule does not."""
     first: dict[str, str] = {}
     cells = values.having(lambda text: '"' not in text and first.setdefault(text.casefold(), text) != text)
@@ -112,7 +112,7 @@ def _settle_capitals(values: ColumnValues) -> None:
             values.rewrite(lambda text: first[text.casefold()], cells)
 
 
-def _settle_lists(values: ColumnValues, alone: set[str]) -> None:
+def _resolve_lists(values: ColumnValues, alone: set[str]) -> None:
     def is_doubtful(text: str) -> bool:
         return any(_may_be_one(piece, alone) for piece in _split(text, re.compile(";")))
 

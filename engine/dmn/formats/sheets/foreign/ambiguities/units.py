@@ -39,7 +39,7 @@ def resolve_unit(values: ColumnValues) -> None:
     unit = max((one for one in (unit, *counts) if figures.is_same_unit(one, unit)), key=len)
     others = [cell for cell, own in units.items() if not figures.is_same_unit(own, unit)]
     if others and all(is_currency(one) for one in (unit, *counts)):
-        unit = _settle_currencies(values, others, unit)
+        unit = _resolve_currencies(values, others, unit)
     else:
         for cell in others:
             hint = f"Write it in {unit}, or set the column's type to Text."
@@ -49,7 +49,7 @@ def resolve_unit(values: ColumnValues) -> None:
     values.measure = _measure(values, "" if "%" in counts or len(unit) > MAX_UNIT_LENGTH else unit)
 
 
-def _settle_currencies(values: ColumnValues, others: list[Cell], unit: str) -> str:
+def _resolve_currencies(values: ColumnValues, others: list[Cell], unit: str) -> str:
     options = [
         Option("bare", "Each number counts as it stands, and the column has no currency", str),
         Option("skip", f"Leave out the rules that are not in {unit}", None),
