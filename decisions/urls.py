@@ -1,5 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
+from decisions.proving import views as proving
 from decisions.views import activity, imports, publishing, records, rulesets, settings, versions
 
 one_ruleset: list[URLPattern | URLResolver] = [
@@ -8,6 +9,8 @@ one_ruleset: list[URLPattern | URLResolver] = [
     path("files/import", imports.confirm, name="import-draft"),
     path("files/draft", rulesets.download_draft, name="download-draft"),
     path("calls/", activity.page, name="activity"),
+    path("replay/<slug:digest>", proving.replay, name="replay"),
+    path("replays/<uuid:id>/", proving.cases, name="replay-cases"),
     path("settings/", settings.page, name="ruleset-settings"),
     path("settings/delete", settings.delete, name="delete-ruleset"),
     path("publish/", publishing.publish, name="publish"),
@@ -26,9 +29,9 @@ urlpatterns = [
     path("new-ruleset/", rulesets.new, name="new-ruleset"),
     path("new-ruleset/import", imports.confirm, name="import-new"),
     path("rulesets/<slug:slug>/", include(one_ruleset)),
-    path("", include("decisions.proving.urls")),
     path("records/", records.index, name="records"),
     path("records/export", records.download, name="download-records"),
     path("records/<uuid:id>/", records.detail, name="record"),
+    path("records/<uuid:id>/why-not", proving.why_not, name="why-not"),
     path("records/<uuid:id>/to-case", records.make_case, name="record-to-case"),
 ]

@@ -1,8 +1,9 @@
-from django.urls import include, path
+from django.urls import path
 
 from toolbox.api_docs import connect
 from toolbox.api_docs import views as docs
 from toolbox.guard import views as verdicts
+from toolbox.selection import views as selection
 from toolbox.toolsets.views import changes, tools, toolsets
 
 urlpatterns = [
@@ -21,7 +22,12 @@ urlpatterns = [
     path("toolsets/<slug:slug>/changes/<uuid:id>/", changes.detail, name="pending-change"),
     path("toolsets/<slug:slug>/try/", verdicts.trial, name="try-call"),
     path("toolsets/<slug:slug>/calls/", verdicts.index, name="verdicts"),
-    path("", include("toolbox.selection.views")),
+    path("toolsets/<slug:slug>/selection/", selection.picks, name="selection"),
+    path("toolsets/<slug:slug>/selection/readiness", selection.readiness, name="selection-readiness"),
+    path("toolsets/<slug:slug>/selection/learned/", selection.lessons, name="selection-lessons"),
+    path("toolsets/<slug:slug>/selection/teach", selection.teach, name="selection-teach"),
+    path("toolsets/<slug:slug>/selection/report/", selection.report, name="selection-report"),
+    path("selection/", selection.backend, name="selection-backend"),
     path("verdicts/", verdicts.index, name="all-verdicts"),
     path("verdicts/<uuid:id>/", verdicts.detail, name="verdict"),
 ]

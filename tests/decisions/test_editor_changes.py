@@ -11,11 +11,11 @@ import pytest
 from deno import find_deno_bin
 
 import dmn
+from access.api.threads import giving_way
 from audit.models import Entry
 from decisions.actions import drafts, naming
 from decisions.editor import deltas
 from decisions.editor.models import DraftChange
-from decisions.editor.priority import giving_way
 from decisions.models import RuleSet
 from dmn.document import Hold
 from tests.data import ROOT

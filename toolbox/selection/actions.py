@@ -1,4 +1,6 @@
-"""Selecting, correcting, and choosing the back end."""
+"""Selecting, measuring, correcting, and choosing the back end."""
+
+from collections.abc import Sequence
 
 from django.db import transaction
 from django.db.models import Count
@@ -11,12 +13,16 @@ from toolbox.models import ASK_HUMAN
 from toolbox.selection.choices import READ_CHARACTERS, Ranking
 from toolbox.selection.models import Backend, Correction, Pick
 from toolbox.selection.ranking import ranker
+from toolbox.selection.report import Labelled, Report, measure
 from toolbox.selection.sources import Source, lesson_key
 
 DEFAULT_K = 5
 KEPT_PICKS = 1000
 TRIM_EVERY = 100
 MAX_LESSONS = 5000
+MAX_REPORT_REQUESTS = 2000
+# A service is paid by the call, and takes far longer over each.
+MAX_REMOTE_REPORT_REQUESTS = 100
 
 
 def select(source: Source, request: str, k: int = DEFAULT_K, *, actor: Account) -> Ranking:
@@ -39,6 +45,24 @@ def _trim() -> None:
     for toolset in list(counted.values_list("toolset", flat=True)):
         picks = Pick.objects.filter(toolset=toolset)
         picks.filter(pk__lte=picks.order_by("-id").values("id")[KEPT_PICKS : KEPT_PICKS + 1]).delete()
+
+
+def report(source: Source, labelled: Sequence[Labelled], k: int) -> Report:
+    """Measure selection on these requests. Nothing of it is kept or learned."""
+    backend = Backend.current()
+    most = MAX_REPORT_REQUESTS if backend.is_local else MAX_REMOTE_REPORT_REQUESTS
+    if len(labelled) > most:
+        raise Invalid.at("/requests", "too_many_requests", f"A report can have {most:,} requests.")
+    names = {option.name for option in source.options} | {None, ASK_HUMAN}
+    errors = [
+        {"pointer": f"/requests/{index}/tool", "detail": f"There is no tool `{tool}`."}
+        for index, (_, tool) in enumerate(labelled)
+        if tool not in names
+    ]
+    if errors:
+        raise Invalid("no_tool", " ".join(each["detail"] for each in errors[:10]), errors=errors)
+    labelled = [Labelled(request, None if tool == ASK_HUMAN else tool) for request, tool in labelled]
+    return measure(source.menu, labelled, ranker(source, backend), k)
 
 
 def teach(source: Source, request: str, tool: str, *, actor: Account) -> None:

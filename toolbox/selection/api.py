@@ -13,7 +13,7 @@ from access.rest.serializers import StrictSerializer
 from access.rest.views import AuthenticatedRequest
 from toolbox.guard.evaluation import MAX_MESSAGE
 from toolbox.models import ASK_HUMAN, BUILT_IN
-from toolbox.selection import actions, reporting
+from toolbox.selection import actions
 from toolbox.selection.report import Labelled, Report
 from toolbox.selection.sources import Source
 from toolbox.toolsets.api import BaseToolsetViewSet
@@ -62,7 +62,7 @@ class LabelledSerializer(RequestSerializer):
 
 
 class ReportSerializer(TopSerializer):
-    requests = serializers.ListField(child=LabelledSerializer(), min_length=1, max_length=reporting.MAX_REQUESTS)
+    requests = serializers.ListField(child=LabelledSerializer(), min_length=1, max_length=actions.MAX_REPORT_REQUESTS)
 
 
 class SelectViewSet(BaseToolsetViewSet):
@@ -114,4 +114,4 @@ class SelectionReportViewSet(BaseToolsetViewSet):
     def report(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Measure selection on labelled requests."""
         source, body = Source.find(request.user, slug), self.validated_data
-        return Response(reporting.run(source, [Labelled(**each) for each in body["requests"]], body["k"]))
+        return Response(actions.report(source, [Labelled(**each) for each in body["requests"]], body["k"]))

@@ -13,7 +13,7 @@ type Ranker = Callable[[str, int], Ranking]
 
 
 class _NoTools(Exception):
-    pass
+    """The tools are read only when a selector must be built, so their absence is found late."""
 
 
 def ranker(source: Source, backend: Backend, *, wait: bool = True) -> Ranker:
@@ -36,9 +36,8 @@ def _require_tools(source: Source) -> Source:
 
 
 def _local(source: Source, wait: bool) -> Ranker:
-    return (
-        local.workshop().selector(source.identity, source.stamp(), lambda: _require_tools(source).menu, wait=wait).rank
-    )
+    cache = local.workshop()
+    return cache.selector(source.identity, source.stamp(), lambda: _require_tools(source).menu, wait=wait).rank
 
 
 def _remote(source: Source, backend: Backend, shortlister: Ranker | None, request: str, k: int) -> Ranking:

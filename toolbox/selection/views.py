@@ -5,7 +5,6 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
@@ -16,7 +15,7 @@ from access.refusals import Invalid, Refusal
 from dmn import Error
 from dmn.limits import MAX_SHEET_BYTES
 from toolbox.models import ASK_HUMAN
-from toolbox.selection import actions, labels, local, remote, reporting
+from toolbox.selection import actions, labels, local, remote
 from toolbox.selection.choices import Option
 from toolbox.selection.forms import BackendForm, LessonForm, ReportForm, RequestForm
 from toolbox.selection.models import Backend
@@ -100,7 +99,7 @@ def report(request: HttpRequest, source: Source) -> HttpResponse:
         file, names = form.cleaned_data["file"], [option.name for option in source.options]
         try:
             labelled = labels.read(file.read(MAX_SHEET_BYTES + 1), file.name, names)
-            result = reporting.run(source, labelled, form.cleaned_data["k"])
+            result = actions.report(source, labelled, form.cleaned_data["k"])
         except Error as error:
             form.add_error("file", f"{error.message} {error.hint}")
         except Refusal as refusal:
@@ -123,13 +122,3 @@ def backend(request: HttpRequest) -> HttpResponse:
             messages.success(request, "Saved. It counts from the next call.")
             return redirect("selection-backend")
     return render(request, "toolbox/selection/backend.html", {"form": form})
-
-
-urlpatterns = [
-    path("toolsets/<slug:slug>/selection/", picks, name="selection"),
-    path("toolsets/<slug:slug>/selection/readiness", readiness, name="selection-readiness"),
-    path("toolsets/<slug:slug>/selection/learned/", lessons, name="selection-lessons"),
-    path("toolsets/<slug:slug>/selection/teach", teach, name="selection-teach"),
-    path("toolsets/<slug:slug>/selection/report/", report, name="selection-report"),
-    path("selection/", backend, name="selection-backend"),
-]

@@ -96,12 +96,8 @@ def delete(toolset: Toolset, *, actor: Account) -> Toolset:
     waiting = list(open_approvals(toolset).order_by("pk").select_for_update(no_key=True))
     edit = Edit(tools, {})
     with states.changing(toolset), states.changing(*waiting):
-        for rows in (
-            toolset.tools.all(),
-            Correction.objects.filter(toolset=toolset),
-            Pick.objects.filter(toolset=toolset),
-        ):
-            rows.delete()
+        for model in (Tool, Correction, Pick):
+            model.objects.filter(toolset=toolset).delete()
         editing.protect(toolset.slug, edit, loosening.protections(toolset.slug, tools.values()))
         toolset.deleted_at = toolset.edited_at = timezone.now()
         toolset.edited_by = actor

@@ -82,10 +82,10 @@ def merge(toolset: Toolset, imported: Sequence[Tool], *, actor: Account) -> tupl
     # The merged schemas are checked here, so that the transaction is short.
     toolset = Toolset.objects.find(actor, toolset.slug)
     before = by_name(toolset.tools.all())
-    merged = merging.merge(before, by_name(imported))
-    checks.refuse(checks.errors(list(merged.tools.values()), before))
+    after, changes = merging.merge(before, by_name(imported))
+    checks.refuse(checks.errors(list(after.values()), before))
     with transaction.atomic():
         current = editing.locked(toolset)
         if current.revision != toolset.revision:
             raise Conflict("stale", "Somebody changed the toolset during the import. Import the file again.")
-        return editing.make(current, Edit(before, merged.tools), actor), merged.changes
+        return editing.make(current, Edit(before, after), actor), changes

@@ -26,13 +26,9 @@ type Fault = tuple[str, str]
 type Errors = list[dict[str, str]]
 
 
-def check_count(count: int) -> None:
-    if count > MAX_TOOLS:
-        raise Invalid.at("/tools", "too_many_tools", f"A toolset can have {MAX_TOOLS:,} tools.")
-
-
 def check_size(tools: Sequence[Tool]) -> None:
-    check_count(len(tools))
+    if len(tools) > MAX_TOOLS:
+        raise Invalid.at("/tools", "too_many_tools", f"A toolset can have {MAX_TOOLS:,} tools.")
     if len(jsontext.write([tool.definition for tool in tools])) > MAX_BYTES - _ENVELOPE:
         raise Invalid.at("/tools", "too_large", f"A toolset can have {MAX_BYTES // 2**20} MiB.")
 
@@ -51,10 +47,8 @@ def errors(tools: Sequence[Tool], stored: Mapping[str, Tool]) -> Errors:
     excess = [list(_excess(tool)) if changed else [] for tool, changed in zip(tools, rewired, strict=True)]
     within_limits, found = not any(excess), []
     for index, tool in enumerate(tools):
-        own = [("/name", "Two tools have this name.")] * (counts[tool.name] > 1) + [
-            *_plain_faults(tool),
-            *excess[index],
-        ]
+        own = [("/name", "Two tools have this name.")] if counts[tool.name] > 1 else []
+        own += [*_plain_faults(tool), *excess[index]]
         if within_limits and rewired[index]:
             own += _schema_faults(tool) or unfed(tool)
         found += located(index, tool, own)

@@ -1,6 +1,5 @@
 """Importing a tool again. What the file changed is taken, and what people edited since the last import stays."""
 
-from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct
@@ -32,28 +31,22 @@ class Changed(Struct):
     ]
 
 
-@dataclass
-class Merged:
-    tools: dict[str, Tool]
-    # It leaves out the tools that are as the file has them, and were so before.
-    changes: list[Changed] = field(default_factory=list)
-
-
-def merge(stored: Tools, imported: Tools) -> Merged:
-    merged = Merged(dict(stored))
+def merge(stored: Tools, imported: Tools) -> tuple[dict[str, Tool], list[Changed]]:
+    """All tools, and the changes. Those leave out the tools that are as the file has them, and were so before."""
+    tools, changes = dict(stored), []
     renamed = {tool.imported["name"]: tool for tool in stored.values() if tool.imported and tool.name not in imported}
     for name, theirs in imported.items():
         ours = stored.get(name) or renamed.get(name)
         if ours is None:
-            merged.tools[name] = theirs
-            merged.changes.append(Changed(name, "added", [], []))
+            tools[name] = theirs
+            changes.append(Changed(name, "added", [], []))
             continue
-        tool = merged.tools[ours.name] = _tool(ours, theirs)
+        tool = tools[ours.name] = _tool(ours, theirs)
         changed = list(differences.between(ours.definition, tool.definition))
         kept = list(differences.between(_meaning(theirs), _meaning(tool)))
         if changed or kept:
-            merged.changes.append(Changed(tool.name, "changed" if changed else "unchanged", changed, kept))
-    return merged
+            changes.append(Changed(tool.name, "changed" if changed else "unchanged", changed, kept))
+    return tools, changes
 
 
 def _meaning(tool: Tool) -> dict[str, Any]:
@@ -65,10 +58,9 @@ def _tool(ours: Tool, theirs: Tool) -> Tool:
     edited = _meaning(ours)
     if base is _UNKNOWN and "allOf" in ours.parameters and "allOf" not in theirs.parameters:
         # The file's parts were made one object, and these must be too for their limits to meet.
-        parts = {key: value for key, value in ours.parameters.items() if key != "$defs"}
-        edited["parameters"] = flattened(ours.parameters, parts) | {
-            key: value for key, value in ours.parameters.items() if key == "$defs"
-        }
+        parts = dict(ours.parameters)
+        definitions = {"$defs": parts.pop("$defs")} if "$defs" in parts else {}
+        edited["parameters"] = flattened(ours.parameters, parts) | definitions
     meaning = _merged(base, edited, _meaning(theirs))
     meaning = meaning | {"parameters": _with_edited_limits(ours, meaning["parameters"])}
     # A tool that the file describes anew may do something else, even if an edit hides that.
@@ -130,9 +122,8 @@ def _settled(base: Any, ours: Any, theirs: Any, keyword: str) -> Any:
         if keyword == "enum":
             return [each for each in ours if any(equal(each, other) for other in theirs)] or ours
         if keyword == "required":
-            dropped = (
-                [name for name in base if name not in ours or name not in theirs] if isinstance(base, list) else []
-            )
+            earlier = base if isinstance(base, list) else []
+            dropped = [name for name in earlier if name not in ours or name not in theirs]
             return [name for name in dict.fromkeys([*ours, *theirs]) if name not in dropped]
     if ours is UNSET:
         # An argument that people took out stays out.

@@ -27,6 +27,10 @@ def _code(rows: int, **attrs: str) -> forms.Textarea:
     return forms.Textarea({"rows": rows, "class": "code", "spellcheck": "false", **attrs})
 
 
+def _slug(help_text: str) -> forms.CharField:
+    return forms.CharField(max_length=MAX_SLUG, validators=[validate_slug], label="Name", help_text=help_text)
+
+
 class ImportForm(forms.Form):
     file = forms.FileField(
         required=False, label="An OpenAPI document or an MCP tool list", help_text="As JSON or YAML."
@@ -49,24 +53,14 @@ class ImportForm(forms.Form):
 
 
 class NewToolsetForm(ImportForm):
-    slug = forms.CharField(
-        max_length=MAX_SLUG,
-        validators=[validate_slug],
-        label="Name",
-        help_text="Agents use it in the address, such as shop. To add tools one by one, leave the rest empty.",
-    )
+    slug = _slug("Agents use it in the address, such as shop. To add tools one by one, leave the rest empty.")
 
     field_order = ["slug"]
     may_be_empty = True
 
 
 class RenameForm(forms.Form):
-    slug = forms.CharField(
-        max_length=MAX_SLUG,
-        validators=[validate_slug],
-        label="Name",
-        help_text="The old address stops answering, so agents must be given the new one.",
-    )
+    slug = _slug("The old address stops answering, so agents must be given the new one.")
 
 
 def _deciders(viewer: Account, ruleset: str = "") -> list[Any]:
