@@ -8,8 +8,8 @@ from itertools import islice
 from msgspec.structs import replace
 
 import dmn
+from decisions.uploads.carry_over import with_settings
 from decisions.uploads.exports import Origin
-from decisions.uploads.keeping import with_settings
 from dmn import document as doc
 from dmn.compare import Comparison, compare
 from dmn.feel.wording import shortened
@@ -22,7 +22,7 @@ ALL_CLASHES = "clashes"
 _CHANGES_SHOWN = 5
 
 
-class Merging:
+class Merger:
     """One upload onto one draft. `kept` says in words which of the draft's changes the file lacks."""
 
     def __init__(self, draft: dmn.Definitions, answers: Mapping[str, str]) -> None:

@@ -8,8 +8,8 @@ from access.models import Account
 from access.refusals import Conflict, Invalid, Refusal
 from decisions.files import File, refusing
 from decisions.models import RuleSet
-from decisions.uploads import exports, keeping
-from decisions.uploads.merging import Merging, is_same_sheet, with_stated_ids
+from decisions.uploads import carry_over, exports
+from decisions.uploads.merging import Merger, is_same_sheet, with_stated_ids
 from decisions.uploads.models import Export, UploadedExport, UploadedSheet
 from dmn.compare import Comparison, compare
 from dmn.document import all_ids
@@ -113,42 +113,42 @@ class Proposal:
         self.content = model
         if not (self.ruleset and self.before):
             return model
-        merging = Merging(self.before, self.given.answers)
+        merger = Merger(self.before, self.given.answers)
         if self.is_own_making:
-            draft = self._from_sheet(model, merging, merge=merge)
+            draft = self._from_sheet(model, merger, merge=merge)
         elif origin := exports.find_origin(self.ruleset, self.reading.origin, model, self.before):
             self.export = origin.export
-            draft = keeping.with_settings(self.before, model)
-            draft = self._from_export(model, origin, merging) if merge else draft
+            draft = carry_over.with_settings(self.before, model)
+            draft = self._from_export(model, origin, merger) if merge else draft
         else:
-            draft = keeping.with_settings(self.before, keeping.with_units(self.before, model))
+            draft = carry_over.with_settings(self.before, carry_over.with_units(self.before, model))
             if self.reading.own and compare(self.before, draft):
                 self.notes.append(_UNMARKED)
-        interview = merging.interview
+        interview = merger.interview
         self.errors += interview.errors
         self.questions += interview.having(answer=False)
         self.answered += interview.having(answer=True)
-        self.merges = bool(merging.kept or interview.asked)
-        self.notes += [merging.kept] if merging.kept and not self.questions else []
+        self.merges = bool(merger.kept or interview.asked)
+        self.notes += [merger.kept] if merger.kept and not self.questions else []
         return None if self.questions else draft
 
-    def _from_export(self, model: dmn.Definitions, origin: exports.Origin, merging: Merging) -> dmn.Definitions:
+    def _from_export(self, model: dmn.Definitions, origin: exports.Origin, merger: Merger) -> dmn.Definitions:
         last = UploadedExport.objects.filter(export=origin.export, account=self.actor).first()
-        draft = merging.export(model, origin, exports.restored(last.content, model, merging.draft) if last else None)
+        draft = merger.export(model, origin, exports.restored(last.content, model, merger.draft) if last else None)
         # The next upload of this file is measured against what it said this time, holds and all.
-        self.content = with_ids_of(draft, keeping.with_settings(origin.base or draft, model))
+        self.content = with_ids_of(draft, carry_over.with_settings(origin.base or draft, model))
         return draft
 
-    def _from_sheet(self, sheet: dmn.Definitions, merging: Merging, *, merge: bool) -> dmn.Definitions:
-        before, draft = merging.draft, None
+    def _from_sheet(self, sheet: dmn.Definitions, merger: Merger, *, merge: bool) -> dmn.Definitions:
+        before, draft = merger.draft, None
         if merge and self.last_sheet and self.last_sheet.content:
             last = dmn.decode(self.last_sheet.content)
             aligned = with_ids_of(last, sheet, taken=all_ids(before), lasting=False)
             if is_same_sheet(last, aligned) and is_same_sheet(last, before):
-                draft = merging.sheet(aligned, last)
+                draft = merger.sheet(aligned, last)
         if draft is None:
             aligned = with_ids_of(before, sheet, lasting=False)
-            draft = keeping.with_settings(before, keeping.with_descriptions(before, aligned))
+            draft = carry_over.with_settings(before, carry_over.with_descriptions(before, aligned))
         if any(column.role == "id" for table in self.reading.tables for column in table.columns):
             draft, aligned = (with_stated_ids(side, aligned, sheet) for side in (draft, aligned))
         self.content = aligned

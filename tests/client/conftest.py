@@ -28,7 +28,7 @@ def selector(tmp_path_factory):
     """Puts the selector's model in the cache, where the server finds it."""
     try:
         files.from_hub(tmp_path_factory.mktemp("download") / "note")
-    except files.NoModel as error:
+    except files.ModelUnavailable as error:
         pytest.skip(str(error))
 
 

@@ -11,7 +11,7 @@ from access.roles import Role
 from approvals.models import Approval
 from audit.models import Entry
 from tests.toolbox import shop
-from tests.toolbox.test_importing import ORDERS, WIPE
+from tests.toolbox.test_importer import ORDERS, WIPE
 from toolbox.guard import json_schema
 from toolbox.models import Tool, Toolset, Verdict
 

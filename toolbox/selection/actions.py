@@ -14,12 +14,12 @@ from toolbox.selection.choices import READ_CHARACTERS, Ranking
 from toolbox.selection.models import Backend, Correction, Pick
 from toolbox.selection.ranking import ranker
 from toolbox.selection.report import Labelled, Report, measure
-from toolbox.selection.sources import Source, lesson_key
+from toolbox.selection.sources import Source, request_key
 
 DEFAULT_K = 5
 KEPT_PICKS = 1000
 TRIM_EVERY = 100
-MAX_LESSONS = 5000
+MAX_CORRECTIONS = 5000
 MAX_REPORT_REQUESTS = 2000
 # A service is paid by the call, and takes far longer over each.
 MAX_REMOTE_REPORT_REQUESTS = 100
@@ -70,13 +70,13 @@ def teach(source: Source, request: str, tool: str, *, actor: Account) -> None:
     authorize(actor, Permission.EDIT_TOOLSETS, source)
     if tool != ASK_HUMAN and all(tool != option.name for option in source.options):
         raise Invalid.at("/tool", "no_tool", f"There is no tool `{tool}`.")
-    request, key = request[:READ_CHARACTERS], lesson_key(request)
+    request, key = request[:READ_CHARACTERS], request_key(request)
     with transaction.atomic():
         # The entry comes first: writers queue at the log, so two corrections of one request cannot both stay.
         log("selection.taught", f"toolset:{source.slug}", f"Taught {source.slug} an example of {tool}", actor=actor)
-        source.lessons.filter(key=key).delete()
-        if source.lessons.count() >= MAX_LESSONS:
-            raise Conflict("too_many_lessons", f"A toolset can learn {MAX_LESSONS:,} examples. Delete some first.")
+        source.corrections.filter(key=key).delete()
+        if source.corrections.count() >= MAX_CORRECTIONS:
+            raise Conflict("too_many_lessons", f"A toolset can learn {MAX_CORRECTIONS:,} examples. Delete some first.")
         Correction.objects.create(toolset=source.toolset, teacher=actor, request=request, key=key, tool=tool)
 
 
@@ -84,11 +84,11 @@ def teach(source: Source, request: str, tool: str, *, actor: Account) -> None:
 def forget(source: Source, request: str, *, actor: Account) -> None:
     """Delete a request's words: every pick of it, and what was learned from it."""
     authorize(actor, Permission.EDIT_TOOLSETS, source)
-    key = lesson_key(request)
-    picks = [id for id, text in source.picks.values_list("id", "request") if lesson_key(text) == key]
+    key = request_key(request)
+    picks = [id for id, text in source.picks.values_list("id", "request") if request_key(text) == key]
     log("selection.forgot", f"toolset:{source.slug}", f"Deleted a request made to {source.slug}", actor=actor)
     source.picks.filter(pk__in=picks).delete()
-    source.lessons.filter(key=key).delete()
+    source.corrections.filter(key=key).delete()
 
 
 @transaction.atomic

@@ -45,7 +45,7 @@ class Ranking:
     candidates: Sequence[tuple[str, float]]
 
 
-def gist(request: str) -> str:
-    """Two requests with one gist differ only in letter case, spacing and punctuation."""
+def normalized(request: str) -> str:
+    """The same for two requests that differ only in letter case, spacing and punctuation."""
     text = request[:READ_CHARACTERS].casefold()
     return " ".join(regex.findall(r"\w+", text)) or text.strip()

@@ -12,7 +12,7 @@ WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx
 TOKENIZER = "tokenizer.json"
 
 
-class NoModel(Exception):
+class ModelUnavailable(Exception):
     """Its text is for the operator."""
 
 
@@ -24,41 +24,43 @@ class Files(NamedTuple):
 def in_folder(folder: Path) -> Files:
     weights = next((folder / name for name in WEIGHTS if (folder / name).is_file()), None)
     if weights is None or not (folder / TOKENIZER).is_file():
-        raise NoModel(f"RULEWRIGHT_SELECTOR_MODEL must name a folder with {TOKENIZER} and one of {', '.join(WEIGHTS)}.")
+        raise ModelUnavailable(
+            f"RULEWRIGHT_SELECTOR_MODEL must name a folder with {TOKENIZER} and one of {', '.join(WEIGHTS)}."
+        )
     return Files(weights, folder / TOKENIZER)
 
 
-def from_hub(note: Path) -> Files:
-    """The hub's client locks each file, so one process fetches it for all. That one keeps its percentage in `note`."""
+def from_hub(progress_file: Path) -> Files:
+    """The hub's client locks each file, so one process fetches it for all. That one writes its percentage down."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from tqdm import tqdm
 
-    class Noting(tqdm):  # type: ignore[misc]
+    class ProgressBar(tqdm):  # type: ignore[misc]
         def __init__(self, **options: Any) -> None:
             super().__init__(total=options.get("total"), initial=options.get("initial", 0), file=io.StringIO())
 
         def display(self, *_: object, **__: object) -> None:
             if self.total:
-                note.write_text(f"{100 * self.n // self.total:.0f}")
+                progress_file.write_text(f"{100 * self.n // self.total:.0f}")
 
-    def get(name: str, bar: type[Noting] | None = None) -> Path:
+    def get(name: str, bar: type[ProgressBar] | None = None) -> Path:
         if isinstance(cached := try_to_load_from_cache(REPOSITORY, name, revision=REVISION), str):
             return Path(cached)
         return Path(hf_hub_download(REPOSITORY, name, revision=REVISION, tqdm_class=bar))
 
     try:
-        return Files(get(WEIGHTS[0], Noting), get(TOKENIZER))
+        return Files(get(WEIGHTS[0], ProgressBar), get(TOKENIZER))
     except Exception as error:
-        raise NoModel(
+        raise ModelUnavailable(
             f"The selector's model, {REPOSITORY}, could not be fetched from the Hugging Face hub. "
             "Let the server reach the hub, or set RULEWRIGHT_SELECTOR_MODEL to a folder with a copy."
         ) from error
     finally:
-        note.unlink(missing_ok=True)
+        progress_file.unlink(missing_ok=True)
 
 
-def percent_fetched(note: Path) -> int | None:
+def percent_fetched(progress_file: Path) -> int | None:
     """None unless some process is fetching the model."""
     with suppress(OSError, ValueError):
-        return int(note.read_text())
+        return int(progress_file.read_text())
     return None

@@ -17,7 +17,7 @@ class RequestForm(forms.Form):
     )
 
 
-class LessonForm(RequestForm):
+class CorrectionForm(RequestForm):
     tool = forms.CharField(max_length=100)
 
 
@@ -59,8 +59,8 @@ class BackendForm(forms.Form):
     def __init__(self, data: Any, old: Backend) -> None:
         self.old = old
         # The usual values show as empty, so that they do not follow a change of service.
-        usual = remote.USUAL.get(old.kind, ())
-        super().__init__(data, initial={name: value for name, value in old.public.items() if value not in usual})
+        defaults = remote.DEFAULTS.get(old.kind, ())
+        super().__init__(data, initial={name: value for name, value in old.public.items() if value not in defaults})
         if old.key:
             self.fields["key"].help_text = "Leave it empty to keep the present one. A new address drops it."
 
@@ -82,7 +82,7 @@ class BackendForm(forms.Form):
         if new.is_local:
             self.backend = Backend()
             return
-        url, model = remote.USUAL[new.kind]
+        url, model = remote.DEFAULTS[new.kind]
         new.url, new.model = new.url or url, new.model or model
         # A key goes only to the address that it was typed for.
         new.key = new.key or (self.old.key if new.url == self.old.url else "")

@@ -37,80 +37,84 @@ class Preparing(Unavailable):
         self.what = what
 
 
-class Job:
-    """The making of one selector."""
+class Build:
+    """The building of one selector."""
 
-    def __init__(self, stamp: Hashable) -> None:
-        self.stamp = stamp
+    def __init__(self, fingerprint: Hashable) -> None:
+        self.fingerprint = fingerprint
         self.done = threading.Event()
         self.selector: Selector | None = None
         self.failure = ""
         self.ended = 0.0
 
-    def serves(self, stamp: Hashable) -> bool:
-        return self.stamp == stamp and not (self.failure and time.monotonic() - self.ended > SECONDS_BETWEEN_TRIES)
+    def serves(self, fingerprint: Hashable) -> bool:
+        return self.fingerprint == fingerprint and not (
+            self.failure and time.monotonic() - self.ended > SECONDS_BETWEEN_TRIES
+        )
 
 
 class SelectorCache:
-    def __init__(self, folder: Path | None, note: Path) -> None:
-        self._folder, self._note = folder, note
+    def __init__(self, folder: Path | None, progress_file: Path) -> None:
+        self._folder, self._progress_file = folder, progress_file
         self._lock, self._loading = threading.Lock(), threading.Lock()
         self._waiting = threading.Semaphore(MAX_WAITING)
         self._model: tuple[Embed, Embed] | None = None
-        self._running: dict[Hashable, Job] = {}
-        self._ended = LRUCache[Hashable, Job](KEPT_BYTES, _size)
+        self._running: dict[Hashable, Build] = {}
+        self._ended = LRUCache[Hashable, Build](KEPT_BYTES, _size)
 
-    def selector(self, name: Hashable, stamp: Hashable, menu: Callable[[], Menu], *, wait: bool = True) -> Selector:
-        """The selector of a toolset in the state that `stamp` stands for. `menu` is read only if it must be made."""
+    def selector(
+        self, name: Hashable, fingerprint: Hashable, menu: Callable[[], Menu], *, wait: bool = True
+    ) -> Selector:
+        """The selector of a toolset in the state that has this fingerprint. `menu` is read only to build one."""
         deadline = time.monotonic() + (WAIT_SECONDS if wait else 0)
         while True:
             with self._lock:
-                ended, job = self._ended.get(name), self._running.get(name)
-            if ended and ended.serves(stamp):
+                ended, build = self._ended.get(name), self._running.get(name)
+            if ended and ended.serves(fingerprint):
                 if ended.selector is None:
                     raise Unavailable("no_selector", ended.failure)
                 return ended.selector
             # One for an older state runs to its end first. Its texts' vectors are kept, so little is lost.
-            if not self._await(job or self._start(name, stamp, menu()), deadline):
+            if not self._await(build or self._start(name, fingerprint, menu()), deadline):
                 raise self._preparing()
 
-    def _start(self, name: Hashable, stamp: Hashable, menu: Menu) -> Job:
+    def _start(self, name: Hashable, fingerprint: Hashable, menu: Menu) -> Build:
         with self._lock:
             if name not in self._running:
-                self._running[name] = job = Job(stamp)
-                threading.Thread(target=self._make, args=(name, job, menu), name="selector", daemon=True).start()
+                self._running[name] = build = Build(fingerprint)
+                threading.Thread(target=self._build, args=(name, build, menu), name="selector", daemon=True).start()
             return self._running[name]
 
-    def _await(self, job: Job, deadline: float) -> bool:
+    def _await(self, build: Build, deadline: float) -> bool:
         if not self._waiting.acquire(blocking=False):
             return False
         try:
-            return job.done.wait(deadline - time.monotonic())
+            return build.done.wait(deadline - time.monotonic())
         finally:
             self._waiting.release()
 
     def _preparing(self) -> Preparing:
         if self._model:
             return Preparing("The toolset is being prepared for selection.", None)
-        if (percent := files.percent_fetched(self._note)) is None:
+        if (percent := files.percent_fetched(self._progress_file)) is None:
             return Preparing("The selector's model is being fetched and loaded.", None)
         return Preparing(f"The selector's model is being downloaded: {percent}% so far.", percent)
 
-    def _make(self, name: Hashable, job: Job, menu: Menu) -> None:
+    def _build(self, name: Hashable, build: Build, menu: Menu) -> None:
         try:
             from toolbox.selection.scoring.selector import Selector
 
-            job.selector = Selector(menu, *self._load())
-        except files.NoModel as error:
+            build.selector = Selector(menu, *self._load())
+        except files.ModelUnavailable as error:
             logger.error("%s (%s)", error, error.__cause__ or self._folder)
-            job.failure = str(error)
+            build.failure = str(error)
         except Exception:
             logger.exception("A selector could not be made")
-            job.failure = "The toolset could not be prepared for selection. The server's log has the cause."
-        job.ended = time.monotonic()
+            build.failure = "The toolset could not be prepared for selection. The server's log has the cause."
+        build.ended = time.monotonic()
         with self._lock:
             self._ended[name] = self._running.pop(name)
-        job.done.set()
+        build.done.set()
 
     def _load(self) -> tuple[Embed, Embed]:
         """The model, and the same with a memory of the texts that it has seen."""
@@ -118,14 +122,14 @@ class SelectorCache:
 
         with self._loading:
             if self._model is None:
-                found = files.in_folder(self._folder) if self._folder else files.from_hub(self._note)
+                found = files.in_folder(self._folder) if self._folder else files.from_hub(self._progress_file)
                 try:
                     embed = Encoder(*found)
                     embed("A first text shows that it works.")
                 except Exception as error:
-                    raise files.NoModel("The selector's model is damaged, or is no sentence model.") from error
-                remembering = cached(LRUCache(KEPT_TEXTS), _digest, threading.Lock())
-                self._model = embed, remembering(embed.__call__)
+                    raise files.ModelUnavailable("The selector's model is damaged, or is no sentence model.") from error
+                with_cache = cached(LRUCache(KEPT_TEXTS), _digest, threading.Lock())
+                self._model = embed, with_cache(embed.__call__)
             return self._model
 
 
@@ -133,8 +137,8 @@ def _digest(text: str) -> bytes:
     return hashlib.sha256(text.encode()).digest()
 
 
-def _size(job: Job) -> int:
-    return min(100_000 + (job.selector.nbytes if job.selector else 0), KEPT_BYTES)
+def _size(build: Build) -> int:
+    return min(100_000 + (build.selector.nbytes if build.selector else 0), KEPT_BYTES)
 
 
 @cache

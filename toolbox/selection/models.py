@@ -1,4 +1,4 @@
-"""Picks and lessons hold users' own words, so they are plain rows that can be deleted. No audit entry quotes them."""
+"""Picks and corrections hold users' own words, so they are plain, deletable rows. No audit entry quotes them."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class Correction(models.Model):
     toolset = models.ForeignKey("toolbox.Toolset", models.CASCADE, null=True, related_name="+", db_index=False)
     teacher = models.ForeignKey(Account, models.PROTECT, related_name="+", db_index=False)
     request = models.TextField()
-    # A digest of the request's gist.
+    # A digest of the normalized request.
     key = models.CharField(max_length=64)
     # A tool's name, or `ask_human`.
     tool = models.CharField(max_length=100)
@@ -45,7 +45,7 @@ class Correction(models.Model):
         indexes = [models.Index(fields=["toolset", "key"]), models.Index(fields=["toolset", "id"])]
 
     def __str__(self) -> str:
-        return f"lesson {self.pk}"
+        return f"correction {self.pk}"
 
 
 class Backend(models.Model):

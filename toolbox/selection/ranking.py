@@ -7,7 +7,7 @@ from toolbox.models import ASK_HUMAN
 from toolbox.selection import local, remote
 from toolbox.selection.choices import Ranking
 from toolbox.selection.models import Backend
-from toolbox.selection.sources import Source, lesson_key
+from toolbox.selection.sources import Source, request_key
 
 type Ranker = Callable[[str, int], Ranking]
 
@@ -37,12 +37,12 @@ def _require_tools(source: Source) -> Source:
 
 def _local(source: Source, wait: bool) -> Ranker:
     cache = local.workshop()
-    return cache.selector(source.identity, source.stamp(), lambda: _require_tools(source).menu, wait=wait).rank
+    return cache.selector(source.identity, source.fingerprint(), lambda: _require_tools(source).menu, wait=wait).rank
 
 
 def _remote(source: Source, backend: Backend, shortlister: Ranker | None, request: str, k: int) -> Ranking:
     options = {option.name: option for option in source.options}
-    taught = source.lessons.filter(key=lesson_key(request)).values_list("tool", flat=True).first()
+    taught = source.corrections.filter(key=request_key(request)).values_list("tool", flat=True).first()
     if taught == ASK_HUMAN:
         return Ranking(None, 1, [])
     if taught and taught in options:

@@ -22,7 +22,7 @@ EXAMPLES_SENT = 3
 INSTRUCTIONS = "Which tool should an assistant use for this request?"
 # Each protocol's path, and the address and model that it has unless the administrator gives others.
 PATHS = {Backend.Kind.OPENAI.value: "/v1/decisions", Backend.Kind.SYSTEMONE.value: "/v1/systemone"}
-USUAL = {
+DEFAULTS = {
     Backend.Kind.OPENAI.value: ("https://api.openai.com", "gpt-6-luna"),
     Backend.Kind.SYSTEMONE.value: ("https://api.typesafe.ai", "jev-latest"),
 }

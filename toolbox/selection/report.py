@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
-from toolbox.selection.choices import Menu, Ranking, gist
+from toolbox.selection.choices import Menu, Ranking, normalized
 
 CONFUSIONS_SHOWN = 20
 BINS = 10
@@ -67,9 +67,9 @@ class _Trial(NamedTuple):
 
 
 def measure(menu: Menu, labelled: Sequence[Labelled], rank: Callable[[str, int], Ranking], k: int) -> Report:
-    known = {gist(text) for each in menu.options for text in (*each.examples, *each.learned, each.description)}
-    known |= set(map(gist, menu.unfit))
-    trials = [_Trial(text, tool, rank(text, k)) for text, tool in labelled if gist(text) not in known]
+    known = {normalized(text) for each in menu.options for text in (*each.examples, *each.learned, each.description)}
+    known |= set(map(normalized, menu.unfit))
+    trials = [_Trial(text, tool, rank(text, k)) for text, tool in labelled if normalized(text) not in known]
     fitting = [each for each in trials if each.tool]
     sizes = {option.name: option.size for option in menu.options}
     whole = sum(sizes.values())

@@ -15,7 +15,7 @@ from decisions.api.operations import HOLD_NOTICE
 from decisions.compiled import REFERENCE_KEY
 from dmn import jsontext
 from toolbox.models import ASK_HUMAN, BUILT_IN, Risk, Toolset
-from toolbox.selection.choices import Menu, Option, gist
+from toolbox.selection.choices import Menu, Option, normalized
 from toolbox.selection.models import Correction, Pick
 from toolbox.tools import catalogue
 
@@ -45,7 +45,7 @@ class Source:
         return Pick.objects.filter(toolset=self.toolset)
 
     @property
-    def lessons(self) -> QuerySet[Correction]:
+    def corrections(self) -> QuerySet[Correction]:
         return Correction.objects.filter(toolset=self.toolset)
 
     @property
@@ -53,10 +53,10 @@ class Source:
         """Callers with other limits have other built-in toolsets."""
         return self.toolset.slug if self.toolset else tuple(option.name for option in self.options)
 
-    def stamp(self) -> Hashable:
+    def fingerprint(self) -> Hashable:
         """Differs whenever the menu does, and is much cheaper to read."""
         tools = (self.toolset.revision, self.toolset.edited_at) if self.toolset else tuple(self.options)
-        return tools, *self.lessons.aggregate(Count("id"), Max("at")).values()
+        return tools, *self.corrections.aggregate(Count("id"), Max("at")).values()
 
     @cached_property
     def options(self) -> list[Option]:
@@ -79,13 +79,13 @@ class Source:
     @cached_property
     def menu(self) -> Menu:
         learned = defaultdict[str, list[str]](list)
-        for tool, request in self.lessons.order_by("-id").values_list("tool", "request"):
+        for tool, request in self.corrections.order_by("-id").values_list("tool", "request"):
             learned[tool].append(request)
         return Menu([replace(each, learned=learned[each.name]) for each in self.options], learned[ASK_HUMAN])
 
 
-def lesson_key(request: str) -> str:
-    return hashlib.sha256(gist(request).encode()).hexdigest()
+def request_key(request: str) -> str:
+    return hashlib.sha256(normalized(request).encode()).hexdigest()
 
 
 def _purpose(tool: Endpoint) -> str:

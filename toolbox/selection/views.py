@@ -17,10 +17,10 @@ from dmn.limits import MAX_SHEET_BYTES
 from toolbox.models import ASK_HUMAN
 from toolbox.selection import actions, labels, local, remote
 from toolbox.selection.choices import Option
-from toolbox.selection.forms import BackendForm, LessonForm, ReportForm, RequestForm
+from toolbox.selection.forms import BackendForm, CorrectionForm, ReportForm, RequestForm
 from toolbox.selection.models import Backend
 from toolbox.selection.ranking import ranker
-from toolbox.selection.sources import Source, lesson_key
+from toolbox.selection.sources import Source, request_key
 
 # Each row has a list of all the tools.
 ROWS = 20
@@ -60,24 +60,24 @@ def picks(request: HttpRequest, source: Source) -> HttpResponse:
         except Refusal as refusal:
             form.add_error(None, refusal.detail)
     shown = page(source.picks.select_related("caller"), request.GET.get("after"), size=ROWS)
-    keys = [lesson_key(pick.request) for pick in shown.items]
-    taught = dict(source.lessons.filter(key__in=keys).values_list("key", "tool"))
+    keys = [request_key(pick.request) for pick in shown.items]
+    taught = dict(source.corrections.filter(key__in=keys).values_list("key", "tool"))
     rows = [(pick, taught.get(key)) for pick, key in zip(shown.items, keys, strict=True)]
     state = {} if form.errors else _readiness(source)
     return _render(request, "picks", source, form=form, ranking=ranking, page=shown, rows=rows, **state)
 
 
 @requires(Permission.READ_TOOLSETS, Source.find)
-def lessons(request: HttpRequest, source: Source) -> HttpResponse:
-    shown = page(source.lessons.select_related("teacher"), request.GET.get("after"), size=ROWS)
-    return _render(request, "lessons", source, page=shown)
+def corrections(request: HttpRequest, source: Source) -> HttpResponse:
+    shown = page(source.corrections.select_related("teacher"), request.GET.get("after"), size=ROWS)
+    return _render(request, "corrections", source, page=shown)
 
 
 @requires(Permission.EDIT_TOOLSETS, Source.find)
 @require_POST
 def teach(request: HttpRequest, source: Source) -> HttpResponse:
     forgets = "forget" in request.POST
-    form = (RequestForm if forgets else LessonForm)(request.POST)
+    form = (RequestForm if forgets else CorrectionForm)(request.POST)
     if not form.is_valid():
         raise Invalid("bad_values", "Give a request and its tool.")
     if forgets:
@@ -86,9 +86,9 @@ def teach(request: HttpRequest, source: Source) -> HttpResponse:
     else:
         tool = form.cleaned_data["tool"]
         actions.teach(source, form.cleaned_data["request"], tool, actor=person(request))
-        lesson = "no tool fits that request" if tool == ASK_HUMAN else f"{tool} is right for that request"
-        messages.success(request, f"Learned that {lesson}. It counts from the next call.")
-    return redirect("selection-lessons" if "from_lessons" in request.POST else "selection", source.slug)
+        correction = "no tool fits that request" if tool == ASK_HUMAN else f"{tool} is right for that request"
+        messages.success(request, f"Learned that {correction}. It counts from the next call.")
+    return redirect("selection-corrections" if "from_corrections" in request.POST else "selection", source.slug)
 
 
 @requires(Permission.TEST_SELECTION, Source.find)

@@ -17,10 +17,10 @@ from access.rest.pagination import page_schema
 from access.rest.serializers import StrictSerializer, validated
 from access.rest.views import ApiViewSet, AuthenticatedRequest
 from toolbox.models import PendingChange, Risk, Tool, Toolset
-from toolbox.toolsets import importing
-from toolbox.toolsets.actions import editing, naming, toolsets
+from toolbox.toolsets import importer
+from toolbox.toolsets.actions import editing, lifecycle, toolsets
 from toolbox.toolsets.changes import checks
-from toolbox.toolsets.importing.merging import Changed
+from toolbox.toolsets.importer.merge import Changed
 
 
 class ToolState(Struct):
@@ -210,7 +210,7 @@ class ToolsetViewSet(BaseToolsetViewSet):
 
         Its open approvals are cancelled. Its verdicts stay on record.
         """
-        toolset = naming.delete(self.get_object(), actor=request.user)
+        toolset = lifecycle.delete(self.get_object(), actor=request.user)
         return Response(ToolsetSummary.of(toolset))
 
 
@@ -228,8 +228,8 @@ class ToolsetChangeViewSet(BaseToolsetViewSet):
 
         New and changed tools are high risk, whatever the file claims. Edits made here stay.
         """
-        toolset, found = self.get_object(), importing.read(request.body)
-        saved, changes = toolsets.merge(toolset, list(found.tools.values()), actor=request.user)
+        toolset, found = self.get_object(), importer.read(request.body)
+        saved, changes = toolsets.import_tools(toolset, list(found.tools.values()), actor=request.user)
         if saved.pending:
             return Response(Waiting.of(saved.pending), 202)
         return Response(Imported(ToolsetState.of(saved.toolset), found.skipped, changes))
@@ -242,7 +242,7 @@ class ToolsetChangeViewSet(BaseToolsetViewSet):
         The old address stops answering. Tokens that are limited to the toolset follow it.
         """
         toolset, body = self.get_object(), self.validated_data
-        return Response(ToolsetState.of(naming.rename(toolset, body["slug"], actor=request.user)))
+        return Response(ToolsetState.of(lifecycle.rename(toolset, body["slug"], actor=request.user)))
 
     @extend_schema("approve_toolset_change", responses={200: ToolsetState})
     @action(["post"], detail=True, url_path="changes/<uuid:id>/approve")

@@ -8,7 +8,7 @@ from toolbox.selection import files, local
 def model_files(tmp_path_factory):
     try:
         return files.from_hub(tmp_path_factory.mktemp("download") / "note")
-    except files.NoModel as error:
+    except files.ModelUnavailable as error:
         pytest.skip(str(error))
 
 

@@ -73,13 +73,13 @@ def test_the_pages_try_correct_report_and_delete(model, browse, cast, desk):
     select(desk, words)
     assert "&lt;b&gt;My box" in browse(cast.auditor).get(url).text
     # A browser sends a line break as two characters.
-    lesson = {"request": words.replace("\n", "\r\n"), "tool": "get_invoice"}
-    assert browse(cast.author).post(f"{url}teach", lesson).status_code == 403
-    assert "Corrected to get_invoice" in publisher.post(f"{url}teach", lesson, follow=True).text
+    correction = {"request": words.replace("\n", "\r\n"), "tool": "get_invoice"}
+    assert browse(cast.author).post(f"{url}teach", correction).status_code == 403
+    assert "Corrected to get_invoice" in publisher.post(f"{url}teach", correction, follow=True).text
     assert "<h2>get_invoice</h2>" in publisher.post(url, {"request": words}).text
     file = SimpleUploadedFile("a.csv", b"request,tool\nRefund my order,issue_refund\nmy BOX,none\n")
     assert "Cell B3" in publisher.post(f"{url}report/", {"file": file, "k": 2}).text
-    assert publisher.post(f"{url}teach", lesson | {"forget": ""}).status_code == 302
+    assert publisher.post(f"{url}teach", correction | {"forget": ""}).status_code == 302
     assert (Pick.objects.count(), Correction.objects.count()) == (0, 0)
 
 

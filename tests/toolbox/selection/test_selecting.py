@@ -150,7 +150,7 @@ def test_while_it_prepares_callers_come_back_and_decisions_go_on(
     load = workshop._load
     monkeypatch.setattr(workshop, "_load", lambda: go.wait(60) and load())
     monkeypatch.setattr(local, "WAIT_SECONDS", 0)
-    workshop._note.write_text("40")
+    workshop._progress_file.write_text("40")
     call = {"json": {"request": PARCEL}, "headers": {"Idempotency-Key": "one"}}
     early = desk.post("/toolsets/desk/select", **call)
     assert (early.status_code, early.headers["Retry-After"], early.json()["percent"]) == (503, "1", 40)

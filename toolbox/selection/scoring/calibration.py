@@ -48,15 +48,15 @@ def fit(
     if not len(right):
         return start
     # Each tool has one say, however many trials it brings.
-    say = 1 / np.bincount(right)[right]
+    weights = 1 / np.bincount(right)[right]
 
     def loss(temperature: float) -> float:
         # The floor keeps a few mislabelled examples from flattening every answer.
-        return float(-(say * np.log(probabilities(scores, temperature)[np.arange(len(right)), right] + 1e-4)).sum())
+        return float(-(weights * np.log(probabilities(scores, temperature)[np.arange(len(right)), right] + 1e-4)).sum())
 
     low, high = bounds
     temperature = min(np.geomspace(low.temperature, high.temperature, 25).tolist(), key=loss)
-    threshold = np.quantile(scores.max(axis=1), ASKED_NEEDLESSLY, weights=say, method="inverted_cdf")
+    threshold = np.quantile(scores.max(axis=1), ASKED_NEEDLESSLY, weights=weights, method="inverted_cdf")
     fitted = np.array([temperature, np.clip(threshold, low.threshold, high.threshold)])
     trust = len(right) / (len(right) + EVEN_WEIGHT)
     return Calibration(*(trust * fitted + (1 - trust) * np.array(start)).tolist())

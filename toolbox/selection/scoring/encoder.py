@@ -26,14 +26,14 @@ class Encoder:
         self._inputs = [each.name for each in self._session.get_inputs()]
         self._tokenizer = Tokenizer.from_file(tokenizer).compile()
         # However many calls arrive, selection takes one core and leaves the others to decisions.
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def __call__(self, text: str) -> Floats:
         """A vector of length 1. Texts go one at a time: in a quantized batch, each would shift the others."""
         tokens = self._tokenizer.encode(text, padding=None, truncation=Truncation(MAX_TOKENS))
         ids = np.array([tokens.ids], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        with self._turn:
+        with self._lock:
             states = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
         mean: Floats = states[0].mean(axis=0)
         return mean / np.linalg.norm(mean)

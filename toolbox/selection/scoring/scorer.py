@@ -1,4 +1,4 @@
-"""How well a text fits each tool: its likeness to the tool's average text, plus a kernel ridge fit on single texts."""
+"""How well a text fits each tool: its similarity to the tool's mean text, plus a kernel ridge fit on single texts."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -77,9 +77,9 @@ class Scorer:
         return self._score(self._products(text), self._squares, ridge)
 
     def held_out(self, anchor: int, text: Text) -> Floats:
-        """The scores that an anchor would get, had it been left out. That is exact, but for the rarity of its runs."""
+        """The scores that an anchor would get, had it been left out. That is exact, but for the IDF of its n-grams."""
         owner, products, squares = self._owners[anchor], self._products(text), self._squares.copy()
-        own = np.array([1, len(text.spelling.runs) > 0])
+        own = np.array([1, len(text.spelling.ngrams) > 0])
         squares[:, owner] += own - 2 * products[:, owner]
         products[:, owner] -= own
         ridge = -self._weights[:, anchor] / self._diagonal[anchor]
@@ -87,7 +87,7 @@ class Scorer:
         return self._score(products, squares, ridge)
 
     def nearest(self, text: Text) -> float:
-        """Its likeness in meaning to the anchor that is most like it."""
+        """Its similarity in meaning to the anchor that is most like it."""
         return float(np.vecdot(self._anchor_meanings, text.meaning).max())
 
     def _products(self, text: Text) -> Floats:

@@ -7,7 +7,7 @@ from itertools import zip_longest
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from toolbox.selection.choices import READ_CHARACTERS, Menu, Option, Ranking, gist
+from toolbox.selection.choices import READ_CHARACTERS, Menu, Option, Ranking, normalized
 from toolbox.selection.scoring import calibration
 from toolbox.selection.scoring.encoder import Floats
 from toolbox.selection.scoring.scorer import MAX_ANCHORS, Scorer, Text, blend
@@ -27,15 +27,15 @@ _fitting = threading.Lock()
 
 
 class Selector:
-    """`embed` is for requests. `recall` does the same for the toolset's own texts, and may keep its results."""
+    """`embed` is for requests. `embed_cached` does the same for the toolset's own texts, and may keep its results."""
 
-    def __init__(self, menu: Menu, embed: Embed, recall: Embed) -> None:
+    def __init__(self, menu: Menu, embed: Embed, embed_cached: Embed) -> None:
         options, examples = menu.options, list(_examples(menu))
         self._names, self._embed = [option.name for option in options], embed
-        self._taught = {gist(text): at for at, option in enumerate(options) for text in option.learned}
-        self._unfit = np.array([recall(text) for text in menu.unfit])
+        self._taught = {normalized(text): at for at, option in enumerate(options) for text in option.learned}
+        self._unfit = np.array([embed_cached(text) for text in menu.unfit])
         wording = [f"{option.title} {option.description}" for option in options] + [text for _, text in examples]
-        meanings = [_meaning(option, recall) for option in options] + [recall(text) for _, text in examples]
+        meanings = [_meaning(option, embed_cached) for option in options] + [embed_cached(text) for _, text in examples]
         owners = np.array([*range(len(options)), *(owner for owner, _ in examples)])
         self._has_examples = np.bincount(owners) > 1
 
@@ -43,7 +43,7 @@ class Selector:
             self._spell = Vocabulary(wording)
             texts = [Text(meaning, self._spell(words)) for meaning, words in zip(meanings, wording, strict=True)]
             self._scorer = Scorer(texts, owners)
-            self.by_names = _fit_by_names(options, recall)
+            self.by_names = _fit_by_names(options, embed_cached)
             trials = range(len(options), min(len(texts), MAX_ANCHORS))
             scores = np.array([self._scorer.held_out(each, texts[each]) for each in trials])
             self.by_examples = calibration.fit(scores, owners[trials], self.by_names, calibration.BY_EXAMPLES)
@@ -56,7 +56,7 @@ class Selector:
         request = request[:READ_CHARACTERS]
         text = Text(self._embed(request), self._spell(request))
         scores = self._scorer(text)
-        if (taught := self._taught.get(gist(request))) is not None:
+        if (taught := self._taught.get(normalized(request))) is not None:
             scores[taught] += 1
         order = np.argsort(-scores, kind="stable")[:k]
         # Examples raise a tool's scores, so one that has none is not held to the same bar.
@@ -67,19 +67,21 @@ class Selector:
         return Ranking(None, doubt, candidates) if doubt > 0.5 else Ranking(*candidates[0], candidates)
 
     def _like_unfit(self, text: Text) -> float:
-        """Its likeness to a request that fitted no tool, if that is nearer than anything that did fit one."""
-        likeness = float(np.vecdot(self._unfit, text.meaning).max()) if len(self._unfit) else 0
-        return min(likeness, 1) if likeness > LIKE_UNFIT and likeness > self._scorer.nearest(text) else 0
+        """Its similarity to a request that fitted no tool, if that is nearer than anything that did fit one."""
+        similarity = float(np.vecdot(self._unfit, text.meaning).max()) if len(self._unfit) else 0
+        return min(similarity, 1) if similarity > LIKE_UNFIT and similarity > self._scorer.nearest(text) else 0
 
 
 def _examples(menu: Menu) -> Iterator[tuple[int, str]]:
     """Each tool's examples in turn, corrections first, so that a limit cuts all tools alike."""
     # A correction overrules the same words among another tool's examples.
-    corrected = {gist(text) for option in menu.options for text in option.learned} | set(map(gist, menu.unfit))
+    corrected = {normalized(text) for option in menu.options for text in option.learned} | set(
+        map(normalized, menu.unfit)
+    )
     # A twin would vouch for an example that is held out, and the fit would be too sure.
     lists = [
-        {gist(text): text for text in option.learned}
-        | {key: text for text in option.examples if (key := gist(text)) and key not in corrected}
+        {normalized(text): text for text in option.learned}
+        | {key: text for text in option.examples if (key := normalized(text)) and key not in corrected}
         for option in menu.options
     ]
     count = characters = 0
@@ -96,17 +98,19 @@ def _described(option: Option) -> str:
     return option.description.strip()[:READ_CHARACTERS] or option.title
 
 
-def _meaning(option: Option, recall: Embed) -> Floats:
-    both = NAME_WEIGHT * recall(option.title) + recall(_described(option))
+def _meaning(option: Option, embed_cached: Embed) -> Floats:
+    both = NAME_WEIGHT * embed_cached(option.title) + embed_cached(_described(option))
     return both / np.linalg.norm(both)
 
 
-def _fit_by_names(options: Sequence[Option], recall: Embed) -> calibration.Calibration:
+def _fit_by_names(options: Sequence[Option], embed_cached: Embed) -> calibration.Calibration:
     """Without examples, the only trial is whether a tool's name finds its description."""
     descriptions = [_described(option) for option in options]
-    spell, meanings = Vocabulary(descriptions), np.array([recall(text) for text in descriptions])
+    spell, meanings = Vocabulary(descriptions), np.array([embed_cached(text) for text in descriptions])
     spellings = Postings([spell(text) for text in descriptions])
-    scores = np.array([blend(meanings @ recall(each.title), spellings.dot(spell(each.title))) for each in options])
+    scores = np.array(
+        [blend(meanings @ embed_cached(each.title), spellings.dot(spell(each.title))) for each in options]
+    )
     # A description that only repeats the name tests nothing.
-    telling = np.flatnonzero(scores.diagonal() < 0.9)
-    return calibration.fit(scores[telling], telling, calibration.START, calibration.BY_NAMES)
+    informative = np.flatnonzero(scores.diagonal() < 0.9)
+    return calibration.fit(scores[informative], informative, calibration.START, calibration.BY_NAMES)

@@ -16,7 +16,7 @@ from decisions.actions import drafts
 from decisions.models import RuleSet
 from toolbox.models import PendingChange, Protection, Risk, Tool, Toolset
 from toolbox.selection.models import Correction, Pick
-from toolbox.toolsets.changes import checks, loosening
+from toolbox.toolsets.changes import checks, protection
 from toolbox.toolsets.changes.differences import equal
 from toolbox.toolsets.changes.edits import Edit, by_name
 
@@ -39,7 +39,7 @@ def locked(toolset: Toolset) -> Toolset:
     return current
 
 
-def opened(toolset: Toolset) -> tuple[Toolset, dict[str, Tool]]:
+def locked_with_tools(toolset: Toolset) -> tuple[Toolset, dict[str, Tool]]:
     """The locked toolset, and its tools."""
     current = locked(toolset)
     return current, by_name(current.tools.all())
@@ -51,10 +51,10 @@ def require_rulesets_visible(tools: Iterable[Tool], actor: Account) -> None:
             require_visible(actor, ResourceName("ruleset", tool.ruleset))
 
 
-def make(toolset: Toolset, edit: Edit, actor: Account, *, new: bool = False) -> Saved:
+def apply_or_request(toolset: Toolset, edit: Edit, actor: Account, *, new: bool = False) -> Saved:
     """Making the very edit that another publisher has asked for is agreeing to it."""
-    known = _checked(toolset, edit)
-    reasons = loosening.reasons(edit, known)
+    known = _lock_and_check(toolset, edit)
+    reasons = protection.loosenings(edit, known)
     same = toolset.pending.filter(digest=edit.digest).first()
     if new:
         states.added(toolset)
@@ -64,19 +64,19 @@ def make(toolset: Toolset, edit: Edit, actor: Account, *, new: bool = False) -> 
         elif same is None or not is_allowed(same.asked_by, Permission.EDIT_TOOLSETS, toolset):
             if new:
                 _apply(toolset, Edit({}, {}), known, actor, new=True)
-            return Saved(toolset, new, _ask(toolset, edit, reasons, actor))
+            return Saved(toolset, new, _request_approval(toolset, edit, reasons, actor))
         elif same.asked_by == actor:
             return Saved(toolset, new, same)
         else:
-            _agree(toolset, same, edit, known, actor)
+            _apply_approved(toolset, same, edit, known, actor)
     return Saved(toolset, new)
 
 
 @transaction.atomic
 def approve(toolset: Toolset, id: UUID, *, actor: Account) -> Toolset:
     authorize(actor, Permission.EDIT_TOOLSETS, toolset)
-    toolset, before = opened(toolset)
-    change = pending(toolset, id)
+    toolset, before = locked_with_tools(toolset)
+    change = find_pending(toolset, id)
     if change.asked_by == actor:
         raise Forbidden("two_people", "You asked for this change, so another publisher must approve it.")
     if not is_allowed(change.asked_by, Permission.EDIT_TOOLSETS, toolset):
@@ -88,7 +88,7 @@ def approve(toolset: Toolset, id: UUID, *, actor: Account) -> Toolset:
     after = by_name(sorted((kept | wanted).values(), key=lambda tool: places.get(tool.name, len(places))))
     edit = Edit(before, after, change.renamed)
     with states.changing(toolset):
-        _agree(toolset, change, edit, _checked(toolset, edit), actor)
+        _apply_approved(toolset, change, edit, _lock_and_check(toolset, edit), actor)
     return toolset
 
 
@@ -97,7 +97,7 @@ def reject(toolset: Toolset, id: UUID, *, actor: Account) -> Toolset:
     """Whoever asked for the change withdraws it this way."""
     authorize(actor, Permission.EDIT_TOOLSETS, toolset)
     toolset = locked(toolset)
-    change = pending(toolset, id)
+    change = find_pending(toolset, id)
     with states.changing(toolset):
         close(change, "withdrawn" if change.asked_by == actor else "rejected", actor)
     return toolset
@@ -110,14 +110,14 @@ def close(change: PendingChange, event: str, actor: Account) -> None:
     change.delete()
 
 
-def protect(slug: str, edit: Edit, known: loosening.Protections) -> None:
+def keep_protections(slug: str, edit: Edit, known: protection.Protections) -> None:
     """Keep the protection of each tool that is removed or made high risk, so that two steps do no more than one."""
     kept = []
     for name in edit.touched:
         if (tool := edit.after.get(name)) is None:
             kept += [Protection.of(slug, known[name], known[name].ruleset)] if name in known else []
         elif tool.risk == Risk.HIGH:
-            earlier = (each for each in known.values() if loosening.is_heir(tool, each, edit))
+            earlier = (each for each in known.values() if protection.is_successor(tool, each, edit))
             if old := known.get(name) or next(earlier, None):
                 kept.append(Protection.of(slug, tool, old.ruleset))
     replaced = Protection.objects.filter(toolset=slug, name__in=edit.touched)
@@ -126,25 +126,25 @@ def protect(slug: str, edit: Edit, known: loosening.Protections) -> None:
         Protection.objects.bulk_create(kept)
 
 
-def pending(toolset: Toolset, id: UUID) -> PendingChange:
+def find_pending(toolset: Toolset, id: UUID) -> PendingChange:
     change = toolset.pending.filter(pk=id).first()
     if change is None:
         raise NotFound("no_change", "No such change waits. It may have been decided, or overtaken by another.")
     return change
 
 
-def _checked(toolset: Toolset, edit: Edit) -> loosening.Protections:
+def _lock_and_check(toolset: Toolset, edit: Edit) -> protection.Protections:
     """Holds the rule sets that the edit concerns, so that none is published or made to need two people meanwhile."""
     checks.check_size(list(edit.after.values()))
     slugs = {side[name].ruleset for side in (edit.before, edit.after) for name in edit.touched if name in side}
     for ruleset in RuleSet.objects.filter(slug__in=slugs).order_by("pk"):
         drafts.locked(ruleset)
     rewired = [(at, tool) for at, tool in enumerate(edit.after.values()) if tool.is_rewired(edit.before.get(tool.name))]
-    checks.refuse([error for at, tool in rewired for error in checks.located(at, tool, checks.unfed(tool))])
-    return loosening.protections(toolset.slug, edit.before.values())
+    checks.raise_errors([error for at, tool in rewired for error in checks.with_pointers(at, tool, checks.unfed(tool))])
+    return protection.protections(toolset.slug, edit.before.values())
 
 
-def _ask(toolset: Toolset, edit: Edit, reasons: list[str], actor: Account) -> PendingChange:
+def _request_approval(toolset: Toolset, edit: Edit, reasons: list[str], actor: Account) -> PendingChange:
     for other in toolset.pending.all():
         if other.digest == edit.digest or (other.asked_by == actor and other.concerns(edit.touched)):
             close(other, "dropped", actor)
@@ -172,7 +172,9 @@ def _ask(toolset: Toolset, edit: Edit, reasons: list[str], actor: Account) -> Pe
     return change
 
 
-def _agree(toolset: Toolset, change: PendingChange, edit: Edit, known: loosening.Protections, actor: Account) -> None:
+def _apply_approved(
+    toolset: Toolset, change: PendingChange, edit: Edit, known: protection.Protections, actor: Account
+) -> None:
     close(change, "approved", actor)
     _apply(toolset, edit, known, actor, asked_by=change.asked_by)
 
@@ -180,7 +182,7 @@ def _agree(toolset: Toolset, change: PendingChange, edit: Edit, known: loosening
 def _apply(
     toolset: Toolset,
     edit: Edit,
-    known: loosening.Protections,
+    known: protection.Protections,
     actor: Account,
     *,
     new: bool = False,
@@ -192,7 +194,7 @@ def _apply(
     for name, old_name in edit.renamed.items():
         Correction.objects.filter(toolset=toolset, tool=old_name).update(tool=name)
         Pick.objects.filter(toolset=toolset, choice=old_name).update(choice=name)
-    protect(toolset.slug, edit, known)
+    keep_protections(toolset.slug, edit, known)
     toolset.revision += not new
     toolset.edited_at, toolset.edited_by = timezone.now(), actor
     toolset.save()

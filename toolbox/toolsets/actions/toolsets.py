@@ -1,4 +1,4 @@
-"""Changing a toolset's tools. Every way ends in `editing.make`."""
+"""Changing a toolset's tools. Every way ends in `editing.apply_or_request`."""
 
 from collections.abc import Mapping, Sequence
 
@@ -10,10 +10,10 @@ from access.refusals import Conflict, Invalid, Stale
 from toolbox.models import ASK_HUMAN, Tool, Toolset
 from toolbox.toolsets.actions import editing
 from toolbox.toolsets.actions.editing import Saved
-from toolbox.toolsets.actions.naming import check_slug, taken
+from toolbox.toolsets.actions.lifecycle import check_slug, taken
 from toolbox.toolsets.changes import checks
 from toolbox.toolsets.changes.edits import Edit, by_name, renames
-from toolbox.toolsets.importing import merging
+from toolbox.toolsets.importer import merge
 
 
 def errors(slug: str, tools: Sequence[Tool], *, actor: Account) -> checks.Errors:
@@ -27,14 +27,14 @@ def put(slug: str, tools: Sequence[Tool], *, actor: Account, must_be_new: bool =
     """Make these the toolset's tools."""
     authorize(actor, Permission.EDIT_TOOLSETS, ResourceName("toolset", slug))
     check_slug(slug)
-    checks.refuse(errors(slug, tools, actor=actor))
+    checks.raise_errors(errors(slug, tools, actor=actor))
     with transaction.atomic():
         toolset, new = Toolset.objects.current().get_or_create(slug=slug, defaults={"edited_by": actor})
         if must_be_new and not new:
             raise taken(slug)
-        toolset, before = editing.opened(toolset)
+        toolset, before = editing.locked_with_tools(toolset)
         after = by_name(tools)
-        return editing.make(toolset, Edit(before, after, renames(before, after)), actor, new=new)
+        return editing.apply_or_request(toolset, Edit(before, after, renames(before, after)), actor, new=new)
 
 
 def save_tool(
@@ -42,15 +42,17 @@ def save_tool(
 ) -> Saved:
     """Add a tool, or put it in the place of the one that it `replaces`. `revision` is the one that the editor saw."""
     authorize(actor, Permission.EDIT_TOOLSETS, toolset)
-    checks.refuse(errors(toolset.slug, [tool], actor=actor))
+    checks.raise_errors(errors(toolset.slug, [tool], actor=actor))
     with transaction.atomic():
-        toolset, before = editing.opened(toolset)
+        toolset, before = editing.locked_with_tools(toolset)
         if tool.name == ASK_HUMAN or (tool.name != replaces and tool.name in before):
             raise Conflict("name_taken", f"There is already a tool `{tool.name}`.")
         if replaces and revision not in (None, toolset.revision):
             raise Stale("stale", "Somebody changed the toolset while you were editing. Save again to overrule them.")
         renamed = {tool.name: replaces} if replaces != tool.name and replaces in before else {}
-        return editing.make(toolset, Edit(before, by_name((before | {replaces: tool}).values()), renamed), actor)
+        return editing.apply_or_request(
+            toolset, Edit(before, by_name((before | {replaces: tool}).values()), renamed), actor
+        )
 
 
 @transaction.atomic
@@ -59,33 +61,35 @@ def set_risks(
 ) -> Saved:
     """Give several tools one `risk` and `ruleset`. `revision` is the one in which they were chosen."""
     authorize(actor, Permission.EDIT_TOOLSETS, toolset)
-    toolset, before = editing.opened(toolset)
+    toolset, before = editing.locked_with_tools(toolset)
     if revision != toolset.revision:
         raise Stale("stale", "Somebody changed the toolset while you were choosing. Look at the ticked tools again.")
     if unknown := [name for name in names if name not in before]:
         raise Invalid.at("", "no_tool", f"There is no tool `{unknown[0][:100]}`.")
     chosen = [before[name].but(**choice) for name in dict.fromkeys(names)]
-    checks.refuse(errors(toolset.slug, chosen, actor=actor))
-    return editing.make(toolset, Edit(before, before | by_name(chosen)), actor)
+    checks.raise_errors(errors(toolset.slug, chosen, actor=actor))
+    return editing.apply_or_request(toolset, Edit(before, before | by_name(chosen)), actor)
 
 
 @transaction.atomic
 def remove_tool(toolset: Toolset, name: str, *, actor: Account) -> None:
     authorize(actor, Permission.EDIT_TOOLSETS, toolset)
-    toolset, before = editing.opened(toolset)
-    editing.make(toolset, Edit(before, by_name(tool for tool in before.values() if tool.name != name)), actor)
+    toolset, before = editing.locked_with_tools(toolset)
+    editing.apply_or_request(
+        toolset, Edit(before, by_name(tool for tool in before.values() if tool.name != name)), actor
+    )
 
 
-def merge(toolset: Toolset, imported: Sequence[Tool], *, actor: Account) -> tuple[Saved, list[merging.Changed]]:
+def import_tools(toolset: Toolset, imported: Sequence[Tool], *, actor: Account) -> tuple[Saved, list[merge.Changed]]:
     """Add imported tools, and bring the known ones up to date. Those that are new or changed are high risk."""
     authorize(actor, Permission.EDIT_TOOLSETS, toolset)
     # The merged schemas are checked here, so that the transaction is short.
     toolset = Toolset.objects.find(actor, toolset.slug)
     before = by_name(toolset.tools.all())
-    after, changes = merging.merge(before, by_name(imported))
-    checks.refuse(checks.errors(list(after.values()), before))
+    after, changes = merge.merge(before, by_name(imported))
+    checks.raise_errors(checks.errors(list(after.values()), before))
     with transaction.atomic():
         current = editing.locked(toolset)
         if current.revision != toolset.revision:
             raise Conflict("stale", "Somebody changed the toolset during the import. Import the file again.")
-        return editing.make(current, Edit(before, after), actor), changes
+        return editing.apply_or_request(current, Edit(before, after), actor), changes

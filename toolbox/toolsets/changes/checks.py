@@ -19,7 +19,7 @@ MAX_TEXT = 20_000
 MAX_BYTES = 16 * 1024 * 1024
 # Room for what `GET` adds to the tools, so that its reply can always be sent back.
 _ENVELOPE = 1024
-_TOLD = 10
+_ERRORS_IN_DETAIL = 10
 
 # A pointer into a tool, and what is wrong there.
 type Fault = tuple[str, str]
@@ -51,18 +51,18 @@ def errors(tools: Sequence[Tool], stored: Mapping[str, Tool]) -> Errors:
         own += [*_plain_faults(tool), *excess[index]]
         if within_limits and rewired[index]:
             own += _schema_faults(tool) or unfed(tool)
-        found += located(index, tool, own)
+        found += with_pointers(index, tool, own)
     return found
 
 
-def located(index: int, tool: Tool, some: Iterable[Fault]) -> Errors:
+def with_pointers(index: int, tool: Tool, some: Iterable[Fault]) -> Errors:
     name = tool.name[:MAX_NAME]
     return [{"pointer": f"/tools/{index}{at}", "detail": f"{name}, at {at[1:]}: {detail}"} for at, detail in some]
 
 
-def refuse(found: Errors) -> None:
+def raise_errors(found: Errors) -> None:
     if found:
-        raise Invalid("bad_tools", " ".join(each["detail"] for each in found[:_TOLD]), errors=found)
+        raise Invalid("bad_tools", " ".join(each["detail"] for each in found[:_ERRORS_IN_DETAIL]), errors=found)
 
 
 def unfed(tool: Tool) -> list[Fault]:

@@ -32,7 +32,7 @@ def detail(request: HttpRequest, toolset: Toolset, id: UUID) -> HttpResponse:
             editing.reject(toolset, id, actor=person(request))
             messages.success(request, "The change will not be made.")
         return redirect(toolset)
-    change = editing.pending(toolset, id)
+    change = editing.find_pending(toolset, id)
     # A renamed tool is compared with what it was.
     before = {name: each for name, each in change.before.items() if name not in change.renamed.values()}
     before |= {name: change.before[old] for name, old in change.renamed.items()}

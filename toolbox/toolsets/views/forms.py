@@ -12,7 +12,7 @@ from decisions.templatetags.tables import coded
 from dmn import Error, jsontext
 from toolbox.guard.evaluation import MAX_MESSAGE
 from toolbox.models import MAX_NAME, Risk, Tool
-from toolbox.toolsets import importing
+from toolbox.toolsets import importer
 from toolbox.toolsets.changes import checks
 
 _BY_RULES = "rules:"
@@ -41,13 +41,13 @@ class ImportForm(forms.Form):
 
     def clean(self) -> None:
         file, text = self.cleaned_data.get("file"), self.cleaned_data.get("text", "")
-        self.found = importing.Found()
+        self.found = importer.ImportResult()
         if self.errors or (self.may_be_empty and not file and not text.strip()):
             return
         if bool(file) == bool(text.strip()):
             raise forms.ValidationError("Either choose a file or paste its text.")
         try:
-            self.found = importing.read(file.read(checks.MAX_BYTES + 1) if file else text.encode())
+            self.found = importer.read(file.read(checks.MAX_BYTES + 1) if file else text.encode())
         except Refusal as refusal:
             self.add_error("file" if file else "text", refusal.detail)
 

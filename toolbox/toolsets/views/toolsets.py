@@ -12,8 +12,8 @@ from access.db.pagination import page
 from access.pages.common import person, requires
 from access.refusals import Refusal
 from toolbox.models import PendingChange, Risk, Toolset
-from toolbox.toolsets.actions import naming, toolsets
-from toolbox.toolsets.importing import Found
+from toolbox.toolsets.actions import lifecycle, toolsets
+from toolbox.toolsets.importer import ImportResult
 from toolbox.toolsets.views.changes import after_saving
 from toolbox.toolsets.views.forms import ImportForm, NewToolsetForm, RenameForm
 
@@ -34,7 +34,7 @@ def index(request: HttpRequest) -> HttpResponse:
     return render(request, "toolbox/index.html", {"page": page(rows, request.GET.get("after"), order="slug")})
 
 
-def _tell_skipped(request: HttpRequest, found: Found) -> None:
+def _warn_of_skipped(request: HttpRequest, found: ImportResult) -> None:
     for each in found.skipped[:_SKIPPED_SHOWN]:
         messages.warning(request, f"Left out {each}")
     if len(found.skipped) > _SKIPPED_SHOWN:
@@ -51,7 +51,7 @@ def new(request: HttpRequest) -> HttpResponse:
         except Refusal as refusal:
             form.add_error(None, refusal.detail)
         else:
-            _tell_skipped(request, form.found)
+            _warn_of_skipped(request, form.found)
             added = f" Its {len(tools)} tool{pluralize(len(tools), ' is,s are')} high risk, until you say otherwise."
             return after_saving(request, saved, f"Created {saved.toolset}.{added if tools else ''}")
     return render(request, "toolbox/new.html", {"form": form})
@@ -62,12 +62,12 @@ def import_tools(request: HttpRequest, toolset: Toolset) -> HttpResponse:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     if form.is_valid():
         try:
-            saved, changes = toolsets.merge(toolset, list(form.found.tools.values()), actor=person(request))
+            saved, changes = toolsets.import_tools(toolset, list(form.found.tools.values()), actor=person(request))
         except Refusal as refusal:
             form.add_error(None, refusal.detail)
         else:
             if saved.pending:
-                _tell_skipped(request, form.found)
+                _warn_of_skipped(request, form.found)
                 return after_saving(request, saved, "")
             context = {
                 "toolset": saved.toolset,
@@ -85,19 +85,19 @@ def settings(request: HttpRequest, toolset: Toolset) -> HttpResponse:
     form = RenameForm(request.POST or None, initial={"slug": toolset.slug})
     if form.is_valid():
         try:
-            toolset = naming.rename(toolset, form.cleaned_data["slug"], actor=person(request))
+            toolset = lifecycle.rename(toolset, form.cleaned_data["slug"], actor=person(request))
         except Refusal as refusal:
             form.add_error("slug", refusal.detail)
         else:
             messages.success(request, f"The toolset is called {toolset}.")
             return redirect(toolset)
-    context = {"toolset": toolset, "form": form, "waiting": naming.open_approvals(toolset).count()}
+    context = {"toolset": toolset, "form": form, "waiting": lifecycle.open_approvals(toolset).count()}
     return render(request, "toolbox/settings.html", context)
 
 
 @requires(Permission.EDIT_TOOLSETS, Toolset.objects.find)
 @require_POST
 def delete(request: HttpRequest, toolset: Toolset) -> HttpResponse:
-    naming.delete(toolset, actor=person(request))
+    lifecycle.delete(toolset, actor=person(request))
     messages.success(request, f"Deleted {toolset}. Its calls stay on record.")
     return redirect("toolsets")

@@ -11,14 +11,14 @@ from toolbox.guard import anchors
 from toolbox.guard.json_schema import BadSchema
 from toolbox.models import ASK_HUMAN, Tool
 from toolbox.toolsets.changes.checks import MAX_BYTES, MAX_TEXT, MAX_TOOLS, faults
-from toolbox.toolsets.importing import documents, operations
-from toolbox.toolsets.importing.documents import unreadable
+from toolbox.toolsets.importer import documents, operations
+from toolbox.toolsets.importer.documents import unreadable
 
 _SCHEMA_KEYS = ("inputSchema", "input_schema", "parameters")
 
 
 @dataclass
-class Found:
+class ImportResult:
     tools: dict[str, Tool] = field(default_factory=dict)
     # What could not become a tool, each with its cause.
     skipped: list[str] = field(default_factory=list)
@@ -27,7 +27,7 @@ class Found:
     size: int = 0
 
     @contextmanager
-    def trying(self, what: str) -> Iterator[None]:
+    def skip_on_error(self, what: str) -> Iterator[None]:
         try:
             yield
         except BadSchema as bad:
@@ -59,10 +59,10 @@ def _check_size(tools: int, size: int = 0) -> None:
         raise unreadable(f"The file gives more than {MAX_TOOLS:,} tools, or {MAX_BYTES:,} bytes of schemas.")
 
 
-def read(data: bytes) -> Found:
+def read(data: bytes) -> ImportResult:
     if len(data) > MAX_BYTES:
         raise TooLarge("too_large", f"A file of tools can have {MAX_BYTES:,} bytes.")
-    document, found = documents.read(data), Found()
+    document, found = documents.read(data), ImportResult()
     if isinstance(document, dict) and document.keys() & {"openapi", "swagger"}:
         _read_operations(document, found)
     else:
@@ -73,24 +73,24 @@ def read(data: bytes) -> Found:
     return found
 
 
-def _read_operations(document: dict[str, Any], found: Found) -> None:
+def _read_operations(document: dict[str, Any], found: ImportResult) -> None:
     listed = []
     for path, item in operations.paths(document):
-        with found.trying(path):
+        with found.skip_on_error(path):
             listed += [(path, item, method) for method in operations.methods(document, item)]
     _check_size(len(listed))
     anchors.resolve(document)
     for path, item, method in listed:
         what = f"{method.upper()} {path}"
-        with found.trying(what):
+        with found.skip_on_error(what):
             found.add(what, operations.Operation(document, path, item, method).tool(found.tools))
 
 
-def _read_list(entries: list[Any], found: Found) -> None:
+def _read_list(entries: list[Any], found: ImportResult) -> None:
     _check_size(len(entries))
     for number, tool in enumerate(map(_listed, entries), 1):
         what = f"tool {number} ({tool.name or 'no name'})"
-        with found.trying(what):
+        with found.skip_on_error(what):
             found.add(what, tool)
 
 

@@ -63,7 +63,7 @@ def flattened(document: Schema, schema: Schema) -> Schema:
     return notes | {"type": "object", "properties": properties, "required": required}
 
 
-class Copier:
+class SchemaCopier:
     """For one tool. What its schemas refer to is gathered for its own `$defs`."""
 
     def __init__(self, document: Schema) -> None:

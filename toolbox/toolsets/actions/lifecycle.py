@@ -15,7 +15,7 @@ from audit.actions import log
 from toolbox.models import BUILT_IN, Tool, Toolset
 from toolbox.selection.models import Correction, Pick
 from toolbox.toolsets.actions import editing
-from toolbox.toolsets.changes import loosening
+from toolbox.toolsets.changes import protection
 from toolbox.toolsets.changes.edits import Edit, Tools
 
 
@@ -52,7 +52,7 @@ def rename(toolset: Toolset, slug: str, *, actor: Account) -> Toolset:
     check_slug(slug)
     if not is_visible(actor, ResourceName("toolset", slug)):
         raise Forbidden("out_of_limits", f"This token does not reach the name `{slug}`.")
-    toolset, tools = editing.opened(toolset)
+    toolset, tools = editing.locked_with_tools(toolset)
     old_slug, old_subject, tokens = toolset.slug, toolset.subject, _limited_tokens(toolset)
     if slug == old_slug:
         return toolset
@@ -78,27 +78,27 @@ def rename(toolset: Toolset, slug: str, *, actor: Account) -> Toolset:
 
 def _move_protections(old_slug: str, slug: str, tools: Tools) -> None:
     """Both names have them afterwards."""
-    own, there = loosening.protections(old_slug, tools.values()), loosening.protections(slug, [])
-    if reasons := loosening.reasons(Edit({}, tools), there) or loosening.clashes(own, there):
+    own, there = protection.protections(old_slug, tools.values()), protection.protections(slug, [])
+    if reasons := protection.loosenings(Edit({}, tools), there) or protection.clashes(own, there):
         advice = "Make a new toolset of that name, for a second publisher to approve."
         raise Forbidden("two_people", f"An earlier toolset was called `{slug}`. Beside it, {reasons[0]} {advice}")
-    editing.protect(old_slug, Edit(tools, {}), own)
+    editing.keep_protections(old_slug, Edit(tools, {}), own)
     # Of two for one name, the one that is in force stays.
     both = there | own | {name: each for name, each in there.items() if each.ruleset.two_people}
-    editing.protect(slug, Edit({name: Tool(name=name) for name in both if name not in tools}, tools), both)
+    editing.keep_protections(slug, Edit({name: Tool(name=name) for name in both if name not in tools}, tools), both)
 
 
 @transaction.atomic
 def delete(toolset: Toolset, *, actor: Account) -> Toolset:
     """Its open approvals are cancelled. Limited tokens keep its name: one with no names would reach everything."""
     authorize(actor, Permission.EDIT_TOOLSETS, toolset)
-    toolset, tools = editing.opened(toolset)
+    toolset, tools = editing.locked_with_tools(toolset)
     waiting = list(open_approvals(toolset).order_by("pk").select_for_update(no_key=True))
     edit = Edit(tools, {})
     with states.changing(toolset), states.changing(*waiting):
         for model in (Tool, Correction, Pick):
             model.objects.filter(toolset=toolset).delete()
-        editing.protect(toolset.slug, edit, loosening.protections(toolset.slug, tools.values()))
+        editing.keep_protections(toolset.slug, edit, protection.protections(toolset.slug, tools.values()))
         toolset.deleted_at = toolset.edited_at = timezone.now()
         toolset.edited_by = actor
         toolset.save()

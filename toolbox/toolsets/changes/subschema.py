@@ -15,7 +15,7 @@ _PLAIN = {"properties", "required", "additionalProperties", "items", "default", 
 _NARROWING = {"properties", "items", "prefixItems", "allOf", "$ref"}
 
 
-def is_within(new: Schema, old: Schema) -> bool:
+def is_subschema(new: Schema, old: Schema) -> bool:
     try:
         comparison = _Comparison(json_schema.prepare(new), json_schema.prepare(old))
         return comparison.within(comparison.new_root, comparison.old_root, exact=False, alone=True)

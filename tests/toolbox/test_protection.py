@@ -15,7 +15,7 @@ from tests.toolbox.bank import LOOK, NUMBER, URL, pay, put, status, taking
 from toolbox.guard import arguments
 from toolbox.guard.proposals import Denial
 from toolbox.models import PendingChange, Protection, Tool
-from toolbox.toolsets.changes import narrowing
+from toolbox.toolsets.changes import subschema
 
 LOW = pay(risk="low")
 
@@ -276,7 +276,7 @@ def test_a_schema_that_is_called_narrower_lets_nothing_new_pass():
     for _ in range(500):
         old = schema(2)
         old, new = taking(x=old), taking(x=mutated(old))
-        if new != old and narrowing.is_within(new, old):
+        if new != old and subschema.is_subschema(new, old):
             narrower += 1
             assert not [each for each in inner if passes(new, {"x": each}) and not passes(old, {"x": each})], (old, new)
     assert narrower > 20

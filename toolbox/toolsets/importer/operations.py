@@ -8,7 +8,7 @@ from access.api.openapi import Schema
 from dmn import jsontext
 from toolbox.guard.json_schema import BINDING, BadSchema, follow
 from toolbox.models import ASK_HUMAN, MAX_NAME, Tool
-from toolbox.toolsets.importing.copying import Copier, flattened
+from toolbox.toolsets.importer.schemas import SchemaCopier, flattened
 
 _METHODS = ("get", "put", "post", "delete", "patch", "head", "options")
 _MAX_HOPS = 20
@@ -56,7 +56,7 @@ class Operation:
         self.document, self.path, self.method = document, path, method
         self.item = _object(document, item, "A path")
         self.own = _object(document, self.item[method], "An operation")
-        self.copier = Copier(document)
+        self.copier = SchemaCopier(document)
 
     def name(self, taken: Collection[str]) -> str:
         """Two names can become one when they are made to fit. The later then ends in a digest of its address."""

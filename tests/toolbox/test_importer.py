@@ -11,7 +11,7 @@ from tests.toolbox import shop
 from tests.toolbox.bank import NUMBER, URL, put, taking
 from toolbox.guard import arguments, members
 from toolbox.guard.proposals import Denial
-from toolbox.toolsets import importing
+from toolbox.toolsets import importer
 
 ORDERS = Path(__file__).with_name("orders.yaml").read_text(encoding="utf-8")
 WIPE = {"name": "wipe", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}, "risk": "low"}
@@ -19,7 +19,7 @@ WIPE = {"name": "wipe", "inputSchema": {"type": "object"}, "annotations": {"read
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_operations_become_tools(encoding):
-    found = importing.read(ORDERS.replace("\n", "\r\n").encode(encoding))
+    found = importer.read(ORDERS.replace("\n", "\r\n").encode(encoding))
     read, refund = found.tools.values()
     assert (read.name, read.description, read.risk) == ("get_orders_id", "Read an order at the café", "high")
     assert read.parameters["properties"] == {
@@ -36,7 +36,7 @@ def test_operations_become_tools(encoding):
 
 @pytest.mark.parametrize("document", [[WIPE], {"tools": [WIPE]}, {"jsonrpc": "2.0", "result": {"tools": [WIPE]}}])
 def test_a_tool_list_is_high_risk_whatever_it_claims(document):
-    assert importing.read(json.dumps(document).encode()).tools["wipe"].risk == "high"
+    assert importer.read(json.dumps(document).encode()).tools["wipe"].risk == "high"
 
 
 @pytest.mark.parametrize(
@@ -56,12 +56,12 @@ def test_a_tool_list_is_high_risk_whatever_it_claims(document):
 )
 def test_an_unreadable_file_names_its_cause(text, cause):
     with pytest.raises(Invalid, match=cause):
-        importing.read(text.encode())
+        importer.read(text.encode())
 
 
 def test_a_pasted_fence_and_counts_with_a_point_change_nothing():
     typed = b"```json\n" + shop.SHOP.replace(b'"minLength": 1', b'"minLength": 1.0') + b"```\n"
-    clean, found = ([tool.definition for tool in importing.read(each).tools.values()] for each in (shop.SHOP, typed))
+    clean, found = ([tool.definition for tool in importer.read(each).tools.values()] for each in (shop.SHOP, typed))
     assert found == clean
 
 
@@ -79,7 +79,7 @@ def imported(body, parameters=(), **components):
     """The schema of the one tool of a document whose operation takes this body."""
     operation = {"parameters": list(parameters), "requestBody": {"content": {"application/json": {"schema": body}}}}
     document = {"openapi": "3.1.0", "paths": {"/a": {"post": operation}}, "components": {"schemas": components}}
-    return importing.read(json.dumps(document).encode()).tools["post_a"].parameters
+    return importer.read(json.dumps(document).encode()).tools["post_a"].parameters
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_nullable_admits_null_beside_any_keyword(member):
 def test_names_that_become_one_are_told_apart():
     names = ["x" * 64 + "1", "x" * 64 + "2", "x" * 64 + "3", "a/b", "a.b", "ask_human", "注文"]
     paths = {f"/{at}": {"get": {"operationId": name}} for at, name in enumerate(names)}
-    found = importing.read(json.dumps({"openapi": "3.0.0", "paths": paths}).encode())
+    found = importer.read(json.dumps({"openapi": "3.0.0", "paths": paths}).encode())
     assert (len(found.tools), found.skipped, max(map(len, found.tools))) == (7, [], 64)
 
 

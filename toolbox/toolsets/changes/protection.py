@@ -6,7 +6,7 @@ from decisions.compiled import version_model
 from decisions.models import RuleSet
 from toolbox.guard import feeding, members
 from toolbox.models import Protection, Risk, Tool
-from toolbox.toolsets.changes import narrowing
+from toolbox.toolsets.changes import subschema
 from toolbox.toolsets.changes.edits import Edit
 
 type Protections = Mapping[str, Protection]
@@ -20,17 +20,17 @@ def protections(slug: str, tools: Iterable[Tool]) -> dict[str, Protection]:
     return {each.name: each for each in (*stored, *own)}
 
 
-def reasons(edit: Edit, known: Protections) -> list[str]:
+def loosenings(edit: Edit, known: Protections) -> list[str]:
     """How the edit loosens protected tools. With none, one publisher may make it."""
     binding = [each for each in known.values() if each.ruleset.two_people]
     found = []
     for tool in (edit.after[name] for name in edit.touched if name in edit.after):
         for old in binding:
             if old.name == tool.name:
-                ways = list(_ways(tool, old))
+                ways = list(_loosenings_of(tool, old))
             else:
                 replaces = tool.name not in edit.before and old.name in edit.before and old.name not in edit.after
-                ways = [f"may take the place of `{old.name}`"] if replaces or is_heir(tool, old, edit) else []
+                ways = [f"may take the place of `{old.name}`"] if replaces or is_successor(tool, old, edit) else []
             found += [
                 f"`{tool.name}` {way}, and the rule set `{old.ruleset.slug}` requires two people." for way in ways
             ]
@@ -47,7 +47,7 @@ def clashes(own: Protections, there: Protections) -> list[str]:
     ]
 
 
-def is_heir(tool: Tool, old: Protection, edit: Edit) -> bool:
+def is_successor(tool: Tool, old: Protection, edit: Edit) -> bool:
     """Whether a new tool is a protected one under another name."""
     if tool.name in edit.before:
         return False
@@ -59,14 +59,14 @@ def is_heir(tool: Tool, old: Protection, edit: Edit) -> bool:
     return bool(arguments) and arguments == set(members.arguments(tool.parameters))
 
 
-def _ways(tool: Tool, old: Protection) -> Iterator[str]:
+def _loosenings_of(tool: Tool, old: Protection) -> Iterator[str]:
     if tool.risk == Risk.LOW:
         yield "becomes low risk"
     elif tool.risk == Risk.RULES and tool.ruleset != old.ruleset.slug:
         yield f"goes to the rule set `{tool.ruleset}`"
     elif tool.risk == Risk.RULES and old.risk == Risk.HIGH:
         yield "stops being high risk"
-    if not narrowing.is_within(tool.parameters, old.parameters):
+    if not subschema.is_subschema(tool.parameters, old.parameters):
         yield "may take arguments that it denied"
     elif version := old.ruleset.latest:
         # Rules that lack a fact deny nothing: they hold every call.

@@ -8,10 +8,10 @@ from access.api.openapi import Schema
 from toolbox.guard import json_schema, members
 from toolbox.guard.json_schema import LIMITS, MAX_PARTS, BadSchema
 from toolbox.toolsets.changes.differences import equal
-from toolbox.toolsets.changes.narrowing import is_as_strict
+from toolbox.toolsets.changes.subschema import is_as_strict
 
 
-def carried(base: Schema, ours: Schema, merged: Schema) -> Schema:
+def carry_over(base: Schema, ours: Schema, merged: Schema) -> Schema:
     """`merged`, with each limit that it lacks, and that people gave `ours` since it was `base`."""
     roots = [json_schema.shape(each) for each in (base, ours, merged)]
     lacking = _Comparison().lacking(*(_Value(root, [root], [root]) for root in roots))

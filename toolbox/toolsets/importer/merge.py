@@ -12,8 +12,8 @@ from toolbox.models import Risk, Tool
 from toolbox.toolsets.changes import differences
 from toolbox.toolsets.changes.differences import Difference, equal
 from toolbox.toolsets.changes.edits import Tools
-from toolbox.toolsets.importing import limits
-from toolbox.toolsets.importing.copying import flattened
+from toolbox.toolsets.importer import limits
+from toolbox.toolsets.importer.schemas import flattened
 
 # What people are taken to have written, where there is no earlier import to compare with.
 _EDITABLE = {"description", "required", "additionalProperties", *LIMITS} - {"type"}
@@ -75,7 +75,7 @@ def _with_edited_limits(ours: Tool, merged: Any) -> Any:
         return merged
     try:
         json_schema.prepare(merged)
-        return limits.carried(base, ours.parameters, merged)
+        return limits.carry_over(base, ours.parameters, merged)
     except (BadSchema, RecursionError) as error:
         cause = error.detail if isinstance(error, BadSchema) else "Its schema is nested too deeply."
         detail = f"The edits of `{ours.name}` do not fit the new file. {cause} Remove that tool, and import again."
@@ -98,7 +98,7 @@ def _merged(base: Any, ours: Any, theirs: Any, keyword: str = "") -> Any:
     if differences.are_parts(ours, theirs):
         bases = base if differences.are_parts(base, ours) else [_UNKNOWN] * len(ours)
         return [_merged(*each) for each in zip(bases, ours, theirs, strict=True)]
-    return _settled(base, ours, theirs, keyword)
+    return _resolve_conflict(base, ours, theirs, keyword)
 
 
 def _present(members: dict[str, Any]) -> dict[str, Any]:
@@ -114,7 +114,7 @@ def _without_lost(members: dict[str, Any], ours: dict[str, Any]) -> dict[str, An
     return schema
 
 
-def _settled(base: Any, ours: Any, theirs: Any, keyword: str) -> Any:
+def _resolve_conflict(base: Any, ours: Any, theirs: Any, keyword: str) -> Any:
     """Both sides changed one value. The stricter wins, and otherwise the edit."""
     if is_number(ours) and is_number(theirs) and keyword in LOWER_BOUNDS | UPPER_BOUNDS:
         return max(ours, theirs) if keyword in LOWER_BOUNDS else min(ours, theirs)
