@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextvars import Context
+from functools import partial
 
 from django.db import InterfaceError, OperationalError
 
 from access.api.replies import Reply, failure
-from access.api.threads import in_thread
+from access.api.threads import database_threads, start_on
 
 MAX_BATCH = 256
 # A batch that takes longer than this, waiting for a lock, no longer holds back the next one.
@@ -19,37 +21,38 @@ class Batcher[Item, Answer]:
         """`answer` must do all of its writing in one transaction."""
         self._answer = answer
         self._queue: list[tuple[Item, asyncio.Future[Answer | Reply]]] = []
-        self._draining = False
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._draining: asyncio.Task[None] | None = None
+        # One thread means one connection. SQLite drops a connection's cache whenever another has written.
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="batches")
+        self._on_thread: asyncio.Future[Sequence[Answer | Reply]] | None = None
 
     async def submit(self, item: Item) -> Answer | Reply:
         future: asyncio.Future[Answer | Reply] = asyncio.get_running_loop().create_future()
         self._queue.append((item, future))
-        if not self._draining:
-            self._draining = True
+        if self._draining is None:
             # It serves many requests, so what it logs must not carry this one's id.
-            self._keep(asyncio.create_task(self._drain(), context=Context()))
+            self._draining = asyncio.create_task(self._drain(), context=Context())
         return await future
-
-    def _keep(self, task: asyncio.Task[None]) -> asyncio.Task[None]:
-        # The loop itself holds its tasks only weakly.
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
 
     async def _drain(self) -> None:
         try:
             while self._queue:
                 batch, self._queue = self._queue[:MAX_BATCH], self._queue[MAX_BATCH:]
-                await asyncio.wait([self._keep(asyncio.create_task(self._serve(batch)))], timeout=PATIENCE)
+                work = partial(self._answer_safely, [item for item, _ in batch])
+                if self._on_thread is None or self._on_thread.done():
+                    answers = self._on_thread = start_on(self._thread, work)
+                else:
+                    answers = start_on(database_threads, work)
+                answers.add_done_callback(partial(self._deliver, [future for _, future in batch]))
+                await asyncio.wait([answers], timeout=PATIENCE)
         finally:
-            self._draining = False
+            self._draining = None
 
-    async def _serve(self, batch: list[tuple[Item, asyncio.Future[Answer | Reply]]]) -> None:
-        replies = await in_thread(self._answer_safely, [item for item, _ in batch])
-        for (_, future), reply in zip(batch, replies, strict=True):
+    @staticmethod
+    def _deliver[T](futures: list[asyncio.Future[T]], answers: asyncio.Future[Sequence[T]]) -> None:
+        for future, answer in zip(futures, answers.result(), strict=True):
             if not future.done():
-                future.set_result(reply)
+                future.set_result(answer)
 
     def _answer_safely(self, items: Sequence[Item]) -> Sequence[Answer | Reply]:
         try:

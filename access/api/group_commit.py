@@ -7,9 +7,10 @@ Only the place depends on that, and never the answer.
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db import transaction
+from msgspec import Struct
 
 from access.api.authentication import authenticate
 from access.api.batching import Batcher
@@ -26,7 +27,7 @@ QUICK_STEPS = 10_000
 QUICK_BYTES = 64 * 1024
 
 
-class Prepared[Write](NamedTuple):
+class Prepared[Write](Struct, gc=False):
     """What a call has to write, and how to reply once that is written. `reply` may raise a Refusal."""
 
     writes: Sequence[Write]
@@ -55,13 +56,13 @@ class GroupCommit[Data, Write]:
         replies: dict[int, Reply] = {}
         calls: dict[int, tuple[Idempotency, Prepared[Write]]] = {}
         find_token = cache(authenticate)
-        with batch_cache():
+        with batch_cache(), StepLimit(0) as limit:
             for index, request in enumerate(requests):
                 try:
                     request.admit(find_token)
                     if not self._always_slow and len(request.body) <= QUICK_BYTES:
-                        with StepLimit(QUICK_STEPS):
-                            calls[index] = request.idempotency, self._prepared(request)
+                        limit.left = QUICK_STEPS
+                        calls[index] = request.idempotency, self._prepared(request)
                 except Refusal as refusal:
                     replies[index] = failure(refusal)
                 except TooSlow:
@@ -91,9 +92,10 @@ class GroupCommit[Data, Write]:
     @transaction.atomic
     def _committed(self, calls: Sequence[tuple[Idempotency, Prepared[Write]]]) -> list[Reply]:
         # In one order, or two batches that hold the same keys would wait for each other.
-        earlier = {each: each.begin() for each in sorted((each for each, _ in calls), key=lambda each: each.scope)}
-        self._commit([write for key, prepared in calls if not earlier[key] for write in prepared.writes])
-        return [earlier[key] or key.finish(_reply(prepared)) for key, prepared in calls]
+        keys = sorted([key for key, _ in calls if key.scope], key=lambda key: key.scope)
+        earlier = {key: reply for key in keys if (reply := key.begin())}
+        self._commit([write for key, prepared in calls if key not in earlier for write in prepared.writes])
+        return [earlier.get(key) or key.finish(_reply(prepared)) for key, prepared in calls]
 
 
 def _reply(prepared: Prepared[Any]) -> Reply:

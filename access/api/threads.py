@@ -17,7 +17,7 @@ SLOW_THREADS_PER_CALLER = 2
 _USUAL_SWITCH_SECONDS = sys.getswitchinterval()
 _BRIEF_SWITCH_SECONDS = 0.0003
 
-_database_threads = ThreadPoolExecutor(8, thread_name_prefix="database")
+database_threads = ThreadPoolExecutor(8, thread_name_prefix="database")
 _slow_threads = ThreadPoolExecutor(SLOW_THREADS, thread_name_prefix="slow")
 _shares: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
 _lock = threading.Lock()
@@ -26,23 +26,23 @@ _giving_way: set[int] = set()
 
 async def in_thread[**P, T](work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     """For short work only: every call needs one of these threads."""
-    return await _run(_database_threads, partial(work, *args, **kwargs))
+    return await start_on(database_threads, partial(work, *args, **kwargs))
 
 
 async def in_slow_thread[T](caller: Hashable, work: Callable[[], T]) -> T:
     """A caller's work waits for that caller's share of the threads, so its queue stands in nobody else's way."""
     async with _shares.setdefault(caller, asyncio.Semaphore(SLOW_THREADS_PER_CALLER)):
-        return await _run(_slow_threads, giving_way()(work))
+        return await start_on(_slow_threads, giving_way()(work))
 
 
-async def _run[T](threads: Executor, work: Callable[[], T]) -> T:
+def start_on[T](threads: Executor, work: Callable[[], T]) -> asyncio.Future[T]:
     def run() -> T:
         try:
             return work()
         finally:
             close_old_connections()
 
-    return await asyncio.get_running_loop().run_in_executor(threads, copy_context().run, run)
+    return asyncio.get_running_loop().run_in_executor(threads, copy_context().run, run)
 
 
 @contextmanager

@@ -5,11 +5,11 @@ belongs between those two, and whatever must be read under a lock belongs in `co
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from django.db import transaction
+from msgspec import Struct
 
 import dmn
 from access.db.batch_cache import once_per_batch
@@ -47,8 +47,7 @@ class Live(NamedTuple):
         return Live(ruleset, version.number, model, reference_key(model))
 
 
-@dataclass(slots=True)
-class Evaluation:
+class Evaluation(Struct):
     """What the rules say to a call. Until `commit` returns, nobody may be told."""
 
     record: NewRecord

@@ -1,12 +1,12 @@
 """Guarding a call, in the two steps of a decision: `prepare` only computes, and `commit` writes, for many at once."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from msgspec import Struct, field
 
 from access.db.inserts import insert_rows, stored_time
 from access.models import Account
@@ -27,8 +27,7 @@ from toolbox.models import ASK_HUMAN, Toolset, Verdict
 from toolbox.toolsets.actions import editing
 
 
-@dataclass(slots=True)
-class NewVerdict:
+class NewVerdict(Struct):
     """A Verdict that is yet to be written. Until `commit` returns, nobody may be told."""
 
     caller: Account

@@ -1,10 +1,11 @@
 """What a toolset says to a proposed call."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import islice
 from typing import Any
+
+from msgspec import Struct
 
 from access.authorization import ResourceName
 from access.db.batch_cache import once_per_batch
@@ -33,8 +34,7 @@ _toolset = PreparedQuery(lambda slug: Toolset.objects.current().filter(slug=slug
 _stored_tool = PreparedQuery(lambda id, name: Tool.objects.filter(toolset=id).filter(name=name))
 
 
-@dataclass
-class GuardResult:
+class GuardResult(Struct):
     """Denied, until something says otherwise. Nobody may be told before it is recorded."""
 
     toolset: Toolset | None
@@ -43,14 +43,14 @@ class GuardResult:
     tool: Tool | None = None
     # `tool` and `args`, if they could be read.
     call: dict[str, Any] | None = None
-    reasons: list[str] = field(default_factory=list)
-    hold_reasons: list[HoldReason] = field(default_factory=list)
+    reasons: list[str] = []
+    hold_reasons: list[HoldReason] = []
     # The slug of the tool's rule set, if it has one.
     ruleset: str = ""
     # What that said, if it could be asked.
     evaluation: deciding.Evaluation | None = None
     # The arguments that it takes as sensitive facts.
-    sensitive: list[str] = field(default_factory=list)
+    sensitive: list[str] = []
 
     @property
     def kind(self) -> str:
