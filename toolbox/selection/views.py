@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from access.authorization import Permission
 from access.db.pagination import page
 from access.pages.common import person, requires
+from access.pages.forms import refusal_to_form
 from access.refusals import Invalid, Refusal
 from dmn import Error
 from dmn.limits import MAX_SHEET_BYTES
@@ -55,10 +56,8 @@ def readiness(request: HttpRequest, source: Source) -> HttpResponse:
 def picks(request: HttpRequest, source: Source) -> HttpResponse:
     form, ranking = RequestForm(request.POST or None), None
     if form.is_valid():
-        try:
+        with refusal_to_form(form):
             ranking = ranker(source, Backend.current())(form.cleaned_data["request"], actions.DEFAULT_K)
-        except Refusal as refusal:
-            form.add_error(None, refusal.detail)
     shown = page(source.picks.select_related("caller"), request.GET.get("after"), size=ROWS)
     keys = [request_key(pick.request) for pick in shown.items]
     taught = dict(source.corrections.filter(key__in=keys).values_list("key", "tool"))

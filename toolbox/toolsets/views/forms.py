@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.http import QueryDict
 
 from access.models import Account
-from access.refusals import Refusal
+from access.pages.forms import refusal_to_form
 from decisions.models import MAX_SLUG, RuleSet, validate_slug
 from decisions.templatetags.tables import coded
 from dmn import Error, jsontext
@@ -46,10 +46,8 @@ class ImportForm(forms.Form):
             return
         if bool(file) == bool(text.strip()):
             raise forms.ValidationError("Either choose a file or paste its text.")
-        try:
+        with refusal_to_form(self, "file" if file else "text"):
             self.found = importer.read(file.read(checks.MAX_BYTES + 1) if file else text.encode())
-        except Refusal as refusal:
-            self.add_error("file" if file else "text", refusal.detail)
 
 
 class NewToolsetForm(ImportForm):

@@ -8,7 +8,8 @@ from django.views.decorators.http import require_POST
 
 from access.authorization import Permission
 from access.pages.common import person, requires
-from access.refusals import Refusal
+from access.pages.forms import refusal_to_form
+from access.refusals import Invalid, Refusal
 from decisions.actions import deciding
 from decisions.compiled import version_model
 from decisions.models import RuleSet
@@ -22,8 +23,14 @@ from toolbox.toolsets.views.forms import RisksForm, ToolForm, indented
 @requires(Permission.READ_TOOLSETS, Toolset.objects.find, to_post=Permission.EDIT_TOOLSETS)
 def index(request: HttpRequest, toolset: Toolset) -> HttpResponse:
     form, ticked = RisksForm(request.POST or None, person(request)), request.POST.getlist("tool")
-    if form.is_valid() and (done := _set_risks(request, toolset, form, ticked)):
-        return done
+    if form.is_valid():
+        with refusal_to_form(form):
+            if not ticked:
+                raise Invalid("no_tool", "Tick the tools first.")
+            revision = form.cleaned_data["revision"]
+            saved = toolsets.set_risks(toolset, ticked, form.decider, actor=person(request), revision=revision)
+            done = f"Saved {len(ticked)} tool{pluralize(len(ticked))}. It counts from the next call."
+            return after_saving(request, saved, done)
     tools = list(toolset.tools.defer("examples", "imported"))
     named = RuleSet.objects.filter(slug__in={tool.ruleset for tool in tools})
     models = {each.slug: version_model(each.live) for each in named if each.live}
@@ -40,22 +47,6 @@ def index(request: HttpRequest, toolset: Toolset) -> HttpResponse:
         "ticked": set(ticked),
     }
     return render(request, "toolbox/tools.html", context)
-
-
-def _set_risks(request: HttpRequest, toolset: Toolset, form: RisksForm, names: list[str]) -> HttpResponse | None:
-    if not names:
-        form.add_error(None, "Tick the tools first.")
-        return None
-    try:
-        saved = toolsets.set_risks(
-            toolset, names, form.decider, actor=person(request), revision=form.cleaned_data["revision"]
-        )
-    except Refusal as refusal:
-        form.add_error(None, refusal.detail)
-        return None
-    return after_saving(
-        request, saved, f"Saved {len(names)} tool{pluralize(len(names))}. It counts from the next call."
-    )
 
 
 def _notes(toolset: Toolset, tool: Tool) -> list[str]:

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from access.authorization import Permission
 from access.db.pagination import page
 from access.pages.common import person, requires
-from access.refusals import Refusal
+from access.pages.forms import refusal_to_form
 from toolbox.models import PendingChange, Risk, Toolset
 from toolbox.toolsets.actions import lifecycle, toolsets
 from toolbox.toolsets.importer import ImportResult
@@ -46,11 +46,8 @@ def new(request: HttpRequest) -> HttpResponse:
     form = NewToolsetForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         tools = list(form.found.tools.values())
-        try:
+        with refusal_to_form(form):
             saved = toolsets.put(form.cleaned_data["slug"], tools, actor=person(request), must_be_new=True)
-        except Refusal as refusal:
-            form.add_error(None, refusal.detail)
-        else:
             _warn_of_skipped(request, form.found)
             added = f" Its {len(tools)} tool{pluralize(len(tools), ' is,s are')} high risk, until you say otherwise."
             return after_saving(request, saved, f"Created {saved.toolset}.{added if tools else ''}")
@@ -61,11 +58,8 @@ def new(request: HttpRequest) -> HttpResponse:
 def import_tools(request: HttpRequest, toolset: Toolset) -> HttpResponse:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     if form.is_valid():
-        try:
+        with refusal_to_form(form):
             saved, changes = toolsets.import_tools(toolset, list(form.found.tools.values()), actor=person(request))
-        except Refusal as refusal:
-            form.add_error(None, refusal.detail)
-        else:
             if saved.pending:
                 _warn_of_skipped(request, form.found)
                 return after_saving(request, saved, "")
@@ -84,11 +78,8 @@ def import_tools(request: HttpRequest, toolset: Toolset) -> HttpResponse:
 def settings(request: HttpRequest, toolset: Toolset) -> HttpResponse:
     form = RenameForm(request.POST or None, initial={"slug": toolset.slug})
     if form.is_valid():
-        try:
+        with refusal_to_form(form, "slug"):
             toolset = lifecycle.rename(toolset, form.cleaned_data["slug"], actor=person(request))
-        except Refusal as refusal:
-            form.add_error("slug", refusal.detail)
-        else:
             messages.success(request, f"The toolset is called {toolset}.")
             return redirect(toolset)
     context = {"toolset": toolset, "form": form, "waiting": lifecycle.open_approvals(toolset).count()}
