@@ -1,12 +1,13 @@
 """From ASGI to an endpoint and back."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Any
 
 from django.conf import settings
 from starlette.convertors import StringConvertor, register_url_convertor
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -28,15 +29,13 @@ class _Slug(StringConvertor):
 register_url_convertor("slug", _Slug())
 
 
-def _header(scope: Scope, wanted: bytes) -> str | None:
-    for name, value in scope["headers"]:
-        if name == wanted:
-            return str(value, "latin-1")
-    return None
+def _headers(scope: Scope) -> dict[bytes, bytes]:
+    """Of a header that is repeated, the first counts."""
+    return dict(reversed(scope["headers"]))
 
 
 async def read_body(scope: Scope, receive: Receive, limit: int) -> bytes:
-    check_size(int(_header(scope, b"content-length") or 0), limit)
+    check_size(int(_headers(scope).get(b"content-length") or 0), limit)
     body = bytearray()
     while (message := await receive())["type"] == "http.request":
         body += message.get("body", b"")
@@ -46,71 +45,83 @@ async def read_body(scope: Scope, receive: Receive, limit: int) -> bytes:
     raise ClientDisconnect
 
 
-def response(reply: Reply) -> Response:
-    return Response(reply.body, reply.status, reply.headers)
-
-
 @dataclass(frozen=True, slots=True)
-class _EndpointApp:
-    """Bare ASGI: Starlette's wrappers of a request and a response would cost as much as deciding does."""
+class ReplyApp:
+    """Sends what `answer` returns, or what it raises as a problem.
 
-    endpoint: Endpoint
+    It is bare ASGI: Starlette's wrappers of a request and a response would cost as much as deciding does.
+    """
 
-    async def _read(self, scope: Scope, receive: Receive) -> EndpointRequest[Any]:
-        endpoint, body = self.endpoint, self.endpoint.body
-        authorization, key = _header(scope, b"authorization") or "", _header(scope, b"idempotency-key")
-        request: EndpointRequest[Any] = EndpointRequest(
-            endpoint, authorization, receive, scope["path"], scope["path_params"], {}, key
-        )
-        if scope["query_string"]:
-            try:
-                request.query = read_query(Request(scope).query_params.multi_items(), endpoint.query_names)
-            except Refusal:
-                # A stranger is told only that, and a refused call counts too.
-                await in_thread(request.admit)
-                raise
-        limit = body.max_bytes if body else MAX_BODY
-        if limit > MAX_BODY:
-            await in_thread(request.admit)
-        request.body = await read_body(scope, receive, limit)
-        if body and body.max_items:
-            await in_thread(check_lists, request.body, body.max_items, "bad_values")
-        return request
+    answer: Callable[[Scope, Receive], Awaitable[Reply]]
+    # The declaration that it serves, if any.
+    endpoint: Endpoint | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        method = self.endpoint.method
         try:
-            if scope["method"] == method:
-                reply = await (await self._read(scope, receive)).handle()
-            else:
-                wrong = WrongMethod("wrong_method", f"This route takes {method}, not {scope['method']}.")
-                reply = failure(wrong)._replace(extra_headers=(("Allow", method),))
+            reply = await self.answer(scope, receive)
         except ClientDisconnect:
             reply = Reply(400, b"")
         except Exception as error:
             reply = failure(error)
-        headers = [(name.lower().encode(), value.encode("latin-1")) for name, value in reply.headers.items()]
-        headers.append((b"content-length", b"%d" % len(reply.body)))
-        await send({"type": "http.response.start", "status": reply.status, "headers": headers})
-        await send({"type": "http.response.body", "body": reply.body})
+        await _send(reply, send)
+
+
+@lru_cache
+def _encoded_headers(status: int, extra: tuple[tuple[str, str], ...]) -> list[tuple[bytes, bytes]]:
+    return [(name.lower().encode(), text.encode("latin-1")) for name, text in Reply(status, b"", extra).headers.items()]
+
+
+async def _send(reply: Reply, send: Send) -> None:
+    headers = [*_encoded_headers(reply.status, reply.extra_headers), (b"content-length", b"%d" % len(reply.body))]
+    await send({"type": "http.response.start", "status": reply.status, "headers": headers})
+    await send({"type": "http.response.body", "body": reply.body})
+
+
+def wrong_method(allowed: str, detail: str) -> Reply:
+    return failure(WrongMethod("wrong_method", detail))._replace(extra_headers=(("Allow", allowed),))
+
+
+async def _answer(endpoint: Endpoint, scope: Scope, receive: Receive) -> Reply:
+    if scope["method"] != endpoint.method:
+        return wrong_method(endpoint.method, f"This route takes {endpoint.method}, not {scope['method']}.")
+    headers = _headers(scope)
+    authorization = headers.get(b"authorization", b"").decode("latin-1")
+    key = headers.get(b"idempotency-key", b"").decode("latin-1")
+    request: EndpointRequest[Any] = EndpointRequest(
+        endpoint, authorization, receive, scope["path"], scope["path_params"], {}, key
+    )
+    if scope["query_string"]:
+        try:
+            request.query = read_query(Request(scope).query_params.multi_items(), endpoint.query_names)
+        except Refusal:
+            # A bad token is reported before a bad query, and a refused call counts against the rate limit too.
+            await in_thread(request.admit)
+            raise
+    limit = endpoint.body.max_bytes if endpoint.body else MAX_BODY
+    if limit > MAX_BODY:
+        await in_thread(request.admit)
+    request.body = await read_body(scope, receive, limit)
+    if endpoint.body and endpoint.body.max_items:
+        await in_thread(check_lists, request.body, endpoint.body.max_items, "bad_values")
+    return await request.handle()
 
 
 def route(endpoint: Endpoint) -> Route:
-    return Route(PREFIX + endpoint.path, _EndpointApp(endpoint))
+    return Route(PREFIX + endpoint.path, ReplyApp(partial(_answer, endpoint), endpoint), name=endpoint.name)
 
 
 def with_length(app: ASGIApp) -> ASGIApp:
     """Gather a chunked body and state its length: without one, WSGI would take the body for empty."""
 
     async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
-        if _header(scope, b"transfer-encoding") is None:
+        if b"transfer-encoding" not in _headers(scope):
             return await app(scope, receive, send)
         try:
             body = await read_body(scope, receive, settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
         except ClientDisconnect:
             return None
         except TooLarge as refusal:
-            return await response(failure(refusal))(scope, receive, send)
+            return await _send(failure(refusal), send)
 
         async def again() -> Message:
             return {"type": "http.request", "body": body}

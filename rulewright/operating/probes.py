@@ -6,11 +6,12 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
+from starlette.types import Receive, Scope
 
 from access.api.authentication import authenticate
 from access.api.rate_limit import count_call
-from access.api.replies import failure
-from access.api.routing import response
+from access.api.replies import Reply
+from access.api.routing import ReplyApp
 from access.api.threads import in_thread
 from access.authorization import Permission, authorize
 from rulewright.operating.metrics import exposition
@@ -49,12 +50,9 @@ def _metrics(authorization: str) -> bytes:
     return exposition()
 
 
-async def metrics(request: Request) -> Response:
-    try:
-        text = await in_thread(_metrics, request.headers.get("authorization", ""))
-        return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
-    except Exception as error:
-        return response(failure(error))
+async def metrics(scope: Scope, receive: Receive) -> Reply:
+    text = await in_thread(_metrics, Request(scope).headers.get("authorization", ""))
+    return Reply(200, text, (("Content-Type", CONTENT_TYPE_PLAIN_0_0_4),))
 
 
-routes = [Route("/healthz", health), Route("/readyz", readiness), Route("/metrics", metrics)]
+routes = [Route("/healthz", health), Route("/readyz", readiness), Route("/metrics", ReplyApp(metrics), methods=["GET"])]

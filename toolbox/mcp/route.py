@@ -7,16 +7,16 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.http.request import split_domain_port, validate_host
 from django.utils import timezone
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.requests import Request
 from starlette.routing import Route
+from starlette.types import Receive, Scope
 
 from access.api.authentication import authenticate
-from access.api.replies import Reply, failure
+from access.api.replies import Reply
 from access.api.requests import MAX_BODY
-from access.api.routing import read_body, response
+from access.api.routing import ReplyApp, read_body, wrong_method
 from access.api.threads import in_thread
-from access.refusals import Forbidden, Refusal, WrongMethod
+from access.refusals import Forbidden, Refusal
 
 
 def _check_source(request: Request) -> None:
@@ -30,27 +30,17 @@ def _check_source(request: Request) -> None:
         raise Forbidden("bad_origin", "Pages of other sites cannot call this server.")
 
 
-async def _answer(request: Request) -> Reply:
-    started = timezone.now()
+async def _answer(scope: Scope, receive: Receive) -> Reply:
+    request, started = Request(scope, receive), timezone.now()
     _check_source(request)
     token = await in_thread(authenticate, request.headers.get("authorization", ""))
     if request.method != "POST":
-        refusal = WrongMethod("wrong_method", "This server keeps no session and opens no stream. Send a POST.")
-        return failure(refusal)._replace(extra_headers=(("Allow", "POST"),))
-    body = await read_body(request.scope, request.receive, MAX_BODY)
+        return wrong_method("POST", "This server keeps no session and opens no stream. Send a POST.")
+    body = await read_body(scope, receive, MAX_BODY)
     # The SDK takes a second and much memory to load. Only a process that serves MCP pays, and no other call waits.
     server = await asyncio.to_thread(import_module, "toolbox.mcp.server")
     answered: Reply = await server.answer(request, body, token, started)
     return answered
 
 
-async def endpoint(request: Request) -> Response:
-    try:
-        return response(await _answer(request))
-    except ClientDisconnect:
-        return Response(status_code=400)
-    except Exception as error:
-        return response(failure(error))
-
-
-routes = [Route("/mcp", endpoint, methods=["GET", "POST", "DELETE", "OPTIONS"])]
+routes = [Route("/mcp", ReplyApp(_answer), methods=["GET", "POST", "DELETE", "OPTIONS"])]
