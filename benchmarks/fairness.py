@@ -4,6 +4,7 @@ The first sends a burst of calls, by each route in turn, to a rule that takes ne
 Meanwhile the second makes trivial calls, one after the other. Its worst wait is given as a share of the burst.
 """
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -19,11 +20,11 @@ from tests.server import Server
 
 # More than the server has threads of any one kind.
 CALLS = 12
-FACTS = {"rounds": 145_000}
-PARAMETERS = {"type": "object", "properties": {"rounds": {"type": "integer"}}, "required": ["rounds"]}
-_RULE = 'if sum(for i in 1..rounds return i * i / 7) > 0 then "allow" else "deny"'
+FACTS = {"amount": 240}
+PARAMETERS = {"type": "object", "properties": {"amount": {"type": "number"}}, "required": ["amount"]}
+_RULE = 'if sum(for i in 1..160000 return i * i / 7) > amount then "allow" else "deny"'
 SLOW = Definitions(
-    facts=[Fact(id="rounds", name="rounds", type="number")],
+    facts=[Fact(id="amount", name="amount", type="number")],
     decisions=[Decision(id="slow", name="slow", type="string", logic=LiteralExpression(id="rule", text=_RULE))],
 )
 
@@ -38,8 +39,8 @@ def bursts(server: Server) -> dict[str, list[Send]]:
     return {
         "a keyed batch": [partial(post, "/decisions/slow/batch", json={"items": [FACTS] * CALLS}, headers=key)],
         "single calls": [partial(post, "/decisions/slow", json=FACTS)] * CALLS,
-        "guard calls": [partial(post, "/toolsets/slow/guard", json={"call": call})] * CALLS,
-        "`missing`": [partial(post, "/decisions/slow/missing", json=FACTS)] * CALLS,
+        "guard calls": [partial(post, "/toolsets/slow/guard", json={"call": call | {"name": "slow"}})] * CALLS,
+        "`missing`": [partial(post, "/decisions/slow/missing", json={})] * CALLS,
         "MCP": [partial(post, f"{server.url}/mcp", json=mcp, headers=accept)] * CALLS,
     }
 
@@ -47,7 +48,7 @@ def bursts(server: Server) -> dict[str, list[Send]]:
 def timed(send: Send) -> float:
     start = time.perf_counter()
     response = send()
-    if response.is_error or '"isError":true' in response.text or '"held"' in response.text:
+    if response.is_error or re.search('"isError":true|"held"|"denied"', response.text):
         raise SystemExit(f"A call got no answer: {response.text}")
     return time.perf_counter() - start
 

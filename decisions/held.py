@@ -1,4 +1,4 @@
-"""A held decision, as the approval queue shows it and judges it again."""
+"""A held decision, as the approval queue shows it and evaluates it again."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -26,7 +26,7 @@ def marked_in_rulesets(approvals: Sequence[Approval]) -> dict[UUID, list[str]]:
     return {id: marks.get(slug, []) for id, slug in slugs.items()}
 
 
-def _judge(rules: deciding.Live, approval: Approval, changes: Mapping[str, Any]) -> tuple[object, Content]:
+def _evaluate(rules: deciding.Live, approval: Approval, changes: Mapping[str, Any]) -> tuple[object, Content]:
     """What the live version says to the approval, with these changes."""
     proposal = outcomes.propose(
         rules.model,
@@ -87,18 +87,19 @@ class HeldDecision(Kind):
             rules = deciding.live(approval.details["ruleset"])
             if rules.number == approval.details["version"]:
                 return None
-            _, content = _judge(rules, approval, {})
+            _, content = _evaluate(rules, approval, {})
         except Refusal as refusal:
             verb = "allow" if refusal.code in ("guarantee_broken", "bad_outcome") else "answer"
             return Drift(f"{changed}, and no longer {verb} it. {refusal.detail}", True)
         changed += f". Version {rules.number}"
         # An outcome that was set by hand differs from the rules' anyway, so it is theirs that are compared.
-        ruled = content.details.get(RULES_GAVE, content.payload["result"])
+        computed = content.details.get(RULES_GAVE, content.payload["result"])
         then, now = CallMeasures.stored_in(approval.details), CallMeasures.stored_in(content.details)
         if units := then.facts.other_units(now.facts):
             return Drift(f"{changed} takes {units[0][0]} to be in {units[0][2]}, and not in {units[0][1]}.", True)
-        if ruled != approval.details.get(RULES_GAVE, approval.payload["result"]) or then.result.other_units(now.result):
-            return Drift(f"{changed} would answer:", True, now.result.label(ruled))
+        first = approval.details.get(RULES_GAVE, approval.payload["result"])
+        if computed != first or then.result.other_units(now.result):
+            return Drift(f"{changed} would answer:", True, now.result.label(computed))
         same = f"{changed} gives the same answer"
         same += " as before an approver set the outcome" if is_by_hand(approval) else ""
         asks_now = {(hold_reason.queue or Queue.DEFAULT, hold_reason.approvals) for hold_reason in content.hold_reasons}
@@ -111,4 +112,4 @@ class HeldDecision(Kind):
         return outcomes.schemas(deciding.live(approval.details["ruleset"]).model, approval.payload["result"])
 
     def judge_again(self, approval: Approval, changes: Mapping[str, Any]) -> tuple[object, Content]:
-        return _judge(deciding.live(approval.details["ruleset"]), approval, changes)
+        return _evaluate(deciding.live(approval.details["ruleset"]), approval, changes)

@@ -1,4 +1,7 @@
-"""An approver's change to a decision: of its facts, which the rules judge again, or of the outcome itself.
+"""An approver's change to a decision: of its facts, on which the rules run again, or of the outcome itself.
+
+It asks for the outcome and the holds apart, where a call uses `model.decide`: the holds must also see an outcome that a
+person has set, and facts whose change made no difference.
 
 In `changes`, `result` is the whole outcome and `result.NAME` one of its parts. Other names are those of facts.
 """
@@ -28,13 +31,13 @@ type Facts = dict[str, Value]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Proposal:
+class ProposedOutcome:
     """What people are to approve. `facts` and `outcome` are JSON."""
 
     facts: dict[str, Any]
     outcome: Any
     # What the rules say to these facts, and whether a person has set another outcome in its place.
-    ruled: dmn.Outcome
+    computed: dmn.Outcome
     by_hand: bool
     # The holds that apply.
     hold_reasons: list[HoldReason]
@@ -88,8 +91,8 @@ def propose(
     first_facts: Mapping[str, Any],
     now: datetime,
     also: Sequence[dmn.Model] = (),
-) -> Proposal:
-    """Apply `changes` to the present `facts` and `outcome`. Where the rules fail, that is in `ruled.errors`.
+) -> ProposedOutcome:
+    """Apply `changes` to the present `facts` and `outcome`. Where the rules fail, that is in `computed.errors`.
 
     An outcome that was set `by_hand` stays, unless the changed facts make the rules say something else than before.
     `first_facts` has what earlier amendments changed. The holds and guarantees of `also` count too.
@@ -98,30 +101,30 @@ def propose(
     of_outcome = {name: changes[name] for name in changes if name.partition(".")[0] == RESULT and name not in names}
     of_facts = {name: changes[name] for name in changes if name not in of_outcome}
     values = deciding.read_facts(model, corrected(model, facts, of_facts))
-    ruled = model.evaluate(values, now=now)
+    computed = model.evaluate(values, now=now)
     by_hand = bool(of_outcome) or (
-        by_hand and (not of_facts or _says(model, model.signature().restore(facts), now, ruled))
+        by_hand and (not of_facts or _says(model, model.signature().restore(facts), now, computed))
     )
-    result = _changed(model, outcome, of_outcome, ruled.result) if by_hand else ruled.result
-    by_hand = by_hand and (bool(ruled.errors) or not feel.same(result, ruled.result))
-    return _proposal([model, *also], values, ruled, result, {**facts, **first_facts}, now, by_hand=by_hand)
+    result = _changed(model, outcome, of_outcome, computed.result) if by_hand else computed.result
+    by_hand = by_hand and (bool(computed.errors) or not feel.same(result, computed.result))
+    return _proposal([model, *also], values, computed, result, {**facts, **first_facts}, now, by_hand=by_hand)
 
 
 def _proposal(
     models: Sequence[dmn.Model],
     values: Facts,
-    ruled: dmn.Outcome,
+    computed: dmn.Outcome,
     result: Value,
     first_facts: Mapping[str, Any],
     now: datetime,
     *,
     by_hand: bool,
-) -> Proposal:
+) -> ProposedOutcome:
     first = models[0].signature().restore(corrected(models[0], dmn.to_json(values) | dict(first_facts), {}))
     if by_hand:
-        present, former = [values, *_as_if_asked_for(models[0], values, ruled.result, result, now)], [first]
+        present, former = [values, *_as_if_asked_for(models[0], values, computed.result, result, now)], [first]
     else:
-        present, former = [values], [*_without_idle_changes(models[0], values, first, ruled, now)]
+        present, former = [values], [*_without_idle_changes(models[0], values, first, computed, now)]
     hold_reasons: dict[object, HoldReason] = {}
     for model in dict.fromkeys(models):
         if by_hand:
@@ -131,10 +134,10 @@ def _proposal(
                 hold_reason = deciding.reason_of(hold)
                 key = (hold.when, hold.reason, hold.queue, hold.approvals)
                 hold_reasons.setdefault(key, hold_reason._replace(reason=hold_reason.reason + remark))
-    return Proposal(
+    return ProposedOutcome(
         facts=dmn.to_json(values),
         outcome=dmn.to_json(result),
-        ruled=ruled,
+        computed=computed,
         by_hand=by_hand,
         hold_reasons=[*hold_reasons.values()],
     )
@@ -146,25 +149,25 @@ def _says(model: dmn.Model, facts: Facts, now: datetime, expected: dmn.Outcome) 
 
 
 def _without_idle_changes(
-    model: dmn.Model, values: Facts, first: Facts, ruled: dmn.Outcome, now: datetime
+    model: dmn.Model, values: Facts, first: Facts, computed: dmn.Outcome, now: datetime
 ) -> Iterator[Facts]:
     """A change of facts that makes no difference to the outcome lifts no hold, so the holds also see it undone."""
     changed = [name for name in values if not feel.same(values[name], first[name])]
-    if changed and _says(model, first, now, ruled):
+    if changed and _says(model, first, now, computed):
         yield first
         return
     for name in changed:
-        if _says(model, undone := values | {name: first[name]}, now, ruled):
+        if _says(model, undone := values | {name: first[name]}, now, computed):
             yield (values := undone)
 
 
-def _as_if_asked_for(model: dmn.Model, values: Facts, ruled: Value, result: Value, now: datetime) -> Iterator[Facts]:
+def _as_if_asked_for(model: dmn.Model, values: Facts, computed: Value, result: Value, now: datetime) -> Iterator[Facts]:
     """Where a person sets a larger sum than the rules gave, a hold on the fact behind that sum must see it too.
 
     That is a number which raises the rules' own sum. If none does, it could be any, so each is tried.
     """
     for part, new in parts(result).items():
-        old = parts(ruled).get(part)
+        old = parts(computed).get(part)
         if isinstance(new, Decimal) and _exceeds(new, old):
             raised = list(_each_raised(values, new))
             sums = [parts(model.evaluate(facts, now=now).result).get(part) for facts in raised]
@@ -220,11 +223,11 @@ def _fields(kind: Type, outcome: object) -> dict[str, Type]:
     return {name: _narrowed(feel.ANY, value) for name, value in present.items()}
 
 
-def _changed(model: dmn.Model, outcome: Any, changes: Mapping[str, Any], ruled: Value) -> Value:
+def _changed(model: dmn.Model, outcome: Any, changes: Mapping[str, Any], computed: Value) -> Value:
     """The JSON outcome with these changes, as a value of the result's type."""
     kind = model.signature().result_type
     # JSON has no dates, so the rules' own outcome is the better example of the types.
-    example = ruled if ruled is not None and parts(ruled).keys() == parts(outcome).keys() else outcome
+    example = computed if computed is not None and parts(computed).keys() == parts(outcome).keys() else outcome
     whole, fields = changes.get(RESULT, outcome), _fields(kind, example)
     names = {field.key: field.name for field in types.members(ContextType(fields))}
     if named := {name.partition(".")[2]: value for name, value in changes.items() if name != RESULT}:

@@ -17,7 +17,7 @@ from decisions import outcomes
 from decisions.actions import deciding
 from decisions.compiled import version_model
 from decisions.models import Record
-from decisions.outcomes import RESULT, Proposal
+from decisions.outcomes import RESULT, ProposedOutcome
 from decisions.records.final import Final, Standing, is_won
 from decisions.records.measured import with_measures
 from dmn.engine.measuring import CallMeasures
@@ -27,11 +27,11 @@ from rights.models import Review
 # Amended beside the facts: whether to give what the rules say, where people had decided otherwise.
 FOLLOW = "follow_the_rules"
 WINDOW = timedelta(days=30)
-_OWN_GROUND = HoldReason("Somebody asked for a person to review this decision.", expires_in=WINDOW)
+_REVIEW_REASON = HoldReason("Somebody asked for a person to review this decision.", expires_in=WINDOW)
 
 
 class Proposer:
-    """It judges by the version that gave the outcome that stands, at the time of the call."""
+    """It decides by the version that gave the outcome that stands, at the time of the call."""
 
     def __init__(self, end: Final, observations: str) -> None:
         self.end, self.stands, self.observations = end, end.last, observations
@@ -48,7 +48,7 @@ class Proposer:
                 raise
             # Facts that were once accepted can still be reviewed, and corrected by the reviewer.
             failed = dmn.Outcome(None, [], [dmn.Problem(code=unread.code, message=unread.detail)], False, {})
-            proposal = Proposal(facts=facts, outcome=None, ruled=failed, by_hand=False, hold_reasons=[])
+            proposal = ProposedOutcome(facts=facts, outcome=None, computed=failed, by_hand=False, hold_reasons=[])
         else:
             proposal = self._propose(facts)
         return self._content(proposal, upholds=self._changes_nothing(proposal))
@@ -69,7 +69,7 @@ class Proposer:
 
     def _propose(
         self, facts: Mapping[str, Any], changes: Mapping[str, Any] = {}, outcome: Any = None, *, by_hand: bool = False
-    ) -> Proposal:
+    ) -> ProposedOutcome:
         record = self.end.record
         # Today's holds and guarantees count too, or an old record would be a way round them.
         live = [version_model(record.ruleset.live)] if record.ruleset.live else []
@@ -84,43 +84,43 @@ class Proposer:
             also=live,
         )
 
-    def _corrected(self, proposal: Proposal) -> list[str]:
+    def _corrected(self, proposal: ProposedOutcome) -> list[str]:
         return [name for name, value in proposal.facts.items() if not is_same(self.facts.get(name), value)]
 
-    def _stands(self, proposal: Proposal) -> bool:
-        is_outcome = proposal.by_hand or not proposal.ruled.errors
+    def _stands(self, proposal: ProposedOutcome) -> bool:
+        is_outcome = proposal.by_hand or not proposal.computed.errors
         return is_outcome and self.end.standing == Standing.FINAL and is_same(proposal.outcome, self.stands.result)
 
-    def _changes_nothing(self, proposal: Proposal) -> bool:
+    def _changes_nothing(self, proposal: ProposedOutcome) -> bool:
         """A correction that makes no difference to the rules is no reason to undo what a person has set."""
         if not self._corrected(proposal):
             return self.end.standing is not None
-        if self.stands.by_hand and not proposal.ruled.errors:
+        if self.stands.by_hand and not proposal.computed.errors:
             with suppress(Invalid):
                 if is_same(self._propose(self.facts).outcome, proposal.outcome):
                     return True
         return self._stands(proposal)
 
-    def _hold_reasons(self, proposal: Proposal, upholds: bool) -> list[HoldReason]:
-        """Where a person has set the outcome that is upheld, the holds judge that one, and not the rules'."""
+    def _hold_reasons(self, proposal: ProposedOutcome, upholds: bool) -> list[HoldReason]:
+        """Where a person has set the outcome that is upheld, the holds see that one, and not the rules'."""
         if upholds and self.stands.by_hand:
             with suppress(Invalid):
                 return self._propose(proposal.facts, outcome=self.stands.result, by_hand=True).hold_reasons
         return proposal.hold_reasons
 
-    def _content(self, proposal: Proposal, *, upholds: bool) -> Content:
-        end, ruled = self.end, proposal.ruled
+    def _content(self, proposal: ProposedOutcome, *, upholds: bool) -> Content:
+        end, computed = self.end, proposal.computed
         outcome = self.stands.result if upholds else proposal.outcome
-        rules_gave = dmn.to_json(ruled.result)
-        rules_agree = not ruled.errors and end.standing == Standing.FINAL and is_same(rules_gave, self.stands.result)
+        rules_gave = dmn.to_json(computed.result)
+        rules_agree = not computed.errors and end.standing == Standing.FINAL and is_same(rules_gave, self.stands.result)
         by_rules = rules_agree if upholds else not proposal.by_hand
-        said = [str(error) for error in ruled.errors] or [rule.reason for rule in ruled.rules if rule.reason]
+        said = [str(error) for error in computed.errors] or [rule.reason for rule in computed.rules if rule.reason]
         whose = (
             "This is what stands. To give another outcome, amend it." if upholds else "The reviewer set this outcome."
         )
         measures = self.model.signature().measures
-        aside = " ".join(said) if ruled.errors else f"The rules give: {brief(measures.result.label(rules_gave))}."
-        failed = by_rules and bool(ruled.errors)
+        aside = " ".join(said) if computed.errors else f"The rules give: {brief(measures.result.label(rules_gave))}."
+        failed = by_rules and bool(computed.errors)
         details = {
             "record": end.record.id,
             "version": self.stands.version,
@@ -133,16 +133,16 @@ class Proposer:
             "upholds": upholds,
             "given_before": not (upholds or failed) and any(is_same(outcome, each.result) for each in end.given),
             "by_rules": by_rules,
-            "can_follow": not (rules_agree or ruled.errors or end.standing is None),
+            "can_follow": not (rules_agree or computed.errors or end.standing is None),
             "failed": failed,
             "rules_gave": rules_gave,
-            "rules": [rule.to_json() for rule in ruled.rules],
+            "rules": [rule.to_json() for rule in computed.rules],
             "reasons": said if by_rules else [f"{whose} {aside}"],
             **measures.stored(),
         }
         hold_reasons = [
             hold_reason._replace(expires_in=WINDOW) for hold_reason in self._hold_reasons(proposal, upholds)
-        ] or [_OWN_GROUND]
+        ] or [_REVIEW_REASON]
         return Content(
             details=details,
             payload={RESULT: outcome},

@@ -13,7 +13,7 @@ from access.api.threads import database_threads, start_on
 
 MAX_BATCH = 256
 # A batch that takes longer than this, waiting for a lock, no longer holds back the next one.
-PATIENCE = 0.1
+OVERDUE_SECONDS = 0.1
 
 
 class Batcher[Item, Answer]:
@@ -44,7 +44,7 @@ class Batcher[Item, Answer]:
                 else:
                     answers = start_on(database_threads, work)
                 answers.add_done_callback(partial(self._deliver, [future for _, future in batch]))
-                await asyncio.wait([answers], timeout=PATIENCE)
+                await asyncio.wait([answers], timeout=OVERDUE_SECONDS)
         finally:
             self._draining = None
 

@@ -97,10 +97,10 @@ def live(slug: str) -> Live:
 
 
 def read_facts(model: dmn.Model, raw: Any) -> dict[str, Any]:
-    return taking_facts(model.signature().read, raw)
+    return checked_facts(model.signature().read, raw)
 
 
-def taking_facts[T](read: Callable[[dict[str, Any]], T], raw: Any) -> T:
+def checked_facts[T](read: Callable[[dict[str, Any]], T], raw: Any) -> T:
     """Turns whatever `read` finds wrong with the facts into a refusal."""
     if not isinstance(raw, dict):
         raise Invalid.at("", "bad_facts", 'Send the facts as one JSON object, such as {"amount": 240}.')

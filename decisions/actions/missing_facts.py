@@ -17,7 +17,7 @@ from dmn.engine.spelling import normal_name
 def evaluate(rules: deciding.Live, raw: Any, *, actor: Account) -> deciding.Evaluation:
     """To commit like any other call. Its record's result holds the keys of the facts."""
     now = timezone.now()
-    keys = deciding.taking_facts(lambda known: analysis.missing(rules.model, known), raw)
+    keys = deciding.checked_facts(lambda known: analysis.missing(rules.model, known), raw)
     names = {spelling: fact.name for fact in rules.model.signature().facts for spelling in (fact.key, fact.name)}
     record = NewRecord(
         at=now,

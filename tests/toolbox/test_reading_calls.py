@@ -206,7 +206,7 @@ def test_validation_agrees_with_jsonschema():
         schema = one(random_schemas.schema(chance), **{"$defs": {"d": random_schemas.schema(chance, 1, False)}})
         root, validator = json_schema.prepare(schema), reference(schema, format_checker=FormatChecker(["email"]))
         for args in ({"a": random_schemas.value(chance)} for _ in range(10)):
-            fits = keywords.Check(root).fits(args, root)
+            fits = keywords.Validator(root).fits(args, root)
             assert fits == validator.is_valid(args), (schema, args)
             fitting[fits] += 1
     assert min(fitting[True], fitting[False]) > 500

@@ -9,7 +9,7 @@ from access.api.openapi import Schema
 from access.text import Path
 from dmn import jsontext
 from toolbox.guard import json_schema
-from toolbox.guard.keywords import Check, TooMuchWork, Violation
+from toolbox.guard.keywords import TooMuchWork, Validator, Violation
 from toolbox.guard.proposals import BUT_GOT, Denial, quoted
 
 MAX_FAULTS = 20
@@ -58,13 +58,13 @@ def read(parameters: Schema, args: dict[str, Any]) -> dict[str, Any]:
     """The arguments in normal form. Nothing is added and no value changes; only `1e3`, or `3.0` for an integer, is
     spelt as the whole number that it is."""
     _check_digits(args, ())
-    check = Check(json_schema.prepare(parameters))
-    schema = json_schema.target(check.root, check.root)
+    validator = Validator(json_schema.prepare(parameters))
+    schema = json_schema.target(validator.root, validator.root)
     faults: list[str] = []
     try:
-        for violation in islice(check.violations(args, schema), 10 * MAX_FAULTS):
+        for violation in islice(validator.violations(args, schema), 10 * MAX_FAULTS):
             faults += _worded(violation)
-        normal: dict[str, Any] = _normal(check, args, [schema], (), faults)
+        normal: dict[str, Any] = _normal(validator, args, [schema], (), faults)
     except (TooMuchWork, RecursionError):
         faults.append("The arguments could not be checked: that takes too much work. Send shorter or simpler ones.")
     if faults:
@@ -85,19 +85,19 @@ def _is_normal(value: Any) -> bool:
     return value != int(value) if isinstance(value, Decimal) else not isinstance(value, _NESTED)
 
 
-def _normal(check: Check, value: Any, own: list[Any], path: Path, faults: list[str]) -> Any:
+def _normal(validator: Validator, value: Any, own: list[Any], path: Path, faults: list[str]) -> Any:
     """This also finds the members of which the schema is silent. JSON Schema would let them pass."""
     if _is_normal(value) or (isinstance(value, list) and all(map(_is_normal, value))):
         return value
-    parts = [part for schema in own for part in check.applying(value, schema)]
+    parts = [part for schema in own for part in validator.applying(value, schema)]
     if isinstance(value, Decimal):
         whole = any("integer" in part.get("type", ()) for part in parts) or int(value.as_tuple().exponent) >= 0
         return int(value) if whole else value
     listed = [name for part in parts for key in ("properties", "required") for name in part.get(key, ())]
-    check.spend(len(parts) * len(value) + len(listed))
+    validator.spend(len(parts) * len(value) + len(listed))
     if isinstance(value, list):
         return [
-            _normal(check, item, [_of_item(part, index) for part in parts], (*path, index), faults)
+            _normal(validator, item, [_of_item(part, index) for part in parts], (*path, index), faults)
             for index, item in enumerate(value)
         ]
     names = dict.fromkeys(listed)
@@ -108,11 +108,11 @@ def _normal(check: Check, value: Any, own: list[Any], path: Path, faults: list[s
     for name, item in value.items():
         if name in names and _is_normal(item):
             continue
-        inner = [each for part in parts for each in check.declared(name, part)]
+        inner = [each for part in parts for each in validator.declared(name, part)]
         if closed and not inner and name not in names:
             faults.append(_unknown((*path, name)))
             faults.append(f"{label(path)} can have only: {', '.join(islice(names, 50)) or 'nothing'}.")
-        normal[name] = _normal(check, item, inner or others, (*path, name), faults)
+        normal[name] = _normal(validator, item, inner or others, (*path, name), faults)
     return normal
 
 

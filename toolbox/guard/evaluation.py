@@ -166,24 +166,25 @@ def _tool(toolset: Toolset | None, name: str) -> Tool:
 
 def _ask_rules(result: GuardResult, tool: Tool, slug: str, args: dict[str, Any], actor: Account) -> None:
     """Only a plain `allow` or `deny`, which no hold of the rule set touches, goes without a person."""
-    result.ruleset, gaps = slug, []
+    result.ruleset, faults = slug, []
     try:
         rules = deciding.live(slug)
         result.sensitive = feeding.alike(args, rules.ruleset.sensitive)
         mapping, unmapped = feeding.mapping(tool, rules.model)
-        gaps = [each.worded(tool.name) for each in unmapped] or [*islice(mapping.near_misses(args), feeding.MAX_NAMED)]
+        faults = [each.worded(tool.name) for each in unmapped]
+        faults = faults or list(islice(mapping.near_misses(args), feeding.MAX_NAMED))
         evaluation = result.evaluation = deciding.evaluate(rules, mapping.facts(args), actor=actor)
     except Refusal as refusal:
         if refusal.code == "retired" and _was_denied(tool, slug, args, actor):
             result.reasons = [f"The rule set {slug} is retired, and its last version denies this call."]
             return None
-        result.reasons = [*gaps, refusal.detail]
+        result.reasons = [*faults, refusal.detail]
         return result.hold(*_every_hold(slug) or [_unanswered(slug)])
 
     record = evaluation.record
     result.reasons = [rule["reason"] for rule in record.rules if rule["reason"]]
-    if gaps or record.errors:
-        result.reasons = gaps or [f"The rules failed. {record.errors[0]['detail']}"]
+    if faults or record.errors:
+        result.reasons = faults or [f"The rules failed. {record.errors[0]['detail']}"]
         result.hold(*_every_hold(slug) or [_unanswered(slug)])
     elif record.status == deciding.NO_MATCH:
         result.reasons = ["No rule matches these arguments."]
@@ -218,6 +219,6 @@ def _was_denied(tool: Tool, slug: str, args: dict[str, Any], actor: Account) -> 
 
 
 def _every_hold(slug: str) -> list[HoldReason]:
-    """For a call that the rules could not judge, so that it cannot get by with fewer approvers."""
+    """For a call that the rules could not decide, so that it cannot get by with fewer approvers."""
     version = RuleSet.objects.get(slug=slug).latest
     return [deciding.reason_of(hold) for hold in version_model(version).undecided_holds()] if version else []

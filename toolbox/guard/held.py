@@ -1,4 +1,4 @@
-"""A held tool call and a question, as the approval queue shows them and judges them again."""
+"""A held tool call and a question, as the approval queue shows them and evaluates them again."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any

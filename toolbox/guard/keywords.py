@@ -102,7 +102,7 @@ _TESTS: dict[str, _Tests] = {
 }
 
 
-class Check:
+class Validator:
     """One use of a prepared schema. Past its steps, every method raises TooMuchWork."""
 
     def __init__(self, root: Schema) -> None:

@@ -28,7 +28,7 @@ class Denial(Exception):
     """The call is denied. The text tells the model what to mend."""
 
 
-class Proposal(NamedTuple):
+class ProposedCall(NamedTuple):
     tool: str
     args: dict[str, Any]
 
@@ -38,7 +38,7 @@ def quoted(value: object) -> str:
     return text if len(text) <= 80 else text[:80] + "…"
 
 
-def read(emitted: object) -> Proposal:
+def read(emitted: object) -> ProposedCall:
     calls = list(_calls(list(_in_text(emitted)) if isinstance(emitted, str) else emitted))
     if not calls:
         raise Denial(f"There is no tool call in this: it has no JSON object that names a tool. {_SHAPE}")
@@ -52,7 +52,7 @@ def read(emitted: object) -> Proposal:
         raise Denial(f"The call gives its arguments more than once. {_SHAPE}")
     if not given and (stray := [key for key in call if key not in {*_NAMES, *_LABELS}]):
         raise Denial(f"The call has {quoted(stray[0])} but no `args`. {_SHAPE}")
-    return Proposal(names[0], _arguments(given[0] if given else None))
+    return ProposedCall(names[0], _arguments(given[0] if given else None))
 
 
 def _arguments(given: object) -> dict[str, Any]:
