@@ -104,7 +104,7 @@ def _check_results(each: Each, compiled: CompiledTable, site: Site) -> None:
 
 
 def _check_constants(each: Each, table: Table, column: OutputColumn, position: int) -> None:
-    """These block publishing, but the other rules can be tried. `dmn.checks` marks a rule with no result at all."""
+    """These block publishing, but the other rules can be tried. The analysis marks a rule with no result at all."""
     for row, cell in enumerate(column.cells):
         texts = [text.strip() for text in table.rules[row].then]
         is_faulty = cell.value is None and "".join(texts[position : position + 1]) not in ("", "-", "null")

@@ -2,8 +2,8 @@
 
     merged = merge(base, mine, theirs, settle)
 
-`mine` and `theirs` both stem from `base`. Where they changed one thing in two ways, `settle` gets a `Clash` and says
-which side wins. The parts of the result bear the ids that they have in `theirs`.
+`mine` and `theirs` both stem from `base`. Where they changed one thing in two ways, `settle` gets a
+`Clash` and says which side wins. The parts of the result bear the ids that they have in `theirs`.
 """
 
 from contextlib import suppress
