@@ -8,9 +8,9 @@ from access.authorization import Permission, holders_of, is_allowed
 from access.models import Account
 from access.pages.common import person
 from approvals.actions.queues import save_queue
+from approvals.durations import WordedDurationField
 from approvals.models import Queue
-from approvals.spans import SpanField
-from approvals.staffing import Roster, unmeetable
+from approvals.staffing import Roster, understaffed_holds
 
 
 def _unable(account: Account) -> str:
@@ -27,10 +27,10 @@ class MembersField(forms.ModelMultipleChoiceField[Account]):
 
 class QueueForm(forms.ModelForm[Queue]):
     members = MembersField(Account.objects.none())
-    remind_after = SpanField(
+    remind_after = WordedDurationField(
         required=False, initial=Queue.REMIND_AFTER, help_text="How often to remind them. Leave it empty for never."
     )
-    escalate_after = SpanField(required=False)
+    escalate_after = WordedDurationField(required=False)
 
     class Meta:
         model = Queue
@@ -84,6 +84,6 @@ class QueueAdmin(admin.ModelAdmin[Queue]):
 
 
 def _warn_of_shortfalls(request: HttpRequest, queue: Queue | None = None) -> None:
-    for demand, why in unmeetable():
+    for demand, why in understaffed_holds():
         if queue is None or queue.name == (demand.hold_reason.queue or Queue.DEFAULT):
             messages.warning(request, f"{demand.what} can never be met. {why.replace('`', '')}")

@@ -38,7 +38,7 @@ class Content:
     details: Mapping[str, Any]
     payload: Mapping[str, Any]
     hold_reasons: Sequence[HoldReason]
-    # Equal for like cases, such as those that the same rules decided.
+    # Equal for similar cases, such as those that the same rules decided.
     similarity_key: object
 
 

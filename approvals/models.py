@@ -104,11 +104,11 @@ class ApprovalQuerySet(VisibleQuerySet["Approval"]):
     def _earlier(self, content: object, id: object) -> ApprovalQuerySet:
         return self.filter(Q(content=content) | Q(first_content=content), id__lt=id)
 
-    def twins_of(self, approval: Approval) -> ApprovalQuerySet:
+    def duplicates_of(self, approval: Approval) -> ApprovalQuerySet:
         """Earlier approvals of the very same content, whoever asked."""
         return self._earlier(approval.content, approval.pk)
 
-    def twinned(self) -> ApprovalQuerySet:
+    def with_duplicates(self) -> ApprovalQuerySet:
         return self.filter(Exists(Approval.objects.all()._earlier(OuterRef("content"), OuterRef("pk"))))
 
     def visible_to(self, principal: Account) -> ApprovalQuerySet:
@@ -125,7 +125,7 @@ class ApprovalQuerySet(VisibleQuerySet["Approval"]):
 
 
 class Progress(NamedTuple):
-    """Only approvals that count are `given`, so the two are equal exactly when every need is met."""
+    """Only approvals that count are `given`, so the two are equal exactly when every requirement is met."""
 
     given: int
     needed: int
@@ -237,7 +237,7 @@ class Approval(models.Model):
 
     @property
     def progress(self) -> Progress:
-        """The needs of one queue share their approvals, and everybody's also count for the default queue."""
+        """The requirements of one queue share their approvals, and everybody's also count for the default queue."""
         requirements = list(self.requirements.all())
 
         def total(count: Callable[[ApprovalRequirement], int]) -> int:

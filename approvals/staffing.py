@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import F
 
-from access.authorization import Permission, holders_of
+from access.authorization import Permission, Resource, holders_of
 from access.models import Account
 from approvals.kinds import HoldReason
 from approvals.models import ApprovalRequirement, Queue
@@ -62,6 +62,7 @@ class Demand(NamedTuple):
     what: str
     url: str
     hold_reason: HoldReason
+    resource: Resource | None = None
 
 
 _sources: list[Callable[[], Iterable[Demand]]] = []
@@ -72,7 +73,7 @@ def register(source: Callable[[], Iterable[Demand]]) -> None:
     _sources.append(source)
 
 
-def unmeetable() -> list[tuple[Demand, str]]:
+def understaffed_holds() -> list[tuple[Demand, str]]:
     """The holds in force that can never be met, each with the reason."""
     roster = Roster()
     return [

@@ -23,7 +23,7 @@ _ADVICE = "An administrator can add approvers."
 
 @dataclass(frozen=True)
 class Standing:
-    """How one person stands to one request."""
+    """What one person can do about one request."""
 
     # Why they can have no say in it now, if they cannot.
     refusal: Refusal | None
@@ -56,7 +56,7 @@ def parties(approvals: Sequence[Approval]) -> dict[UUID, set[int]]:
 
 
 def standing(approval: Approval, person: Account) -> Standing:
-    """On a copy, so that the needs and votes that it reads are not kept with the approval while those change."""
+    """On a copy, so that the requirements and votes that it reads are not kept with the approval while those change."""
     return standings([copy(approval)], person)[approval.pk]
 
 

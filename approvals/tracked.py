@@ -79,7 +79,7 @@ def seal_members(instance: Any, action: str, reverse: bool, pk_set: set[int] | N
         instance._seal_members = watch(*queues)
 
 
-# Left out: the keywords, the clocks of needs, and `about`, which follows a toolset's name.
+# Left out: the keywords, the clocks of requirements, and `about`, which follows a toolset's name.
 APPROVALS = Tracked(
     Approval,
     [

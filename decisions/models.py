@@ -121,7 +121,7 @@ class RuleSet(models.Model):
         return self.submissions.filter(status=Submission.Status.SCHEDULED).first()
 
     @property
-    def news(self) -> list[Submission]:
+    def notable_submissions(self) -> list[Submission]:
         """The submissions that somebody should look at: the open ones, and the last if it came to nothing."""
         last = self.submissions.exclude(status=Submission.Status.WITHDRAWN).order_by("id").last()
         if last is None:
@@ -240,7 +240,7 @@ class Submission(models.Model):
         )
 
     @property
-    def standing(self) -> str:
+    def display_status(self) -> str:
         """The status that a page shows."""
         return self.Status.FAILED if self.stopped_because else self.status
 

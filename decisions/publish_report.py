@@ -7,12 +7,12 @@ from functools import cached_property
 import dmn.checks
 from decisions import checks
 from decisions.authorship import Authorship, editors_of, frozen_at, saves_between
-from decisions.breaking import breaking_changes
+from decisions.breaking_changes import breaking_changes
 from decisions.compiled import draft_model, signature_of, version_model
 from decisions.models import RuleSet, Version
-from decisions.proving.caching import digest
+from decisions.proving.cache import digest
 from decisions.proving.impact import impact_of
-from decisions.proving.recurring import recurring
+from decisions.proving.known_warnings import known_warnings
 from decisions.proving.soundness import Soundness, can_run, examine, flaws
 from dmn.analysis import Impact
 from dmn.compare import Comparison, compare
@@ -20,7 +20,7 @@ from dmn.compare import Comparison, compare
 
 @dataclass
 class Briefing:
-    """templates/decisions/briefing.html shows it.
+    """templates/decisions/publish_report.html shows it.
 
     `base` is the version that the content would follow, and `frozen` the time when the content left the draft.
     """
@@ -83,7 +83,7 @@ class Briefing:
         """Those that the base has too."""
         if self.base is None or not self.warnings:
             return []
-        return recurring(self.warnings, version_model(self.base), self.model, self.comparison.old_ids)
+        return known_warnings(self.warnings, version_model(self.base), self.model, self.comparison.old_ids)
 
     @cached_property
     def new_warnings(self) -> list[dmn.Problem]:

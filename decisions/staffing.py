@@ -56,4 +56,4 @@ def demands() -> Iterator[Demand]:
     """The holds of the live versions."""
     for ruleset in RuleSet.objects.exclude(live=None).order_by("name"):
         for index, hold_reason in enumerate(_published_hold_reasons(ruleset.live) if ruleset.live else ()):
-            yield Demand(f"{ruleset}, hold {index + 1}", ruleset.get_absolute_url(), hold_reason)
+            yield Demand(f"{ruleset}, hold {index + 1}", ruleset.get_absolute_url(), hold_reason, ruleset)

@@ -6,15 +6,15 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from access.pages.common import person
+from approvals.durations import WordedDurationField
 from approvals.kinds import HoldReason
-from approvals.spans import SpanField
 from approvals.staffing import Roster
 from optimizer.actions import requiring
 from optimizer.models import Requirement
 
 
 class RequirementForm(forms.ModelForm[Requirement]):
-    expires_in = SpanField(initial=timedelta(days=1), help_text="How long they have.")
+    expires_in = WordedDurationField(initial=timedelta(days=1), help_text="How long they have.")
 
     def clean(self) -> dict[str, Any]:
         super().clean()

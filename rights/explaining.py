@@ -45,11 +45,11 @@ class Explanation(Struct):
 
 
 def explain(record: Record, viewer: Account) -> Explanation:
-    [end] = with_measures(finals([record], viewer))
-    sections = [section for section in _Sheet(end).sections() if section.lines]
+    [final] = with_measures(finals([record], viewer))
+    sections = [section for section in _Sheet(final).sections() if section.lines]
     title = f"{record.ruleset.name}: decision {record.id}"
     text = "\n\n".join([title, *("\n".join([section.heading, *section.lines]) for section in sections)])
-    return Explanation(record.id, title, end.automated, sections, text)
+    return Explanation(record.id, title, final.automated, sections, text)
 
 
 def _pairs(value: object) -> list[str]:
@@ -72,26 +72,26 @@ def _said(answer: Answer) -> list[str]:
 
 
 class _Sheet:
-    def __init__(self, end: Final) -> None:
-        self.end, self.record = end, end.record
+    def __init__(self, final: Final) -> None:
+        self.final, self.record = final, final.record
         self.zone = version_model(self.record.ruleset.version(self.record.version)).zone
 
     def sections(self) -> Iterator[Section]:
-        end = self.end
+        final = self.final
         yield Section("How it was made", list(self._how()))
         if self.record.is_erased or self.record.status == Record.Status.INQUIRY:
-            yield Section("The information that was used", _pairs(end.last.shown_facts))
+            yield Section("The information that was used", _pairs(final.last.shown_facts))
             return
-        proposed = end.standing == Standing.PROPOSED
+        proposed = final.standing == Standing.PROPOSED
         yield Section("The proposed outcome, which is not yet approved" if proposed else "The outcome", self._outcome())
         yield Section("The main reasons", self._reasons())
-        yield Section("The information that was used", _pairs(end.last.shown_facts))
+        yield Section("The information that was used", _pairs(final.last.shown_facts))
         yield Section("What people changed in that information", list(self._changes()))
-        if end.result_changed and end.shows_first:
-            yield Section(self._first_heading(), _said(end.first))
-        for earlier in end.replaced:
+        if final.result_changed and final.shows_first:
+            yield Section(self._first_heading(), _said(final.first))
+        for earlier in final.replaced:
             yield Section("An earlier outcome, which a review has replaced", _said(earlier))
-        yield Section("Reviews", [self._review(each) for each in end.reviews])
+        yield Section("Reviews", [self._review(each) for each in final.reviews])
         yield Section("What you can do", _RIGHTS)
 
     def _day(self, moment: datetime) -> str:
@@ -107,7 +107,7 @@ class _Sheet:
         elif record.approval:
             yield f"On {day}, {rules} proposed an outcome, and held it for people to decide."
             yield from self._people(record.approval)
-        elif self.end.automated:
+        elif self.final.automated:
             yield f"This was decided automatically on {day}, by {rules}. No person took part."
         else:
             yield f"This was first decided automatically on {day}, by {rules}. A person has since reviewed it."
@@ -126,34 +126,34 @@ class _Sheet:
             yield f"It then {'expired' if approval.state == Status.EXPIRED else 'was cancelled'}."
 
     def _outcome(self) -> list[str]:
-        end = self.end
-        if end.standing == Standing.VOID:
+        final = self.final
+        if final.standing == Standing.VOID:
             return ["Nothing was granted."]
-        if end.last.source and end.last.source.erased_at:
+        if final.last.source and final.last.source.erased_at:
             return []
-        if not end.shows_outcome:
+        if not final.shows_outcome:
             return ["A held outcome is handed out once, on approval. Staff can print this explanation with it."]
-        if not end.uncollected:
-            return _said(end.last)
+        if not final.uncollected:
+            return _said(final.last)
         if not is_allowed(self.record.caller, Permission.CALL, self.record):
-            return [*_said(end.last), "This was approved, but cannot be carried out at present. Please contact us."]
-        return [*_said(end.last), "This was approved, and has yet to be carried out."]
+            return [*_said(final.last), "This was approved, but cannot be carried out at present. Please contact us."]
+        return [*_said(final.last), "This was approved, and has yet to be carried out."]
 
     def _reasons(self) -> list[str]:
         """Those of the outcome that stands."""
-        end, source = self.end, self.end.last.source
-        if source and end.standing == Standing.VOID:
+        final, source = self.final, self.final.last.source
+        if source and final.standing == Standing.VOID:
             refusal = source.for_customer.splitlines() if source.state == Status.REJECTED else []
             return [_ENDINGS[source.state], *refusal]
-        if not end.shows_outcome:
+        if not final.shows_outcome:
             return []
-        reasons = reasons_by_item(end.last.rules)
-        written = source.for_customer.splitlines() if source and end.standing == Standing.FINAL else []
-        return [*(["A person set this outcome."] if end.last.by_hand else reasons), *written]
+        reasons = reasons_by_item(final.last.rules)
+        written = source.for_customer.splitlines() if source and final.standing == Standing.FINAL else []
+        return [*(["A person set this outcome."] if final.last.by_hand else reasons), *written]
 
     def _changes(self) -> Iterator[str]:
-        first, last = self.end.first.facts, self.end.last.facts
-        before, after = self.end.first.shown_facts, self.end.last.shown_facts
+        first, last = self.final.first.facts, self.final.last.facts
+        before, after = self.final.first.shown_facts, self.final.last.shown_facts
         for name in first | last:
             if not is_same(first.get(name), last.get(name)):
                 was, now = brief(before.get(name)), brief(after.get(name))
@@ -161,7 +161,9 @@ class _Sheet:
 
     def _first_heading(self) -> str:
         """Nobody must take what the rules first said for what they were granted."""
-        if self.record.approval is None or any(is_same(each.result, self.end.first.result) for each in self.end.given):
+        if self.record.approval is None or any(
+            is_same(each.result, self.final.first.result) for each in self.final.given
+        ):
             return "The first outcome, which a review has changed"
         return "The outcome that was first proposed, which did not take effect"
 
@@ -174,7 +176,7 @@ class _Sheet:
         decided = f"{asked} On {self._day(review.valid_votes[-1].at)} a person"
         if is_won(review):
             # The words of the review that stands are among the reasons.
-            written = "" if review == self.end.last.source or self.end.for_caller else review.for_customer
+            written = "" if review == self.final.last.source or self.final.for_caller else review.for_customer
             return f"{decided} changed the outcome. {written}".strip()
         if is_upheld(review) or review.state == Status.REJECTED:
             return f"{decided} upheld the decision. {review.for_customer}".strip()

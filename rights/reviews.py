@@ -41,13 +41,13 @@ def _question(content: Content) -> object:
     return [content.details[name] for name in ("record", "facts", "observations")]
 
 
-def _open_review(end: Final) -> Approval | None:
+def _open_review(final: Final) -> Approval | None:
     """Until it has ended, nobody knows what the next one should start from."""
-    return end.pending_review or end.uncollected
+    return final.pending_review or final.uncollected
 
 
-def _unreviewable(end: Final) -> Refusal | None:
-    record = end.record
+def _unreviewable(final: Final) -> Refusal | None:
+    record = final.record
     # A late repeat outlives its approval, without which nobody can tell what was already handed out.
     if record.is_erased or record.status == Record.Status.INQUIRY or (record.approval and record.approval.erased_at):
         return Conflict("nothing_to_review", "This record holds no decision to review.")
@@ -56,15 +56,17 @@ def _unreviewable(end: Final) -> Refusal | None:
     return None
 
 
-def obstacle(end: Final) -> Refusal | None:
+def obstacle(final: Final) -> Refusal | None:
     """Why no new review of it can be asked for now, if none can."""
-    if refusal := _unreviewable(end):
+    if refusal := _unreviewable(final):
         return refusal
-    if (earlier := _open_review(end)) is None:
+    if (earlier := _open_review(final)) is None:
         return None
     if earlier.state == Status.PENDING:
         return Conflict("under_review", "This decision is already under review.")
-    return Conflict("under_review", f"A review has changed the outcome, and {end.record.caller} has yet to collect it.")
+    return Conflict(
+        "under_review", f"A review has changed the outcome, and {final.record.caller} has yet to collect it."
+    )
 
 
 def ask_for_review(
@@ -73,12 +75,12 @@ def ask_for_review(
     """The review's approval, and whether it was asked for before. A request has one open review at a time."""
     is_own = actor.pk == record.caller_id and is_allowed(actor, Permission.CALL, record)
     authorize(actor, Permission.CALL if is_own else Permission.REQUEST_ANY_REVIEW, record)
-    end = _final(record.pk)
-    if refusal := _unreviewable(end):
+    final = _final(record.pk)
+    if refusal := _unreviewable(final):
         raise refusal
     if not observations.strip() and not corrected_facts:
         raise Invalid.at("/observations", "empty_review", "Give observations, corrected facts, or both.")
-    content = Proposer(end, observations.strip()).asked(corrected_facts)
+    content = Proposer(final, observations.strip()).asked(corrected_facts)
     request = holding.Request(
         kind=KIND, requester=actor, recipient=record.caller, question=_question(content), about=record.ruleset.subject
     )
@@ -91,7 +93,7 @@ def ask_for_review(
             return earlier, True
         if refusal := obstacle(now):
             raise refusal
-        if now.last != end.last:
+        if now.last != final.last:
             raise Conflict("under_review", "Another review of this decision has just ended. Look at it again.")
         approval, repeat = holding.hold(request, content, title=f"Review: {record.ruleset.name}")
         if not repeat:
@@ -131,13 +133,13 @@ def _can_follow(approval: Approval) -> bool:
     return bool(details.get("can_follow", refused)) and FOLLOW not in details["facts"]
 
 
-def _is_outdated(approval: Approval, end: Final) -> bool:
+def _is_outdated(approval: Approval, final: Final) -> bool:
     """Whether the rules gave its outcome to facts that neither stand nor were corrected."""
     details = approval.details
     if "upholds" in details or _upholds(approval) or not details["by_rules"]:
         return False
     kept = details["facts"].keys() - set(details["corrected"])
-    return end.last.by_hand or not all(is_same(details["facts"][name], end.last.facts.get(name)) for name in kept)
+    return final.last.by_hand or not all(is_same(details["facts"][name], final.last.facts.get(name)) for name in kept)
 
 
 class HeldReview(Kind):
@@ -176,10 +178,10 @@ class HeldReview(Kind):
 
     def drift(self, approval: Approval) -> Drift | None:
         """What its own history does not tell, such as that the caller has asked again and been paid meanwhile."""
-        end = _final(approval.details["record"])
-        _, *since = history(end)
+        final = _final(approval.details["record"])
+        _, *since = history(final)
         news = [line for line in since if line not in approval.details.get("history", ())]
-        news += [_OUTDATED] if _is_outdated(approval, end) else []
+        news += [_OUTDATED] if _is_outdated(approval, final) else []
         return Drift(" ".join(news), True) if news else None
 
     def amendment_schemas(self, approval: Approval) -> Mapping[str, Mapping[str, Any]]:
@@ -198,13 +200,13 @@ class HeldReview(Kind):
         if approval.details["failed"]:
             raise Conflict("no_outcome", "The rules cannot decide these facts. Amend them or the result, or reject it.")
         review = Review.objects.get(pk=approval.pk)
-        end, upholds = _final(review.record_id), _upholds(approval)
-        if _is_outdated(approval, end):
+        final, upholds = _final(review.record_id), _upholds(approval)
+        if _is_outdated(approval, final):
             raise Conflict("outdated_review", _OUTDATED)
-        outcome = end.last.result if upholds else approval.payload["result"]
+        outcome = final.last.result if upholds else approval.payload["result"]
         # An outcome that was already given is not handed out again, or a refund could be paid twice.
-        changed = not upholds and not any(is_same(outcome, each.result) for each in end.given)
-        if changed and not is_allowed((caller := end.record.caller), Permission.CALL, end.record):
+        changed = not upholds and not any(is_same(outcome, each.result) for each in final.given)
+        if changed and not is_allowed((caller := final.record.caller), Permission.CALL, final.record):
             detail = f"Nobody could collect this outcome: {caller}, who made the call, is switched off or may not call."
             raise Conflict("nobody_collects", f"{detail} An administrator can change that.")
         approval.payload = {"review": {"record": review.record_id, "changed": changed, "comment": comment}}

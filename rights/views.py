@@ -7,7 +7,7 @@ from django.urls import path
 from access.authorization import Permission
 from access.pages.common import person, requires
 from access.refusals import Refusal
-from approvals.views.changes import ChangesForm
+from approvals.views.changes_form import ChangesForm
 from decisions import outcomes
 from decisions.compiled import version_model
 from decisions.models import Record
@@ -24,20 +24,19 @@ class ReviewForm(ChangesForm):
 
 @requires(Permission.READ_ALL_CALLS, Record.objects.find)
 def explanation(request: HttpRequest, record: Record) -> HttpResponse:
-    return render(
-        request, "rights/explanation.html", {"record": record, "explanation": explain(record, person(request))}
-    )
+    context = {"record": record, "explanation": explain(record, person(request))}
+    return render(request, "rights/explanation.html", context)
 
 
 @requires(Permission.REQUEST_ANY_REVIEW, Record.objects.find)
 def review(request: HttpRequest, record: Record) -> HttpResponse:
-    end = finals([record], person(request))[0]
-    if not request.POST and (refusal := reviews.obstacle(end)):
+    final = finals([record], person(request))[0]
+    if not request.POST and (refusal := reviews.obstacle(final)):
         raise refusal
-    model = version_model(record.ruleset.version(end.last.version))
+    model = version_model(record.ruleset.version(final.last.version))
     schemas = outcomes.schemas(model, None)
     facts = {fact.name: schemas[fact.name] for fact in model.signature().facts}
-    form = ReviewForm(request.POST or None, end.last.facts, facts)
+    form = ReviewForm(request.POST or None, final.last.facts, facts)
     if form.is_valid():
         try:
             observations = form.cleaned_data["observations"]

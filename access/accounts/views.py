@@ -24,7 +24,7 @@ from access.refusals import Invalid
 _HEADINGS = {"ruleset": "Rule sets", "toolset": "Toolsets", "kind": "Kinds of planning problem"}
 
 
-class Ticks(forms.CheckboxSelectMultiple):
+class QuickCheckboxes(forms.CheckboxSelectMultiple):
     """Django would render three templates for each of a thousand rule sets."""
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
@@ -50,12 +50,12 @@ class TokenForm(forms.Form):
                 self.fields[type] = forms.MultipleChoiceField(
                     choices=[(name, name) for name in names],
                     required=False,
-                    widget=Ticks,
+                    widget=QuickCheckboxes,
                     label=_HEADINGS[type],
                 )
 
     @property
-    def limit_fields(self) -> list[forms.BoundField]:
+    def scope_fields(self) -> list[forms.BoundField]:
         return [self[type] for type in RESOURCE_TYPES if type in self.fields]
 
     def clean(self) -> dict[str, Any]:

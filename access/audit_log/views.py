@@ -30,14 +30,8 @@ MAX_INLINE = 5000
 CHANGES_ON_A_PAGE = 500
 
 
-class Change(NamedTuple):
-    place: str
-    before: str
-    after: str
-
-
 @dataclass
-class Shown:
+class EntryView:
     entry: Entry
 
     @property
@@ -49,15 +43,16 @@ class Shown:
         return self.entry.action == _SAVED
 
     @property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[tuple[str, str, str]]:
+        """Each place, with what it was and what it became."""
         before, after = self.entry.before["changes"], self.entry.after["changes"]
-        return [Change(place, before[place], text) for place, text in after.items()]
+        return [(place, before[place], text) for place, text in after.items()]
 
 
 class Listing(NamedTuple):
     """A row is one entry, or the saves that one person made in a row, since the editor saves at every pause."""
 
-    items: list[list[Shown]]
+    items: list[list[EntryView]]
     next: int | None
     # The last entry looked at, if the search stopped before the page was full.
     stopped_at: Entry | None = None
@@ -68,8 +63,8 @@ def _listing(form: SearchForm, viewer: Account, after: str | None) -> Listing:
     if not form.cleaned_data["action"]:
         # Under steady traffic, seals would crowd out all else.
         rows = rows.exclude(action=SEALED)
-    items: list[list[Shown]] = []
-    latest: dict[str, list[Shown]] = {}
+    items: list[list[EntryView]] = []
+    latest: dict[str, list[EntryView]] = {}
     shown = 0
     # Most readers need no more than the first page.
     first = page(rows, after)
@@ -86,7 +81,7 @@ def _listing(form: SearchForm, viewer: Account, after: str | None) -> Listing:
         if not goes_on:
             items.append([])
             latest[entry.subject] = items[-1]
-        latest[entry.subject].append(Shown(entry))
+        latest[entry.subject].append(EntryView(entry))
         shown += 1
     return Listing(items, None)
 
@@ -108,7 +103,7 @@ def entries(request: HttpRequest) -> HttpResponse:
 
 @requires(Permission.READ_AUDIT_LOG)
 def entry(request: HttpRequest, id: int) -> HttpResponse:
-    shown = Shown(get_object_or_404(visible_to(person(request)), id=id))
+    shown = EntryView(get_object_or_404(visible_to(person(request)), id=id))
     changes = Paginator(shown.changes if shown.is_save else [], CHANGES_ON_A_PAGE).get_page(request.GET.get("page"))
     return render(request, "access/entry.html", {"shown": shown, "changes": changes})
 

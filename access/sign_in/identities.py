@@ -9,23 +9,23 @@ from access.accounts.actions import save_account
 from access.authorization import Permission, authorize
 from access.models import Account, RefusedSignOn
 from access.refusals import Forbidden, Invalid
-from access.sign_in.oidc import Profile, Visitor
+from access.sign_in.oidc import Profile, ProviderUser
 
 # Of refused sign-ons, which anybody known to the provider can cause.
 MAX_REFUSED = 200
 REFUSED_KEPT = timedelta(days=30)
 
 
-def account_of(visitor: Visitor) -> Account:
-    linked = {each.identity: each for each in Account.objects.filter(identity__in=visitor.identities)}
-    account = next((linked[each] for each in visitor.identities if each in linked), None)
-    if account := account or _link_or_note(visitor.identity, visitor.profile):
+def account_of(user: ProviderUser) -> Account:
+    linked = {each.identity: each for each in Account.objects.filter(identity__in=user.identities)}
+    account = next((linked[each] for each in user.identities if each in linked), None)
+    if account := account or _link_or_note(user.identity, user.profile):
         if account.is_active and not account.is_agent:
             return account
         why = "an agent" if account.is_agent else "switched off"
         raise Forbidden("no_account", f"You have no account here that can sign in: {account} is {why}.")
     detail = "You have no account here yet. An administrator sees this sign-on, and can link it to an account."
-    raise Forbidden("no_account", f"{detail} Tell them your identity: {visitor.identity}")
+    raise Forbidden("no_account", f"{detail} Tell them your identity: {user.identity}")
 
 
 @transaction.atomic

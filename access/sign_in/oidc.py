@@ -36,7 +36,7 @@ def begin(request: HttpRequest, callback: str) -> HttpResponse:
     return response
 
 
-def finish(request: HttpRequest) -> "Visitor":
+def finish(request: HttpRequest) -> "ProviderUser":
     """This checks the state, and the ID token's signature, issuer, audience, time and nonce."""
     provider = _provider()
     issuer = provider.load_server_metadata()["issuer"]
@@ -46,7 +46,7 @@ def finish(request: HttpRequest) -> "Visitor":
 
     options = {"iss": {"essential": True, "validate": is_issuer}}
     token = provider.authorize_access_token(request, claims_options=options)
-    return Visitor(provider, token, of_any_tenant=ANY_TENANT in issuer)
+    return ProviderUser(provider, token, of_any_tenant=ANY_TENANT in issuer)
 
 
 def _tenant(claims: Claims) -> str:
@@ -77,7 +77,7 @@ class Profile:
     is_verified: bool
 
 
-class Visitor:
+class ProviderUser:
     """Somebody whom the provider has signed in."""
 
     def __init__(self, provider: Any, token: Claims, *, of_any_tenant: bool) -> None:

@@ -41,7 +41,7 @@ def _address(request: HttpRequest) -> str:
     return str(address)
 
 
-class Try:
+class SignInAttempt:
     """One try of a password."""
 
     def __init__(self, request: HttpRequest, name: str) -> None:

@@ -27,13 +27,13 @@ class SignIn(LoginView):
         return super().get_context_data(has_provider=bool(settings.OIDC), **kwargs)
 
     @cached_property
-    def _try(self) -> throttle.Try:
+    def _attempt(self) -> throttle.SignInAttempt:
         name = AuthenticationForm.base_fields["username"].to_python(self.request.POST.get("username", ""))
-        return throttle.Try(self.request, str(name))
+        return throttle.SignInAttempt(self.request, str(name))
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:
-            self._try.count()
+            self._attempt.count()
         except Refusal as refusal:
             messages.error(request, refusal.detail)
             response = self.render_to_response(self.get_context_data(form=AuthenticationForm()), status=refusal.status)
@@ -43,7 +43,7 @@ class SignIn(LoginView):
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         response = super().form_valid(form)
-        self._try.succeed(response)
+        self._attempt.succeed(response)
         return response
 
 

@@ -22,7 +22,7 @@ MAX_COMMENT = 2000
 MAX_AMENDMENTS = 20
 
 
-def _open_to(id: UUID, person: Account, revision: int | None) -> Approval:
+def _locked_for_voter(id: UUID, person: Account, revision: int | None) -> Approval:
     """The approval, locked, provided that its content is what this person has seen."""
     approval = steps.locked_for(person, Permission.APPROVE, id)
     if refusal := standing(approval, person).refusal:
@@ -47,8 +47,8 @@ def vote(
     for_customer: str = "",
     revision: int | None = None,
 ) -> Approval:
-    """One rejection settles it, even from somebody who approved before. Approving settles it once every need is met."""
-    approval = _open_to(id, actor, revision)
+    """One rejection settles it, even from somebody who approved before. Approving must meet every requirement."""
+    approval = _locked_for_voter(id, actor, revision)
     words = {"comment": comment.strip(), "note": note.strip(), "for_customer": for_customer.strip()}
     if approves and standing(approval, actor).voted:
         raise Conflict("already_voted", "You have approved this. It now needs another person.")
@@ -86,8 +86,8 @@ def _count(approval: Approval, voter: Account, approves: bool, words: Mapping[st
 def amend(
     id: UUID, *, actor: Account, changes: Mapping[str, Any], comment: str = "", revision: int | None = None
 ) -> Approval:
-    """Change facts or the outcome. The rules judge anew, earlier votes are void, and amending is itself no vote."""
-    approval = _open_to(id, actor, revision)
+    """Change facts or the outcome. The rules decide anew, earlier votes are void, and amending is itself no vote."""
+    approval = _locked_for_voter(id, actor, revision)
     if approval.revision > MAX_AMENDMENTS:
         raise Conflict("amended_too_often", f"A request can be amended {MAX_AMENDMENTS} times. Approve or reject it.")
     kind = kinds.of(approval)
@@ -115,7 +115,7 @@ def amend(
     approval.amended_keywords += searching.keywords(*(change["to"] for change in changed.values()))
     with states.changing(approval):
         approval.amendments.create(by=actor, changes=changed, comment=comment.strip(), escalations=escalations)
-        _renew_needs(approval, content.hold_reasons)
+        _renew_requirements(approval, content.hold_reasons)
         approval.save()
     after = {"revision": approval.revision, "changed": list(changed)}
     steps.note(approval, "amended", "Amended", actor=actor, before=before, after=after)
@@ -130,7 +130,7 @@ def _difference(old: kinds.Description, new: kinds.Description) -> dict[str, dic
     }
 
 
-def _renew_needs(approval: Approval, hold_reasons: Sequence[kinds.HoldReason]) -> None:
+def _renew_requirements(approval: Approval, hold_reasons: Sequence[kinds.HoldReason]) -> None:
     """A queue that already had the request keeps its clocks, and whoever it escalated to keeps their say."""
     former = {requirement.queue_id: requirement for requirement in approval.requirements.all()}
     escalated = {queue: to for each in approval.amendments.all() for queue, to in each.escalations}

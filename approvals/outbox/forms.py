@@ -5,14 +5,12 @@ from urllib.parse import urlsplit
 import httpx
 from django import forms
 from django.conf import settings
+from django.http import QueryDict
 
+from access.models import Account
 from approvals.models import Queue
 from approvals.outbox import addresses
 from approvals.outbox.models import Endpoint, Event
-
-
-def _queues() -> list[tuple[str, str]]:
-    return [(name, name) for name in Queue.objects.order_by("name").values_list("name", flat=True)]
 
 
 def check_address(text: str) -> None:
@@ -46,7 +44,6 @@ class EndpointForm(forms.ModelForm[Endpoint]):
         choices=Event.choices, required=False, widget=forms.CheckboxSelectMultiple, help_text="Tick none to get all."
     )
     queues = forms.MultipleChoiceField(
-        choices=_queues,
         required=False,
         widget=forms.CheckboxSelectMultiple,
         help_text="Only requests in these queues. Tick none to get all.",
@@ -56,8 +53,10 @@ class EndpointForm(forms.ModelForm[Endpoint]):
         model = Endpoint
         fields = ["name", "style", "address", "events", "queues", "is_active"]
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+    def __init__(self, data: QueryDict | None, viewer: Account, instance: Endpoint | None) -> None:
+        super().__init__(data, instance=instance)
+        queues: Any = self.fields["queues"]
+        queues.choices = Queue.objects.visible_to(viewer).order_by("name").values_list("name", "name")
         if self.instance.pk:
             self._keep_signed_or_chat()
             self.fields["address"].required = False

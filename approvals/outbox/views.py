@@ -1,5 +1,6 @@
 """The administrator's pages: the endpoints, and a delivery log for each and for mail."""
 
+from copy import copy
 from uuid import UUID
 
 from django.conf import settings
@@ -23,10 +24,6 @@ from approvals.outbox.models import Delivery, Endpoint
 _MISSED = "If you did not copy the secret, edit the endpoint and replace it."
 
 
-def _endpoint(id: int | None) -> Endpoint | None:
-    return None if id is None else get_object_or_404(Endpoint, pk=id)
-
-
 def _show_secret(request: HttpRequest, endpoint: Endpoint) -> HttpResponse:
     return render(request, "approvals/outbox/secret.html", {"endpoint": endpoint})
 
@@ -39,7 +36,7 @@ def index(request: HttpRequest) -> HttpResponse:
         return Subquery(theirs.filter(status=status).values("endpoint").annotate(count=Count("*")).values("count"))
 
     context = {
-        "endpoints": Endpoint.objects.annotate(
+        "endpoints": Endpoint.objects.visible_to(person(request)).annotate(
             waiting=count(Delivery.Status.PENDING), failed=count(Delivery.Status.FAILED)
         ),
         "sender": settings.MAILERS and settings.DEFAULT_FROM_EMAIL,
@@ -48,12 +45,13 @@ def index(request: HttpRequest) -> HttpResponse:
     return render(request, "approvals/outbox/index.html", context)
 
 
-def _save(request: HttpRequest, id: int | None) -> HttpResponse:
-    form = EndpointForm(request.POST or None, instance=_endpoint(id))
+def _save(request: HttpRequest, stored: Endpoint | None) -> HttpResponse:
+    # A copy, since the form writes even faulty values into it.
+    form = EndpointForm(request.POST or None, person(request), instance=copy(stored))
     if not form.is_valid():
-        return render(request, "approvals/outbox/edit.html", {"form": form, "endpoint": _endpoint(id)})
+        return render(request, "approvals/outbox/edit.html", {"form": form, "endpoint": stored})
     endpoint = actions.save_endpoint(form.instance, actor=person(request))
-    if id is None and endpoint.is_signed:
+    if stored is None and endpoint.is_signed:
         return _show_secret(request, endpoint)
     messages.success(request, f"{endpoint} is saved.")
     return redirect(endpoint)
@@ -67,14 +65,13 @@ def add(request: HttpRequest) -> HttpResponse:
 
 # Drawn anew after Back, so that its form to replace the secret is a new one.
 @never_cache
-@requires(Permission.MANAGE_SETTINGS)
-def edit(request: HttpRequest, id: int) -> HttpResponse:
-    return _save(request, id)
+@requires(Permission.MANAGE_SETTINGS, Endpoint.objects.find)
+def edit(request: HttpRequest, endpoint: Endpoint) -> HttpResponse:
+    return _save(request, endpoint)
 
 
-@requires(Permission.MANAGE_SETTINGS)
-def deliveries(request: HttpRequest, id: int | None = None) -> HttpResponse:
-    endpoint = _endpoint(id)
+@requires(Permission.MANAGE_SETTINGS, Endpoint.objects.find)
+def deliveries(request: HttpRequest, endpoint: Endpoint | None = None) -> HttpResponse:
     rows = Delivery.objects.filter(endpoint=endpoint).select_related("person")
     if (status := request.GET.get("status", "")) in Delivery.Status.values:
         rows = rows.filter(status=status)
@@ -85,9 +82,9 @@ def deliveries(request: HttpRequest, id: int | None = None) -> HttpResponse:
 
 
 @require_POST
-@requires(Permission.MANAGE_SETTINGS)
-def send_test(request: HttpRequest, id: int | None = None) -> HttpResponse:
-    delivery = actions.send_test(_endpoint(id), actor=person(request))
+@requires(Permission.MANAGE_SETTINGS, Endpoint.objects.find)
+def send_test(request: HttpRequest, endpoint: Endpoint | None = None) -> HttpResponse:
+    delivery = actions.send_test(endpoint, actor=person(request))
     return redirect(delivery.endpoint or "mail-log")
 
 
@@ -100,16 +97,15 @@ def send_again(request: HttpRequest, id: UUID) -> HttpResponse:
 
 
 @require_POST
-@requires(Permission.MANAGE_SETTINGS)
+@requires(Permission.MANAGE_SETTINGS, Endpoint.objects.find)
 @shows_secret_once(_MISSED, back="notifications")
-def replace_secret(request: HttpRequest, id: int) -> HttpResponse:
-    return _show_secret(request, actions.replace_secret(get_object_or_404(Endpoint, pk=id), actor=person(request)))
+def replace_secret(request: HttpRequest, endpoint: Endpoint) -> HttpResponse:
+    return _show_secret(request, actions.replace_secret(endpoint, actor=person(request)))
 
 
 @require_POST
-@requires(Permission.MANAGE_SETTINGS)
-def delete(request: HttpRequest, id: int) -> HttpResponse:
-    endpoint = get_object_or_404(Endpoint, pk=id)
+@requires(Permission.MANAGE_SETTINGS, Endpoint.objects.find)
+def delete(request: HttpRequest, endpoint: Endpoint) -> HttpResponse:
     actions.delete_endpoint(endpoint, actor=person(request))
     messages.success(request, f"{endpoint} is deleted.")
     return redirect("notifications")

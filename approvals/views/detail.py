@@ -16,21 +16,21 @@ from approvals import kinds
 from approvals.differences import differences
 from approvals.models import Approval, Status
 from approvals.standing import standing
-from approvals.views import returning
+from approvals.views import return_url
 from approvals.views.forms import VoteForm
 from approvals.views.rows import rows_of
 
-LIKE_CASES = 20
-_VERDICTS = {Status.APPROVED: "approved", Status.REDEEMED: "approved", Status.REJECTED: "rejected"}
+SIMILAR_CASES = 20
+_DECISIONS = {Status.APPROVED: "approved", Status.REDEEMED: "approved", Status.REJECTED: "rejected"}
 
 
-def _like_cases(approval: Approval, me: Account) -> dict[str, Any]:
-    rows = Approval.objects.visible_to(me).filter(similarity_key=approval.similarity_key, status__in=_VERDICTS)
-    latest = list(rows.exclude(pk=approval.pk).exclude(Approval.collected_by(me)).order_by("-id")[:LIKE_CASES])
+def _similar_cases(approval: Approval, me: Account) -> dict[str, Any]:
+    rows = Approval.objects.visible_to(me).filter(similarity_key=approval.similarity_key, status__in=_DECISIONS)
+    latest = list(rows.exclude(pk=approval.pk).exclude(Approval.collected_by(me)).order_by("-id")[:SIMILAR_CASES])
     described = kinds.describe_listed(latest[:3])
     return {
         "count": len(latest),
-        "verdicts": dict(Counter(_VERDICTS[each.state] for each in latest if each.state in _VERDICTS)),
+        "verdicts": dict(Counter(_DECISIONS[each.state] for each in latest if each.state in _DECISIONS)),
         "latest": [
             (each, own.measures.result.label(own.listed_outcome), own.mask(each.rejection))
             for each, own in zip(latest, described.values(), strict=False)
@@ -61,7 +61,7 @@ def _too_late(approval: Approval, me: Account, refusal: Refusal) -> str:
 @requires(Permission.READ_QUEUE, Approval.objects.find)
 @never_cache
 def detail(request: HttpRequest, approval: Approval) -> HttpResponse:
-    me, back = person(request), returning.list_url(request)
+    me, back = person(request), return_url.list_url(request)
     form = VoteForm(request.POST or None)
     status = 422 if form.errors else 200
     if "revision" in form.errors or "verdict" in form.errors:
@@ -76,16 +76,16 @@ def detail(request: HttpRequest, approval: Approval) -> HttpResponse:
         else:
             messages.success(request, _done(approval, me))
             return redirect(back)
-    kind = kinds.of(approval)
+    kind, duplicates = kinds.of(approval), Approval.objects.duplicates_of(approval).order_by("-id")[:3]
     context = {
         "approval": approval,
         "kind": kind,
         "requirements": approval.requirements.all(),
-        "twins": [(each, kind.sequel(each)) for each in Approval.objects.twins_of(approval).order_by("-id")[:3]],
-        "standing": standing(approval, me),
+        "duplicates": [(each, kind.sequel(each)) for each in duplicates],
+        "eligibility": standing(approval, me),
         "form": form,
         "back": back,
-        "next": returning.query_for(back),
+        "next": return_url.query_for(back),
     }
     if approval.shows_outcome_to(me):
         described = kinds.describe(approval)
@@ -93,7 +93,7 @@ def detail(request: HttpRequest, approval: Approval) -> HttpResponse:
             "described": described,
             "exhibit": "" if approval.erased_at else kind.exhibit(approval),
             "drift": kind.drift(approval) if approval.state == Status.PENDING else None,
-            "like": _like_cases(approval, me),
+            "like": _similar_cases(approval, me),
             "votes": approval.votes.select_related("voter"),
             "amendments": [
                 (each, differences(each, described.measures)) for each in approval.amendments.select_related("by")

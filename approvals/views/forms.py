@@ -9,18 +9,18 @@ from approvals.actions import voting
 from approvals.models import Approval, Vote
 
 
-def words_field() -> forms.CharField:
+def comment_field() -> forms.CharField:
     too_long = {"max_length": "Keep this to %(limit_value)d characters."}
     return forms.CharField(max_length=voting.MAX_COMMENT, required=False, error_messages=too_long)
 
 
-class WordsForm(forms.Form):
+class CommentsForm(forms.Form):
     """A verdict, and the words that go with it."""
 
     verdict = forms.ChoiceField(choices=[("approve", "Approve"), ("reject", "Reject")])
-    comment = words_field()
-    note = words_field()
-    for_customer = words_field()
+    comment = comment_field()
+    note = comment_field()
+    for_customer = comment_field()
 
     @property
     def approves(self) -> bool:
@@ -54,5 +54,5 @@ class WordsForm(forms.Form):
         return not overruled and votes.filter(voter=me, approves=self.approves, **words).exists()
 
 
-class VoteForm(WordsForm):
+class VoteForm(CommentsForm):
     revision = forms.IntegerField(min_value=1, max_value=voting.MAX_AMENDMENTS + 1)

@@ -14,7 +14,7 @@ from access.models import Account
 from access.pages.common import person, requires
 from approvals import searching
 from approvals.models import ApprovalQuerySet, Queue, Status
-from approvals.views import returning
+from approvals.views import return_url
 from approvals.views.rows import listable, rows_of
 
 # A refresh sends the ids of the rows on its screen in this header, to learn what has become of each.
@@ -77,7 +77,7 @@ def inbox(request: HttpRequest, *, waiting: bool) -> HttpResponse:
         "waiting": waiting,
         "ticking": waiting and is_allowed(me, Permission.APPROVE),
         "filters": filters,
-        "next": returning.query_for(request.get_full_path()),
+        "next": return_url.query_for(request.get_full_path()),
     }
     if SHOWN in request.headers:
         return render(request, "approvals/inbox/list.html", context)

@@ -18,7 +18,7 @@ from approvals.standing import Standing, standings
 from approvals.views import amounts
 from approvals.views.amounts import Amount, Total
 
-TELLING_FACTS = 5
+KEY_FACTS = 5
 # What a confirmation shows of one request: so many facts, and so many characters of a value or of the outcome.
 MOST_FACTS = 20
 LONGEST = 300
@@ -26,7 +26,7 @@ _WEIGHED_FACTS = 40
 _FEW_ROWS = 3
 
 
-class Mark(NamedTuple):
+class Badge(NamedTuple):
     tone: str
     text: str
 
@@ -35,13 +35,13 @@ class Mark(NamedTuple):
 class Row:
     approval: Approval
     described: kinds.Description
-    standing: Standing
+    eligibility: Standing
     # Whether this person may see the outcome, and whether they hold the approver role.
     shown: bool
     approver: bool
-    twinned: bool
+    has_duplicate: bool
     # These depend on the like rows: the facts that tell them apart, and the parts of their outcomes that differ.
-    telling: Sequence[str] = ()
+    key_names: Sequence[str] = ()
     differing: Collection[str] = ()
     decimals: int = 0
 
@@ -112,13 +112,15 @@ class Row:
         return " · ".join(filter(None, [*said, words(name or "")]))
 
     @property
-    def telling_facts(self) -> list[tuple[str, object]]:
-        return [(name, self.facts[name]) for name in self.telling if self.facts.get(name) is not None]
+    def key_facts(self) -> list[tuple[str, object]]:
+        return [(name, self.facts[name]) for name in self.key_names if self.facts.get(name) is not None]
 
     @property
     def all_facts(self) -> list[tuple[str, object]]:
-        others = [(name, value) for name, value in self.facts.items() if name not in self.telling and value is not None]
-        return [*self.telling_facts, *others][:MOST_FACTS]
+        others = [
+            (name, value) for name, value in self.facts.items() if name not in self.key_names and value is not None
+        ]
+        return [*self.key_facts, *others][:MOST_FACTS]
 
     @property
     def reasons(self) -> list[str]:
@@ -140,18 +142,18 @@ class Row:
         """Why it cannot be ticked, if so."""
         if not self.is_pending:
             return f"{self.ending}."
-        if self.standing.refusal:
-            return self.standing.refusal.detail
-        if self.standing.voted:
+        if self.eligibility.refusal:
+            return self.eligibility.refusal.detail
+        if self.eligibility.voted:
             return "You have approved it, and it needs another person."
-        return "" if self.standing.needed else "It has every approval that your queues can give."
+        return "" if self.eligibility.needed else "It has every approval that your queues can give."
 
     @property
     def why_open(self) -> str:
         """Why it cannot be approved unopened, as far as a list can tell."""
         if self.approval.revision > 1:
             return "It was amended."
-        if self.twinned:
+        if self.has_duplicate:
             return "The very same thing was asked for before."
         if kinds.of(self.approval).needs_answer:
             return "It needs your written answer."
@@ -182,53 +184,53 @@ class Row:
         return f"{'Rejected' if state == Status.REJECTED else 'Approved'} by {votes[-1].voter}"
 
     @property
-    def marks(self) -> list[Mark]:
-        approval, standing = self.approval, self.standing
+    def badges(self) -> list[Badge]:
+        approval, eligibility = self.approval, self.eligibility
         if not self.is_pending:
-            return [Mark(approval.state, str(approval.state.label))] + [Mark("", "Amended")] * (approval.revision > 1)
-        own = standing.refusal and standing.refusal.code == "own_request"
+            return [Badge(approval.state, str(approval.state.label))] + [Badge("", "Amended")] * (approval.revision > 1)
+        own = eligibility.refusal and eligibility.refusal.code == "own_request"
         progress = approval.progress
-        marks = [
-            (self.approver and standing.refusal, Mark("", "Your own" if own else "Not your queue")),
-            (standing.voted, Mark("good", "You approved")),
-            (not (standing.refusal or standing.voted or standing.needed), Mark("", "Waits for others")),
-            (approval.revision > 1, Mark("warn", "Amended")),
-            (self.twinned, Mark("warn", "Asked before")),
-            (self.shown and self.described.warnings, Mark("warn", "Warning")),
-            (standing.shortfall, Mark("bad", "Too few approvers")),
-            (progress.needed > 1, Mark("", f"{progress.given} of {progress.needed}")),
+        badges = [
+            (self.approver and eligibility.refusal, Badge("", "Your own" if own else "Not your queue")),
+            (eligibility.voted, Badge("good", "You approved")),
+            (not (eligibility.refusal or eligibility.voted or eligibility.needed), Badge("", "Waits for others")),
+            (approval.revision > 1, Badge("warn", "Amended")),
+            (self.has_duplicate, Badge("warn", "Asked before")),
+            (self.shown and self.described.warnings, Badge("warn", "Warning")),
+            (eligibility.shortfall, Badge("bad", "Too few approvers")),
+            (progress.needed > 1, Badge("", f"{progress.given} of {progress.needed}")),
         ]
-        return [mark for applies, mark in marks if applies]
+        return [badge for applies, badge in badges if applies]
 
     def __str__(self) -> str:
         """Enough to know it by in a sentence."""
-        known_by = [self.reference] if self.reference else [brief(value) for _, value in self.telling_facts[:2]]
+        known_by = [self.reference] if self.reference else [brief(value) for _, value in self.key_facts[:2]]
         amount = f"{self.figure} {self.amount.unit}".strip() if self.amount else ""
         return " · ".join(filter(None, [self.approval.title, *(each[:40] for each in known_by), amount]))
 
 
 def rows_of(approvals: Sequence[Approval], me: Account) -> list[Row]:
     """In the same number of queries for any number of requests, if they come from `listable`."""
-    described, stands = kinds.describe_listed(approvals), standings(approvals, me)
-    twinned = set(
-        Approval.objects.filter(pk__in=[each.pk for each in approvals]).twinned().values_list("pk", flat=True)
+    described, eligibilities = kinds.describe_listed(approvals), standings(approvals, me)
+    repeated = set(
+        Approval.objects.filter(pk__in=[each.pk for each in approvals]).with_duplicates().values_list("pk", flat=True)
     )
     approver = is_allowed(me, Permission.APPROVE)
     rows = [
-        Row(each, described[each.pk], stands[each.pk], each.shows_outcome_to(me), approver, each.pk in twinned)
+        Row(each, described[each.pk], eligibilities[each.pk], each.shows_outcome_to(me), approver, each.pk in repeated)
         for each in approvals
     ]
     alike = defaultdict[object, list[Row]](list)
     for row in rows:
         alike[row.source].append(row)
     for group in alike.values():
-        telling, decimals = _telling(group), amounts.places([row.amount for row in group if row.amount])
+        key_names, decimals = _key_facts(group), amounts.places([row.amount for row in group if row.amount])
         first = group[0].outcome
         differing = {
             name for row in group for name, value in row.outcome.items() if len(group) == 1 or first.get(name) != value
         }
         for row in group:
-            row.telling, row.differing, row.decimals = telling, differing, decimals
+            row.key_names, row.differing, row.decimals = key_names, differing, decimals
     return rows
 
 
@@ -242,7 +244,7 @@ def totals_of(rows: Sequence[Row]) -> list[Total]:
     return amounts.totals((row.source, row.approval.title, each) for row in handed_out for each in row.amounts)
 
 
-def _telling(rows: Sequence[Row]) -> list[str]:
+def _key_facts(rows: Sequence[Row]) -> list[str]:
     """The facts that best tell these like requests apart. Each is the one that adds most to those before it."""
     names = list(dict.fromkeys(name for row in rows for name in row.facts))[:_WEIGHED_FACTS]
     columns = {name: [brief(row.facts.get(name)) for row in rows] for name in names if _adds_to(rows, name)}
@@ -256,7 +258,7 @@ def _telling(rows: Sequence[Row]) -> list[str]:
         in_words = any(isinstance(value := row.facts.get(name), str) and value[:1].isalpha() for row in rows)
         return told_apart, name in differing, in_words, len(set(columns[name]))
 
-    while len(chosen) < min(TELLING_FACTS, len(candidates)):
+    while len(chosen) < min(KEY_FACTS, len(candidates)):
         chosen.append(max((name for name in candidates if name not in chosen), key=worth))
     return chosen
 

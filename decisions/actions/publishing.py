@@ -56,9 +56,9 @@ def brief_draft(ruleset: RuleSet, decision: str = "") -> tuple[Briefing, int]:
     return Briefing(ruleset, model, ruleset.latest), ruleset.revision
 
 
-def refuse_errors(briefing: Briefing) -> None:
+def refuse_errors(report: Briefing) -> None:
     """Checking may take seconds, so call this before the lock."""
-    _refuse(briefing.errors)
+    _refuse(report.errors)
 
 
 def _refuse(problems: list[dmn.Problem]) -> None:
@@ -68,21 +68,21 @@ def _refuse(problems: list[dmn.Problem]) -> None:
         raise Invalid("draft_has_errors", detail, errors=[fault(error) for error in errors])
 
 
-def confirmed(ruleset: RuleSet, briefing: Briefing, confirmation: Confirmation) -> Briefing:
-    """The briefing as it stands under the lock."""
-    if (latest := ruleset.latest) != briefing.base:
-        briefing = briefing.against(latest)
-    if confirmation.get("base") not in (None, briefing.base_number):
-        detail = f"The latest version is now {briefing.base_number}, so the comparison is out of date. Review it again."
-        raise Stale("version_changed", detail, version=briefing.base_number)
-    if (lost := briefing.lost_safeguards) and not confirmation.get("confirm_holds"):
+def confirmed(ruleset: RuleSet, report: Briefing, confirmation: Confirmation) -> Briefing:
+    """The report as it stands under the lock."""
+    if (latest := ruleset.latest) != report.base:
+        report = report.against(latest)
+    if confirmation.get("base") not in (None, report.base_number):
+        detail = f"The latest version is now {report.base_number}, so the comparison is out of date. Review it again."
+        raise Stale("version_changed", detail, version=report.base_number)
+    if (lost := report.lost_safeguards) and not confirmation.get("confirm_holds"):
         detail = f'This removes or changes a safeguard. {". ".join(lost)}. Confirm it with "confirm_holds": true.'
         raise Invalid.at("/confirm_holds", "confirm_holds", detail)
-    if (unfinished := briefing.unfinished_checks) and not confirmation.get("confirm_unproved"):
+    if (unfinished := report.unfinished_checks) and not confirmation.get("confirm_unproved"):
         risk = "A call that matches two rules would fail."
         detail = f'{" ".join(unfinished)} {risk} Accept that with "confirm_unproved": true.'
         raise Invalid.at("/confirm_unproved", "confirm_unproved", detail)
-    return briefing
+    return report
 
 
 def require_second_person(ruleset: RuleSet, submission: Submission | None, actor: Account) -> None:
@@ -97,7 +97,7 @@ def require_second_person(ruleset: RuleSet, submission: Submission | None, actor
 
 def release(
     ruleset: RuleSet,
-    briefing: Briefing,
+    report: Briefing,
     *,
     actor: Account,
     note: str,
@@ -109,30 +109,30 @@ def release(
     authorize(actor, Permission.PUBLISH_RULES, ruleset)
     require_second_person(ruleset, submission, actor)
     # Again, since what relies on the rule set may have changed while the proofs ran.
-    _refuse(checks.conflicts(ruleset, briefing.model))
-    content = dmn.encode(briefing.model.definitions).decode()
+    _refuse(checks.conflicts(ruleset, report.model))
+    content = dmn.encode(report.model.definitions).decode()
     before = {"version": ruleset.live.number} if ruleset.live else None
     # The draft follows unless it holds other work.
     follows = ruleset.revision == revision or (restores and not ruleset.has_changes)
     ruleset.retired_at = None
     # A fact that this version no longer has stays hidden in the older records.
     marks = dict.fromkeys(ruleset.sensitive, True) | {
-        fact.name: fact.sensitive for fact in briefing.model.definitions.facts
+        fact.name: fact.sensitive for fact in report.model.definitions.facts
     }
     ruleset.sensitive = [name for name, marked in marks.items() if marked]
     ruleset.live = version = Version.objects.create(
         ruleset=ruleset,
-        number=briefing.base_number + 1,
+        number=report.base_number + 1,
         content=content,
         digest=digest_of(content),
-        signature=signature_of(briefing.model),
+        signature=signature_of(report.model),
         note=note,
         restores=restores,
         published_by=actor,
     )
     if follows and ruleset.draft_digest != version.digest:
         ruleset.draft, ruleset.draft_digest = content, version.digest
-        ruleset.name = name_in(briefing.model.definitions, ruleset.name)
+        ruleset.name = name_in(report.model.definitions, ruleset.name)
         ruleset.revision += 1
     later = {id: last for id, last in ruleset.editors.items() if last > (revision or 0)}
     ruleset.editors = later if ruleset.has_changes else {}
@@ -146,11 +146,11 @@ def release(
         "digest": version.digest,
         "note": note,
         "restores": restores,
-        "edited_by": briefing.editors,
+        "edited_by": report.editors,
         "submitted_by": submission and str(submission.submitted_by),
-        "safeguards_changed": briefing.lost_safeguards,
-        "unfinished_checks": briefing.unfinished_checks,
-        "breaking_changes": briefing.breaking,
+        "safeguards_changed": report.lost_safeguards,
+        "unfinished_checks": report.unfinished_checks,
+        "breaking_changes": report.breaking,
     }
     log("version.published", ruleset.subject, f"Published {version}", actor=actor, before=before, after=after)
     history = f"{ruleset.get_absolute_url()}versions/"
@@ -170,14 +170,14 @@ def publish(
     """Publish the draft. `revision` is the one that the publisher saw."""
     authorize(actor, Permission.PUBLISH_RULES, ruleset)
     require_second_person(ruleset, None, actor)
-    briefing, checked = brief_draft(ruleset, decision)
-    refuse_errors(briefing)
+    report, checked = brief_draft(ruleset, decision)
+    refuse_errors(report)
     with transaction.atomic():
         ruleset = locked(ruleset, revision, checked)
-        briefing = confirmed(ruleset, briefing, confirmation)
-        if ruleset.live and ruleset.live.digest == briefing.digest:
+        report = confirmed(ruleset, report, confirmation)
+        if ruleset.live and ruleset.live.digest == report.digest:
             return Publication(ruleset.live, repeat=True)
-        return Publication(release(ruleset, briefing, actor=actor, note=note, revision=checked))
+        return Publication(release(ruleset, report, actor=actor, note=note, revision=checked))
 
 
 def roll_back(
@@ -192,13 +192,13 @@ def roll_back(
     authorize(actor, Permission.PUBLISH_RULES, ruleset)
     require_second_person(ruleset, None, actor)
     old = ruleset.version(number)
-    briefing = Briefing.of_version(old, ruleset.latest)
-    refuse_errors(briefing)
+    report = Briefing.of_version(old, ruleset.latest)
+    refuse_errors(report)
     with transaction.atomic():
         ruleset = locked(ruleset)
         refuse_live(ruleset, old.digest)
-        briefing = confirmed(ruleset, briefing, confirmation)
-        return release(ruleset, briefing, actor=actor, note=note, restores=number)
+        report = confirmed(ruleset, report, confirmation)
+        return release(ruleset, report, actor=actor, note=note, restores=number)
 
 
 def refuse_live(ruleset: RuleSet, digest: str) -> None:

@@ -69,18 +69,18 @@ def submit(
     authorize(actor, Permission.SUBMIT_RULES, ruleset)
     if at:
         _check_time(at)
-    briefing, checked = publishing.brief_draft(ruleset, decision)
-    publishing.refuse_errors(briefing)
+    report, checked = publishing.brief_draft(ruleset, decision)
+    publishing.refuse_errors(report)
     with transaction.atomic():
-        return _freeze(locked(ruleset, revision, checked), briefing, actor, note, at=at)
+        return _freeze(locked(ruleset, revision, checked), report, actor, note, at=at)
 
 
 def propose_rollback(ruleset: RuleSet, number: int, *, actor: Account, note: str = "") -> Submission:
     authorize(actor, Permission.PUBLISH_RULES, ruleset)
-    briefing = Briefing.of_version(ruleset.version(number), ruleset.latest)
-    publishing.refuse_errors(briefing)
+    report = Briefing.of_version(ruleset.version(number), ruleset.latest)
+    publishing.refuse_errors(report)
     with transaction.atomic():
-        return _freeze(locked(ruleset), briefing, actor, note, restores=number)
+        return _freeze(locked(ruleset), report, actor, note, restores=number)
 
 
 def schedule(
@@ -95,13 +95,13 @@ def schedule(
 ) -> Submission:
     """Freeze the draft and approve it for a set time, as one person."""
     authorize(actor, Permission.PUBLISH_RULES, ruleset)
-    briefing, checked = publishing.brief_draft(ruleset, decision)
-    publishing.refuse_errors(briefing)
+    report, checked = publishing.brief_draft(ruleset, decision)
+    publishing.refuse_errors(report)
     with transaction.atomic():
         ruleset = locked(ruleset, revision, checked)
         publishing.require_second_person(ruleset, None, actor)
-        briefing = publishing.confirmed(ruleset, briefing, confirmation)
-        return _accept(_freeze(ruleset, briefing, actor, note), briefing, actor, "", at)
+        report = publishing.confirmed(ruleset, report, confirmation)
+        return _accept(_freeze(ruleset, report, actor, note), report, actor, "", at)
 
 
 def approve(
@@ -114,13 +114,13 @@ def approve(
 ) -> Submission:
     """Publish it now, or `at` a set time. One that is scheduled already gets the new time."""
     authorize(actor, Permission.PUBLISH_RULES, submission.ruleset)
-    briefing = brief(submission)
-    publishing.refuse_errors(briefing)
+    report = brief(submission)
+    publishing.refuse_errors(report)
     with transaction.atomic():
         submission = _still_open(submission)
         publishing.require_second_person(submission.ruleset, submission, actor)
-        briefing = publishing.confirmed(submission.ruleset, briefing, confirmation)
-        return _accept(submission, briefing, actor, comment, at)
+        report = publishing.confirmed(submission.ruleset, report, confirmation)
+        return _accept(submission, report, actor, comment, at)
 
 
 @transaction.atomic
@@ -145,8 +145,8 @@ def withdraw(submission: Submission, *, actor: Account) -> Submission:
 def publish_due(id: UUID) -> None:
     """Publish a scheduled submission if its time has come and all still holds. Any number of workers may try."""
     submission = Submission.objects.get(pk=id)
-    briefing = brief(submission)
-    errors = briefing.errors
+    report = brief(submission)
+    errors = report.errors
     with transaction.atomic():
         ruleset = locked(submission.ruleset)
         due = ruleset.submissions.filter(pk=id, status=Status.SCHEDULED, publish_at__lte=timezone.now()).first()
@@ -155,12 +155,12 @@ def publish_due(id: UUID) -> None:
         try:
             with transaction.atomic():
                 if errors:
-                    publishing.refuse_errors(briefing)
+                    publishing.refuse_errors(report)
                 # The reviewer confirmed what it does to that base, and no other will do.
-                briefing = publishing.confirmed(
-                    ruleset, briefing, Confirmation(base=due.base, confirm_holds=True, confirm_unproved=True)
+                report = publishing.confirmed(
+                    ruleset, report, Confirmation(base=due.base, confirm_holds=True, confirm_unproved=True)
                 )
-                _release(due, briefing, due.reviewed_by)
+                _release(due, report, due.reviewed_by)
         except Refusal as refusal:
             _close(due, Status.FAILED, refusal.detail, "Could not publish", SYSTEM)
 
@@ -173,14 +173,14 @@ def _check_time(at: datetime) -> None:
 
 def _freeze(
     ruleset: RuleSet,
-    briefing: Briefing,
+    report: Briefing,
     actor: Account,
     note: str,
     *,
     restores: int | None = None,
     at: datetime | None = None,
 ) -> Submission:
-    content = dmn.encode(briefing.model.definitions).decode()
+    content = dmn.encode(report.model.definitions).decode()
     digest = digest_of(content)
     publishing.refuse_live(ruleset, digest)
     for earlier in ruleset.submissions.filter(status=Status.PENDING, restores__isnull=restores is None):
@@ -211,27 +211,25 @@ def _still_open(submission: Submission) -> Submission:
     return submission
 
 
-def _accept(
-    submission: Submission, briefing: Briefing, actor: Account, comment: str, at: datetime | None
-) -> Submission:
+def _accept(submission: Submission, report: Briefing, actor: Account, comment: str, at: datetime | None) -> Submission:
     submission.reviewed_by, submission.reviewed_at, submission.comment = actor, timezone.now(), comment
-    submission.base, submission.publish_at = briefing.base_number, at
+    submission.base, submission.publish_at = report.base_number, at
     if at is None:
-        return _release(submission, briefing, actor)
+        return _release(submission, report, actor)
     _check_time(at)
     if submission.ruleset.schedule not in (None, submission):
         raise Conflict("already_scheduled", "Other content is scheduled for this rule set. Withdraw that first.")
     submission.status = Status.SCHEDULED
     _save(submission)
     summary = f"Scheduled {submission} of {submission.ruleset}"
-    _log("scheduled", submission, summary, actor, at=at, comment=comment, safeguards_changed=briefing.lost_safeguards)
+    _log("scheduled", submission, summary, actor, at=at, comment=comment, safeguards_changed=report.lost_safeguards)
     return submission
 
 
-def _release(submission: Submission, briefing: Briefing, actor: Account) -> Submission:
+def _release(submission: Submission, report: Briefing, actor: Account) -> Submission:
     version = publishing.release(
         submission.ruleset,
-        briefing,
+        report,
         actor=actor,
         note=submission.note,
         revision=submission.revision,

@@ -1,12 +1,12 @@
 """Whose outcome differs between two contents."""
 
 import dmn
-from decisions.proving.caching import Results, digest
+from decisions.proving.cache import ResultCache, digest
 from dmn.analysis import Impact, diff
 
 SECONDS = 10
 
-_results: Results[Impact] = Results(lambda impact: impact.complete)
+_results: ResultCache[Impact] = ResultCache(lambda impact: impact.complete)
 
 
 def impact_of(old: dmn.Model, new: dmn.Model) -> Impact:

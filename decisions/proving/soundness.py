@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 import dmn
-from decisions.proving.caching import Results, digest
+from decisions.proving.cache import ResultCache, digest
 from dmn import analysis
 from dmn.analysis.proofs import Verdict, prove_guarantees
 
@@ -37,7 +37,7 @@ class Soundness(Struct, frozen=True):
         return [verdict for verdict in self.guarantees if verdict.status == "proved"]
 
 
-_results: Results[Soundness] = Results(lambda found: found.is_settled)
+_results: ResultCache[Soundness] = ResultCache(lambda found: found.is_settled)
 
 
 def examine(model: dmn.Model, seconds: float = PUBLISHING_SECONDS) -> Soundness:

@@ -7,11 +7,11 @@ from urllib.parse import urlencode
 
 from access.models import Account
 from decisions.models import Record
-from decisions.records.counts import Outcome, Window, outcomes
+from decisions.records.counts import Category, Window, outcomes
 from decisions.records.final import Standing
 
 MAX_SERIES = 5
-_OTHERS = Outcome(Record.Status.DECIDED.value)
+_OTHERS = Category(Record.Status.DECIDED.value)
 
 
 class Period(NamedTuple):
@@ -41,14 +41,14 @@ class Series(NamedTuple):
     label: str
     style: str
     total: int
-    outcome: Outcome
+    category: Category
 
     @property
     def query(self) -> str:
-        if self.outcome.searchable:
-            return urlencode({"outcome": self.outcome.value})
+        if self.category.searchable:
+            return urlencode({"outcome": self.category.value})
         return urlencode(
-            {"status": Record.Status.HELD if self.outcome.status == Standing.VOID else self.outcome.status}
+            {"status": Record.Status.HELD if self.category.status == Standing.VOID else self.category.status}
         )
 
 
@@ -85,29 +85,31 @@ class Chart(NamedTuple):
 def chart(counted: Window, starts: list[datetime], step: timedelta, viewer: Account) -> Chart:
     spans = list(outcomes(counted, starts, step, viewer))
     series = _series(sum(spans, Counter()))
-    named = {each.outcome for each in series}
+    named = {each.category for each in series}
     top = _round_up(max(span.total() for span in spans))
     bars, slot = [], 100 / len(starts)
     for position, (start, span) in enumerate(zip(starts, spans, strict=True)):
-        span[_OTHERS] += sum(count for outcome, count in span.items() if outcome not in named)
+        span[_OTHERS] += sum(count for category, count in span.items() if category not in named)
         pieces, below = [], 0
         for each in series:
-            below += (calls := span[each.outcome])
+            below += (calls := span[each.category])
             pieces.append(Piece(each, calls, _percent(100 - 100 * below / top), _percent(100 * calls / top)))
         bars.append(Bar(start, _percent(slot * (position + 0.1)), _percent(slot * 0.8), pieces, below))
     return Chart(series, bars, top, sum(each.total for each in series))
 
 
-def _series(totals: Counter[Outcome]) -> list[Series]:
-    decided = [(outcome, count) for outcome, count in totals.most_common() if outcome.status == Record.Status.DECIDED]
+def _series(totals: Counter[Category]) -> list[Series]:
+    decided = [
+        (category, count) for category, count in totals.most_common() if category.status == Record.Status.DECIDED
+    ]
     # An empty text has no name to stand under.
-    named = [(outcome, count) for outcome, count in decided if outcome.value][:MAX_SERIES]
-    series = [Series(outcome.value, f"series{at}", count, outcome) for at, (outcome, count) in enumerate(named, 1)]
+    named = [(category, count) for category, count in decided if category.value][:MAX_SERIES]
+    series = [Series(category.value, f"series{at}", count, category) for at, (category, count) in enumerate(named, 1)]
     others = sum(count for _, count in decided) - sum(count for _, count in named)
     series.append(Series("Other results", "others", others, _OTHERS))
-    series.append(Series("Not granted", "void", totals[Outcome(Standing.VOID)], Outcome(Standing.VOID)))
+    series.append(Series("Not granted", "void", totals[Category(Standing.VOID)], Category(Standing.VOID)))
     for status in (Record.Status.HELD, Record.Status.NO_MATCH, Record.Status.ERROR):
-        series.append(Series(str(status.label), status.value, totals[Outcome(status)], Outcome(status.value)))
+        series.append(Series(str(status.label), status.value, totals[Category(status)], Category(status.value)))
     return [each for each in series if each.total]
 
 

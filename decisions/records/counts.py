@@ -89,7 +89,7 @@ def fired(counted: Window, content: dmn.Definitions, viewer: Account) -> Fired:
     return Fired(sum(count for _, _, count in groups), counted.since, {id: dict(each) for id, each in counts.items()})
 
 
-class Outcome(NamedTuple):
+class Category(NamedTuple):
     """A kind of answer: a status, or `void`, and, if it is decided, the value that tells most about the result."""
 
     status: str
@@ -97,10 +97,10 @@ class Outcome(NamedTuple):
     searchable: bool = False
 
 
-def outcomes(counted: Window, starts: list[datetime], step: timedelta, viewer: Account) -> Iterator[Counter[Outcome]]:
+def outcomes(counted: Window, starts: list[datetime], step: timedelta, viewer: Account) -> Iterator[Counter[Category]]:
     """The final ones, for each span of time."""
     for start in starts:
-        counts: Counter[Outcome] = Counter()
+        counts: Counter[Category] = Counter()
         if start + step > counted.since:
             for low, high in counted.parts(first_id(start), first_id(start + step)):
                 rows = counted.rows(low).filter(id__lt=high)
@@ -110,32 +110,32 @@ def outcomes(counted: Window, starts: list[datetime], step: timedelta, viewer: A
         yield counts
 
 
-def _as_recorded(rows: RecordQuerySet, sensitive: list[str]) -> Counter[Outcome]:
-    counts: Counter[Outcome] = Counter()
+def _as_recorded(rows: RecordQuerySet, sensitive: list[str]) -> Counter[Category]:
+    counts: Counter[Category] = Counter()
     groups = rows.values_list("status", "result", *(["facts"] if sensitive else [])).annotate(calls=Count("*"))
     for status, result, *facts, count in groups:
-        counts[_decided(result, Mask(sensitive, *facts)) if status == Record.Status.DECIDED else Outcome(status)] += (
+        counts[_decided(result, Mask(sensitive, *facts)) if status == Record.Status.DECIDED else Category(status)] += (
             count
         )
     return counts
 
 
-def _ended(final: Final) -> Outcome:
+def _ended(final: Final) -> Category:
     """A repeat counts as held, so that an outcome counts once. So does an outcome that the viewer may not see."""
     if final.repeat_of or not final.shows_outcome or final.standing == Standing.PROPOSED:
-        return Outcome(Record.Status.HELD.value)
+        return Category(Record.Status.HELD.value)
     if final.standing == Standing.FINAL:
-        return _decided(final.last.result, final.mask) if final.last.matched else Outcome(Record.Status.NO_MATCH.value)
-    return Outcome(final.standing or final.record.status)
+        return _decided(final.last.result, final.mask) if final.last.matched else Category(Record.Status.NO_MATCH.value)
+    return Category(final.standing or final.record.status)
 
 
-def _decided(result: Any, mask: Mask) -> Outcome:
+def _decided(result: Any, mask: Mask) -> Category:
     """Of several outputs, the first word or yes-or-no tells most: amounts differ from call to call."""
     value, name = result, ""
     if isinstance(result, dict) and result:
         key = next((key for key, value in result.items() if isinstance(value, str | bool)), next(iter(result)))
         value, name = result[key], f"{words(key)}: "
     value = mask(value)
-    return Outcome(
+    return Category(
         Record.Status.DECIDED.value, name + brief(value), not isinstance(value, list | dict) and value != HIDDEN
     )

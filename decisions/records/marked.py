@@ -32,7 +32,7 @@ class Row(NamedTuple):
         return all(mark in ("passed", "any") for _, mark, _ in self.cells)
 
 
-class Said(NamedTuple):
+class CellText(NamedTuple):
     text: str
     is_number: bool
 
@@ -42,9 +42,9 @@ class RunRow(NamedTuple):
 
     at: int
     title: str
-    tested: list[Said]
+    tested: list[CellText]
     rules: list[tuple[int, str]]
-    result: Said
+    result: CellText
 
 
 class Runs(NamedTuple):
@@ -57,7 +57,7 @@ class Runs(NamedTuple):
     later: int | None
 
 
-class Marked(NamedTuple):
+class TracedDecision(NamedTuple):
     """A decision that the call reached. `result` is in words, and None where the call stopped at it."""
 
     id: str
@@ -92,38 +92,38 @@ class Replay:
         same = is_same(dmn.to_json(outcome.result), self.answer.result)
         return same and bool(outcome.errors) == bool(self.answer.errors)
 
-    def decisions(self, paged: str, start: int | None, run: int | None = None) -> Iterator[Marked]:
+    def decisions(self, paged: str, start: int | None, run: int | None = None) -> Iterator[TracedDecision]:
         """The one that answered comes first. A long table opens where a rule fired or, if it is `paged`, at `start`.
 
         A table that ran several times is marked for the run that failed, or the first or, if it is `paged`, that `run`.
         """
         for decision in reversed(self.trace.decisions):
             result = _said(decision.result, decision.measures) if decision.finished else None
-            marked = Marked(decision.id, decision.name, result)
+            traced = TracedDecision(decision.id, decision.name, result)
             if decision.table:
-                yield _with_table(marked, decision.table, start if decision.id == paged else None)
+                yield _with_table(traced, decision.table, start if decision.id == paged else None)
             elif not any(runs[0].table.each for runs in decision.nested):
-                yield marked
+                yield traced
             for runs in decision.nested:
-                part = marked if runs[0].table.each else _part(marked, runs[0])
+                part = traced if runs[0].table.each else _part(traced, runs[0])
                 yield _with_runs(part, runs, *((start, run) if part.id == paged else (None, None)))
 
 
-def _part(decision: Marked, run: TableTrace) -> Marked:
+def _part(decision: TracedDecision, run: TableTrace) -> TracedDecision:
     """A table that lies in a decision's logic, or in a function that it calls."""
     owner, owner_name = run.owner
     name = f"A table in {decision.name}" if owner == decision.id else owner_name
     return decision._replace(id=f"{decision.id}/{run.table.id}", name=name, is_part=True)
 
 
-def _with_runs(marked: Marked, runs: list[TableTrace], start: int | None, chosen: int | None) -> Marked:
+def _with_runs(traced: TracedDecision, runs: list[TableTrace], start: int | None, chosen: int | None) -> TracedDecision:
     if chosen is None or not 0 <= chosen < len(runs):
-        chosen = len(runs) - 1 if marked.result is None else 0
+        chosen = len(runs) - 1 if traced.result is None else 0
     run, first = runs[chosen], chosen // PAGE_RUNS * PAGE_RUNS
     numbers = {rule.id: number for number, rule in enumerate(run.table.rules, 1)}
     rows = [_run_row(at, one, numbers) for at, one in enumerate(runs[first : first + PAGE_RUNS], first)]
     earlier, later = first - PAGE_RUNS if first else None, first + PAGE_RUNS if first + PAGE_RUNS < len(runs) else None
-    return _with_table(marked, run, start)._replace(runs=Runs(rows, rows[chosen - first], len(runs), earlier, later))
+    return _with_table(traced, run, start)._replace(runs=Runs(rows, rows[chosen - first], len(runs), earlier, later))
 
 
 def _run_row(at: int, run: TableTrace, numbers: dict[str, int]) -> RunRow:
@@ -133,15 +133,15 @@ def _run_row(at: int, run: TableTrace, numbers: dict[str, int]) -> RunRow:
     return RunRow(at, title, tested, rules, _cell(run.result, run.result_measures))
 
 
-def _cell(value: Value | dmn.Error, measures: Measures) -> Said:
-    return Said(_said(value, measures), isinstance(value, Decimal))
+def _cell(value: Value | dmn.Error, measures: Measures) -> CellText:
+    return CellText(_said(value, measures), isinstance(value, Decimal))
 
 
 def _said(value: Value | dmn.Error, measures: Measures) -> str:
     return "an error" if isinstance(value, dmn.Error) else plain.say_value(measures.label(value))
 
 
-def _with_table(marked: Marked, run: TableTrace, start: int | None) -> Marked:
+def _with_table(traced: TracedDecision, run: TableTrace, start: int | None) -> TracedDecision:
     rules, fired = run.table.rules, {rule.id for rule in run.rules}
     named = fired | {error.place.rule for error in run.errors}
     notable = [at for at, rule in enumerate(rules) if rule.id in named][:PAGE_RULES]
@@ -155,7 +155,7 @@ def _with_table(marked: Marked, run: TableTrace, start: int | None) -> Marked:
         results = [(text, one.own) for text, one in zip(rules[at].then, outputs, strict=True)]
         return Row(at + 1, rules[at], cells, results, rules[at].id in fired)
 
-    return marked._replace(
+    return traced._replace(
         table=run.table,
         tested=list(zip(run.titles, map(_said, run.values, inputs), strict=True)),
         rows=[row(at, marks) for at, marks in run.marks(sorted({*notable, *range(start, end)})).items()],

@@ -138,18 +138,18 @@ class Search:
         changed = {*reviewed(chunk[-1].id, chunk[0].id)}
         ids = [row.id for row in chunk if row.approval or row.id in changed]
         records = list(Record.objects.filter(id__in=ids).select_related("approval"))
-        ends = {each.record.pk: each for each in finals(records, self.viewer)}
+        by_id = {each.record.pk: each for each in finals(records, self.viewer)}
 
         def passes(row: Any) -> bool:
-            end = ends.get(row.id)
-            failed = end.last.errors if end else row.status == Record.Status.ERROR
-            if (failed and "result" in tests) or (end and not end.shows_outcome and tests.keys() - {"facts"}):
+            final = by_id.get(row.id)
+            failed = final.last.errors if final else row.status == Record.Status.ERROR
+            if (failed and "result" in tests) or (final and not final.shows_outcome and tests.keys() - {"facts"}):
                 return False
             # A rule that fired did so whatever became of its outcome.
-            answer = end.last._replace(rules=end.first.rules + end.last.rules) if end else row
+            answer = final.last._replace(rules=final.first.rules + final.last.rules) if final else row
             return all(test(getattr(answer, column)) for column, test in tests.items())
 
-        return _Chunk([row.id for row in chunk if passes(row)], last, len(ends))
+        return _Chunk([row.id for row in chunk if passes(row)], last, len(by_id))
 
     def _tests(self) -> dict[str, Callable[[Any], bool]]:
         """For each column that is searched, what it must pass."""

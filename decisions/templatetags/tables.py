@@ -60,7 +60,7 @@ class Fold(NamedTuple):
 
 
 @register.filter
-def telling(table: TableChange) -> TableChange:
+def without_empty_columns(table: TableChange) -> TableChange:
     """The table without the columns in which none of these rules says anything."""
 
     def tells(at: int, column: ColumnChange) -> bool:

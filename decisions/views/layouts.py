@@ -11,7 +11,7 @@ import msgspec
 from django.http import QueryDict
 
 from access.refusals import Invalid
-from decisions.views.glimpses import Glimpse, glimpse
+from decisions.views.sheet_samples import SheetSample, sample_of
 from dmn.formats.sheets import ColumnLayout, Layout, Reading, TableLayout
 from dmn.formats.sheets.grid import Sheet, letter
 from dmn.formats.sheets.layout import POLICIES, TYPES
@@ -36,7 +36,7 @@ class Excerpt:
     key: int
     layout: TableLayout
     columns: list[tuple[ColumnLayout, str]]
-    cells: Glimpse
+    cells: SheetSample
     more: bool
     unfolded: bool
     found: list[tuple[str, str]]
@@ -77,7 +77,7 @@ def _excerpt(key: int, table: TableLayout, grid: Sheet, stated: TableLayout) -> 
         key=key,
         layout=table,
         columns=[(column, headings.get(column.column, "")) for column in table.columns if column.role],
-        cells=glimpse(grid, rows, header=header, roles=roles),
+        cells=sample_of(grid, rows, header=header, roles=roles),
         more=len(below) > _ROWS_BELOW + 1,
         unfolded=grid.is_unfolded,
         found=[(name, value) for name, value in found if value],

@@ -1,4 +1,4 @@
-"""The pages on which content is judged: the draft, a submission, and an old version to roll back to."""
+"""The pages on which content is reviewed: the draft, a submission, and an old version to roll back to."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -25,7 +25,7 @@ _UNTICKED = {
 }
 
 
-class JudgeForm(ZonedForm):
+class PublishForm(ZonedForm):
     """`revision` and `base` say what the page showed."""
 
     use_required_attribute = False
@@ -48,7 +48,7 @@ class JudgeForm(ZonedForm):
         return at or otherwise
 
 
-class NoteForm(JudgeForm):
+class NoteForm(PublishForm):
     note = forms.CharField(
         max_length=publishing.MAX_NOTE,
         widget=forms.Textarea({"rows": 3, "required": True}),
@@ -56,7 +56,7 @@ class NoteForm(JudgeForm):
     )
 
 
-class ReviewForm(JudgeForm):
+class ReviewForm(PublishForm):
     comment = forms.CharField(
         required=False,
         max_length=publishing.MAX_NOTE,
@@ -65,7 +65,7 @@ class ReviewForm(JudgeForm):
     )
 
 
-def _attempt(request: HttpRequest, form: JudgeForm, act: Callable[[], Version | Submission]) -> HttpResponse | None:
+def _submit(request: HttpRequest, form: PublishForm, act: Callable[[], Version | Submission]) -> HttpResponse | None:
     """Where to go next, or None if the form must be shown again, with all that was typed."""
     if not form.is_valid():
         return None
@@ -95,11 +95,11 @@ def publish(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
             return reviewing.schedule(ruleset, at, actor=me, **terms)
         return publishing.publish(ruleset, actor=me, **terms).version
 
-    if response := _attempt(request, form, act):
+    if response := _submit(request, form, act):
         return response
-    briefing, revision = publishing.brief_draft(ruleset)
+    report, revision = publishing.brief_draft(ruleset)
     alone = is_allowed(me, Permission.PUBLISH_RULES, ruleset) and not ruleset.two_people
-    context = {"ruleset": ruleset, "form": form, "briefing": briefing, "revision": revision, "alone": alone}
+    context = {"ruleset": ruleset, "form": form, "report": report, "revision": revision, "alone": alone}
     context |= {"sent_back": reviewing.sent_back(ruleset)}
     return render(request, "decisions/publish.html", context)
 
@@ -118,7 +118,7 @@ def review(request: HttpRequest, ruleset: RuleSet, id: UUID) -> HttpResponse:
         at = form.moment(submission.publish_at if form.cleaned_data["action"] == "keep-time" else None)
         return reviewing.approve(submission, actor=me, at=at, **terms)
 
-    if response := _attempt(request, form, act):
+    if response := _submit(request, form, act):
         return response
     barred = ruleset.two_people and submission.involves(me)
     scheduled = submission.status == Submission.Status.SCHEDULED
@@ -126,7 +126,7 @@ def review(request: HttpRequest, ruleset: RuleSet, id: UUID) -> HttpResponse:
         "ruleset": ruleset,
         "submission": submission,
         "form": form,
-        "briefing": reviewing.brief(submission),
+        "report": reviewing.brief(submission),
         "barred": barred,
         "sent_back": reviewing.sent_back(ruleset, submission),
         "may_review": is_allowed(me, Permission.PUBLISH_RULES, ruleset) and not barred,
@@ -148,6 +148,6 @@ def roll_back(request: HttpRequest, ruleset: RuleSet, number: int) -> HttpRespon
             return reviewing.propose_rollback(ruleset, number, actor=me, **form.terms("note"))
         return publishing.roll_back(ruleset, number, actor=me, **form.terms("note", *CONFIRMATION))
 
-    briefing = Briefing.of_version(version, ruleset.latest)
-    context = {"ruleset": ruleset, "version": version, "form": form, "briefing": briefing}
-    return _attempt(request, form, act) or render(request, "decisions/rollback.html", context)
+    report = Briefing.of_version(version, ruleset.latest)
+    context = {"ruleset": ruleset, "version": version, "form": form, "report": report}
+    return _submit(request, form, act) or render(request, "decisions/rollback.html", context)

@@ -8,7 +8,7 @@ from django.http import QueryDict
 
 from decisions.uploads.merging import ALL_CLASHES
 from decisions.uploads.proposal import MAX_QUESTIONS, Proposal
-from decisions.views.glimpses import Glimpse, glimpse
+from decisions.views.sheet_samples import SheetSample, sample_of
 from dmn.formats.sheets.questions import Choice, Question
 
 _ROWS_AROUND = 3
@@ -21,7 +21,7 @@ class Asked:
     question: Question
     key: str
     proposed: str
-    cells: Glimpse | None
+    cells: SheetSample | None
 
 
 def shown(proposal: Proposal, form: QueryDict) -> dict[str, Any]:
@@ -47,7 +47,7 @@ def shown(proposal: Proposal, form: QueryDict) -> dict[str, Any]:
                 *above[-_ROWS_AROUND:],
                 *[row for row in sheet.rows if row >= first][: _ROWS_AROUND + 1],
             }
-            cells = glimpse(sheet, sorted(rows), marked=marked)
+            cells = sample_of(sheet, sorted(rows), marked=marked)
         return Asked(question, question.id.encode().hex(), "" if question.id in given else question.answer, cells)
 
     return {

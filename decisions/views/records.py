@@ -52,11 +52,11 @@ def download(request: HttpRequest) -> HttpResponseBase:
 @requires(Permission.READ_ALL_CALLS, Record.objects.find)
 def detail(request: HttpRequest, record: Record) -> HttpResponse:
     me = person(request)
-    [end] = with_measures(with_holds([record], me))
-    marks = end.shows_first and not record.is_erased and record.status != Record.Status.INQUIRY
+    [final] = with_measures(with_holds([record], me))
+    marks = final.shows_first and not record.is_erased and record.status != Record.Status.INQUIRY
     context: dict[str, object] = {
         "record": record,
-        "end": end,
+        "final": final,
         "marks": marks and is_allowed(me, Permission.READ_RULES, record),
     }
     if context["marks"]:

@@ -43,10 +43,10 @@ def history(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
 @requires(Permission.READ_RULES, RuleSet.objects.find)
 def comparison(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
     new = request.GET.get("new", "")
-    briefing = between(ruleset, request.GET.get("old", ""), new)
+    report = between(ruleset, request.GET.get("old", ""), new)
     context = {
         "ruleset": ruleset,
-        "briefing": briefing,
+        "report": report,
         "new": None if new in ("", "draft") else ruleset.version(new),
         "numbers": ruleset.versions.order_by("-number").values_list("number", flat=True),
     }

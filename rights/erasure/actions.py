@@ -15,7 +15,7 @@ from access.api import idempotency
 from access.authorization import Permission, authorize, is_limited, is_visible
 from access.models import Account
 from access.refusals import Forbidden, Invalid, NotFound
-from approvals.actions import erasing
+from approvals.actions import erasure
 from approvals.models import OPEN, Approval
 from audit import scrubbing, sealing
 from audit.actions import SYSTEM, lock_chain, log
@@ -27,9 +27,9 @@ from decisions.records.search import first_id
 from dmn import jsontext
 from optimizer.actions import ending
 from optimizer.models import Job
-from rights.erasure import finding
-from rights.erasure.clues import Clue
-from rights.erasure.finding import Reach, among
+from rights.erasure import search
+from rights.erasure.identifiers import Identifier
+from rights.erasure.search import Reach, among
 from toolbox.models import Verdict
 from toolbox.selection import models as selection
 
@@ -44,7 +44,7 @@ def find(*, actor: Account, call: str = "", value: str = "", fact: str = "") -> 
         raise Forbidden("limited_token", "This looks through every rule set and toolset, so a limited token cannot.")
     if bool(call.strip()) == bool(value.strip()) or (fact and call):
         raise Invalid.at("", "bad_erasure", "Give either a call's id or reference, or the value of a fact.")
-    return finding.by_id_or_reference(call) if call.strip() else finding.by_value(Clue(value, fact))
+    return search.by_id_or_reference(call) if call.strip() else search.by_value(Identifier(value, fact))
 
 
 def erase(id: UUID, *, actor: Account) -> int:
@@ -56,7 +56,7 @@ def erase(id: UUID, *, actor: Account) -> int:
     if call is None or not is_visible(actor, call) or (is_limited(actor) and call.resource_name is None):
         raise NotFound("no_record", "There is no such record.")
     authorize(actor, Permission.ERASE, call)
-    erase_all(reach := finding.by_id(id), actor=actor)
+    erase_all(reach := search.by_id(id), actor=actor)
     return len(reach.records) + len(reach.verdicts)
 
 
@@ -64,7 +64,7 @@ def erase_all(reach: Reach, *, actor: Account) -> None:
     """All or nothing. Reading the kept replies is slow, so most of that comes before the transaction."""
     authorize(actor, Permission.ERASE)
     began = timezone.now()
-    replies = idempotency.replies(_telling_of(reach))
+    replies = idempotency.replies(_reply_filter(reach))
     with transaction.atomic():
         # Rows are locked before the log is, as in every action. Once they are, nothing more can join them.
         for model, ids in ((Job, reach.jobs), (Approval, reach.approvals)):
@@ -72,10 +72,10 @@ def erase_all(reach: Reach, *, actor: Account) -> None:
                 list(rows.order_by("pk").select_for_update(no_key=True).values_list("pk"))
         lock_chain()
         reach.widened()
-        idempotency.forget([*replies, *idempotency.replies(_telling_of(reach), since=began)])
+        idempotency.forget([*replies, *idempotency.replies(_reply_filter(reach), since=began)])
         ending.erase(reach.jobs, actor=actor)
         for some in batched(sorted(reach.approvals), 200):
-            erasing.erase(some, actor=actor, why="request")
+            erasure.erase(some, actor=actor, why="request")
         for rows in (*among(Record, "pk", reach.records), *among(Verdict, "pk", reach.verdicts)):
             sealing.erase(rows, actor=actor, why="request")
         for rows in among(Record, "pk", reach.records):
@@ -83,15 +83,15 @@ def erase_all(reach: Reach, *, actor: Account) -> None:
             Replay.objects.filter(ruleset__in=rows.values("ruleset")).delete()
         # They may hold a test case that has left its draft. Editors then fetch the whole draft instead.
         DraftChange.objects.exclude(delta="").update(delta="")
-        for rows in (*among(selection.Pick, "pk", reach.picks), *among(selection.Correction, "pk", reach.lessons)):
+        for rows in (*among(selection.Pick, "pk", reach.picks), *among(selection.Correction, "pk", reach.corrections)):
             rows.delete()
-        if others := len(reach.jobs) + len(reach.picks) + len(reach.lessons):
+        if others := len(reach.jobs) + len(reach.picks) + len(reach.corrections):
             summary = f"Erased {others:,} of the jobs and the requests to select a tool"
             log(sealing.ERASED, "erasure", summary, actor=actor, after={"why": "request", "ids": []})
         transaction.on_commit(scrubbing.scrub, robust=True)
 
 
-def _telling_of(reach: Reach) -> Callable[[str], bool]:
+def _reply_filter(reach: Reach) -> Callable[[str], bool]:
     """Whether a reply names one of the calls. A refusal names none, but it may quote a reference or the value."""
     ids = set(map(str, reach.ids))
     calls = [rows for model in (Record, Verdict, Approval, Job) for rows in among(model, "pk", reach.ids)]
@@ -105,7 +105,7 @@ def _telling_of(reach: Reach) -> Callable[[str], bool]:
         problem = jsontext.restore(body)
         if problem.get("code") == "reference_reused":
             return any(f"`{each}`" in problem["detail"] for each in references)
-        return reach.clue is not None and reach.clue.is_mentioned_in(problem)
+        return reach.identifier is not None and reach.identifier.is_mentioned_in(problem)
 
     return tells
 
@@ -124,7 +124,7 @@ def erase_before(moment: datetime) -> None:
         review__record__reviews__approval__status__in=OPEN
     )
     for ids in chain(_older(settled, moment, 200), _older(reviews, timezone.now() + timedelta(seconds=1), 200)):
-        erasing.erase(ids, actor=SYSTEM, why="retention")
+        erasure.erase(ids, actor=SYSTEM, why="retention")
     waiting = Q(approval__status__in=OPEN)
     for rows in (
         Record.objects.exclude(waiting | Q(reviews__approval__status__in=OPEN)),

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from approvals.models import OPEN, Approval
 from decisions.models import Record
 from optimizer.models import Job
-from rights.erasure.finding import Reach, among
+from rights.erasure.search import Reach, among
 from toolbox.models import Verdict
 
 MAX_LISTED = 100
@@ -51,7 +51,7 @@ def summary_of(reach: Reach, *, erased: bool) -> Erasure:
         approvals=len(reach.approvals),
         cancelled=sum(each.filter(status__in=OPEN).count() for each in among(Approval, "pk", reach.approvals)),
         jobs=len(reach.jobs),
-        selection_requests=len(reach.picks) + len(reach.lessons),
+        selection_requests=len(reach.picks) + len(reach.corrections),
         facts=_commonest(reach.names),
         other_facts=_commonest(reach.other_names),
         rulesets=sorted(reach.rulesets),

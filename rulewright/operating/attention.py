@@ -60,18 +60,17 @@ def _uncollected(me: Account) -> Iterator[Item]:
         yield Item("warn", f"{text} for you to collect")
 
 
-def _unmeetable(me: Account) -> Iterator[Item]:
-    for demand, why in staffing.unmeetable():
-        url = reverse("admin:approvals_queue_changelist") if is_allowed(me, Permission.MANAGE_SETTINGS) else demand.url
-        yield Item("bad", f"{demand.what} can never be met. {why}", url)
-    if not is_allowed(me, Permission.MANAGE_SETTINGS):
-        return
-    if stuck := len(standing.stuck(list(Approval.objects.pending().order_by("id")[: MOST + 1]))):
+def _understaffed(me: Account) -> Iterator[Item]:
+    queues = reverse("admin:approvals_queue_changelist") if is_allowed(me, Permission.MANAGE_SETTINGS) else ""
+    for demand, why in staffing.understaffed_holds():
+        if queues or is_allowed(me, Permission.SUBMIT_RULES, demand.resource):
+            yield Item("bad", f"{demand.what} can never be met. {why}", queues or demand.url)
+    if queues and (stuck := len(standing.stuck(list(Approval.objects.pending().order_by("id")[: MOST + 1])))):
         text = "1 waiting request has" if stuck == 1 else f"{stuck} waiting requests have"
-        yield Item("bad", f"{text} too few people who can approve", reverse("admin:approvals_queue_changelist"))
+        yield Item("bad", f"{text} too few people who can approve", queues)
 
 
-def _for_rule_keepers(me: Account) -> Iterator[Item]:
+def _for_rule_readers(me: Account) -> Iterator[Item]:
     day_ago = timezone.now() - timedelta(days=1)
     submissions = Submission.objects.filter(ruleset__in=RuleSet.objects.visible_to(me))
     submissions = submissions.select_related("ruleset").defer("ruleset__draft").order_by("-id")
@@ -85,7 +84,7 @@ def _for_rule_keepers(me: Account) -> Iterator[Item]:
             if each.stopped_because:
                 yield Item("warn", f"{each.ruleset}: {each.label.lower()}", each.get_absolute_url())
     for each in submissions.filter(status__in=(Submission.Status.RETURNED, Submission.Status.FAILED))[:LISTED]:
-        if me.pk in (each.submitted_by_id, each.reviewed_by_id) and each in each.ruleset.news:
+        if me.pk in (each.submitted_by_id, each.reviewed_by_id) and each in each.ruleset.notable_submissions:
             yield Item("warn", f"{each.ruleset}: {each.get_status_display().lower()}", each.get_absolute_url())
     latest = Record.objects.visible_to(me).order_by("-id").values("pk")[:LATEST_CALLS]
     errors = Record.objects.filter(pk__in=latest, at__gte=day_ago, status=Record.Status.ERROR)
@@ -118,10 +117,10 @@ def _expiring_tokens(me: Account) -> Iterator[Item]:
 def items(me: Account) -> list[Item]:
     sources = [
         (_for_administrators, [Permission.MANAGE_SETTINGS]),
-        (_unmeetable, [Permission.MANAGE_SETTINGS, Permission.SUBMIT_RULES]),
+        (_understaffed, [Permission.MANAGE_SETTINGS, Permission.SUBMIT_RULES]),
         (_uncollected, [Permission.USE_PAGES]),
         (_for_approvers, [Permission.APPROVE]),
-        (_for_rule_keepers, [Permission.READ_RULES]),
+        (_for_rule_readers, [Permission.READ_RULES]),
     ]
     mine = [source for source, permissions in sources if any(is_allowed(me, each) for each in permissions)]
     return [*(item for source in mine for item in source(me)), *_expiring_tokens(me)]

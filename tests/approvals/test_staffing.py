@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from access.accounts.actions import save_account
 from access.refusals import Invalid
-from approvals import spans, staffing, standing, tasks
+from approvals import durations, staffing, standing, tasks
 from approvals.actions.queues import save_queue
 from approvals.models import Approval, ApprovalRequirement, Queue
 from dmn.document import Hold
@@ -38,7 +38,7 @@ def switch(account, on):
     ],
 )
 def test_a_time_is_a_number_and_a_unit(text, minutes):
-    assert spans.read(text) == timedelta(minutes=minutes)
+    assert durations.read(text) == timedelta(minutes=minutes)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_a_time_is_a_number_and_a_unit(text, minutes):
 )
 def test_a_time_is_never_guessed(text):
     with pytest.raises(ValidationError):
-        spans.read(text)
+        durations.read(text)
 
 
 def test_saving_a_queue_keeps_its_times_and_the_members_who_cannot_approve_at_present(browse, cast):
@@ -79,12 +79,12 @@ def test_a_hold_that_its_queue_cannot_meet_is_refused(cast):
 
 def test_a_new_installation_publishes_before_it_has_approvers_and_is_flagged(cast):
     publish(cast, Hold(when="true", approvals=2))
-    assert [(demand.what, why) for demand, why in staffing.unmeetable()] == [
+    assert [(demand.what, why) for demand, why in staffing.understaffed_holds()] == [
         ("Payments, hold 1", "It needs the approval of 2 people, and nobody can approve.")
     ]
     for name in ("first", "second"):
         cast.make(name, "approver")
-    assert staffing.unmeetable() == []
+    assert staffing.understaffed_holds() == []
 
 
 def test_a_queue_and_its_waiting_requests_are_flagged_when_a_member_leaves(api, browse, cast):

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 import dmn
 from audit.models import Entry
 from decisions.actions import drafts
-from decisions.breaking import breaking_changes
+from decisions.breaking_changes import breaking_changes
 from decisions.compiled import signature_of
 from decisions.models import Record, RuleSet
 from dmn import jsontext

@@ -12,11 +12,11 @@ from approvals.models import Queue
 from audit.models import Entry
 from decisions import tasks
 from decisions.actions import drafts, four_eyes, publishing, reviewing
-from decisions.breaking import breaking_changes
+from decisions.breaking_changes import breaking_changes
 from decisions.compiled import signature_of
 from decisions.models import RuleSet, Submission
 from decisions.proving import soundness
-from decisions.proving.caching import Results
+from decisions.proving.cache import ResultCache
 from dmn import analysis
 from dmn.document import Case, Fact, Rule
 from dmn.rename import rename
@@ -68,7 +68,7 @@ def unfinished(payments, cast, monkeypatch):
     """A draft with a UNIQUE table, and an analysis that has no time."""
     analyze = analysis.analyze
     monkeypatch.setattr(analysis, "analyze", lambda model, seconds: analyze(model, seconds=0))
-    monkeypatch.setattr(soundness, "_results", Results(lambda found: False))
+    monkeypatch.setattr(soundness, "_results", ResultCache(lambda found: False))
     definitions = rules.payments()
     definitions.decisions[0].logic.hit_policy = "UNIQUE"
     return drafts.save_draft(payments, definitions, actor=cast.author)
@@ -191,7 +191,9 @@ def test_whatever_one_person_does_nothing_goes_live(cast, guarded, when_due, see
         lambda: reviewing.submit(current(), actor=me),
         lambda: reviewing.propose_rollback(current(), 1, actor=me),
         lambda: reviewing.schedule(current(), soon(), actor=me),
-        lambda: [reviewing.approve(each, actor=me, at=pick.choice([None, soon()])) for each in current().news],
+        lambda: [
+            reviewing.approve(each, actor=me, at=pick.choice([None, soon()])) for each in current().notable_submissions
+        ],
         lambda: publishing.publish(current(), actor=me),
         lambda: publishing.roll_back(current(), 1, actor=me),
         lambda: publishing.retire(current(), actor=me),

@@ -12,7 +12,7 @@ from audit.verifying import verify
 from decisions.actions.cases import case_from_record
 from decisions.models import Record
 from optimizer.models import Job
-from rights.erasure.clues import Clue
+from rights.erasure.identifiers import Identifier
 from tests import rules
 from tests.approvals.calls import URL, held
 from tests.rights.test_erasing import KEY, tables_with
@@ -113,7 +113,7 @@ def test_a_test_case_that_has_left_its_draft_leaves_the_editors_changes_too(agen
     ],
 )
 def test_only_a_distinctive_value_counts_within_a_text(value, text, mentioned):
-    assert Clue(value).is_mentioned_in(text) is mentioned
+    assert Identifier(value).is_mentioned_in(text) is mentioned
 
 
 @pytest.mark.parametrize("body", [{}, {"value": " "}, {"fact": "remark"}, {"value": "a", "call": "b"}, {"value": 5}])

@@ -6,7 +6,7 @@ from django import forms
 from django.http import QueryDict
 
 from approvals.models import Amendment, Approval
-from approvals.views.changes import MAX_FIELDS, ChangesForm
+from approvals.views.changes_form import MAX_FIELDS, ChangesForm
 from approvals.views.fields import field_for
 from tests import rules
 from tests.approvals.pages import orders

@@ -35,7 +35,7 @@ def test_a_row_has_its_reference_its_amount_and_the_facts_that_differ(agent, app
     for amount, remark in [(200, "left"), (310.5, "right"), (400, "up"), (500, "down")]:
         agent.post(URL, json={"amount": amount, "remark": remark}, params={"reference": f"T-{remark}"})
     first, second, *_ = rows(approver)
-    assert (first.telling_facts, first.reasons) == ([("remark", "left")], ["A large payment"])
+    assert (first.key_facts, first.reasons) == ([("remark", "left")], ["A large payment"])
     assert (str(first), str(second)) == ("Payments · T-left · 200.00", "Payments · T-right · 310.50")
 
 

@@ -16,7 +16,7 @@ from audit.paging import scan
 from decisions.models import Record, RuleSet, Version
 from dmn import jsontext
 from optimizer.models import Job, Statement
-from rights.erasure.clues import Clue
+from rights.erasure.identifiers import Identifier
 from toolbox.models import ASK_HUMAN, Verdict
 from toolbox.selection.models import Correction, Pick
 
@@ -33,9 +33,9 @@ class Reach:
     approvals: set[UUID] = field(default_factory=set)
     jobs: set[UUID] = field(default_factory=set)
     picks: set[int] = field(default_factory=set)
-    lessons: set[int] = field(default_factory=set)
+    corrections: set[int] = field(default_factory=set)
     # If it was found by a value: that, the names of the facts that have it, and other names that were not asked for.
-    clue: Clue | None = None
+    identifier: Identifier | None = None
     names: Counter[str] = field(default_factory=Counter)
     other_names: Counter[str] = field(default_factory=Counter)
     # The names of the rule sets whose own content has the value, as a test case may. That is not erased.
@@ -46,11 +46,11 @@ class Reach:
         return self.records | self.verdicts | self.approvals | self.jobs
 
     def __bool__(self) -> bool:
-        return bool(self.ids or self.picks or self.lessons)
+        return bool(self.ids or self.picks or self.corrections)
 
     @property
     def digest(self) -> str:
-        return jsontext.digest([sorted(self.ids), sorted(self.picks), sorted(self.lessons)])
+        return jsontext.digest([sorted(self.ids), sorted(self.picks), sorted(self.corrections)])
 
     def widened(self) -> "Reach":
         """Add what holds the same facts: the repeats of a call, its approvals and reviews, and the guard's verdict."""
@@ -103,51 +103,53 @@ def by_id_or_reference(text: str) -> Reach:
     return _matching(wanted).unerased()
 
 
-def by_value(clue: Clue) -> Reach:
+def by_value(identifier: Identifier) -> Reach:
     """The calls that have the value, as asked or as amended, and those that mention it in their free text."""
-    reach = Reach(clue=clue)
+    reach = Reach(identifier=identifier)
 
     def concerns(facts: object, *free_text: object, derived: object = None) -> bool:
-        names = set(clue.names_in(facts))
-        fitting = set(filter(clue.fits, names))
-        if fitting or clue.is_mentioned_in(free_text, () if clue.fact else (facts, derived)):
+        names = set(identifier.names_in(facts))
+        fitting = set(filter(identifier.fits, names))
+        if fitting or identifier.is_mentioned_in(free_text, () if identifier.fact else (facts, derived)):
             reach.names.update(fitting)
             return True
         reach.other_names.update(names)
         return False
 
-    def sieved(rows: QuerySet[Any], *columns: str, size: int = 200) -> Iterator[Any]:
-        return scan(rows.filter(clue.may_be_in(*columns)), size)
+    def candidates(rows: QuerySet[Any], *columns: str, size: int = 200) -> Iterator[Any]:
+        return scan(rows.filter(identifier.may_be_in(*columns)), size)
 
-    for record in sieved(Record.objects.filter(erased_by=None), "facts", "reference", "result"):
+    for record in candidates(Record.objects.filter(erased_by=None), "facts", "reference", "result"):
         if concerns(record.facts, record.reference, derived=record.result):
             reach.records.add(record.pk)
-    for verdict in sieved(Verdict.objects.filter(erased_by=None), "proposed", "call", "message", "reference"):
+    for verdict in candidates(Verdict.objects.filter(erased_by=None), "proposed", "call", "message", "reference"):
         # What could not be read as a call is free text.
         args, unread = (verdict.call["args"], None) if verdict.call else (verdict.proposed, verdict.proposed)
         question = args if verdict.tool == ASK_HUMAN else None
         if concerns(args, unread, question, verdict.message, verdict.reference):
             reach.verdicts.add(verdict.pk)
-    for approval in sieved(Approval.objects.filter(erased_at=None), "details", "payload", "reference", size=50):
+    for approval in candidates(Approval.objects.filter(erased_at=None), "details", "payload", "reference", size=50):
         described = kinds.describe(approval)
         if concerns(
             described.facts, [text for _, text in described.said], approval.reference, derived=approval.payload
         ):
             reach.approvals.add(approval.pk)
-    for amendment in sieved(Amendment.objects.all(), "changes", "comment"):
+    for amendment in candidates(Amendment.objects.all(), "changes", "comment"):
         if concerns({name: list(change.values()) for name, change in amendment.changes.items()}, amendment.comment):
             reach.approvals.add(amendment.approval_id)
-    for vote in sieved(Vote.objects.all(), "comment", "note", "for_customer"):
-        if clue.is_mentioned_in(vote.comment, vote.note, vote.for_customer):
+    for vote in candidates(Vote.objects.all(), "comment", "note", "for_customer"):
+        if identifier.is_mentioned_in(vote.comment, vote.note, vote.for_customer):
             reach.approvals.add(vote.approval_id)
-    if clue.is_distinctive:
-        reach.jobs |= {job.pk for job in sieved(Job.objects.all(), "reference") if clue.is_mentioned_in(job.reference)}
-        problems = sieved(Statement.objects.all(), "text", size=1)
-        reach.jobs |= {each.pk for each in problems if clue.is_mentioned_in(each.text)}
-        for ids, rows in ((reach.picks, Pick.objects.all()), (reach.lessons, Correction.objects.all())):
-            ids.update(each.pk for each in sieved(rows, "request") if clue.is_mentioned_in(each.request))
-        drafts = sieved(RuleSet.objects.all(), "draft", size=1)
-        reach.rulesets |= {each.name for each in drafts if clue.is_mentioned_in(each.draft)}
-        versions = sieved(Version.objects.all(), "content", size=1)
-        reach.rulesets |= {each.ruleset.name for each in versions if clue.is_mentioned_in(each.content)}
+    if identifier.is_distinctive:
+        reach.jobs |= {
+            job.pk for job in candidates(Job.objects.all(), "reference") if identifier.is_mentioned_in(job.reference)
+        }
+        problems = candidates(Statement.objects.all(), "text", size=1)
+        reach.jobs |= {each.pk for each in problems if identifier.is_mentioned_in(each.text)}
+        for ids, rows in ((reach.picks, Pick.objects.all()), (reach.corrections, Correction.objects.all())):
+            ids.update(each.pk for each in candidates(rows, "request") if identifier.is_mentioned_in(each.request))
+        drafts = candidates(RuleSet.objects.all(), "draft", size=1)
+        reach.rulesets |= {each.name for each in drafts if identifier.is_mentioned_in(each.draft)}
+        versions = candidates(Version.objects.all(), "content", size=1)
+        reach.rulesets |= {each.ruleset.name for each in versions if identifier.is_mentioned_in(each.content)}
     return reach.widened().unerased()

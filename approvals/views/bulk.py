@@ -16,8 +16,8 @@ from access.refusals import Invalid, Refusal
 from approvals import kinds
 from approvals.actions import voting
 from approvals.models import Status
-from approvals.views import returning
-from approvals.views.forms import WordsForm
+from approvals.views import return_url
+from approvals.views.forms import CommentsForm
 from approvals.views.inbox import MAX_SHOWN
 from approvals.views.rows import LONGEST, Row, listable, rows_of, totals_of
 
@@ -54,11 +54,11 @@ def _obstacle(row: Row, revision: int, *, approves: bool) -> str:
     return "The rules have changed since it was asked. Open it to approve it." if drift and drift.differs else ""
 
 
-def _confirm(request: HttpRequest, form: WordsForm, choices: Choices, *, approves: bool) -> HttpResponse:
+def _confirm(request: HttpRequest, form: CommentsForm, choices: Choices, *, approves: bool) -> HttpResponse:
     rows = _rows(choices, person(request))
     obstacles = [(row, _obstacle(row, choices[row.approval.pk], approves=approves)) for row in rows]
     ready = [row for row, why in obstacles if not why]
-    back = returning.list_url(request)
+    back = return_url.list_url(request)
     context = {
         "approves": approves,
         "form": form,
@@ -70,14 +70,14 @@ def _confirm(request: HttpRequest, form: WordsForm, choices: Choices, *, approve
         "left": [(row, choices[row.approval.pk], why) for row, why in obstacles if why],
         "unseen": len(choices) - len(rows),
         "back": back,
-        "next": returning.query_for(back),
+        "next": return_url.query_for(back),
     }
-    return render(request, "approvals/several.html", context, status=422 if form.errors else 200)
+    return render(request, "approvals/bulk.html", context, status=422 if form.errors else 200)
 
 
-def _decide(request: HttpRequest, form: WordsForm, chosen: Choices, left: Choices) -> None:
+def _decide(request: HttpRequest, form: CommentsForm, chosen: Choices, left: Choices) -> None:
     """Each is decided by itself. Those that the confirmation `left` out are only reported."""
-    me, back = person(request), returning.query_for(returning.list_url(request))
+    me, back = person(request), return_url.query_for(return_url.list_url(request))
     seen = {**left, **chosen}
     done, still_pending, refused = 0, 0, []
     rows = _rows(seen, me)
@@ -107,15 +107,15 @@ def _decide(request: HttpRequest, form: WordsForm, chosen: Choices, left: Choice
 
 @requires(Permission.APPROVE)
 @never_cache
-def several(request: HttpRequest) -> HttpResponse:
+def vote_on_several(request: HttpRequest) -> HttpResponse:
     posted = request.method == "POST"
     data = request.POST if posted else request.GET
     chosen, left = _choices(data.getlist("chosen")), _choices(data.getlist("left"))
     if not chosen or data.get("verdict") not in ("approve", "reject"):
         messages.info(request, "Tick the requests first, and then choose to approve or to reject them.")
-        return redirect(returning.list_url(request))
-    form = WordsForm(data if posted else None)
+        return redirect(return_url.list_url(request))
+    form = CommentsForm(data if posted else None)
     if not form.is_valid():
         return _confirm(request, form, {**left, **chosen}, approves=data["verdict"] == "approve")
     _decide(request, form, chosen, left)
-    return redirect(returning.list_url(request))
+    return redirect(return_url.list_url(request))

@@ -18,7 +18,7 @@ def digest(model: dmn.Model) -> str:
     return hashlib.sha256(dmn.encode(model.definitions)).hexdigest()
 
 
-class Results[T]:
+class ResultCache[T]:
     """A `settled` result serves later requests. Any other may be owed to a busy moment or to a short time limit,
     so it is kept only briefly, and only for that limit."""
 

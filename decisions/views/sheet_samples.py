@@ -17,21 +17,21 @@ class Span(NamedTuple):
     look: str
 
 
-class Glimpse(NamedTuple):
+class SheetSample(NamedTuple):
     """`columns` has each one's letter and use. Each of `rows` has its number, its look and its cells."""
 
     columns: list[tuple[str, str]]
     rows: list[tuple[int, str, list[Span]]]
 
 
-def glimpse(
+def sample_of(
     sheet: Sheet,
     rows: Sequence[int],
     *,
     header: int = 0,
     roles: Mapping[str, str] | None = None,
     marked: Collection[Position] = (),
-) -> Glimpse:
+) -> SheetSample:
     """With `roles`, which are by letter, only those columns are shown."""
     filled = sorted({at for row in rows for at in sheet.rows[row]} | {at for row, at in marked if row in rows})
     columns = [at for at in filled if not roles or letter(at) in roles]
@@ -59,4 +59,4 @@ def glimpse(
     def look(row: int) -> str:
         return "header" if row == header else "muted" if row < header or row in sheet.hidden_rows else ""
 
-    return Glimpse(uses, [(row, look(row), spans(row)) for row in rows])
+    return SheetSample(uses, [(row, look(row), spans(row)) for row in rows])

@@ -24,7 +24,7 @@ def _plain(name: str) -> str:
     return key_of(name.strip()).replace("_", "").lower()
 
 
-class Clue:
+class Identifier:
     """A value that stands for a person, and perhaps the name of the fact, argument or field that has it."""
 
     def __init__(self, value: str, fact: str = "") -> None:

@@ -14,13 +14,13 @@ from approvals import differences, kinds
 from approvals.actions import voting
 from approvals.models import Approval, Status
 from approvals.standing import standing
-from approvals.views import returning
-from approvals.views.changes import ChangesForm, Part
-from approvals.views.forms import words_field
+from approvals.views import return_url
+from approvals.views.changes_form import ChangesForm, Part
+from approvals.views.forms import comment_field
 
 
 class AmendForm(ChangesForm):
-    comment = words_field()
+    comment = comment_field()
     revision = forms.IntegerField(widget=forms.HiddenInput)
 
     def __init__(self, data: QueryDict | None, approval: Approval) -> None:
@@ -58,7 +58,7 @@ def _amended_meanwhile(request: HttpRequest, approval: Approval) -> None:
 @never_cache
 def amend(request: HttpRequest, approval: Approval) -> HttpResponse:
     me = person(request)
-    page = f"{approval.get_absolute_url()}{returning.query_for(returning.list_url(request))}"
+    page = f"{approval.get_absolute_url()}{return_url.query_for(return_url.list_url(request))}"
     if request.POST and request.POST.get("revision") != str(approval.revision):
         _amended_meanwhile(request, approval)
         return redirect(page)

@@ -11,7 +11,7 @@ from dmn.analysis.renames import Renamed
 _NUMBERED = re.compile(r"\b(rules?|hold) \d+(, \d+)*( and \d+)?", re.IGNORECASE)
 
 
-def recurring(
+def known_warnings(
     warnings: Sequence[dmn.Problem], old: dmn.Model, new: dmn.Model, old_ids: Mapping[str, str]
 ) -> list[dmn.Problem]:
     """`old_ids` are as a comparison gives them. A warning that is not known again counts as new."""

@@ -41,7 +41,7 @@ def read(text: str) -> timedelta:
     return timedelta(microseconds=int(seconds * 1_000_000))
 
 
-class SpanField(forms.DurationField):
+class WordedDurationField(forms.DurationField):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.help_text = f"{self.help_text} Write a number and a unit, {_EXAMPLES}.".strip()
