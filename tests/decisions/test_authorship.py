@@ -32,10 +32,8 @@ def wording(draft, table):
 
 
 def authors(old="", new=""):
-    briefing = between(RuleSet.objects.get(), old, new)
-    return {
-        each.label: (save := briefing.authorship.of(each)) and save.by for each in briefing.comparison.differences()
-    }
+    report = between(RuleSet.objects.get(), old, new)
+    return {each.label: (save := report.authorship.of(each)) and save.by for each in report.comparison.differences()}
 
 
 def test_a_save_is_logged_with_what_changed(payments, cast):
@@ -129,9 +127,9 @@ def test_authors_follow_cells_through_moves_and_new_ids(payments, cast, seed):
                 rule.id = f"R{number}"
 
         change(person, edit)
-    briefing = between(RuleSet.objects.get(), "", "")
-    traced = [each for each in briefing.comparison.differences() if each.within in ("verdict", "removed")]
+    report = between(RuleSet.objects.get(), "", "")
+    traced = [each for each in report.comparison.differences() if each.within in ("verdict", "removed")]
     assert traced
     for each in traced:
         expected = removers[each.before.split(" | ")[-1]] if each.within == "removed" else each.after[1:].split()[0]
-        assert briefing.authorship.of(each).by == expected
+        assert report.authorship.of(each).by == expected
