@@ -26,7 +26,7 @@ def authorize(principal: Account, permission: Permission, resource: Resource | N
 
 def is_allowed(principal: Account, permission: Permission, resource: Resource | None = None) -> bool:
     """`authorize` as a question."""
-    has_role = principal.is_active and any(role in principal.roles for role in permission.roles)
+    has_role = principal.is_active and not set(principal.roles).isdisjoint(permission.roles)
     return has_role and (resource is None or is_visible(principal, resource))
 
 

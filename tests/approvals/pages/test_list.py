@@ -13,7 +13,7 @@ def rows(client, url="/approvals/", **headers):
 
 
 def marks(row):
-    return [mark.text for mark in row.marks]
+    return [mark.text for mark in row.badges]
 
 
 def test_the_queries_do_not_grow_with_the_rows(agent, approver, colleague, cast):
