@@ -40,7 +40,7 @@ class RightsViewSet(ApiViewSet):
         return Response(explain(self.get_object(), request.user))
 
     @extend_schema("ask_for_review", responses={202: UnderReview})
-    @action(["post"], detail=True, serializer_class=ReviewSerializer)
+    @action(["post"], detail=True, serializer_class=ReviewSerializer, slow=True)
     def review(self, request: AuthenticatedRequest, id: UUID) -> Response:
         """Ask for a person to review a decision."""
         approval, repeat = reviews.ask_for_review(self.get_object(), actor=request.user, **self.validated_data)

@@ -109,7 +109,7 @@ class ApprovalViewSet(ApiViewSet):
         return Response(ApprovalState.shown_to(request.user, approval))
 
     @extend_schema("amend", responses={200: ApprovalState})
-    @action(["post"], detail=True, serializer_class=AmendSerializer)
+    @action(["post"], detail=True, serializer_class=AmendSerializer, slow=True)
     def amend(self, request: AuthenticatedRequest, id: UUID) -> Response:
         """Change facts or the outcome, have that judged again, and void the earlier votes."""
         approval = voting.amend(id, actor=request.user, **self.validated_data)

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, Struct
 
+from access.text import leaves
 from dmn import jsontext
-from toolbox.guard.json_schema import leaves
 
 _Side = Annotated[Any, Meta(description="Left out where there is nothing.")]
 

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any
 
 from access.api.openapi import Schema
+from access.text import leaves
 from toolbox.guard import json_schema, members
 from toolbox.guard.json_schema import LIMITS, MAX_PARTS, BadSchema
 from toolbox.toolsets.changes.differences import equal
@@ -15,7 +16,7 @@ def carry_over(base: Schema, ours: Schema, merged: Schema) -> Schema:
     """`merged`, with each limit that it lacks, and that people gave `ours` since it was `base`."""
     roots = [json_schema.shape(each) for each in (base, ours, merged)]
     lacking = _Comparison().lacking(*(_Value(root, [root], [root]) for root in roots))
-    if next(islice(json_schema.leaves(lacking), MAX_PARTS, None), None):
+    if next(islice(leaves(lacking), MAX_PARTS, None), None):
         raise BadSchema("", "Its edited limits reach too many places.")
     return _with(merged, lacking) if lacking else merged
 
