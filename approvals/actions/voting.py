@@ -82,21 +82,29 @@ def _count(approval: Approval, voter: Account, approves: bool, words: Mapping[st
         requirement.save()
 
 
-@transaction.atomic
 def amend(
     id: UUID, *, actor: Account, changes: Mapping[str, Any], comment: str = "", revision: int | None = None
 ) -> Approval:
     """Change facts or the outcome. The rules decide anew, earlier votes are void, and amending is itself no vote."""
-    approval = _locked_for_voter(id, actor, revision)
+    with transaction.atomic():
+        approval = _locked_for_voter(id, actor, revision)
     if approval.revision > MAX_AMENDMENTS:
         raise Conflict("amended_too_often", f"A request can be amended {MAX_AMENDMENTS} times. Approve or reject it.")
-    kind = kinds.of(approval)
     try:
-        question, content = kind.judge_again(approval, changes)
+        # Outside the lock, which on SQLite would stop every call for as long as the rules run.
+        question, content = kinds.of(approval).judge_again(approval, changes)
     except Invalid as invalid:
         if invalid.code == "bad_facts":
             invalid.errors = [{**error, "pointer": f"/changes{error['pointer']}"} for error in invalid.errors]
         raise
+    with transaction.atomic():
+        return _store_amendment(_locked_for_voter(id, actor, approval.revision), actor, question, content, comment)
+
+
+def _store_amendment(
+    approval: Approval, actor: Account, question: object, content: kinds.Content, comment: str
+) -> Approval:
+    kind = kinds.of(approval)
     old, before = kind.describe(approval), {"revision": approval.revision}
     holding.fill(approval, holding.question_digest(approval.kind, question), content)
     new = kind.describe(approval)
