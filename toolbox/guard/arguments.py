@@ -14,7 +14,7 @@ from toolbox.guard.proposals import BUT_GOT, Denial, quoted
 
 MAX_FAULTS = 20
 
-_NESTED = dict | list
+_NESTED = (dict, list)
 _OPENERS = ("additionalProperties", "unevaluatedProperties")
 _TYPES = {
     "string": "text",

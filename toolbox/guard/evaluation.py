@@ -80,7 +80,7 @@ class GuardResult(Struct):
     def content(self) -> Content:
         """What an approver would be asked to approve."""
         record = self.evaluation.record if self.evaluation else None
-        details = {
+        details: dict[str, Any] = {
             "toolset": self.toolset and self.toolset.slug,
             "revision": self.toolset and self.toolset.revision,
             "description": self.tool and self.tool.description,

@@ -20,7 +20,7 @@ from toolbox.guard.arguments import label
 from toolbox.models import Tool
 
 MAX_NAMED = 20
-_NESTED = dict | list
+_NESTED = (dict, list)
 
 
 class _Fact(NamedTuple):

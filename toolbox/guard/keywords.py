@@ -6,7 +6,7 @@ It comes before every tool call, and jsonschema alone would take longer than all
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
-from functools import cache, partial
+from functools import partial
 from operator import ge, gt, le, lt
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -46,16 +46,15 @@ class Violation(NamedTuple):
 
 
 def is_number(value: object) -> bool:
-    return _type_name(type(value)) == "number"
+    return _type_of(value) == "number"
 
 
-@cache
-def _type_name(kind: type) -> str:
-    return next((name for each, name in _TYPES.items() if issubclass(kind, each)), "null")
+def _type_of(value: object) -> str:
+    return _TYPES.get(type(value)) or next((name for kind, name in _TYPES.items() if isinstance(value, kind)), "null")
 
 
 def _has_type(value: Any, declared: str | list[str]) -> bool:
-    kind = _type_name(type(value))
+    kind = _type_of(value)
     return kind in declared or (kind == "number" and "integer" in declared and value == int(value))
 
 
@@ -125,7 +124,7 @@ class Validator:
             if schema is False:
                 yield Violation(path, "false", schema, value)
             return
-        path, kind = path + member, _type_name(type(value))
+        path, kind = path + member, _type_of(value)
         self.spend(_steps(value, kind, schema))
         tests = _TESTS[kind]
         for keyword, setting in schema.items():
