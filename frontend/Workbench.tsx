@@ -8,18 +8,18 @@ import { TimeZone } from "./decisions/TimeZone.tsx";
 import { wording, worst } from "./grid/marks.ts";
 import { TableTools } from "./grid/TableTools.tsx";
 import { ROW_HEIGHT } from "./grid/templates.ts";
-import { decision, doc, future, past, redo, table, undo } from "./model/store.ts";
+import { decision, doc, future, past, question, redo, table, undo } from "./model/store.ts";
 import { PanelBody, PanelTabs } from "./panels/Panels.tsx";
 import { panel, trial } from "./panels/trial.ts";
 import { openDecision, showsDiagram } from "./places.ts";
 import { flagsAt } from "./proving/findings.ts";
 import { Collisions } from "./sync/Collisions.tsx";
 import { checked, report } from "./sync/report.ts";
-import { question } from "./sync/saving.ts";
 import { page } from "./sync/server.ts";
 import { Notices, SaveStatus } from "./sync/Status.tsx";
 import { showTab } from "./tabs.ts";
 import { Menu } from "./widgets/Menu.tsx";
+import { Button, ToolButton } from "./widgets/buttons.tsx";
 
 export function Workbench() {
   return (
@@ -53,8 +53,7 @@ function Toolbar() {
 
 function Step({ label, keys, possible, onClick }: { label: string; keys: string; possible: boolean; onClick(): void }) {
   return (
-    <button
-      type="button"
+    <Button
       class={`tool ${label.toLowerCase()}`}
       aria-label={label}
       title={`${label} (${keys})`}
@@ -64,7 +63,7 @@ function Step({ label, keys, possible, onClick }: { label: string; keys: string;
       <svg viewBox="0 0 16 16" aria-hidden="true">
         <path d="M5.5 3 2.5 6l3 3M2.5 6h7a3.5 3.5 0 0 1 0 7H6" />
       </svg>
-    </button>
+    </Button>
   );
 }
 
@@ -88,11 +87,11 @@ function Decisions() {
   return (
     <div class="decision-bar">
       <div class="decision-tabs" role="group" aria-label="Decisions" ref={tabs}>
-        <button type="button" aria-pressed={!open} onClick={() => showsDiagram.value = true}>Diagram</button>
+        <Button aria-pressed={!open} onClick={() => showsDiagram.value = true}>Diagram</Button>
         {doc.value.decisions.map(({ id, name }) => {
           const problems = flagsAt((place) => place.decision === id);
           return (
-            <button key={id} type="button" aria-pressed={id === open?.id} onClick={() => openDecision(id)}>
+            <Button key={id} aria-pressed={id === open?.id} onClick={() => openDecision(id)}>
               {trial.value?.rules.some((rule) => rule.decision === id) && (
                 <span class="fired" aria-hidden="true">▶</span>
               )}
@@ -100,25 +99,23 @@ function Decisions() {
               {problems.length > 0 && (
                 <span class={`badge ${worst(problems)}`} title={wording(problems.slice(0, 3))}>{problems.length}</span>
               )}
-            </button>
+            </Button>
           );
         })}
       </div>
       {!page.readonly && (
-        <button
-          type="button"
-          class="tool"
+        <ToolButton
           aria-label="Add a decision"
           title="Add a decision"
           onClick={() => setDialog("new")}
         >
           +
-        </button>
+        </ToolButton>
       )}
       <div class="row push">
         <SaveStatus />
         {open && undecided && <EntryChoice />}
-        {open && <button type="button" class="tool" onClick={() => setDialog("settings")}>Name and links…</button>}
+        {open && <ToolButton onClick={() => setDialog("settings")}>Name and links…</ToolButton>}
         <TimeZone />
       </div>
       {dialog === "new" && <NewDecision close={close} />}

@@ -4,12 +4,8 @@ import { h, render } from "preact";
 import { chord } from "./grid/keys.ts";
 import { focusGrid } from "./grid/view.ts";
 import { redo, undo } from "./model/store.ts";
-import { startTrying } from "./panels/trial.ts";
-import { startProving } from "./proving/findings.ts";
 import { guardLeaving } from "./sync/leaving.ts";
-import { startParsing } from "./sync/parsing.ts";
 import { keepPlace } from "./sync/reload.ts";
-import { startChecking } from "./sync/report.ts";
 import { startSaving, sync } from "./sync/saving.ts";
 import { root } from "./sync/server.ts";
 import { Workbench } from "./Workbench.tsx";
@@ -31,13 +27,9 @@ document.addEventListener("keydown", (event) => {
   action();
 });
 
-startParsing();
 const atCell = keepPlace();
 root.replaceChildren();
 render(h(Workbench, {}), root);
 if (atCell) focusGrid();
 startSaving();
-startChecking();
-startTrying();
-startProving();
 guardLeaving();

@@ -1,16 +1,17 @@
 /** The open decision: a table, a formula, or logic that is only shown. */
 
-import { Fragment } from "preact";
 import type { LiteralExpression } from "../api.gen.ts";
 import { problemsOf } from "../grid/marks.ts";
 import { TableView } from "../grid/TableView.tsx";
 import { type Decision, isTable } from "../model/document.ts";
 import { changeDecision, names } from "../model/store.ts";
 import { page } from "../sync/server.ts";
-import { Faults } from "../widgets/fields.tsx";
 import { TypedFormula } from "../widgets/Formula.tsx";
 import { MeasureFields } from "../widgets/MeasureFields.tsx";
 import { newLogic } from "./edits.ts";
+import { Button } from "../widgets/buttons.tsx";
+import { Pairs } from "../widgets/Pairs.tsx";
+import { Faults } from "../widgets/fields.tsx";
 
 export function DecisionView({ decision }: { decision: Decision }) {
   const { id, name, logic } = decision;
@@ -46,8 +47,8 @@ export function DecisionView({ decision }: { decision: Decision }) {
       )}
       {!logic && !page.readonly && (
         <div class="actions">
-          <button type="button" onClick={() => start("table")}>Start a table</button>
-          <button type="button" onClick={() => start("literal")}>Write a formula</button>
+          <Button onClick={() => start("table")}>Start a table</Button>
+          <Button onClick={() => start("literal")}>Write a formula</Button>
         </div>
       )}
       <Faults problems={problems} />
@@ -61,16 +62,8 @@ function Boxed({ value }: { value: unknown }) {
   if (Array.isArray(value)) return <div class="boxes">{value.map((item, n) => <Boxed key={n} value={item} />)}</div>;
   const { id: _, kind, ...parts } = value as Record<string, unknown>;
   if (kind === "literal") return <Boxed value={parts.text ?? ""} />;
-  return (
-    <dl class="pairs boxed">
-      {Object.entries(parts).map(([name, part]) => (
-        <Fragment key={name}>
-          <dt>{name.replaceAll("_", " ")}</dt>
-          <dd>
-            <Boxed value={part} />
-          </dd>
-        </Fragment>
-      ))}
-    </dl>
-  );
+  const rows = Object.entries(parts).map((
+    [name, part],
+  ) => [name.replaceAll("_", " "), <Boxed key={name} value={part} />]);
+  return <Pairs class="boxed" rows={rows} />;
 }

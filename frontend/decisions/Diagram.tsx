@@ -11,6 +11,7 @@ import { flagsAt } from "../proving/findings.ts";
 import type { Problem } from "../api.gen.ts";
 import { report } from "../sync/report.ts";
 import { linksOf } from "./edits.ts";
+import { Button } from "../widgets/buttons.tsx";
 
 interface Box {
   name: string;
@@ -103,9 +104,7 @@ export function Diagram() {
   return (
     <div class="diagram" ref={element}>
       {scale < LEGIBLE && (
-        <button type="button" class="enlarge" onClick={() => setEnlarged(!enlarged)}>
-          {enlarged ? "Show all" : "Enlarge"}
-        </button>
+        <Button class="enlarge" onClick={() => setEnlarged(!enlarged)}>{enlarged ? "Show all" : "Enlarge"}</Button>
       )}
       <div style={{ width: `${width}px`, height: `${height}px`, zoom }}>
         <svg width={width} height={height} aria-hidden="true">
@@ -126,9 +125,8 @@ export function Diagram() {
             height: `${height}px`,
           };
           return (
-            <button
+            <Button
               key={n}
-              type="button"
               class={`node ${kind} ${severity}`}
               style={style}
               title={wording(problems.slice(0, 3)) || name}
@@ -137,7 +135,7 @@ export function Diagram() {
               <strong>{severity && "! "}{name}</strong>
               {note && <small>{note}</small>}
               {uses(name) && <span class="visually-hidden">Uses {uses(name)}</span>}
-            </button>
+            </Button>
           );
         })}
       </div>

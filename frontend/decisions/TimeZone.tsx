@@ -5,7 +5,8 @@ import { change, doc } from "../model/store.ts";
 import { problemsAt } from "../sync/report.ts";
 import { page } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
-import { Faults, Field, Select } from "../widgets/fields.tsx";
+import { LinkButton, ToolButton } from "../widgets/buttons.tsx";
+import { Faults, Select } from "../widgets/fields.tsx";
 
 export const showsZone = signal(false);
 
@@ -13,23 +14,18 @@ export function TimeZone() {
   const zone = doc.value.zone || "UTC";
   const own = new Intl.DateTimeFormat().resolvedOptions().timeZone;
   const choose = (name: string) => change((draft) => draft.zone = name);
-  const close = () => showsZone.value = false;
   return (
     <>
-      <button type="button" class="tool" onClick={() => showsZone.value = true}>Time zone: {zone}</button>
+      <ToolButton onClick={() => showsZone.value = true}>Time zone: {zone}</ToolButton>
       {showsZone.value && (
-        <Dialog title="Today and now" action="Done" onSubmit={close} onCancel={close} closesOnly>
+        <Dialog title="Today and now" edits close={() => showsZone.value = false}>
           <p>Rules that use today’s date or the time of day go by the clocks of this zone, wherever the caller is.</p>
-          <fieldset class="stack" disabled={page.readonly}>
-            <Field label="Time zone">
-              <Select value={zone} options={page.zones.map((name) => [name, name])} onChange={choose} />
-            </Field>
-            {own !== zone && page.zones.includes(own) && (
-              <p>
-                <button type="button" class="link" onClick={() => choose(own)}>Use yours: {own}</button>
-              </p>
-            )}
-          </fieldset>
+          <Select caption="Time zone" value={zone} options={page.zones} onChange={choose} />
+          {own !== zone && page.zones.includes(own) && (
+            <p>
+              <LinkButton onClick={() => choose(own)}>Use yours: {own}</LinkButton>
+            </p>
+          )}
           <Faults problems={problemsAt((place) => place.field === "zone")} />
         </Dialog>
       )}

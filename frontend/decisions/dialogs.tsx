@@ -7,39 +7,32 @@ import { rename } from "../sync/rename.ts";
 import { report } from "../sync/report.ts";
 import { page } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
-import { Field, Name, Select, Text, TypeSelect } from "../widgets/fields.tsx";
 import { useHeading } from "../widgets/hooks.ts";
 import { addDecision, dependsOn, link, linksOf, removeDecision, unlink } from "./edits.ts";
+import { Button, LinkButton } from "../widgets/buttons.tsx";
+import { Alert, Name, Select, Text, TypeSelect } from "../widgets/fields.tsx";
+
+const KINDS = { table: "A table of rules", each: "A table for each item of a list", literal: "One formula" };
 
 export function NewDecision({ close }: { close(): void }) {
   const [name, setName] = useState("");
   const [kind, setKind] = useState("table");
   const [heading, readHeading] = useHeading(name.trim());
-  const nameIn = (read?: Heading) => read?.unit && read.name || name.trim();
+  const nameIn = (read: Heading) => read.unit && read.name || name.trim();
   const taken = names.value.includes(nameIn(heading));
   async function onSubmit() {
     const read = await readHeading();
-    if (names.value.includes(nameIn(read)) || !name.trim()) return;
-    addDecision(nameIn(read), kind, read?.unit);
-    if (kind === "each") choosingList.value = opened.value;
+    if (names.value.includes(nameIn(read)) || !name.trim()) return false;
+    addDecision(nameIn(read), kind, read.unit);
+    // Before the next dialog opens, which notes what has the focus.
     close();
+    if (kind === "each") choosingList.value = opened.value;
   }
   return (
-    <Dialog title="New decision" action="Add" onSubmit={onSubmit} onCancel={close}>
-      <Field label="Name">
-        <input required value={name} onInput={(event) => setName(event.currentTarget.value)} />
-      </Field>
-      {taken && <p class="fault error" role="alert">A fact or a decision has this name already.</p>}
-      <Field label="Decided by">
-        <Select
-          value={kind}
-          options={[["table", "A table of rules"], ["each", "A table for each item of a list"], [
-            "literal",
-            "One formula",
-          ]]}
-          onChange={setKind}
-        />
-      </Field>
+    <Dialog title="New decision" action="Add" {...{ onSubmit, close }}>
+      <Text caption="Name" required value={name} onChange={setName} />
+      {taken && <Alert message="A fact or a decision has this name already." />}
+      <Select caption="Decided by" value={kind} options={Object.entries(KINDS)} onChange={setKind} />
     </Dialog>
   );
 }
@@ -51,49 +44,43 @@ export function DecisionSettings({ decision, close }: { decision: Decision; clos
   const linkable = [...others, ...doc.value.facts].filter((part) => !links.includes(part.name));
   const [wanted, setWanted] = useState("");
   return (
-    <Dialog title="This decision" action="Done" onSubmit={close} onCancel={close} closesOnly>
-      <fieldset class="stack" disabled={page.readonly}>
-        <Field label="Name">
-          <Name value={name} rename={(to) => rename(to, id)} />
-        </Field>
-        <Field label="Description">
-          <Text
-            value={description}
-            onChange={(text) => changeDecision((d) => d.description = text, `${id} description`)}
-          />
-        </Field>
-        {!isTable(logic) && (
-          <Field label="Type of its result">
-            <TypeSelect value={type} onChange={(type) => changeDecision((draft) => draft.type = type)} />
-          </Field>
-        )}
-        <h3>It uses</h3>
-        <ul class="plain">
-          {links.map((used) => (
-            <li key={used} class="row">
-              {used}
-              {report.value.uses[id]?.includes(used)
-                ? <span class="muted push">in its {isTable(logic) ? "table" : "formula"}</span>
-                : <button type="button" class="link push" onClick={() => unlink(id, used)}>Unlink</button>}
-            </li>
-          ))}
-        </ul>
-        <div class="row">
-          <Select
-            label="A decision or fact to link"
-            value={wanted}
-            options={[
-              ["", "Choose a decision or a fact"],
-              ...linkable.map(({ name }): [string, string] => [name, name]),
-            ]}
-            onChange={setWanted}
-          />
-          <button type="button" disabled={!wanted} onClick={() => (link(id, wanted), setWanted(""))}>Link</button>
-          <button type="button" class="link push bad" onClick={() => (close(), removeDecision(decision))}>
-            Remove this decision
-          </button>
-        </div>
-      </fieldset>
+    <Dialog title="This decision" edits close={close}>
+      <Name caption="Name" value={name} rename={(to) => rename(to, id)} />
+      <Text
+        caption="Description"
+        value={description}
+        onChange={(text) => changeDecision((d) => d.description = text, `${id} description`)}
+      />
+      {!isTable(logic) && (
+        <TypeSelect
+          caption="Type of its result"
+          value={type}
+          onChange={(type) => changeDecision((draft) => draft.type = type)}
+        />
+      )}
+      <h3>It uses</h3>
+      <ul class="plain">
+        {links.map((used) => (
+          <li key={used} class="row">
+            {used}
+            {report.value.uses[id]?.includes(used)
+              ? <span class="muted push">in its {isTable(logic) ? "table" : "formula"}</span>
+              : <LinkButton class="push" onClick={() => unlink(id, used)}>Unlink</LinkButton>}
+          </li>
+        ))}
+      </ul>
+      <div class="row">
+        <Select
+          label="A decision or fact to link"
+          value={wanted}
+          options={[["", "Choose a decision or a fact"], ...linkable.map(({ name }) => name)]}
+          onChange={setWanted}
+        />
+        <Button disabled={!wanted} onClick={() => (link(id, wanted), setWanted(""))}>Link</Button>
+        <LinkButton class="push bad" onClick={() => (close(), removeDecision(decision))}>
+          Remove this decision
+        </LinkButton>
+      </div>
     </Dialog>
   );
 }
@@ -101,7 +88,7 @@ export function DecisionSettings({ decision, close }: { decision: Decision; clos
 export function EntryChoice() {
   const { decisions, entry } = doc.value;
   const value = entry || report.value.entry;
-  const options = decisions.map(({ id, name }): [string, string] => [id, name]);
+  const options = decisions.map(({ id, name }) => [id, name]);
   return (
     <fieldset disabled={page.readonly}>
       <label class="row">

@@ -19,6 +19,7 @@ import { paste, PasteQuestions } from "./Paste.tsx";
 import { matchingChoices, Picker, withChoice } from "./Picker.tsx";
 import { cellElement, drawn, showCell } from "./revogrid.ts";
 import { active, activeColumn, activeRow, focusGrid, range, selectedColumns, selectedRows } from "./view.ts";
+import { Button } from "../widgets/buttons.tsx";
 
 function editingKey(event: KeyboardEvent, current: Edit, input: HTMLTextAreaElement): boolean {
   const keys = chord(event);
@@ -140,7 +141,7 @@ export function CellInput() {
           {...{ onKeyDown, onPaste, onCopy: copy, onCut: copy }}
         />
         {picks && !current && (
-          <button type="button" class="pick" tabIndex={-1} aria-label="Pick a value" onClick={openPicker}>▾</button>
+          <Button class="pick" tabIndex={-1} aria-label="Pick a value" onClick={openPicker}>▾</Button>
         )}
         {current && (
           <Picker

@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import type { Heading } from "../api.gen.ts";
-import { subjectsOf } from "../model/columns.ts";
+import { columnsThatTest, subjectsOf } from "../model/columns.ts";
 import { look } from "../model/display.ts";
 import { constantsOf, listOf, typed } from "../model/parsed.ts";
 import {
@@ -10,7 +10,6 @@ import {
   FACT,
   INPUT,
   type Input,
-  isTable,
   MEASURE,
   type Measure,
   newId,
@@ -25,13 +24,13 @@ import { isNumeric, measureOf, partNamed } from "../model/measuring.ts";
 import { changeTypes } from "../model/retype.ts";
 import { decision, doc, table } from "../model/store.ts";
 import { rename } from "../sync/rename.ts";
-import { page } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
-import { Check, coded, Faults, Field, Text, TypeSelect, Value } from "../widgets/fields.tsx";
-import { useDrafting, useHeading } from "../widgets/hooks.ts";
-import { MeasureFields } from "../widgets/MeasureFields.tsx";
+import { useHeading } from "../widgets/hooks.ts";
+import { Limits } from "../widgets/MeasureFields.tsx";
 import { problemsOf } from "./marks.ts";
 import { activeColumn, activeRow, reveal } from "./view.ts";
+import { Button, LinkButton } from "../widgets/buttons.tsx";
+import { Check, Faults, Text, TypeSelect, Value } from "../widgets/fields.tsx";
 
 interface Props {
   id?: string;
@@ -46,9 +45,6 @@ interface Settings extends Measure {
 
 const NEW: Settings = { ...MEASURE, type: "string", allowed: "" };
 
-const UNIT_UNREAD = "A unit in the heading cannot be read while the server is out of reach, " +
-  "so the name will be the heading as it stands. Check the type and the unit below, and press Done again.";
-
 const openTable = (draft: Doc) => draft.decisions.find(({ id }) => id === decision.value!.id)!.logic as Table;
 
 /** Replaces the column, or inserts it after the active one. */
@@ -59,10 +55,7 @@ function put(draft: Doc, list: "inputs" | "outputs", column: Input | Output): vo
   else all.splice(all.findIndex(({ id }) => id === activeColumn.value.id) + 1 || all.length, 0, column);
 }
 
-function columnsThatTest(name: string | undefined, { decisions }: Doc): Input[] {
-  const inputs = decisions.flatMap(({ logic }) => isTable(logic) ? logic.inputs : []);
-  return inputs.filter(({ expression }) => expression.trim() === name);
-}
+const ofType = (type: string) => isNumeric(type) ? { type } : { ...MEASURE, type };
 
 /** A heading with a unit is over numbers. The numbers that a column already holds are not percentage points. */
 function inUnit<T extends Settings>(settings: T, unit: string, isNew: boolean): T {
@@ -86,8 +79,6 @@ export function ConditionDialog({ id, close }: Props) {
   // What was set for one fact must not go to another that the heading then turns out to name.
   const [edits, setEdits] = useState<Record<string, Partial<Settings>>>({});
   const [label, setLabel] = useState<string | undefined>(undefined);
-  const [error, setError] = useState("");
-  useDrafting(true);
 
   /** What Done would do, if the heading is read so. */
   function planFor(read: Heading) {
@@ -115,20 +106,16 @@ export function ConditionDialog({ id, close }: Props) {
     return { kind, name, renamed, isNew, offersField, isField, same, subject, own, current, settings, title };
   }
   const { kind, name, renamed, isNew, offersField, isField, subject, settings, title } = planFor(heading);
+  const set = (changes: Partial<Settings>) => setEdits({ ...edits, [subject]: { ...edits[subject], ...changes } });
 
   async function onSubmit() {
     const group = newId("edit");
     const read = await readHeading();
-    if (!read && error !== UNIT_UNREAD) return setError(UNIT_UNREAD);
-    const { kind, name, renamed, isNew, isField, same, own, current, settings, title } = planFor(read ?? heading);
-    if (kind === "known" && read?.unit && current.unit && read.unit !== current.unit) {
-      return setError(`\`${name}\` is in ${current.unit}. For a fact in ${read.unit}, use another name.`);
+    const { kind, name, renamed, isNew, isField, same, own, current, settings, title } = planFor(read);
+    if (kind === "known" && read.unit && current.unit && read.unit !== current.unit) {
+      throw new Error(`\`${name}\` is in ${current.unit}. For a fact in ${read.unit}, use another name.`);
     }
-    try {
-      if (renamed) await rename(name, renamed.id, undefined, group);
-    } catch (failure) {
-      return setError((failure as Error).message);
-    }
+    if (renamed) await rename(name, renamed.id, undefined, group);
     const expression = kind === "formula" && !kept ? typed(name) : isField ? `${variable}.${name}` : name;
     const column = { ...INPUT, id: newId("column"), ...existing, ...own, expression, label: title };
     changeTypes((draft) => {
@@ -139,55 +126,39 @@ export function ConditionDialog({ id, close }: Props) {
       settle(draft, column.id, settings, isNew ? FACT : current);
     }, group);
     reveal(activeRow.value?.rule.id, column.id);
-    close();
   }
   return (
-    <Dialog
-      title={existing ? "Condition column" : "New condition column"}
-      action="Done"
-      onCancel={close}
-      {...{ onSubmit }}
-    >
-      <fieldset class="stack" disabled={page.readonly}>
-        <Field label="What it tests">
-          <input
-            required
-            list="subjects"
-            placeholder="A fact, such as order total"
-            value={typedHeading}
-            onInput={(event) => setHeading(event.currentTarget.value)}
-          />
-        </Field>
-        <datalist id="subjects">{subjects.map(({ name }) => <option key={name} value={name} />)}</datalist>
-        {kind === "new" && former && (
-          <Check
-            label={`Rename the ${former.isField ? "field" : "fact"} “${former.name}” and its uses`}
-            value={renames}
-            onChange={setRenames}
-          />
-        )}
-        {offersField && <Check label={`Each ${variable} has its own`} value={wantsField} onChange={setWantsField} />}
-        <p class="muted">
-          {isField
-            ? `Callers must send “${name}” for each ${variable}.`
-            : kind === "new"
-            ? `“${name}” ${renamed ? "is then the fact" : "becomes a new fact"}, which callers must send.`
-            : kind === "known" && !kept
-            ? `It tests “${name}”, which is there already.`
-            : "Name a fact, another decision or a new fact, or write = and a formula."}
-        </p>
-        {error && <p class="fault error" role="alert">{coded(error)}</p>}
-        <Details
-          value={settings}
-          measured={isNew || Boolean(sentPart(subject, doc.value, table.value!))}
-          sent
-          onChange={(changes) => setEdits({ ...edits, [subject]: { ...edits[subject], ...changes } })}
+    <Dialog title={existing ? "Condition column" : "New condition column"} edits {...{ onSubmit, close }}>
+      <Text
+        caption="What it tests"
+        required
+        list="subjects"
+        hint="A fact, such as order total"
+        value={typedHeading}
+        onChange={setHeading}
+      />
+      <datalist id="subjects">{subjects.map(({ name }) => <option key={name} value={name} />)}</datalist>
+      {kind === "new" && former && (
+        <Check
+          label={`Rename the ${former.isField ? "field" : "fact"} “${former.name}” and its uses`}
+          value={renames}
+          onChange={setRenames}
         />
-        <Field label="Heading, if not the name">
-          <Text value={title} onChange={setLabel} />
-        </Field>
-        <Faults problems={existing ? problemsOf("", existing.id) : []} />
-      </fieldset>
+      )}
+      {offersField && <Check label={`Each ${variable} has its own`} value={wantsField} onChange={setWantsField} />}
+      <p class="muted">
+        {isField
+          ? `Callers must send “${name}” for each ${variable}.`
+          : kind === "new"
+          ? `“${name}” ${renamed ? "is then the fact" : "becomes a new fact"}, which callers must send.`
+          : kind === "known" && !kept
+          ? `It tests “${name}”, which is there already.`
+          : "Name a fact, another decision or a new fact, or write = and a formula."}
+      </p>
+      <TypeSelect caption="Type" value={settings.type} onChange={(type) => set(ofType(type))} />
+      <Limits sent value={settings} measured={isNew || !!sentPart(subject, doc.value, table.value!)} onChange={set} />
+      <Text caption="Heading, if not the name" value={title} onChange={setLabel} />
+      <Faults problems={existing ? problemsOf("", existing.id) : []} />
     </Dialog>
   );
 }
@@ -229,8 +200,6 @@ export function ResultDialog({ id, close }: Props) {
   const text = typedHeading.trim();
   const kept = text === existing?.name;
   const [heading, readHeading] = useHeading(kept ? "" : text);
-  const [error, setError] = useState("");
-  useDrafting(true);
   const outputIn = ({ name, unit }: Heading): Output => ({
     ...inUnit(existing ?? fresh, unit, !existing || !table.value!.rules.length),
     ...kept ? {} : { name, label: name === text ? "" : text },
@@ -242,77 +211,28 @@ export function ResultDialog({ id, close }: Props) {
 
   async function onSubmit() {
     const group = newId("edit");
-    const read = await readHeading();
-    if (!read && error !== UNIT_UNREAD) return setError(UNIT_UNREAD);
-    const settled = outputIn(read ?? heading);
-    try {
-      if (existing && settled.name !== existing.name) await rename(settled.name, decision.value!.id, id, group);
-    } catch (failure) {
-      return setError((failure as Error).message);
-    }
+    const settled = outputIn(await readHeading());
+    if (existing && settled.name !== existing.name) await rename(settled.name, decision.value!.id, id, group);
     changeTypes((draft) => put(draft, "outputs", settled), group);
     reveal(activeRow.value?.rule.id, output.id);
-    close();
   }
   return (
-    <Dialog title={existing ? "Result column" : "New result column"} action="Done" onCancel={close} {...{ onSubmit }}>
-      <fieldset class="stack" disabled={page.readonly}>
-        <Field label="Name">
-          <Text value={typedHeading} hint="Such as discount, or Fee (€)" onChange={setHeading} />
-        </Field>
-        {output.name && output.name !== text && <p class="muted">Callers get it as “{output.name}”.</p>}
-        {error && <p class="fault error" role="alert">{coded(error)}</p>}
-        <Details value={output} measured onChange={set} />
-        <Field label="Heading, if not the name">
-          <Text
-            value={output.label}
-            onChange={(label) =>
-              set({ label })}
-          />
-        </Field>
-        {ranked && (
-          <Priorities
-            output={output}
-            onChange={(allowed) => set({ allowed })}
-          />
-        )}
-        <Field label="When no rule matches">
-          <Value
-            type={output.type}
-            value={output.default}
-            hint="No result"
-            onChange={(text) =>
-              set({ default: text })}
-          />
-        </Field>
-        <Faults problems={problemsOf("", output.id)} />
-      </fieldset>
+    <Dialog title={existing ? "Result column" : "New result column"} edits {...{ onSubmit, close }}>
+      <Text caption="Name" value={typedHeading} hint="Such as discount, or Fee (€)" onChange={setHeading} />
+      {output.name && output.name !== text && <p class="muted">Callers get it as “{output.name}”.</p>}
+      <TypeSelect caption="Type" value={output.type} onChange={(type) => set(ofType(type))} />
+      <Limits value={output} onChange={set} />
+      <Text caption="Heading, if not the name" value={output.label} onChange={(label) => set({ label })} />
+      {ranked && <Priorities output={output} onChange={(allowed) => set({ allowed })} />}
+      <Value
+        caption="When no rule matches"
+        type={output.type}
+        value={output.default}
+        hint="No result"
+        onChange={(text) => set({ default: text })}
+      />
+      <Faults problems={problemsOf("", output.id)} />
     </Dialog>
-  );
-}
-
-interface DetailsProps {
-  value: Settings;
-  /** Whether it has a unit and decimals of its own to set. */
-  measured: boolean;
-  sent?: boolean;
-  onChange(changes: Partial<Settings>): void;
-}
-
-function Details({ value, measured, sent, onChange }: DetailsProps) {
-  const { type, allowed } = value;
-  return (
-    <>
-      <Field label="Type">
-        <TypeSelect value={type} onChange={(type) => onChange(isNumeric(type) ? { type } : { ...MEASURE, type })} />
-      </Field>
-      {measured && isNumeric(type) && <MeasureFields {...{ value, sent, onChange }} />}
-      {type !== "boolean" && (
-        <Field label="Allowed values">
-          <Value many type={type} value={allowed} hint="Any" onChange={(allowed) => onChange({ allowed })} />
-        </Field>
-      )}
-    </>
   );
 }
 
@@ -326,21 +246,16 @@ function Priorities({ output, onChange }: { output: Output; onChange(allowed: st
     <div class="field">
       <span>Priority is the order of the allowed values, highest first.</span>
       {!output.allowed && used.length > 0 && (
-        <button type="button" onClick={() => onChange(listOf(used))}>Rank the results that the rules give</button>
+        <Button onClick={() => onChange(listOf(used))}>Rank the results that the rules give</Button>
       )}
       <ol class="priorities">
         {order.map(({ feel: value }, n) => (
           <li key={value}>
             {look(value, output.type).text}
             {n > 0 && (
-              <button
-                type="button"
-                class="link"
-                aria-label={`Raise ${look(value).text}`}
-                onClick={() => raise(n)}
-              >
+              <LinkButton aria-label={`Raise ${look(value).text}`} onClick={() => raise(n)}>
                 ↑ Raise
-              </button>
+              </LinkButton>
             )}
           </li>
         ))}

@@ -1,5 +1,5 @@
-import { Fragment } from "preact";
 import { Dialog } from "../widgets/Dialog.tsx";
+import { Pairs } from "../widgets/Pairs.tsx";
 
 const TYPING = [
   ["gold, silver", "Either of them"],
@@ -35,19 +35,10 @@ const KEYS = [
 
 export function Help({ close }: { close(): void }) {
   const pairs = (rows: string[][]) => (
-    <dl class="pairs">
-      {rows.map(([what, meaning]) => (
-        <Fragment key={what}>
-          <dt>
-            <code>{what}</code>
-          </dt>
-          <dd>{meaning}</dd>
-        </Fragment>
-      ))}
-    </dl>
+    <Pairs rows={rows.map(([what, means]) => [<code key={what}>{what}</code>, means])} />
   );
   return (
-    <Dialog title="Working in the table" action="Close" onSubmit={close} onCancel={close} closesOnly>
+    <Dialog title="Working in the table" action="Close" close={close}>
       <h3>What to type</h3>
       {pairs(TYPING)}
       <p class="muted">A formula uses the names of facts and decisions, and these functions of Excel: {FUNCTIONS}.</p>

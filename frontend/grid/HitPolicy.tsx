@@ -2,9 +2,10 @@
 
 import { table } from "../model/store.ts";
 import { page } from "../sync/server.ts";
-import { Select } from "../widgets/fields.tsx";
 import { dialog } from "./commands.ts";
 import { changeTable } from "./edits.ts";
+import { LinkButton } from "../widgets/buttons.tsx";
+import { Select } from "../widgets/fields.tsx";
 
 const POLICIES: Record<string, [string, string]> = {
   "FIRST": ["First matching rule wins", "Rules are tried from the top, so put the exceptions first."],
@@ -39,9 +40,7 @@ export function HitPolicy() {
         />
       </fieldset>
       <span class="explanation">{POLICIES[policy]?.[1]}</span>
-      {["PRIORITY", "OUTPUT ORDER"].includes(policy) && (
-        <button type="button" class="link" onClick={rank}>Set the priority order</button>
-      )}
+      {["PRIORITY", "OUTPUT ORDER"].includes(policy) && <LinkButton onClick={rank}>Set the priority order</LinkButton>}
     </div>
   );
 }

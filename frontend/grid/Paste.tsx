@@ -12,10 +12,10 @@ import { parseAll } from "../sync/parsing.ts";
 import { repeatTable } from "../sync/rename.ts";
 import { call } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
-import { Field, Text } from "../widgets/fields.tsx";
 import type { Block } from "./clipboard.ts";
 import { asTyped, write } from "./edits.ts";
 import { columns, range, rows, select } from "./view.ts";
+import { Radio, Text } from "../widgets/fields.tsx";
 
 interface Pasted {
   block: Block;
@@ -84,11 +84,10 @@ export function PasteQuestions() {
   const answerTo = ({ id, answer = "" }: Question) => given[id] ?? answer;
   function onSubmit() {
     const answers = Object.fromEntries(questions.map((question) => [question.id, answerTo(question)]));
-    close();
     pasteTable({ ...pasted, answers: { ...pasted.answers, ...answers } });
   }
   return (
-    <Dialog title="What do the pasted cells mean?" action="Paste" onCancel={close} {...{ onSubmit }}>
+    <Dialog title="What do the pasted cells mean?" action="Paste" {...{ onSubmit, close }}>
       {questions.map((question) => (
         <Asked
           key={question.id}
@@ -102,24 +101,19 @@ export function PasteQuestions() {
 }
 
 function Asked({ question, value, onChange }: { question: Question; value: string; onChange(answer: string): void }) {
-  if (!question.choices?.length) {
-    return (
-      <Field label={question.text}>
-        <Text {...{ value, onChange }} />
-      </Field>
-    );
-  }
+  if (!question.choices?.length) return <Text caption={question.text} {...{ value, onChange }} />;
   return (
-    <fieldset class="paste-question">
+    <fieldset class="condition">
       <legend>{question.text}</legend>
-      {question.choices.map(({ id, label, rules = [] }) => (
-        <label key={id}>
-          <input type="radio" required name={question.id} checked={value === id} onChange={() => onChange(id)} />
-          <span>
-            {label}
-            {rules.map((rule, n) => <small key={n} class="muted">{rule}</small>)}
-          </span>
-        </label>
+      {question.choices.map(({ id, label, rules }) => (
+        <Radio
+          key={id}
+          name={question.id}
+          label={label}
+          notes={rules}
+          value={value === id}
+          onChange={() => onChange(id)}
+        />
       ))}
     </fieldset>
   );

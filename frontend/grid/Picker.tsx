@@ -4,10 +4,10 @@ import type { Preview } from "../api.gen.ts";
 import { choicesOf, editable, look } from "../model/display.ts";
 import { doc, names, table } from "../model/store.ts";
 import { cellTyping } from "../model/typed.ts";
-import { coded } from "../widgets/fields.tsx";
 import { useReply } from "../widgets/hooks.ts";
 import type { Edit } from "./cellEdit.ts";
 import { activeColumn } from "./view.ts";
+import { coded } from "../widgets/fields.tsx";
 
 const MOST_CHOICES = 200;
 const LAST_DATE = /\d{4}-\d\d-\d\d(?=["')\]\s]*$)/;

@@ -7,11 +7,11 @@ import { isEmpty } from "../model/pasting.ts";
 import { columnMeasures } from "../model/measuring.ts";
 import { decision, doc, names, table } from "../model/store.ts";
 import { page } from "../sync/server.ts";
-import { Faults } from "../widgets/fields.tsx";
 import { useReply } from "../widgets/hooks.ts";
 import { countWords } from "./counts.tsx";
 import { problemsOf, unreached } from "./marks.ts";
 import * as view from "./view.ts";
+import { Faults } from "../widgets/fields.tsx";
 
 export function Sentence() {
   const row = view.activeRow.value;

@@ -7,15 +7,16 @@ import { addColumn, columnCommands, dialog, filterCommands, ruleCommands, sortCo
 import { CountsToggle } from "./counts.tsx";
 import { addRule } from "./edits.ts";
 import * as view from "./view.ts";
+import { ToolButton } from "../widgets/buttons.tsx";
 
 export function TableTools() {
   return (
     <>
       {!page.readonly && (
         <div class="tools">
-          <button type="button" class="tool" onClick={() => (addRule("end"), view.focusGrid())}>+ Rule</button>
-          <button type="button" class="tool" onClick={() => (view.focusGrid(), addColumn("when"))}>+ Condition</button>
-          <button type="button" class="tool" onClick={() => (view.focusGrid(), addColumn("then"))}>+ Result</button>
+          <ToolButton onClick={() => (addRule("end"), view.focusGrid())}>+ Rule</ToolButton>
+          <ToolButton onClick={() => (view.focusGrid(), addColumn("when"))}>+ Condition</ToolButton>
+          <ToolButton onClick={() => (view.focusGrid(), addColumn("then"))}>+ Result</ToolButton>
         </div>
       )}
       <div class="tools">
@@ -25,7 +26,7 @@ export function TableTools() {
         <MenuButton label="Filter" groups={() => [filterCommands()]} />
       </div>
       <CountsToggle />
-      <button type="button" class="tool" onClick={() => dialog.value = { kind: "help" }}>Help</button>
+      <ToolButton onClick={() => dialog.value = { kind: "help" }}>Help</ToolButton>
       <Find />
     </>
   );

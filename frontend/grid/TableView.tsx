@@ -4,8 +4,6 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { ForEach } from "../lists/ForEach.tsx";
 import { table } from "../model/store.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
-import { Field } from "../widgets/fields.tsx";
-import { useDrafting } from "../widgets/hooks.ts";
 import { ConditionDialog, ResultDialog } from "./ColumnDialog.tsx";
 import { dialog } from "./commands.ts";
 import { moveRules } from "./edits.ts";
@@ -16,6 +14,8 @@ import { HitPolicy } from "./HitPolicy.tsx";
 import { Sentence } from "./Sentence.tsx";
 import { SortQuestion } from "./sorting.tsx";
 import * as view from "./view.ts";
+import { LinkButton } from "../widgets/buttons.tsx";
+import { Text } from "../widgets/fields.tsx";
 
 export function TableView() {
   useLayoutEffect(() => () => void (dialog.value = undefined), []);
@@ -41,7 +41,7 @@ function FilterNote() {
   return (
     <p class="filter-note" role="status">
       Only rules {label}: {view.rows.value.length} of {table.value!.rules.length}.{" "}
-      <button type="button" class="link" onClick={() => (view.showAll(), view.focusGrid())}>Show all</button>
+      <LinkButton onClick={() => (view.showAll(), view.focusGrid())}>Show all</LinkButton>
     </p>
   );
 }
@@ -59,19 +59,9 @@ function Dialogs() {
 
 function MoveDialog({ close }: { close(): void }) {
   const [place, setPlace] = useState("1");
-  useDrafting(true);
   return (
-    <Dialog title="Move rules" action="Move" onCancel={close} onSubmit={() => (moveRules(Number(place) - 1), close())}>
-      <Field label="To rule number">
-        <input
-          type="number"
-          min={1}
-          required
-          value={place}
-          onInput={(event) =>
-            setPlace(event.currentTarget.value)}
-        />
-      </Field>
+    <Dialog title="Move rules" action="Move" edits close={close} onSubmit={() => moveRules(Number(place) - 1)}>
+      <Text caption="To rule number" type="number" min={1} required value={place} onChange={setPlace} />
     </Dialog>
   );
 }

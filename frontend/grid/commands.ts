@@ -3,6 +3,7 @@
 import { signal } from "@preact/signals";
 import { cellText } from "../model/columns.ts";
 import { look } from "../model/display.ts";
+import { isNumeric } from "../model/measuring.ts";
 import { page } from "../sync/server.ts";
 import type { Command } from "../widgets/Menu.tsx";
 import * as edits from "./edits.ts";
@@ -61,7 +62,7 @@ export function columnCommands(): Command[] {
 
 export function sortCommands(): Command[] {
   const { title, type } = view.activeColumn.value;
-  const [low, high] = ["number", "integer"].includes(type) || type.endsWith(" duration")
+  const [low, high] = isNumeric(type) || type.endsWith(" duration")
     ? ["smallest", "largest"]
     : /^(date|time)/.test(type)
     ? ["earliest", "latest"]

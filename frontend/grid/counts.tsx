@@ -4,6 +4,7 @@ import { computed, signal } from "@preact/signals";
 import type { Fired } from "../api.gen.ts";
 import { decision, notice } from "../model/store.ts";
 import { call } from "../sync/server.ts";
+import { ToolButton } from "../widgets/buttons.tsx";
 
 const counts = signal<Fired | undefined>(undefined);
 const short = new Intl.NumberFormat("en", { notation: "compact" });
@@ -33,5 +34,5 @@ async function toggle(): Promise<void> {
 }
 
 export function CountsToggle() {
-  return <button type="button" class="tool" aria-pressed={!!counts.value} onClick={toggle}>Times fired</button>;
+  return <ToolButton aria-pressed={!!counts.value} onClick={toggle}>Times fired</ToolButton>;
 }

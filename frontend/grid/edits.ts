@@ -4,19 +4,8 @@ import { cellText, type Column } from "../model/columns.ts";
 import { editable, written } from "../model/display.ts";
 import { typed } from "../model/parsed.ts";
 import { ANY, newId, type Rule, type Table } from "../model/document.ts";
-import { changeDecision, doc, notice, type Point, table } from "../model/store.ts";
-import {
-  active,
-  columns,
-  filter,
-  head,
-  type Range,
-  range,
-  rows,
-  select,
-  selectedColumns,
-  selectedRows,
-} from "./view.ts";
+import { changeDecision, doc, notice, type Point, type Range, table } from "../model/store.ts";
+import { active, columns, filter, head, range, rows, select, selectedColumns, selectedRows } from "./view.ts";
 
 export function changeTable(recipe: (draft: Table) => unknown, group?: string): void {
   changeDecision((draft) => recipe(draft.logic as Table), group);

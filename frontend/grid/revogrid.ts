@@ -4,13 +4,13 @@ import { computed, effect, signal, untracked } from "@preact/signals";
 import { defineCustomElements, setNonce } from "@revolist/revogrid/loader";
 import type {} from "@revolist/revogrid";
 import { parsedVersion } from "../model/parsed.ts";
-import { type Point, selection } from "../model/store.ts";
+import { type Point, type Range, selection } from "../model/store.ts";
 import { nonce, page } from "../sync/server.ts";
 import { timesFired } from "./counts.tsx";
 import { fill } from "./edits.ts";
 import { byRule, fired, unreached } from "./marks.ts";
 import { gridColumn, naturalWidth, ROW_HEIGHT, rowHeaders } from "./templates.ts";
-import { active, columns, head, type Range, range, rowCount, rows, search, select } from "./view.ts";
+import { active, columns, head, range, rowCount, rows, search, select } from "./view.ts";
 
 setNonce(nonce);
 defineCustomElements();

@@ -9,9 +9,9 @@ import { notice, table } from "../model/store.ts";
 import { sync } from "../sync/saving.ts";
 import { call } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
-import { useDrafting } from "../widgets/hooks.ts";
 import { changeTable } from "./edits.ts";
 import { active, activeColumn, select } from "./view.ts";
+import { Radio } from "../widgets/fields.tsx";
 
 const asking = signal<Sorting & { sorted: Table; title: string } | undefined>(undefined);
 
@@ -51,24 +51,20 @@ export function SortQuestion() {
 }
 
 function Question({ full, safe, swapped, sorted, title }: NonNullable<typeof asking.value>) {
-  useDrafting(true);
   const helps = safe !== null && !isUnchanged(safe);
   const [order, setOrder] = useState(helps ? safe : undefined);
-  const close = () => asking.value = undefined;
   const choice = (mine: number[], label: string, effect: string) => (
-    <label class="choice">
-      <input type="radio" name="order" required checked={order === mine} onChange={() => setOrder(mine)} />
-      <strong>{label}</strong>
-      <span class="muted">{effect}</span>
-    </label>
+    <Radio
+      name="order"
+      label={label}
+      notes={[effect]}
+      value={order === mine}
+      onChange={() => setOrder(mine)}
+    />
   );
+  const close = () => asking.value = undefined;
   return (
-    <Dialog
-      title={`Sort by ${title}`}
-      action="Sort"
-      onCancel={close}
-      onSubmit={() => (close(), reorder(sorted, order!))}
-    >
+    <Dialog title={`Sort by ${title}`} action="Sort" edits close={close} onSubmit={() => reorder(sorted, order!)}>
       <p>
         In this table, the order of the rules counts when several match. {swapped
           ? `Sorting would swap rules that may match the same facts, such as ${swapped[0] + 1} and ${swapped[1] + 1}.`

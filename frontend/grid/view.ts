@@ -49,7 +49,6 @@ export const range = computed(() => {
   const [a, b] = [active.value, head.value];
   return { x: Math.min(a.x, b.x), y: Math.min(a.y, b.y), x1: Math.max(a.x, b.x), y1: Math.max(a.y, b.y) };
 });
-export type Range = typeof range.value;
 export const selectedRows = computed(() => rows.value.slice(range.value.y, range.value.y1 + 1));
 export const selectedColumns = computed(() => columns.value.slice(range.value.x, range.value.x1 + 1));
 

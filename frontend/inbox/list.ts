@@ -1,7 +1,8 @@
 /** The list of requests, and its bar. */
 
 import { onKeys } from "./keys.ts";
-import { boxOf, byId, remember, rowOf, rows } from "./page.ts";
+import { remember } from "../session.ts";
+import { boxOf, byId, rowOf, rows } from "./page.ts";
 import { current, focusRow, keepPlace } from "./place.ts";
 import { keepFresh, type News } from "./refresh.ts";
 import { restoreTicks, saveTicks, tickable, tickAll, ticked } from "./ticks.ts";

@@ -1,6 +1,7 @@
 /** A person's place in the list: the request that has the focus, and how far down the window each request is. */
 
-import { byId, recall, remember, rowOf, rows } from "./page.ts";
+import { recall, remember } from "../session.ts";
+import { byId, rowOf, rows } from "./page.ts";
 
 interface Place {
   tops: [id: string, top: number][];

@@ -1,6 +1,7 @@
 /** A tick belongs to one revision of one request, and never to a place in the list. */
 
-import { boxOf, byId, recall, remember, rows } from "./page.ts";
+import { recall, remember } from "../session.ts";
+import { boxOf, byId, rows } from "./page.ts";
 
 const key = (): string => `ticks:${byId("several")!.dataset.person}`;
 const stored = (): Record<string, string> => recall(key()) ?? {};

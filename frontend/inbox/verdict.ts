@@ -1,7 +1,8 @@
 /** The two pages that decide: one request, and the confirmation of several. */
 
 import { onKeys } from "./keys.ts";
-import { byId, recall, remember } from "./page.ts";
+import { recall, remember } from "../session.ts";
+import { byId } from "./page.ts";
 
 export function startRequest(): void {
   const dialog = byId<HTMLDialogElement>("rejecting")!;

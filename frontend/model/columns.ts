@@ -1,7 +1,7 @@
 /** A table's columns as the grid shows them: conditions, results, and the reason. */
 
 import { TYPED } from "./parsed.ts";
-import type { Doc, Input, ItemDefinition, Output, Rule, Table } from "./document.ts";
+import { type Doc, type Input, isTable, type ItemDefinition, type Output, type Rule, type Table } from "./document.ts";
 import { givesList, itemStructure } from "./lists.ts";
 import { measureOf, partNamed } from "./measuring.ts";
 
@@ -67,6 +67,11 @@ export function resolved<T extends { type: string; allowed: string }>(part: T, {
   const narrowed = { ...part, type: own.type, allowed: part.allowed || own.allowed || "" };
   return resolved(narrowed, { types: types.filter((other) => other !== own) });
 }
+
+export const allConditions = ({ decisions }: Doc) =>
+  decisions.flatMap(({ logic }) => isTable(logic) ? logic.inputs : []);
+export const columnsThatTest = (name: string | undefined, doc: Doc) =>
+  allConditions(doc).filter(({ expression }) => expression.trim() === name);
 
 export function cellText(rule: Rule, column: Column): string {
   return column.role === "reason" ? rule.reason : rule.cells[column.id] ?? "";

@@ -3,7 +3,7 @@
 import { deepStrictEqual } from "node:assert";
 import { readHeadings } from "../testing/engine.ts";
 import { fromWire, type Table } from "./document.ts";
-import { vocabularyOf } from "./headings.ts";
+import { isObvious, verbatim, vocabularyOf } from "./headings.ts";
 
 const doc = fromWire({
   facts: [
@@ -55,4 +55,23 @@ Deno.test("a heading finds the fact that it already stands for", () =>
 Deno.test("a formula is no name", () => {
   const texts = ["=amount-5", "amount * 2", "amount/limit", "amount.net", "string length(amount)", "amount in (1, 2)"];
   check("formula", Object.fromEntries(texts.map((text) => [text, text])));
+});
+
+Deno.test("where the page does not ask the server, the server would say the same", () => {
+  const vocabulary = vocabularyOf(doc, doc.decisions[0].logic as Table);
+  const texts = [
+    "age",
+    "a/b",
+    "trip length",
+    "Größe 2",
+    "Order total",
+    "distance km",
+    "volume l",
+    "null",
+    "a  b",
+    "2nd",
+  ];
+  const obvious = texts.filter((text) => isObvious(text, vocabulary));
+  deepStrictEqual(obvious, texts.slice(0, 4));
+  deepStrictEqual(obvious.map((text) => verbatim(text, vocabulary)), readHeadings(obvious, vocabulary));
 });

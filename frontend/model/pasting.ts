@@ -1,18 +1,12 @@
 /** What a block of cells from the clipboard does to a table. */
 
 import type { Heading } from "../api.gen.ts";
+import type { Range } from "./selection.ts";
 import { subjectsOf } from "./columns.ts";
 import { type Doc, newId, type Table } from "./document.ts";
 
-interface Area {
-  x: number;
-  y: number;
-  x1: number;
-  y1: number;
-}
-
 export interface Landing {
-  area: Area;
+  area: Range;
   textAt(x: number, y: number): string;
 }
 
@@ -20,7 +14,7 @@ export interface Landing {
  * Where cells land, or why they cannot. `titles` are those of all the table's columns.
  * A first row that repeats the titles is left out, and a selection that is a multiple of the block is tiled with it.
  */
-export function landing(cells: string[][], { x, y, x1, y1 }: Area, titles: string[]): Landing | string {
+export function landing(cells: string[][], { x, y, x1, y1 }: Range, titles: string[]): Landing | string {
   const alike = (text: string, n: number) => text.trim().toLowerCase() === titles[x + n]?.toLowerCase();
   const block = cells.length > 1 && cells[0].length > 1 && cells[0].every(alike) ? cells.slice(1) : cells;
   const height = block.length;

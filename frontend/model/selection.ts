@@ -8,6 +8,9 @@ export interface Point {
   y: number;
 }
 
+/** Cells from one corner to the other, both included. */
+export type Range = Point & { x1: number; y1: number };
+
 /**
  * `anchor` is the active cell, and `head` the opposite corner of the range.
  * `y` counts all rules, whatever a filter hides. After the last comes the blank row.

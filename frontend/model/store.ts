@@ -4,7 +4,7 @@ import { page } from "../sync/server.ts";
 import { fromWire } from "./document.ts";
 import { createStore } from "./editing.ts";
 
-export { FIRST_CELL, type Point } from "./selection.ts";
+export { FIRST_CELL, type Point, type Range } from "./selection.ts";
 
 export const store = createStore(fromWire(page.document), page.readonly);
 export const { doc, opened, selection, decision, table, names, arrivals, drafting, notice, question } = store;

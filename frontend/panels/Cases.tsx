@@ -1,17 +1,18 @@
 import { showOnly } from "../grid/view.ts";
 import { look } from "../model/display.ts";
-import { type Case, newId } from "../model/document.ts";
+import { type Case, FACT, newId } from "../model/document.ts";
 import { parsed } from "../model/parsed.ts";
 import { change, doc } from "../model/store.ts";
 import { goTo } from "../places.ts";
 import { problemsAt, report } from "../sync/report.ts";
 import { base } from "../sync/saving.ts";
-import { Faults, Field, Select, Text } from "../widgets/fields.tsx";
 import { FactInput, Structure } from "../widgets/Structure.tsx";
 import { AddButton, expanded, Item } from "./Item.tsx";
 import { panel, tryFacts } from "./trial.ts";
+import { Button, LinkButton } from "../widgets/buttons.tsx";
+import { Faults, Select, Text } from "../widgets/fields.tsx";
 
-const HELD: [string, string][] = [["true", "Held"], ["false", "Answered at once"], ["null", "Either"]];
+const HELD = [["true", "Held"], ["false", "Answered at once"], ["null", "Either"]];
 
 function brief(feel: string): string {
   const { items, fields } = parsed(feel);
@@ -45,9 +46,9 @@ export function Cases() {
         const show = () => (goTo({ decision: id }), showOnly("that no test reaches", (rule) => missed.has(rule.id)));
         return missed.size > 0 && (
           <p key={id}>
-            <button type="button" class="link" onClick={show}>
+            <LinkButton onClick={show}>
               ○ No case reaches {missed.size} {missed.size === 1 ? "rule" : "rules"} of {name}
-            </button>
+            </LinkButton>
           </p>
         );
       })}
@@ -70,16 +71,7 @@ function CaseItem({ item, index }: { item: Case; index: number }) {
   const needed = facts.filter(({ name }) => needs[entry]?.includes(name));
   // A fact that the model has lost stays in view, so that it can be cleared.
   const strays = Object.keys(item.facts).filter((name) => !needed.some((fact) => fact.name === name))
-    .map((name) => ({
-      name,
-      type: "",
-      allowed: "",
-      optional: false,
-      default: "",
-      description: "",
-      fields: [],
-      paths: [],
-    }));
+    .map((name) => ({ ...FACT, name, fields: [], paths: [] }));
   return (
     <Item
       id={item.key}
@@ -90,11 +82,9 @@ function CaseItem({ item, index }: { item: Case; index: number }) {
       )}
       problems={problems}
       onRemove={() => change((draft) => draft.cases.splice(index, 1))}
-      actions={<button type="button" class="link" onClick={() => tryFacts(item.facts)}>Show in “Try it”</button>}
+      actions={<LinkButton onClick={() => tryFacts(item.facts)}>Show in “Try it”</LinkButton>}
     >
-      <Field label="Name">
-        <Text value={item.name} onChange={(name) => set({ name })} />
-      </Field>
+      <Text caption="Name" value={item.name} onChange={(name) => set({ name })} />
       <div class="fact-inputs">
         {[...needed, ...strays].map((fact) => (
           <FactInput
@@ -111,17 +101,17 @@ function CaseItem({ item, index }: { item: Case; index: number }) {
           onChange={(result) => set({ result })}
         />
       </div>
-      <Field label="Expected to be">
-        <Select value={`${item.held}`} options={HELD} onChange={(held) => set({ held: JSON.parse(held) })} />
-      </Field>
+      <Select
+        caption="Expected to be"
+        value={`${item.held}`}
+        options={HELD}
+        onChange={(held) => set({ held: JSON.parse(held) })}
+      />
       <Faults problems={problems} />
       {run && !run.passed && run.result !== null && (
-        <button
-          type="button"
-          onClick={() => set({ result: run.result!, held: item.held === null ? null : run.held })}
-        >
+        <Button onClick={() => set({ result: run.result!, held: item.held === null ? null : run.held })}>
           Expect what it gives now
-        </button>
+        </Button>
       )}
     </Item>
   );

@@ -4,13 +4,14 @@ import { useState } from "preact/hooks";
 import { typeName } from "../model/columns.ts";
 import { type Doc, type Fact, isTable, type ItemDefinition } from "../model/document.ts";
 import { addField, isList, structureIn, unusedName } from "../model/lists.ts";
-import { isNumeric, partNamed } from "../model/measuring.ts";
+import { partNamed } from "../model/measuring.ts";
 import { changeTypes } from "../model/retype.ts";
 import { change, doc } from "../model/store.ts";
 import { rename } from "../sync/rename.ts";
 import { report } from "../sync/report.ts";
-import { Check, Field, Name, Text, TypeSelect, Value } from "../widgets/fields.tsx";
-import { MeasureFields } from "../widgets/MeasureFields.tsx";
+import { Limits } from "../widgets/MeasureFields.tsx";
+import { LinkButton } from "../widgets/buttons.tsx";
+import { Check, Name, Text, TypeSelect } from "../widgets/fields.tsx";
 
 interface Props {
   fact: Fact;
@@ -46,15 +47,14 @@ export function FactFields({ fact, onChange }: Props) {
             <div class="row">
               <Optional {...{ fact, path, onChange }} found={known.find((one) => one.path === path)} />
               {field && (
-                <button
-                  type="button"
-                  class="link push"
+                <LinkButton
+                  class="push"
                   aria-label={`Settings of ${path}`}
                   aria-expanded={open}
                   onClick={() => setOpened(open ? "" : field.id)}
                 >
                   {field.fields?.length || field.collection ? "Settings" : typeName(field.type ?? "")}
-                </button>
+                </LinkButton>
               )}
             </div>
             {field && open && <Settings {...{ fact, path, field }} />}
@@ -63,7 +63,7 @@ export function FactFields({ fact, onChange }: Props) {
       })}
       {structure && (
         <p>
-          <button type="button" class="link" onClick={add}>+ Field</button>
+          <LinkButton onClick={add}>+ Field</LinkButton>
         </p>
       )}
     </div>
@@ -92,14 +92,7 @@ function Optional(
         onChange={(optional) => onChange(marked(fact, path, optional))}
       />
       {isMarked && (
-        <button
-          type="button"
-          class="link"
-          aria-label={`Reset ${path}`}
-          onClick={() => onChange(marked(fact, path))}
-        >
-          Reset
-        </button>
+        <LinkButton aria-label={`Reset ${path}`} onClick={() => onChange(marked(fact, path))}>Reset</LinkButton>
       )}
       {!isMarked && found?.unless && <small class="muted">Not needed if {found.unless}.</small>}
     </>
@@ -107,7 +100,7 @@ function Optional(
 }
 
 function Settings({ fact, path, field }: { fact: Fact; path: string; field: ItemDefinition }) {
-  const { id, name, type = "", allowed = "", description = "" } = field;
+  const { id, name, type = "", description = "" } = field;
   const set = (changes: Partial<ItemDefinition>) =>
     changeTypes((draft) => Object.assign(fieldAt(fact, path, draft)!, changes), id + Object.keys(changes));
 
@@ -130,25 +123,17 @@ function Settings({ fact, path, field }: { fact: Fact; path: string; field: Item
   const isPlain = !field.fields?.length && !field.collection;
   return (
     <>
-      <Field label="Name of the field">
-        <Name value={name} rename={(to) => rename(to, id)} />
-      </Field>
-      {isPlain && (
-        <Field label="Type of the field">
-          <TypeSelect value={type} onChange={setType} />
-        </Field>
-      )}
-      {isNumeric(type) && <MeasureFields sent value={field} onChange={set} />}
-      {isPlain && type !== "boolean" && (
-        <Field label="Allowed values of the field">
-          <Value many type={type} value={allowed} hint="Any" onChange={(allowed) => set({ allowed })} />
-        </Field>
-      )}
-      <Field label="Description of the field">
-        <Text value={description} hint="What it means" onChange={(description) => set({ description })} />
-      </Field>
+      <Name caption="Name of the field" value={name} rename={(to) => rename(to, id)} />
+      {isPlain && <TypeSelect caption="Type of the field" value={type} onChange={setType} />}
+      {isPlain && <Limits sent caption="Allowed values of the field" value={field} onChange={set} />}
+      <Text
+        caption="Description of the field"
+        value={description}
+        hint="What it means"
+        onChange={(description) => set({ description })}
+      />
       <p>
-        <button type="button" class="link bad" onClick={remove}>Remove this field</button>
+        <LinkButton class="bad" onClick={remove}>Remove this field</LinkButton>
       </p>
     </>
   );

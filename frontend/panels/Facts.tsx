@@ -1,15 +1,15 @@
-import { typeName, TYPES } from "../model/columns.ts";
-import { FACT, type Fact, isTable, MEASURE, newId } from "../model/document.ts";
+import { columnsThatTest, typeName, TYPES } from "../model/columns.ts";
+import { FACT, type Fact, MEASURE, newId } from "../model/document.ts";
 import { addListType, dropType, isList, structureIn, unusedName } from "../model/lists.ts";
 import { isNumeric } from "../model/measuring.ts";
 import { changeTypes } from "../model/retype.ts";
 import { change, doc, names } from "../model/store.ts";
 import { rename } from "../sync/rename.ts";
 import { problemsAt } from "../sync/report.ts";
-import { Check, Faults, Field, Name, Select, Text, Value } from "../widgets/fields.tsx";
-import { MeasureFields } from "../widgets/MeasureFields.tsx";
+import { Limits } from "../widgets/MeasureFields.tsx";
 import { FactFields } from "./FactFields.tsx";
 import { AddButton, expanded, Item } from "./Item.tsx";
+import { Check, Faults, Name, Select, Text, Value } from "../widgets/fields.tsx";
 
 const ITEMS = "(items)";
 
@@ -47,14 +47,7 @@ function FactItem({ fact }: { fact: Fact }) {
         Object.assign(changed, { optional_fields: [], required_fields: [], default: "" });
         dropType(draft, type);
       }
-      for (const { logic } of draft.decisions) {
-        if (!isTable(logic)) continue;
-        for (const input of logic.inputs) {
-          if (input.expression.trim() === fact.name) {
-            input.type = to === ITEMS ? "" : to;
-          }
-        }
-      }
+      for (const input of columnsThatTest(fact.name, draft)) input.type = to === ITEMS ? "" : to;
     });
   }
   function onRemove() {
@@ -68,29 +61,20 @@ function FactItem({ fact }: { fact: Fact }) {
   const note = <span class="muted">{hasItems ? "List" : typeName(type)}{unit}{fact.optional && ", optional"}</span>;
   return (
     <Item noun="fact" title={fact.name} note={problems.length ? undefined : note} {...{ id, problems, onRemove }}>
-      <Field label="Name">
-        <Name value={fact.name} rename={(name) => rename(name, id)} />
-      </Field>
-      <Field label="Type">
-        <Select
-          value={hasItems ? ITEMS : type}
-          options={[...Object.entries(TYPES), [ITEMS, "List of items with fields"]]}
-          onChange={setType}
-        />
-      </Field>
-      {isNumeric(type) && <MeasureFields sent value={fact} onChange={set} />}
-      {type !== "boolean" && !hasItems && (
-        <Field label="Allowed values">
-          <Value many type={type} value={fact.allowed} hint="Any" onChange={(allowed) => set({ allowed })} />
-        </Field>
-      )}
-      <Field label="Description">
-        <Text
-          value={fact.description}
-          hint="What it means"
-          onChange={(description) => set({ description })}
-        />
-      </Field>
+      <Name caption="Name" value={fact.name} rename={(name) => rename(name, id)} />
+      <Select
+        caption="Type"
+        value={hasItems ? ITEMS : type}
+        options={[...Object.entries(TYPES), [ITEMS, "List of items with fields"]]}
+        onChange={setType}
+      />
+      {!hasItems && <Limits sent value={fact} onChange={set} />}
+      <Text
+        caption="Description"
+        value={fact.description}
+        hint="What it means"
+        onChange={(description) => set({ description })}
+      />
       <Check
         label="Optional: callers may leave it out"
         value={fact.optional}
@@ -98,15 +82,14 @@ function FactItem({ fact }: { fact: Fact }) {
       />
       {hasItems && fact.default === "[]" && <p class="muted">If it is left out, it has no items.</p>}
       {(fact.optional || fact.default) && !(hasItems && fact.default === "[]") && (
-        <Field label="Default">
-          <Value
-            type={type}
-            allowed={fact.allowed}
-            value={fact.default}
-            hint="None"
-            onChange={(text) => set({ default: text })}
-          />
-        </Field>
+        <Value
+          caption="Default"
+          type={type}
+          allowed={fact.allowed}
+          value={fact.default}
+          hint="None"
+          onChange={(text) => set({ default: text })}
+        />
       )}
       <Check
         label="Sensitive: lists and exports hide its values"

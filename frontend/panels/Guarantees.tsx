@@ -4,8 +4,8 @@ import { change, doc } from "../model/store.ts";
 import { FindingActions, VerdictBadge } from "../proving/Finding.tsx";
 import { flagsAt } from "../proving/findings.ts";
 import { blankClause, Condition, HELD, outcomeSubjects } from "../widgets/Condition.tsx";
-import { Faults, Field, Text } from "../widgets/fields.tsx";
 import { AddButton, expanded, Item } from "./Item.tsx";
+import { Faults, Text } from "../widgets/fields.tsx";
 
 export function Guarantees() {
   function add() {
@@ -53,9 +53,7 @@ function GuaranteeItem({ guarantee, index }: { guarantee: Guarantee; index: numb
       evidence={problems.map((finding, n) => <FindingActions key={n} finding={finding} />)}
       onRemove={() => change((draft) => draft.guarantees.splice(index, 1))}
     >
-      <Field label="Name">
-        <Text value={guarantee.name} onChange={(name) => set({ name })} />
-      </Field>
+      <Text caption="Name" value={guarantee.name} onChange={(name) => set({ name })} />
       {condition("when", "When")}
       {condition("then", "Then")}
       <Faults problems={problems.filter(({ place }) => place.field !== "when" && place.field !== "then")} />

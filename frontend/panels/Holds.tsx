@@ -5,10 +5,10 @@ import { change, doc } from "../model/store.ts";
 import { flagsAt } from "../proving/findings.ts";
 import { page } from "../sync/server.ts";
 import { blankClause, Condition, outcomeSubjects } from "../widgets/Condition.tsx";
-import { Faults, Field, Select, Text } from "../widgets/fields.tsx";
 import { AddButton, expanded, Item } from "./Item.tsx";
+import { Faults, Select, Text } from "../widgets/fields.tsx";
 
-const APPROVALS = [1, 2, 3, 4, 5].map((n): [string, string] => [`${n}`, n === 1 ? "One person" : `${n} people`]);
+const APPROVALS = [1, 2, 3, 4, 5].map((n) => [`${n}`, n === 1 ? "One person" : `${n} people`]);
 const EXPIRY = Object.entries({
   PT15M: "15 minutes",
   PT1H: "1 hour",
@@ -57,24 +57,27 @@ function HoldItem({ hold, index }: { hold: Hold; index: number }) {
         problems={inCondition}
         onChange={(when) => set({ when })}
       />
-      <Field label="Reason, shown to the approver">
-        <Text value={hold.reason} onChange={(reason) => set({ reason })} />
-      </Field>
-      <div class="pair">
-        <Field label="Approved by">
-          <Select value={`${hold.approvals}`} options={APPROVALS} onChange={(n) => set({ approvals: Number(n) })} />
-        </Field>
-        <Field label="Expires after">
-          <Select value={hold.expires_in} options={EXPIRY} onChange={(expires_in) => set({ expires_in })} />
-        </Field>
-      </div>
-      <Field label="Queue">
+      <Text caption="Reason, shown to the approver" value={hold.reason} onChange={(reason) => set({ reason })} />
+      <div class="fields">
         <Select
-          value={hold.queue}
-          options={[["", "Every approver"], ...page.queues.map((name): [string, string] => [name, name])]}
-          onChange={(queue) => set({ queue })}
+          caption="Approved by"
+          value={`${hold.approvals}`}
+          options={APPROVALS}
+          onChange={(n) => set({ approvals: Number(n) })}
         />
-      </Field>
+        <Select
+          caption="Expires after"
+          value={hold.expires_in}
+          options={EXPIRY}
+          onChange={(expires_in) => set({ expires_in })}
+        />
+      </div>
+      <Select
+        caption="Queue"
+        value={hold.queue}
+        options={[["", "Every approver"], ...page.queues]}
+        onChange={(queue) => set({ queue })}
+      />
       <Faults problems={problems.filter((problem) => !inCondition.includes(problem))} />
     </Item>
   );

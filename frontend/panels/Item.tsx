@@ -6,6 +6,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { worst } from "../grid/marks.ts";
 import type { Problem } from "../api.gen.ts";
 import { page } from "../sync/server.ts";
+import { Button, LinkButton } from "../widgets/buttons.tsx";
 import { Faults } from "../widgets/fields.tsx";
 
 interface Props {
@@ -36,10 +37,10 @@ export function Item({ id, title, note, problems, noun, onRemove, evidence, acti
   }, [open]);
   return (
     <li class={`item ${severity}`} ref={element}>
-      <button type="button" class="summary" aria-expanded={open} onClick={() => expanded.value = open ? "" : id}>
+      <Button class="summary" aria-expanded={open} onClick={() => expanded.value = open ? "" : id}>
         <strong>{title}</strong>
         {note ?? (severity && <span class={`badge ${severity}`}>{severity === "error" ? "Problem" : "Warning"}</span>)}
-      </button>
+      </Button>
       {!open && severity && (
         <div class="why">
           <Faults problems={problems.filter((problem) => problem.severity === severity).slice(0, 1)} />
@@ -52,9 +53,7 @@ export function Item({ id, title, note, problems, noun, onRemove, evidence, acti
           {evidence}
           <div class="row">
             {actions}
-            {!page.readonly && (
-              <button type="button" class="link push bad" onClick={onRemove}>Remove this {noun}</button>
-            )}
+            {!page.readonly && <LinkButton class="push bad" onClick={onRemove}>Remove this {noun}</LinkButton>}
           </div>
         </div>
       )}
@@ -63,5 +62,5 @@ export function Item({ id, title, note, problems, noun, onRemove, evidence, acti
 }
 
 export function AddButton({ noun, onClick }: { noun: string; onClick(): void }) {
-  return page.readonly ? null : <button type="button" onClick={onClick}>Add a {noun}</button>;
+  return page.readonly ? null : <Button onClick={onClick}>Add a {noun}</Button>;
 }

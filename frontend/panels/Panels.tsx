@@ -13,6 +13,7 @@ import { Holds } from "./Holds.tsx";
 import { Problems } from "./Problems.tsx";
 import { type Panel, panel } from "./trial.ts";
 import { TryIt } from "./TryIt.tsx";
+import { Button } from "../widgets/buttons.tsx";
 
 const PANELS: Record<Panel, { title: string; Body: ComponentType; owns(place: Place): boolean }> = {
   try: { title: "Try it", Body: TryIt, owns: () => false },
@@ -32,10 +33,9 @@ export function PanelTabs() {
         const problems = flagsAt(owns);
         const open = panel.value === name;
         return (
-          <button
+          <Button
             key={name}
             id={`tab-${name}`}
-            type="button"
             aria-pressed={open}
             title={open ? "Click again to hide the panel" : undefined}
             onClick={() => panel.value = open ? undefined : name as Panel}
@@ -46,7 +46,7 @@ export function PanelTabs() {
                 {name === "problems" ? problems.length : "!"}
               </span>
             )}
-          </button>
+          </Button>
         );
       })}
     </div>

@@ -2,6 +2,7 @@ import { goTo } from "../places.ts";
 import { FindingActions, ProvingStatus } from "../proving/Finding.tsx";
 import { current, type Finding, findings, flagsAt } from "../proving/findings.ts";
 import { checked } from "../sync/report.ts";
+import { LinkButton } from "../widgets/buttons.tsx";
 import { coded } from "../widgets/fields.tsx";
 
 const MOST = 200;
@@ -30,7 +31,7 @@ function Entry({ problem }: { problem: Finding }) {
   const label = advice ? "Hint: " : severity === "warning" && "Warning: ";
   return (
     <li>
-      {where && <button type="button" class="link" onClick={() => goTo(place)}>{where}</button>}
+      {where && <LinkButton onClick={() => goTo(place)}>{where}</LinkButton>}
       <p class={advice ? "muted" : `fault ${severity}`}>{label}{coded(`${message} ${hint}`)}</p>
       <FindingActions finding={problem} />
     </li>

@@ -4,10 +4,12 @@ import { doc } from "../model/store.ts";
 import { goTo } from "../places.ts";
 import { report } from "../sync/report.ts";
 import { page } from "../sync/server.ts";
-import { coded, Field, Select } from "../widgets/fields.tsx";
 import { FactInput } from "../widgets/Structure.tsx";
 import { addCase } from "./Cases.tsx";
 import * as state from "./trial.ts";
+import { Button, LinkButton } from "../widgets/buttons.tsx";
+import { Pairs } from "../widgets/Pairs.tsx";
+import { coded, Select } from "../widgets/fields.tsx";
 
 const MOST_RULES = 50;
 
@@ -17,13 +19,12 @@ export function TryIt() {
   return (
     <form class="stack" data-own-undo="" onSubmit={(event) => (event.preventDefault(), state.saveAndTry())}>
       {decisions.length > 1 && (
-        <Field label="Decision">
-          <Select
-            value={state.target.value}
-            options={decisions.map(({ id, name }) => [id, name])}
-            onChange={(id) => state.chosen.value = id}
-          />
-        </Field>
+        <Select
+          caption="Decision"
+          value={state.target.value}
+          options={decisions.map(({ id, name }) => [id, name])}
+          onChange={(id) => state.chosen.value = id}
+        />
       )}
       <div class="fact-inputs">
         {state.parameters.value.map((fact) => (
@@ -39,7 +40,7 @@ export function TryIt() {
       </div>
       <div class="actions">
         <button type="submit" class="primary">Try it</button>
-        {trial && <button type="button" onClick={state.forget}>Clear</button>}
+        {trial && <Button onClick={state.forget}>Clear</Button>}
       </div>
       <div id="trial" class="stack" aria-live="polite" aria-busy={state.trying.value}>
         {state.trouble.value && <p class="notice bad">{state.trouble.value}</p>}
@@ -62,14 +63,7 @@ function Outcome({ trial }: { trial: Trial }) {
   const answers = state.target.value === report.value.entry;
   return (
     <>
-      <dl class="pairs outcome">
-        {trial.shown.map(([name, value], n) => (
-          <Fragment key={n}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </Fragment>
-        ))}
-      </dl>
+      <Pairs class="outcome" rows={trial.shown} />
       {trial.holds.length > 0
         ? (
           <p class="notice warn">
@@ -83,12 +77,7 @@ function Outcome({ trial }: { trial: Trial }) {
         )}
       <Rules trial={trial} />
       {answers && !page.readonly && (
-        <button
-          type="button"
-          onClick={() => addCase(trial.facts, trial.result, trial.holds.length > 0)}
-        >
-          Keep as a test case
-        </button>
+        <Button onClick={() => addCase(trial.facts, trial.result, trial.holds.length > 0)}>Keep as a test case</Button>
       )}
     </>
   );
@@ -129,9 +118,8 @@ function Rule({ decision, id, number, reason }: TrialRule) {
   const name = decisions.length > 1 && decisions.find((one) => one.id === decision)?.name;
   return (
     <>
-      <button type="button" class="link" onClick={() => goTo({ decision, rule: id })}>
-        ▶ {name ? `${name}, rule` : "Rule"} {number}
-      </button>{" "}
+      <LinkButton onClick={() => goTo({ decision, rule: id })}>▶ {name ? `${name}, rule` : "Rule"} {number}</LinkButton>
+      {" "}
       {reason}
     </>
   );

@@ -72,12 +72,10 @@ export function forget(): void {
   [given.value, trial.value, trouble.value, trying.value] = [{}, undefined, "", false];
 }
 
-export function startTrying(): void {
-  effect(() => {
-    const filled = parameters.value.every(({ name, optional }) => optional || given.value[name]);
-    const wanted = trial.peek() || (filled && Object.values(given.value).some(Boolean));
-    if (!wanted || report.value.revision !== base.peek().revision) return;
-    const timer = setTimeout(tryIt, PAUSE_MS);
-    return () => clearTimeout(timer);
-  });
-}
+effect(() => {
+  const filled = parameters.value.every(({ name, optional }) => optional || given.value[name]);
+  const wanted = trial.peek() || (filled && Object.values(given.value).some(Boolean));
+  if (!wanted || report.value.revision !== base.peek().revision) return;
+  const timer = setTimeout(tryIt, PAUSE_MS);
+  return () => clearTimeout(timer);
+});

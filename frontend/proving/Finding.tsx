@@ -1,6 +1,5 @@
 /** What can be done about a finding, and how a guarantee stands. */
 
-import { Fragment } from "preact";
 import { changeTable } from "../grid/edits.ts";
 import { showAll } from "../grid/view.ts";
 import { ANY, newId } from "../model/document.ts";
@@ -9,6 +8,8 @@ import { tryFacts } from "../panels/trial.ts";
 import { goTo, openDecision } from "../places.ts";
 import { page } from "../sync/server.ts";
 import { current, type Finding, findings, trouble } from "./findings.ts";
+import { Button } from "../widgets/buttons.tsx";
+import { Pairs } from "../widgets/Pairs.tsx";
 
 const VERDICTS = { proved: ["good", "Proved"], refuted: ["error", "Broken"], not_proved: ["error", "Not proved"] };
 
@@ -33,33 +34,22 @@ export function FindingActions({ finding }: { finding: Finding }) {
   if (!finding.example && !adds) return null;
   return (
     <>
-      {finding.shown && <Example rows={finding.shown} />}
+      {finding.shown && (
+        <div class="example" role="group" aria-label="Example">
+          <Pairs rows={finding.shown} />
+        </div>
+      )}
       <p class="row finding-actions">
         {finding.example && (
-          <button type="button" disabled={!current.value} onClick={() => tryExample(finding)}>Try the example</button>
+          <Button disabled={!current.value} onClick={() => tryExample(finding)}>Try the example</Button>
         )}
         {adds && (
-          <button type="button" disabled={!current.value} onClick={() => addMissingRule(finding)}>
+          <Button disabled={!current.value} onClick={() => addMissingRule(finding)}>
             Add the missing rule
-          </button>
+          </Button>
         )}
       </p>
     </>
-  );
-}
-
-function Example({ rows }: { rows: [string, string][] }) {
-  return (
-    <div class="example" role="group" aria-label="Example">
-      <dl class="pairs">
-        {rows.map(([name, value]) => (
-          <Fragment key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </Fragment>
-        ))}
-      </dl>
-    </div>
   );
 }
 

@@ -1,8 +1,9 @@
 /** What the analysis says about the saved draft. It has a request of its own, so typing and saving never wait for it. */
 
-import { computed, effect, signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type * as api from "../api.gen.ts";
 import type { Findings, Place, Problem } from "../api.gen.ts";
+import { fetchWhile } from "../sync/follow.ts";
 import { problemsAt } from "../sync/report.ts";
 import { base, unsaved } from "../sync/saving.ts";
 import { call } from "../sync/server.ts";
@@ -11,14 +12,13 @@ import { call } from "../sync/server.ts";
 export type Finding = Problem & Partial<api.Finding>;
 
 const PAUSE_MS = 300;
-const RETRY_MS = 5000;
 
 export const findings = signal<Findings>({ revision: -1, problems: [], verdicts: [] });
-export const trouble = signal("");
-const busy = signal(false);
 const behind = computed(() => findings.value.revision < base.value.revision);
 /** Whether the findings are about just what is on the screen. */
 export const current = computed(() => !behind.value && !unsaved.value);
+const refresh = async () => findings.value = await call<Findings>("findings");
+export const trouble = fetchWhile(() => behind.value && !unsaved.value, refresh, PAUSE_MS);
 
 /** The problems and findings of a place. Advice is only listed, and counts for nothing. */
 export function flagsAt(matches: (place: Place) => unknown): Finding[] {
@@ -35,22 +35,4 @@ export function ruleMarks(decision: string): Problem[] {
       return { ...finding, place: { decision, rule, column } };
     })
   );
-}
-
-export function startProving(): void {
-  effect(() => {
-    if (!behind.value || unsaved.value || busy.value) return;
-    const timer = setTimeout(refresh, trouble.peek() ? RETRY_MS : PAUSE_MS);
-    return () => clearTimeout(timer);
-  });
-}
-
-async function refresh(): Promise<void> {
-  busy.value = true;
-  try {
-    [findings.value, trouble.value] = [await call<Findings>("findings"), ""];
-  } catch (failure) {
-    trouble.value = (failure as Error).message;
-  }
-  busy.value = false;
 }

@@ -8,6 +8,7 @@ import type { Question } from "../model/editing.ts";
 import { type Collision, ORDER, type Side } from "../model/merge.ts";
 import { type Fields, isFields, keyOf, partAt } from "../model/parts.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
+import { Button } from "../widgets/buttons.tsx";
 
 const MOST_SHOWN = 100;
 const NOUNS: Record<string, string> = {
@@ -83,8 +84,8 @@ export function Collisions({ question: { collisions, docs, answer } }: { questio
       <p>All other changes, yours and theirs, are kept. Choose which to keep of these.</p>
       {collisions.length > 1 && (
         <div class="row">
-          <button type="button" onClick={() => all("mine")}>All yours</button>
-          <button type="button" onClick={() => all("theirs")}>All theirs</button>
+          <Button onClick={() => all("mine")}>All yours</Button>
+          <Button onClick={() => all("theirs")}>All theirs</Button>
         </div>
       )}
       {collisions.slice(0, MOST_SHOWN).map((collision, n) => (

@@ -1,9 +1,10 @@
 import { useLayoutEffect } from "preact/hooks";
-import { drafting, notice } from "../model/store.ts";
+import { drafting, notice, question } from "../model/store.ts";
 import { parsing } from "./parsing.ts";
 import { checked } from "./report.ts";
-import { failure, question, unsaved } from "./saving.ts";
+import { failure, unsaved } from "./saving.ts";
 import { page } from "./server.ts";
+import { LinkButton } from "../widgets/buttons.tsx";
 
 /** `data-state` is "saved" once the server has the draft and has checked it. */
 export function SaveStatus() {
@@ -49,7 +50,7 @@ export function Notices() {
       {notice.value && (
         <p class="notice row">
           {notice.value}
-          <button type="button" class="link push" onClick={() => notice.value = ""}>Dismiss</button>
+          <LinkButton class="push" onClick={() => notice.value = ""}>Dismiss</LinkButton>
         </p>
       )}
     </div>

@@ -1,8 +1,9 @@
 /** A reload, or the Back button, returns to the open decision and the active cell. */
 
 import { computed, effect } from "@preact/signals";
-import { cellAt, pointOf } from "../model/selection.ts";
+import { type Cell, cellAt, pointOf } from "../model/selection.ts";
 import { decision, opened, selection, table } from "../model/store.ts";
+import { recall, remember } from "../session.ts";
 import { page } from "./server.ts";
 
 const key = `cell/${page.backup}`;
@@ -19,20 +20,11 @@ export function keepPlace(): boolean {
 
   addEventListener("pagehide", () => {
     const cell = table.value && cellAt(selection.value.anchor, table.value);
-    inSession((storage) => storage.setItem(key, JSON.stringify({ decision: open.value, ...cell })));
+    remember(key, { decision: open.value, ...cell });
   });
   const [arrival] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
-  const left = arrival?.type !== "navigate" && inSession((storage) => JSON.parse(storage.getItem(key)!));
+  const left = arrival?.type !== "navigate" && recall<Cell & { decision: string }>(key);
   const point = table.value && left && left.decision === open.value && pointOf(left, table.value);
   if (point) selection.value = { anchor: point, head: point };
   return Boolean(point);
-}
-
-/** A browser may refuse storage. The editor then opens at its first cell. */
-function inSession<T>(use: (storage: Storage) => T): T | undefined {
-  try {
-    return use(sessionStorage);
-  } catch {
-    return undefined;
-  }
 }

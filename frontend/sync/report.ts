@@ -1,11 +1,12 @@
 /** What the server says about the saved draft: its problems, its facts, its links and its test cases. */
 
-import { computed, effect, signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { Place, Problem, Report } from "../api.gen.ts";
 import { doc } from "../model/store.ts";
+import { fetchWhile } from "./follow.ts";
 import { parseAll } from "./parsing.ts";
 import { base } from "./saving.ts";
-import { call, pause } from "./server.ts";
+import { call } from "./server.ts";
 
 export const report = signal<Report>({
   revision: -1,
@@ -25,23 +26,9 @@ export function problemsAt(matches: (place: Place) => unknown): Problem[] {
   return report.value.problems.filter(({ place }) => matches(place));
 }
 
-export function startChecking(): void {
-  let busy = false;
-  effect(() => {
-    if (!checked.value && !busy) refresh();
-  });
-
-  async function refresh() {
-    busy = true;
-    while (!checked.peek()) {
-      try {
-        const reply = await call<Report>("report");
-        await parseAll(reply);
-        report.value = reply;
-      } catch {
-        await pause();
-      }
-    }
-    busy = false;
-  }
-}
+// The saving loop meets any failure too, and tells the user.
+fetchWhile(() => !checked.value, async () => {
+  const reply = await call<Report>("report");
+  await parseAll(reply);
+  report.value = reply;
+});

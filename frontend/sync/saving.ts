@@ -18,7 +18,6 @@ const POLL_MS = 3000;
 const replica = createReplica(store, page, call);
 export const { base, unsaved, turnIntoFeel } = replica;
 export const failure = signal<Failure | undefined>(undefined);
-export { question };
 
 let running: Promise<void> = Promise.resolve();
 let busy = false;

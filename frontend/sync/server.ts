@@ -8,10 +8,6 @@ export const page: Page = JSON.parse(document.getElementById("editor-data")!.tex
 export const nonce = document.querySelector<HTMLScriptElement>("#editor-script")!.nonce ?? "";
 
 const TIMEOUT_MS = 60_000;
-const RETRY_MS = 3000;
-
-/** Before a call that failed is made again. The saving loop meets the same failure, and tells the user. */
-export const pause = () => new Promise((resume) => setTimeout(resume, RETRY_MS));
 
 /** A GET or, with a body, a POST. Throws a `Failure`. */
 export async function call<T>(path: string, body?: unknown): Promise<T> {

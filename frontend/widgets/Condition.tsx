@@ -5,10 +5,12 @@ import type { Problem } from "../api.gen.ts";
 import { resolved, resultFields, type Subject } from "../model/columns.ts";
 import { type Clause, clausesOf, conditionOf, DATE_OPERATORS, OPERATORS, withOperator } from "../model/conditions.ts";
 import { ROWS } from "../model/parsed.ts";
+import { isNumeric } from "../model/measuring.ts";
 import { doc } from "../model/store.ts";
 import { entry, report } from "../sync/report.ts";
-import { Faults, Select, Value } from "./fields.tsx";
 import { TypedFormula } from "./Formula.tsx";
+import { Button, LinkButton } from "./buttons.tsx";
+import { Faults, Select, Value } from "./fields.tsx";
 
 interface Props {
   label: string;
@@ -35,7 +37,7 @@ export function outcomeSubjects(): Subject[] {
 }
 
 export function blankClause(subject: Subject): Clause {
-  const operator = ["number", "integer"].includes(subject.type) ? ">" : "=";
+  const operator = isNumeric(subject.type) ? ">" : "=";
   return { subject, operator, value: subject.type === "boolean" ? "true" : "" };
 }
 
@@ -68,14 +70,14 @@ export function Condition({ label, value, subjects, problems, onChange }: Props)
         )}
       <div class="row">
         {asRows && (
-          <button type="button" class="link" onClick={() => set([...clauses, blankClause(subjects[0])])}>
+          <LinkButton onClick={() => set([...clauses, blankClause(subjects[0])])}>
             {clauses.length ? "+ And" : "+ Condition"}
-          </button>
+          </LinkButton>
         )}
         {clauses && (
-          <button type="button" class="link push" onClick={() => setWantsFormula(!wantsFormula)}>
+          <LinkButton class="push" onClick={() => setWantsFormula(!wantsFormula)}>
             {asRows ? "Write a formula" : "Use the form"}
-          </button>
+          </LinkButton>
         )}
       </div>
       {unfilled ? <p class="fault error">Fill in the value.</p> : <Faults problems={problems} />}
@@ -104,7 +106,7 @@ function ClauseRow(
         {...{ value, type: subject.type, allowed: subject.allowed, many: operator === "in" }}
         onChange={(value) => onChange({ ...clause, value })}
       />
-      <button type="button" class="remove" aria-label="Remove this condition" onClick={() => onChange()}>×</button>
+      <Button class="remove" aria-label="Remove this condition" onClick={() => onChange()}>×</Button>
     </div>
   );
 }

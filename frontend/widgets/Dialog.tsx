@@ -1,17 +1,26 @@
 import type { ComponentChildren } from "preact";
-import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { page } from "../sync/server.ts";
+import { useDrafting } from "./hooks.ts";
+import { Button } from "./buttons.tsx";
+import { Alert } from "./fields.tsx";
 
 interface Props {
   title: string;
-  action: string;
-  onSubmit(): void;
+  action?: string;
+  /** The dialog then closes, unless this gives `false`, or throws an error to show. Without it there is no Cancel. */
+  onSubmit?(): unknown;
   /** Without it, the dialog cannot be dismissed. */
-  onCancel?(): void;
-  closesOnly?: boolean;
+  close?(): void;
+  /** It changes the document: a reader gets it disabled, and others' changes wait for `onSubmit`. */
+  edits?: boolean;
   children: ComponentChildren;
 }
 
-export function Dialog({ title, action, onSubmit, onCancel, closesOnly, children }: Props) {
+export function Dialog({ title, action = "Done", onSubmit, close, edits = false, children }: Props) {
+  const [error, setError] = useState("");
+  const disabled = edits && page.readonly;
+  useDrafting(edits && Boolean(onSubmit));
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
   useLayoutEffect(() => {
@@ -27,15 +36,24 @@ export function Dialog({ title, action, onSubmit, onCancel, closesOnly, children
       opener.focus({ preventScroll: true });
     };
   }, []);
-  const dismissed = () => onCancel ? onCancel() : dialog.current?.isConnected && dialog.current.showModal();
+  async function submit(event: Event) {
+    event.preventDefault();
+    try {
+      if (disabled || await onSubmit?.() !== false) close?.();
+    } catch (failure) {
+      setError((failure as Error).message);
+    }
+  }
+  const dismissed = () => close ? close() : dialog.current?.isConnected && dialog.current.showModal();
   return (
     <dialog ref={dialog} aria-labelledby={id} onClose={dismissed}>
-      <form class="stack" onSubmit={(event) => (event.preventDefault(), onSubmit())}>
+      <form class="stack" onSubmit={submit}>
         <h2 id={id}>{title}</h2>
-        {children}
+        <fieldset class="stack" disabled={disabled}>{children}</fieldset>
+        <Alert message={error} />
         <div class="actions">
           <button type="submit" class="primary">{action}</button>
-          {onCancel && !closesOnly && <button type="button" onClick={onCancel}>Cancel</button>}
+          {close && onSubmit && <Button onClick={close}>Cancel</Button>}
         </div>
       </form>
     </dialog>

@@ -3,6 +3,7 @@
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useDrafting } from "./hooks.ts";
+import { Button, ToolButton } from "./buttons.tsx";
 
 export interface Command {
   label: string;
@@ -23,7 +24,7 @@ export function MenuButton({ label, groups }: { label: string; groups(): Command
     const { left, bottom } = currentTarget.getBoundingClientRect();
     showMenu(groups(), left, bottom + 2);
   }
-  return <button type="button" class="tool drops" aria-haspopup="menu" onClick={show}>{label}</button>;
+  return <ToolButton class="drops" aria-haspopup="menu" onClick={show}>{label}</ToolButton>;
 }
 
 export function Menu() {
@@ -62,16 +63,15 @@ export function Menu() {
       {menu.groups.map((group, n) => (
         <div key={n} role="group">
           {group.map((item) => (
-            <button
+            <Button
               key={item.label}
-              type="button"
               role="menuitem"
               disabled={item.disabled}
               onClick={() => close(item)}
             >
               {item.label}
               <small aria-hidden="true">{item.keys}</small>
-            </button>
+            </Button>
           ))}
         </div>
       ))}

@@ -3,6 +3,7 @@
 import type { Parameter, Shape } from "../api.gen.ts";
 import { look } from "../model/display.ts";
 import { type Data, dataOf, textOf } from "../model/structures.ts";
+import { LinkButton } from "./buttons.tsx";
 import { Value } from "./fields.tsx";
 
 interface Props<T> {
@@ -111,14 +112,13 @@ function Items({ shape, value, onChange, label, path, caption = label(path), tit
         <div key={`${n} of ${items.length}`} class="list-item fact-inputs">
           <span class="row">
             <span class="muted">Item {n + 1}</span>
-            <button
-              type="button"
-              class="link push"
+            <LinkButton
+              class="push"
               aria-label={`Remove ${label(below(path, `item ${n + 1}`))}`}
               onClick={() => onChange(items.toSpliced(n, 1))}
             >
               Remove
-            </button>
+            </LinkButton>
           </span>
           <Inputs
             shape={shape.item!}
@@ -131,7 +131,7 @@ function Items({ shape, value, onChange, label, path, caption = label(path), tit
         </div>
       ))}
       <span class="row">
-        <button type="button" class="link" aria-label={`Add an item to ${label(path)}`} onClick={add}>+ Item</button>
+        <LinkButton aria-label={`Add an item to ${label(path)}`} onClick={add}>+ Item</LinkButton>
         {!items.length && (
           <label class="push">
             <input

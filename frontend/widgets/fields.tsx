@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { typeName, TYPES } from "../model/columns.ts";
+import { TYPES } from "../model/columns.ts";
 import { choiceLabel, choicesOf, editable } from "../model/display.ts";
 import { typed } from "../model/parsed.ts";
 import { notice } from "../model/store.ts";
@@ -12,6 +12,8 @@ import { useDrafting, useOwn } from "./hooks.ts";
 interface Control<T = string> {
   value: T;
   onChange(value: T): void;
+  /** A `caption` stands above it. A `label` is only for screen readers. */
+  caption?: string;
   label?: string;
   hint?: string;
 }
@@ -24,31 +26,55 @@ const EXAMPLES: Record<string, string> = {
   "years and months duration": "18 months",
 };
 
-export function Field({ label, children }: { label: ComponentChildren; children: ComponentChildren }) {
-  return (
+const captioned = (caption: string | undefined, control: ComponentChildren) =>
+  caption === undefined ? <>{control}</> : (
     <label class="field">
-      <span>{label}</span>
-      {children}
+      <span>{caption}</span>
+      {control}
     </label>
   );
+
+interface Attributes {
+  type?: "number" | "date";
+  required?: boolean;
+  list?: string;
+  min?: number;
+  max?: string;
+  maxLength?: number;
+  onBlur?(): void;
 }
 
-export function Text({ value, onChange, label, hint }: Control) {
-  return <input value={value} aria-label={label} placeholder={hint} onInput={(e) => onChange(e.currentTarget.value)} />;
+export function Text({ value, onChange, caption, label, hint, ...rest }: Control & Attributes) {
+  const attributes = { ...rest, value, "aria-label": label, placeholder: hint } as object;
+  return captioned(caption, <input {...attributes} onInput={(event) => onChange(event.currentTarget.value)} />);
 }
 
-/** A value that is not among the options is shown too, so that opening a form never changes it. */
-export function Select({ value, onChange, label, options }: Control & { options: [string, string][] }) {
-  const all = options.some(([key]) => key === value) ? options : [...options, [value, value]];
-  return (
+/** An option is a text, or a value and its text. A value that is not among them is shown too, so that it stays. */
+export function Select({ value, onChange, caption, label, options }: Control & { options: (string | string[])[] }) {
+  const all = options.map((one) => typeof one === "string" ? [one, one] : one);
+  if (!all.some(([key]) => key === value)) all.push([value, value]);
+  return captioned(
+    caption,
     <select value={value} aria-label={label} onChange={(event) => onChange(event.currentTarget.value)}>
       {all.map(([key, text]) => <option key={key} value={key}>{text}</option>)}
-    </select>
+    </select>,
   );
 }
 
-export function TypeSelect(props: Control) {
-  return <Select {...props} options={Object.keys(TYPES).map((type) => [type, typeName(type)])} />;
+export const TypeSelect = (props: Control) => <Select {...props} options={Object.entries(TYPES)} />;
+
+export function Radio(
+  { name, value, onChange, label, notes = [] }: Control<boolean> & { name: string; notes?: string[] },
+) {
+  return (
+    <label class="choice">
+      <span>
+        <input type="radio" required name={name} checked={value} onChange={() => onChange(true)} />
+        {label}
+      </span>
+      {notes.map((note, n) => <small key={n}>{note}</small>)}
+    </label>
+  );
 }
 
 export function Check({ value, onChange, label }: Control<boolean>) {
@@ -62,29 +88,27 @@ export function Check({ value, onChange, label }: Control<boolean>) {
 
 /** A FEEL value, entered plainly: a pick list, a date picker or free text. With `many`, a list or a range. */
 export function Value(props: Control & { type: string; allowed?: string; many?: boolean }) {
-  const { value, onChange, label, type, allowed = "", many, hint = EXAMPLES[type] } = props;
+  const { value, onChange, type, allowed = "", many, hint = EXAMPLES[type], ...labels } = props;
   const [own, setOwn] = useOwn<string>();
-  const choices = many ? [] : choicesOf({ type, allowed });
-  if (choices.length) {
-    const options = choices.map((choice): [string, string] => [choice, choiceLabel(choice, type)]);
-    return <Select {...props} options={[["", hint ?? ""], ...options]} />;
-  }
+  const options = many ? [] : choicesOf({ type, allowed }).map((choice) => [choice, choiceLabel(choice, type)]);
+  if (options.length) return <Select {...props} options={[["", hint ?? ""], ...options]} />;
   const text = own ?? editable(value, type, Boolean(many));
-  const shared = {
-    value: text,
-    "aria-label": label,
-    onBlur: () => setOwn(undefined),
-    onInput({ currentTarget }: { currentTarget: HTMLInputElement }) {
-      setOwn(currentTarget.value);
-      onChange(typed(currentTarget.value));
-    },
-  };
   const picks = type === "date" && !many && /^(\d{4}-\d\d-\d\d)?$/.test(text);
-  return picks ? <input type="date" max="9999-12-31" {...shared} /> : <input placeholder={hint} {...shared} />;
+  return (
+    <Text
+      {...labels}
+      {...picks ? { type: "date", max: "9999-12-31" } : { hint }}
+      value={text}
+      onBlur={() => setOwn(undefined)}
+      onChange={(text) => (setOwn(text), onChange(typed(text)))}
+    />
+  );
 }
 
 /** A name takes effect on Enter or on leaving the field, since its uses are renamed with it. */
-export function Name({ value, label, rename }: { value: string; label?: string; rename(name: string): Promise<void> }) {
+export function Name(
+  { value, caption, rename }: { value: string; caption: string; rename(name: string): Promise<void> },
+) {
   const [own, setOwn] = useState<string | undefined>(undefined);
   const [error, setError] = useState("");
   const input = useRef<HTMLInputElement>(null);
@@ -100,26 +124,30 @@ export function Name({ value, label, rename }: { value: string; label?: string; 
       else notice.value = `“${value}” was not renamed. ${message}`;
     }
   }
-  return (
+  return captioned(
+    caption,
     <>
       <input
         ref={input}
         value={own ?? value}
-        aria-label={label}
         aria-invalid={Boolean(error)}
         data-own-undo={own}
         onInput={(event) => setOwn(event.currentTarget.value)}
         onKeyDown={(event) => event.key === "Enter" && (event.preventDefault(), commit(event.currentTarget.value))}
         onBlur={({ currentTarget }) => own !== undefined && commit(currentTarget.value)}
       />
-      {error && <span class="fault error" role="alert">{coded(error)}</span>}
-    </>
+      <Alert message={error} />
+    </>,
   );
 }
 
 /** A message, with the names that it quotes in backticks set as code. */
 export const coded = (message: string) =>
   message.split(/`([^`]+)`/).map((part, n) => n % 2 ? <code key={n}>{part}</code> : part);
+
+export function Alert({ message }: { message: string }) {
+  return message ? <span class="fault error" role="alert">{coded(message)}</span> : null;
+}
 
 export function Faults({ problems }: { problems: Problem[] }) {
   return (

@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { Heading, Vocabulary } from "../api.gen.ts";
-import { isBareWords, verbatim } from "../model/headings.ts";
+import { isBareWords, isObvious, verbatim } from "../model/headings.ts";
 import { arrivals, drafting } from "../model/store.ts";
 import { call } from "../sync/server.ts";
 
@@ -38,11 +38,22 @@ export function useReply<T>(path: string, body: unknown, pause = 150): T | undef
   return last?.key === key ? last?.reply : undefined;
 }
 
-/** What a heading stands for: as far as it is known yet, and for certain, unless the server is needed and away. */
-export function useHeading(text: string, vocabulary: Vocabulary = {}): [Heading, () => Promise<Heading | undefined>] {
-  const body = text ? { texts: [text], vocabulary } : undefined;
+const UNREAD = "A unit in the heading cannot be read while the server is out of reach, " +
+  "so the name will be the heading as it stands. To go on all the same, press the button again.";
+
+/**
+ * What a heading stands for: as far as it is known yet, and for certain. If the server is needed and away, the
+ * second throws once, and then takes the heading word for word.
+ */
+export function useHeading(text: string, vocabulary: Vocabulary = {}): [Heading, () => Promise<Heading>] {
+  const body = isObvious(text, vocabulary) ? undefined : { texts: [text], vocabulary };
   const [reply, guess] = [useReply<Heading[]>("headings", body, 0)?.[0], verbatim(text, vocabulary)];
-  const isSure = guess.kind !== "new" || isBareWords(text);
-  const ask = () => call<Heading[]>("headings", body).then(([heading]) => heading, () => isSure ? guess : undefined);
+  const [warned, setWarned] = useState(false);
+  function offline(): Heading {
+    if (warned || guess.kind !== "new" || isBareWords(text)) return guess;
+    setWarned(true);
+    throw new Error(UNREAD);
+  }
+  const ask = () => call<Heading[]>("headings", body).then(([heading]) => heading, offline);
   return [reply ?? guess, async () => body ? reply ?? await ask() : guess];
 }
