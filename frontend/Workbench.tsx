@@ -1,25 +1,25 @@
 /** The editor's frame: a toolbar, the open decision or the diagram, the decisions' tabs below it, and the panels. */
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { findingsAt } from "./analysis/findings.ts";
 import { DecisionView } from "./decisions/DecisionView.tsx";
 import { Diagram } from "./decisions/Diagram.tsx";
 import { DecisionSettings, EntryChoice, NewDecision } from "./decisions/dialogs.tsx";
 import { TimeZone } from "./decisions/TimeZone.tsx";
-import { wording, worst } from "./grid/marks.ts";
+import { tooltip, worstSeverity } from "./grid/marks.ts";
 import { TableTools } from "./grid/TableTools.tsx";
 import { ROW_HEIGHT } from "./grid/templates.ts";
-import { decision, doc, future, past, question, redo, table, undo } from "./model/store.ts";
+import { conflictPrompt, decision, doc, future, past, redo, table, undo } from "./model/store.ts";
+import { openDecision, showsDiagram } from "./navigation.ts";
 import { PanelBody, PanelTabs } from "./panels/Panels.tsx";
 import { panel, trial } from "./panels/trial.ts";
-import { openDecision, showsDiagram } from "./places.ts";
-import { flagsAt } from "./proving/findings.ts";
-import { Collisions } from "./sync/Collisions.tsx";
+import { ConflictDialog } from "./sync/ConflictDialog.tsx";
 import { checked, report } from "./sync/report.ts";
 import { page } from "./sync/server.ts";
 import { Notices, SaveStatus } from "./sync/Status.tsx";
 import { showTab } from "./tabs.ts";
-import { Menu } from "./widgets/Menu.tsx";
 import { Button, ToolButton } from "./widgets/buttons.tsx";
+import { Menu } from "./widgets/Menu.tsx";
 
 export function Workbench() {
   return (
@@ -31,7 +31,7 @@ export function Workbench() {
       <PanelBody />
       <Notices />
       <Menu />
-      {question.value && <Collisions question={question.value} />}
+      {conflictPrompt.value && <ConflictDialog conflictPrompt={conflictPrompt.value} />}
     </div>
   );
 }
@@ -89,7 +89,7 @@ function Decisions() {
       <div class="decision-tabs" role="group" aria-label="Decisions" ref={tabs}>
         <Button aria-pressed={!open} onClick={() => showsDiagram.value = true}>Diagram</Button>
         {doc.value.decisions.map(({ id, name }) => {
-          const problems = flagsAt((place) => place.decision === id);
+          const problems = findingsAt((place) => place.decision === id);
           return (
             <Button key={id} aria-pressed={id === open?.id} onClick={() => openDecision(id)}>
               {trial.value?.rules.some((rule) => rule.decision === id) && (
@@ -97,7 +97,9 @@ function Decisions() {
               )}
               {name}
               {problems.length > 0 && (
-                <span class={`badge ${worst(problems)}`} title={wording(problems.slice(0, 3))}>{problems.length}</span>
+                <span class={`badge ${worstSeverity(problems)}`} title={tooltip(problems.slice(0, 3))}>
+                  {problems.length}
+                </span>
               )}
             </Button>
           );

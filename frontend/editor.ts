@@ -1,12 +1,12 @@
 /** The editor's page. */
 
 import { h, render } from "preact";
-import { chord } from "./grid/keys.ts";
+import { shortcutOf } from "./grid/keys.ts";
 import { focusGrid } from "./grid/view.ts";
 import { redo, undo } from "./model/store.ts";
-import { guardLeaving } from "./sync/leaving.ts";
-import { keepPlace } from "./sync/reload.ts";
-import { startSaving, sync } from "./sync/saving.ts";
+import { startSaving, sync } from "./sync/autosave.ts";
+import { guardLeaving } from "./sync/navigationGuard.ts";
+import { keepPosition } from "./sync/restorePosition.ts";
 import { root } from "./sync/server.ts";
 import { Workbench } from "./Workbench.tsx";
 
@@ -21,13 +21,13 @@ document.addEventListener("keydown", (event) => {
     "Ctrl+S": sync,
     // The browser's own search cannot see the rules that are scrolled out of view.
     "Ctrl+F": find && target !== find && (() => find.focus()),
-  }[chord(event)];
+  }[shortcutOf(event)];
   if (!action) return;
   event.preventDefault();
   action();
 });
 
-const atCell = keepPlace();
+const atCell = keepPosition();
 root.replaceChildren();
 render(h(Workbench, {}), root);
 if (atCell) focusGrid();

@@ -6,12 +6,12 @@ import { TableView } from "../grid/TableView.tsx";
 import { type Decision, isTable } from "../model/document.ts";
 import { changeDecision, names } from "../model/store.ts";
 import { page } from "../sync/server.ts";
+import { Button } from "../widgets/buttons.tsx";
+import { ProblemMessages } from "../widgets/fields.tsx";
 import { TypedFormula } from "../widgets/Formula.tsx";
 import { MeasureFields } from "../widgets/MeasureFields.tsx";
-import { newLogic } from "./edits.ts";
-import { Button } from "../widgets/buttons.tsx";
 import { Pairs } from "../widgets/Pairs.tsx";
-import { Faults } from "../widgets/fields.tsx";
+import { newLogic } from "./edits.ts";
 
 export function DecisionView({ decision }: { decision: Decision }) {
   const { id, name, logic } = decision;
@@ -51,7 +51,7 @@ export function DecisionView({ decision }: { decision: Decision }) {
           <Button onClick={() => start("literal")}>Write a formula</Button>
         </div>
       )}
-      <Faults problems={problems} />
+      <ProblemMessages problems={problems} />
     </div>
   );
 }

@@ -2,16 +2,16 @@
 
 import { graphlib, layout } from "@dagrejs/dagre";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { wording, worst } from "../grid/marks.ts";
+import { findingsAt } from "../analysis/findings.ts";
+import type { Problem } from "../api.gen.ts";
+import { tooltip, worstSeverity } from "../grid/marks.ts";
 import { isTable } from "../model/document.ts";
 import { doc } from "../model/store.ts";
 import type { Point } from "../model/store.ts";
-import { goTo, openDecision } from "../places.ts";
-import { flagsAt } from "../proving/findings.ts";
-import type { Problem } from "../api.gen.ts";
+import { goTo, openDecision } from "../navigation.ts";
 import { report } from "../sync/report.ts";
-import { linksOf } from "./edits.ts";
 import { Button } from "../widgets/buttons.tsx";
+import { linksOf } from "./edits.ts";
 
 interface Box {
   name: string;
@@ -31,7 +31,7 @@ function boxes(): Box[] {
     name,
     kind: "fact",
     note: "",
-    problems: flagsAt((place) => place.fact === id),
+    problems: findingsAt((place) => place.fact === id),
     open: () => goTo({ fact: id }),
   }));
   const decisions = doc.value.decisions.map(({ id, name, logic }): Box => {
@@ -40,7 +40,7 @@ function boxes(): Box[] {
       name,
       kind: "decision",
       note: id === report.value.entry ? `${what} · answers callers` : what,
-      problems: flagsAt((place) => place.decision === id),
+      problems: findingsAt((place) => place.decision === id),
       open: () => openDecision(id),
     };
   });
@@ -116,7 +116,7 @@ export function Diagram() {
           ))}
         </svg>
         {all.map(({ name, kind, note, problems, open }, n) => {
-          const severity = worst(problems);
+          const severity = worstSeverity(problems);
           const { x, y, width, height } = graph.node(`${n}`);
           const style = {
             left: `${x - width / 2}px`,
@@ -129,7 +129,7 @@ export function Diagram() {
               key={n}
               class={`node ${kind} ${severity}`}
               style={style}
-              title={wording(problems.slice(0, 3)) || name}
+              title={tooltip(problems.slice(0, 3)) || name}
               onClick={open}
             >
               <strong>{severity && "! "}{name}</strong>

@@ -4,9 +4,9 @@ import { signal } from "@preact/signals";
 import { change, doc } from "../model/store.ts";
 import { problemsAt } from "../sync/report.ts";
 import { page } from "../sync/server.ts";
-import { Dialog } from "../widgets/Dialog.tsx";
 import { LinkButton, ToolButton } from "../widgets/buttons.tsx";
-import { Faults, Select } from "../widgets/fields.tsx";
+import { Dialog } from "../widgets/Dialog.tsx";
+import { ProblemMessages, Select } from "../widgets/fields.tsx";
 
 export const showsZone = signal(false);
 
@@ -26,7 +26,7 @@ export function TimeZone() {
               <LinkButton onClick={() => choose(own)}>Use yours: {own}</LinkButton>
             </p>
           )}
-          <Faults problems={problemsAt((place) => place.field === "zone")} />
+          <ProblemMessages problems={problemsAt((place) => place.field === "zone")} />
         </Dialog>
       )}
     </>

@@ -1,16 +1,16 @@
 import { useState } from "preact/hooks";
 import type { Heading } from "../api.gen.ts";
-import { choosingList } from "../lists/ForEach.tsx";
+import { choosingList } from "../grid/ForEach.tsx";
 import { type Decision, isTable } from "../model/document.ts";
 import { change, changeDecision, doc, names, opened } from "../model/store.ts";
 import { rename } from "../sync/rename.ts";
 import { report } from "../sync/report.ts";
 import { page } from "../sync/server.ts";
+import { Button, LinkButton } from "../widgets/buttons.tsx";
 import { Dialog } from "../widgets/Dialog.tsx";
+import { Alert, Name, Select, Text, TypeSelect } from "../widgets/fields.tsx";
 import { useHeading } from "../widgets/hooks.ts";
 import { addDecision, dependsOn, link, linksOf, removeDecision, unlink } from "./edits.ts";
-import { Button, LinkButton } from "../widgets/buttons.tsx";
-import { Alert, Name, Select, Text, TypeSelect } from "../widgets/fields.tsx";
 
 const KINDS = { table: "A table of rules", each: "A table for each item of a list", literal: "One formula" };
 

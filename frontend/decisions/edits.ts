@@ -1,10 +1,10 @@
 /** Adding, linking and removing decisions. */
 
-import { DECISION, type Decision, INPUT, isTable, type Logic, newId, OUTPUT, type Table } from "../model/document.ts";
 import { resultFields } from "../model/columns.ts";
+import { DECISION, type Decision, INPUT, isTable, type Logic, newId, OUTPUT, type Table } from "../model/document.ts";
 import { withUnit } from "../model/measures.ts";
 import { change, doc, notice } from "../model/store.ts";
-import { openDecision } from "../places.ts";
+import { openDecision } from "../navigation.ts";
 import { report } from "../sync/report.ts";
 
 export function newLogic(kind: string): Table | Logic {

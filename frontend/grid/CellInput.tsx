@@ -4,25 +4,25 @@
  */
 
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { choicesOf, look } from "../model/display.ts";
+import { choicesOf, display } from "../model/display.ts";
 import { ANY } from "../model/document.ts";
-import { isEmpty } from "../model/pasting.ts";
+import { isEmptyTable } from "../model/paste.ts";
 import { atSelection, table } from "../model/store.ts";
 import { page } from "../sync/server.ts";
-import { useDrafting } from "../widgets/hooks.ts";
+import { Button } from "../widgets/buttons.tsx";
+import { usePendingInput } from "../widgets/hooks.ts";
 import { beginEdit, type Edit, edit, endEdit } from "./cellEdit.ts";
 import { readBlock, writeBlock } from "./clipboard.ts";
-import { clear, textAt, writtenAt } from "./edits.ts";
-import { chord, handleKey } from "./keys.ts";
-import { problemsOf, wording } from "./marks.ts";
+import { clear, clipboardTextAt, textAt } from "./edits.ts";
+import { handleKey, shortcutOf } from "./keys.ts";
+import { problemsOf, tooltip } from "./marks.ts";
 import { paste, PasteQuestions } from "./Paste.tsx";
 import { matchingChoices, Picker, withChoice } from "./Picker.tsx";
 import { cellElement, drawn, showCell } from "./revogrid.ts";
 import { active, activeColumn, activeRow, focusGrid, range, selectedColumns, selectedRows } from "./view.ts";
-import { Button } from "../widgets/buttons.tsx";
 
 function editingKey(event: KeyboardEvent, current: Edit, input: HTMLTextAreaElement): boolean {
-  const keys = chord(event);
+  const keys = shortcutOf(event);
   const choices = matchingChoices(current);
   const { highlighted } = current;
   if (keys === "Escape") return !(edit.value = undefined);
@@ -53,7 +53,7 @@ function copy(event: ClipboardEvent): void {
   event.preventDefault();
   const block = selectedRows.value.map((_, row) =>
     selectedColumns.value.map(({ role }, n) =>
-      writtenAt({ x: range.value.x + n, y: range.value.y + row }) || (role === "when" ? ANY : "")
+      clipboardTextAt({ x: range.value.x + n, y: range.value.y + row }) || (role === "when" ? ANY : "")
     )
   );
   writeBlock(block, event.clipboardData!);
@@ -71,8 +71,8 @@ function spoken(): string {
   const { title, type, id } = activeColumn.value;
   const row = activeRow.value;
   if (!row) return `New rule, ${title}`;
-  const text = look(textAt(active.value), type).text || "blank";
-  return `Rule ${row.index + 1}, ${title}: ${text}. ${wording(problemsOf(row.rule.id, id))}`;
+  const text = display(textAt(active.value), type).text || "blank";
+  return `Rule ${row.index + 1}, ${title}: ${text}. ${tooltip(problemsOf(row.rule.id, id))}`;
 }
 
 export function CellInput() {
@@ -82,19 +82,19 @@ export function CellInput() {
   const released = useRef(false);
   const current = edit.value;
   const column = activeColumn.value;
-  useDrafting(Boolean(current));
+  usePendingInput(Boolean(current));
   useLayoutEffect(() => {
     // The active cell may have been scrolled out of view.
     if (current) showCell(active.value);
   }, [Boolean(current)]);
-  const isUnbegun = !page.readonly && isEmpty(table.value!);
+  const isBlank = !page.readonly && isEmptyTable(table.value!);
   // Ctrl+V must work at once, also after the dialog that made the table has given the focus back.
-  useEffect(() => void (isUnbegun && focusGrid()), [table.value!.id]);
+  useEffect(() => void (isBlank && focusGrid()), [table.value!.id]);
   useLayoutEffect(() => place(box.current!), [active.value, drawn.value]);
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.isComposing) return;
-    const keys = chord(event);
+    const keys = shortcutOf(event);
     const leaving = released.current && event.key === "Tab";
     if (event.key !== "Shift") released.current = keys === "Escape" && !edit.value;
     let handled = true;
@@ -117,7 +117,7 @@ export function CellInput() {
   return (
     <>
       <PasteQuestions />
-      {isUnbegun && (
+      {isBlank && (
         <p class="empty-table muted">
           Copy a table in Excel, with its headings, and paste it here. Or press “+ Condition” and type the rules.
         </p>

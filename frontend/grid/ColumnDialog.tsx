@@ -3,8 +3,7 @@
 import { useState } from "preact/hooks";
 import type { Heading } from "../api.gen.ts";
 import { columnsThatTest, subjectsOf } from "../model/columns.ts";
-import { look } from "../model/display.ts";
-import { constantsOf, listOf, typed } from "../model/parsed.ts";
+import { display } from "../model/display.ts";
 import {
   type Doc,
   FACT,
@@ -20,17 +19,18 @@ import {
 import { isBareWords, verbatim, vocabularyOf } from "../model/headings.ts";
 import { addField, itemStructure } from "../model/lists.ts";
 import { withUnit } from "../model/measures.ts";
-import { isNumeric, measureOf, partNamed } from "../model/measuring.ts";
+import { constantsOf, listOf, typed } from "../model/parsed.ts";
+import { isNumeric, measureOf, resolvePath } from "../model/resolve.ts";
 import { changeTypes } from "../model/retype.ts";
 import { decision, doc, table } from "../model/store.ts";
 import { rename } from "../sync/rename.ts";
+import { Button, LinkButton } from "../widgets/buttons.tsx";
 import { Dialog } from "../widgets/Dialog.tsx";
+import { Check, ProblemMessages, Text, TypeSelect, Value } from "../widgets/fields.tsx";
 import { useHeading } from "../widgets/hooks.ts";
 import { Limits } from "../widgets/MeasureFields.tsx";
 import { problemsOf } from "./marks.ts";
 import { activeColumn, activeRow, reveal } from "./view.ts";
-import { Button, LinkButton } from "../widgets/buttons.tsx";
-import { Check, Faults, Text, TypeSelect, Value } from "../widgets/fields.tsx";
 
 interface Props {
   id?: string;
@@ -95,7 +95,7 @@ export function ConditionDialog({ id, close }: Props) {
     const own = same ? existing : INPUT;
     const current: Settings = source || same
       ? {
-        ...measureOf(partNamed(source?.name ?? "", doc.value, table.value), doc.value),
+        ...measureOf(resolvePath(source?.name ?? "", doc.value, table.value), doc.value),
         type: own.type || source?.type || "",
         allowed: own.allowed || source?.allowed || "",
       }
@@ -123,7 +123,7 @@ export function ConditionDialog({ id, close }: Props) {
       else if (isNew) draft.facts.push({ ...FACT, id: newId("fact"), name });
       if (!same) column.type = settings.type;
       put(draft, "inputs", column);
-      settle(draft, column.id, settings, isNew ? FACT : current);
+      applySettings(draft, column.id, settings, isNew ? FACT : current);
     }, group);
     reveal(activeRow.value?.rule.id, column.id);
   }
@@ -158,7 +158,7 @@ export function ConditionDialog({ id, close }: Props) {
       <TypeSelect caption="Type" value={settings.type} onChange={(type) => set(ofType(type))} />
       <Limits sent value={settings} measured={isNew || !!sentPart(subject, doc.value, table.value!)} onChange={set} />
       <Text caption="Heading, if not the name" value={title} onChange={setLabel} />
-      <Faults problems={existing ? problemsOf("", existing.id) : []} />
+      <ProblemMessages problems={existing ? problemsOf("", existing.id) : []} />
     </Dialog>
   );
 }
@@ -175,11 +175,11 @@ function factOrField(expression: string | undefined, doc: Doc, table: Table) {
 /** The fact, or the field of one, that a column tests. */
 function sentPart(expression: string, doc: Doc, table: Table): Partial<Settings> | undefined {
   const isResult = doc.decisions.some(({ name }) => `${expression}.`.startsWith(`${name}.`));
-  return isResult || expression === table.each?.variable ? undefined : partNamed(expression, doc, table);
+  return isResult || expression === table.each?.variable ? undefined : resolvePath(expression, doc, table);
 }
 
 /** Writes only the settings that differ from those `before`: to the column's fact if it has one, and else to itself. */
-function settle(draft: Doc, id: string, settings: Settings, before: Settings): void {
+function applySettings(draft: Doc, id: string, settings: Settings, before: Settings): void {
   const column = openTable(draft).inputs.find((input) => input.id === id)!;
   const name = column.expression.trim();
   const part = sentPart(name, draft, openTable(draft));
@@ -231,7 +231,7 @@ export function ResultDialog({ id, close }: Props) {
         hint="No result"
         onChange={(text) => set({ default: text })}
       />
-      <Faults problems={problemsOf("", output.id)} />
+      <ProblemMessages problems={problemsOf("", output.id)} />
     </Dialog>
   );
 }
@@ -251,9 +251,9 @@ function Priorities({ output, onChange }: { output: Output; onChange(allowed: st
       <ol class="priorities">
         {order.map(({ feel: value }, n) => (
           <li key={value}>
-            {look(value, output.type).text}
+            {display(value, output.type).text}
             {n > 0 && (
-              <LinkButton aria-label={`Raise ${look(value).text}`} onClick={() => raise(n)}>
+              <LinkButton aria-label={`Raise ${display(value).text}`} onClick={() => raise(n)}>
                 ↑ Raise
               </LinkButton>
             )}

@@ -3,8 +3,8 @@
 import { useRef, useState } from "preact/hooks";
 import { atSelection, names, type Point } from "../model/store.ts";
 import { Formula } from "../widgets/Formula.tsx";
-import { useDrafting } from "../widgets/hooks.ts";
-import { asTyped, editableAt, textAt, write } from "./edits.ts";
+import { usePendingInput } from "../widgets/hooks.ts";
+import { asTyped, editTextAt, textAt, write } from "./edits.ts";
 import { problemsOf } from "./marks.ts";
 import { active, activeColumn, activeRow, focusGrid } from "./view.ts";
 
@@ -12,11 +12,11 @@ export function FormulaBar() {
   const [text, setText] = useState<string | undefined>(undefined);
   // The focus may leave by a click on another cell, so the edit remembers its own.
   const pending = useRef<{ text: string; x: number; y: number } | undefined>(undefined);
-  useDrafting(text !== undefined);
+  usePendingInput(text !== undefined);
   const { id, role, title } = activeColumn.value;
   const row = activeRow.value;
 
-  const [shown, stored] = [editableAt(active.value), textAt(active.value)];
+  const [shown, stored] = [editTextAt(active.value), textAt(active.value)];
   // The places of a fault count from after the `=`.
   const fault = row && shown.endsWith(stored) ? problemsOf(row.rule.id, id)[0] : undefined;
   const span = fault?.place.span?.map((at) => at + shown.length - stored.length);

@@ -3,7 +3,7 @@ import { showMenu } from "../widgets/Menu.tsx";
 import { beginEdit, endEdit } from "./cellEdit.ts";
 import { CellInput } from "./CellInput.tsx";
 import { columnCommands, editColumn, filterCommands, ruleCommands, sortCommands } from "./commands.ts";
-import { startDrag } from "./dragging.ts";
+import { startDrag } from "./dragRules.ts";
 import { cellElement, mountGrid } from "./revogrid.ts";
 import { active, columns, focusGrid, range, rowCount, rows, select } from "./view.ts";
 

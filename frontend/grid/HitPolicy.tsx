@@ -2,10 +2,10 @@
 
 import { table } from "../model/store.ts";
 import { page } from "../sync/server.ts";
-import { dialog } from "./commands.ts";
-import { changeTable } from "./edits.ts";
 import { LinkButton } from "../widgets/buttons.tsx";
 import { Select } from "../widgets/fields.tsx";
+import { dialog } from "./commands.ts";
+import { changeTable } from "./edits.ts";
 
 const POLICIES: Record<string, [string, string]> = {
   "FIRST": ["First matching rule wins", "Rules are tried from the top, so put the exceptions first."],

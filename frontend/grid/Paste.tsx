@@ -6,16 +6,16 @@ import type { Heading, PastedTable, Question } from "../api.gen.ts";
 import { fromWire, isTable, newId } from "../model/document.ts";
 import { vocabularyOf } from "../model/headings.ts";
 import { itemStructure } from "../model/lists.ts";
-import { headingsIn, isEmpty, landing, takeTable } from "../model/pasting.ts";
+import { adoptTable, headingsIn, isEmptyTable, pasteTarget } from "../model/paste.ts";
 import { change, decision, doc, notice, table } from "../model/store.ts";
-import { parseAll } from "../sync/parsing.ts";
+import { parseAll } from "../sync/parseQueue.ts";
 import { repeatTable } from "../sync/rename.ts";
 import { call } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
+import { Radio, Text } from "../widgets/fields.tsx";
 import type { Block } from "./clipboard.ts";
 import { asTyped, write } from "./edits.ts";
 import { columns, range, rows, select } from "./view.ts";
-import { Radio, Text } from "../widgets/fields.tsx";
 
 interface Pasted {
   block: Block;
@@ -28,10 +28,10 @@ const asking = signal<(Pasted & { questions: Question[] }) | undefined>(undefine
 
 export function paste(block: Block): void {
   const { cells } = block;
-  if (isEmpty(table.value!) && cells.length > 1 && cells.some((row) => row.length > 1)) {
+  if (isEmptyTable(table.value!) && cells.length > 1 && cells.some((row) => row.length > 1)) {
     return pasteTable({ block, into: decision.value!.id, answers: {} });
   }
-  const found = landing(cells, range.value, columns.value.map(({ title }) => title));
+  const found = pasteTarget(cells, range.value, columns.value.map(({ title }) => title));
   if (typeof found === "string") return refuse(found);
   const { area, textAt } = found;
   write(area, ({ x, y }, column) => asTyped(textAt(x, y), column));
@@ -58,12 +58,17 @@ async function importTable({ block, into, answers }: Pasted): Promise<void> {
   let fits = false;
   change((draft) => {
     const logic = draft.decisions.find(({ id }) => id === into)?.logic;
-    if (isTable(logic) && (fits = isEmpty(logic))) takeTable(draft, logic, imported, headings);
+    if (isTable(logic) && (fits = isEmptyTable(logic))) adoptTable(draft, logic, imported, headings);
   }, group);
   if (!fits) return refuse("The table was changed in the meantime.");
   if (decision.value?.id === into) select({ x: 0, y: 0 });
-  const trouble = await asFields(into, doc.value.facts.map(({ id }) => id).filter((id) => !before.includes(id)), group);
-  notice.value = ["The columns were made from the pasted headings.", ...reply.notes ?? [], trouble].join(" ").trim();
+  const errorMessage = await asFields(
+    into,
+    doc.value.facts.map(({ id }) => id).filter((id) => !before.includes(id)),
+    group,
+  );
+  notice.value = ["The columns were made from the pasted headings.", ...reply.notes ?? [], errorMessage].join(" ")
+    .trim();
 }
 
 /** In a table that runs for each item, new facts are fields of the item. It gives what went wrong, if anything did. */

@@ -1,13 +1,13 @@
 /** Below the cell being edited: its allowed values, a date picker, and how the server reads the text so far. */
 
 import type { Preview } from "../api.gen.ts";
-import { choicesOf, editable, look } from "../model/display.ts";
+import { choicesOf, display, editText } from "../model/display.ts";
 import { doc, names, table } from "../model/store.ts";
-import { cellTyping } from "../model/typed.ts";
+import { typedCell } from "../model/typedText.ts";
+import { withCodeSpans } from "../widgets/fields.tsx";
 import { useReply } from "../widgets/hooks.ts";
 import type { Edit } from "./cellEdit.ts";
 import { activeColumn } from "./view.ts";
-import { coded } from "../widgets/fields.tsx";
 
 const MOST_CHOICES = 200;
 const LAST_DATE = /\d{4}-\d\d-\d\d(?=["')\]\s]*$)/;
@@ -15,7 +15,7 @@ const LAST_DATE = /\d{4}-\d\d-\d\d(?=["')\]\s]*$)/;
 /** The allowed values that fit what is typed after the last comma, as they would be typed. */
 export function matchingChoices({ text, start }: Edit): string[] {
   const { type } = activeColumn.value;
-  const all = choicesOf(activeColumn.value).map((choice) => editable(choice, type));
+  const all = choicesOf(activeColumn.value).map((choice) => editText(choice, type));
   const wanted = text === start ? "" : text.split(",").at(-1)!.trim().toLowerCase();
   return all.filter((choice) => choice.toLowerCase().includes(wanted)).slice(0, MOST_CHOICES);
 }
@@ -29,7 +29,7 @@ export function Picker({ edit, onPick }: { edit: Edit; onPick(edit: Edit, done: 
   const { role, type, title } = activeColumn.value;
   const choices = matchingChoices(edit);
   const asks = role !== "reason" && edit.text.trim();
-  const item = cellTyping(edit.text, activeColumn.value, doc.value, table.value!);
+  const item = typedCell(edit.text, activeColumn.value, doc.value, table.value!);
   const preview = useReply<Preview>(
     "preview",
     asks ? { item, subject: title, names: names.value } : undefined,
@@ -52,7 +52,7 @@ export function Picker({ edit, onPick }: { edit: Edit; onPick(edit: Edit, done: 
               ref={(item) => void (n === edit.highlighted && item?.scrollIntoView({ block: "nearest" }))}
               onClick={() => onPick(withChoice(edit, choice), true)}
             >
-              {look(choice, type).text}
+              {display(choice, type).text}
             </li>
           ))}
         </ul>
@@ -66,7 +66,7 @@ export function Picker({ edit, onPick }: { edit: Edit; onPick(edit: Edit, done: 
         />
       )}
       <p class={preview?.error ? "fault error" : "muted"} role="status">
-        {preview?.error ? coded(preview.error) : preview?.words || (asks ? "…" : example(role, type))}
+        {preview?.error ? withCodeSpans(preview.error) : preview?.words || (asks ? "…" : example(role, type))}
       </p>
     </div>
   );

@@ -1,17 +1,17 @@
 /** The selected rule in words, below the first problem of its cell, its column, the rule or the table. */
 
 import type * as api from "../api.gen.ts";
-import { TYPED } from "../model/parsed.ts";
 import { tableToWire } from "../model/document.ts";
-import { isEmpty } from "../model/pasting.ts";
-import { columnMeasures } from "../model/measuring.ts";
+import { TYPED } from "../model/parsed.ts";
+import { isEmptyTable } from "../model/paste.ts";
+import { columnMeasures } from "../model/resolve.ts";
 import { decision, doc, names, table } from "../model/store.ts";
 import { page } from "../sync/server.ts";
+import { ProblemMessages } from "../widgets/fields.tsx";
 import { useReply } from "../widgets/hooks.ts";
-import { countWords } from "./counts.tsx";
+import { countWords } from "./FiredCounts.tsx";
 import { problemsOf, unreached } from "./marks.ts";
 import * as view from "./view.ts";
-import { Faults } from "../widgets/fields.tsx";
 
 export function Sentence() {
   const row = view.activeRow.value;
@@ -30,7 +30,7 @@ export function Sentence() {
   const reply = useReply<api.Sentence>("sentence", question || undefined, 80);
   const [ofCell, ofRule] = row ? [problemsOf(row.rule.id, column), problemsOf(row.rule.id)] : [[], []];
   // A table that nobody has begun says how to start, which is all that its problem would say.
-  const ofTable = isEmpty(table.value!) ? [] : problemsOf();
+  const ofTable = isEmptyTable(table.value!) ? [] : problemsOf();
   // A rule can overlap with hundreds of others, which would push its sentence out of sight.
   const [first, ...more] = [...ofCell, ...problemsOf("", column), ...ofRule, ...ofTable];
   const problems = first
@@ -38,7 +38,7 @@ export function Sentence() {
     : [];
   return (
     <div class="sentence" tabIndex={0} role="group" aria-label="The selected rule in words">
-      <Faults problems={problems} />
+      <ProblemMessages problems={problems} />
       {row
         ? (
           <p>

@@ -2,12 +2,12 @@
 
 import { notice } from "../model/store.ts";
 import { page } from "../sync/server.ts";
+import { ToolButton } from "../widgets/buttons.tsx";
 import { MenuButton } from "../widgets/Menu.tsx";
 import { addColumn, columnCommands, dialog, filterCommands, ruleCommands, sortCommands } from "./commands.ts";
-import { CountsToggle } from "./counts.tsx";
 import { addRule } from "./edits.ts";
+import { CountsToggle } from "./FiredCounts.tsx";
 import * as view from "./view.ts";
-import { ToolButton } from "../widgets/buttons.tsx";
 
 export function TableTools() {
   return (

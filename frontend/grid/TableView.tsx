@@ -1,21 +1,21 @@
 /** A decision table: the formula bar, the grid, and the selected rule in words. */
 
 import { useLayoutEffect, useState } from "preact/hooks";
-import { ForEach } from "../lists/ForEach.tsx";
 import { table } from "../model/store.ts";
+import { LinkButton } from "../widgets/buttons.tsx";
 import { Dialog } from "../widgets/Dialog.tsx";
+import { Text } from "../widgets/fields.tsx";
 import { ConditionDialog, ResultDialog } from "./ColumnDialog.tsx";
 import { dialog } from "./commands.ts";
 import { moveRules } from "./edits.ts";
+import { ForEach } from "./ForEach.tsx";
 import { FormulaBar } from "./FormulaBar.tsx";
 import { Grid } from "./Grid.tsx";
 import { Help } from "./Help.tsx";
 import { HitPolicy } from "./HitPolicy.tsx";
 import { Sentence } from "./Sentence.tsx";
-import { SortQuestion } from "./sorting.tsx";
+import { SortQuestion } from "./Sort.tsx";
 import * as view from "./view.ts";
-import { LinkButton } from "../widgets/buttons.tsx";
-import { Text } from "../widgets/fields.tsx";
 
 export function TableView() {
   useLayoutEffect(() => () => void (dialog.value = undefined), []);

@@ -3,7 +3,7 @@
 import { signal } from "@preact/signals";
 import { atSelection } from "../model/store.ts";
 import { page } from "../sync/server.ts";
-import { asTyped, editableAt, write } from "./edits.ts";
+import { asTyped, editTextAt, write } from "./edits.ts";
 import { active, focusGrid, range } from "./view.ts";
 
 /** `start` is the text it opened with. An edit begun by typing has none, and the arrow keys then leave the cell. */
@@ -19,7 +19,7 @@ export const edit = signal<Edit | undefined>(undefined);
 export function beginEdit(): void {
   if (page.readonly || edit.value) return;
   atSelection(() => {
-    const text = editableAt(active.value);
+    const text = editTextAt(active.value);
     edit.value = { text, start: text };
   });
   focusGrid();

@@ -2,13 +2,13 @@
 
 import { signal } from "@preact/signals";
 import { cellText } from "../model/columns.ts";
-import { look } from "../model/display.ts";
-import { isNumeric } from "../model/measuring.ts";
+import { display } from "../model/display.ts";
+import { isNumeric } from "../model/resolve.ts";
 import { page } from "../sync/server.ts";
 import type { Command } from "../widgets/Menu.tsx";
 import * as edits from "./edits.ts";
 import { byRule, unreached } from "./marks.ts";
-import { sortRules } from "./sorting.tsx";
+import { sortRules } from "./Sort.tsx";
 import * as view from "./view.ts";
 
 /** The open dialog. A column without an id is a new one. */
@@ -85,7 +85,7 @@ export function filterCommands(): Command[] {
   });
   return [
     only(
-      `with ${column.title}: ${look(text, column.type).text || "blank"}`,
+      `with ${column.title}: ${display(text, column.type).text || "blank"}`,
       (rule) => cellText(rule, column) === text,
       view.activeRow.value,
     ),

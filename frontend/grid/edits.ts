@@ -1,9 +1,9 @@
 /** Changes to the open table. Each is one step of undo. */
 
 import { cellText, type Column } from "../model/columns.ts";
-import { editable, written } from "../model/display.ts";
-import { typed } from "../model/parsed.ts";
+import { clipboardText, editText } from "../model/display.ts";
 import { ANY, newId, type Rule, type Table } from "../model/document.ts";
+import { typed } from "../model/parsed.ts";
 import { changeDecision, doc, notice, type Point, type Range, table } from "../model/store.ts";
 import { active, columns, filter, head, range, rows, select, selectedColumns, selectedRows } from "./view.ts";
 
@@ -51,15 +51,15 @@ export function textAt({ x, y }: Point): string {
 }
 
 /** What an input for the cell starts with. */
-export function editableAt(at: Point): string {
+export function editTextAt(at: Point): string {
   const { role, type } = columns.value[at.x];
-  return role === "reason" ? textAt(at) : editable(textAt(at), type, role === "when");
+  return role === "reason" ? textAt(at) : editText(textAt(at), type, role === "when");
 }
 
 /** What to paste, in any column, to get the same cell again. */
-export function writtenAt(at: Point): string {
+export function clipboardTextAt(at: Point): string {
   const { role, type } = columns.value[at.x];
-  return role === "reason" ? textAt(at) : written(textAt(at), type);
+  return role === "reason" ? textAt(at) : clipboardText(textAt(at), type);
 }
 
 /** Repeats the cells of `source` over `target`. Text that lands in another column is read by that column's type. */
@@ -70,7 +70,7 @@ export function fill(source: Range, target: Range): void {
   };
   write(target, (at, column) => {
     const from = { x: wrap(at.x, source.x, source.x1), y: wrap(at.y, source.y, source.y1) };
-    return from.x === at.x ? textAt(from) : asTyped(writtenAt(from), column);
+    return from.x === at.x ? textAt(from) : asTyped(clipboardTextAt(from), column);
   });
 }
 

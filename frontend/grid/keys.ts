@@ -14,7 +14,7 @@ const PAGE = 15;
 const ARROWS: Record<string, string> = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→" };
 
 /** The key press as the menus spell it, such as "Ctrl+Shift+D". */
-export function chord({ ctrlKey, metaKey, altKey, shiftKey, key }: KeyboardEvent): string {
+export function shortcutOf({ ctrlKey, metaKey, altKey, shiftKey, key }: KeyboardEvent): string {
   const name = ARROWS[key] ?? (key.length === 1 ? key.toUpperCase() : key);
   return [(ctrlKey || metaKey) && "Ctrl", altKey && "Alt", shiftKey && "Shift", name].filter(Boolean).join("+");
 }
@@ -29,7 +29,7 @@ function runStart(): number {
 
 /** Acts on a key press, and tells whether it did. */
 export function handleKey(event: KeyboardEvent): boolean {
-  const keys = chord(event);
+  const keys = shortcutOf(event);
   const command = [...ruleCommands(), ...columnCommands()].find((command) => command.keys === keys);
   if (command) return !command.disabled && atSelection(command.run), true;
   const { x, y } = active.value;

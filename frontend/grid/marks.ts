@@ -1,10 +1,10 @@
 /** What is marked on the open table: problems, the rules that fired, and those that no test case reaches. */
 
 import { computed } from "@preact/signals";
+import { ruleMarks } from "../analysis/findings.ts";
 import type { Problem } from "../api.gen.ts";
 import { decision } from "../model/store.ts";
 import { trial } from "../panels/trial.ts";
-import { ruleMarks } from "../proving/findings.ts";
 import { problemsAt, report } from "../sync/report.ts";
 
 const id = computed(() => decision.value?.id ?? "");
@@ -22,10 +22,10 @@ export function problemsOf(rule = "", column = ""): Problem[] {
   return byPlace.value.get(`${rule}\n${column}`) ?? [];
 }
 
-export function worst(problems: Problem[] = []): "error" | "warning" | "" {
+export function worstSeverity(problems: Problem[] = []): "error" | "warning" | "" {
   return problems.some(({ severity }) => severity === "error") ? "error" : problems.length ? "warning" : "";
 }
 
 /** For a tooltip, which cannot set a name as code. */
-export const wording = (problems: Problem[]) =>
+export const tooltip = (problems: Problem[]) =>
   problems.map(({ message, hint }) => `${message} ${hint}`.replace(/`([^`]+)`/g, "“$1”")).join("\n");

@@ -3,12 +3,12 @@
 import { computed } from "@preact/signals";
 import type { ColumnRegular, RowHeaders } from "@revolist/revogrid";
 import { cellText, type Column, typeName } from "../model/columns.ts";
-import { look } from "../model/display.ts";
-import { columnMeasures, isNumeric } from "../model/measuring.ts";
+import { display } from "../model/display.ts";
 import { isNumber } from "../model/parsed.ts";
+import { columnMeasures, isNumeric } from "../model/resolve.ts";
 import { doc, table } from "../model/store.ts";
-import { countLabel, countWords, timesFired } from "./counts.tsx";
-import { byRule, fired, problemsOf, unreached, wording, worst } from "./marks.ts";
+import { countLabel, countWords, timesFired } from "./FiredCounts.tsx";
+import { byRule, fired, problemsOf, tooltip, unreached, worstSeverity } from "./marks.ts";
 import { columns, isFound, range, rows } from "./view.ts";
 
 export const ROW_HEIGHT = 24;
@@ -26,12 +26,12 @@ function caption(column: Column): string {
   return ROLES[column.role] + (kind && ` · ${kind}`);
 }
 
-function lookOf(y: number, column: Column) {
+function displayOf(y: number, column: Column) {
   const row = rows.value[y];
   if (!row) return { text: column.id === columns.value[0].id ? "New rule…" : "", form: "blank" };
   const text = cellText(row.rule, column);
   if (column.role === "reason") return { text, form: "plain" };
-  const shown = look(text, column.type, measureOf(column), column.role === "when");
+  const shown = display(text, column.type, measureOf(column), column.role === "when");
   // A dash says that no result is meant, where a blank cell is unfinished.
   if (column.role === "then" && text === "-") return { ...shown, text: "nothing" };
   return shown.form === "blank" && column.role === "when" ? { ...shown, text: "any" } : shown;
@@ -39,7 +39,7 @@ function lookOf(y: number, column: Column) {
 
 /** Wide enough for the title and the first rules. */
 export function naturalWidth(column: Column): number {
-  const lengths = rows.value.slice(0, 50).map((_, y) => lookOf(y, column).text.length);
+  const lengths = rows.value.slice(0, 50).map((_, y) => displayOf(y, column).text.length);
   const most = Math.max(column.title.length + 1, caption(column).length - 1, ...lengths);
   return column.role === "reason" ? 150 : Math.min(Math.max(104, most * 7.6 + 26), 300);
 }
@@ -53,8 +53,8 @@ export function gridColumn(column: Column, x: number, size: number): ColumnRegul
     columnProperties: () => ({
       "role": "columnheader",
       "aria-colindex": `${x + 1}`,
-      "title": wording(problemsOf("", column.id)) || column.title,
-      "class": classes(...shared(), worst(problemsOf("", column.id))),
+      "title": tooltip(problemsOf("", column.id)) || column.title,
+      "class": classes(...shared(), worstSeverity(problemsOf("", column.id))),
     }),
     columnTemplate: (h) =>
       h("div", { class: "column-head" }, [
@@ -64,7 +64,7 @@ export function gridColumn(column: Column, x: number, size: number): ColumnRegul
     cellProperties({ rowIndex }) {
       const rule = rows.value[rowIndex]?.rule;
       const problems = rule ? problemsOf(rule.id, column.id) : [];
-      const { text, form } = lookOf(rowIndex, column);
+      const { text, form } = displayOf(rowIndex, column);
       const marks = rule && [
         fired.value.has(rule.id) && "fired",
         isFound(rule, column) && "found",
@@ -73,19 +73,19 @@ export function gridColumn(column: Column, x: number, size: number): ColumnRegul
       return {
         "role": "gridcell",
         "aria-colindex": `${x + 1}`,
-        "aria-invalid": String(worst(problems) === "error"),
-        "title": wording(problems) || (text.length * 7 > size - 20 ? text : ""),
-        "class": classes(...shared(), `is-${form}`, worst(problems), ...marks || []),
+        "aria-invalid": String(worstSeverity(problems) === "error"),
+        "title": tooltip(problems) || (text.length * 7 > size - 20 ? text : ""),
+        "class": classes(...shared(), `is-${form}`, worstSeverity(problems), ...marks || []),
       };
     },
-    cellTemplate: (h, { rowIndex }) => h("span", {}, lookOf(rowIndex, column).text.replaceAll("\n", " ↵ ")),
+    cellTemplate: (h, { rowIndex }) => h("span", {}, displayOf(rowIndex, column).text.replaceAll("\n", " ↵ ")),
   };
 }
 
 function ruleMark(id: string): [string, string, string] {
   const problems = byRule.value.get(id);
   if (fired.value.has(id)) return ["fired", "▶", "This rule fired"];
-  if (problems) return [worst(problems), "!", wording(problems)];
+  if (problems) return [worstSeverity(problems), "!", tooltip(problems)];
   return unreached.value.has(id) ? ["unreached", "○", "No test case reaches this rule"] : ["", "", ""];
 }
 

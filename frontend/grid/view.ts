@@ -2,7 +2,7 @@
 
 import { computed, signal } from "@preact/signals";
 import { cellText, type Column, columnsOf } from "../model/columns.ts";
-import { look } from "../model/display.ts";
+import { display } from "../model/display.ts";
 import type { Rule } from "../model/document.ts";
 import { decision, doc, type Point, selection, table } from "../model/store.ts";
 import { page } from "../sync/server.ts";
@@ -89,7 +89,7 @@ export function isFound(rule: Rule, column: Column): boolean {
   const wanted = search.value.trim().toLowerCase();
   const text = cellText(rule, column);
   if (!wanted || !text) return false;
-  return text.toLowerCase().includes(wanted) || look(text, column.type).text.toLowerCase().includes(wanted);
+  return text.toLowerCase().includes(wanted) || display(text, column.type).text.toLowerCase().includes(wanted);
 }
 
 /** Moves to the next cell that holds the searched text, or the one before. Tells whether there is one. */

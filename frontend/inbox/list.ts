@@ -1,10 +1,10 @@
 /** The list of requests, and its bar. */
 
-import { onKeys } from "./keys.ts";
 import { remember } from "../session.ts";
+import { onKeys } from "./keys.ts";
 import { boxOf, byId, rowOf, rows } from "./page.ts";
-import { current, focusRow, keepPlace } from "./place.ts";
-import { keepFresh, type News } from "./refresh.ts";
+import { current, focusRow, keepPosition } from "./position.ts";
+import { keepFresh, type RefreshResult } from "./refresh.ts";
 import { restoreTicks, saveTicks, tickable, tickAll, ticked } from "./ticks.ts";
 
 const why = () => byId<HTMLInputElement>("why");
@@ -12,8 +12,8 @@ const why = () => byId<HTMLInputElement>("why");
 export function startList(): void {
   restoreTicks();
   showBar();
-  keepPlace();
-  keepFresh(showNews);
+  keepPosition();
+  keepFresh(showRefreshResult);
   onKeys({
     j: () => step(1),
     k: () => step(-1),
@@ -81,7 +81,7 @@ function showBar(): void {
   approve.disabled = comment.value !== "" || document.activeElement === comment;
 }
 
-function showNews({ unticked, withheld }: News): void {
+function showRefreshResult({ unticked, withheld }: RefreshResult): void {
   saveTicks();
   showBar();
   if (unticked) {

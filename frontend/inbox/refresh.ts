@@ -8,14 +8,14 @@ import { boxOf, byId, rows } from "./page.ts";
 const EVERY_MS = 4000;
 const PATIENCE_MS = 10_000;
 
-export interface News {
+export interface RefreshResult {
   /** How many ticks were taken off, because their requests changed. */
   unticked: number;
   /** How many new requests belong at the top, and so are not shown. */
   withheld: number;
 }
 
-export function keepFresh(onNews: (news: News) => void): void {
+export function keepFresh(onRefresh: (news: RefreshResult) => void): void {
   let freshAt = new Date();
   let timer: ReturnType<typeof setTimeout>;
   let busy = false;
@@ -30,7 +30,7 @@ export function keepFresh(onNews: (news: News) => void): void {
     if (answer instanceof Document) {
       freshAt = new Date();
       byId("stale")!.hidden = true;
-      onNews(merge(answer));
+      onRefresh(merge(answer));
     } else if (answer) showStale(answer, freshAt);
   }
 
@@ -39,9 +39,9 @@ export function keepFresh(onNews: (news: News) => void): void {
   document.addEventListener("visibilitychange", refresh);
 }
 
-type Trouble = "unreachable" | "signed out";
+type FetchError = "unreachable" | "signed out";
 
-async function ask(): Promise<Document | Trouble> {
+async function ask(): Promise<Document | FetchError> {
   const watched = rows().filter((row) => !row.classList.contains("ended"));
   try {
     const response = await fetch(location.href, {
@@ -58,20 +58,20 @@ async function ask(): Promise<Document | Trouble> {
   }
 }
 
-function showStale(trouble: Trouble, since: Date): void {
+function showStale(error: FetchError, since: Date): void {
   const notice = byId("stale")!;
-  if (!notice.hidden && notice.dataset.trouble === trouble) return;
+  if (!notice.hidden && notice.dataset.error === error) return;
   const stale = `This list is stale: it has not been updated since ${
     since.toLocaleTimeString([], { timeStyle: "short" })
   }.`;
   const link = Object.assign(document.createElement("a"), { href: location.href, textContent: "Sign in again" });
-  if (trouble === "signed out") notice.replaceChildren(`You are signed out. ${stale} `, link);
+  if (error === "signed out") notice.replaceChildren(`You are signed out. ${stale} `, link);
   else notice.replaceChildren(`You are offline, or the server is away. ${stale}`);
-  notice.dataset.trouble = trouble;
+  notice.dataset.error = error;
   notice.hidden = false;
 }
 
-function merge(page: Document): News {
+function merge(page: Document): RefreshResult {
   const list = byId("requests")!;
   const fresh = new Map(rows(page).map((row) => [row.id, row]));
   const shown = rows();
@@ -104,21 +104,21 @@ function update(row: HTMLElement, next: HTMLElement): void {
   box.value = nextBox.value;
   box.ariaLabel = nextBox.ariaLabel;
   box.parentElement!.title = nextBox.parentElement!.title;
-  setBarred(row, nextBox.disabled);
+  setDisabled(row, nextBox.disabled);
 }
 
 function markMoved(row: HTMLElement): void {
   row.className = "ended";
   row.querySelector(".why")!.textContent = "Moved to another queue";
-  setBarred(row, true);
+  setDisabled(row, true);
 }
 
-function setBarred(row: HTMLElement, barred: boolean): void {
+function setDisabled(row: HTMLElement, disabled: boolean): void {
   const box = boxOf(row);
   if (!box) return;
-  if (barred && document.activeElement === box) row.querySelector("a")!.focus({ preventScroll: true });
-  box.checked &&= !barred;
-  box.disabled = barred;
+  if (disabled && document.activeElement === box) row.querySelector("a")!.focus({ preventScroll: true });
+  box.checked &&= !disabled;
+  box.disabled = disabled;
 }
 
 function copy(to: Element, from: Element): void {

@@ -1,9 +1,9 @@
 /** A table's columns as the grid shows them: conditions, results, and the reason. */
 
-import { TYPED } from "./parsed.ts";
 import { type Doc, type Input, isTable, type ItemDefinition, type Output, type Rule, type Table } from "./document.ts";
 import { givesList, itemStructure } from "./lists.ts";
-import { measureOf, partNamed } from "./measuring.ts";
+import { TYPED } from "./parsed.ts";
+import { measureOf, resolvePath } from "./resolve.ts";
 
 export interface Column {
   id: string;
@@ -53,7 +53,7 @@ export function columnsOf(table: Table, doc: Doc): Column[] {
   const subjects = subjectsOf(doc, table);
   const columns = [
     ...table.inputs.map((one) =>
-      inputColumn(one, subjects, measureOf(partNamed(one.expression, doc, table), doc).unit)
+      inputColumn(one, subjects, measureOf(resolvePath(one.expression, doc, table), doc).unit)
     ),
     ...table.outputs.map((one) => outputColumn(one, measureOf(one, doc).unit)),
   ];
@@ -108,7 +108,7 @@ export function subjectsOf(doc: Doc, table?: Table): Subject[] {
   };
   const each = table?.each;
   return [
-    ...each ? withFields(each.variable, partNamed(each.items, doc) ?? {}, true) : [],
+    ...each ? withFields(each.variable, resolvePath(each.items, doc) ?? {}, true) : [],
     ...doc.facts.flatMap((fact) => withFields(fact.name, fact)),
     ...doc.decisions.filter(({ logic }) => !table || logic?.id !== table.id).flatMap((other) => resultFields(other)),
   ];

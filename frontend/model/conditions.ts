@@ -1,7 +1,7 @@
 /** A hold's or a guarantee's condition as rows of a form: "amount · is more than · 500", joined by "and". */
 
 import type { Subject } from "./columns.ts";
-import { editable } from "./display.ts";
+import { editText } from "./display.ts";
 import { composed, parsed, ROWS, TYPED } from "./parsed.ts";
 
 /** `value` is FEEL text, or typed text. */
@@ -48,5 +48,5 @@ export function conditionOf(clauses: Clause[]): string {
 export function withOperator(clause: Clause, operator: string): Clause {
   const reread = clause.value && (operator === "in") !== (clause.operator === "in");
   if (!reread) return { ...clause, operator };
-  return { ...clause, operator, value: operator === "in" ? TYPED + editable(clause.value, clause.subject.type) : "" };
+  return { ...clause, operator, value: operator === "in" ? TYPED + editText(clause.value, clause.subject.type) : "" };
 }

@@ -5,7 +5,7 @@ import type { Measure } from "./document.ts";
 import { showNumber } from "./measures.ts";
 import { constantsOf, parsed, TYPED } from "./parsed.ts";
 
-export interface Look {
+export interface Display {
   text: string;
   form: "blank" | "plain" | "formula";
 }
@@ -20,14 +20,14 @@ export function choicesOf({ type, allowed }: { type: string; allowed: string }):
 /** In a pick list a text cannot be taken for anything else, so it needs no quotes. */
 export function choiceLabel(literal: string, type: string): string {
   const [constant] = constantsOf(literal);
-  return constant?.type === "string" && constant.words || look(literal, type).text;
+  return constant?.type === "string" && constant.words || display(literal, type).text;
 }
 
 /**
  * With a `measure`, the text is for reading only: an input and a copy take the bare number.
  * `many` marks a condition, where a comma parts values.
  */
-export function look(feel: string, type = "string", measure: Measure = {}, many = false): Look {
+export function display(feel: string, type = "string", measure: Measure = {}, many = false): Display {
   const text = feel.trim();
   if (text.startsWith(TYPED)) return { text: text.slice(1), form: "plain" };
   if (text === "" || text === "-") return { text: "", form: "blank" };
@@ -47,18 +47,18 @@ function showConstant(constant: Constant, column: string, measure: Measure, inLi
 }
 
 /** A cell's FEEL as it must be typed, or pasted, to mean the same: a formula starts with `=`. */
-export function written(feel: string, type = ""): string {
-  const { text, form } = look(feel, type);
+export function clipboardText(feel: string, type = ""): string {
+  const { text, form } = display(feel, type);
   if (form !== "formula") return feel.replace(TYPED, "");
   if (text.startsWith("=") || text === "null" || ("<>[]".includes(text[0]) && holdsNoText(type))) return text;
   // `=>` would be read as a comparison.
   return "<>".includes(text[0]) ? `= ${text}` : `=${text}`;
 }
 
-/** What an input starts with: the plain look where typing it again is sure to mean the same, else what is `written`. */
-export function editable(feel: string, type: string, many = true): string {
-  const shown = look(feel, type, {}, many);
-  if (shown.form === "formula") return written(feel, type);
+/** What an input starts with: the plain words where typing them again is sure to mean the same, else the FEEL. */
+export function editText(feel: string, type: string, many = true): string {
+  const shown = display(feel, type, {}, many);
+  if (shown.form === "formula") return clipboardText(feel, type);
   if (shown.form === "blank" || feel.startsWith(TYPED)) return shown.text;
   // The list `1 day, 2 hours` would be read as one length of time.
   if (holdsNoText(type) && !(type.endsWith(" duration") && shown.text.includes(","))) return shown.text;

@@ -2,7 +2,7 @@
 
 import { deepStrictEqual } from "node:assert";
 import { parse } from "../testing/engine.ts";
-import { editable, look, typedAgain, written } from "./display.ts";
+import { clipboardText, display, editText, typedAgain } from "./display.ts";
 import { TYPED } from "./parsed.ts";
 
 parse(
@@ -27,22 +27,22 @@ Deno.test("a formula is edited and copied with its equals sign, and a text witho
       ["null", "string", "null"],
       [`${TYPED}=member`, "string", "=member"],
     ]
-  ) deepStrictEqual([editable(feel, type), written(feel, type)], [edited, copied]);
+  ) deepStrictEqual([editText(feel, type), clipboardText(feel, type)], [edited, copied]);
 });
 
 Deno.test("a text reopens without quotes wherever it would be read the same", () => {
   for (const text of ["1st class", "007", "N/A", "5-10", "50%", "R&D"]) {
-    deepStrictEqual(editable(`"${text}"`, "string"), text);
+    deepStrictEqual(editText(`"${text}"`, "string"), text);
   }
-  deepStrictEqual(editable('"Thanks, come again!"', "string", false), "Thanks, come again!");
-  deepStrictEqual([editable('"007"', ""), editable('"yes"', ""), editable('"2,5"', "number")], ['"007"', "yes", "2,5"]);
+  deepStrictEqual(editText('"Thanks, come again!"', "string", false), "Thanks, come again!");
+  deepStrictEqual([editText('"007"', ""), editText('"yes"', ""), editText('"2,5"', "number")], ['"007"', "yes", "2,5"]);
 });
 
 Deno.test("in a condition, one text with a comma does not look like two", () => {
   for (const feel of ['"Washington, D.C."', '"a;b"']) {
-    deepStrictEqual([look(feel, "string", {}, true).text, editable(feel, "string")], [feel, feel]);
+    deepStrictEqual([display(feel, "string", {}, true).text, editText(feel, "string")], [feel, feel]);
   }
-  deepStrictEqual(look('"Washington", "D.C."', "string", {}, true).text, "Washington, D.C.");
+  deepStrictEqual(display('"Washington", "D.C."', "string", {}, true).text, "Washington, D.C.");
 });
 
 Deno.test("a number with thousands that was typed as text does not become two numbers", () => {
@@ -55,5 +55,5 @@ Deno.test("a number with thousands that was typed as text does not become two nu
 
 Deno.test("a text that the server has not parsed yet is shown, edited and copied as a formula", () => {
   const feel = '"new", "unseen"';
-  deepStrictEqual([look(feel).text, editable(feel, "string"), written(feel)], [feel, `=${feel}`, `=${feel}`]);
+  deepStrictEqual([display(feel).text, editText(feel, "string"), clipboardText(feel)], [feel, `=${feel}`, `=${feel}`]);
 });

@@ -3,10 +3,10 @@
 import type { Heading, Vocabulary } from "../api.gen.ts";
 import { allConditions, subjectsOf } from "./columns.ts";
 import type { Doc, Table } from "./document.ts";
-import { measureOf, partNamed } from "./measuring.ts";
+import { measureOf, resolvePath } from "./resolve.ts";
 
 export function vocabularyOf(doc: Doc, table: Table): Vocabulary {
-  const unit = (name: string) => measureOf(partNamed(name, doc, table), doc).unit ?? "";
+  const unit = (name: string) => measureOf(resolvePath(name, doc, table), doc).unit ?? "";
   return {
     subjects: Object.fromEntries(subjectsOf(doc, table).map(({ name }) => [name, unit(name)])),
     labels: allConditions(doc).map(({ label, expression }) => [label, expression]),

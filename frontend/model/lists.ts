@@ -2,22 +2,22 @@
 
 import { current } from "immer";
 import { type Doc, type ItemDefinition, MEASURE, newId, type Table } from "./document.ts";
-import { layers, partNamed, type Typed } from "./measuring.ts";
+import { resolvePath, typeChain, type TypedPart } from "./resolve.ts";
 
-export function isList(part: Typed | undefined, doc: Doc): boolean {
-  return layers(part, doc).some(({ collection, type = "" }) => collection || /^list(<|$)/.test(type));
+export function isList(part: TypedPart | undefined, doc: Doc): boolean {
+  return typeChain(part, doc).some(({ collection, type = "" }) => collection || /^list(<|$)/.test(type));
 }
 
 /** The type that holds the fields of a structure, or of a list's items. A new list has one, with no fields yet. */
-export function structureIn(part: Typed | undefined, doc: Doc): ItemDefinition | undefined {
-  return layers(part, doc).find(({ fields, collection, type }) => fields?.length || (collection && !type)) as
+export function structureIn(part: TypedPart | undefined, doc: Doc): ItemDefinition | undefined {
+  return typeChain(part, doc).find(({ fields, collection, type }) => fields?.length || (collection && !type)) as
     | ItemDefinition
     | undefined;
 }
 
 /** The type to which a new field of the table's item is added. */
 export function itemStructure(table: Table | undefined, doc: Doc): ItemDefinition | undefined {
-  return table?.each ? structureIn(partNamed(table.each.items, doc), doc) : undefined;
+  return table?.each ? structureIn(resolvePath(table.each.items, doc), doc) : undefined;
 }
 
 export function addField(structure: ItemDefinition, name: string): ItemDefinition {

@@ -2,10 +2,10 @@
 
 import { deepStrictEqual as equal } from "node:assert";
 import { parse } from "../testing/engine.ts";
-import { look } from "./display.ts";
+import { display } from "./display.ts";
 import { fromWire, type Table } from "./document.ts";
 import { showNumber, withUnit } from "./measures.ts";
-import { columnMeasures } from "./measuring.ts";
+import { columnMeasures } from "./resolve.ts";
 
 parse("[5..1000)", "amount * 2", '"5"', "0.5", "0.125");
 
@@ -25,9 +25,9 @@ Deno.test("a number is shown with its unit, and no digit is rounded away", () =>
 });
 
 Deno.test("a condition shows the unit at each bound, and a formula stays as it is", () => {
-  equal(look("[5..1000)", "number", EUR).text, "≥ €5.00 and < €1,000.00");
-  equal(look("amount * 2", "number", EUR).text, "amount * 2");
-  equal(look('"5"', "string", EUR).text, "5");
+  equal(display("[5..1000)", "number", EUR).text, "≥ €5.00 and < €1,000.00");
+  equal(display("amount * 2", "number", EUR).text, "amount * 2");
+  equal(display('"5"', "string", EUR).text, "5");
 });
 
 Deno.test("decimals follow a typed currency, unless they were chosen", () => {

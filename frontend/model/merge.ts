@@ -2,22 +2,22 @@
 
 import { deepEqual } from "fast-equals";
 import { isTable, type Table } from "./document.ts";
-import { byKey, fieldOf, type Fields, isFields, isKeyedList, keyOf } from "./parts.ts";
+import { byKey, fieldOf, type Fields, isFields, isKeyedList, keyOf } from "./tree.ts";
 
 /** Both sides changed the same thing. `path` holds field names and ids. A removed thing is undefined. */
-export interface Collision {
+export interface Conflict {
   path: string[];
   mine: unknown;
   theirs: unknown;
 }
 
 export type Side = "mine" | "theirs";
-export type Settle = (collision: Collision) => Side;
+export type Resolver = (conflict: Conflict) => Side;
 
-/** The last step of the path of a collision between two orders of one list. */
+/** The last step of the path of a conflict between two orders of one list. */
 export const ORDER = "(order)";
 
-export function merge<T>(base: T, mine: T, theirs: T, settle: Settle, path: string[] = []): T {
+export function merge<T>(base: T, mine: T, theirs: T, resolve: Resolver, path: string[] = []): T {
   if (deepEqual(mine, base)) return theirs;
   if (deepEqual(theirs, base) || deepEqual(mine, theirs)) return mine;
   let sides: unknown[] = [base, mine, theirs];
@@ -27,14 +27,14 @@ export function merge<T>(base: T, mine: T, theirs: T, settle: Settle, path: stri
     if (Array.isArray(mine)) sides[0] = [];
     else if (keyOf(mine) === keyOf(theirs)) sides[0] = {};
   }
-  if (sides.every(isKeyedList)) return mergeLists(sides, settle, path) as T;
+  if (sides.every(isKeyedList)) return mergeLists(sides, resolve, path) as T;
   if (sides.every(isFields) && kindOf(mine as Fields) === kindOf(theirs as Fields)) {
     if (sides.every(isTable)) {
-      sides = settleRemovedColumns(settleHitPolicy(sides as unknown as Table[], settle, path), settle, path);
+      sides = mergeRemovedColumns(mergeHitPolicy(sides as unknown as Table[], resolve, path), resolve, path);
     }
-    return mergeFields(sides as Fields[], settle, path) as T;
+    return mergeFields(sides as Fields[], resolve, path) as T;
   }
-  return settle({ path, mine, theirs }) === "mine" ? mine : theirs;
+  return resolve({ path, mine, theirs }) === "mine" ? mine : theirs;
 }
 
 const isBlank = (value: unknown) => value === "" || value === false || value === null;
@@ -42,25 +42,25 @@ const isBlank = (value: unknown) => value === "" || value === false || value ===
 /** Of a piece of logic. A rule's cells have no id, though a column may be called `kind`. */
 const kindOf = ({ id, kind }: Fields) => id === undefined ? undefined : kind;
 
-function mergeFields([base, mine, theirs]: Fields[], settle: Settle, path: string[]): Fields {
+function mergeFields([base, mine, theirs]: Fields[], resolve: Resolver, path: string[]): Fields {
   const merged = Object.keys({ ...theirs, ...mine }).map((name) =>
-    [name, merge(fieldOf(base, name), fieldOf(mine, name), fieldOf(theirs, name), settle, [...path, name])] as const
+    [name, merge(fieldOf(base, name), fieldOf(mine, name), fieldOf(theirs, name), resolve, [...path, name])] as const
   );
   return Object.fromEntries(merged.filter(([, value]) => value !== undefined));
 }
 
-function mergeLists(lists: unknown[][], settle: Settle, path: string[]): unknown[] {
+function mergeLists(lists: unknown[][], resolve: Resolver, path: string[]): unknown[] {
   const [base, mine, theirs] = lists.map(byKey);
   const order = (side: Map<string, unknown>) =>
     [...side.keys()].filter((key) => base.has(key) && mine.has(key) && theirs.has(key));
   const iMoved = !deepEqual(order(mine), order(base));
   const clash = iMoved && !deepEqual(order(theirs), order(base)) && !deepEqual(order(theirs), order(mine));
   const mineLeads = clash
-    ? settle({ path: [...path, ORDER], mine: "Your order", theirs: "Their order" }) === "mine"
+    ? resolve({ path: [...path, ORDER], mine: "Your order", theirs: "Their order" }) === "mine"
     : iMoved;
   const keys = mineLeads ? weave([...mine.keys()], [...theirs.keys()]) : weave([...theirs.keys()], [...mine.keys()]);
   return keys
-    .map((key) => merge(base.get(key), mine.get(key), theirs.get(key), settle, [...path, key]))
+    .map((key) => merge(base.get(key), mine.get(key), theirs.get(key), resolve, [...path, key]))
     .filter((item) => item !== undefined);
 }
 
@@ -77,9 +77,9 @@ function weave(leading: string[], other: string[]): string[] {
 }
 
 /** A hit policy and its aggregation are one choice. */
-function settleHitPolicy(tables: Table[], settle: Settle, path: string[]): Table[] {
+function mergeHitPolicy(tables: Table[], resolve: Resolver, path: string[]): Table[] {
   const [base, mine, theirs] = tables.map(({ hit_policy, aggregation }) => `${hit_policy} ${aggregation ?? ""}`.trim());
-  const chosen = merge(base, mine, theirs, settle, [...path, "hit_policy"]);
+  const chosen = merge(base, mine, theirs, resolve, [...path, "hit_policy"]);
   const { hit_policy, aggregation } = tables[chosen === mine ? 1 : 2];
   return tables.map((table) => ({ ...table, hit_policy, aggregation }));
 }
@@ -88,7 +88,7 @@ function settleHitPolicy(tables: Table[], settle: Settle, path: string[]): Table
  * A column that one side removed while the other changed it or its cells is one question, not one for each cell.
  * Afterwards both sides have it or neither has, so that losing a cell does not count as a change to a rule.
  */
-function settleRemovedColumns([base, mine, theirs]: Table[], settle: Settle, path: string[]): Table[] {
+function mergeRemovedColumns([base, mine, theirs]: Table[], resolve: Resolver, path: string[]): Table[] {
   const sides = { mine, theirs };
   for (const list of ["inputs", "outputs"] as const) {
     for (const [at, column] of [...base[list].entries()].toReversed()) {
@@ -100,7 +100,7 @@ function settleRemovedColumns([base, mine, theirs]: Table[], settle: Settle, pat
       const before = new Map(base.rules.map((rule) => [rule.id, rule.cells[id]]));
       const used = kept &&
         (!deepEqual(kept, column) || sides[keeper].rules.some((rule) => rule.cells[id] !== before.get(rule.id)));
-      if (used && settle({ path: [...path, list, id], mine: inMine, theirs: inTheirs }) === keeper) {
+      if (used && resolve({ path: [...path, list, id], mine: inMine, theirs: inTheirs }) === keeper) {
         const columns = sides[remover][list];
         const following = new Set(base[list].slice(at + 1).map(keyOf));
         const next = columns.findIndex((other) => following.has(other.id));

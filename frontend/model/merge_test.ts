@@ -6,8 +6,8 @@ import * as drafts from "../testing/drafts.ts";
 import { addRule, cellsOf, type Edit, moveRule, removeColumn, removeRule } from "../testing/drafts.ts";
 import { ruleIds as ids, seeded, setCell, tableOf } from "../testing/drafts.ts";
 import { DECISION, type Doc, fromWire, toWire } from "./document.ts";
+import { matchIds, withTheirIds } from "./idMatches.ts";
 import { merge, type Side } from "./merge.ts";
-import { twinsOf, withTheirIds } from "./twins.ts";
 
 const base = fromWire({
   decisions: [{
@@ -40,7 +40,8 @@ function edited(who: string, pick: (below: number) => number): Doc {
   return doc;
 }
 
-const written = (doc: Doc, who: string) => JSON.stringify(toWire(doc)).match(new RegExp(`"${who}\\d"`, "g"))?.sort();
+const clipboardText = (doc: Doc, who: string) =>
+  JSON.stringify(toWire(doc)).match(new RegExp(`"${who}\\d"`, "g"))?.sort();
 
 Deno.test("no edit is lost unless its author is asked, and the side that is chosen is kept whole", () => {
   const pick = seeded(1);
@@ -49,7 +50,7 @@ Deno.test("no edit is lost unless its author is asked, and the side that is chos
     for (const [chosen, other] of [["mine", "theirs"], ["theirs", "mine"]] as const) {
       let asked = false;
       const merged = merge(base, sides.mine, sides.theirs, () => (asked = true, chosen));
-      const kept = (who: keyof typeof sides) => deepEqual(written(merged, who), written(sides[who], who));
+      const kept = (who: keyof typeof sides) => deepEqual(clipboardText(merged, who), clipboardText(sides[who], who));
       check(kept(chosen), `round ${round}: the chosen side lost an edit`);
       check(asked || kept(other), `round ${round}: an edit was lost in silence`);
       check(new Set(ids(merged)).size === ids(merged).length, `round ${round}: a rule came twice`);
@@ -72,7 +73,7 @@ function merged(mine: Edit[], theirs: Edit[], side: Side = "mine"): [Doc, string
   const base = drafts.fees();
   const [own, other] = [mine, theirs].map((edits) => drafts.edited(base, ...edits));
   const asked: string[] = [];
-  const twinned = withTheirIds(own, twinsOf(base, own, other));
+  const twinned = withTheirIds(own, matchIds(base, own, other));
   return [merge(base, twinned, other, ({ path }) => (asked.push(path.at(-1)!), side)), asked];
 }
 

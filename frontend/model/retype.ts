@@ -7,7 +7,7 @@ import { produce } from "immer";
 import { columnsOf } from "./columns.ts";
 import { typedAgain } from "./display.ts";
 import { type Doc, isTable } from "./document.ts";
-import { isNumeric } from "./measuring.ts";
+import { isNumeric } from "./resolve.ts";
 import { changeTo, doc } from "./store.ts";
 
 /** As `change`, for a recipe that may change types or units. */

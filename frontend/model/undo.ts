@@ -2,10 +2,10 @@
 
 import { deepEqual } from "fast-equals";
 import type { Doc, Table } from "./document.ts";
-import { type Collision, merge, ORDER } from "./merge.ts";
-import { isFields, keyOf, partAt, sharing } from "./parts.ts";
+import { type IdMatches, withTheirIds } from "./idMatches.ts";
+import { type Conflict, merge, ORDER } from "./merge.ts";
 import type { Selection } from "./selection.ts";
-import { type Twins, withTheirIds } from "./twins.ts";
+import { isFields, keyOf, partAt, shareStructure } from "./tree.ts";
 
 /** The document on either side of some change. */
 export interface Change {
@@ -18,40 +18,40 @@ export interface Step extends Change {
   decision: string;
   selection: Selection;
   /** Others' changes that came in after it. */
-  arrivals: Change[];
+  remoteChanges: Change[];
   group?: string;
   time: number;
 }
 
 /** The step, once it knows of someone else's change. It grows no further, or undoing it would take that back too. */
-export function overtaken(step: Step, arrival: Change, twins: Twins): Step {
-  const last = step.arrivals.at(-1);
+export function withRemoteChange(step: Step, remoteChange: Change, matches: IdMatches): Step {
+  const last = step.remoteChanges.at(-1);
   return {
     ...step,
-    before: withTheirIds(step.before, twins),
-    after: withTheirIds(step.after, twins),
-    decision: twins.get(step.decision) ?? step.decision,
-    arrivals: last?.after === arrival.before
-      ? step.arrivals.with(-1, { before: last.before, after: arrival.after })
-      : [...step.arrivals, arrival],
+    before: withTheirIds(step.before, matches),
+    after: withTheirIds(step.after, matches),
+    decision: matches.get(step.decision) ?? step.decision,
+    remoteChanges: last?.after === remoteChange.before
+      ? step.remoteChanges.with(-1, { before: last.before, after: remoteChange.after })
+      : [...step.remoteChanges, remoteChange],
     group: undefined,
   };
 }
 
 /** The document without the step, but with all that others have done since. `spared` if some of it had to stay. */
-export function takeBack(step: Step, doc: Doc): { reverted: Doc; spared: boolean } {
-  const spared: Collision[] = [];
-  const reverted = merge(step.after, step.before, doc, (collision) => {
+export function revert(step: Step, doc: Doc): { reverted: Doc; spared: boolean } {
+  const spared: Conflict[] = [];
+  const reverted = merge(step.after, step.before, doc, (conflict) => {
     // Not every difference is someone else's: typed text has become FEEL since, too.
-    if (!step.arrivals.some((arrival) => touches(arrival, collision.path))) return "mine";
-    spared.push(collision);
+    if (!step.remoteChanges.some((remoteChange) => touches(remoteChange, conflict.path))) return "mine";
+    spared.push(conflict);
     return "theirs";
   });
   // A column that has to stay needs the fact that came with it.
   const whole = spared.some(({ path, mine, theirs }) =>
     mine === undefined && isFields(theirs) && path.at(-2) !== "rules"
   );
-  return { reverted: whole ? doc : sharing(doc, reverted), spared: spared.length > 0 };
+  return { reverted: whole ? doc : shareStructure(doc, reverted), spared: spared.length > 0 };
 }
 
 function touches({ before, after }: Change, path: string[]): boolean {

@@ -1,23 +1,23 @@
 import { showOnly } from "../grid/view.ts";
-import { look } from "../model/display.ts";
+import { display } from "../model/display.ts";
 import { type Case, FACT, newId } from "../model/document.ts";
 import { parsed } from "../model/parsed.ts";
 import { change, doc } from "../model/store.ts";
-import { goTo } from "../places.ts";
+import { goTo } from "../navigation.ts";
+import { base } from "../sync/autosave.ts";
 import { problemsAt, report } from "../sync/report.ts";
-import { base } from "../sync/saving.ts";
+import { Button, LinkButton } from "../widgets/buttons.tsx";
+import { ProblemMessages, Select, Text } from "../widgets/fields.tsx";
 import { FactInput, Structure } from "../widgets/Structure.tsx";
 import { AddButton, expanded, Item } from "./Item.tsx";
 import { panel, tryFacts } from "./trial.ts";
-import { Button, LinkButton } from "../widgets/buttons.tsx";
-import { Faults, Select, Text } from "../widgets/fields.tsx";
 
 const HELD = [["true", "Held"], ["false", "Answered at once"], ["null", "Either"]];
 
 function brief(feel: string): string {
   const { items, fields } = parsed(feel);
   const parts = (items ?? fields?.map(([, value]) => value))?.filter((part) => part !== "null").map(brief);
-  return parts ? parts.join(items ? "; " : " ") || "none" : look(feel, "").text;
+  return parts ? parts.join(items ? "; " : " ") || "none" : display(feel, "").text;
 }
 
 export function addCase(facts: Record<string, string>, result: string, held: boolean | null): void {
@@ -107,7 +107,7 @@ function CaseItem({ item, index }: { item: Case; index: number }) {
         options={HELD}
         onChange={(held) => set({ held: JSON.parse(held) })}
       />
-      <Faults problems={problems} />
+      <ProblemMessages problems={problems} />
       {run && !run.passed && run.result !== null && (
         <Button onClick={() => set({ result: run.result!, held: item.held === null ? null : run.held })}>
           Expect what it gives now

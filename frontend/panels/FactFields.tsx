@@ -4,14 +4,14 @@ import { useState } from "preact/hooks";
 import { typeName } from "../model/columns.ts";
 import { type Doc, type Fact, isTable, type ItemDefinition } from "../model/document.ts";
 import { addField, isList, structureIn, unusedName } from "../model/lists.ts";
-import { partNamed } from "../model/measuring.ts";
+import { resolvePath } from "../model/resolve.ts";
 import { changeTypes } from "../model/retype.ts";
 import { change, doc } from "../model/store.ts";
 import { rename } from "../sync/rename.ts";
 import { report } from "../sync/report.ts";
-import { Limits } from "../widgets/MeasureFields.tsx";
 import { LinkButton } from "../widgets/buttons.tsx";
 import { Check, Name, Text, TypeSelect } from "../widgets/fields.tsx";
+import { Limits } from "../widgets/MeasureFields.tsx";
 
 interface Props {
   fact: Fact;
@@ -19,7 +19,7 @@ interface Props {
 }
 
 const fieldAt = (fact: Fact, path: string, doc: Doc) =>
-  partNamed(`${fact.name}.${path}`, doc) as ItemDefinition | undefined;
+  resolvePath(`${fact.name}.${path}`, doc) as ItemDefinition | undefined;
 
 export function FactFields({ fact, onChange }: Props) {
   const [opened, setOpened] = useState("");
@@ -108,7 +108,7 @@ function Settings({ fact, path, field }: { fact: Fact; path: string; field: Item
     changeTypes((draft) => {
       const changed = Object.assign(fieldAt(fact, path, draft)!, { type: to });
       for (const table of draft.decisions.map(({ logic }) => logic).filter(isTable)) {
-        for (const input of table.inputs) if (partNamed(input.expression, draft, table) === changed) input.type = to;
+        for (const input of table.inputs) if (resolvePath(input.expression, draft, table) === changed) input.type = to;
       }
     });
   }

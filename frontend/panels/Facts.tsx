@@ -1,15 +1,15 @@
 import { columnsThatTest, typeName, TYPES } from "../model/columns.ts";
 import { FACT, type Fact, MEASURE, newId } from "../model/document.ts";
 import { addListType, dropType, isList, structureIn, unusedName } from "../model/lists.ts";
-import { isNumeric } from "../model/measuring.ts";
+import { isNumeric } from "../model/resolve.ts";
 import { changeTypes } from "../model/retype.ts";
 import { change, doc, names } from "../model/store.ts";
 import { rename } from "../sync/rename.ts";
 import { problemsAt } from "../sync/report.ts";
+import { Check, Name, ProblemMessages, Select, Text, Value } from "../widgets/fields.tsx";
 import { Limits } from "../widgets/MeasureFields.tsx";
 import { FactFields } from "./FactFields.tsx";
 import { AddButton, expanded, Item } from "./Item.tsx";
-import { Check, Faults, Name, Select, Text, Value } from "../widgets/fields.tsx";
 
 const ITEMS = "(items)";
 
@@ -97,7 +97,7 @@ function FactItem({ fact }: { fact: Fact }) {
         onChange={(sensitive) => set({ sensitive })}
       />
       <FactFields fact={fact} onChange={set} />
-      <Faults problems={problems} />
+      <ProblemMessages problems={problems} />
     </Item>
   );
 }

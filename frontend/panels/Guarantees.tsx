@@ -1,11 +1,11 @@
+import { FindingActions, VerdictBadge } from "../analysis/Finding.tsx";
+import { findingsAt } from "../analysis/findings.ts";
 import { conditionOf } from "../model/conditions.ts";
 import { type Guarantee, newId } from "../model/document.ts";
 import { change, doc } from "../model/store.ts";
-import { FindingActions, VerdictBadge } from "../proving/Finding.tsx";
-import { flagsAt } from "../proving/findings.ts";
 import { blankClause, Condition, HELD, outcomeSubjects } from "../widgets/Condition.tsx";
+import { ProblemMessages, Text } from "../widgets/fields.tsx";
 import { AddButton, expanded, Item } from "./Item.tsx";
-import { Faults, Text } from "../widgets/fields.tsx";
 
 export function Guarantees() {
   function add() {
@@ -31,7 +31,7 @@ export function Guarantees() {
 }
 
 function GuaranteeItem({ guarantee, index }: { guarantee: Guarantee; index: number }) {
-  const problems = flagsAt((place) => place.guarantee === index);
+  const problems = findingsAt((place) => place.guarantee === index);
   const set = (changes: Partial<Guarantee>) =>
     change((draft) => Object.assign(draft.guarantees[index], changes), guarantee.key + Object.keys(changes));
   const condition = (field: "when" | "then", label: string) => (
@@ -56,7 +56,7 @@ function GuaranteeItem({ guarantee, index }: { guarantee: Guarantee; index: numb
       <Text caption="Name" value={guarantee.name} onChange={(name) => set({ name })} />
       {condition("when", "When")}
       {condition("then", "Then")}
-      <Faults problems={problems.filter(({ place }) => place.field !== "when" && place.field !== "then")} />
+      <ProblemMessages problems={problems.filter(({ place }) => place.field !== "when" && place.field !== "then")} />
     </Item>
   );
 }

@@ -1,12 +1,12 @@
+import { findingsAt } from "../analysis/findings.ts";
 import { conditionOf } from "../model/conditions.ts";
-import { TYPED } from "../model/parsed.ts";
 import { HOLD, type Hold, newId } from "../model/document.ts";
+import { TYPED } from "../model/parsed.ts";
 import { change, doc } from "../model/store.ts";
-import { flagsAt } from "../proving/findings.ts";
 import { page } from "../sync/server.ts";
 import { blankClause, Condition, outcomeSubjects } from "../widgets/Condition.tsx";
+import { ProblemMessages, Select, Text } from "../widgets/fields.tsx";
 import { AddButton, expanded, Item } from "./Item.tsx";
-import { Faults, Select, Text } from "../widgets/fields.tsx";
 
 const APPROVALS = [1, 2, 3, 4, 5].map((n) => [`${n}`, n === 1 ? "One person" : `${n} people`]);
 const EXPIRY = Object.entries({
@@ -38,7 +38,7 @@ export function Holds() {
 }
 
 function HoldItem({ hold, index }: { hold: Hold; index: number }) {
-  const problems = flagsAt((place) => place.hold === index);
+  const problems = findingsAt((place) => place.hold === index);
   const inCondition = problems.filter(({ place }) => place.field === "when");
   const set = (changes: Partial<Hold>) =>
     change((draft) => Object.assign(draft.holds[index], changes), hold.key + Object.keys(changes));
@@ -78,7 +78,7 @@ function HoldItem({ hold, index }: { hold: Hold; index: number }) {
         options={[["", "Every approver"], ...page.queues]}
         onChange={(queue) => set({ queue })}
       />
-      <Faults problems={problems.filter((problem) => !inCondition.includes(problem))} />
+      <ProblemMessages problems={problems.filter((problem) => !inCondition.includes(problem))} />
     </Item>
   );
 }

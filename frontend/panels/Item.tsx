@@ -3,11 +3,11 @@
 import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { worst } from "../grid/marks.ts";
 import type { Problem } from "../api.gen.ts";
+import { worstSeverity } from "../grid/marks.ts";
 import { page } from "../sync/server.ts";
 import { Button, LinkButton } from "../widgets/buttons.tsx";
-import { Faults } from "../widgets/fields.tsx";
+import { ProblemMessages } from "../widgets/fields.tsx";
 
 interface Props {
   id: string;
@@ -29,7 +29,7 @@ export const expanded = signal("");
 export function Item({ id, title, note, problems, noun, onRemove, evidence, actions, children }: Props) {
   const element = useRef<HTMLLIElement>(null);
   const open = expanded.value === id;
-  const severity = worst(problems);
+  const severity = worstSeverity(problems);
   useLayoutEffect(() => {
     if (!open || element.current!.contains(document.activeElement)) return;
     element.current!.scrollIntoView({ block: "nearest" });
@@ -43,7 +43,7 @@ export function Item({ id, title, note, problems, noun, onRemove, evidence, acti
       </Button>
       {!open && severity && (
         <div class="why">
-          <Faults problems={problems.filter((problem) => problem.severity === severity).slice(0, 1)} />
+          <ProblemMessages problems={problems.filter((problem) => problem.severity === severity).slice(0, 1)} />
           {evidence}
         </div>
       )}

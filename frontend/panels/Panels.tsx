@@ -2,10 +2,11 @@
 
 import type { ComponentType } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { wording, worst } from "../grid/marks.ts";
-import { flagsAt } from "../proving/findings.ts";
+import { findingsAt } from "../analysis/findings.ts";
 import type { Place } from "../api.gen.ts";
+import { tooltip, worstSeverity } from "../grid/marks.ts";
 import { showTab } from "../tabs.ts";
+import { Button } from "../widgets/buttons.tsx";
 import { Cases } from "./Cases.tsx";
 import { Facts } from "./Facts.tsx";
 import { Guarantees } from "./Guarantees.tsx";
@@ -13,7 +14,6 @@ import { Holds } from "./Holds.tsx";
 import { Problems } from "./Problems.tsx";
 import { type Panel, panel } from "./trial.ts";
 import { TryIt } from "./TryIt.tsx";
-import { Button } from "../widgets/buttons.tsx";
 
 const PANELS: Record<Panel, { title: string; Body: ComponentType; owns(place: Place): boolean }> = {
   try: { title: "Try it", Body: TryIt, owns: () => false },
@@ -30,7 +30,7 @@ export function PanelTabs() {
   return (
     <div class="panel-tabs" role="group" aria-label="Panels" ref={tabs}>
       {Object.entries(PANELS).map(([name, { title, owns }]) => {
-        const problems = flagsAt(owns);
+        const problems = findingsAt(owns);
         const open = panel.value === name;
         return (
           <Button
@@ -42,7 +42,7 @@ export function PanelTabs() {
           >
             {title}
             {problems.length > 0 && (
-              <span class={`badge ${worst(problems)}`} title={wording(problems.slice(0, 3))}>
+              <span class={`badge ${worstSeverity(problems)}`} title={tooltip(problems.slice(0, 3))}>
                 {name === "problems" ? problems.length : "!"}
               </span>
             )}

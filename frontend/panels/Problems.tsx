@@ -1,14 +1,14 @@
-import { goTo } from "../places.ts";
-import { FindingActions, ProvingStatus } from "../proving/Finding.tsx";
-import { current, type Finding, findings, flagsAt } from "../proving/findings.ts";
+import { AnalysisStatus, FindingActions } from "../analysis/Finding.tsx";
+import { current, type Finding, findings, findingsAt } from "../analysis/findings.ts";
+import { goTo } from "../navigation.ts";
 import { checked } from "../sync/report.ts";
 import { LinkButton } from "../widgets/buttons.tsx";
-import { coded } from "../widgets/fields.tsx";
+import { withCodeSpans } from "../widgets/fields.tsx";
 
 const MOST = 200;
 
 export function Problems() {
-  const problems = flagsAt(() => true).toSorted((a, b) => a.severity.localeCompare(b.severity));
+  const problems = findingsAt(() => true).toSorted((a, b) => a.severity.localeCompare(b.severity));
   const listed = [...problems, ...findings.value.problems.filter(({ advice }) => advice)];
   const clean = !problems.length && checked.value && current.value;
   return (
@@ -21,7 +21,7 @@ export function Problems() {
         {listed.slice(0, MOST).map((problem, n) => <Entry key={n} problem={problem} />)}
       </ul>
       {listed.length > MOST && <p class="muted">And {listed.length - MOST} more, all marked in the table.</p>}
-      <ProvingStatus />
+      <AnalysisStatus />
     </>
   );
 }
@@ -32,7 +32,7 @@ function Entry({ problem }: { problem: Finding }) {
   return (
     <li>
       {where && <LinkButton onClick={() => goTo(place)}>{where}</LinkButton>}
-      <p class={advice ? "muted" : `fault ${severity}`}>{label}{coded(`${message} ${hint}`)}</p>
+      <p class={advice ? "muted" : `fault ${severity}`}>{label}{withCodeSpans(`${message} ${hint}`)}</p>
       <FindingActions finding={problem} />
     </li>
   );

@@ -1,15 +1,15 @@
 import { Fragment } from "preact";
 import type { Trial, TrialRule } from "../api.gen.ts";
 import { doc } from "../model/store.ts";
-import { goTo } from "../places.ts";
+import { goTo } from "../navigation.ts";
 import { report } from "../sync/report.ts";
 import { page } from "../sync/server.ts";
+import { Button, LinkButton } from "../widgets/buttons.tsx";
+import { Select, withCodeSpans } from "../widgets/fields.tsx";
+import { Pairs } from "../widgets/Pairs.tsx";
 import { FactInput } from "../widgets/Structure.tsx";
 import { addCase } from "./Cases.tsx";
 import * as state from "./trial.ts";
-import { Button, LinkButton } from "../widgets/buttons.tsx";
-import { Pairs } from "../widgets/Pairs.tsx";
-import { coded, Select } from "../widgets/fields.tsx";
 
 const MOST_RULES = 50;
 
@@ -34,7 +34,7 @@ export function TryIt() {
               value={state.given.value[fact.name] ?? ""}
               onChange={(text) => state.given.value = { ...state.given.value, [fact.name]: text }}
             />
-            {trial?.faults[fact.name] && <p class="fault error">{coded(trial.faults[fact.name])}</p>}
+            {trial?.faults[fact.name] && <p class="fault error">{withCodeSpans(trial.faults[fact.name])}</p>}
           </Fragment>
         ))}
       </div>
@@ -43,7 +43,7 @@ export function TryIt() {
         {trial && <Button onClick={state.forget}>Clear</Button>}
       </div>
       <div id="trial" class="stack" aria-live="polite" aria-busy={state.trying.value}>
-        {state.trouble.value && <p class="notice bad">{state.trouble.value}</p>}
+        {state.errorMessage.value && <p class="notice bad">{state.errorMessage.value}</p>}
         {!trial && <p class="muted">Fill in the facts to see what the draft decides. Nothing is recorded.</p>}
         {trial && !Object.keys(trial.faults).length && <Outcome trial={trial} />}
       </div>
@@ -55,7 +55,7 @@ function Outcome({ trial }: { trial: Trial }) {
   if (trial.errors.length) {
     return (
       <>
-        {trial.errors.map((error) => <p key={error} class="notice bad">{coded(error)}</p>)}
+        {trial.errors.map((error) => <p key={error} class="notice bad">{withCodeSpans(error)}</p>)}
         {trial.items.length > 0 && <Rules trial={trial} />}
       </>
     );

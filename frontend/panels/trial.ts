@@ -4,8 +4,8 @@ import { computed, effect, signal } from "@preact/signals";
 import type { Trial } from "../api.gen.ts";
 import { TYPED } from "../model/parsed.ts";
 import { type Data, dataOf } from "../model/structures.ts";
-import { base, sync } from "../sync/saving.ts";
-import { parseAll } from "../sync/parsing.ts";
+import { base, sync } from "../sync/autosave.ts";
+import { parseAll } from "../sync/parseQueue.ts";
 import { report } from "../sync/report.ts";
 import { call } from "../sync/server.ts";
 
@@ -19,7 +19,7 @@ export const given = signal<Record<string, string>>({});
 /** The id of the decision to try, where it is not the entry. */
 export const chosen = signal("");
 export const trial = signal<Trial | undefined>(undefined);
-export const trouble = signal("");
+export const errorMessage = signal("");
 export const trying = signal(false);
 
 export const target = computed(() =>
@@ -45,9 +45,9 @@ export async function tryIt(): Promise<void> {
   try {
     const reply = await call<Trial>("try", { decision: target.value, facts: Object.fromEntries(entries) });
     await parseAll(reply);
-    if (turn === latest) [trial.value, trouble.value] = [reply, ""];
+    if (turn === latest) [trial.value, errorMessage.value] = [reply, ""];
   } catch (failure) {
-    if (turn === latest) [trial.value, trouble.value] = [undefined, (failure as Error).message];
+    if (turn === latest) [trial.value, errorMessage.value] = [undefined, (failure as Error).message];
   }
   if (turn === latest) trying.value = false;
 }
@@ -55,7 +55,11 @@ export async function tryIt(): Promise<void> {
 export async function saveAndTry(): Promise<void> {
   trying.value = true;
   if (await sync()) return tryIt();
-  [trial.value, trouble.value, trying.value] = [undefined, "The draft has to be saved before it can be tried.", false];
+  [trial.value, errorMessage.value, trying.value] = [
+    undefined,
+    "The draft has to be saved before it can be tried.",
+    false,
+  ];
 }
 
 /** Loads an example, such as a test case's facts, and runs it. */
@@ -69,7 +73,7 @@ export async function tryFacts(facts: Record<string, string>, decision = ""): Pr
 
 export function forget(): void {
   latest++;
-  [given.value, trial.value, trouble.value, trying.value] = [{}, undefined, "", false];
+  [given.value, trial.value, errorMessage.value, trying.value] = [{}, undefined, "", false];
 }
 
 effect(() => {

@@ -1,19 +1,19 @@
 import { useLayoutEffect } from "preact/hooks";
-import { drafting, notice, question } from "../model/store.ts";
-import { parsing } from "./parsing.ts";
-import { checked } from "./report.ts";
-import { failure, unsaved } from "./saving.ts";
-import { page } from "./server.ts";
+import { conflictPrompt, notice, pendingInputs } from "../model/store.ts";
 import { LinkButton } from "../widgets/buttons.tsx";
+import { failure, unsaved } from "./autosave.ts";
+import { parsing } from "./parseQueue.ts";
+import { checked } from "./report.ts";
+import { page } from "./server.ts";
 
 /** `data-state` is "saved" once the server has the draft and has checked it. */
 export function SaveStatus() {
-  const stuck = unsaved.value && (failure.value || question.value);
+  const stuck = unsaved.value && (failure.value || conflictPrompt.value);
   const state = stuck
     ? "unsaved"
     : unsaved.value
     ? "saving"
-    : drafting.value
+    : pendingInputs.value
     ? "editing"
     : checked.value && !parsing.value
     ? "saved"

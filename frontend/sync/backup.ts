@@ -2,10 +2,10 @@
 
 import { createStore, del, get, keys, promisifyRequest } from "idb-keyval";
 import { newId } from "../model/document.ts";
-import type { Work } from "./replica.ts";
+import type { UnsavedWork } from "./replica.ts";
 import { page } from "./server.ts";
 
-export interface Backup extends Work {
+export interface Backup extends UnsavedWork {
   key: string;
 }
 
@@ -16,7 +16,7 @@ const store = createStore("rulewright", "unsaved");
 // A browser may refuse storage. The editor then still saves, and still warns before a tab with unsaved work closes.
 const warn = (error: unknown) => console.warn("Unsaved work cannot be kept in this browser.", error);
 
-export function keep(work: Work): Promise<void> {
+export function keep(work: UnsavedWork): Promise<void> {
   return store("readwrite", (entries) => {
     entries.put({ ...work, key }, key);
     // Left to itself, the transaction ends only once the page has heard back, which a closing page may never do.

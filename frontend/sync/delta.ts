@@ -2,7 +2,7 @@
 
 import { deepEqual } from "fast-equals";
 import type { Delta } from "../api.gen.ts";
-import { fieldOf, isFields, keyOf } from "../model/parts.ts";
+import { fieldOf, isFields, keyOf } from "../model/tree.ts";
 
 /** Nothing if they are equal. */
 export function diff(old: unknown, fresh: unknown): Delta | undefined {

@@ -2,14 +2,14 @@
 
 import type { Each } from "../api.gen.ts";
 import { changeTo, doc } from "../model/store.ts";
-import { rewritten } from "./rewriting.ts";
-import { turnIntoFeel } from "./saving.ts";
+import { convertTypedText } from "./autosave.ts";
+import { rewritten } from "./rewrite.ts";
 import { call } from "./server.ts";
 
 /** The last renaming that is under way. */
 export let renaming: Promise<void> | undefined;
 
-/** Renames the fact, field or decision `id`, or that decision's result `column`, with all its uses. Throws a `Failure`. */
+/** Renames the fact, field or decision `id`, or that decision's result `column`, with all its uses. Throws a `CallError`. */
 export function rename(name: string, id: string, column?: string, group?: string): Promise<void> {
   return rewrite("rename", { id, column, name }, group);
 }
@@ -21,7 +21,7 @@ interface Repetition {
   new_list?: boolean;
 }
 
-/** Makes the table of the decision `id` run for each item of a list, or once. Throws a `Failure`. */
+/** Makes the table of the decision `id` run for each item of a list, or once. Throws a `CallError`. */
 export function repeatTable(id: string, repetition: Repetition, group?: string): Promise<void> {
   return rewrite("repeat", { id, ...repetition }, group);
 }
@@ -36,6 +36,6 @@ async function rewrite(path: string, asked: object, group?: string): Promise<voi
 }
 
 async function rewriteNow(path: string, asked: object, group?: string): Promise<void> {
-  await turnIntoFeel();
+  await convertTypedText();
   changeTo(await rewritten(doc, call, path, asked), group);
 }

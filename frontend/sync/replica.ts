@@ -1,15 +1,15 @@
-/** Keeps a store and the server's draft in step, by sending changes both ways. When to do so is saving.ts's business. */
+/** Keeps a store and the server's draft in step, by sending changes both ways. When to do so is autosave.ts's business. */
 
 import { batch, computed, signal } from "@preact/signals";
 import type { DraftReply, FeelTexts } from "../api.gen.ts";
+import type { Store } from "../model/createStore.ts";
 import { type Doc, fromWire, newId, toWire, type Wire } from "../model/document.ts";
-import type { Store } from "../model/editing.ts";
 import { addParsed } from "../model/parsed.ts";
-import { sharing } from "../model/parts.ts";
-import { typingKey, typingsIn, withFeel } from "../model/typed.ts";
+import { shareStructure } from "../model/tree.ts";
+import { typedTextKey, typedTextsIn, withFeel } from "../model/typedText.ts";
+import { type Call, CallError } from "./call.ts";
 import { apply, diff } from "./delta.ts";
-import { type Call, Failure } from "./call.ts";
-import { followRenames } from "./rewriting.ts";
+import { followRenames } from "./rewrite.ts";
 
 /** Names one state of the server's draft. */
 export type Stamp = Required<Pick<DraftReply, "revision" | "digest">>;
@@ -22,7 +22,7 @@ interface Pending {
 }
 
 /** All that another tab needs to take over. */
-export interface Work extends Stamp {
+export interface UnsavedWork extends Stamp {
   base: Doc;
   mine: Doc;
   pending?: Pending;
@@ -37,7 +37,7 @@ const sendable = (doc: Doc): Wire => ({
 });
 
 export function createReplica(store: Store, { revision, digest }: Stamp, call: Call) {
-  const { doc, drafting, names, notice } = store;
+  const { doc, pendingInputs, names, notice } = store;
   /** The server's draft, as last seen. */
   const base = signal({ doc: doc.value, revision, digest });
   const pending = signal<Pending | undefined>(undefined);
@@ -45,16 +45,16 @@ export function createReplica(store: Store, { revision, digest }: Stamp, call: C
   /** Others' changes that came while an input was open. */
   const waiting = signal<Reply | undefined>(undefined);
 
-  /** Saves what is unsaved, or else fetches what others have saved. Only one may run at a time. Throws a `Failure`. */
+  /** Saves what is unsaved, or else fetches what others have saved. Only one may run at a time. Throws a `CallError`. */
   async function round(): Promise<void> {
     if (waiting.value) {
       // Text is read by the names that were on show when it was typed.
-      await turnIntoFeel();
-      await takeIn(waiting.value);
+      await convertTypedText();
+      await applyRemote(waiting.value);
     }
     if (!unsaved.value) {
       const { revision, digest } = base.value;
-      await takeIn(await call<Reply>(`draft?revision=${revision}&digest=${digest}`));
+      await applyRemote(await call<Reply>(`draft?revision=${revision}&digest=${digest}`));
     }
     for (let again = true; again && unsaved.value;) again = await save();
   }
@@ -62,7 +62,7 @@ export function createReplica(store: Store, { revision, digest }: Stamp, call: C
   /** Tells whether the newest edits are yet to be sent. */
   async function save(): Promise<boolean> {
     const repeated = pending.value !== undefined;
-    if (!repeated) await turnIntoFeel();
+    if (!repeated) await convertTypedText();
     const sent = pending.value ?? { id: newId("save"), doc: doc.value };
     const { doc: saved, ...stamp } = base.value;
     const change = diff(sendable(saved), sendable(sent.doc));
@@ -70,34 +70,37 @@ export function createReplica(store: Store, { revision, digest }: Stamp, call: C
     if (change) {
       pending.value = sent;
       reply = await call<Reply>("draft", { ...stamp, id: sent.id, change }).catch((error) => {
-        if (error instanceof Failure && error.kind === "refused") pending.value = undefined;
+        if (error instanceof CallError && error.kind === "refused") pending.value = undefined;
         throw error;
       });
     }
     batch(() => {
       pending.value = undefined;
-      if (!isNews(reply)) base.value = { doc: sent.doc, revision: reply.revision, digest: reply.digest };
+      if (!hasRemoteChanges(reply)) base.value = { doc: sent.doc, revision: reply.revision, digest: reply.digest };
     });
-    return isNews(reply) ? takeIn(reply) : repeated;
+    return hasRemoteChanges(reply) ? applyRemote(reply) : repeated;
   }
 
   /** Ends when no typed text is left in the document. */
-  async function turnIntoFeel(): Promise<void> {
-    for (let items; (items = typingsIn(doc.value)).length;) {
+  async function convertTypedText(): Promise<void> {
+    for (let items; (items = typedTextsIn(doc.value)).length;) {
       const { texts, parsed } = await call<FeelTexts>("feel", { items, names: names.value, parse: true });
       addParsed(parsed);
-      const read = new Map(items.map((item, n) => [typingKey(item), texts[n]]));
-      doc.value = withFeel(doc.value, (item) => read.get(typingKey(item)));
+      const read = new Map(items.map((item, n) => [typedTextKey(item), texts[n]]));
+      doc.value = withFeel(doc.value, (item) => read.get(typedTextKey(item)));
     }
   }
 
   /** Tells whether it did. */
-  async function takeIn(reply: Reply): Promise<boolean> {
-    waiting.value = isNews(reply) && drafting.value ? reply : undefined;
-    if (!isNews(reply) || drafting.value) return false;
+  async function applyRemote(reply: Reply): Promise<boolean> {
+    waiting.value = hasRemoteChanges(reply) && pendingInputs.value ? reply : undefined;
+    if (!hasRemoteChanges(reply) || pendingInputs.value) return false;
     const { revision, digest, changes = [], document } = reply;
     const saved = base.value.doc;
-    const theirs = sharing(saved, fromWire(document ?? changes.reduce<unknown>(apply, sendable(saved)) as Wire, saved));
+    const theirs = shareStructure(
+      saved,
+      fromWire(document ?? changes.reduce<unknown>(apply, sendable(saved)) as Wire, saved),
+    );
     await store.receive(saved, theirs, () => {
       base.value = { doc: theirs, revision, digest };
       notice.value = "Changes that were saved elsewhere have been brought in." +
@@ -107,13 +110,13 @@ export function createReplica(store: Store, { revision, digest }: Stamp, call: C
     return true;
   }
 
-  function work(): Work {
+  function work(): UnsavedWork {
     const { doc: saved, ...stamp } = base.value;
     return { ...stamp, base: saved, mine: doc.value, pending: pending.value };
   }
 
   /** Goes on from where another tab stopped. Nothing may be unsaved here. */
-  function resume(left: Work): void {
+  function resume(left: UnsavedWork): void {
     batch(() => {
       base.value = { doc: left.base, revision: left.revision, digest: left.digest };
       [pending.value, waiting.value] = [left.pending, undefined];
@@ -121,7 +124,7 @@ export function createReplica(store: Store, { revision, digest }: Stamp, call: C
     });
   }
 
-  return { base, unsaved, waiting, round, turnIntoFeel, work, resume };
+  return { base, unsaved, waiting, round, convertTypedText, work, resume };
 }
 
-const isNews = ({ changes, document }: Reply) => Boolean(changes ?? document);
+const hasRemoteChanges = ({ changes, document }: Reply) => Boolean(changes ?? document);

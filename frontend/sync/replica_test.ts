@@ -1,11 +1,11 @@
 /// <reference lib="deno.ns" />
 
 import assert, { deepStrictEqual as equal, rejects } from "node:assert";
+import { createStore } from "../model/createStore.ts";
 import { fromWire, toWire } from "../model/document.ts";
-import { createStore } from "../model/editing.ts";
 import { addColumn, addRule, cellsOf, edited, FEES, moveRule, setCell, tableOf } from "../testing/drafts.ts";
 import { Server } from "../testing/server.ts";
-import { Failure } from "./call.ts";
+import { CallError } from "./call.ts";
 import { createReplica } from "./replica.ts";
 
 function open(server: Server) {
@@ -14,7 +14,7 @@ function open(server: Server) {
   const replica = createReplica(store, server.stamp, <T>(path: string, body?: unknown) => {
     const reply = server.answer(path, body) as T;
     line.characters += JSON.stringify([body, reply]).length;
-    return line.losesReplies ? Promise.reject(new Failure("offline", "")) : Promise.resolve(reply);
+    return line.losesReplies ? Promise.reject(new CallError("offline", "")) : Promise.resolve(reply);
   });
   return { ...store, ...replica, line };
 }
@@ -54,9 +54,9 @@ Deno.test("a change to a hold does not land in another that took its place", asy
   b.change(({ holds }) => holds[1].approvals = 2);
   await a.round();
   const round = b.round();
-  while (!b.question.value) await undefined;
-  equal(b.question.value.collisions.map(({ theirs }) => theirs), [undefined]);
-  b.question.value.answer(["theirs"]);
+  while (!b.conflictPrompt.value) await undefined;
+  equal(b.conflictPrompt.value.conflicts.map(({ theirs }) => theirs), [undefined]);
+  b.conflictPrompt.value.answer(["theirs"]);
   await round;
   equal(b.doc.value.holds.map(({ approvals }) => approvals), [1, 1]);
 });
@@ -107,10 +107,10 @@ Deno.test("others' changes wait while an input is open", async () => {
   const [a, b] = [open(server), open(server)];
   a.change(setCell("r1", "fee", "15"));
   await a.round();
-  b.drafting.value++;
+  b.pendingInputs.value++;
   await b.round();
   equal(cellsOf(b.doc.value, "fee")[0], "10");
-  b.drafting.value--;
+  b.pendingInputs.value--;
   b.line.losesReplies = true;
   await rejects(b.round());
   equal(cellsOf(b.doc.value, "fee")[0], "15");

@@ -3,9 +3,9 @@
 import { computed, signal } from "@preact/signals";
 import type { Place, Problem, Report } from "../api.gen.ts";
 import { doc } from "../model/store.ts";
-import { fetchWhile } from "./follow.ts";
-import { parseAll } from "./parsing.ts";
-import { base } from "./saving.ts";
+import { base } from "./autosave.ts";
+import { fetchWhile } from "./fetchWhile.ts";
+import { parseAll } from "./parseQueue.ts";
 import { call } from "./server.ts";
 
 export const report = signal<Report>({

@@ -1,7 +1,7 @@
 /** What the page was opened with, and calls to the editor's views (decisions/editor/). */
 
 import type { CsrfToken, Page } from "../api.gen.ts";
-import { Failure } from "./call.ts";
+import { CallError } from "./call.ts";
 
 export const root = document.getElementById("editor")!;
 export const page: Page = JSON.parse(document.getElementById("editor-data")!.textContent);
@@ -9,7 +9,7 @@ export const nonce = document.querySelector<HTMLScriptElement>("#editor-script")
 
 const TIMEOUT_MS = 60_000;
 
-/** A GET or, with a body, a POST. Throws a `Failure`. */
+/** A GET or, with a body, a POST. Throws a `CallError`. */
 export async function call<T>(path: string, body?: unknown): Promise<T> {
   let response = await send(path, body);
   if (response.status === 403 && body !== undefined) {
@@ -18,13 +18,13 @@ export async function call<T>(path: string, body?: unknown): Promise<T> {
     response = await send(path, body);
   }
   if (response.type === "opaqueredirect" || response.status === 401) {
-    throw new Failure("signed-out", "Your sign-in has lapsed.");
+    throw new CallError("signed-out", "Your sign-in has lapsed.");
   }
-  if (response.status === 403) throw new Failure("refused", "Your account may not change this rule set.");
+  if (response.status === 403) throw new CallError("refused", "Your account may not change this rule set.");
   const reply = await response.json().catch(() => undefined);
   if (response.ok && reply !== undefined) return reply;
-  if (response.ok || response.status >= 500) throw new Failure("offline", "The server did not answer properly.");
-  throw new Failure("refused", reply?.detail ?? `The server refused this (${response.status}).`);
+  if (response.ok || response.status >= 500) throw new CallError("offline", "The server did not answer properly.");
+  throw new CallError("refused", reply?.detail ?? `The server refused this (${response.status}).`);
 }
 
 async function send(path: string, body: unknown): Promise<Response> {
@@ -37,6 +37,6 @@ async function send(path: string, body: unknown): Promise<Response> {
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
   } catch {
-    throw new Failure("offline", "The server cannot be reached.");
+    throw new CallError("offline", "The server cannot be reached.");
   }
 }

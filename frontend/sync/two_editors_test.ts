@@ -3,14 +3,14 @@
 /** Two editors work at random, over a network that delays and drops both requests and replies. */
 
 import assert from "node:assert/strict";
-import { TYPED } from "../model/parsed.ts";
+import { createStore } from "../model/createStore.ts";
 import { type Doc, fromWire, toWire } from "../model/document.ts";
-import { createStore } from "../model/editing.ts";
-import { partAt } from "../model/parts.ts";
+import { TYPED } from "../model/parsed.ts";
+import { partAt } from "../model/tree.ts";
 import * as drafts from "../testing/drafts.ts";
 import { type Pick, tableOf } from "../testing/drafts.ts";
 import { Server } from "../testing/server.ts";
-import { Failure } from "./call.ts";
+import { CallError } from "./call.ts";
 import { createReplica } from "./replica.ts";
 
 const SESSIONS = 500;
@@ -52,7 +52,7 @@ class Editor {
   underway?: () => void;
   /** The cell that was last chosen, whatever has happened to the table since. */
   chosen?: { rule?: string; column: string };
-  typing = false;
+  typedText = false;
   removed = new Set<string>();
   count = 0;
 
@@ -63,7 +63,7 @@ class Editor {
   connect() {
     const leg = () =>
       new Promise<void>((go, fail) => {
-        this.underway = () => this.offline ? fail(new Failure("offline", "")) : go();
+        this.underway = () => this.offline ? fail(new CallError("offline", "")) : go();
       });
     return createReplica(this.store, this.session.server.stamp, async <T>(path: string, body?: unknown) => {
       await leg();
@@ -79,12 +79,12 @@ class Editor {
     this.underway = undefined;
     if (leg || this.busy) return leg?.();
     this.busy = true;
-    this.replica.round().catch((error) => assert(error instanceof Failure, error)).then(() => this.busy = false);
+    this.replica.round().catch((error) => assert(error instanceof CallError, error)).then(() => this.busy = false);
   }
 
   answer(): void {
-    const { collisions, docs, answer } = this.store.question.value!;
-    answer(collisions.map(({ path }) => {
+    const { conflicts, docs, answer } = this.store.conflictPrompt.value!;
+    answer(conflicts.map(({ path }) => {
       const keepsMine = this.session.pick(2) === 0;
       const loser = docs[keepsMine ? 1 : 0];
       const dropped = path.at(-2) === "inputs" ? drafts.cellsOf(loser, path.at(-1)!) : partAt(loser, path);
@@ -101,8 +101,8 @@ class Editor {
 
   act(): void {
     const { store, session: { pick } } = this;
-    if (store.question.value) return this.answer();
-    if (this.typing) return this.enter();
+    if (store.conflictPrompt.value) return this.answer();
+    if (this.typedText) return this.enter();
     const { rules, inputs } = store.table.value!;
     const id = `${this.name}${this.count++}`;
     const [rule, column] = [rules[pick(rules.length || 1)]?.id, inputs[pick(inputs.length || 1)]?.id];
@@ -117,7 +117,7 @@ class Editor {
       drafts.select(store, [pick(8) ? rule : undefined, pick(3) && column || "fee"]);
       this.choose(drafts.selected(store));
     };
-    const open = () => this.chosen && (this.typing = true) && store.drafting.value++;
+    const open = () => this.chosen && (this.typedText = true) && store.pendingInputs.value++;
     const actions = [
       ...[select, select, select, open, open, open, open, open],
       edit(true, () => drafts.addRule(id, pick(rules.length + 1))),
@@ -126,8 +126,8 @@ class Editor {
       edit(inputs.every((input) => input.expression !== name), () => drafts.addColumn(id, name, pick(3))),
       edit(column && !pick(3), () => drafts.removeColumn(column)),
       edit(!pick(3), () => (doc) => tableOf(doc).inputs.reverse()),
-      () => this.travel(store.undo),
-      () => this.travel(pick(2) ? store.undo : store.redo),
+      () => this.moveInHistory(store.undo),
+      () => this.moveInHistory(pick(2) ? store.undo : store.redo),
       () => this.offline = !this.offline,
       () => this.busy || pick(3) || this.reopen(),
     ];
@@ -144,15 +144,15 @@ class Editor {
     const chosen = this.chosen!;
     this.session.meant.set(`${id}!`, `${chosen.rule ??= id} ${chosen.column}`);
     this.inPlainSight(() => drafts.enter(this.store, `${TYPED}${id}!`, id));
-    this.typing = false;
-    this.store.drafting.value--;
+    this.typedText = false;
+    this.store.pendingInputs.value--;
   }
 
   inPlainSight(act: () => void): void {
     this.vanished(act).forEach((entry) => this.giveUp(entry));
   }
 
-  travel(act: () => void): void {
+  moveInHistory(act: () => void): void {
     const steps = this.store.past.value.length + this.store.future.value.length;
     for (const entry of this.vanished(act)) {
       assert(entry.startsWith(this.name) || this.removed.has(entry), `${this.name} undid ${entry}`);
@@ -193,12 +193,13 @@ async function play(seed: number): Promise<void> {
     for (const [entry, place] of placesIn(editor.store.doc.value)) assert.equal(place, meant.get(entry), entry);
   }
 
-  const behind = ({ replica, typing, store }: Editor) =>
-    typing || store.question.value || replica.unsaved.value || replica.base.value.revision < server.stamp.revision;
+  const behind = ({ replica, typedText, store }: Editor) =>
+    typedText || store.conflictPrompt.value || replica.unsaved.value ||
+    replica.base.value.revision < server.stamp.revision;
   for (let turns = 0, editor; (editor = editors.find(behind)); turns++) {
     assert(turns < 200, "They never come to rest.");
     editor.offline = false;
-    if (editor.typing || editor.store.question.value) editor.act();
+    if (editor.typedText || editor.store.conflictPrompt.value) editor.act();
     else editor.network();
     await settled();
   }

@@ -1,7 +1,7 @@
 /** Documents for the tests, and the edits that the grid and the panels make to them. */
 
+import type { Store } from "../model/createStore.ts";
 import { type Doc, FACT, fromWire, INPUT, type Table } from "../model/document.ts";
-import type { Store } from "../model/editing.ts";
 import { cellAt, pointOf } from "../model/selection.ts";
 
 export type Pick = (below: number) => number;

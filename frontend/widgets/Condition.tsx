@@ -5,12 +5,12 @@ import type { Problem } from "../api.gen.ts";
 import { resolved, resultFields, type Subject } from "../model/columns.ts";
 import { type Clause, clausesOf, conditionOf, DATE_OPERATORS, OPERATORS, withOperator } from "../model/conditions.ts";
 import { ROWS } from "../model/parsed.ts";
-import { isNumeric } from "../model/measuring.ts";
+import { isNumeric } from "../model/resolve.ts";
 import { doc } from "../model/store.ts";
 import { entry, report } from "../sync/report.ts";
-import { TypedFormula } from "./Formula.tsx";
 import { Button, LinkButton } from "./buttons.tsx";
-import { Faults, Select, Value } from "./fields.tsx";
+import { ProblemMessages, Select, Value } from "./fields.tsx";
+import { TypedFormula } from "./Formula.tsx";
 
 interface Props {
   label: string;
@@ -80,7 +80,7 @@ export function Condition({ label, value, subjects, problems, onChange }: Props)
           </LinkButton>
         )}
       </div>
-      {unfilled ? <p class="fault error">Fill in the value.</p> : <Faults problems={problems} />}
+      {unfilled ? <p class="fault error">Fill in the value.</p> : <ProblemMessages problems={problems} />}
     </fieldset>
   );
 }

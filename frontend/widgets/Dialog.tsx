@@ -1,9 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { page } from "../sync/server.ts";
-import { useDrafting } from "./hooks.ts";
 import { Button } from "./buttons.tsx";
 import { Alert } from "./fields.tsx";
+import { usePendingInput } from "./hooks.ts";
 
 interface Props {
   title: string;
@@ -20,7 +20,7 @@ interface Props {
 export function Dialog({ title, action = "Done", onSubmit, close, edits = false, children }: Props) {
   const [error, setError] = useState("");
   const disabled = edits && page.readonly;
-  useDrafting(edits && Boolean(onSubmit));
+  usePendingInput(edits && Boolean(onSubmit));
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
   useLayoutEffect(() => {

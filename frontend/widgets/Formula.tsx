@@ -10,7 +10,7 @@ import { classHighlighter } from "@lezer/highlight";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { TYPED, typed } from "../model/parsed.ts";
 import { nonce, page } from "../sync/server.ts";
-import { useOwn } from "./hooks.ts";
+import { useLocalText } from "./hooks.ts";
 
 interface Props {
   label: string;
@@ -57,7 +57,7 @@ export function Formula(props: Props) {
 
 /** A formula in the document. It may be written as in Excel, and shows as its FEEL once the field is left. */
 export function TypedFormula({ value, span, onInput, ...props }: Props) {
-  const [own, setOwn] = useOwn<string>();
+  const [own, setOwn] = useLocalText<string>();
   const text = own ?? value.replace(TYPED, "");
   return (
     <div onFocusOut={() => setOwn(undefined)}>

@@ -2,8 +2,8 @@
 
 import { useId } from "preact/hooks";
 import type { Measure } from "../model/document.ts";
-import { isNumeric } from "../model/measuring.ts";
 import { showNumber, withUnit } from "../model/measures.ts";
+import { isNumeric } from "../model/resolve.ts";
 import { Select, Text, Value } from "./fields.tsx";
 
 interface Props {

@@ -2,8 +2,8 @@
 
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { useDrafting } from "./hooks.ts";
 import { Button, ToolButton } from "./buttons.tsx";
+import { usePendingInput } from "./hooks.ts";
 
 export interface Command {
   label: string;
@@ -32,7 +32,7 @@ export function Menu() {
   const menu = open.value;
   const items = () => [...element.current!.querySelectorAll<HTMLElement>("button:enabled")];
   // Its commands are for the rules that were in view when it opened.
-  useDrafting(Boolean(menu));
+  usePendingInput(Boolean(menu));
   useLayoutEffect(() => {
     if (!menu) return;
     const { style, offsetWidth, offsetHeight } = element.current!;

@@ -1,7 +1,7 @@
 /** Labelled inputs for a fact or a result, for a `.fact-inputs` grid: one for each field, and a group for each item. */
 
 import type { Parameter, Shape } from "../api.gen.ts";
-import { look } from "../model/display.ts";
+import { display } from "../model/display.ts";
 import { type Data, dataOf, textOf } from "../model/structures.ts";
 import { LinkButton } from "./buttons.tsx";
 import { Value } from "./fields.tsx";
@@ -47,7 +47,7 @@ export function Structure({ value, onChange, ...described }: Props<string> & Des
 }
 
 export function FactInput({ fact, value, onChange }: Props<string> & { fact: Parameter }) {
-  const hint = fact.optional ? `(${look(fact.default, fact.type).text || "optional"})` : undefined;
+  const hint = fact.optional ? `(${display(fact.default, fact.type).text || "optional"})` : undefined;
   const label = (path: string) => path ? `${fact.name}: ${path}` : fact.name;
   return <Structure shape={fact} title={fact.description} {...{ value, onChange, label, hint }} />;
 }

@@ -4,8 +4,8 @@ import type { ComponentProps } from "preact";
 
 type Props = ComponentProps<"button">;
 
-const button = (look = "") => ({ class: more = "", ...props }: Props) => (
-  <button type="button" class={`${look} ${more}`.trim() || undefined} {...props} />
+const button = (kind = "") => ({ class: more = "", ...props }: Props) => (
+  <button type="button" class={`${kind} ${more}`.trim() || undefined} {...props} />
 );
 
 export const [Button, LinkButton, ToolButton] = [button(), button("link"), button("tool")];

@@ -2,12 +2,12 @@
 
 import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
+import type { Problem } from "../api.gen.ts";
 import { TYPES } from "../model/columns.ts";
-import { choiceLabel, choicesOf, editable } from "../model/display.ts";
+import { choiceLabel, choicesOf, editText } from "../model/display.ts";
 import { typed } from "../model/parsed.ts";
 import { notice } from "../model/store.ts";
-import type { Problem } from "../api.gen.ts";
-import { useDrafting, useOwn } from "./hooks.ts";
+import { useLocalText, usePendingInput } from "./hooks.ts";
 
 interface Control<T = string> {
   value: T;
@@ -89,10 +89,10 @@ export function Check({ value, onChange, label }: Control<boolean>) {
 /** A FEEL value, entered plainly: a pick list, a date picker or free text. With `many`, a list or a range. */
 export function Value(props: Control & { type: string; allowed?: string; many?: boolean }) {
   const { value, onChange, type, allowed = "", many, hint = EXAMPLES[type], ...labels } = props;
-  const [own, setOwn] = useOwn<string>();
+  const [own, setOwn] = useLocalText<string>();
   const options = many ? [] : choicesOf({ type, allowed }).map((choice) => [choice, choiceLabel(choice, type)]);
   if (options.length) return <Select {...props} options={[["", hint ?? ""], ...options]} />;
-  const text = own ?? editable(value, type, Boolean(many));
+  const text = own ?? editText(value, type, Boolean(many));
   const picks = type === "date" && !many && /^(\d{4}-\d\d-\d\d)?$/.test(text);
   return (
     <Text
@@ -112,7 +112,7 @@ export function Name(
   const [own, setOwn] = useState<string | undefined>(undefined);
   const [error, setError] = useState("");
   const input = useRef<HTMLInputElement>(null);
-  useDrafting(own !== undefined && !error);
+  usePendingInput(own !== undefined && !error);
   async function commit(name: string) {
     try {
       if (name.trim() !== value) await rename(name.trim());
@@ -142,18 +142,18 @@ export function Name(
 }
 
 /** A message, with the names that it quotes in backticks set as code. */
-export const coded = (message: string) =>
+export const withCodeSpans = (message: string) =>
   message.split(/`([^`]+)`/).map((part, n) => n % 2 ? <code key={n}>{part}</code> : part);
 
 export function Alert({ message }: { message: string }) {
-  return message ? <span class="fault error" role="alert">{coded(message)}</span> : null;
+  return message ? <span class="fault error" role="alert">{withCodeSpans(message)}</span> : null;
 }
 
-export function Faults({ problems }: { problems: Problem[] }) {
+export function ProblemMessages({ problems }: { problems: Problem[] }) {
   return (
     <>
       {problems.map(({ severity, message, hint }, n) => (
-        <p key={n} class={`fault ${severity}`}>{coded(`${message} ${hint}`)}</p>
+        <p key={n} class={`fault ${severity}`}>{withCodeSpans(`${message} ${hint}`)}</p>
       ))}
     </>
   );

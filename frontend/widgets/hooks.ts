@@ -1,22 +1,22 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { Heading, Vocabulary } from "../api.gen.ts";
 import { isBareWords, isObvious, verbatim } from "../model/headings.ts";
-import { arrivals, drafting } from "../model/store.ts";
+import { externalChanges, pendingInputs } from "../model/store.ts";
 import { call } from "../sync/server.ts";
 
 /** Holds back other people's changes while an input has text that is not yet in the document. */
-export function useDrafting(active: boolean): void {
+export function usePendingInput(active: boolean): void {
   useLayoutEffect(() => {
     if (!active) return;
-    drafting.value++;
-    return () => void drafting.value--;
+    pendingInputs.value++;
+    return () => void pendingInputs.value--;
   }, [active]);
 }
 
 /** What the user typed, shown in place of the document's form of it until an undo or another's change arrives. */
-export function useOwn<T>(): [T | undefined, (value: T | undefined) => void] {
+export function useLocalText<T>(): [T | undefined, (value: T | undefined) => void] {
   const [own, setOwn] = useState<{ value: T | undefined; since: number } | undefined>(undefined);
-  const now = arrivals.value;
+  const now = externalChanges.value;
   return [own?.since === now ? own.value : undefined, (value) => setOwn({ value, since: now })];
 }
 

@@ -1,9 +1,9 @@
 /** Two people may each add a fact, a column or a decision of one name. Those are twins: one thing with two ids. */
 
-import { byKey, type Fields, isFields, isKeyedList, keyOf } from "./parts.ts";
+import { byKey, type Fields, isFields, isKeyedList, keyOf } from "./tree.ts";
 
 /** By the id that I gave, the id that they gave. */
-export type Twins = Map<string, string>;
+export type IdMatches = Map<string, string>;
 
 /** The lists in which a name stands for one thing, and the field that holds it. */
 const NAMED_BY: Record<string, string> = {
@@ -16,38 +16,44 @@ const NAMED_BY: Record<string, string> = {
 };
 const LINKS = ["id", "requires", "entry"];
 
-export function twinsOf(base: unknown, mine: unknown, theirs: unknown, field = "", found: Twins = new Map()): Twins {
+export function matchIds(
+  base: unknown,
+  mine: unknown,
+  theirs: unknown,
+  field = "",
+  found: IdMatches = new Map(),
+): IdMatches {
   if (mine === base || theirs === base) return found;
   if (isFields(mine) && isFields(theirs)) {
     // Two tables that were made apart have rules that must not be mixed, so nor are their columns.
     if (keyOf(mine) !== keyOf(theirs) && field === "logic") return found;
-    for (const name of Object.keys(mine)) twinsOf((base as Fields)?.[name], mine[name], theirs[name], name, found);
+    for (const name of Object.keys(mine)) matchIds((base as Fields)?.[name], mine[name], theirs[name], name, found);
   } else if (field in NAMED_BY && isKeyedList(mine) && isKeyedList(theirs)) {
     const [old, own, other] = [Array.isArray(base) ? base : [], mine, theirs].map((list) => byKey(list as Fields[]));
     const nameOf = (item: Fields) => String(item[NAMED_BY[field]] ?? "").trim();
     const added = [...other].filter(([id]) => !old.has(id) && !own.has(id));
     const free = new Map(added.toReversed().map(([id, item]) => [nameOf(item), id]));
     for (const [id, item] of own) {
-      const twin = old.has(id) || other.has(id) || !nameOf(item) ? undefined : free.get(nameOf(item));
-      if (twin && free.delete(nameOf(item))) found.set(id, twin);
-      twinsOf(old.get(id), item, other.get(twin ?? id), "", found);
+      const match = old.has(id) || other.has(id) || !nameOf(item) ? undefined : free.get(nameOf(item));
+      if (match && free.delete(nameOf(item))) found.set(id, match);
+      matchIds(old.get(id), item, other.get(match ?? id), "", found);
     }
   }
   return found;
 }
 
 /** With their ids in place of mine. Parts that hold none are not copied. */
-export function withTheirIds<T>(part: T, twins: Twins, field = ""): T {
-  if (!twins.size || !part) return part;
-  if (typeof part === "string") return (LINKS.includes(field) && twins.get(part) || part) as T;
+export function withTheirIds<T>(part: T, matches: IdMatches, field = ""): T {
+  if (!matches.size || !part) return part;
+  if (typeof part === "string") return (LINKS.includes(field) && matches.get(part) || part) as T;
   if (Array.isArray(part)) {
-    const items = part.map((item) => withTheirIds(item, twins, field));
+    const items = part.map((item) => withTheirIds(item, matches, field));
     return items.every((item, n) => item === part[n]) ? part : items as T;
   }
   const old = part as Fields;
-  if (!isFields(old) || (field === "cells" && !twins.keys().some((id) => id in old))) return part;
+  if (!isFields(old) || (field === "cells" && !matches.keys().some((id) => id in old))) return part;
   const fields = Object.entries(old).map(([name, value]): [string, unknown] =>
-    field === "cells" ? [twins.get(name) ?? name, value] : [name, withTheirIds(value, twins, name)]
+    field === "cells" ? [matches.get(name) ?? name, value] : [name, withTheirIds(value, matches, name)]
   );
   return fields.every(([name, value]) => value === old[name]) ? part : Object.fromEntries(fields) as T;
 }

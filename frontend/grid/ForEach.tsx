@@ -9,8 +9,8 @@ import { decision, doc, names, table } from "../model/store.ts";
 import { repeatTable } from "../sync/rename.ts";
 import { report } from "../sync/report.ts";
 import { page } from "../sync/server.ts";
-import { Dialog } from "../widgets/Dialog.tsx";
 import { Button } from "../widgets/buttons.tsx";
+import { Dialog } from "../widgets/Dialog.tsx";
 import { Check, Select, Text } from "../widgets/fields.tsx";
 
 const COMBINATIONS: Record<Each["combine"], { brief: string; words: string }> = {

@@ -1,7 +1,7 @@
 /** The two pages that decide: one request, and the confirmation of several. */
 
-import { onKeys } from "./keys.ts";
 import { recall, remember } from "../session.ts";
+import { onKeys } from "./keys.ts";
 import { byId } from "./page.ts";
 
 export function startRequest(): void {

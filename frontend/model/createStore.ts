@@ -3,17 +3,17 @@
 import { batch, computed, signal } from "@preact/signals";
 import { produce, setAutoFreeze } from "immer";
 import { type Decision, type Doc, isTable, type Table } from "./document.ts";
-import { type Collision, merge, type Settle, type Side } from "./merge.ts";
-import { sharing } from "./parts.ts";
+import { type IdMatches, matchIds, withTheirIds } from "./idMatches.ts";
+import { type Conflict, merge, type Resolver, type Side } from "./merge.ts";
 import { cellAt, FIRST_CELL, follow, pointOf, type Selection } from "./selection.ts";
-import { type Twins, twinsOf, withTheirIds } from "./twins.ts";
-import { overtaken, type Step, takeBack } from "./undo.ts";
+import { shareStructure } from "./tree.ts";
+import { revert, type Step, withRemoteChange } from "./undo.ts";
 
 // Freezing would walk every rule of a large table.
 setAutoFreeze(false);
 
-export interface Question {
-  collisions: Collision[];
+export interface ConflictPrompt {
+  conflicts: Conflict[];
   docs: Doc[];
   answer(sides: Side[]): void;
 }
@@ -49,11 +49,11 @@ export function createStore(initial: Doc, readonly = false) {
   });
 
   /** Counts changes that the user did not type: a field that holds its own text then shows the document's again. */
-  const arrivals = signal(0);
+  const externalChanges = signal(0);
   /** Counts open inputs whose text is not yet in the document. Others' changes wait, or they would be overwritten. */
-  const drafting = signal(0);
+  const pendingInputs = signal(0);
   const notice = signal("");
-  const question = signal<Question | undefined>(undefined);
+  const conflictPrompt = signal<ConflictPrompt | undefined>(undefined);
   const past = signal<Step[]>([]);
   const future = signal<Step[]>([]);
 
@@ -77,7 +77,9 @@ export function createStore(initial: Doc, readonly = false) {
     const last = past.value.at(-1);
     const time = performance.now();
     const joins = group && last?.group === group && time - last.time < TYPING_PAUSE_MS;
-    const start = joins ? last : { before: from.doc, decision: from.decision, selection: from.selection, arrivals: [] };
+    const start = joins
+      ? last
+      : { before: from.doc, decision: from.decision, selection: from.selection, remoteChanges: [] };
     batch(() => {
       past.value = [...past.value.slice(-UNDO_STEPS, joins ? -1 : undefined), { ...start, after, group, time }];
       future.value = [];
@@ -98,56 +100,58 @@ export function createStore(initial: Doc, readonly = false) {
   }
 
   /** Takes in a document that holds someone else's changes. */
-  function adopt(merged: Doc, twins: Twins = new Map()): void {
+  function adopt(merged: Doc, matches: IdMatches = new Map()): void {
     const theirIds = ({ doc, decision, selection }: Position): Position => ({
-      doc: withTheirIds(doc, twins),
-      decision: twins.get(decision) ?? decision,
+      doc: withTheirIds(doc, matches),
+      decision: matches.get(decision) ?? decision,
       selection,
     });
     const shown = theirIds(here());
     const chosen = selection.value.removed ? theirIds(selection.value.removed) : shown;
-    const arrival = { before: shown.doc, after: merged };
+    const remoteChange = { before: shown.doc, after: merged };
     batch(() => {
       const gone = isGone(chosen, merged);
       show(merged, gone ? shown : chosen, true);
       if (gone) selection.value = { ...selection.value, removed: chosen };
-      arrivals.value++;
-      for (const steps of [past, future]) steps.value = steps.value.map((step) => overtaken(step, arrival, twins));
+      externalChanges.value++;
+      for (const steps of [past, future]) {
+        steps.value = steps.value.map((step) => withRemoteChange(step, remoteChange, matches));
+      }
     });
   }
 
   /** Merges in `theirs`, which descends from `base` as the document does. `done` runs in the same instant. */
   function receive(base: Doc, theirs: Doc, done: () => void): Promise<void> {
-    let twins: Twins;
+    let matches: IdMatches;
     return reconcile(() => {
-      twins = twinsOf(base, doc.value, theirs);
-      return [base, withTheirIds(doc.value, twins), theirs];
+      matches = matchIds(base, doc.value, theirs);
+      return [base, withTheirIds(doc.value, matches), theirs];
     }, (merged) => {
-      adopt(merged, twins);
+      adopt(merged, matches);
       done();
     });
   }
 
-  /** Merges, and puts whatever collides to the user. The sides are read again after an answer, as they may move on. */
+  /** Merges, and puts whatever conflicts to the user. The sides are read again after an answer, as they may move on. */
   async function reconcile(sides: () => [Doc, Doc, Doc], done: (merged: Doc) => void): Promise<void> {
     const chosen = new Map<string, Side>();
     while (true) {
       const [base, mine, theirs] = sides();
-      const collisions: Collision[] = [];
-      const settle: Settle = (one) => chosen.get(JSON.stringify(one.path)) ?? (collisions.push(one), "mine");
-      const merged = merge(base, mine, theirs, settle);
-      if (!collisions.length) return batch(() => done(sharing(theirs, merged)));
+      const conflicts: Conflict[] = [];
+      const resolve: Resolver = (one) => chosen.get(JSON.stringify(one.path)) ?? (conflicts.push(one), "mine");
+      const merged = merge(base, mine, theirs, resolve);
+      if (!conflicts.length) return batch(() => done(shareStructure(theirs, merged)));
       const answers = await new Promise<Side[]>((answer) =>
-        question.value = { collisions, docs: [mine, theirs], answer }
+        conflictPrompt.value = { conflicts, docs: [mine, theirs], answer }
       );
-      question.value = undefined;
-      collisions.forEach(({ path }, n) => chosen.set(JSON.stringify(path), answers[n]));
+      conflictPrompt.value = undefined;
+      conflicts.forEach(({ path }, n) => chosen.set(JSON.stringify(path), answers[n]));
     }
   }
 
   /**
    * Runs `act`, which reads or writes the selected cells. If someone else has removed those, it runs on the document
-   * that still had them. What it writes then collides with the removal, and does not land in the cell that stands in.
+   * that still had them. What it writes then conflicts with the removal, and does not land in the cell that stands in.
    */
   function atSelection(act: () => void): void {
     const { removed } = selection.value;
@@ -163,37 +167,50 @@ export function createStore(initial: Doc, readonly = false) {
       }
     });
     if (edited.doc === removed.doc) return;
-    drafting.value++;
+    pendingInputs.value++;
     reconcile(() => [removed.doc, edited.doc, doc.value], (merged) => {
       changeTo(merged);
       if (!isGone(edited, merged)) show(merged, edited, false);
-      drafting.value--;
+      pendingInputs.value--;
     });
   }
 
-  function travel(from: typeof past, to: typeof past): void {
+  function moveInHistory(from: typeof past, to: typeof past): void {
     const step = from.value.at(-1);
     if (!step) return;
     const before = doc.value;
-    const { reverted, spared } = takeBack(step, before);
+    const { reverted, spared } = revert(step, before);
     const start = { ...step, doc: step.before };
     batch(() => {
       from.value = from.value.slice(0, -1);
       if (reverted !== before) {
         const selection = selectionIn(before, start);
-        to.value = [...to.value, { ...step, before, after: reverted, selection, arrivals: [], group: undefined }];
+        to.value = [...to.value, { ...step, before, after: reverted, selection, remoteChanges: [], group: undefined }];
       }
       show(reverted, start, false);
       notice.value = spared ? "What someone else has changed since then was left as it is." : "";
-      arrivals.value++;
+      externalChanges.value++;
     });
   }
 
   return {
-    ...{ doc, opened, selection, decision, table, names, arrivals, drafting, notice, question, past, future },
+    ...{
+      doc,
+      opened,
+      selection,
+      decision,
+      table,
+      names,
+      externalChanges,
+      pendingInputs,
+      notice,
+      conflictPrompt,
+      past,
+      future,
+    },
     ...{ change, changeTo, changeDecision, adopt, receive, atSelection },
-    undo: () => travel(past, future),
-    redo: () => travel(future, past),
+    undo: () => moveInHistory(past, future),
+    redo: () => moveInHistory(future, past),
   };
 }
 

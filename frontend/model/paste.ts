@@ -1,11 +1,11 @@
 /** What a block of cells from the clipboard does to a table. */
 
 import type { Heading } from "../api.gen.ts";
-import type { Range } from "./selection.ts";
 import { subjectsOf } from "./columns.ts";
 import { type Doc, newId, type Table } from "./document.ts";
+import type { Range } from "./selection.ts";
 
-export interface Landing {
+export interface PasteTarget {
   area: Range;
   textAt(x: number, y: number): string;
 }
@@ -14,7 +14,7 @@ export interface Landing {
  * Where cells land, or why they cannot. `titles` are those of all the table's columns.
  * A first row that repeats the titles is left out, and a selection that is a multiple of the block is tiled with it.
  */
-export function landing(cells: string[][], { x, y, x1, y1 }: Range, titles: string[]): Landing | string {
+export function pasteTarget(cells: string[][], { x, y, x1, y1 }: Range, titles: string[]): PasteTarget | string {
   const alike = (text: string, n: number) => text.trim().toLowerCase() === titles[x + n]?.toLowerCase();
   const block = cells.length > 1 && cells[0].length > 1 && cells[0].every(alike) ? cells.slice(1) : cells;
   const height = block.length;
@@ -31,7 +31,7 @@ export function landing(cells: string[][], { x, y, x1, y1 }: Range, titles: stri
 }
 
 /** A table that nobody has begun: a block that is pasted into it brings its own columns. */
-export function isEmpty({ inputs, outputs, rules }: Table): boolean {
+export function isEmptyTable({ inputs, outputs, rules }: Table): boolean {
   return !inputs.length && outputs.length <= 1 &&
     rules.every(({ cells, reason }) => !reason && !Object.keys(cells).length);
 }
@@ -44,7 +44,7 @@ export const headingsIn = (imported: Doc) =>
  * Gives `table` the columns and rules of the one table in `imported`. Its facts are added, unless `draft` has them.
  * `readings` are those of `headingsIn`.
  */
-export function takeTable(draft: Doc, table: Table, imported: Doc, readings: Heading[]): void {
+export function adoptTable(draft: Doc, table: Table, imported: Doc, readings: Heading[]): void {
   const source = imported.decisions[0].logic as Table;
   const ids = new Map([...source.inputs, ...source.outputs].map(({ id }) => [id, newId("column")]));
   const inputs = source.inputs.map((input, n) => {

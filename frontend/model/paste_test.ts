@@ -4,25 +4,25 @@ import { deepStrictEqual, match, ok } from "node:assert";
 import { readHeadings } from "../testing/engine.ts";
 import { fromWire, type Table, tableToWire } from "./document.ts";
 import { vocabularyOf } from "./headings.ts";
-import { headingsIn, isEmpty, type Landing, landing, takeTable } from "./pasting.ts";
+import { adoptTable, headingsIn, isEmptyTable, type PasteTarget, pasteTarget } from "./paste.ts";
 
 const TITLES = ["Zone", "Weight", "Fee", "Reason given"];
 const at = (x: number, y: number, x1 = x, y1 = y) => ({ x, y, x1, y1 });
 
 Deno.test("a block lands at the selection, without a row that repeats the headings", () => {
-  const { area, textAt } = landing([["weight", "Fee "], ["1", "2"], ["3"]], at(1, 5), TITLES) as Landing;
+  const { area, textAt } = pasteTarget([["weight", "Fee "], ["1", "2"], ["3"]], at(1, 5), TITLES) as PasteTarget;
   deepStrictEqual([area, textAt(2, 5), textAt(1, 6), textAt(2, 6)], [at(1, 5, 2, 6), "2", "3", ""]);
 });
 
 Deno.test("only a selection that is a multiple of the block is tiled", () => {
-  const tiled = landing([["a"], ["b"]], at(0, 0, 1, 3), TITLES) as Landing;
+  const tiled = pasteTarget([["a"], ["b"]], at(0, 0, 1, 3), TITLES) as PasteTarget;
   deepStrictEqual([tiled.area, tiled.textAt(1, 2), tiled.textAt(0, 3)], [at(0, 0, 1, 3), "a", "b"]);
-  deepStrictEqual((landing([["a"], ["b"]], at(0, 0, 1, 2), TITLES) as Landing).area, at(0, 0, 0, 1));
+  deepStrictEqual((pasteTarget([["a"], ["b"]], at(0, 0, 1, 2), TITLES) as PasteTarget).area, at(0, 0, 0, 1));
 });
 
 Deno.test("a block that is too wide is refused, unless what overhangs is blank", () => {
-  match(landing([["1", "2", "3"]], at(2, 0), TITLES) as string, /3 columns, and there is room for 2/);
-  deepStrictEqual((landing([["1", "2", " "]], at(2, 0), TITLES) as Landing).area, at(2, 0, 3, 0));
+  match(pasteTarget([["1", "2", "3"]], at(2, 0), TITLES) as string, /3 columns, and there is room for 2/);
+  deepStrictEqual((pasteTarget([["1", "2", " "]], at(2, 0), TITLES) as PasteTarget).area, at(2, 0, 3, 0));
 });
 
 Deno.test("a pasted table uses the facts that are there, and adds the others", () => {
@@ -40,9 +40,9 @@ Deno.test("a pasted table uses the facts that are there, and adds the others", (
     }),
   });
   const table = doc.decisions[0].logic as Table;
-  ok(isEmpty(table));
-  takeTable(doc, table, imported, readHeadings(headingsIn(imported), vocabularyOf(doc, table)));
-  ok(!isEmpty(table));
+  ok(isEmptyTable(table));
+  adoptTable(doc, table, imported, readHeadings(headingsIn(imported), vocabularyOf(doc, table)));
+  ok(!isEmptyTable(table));
   deepStrictEqual(doc.facts.map(({ name, allowed }) => [name, allowed]), [["weight kg", "> 0"], ["Zone", ""]]);
   deepStrictEqual(new Set(doc.facts.map(({ id }) => id)).size, 2);
   deepStrictEqual(table.inputs.map(({ expression }) => expression), ["weight kg", "Zone"]);

@@ -9,7 +9,7 @@ import { page } from "./server.ts";
 const key = `cell/${page.backup}`;
 
 /** Goes back to where the user was, and notes where she goes from then on. Tells whether it found her cell. */
-export function keepPlace(): boolean {
+export function keepPosition(): boolean {
   opened.value = new URLSearchParams(location.search).get("decision") ?? opened.value;
   const open = computed(() => decision.value?.id);
   let named = open.value;

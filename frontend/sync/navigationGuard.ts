@@ -1,7 +1,7 @@
 /** Following a link, such as Publish, first saves what is pending. Closing a tab with unsaved work asks first. */
 
+import { keepUnsaved, sync, unsaved } from "./autosave.ts";
 import { renaming } from "./rename.ts";
-import { keepUnsaved, sync, unsaved } from "./saving.ts";
 import { root } from "./server.ts";
 
 const pending = () => unsaved.value || renaming;

@@ -5,8 +5,8 @@ import type { ParsedText } from "../api.gen.ts";
 import { resultFields, subjectsOf } from "../model/columns.ts";
 import { addParsed, isMissing, onMissing } from "../model/parsed.ts";
 import { doc, names } from "../model/store.ts";
-import type { Failure } from "./call.ts";
-import { fetchWhile } from "./follow.ts";
+import type { CallError } from "./call.ts";
+import { fetchWhile } from "./fetchWhile.ts";
 import { call, page } from "./server.ts";
 
 const BATCH = 2000;
@@ -56,7 +56,7 @@ async function parse(texts: string[]): Promise<void> {
     const body = { texts, names: [...names.peek(), ...subjects.map(({ name }) => name)] };
     addParsed(await call<Record<string, ParsedText>>("parse", body));
   } catch (failure) {
-    if ((failure as Failure).kind !== "refused") throw failure;
+    if ((failure as CallError).kind !== "refused") throw failure;
     addParsed(Object.fromEntries(texts.map((feel) => [feel, {}])));
   }
 }

@@ -3,9 +3,9 @@
 import { effect, signal, untracked } from "@preact/signals";
 import { deepEqual } from "fast-equals";
 import { toWire } from "../model/document.ts";
-import { doc, drafting, notice, past, question, store } from "../model/store.ts";
+import { conflictPrompt, doc, notice, past, pendingInputs, store } from "../model/store.ts";
 import * as backup from "./backup.ts";
-import { Failure } from "./call.ts";
+import { CallError } from "./call.ts";
 import { createReplica } from "./replica.ts";
 import { call, page } from "./server.ts";
 
@@ -16,8 +16,8 @@ const KEEP_SOON_MS = 50;
 const POLL_MS = 3000;
 
 const replica = createReplica(store, page, call);
-export const { base, unsaved, turnIntoFeel } = replica;
-export const failure = signal<Failure | undefined>(undefined);
+export const { base, unsaved, convertTypedText } = replica;
+export const failure = signal<CallError | undefined>(undefined);
 
 let running: Promise<void> = Promise.resolve();
 let busy = false;
@@ -40,8 +40,8 @@ export function startSaving(): void {
     keeping ??= setTimeout(keepUnsaved, failure.peek() || !navigator.onLine ? KEEP_SOON_MS : KEEP_AFTER_MS);
   });
   // A quick typist has the next cell open before a reply can come, so changes that had to wait go in between two cells.
-  effect(() => void (!drafting.value && replica.waiting.peek() && setTimeout(sync)));
-  effect(() => void (question.value && (failure.value = undefined)));
+  effect(() => void (!pendingInputs.value && replica.waiting.peek() && setTimeout(sync)));
+  effect(() => void (conflictPrompt.value && (failure.value = undefined)));
   addEventListener("online", () => sync());
   document.addEventListener("visibilitychange", () => {
     keepUnsaved();
@@ -76,14 +76,14 @@ async function round(): Promise<void> {
   clearTimeout(timer);
   busy = true;
   try {
-    while (leftBehind.length && !unsaved.value && !drafting.value) await restore(leftBehind.shift()!);
+    while (leftBehind.length && !unsaved.value && !pendingInputs.value) await restore(leftBehind.shift()!);
     if (unsaved.value || !document.hidden) await replica.round();
     // A backup that outlived its save could one day bring back a change that has since been taken back.
     if (!unsaved.value) await backup.discard();
     failure.value = undefined;
   } catch (error) {
     if (keeping) await keepUnsaved();
-    failure.value = error instanceof Failure ? error : new Failure("refused", String(error));
+    failure.value = error instanceof CallError ? error : new CallError("refused", String(error));
   }
   busy = false;
   schedule(Boolean(failure.value || replica.waiting.value));

@@ -5,7 +5,7 @@ import { produce } from "immer";
 import type { Rewritten } from "../api.gen.ts";
 import { type Doc, fromWire, type ItemDefinition, toWire } from "../model/document.ts";
 import { merge } from "../model/merge.ts";
-import { sharing } from "../model/parts.ts";
+import { shareStructure } from "../model/tree.ts";
 import type { Call } from "./call.ts";
 
 /** The document as the call at `path` rewrites it, with any edit that was made meanwhile. `prepare` alters what is sent. */
@@ -23,7 +23,7 @@ export async function rewritten(
   for (const list of ["holds", "guarantees", "cases"] as const) {
     fresh[list].forEach((item, n) => item.key = sent[list][n].key);
   }
-  return sharing(doc.value, merge(sent, doc.value, fresh, () => "mine"));
+  return shareStructure(doc.value, merge(sent, doc.value, fresh, () => "mine"));
 }
 
 /** One person may rename what another, not knowing of it yet, uses by its old name. `base` is what both started from. */

@@ -20,7 +20,7 @@ export function focusRow(row: HTMLElement | null | undefined): void {
   row?.scrollIntoView({ block: "nearest" });
 }
 
-export function keepPlace(): void {
+export function keepPosition(): void {
   history.scrollRestoration = "manual";
   for (const type of ["focusin", "click"]) {
     document.addEventListener(type, (event) => currentId = rowOf(event.target)?.dataset.id ?? currentId);

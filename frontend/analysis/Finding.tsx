@@ -4,12 +4,12 @@ import { changeTable } from "../grid/edits.ts";
 import { showAll } from "../grid/view.ts";
 import { ANY, newId } from "../model/document.ts";
 import { table } from "../model/store.ts";
+import { goTo, openDecision } from "../navigation.ts";
 import { tryFacts } from "../panels/trial.ts";
-import { goTo, openDecision } from "../places.ts";
 import { page } from "../sync/server.ts";
-import { current, type Finding, findings, trouble } from "./findings.ts";
 import { Button } from "../widgets/buttons.tsx";
 import { Pairs } from "../widgets/Pairs.tsx";
+import { current, errorMessage, type Finding, findings } from "./findings.ts";
 
 const VERDICTS = { proved: ["good", "Proved"], refuted: ["error", "Broken"], not_proved: ["error", "Not proved"] };
 
@@ -53,8 +53,10 @@ export function FindingActions({ finding }: { finding: Finding }) {
   );
 }
 
-export function ProvingStatus() {
-  const words = trouble.value ? `The analysis is not available. ${trouble.value}` : "Looking for gaps and overlaps…";
+export function AnalysisStatus() {
+  const words = errorMessage.value
+    ? `The analysis is not available. ${errorMessage.value}`
+    : "Looking for gaps and overlaps…";
   return <p id="proving" class="muted" hidden={current.value} data-current={`${current.value}`}>{words}</p>;
 }
 

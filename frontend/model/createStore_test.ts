@@ -13,7 +13,7 @@ import {
   removeRule,
 } from "../testing/drafts.ts";
 import { ruleIds, select, selected, setCell, tableOf } from "../testing/drafts.ts";
-import { createStore, type Store } from "./editing.ts";
+import { createStore, type Store } from "./createStore.ts";
 import type { Side } from "./merge.ts";
 
 function atFee(rule = "r2"): Store {
@@ -26,8 +26,8 @@ const arrive = (store: Store, ...edits: Edit[]) => store.adopt(drafts.edited(sto
 const fees = (store: Store) => cellsOf(store.doc.value, "fee");
 
 async function answer(store: Store, side: Side): Promise<void> {
-  const { collisions, answer } = store.question.value!;
-  await answer(collisions.map(() => side));
+  const { conflicts, answer } = store.conflictPrompt.value!;
+  await answer(conflicts.map(() => side));
 }
 
 Deno.test("the selection follows its rule and its column", () => {
@@ -89,7 +89,7 @@ Deno.test("an entry for a rule that someone removed is asked about, and never la
     enter(store, "25");
     equal([fees(store), store.past.value], [["10", "30", "40"], []]);
     await answer(store, side);
-    equal([fees(store), store.drafting.value], [expected, 0]);
+    equal([fees(store), store.pendingInputs.value], [expected, 0]);
   }
 });
 
@@ -217,7 +217,7 @@ Deno.test("two new facts of one name and two types are asked about", async () =>
   const base = store.doc.value;
   store.change(addColumn("mine", "size", 0, "number"));
   const done = store.receive(base, drafts.edited(base, addColumn("theirs", "size", 0, "string")), () => {});
-  equal(store.question.value!.collisions, [{
+  equal(store.conflictPrompt.value!.conflicts, [{
     path: ["facts", "fact of theirs", "type"],
     mine: "number",
     theirs: "string",

@@ -1,12 +1,12 @@
 /** Moving about the model. */
 
 import { batch, signal } from "@preact/signals";
+import type { Place } from "./api.gen.ts";
 import { showsZone } from "./decisions/TimeZone.tsx";
 import { focusGrid, reveal } from "./grid/view.ts";
 import { decision, doc, FIRST_CELL, opened, selection } from "./model/store.ts";
 import { expanded } from "./panels/Item.tsx";
 import { type Panel, panel } from "./panels/trial.ts";
-import type { Place } from "./api.gen.ts";
 
 export const showsDiagram = signal(false);
 

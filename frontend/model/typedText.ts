@@ -8,20 +8,20 @@ import type { TypedText } from "../api.gen.ts";
 import { type Column, columnsOf, resolved, type Subject, subjectsOf } from "./columns.ts";
 import { type Clause, conditionOf } from "./conditions.ts";
 import { ANY, type Doc, isTable, type Table } from "./document.ts";
-import { measureOf, partNamed } from "./measuring.ts";
 import { ROWS, TYPED } from "./parsed.ts";
+import { measureOf, resolvePath } from "./resolve.ts";
 import { structureOf } from "./structures.ts";
 
 type Owner = Pick<Column, "type" | "allowed" | "unit">;
-type Read = (typing: TypedText) => string | undefined;
+type Read = (typedText: TypedText) => string | undefined;
 
-export function typingsIn(doc: Doc): TypedText[] {
+export function typedTextsIn(doc: Doc): TypedText[] {
   const found = new Map<string, TypedText>();
-  withFeel(doc, (typing) => void found.set(typingKey(typing), typing));
+  withFeel(doc, (typedText) => void found.set(typedTextKey(typedText), typedText));
   return [...found.values()];
 }
 
-export const typingKey = (typing: TypedText) => JSON.stringify(typing);
+export const typedTextKey = (typedText: TypedText) => JSON.stringify(typedText);
 
 /** Those that the text may name. A field can go without its item's name, and `Weight kg` without its unit. */
 function subjectsIn(text: string, doc: Doc, table?: Table): Record<string, Owner> {
@@ -31,14 +31,14 @@ function subjectsIn(text: string, doc: Doc, table?: Table): Record<string, Owner
   );
   return Object.fromEntries(named.map((subject) => {
     const { type, allowed } = resolved(subject, doc);
-    const { unit } = measureOf(partNamed(subject.name, doc, table), doc);
+    const { unit } = measureOf(resolvePath(subject.name, doc, table), doc);
     return [subject.name, { type, unit, allowed: known(allowed) }];
   }));
 }
 
 const known = (allowed: string) => allowed.startsWith(TYPED) ? "" : allowed;
 
-export function cellTyping(text: string, column: Column, doc: Doc, table: Table): TypedText {
+export function typedCell(text: string, column: Column, doc: Doc, table: Table): TypedText {
   const { role, type, allowed, unit, title: heading } = column;
   const kind = role === "when" ? "test" : "value";
   // A column of numbers or dates takes a formula without its `=` too.
@@ -66,7 +66,7 @@ export function withFeel(doc: Doc, read: Read): Doc {
       value: feel(clause.value, clause.operator === "in" ? "test" : "value", measured(clause.subject)) ?? clause.value,
     })));
   };
-  const measured = (subject: Subject) => ({ unit: measureOf(partNamed(subject.name, doc), doc).unit, ...subject });
+  const measured = (subject: Subject) => ({ unit: measureOf(resolvePath(subject.name, doc), doc).unit, ...subject });
   const limits = (part: Owner & { default?: string }, { type, unit }: Owner = part) => {
     part.allowed = feel(part.allowed, "test", { type, unit, allowed: "" }) ?? part.allowed;
     if (part.default) part.default = feel(part.default, "value", part) ?? part.default;
@@ -102,7 +102,7 @@ export function withFeel(doc: Doc, read: Read): Doc {
       logic.rules.forEach(({ cells }, y) => {
         for (const column of columns) {
           if (!cells[column.id]?.startsWith(TYPED)) continue;
-          const text = read(cellTyping(cells[column.id].slice(1), column, doc, logic));
+          const text = read(typedCell(cells[column.id].slice(1), column, doc, logic));
           if (text === undefined) continue;
           if (text === (column.role === "when" ? ANY : "")) delete target.rules[y].cells[column.id];
           else target.rules[y].cells[column.id] = text;

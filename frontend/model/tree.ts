@@ -35,12 +35,12 @@ export function partAt(whole: unknown, path: string[]): unknown {
 }
 
 /** `fresh`, made of the parts of `old` wherever they are equal. Many states of a large table then take little memory. */
-export function sharing<T>(old: unknown, fresh: T): T {
+export function shareStructure<T>(old: unknown, fresh: T): T {
   if (deepEqual(old, fresh)) return old as T;
   if (Array.isArray(old) && Array.isArray(fresh)) {
     const items = byKey(old);
-    return fresh.map((item) => sharing(items.get(keyOf(item)!), item)) as T;
+    return fresh.map((item) => shareStructure(items.get(keyOf(item)!), item)) as T;
   }
   if (!isFields(old) || !isFields(fresh)) return fresh;
-  return Object.fromEntries(Object.entries(fresh).map(([name, part]) => [name, sharing(old[name], part)])) as T;
+  return Object.fromEntries(Object.entries(fresh).map(([name, part]) => [name, shareStructure(old[name], part)])) as T;
 }

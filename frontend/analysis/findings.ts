@@ -3,9 +3,9 @@
 import { computed, signal } from "@preact/signals";
 import type * as api from "../api.gen.ts";
 import type { Findings, Place, Problem } from "../api.gen.ts";
-import { fetchWhile } from "../sync/follow.ts";
+import { base, unsaved } from "../sync/autosave.ts";
+import { fetchWhile } from "../sync/fetchWhile.ts";
 import { problemsAt } from "../sync/report.ts";
-import { base, unsaved } from "../sync/saving.ts";
 import { call } from "../sync/server.ts";
 
 /** Lists hold plain problems too. */
@@ -18,10 +18,10 @@ const behind = computed(() => findings.value.revision < base.value.revision);
 /** Whether the findings are about just what is on the screen. */
 export const current = computed(() => !behind.value && !unsaved.value);
 const refresh = async () => findings.value = await call<Findings>("findings");
-export const trouble = fetchWhile(() => behind.value && !unsaved.value, refresh, PAUSE_MS);
+export const errorMessage = fetchWhile(() => behind.value && !unsaved.value, refresh, PAUSE_MS);
 
 /** The problems and findings of a place. Advice is only listed, and counts for nothing. */
-export function flagsAt(matches: (place: Place) => unknown): Finding[] {
+export function findingsAt(matches: (place: Place) => unknown): Finding[] {
   return [...problemsAt(matches), ...findings.value.problems.filter(({ place, advice }) => !advice && matches(place))];
 }
 

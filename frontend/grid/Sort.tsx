@@ -6,12 +6,12 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import type { Sorting } from "../api.gen.ts";
 import { type Table, tableToWire } from "../model/document.ts";
 import { notice, table } from "../model/store.ts";
-import { sync } from "../sync/saving.ts";
+import { sync } from "../sync/autosave.ts";
 import { call } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
+import { Radio } from "../widgets/fields.tsx";
 import { changeTable } from "./edits.ts";
 import { active, activeColumn, select } from "./view.ts";
-import { Radio } from "../widgets/fields.tsx";
 
 const asking = signal<Sorting & { sorted: Table; title: string } | undefined>(undefined);
 

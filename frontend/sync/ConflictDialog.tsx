@@ -1,14 +1,14 @@
 /** Asks which side to keep, wherever two people changed the same thing. */
 
 import { useState } from "preact/hooks";
-import { look } from "../model/display.ts";
-import { TYPED } from "../model/parsed.ts";
+import type { ConflictPrompt } from "../model/createStore.ts";
+import { display } from "../model/display.ts";
 import type { Doc, Rule, Table } from "../model/document.ts";
-import type { Question } from "../model/editing.ts";
-import { type Collision, ORDER, type Side } from "../model/merge.ts";
-import { type Fields, isFields, keyOf, partAt } from "../model/parts.ts";
-import { Dialog } from "../widgets/Dialog.tsx";
+import { type Conflict, ORDER, type Side } from "../model/merge.ts";
+import { TYPED } from "../model/parsed.ts";
+import { type Fields, isFields, keyOf, partAt } from "../model/tree.ts";
 import { Button } from "../widgets/buttons.tsx";
+import { Dialog } from "../widgets/Dialog.tsx";
 
 const MOST_SHOWN = 100;
 const NOUNS: Record<string, string> = {
@@ -55,26 +55,26 @@ function ruleOf(path: string[], doc: Doc): string {
   const { inputs, outputs } = partAt(doc, path.slice(0, -2)) as Table;
   const { cells, reason } = partAt(doc, path) as Rule;
   const filled = [...inputs, ...outputs].filter(({ id }) => cells[id]);
-  const parts = filled.map((column) => `${nameOf({ ...column }) || "result"} ${look(cells[column.id], "").text}`);
+  const parts = filled.map((column) => `${nameOf({ ...column }) || "result"} ${display(cells[column.id], "").text}`);
   return [...parts, reason].filter(Boolean).join(", ");
 }
 
-function valueOf(value: unknown, { path }: Collision, doc: Doc): string {
+function valueOf(value: unknown, { path }: Conflict, doc: Doc): string {
   if (value === undefined) return path.at(-2) === "cells" ? "(blank)" : "(removed)";
   if (path.at(-2) === "rules" && isFields(value)) return `(kept) ${ruleOf(path, doc)}`;
   if (value === null) return "(blank)";
   if (typeof value === "object") return "(kept, with changes)";
   if (typeof value === "boolean") return value ? "yes" : "no";
   const text = String(value);
-  return (path.at(-2) === "cells" ? look(text, "").text : text.replace(TYPED, "")) || "(blank)";
+  return (path.at(-2) === "cells" ? display(text, "").text : text.replace(TYPED, "")) || "(blank)";
 }
 
-export function Collisions({ question: { collisions, docs, answer } }: { question: Question }) {
+export function ConflictDialog({ conflictPrompt: { conflicts, docs, answer } }: { conflictPrompt: ConflictPrompt }) {
   // An answer can raise a further question, which must not start with this one's choices.
-  const [given, setGiven] = useState<{ to: Collision[]; sides: (Side | undefined)[] } | undefined>(undefined);
-  const sides = given?.to === collisions ? given.sides : collisions.map(() => undefined);
-  const setSides = (sides: (Side | undefined)[]) => setGiven({ to: collisions, sides });
-  const all = (side: Side) => setSides(collisions.map(() => side));
+  const [given, setGiven] = useState<{ to: Conflict[]; sides: (Side | undefined)[] } | undefined>(undefined);
+  const sides = given?.to === conflicts ? given.sides : conflicts.map(() => undefined);
+  const setSides = (sides: (Side | undefined)[]) => setGiven({ to: conflicts, sides });
+  const all = (side: Side) => setSides(conflicts.map(() => side));
   return (
     <Dialog
       title="Someone else changed the same things"
@@ -82,15 +82,15 @@ export function Collisions({ question: { collisions, docs, answer } }: { questio
       onSubmit={() => sides.every(Boolean) && answer(sides as Side[])}
     >
       <p>All other changes, yours and theirs, are kept. Choose which to keep of these.</p>
-      {collisions.length > 1 && (
+      {conflicts.length > 1 && (
         <div class="row">
           <Button onClick={() => all("mine")}>All yours</Button>
           <Button onClick={() => all("theirs")}>All theirs</Button>
         </div>
       )}
-      {collisions.slice(0, MOST_SHOWN).map((collision, n) => (
-        <fieldset key={n} class="collision">
-          <legend>{placeOf(collision.path, docs)}</legend>
+      {conflicts.slice(0, MOST_SHOWN).map((conflict, n) => (
+        <fieldset key={n} class="conflict">
+          <legend>{placeOf(conflict.path, docs)}</legend>
           {(["mine", "theirs"] as const).map((side, which) => (
             <label key={side}>
               <input
@@ -100,15 +100,14 @@ export function Collisions({ question: { collisions, docs, answer } }: { questio
                 checked={sides[n] === side}
                 onChange={() => setSides(sides.with(n, side))}
               />
-              {side === "mine" ? "Yours" : "Theirs"}:{" "}
-              <strong>{valueOf(collision[side], collision, docs[which])}</strong>
+              {side === "mine" ? "Yours" : "Theirs"}: <strong>{valueOf(conflict[side], conflict, docs[which])}</strong>
             </label>
           ))}
         </fieldset>
       ))}
-      {collisions.length > MOST_SHOWN && (
+      {conflicts.length > MOST_SHOWN && (
         <p class="notice warn">
-          There are {collisions.length - MOST_SHOWN} more. Start with “All yours” or “All theirs”.
+          There are {conflicts.length - MOST_SHOWN} more. Start with “All yours” or “All theirs”.
         </p>
       )}
     </Dialog>
