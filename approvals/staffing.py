@@ -28,7 +28,7 @@ class Roster:
         self._members = defaultdict[int | None, set[int]](set)
         for queue in Queue.objects.annotate(member=F("members")):
             self.queues[queue.pk] = queue
-            self._members[queue.pk].add(queue.member)
+            self._members[queue.pk].add(queue.member)  # type: ignore[attr-defined]
         self._approvers = {
             each.pk for each in holders_of(Permission.APPROVE, Account.objects.only("is_active", "roles"))
         }

@@ -30,7 +30,7 @@ class FilterForm(forms.Form):
     )
     requester = forms.CharField(required=False, label="Who asked", widget=forms.TextInput({"placeholder": "Who asked"}))
     queue = forms.ModelChoiceField(
-        None,
+        Queue.objects.none(),
         required=False,
         empty_label="Any queue",
         to_field_name="name",

@@ -193,7 +193,7 @@ def reviewed(low: UUID, high: UUID) -> QuerySet[Approval, UUID]:
 def _reviews(path: str, ids: Collection[UUID]) -> dict[UUID, list[Approval]]:
     found = defaultdict[UUID, list[Approval]](list)
     for each in Approval.objects.filter(**{f"{path}__in": ids}).annotate(of=F(path)).order_by("id"):
-        found[each.of].append(each)
+        found[each.of].append(each)  # type: ignore[attr-defined]
     return found
 
 
