@@ -34,13 +34,10 @@ def digest_of(content: str) -> str:
 
 
 class RuleSetQuerySet(VisibleQuerySet["RuleSet"]):
-    lookup_field = "slug"
+    resource_type = "ruleset"
 
     def visible_to(self, principal: Account) -> RuleSetQuerySet:
         return self.filter(scope_filter(principal, "ruleset", "slug"))
-
-    def not_found(self, key: object) -> NotFound:
-        return ResourceName("ruleset", str(key)).not_found()
 
 
 class RuleSetManager(models.Manager["RuleSet"]):

@@ -10,7 +10,6 @@ from django.utils import timezone
 
 from access.authorization import Permission, ResourceName, VisibleQuerySet, is_allowed, is_limited, scope_filter
 from access.models import Account
-from access.refusals import NotFound
 from approvals.models import Approval, Status
 from audit.fields import ExactJSONField, new_id
 from audit.models import Sealed
@@ -32,16 +31,13 @@ def new_key() -> str:
 
 
 class ToolsetQuerySet(VisibleQuerySet["Toolset"]):
-    lookup_field = "slug"
+    resource_type = "toolset"
 
     def current(self) -> ToolsetQuerySet:
         return self.filter(deleted_at=None)
 
     def visible_to(self, principal: Account) -> ToolsetQuerySet:
         return self.current().filter(scope_filter(principal, "toolset", "slug"))
-
-    def not_found(self, key: object) -> NotFound:
-        return ResourceName("toolset", str(key)).not_found()
 
 
 class Toolset(models.Model):

@@ -4,10 +4,17 @@ A principal is the account that asks, with the scopes of the token that it came 
 its roles has the permission, and the resource lies within its scopes.
 """
 
-from access.authorization.accounts import holders_of, manages, may_act_as
-from access.authorization.checks import authorize, is_allowed, is_limited, is_visible, require_visible
+from access.authorization.checks import (
+    authorize,
+    is_allowed,
+    is_limited,
+    is_visible,
+    manages,
+    may_act_as,
+    require_visible,
+)
 from access.authorization.permissions import Permission
-from access.authorization.querysets import VisibleQuerySet, scope_filter, subject_filter
+from access.authorization.querysets import VisibleQuerySet, holders_of, scope_filter, subject_filter
 from access.authorization.resources import Resource, ResourceName, ResourceType
 
 __all__ = [

@@ -44,3 +44,14 @@ def require_visible(principal: Account, resource: Resource) -> None:
 def is_limited(principal: Account) -> bool:
     """Whether some of the installation may be hidden from it."""
     return bool(principal.scopes.only)
+
+
+def manages(principal: Account, account: Account) -> bool:
+    """Whether the principal may revoke the account's tokens."""
+    return is_allowed(principal, Permission.MANAGE_ACCOUNTS) or principal.pk in (account.pk, account.owner_id)
+
+
+def may_act_as(principal: Account, account: Account) -> bool:
+    """Whether the principal may get a token of the account. Nobody gets another person's: it would carry their vote."""
+    is_lent = account.is_demo and is_allowed(principal, Permission.CALL)
+    return principal == account or (account.is_agent and (is_lent or manages(principal, account)))

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Self
 
 from django.db.models import Model, Q, QuerySet
 
-from access.authorization.checks import is_limited
-from access.authorization.resources import ResourceType
+from access.authorization.checks import is_allowed, is_limited
+from access.authorization.permissions import Permission
+from access.authorization.resources import ResourceName, ResourceType
 from access.refusals import NotFound
 
 if TYPE_CHECKING:
@@ -17,20 +18,23 @@ if TYPE_CHECKING:
 class VisibleQuerySet[M: Model](QuerySet[M]):
     """Every list, count and look-up for a principal starts from `visible_to`."""
 
-    # The field that names a row in a path.
-    lookup_field = "pk"
+    # Set for rows that are resources themselves. A path names those by their slug, and all others by their id.
+    resource_type: ResourceType | None = None
 
     def visible_to(self, principal: Account) -> Self:
         raise NotImplementedError
 
     def not_found(self, key: object) -> NotFound:
+        if self.resource_type:
+            return ResourceName(self.resource_type, str(key)).not_found()
         noun = self.model._meta.model_name
         return NotFound(f"no_{noun}", f"There is no such {noun}, or it is not yours to see.")
 
     def find(self, principal: Account, key: object) -> M:
         """The row with that id or slug. One that is hidden is refused just like one that does not exist."""
+        named = Q(slug=key) if self.resource_type else Q(pk=key)
         # PostgreSQL takes no NUL in a query.
-        row = self.visible_to(principal).filter(**{self.lookup_field: key}).first() if str(key).isprintable() else None
+        row = self.visible_to(principal).filter(named).first() if str(key).isprintable() else None
         if row is None:
             raise self.not_found(key)
         return row
@@ -44,3 +48,8 @@ def scope_filter(principal: Account, type: ResourceType, field: str) -> Q:
 def subject_filter(principal: Account, field: str) -> Q:
     """The same for a field that holds a subject, such as `ruleset:refund`, or is empty."""
     return Q(**{f"{field}__in": ["", *principal.scopes.only]}) if is_limited(principal) else Q()
+
+
+def holders_of(permission: Permission, accounts: QuerySet[Account]) -> list[Account]:
+    has_role = Q(*(("roles__icontains", role) for role in permission.roles), _connector=Q.OR)
+    return [account for account in accounts.filter(has_role) if is_allowed(account, permission)]

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from django.forms import BaseForm
 from django.forms.renderers import TemplatesSetting
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 
 from access.refusals import Refusal
 
@@ -26,3 +26,9 @@ def refusal_to_form(form: BaseForm, field: str | None = None) -> Iterator[None]:
 def search_text(request: HttpRequest) -> str:
     """What was typed into a list's search box. PostgreSQL takes no NUL."""
     return request.GET.get("q", "").replace("\0", "").strip()
+
+
+def whole_number(data: QueryDict, name: str) -> int | None:
+    """For a value that the page itself put into a link or a hidden field."""
+    text = data.get(name, "")[:9]
+    return int(text) if text.isdecimal() else None

@@ -34,6 +34,12 @@ def tab(context: RequestContext, label: str, name: str, *args: object) -> SafeSt
     return format_html('<a href="{}"{}>{}</a>', url, current and format_html(' aria-current="{}"', current), label)
 
 
+@register.simple_block_tag
+def list_table(content: SafeString) -> SafeString:
+    """The table of a list. Where it is too wide, it scrolls sideways, also by keyboard."""
+    return format_html('<div class="scroll" tabindex="0"><table class="list">{}</table></div>', content)
+
+
 @register.filter
 def moment(value: datetime) -> SafeString:
     """A time, which the browser rewrites in the reader's own zone."""

@@ -56,12 +56,8 @@ def brief_draft(ruleset: RuleSet, decision: str = "") -> tuple[Briefing, int]:
     return Briefing(ruleset, model, ruleset.latest), ruleset.revision
 
 
-def refuse_errors(report: Briefing) -> None:
-    """Checking may take seconds, so call this before the lock."""
-    _refuse(report.errors)
-
-
-def _refuse(problems: list[dmn.Problem]) -> None:
+def refuse_errors(problems: list[dmn.Problem]) -> None:
+    """Finding a report's problems may take seconds, so do that before the lock."""
     if errors := [problem for problem in problems if problem.severity == "error"]:
         count = f" ({len(errors)} problems in all.)" if errors[1:] else ""
         detail = f"This cannot be published. {errors[0]}{count}"
@@ -109,7 +105,7 @@ def release(
     authorize(actor, Permission.PUBLISH_RULES, ruleset)
     require_second_person(ruleset, submission, actor)
     # Again, since what relies on the rule set may have changed while the proofs ran.
-    _refuse(checks.conflicts(ruleset, report.model))
+    refuse_errors(checks.conflicts(ruleset, report.model))
     content = dmn.encode(report.model.definitions).decode()
     before = {"version": ruleset.live.number} if ruleset.live else None
     # The draft follows unless it holds other work.
@@ -171,7 +167,7 @@ def publish(
     authorize(actor, Permission.PUBLISH_RULES, ruleset)
     require_second_person(ruleset, None, actor)
     report, checked = brief_draft(ruleset, decision)
-    refuse_errors(report)
+    refuse_errors(report.problems)
     with transaction.atomic():
         ruleset = locked(ruleset, revision, checked)
         report = confirmed(ruleset, report, confirmation)
@@ -193,7 +189,7 @@ def roll_back(
     require_second_person(ruleset, None, actor)
     old = ruleset.version(number)
     report = Briefing.of_version(old, ruleset.latest)
-    refuse_errors(report)
+    refuse_errors(report.problems)
     with transaction.atomic():
         ruleset = locked(ruleset)
         refuse_live(ruleset, old.digest)

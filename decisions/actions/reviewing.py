@@ -70,7 +70,7 @@ def submit(
     if at:
         _check_time(at)
     report, checked = publishing.brief_draft(ruleset, decision)
-    publishing.refuse_errors(report)
+    publishing.refuse_errors(report.problems)
     with transaction.atomic():
         return _freeze(locked(ruleset, revision, checked), report, actor, note, at=at)
 
@@ -78,7 +78,7 @@ def submit(
 def propose_rollback(ruleset: RuleSet, number: int, *, actor: Account, note: str = "") -> Submission:
     authorize(actor, Permission.PUBLISH_RULES, ruleset)
     report = Briefing.of_version(ruleset.version(number), ruleset.latest)
-    publishing.refuse_errors(report)
+    publishing.refuse_errors(report.problems)
     with transaction.atomic():
         return _freeze(locked(ruleset), report, actor, note, restores=number)
 
@@ -96,7 +96,7 @@ def schedule(
     """Freeze the draft and approve it for a set time, as one person."""
     authorize(actor, Permission.PUBLISH_RULES, ruleset)
     report, checked = publishing.brief_draft(ruleset, decision)
-    publishing.refuse_errors(report)
+    publishing.refuse_errors(report.problems)
     with transaction.atomic():
         ruleset = locked(ruleset, revision, checked)
         publishing.require_second_person(ruleset, None, actor)
@@ -115,7 +115,7 @@ def approve(
     """Publish it now, or `at` a set time. One that is scheduled already gets the new time."""
     authorize(actor, Permission.PUBLISH_RULES, submission.ruleset)
     report = brief(submission)
-    publishing.refuse_errors(report)
+    publishing.refuse_errors(report.problems)
     with transaction.atomic():
         submission = _still_open(submission)
         publishing.require_second_person(submission.ruleset, submission, actor)
@@ -146,7 +146,7 @@ def publish_due(id: UUID) -> None:
     """Publish a scheduled submission if its time has come and all still holds. Any number of workers may try."""
     submission = Submission.objects.get(pk=id)
     report = brief(submission)
-    errors = report.errors
+    problems = report.problems
     with transaction.atomic():
         ruleset = locked(submission.ruleset)
         due = ruleset.submissions.filter(pk=id, status=Status.SCHEDULED, publish_at__lte=timezone.now()).first()
@@ -154,8 +154,7 @@ def publish_due(id: UUID) -> None:
             return
         try:
             with transaction.atomic():
-                if errors:
-                    publishing.refuse_errors(report)
+                publishing.refuse_errors(problems)
                 # The reviewer confirmed what it does to that base, and no other will do.
                 report = publishing.confirmed(
                     ruleset, report, Confirmation(base=due.base, confirm_holds=True, confirm_unproved=True)

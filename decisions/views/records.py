@@ -10,6 +10,7 @@ from access.authorization import Permission, is_allowed
 from access.db.pagination import PAGE_SIZE
 from access.pages.common import person, requires
 from access.pages.downloads import csv_download
+from access.pages.forms import whole_number
 from decisions.actions.cases import case_from_record
 from decisions.models import Record
 from decisions.records import export
@@ -62,19 +63,13 @@ def detail(request: HttpRequest, record: Record) -> HttpResponse:
     if context["marks"]:
         try:
             replay = Replay(record)
-            marked = replay.decisions(
-                request.GET.get("table", ""), _position(request, "start"), _position(request, "run")
-            )
+            start, run = (whole_number(request.GET, name) for name in ("start", "run"))
+            marked = replay.decisions(request.GET.get("table", ""), start, run)
             context["decisions"] = list(marked) if replay.agrees else []
         except dmn.Error:
             # Whatever a later engine makes of it, the record itself must stay readable.
             context["decisions"] = []
     return render(request, "decisions/record.html", context)
-
-
-def _position(request: HttpRequest, name: str) -> int | None:
-    text = request.GET.get(name, "")[:9]
-    return int(text) if text.isdecimal() else None
 
 
 @requires(Permission.EDIT_RULES, Record.objects.find)

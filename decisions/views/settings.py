@@ -8,10 +8,9 @@ from django.views.decorators.http import require_POST
 
 from access.authorization import Permission
 from access.pages.common import person, requires
-from access.pages.forms import refusal_to_form
+from access.pages.forms import refusal_to_form, whole_number
 from decisions.actions import naming
 from decisions.models import RuleSet
-from decisions.views.versions import seen_revision
 
 
 class RenameForm(forms.Form):
@@ -33,6 +32,6 @@ def page(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
 @requires(Permission.EDIT_RULES, RuleSet.objects.find)
 @require_POST
 def delete(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
-    ruleset = naming.delete(ruleset, actor=person(request), revision=seen_revision(request))
+    ruleset = naming.delete(ruleset, actor=person(request), revision=whole_number(request.POST, "revision") or 0)
     messages.success(request, f"The rule set {ruleset} is deleted.")
     return redirect("rulesets")

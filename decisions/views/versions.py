@@ -10,6 +10,7 @@ import dmn
 from access.authorization import Permission
 from access.db.pagination import page
 from access.pages.common import person, requires
+from access.pages.forms import whole_number
 from decisions.actions import drafts, four_eyes, publishing
 from decisions.authorship import version_editors
 from decisions.models import RuleSet, Submission
@@ -17,12 +18,6 @@ from decisions.publish_report import between
 from decisions.uploads import exports
 
 LISTED_SUBMISSIONS = 10
-
-
-def seen_revision(request: HttpRequest) -> int:
-    """The draft's revision that the page showed, or else one that no draft has."""
-    text = request.POST.get("revision", "")[:18]
-    return int(text) if text.isdecimal() else 0
 
 
 @requires(Permission.READ_RULES, RuleSet.objects.find)
@@ -64,7 +59,7 @@ def download(request: HttpRequest, ruleset: RuleSet, number: int) -> HttpRespons
 def copy_to_draft(request: HttpRequest, ruleset: RuleSet, number: int) -> HttpResponse:
     # Going back to older rules is no reason to take back a new name.
     content = replace(dmn.decode(ruleset.version(number).content), name=dmn.decode(ruleset.draft).name)
-    drafts.save_draft(ruleset, content, actor=person(request), revision=seen_revision(request))
+    drafts.save_draft(ruleset, content, actor=person(request), revision=whole_number(request.POST, "revision") or 0)
     messages.success(request, f"The draft is now the same as version {number}.")
     return redirect(ruleset)
 
