@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 import dmn
+from access.api.threads import giving_way
 from access.authorization import Permission
 from access.refusals import Invalid, NotFound
 from access.rest.policies import SessionAuthentication
@@ -19,7 +20,6 @@ from decisions.actions import drafts
 from decisions.api.rulesets import RuleSetView
 from decisions.compiled import draft_model
 from decisions.editor import reports, trials
-from decisions.editor.priority import giving_way
 from decisions.models import RuleSet
 from decisions.proving.editor import findings
 from decisions.records import counts
