@@ -26,19 +26,23 @@ _LIGHT_PAIRS = 2_000
 class Check:
     request: JobRequest
     version: Version | None
-    judged: Future[Findings]
+    findings: Future[Findings]
 
 
 def start(request: JobRequest, *, actor: Account) -> Check:
+    """A small plan is checked at once, for which the rules may take long. A large one goes to a child process."""
     version = admit(request, actor)
-    heavy = len(request.problem) + len(request.plan) > LIGHT_BYTES or request.pairs > _LIGHT_PAIRS
-    rules = None if version is None else version.content if heavy else version_model(version)
-    return Check(request, version, offloading.submit(check_plan, request, rules, timezone.now(), heavy=heavy))
+    if len(request.problem) + len(request.plan) > LIGHT_BYTES or request.pairs > _LIGHT_PAIRS:
+        content = version and version.content
+        return Check(request, version, offloading.submit(check_plan, request, content, timezone.now(), heavy=True))
+    findings = Future[Findings]()
+    findings.set_result(check_plan(request, version and version_model(version), timezone.now()))
+    return Check(request, version, findings)
 
 
 def commit(check: Check, *, actor: Account) -> dict[str, object] | tuple[Approval, bool]:
     """What the check found. If that is held, its approval instead, and whether that is an earlier one."""
-    request, (checked, holds) = check.request, check.judged.result()
+    request, (checked, holds) = check.request, check.findings.result()
     result = {"valid": not checked.violations, "violations": checked.violations, "objective": checked.objective}
     details = {"kind": request.kind, "size": request.size, **version_fields(check.version)}
     asked = hold_request(CHECK, actor, request.kind, check.version, digest=request.digest, reference=request.reference)

@@ -13,7 +13,7 @@ from access.api.declarations import Body, Endpoint, EndpointRequest
 from access.api.openapi import REFERENCE, TOOL_WAIT, WAIT, parameter
 from access.api.replies import Reply, reply
 from access.api.requests import DEFAULT_TOOL_WAIT, MAX_TOOL_WAIT
-from access.api.threads import in_thread
+from access.api.threads import in_slow_thread, in_thread
 from access.api.waiting import Watcher
 from access.authorization import Permission, authorize
 from access.refusals import Invalid
@@ -74,7 +74,9 @@ def _job_reply(state: schemas.JobState) -> Reply:
 
 
 async def _optimize(request: EndpointRequest[JobRequest]) -> Reply:
-    job, repeat = await in_thread(submitting.submit, request.data, actor=request.caller, key=request.idempotency.scope)
+    submit = partial(submitting.submit, request.data, actor=request.caller, key=request.idempotency.scope)
+    # A rule set is tried on one pair first.
+    job, repeat = await (in_slow_thread(request.caller.pk, submit) if request.data.ruleset else in_thread(submit))
     state = await _await_end(request, job.id, request.wait)
     state.repeat = repeat
     return _job_reply(state)
@@ -97,8 +99,8 @@ OPTIMIZE = Endpoint(
 
 
 async def _check_plan(request: EndpointRequest[JobRequest]) -> Reply:
-    check = await in_thread(checking.start, request.data, actor=request.caller)
-    await asyncio.wrap_future(check.judged)
+    check = await in_slow_thread(request.caller.pk, partial(checking.start, request.data, actor=request.caller))
+    await asyncio.wrap_future(check.findings)
 
     def commit() -> Reply:
         answer = schemas.verdict(check, checking.commit(check, actor=request.caller))
