@@ -15,7 +15,7 @@ from jsonschema import Draft202012Validator, FormatChecker, validators
 
 from dmn import jsontext
 from tests.toolbox import random_schemas
-from toolbox.guard import arguments, json_schema, keywords, patterns, proposals
+from toolbox.guard import arguments, fast_path, json_schema, keywords, patterns, proposals
 from toolbox.guard.proposals import Denial
 
 CALL = '{"tool": "pay", "args": {"to": "} {\\"x"}}'
@@ -210,3 +210,17 @@ def test_validation_agrees_with_jsonschema():
             assert fits == validator.is_valid(args), (schema, args)
             fitting[fits] += 1
     assert min(fitting[True], fitting[False]) > 500
+
+
+def test_the_fast_path_accepts_only_what_the_validator_does(monkeypatch):
+    chance, accepted, count = random.Random(2), fast_path.accepted, 0
+    monkeypatch.setattr(fast_path, "accepted", lambda *_: None)
+    for _ in range(600):
+        inner = random_schemas.schema(chance, 2)
+        inner = chance.choice([inner, inner, {"anyOf": [inner, {"type": "null"}]}, {"$ref": "#/$defs/d"}])
+        schema = one(inner, **{"$defs": {"d": random_schemas.schema(chance, 1, False)}})
+        for args in ({chance.choice("aaaab"): random_schemas.value(chance)} for _ in range(10)):
+            if (normal := accepted(keywords.Validator(json_schema.prepare(schema)), args)) is not None:
+                assert jsontext.write(normal) == jsontext.write(arguments.read(schema, args)), (schema, args)
+                count += 1
+    assert count > 500

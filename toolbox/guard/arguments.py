@@ -6,15 +6,14 @@ from itertools import islice
 from typing import Any
 
 from access.api.openapi import Schema
-from access.text import Path
+from access.text import Path, leaves
 from dmn import jsontext
-from toolbox.guard import json_schema
-from toolbox.guard.keywords import TooMuchWork, Validator, Violation
+from toolbox.guard import fast_path, json_schema
+from toolbox.guard.keywords import TooMuchWork, Validator, Violation, spelt_whole
 from toolbox.guard.proposals import BUT_GOT, Denial, quoted
 
 MAX_FAULTS = 20
 
-_NESTED = (dict, list)
 _OPENERS = ("additionalProperties", "unevaluatedProperties")
 _TYPES = {
     "string": "text",
@@ -57,32 +56,27 @@ def label(path: Iterable[str | int]) -> str:
 def read(parameters: Schema, args: dict[str, Any]) -> dict[str, Any]:
     """The arguments in normal form. Nothing is added and no value changes; only `1e3`, or `3.0` for an integer, is
     spelt as the whole number that it is."""
-    _check_digits(args, ())
     validator = Validator(json_schema.prepare(parameters))
-    schema = json_schema.target(validator.root, validator.root)
     faults: list[str] = []
     try:
-        for violation in islice(validator.violations(args, schema), 10 * MAX_FAULTS):
+        if (normal := fast_path.accepted(validator, args)) is not None:
+            return normal
+        for path, value in leaves(args):
+            if json_schema.oversized(value):
+                raise Denial(f"{label(path)} has more than {json_schema.MAX_DIGITS} digits.")
+        for violation in islice(validator.violations(args, validator.root), 10 * MAX_FAULTS):
             faults += _worded(violation)
-        normal: dict[str, Any] = _normal(validator, args, [schema], (), faults)
+        checked: dict[str, Any] = _normal(validator, args, [validator.root], (), faults)
     except (TooMuchWork, RecursionError):
         faults.append("The arguments could not be checked: that takes too much work. Send shorter or simpler ones.")
     if faults:
         raise Denial(" ".join(islice(dict.fromkeys(faults), MAX_FAULTS)))
-    return normal
-
-
-def _check_digits(value: dict[str, Any] | list[Any], path: Path) -> None:
-    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-        if isinstance(item, _NESTED):
-            _check_digits(item, (*path, key))
-        elif type(item) is not str and json_schema.oversized(item):
-            raise Denial(f"{label((*path, key))} has more than {json_schema.MAX_DIGITS} digits.")
+    return checked
 
 
 def _is_normal(value: Any) -> bool:
     """Whatever its schema says."""
-    return value != int(value) if isinstance(value, Decimal) else not isinstance(value, _NESTED)
+    return value != int(value) if isinstance(value, Decimal) else not isinstance(value, dict | list)
 
 
 def _normal(validator: Validator, value: Any, own: list[Any], path: Path, faults: list[str]) -> Any:
@@ -91,8 +85,7 @@ def _normal(validator: Validator, value: Any, own: list[Any], path: Path, faults
         return value
     parts = [part for schema in own for part in validator.applying(value, schema)]
     if isinstance(value, Decimal):
-        whole = any("integer" in part.get("type", ()) for part in parts) or int(value.as_tuple().exponent) >= 0
-        return int(value) if whole else value
+        return spelt_whole(value, is_integer=any("integer" in part.get("type", ()) for part in parts))
     listed = [name for part in parts for key in ("properties", "required") for name in part.get(key, ())]
     validator.spend(len(parts) * len(value) + len(listed))
     if isinstance(value, list):

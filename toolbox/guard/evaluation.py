@@ -125,7 +125,7 @@ def evaluate(
     try:
         name, args = proposals.read(proposed)
         result.call = {"tool": name, "args": args}
-        tool = result.tool = _tool(toolset, name)
+        tool = result.tool = _tool(toolset.pk if toolset else None, name)
         if defaults:
             # No model can set what the tool does not list, so such a default is a constant of the caller's function.
             root = json_schema.prepare(tool.parameters)
@@ -151,12 +151,12 @@ def evaluate(
 
 
 @once_per_batch
-def _tool(toolset: Toolset | None, name: str) -> Tool:
+def _tool(toolset_id: int | None, name: str) -> Tool:
     if name == ASK_HUMAN:
         return Tool.ask_human()
-    if toolset and (tool := _stored_tool(toolset.pk, name)):
+    if toolset_id and (tool := _stored_tool(toolset_id, name)):
         return tool
-    names = [*Tool.objects.filter(toolset=toolset).values_list("name", flat=True), ASK_HUMAN]
+    names = [*Tool.objects.filter(toolset=toolset_id).values_list("name", flat=True), ASK_HUMAN]
     if len(names) <= _LISTED_TOOLS:
         raise Denial(f"There is no tool {quoted(name)}. The tools are: {', '.join(names)}.")
     count_steps(_NAME_STEPS * len(names))

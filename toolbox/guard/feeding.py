@@ -20,7 +20,6 @@ from toolbox.guard.arguments import label
 from toolbox.models import Tool
 
 MAX_NAMED = 20
-_NESTED = (dict, list)
 
 
 class _Fact(NamedTuple):
@@ -87,7 +86,15 @@ class FactMapping:
         self._by_folded_key = {folded(each.key): each for each in facts}
         # By each listed name, the fact that it feeds, if any.
         self.fed = {name: self._by_spelling.get(normal_name(name)) for name in self._listed}
-        self._lookalikes = {name: self._by_folded_key.get(folded(name)) for name in self._listed}
+        # The listed names whose values need no closer look. Most calls have only such names.
+        self._plain = {
+            name
+            for name, fact in self.fed.items()
+            if not (fact.fields if fact else folded(name) in self._by_folded_key)
+        }
+        self._to_fill = {
+            name: fact for name, fact in self.fed.items() if fact and (fact.fields or self._stated_defaults(name))
+        }
 
     def _fact(self, name: str) -> _Fact | None:
         return self.fed[name] if name in self.fed else self._by_spelling.get(normal_name(name))
@@ -107,17 +114,20 @@ class FactMapping:
         if not isinstance(value, dict):
             return value
         filled = dict(value)
-        for name, fact in self.fed.items():
-            if fact and name in value:
-                if isinstance(value[name], _NESTED) and (inner := self._within(name)):
+        for name, fact in self._to_fill.items():
+            if name in value:
+                if inner := self._within(name):
                     filled[name] = inner._filled(value[name])
-            elif fact and fact not in map(self._fact, value) and (default := self._default(name)) is not None:
+            elif fact not in map(self._fact, value) and (default := self._default(name)) is not None:
                 filled[name] = default
         return filled
 
+    def _stated_defaults(self, name: str) -> list[Any]:
+        return [part["default"] for part in members.parts(self._root, self._listed[name]) if "default" in part]
+
     @once_per_batch
     def _default(self, name: str) -> Any:
-        stated = [part["default"] for part in members.parts(self._root, self._listed[name]) if "default" in part]
+        stated = self._stated_defaults(name)
         if len(set(map(jsontext.canonical, stated))) > 1:
             raise Invalid("bad_facts", f"`{name}` is left out, and the tool's schema gives it more than one default.")
         return stated[0] if stated else None
@@ -127,11 +137,13 @@ class FactMapping:
         if isinstance(value, list):
             for index, item in enumerate(value):
                 yield from self.near_misses(item, (*path, index))
-        for name, item in value.items() if isinstance(value, dict) else ():
+        if not isinstance(value, dict) or value.keys() <= self._plain:
+            return
+        for name, item in value.items():
             if self._fact(name):
-                if isinstance(item, _NESTED) and (inner := self._within(name)):
+                if inner := self._within(name):
                     yield from inner.near_misses(item, (*path, name))
-            elif fact := self._lookalikes[name] if name in self._listed else self._by_folded_key.get(folded(name)):
+            elif fact := self._by_folded_key.get(folded(name)):
                 yield f"The rules do not see {label((*path, name))}, since they call it `{fact.key}`."
 
     def unmapped(self, absent: Collection[str], keys: tuple[str, ...], seen: set[object]) -> Iterator[Unfed]:
@@ -157,7 +169,6 @@ class FactMapping:
                 yield Unfed(fact, nearest and ".".join((*keys, nearest)), dispensable, each.path[0])
 
 
-@once_per_batch
 def mapping(tool: Tool, model: dmn.Model) -> tuple[FactMapping, list[Unfed]]:
     """With the facts that no argument feeds."""
     return _mapping(jsontext.write(tool.parameters), tuple(tool.absent_facts), model.signature())

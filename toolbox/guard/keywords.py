@@ -25,9 +25,9 @@ from toolbox.guard.json_schema import target
 MAX_STEPS = 20_000_000
 _SCHEMA_STEPS = 25
 _KEYWORD_STEPS = 5
-_REPORT_EVERY = 4000
 _COMBINING = {"$ref", "allOf", "anyOf", "oneOf", "not", "if"}
-_TYPES = {bool: "boolean", int: "number", Decimal: "number", str: "string", list: "array", dict: "object"}
+TYPES = {bool: "boolean", int: "number", Decimal: "number", str: "string", list: "array", dict: "object"}
+TYPES[type(None)] = "null"
 
 
 class TooMuchWork(Exception):
@@ -49,8 +49,13 @@ def is_number(value: object) -> bool:
     return _type_of(value) == "number"
 
 
+def spelt_whole(number: Decimal, *, is_integer: bool) -> int | Decimal:
+    """`1e3`, or `3.0` where the schema asks for an integer, as the whole number that it is."""
+    return int(number) if number == int(number) and (is_integer or int(number.as_tuple().exponent) >= 0) else number
+
+
 def _type_of(value: object) -> str:
-    return _TYPES.get(type(value)) or next((name for kind, name in _TYPES.items() if isinstance(value, kind)), "null")
+    return TYPES.get(type(value)) or next((name for kind, name in TYPES.items() if isinstance(value, kind)), "null")
 
 
 def _has_type(value: Any, declared: str | list[str]) -> bool:
@@ -91,7 +96,7 @@ def _sizes(noun: str) -> _Tests:
 # By type, the keywords that need only the value and their own setting.
 _FOR_ALL: _Tests = {"type": _has_type, "enum": _is_among, "const": lambda value, only: _is_among(value, [only])}
 _BOUNDS: _Tests = {"minimum": ge, "maximum": le, "exclusiveMinimum": gt, "exclusiveMaximum": lt}
-_TESTS: dict[str, _Tests] = {
+TESTS: dict[str, _Tests] = {
     "null": _FOR_ALL,
     "boolean": _FOR_ALL,
     "number": _FOR_ALL | _BOUNDS | {"multipleOf": _is_multiple},
@@ -106,16 +111,14 @@ class Validator:
 
     def __init__(self, root: Schema) -> None:
         self.root = root
-        self._steps = self._reported = 0
+        self._steps = MAX_STEPS
 
     def spend(self, steps: int) -> None:
-        self._steps += steps
-        if self._steps > MAX_STEPS:
+        # The engine's steps take about four times as long.
+        count_steps(steps // 4)
+        self._steps -= steps
+        if self._steps < 0:
             raise TooMuchWork
-        if self._steps - self._reported > _REPORT_EVERY:
-            # The engine's steps take about four times as long.
-            count_steps((self._steps - self._reported) // 4)
-            self._reported = self._steps
 
     def violations(self, value: Any, schema: Any, path: Path = (), *member: str | int) -> Iterator[Violation]:
         """In the order of the schema's keywords. The value lies at `path`, or is that `member` of what lies there."""
@@ -126,10 +129,8 @@ class Validator:
             return
         path, kind = path + member, _type_of(value)
         self.spend(_steps(value, kind, schema))
-        tests = _TESTS[kind]
+        tests = TESTS[kind]
         for keyword, setting in schema.items():
-            if keyword == "type" and setting == kind:
-                continue
             if test := tests.get(keyword):
                 if not test(value, setting):
                     yield Violation(path, keyword, setting, value)
