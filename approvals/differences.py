@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from access.templatetags.access import words
 from approvals.models import Amendment
-from dmn.engine.measuring import CallMeasures
+from dmn.measures import CallMeasures
 
 
 class Difference(NamedTuple):

@@ -13,7 +13,7 @@ from access.models import Account
 from access.refusals import Invalid
 from approvals.masking import Mask
 from approvals.models import Amendment, Approval
-from dmn.engine.measuring import NO_CALL_MEASURES, CallMeasures
+from dmn.measures import NO_CALL_MEASURES, CallMeasures
 
 # In `Kind.amendment_schemas`, the keyword that names a number's unit.
 UNIT = "x-unit"

@@ -11,8 +11,7 @@ from audit.models import Entry
 from audit.paging import scan
 from decisions.edits import CREATED, SAVED, as_logged
 from decisions.models import RuleSet, Version
-from dmn.compare import Difference, RuleChange, TableChange
-from dmn.compare.changes import CellDifference, rule_differences
+from dmn.compare import CellDifference, Difference, RuleChange, TableChange, rule_differences
 
 # An entry's `before` starts with the revision and the digest.
 _DIGEST_WITHIN = 120

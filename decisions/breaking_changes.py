@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from dmn import jsontext
-from dmn.engine.measuring import CallMeasures
-from dmn.facts.readers import key_of
-from dmn.facts.schema import UNLESS
-from dmn.measures import say_limit
+from dmn import jsontext, key_of
+from dmn.measures import CallMeasures, say_limit
+from dmn.types import UNLESS
 
 type Schema = dict[str, Any]
 

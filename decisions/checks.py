@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
-import dmn.checks
+import dmn
 from approvals.models import Queue
 from decisions import staffing
 from decisions.models import RuleSet
-from dmn.cases import CaseRun
+from dmn import analysis
+from dmn.analysis import CaseRun
 
 type Check = Callable[[RuleSet, dmn.Model], list[dmn.Problem]]
 
@@ -26,7 +27,7 @@ def conflicts(ruleset: RuleSet, model: dmn.Model) -> list[dmn.Problem]:
 
 def problems(model: dmn.Model, cases: CaseRun | None = None) -> list[dmn.Problem]:
     """The model's own problems, and holds that name no known queue. Any error blocks publishing."""
-    found = dmn.checks.problems(model, cases)
+    found = analysis.problems(model, cases)
     queues = set(Queue.objects.values_list("name", flat=True))
     found += [
         dmn.Problem(

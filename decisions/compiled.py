@@ -7,7 +7,6 @@ from cachetools import LRUCache, cached
 
 import dmn
 from decisions.models import RuleSet, Version, digest_of
-from dmn.step_limit import count_steps
 
 # Counted in characters of stored JSON. A compiled model takes some ten times as much memory.
 _BUDGET = 32_000_000
@@ -40,7 +39,7 @@ def _drafted(content: str) -> _Sized:
 def version_model(version: Version) -> dmn.Model:
     if version.digest not in _versions:
         # Compiling a large model is slow work, and so is waiting for the thread that compiles it.
-        count_steps(len(version.content) // 4)
+        dmn.count_steps(len(version.content) // 4)
     return _published(version)[0]
 
 

@@ -3,8 +3,7 @@
 from typing import Any, NamedTuple
 
 import dmn
-from dmn.compare import Difference, compare
-from dmn.compare.changes import CellDifference
+from dmn.compare import CellDifference, Difference, compare
 
 CREATED, SAVED = "ruleset.created", "draft.saved"
 

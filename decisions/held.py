@@ -16,7 +16,7 @@ from decisions.actions import deciding
 from decisions.models import RuleSet
 from decisions.records.final import RULES_GAVE, finals, is_by_hand, is_won
 from decisions.records.reasons import reason_of
-from dmn.engine.measuring import CallMeasures
+from dmn.measures import CallMeasures
 
 
 def marked_in_rulesets(approvals: Sequence[Approval]) -> dict[UUID, list[str]]:

@@ -18,9 +18,8 @@ from access.refusals import Invalid
 from approvals.kinds import UNIT, HoldReason
 from decisions.actions import deciding
 from dmn import analysis, feel, types
-from dmn.engine.measuring import Measures
 from dmn.feel import ContextType, Type, Value
-from dmn.measures import Quantity, decimals_of, say_limit
+from dmn.measures import Measures, Quantity, decimals_of, say_limit
 from dmn.types import Flaw, Schema, fault
 
 RESULT = "result"

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
-import dmn.checks
+import dmn
 from decisions import checks
 from decisions.authorship import Authorship, editors_of, frozen_at, saves_between
 from decisions.breaking_changes import breaking_changes
@@ -14,6 +14,7 @@ from decisions.proving.cache import digest
 from decisions.proving.impact import impact_of
 from decisions.proving.known_warnings import known_warnings
 from decisions.proving.soundness import Soundness, can_run, examine, flaws
+from dmn import analysis
 from dmn.analysis import Impact
 from dmn.compare import Comparison, compare
 
@@ -47,7 +48,7 @@ class Briefing:
     @cached_property
     def faults(self) -> list[dmn.Problem]:
         found = checks.problems(self.model)
-        return [*(dmn.checks.waived(found) if self.frozen else found), *checks.conflicts(self.ruleset, self.model)]
+        return [*(analysis.waived(found) if self.frozen else found), *checks.conflicts(self.ruleset, self.model)]
 
     @cached_property
     def soundness(self) -> Soundness:

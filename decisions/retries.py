@@ -8,7 +8,6 @@ from decisions.compiled import version_model
 from decisions.models import Record, RuleSet
 from decisions.recording import NewRecord
 from dmn import jsontext
-from dmn.engine.spelling import normal_name
 
 
 def repeated(ruleset: RuleSet, raw: object, caller: Account, reference: str) -> NewRecord | None:
@@ -22,7 +21,7 @@ def repeated(ruleset: RuleSet, raw: object, caller: Account, reference: str) -> 
     signature = version_model(ruleset.version(first.version)).signature()
     known = {spelling for fact in signature.facts for spelling in (fact.key, fact.name)}
     now, then = (jsontext.canonical(dmn.to_json(signature.restore(facts))) for facts in (raw, first.facts))
-    if now != then or not known.issuperset(map(normal_name, raw)):
+    if now != then or not known.issuperset(map(dmn.normal_name, raw)):
         return None
     return NewRecord(
         at=datetime.now(UTC),

@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from dmn import Error
-from dmn.feel.wording import shortened
-from dmn.formats.sheets.delimited import read_text, unguard
-from dmn.formats.sheets.grid import Cell, Sheet, word
-from dmn.plain import values
+from dmn import Error, plain
+from dmn.formats.sheets import Cell, Sheet, read_text, unguard, word
+from dmn.plain import shortened
 
 # Whether the first row names the tasks, and whether the first column names the resources.
 LAYOUTS = {"both": (True, True), "row": (True, False), "column": (False, True), "none": (False, False)}
@@ -78,7 +76,7 @@ def _split_at_spaces(sheet: Sheet) -> None:
 
 def _number(text: str) -> Decimal | None:
     return (
-        Decimal(text) if re.fullmatch(r"-?\d+(\.\d+)?[eE][-+]?\d\d?", text) else values.number(text.translate(_SPACES))
+        Decimal(text) if re.fullmatch(r"-?\d+(\.\d+)?[eE][-+]?\d\d?", text) else plain.number(text.translate(_SPACES))
     )
 
 

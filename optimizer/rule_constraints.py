@@ -9,7 +9,6 @@ from typing import Any
 
 import dmn
 from dmn.document import Table
-from dmn.facts.readers import key_of
 from dmn.feel import ContextType
 from optimizer.kinds import Fault, InvalidInput, Kind, Pair, PairConstraint, PlanningProblem
 from optimizer.kinds.common.kind import COST_LIMITS
@@ -29,7 +28,7 @@ class PairEvaluator:
     def __init__(self, kind: Kind[Any, Any], model: dmn.Model, now: datetime) -> None:
         self._kind, self._model, self._now = kind, model, now
         self._signature = model.signature()
-        self._key = cache(lambda name: key_of(name).lower())
+        self._key = cache(lambda name: dmn.key_of(name).lower())
         self._sole = self._sole_column()
         # For each entry of either side: its attributes under every name that a fact may have.
         self._candidates: dict[tuple[str, str], dict[str, Any]] = {}

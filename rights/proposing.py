@@ -20,8 +20,8 @@ from decisions.models import Record
 from decisions.outcomes import RESULT, ProposedOutcome
 from decisions.records.final import Final, Standing, is_won
 from decisions.records.measured import with_measures
-from dmn.engine.measuring import CallMeasures
 from dmn.jsontext import is_same
+from dmn.measures import CallMeasures
 from rights.models import Review
 
 # Amended beside the facts: whether to give what the rules say, where people had decided otherwise.

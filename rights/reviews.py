@@ -20,8 +20,8 @@ from audit.actions import lock_chain
 from decisions import outcomes
 from decisions.models import Record
 from decisions.records.final import Final, finals, is_upheld
-from dmn.engine.measuring import CallMeasures
 from dmn.jsontext import is_same
+from dmn.measures import CallMeasures
 from rights.models import Review
 from rights.proposing import FOLLOW, Proposer, first_ending, history
 

@@ -20,7 +20,7 @@ from access.api.replies import Reply, failure
 from access.api.threads import in_slow_thread
 from access.db.batch_cache import batch_cache
 from access.refusals import Refusal
-from dmn.step_limit import StepLimit, TooSlow
+from dmn import StepLimit, TooSlow
 
 # What a call may take within a batch. Either comes to a few milliseconds.
 QUICK_STEPS = 10_000

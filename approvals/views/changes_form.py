@@ -14,7 +14,7 @@ from django.http import QueryDict
 from access.refusals import Refusal
 from access.templatetags.access import words
 from approvals.views.fields import Schema, field_for, plain, said, type_of, types_of
-from dmn.facts.readers import key_of
+from dmn import key_of
 
 # A list or a structure with more values than this is edited as JSON.
 MAX_FIELDS = 500

@@ -15,8 +15,7 @@ from django.utils.safestring import SafeString
 from access.templatetags.access import as_json, brief
 from approvals.kinds import UNIT
 from dmn import Error, jsontext
-from dmn.plain import say_test
-from dmn.plain.values import number, number_in
+from dmn.plain import number, number_in, say_test
 
 type Schema = Mapping[str, Any]
 

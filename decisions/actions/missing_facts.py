@@ -10,8 +10,7 @@ from decisions.actions import deciding
 from decisions.models import Record
 from decisions.recording import NewRecord
 from dmn import analysis
-from dmn.analysis.relevance import known_facts
-from dmn.engine.spelling import normal_name
+from dmn.analysis import known_facts
 
 
 def evaluate(rules: deciding.Live, raw: Any, *, actor: Account) -> deciding.Evaluation:
@@ -25,7 +24,7 @@ def evaluate(rules: deciding.Live, raw: Any, *, actor: Account) -> deciding.Eval
         ruleset=rules.ruleset,
         version=rules.number,
         status=Record.Status.INQUIRY.value,
-        facts={names[normal_name(key)]: dmn.to_json(value) for key, value in raw.items()},
+        facts={names[dmn.normal_name(key)]: dmn.to_json(value) for key, value in raw.items()},
         result={"missing": keys},
     )
     return deciding.Evaluation(record, rules.model, raw)

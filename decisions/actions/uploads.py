@@ -9,7 +9,7 @@ from decisions.models import RuleSet
 from decisions.uploads import exports
 from decisions.uploads.models import UploadedExport, UploadedSheet
 from decisions.uploads.proposal import Proposal
-from dmn.formats.sheets import remembered
+from dmn.formats import sheets
 
 
 def upload(proposal: Proposal, slug: str, *, revision: int | None = None) -> RuleSet:
@@ -23,7 +23,7 @@ def upload(proposal: Proposal, slug: str, *, revision: int | None = None) -> Rul
             drafts.locked(ruleset, revision, ruleset.revision)
     draft = proposal.checked()
     content = proposal.content or draft
-    choices = remembered.remember(proposal.reading, proposal.layout) if proposal.is_own_making else None
+    choices = sheets.remember(proposal.reading, proposal.layout) if proposal.is_own_making else None
     with transaction.atomic():
         if ruleset:
             ruleset = drafts.save_draft(ruleset, draft, actor=actor, revision=ruleset.revision)

@@ -20,8 +20,7 @@ from decisions.proving import replaying
 from decisions.proving.models import Replay
 from decisions.proving.tally import Ending, Shift, Status
 from decisions.publish_report import between
-from dmn.analysis import Finding, Impact
-from dmn.analysis.proofs import Verdict
+from dmn.analysis import Finding, Impact, Verdict
 
 
 class Findings(Struct):

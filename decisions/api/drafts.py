@@ -27,10 +27,8 @@ from decisions.uploads import exports
 from decisions.uploads.proposal import MAX_QUESTIONS, Proposal
 from dmn.compare import Comparison
 from dmn.document import Guarantee, Hold
-from dmn.engine.zones import zone_named
 from dmn.formats import sheets
-from dmn.formats.sheets.questions import Question
-from dmn.limits import MAX_APPROVALS
+from dmn.formats.sheets import Question
 
 # Holds, or guarantees, in one request.
 MAX_CONDITIONS = 1000
@@ -68,7 +66,7 @@ class Preview(Struct):
 class HoldSerializer(StrictSerializer):
     when = serializers.CharField(help_text="A FEEL condition on the facts and `result`.")
     reason = serializers.CharField(required=False, allow_blank=True)
-    approvals = serializers.IntegerField(required=False, min_value=1, max_value=MAX_APPROVALS)
+    approvals = serializers.IntegerField(required=False, min_value=1, max_value=dmn.MAX_APPROVALS)
     expires_in = serializers.CharField(required=False, help_text="An ISO 8601 duration. The default is P1D.")
     queue = serializers.CharField(required=False, allow_blank=True)
 
@@ -95,7 +93,7 @@ class UploadQuery(QuerySerializer):
 
     def validate_zone(self, zone: str) -> str:
         with files.refusing():
-            zone_named(zone)
+            dmn.zone_named(zone)
         return zone
 
     def validate_replace(self, text: str) -> bool:

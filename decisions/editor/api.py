@@ -23,15 +23,11 @@ from decisions.editor import reports, trials
 from decisions.models import RuleSet
 from decisions.proving.editor import findings
 from decisions.records import counts
-from dmn import feel, plain
-from dmn import rename as renaming
-from dmn.analysis.sorting import sort_rules
+from dmn import editing, feel, plain
+from dmn.analysis import sort_rules
 from dmn.document import Decimals, Each, Table, UnitName
+from dmn.editing import ParsedText, TypedText, Vocabulary, parse_texts
 from dmn.measures import Measure
-from dmn.plain.headings import Vocabulary
-from dmn.plain.parsed import ParsedText, parse_texts
-from dmn.plain.typed import TypedText
-from dmn.repeat import repeat
 
 # JSON that is passed on as it is. The title names its type in the page.
 type Document = Annotated[msgspec.Raw, msgspec.Meta(title="Definitions")]
@@ -219,10 +215,10 @@ class RenameView(EditorView):
         body = self.decode(RenameRequest)
         definitions = dmn.decode(bytes(body.document))
         if body.column is None:
-            renamed = renaming.rename(definitions, body.id, body.name)
+            renamed = editing.rename(definitions, body.id, body.name)
         else:
             entry = dmn.Model(definitions).entry
-            renamed = renaming.rename_output(definitions, body.id, body.column, body.name, entry=entry)
+            renamed = editing.rename_output(definitions, body.id, body.column, body.name, entry=entry)
         return Response(Rewritten(msgspec.Raw(dmn.encode(renamed))))
 
 
@@ -230,5 +226,7 @@ class RepeatView(EditorView):
     def post(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Makes a table of the document that is sent run for each item of a list, and saves nothing."""
         body = self.decode(RepeatRequest)
-        changed = repeat(dmn.decode(bytes(body.document)), body.id, body.each, facts=body.facts, new_list=body.new_list)
+        changed = editing.repeat(
+            dmn.decode(bytes(body.document)), body.id, body.each, facts=body.facts, new_list=body.new_list
+        )
         return Response(Rewritten(msgspec.Raw(dmn.encode(changed))))

@@ -10,8 +10,8 @@ from decisions.compiled import draft_model
 from decisions.editor.shapes import MOST_FIELDS, Field, Shape, shape
 from decisions.models import RuleSet
 from dmn import analysis, feel, plain, types
-from dmn.cases import CaseResult, run_cases
-from dmn.plain.typed import with_cause
+from dmn.analysis import CaseResult, run_cases
+from dmn.editing import with_cause
 
 
 class FieldPath(Struct):

@@ -10,7 +10,6 @@ import dmn
 from access.templatetags.access import words
 from decisions.editor.shapes import plain_shape
 from dmn import feel, plain, types
-from dmn.outcome import FiredRule
 
 _MOST_ITEMS = 50
 
@@ -122,7 +121,7 @@ def _read_facts(
     return None if trial.faults else read
 
 
-def _rules(model: dmn.Model, rules: Iterable[FiredRule]) -> list[TrialRule]:
+def _rules(model: dmn.Model, rules: Iterable[dmn.FiredRule]) -> list[TrialRule]:
     """A rule of a table inside other logic has no row in the grid, and so no number."""
     numbers = {
         (decision.id, rule.id): number

@@ -11,10 +11,9 @@ import dmn
 from decisions.editor import api, deltas, pasting, reports, saving, trials, views
 from decisions.proving.editor import Findings
 from decisions.records.counts import Fired
-from dmn.analysis.sorting import Sorting
+from dmn.analysis import Sorting
 from dmn.document import Logic
-from dmn.plain.headings import Heading, Vocabulary
-from dmn.plain.typed import Preview, TypedText
+from dmn.editing import Heading, Preview, TypedText, Vocabulary
 
 TARGET = Path(__file__).parents[2] / "frontend/api.gen.ts"
 _SENT = [Vocabulary, TypedText, deltas.Delta, dmn.Definitions]

@@ -16,8 +16,7 @@ from decisions.actions import drafts
 from decisions.models import RuleSet
 from dmn import feel
 from dmn.document import Table
-from dmn.engine.zones import zone_choices
-from dmn.plain.parsed import ParsedText, parse_texts
+from dmn.editing import ParsedText, parse_texts
 
 _FIRST_RULES = 50
 
@@ -58,7 +57,7 @@ def page(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
         sign_in=f"{reverse('login')}?{urlencode({'next': reverse('rulesets')})}",
         csrf=get_token(request),
         queues=list(Queue.objects.visible_to(user).order_by("name").values_list("name", flat=True)),
-        zones=zone_choices(),
+        zones=dmn.zone_choices(),
         functions=sorted(feel.BUILTINS),
     )
     return render(request, "decisions/editor.html", {"ruleset": ruleset, "data": msgspec.to_builtins(data)})

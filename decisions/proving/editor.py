@@ -10,7 +10,7 @@ from decisions.compiled import draft_model
 from decisions.models import RuleSet
 from decisions.proving import soundness
 from dmn import analysis, feel, plain
-from dmn.analysis.proofs import Verdict
+from dmn.analysis import Verdict
 from dmn.document import Table
 
 

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping, Sequence
 import dmn
 from decisions import checks
 from decisions.proving.soundness import TYPING_SECONDS, Flaw, can_run, examine, flaws
-from dmn.analysis.renames import Renamed
+from dmn.analysis import Renamed
 
 _NUMBERED = re.compile(r"\b(rules?|hold) \d+(, \d+)*( and \d+)?", re.IGNORECASE)
 

@@ -24,7 +24,7 @@ from decisions.models import Record, RecordQuerySet, RuleSet, digest_of
 from decisions.proving.models import Replay, ReplayQuerySet
 from decisions.proving.soundness import can_run
 from decisions.proving.tally import Ending, Recorded, Tally, as_ruled, decide_again
-from dmn.engine.measuring import CallMeasures, Measures
+from dmn.measures import CallMeasures, Measures
 
 KEPT = timedelta(days=7)
 MAX_STALLS = 3

@@ -7,7 +7,7 @@ from msgspec import Struct
 import dmn
 from decisions.proving.cache import ResultCache, digest
 from dmn import analysis
-from dmn.analysis.proofs import Verdict, prove_guarantees
+from dmn.analysis import Verdict, prove_guarantees
 
 # For the findings, and as much again for the guarantees.
 TYPING_SECONDS = 5

@@ -13,15 +13,13 @@ import dmn
 from access.templatetags.access import brief
 from approvals.masking import Mask
 from dmn import jsontext
-from dmn.engine.measuring import NO_MEASURES, Measures
-from dmn.limits import NUMBER_DIGITS
-from dmn.measures import Measure, decimals_of, usual_decimals
+from dmn.measures import NO_MEASURES, Measure, Measures, decimals_of, usual_decimals
 
 MAX_CASES = 1000
 MAX_SHIFTS = 50
 MAX_SUMS = 20
 _LABEL_LENGTH = 120
-_SUMS = Context(prec=2 * NUMBER_DIGITS)
+_SUMS = Context(prec=2 * dmn.NUMBER_DIGITS)
 _WORDS = {"no_match": "no rule matches", "error": "an error", "refused": "facts refused"}
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from decisions.records.final import Final, Standing
 from decisions.records.search import Search
 from decisions.records.signatures import signatures
-from dmn.facts.readers import key_of
+from dmn import key_of
 
 _BEFORE = ["id", "time", "rule set", "version", "caller", "reference", "status", "approval", "rules", "error"]
 _AFTER = ["standing", "repeat of", "changed by", "review", "holds", "queues"]

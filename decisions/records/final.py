@@ -18,9 +18,9 @@ from approvals.kinds import HoldReason
 from approvals.masking import Mask
 from approvals.models import Approval, Status
 from decisions.models import Record
-from dmn.engine.measuring import NO_CALL_MEASURES, CallMeasures
-from dmn.facts.readers import key_of
+from dmn import key_of
 from dmn.jsontext import is_same
+from dmn.measures import NO_CALL_MEASURES, CallMeasures
 
 GRANTED = (Status.APPROVED, Status.REDEEMED)
 # In the details of a held decision whose outcome an approver has set.

@@ -11,10 +11,9 @@ from decisions.models import Record
 from decisions.records.final import Answer
 from dmn import Mark, TableTrace, Trace, plain
 from dmn.document import Rule, Table
-from dmn.engine.measuring import Measures
 from dmn.feel import Value
 from dmn.jsontext import is_same
-from dmn.measures import Measure
+from dmn.measures import Measure, Measures
 
 PAGE_RULES = 100
 PAGE_RUNS = 100

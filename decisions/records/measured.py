@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from decisions.models import Version
 from decisions.records.final import Answer, Final
-from dmn.engine.measuring import CallMeasures
+from dmn.measures import CallMeasures
 
 
 def with_measures(outcomes: Sequence[Final]) -> list[Final]:

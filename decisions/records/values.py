@@ -10,7 +10,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any, NamedTuple
 
 from access.text import fold
-from dmn.facts.readers import key_of
+from dmn import key_of
 
 _OPERATORS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _WORDS = {"yes": True, "true": True, "no": False, "false": False, "none": None, "null": None}

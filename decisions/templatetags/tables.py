@@ -17,9 +17,7 @@ from access.templatetags.access import moment
 from decisions.authorship import Authorship, Save
 from decisions.records.reasons import which_items
 from dmn import plain
-from dmn.compare import Cell, ColumnChange, PartChange, RuleChange, TableChange
-from dmn.compare.changes import part_differences
-from dmn.compare.settings import essence, say_policy
+from dmn.compare import Cell, ColumnChange, PartChange, RuleChange, TableChange, essence, part_differences, say_policy
 from dmn.measures import Measure
 
 register = template.Library()

@@ -16,7 +16,7 @@ from decisions.files import MEDIA_TYPES, refusing
 from decisions.models import RuleSet, digest_of
 from decisions.uploads.models import Export
 from dmn.document import Case
-from dmn.formats.origin import with_origin
+from dmn.editing import with_origin
 
 # Of the drafts that were downloaded and never published, so many of the latest are kept for each rule set.
 MAX_KEPT = 100

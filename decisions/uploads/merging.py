@@ -12,10 +12,9 @@ from decisions.uploads.carry_over import with_settings
 from decisions.uploads.exports import Origin
 from dmn import document as doc
 from dmn.compare import Comparison, compare
-from dmn.feel.wording import shortened
-from dmn.formats.sheets.naming import Unique
-from dmn.formats.sheets.questions import Choice, Interview, Question
-from dmn.merge import Clash, Side, follow_renames, merge
+from dmn.editing import Clash, Side, Unique, follow_renames, merge
+from dmn.formats.sheets import Choice, Interview, Question
+from dmn.plain import shortened
 
 # Its answer settles each clash that has none of its own.
 ALL_CLASHES = "clashes"

@@ -13,12 +13,10 @@ from decisions.uploads.merging import Merger, is_same_sheet, with_stated_ids
 from decisions.uploads.models import Export, UploadedExport, UploadedSheet
 from dmn.compare import Comparison, compare
 from dmn.document import all_ids
+from dmn.editing import origin_in_xml, with_ids_of
 from dmn.formats import sheets
-from dmn.formats.origin import origin_in_xml
-from dmn.formats.sheets import Layout, Reading, remembered
-from dmn.formats.sheets.questions import Unanswered
+from dmn.formats.sheets import Layout, Reading, Unanswered
 from dmn.jsontext import pointer
-from dmn.merge import with_ids_of
 
 MAX_QUESTIONS = 100
 _UNMARKED = (
@@ -105,8 +103,8 @@ class Proposal:
             cells = sheets.read_sheets(file.content, file.name)
             if not (recall and self.last_sheet):
                 return sheets.interpret(cells, self.given)
-            choices = msgspec.json.decode(self.last_sheet.choices, type=remembered.Choices)
-            self.layout, reading = remembered.recall(choices, cells, self.given)
+            choices = msgspec.json.decode(self.last_sheet.choices, type=sheets.Choices)
+            self.layout, reading = sheets.recall(choices, cells, self.given)
             return reading
 
     def _draft(self, model: dmn.Definitions, *, merge: bool) -> dmn.Definitions | None:

@@ -21,8 +21,8 @@ from decisions.models import MAX_SLUG, RuleSet, digest_of, validate_slug
 from decisions.uploads.proposal import Proposal
 from decisions.views import layouts, questions
 from dmn.document import Table
+from dmn.editing import with_origin
 from dmn.formats import sheets
-from dmn.formats.origin import with_origin
 
 _MAX_PROBLEMS = 20
 

@@ -12,9 +12,7 @@ from django.http import QueryDict
 
 from access.refusals import Invalid
 from decisions.views.sheet_samples import SheetSample, sample_of
-from dmn.formats.sheets import ColumnLayout, Layout, Reading, TableLayout
-from dmn.formats.sheets.grid import Sheet, letter
-from dmn.formats.sheets.layout import POLICIES, TYPES
+from dmn.formats.sheets import POLICIES, TYPES, ColumnLayout, Layout, Reading, Sheet, TableLayout, letter
 
 ROLES = {"input": "Condition", "output": "Result", "reason": "Reason", "id": "Rule id", "ignore": "Leave out"}
 SHAPES = {"rows": "A rule in each row", "columns": "A rule in each column", "crosstab": "A grid of results"}

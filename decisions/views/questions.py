@@ -9,7 +9,7 @@ from django.http import QueryDict
 from decisions.uploads.merging import ALL_CLASHES
 from decisions.uploads.proposal import MAX_QUESTIONS, Proposal
 from decisions.views.sheet_samples import SheetSample, sample_of
-from dmn.formats.sheets.questions import Choice, Question
+from dmn.formats.sheets import Choice, Question
 
 _ROWS_AROUND = 3
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from dmn.formats.sheets.grid import Position, Sheet, letter
+from dmn.formats.sheets import Position, Sheet, letter
 
 _MAX_COLUMNS = 26
 

@@ -22,16 +22,15 @@ import msgspec
 
 from dmn import feel
 from dmn.document import Definitions
-from dmn.engine.spelling import normal_name
 from dmn.engine.zones import zone_choices, zone_named
 from dmn.errors import Error, MissingExtra, Place, Problem
 from dmn.facts.faults import Fault, InvalidFacts
-from dmn.facts.readers import key_of
 from dmn.facts.signature import FactSpec, Signature
 from dmn.feel import to_json
 from dmn.formats import READ_FORMATS, decode, encode, file_content, is_sheet, read, read_path, write
 from dmn.limits import MAX_APPROVALS, NUMBER_DIGITS
 from dmn.model import Model
+from dmn.naming import key_of, normal_name
 from dmn.outcome import FiredHold, FiredRule, Outcome
 from dmn.step_limit import StepLimit, TooSlow, count_steps
 from dmn.traces import DecisionTrace, Mark, TableTrace, Trace

@@ -6,9 +6,9 @@ import msgspec
 
 from dmn import feel
 from dmn.document import Case, decision_tables
-from dmn.engine.measuring import Measures
 from dmn.errors import Error, Place, Problem
 from dmn.feel.wording import shortened
+from dmn.measures import Measures
 from dmn.model import Model
 from dmn.outcome import Outcome
 from dmn.plain import say_value

@@ -18,7 +18,7 @@ from dmn.engine.precision import check_precision
 from dmn.engine.runner import failing, runner
 from dmn.engine.single_table import Runner
 from dmn.engine.site import Report, Site
-from dmn.engine.spelling import normal_name, with_normal_names
+from dmn.engine.spelling import with_normal_names
 from dmn.engine.units import Unit, modules_of, value_type
 from dmn.engine.zones import zone_named
 from dmn.errors import Error, Place, Problem
@@ -29,6 +29,7 @@ from dmn.feel import ANY, ContextType, Names, Scope, Type, Value
 from dmn.feel.wording import shortened
 from dmn.holds import check_guarantees, compile_holds, fired_holds
 from dmn.limits import MAX_PROBLEMS
+from dmn.naming import normal_name
 from dmn.outcome import FiredHold, Outcome
 from dmn.step_limit import count_steps
 from dmn.tables.table import CompiledTable

@@ -1,15 +1,33 @@
 """The names, keys and ids of a model's parts."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 
 from dmn import feel
+from dmn.errors import Error
 from dmn.parsing import try_parse
 
 _PATH = re.compile(r"[^\W\d]\w*(?:\.[^\W\d]\w*)+")
 _COMPUTES = re.compile(r"[a-z]\(.*\)| [*+] |^[$#]\{")
 _NOT_IN_A_NAME = re.compile(r"[^\w'-]+|(?<!\w)['-]|['-](?!\w)")
+
+
+def normal_name(name: str) -> str:
+    with suppress(Error):  # each use of such a name is reported
+        return feel.normal(name)
+    return name
+
+
+def key_of(name: str) -> str:
+    """The name itself if it is an identifier, and else its snake_case form."""
+    if name.isidentifier():
+        return name
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", re.sub("['\u2019]", "", name)).lower())
+    key = "_".join(words)
+    return key if key.isidentifier() else f"_{key}"
 
 
 def name_from(heading: str) -> str:

@@ -5,12 +5,12 @@ import re
 
 from dmn import document as d
 from dmn import feel
-from dmn.engine.spelling import normal_name, with_normal_names
+from dmn.engine.spelling import with_normal_names
 from dmn.errors import Error
 from dmn.feel import syntax as s
 from dmn.fields import rename_field_uses
 from dmn.measures import split_heading, unit_of, usual_decimals
-from dmn.naming import name_from
+from dmn.naming import name_from, normal_name
 from dmn.parsing import Tree
 from dmn.rewriting import Rewriter, checked_name, names_in, uses_of
 

@@ -10,10 +10,11 @@ from msgspec.structs import replace
 
 from dmn import document as d
 from dmn import feel
-from dmn.engine.spelling import normal_name, with_normal_names
+from dmn.engine.spelling import with_normal_names
 from dmn.errors import Error
 from dmn.feel import syntax as s
 from dmn.fields import list_path, structure_at
+from dmn.naming import normal_name
 from dmn.parsing import Tree
 from dmn.rewriting import Rewriter, checked_name, names_in, uses_of
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterator
 
 from dmn import document as d
 from dmn import feel
-from dmn.engine.spelling import normal_name
 from dmn.errors import Error
 from dmn.feel import syntax as s
+from dmn.naming import normal_name
 from dmn.parsing import Tree, is_name, try_parse_cell
 
 type Finder = Callable[[Tree], list[s.Span]]

@@ -8,13 +8,14 @@ from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 from dmn.document import Input, Output, Table
-from dmn.engine.measuring import NO_MEASURES, Measures, of_columns, of_part, of_row
+from dmn.engine.measuring import of_columns, of_part, of_row
 from dmn.engine.runs import TableRun, Watched
 from dmn.engine.site import FIRED, Failure
 from dmn.engine.units import Unit
 from dmn.errors import Error, Problem
 from dmn.feel import Scope, Value
 from dmn.feel.scope import Item
+from dmn.measures import NO_MEASURES, Measures
 from dmn.model import Model
 from dmn.outcome import FiredRule
 from dmn.tables.columns import InputColumn

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from dmn.engine.measuring import Measures
 from dmn.engine.types import (
     base_name,
     enumeration,
@@ -17,6 +16,7 @@ from dmn.facts.readers import Field, Readers, field_keys
 from dmn.facts.schema import UNLESS, Schema, SchemaWriter
 from dmn.feel import ContextType, Type, Value
 from dmn.feel.environment import item_type
+from dmn.measures import Measures
 
 __all__ = [
     "UNLESS",

@@ -9,7 +9,7 @@ from functools import cached_property
 from django.db.models import Q
 
 from access.text import leaves
-from dmn.facts.readers import key_of
+from dmn import key_of
 
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 

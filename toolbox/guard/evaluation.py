@@ -16,8 +16,8 @@ from approvals.kinds import Content, HoldReason
 from decisions.actions import deciding
 from decisions.compiled import version_model
 from decisions.models import RuleSet
-from dmn.engine.measuring import CallMeasures, Measures
-from dmn.step_limit import count_steps
+from dmn import count_steps
+from dmn.measures import CallMeasures, Measures
 from toolbox.guard import arguments, feeding, json_schema, members, mentions, proposals
 from toolbox.guard.proposals import Denial, quoted
 from toolbox.models import ASK_HUMAN, Protection, Risk, Tool, Toolset, Verdict

@@ -13,7 +13,6 @@ from access.db.batch_cache import once_per_batch
 from access.refusals import Invalid
 from access.text import Path
 from dmn import jsontext, types
-from dmn.engine.spelling import normal_name
 from dmn.feel import Type
 from toolbox.guard import json_schema, members
 from toolbox.guard.arguments import label
@@ -85,7 +84,7 @@ class FactMapping:
         self._by_spelling = {spelling: each for each in facts for spelling in each.spellings}
         self._by_folded_key = {folded(each.key): each for each in facts}
         # By each listed name, the fact that it feeds, if any.
-        self.fed = {name: self._by_spelling.get(normal_name(name)) for name in self._listed}
+        self.fed = {name: self._by_spelling.get(dmn.normal_name(name)) for name in self._listed}
         # The listed names whose values need no closer look. Most calls have only such names.
         self._plain = {
             name
@@ -97,7 +96,7 @@ class FactMapping:
         }
 
     def _fact(self, name: str) -> _Fact | None:
-        return self.fed[name] if name in self.fed else self._by_spelling.get(normal_name(name))
+        return self.fed[name] if name in self.fed else self._by_spelling.get(dmn.normal_name(name))
 
     @once_per_batch
     def _within(self, name: str) -> "FactMapping | None":
@@ -150,7 +149,7 @@ class FactMapping:
         """An open schema feeds only what it lists: what a model calls the rest is anybody's guess."""
         listed: dict[str, list[Any]] = {}
         for name, inner in self._listed.items():
-            listed.setdefault(normal_name(name), []).extend(inner)
+            listed.setdefault(dmn.normal_name(name), []).extend(inner)
         spare = [name for name in listed if name not in self._by_spelling]
         alike = {folded(name): name for name in spare}
         for each in self._facts:
@@ -164,7 +163,7 @@ class FactMapping:
                 continue
             fact, twin = ".".join((*keys, each.key)), alike.get(folded(each.key))
             dispensable = not each.required and not twin
-            if not dispensable or {fact, ".".join(each.path)}.isdisjoint(map(normal_name, absent)):
+            if not dispensable or {fact, ".".join(each.path)}.isdisjoint(map(dmn.normal_name, absent)):
                 nearest = twin or _nearest(each.key, spare or listed)
                 yield Unfed(fact, nearest and ".".join((*keys, nearest)), dispensable, each.path[0])
 

@@ -9,7 +9,7 @@ from access.refusals import Invalid, NotFound
 from approvals.kinds import Content, Description, Drift, Kind
 from approvals.models import Approval
 from decisions.held import marked_in_rulesets
-from dmn.engine.measuring import CallMeasures
+from dmn.measures import CallMeasures
 from toolbox.guard import feeding, members
 from toolbox.guard.evaluation import ALLOWED, DENIED, GuardResult, evaluate
 from toolbox.models import Tool, Toolset

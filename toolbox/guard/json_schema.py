@@ -13,8 +13,7 @@ from jsonschema.exceptions import best_match
 
 from access.api.openapi import Schema
 from access.text import leaves
-from dmn import jsontext
-from dmn.step_limit import count_steps
+from dmn import count_steps, jsontext
 from toolbox.guard import anchors, patterns
 
 MAX_BYTES = 512 * 1024

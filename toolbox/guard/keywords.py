@@ -16,8 +16,7 @@ from jsonschema import FormatChecker
 
 from access.api.openapi import Schema
 from access.text import Path
-from dmn import jsontext
-from dmn.step_limit import count_steps
+from dmn import count_steps, jsontext
 from toolbox.guard import patterns
 from toolbox.guard.json_schema import target
 

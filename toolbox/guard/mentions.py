@@ -8,7 +8,7 @@ from typing import Any
 import regex
 
 from access.text import Path, fold_words, leaves
-from dmn.step_limit import count_steps
+from dmn import count_steps
 from toolbox.guard.arguments import label
 from toolbox.guard.keywords import is_number
 from toolbox.guard.proposals import quoted

@@ -17,7 +17,7 @@ from access.pages.forms import search_text
 from approvals import kinds, searching
 from approvals.models import Approval
 from dmn import jsontext
-from dmn.engine.measuring import CallMeasures, Measures
+from dmn.measures import CallMeasures, Measures
 from toolbox.guard.evaluation import evaluate
 from toolbox.models import Tool, Toolset, Verdict
 from toolbox.toolsets.views.forms import TrialForm, indented

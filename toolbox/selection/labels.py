@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from dmn import Error
 from dmn.formats import sheets
-from dmn.formats.sheets.grid import Sheet, word
+from dmn.formats.sheets import Sheet, word
 from toolbox.models import ASK_HUMAN
 from toolbox.selection.report import Labelled
 

@@ -14,7 +14,7 @@ from access.pages.common import person, requires
 from access.pages.forms import refusal_to_form
 from access.refusals import Invalid, Refusal
 from dmn import Error
-from dmn.limits import MAX_SHEET_BYTES
+from dmn.formats.sheets import MAX_SHEET_BYTES
 from toolbox.models import ASK_HUMAN
 from toolbox.selection import actions, labels, local, remote
 from toolbox.selection.choices import Option

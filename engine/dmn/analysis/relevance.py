@@ -27,12 +27,12 @@ from dmn.analysis.symbolic.executor import Approvals, Bindings, Leaf, SymbolicEx
 from dmn.analysis.symbolic.grid import Grid
 from dmn.analysis.symbolic.space import Space
 from dmn.analysis.symbolic.terms import FAILED, is_constant, terms_in
-from dmn.engine.spelling import normal_name
 from dmn.facts.faults import InvalidFacts, Misfit
 from dmn.facts.readers import Readers
 from dmn.facts.signature import FactSpec, Signature
 from dmn.feel import Value
 from dmn.model import Model
+from dmn.naming import normal_name
 
 _TRIALS = 24
 _MAX_LEAVES = 30_000

@@ -11,8 +11,9 @@ from dmn.compare.pairing import Key, Pairing
 from dmn.compare.settings import differences, settings
 from dmn.compare.tables import NO_TABLE, compare_tables, same_ids
 from dmn.document import Decision, Definitions, KnowledgeModel, Table, all_parts, boxes
-from dmn.engine.measuring import NO_MEASURES, of_columns
+from dmn.engine.measuring import of_columns
 from dmn.engine.units import modules_of
+from dmn.measures import NO_MEASURES
 
 # For each list of a model: what one item is called, and the fields by which it is known again, the surest first.
 _LISTS = {

@@ -4,7 +4,9 @@ A function that changes a document gives a new `Definitions`, and leaves those t
 """
 
 from dmn.formats.origin import origin_in_xml, with_origin
-from dmn.merge import Clash, Side, follow_renames, merge, with_ids_of
+from dmn.merge import follow_renames, merge
+from dmn.merge.clashes import Clash, Side
+from dmn.merge.ids import with_ids_of
 from dmn.naming import Unique
 from dmn.plain.headings import Heading, Vocabulary
 from dmn.plain.parsed import ParsedText, parse_texts

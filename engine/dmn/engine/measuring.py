@@ -2,112 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from decimal import Decimal
-from typing import Any
-
-from msgspec import Struct
+from collections.abc import Iterable, Mapping
 
 from dmn import document as doc
 from dmn.engine.checks import tables_in
 from dmn.engine.types import innermost, measure_of
 from dmn.engine.units import Unit
-from dmn.facts.readers import key_of
 from dmn.feel import ANY, ContextType, Type
-from dmn.measures import NO_MEASURE, Measure, Quantity
+from dmn.measures import NO_MEASURE, NO_MEASURES, Measure, Measures
 from dmn.tables.policies import aggregates
 
 # Types that refer to each other can spell out to a size that doubles with each level.
 _MAX_FIELDS = 2_000
 _MAX_LINKS = 20
-
-
-class Measures(Struct, frozen=True):
-    """The measure of a value, and those of its fields. A list has the measures of its items."""
-
-    own: Measure = NO_MEASURE
-    fields: dict[str, Measures] = {}
-
-    @classmethod
-    def of_fields(cls, fields: Mapping[str, Measures]) -> Measures:
-        return cls(fields={name: inner for name, inner in fields.items() if inner})
-
-    def __bool__(self) -> bool:
-        return bool(self.own or self.fields)
-
-    def __or__(self, other: Measures) -> Measures:
-        """What these leave unsaid comes from the other."""
-        return Measures(
-            self.own | other.own, {name: self.at(name) | other.at(name) for name in self.fields | other.fields}
-        )
-
-    def at(self, *path: str) -> Measures:
-        """Each field may go by its name or its key."""
-        found = self
-        for step in path:
-            by_key = (inner for name, inner in found.fields.items() if key_of(name) == step)
-            found = found.fields.get(step) or next(by_key, NO_MEASURES)
-        return found
-
-    def label(self, value: Any) -> Any:
-        """The value for showing to people: each number that has a measure is a `Quantity`."""
-        if not self:
-            return value
-        if isinstance(value, dict):
-            return {name: self.at(name).label(item) for name, item in value.items()}
-        if isinstance(value, list):
-            return [self.label(item) for item in value]
-        return Quantity(value, self.own) if self.own and type(value) in (int, Decimal) else value
-
-    def beside(self, other: Measures, path: str = "") -> Iterator[tuple[str, Measure, Measure]]:
-        """Each path, such as `lines.price`, at which either has a measure, with this one's and the other's."""
-        if self.own or other.own:
-            yield path, self.own, other.own
-        for name in self.fields | other.fields:
-            yield from self.at(name).beside(other.at(name), f"{path}.{name}" if path else name)
-
-    def other_units(self, later: Measures) -> list[tuple[str, str, str]]:
-        """The paths at which a number means something else than it did, each with both units."""
-        units = ((path, was.unit, now.unit) for path, was, now in self.beside(later))
-        return [(path, was, now) for path, was, now in units if was and now and was != now]
-
-    def to_json(self) -> dict[str, Any]:
-        fields = {name: inner.to_json() for name, inner in self.fields.items()}
-        parts = {"unit": self.own.unit, "decimals": self.own.decimals, "fields": fields}
-        return {key: part for key, part in parts.items() if part or part == 0}
-
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Measures:
-        own = Measure(data.get("unit", ""), int(data["decimals"]) if "decimals" in data else None)
-        return cls(own, {name: cls.from_json(inner) for name, inner in data.get("fields", {}).items()})
-
-
-NO_MEASURES = Measures()
-
-
-class CallMeasures(Struct, frozen=True):
-    """Those of a call's facts and of its result. What is stored has them under `measures`, if there are any."""
-
-    facts: Measures = NO_MEASURES
-    result: Measures = NO_MEASURES
-
-    def say_other_unit(self, later: CallMeasures) -> str:
-        """Such as "`amount` was in EUR, and is now in USD." It is empty if every number means what it did."""
-        for path, was, now in self.facts.other_units(later.facts) or self.result.other_units(later.result):
-            return f"{f'`{path}`' if path else 'The result'} was in {was}, and is now in {now}."
-        return ""
-
-    def stored(self) -> dict[str, Any]:
-        both = {"facts": self.facts.to_json(), "result": self.result.to_json()}
-        return {"measures": both} if self.facts or self.result else {}
-
-    @classmethod
-    def stored_in(cls, data: Mapping[str, Any]) -> CallMeasures:
-        both = data.get("measures", {})
-        return cls(Measures.from_json(both.get("facts", {})), Measures.from_json(both.get("result", {})))
-
-
-NO_CALL_MEASURES = CallMeasures()
 
 
 def of_type(kind: Type) -> Measures:

@@ -1,13 +1,11 @@
 """A document whose names are in the normal form that FEEL's parser gives to their uses."""
 
-from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import asdict, replace
 
 from dmn.document import Part
-from dmn.errors import Error
-from dmn.feel import normal
+from dmn.naming import normal_name
 
 _NAMES = ("name", "type", "variable", "returns")
 
@@ -30,9 +28,3 @@ def _field(field: str, value: Any) -> Any:
         items = [_field("", item) for item in value]
         return items if any(new is not old for new, old in zip(items, value, strict=True)) else value
     return value
-
-
-def normal_name(name: str) -> str:
-    with suppress(Error):  # each use of such a name is reported
-        return normal(name)
-    return name

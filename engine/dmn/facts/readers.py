@@ -1,12 +1,9 @@
 """Readers of a call's facts, and of the lists and structures in them. Each says all that is wrong at once."""
 
-import re
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from dmn import feel
-from dmn.engine.spelling import normal_name
 from dmn.engine.types import (
     FullList,
     Inferred,
@@ -31,18 +28,10 @@ from dmn.facts.scalars import (
 )
 from dmn.feel import ContextType, ListType, Scope, Type, Value
 from dmn.limits import MAX_FAULTS, MAX_ITEMS, MAX_NESTING
+from dmn.naming import key_of, normal_name
 from dmn.step_limit import count_steps
 
 type RecordReader = Callable[[Mapping[Any, Any]], dict[str, Value]]
-
-
-def key_of(name: str) -> str:
-    """The name itself if it is an identifier, and else its snake_case form."""
-    if name.isidentifier():
-        return name
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", re.sub("['\u2019]", "", name)).lower())
-    key = "_".join(words)
-    return key if key.isidentifier() else f"_{key}"
 
 
 def field_keys(structure: ContextType) -> dict[str, str]:

@@ -6,7 +6,6 @@ from decimal import Decimal
 from typing import Any
 
 from dmn import feel
-from dmn.engine.measuring import NO_MEASURES, Measures
 from dmn.engine.types import (
     Allowed,
     Local,
@@ -26,7 +25,7 @@ from dmn.facts.readers import field_keys
 from dmn.facts.scalars import TEMPORAL, expectation
 from dmn.feel import ContextType, ListType, Type, Value
 from dmn.feel.numbers import is_whole
-from dmn.measures import Measure, say_limit
+from dmn.measures import NO_MEASURES, Measure, Measures, say_limit
 
 type Schema = dict[str, Any]
 

@@ -7,15 +7,17 @@ from typing import Any
 import msgspec
 
 from dmn import document as doc
-from dmn.engine.measuring import NO_MEASURES, CallMeasures, Measures, of_type
+from dmn.engine.measuring import of_type
 from dmn.engine.references import references
 from dmn.engine.types import base_name, description_of, enumeration
 from dmn.engine.units import Unit
 from dmn.errors import Error
 from dmn.facts.faults import InvalidFacts, Misfit, fault
-from dmn.facts.readers import Field, Readers, RecordReader, key_of, tolerant_reader
+from dmn.facts.readers import Field, Readers, RecordReader, tolerant_reader
 from dmn.facts.schema import Schema, SchemaWriter, plain_json
 from dmn.feel import Scope, Type, Value
+from dmn.measures import NO_MEASURES, CallMeasures, Measures
+from dmn.naming import key_of
 
 
 class FactSpec(msgspec.Struct, frozen=True, kw_only=True):

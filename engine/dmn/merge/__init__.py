@@ -10,12 +10,10 @@ from contextlib import suppress
 
 from dmn.document import Definitions, all_ids
 from dmn.errors import Error
-from dmn.merge.clashes import Clash, Settle, Side
+from dmn.merge.clashes import Settle
 from dmn.merge.ids import with_ids_of, with_shared_additions
 from dmn.merge.merger import Merger
 from dmn.rename import rename
-
-__all__ = ["Clash", "Settle", "Side", "follow_renames", "merge", "with_ids_of"]
 
 
 def merge(base: Definitions, mine: Definitions, theirs: Definitions, settle: Settle) -> Definitions:

@@ -8,13 +8,13 @@ import msgspec
 
 from dmn import document as doc
 from dmn import feel
-from dmn.engine.measuring import NO_MEASURES, of_columns
+from dmn.engine.measuring import of_columns
 from dmn.engine.types import base_name
 from dmn.errors import Error, Problem
 from dmn.feel import syntax
 from dmn.feel.names import NO_NAMES
 from dmn.fields import list_path, structure_at
-from dmn.measures import is_currency, split_heading
+from dmn.measures import NO_MEASURES, is_currency, split_heading
 from dmn.model import Model
 from dmn.parsing import try_parse, try_parse_tests
 from dmn.plain.formulas import as_formula, is_valid, read_formula

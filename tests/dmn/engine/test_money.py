@@ -6,8 +6,7 @@ import pytest
 from lxml import etree
 
 import dmn
-from dmn.analysis import analyze, diff, why_not
-from dmn.analysis.proofs import prove_guarantees
+from dmn.analysis import analyze, diff, prove_guarantees, why_not
 from dmn.cases import run_cases
 from dmn.compare import compare
 from dmn.document import Case, Each, Guarantee, ItemDefinition, Output

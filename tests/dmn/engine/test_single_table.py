@@ -11,7 +11,7 @@ import pytest
 from dmn.document import Output
 from dmn.engine import runner
 from dmn.engine.single_table import with_fast_path
-from dmn.facts.readers import key_of
+from dmn.naming import key_of
 from dmn.tables import index
 from tests.dmn.engine.build import fact, model, table
 

@@ -19,7 +19,3 @@ z3 runs in a child process, under a limit of time and of memory. Only `solver` i
 `solver`. The first question pays for starting the child and for translating the model; later ones take milliseconds.
 docs/proving.md says what a proof covers.
 """
-
-from dmn.analysis.proofs.guarantees import Verdict, prove_guarantees
-
-__all__ = ["Verdict", "prove_guarantees"]

@@ -16,7 +16,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dmn import document as doc
 from dmn.engine.graph import reach
 from dmn.engine.site import Site
-from dmn.engine.spelling import normal_name
 from dmn.engine.units import Unit
 from dmn.facts.usage.flow import FlowAnalysis, TooComplex
 from dmn.facts.usage.places import HOLDS, Consumer, FactPlace
@@ -25,6 +24,7 @@ from dmn.facts.usage.trees import parsed
 from dmn.facts.usage.values import Ref, only
 from dmn.feel import Type
 from dmn.feel.wording import shortened
+from dmn.naming import normal_name
 
 __all__ = ["HOLDS", "Consumer", "Usage"]
 

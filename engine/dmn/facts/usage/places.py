@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dmn.engine.spelling import normal_name
 from dmn.engine.types import constraints, innermost
 from dmn.engine.units import Unit
 from dmn.facts.usage.kinds import Variable, is_local, kinds_of
 from dmn.feel import ANY, ContextType, ListType, Type
 from dmn.limits import MAX_NESTING
+from dmn.naming import normal_name
 from dmn.tables.sets import literals
 
 # A decision, or the holds.

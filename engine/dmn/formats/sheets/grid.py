@@ -7,10 +7,10 @@ from typing import ClassVar, NamedTuple
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.datetime import WINDOWS_EPOCH
 
-from dmn.engine.spelling import normal_name
 from dmn.errors import Error
 from dmn.feel.wording import shortened
 from dmn.limits import MAX_SHEET_CELLS
+from dmn.naming import normal_name
 
 
 class Cell(NamedTuple):

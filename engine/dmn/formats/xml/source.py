@@ -11,11 +11,11 @@ import msgspec
 from lxml import etree
 
 from dmn.document import Foreign, Output, Retyped
-from dmn.engine.spelling import normal_name
 from dmn.errors import Error
 from dmn.formats.xml.kept import Element, Kept, drop_dangling, tag_of
 from dmn.formats.xml.vocabulary import RW, TYPE_SPELLINGS
 from dmn.limits import MAX_XML_ELEMENTS
+from dmn.naming import normal_name
 
 # These mean in JUEL, JavaScript, Groovy and Python what they mean in FEEL.
 _SAME_IN_ANY_LANGUAGE = re.compile(r'"[^"\\$#]*"|-?\d+(\.\d+)?|(?!(None|True|False)$)[A-Za-z_]\w*')
