@@ -10,7 +10,7 @@ from django.http import HttpRequest
 
 from access.accounts import actions
 from access.models import Account
-from access.pages.common import person
+from access.pages.decorators import person
 from access.roles import Role
 
 admin.site.unregister(Group)

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 
 from access.authorization import Permission, holders_of, is_allowed
 from access.models import Account
-from access.pages.common import person
+from access.pages.decorators import person
 from approvals.actions.queues import save_queue
 from approvals.durations import WordedDurationField
 from approvals.models import Queue
@@ -84,6 +84,6 @@ class QueueAdmin(admin.ModelAdmin[Queue]):
 
 
 def _warn_of_shortfalls(request: HttpRequest, queue: Queue | None = None) -> None:
-    for demand, why in understaffed_holds():
-        if queue is None or queue.name == (demand.hold_reason.queue or Queue.DEFAULT):
-            messages.warning(request, f"{demand.what} can never be met. {why.replace('`', '')}")
+    for hold, why in understaffed_holds():
+        if queue is None or queue.name == (hold.hold_reason.queue or Queue.DEFAULT):
+            messages.warning(request, f"{hold.what} can never be met. {why.replace('`', '')}")

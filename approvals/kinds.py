@@ -125,11 +125,11 @@ class Kind(ABC):
         """By approval, the facts that are marked as sensitive today, which they may not have been when it was asked."""
         return {}
 
-    def exhibit(self, approval: Approval) -> str:
+    def preview_html(self, approval: Approval) -> str:
         """Safe HTML to show beside the outcome, such as a picture of it."""
         return ""
 
-    def sequel(self, approval: Approval) -> str:
+    def follow_up(self, approval: Approval) -> str:
         """What has come of it since it ended, for whoever is asked for the very same thing again."""
         return ""
 
@@ -140,7 +140,7 @@ class Kind(ABC):
         """The JSON Schema of what may be given for each name in `Description.amendable`, as far as that is known."""
         return {}
 
-    def judge_again(self, approval: Approval, changes: Mapping[str, Any]) -> tuple[object, Content]:
+    def reevaluate(self, approval: Approval, changes: Mapping[str, Any]) -> tuple[object, Content]:
         """Validate the changed facts as a new request's, and give its question and content. No hold need apply."""
         raise Invalid.at("", "not_amendable", "This kind of request cannot be amended. Approve it or reject it.")
 

@@ -56,7 +56,7 @@ class Roster:
         return f"It needs the approval of {people(hold_reason.approvals)}, and {only(len(able))}{where} can approve."
 
 
-class Demand(NamedTuple):
+class ActiveHold(NamedTuple):
     """A hold that is in force. `what` reads like "Refund, hold 2", and `url` is its page."""
 
     what: str
@@ -65,17 +65,15 @@ class Demand(NamedTuple):
     resource: Resource | None = None
 
 
-_sources: list[Callable[[], Iterable[Demand]]] = []
+_sources: list[Callable[[], Iterable[ActiveHold]]] = []
 
 
-def register(source: Callable[[], Iterable[Demand]]) -> None:
+def register(source: Callable[[], Iterable[ActiveHold]]) -> None:
     """The apps that have holds lie above this one."""
     _sources.append(source)
 
 
-def understaffed_holds() -> list[tuple[Demand, str]]:
+def understaffed_holds() -> list[tuple[ActiveHold, str]]:
     """The holds in force that can never be met, each with the reason."""
     roster = Roster()
-    return [
-        (demand, why) for source in _sources for demand in source() if (why := roster.shortfall(demand.hold_reason))
-    ]
+    return [(hold, why) for source in _sources for hold in source() if (why := roster.shortfall(hold.hold_reason))]

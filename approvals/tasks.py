@@ -1,31 +1,31 @@
 from celery import shared_task
 
-from approvals.actions import timing
+from approvals.actions import timers
 from approvals.models import Approval, ApprovalRequirement
-from approvals.outbox import sending
+from approvals.outbox import dispatcher
 
 
 @shared_task
 def advance_due() -> None:
-    for id in timing.due():
-        timing.advance(id)
+    for id in timers.due():
+        timers.advance(id)
 
 
 @shared_task
 def deliver(lane: int | None, head: str) -> None:
     """`head` names what is first in line, by which the sweep tells new work from a repeat."""
-    sending.start(lane)
+    dispatcher.start(lane)
 
 
 @shared_task
 def prune_deliveries() -> None:
-    sending.prune()
+    dispatcher.prune()
 
 
 def sweep() -> None:
-    for lane, head in sending.due_lanes().items():
+    for lane, head in dispatcher.due_lanes().items():
         deliver.delay(lane, head)
-    if sending.has_old():
+    if dispatcher.has_old():
         prune_deliveries.delay()
     if Approval.objects.overdue().exists() or ApprovalRequirement.objects.due().exists():
         advance_due.delay()

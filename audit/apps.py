@@ -3,7 +3,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models.signals import post_migrate
 
-from audit import guards
+from audit import triggers
 
 
 def _after_migrating(**_: object) -> None:
@@ -19,5 +19,5 @@ class AuditConfig(AppConfig):
     name = "audit"
 
     def ready(self) -> None:
-        post_migrate.connect(guards.install)
+        post_migrate.connect(triggers.install)
         post_migrate.connect(_after_migrating, sender=self)

@@ -37,7 +37,8 @@ PARAMETERS = {
 def policy() -> Definitions:
     """The serving benchmark's table, in which every fifth rule denies and the others allow."""
     [decision] = WORKLOAD.definitions.decisions
-    assert isinstance(table := decision.logic, Table)
+    table = decision.logic
+    assert isinstance(table, Table)
     rules = [replace(rule, then=['"allow"' if n % 5 else '"deny"']) for n, rule in enumerate(table.rules)]
     table = replace(table, outputs=[replace(table.outputs[0], type="string")], rules=rules)
     return replace(WORKLOAD.definitions, decisions=[replace(decision, logic=table)])

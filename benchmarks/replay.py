@@ -41,7 +41,7 @@ def measure() -> None:
     from access.models import Account
     from decisions import recording
     from decisions.actions import deciding, drafts, publishing
-    from decisions.proving import replaying
+    from decisions.proving import replays
     from decisions.proving.models import Replay
 
     editor = actions.save_account(Account(username="editor", roles=["author", "publisher"]), actor="benchmark")
@@ -52,11 +52,11 @@ def measure() -> None:
     content = ruleset.draft.replace("> 30", "> 14")
 
     def replay() -> int:
-        started = replaying.start(ruleset, content, actor=editor)
+        started = replays.start(ruleset, content, actor=editor)
         while Replay.objects.due().exists():
-            replaying.take_turn(started.id)
+            replays.take_turn(started.id)
         started.refresh_from_db()
-        return replaying.tally_of(started).changed
+        return replays.tally_of(started).changed
 
     print(f"{'records':>8} {'changed':>8} {'seconds':>8} {'to the engine':>14} {'peak MB':>8}")
     calls: list[dict[str, Any]] = []

@@ -10,12 +10,12 @@ class DecisionsConfig(AppConfig):
         from audit import states
         from decisions import tracked
         from decisions.actions.deciding import KIND
-        from decisions.held import HeldDecision
+        from decisions.approval_kind import DecisionKind
         from decisions.models import RuleSet
-        from decisions.staffing import demands
+        from decisions.staffing import active_holds
 
-        kinds.register(KIND, HeldDecision())
-        staffing.register(demands)
+        kinds.register(KIND, DecisionKind())
+        staffing.register(active_holds)
         states.register(tracked.RULESETS)
         states.register(tracked.VERSIONS)
         scopes.register("ruleset", lambda: RuleSet.objects.values_list("slug", flat=True))

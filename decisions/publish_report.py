@@ -20,7 +20,7 @@ from dmn.compare import Comparison, compare
 
 
 @dataclass
-class Briefing:
+class PublishReport:
     """templates/decisions/publish_report.html shows it.
 
     `base` is the version that the content would follow, and `frozen` the time when the content left the draft.
@@ -32,10 +32,10 @@ class Briefing:
     frozen: datetime | None = None
 
     @staticmethod
-    def of_version(version: Version, base: Version | None) -> "Briefing":
-        return Briefing(version.ruleset, version_model(version), base, frozen_at(version))
+    def of_version(version: Version, base: Version | None) -> "PublishReport":
+        return PublishReport(version.ruleset, version_model(version), base, frozen_at(version))
 
-    def against(self, base: Version | None) -> "Briefing":
+    def against(self, base: Version | None) -> "PublishReport":
         """With another base. It keeps the analysis, which is too slow to repeat under a lock."""
         other = replace(self, base=base)
         other.soundness = self.soundness
@@ -48,7 +48,10 @@ class Briefing:
     @cached_property
     def faults(self) -> list[dmn.Problem]:
         found = checks.problems(self.model)
-        return [*(analysis.waived(found) if self.frozen else found), *checks.conflicts(self.ruleset, self.model)]
+        return [
+            *(analysis.unfinished_as_warnings(found) if self.frozen else found),
+            *checks.conflicts(self.ruleset, self.model),
+        ]
 
     @cached_property
     def soundness(self) -> Soundness:
@@ -125,9 +128,9 @@ class Briefing:
         return version_model(self.base).definitions if self.base else None
 
 
-def between(ruleset: RuleSet, old: str, new: str) -> Briefing:
+def between(ruleset: RuleSet, old: str, new: str) -> PublishReport:
     """Two contents, as a query names them. With no `new` it is the draft, and with no `old` what came before."""
     later = None if new in ("", "draft") else ruleset.version(new)
     before = ruleset.version_before(later.number) if later else ruleset.latest
     base = ruleset.version(old) if old else before
-    return Briefing.of_version(later, base) if later else Briefing(ruleset, draft_model(ruleset), base)
+    return PublishReport.of_version(later, base) if later else PublishReport(ruleset, draft_model(ruleset), base)

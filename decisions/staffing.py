@@ -10,7 +10,7 @@ from cachetools import LRUCache, cached
 import dmn
 from approvals.kinds import HoldReason
 from approvals.models import Queue
-from approvals.staffing import Demand, Roster
+from approvals.staffing import ActiveHold, Roster
 from decisions.models import RuleSet, Version
 
 
@@ -52,8 +52,8 @@ def _published_hold_reasons(version: Version) -> list[HoldReason]:
     return _hold_reasons(dmn.decode(version.content))
 
 
-def demands() -> Iterator[Demand]:
+def active_holds() -> Iterator[ActiveHold]:
     """The holds of the live versions."""
     for ruleset in RuleSet.objects.exclude(live=None).order_by("name"):
         for index, hold_reason in enumerate(_published_hold_reasons(ruleset.live) if ruleset.live else ()):
-            yield Demand(f"{ruleset}, hold {index + 1}", ruleset.get_absolute_url(), hold_reason, ruleset)
+            yield ActiveHold(f"{ruleset}, hold {index + 1}", ruleset.get_absolute_url(), hold_reason, ruleset)

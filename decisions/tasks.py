@@ -5,31 +5,31 @@ from uuid import UUID
 from celery import shared_task
 from django.utils import timezone
 
-from decisions.actions import reviewing
+from decisions.actions import submissions
 from decisions.models import Submission
-from decisions.proving import replaying
+from decisions.proving import replays
 from decisions.proving.models import Replay
 
 
 @shared_task
 def publish_due(id: str) -> None:
-    reviewing.publish_due(UUID(id))
+    submissions.publish_due(UUID(id))
 
 
 @shared_task
 def replay(id: str) -> None:
-    replaying.take_turn(UUID(id))
+    replays.take_turn(UUID(id))
 
 
 @shared_task
 def forget_replays() -> None:
-    replaying.outdated().delete()
+    replays.outdated().delete()
 
 
 def sweep() -> None:
     for waiting in Replay.objects.due().values_list("pk", flat=True):
         replay.delay(str(waiting))
-    if replaying.outdated().exists():
+    if replays.outdated().exists():
         forget_replays.delay()
     due = Submission.objects.filter(status=Submission.Status.SCHEDULED, publish_at__lte=timezone.now())
     for id in due.values_list("pk", flat=True):

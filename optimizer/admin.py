@@ -5,11 +5,11 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 
-from access.pages.common import person
+from access.pages.decorators import person
 from approvals.durations import WordedDurationField
 from approvals.kinds import HoldReason
 from approvals.staffing import Roster
-from optimizer.actions import requiring
+from optimizer.actions import requirements
 from optimizer.models import Requirement
 
 
@@ -34,7 +34,7 @@ class RequirementAdmin(admin.ModelAdmin[Requirement]):
     actions = None
 
     def save_model(self, request: HttpRequest, obj: Requirement, form: Any, change: bool) -> None:
-        requiring.require(obj, actor=person(request))
+        requirements.require(obj, actor=person(request))
 
     def delete_model(self, request: HttpRequest, obj: Requirement) -> None:
-        requiring.lift(obj, actor=person(request))
+        requirements.lift(obj, actor=person(request))

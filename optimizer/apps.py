@@ -13,7 +13,7 @@ class OptimizerConfig(AppConfig):
 
         kinds.register(held.JOB, held.HeldJob())
         kinds.register(held.CHECK, held.HeldCheck())
-        staffing.register(held.demands)
+        staffing.register(held.active_holds)
         states.register(tracked.JOBS)
         states.register(tracked.REQUIREMENTS)
         scopes.register("kind", KINDS.keys)

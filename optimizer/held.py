@@ -7,17 +7,17 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 
 from access.models import Account
-from approvals.actions import holding
+from approvals.actions import creation
 from approvals.kinds import Content, Description, Drift, Kind
 from approvals.models import Approval
-from approvals.staffing import Demand
+from approvals.staffing import ActiveHold
 from decisions.models import RuleSet, Version
 from dmn import jsontext
 from optimizer import pictures
 from optimizer.models import Answer, Job, Requirement, Status
 
 JOB, CHECK = "job", "plan_check"
-MEANINGS = {
+STATUS_MESSAGES = {
     Status.QUEUED: "It waits for a worker.",
     Status.RUNNING: "The solver is at work. The best plan so far is kept.",
     Status.OPTIMAL: "This is the best plan, and that is proved.",
@@ -35,15 +35,15 @@ def version_fields(version: Version | None) -> dict[str, Any]:
 
 def hold_request(
     held: str, requester: Account, kind: str, version: Version | None, *, digest: str, reference: str
-) -> holding.Request:
+) -> creation.Request:
     """`held` is JOB or CHECK. A limited token must reach both the kind and the rule set."""
     ruleset = version.ruleset.subject if version else ""
-    return holding.Request(
+    return creation.Request(
         kind=held, requester=requester, question=digest, reference=reference, about=f"kind:{kind}", steered_by=ruleset
     )
 
 
-def request_of(job: Job) -> holding.Request:
+def request_of(job: Job) -> creation.Request:
     return hold_request(JOB, job.requester, job.kind, job.version, digest=job.asked, reference=job.reference)
 
 
@@ -65,9 +65,9 @@ def content_of(job: Job, answer: Answer) -> Content:
     )
 
 
-def demands() -> Iterator[Demand]:
+def active_holds() -> Iterator[ActiveHold]:
     for each in Requirement.objects.select_related("queue"):
-        yield Demand(str(each), reverse("admin:optimizer_requirement_change", args=[each.pk]), each.hold_reason)
+        yield ActiveHold(str(each), reverse("admin:optimizer_requirement_change", args=[each.pk]), each.hold_reason)
 
 
 def _source(what: str, details: Mapping[str, Any]) -> str:
@@ -87,7 +87,7 @@ class HeldJob(_UnderRuleSet):
 
     def describe(self, approval: Approval) -> Description:
         details, result = approval.details, approval.payload["result"]
-        reasons = [MEANINGS[Status(result["status"])]]
+        reasons = [STATUS_MESSAGES[Status(result["status"])]]
         if result["plan"] is None:
             outcome: object = f"No plan. {result['conflict']['message']}"
         else:
@@ -101,7 +101,7 @@ class HeldJob(_UnderRuleSet):
             source=_source(f"the {details['kind']} solver", details),
         )
 
-    def exhibit(self, approval: Approval) -> str:
+    def preview_html(self, approval: Approval) -> str:
         job = approval.jobs.select_related("answer").order_by("id").first()
         return render_to_string("optimizer/exhibit.html", {"job": job, "picture": pictures.draw(job)}) if job else ""
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from celery import shared_task, signals
 
-from optimizer.actions import running
+from optimizer.actions import worker
 from optimizer.models import Job
 
 QUEUE = "jobs"
@@ -13,12 +13,12 @@ QUEUE = "jobs"
 @shared_task(queue=QUEUE)
 def run_jobs(prompted_by: str) -> None:
     """The worker chooses the job. The argument only tells one wake-up call from the next."""
-    running.work()
+    worker.work()
 
 
 @signals.worker_shutting_down.connect
 def _hand_back(**_: Any) -> None:
-    running.stopping.set()
+    worker.stopping.set()
 
 
 def sweep() -> None:

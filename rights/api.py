@@ -12,7 +12,7 @@ from access.rest.views import ApiViewSet, AuthenticatedRequest
 from approvals.api.schemas import ApprovalLink, advice
 from decisions.models import Record
 from rights import reviews
-from rights.explaining import Explanation, explain
+from rights.explanations import Explanation, explain
 
 
 class ReviewSerializer(StrictSerializer):

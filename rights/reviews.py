@@ -12,18 +12,18 @@ from access.models import Account
 from access.refusals import Conflict, Invalid, Refusal
 from access.templatetags.access import brief
 from approvals import kinds
-from approvals.actions import holding
+from approvals.actions import creation
 from approvals.kinds import Content, Description, Drift, Kind
 from approvals.models import OPEN, Approval, Status
 from audit import states
 from audit.actions import lock_chain
-from decisions import outcomes
+from decisions import amendments
 from decisions.models import Record
-from decisions.records.final import Final, finals, is_upheld
+from decisions.records.final_outcome import FinalOutcome, final_outcomes, is_upheld
 from dmn.jsontext import is_same
 from dmn.measures import CallMeasures
 from rights.models import Review
-from rights.proposing import FOLLOW, Proposer, first_ending, history
+from rights.review_content import FOLLOW, Proposer, first_ending, history
 
 KIND = "review"
 MAX_OBSERVATIONS = 10_000
@@ -33,20 +33,20 @@ _OUTDATED = (
 )
 
 
-def _final(id: UUID) -> Final:
-    return finals([Record.objects.select_related("approval", "caller").get(pk=id)], None)[0]
+def _final(id: UUID) -> FinalOutcome:
+    return final_outcomes([Record.objects.select_related("approval", "caller").get(pk=id)], None)[0]
 
 
 def _question(content: Content) -> object:
     return [content.details[name] for name in ("record", "facts", "observations")]
 
 
-def _open_review(final: Final) -> Approval | None:
+def _open_review(final: FinalOutcome) -> Approval | None:
     """Until it has ended, nobody knows what the next one should start from."""
     return final.pending_review or final.uncollected
 
 
-def _unreviewable(final: Final) -> Refusal | None:
+def _unreviewable(final: FinalOutcome) -> Refusal | None:
     record = final.record
     # A late repeat outlives its approval, without which nobody can tell what was already handed out.
     if record.is_erased or record.status == Record.Status.INQUIRY or (record.approval and record.approval.erased_at):
@@ -56,7 +56,7 @@ def _unreviewable(final: Final) -> Refusal | None:
     return None
 
 
-def obstacle(final: Final) -> Refusal | None:
+def obstacle(final: FinalOutcome) -> Refusal | None:
     """Why no new review of it can be asked for now, if none can."""
     if refusal := _unreviewable(final):
         return refusal
@@ -81,11 +81,11 @@ def ask_for_review(
     if not observations.strip() and not corrected_facts:
         raise Invalid.at("/observations", "empty_review", "Give observations, corrected facts, or both.")
     content = Proposer(final, observations.strip()).asked(corrected_facts)
-    request = holding.Request(
+    request = creation.Request(
         kind=KIND, requester=actor, recipient=record.caller, question=_question(content), about=record.ruleset.subject
     )
     with transaction.atomic():
-        holding.lock_requesters([actor])
+        creation.lock_requesters([actor])
         # Not the record's row: sealing and erasing take the chain first, and would deadlock with us.
         lock_chain()
         now = _final(record.pk)
@@ -95,7 +95,7 @@ def ask_for_review(
             raise refusal
         if now.last != final.last:
             raise Conflict("under_review", "Another review of this decision has just ended. Look at it again.")
-        approval, repeat = holding.hold(request, content, title=f"Review: {record.ruleset.name}")
+        approval, repeat = creation.hold(request, content, title=f"Review: {record.ruleset.name}")
         if not repeat:
             states.added(Review.objects.create(approval=approval, record=record))
     return approval, repeat
@@ -133,7 +133,7 @@ def _can_follow(approval: Approval) -> bool:
     return bool(details.get("can_follow", refused)) and FOLLOW not in details["facts"]
 
 
-def _is_outdated(approval: Approval, final: Final) -> bool:
+def _is_outdated(approval: Approval, final: FinalOutcome) -> bool:
     """Whether the rules gave its outcome to facts that neither stand nor were corrected."""
     details = approval.details
     if "upholds" in details or _upholds(approval) or not details["by_rules"]:
@@ -154,7 +154,7 @@ class HeldReview(Kind):
             warnings.append(f"These facts differ from the record's: {', '.join(details['corrected'])}.")
         if given_before := details.get("given_before"):
             warnings.append("This outcome was handed out before, so it is not handed out again.")
-        parts = dict.fromkeys(outcomes.parts(_basis(approval))) if outcome is None else outcomes.parts(outcome)
+        parts = dict.fromkeys(amendments.parts(_basis(approval))) if outcome is None else amendments.parts(outcome)
         follow = {FOLLOW: details["by_rules"] and not upholds} if _can_follow(approval) else {}
         return Description(
             outcome=outcome,
@@ -188,9 +188,9 @@ class HeldReview(Kind):
         model = Proposer(_final(approval.details["record"]), "").model
         ruled = model.signature().measures.result.label(_rules_gave(approval))
         follow = {"type": "boolean", "description": f"The rules give: {brief(ruled)}."}
-        return outcomes.schemas(model, _basis(approval)) | ({FOLLOW: follow} if _can_follow(approval) else {})
+        return amendments.schemas(model, _basis(approval)) | ({FOLLOW: follow} if _can_follow(approval) else {})
 
-    def judge_again(self, approval: Approval, changes: Mapping[str, Any]) -> tuple[object, Content]:
+    def reevaluate(self, approval: Approval, changes: Mapping[str, Any]) -> tuple[object, Content]:
         details = approval.details
         proposer = Proposer(_final(details["record"]), details["observations"])
         content = proposer.amended(details, _basis(approval), _upholds(approval), changes)

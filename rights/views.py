@@ -5,15 +5,15 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from access.authorization import Permission
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.refusals import Refusal
 from approvals.views.changes_form import ChangesForm
-from decisions import outcomes
+from decisions import amendments
 from decisions.compiled import version_model
 from decisions.models import Record
-from decisions.records.final import finals
+from decisions.records.final_outcome import final_outcomes
 from rights import reviews
-from rights.explaining import explain
+from rights.explanations import explain
 
 
 class ReviewForm(ChangesForm):
@@ -30,11 +30,11 @@ def explanation(request: HttpRequest, record: Record) -> HttpResponse:
 
 @requires(Permission.REQUEST_ANY_REVIEW, Record.objects.find)
 def review(request: HttpRequest, record: Record) -> HttpResponse:
-    final = finals([record], person(request))[0]
+    final = final_outcomes([record], person(request))[0]
     if not request.POST and (refusal := reviews.obstacle(final)):
         raise refusal
     model = version_model(record.ruleset.version(final.last.version))
-    schemas = outcomes.schemas(model, None)
+    schemas = amendments.schemas(model, None)
     facts = {fact.name: schemas[fact.name] for fact in model.signature().facts}
     form = ReviewForm(request.POST or None, final.last.facts, facts)
     if form.is_valid():

@@ -13,9 +13,9 @@ from starlette.routing import Router  # noqa: E402
 from starlette.types import ASGIApp  # noqa: E402
 
 import toolbox.mcp.route  # noqa: E402
-from access.api.routing import route, with_length  # noqa: E402
+from access.endpoints.routing import route, with_length  # noqa: E402
 from rulewright.operating import probes  # noqa: E402
-from rulewright.operating.observing import observed  # noqa: E402
+from rulewright.operating.instrumentation import instrumented  # noqa: E402
 from toolbox.endpoints import ENDPOINTS  # noqa: E402
 from toolbox.tools.dispatch import CALL_TOOL  # noqa: E402
 
@@ -24,4 +24,4 @@ router = Router(
     redirect_slashes=False,
     default=with_length(cast(ASGIApp, WSGIMiddleware(_django))),  # type: ignore[arg-type]
 )
-application = observed(router)
+application = instrumented(router)

@@ -9,10 +9,10 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.views.defaults import server_error
 
-from access.api.replies import failure, is_outage
+from access.api.replies import error_reply, is_outage
 from access.authorization import Permission, is_allowed
 from access.models import Account
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.rest.exceptions import http_response
 from access.roles import Role
 from decisions.models import RuleSet
@@ -63,7 +63,7 @@ def failed(request: HttpRequest) -> HttpResponse:
     error = sys.exception()
     if not (isinstance(error, Exception) and is_outage(error)):
         return server_error(request)
-    problem = failure(error)
+    problem = error_reply(error)
     if "text/html" not in request.headers.get("Accept", ""):
         return http_response(problem)
     detail = "It cannot use its database. Wait a moment and reload this page, which sends what you typed again."

@@ -9,16 +9,16 @@ class ToolboxConfig(AppConfig):
         from approvals import kinds
         from audit import states
         from decisions import checks
-        from decisions.actions import naming
+        from decisions.actions import lifecycle
         from toolbox import tracked
-        from toolbox.guard import evaluation, held
+        from toolbox.guard import approval_kinds, evaluation
         from toolbox.models import Toolset
-        from toolbox.toolsets.changes.checks import reliance_on, unfed_by_tools
+        from toolbox.toolsets.changes.checks import dependents_of, unfed_by_tools
 
-        kinds.register(evaluation.CALL, held.HeldCall())
-        kinds.register(evaluation.QUESTION, held.Question())
+        kinds.register(evaluation.CALL, approval_kinds.ToolCallKind())
+        kinds.register(evaluation.QUESTION, approval_kinds.QuestionKind())
         scopes.register("toolset", lambda: Toolset.objects.current().values_list("slug", flat=True))
         checks.register(unfed_by_tools)
-        naming.register(reliance_on)
+        lifecycle.register(dependents_of)
         states.register(tracked.TOOLSETS)
         states.register(tracked.PROTECTIONS)

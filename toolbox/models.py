@@ -15,7 +15,7 @@ from audit.fields import ExactJSONField, new_id
 from audit.models import Sealed
 from decisions.models import MAX_SLUG, Record, RuleSet, validate_slug
 from dmn import jsontext
-from toolbox.guard.proposals import BUT_GOT
+from toolbox.guard.call_parser import BUT_GOT
 from toolbox.selection import models as _selection  # noqa: F401  # Django finds its models through here.
 
 # The name of the toolset of a caller's own decisions, which is not stored.
@@ -114,7 +114,7 @@ class Tool(models.Model):
     def definition(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.FIELDS}
 
-    def but(self, **changes: Any) -> Tool:
+    def copy_with(self, **changes: Any) -> Tool:
         """An unsaved copy with these changes."""
         return Tool(**self.definition | {"imported": self.imported} | changes)
 

@@ -17,7 +17,7 @@ from access.accounts import actions
 from access.authorization import Permission, scopes
 from access.authorization.resources import RESOURCE_TYPES
 from access.models import Account, Token
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.pages.show_once import shows_secret_once
 from access.refusals import Invalid
 

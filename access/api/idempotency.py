@@ -13,7 +13,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from access.api.replies import Reply, failure
+from access.api.replies import Reply, error_reply
 from access.api.requests import checked_name
 from access.api.threads import in_thread
 from access.models import Account, IdempotencyRecord
@@ -63,11 +63,11 @@ class Idempotency:
                 return None
         elif record.fingerprint not in (self._fingerprint, ""):
             detail = "This Idempotency-Key was used for another request. Use a new key for a new request."
-            return failure(Invalid.at("", "key_reused", detail))
+            return error_reply(Invalid.at("", "key_reused", detail))
         elif record.status is not None:
             return Reply(record.status, record.body.encode(), (("Idempotent-Replayed", "true"),))
         detail = "A request with this Idempotency-Key is still being answered. Try again shortly."
-        return failure(Conflict("key_in_use", detail, retry_after=1))
+        return error_reply(Conflict("key_in_use", detail, retry_after=1))
 
     def finish(self, reply: Reply) -> Reply:
         if reply.status == 429 or reply.status >= 500:
@@ -98,7 +98,7 @@ class Idempotency:
         try:
             return self.finish(action()) if slow else self.commit(action)
         except Refusal as refusal:
-            return self.finish(failure(refusal))
+            return self.finish(error_reply(refusal))
         except Exception:
             self.abandon()
             raise
@@ -112,13 +112,13 @@ class Idempotency:
         try:
             return await in_thread(self.finish, await action())
         except Refusal as refusal:
-            return await in_thread(self.finish, failure(refusal))
+            return await in_thread(self.finish, error_reply(refusal))
         except BaseException:
             await in_thread(self.abandon)
             raise
 
 
-def replies(wanted: Callable[[str], bool], *, since: datetime | None = None) -> list[str]:
+def find_replies(wanted: Callable[[str], bool], *, since: datetime | None = None) -> list[str]:
     """The scopes of the kept replies whose text is wanted, of all or of those given since a moment."""
     rows = IdempotencyRecord.objects.exclude(status=None)
     if since:
@@ -127,18 +127,18 @@ def replies(wanted: Callable[[str], bool], *, since: datetime | None = None) -> 
     return [record.scope for page in pages(rows) for record in page if wanted(record.body)]
 
 
-def forget(scopes: Iterable[str]) -> None:
+def erase_replies(scopes: Iterable[str]) -> None:
     """Erase these replies. Their keys stay taken, so that a retry still does nothing."""
     for some in batched(scopes, 500):
-        _forget(IdempotencyRecord.objects.filter(scope__in=some))
+        _erase(IdempotencyRecord.objects.filter(scope__in=some))
 
 
-def forget_before(moment: datetime) -> None:
-    _forget(IdempotencyRecord.objects.filter(expires_at__lt=moment + KEPT_FOR))
+def erase_replies_before(moment: datetime) -> None:
+    _erase(IdempotencyRecord.objects.filter(expires_at__lt=moment + KEPT_FOR))
 
 
-def _forget(records: QuerySet[IdempotencyRecord]) -> None:
-    gone = failure(Conflict("erased", "This request was answered, and the answer has since been erased."))
+def _erase(records: QuerySet[IdempotencyRecord]) -> None:
+    gone = error_reply(Conflict("erased", "This request was answered, and the answer has since been erased."))
     records.filter(status__isnull=False).update(status=gone.status, body=gone.body.decode(), fingerprint="")
 
 

@@ -63,7 +63,7 @@ def is_outage(error: BaseException | None) -> bool:
     return is_full or isinstance(error, OperationalError | InterfaceError)
 
 
-def failure(error: Exception) -> Reply:
+def error_reply(error: Exception) -> Reply:
     """The reply for whatever went wrong. What we did not expect is logged, and the caller learns nothing of it."""
     if isinstance(error, Refusal):
         refusal = error

@@ -14,7 +14,7 @@ from access.audit_log.search import SearchForm, visible_to
 from access.authorization import Permission
 from access.db.pagination import PAGE_SIZE, page
 from access.models import Account
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.pages.downloads import csv_download
 from audit.actions import head
 from audit.models import CHAINED, Entry

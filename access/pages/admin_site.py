@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from access.authorization import Permission, authorize
-from access.pages.common import person
+from access.pages.decorators import person
 from access.refusals import Forbidden
 
 

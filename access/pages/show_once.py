@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 
 from access.models import IdempotencyRecord
-from access.pages.common import View, person
+from access.pages.decorators import View, person
 from dmn import jsontext
 
 # Longer than a session, after which the form is stale anyway.

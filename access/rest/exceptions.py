@@ -6,7 +6,7 @@ from django.core.exceptions import SuspiciousOperation
 from django.http import HttpResponse
 from rest_framework import exceptions
 
-from access.api.replies import Reply, failure
+from access.api.replies import Reply, error_reply
 from access.refusals import Refusal
 from access.rest.serializers import refusal_for
 
@@ -19,7 +19,7 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> HttpResponse
     elif isinstance(error, exceptions.APIException):
         status, error = error.status_code, Refusal(error.default_code, str(error))
         error.status = status
-    response = http_response(failure(error))
+    response = http_response(error_reply(error))
     if response.status_code == 405:
         response["Allow"] = ", ".join(context["view"].allowed_methods)
     return response

@@ -14,7 +14,7 @@ from rest_framework.viewsets import ViewSetMixin
 
 from access.api.idempotency import Idempotency
 from access.api.query import read_query
-from access.api.replies import Reply, failure, reply
+from access.api.replies import Reply, error_reply, reply
 from access.api.requests import MAX_BODY, PREFIX, check_size
 from access.api.sizes import check_lists
 from access.authorization import Permission, ResourceName, ResourceType
@@ -128,4 +128,4 @@ class ApiViewSet(ViewSetMixin, ApiView):
 @csrf_exempt
 def no_such_route(request: HttpRequest) -> HttpResponse:
     hint = "Routes have no trailing slash." if request.path.endswith("/") else f"{PREFIX}/openapi.json lists them all."
-    return http_response(failure(NotFound("no_route", f"There is no such route. {hint}")))
+    return http_response(error_reply(NotFound("no_route", f"There is no such route. {hint}")))

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from access.authorization import Permission
 from access.db.pagination import page
 from access.models import Account, RefusedSignOn
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.sign_in import identities
 
 

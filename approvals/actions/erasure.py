@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from approvals.actions import steps
+from approvals.actions import transitions
 from approvals.models import OPEN, Amendment, Approval, Status, Vote
 from approvals.references import reference_digest
 from audit import states
@@ -31,7 +31,7 @@ def erase(ids: Collection[UUID], *, actor: object, why: str) -> None:
             approval.details, approval.payload, approval.erased_at = {}, {}, timezone.now()
             approval.save()
             if approval.status in OPEN:
-                steps.move(approval, Status.CANCELLED, actor=actor)
+                transitions.move(approval, Status.CANCELLED, actor=actor)
         Vote.objects.filter(approval__in=approvals).update(comment="", note="", for_customer="")
         Amendment.objects.filter(approval__in=approvals).update(changes={}, comment="")
     summary = f"Erased the content of {len(approvals):,} of the approvals"

@@ -11,11 +11,11 @@ from django.utils import timezone
 from access.authorization import Permission
 from access.models import Account
 from access.refusals import Conflict, Invalid
-from approvals import kinds, searching
-from approvals.actions import holding, steps
+from approvals import kinds, search
+from approvals.actions import creation, transitions
+from approvals.eligibility import eligibility_of, recount
 from approvals.models import Approval, ApprovalRequirement, Status, Vote
 from approvals.staffing import Roster
-from approvals.standing import recount, standing
 from audit import states
 
 MAX_COMMENT = 2000
@@ -24,8 +24,8 @@ MAX_AMENDMENTS = 20
 
 def _locked_for_voter(id: UUID, person: Account, revision: int | None) -> Approval:
     """The approval, locked, provided that its content is what this person has seen."""
-    approval = steps.locked_for(person, Permission.APPROVE, id)
-    if refusal := standing(approval, person).refusal:
+    approval = transitions.locked_for(person, Permission.APPROVE, id)
+    if refusal := eligibility_of(approval, person).refusal:
         raise refusal
     if revision is None:
         last = approval.amendments.last()
@@ -50,7 +50,7 @@ def vote(
     """One rejection settles it, even from somebody who approved before. Approving must meet every requirement."""
     approval = _locked_for_voter(id, actor, revision)
     words = {"comment": comment.strip(), "note": note.strip(), "for_customer": for_customer.strip()}
-    if approves and standing(approval, actor).voted:
+    if approves and eligibility_of(approval, actor).voted:
         raise Conflict("already_voted", "You have approved this. It now needs another person.")
     if not approves and not (words["comment"] or words["for_customer"]):
         raise Invalid.at("/comment", "comment_needed", "Say why you reject it. The requester gets your comment.")
@@ -59,13 +59,13 @@ def vote(
     with states.changing(approval):
         _count(approval, actor, approves, words)
         after = {"approves": approves, "revision": approval.revision}
-        steps.note(approval, "voted", f"Voted to {'approve' if approves else 'reject'}", actor=actor, after=after)
+        transitions.note(approval, "voted", f"Voted to {'approve' if approves else 'reject'}", actor=actor, after=after)
         if not approves or not approval.requirements.filter(given__lt=F("approvals")).exists():
             approval.settled_at = timezone.now()
             if approves:
                 approval.expires_at = approval.settled_at + approval.window
                 kinds.of(approval).approved(approval, actor, words["comment"])
-            steps.move(approval, Status.APPROVED if approves else Status.REJECTED, actor=actor)
+            transitions.move(approval, Status.APPROVED if approves else Status.REJECTED, actor=actor)
     return approval
 
 
@@ -92,7 +92,7 @@ def amend(
         raise Conflict("amended_too_often", f"A request can be amended {MAX_AMENDMENTS} times. Approve or reject it.")
     try:
         # Outside the lock, which on SQLite would stop every call for as long as the rules run.
-        question, content = kinds.of(approval).judge_again(approval, changes)
+        question, content = kinds.of(approval).reevaluate(approval, changes)
     except Invalid as invalid:
         if invalid.code == "bad_facts":
             invalid.errors = [{**error, "pointer": f"/changes{error['pointer']}"} for error in invalid.errors]
@@ -106,7 +106,7 @@ def _store_amendment(
 ) -> Approval:
     kind = kinds.of(approval)
     old, before = kind.describe(approval), {"revision": approval.revision}
-    holding.fill(approval, holding.question_digest(approval.kind, question), content)
+    creation.fill(approval, creation.question_digest(approval.kind, question), content)
     new = kind.describe(approval)
     if other_unit := old.measures.say_other_unit(new.measures):
         # Its numbers would keep their digits, and change their meaning.
@@ -120,13 +120,13 @@ def _store_amendment(
     approval.expires_at = min(
         [approval.expires_at, *(timezone.now() + each.expires_in for each in content.hold_reasons)]
     )
-    approval.amended_keywords += searching.keywords(*(change["to"] for change in changed.values()))
+    approval.amended_keywords += search.keywords(*(change["to"] for change in changed.values()))
     with states.changing(approval):
         approval.amendments.create(by=actor, changes=changed, comment=comment.strip(), escalations=escalations)
         _renew_requirements(approval, content.hold_reasons)
         approval.save()
     after = {"revision": approval.revision, "changed": list(changed)}
-    steps.note(approval, "amended", "Amended", actor=actor, before=before, after=after)
+    transitions.note(approval, "amended", "Amended", actor=actor, before=before, after=after)
     return approval
 
 
@@ -147,7 +147,7 @@ def _renew_requirements(approval: Approval, hold_reasons: Sequence[kinds.HoldRea
         kinds.HoldReason("An amended request needs approval.", queue=requirement.queue.name)
         for requirement in former.values()
     ]
-    requirements = holding.new_requirements(approval, hold_reasons or unheld)
+    requirements = creation.new_requirements(approval, hold_reasons or unheld)
     for requirement in requirements:
         if earlier := former.get(requirement.queue_id):
             requirement.remind_at = earlier.remind_at or requirement.remind_at

@@ -13,16 +13,16 @@ from django.db.models import Q
 from django.utils import timezone
 
 from access.api.authentication import authenticate
-from access.api.batching import Batcher
-from access.api.declarations import Endpoint, EndpointRequest
 from access.api.openapi import WAIT, parameter
-from access.api.replies import Reply, failure, reply
+from access.api.replies import Reply, error_reply, reply
 from access.api.threads import in_thread
-from access.api.waiting import Watcher
 from access.authorization import Permission, authorize
+from access.endpoints import Endpoint, EndpointRequest
+from access.endpoints.batching import Batcher
+from access.endpoints.long_polling import Watcher
 from access.models import Account
 from access.refusals import Refusal
-from approvals.actions import collecting
+from approvals.actions import redemption
 from approvals.api.schemas import ApprovalState, Redeemed
 from approvals.models import Approval, Status
 
@@ -54,7 +54,7 @@ def _read_states(requests: Sequence[EndpointRequest[None]]) -> list[ApprovalStat
             authorize(caller, request.endpoint.permission, approval)
             return ApprovalState.shown_to(caller, approval)
         except Refusal as refusal:
-            return failure(refusal)
+            return error_reply(refusal)
 
     return [state(request) for request in requests]
 
@@ -87,7 +87,7 @@ GET_APPROVAL = Endpoint(
 
 def _own_approval(request: EndpointRequest[Any]) -> Approval:
     approval = Approval.objects.select_related("requester").find(request.caller, request.params["id"])
-    collecting.check_collector(approval, request.caller)
+    redemption.check_collector(approval, request.caller)
     return approval
 
 
@@ -96,9 +96,9 @@ def _redeem_now(request: EndpointRequest[None]) -> Reply:
 
     def redeem() -> Reply:
         try:
-            approval = collecting.redeem(request.params["id"], actor=caller)
+            approval = redemption.redeem(request.params["id"], actor=caller)
         except Refusal as refusal:
-            return failure(refusal)
+            return error_reply(refusal)
         if approval.status == Status.REDEEMED:
             return reply(Redeemed.of(approval))
         request.idempotency.abandon()

@@ -13,8 +13,8 @@ from access.refusals import Invalid
 from access.rest.pagination import page_schema
 from access.rest.serializers import PageQuery, QueryParameter, StrictSerializer
 from access.rest.views import ApiViewSet, AuthenticatedRequest
-from approvals import kinds, searching
-from approvals.actions import collecting, voting
+from approvals import kinds, search
+from approvals.actions import redemption, voting
 from approvals.api.schemas import ApprovalState
 from approvals.models import Approval, ApprovalQuerySet, Queue, Status
 
@@ -42,8 +42,8 @@ class ApprovalQuery(PageQuery):
         return queue
 
     def validate_q(self, text: str) -> str:
-        if len(text) > searching.MAX_LENGTH:
-            raise Invalid.at("", "too_long", f"`q` can have {searching.MAX_LENGTH} characters.")
+        if len(text) > search.MAX_LENGTH:
+            raise Invalid.at("", "too_long", f"`q` can have {search.MAX_LENGTH} characters.")
         return text
 
 
@@ -84,7 +84,7 @@ class ApprovalViewSet(ApiViewSet):
         if "queue" in query:
             # A queue tells which hold fired, and that tells of the outcome.
             rows = rows.in_queue(query["queue"]).exclude(Approval.collected_by(caller))
-        return searching.search(rows, query.get("q", ""), caller)
+        return search.search(rows, query.get("q", ""), caller)
 
     @extend_schema("list_approvals", responses={200: page_schema("ApprovalList", ApprovalState)})
     def list(self, request: AuthenticatedRequest) -> Response:
@@ -119,4 +119,4 @@ class ApprovalViewSet(ApiViewSet):
     @action(["post"], detail=True, required_permissions={"POST": Permission.CANCEL_OWN_APPROVALS})
     def cancel(self, request: AuthenticatedRequest, id: UUID) -> Response:
         """Withdraw your own request."""
-        return Response(ApprovalState.shown_to(request.user, collecting.cancel(id, actor=request.user)))
+        return Response(ApprovalState.shown_to(request.user, redemption.cancel(id, actor=request.user)))

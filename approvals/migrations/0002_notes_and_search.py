@@ -4,7 +4,7 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
-from approvals.searching import keywords
+from approvals.search import keywords
 
 
 def fill_keywords(apps: Any, schema_editor: Any) -> None:

@@ -9,7 +9,7 @@ from datetime import timedelta
 import httpx
 from django.conf import settings
 
-from approvals.outbox import posting
+from approvals.outbox import transport
 from approvals.outbox.models import Delivery, Endpoint, SendResult
 from dmn import jsontext
 
@@ -40,7 +40,7 @@ def send(endpoint: Endpoint, deliveries: Sequence[Delivery]) -> SendResult:
     else:
         # Google Chat refuses any field that it does not know.
         body = {"text": "\n".join(_lines(deliveries, _google if service == Style.GOOGLE else _slack))}
-    result = posting.post(url, jsontext.write(body), {})
+    result = transport.post(url, jsontext.write(body), {})
     if service == Style.TEAMS and result.status == Delivery.Status.SENT:
         result = replace(result, answer=f"{result.answer}. The workflow's run history shows whether it was posted.")
     return replace(result, pause=max(result.pause, PAUSE))

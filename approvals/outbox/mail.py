@@ -17,7 +17,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from access.models import Account
-from approvals import standing
+from approvals import eligibility
 from approvals.models import Approval
 from approvals.outbox.models import DIGEST, TEST, Delivery, Event, Notice, SendResult
 from approvals.staffing import Roster
@@ -42,7 +42,7 @@ class Audience:
     def __init__(self, ids: Iterable[UUID]) -> None:
         approvals = _pending(ids)
         self._approvals = {approval.pk: approval for approval in approvals}
-        self._roster, self._barred = Roster(), standing.parties(approvals)
+        self._roster, self._barred = Roster(), eligibility.parties(approvals)
 
     def of(self, notice: Notice) -> set[int]:
         """Their ids. If the notice names queues, only their people, and those whom they have escalated to."""
@@ -51,7 +51,7 @@ class Audience:
         asked, voters = set[int](), {vote.voter_id for vote in approval.valid_votes}
         for requirement in approval.requirements.all():
             # Somebody who approved before the request came to their queue has to do so again.
-            done = voters if standing.recount(approval, requirement, self._roster) == requirement.given else set()
+            done = voters if eligibility.recount(approval, requirement, self._roster) == requirement.given else set()
             for queue in filter(None, (requirement.queue, requirement.escalated_to)):
                 if requirement.given < requirement.approvals and (
                     not notice.queues or {requirement.queue.name, queue.name} & {*notice.queues}
@@ -126,7 +126,7 @@ def _compose(delivery: Delivery, person: Account) -> tuple[str, str] | None:
     if delivery.event == TEST:
         return "A test from Rulewright", f"Mail from {settings.SITE_URL} reaches you.\n"
     approvals = _pending(delivery.data)
-    standings = standing.standings(approvals, person)
+    standings = eligibility.eligibilities_of(approvals, person)
     waiting = [
         {"news": Event(delivery.data[str(each.pk)]).label, "title": " ".join(each.title.split()), "approval": each}
         for each in approvals

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 from access.authorization import Permission, holders_of
 from access.db.pagination import page
 from access.models import Account
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.pages.show_once import shows_secret_once
 from approvals.outbox import actions
 from approvals.outbox.forms import EndpointForm

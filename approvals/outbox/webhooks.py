@@ -3,7 +3,7 @@
 from django.utils import timezone
 from standardwebhooks import Webhook
 
-from approvals.outbox import posting
+from approvals.outbox import transport
 from approvals.outbox.models import Delivery, Endpoint, SendResult
 from dmn import jsontext
 
@@ -17,4 +17,4 @@ def send(endpoint: Endpoint, delivery: Delivery) -> SendResult:
         "webhook-timestamp": str(int(now.timestamp())),
         "webhook-signature": " ".join(Webhook(secret).sign(id, now, body) for secret in endpoint.secrets),
     }
-    return posting.post(endpoint.url, body, headers)
+    return transport.post(endpoint.url, body, headers)

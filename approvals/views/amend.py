@@ -7,13 +7,13 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from access.authorization import Permission
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.refusals import Invalid, Refusal
 from access.templatetags.access import words
 from approvals import differences, kinds
 from approvals.actions import voting
+from approvals.eligibility import eligibility_of
 from approvals.models import Approval, Status
-from approvals.standing import standing
 from approvals.views import return_url
 from approvals.views.changes_form import ChangesForm, Part
 from approvals.views.forms import comment_field
@@ -65,7 +65,7 @@ def amend(request: HttpRequest, approval: Approval) -> HttpResponse:
     if approval.state != Status.PENDING:
         messages.warning(request, f"This request is {approval.state}, so it cannot be amended.")
         return redirect(page)
-    if barred := standing(approval, me).refusal:
+    if barred := eligibility_of(approval, me).refusal:
         raise barred
     if not kinds.of(approval).amendable:
         raise Invalid("not_amendable", "This kind of request cannot be amended. Approve it or reject it.")

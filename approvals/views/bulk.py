@@ -11,7 +11,7 @@ from django.views.decorators.cache import never_cache
 
 from access.authorization import Permission
 from access.models import Account
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.refusals import Invalid, Refusal
 from approvals import kinds
 from approvals.actions import voting

@@ -10,12 +10,12 @@ from django.views.decorators.cache import never_cache
 
 from access.authorization import Permission
 from access.models import Account
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.refusals import Refusal
 from approvals import kinds
 from approvals.differences import differences
+from approvals.eligibility import eligibility_of
 from approvals.models import Approval, Status
-from approvals.standing import standing
 from approvals.views import return_url
 from approvals.views.forms import VoteForm
 from approvals.views.rows import rows_of
@@ -81,8 +81,8 @@ def detail(request: HttpRequest, approval: Approval) -> HttpResponse:
         "approval": approval,
         "kind": kind,
         "requirements": approval.requirements.all(),
-        "duplicates": [(each, kind.sequel(each)) for each in duplicates],
-        "eligibility": standing(approval, me),
+        "duplicates": [(each, kind.follow_up(each)) for each in duplicates],
+        "eligibility": eligibility_of(approval, me),
         "form": form,
         "back": back,
         "next": return_url.query_for(back),
@@ -91,7 +91,7 @@ def detail(request: HttpRequest, approval: Approval) -> HttpResponse:
         described = kinds.describe(approval)
         context |= {
             "described": described,
-            "exhibit": "" if approval.erased_at else kind.exhibit(approval),
+            "preview_html": "" if approval.erased_at else kind.preview_html(approval),
             "drift": kind.drift(approval) if approval.state == Status.PENDING else None,
             "like": _similar_cases(approval, me),
             "votes": approval.votes.select_related("voter"),

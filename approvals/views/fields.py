@@ -15,7 +15,7 @@ from django.utils.safestring import SafeString
 from access.templatetags.access import as_json, brief
 from approvals.kinds import UNIT
 from dmn import Error, jsontext
-from dmn.plain import number, number_in, say_test
+from dmn.plain import read_number, read_quantity, say_test
 
 type Schema = Mapping[str, Any]
 
@@ -106,7 +106,7 @@ class NumberField(forms.DecimalField):
             raise forms.ValidationError(f"Write {text.replace(',', '')} or {text.replace(',', '.')}, to say which.")
         unit = str(self.schema.get(UNIT, ""))
         try:
-            typed = number_in(unit, text) if unit else number(text)
+            typed = read_quantity(unit, text) if unit else read_number(text)
         except Error:
             raise forms.ValidationError(f"Enter it in {unit}.") from None
         return super().to_python(text) if typed is None else typed

@@ -11,8 +11,8 @@ from django.views.decorators.cache import never_cache
 from access.authorization import Permission, is_allowed
 from access.db.pagination import PAGE_SIZE, page
 from access.models import Account
-from access.pages.common import person, requires
-from approvals import searching
+from access.pages.decorators import person, requires
+from approvals import search
 from approvals.models import ApprovalQuerySet, Queue, Status
 from approvals.views import return_url
 from approvals.views.rows import listable, rows_of
@@ -26,7 +26,7 @@ class FilterForm(forms.Form):
     q = forms.CharField(
         required=False,
         label="Search",
-        widget=forms.SearchInput({"placeholder": "Reference, order or any fact", "maxlength": searching.MAX_LENGTH}),
+        widget=forms.SearchInput({"placeholder": "Reference, order or any fact", "maxlength": search.MAX_LENGTH}),
     )
     requester = forms.CharField(required=False, label="Who asked", widget=forms.TextInput({"placeholder": "Who asked"}))
     queue = forms.ModelChoiceField(
@@ -52,7 +52,7 @@ class FilterForm(forms.Form):
         if not self.is_valid():
             return rows.none()
         wanted = self.cleaned_data
-        rows = searching.search(rows, wanted["q"], self.viewer)
+        rows = search.search(rows, wanted["q"], self.viewer)
         if name := wanted["requester"]:
             rows = rows.filter(requester__in=list(Account.objects.filter(username__iexact=name)))
         if queue := wanted["queue"]:

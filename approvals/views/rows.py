@@ -12,9 +12,9 @@ from access.authorization import Permission, is_allowed
 from access.models import Account
 from access.templatetags.access import brief, words
 from approvals import kinds
+from approvals.eligibility import Eligibility, eligibilities_of
 from approvals.masking import HIDDEN
 from approvals.models import Approval, ApprovalQuerySet, Status, Vote
-from approvals.standing import Standing, standings
 from approvals.views import amounts
 from approvals.views.amounts import Amount, Total
 
@@ -35,7 +35,7 @@ class Badge(NamedTuple):
 class Row:
     approval: Approval
     described: kinds.Description
-    eligibility: Standing
+    eligibility: Eligibility
     # Whether this person may see the outcome, and whether they hold the approver role.
     shown: bool
     approver: bool
@@ -211,7 +211,7 @@ class Row:
 
 def rows_of(approvals: Sequence[Approval], me: Account) -> list[Row]:
     """In the same number of queries for any number of requests, if they come from `listable`."""
-    described, eligibilities = kinds.describe_listed(approvals), standings(approvals, me)
+    described, eligibilities = kinds.describe_listed(approvals), eligibilities_of(approvals, me)
     repeated = set(
         Approval.objects.filter(pk__in=[each.pk for each in approvals]).with_duplicates().values_list("pk", flat=True)
     )

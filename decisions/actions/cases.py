@@ -9,8 +9,8 @@ from access.models import Account
 from access.refusals import Conflict, Forbidden
 from decisions.actions import drafts
 from decisions.models import Record
-from decisions.records.final import Standing, finals
-from decisions.records.marked import Replay
+from decisions.records.final_outcome import Standing, final_outcomes
+from decisions.records.trace import RecordTrace
 from dmn import feel
 from dmn.document import Case
 
@@ -21,7 +21,7 @@ def case_from_record(record: Record, *, actor: Account) -> Case:
     It has the final facts. It tests the rules, so it expects their answer to those, even where people gave another.
     """
     authorize(actor, Permission.EDIT_RULES)
-    end = finals([record], actor)[0]
+    end = final_outcomes([record], actor)[0]
     if not end.shows_outcome:
         raise Forbidden("held", "You made this call and it was held, so its outcome is not yours to see.")
     if record.status == Record.Status.INQUIRY:
@@ -30,7 +30,7 @@ def case_from_record(record: Record, *, actor: Account) -> Case:
         raise Conflict("no_result", "The facts of this call were erased.")
     # The record has only JSON, in which a date is a text. Running it again gives the values their types.
     no_result = Conflict("no_result", "This call has no result that a test case could expect.")
-    replay = Replay(record, end.last)
+    replay = RecordTrace(record, end.last)
     try:
         replay.model.signature().read(dmn.to_json(replay.facts))
     except dmn.InvalidFacts:

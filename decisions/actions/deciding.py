@@ -16,7 +16,7 @@ from access.db.batch_cache import once_per_batch
 from access.db.prepared import PreparedQuery
 from access.models import Account
 from access.refusals import Invalid, NotFound, Refusal
-from approvals.actions import holding
+from approvals.actions import creation
 from approvals.kinds import Content, HoldReason
 from audit import sealing
 from audit.actions import SYSTEM
@@ -33,7 +33,7 @@ DECIDED, NO_MATCH, HELD, ERROR = (Record.Status(name).value for name in ("decide
 _ruleset = PreparedQuery(lambda slug: RuleSet.objects.filter(slug=slug))
 
 
-class Live(NamedTuple):
+class LiveVersion(NamedTuple):
     """A rule set with its live version."""
 
     ruleset: RuleSet
@@ -42,9 +42,9 @@ class Live(NamedTuple):
     reference_key: str
 
     @staticmethod
-    def of(ruleset: RuleSet, version: Version) -> "Live":
+    def of(ruleset: RuleSet, version: Version) -> "LiveVersion":
         model = version_model(version)
-        return Live(ruleset, version.number, model, reference_key(model))
+        return LiveVersion(ruleset, version.number, model, reference_key(model))
 
 
 class Evaluation(Struct):
@@ -86,14 +86,14 @@ class Evaluation(Struct):
 
 
 @once_per_batch
-def live(slug: str) -> Live:
+def live(slug: str) -> LiveVersion:
     """Read for every batch of calls, so that a publish counts at once in every process."""
     ruleset = _ruleset(slug) if slug.isprintable() else None
     if ruleset and ruleset.retired_at:
         raise NotFound("retired", f"The rule set `{slug}` is retired, and answers no calls.")
     if ruleset is None or ruleset.live is None:
         raise NotFound("no_ruleset", f"There is no published rule set `{slug}`.")
-    return Live.of(ruleset, ruleset.live)
+    return LiveVersion.of(ruleset, ruleset.live)
 
 
 def read_facts(model: dmn.Model, raw: Any) -> dict[str, Any]:
@@ -111,7 +111,7 @@ def checked_facts[T](read: Callable[[dict[str, Any]], T], raw: Any) -> T:
         raise Invalid("bad_facts", " ".join(each.detail for each in invalid.faults[:10]), errors=errors) from None
 
 
-def evaluate(rules: Live, raw: Any, *, actor: Account, reference: str = "", alone: bool = False) -> Evaluation:
+def evaluate(rules: LiveVersion, raw: Any, *, actor: Account, reference: str = "", alone: bool = False) -> Evaluation:
     try:
         facts = read_facts(rules.model, raw)
     except Invalid:
@@ -132,10 +132,10 @@ def evaluate(rules: Live, raw: Any, *, actor: Account, reference: str = "", alon
         rules=[rule.to_json() for rule in outcome.rules],
         errors=[fault(error) for error in outcome.errors],
     )
-    return Evaluation(record, rules.model, raw, [reason_of(hold) for hold in holds], alone)
+    return Evaluation(record, rules.model, raw, [to_hold_reason(hold) for hold in holds], alone)
 
 
-def reason_of(hold: dmn.FiredHold) -> HoldReason:
+def to_hold_reason(hold: dmn.FiredHold) -> HoldReason:
     reason = hold.reason or f"Held when {hold.when}"
     if hold.undecided:
         reason += " (The rules could not tell whether this applies, so it is held to be safe.)"
@@ -146,7 +146,7 @@ def reason_of(hold: dmn.FiredHold) -> HoldReason:
 def commit(evaluations: Sequence[Evaluation]) -> None:
     """Open the approvals and write the records. An evaluation that turns out to be refused gets its `refusal`."""
     may_wait = [each for each in evaluations if (each.hold_reasons or each.record.reference) and not each.repeat]
-    holding.lock_requesters(each.record.caller for each in may_wait)
+    creation.lock_requesters(each.record.caller for each in may_wait)
     for evaluation in may_wait:
         try:
             _hold(evaluation)
@@ -164,7 +164,7 @@ def commit(evaluations: Sequence[Evaluation]) -> None:
 
 def _hold(evaluation: Evaluation) -> None:
     record = evaluation.record
-    request = holding.Request(
+    request = creation.Request(
         kind=KIND,
         requester=record.caller,
         question=evaluation.question,
@@ -172,9 +172,9 @@ def _hold(evaluation: Evaluation) -> None:
         about=record.ruleset.subject,
     )
     if evaluation.hold_reasons:
-        held = holding.hold(request, evaluation.content, title=record.ruleset.name, alone=evaluation.alone)
+        held = creation.hold(request, evaluation.content, title=record.ruleset.name, alone=evaluation.alone)
         record.approval, evaluation.repeat = held
-    elif earlier := holding.by_reference(request):
+    elif earlier := creation.by_reference(request):
         record.approval, evaluation.repeat = earlier, True
     if record.approval:
         record.status = HELD

@@ -13,7 +13,7 @@ from dmn import analysis
 from dmn.analysis import known_facts
 
 
-def evaluate(rules: deciding.Live, raw: Any, *, actor: Account) -> deciding.Evaluation:
+def evaluate(rules: deciding.LiveVersion, raw: Any, *, actor: Account) -> deciding.Evaluation:
     """To commit like any other call. Its record's result holds the keys of the facts."""
     now = timezone.now()
     keys = deciding.checked_facts(lambda known: analysis.missing(rules.model, known), raw)

@@ -18,7 +18,7 @@ from decisions.actions.drafts import locked, name_in
 from decisions.compiled import draft_model, signature_of
 from decisions.models import RuleSet, Submission, Version, digest_of
 from decisions.proving.soundness import Flaw
-from decisions.publish_report import Briefing
+from decisions.publish_report import PublishReport
 
 MAX_NOTE = 2000
 
@@ -44,7 +44,7 @@ def fault(problem: dmn.Problem) -> dict[str, object]:
     return entry | ({"rules": problem.rules, "example": problem.example} if isinstance(problem, Flaw) else {})
 
 
-def brief_draft(ruleset: RuleSet, decision: str = "") -> tuple[Briefing, int]:
+def draft_report(ruleset: RuleSet, decision: str = "") -> tuple[PublishReport, int]:
     """The draft as it is now, with its revision. `decision` chooses the entry decision."""
     ruleset = RuleSet.objects.defer(None).get(pk=ruleset.pk)
     model = draft_model(ruleset)
@@ -53,7 +53,7 @@ def brief_draft(ruleset: RuleSet, decision: str = "") -> tuple[Briefing, int]:
         if chosen is None:
             raise Invalid.at("/decision", "unknown_decision", f"The draft has no decision `{decision}`.")
         model = dmn.Model(replace(model.definitions, entry=chosen))
-    return Briefing(ruleset, model, ruleset.latest), ruleset.revision
+    return PublishReport(ruleset, model, ruleset.latest), ruleset.revision
 
 
 def refuse_errors(problems: list[dmn.Problem]) -> None:
@@ -64,7 +64,7 @@ def refuse_errors(problems: list[dmn.Problem]) -> None:
         raise Invalid("draft_has_errors", detail, errors=[fault(error) for error in errors])
 
 
-def confirmed(ruleset: RuleSet, report: Briefing, confirmation: Confirmation) -> Briefing:
+def confirmed(ruleset: RuleSet, report: PublishReport, confirmation: Confirmation) -> PublishReport:
     """The report as it stands under the lock."""
     if (latest := ruleset.latest) != report.base:
         report = report.against(latest)
@@ -93,7 +93,7 @@ def require_second_person(ruleset: RuleSet, submission: Submission | None, actor
 
 def release(
     ruleset: RuleSet,
-    report: Briefing,
+    report: PublishReport,
     *,
     actor: Account,
     note: str,
@@ -166,7 +166,7 @@ def publish(
     """Publish the draft. `revision` is the one that the publisher saw."""
     authorize(actor, Permission.PUBLISH_RULES, ruleset)
     require_second_person(ruleset, None, actor)
-    report, checked = brief_draft(ruleset, decision)
+    report, checked = draft_report(ruleset, decision)
     refuse_errors(report.problems)
     with transaction.atomic():
         ruleset = locked(ruleset, revision, checked)
@@ -188,7 +188,7 @@ def roll_back(
     authorize(actor, Permission.PUBLISH_RULES, ruleset)
     require_second_person(ruleset, None, actor)
     old = ruleset.version(number)
-    report = Briefing.of_version(old, ruleset.latest)
+    report = PublishReport.of_version(old, ruleset.latest)
     refuse_errors(report.problems)
     with transaction.atomic():
         ruleset = locked(ruleset)

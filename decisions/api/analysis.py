@@ -16,11 +16,11 @@ from access.rest.views import AuthenticatedRequest
 from decisions.actions import publishing
 from decisions.api.rulesets import BaseRuleSetViewSet
 from decisions.api.versions import ComparisonQuery
-from decisions.proving import replaying
+from decisions.proving import replays
 from decisions.proving.models import Replay
-from decisions.proving.tally import Ending, Shift, Status
+from decisions.proving.tally import CallResult, Shift, Status
 from decisions.publish_report import between
-from dmn.analysis import Finding, Impact, Verdict
+from dmn.analysis import Finding, GuaranteeResult, Impact
 
 
 class Findings(Struct):
@@ -28,7 +28,7 @@ class Findings(Struct):
     publishable: bool
     problems: Annotated[list[dmn.Problem], Meta(description="Faults in the texts, and failing test cases.")]
     findings: list[Finding]
-    guarantees: list[Verdict]
+    guarantees: list[GuaranteeResult]
 
 
 class AnalysisViewSet(BaseRuleSetViewSet):
@@ -39,18 +39,18 @@ class AnalysisViewSet(BaseRuleSetViewSet):
     @action(["get"], detail=True, url_path="draft/findings")
     def findings(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Analyze the draft."""
-        briefing, revision = publishing.brief_draft(self.get_object())
-        found = briefing.soundness
-        return Response(Findings(revision, not briefing.errors, briefing.faults, found.findings, found.guarantees))
+        report, revision = publishing.draft_report(self.get_object())
+        found = report.soundness
+        return Response(Findings(revision, not report.errors, report.faults, found.findings, found.guarantees))
 
     @extend_schema("get_impact", responses={200: Impact})
     @action(["get"], detail=True)
     def impact(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Say whose outcome a change affects."""
-        briefing = between(self.get_object(), **self.validated_query)
-        if briefing.impact is None:
+        report = between(self.get_object(), **self.validated_query)
+        if report.impact is None:
             raise Conflict("no_earlier_version", "There is no earlier version to compare with.")
-        return Response(briefing.impact)
+        return Response(report.impact)
 
 
 class CallEnding(Struct):
@@ -61,7 +61,7 @@ class CallEnding(Struct):
     detail: str
 
     @classmethod
-    def of(cls, ending: Ending) -> "CallEnding":
+    def of(cls, ending: CallResult) -> "CallEnding":
         return cls(ending.status, ending.result, ending.detail)
 
 
@@ -87,11 +87,11 @@ class ReplayState(Struct):
 
 
 def _state(replay: Replay, after: str = "") -> ReplayState:
-    tally = replaying.tally_of(replay)
-    ids, following = replaying.page_of(tally, after)
+    tally = replays.tally_of(replay)
+    ids, following = replays.page_of(tally, after)
     cases = [
         ChangedCall(one.id, one.listed_facts, CallEnding.of(one.before), CallEnding.of(one.after))
-        for one in replaying.cases(replay, ids)
+        for one in replays.cases(replay, ids)
     ]
     return ReplayState(
         replay.id, replay.status, tally.done, replay.total, tally.changed, tally.shifts, tally.sums, cases, following
@@ -107,13 +107,13 @@ class ReplayViewSet(BaseRuleSetViewSet):
     def start(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Replay the recorded calls on the draft."""
         ruleset = self.get_object()
-        return Response(_state(replaying.start(ruleset, ruleset.draft, actor=request.user)), 202)
+        return Response(_state(replays.start(ruleset, ruleset.draft, actor=request.user)), 202)
 
     @extend_schema("get_replay", responses={200: ReplayState})
     @action(["get"], detail=True, url_path="replays/<uuid:id>")
     def replay(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
         """Read a replay of yours."""
-        replay = replaying.replays_of(self.get_object(), request.user).filter(pk=id).first()
+        replay = replays.replays_of(self.get_object(), request.user).filter(pk=id).first()
         if replay is None:
             raise NotFound("no_replay", "There is no such replay, or it is not yours. Only your latest one is kept.")
         return Response(_state(replay, self.validated_query.get("after", "")))

@@ -24,7 +24,7 @@ from decisions.api.rulesets import IF_MATCH, BaseRuleSetViewSet, Summary, etag
 from decisions.compiled import draft_model
 from decisions.models import RuleSet
 from decisions.uploads import exports
-from decisions.uploads.proposal import MAX_QUESTIONS, Proposal
+from decisions.uploads.staged_upload import MAX_QUESTIONS, StagedUpload
 from dmn.compare import Comparison
 from dmn.document import Guarantee, Hold
 from dmn.formats import sheets
@@ -134,15 +134,15 @@ class DraftViewSet(BaseRuleSetViewSet):
         uploaded, ruleset = self._uploaded(request), self.get_queryset().filter(slug=slug).first()
         if ruleset is None and "If-Match" in request.headers:
             raise Stale("draft_changed", f"There is no rule set `{slug}` for If-Match to match.")
-        proposal = self._proposal(*uploaded, ruleset)
+        staged = self._stage(*uploaded, ruleset)
         try:
-            ruleset = uploads.upload(proposal, slug, revision=self.revision)
+            ruleset = uploads.upload(staged, slug, revision=self.revision)
         except Stale:
             # Somebody may have saved while the file was read. Under the lock that cannot happen again.
             with transaction.atomic():
-                proposal = self._proposal(*uploaded, drafts.locked(self.get_object(), self.revision))
-                ruleset = uploads.upload(proposal, slug)
-        return _draft_response(ruleset, 200 if proposal.ruleset else 201, proposal.assumptions)
+                staged = self._stage(*uploaded, drafts.locked(self.get_object(), self.revision))
+                ruleset = uploads.upload(staged, slug)
+        return _draft_response(ruleset, 200 if staged.ruleset else 201, staged.assumptions)
 
     @extend_schema("preview_draft", request=_UPLOADS, responses={200: Preview})
     @action(["post"], detail=True, url_path="draft/preview", slow=True)
@@ -151,24 +151,24 @@ class DraftViewSet(BaseRuleSetViewSet):
 
         The rule set need not exist. Where it does, the reply's ETag is the draft's, for If-Match.
         """
-        proposal = self._proposal(*self._uploaded(request), self.get_queryset().filter(slug=slug).first())
-        reading, questions = proposal.reading, proposal.questions[:MAX_QUESTIONS]
+        staged = self._stage(*self._uploaded(request), self.get_queryset().filter(slug=slug).first())
+        reading, questions = staged.reading, staged.questions[:MAX_QUESTIONS]
         # A stated column is not asked about, so the reading's own tables are given only once nothing is open.
-        layout = proposal.layout if reading.questions else replace(proposal.layout, tables=reading.tables)
+        layout = staged.layout if reading.questions else replace(staged.layout, tables=reading.tables)
         preview = Preview(
-            errors=[*map(str, proposal.errors or questions)],
+            errors=[*map(str, staged.errors or questions)],
             questions=questions,
-            answered=proposal.answered[:MAX_QUESTIONS],
-            assumptions=proposal.assumptions,
+            answered=staged.answered[:MAX_QUESTIONS],
+            assumptions=staged.assumptions,
             layout=layout if questions or layout.tables or layout.answers else None,
-            problems=dmn.Model(proposal.draft).problems if proposal.draft else [],
-            changes=proposal.comparison,
+            problems=dmn.Model(staged.draft).problems if staged.draft else [],
+            changes=staged.comparison,
         )
-        return Response(preview, headers={"ETag": etag(proposal.ruleset)} if proposal.ruleset else None)
+        return Response(preview, headers={"ETag": etag(staged.ruleset)} if staged.ruleset else None)
 
-    def _proposal(self, file: files.File, layout: sheets.Layout | None, ruleset: RuleSet | None) -> Proposal:
+    def _stage(self, file: files.File, layout: sheets.Layout | None, ruleset: RuleSet | None) -> StagedUpload:
         merge, zone = not self.validated_query.get("replace"), self.validated_query.get("zone", "")
-        return Proposal(file, ruleset, layout, actor=self.request.user, merge=merge, recall=merge, zone=zone)
+        return StagedUpload(file, ruleset, layout, actor=self.request.user, merge=merge, recall=merge, zone=zone)
 
     def _uploaded(self, request: AuthenticatedRequest) -> tuple[files.File, sheets.Layout | None]:
         media_type = request.content_type.partition(";")[0].strip().lower()

@@ -5,18 +5,18 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from access.api.declarations import Body, Endpoint, EndpointRequest
-from access.api.group_commit import GroupCommit, Prepared
 from access.api.openapi import REFERENCE, SLUG, schema_of, with_properties
 from access.api.replies import Problem, problem, reply
 from access.api.requests import checked_name
 from access.authorization import Permission
+from access.endpoints import Body, Endpoint, EndpointRequest
+from access.endpoints.group_commit import GroupCommit, Prepared
 from access.refusals import Invalid, Refusal
 from decisions.actions import deciding, missing_facts
 from decisions.actions.deciding import Evaluation
-from decisions.api.keys import tool_keys, with_api_keys
-from decisions.api.operations import for_each_ruleset
 from decisions.api.schemas import Decided, Held, RecordId, answer
+from decisions.api.tool_keys import tool_keys, with_api_keys
+from decisions.api.variants import for_each_ruleset
 
 MAX_BATCH = 1000
 

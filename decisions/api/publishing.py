@@ -14,7 +14,7 @@ import dmn
 from access.authorization import Permission
 from access.rest.serializers import StrictSerializer
 from access.rest.views import AuthenticatedRequest
-from decisions.actions import four_eyes, publishing, reviewing
+from decisions.actions import four_eyes, publishing, submissions
 from decisions.api.rulesets import IF_MATCH, BaseRuleSetViewSet, Summary
 from decisions.api.submissions import (
     Breaking,
@@ -26,7 +26,7 @@ from decisions.api.submissions import (
     submitted,
 )
 from decisions.models import Version
-from decisions.publish_report import Briefing
+from decisions.publish_report import PublishReport
 
 
 class Published(Struct):
@@ -64,8 +64,8 @@ _NOW_OR_LATER = {201: Published, 202: Submitted}
 
 def _published(version: Version, repeat: bool = False) -> Response:
     ruleset = version.ruleset
-    briefing = Briefing.of_version(version, version if repeat else ruleset.version_before(version.number))
-    body = Published(ruleset.slug, version.number, version.published_at, briefing.breaking, briefing.warnings, repeat)
+    report = PublishReport.of_version(version, version if repeat else ruleset.version_before(version.number))
+    body = Published(ruleset.slug, version.number, version.published_at, report.breaking, report.warnings, repeat)
     return Response(body, 201)
 
 
@@ -81,7 +81,7 @@ class PublishViewSet(BaseRuleSetViewSet):
         """
         options = self.validated_data | {"actor": request.user, "revision": self.revision}
         if "at" in options:
-            return Response(submitted(reviewing.schedule(self.get_object(), **options)), 202)
+            return Response(submitted(submissions.schedule(self.get_object(), **options)), 202)
         return _published(*publishing.publish(self.get_object(), **options))
 
     @extend_schema("roll_back", responses=_NOW_OR_LATER)
@@ -94,7 +94,7 @@ class PublishViewSet(BaseRuleSetViewSet):
         options = self.validated_data
         ruleset, number = self.get_object(), options.pop("version")
         if ruleset.two_people:
-            submission = reviewing.propose_rollback(ruleset, number, actor=request.user, note=options.get("note", ""))
+            submission = submissions.propose_rollback(ruleset, number, actor=request.user, note=options.get("note", ""))
             return Response(submitted(submission), 202)
         return _published(publishing.roll_back(ruleset, number, actor=request.user, **options))
 

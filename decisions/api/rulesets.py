@@ -14,7 +14,7 @@ from access.refusals import Stale
 from access.rest.pagination import page_schema
 from access.rest.serializers import StrictSerializer
 from access.rest.views import ApiView, ApiViewSet, AuthenticatedRequest
-from decisions.actions import naming
+from decisions.actions import lifecycle
 from decisions.models import RuleSet
 
 IF_MATCH = OpenApiParameter(
@@ -41,7 +41,7 @@ class Summary(Struct):
 
 
 class NameSerializer(StrictSerializer):
-    name = serializers.CharField(max_length=naming.MAX_NAME)
+    name = serializers.CharField(max_length=lifecycle.MAX_NAME)
 
 
 class RuleSetView(ApiView):
@@ -90,7 +90,7 @@ class RuleSetViewSet(BaseRuleSetViewSet):
 
         One that was published can only be retired, and gets 409.
         """
-        ruleset = naming.delete(self.get_object(), actor=request.user, revision=self.revision)
+        ruleset = lifecycle.delete(self.get_object(), actor=request.user, revision=self.revision)
         return Response(Summary.of(ruleset))
 
     @extend_schema("rename_ruleset", [IF_MATCH], responses={200: Summary})
@@ -101,5 +101,5 @@ class RuleSetViewSet(BaseRuleSetViewSet):
         Its address and its tool's name stay. The name is part of the draft.
         """
         name = self.validated_data["name"]
-        ruleset = naming.rename(self.get_object(), name, actor=request.user, revision=self.revision)
+        ruleset = lifecycle.rename(self.get_object(), name, actor=request.user, revision=self.revision)
         return Response(Summary.of(ruleset), headers={"ETag": etag(ruleset)})

@@ -15,7 +15,7 @@ from approvals.api.schemas import ApprovalLink, advice
 from approvals.models import Approval
 from decisions.actions.deciding import DECIDED, Evaluation
 from decisions.models import Record
-from decisions.records.final import Final, Standing, is_won
+from decisions.records.final_outcome import FinalOutcome, Standing, is_won
 from decisions.records.holds import with_holds
 
 type Automated = Annotated[bool, Meta(description="Whether rules alone decide, with no person taking part.")]
@@ -150,7 +150,7 @@ class RecordState(Struct, kw_only=True):
         return RecordState.of(with_holds([record], account)[0])
 
     @staticmethod
-    def of(end: Final) -> "RecordState":
+    def of(end: FinalOutcome) -> "RecordState":
         record, first, last = end.record, end.first, end.last
         state = RecordState(
             id=record.id,

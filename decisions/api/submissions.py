@@ -16,11 +16,11 @@ from access.authorization import Permission
 from access.rest.pagination import page_schema
 from access.rest.serializers import PageQuery, StrictSerializer
 from access.rest.views import AuthenticatedRequest
-from decisions.actions import reviewing
+from decisions.actions import submissions
 from decisions.actions.publishing import MAX_NOTE
 from decisions.api.rulesets import IF_MATCH, BaseRuleSetViewSet
 from decisions.models import Submission
-from decisions.publish_report import Briefing
+from decisions.publish_report import PublishReport
 from dmn.compare import Comparison
 
 type Breaking = Annotated[list[str], Meta(description="The changes that would break callers, as sentences.")]
@@ -73,23 +73,23 @@ class Review(Submitted):
     changes: list[Change]
 
 
-def changes(briefing: Briefing) -> list[Change]:
+def changes(report: PublishReport) -> list[Change]:
     return [
-        Change(each.label, each.before, each.after, *(briefing.authorship.of(each) or (None, None)))
-        for each in briefing.comparison.differences()
+        Change(each.label, each.before, each.after, *(report.authorship.of(each) or (None, None)))
+        for each in report.comparison.differences()
     ]
 
 
-def submitted(submission: Submission, briefing: Briefing | None = None) -> Submitted:
-    briefing = briefing or reviewing.brief(submission)
+def submitted(submission: Submission, report: PublishReport | None = None) -> Submitted:
+    report = report or submissions.report_on(submission)
     return Submitted(
         **structs.asdict(SubmissionState.of(submission)),
-        base=briefing.base_number,
-        edited_by=briefing.editors,
-        breaking_changes=briefing.breaking,
-        safeguards_changed=briefing.lost_safeguards,
-        unfinished_checks=briefing.unfinished_checks,
-        problems=briefing.problems,
+        base=report.base_number,
+        edited_by=report.editors,
+        breaking_changes=report.breaking,
+        safeguards_changed=report.lost_safeguards,
+        unfinished_checks=report.unfinished_checks,
+        problems=report.problems,
     )
 
 
@@ -148,24 +148,24 @@ class SubmissionViewSet(BaseRuleSetViewSet):
     def submit(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Freeze the draft for review."""
         options = self.validated_data
-        submission = reviewing.submit(self.get_object(), actor=request.user, revision=self.revision, **options)
+        submission = submissions.submit(self.get_object(), actor=request.user, revision=self.revision, **options)
         return Response(submitted(submission), 201)
 
     @extend_schema("get_submission", responses={200: Review})
     @action(["get"], detail=True, url_path="submissions/<uuid:id>")
     def submission(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
         """Review a submission."""
-        submission = reviewing.find(self.get_object(), id)
-        briefing = reviewing.brief(submission)
-        summary = structs.asdict(submitted(submission, briefing))
-        return Response(Review(**summary, comparison=briefing.comparison, changes=changes(briefing)))
+        submission = submissions.find(self.get_object(), id)
+        report = submissions.report_on(submission)
+        summary = structs.asdict(submitted(submission, report))
+        return Response(Review(**summary, comparison=report.comparison, changes=changes(report)))
 
     @extend_schema("withdraw", responses={200: SubmissionState})
     @action(["post"], detail=True, url_path="submissions/<uuid:id>/withdraw")
     def withdraw(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
         """Withdraw a submission, or cancel its schedule."""
-        submission = reviewing.find(self.get_object(), id)
-        return Response(SubmissionState.of(reviewing.withdraw(submission, actor=request.user)))
+        submission = submissions.find(self.get_object(), id)
+        return Response(SubmissionState.of(submissions.withdraw(submission, actor=request.user)))
 
 
 class SubmissionReviewViewSet(BaseRuleSetViewSet):
@@ -177,15 +177,17 @@ class SubmissionReviewViewSet(BaseRuleSetViewSet):
     )
     def publish(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
         """Publish a submission, now or at a set time."""
-        submission, options = reviewing.find(self.get_object(), id), self.validated_data
+        submission, options = submissions.find(self.get_object(), id), self.validated_data
         if not options.pop("now", False) and submission.status == Submission.Status.PENDING:
             options.setdefault("at", submission.time_ahead)
-        submission = reviewing.approve(submission, actor=request.user, **options)
+        submission = submissions.approve(submission, actor=request.user, **options)
         return Response(submitted(submission), 202 if submission.is_open else 201)
 
     @extend_schema("send_back", responses={200: SubmissionState})
     @action(["post"], detail=True, url_path="submissions/<uuid:id>/send-back", serializer_class=CommentSerializer)
     def send_back(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
         """Send a submission back, with a comment."""
-        submission = reviewing.find(self.get_object(), id)
-        return Response(SubmissionState.of(reviewing.send_back(submission, actor=request.user, **self.validated_data)))
+        submission = submissions.find(self.get_object(), id)
+        return Response(
+            SubmissionState.of(submissions.send_back(submission, actor=request.user, **self.validated_data))
+        )

@@ -85,6 +85,6 @@ class VersionViewSet(BaseRuleSetViewSet):
     @action(["get"], detail=True)
     def comparison(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Compare two versions cell by cell."""
-        briefing = between(self.get_object(), **self.validated_query)
-        comparison = briefing.comparison
-        return Response(Compared(comparison.summary, briefing.breaking, comparison, changes(briefing)))
+        report = between(self.get_object(), **self.validated_query)
+        comparison = report.comparison
+        return Response(Compared(comparison.summary, report.breaking, comparison, changes(report)))

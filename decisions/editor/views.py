@@ -10,7 +10,7 @@ from django.views.decorators.cache import never_cache
 
 import dmn
 from access.authorization import Permission, is_allowed
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from approvals.models import Queue
 from decisions.actions import drafts
 from decisions.models import RuleSet

@@ -10,7 +10,7 @@ from decisions.compiled import draft_model
 from decisions.models import RuleSet
 from decisions.proving import soundness
 from dmn import analysis, feel, plain
-from dmn.analysis import Verdict
+from dmn.analysis import GuaranteeResult
 from dmn.document import Table
 
 
@@ -57,7 +57,7 @@ def _problem(model: dmn.Model, flaw: soundness.Flaw) -> Finding:
     return replace(problem, example={name: feel.to_text(value) for name, value in facts.items() if value is not None})
 
 
-def _verdict(model: dmn.Model, verdict: Verdict) -> Finding:
+def _verdict(model: dmn.Model, verdict: GuaranteeResult) -> Finding:
     problem = replace(_problem(model, soundness.of_verdict(verdict)), where=f"Guarantee {verdict.guarantee + 1}")
     if verdict.example is None:
         return problem

@@ -7,7 +7,7 @@ from msgspec import Struct
 import dmn
 from decisions.proving.cache import ResultCache, digest
 from dmn import analysis
-from dmn.analysis import Verdict, prove_guarantees
+from dmn.analysis import GuaranteeResult, prove_guarantees
 
 # For the findings, and as much again for the guarantees.
 TYPING_SECONDS = 5
@@ -25,7 +25,7 @@ class Soundness(Struct, frozen=True):
     """A finding whose severity is `error` blocks publishing, and so does a guarantee that is not `proved`."""
 
     findings: list[analysis.Finding]
-    guarantees: list[Verdict]
+    guarantees: list[GuaranteeResult]
 
     @property
     def is_settled(self) -> bool:
@@ -33,7 +33,7 @@ class Soundness(Struct, frozen=True):
         return not open_verdicts and all(finding.kind != "not_proved" for finding in self.findings)
 
     @property
-    def proved(self) -> list[Verdict]:
+    def proved(self) -> list[GuaranteeResult]:
         return [verdict for verdict in self.guarantees if verdict.status == "proved"]
 
 
@@ -74,7 +74,7 @@ def of_finding(model: dmn.Model, finding: analysis.Finding) -> Flaw:
     )
 
 
-def of_verdict(verdict: Verdict) -> Flaw:
+def of_verdict(verdict: GuaranteeResult) -> Flaw:
     return Flaw(
         code=f"guarantee_{verdict.status}",
         message=verdict.message,

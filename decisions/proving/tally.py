@@ -26,7 +26,7 @@ _WORDS = {"no_match": "no rule matches", "error": "an error", "refused": "facts 
 type Status = Literal["decided", "held", "no_match", "error", "refused"]
 
 
-class Ending(Struct, frozen=True):
+class CallResult(Struct, frozen=True):
     status: Status
     result: Any = None
     detail: str = ""
@@ -36,11 +36,11 @@ class Ending(Struct, frozen=True):
     def shown_result(self) -> Any:
         return self.measures.label(self.result)
 
-    def is_like(self, other: "Ending") -> bool:
+    def is_like(self, other: "CallResult") -> bool:
         same = self.status == other.status and jsontext.is_same(self.result, other.result)
         return same and (self.result is None or not self.measures.other_units(other.measures))
 
-    def masked(self, mask: Mask) -> "Ending":
+    def masked(self, mask: Mask) -> "CallResult":
         """An error may quote a sensitive fact, or a value that was worked out from one."""
         return replace(self, result=mask(self.result), detail="") if mask else self
 
@@ -71,7 +71,7 @@ def _is_number(value: object) -> bool:
     return isinstance(value, int | Decimal) and not isinstance(value, bool)
 
 
-class Recorded(NamedTuple):
+class RecordedCall(NamedTuple):
     """The columns of a record that a replay reads."""
 
     id: UUID
@@ -82,28 +82,28 @@ class Recorded(NamedTuple):
     version: int
 
 
-def as_ruled(call: Recorded, model_of: Callable[[int], dmn.Model], measures: Measures) -> Ending:
+def recorded_result(call: RecordedCall, model_of: Callable[[int], dmn.Model], measures: Measures) -> CallResult:
     """What the rules said to a call. Its record also counts as held where the guard or an earlier request held it."""
-    recorded = Ending(call.status, call.result, measures=measures)
+    recorded = CallResult(call.status, call.result, measures=measures)
     if call.status != "held":
         return recorded
-    again = decide_again(model_of(call.version), call)
+    again = replayed_result(model_of(call.version), call)
     return replace(recorded, status=again.status) if again.status in ("decided", "no_match") else recorded
 
 
-def decide_again(model: dmn.Model, call: Recorded) -> Ending:
+def replayed_result(model: dmn.Model, call: RecordedCall) -> CallResult:
     """At the recorded time. Facts that the content no longer asks for are left out."""
     signature = model.signature()
     known = {fact.name: call.facts[fact.name] for fact in signature.facts if fact.name in call.facts}
     try:
         facts = signature.read(known)
     except dmn.InvalidFacts as invalid:
-        return Ending("refused", detail=invalid.faults[0].detail)
+        return CallResult("refused", detail=invalid.faults[0].detail)
     outcome, holds = model.decide(facts, call.at)
     if outcome.errors:
-        return Ending("error", detail=str(outcome.errors[0]))
+        return CallResult("error", detail=str(outcome.errors[0]))
     status: Status = "held" if holds else "decided" if outcome.matched else "no_match"
-    return Ending(status, dmn.to_json(outcome.result), measures=signature.measures.result)
+    return CallResult(status, dmn.to_json(outcome.result), measures=signature.measures.result)
 
 
 class Shift(Struct):
@@ -155,7 +155,7 @@ class Tally(Struct):
         """For templates, where `sums.items` would find an output of that name."""
         return list(self.sums.items())
 
-    def add(self, id: UUID, before: Ending, after: Ending, mask: Mask) -> None:
+    def add(self, id: UUID, before: CallResult, after: CallResult, mask: Mask) -> None:
         self.done += 1
         for side, ending in (("before", before), ("after", after)):
             for name, amount, unit in ending.amounts():

@@ -7,11 +7,11 @@ from django.shortcuts import get_object_or_404, render
 
 import dmn
 from access.authorization import Permission
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.refusals import Refusal
 from decisions.compiled import version_model
 from decisions.models import Record, RuleSet
-from decisions.proving import replaying
+from decisions.proving import replays
 from dmn import analysis
 
 
@@ -21,16 +21,16 @@ def replay(request: HttpRequest, ruleset: RuleSet, digest: str) -> HttpResponse:
     me, refused = person(request), ""
     if request.method == "POST":
         try:
-            replaying.start(ruleset, replaying.content_of(ruleset, digest), actor=me)
+            replays.start(ruleset, replays.content_of(ruleset, digest), actor=me)
         except Refusal as refusal:
             refused = refusal.detail
-    found = replaying.replays_of(ruleset, me).filter(digest=digest).first()
+    found = replays.replays_of(ruleset, me).filter(digest=digest).first()
     context = {
         "ruleset": ruleset,
         "digest": digest,
         "replay": found,
-        "tally": found and replaying.tally_of(found),
-        "has_calls": found or replaying.calls_for(ruleset, me).exists(),
+        "tally": found and replays.tally_of(found),
+        "has_calls": found or replays.calls_for(ruleset, me).exists(),
         "refused": refused,
     }
     return render(request, "decisions/proving/replay.html", context)
@@ -38,10 +38,10 @@ def replay(request: HttpRequest, ruleset: RuleSet, digest: str) -> HttpResponse:
 
 @requires(Permission.REPLAY_RECORDS, RuleSet.objects.find)
 def cases(request: HttpRequest, ruleset: RuleSet, id: UUID) -> HttpResponse:
-    found = get_object_or_404(replaying.replays_of(ruleset, person(request)), pk=id)
-    tally = replaying.tally_of(found)
-    ids, following = replaying.page_of(tally, request.GET.get("after", ""))
-    context = {"ruleset": ruleset, "tally": tally, "cases": replaying.cases(found, ids), "following": following}
+    found = get_object_or_404(replays.replays_of(ruleset, person(request)), pk=id)
+    tally = replays.tally_of(found)
+    ids, following = replays.page_of(tally, request.GET.get("after", ""))
+    context = {"ruleset": ruleset, "tally": tally, "cases": replays.cases(found, ids), "following": following}
     return render(request, "decisions/proving/cases.html", context)
 
 

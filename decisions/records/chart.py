@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from access.models import Account
 from decisions.models import Record
 from decisions.records.counts import Category, Window, outcomes
-from decisions.records.final import Standing
+from decisions.records.final_outcome import Standing
 
 MAX_SERIES = 5
 _OTHERS = Category(Record.Status.DECIDED.value)

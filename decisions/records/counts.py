@@ -14,7 +14,7 @@ from access.models import Account
 from access.templatetags.access import brief, words
 from approvals.masking import HIDDEN, Mask
 from decisions.models import Record, RecordQuerySet, RuleSet
-from decisions.records.final import Final, Standing, finals, reviewed
+from decisions.records.final_outcome import FinalOutcome, Standing, final_outcomes, reviewed
 from decisions.records.search import MAX_HELD, first_id, time_of
 from dmn.compare import same_rules
 
@@ -106,7 +106,9 @@ def outcomes(counted: Window, starts: list[datetime], step: timedelta, viewer: A
                 rows = counted.rows(low).filter(id__lt=high)
                 with_people = Q(approval__isnull=False) | Q(id__in=reviewed(low, high))
                 counts += _as_recorded(rows.exclude(with_people), counted.ruleset.sensitive)
-                counts.update(map(_ended, finals(list(rows.filter(with_people).select_related("approval")), viewer)))
+                counts.update(
+                    map(_ended, final_outcomes(list(rows.filter(with_people).select_related("approval")), viewer))
+                )
         yield counts
 
 
@@ -120,7 +122,7 @@ def _as_recorded(rows: RecordQuerySet, sensitive: list[str]) -> Counter[Category
     return counts
 
 
-def _ended(final: Final) -> Category:
+def _ended(final: FinalOutcome) -> Category:
     """A repeat counts as held, so that an outcome counts once. So does an outcome that the viewer may not see."""
     if final.repeat_of or not final.shows_outcome or final.standing == Standing.PROPOSED:
         return Category(Record.Status.HELD.value)

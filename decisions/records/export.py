@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from decisions.records.final import Final, Standing
+from decisions.records.final_outcome import FinalOutcome, Standing
 from decisions.records.search import Search
 from decisions.records.signatures import signatures
 from dmn import key_of
@@ -19,7 +19,7 @@ def rows(search: Search) -> Iterator[list[Any]]:
     heads = [f"fact: {key}" for key in facts] or ["facts"]
     yield [*_BEFORE, *heads, *(f"result: {name}" if name else "result" for name in outputs), *_AFTER]
     for some in search.everything():
-        for each in map(Final.listed, some):
+        for each in map(FinalOutcome.listed, some):
             yield [*_before(each), *_facts(each, facts), *_outputs(each, outputs), *_after(each)]
 
 
@@ -35,7 +35,7 @@ def _columns(search: Search) -> tuple[list[str], list[str]]:
     return list(facts), list(outputs)
 
 
-def _before(final: Final) -> list[Any]:
+def _before(final: FinalOutcome) -> list[Any]:
     record = final.record
     return [
         record.id,
@@ -51,12 +51,12 @@ def _before(final: Final) -> list[Any]:
     ]
 
 
-def _facts(final: Final, keys: list[str]) -> list[Any]:
+def _facts(final: FinalOutcome, keys: list[str]) -> list[Any]:
     given = {key_of(name): value for name, value in final.last.facts.items()}
     return [given.get(key) for key in keys] or [final.last.facts]
 
 
-def _outputs(final: Final, names: list[str]) -> list[Any]:
+def _outputs(final: FinalOutcome, names: list[str]) -> list[Any]:
     """Each outcome that stands is in one row only, so that a column adds up to what was granted."""
     result = None if final.repeat_of or final.standing == Standing.PROPOSED else final.last.result
     parts = result if isinstance(result, dict) else {}
@@ -64,7 +64,7 @@ def _outputs(final: Final, names: list[str]) -> list[Any]:
     return [parts.get(name) if name else whole for name in names]
 
 
-def _after(final: Final) -> list[Any]:
+def _after(final: FinalOutcome) -> list[Any]:
     return [
         final.standing,
         final.repeat_of,

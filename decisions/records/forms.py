@@ -16,7 +16,7 @@ from access.text import fold
 from decisions.models import Record, RuleSet, Version
 from decisions.records.search import Search
 from decisions.records.signatures import check_fact
-from decisions.records.values import Wanted
+from decisions.records.values import SearchTerm
 
 
 def _text(label: str, help_text: str, example: str = "") -> forms.CharField:
@@ -25,7 +25,7 @@ def _text(label: str, help_text: str, example: str = "") -> forms.CharField:
 
 
 def _check_readable(typed: str) -> None:
-    if fault := Wanted.read(typed).fault:
+    if fault := SearchTerm.read(typed).fault:
         raise forms.ValidationError(fault)
 
 

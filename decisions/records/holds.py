@@ -10,15 +10,15 @@ import dmn
 from access.models import Account
 from approvals.kinds import HoldReason
 from approvals.models import Queue
-from decisions.actions.deciding import reason_of
+from decisions.actions.deciding import to_hold_reason
 from decisions.compiled import version_model
 from decisions.models import Record, RuleSet
-from decisions.records.final import Final, finals
+from decisions.records.final_outcome import FinalOutcome, final_outcomes
 
 
-def with_holds(records: Sequence[Record], viewer: Account) -> list[Final]:
-    """Their `finals`, with the holds. A hold tells of the outcome, so the caller is shown none."""
-    ends = finals(records, viewer)
+def with_holds(records: Sequence[Record], viewer: Account) -> list[FinalOutcome]:
+    """Their `final_outcomes`, with the holds. A hold tells of the outcome, so the caller is shown none."""
+    ends = final_outcomes(records, viewer)
     prefetch_related_objects([end.record.approval for end in ends if end.record.approval], "requirements")
 
     @cache
@@ -51,4 +51,4 @@ def with_holds(records: Sequence[Record], viewer: Account) -> list[Final]:
 
 def _first(record: Record, model: dmn.Model) -> list[HoldReason]:
     _, holds = model.decide(model.signature().restore(record.facts), record.at)
-    return [reason_of(hold)._replace(queue=hold.queue or Queue.DEFAULT) for hold in holds]
+    return [to_hold_reason(hold)._replace(queue=hold.queue or Queue.DEFAULT) for hold in holds]

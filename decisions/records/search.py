@@ -16,9 +16,9 @@ from access.authorization import Permission, is_allowed
 from access.models import Account
 from access.text import fold
 from decisions.models import Record, RecordQuerySet, RuleSet
-from decisions.records.final import Final, finals, reviewed
+from decisions.records.final_outcome import FinalOutcome, final_outcomes, reviewed
 from decisions.records.holds import with_holds
-from decisions.records.values import holds
+from decisions.records.values import value_matcher
 
 MAX_LOOKED_AT = 20_000
 # The final outcome of a held call takes ten times as long to read as a plain record.
@@ -41,7 +41,7 @@ def time_of(id: UUID) -> datetime:
 
 @dataclass(frozen=True)
 class Found:
-    items: list[Final]
+    items: list[FinalOutcome]
     # The `after` of the next page, if there may be one.
     next: str | None
     # How far back the search came, if it stopped before the page was full.
@@ -90,7 +90,7 @@ class Search:
                 break
         return Found(self._whole(found), str(last), time_of(last)) if last else Found(self._whole(found), None)
 
-    def everything(self) -> Iterator[list[Final]]:
+    def everything(self) -> Iterator[list[FinalOutcome]]:
         """All that match, some at a time, with no query left open in between."""
         if numbered := self._numbered():
             yield self._whole([numbered])
@@ -138,7 +138,7 @@ class Search:
         changed = {*reviewed(chunk[-1].id, chunk[0].id)}
         ids = [row.id for row in chunk if row.approval or row.id in changed]
         records = list(Record.objects.filter(id__in=ids).select_related("approval"))
-        by_id = {each.record.pk: each for each in finals(records, self.viewer)}
+        by_id = {each.record.pk: each for each in final_outcomes(records, self.viewer)}
 
         def passes(row: Any) -> bool:
             final = by_id.get(row.id)
@@ -159,10 +159,10 @@ class Search:
             tests["reference"] = lambda given: part in (text := fold(given)) or text == whole
         if self.outcome:
             name, colon, value = self.outcome.partition(": ")
-            anywhere, named = holds("", self.outcome), holds(name, value.strip())
+            anywhere, named = value_matcher("", self.outcome), value_matcher(name, value.strip())
             tests["result"] = lambda result: anywhere(result) or (bool(colon) and named(result))
         if self.fact or self.value:
-            tests["facts"] = holds(self.fact, self.value)
+            tests["facts"] = value_matcher(self.fact, self.value)
         if words := fold(self.rule):
             tests["rules"] = lambda rules: any(
                 self.rule == f"{rule['decision']}/{rule['id']}" or words in (fold(rule["id"]), fold(rule["reason"]))
@@ -170,6 +170,6 @@ class Search:
             )
         return tests
 
-    def _whole(self, ids: list[UUID]) -> list[Final]:
+    def _whole(self, ids: list[UUID]) -> list[FinalOutcome]:
         rows = Record.objects.visible_to(self.viewer).in_bulk(ids)
         return with_holds([rows[id] for id in ids], self.viewer)

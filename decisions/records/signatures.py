@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from audit.paging import scan
 from decisions.models import Version
-from decisions.records.values import Wanted, plain, steps
+from decisions.records.values import SearchTerm, fold_name, steps
 
 type Schema = dict[str, Any]
 
@@ -21,7 +21,7 @@ def signatures(versions: QuerySet[Version]) -> Iterator[dict[str, Any]]:
 
 def check_fact(versions: QuerySet[Version], name: str, typed: str) -> None:
     """Some version must have this fact, with a type that the typed value can be of."""
-    path, wanted, expected = steps(name), Wanted.read(typed), ""
+    path, wanted, expected = steps(name), SearchTerm.read(typed), ""
     others: set[str] = set()
     for signature in signatures(versions):
         if (schema := _at(signature["facts"], path, others)) is not None:
@@ -43,7 +43,7 @@ def _at(schema: Schema, path: list[str], others: set[str], above: str = "") -> S
         return schema
     fields: dict[str, Schema] = schema.get("properties", {})
     for key, field in fields.items():
-        if plain(key) == path[0]:
+        if fold_name(key) == path[0]:
             return _at(field, path[1:], others, f"{above}{key}.")
     if schema.get("type", "object") == "object" and schema.get("additionalProperties", True):
         return {}

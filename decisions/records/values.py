@@ -27,13 +27,13 @@ _EXPECTED = {
 }
 
 
-def plain(name: str) -> str:
+def fold_name(name: str) -> str:
     """The same for a fact's name, its key, and either in another case."""
     return fold(key_of(unicodedata.normalize("NFKC", name.strip())))
 
 
 def steps(name: str) -> list[str]:
-    return [plain(step) for step in name.split(".") if step]
+    return [fold_name(step) for step in name.split(".") if step]
 
 
 def _time(text: str) -> datetime | None:
@@ -43,7 +43,7 @@ def _time(text: str) -> datetime | None:
     return None
 
 
-class Wanted(NamedTuple):
+class SearchTerm(NamedTuple):
     """`whole` is what was typed, folded. `text` is without its sign of comparison and its quotes."""
 
     whole: str
@@ -53,14 +53,14 @@ class Wanted(NamedTuple):
     time: datetime | None
 
     @staticmethod
-    def read(typed: str) -> "Wanted":
+    def read(typed: str) -> "SearchTerm":
         whole = fold(typed)
         sign = next((sign for sign in _OPERATORS if whole.startswith(sign)), "")
         text = whole.removeprefix(sign).strip().strip('"')
         number = Decimal("NaN")
         with suppress(InvalidOperation):
             number = Decimal(text.replace(",", "") if _GROUPED.fullmatch(text) else text)
-        return Wanted(whole, sign, text, number if number.is_finite() else None, _time(text))
+        return SearchTerm(whole, sign, text, number if number.is_finite() else None, _time(text))
 
     @property
     def is_moment(self) -> bool:
@@ -101,9 +101,9 @@ class Wanted(NamedTuple):
         return self.number is not None and compare(value, self.number)
 
 
-def holds(name: str, typed: str) -> Callable[[Any], bool]:
+def value_matcher(name: str, typed: str) -> Callable[[Any], bool]:
     """Whether JSON has the wanted value under this dotted name. With no name anywhere will do, with no value any."""
-    fits = Wanted.read(typed).fits if typed else lambda value: value is not None
+    fits = SearchTerm.read(typed).fits if typed else lambda value: value is not None
     known: dict[str, str] = {}
 
     def walk(value: Any, rest: list[str]) -> bool:
@@ -114,7 +114,7 @@ def holds(name: str, typed: str) -> Callable[[Any], bool]:
         if not rest:
             return any(walk(item, rest) for item in value.values())
         for key, item in value.items():
-            if (known.get(key) or known.setdefault(key, plain(key))) == rest[0] and walk(item, rest[1:]):
+            if (known.get(key) or known.setdefault(key, fold_name(key))) == rest[0] and walk(item, rest[1:]):
                 return True
         return False
 

@@ -17,7 +17,16 @@ from access.templatetags.access import moment
 from decisions.authorship import Authorship, Save
 from decisions.records.reasons import which_items
 from dmn import plain
-from dmn.compare import Cell, ColumnChange, PartChange, RuleChange, TableChange, essence, part_differences, say_policy
+from dmn.compare import (
+    Cell,
+    ColumnChange,
+    PartChange,
+    RuleChange,
+    TableChange,
+    normalize_cell,
+    part_differences,
+    say_policy,
+)
 from dmn.measures import Measure
 
 register = template.Library()
@@ -63,7 +72,7 @@ def without_empty_columns(table: TableChange) -> TableChange:
 
     def tells(at: int, column: ColumnChange) -> bool:
         texts = (text for rule in table.rules for text in (rule.cells[at].before, rule.cells[at].after))
-        return column.kind != "same" or column.role == "output" or any(essence(text or "") for text in texts)
+        return column.kind != "same" or column.role == "output" or any(normalize_cell(text or "") for text in texts)
 
     kept = [at for at, column in enumerate(table.columns) if tells(at, column)]
     rules = [replace(rule, cells=[rule.cells[at] for at in kept]) for rule in table.rules]

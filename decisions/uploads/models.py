@@ -43,7 +43,7 @@ class UploadedSheet(models.Model):
     """The last sheet of somebody's own making that was uploaded to a rule set."""
 
     ruleset = models.OneToOneField("decisions.RuleSet", models.CASCADE, primary_key=True, related_name="+")
-    # How it was read: the JSON form of `dmn.formats.sheets.remembered.Choices`.
+    # How it was read: the JSON form of `dmn.formats.sheets.saved_choices.SavedChoices`.
     choices = models.TextField()
     # The model that it gave. Empty once another file has replaced the draft.
     content = models.TextField(blank=True)

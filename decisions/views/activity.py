@@ -5,12 +5,12 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from access.authorization import Permission
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from decisions.models import RuleSet
 from decisions.records import counts
 from decisions.records.chart import PERIODS, chart
-from decisions.records.measured import with_measures
 from decisions.records.search import Search
+from decisions.records.units import with_measures
 
 LATEST_CALLS = 10
 

@@ -13,12 +13,12 @@ from msgspec.structs import replace
 
 import dmn
 from access.authorization import Permission
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.refusals import Invalid, Refusal
 from decisions import files
 from decisions.actions import uploads
 from decisions.models import MAX_SLUG, RuleSet, digest_of, validate_slug
-from decisions.uploads.proposal import Proposal
+from decisions.uploads.staged_upload import StagedUpload
 from decisions.views import layouts, questions
 from dmn.document import Table
 from dmn.editing import with_origin
@@ -80,16 +80,16 @@ class Preview:
         self, request: HttpRequest, upload: Upload, layout: sheets.Layout | None = None, *, merge: bool = True
     ) -> None:
         self.request, self.upload, self.merge = request, upload, merge
-        self.proposal = proposal = Proposal(
+        self.staged = staged = StagedUpload(
             upload.file, upload.ruleset, layout, actor=person(request), merge=merge, recall=layout is None
         )
-        if proposal.draft and not upload.ruleset:
-            proposal.draft = files.with_zone(replace(proposal.draft, name=upload.name), upload.zone)
-        self.digest = self._digest(proposal.draft) if proposal.draft else ""
+        if staged.draft and not upload.ruleset:
+            staged.draft = files.with_zone(replace(staged.draft, name=upload.name), upload.zone)
+        self.digest = self._digest(staged.draft) if staged.draft else ""
 
     def _digest(self, draft: dmn.Definitions) -> str:
         """Of all that the user's choices settle but names, which may be typed just before the click that saves."""
-        chosen = [(one.id, one.answer) for one in self.proposal.answered if one.choices]
+        chosen = [(one.id, one.answer) for one in self.staged.answered if one.choices]
         tables = [
             (
                 (table.hit_policy, table.aggregation),
@@ -102,38 +102,38 @@ class Preview:
         return digest_of(repr((self.merge, chosen, tables)))
 
     def page(self, notice: str = "") -> HttpResponse:
-        upload, proposal, reading = self.upload, self.proposal, self.proposal.reading
-        excerpts = layouts.excerpts(reading, proposal.layout) if proposal.is_own_making else []
+        upload, staged, reading = self.upload, self.staged, self.staged.reading
+        excerpts = layouts.excerpts(reading, staged.layout) if staged.is_foreign_sheet else []
         names = [sheet.name for sheet in reading.sheets if sheet.name and sheet.rows]
         context: dict[str, Any] = {
             "upload": upload,
-            "ruleset": proposal.ruleset,
-            "proposal": proposal,
+            "ruleset": staged.ruleset,
+            "staged": staged,
             "content": base64.b64encode(self._content()).decode(),
             "digest": self.digest,
             "replaces": not self.merge,
             "notice": notice,
             "excerpts": excerpts,
-            "lists_tables": bool(proposal.layout.tables),
+            "lists_tables": bool(staged.layout.tables),
             "sheets": names,
             "unused": [name for name in names if all(one.layout.sheet != name for one in excerpts)] if excerpts else [],
-            "comparison": proposal.comparison,
-            "problems": dmn.Model(proposal.draft).problems[:_MAX_PROBLEMS] if proposal.draft else [],
-            **questions.shown(proposal, self.request.POST),
+            "comparison": staged.comparison,
+            "problems": dmn.Model(staged.draft).problems[:_MAX_PROBLEMS] if staged.draft else [],
+            **questions.shown(staged, self.request.POST),
             **layouts.CHOICES,
         }
         return render(self.request, "decisions/preview.html", context)
 
     def _content(self) -> bytes:
         """The form carries one file, so a model takes its imports along inside."""
-        file, reading = self.upload.file, self.proposal.reading
+        file, reading = self.upload.file, self.staged.reading
         with files.refusing():
             return dmn.write(with_origin(reading.model(), reading.origin)) if file.beside else file.content
 
     def save(self, revision: int | None) -> HttpResponse:
-        ruleset = uploads.upload(self.proposal, self.upload.slug, revision=revision or 0)
+        ruleset = uploads.upload(self.staged, self.upload.slug, revision=revision or 0)
         if self.upload.ruleset:
-            done = "The file's changes are in the draft." if self.proposal.merges else "The file is now the draft."
+            done = "The file's changes are in the draft." if self.staged.merges else "The file is now the draft."
             messages.success(self.request, done)
         return redirect(ruleset)
 
@@ -145,7 +145,7 @@ def start(request: HttpRequest, form: forms.Form, upload: Upload, revision: int 
     except Refusal as refusal:
         form.add_error("file", refusal.detail)
         return None
-    if sheets.is_sheet(upload.file.name) or preview.proposal.merges:
+    if sheets.is_sheet(upload.file.name) or preview.staged.merges:
         return preview.page()
     return preview.save(revision)
 
@@ -167,7 +167,7 @@ def confirm(request: HttpRequest, ruleset: RuleSet | None = None) -> HttpRespons
     preview = Preview(request, upload, layout, merge=not data["replace"])
     if layouts.reads_nothing(request.POST):
         return preview.page("At least one table must be read, so all that were found are shown again.")
-    if "save" not in request.POST or preview.proposal.draft is None:
+    if "save" not in request.POST or preview.staged.draft is None:
         return preview.page()
     if ruleset and data["revision"] != ruleset.revision:
         return preview.page(f"{ruleset.edited_by} has changed the draft meanwhile. Look at the changes again.")

@@ -11,12 +11,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from access.authorization import Permission, is_allowed
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.pages.timezones import MomentField, ZonedForm
 from access.refusals import Invalid, Refusal
-from decisions.actions import publishing, reviewing
+from decisions.actions import publishing, submissions
 from decisions.models import RuleSet, Submission, Version
-from decisions.publish_report import Briefing
+from decisions.publish_report import PublishReport
 
 CONFIRMATION = list(publishing.Confirmation.__annotations__)
 _UNTICKED = {
@@ -89,34 +89,34 @@ def publish(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
 
     def act() -> Version | Submission:
         if form.cleaned_data["action"] == "submit":
-            return reviewing.submit(ruleset, actor=me, at=form.moment(), **form.terms("note", "revision"))
+            return submissions.submit(ruleset, actor=me, at=form.moment(), **form.terms("note", "revision"))
         terms = form.terms("note", "revision", *CONFIRMATION)
         if at := form.moment():
-            return reviewing.schedule(ruleset, at, actor=me, **terms)
+            return submissions.schedule(ruleset, at, actor=me, **terms)
         return publishing.publish(ruleset, actor=me, **terms).version
 
     if response := _submit(request, form, act):
         return response
-    report, revision = publishing.brief_draft(ruleset)
+    report, revision = publishing.draft_report(ruleset)
     alone = is_allowed(me, Permission.PUBLISH_RULES, ruleset) and not ruleset.two_people
     context = {"ruleset": ruleset, "form": form, "report": report, "revision": revision, "alone": alone}
-    context |= {"sent_back": reviewing.sent_back(ruleset)}
+    context |= {"sent_back": submissions.sent_back(ruleset)}
     return render(request, "decisions/publish.html", context)
 
 
 @requires(Permission.READ_RULES, RuleSet.objects.find)
 def review(request: HttpRequest, ruleset: RuleSet, id: UUID) -> HttpResponse:
     me, form = person(request), ReviewForm(request.POST or None)
-    submission = reviewing.find(ruleset, id)
+    submission = submissions.find(ruleset, id)
 
     def act() -> Submission:
         if form.cleaned_data["action"] == "withdraw":
-            return reviewing.withdraw(submission, actor=me)
+            return submissions.withdraw(submission, actor=me)
         if form.cleaned_data["action"] == "send-back":
-            return reviewing.send_back(submission, actor=me, **form.terms("comment"))
+            return submissions.send_back(submission, actor=me, **form.terms("comment"))
         terms = form.terms("comment", *CONFIRMATION)
         at = form.moment(submission.publish_at if form.cleaned_data["action"] == "keep-time" else None)
-        return reviewing.approve(submission, actor=me, at=at, **terms)
+        return submissions.approve(submission, actor=me, at=at, **terms)
 
     if response := _submit(request, form, act):
         return response
@@ -126,9 +126,9 @@ def review(request: HttpRequest, ruleset: RuleSet, id: UUID) -> HttpResponse:
         "ruleset": ruleset,
         "submission": submission,
         "form": form,
-        "report": reviewing.brief(submission),
+        "report": submissions.report_on(submission),
         "barred": barred,
-        "sent_back": reviewing.sent_back(ruleset, submission),
+        "sent_back": submissions.sent_back(ruleset, submission),
         "may_review": is_allowed(me, Permission.PUBLISH_RULES, ruleset) and not barred,
         "may_withdraw": me == submission.submitted_by
         or (is_allowed(me, Permission.PUBLISH_RULES, ruleset) and (barred or scheduled)),
@@ -145,9 +145,9 @@ def roll_back(request: HttpRequest, ruleset: RuleSet, number: int) -> HttpRespon
 
     def act() -> Version | Submission:
         if form.cleaned_data["action"] == "submit":
-            return reviewing.propose_rollback(ruleset, number, actor=me, **form.terms("note"))
+            return submissions.propose_rollback(ruleset, number, actor=me, **form.terms("note"))
         return publishing.roll_back(ruleset, number, actor=me, **form.terms("note", *CONFIRMATION))
 
-    report = Briefing.of_version(version, ruleset.latest)
+    report = PublishReport.of_version(version, ruleset.latest)
     context = {"ruleset": ruleset, "version": version, "form": form, "report": report}
     return _submit(request, form, act) or render(request, "decisions/rollback.html", context)

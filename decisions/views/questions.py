@@ -6,8 +6,8 @@ from typing import Any
 
 from django.http import QueryDict
 
-from decisions.uploads.merging import ALL_CLASHES
-from decisions.uploads.proposal import MAX_QUESTIONS, Proposal
+from decisions.uploads.merger import ALL_CLASHES
+from decisions.uploads.staged_upload import MAX_QUESTIONS, StagedUpload
 from decisions.views.sheet_samples import SheetSample, sample_of
 from dmn.formats.sheets import Choice, Question
 
@@ -24,14 +24,14 @@ class Asked:
     cells: SheetSample | None
 
 
-def shown(proposal: Proposal, form: QueryDict) -> dict[str, Any]:
+def shown(staged: StagedUpload, form: QueryDict) -> dict[str, Any]:
     """A question keeps its place on the page when it is answered."""
-    given, sheets = proposal.layout.answers, {sheet.name: sheet for sheet in proposal.reading.sheets}
-    every = [*proposal.answered, *proposal.questions]
+    given, sheets = staged.layout.answers, {sheet.name: sheet for sheet in staged.reading.sheets}
+    every = [*staged.answered, *staged.questions]
     clashes = sum(question.id.startswith("clash/") for question in every)
     places = {id: at for at, id in enumerate(_posted(form))}
     # Whatever else is left off, the page must be able to post the answers that were given.
-    listed = [one for one in proposal.answered if one.id in given]
+    listed = [one for one in staged.answered if one.id in given]
     listed += [one for one in every if one.id not in given or not one.answer][:MAX_QUESTIONS]
     listed += [_for_all(clashes, given.get(ALL_CLASHES, ""))] if clashes > 2 else []
     listed.sort(key=lambda question: (question.id != ALL_CLASHES, places.get(question.id, len(places))))
@@ -54,7 +54,7 @@ def shown(proposal: Proposal, form: QueryDict) -> dict[str, Any]:
         "asked": [asked(question) for question in listed if question.choices],
         "names": [asked(question) for question in listed if not question.choices],
         "shaped": {question.sheet for question in every if _is_of_shape(question.id)},
-        "open": len(proposal.questions),
+        "open": len(staged.questions),
     }
 
 

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 import dmn
 from access.authorization import Permission, is_allowed
 from access.db.pagination import PAGE_SIZE
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.pages.downloads import csv_download
 from access.pages.forms import whole_number
 from decisions.actions.cases import case_from_record
@@ -16,8 +16,8 @@ from decisions.models import Record
 from decisions.records import export
 from decisions.records.forms import SearchForm
 from decisions.records.holds import with_holds
-from decisions.records.marked import Replay
-from decisions.records.measured import with_measures
+from decisions.records.trace import RecordTrace
+from decisions.records.units import with_measures
 
 _FIRST_FIELDS = ("reference", "ruleset", "outcome", "fact", "value")
 _MORE_FIELDS = ("status", "rule", "caller", "since", "before", "version")
@@ -62,7 +62,7 @@ def detail(request: HttpRequest, record: Record) -> HttpResponse:
     }
     if context["marks"]:
         try:
-            replay = Replay(record)
+            replay = RecordTrace(record)
             start, run = (whole_number(request.GET, name) for name in ("start", "run"))
             marked = replay.decisions(request.GET.get("table", ""), start, run)
             context["decisions"] = list(marked) if replay.agrees else []

@@ -8,12 +8,12 @@ from django.utils.text import slugify
 
 from access.authorization import Permission
 from access.db.pagination import page
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.pages.forms import search_text
 from access.pages.timezones import ZonedForm
 from access.refusals import Conflict, Refusal
 from decisions import files
-from decisions.actions import drafts, naming
+from decisions.actions import drafts, lifecycle
 from decisions.models import MAX_SLUG, RuleSet, Submission, validate_slug
 from decisions.uploads import exports
 from decisions.views import imports
@@ -22,7 +22,7 @@ from decisions.views.imports import FilesField, Upload
 
 class NewForm(ZonedForm):
     name = forms.CharField(
-        max_length=naming.MAX_NAME, widget=forms.TextInput({"autofocus": True, "placeholder": "Travel expenses"})
+        max_length=lifecycle.MAX_NAME, widget=forms.TextInput({"autofocus": True, "placeholder": "Travel expenses"})
     )
     file = FilesField(
         required=False,

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 import dmn
 from access.authorization import Permission
 from access.db.pagination import page
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.pages.forms import whole_number
 from decisions.actions import drafts, four_eyes, publishing
 from decisions.authorship import version_editors

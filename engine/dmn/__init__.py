@@ -21,8 +21,8 @@ from pathlib import Path
 import msgspec
 
 from dmn import feel
+from dmn.compiler.zones import zone_choices, zone_named
 from dmn.document import Definitions
-from dmn.engine.zones import zone_choices, zone_named
 from dmn.errors import Error, MissingExtra, Place, Problem
 from dmn.facts.faults import Fault, InvalidFacts
 from dmn.facts.signature import FactSpec, Signature
@@ -33,7 +33,7 @@ from dmn.model import Model
 from dmn.naming import key_of, normal_name
 from dmn.outcome import FiredHold, FiredRule, Outcome
 from dmn.step_limit import StepLimit, TooSlow, count_steps
-from dmn.traces import DecisionTrace, Mark, TableTrace, Trace
+from dmn.trace import DecisionTrace, Mark, TableTrace, Trace
 
 __all__ = [
     "MAX_APPROVALS",

@@ -7,7 +7,7 @@ import msgspec
 from dmn import feel
 from dmn.document import Case, decision_tables
 from dmn.errors import Error, Place, Problem
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.measures import Measures
 from dmn.model import Model
 from dmn.outcome import Outcome

@@ -8,13 +8,13 @@ import msgspec
 
 from dmn import document as doc
 from dmn import feel
-from dmn.engine.references import path_of
-from dmn.engine.site import Site
-from dmn.engine.types import type_at, wrong_literal
+from dmn.compiler.references import path_of
+from dmn.compiler.site import Site
+from dmn.compiler.types import type_at, wrong_literal
 from dmn.errors import Error
 from dmn.feel import Evaluator, Scope, Value, syntax
+from dmn.feel.messages import shortened
 from dmn.feel.temporal import DAY, SECOND
-from dmn.feel.wording import shortened
 from dmn.limits import MAX_APPROVALS, MAX_HOLD_DAYS
 from dmn.outcome import FiredHold
 

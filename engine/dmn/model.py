@@ -9,24 +9,24 @@ from msgspec.structs import replace
 
 from dmn import document as doc
 from dmn import feel
-from dmn.engine.checks import check_ids, check_names, check_retyped
-from dmn.engine.graph import Plan, report_cycles, top_decisions
-from dmn.engine.linker import Linker
-from dmn.engine.logic import cost
-from dmn.engine.measuring import of_part
-from dmn.engine.precision import check_precision
-from dmn.engine.runner import failing, runner
-from dmn.engine.single_table import Runner
-from dmn.engine.site import Report, Site
-from dmn.engine.spelling import with_normal_names
-from dmn.engine.units import Unit, modules_of, value_type
-from dmn.engine.zones import zone_named
+from dmn.compiler.checks import check_ids, check_names, check_retyped
+from dmn.compiler.graph import Plan, report_cycles, top_decisions
+from dmn.compiler.linker import Linker
+from dmn.compiler.logic import cost
+from dmn.compiler.measures import of_part
+from dmn.compiler.normal_names import with_normal_names
+from dmn.compiler.precision import check_precision
+from dmn.compiler.runner import failing, runner
+from dmn.compiler.single_table import Runner
+from dmn.compiler.site import Report, Site
+from dmn.compiler.units import Unit, modules_of, value_type
+from dmn.compiler.zones import zone_named
 from dmn.errors import Error, Place, Problem
 from dmn.facts.readers import tolerant_reader
-from dmn.facts.signature import FactSpec, Signature, check_keys, describe, with_distinct_keys
+from dmn.facts.signature import FactSpec, Signature, check_keys, spec_of, with_distinct_keys
 from dmn.facts.usage import HOLDS, Consumer, Usage
 from dmn.feel import ANY, ContextType, Names, Scope, Type, Value
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.holds import check_guarantees, compile_holds, fired_holds
 from dmn.limits import MAX_PROBLEMS
 from dmn.naming import normal_name
@@ -61,7 +61,7 @@ class Model:
         report_cycles(self.units)
         check_precision(self._root.units)
         self._used = {other for unit in self.units for other in (*unit.links, *unit.given)}
-        facts = with_distinct_keys({unit: describe(unit) for unit in self.units if isinstance(unit.source, doc.Fact)})
+        facts = with_distinct_keys({unit: spec_of(unit) for unit in self.units if isinstance(unit.source, doc.Fact)})
         self._facts = {unit: fact for unit, fact in facts.items() if unit.module is self._root or unit in self._used}
         check_keys(self._facts)
         settings = Report()
@@ -176,7 +176,7 @@ class Model:
 
     def _fact(self, unit: Unit, consumers: Collection[Consumer]) -> FactSpec:
         """As a call needs it in which these decisions run."""
-        return (self._facts.get(unit) or describe(unit)).with_type(self._usage.type_of(unit, consumers))
+        return (self._facts.get(unit) or spec_of(unit)).with_type(self._usage.type_of(unit, consumers))
 
     def _runner(self, decision: str | None) -> Runner:
         try:

@@ -46,7 +46,7 @@ def is_expression(heading: str) -> bool:
     return bool(_COMPUTES.search(heading)) and all(getattr(one, "name", "") in feel.BUILTINS for one in called)
 
 
-class Unique:
+class UniqueNames:
     """Hands out names or ids that are not taken yet."""
 
     def __init__(self, taken: Iterable[str] = ()) -> None:

@@ -5,7 +5,7 @@ import re
 
 from dmn import document as d
 from dmn import feel
-from dmn.engine.spelling import with_normal_names
+from dmn.compiler.normal_names import with_normal_names
 from dmn.errors import Error
 from dmn.feel import syntax as s
 from dmn.fields import rename_field_uses

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from dmn import document as d
 from dmn import feel
-from dmn.engine.spelling import with_normal_names
+from dmn.compiler.normal_names import with_normal_names
 from dmn.errors import Error
 from dmn.feel import syntax as s
 from dmn.fields import list_path, structure_at

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from dmn.engine.types import (
+from dmn.compiler.types import (
     base_name,
     enumeration,
     fields_of,
@@ -11,7 +11,7 @@ from dmn.engine.types import (
     requirements,
     undeclared,
 )
-from dmn.facts.faults import Flaw, Misfit, fault
+from dmn.facts.faults import Flaw, InvalidValue, fault
 from dmn.facts.readers import Field, Readers, field_keys
 from dmn.facts.schema import UNLESS, Schema, SchemaWriter
 from dmn.feel import ContextType, Type, Value
@@ -60,7 +60,7 @@ def read_json(kind: Type, data: object) -> tuple[Value, list[Flaw]]:
     """Decoded JSON as a value of the type, read as strictly as a call's facts. Or None, and all that is wrong."""
     try:
         return Readers(strict=True).of(kind)(data), []
-    except Misfit as misfit:
+    except InvalidValue as misfit:
         return None, list(misfit.faults)
 
 

@@ -11,7 +11,7 @@ from access.authorization import Permission, authorize
 from access.models import Account
 from access.refusals import Forbidden, Refusal
 from approvals import models as approvals
-from approvals.actions import holding
+from approvals.actions import creation
 from approvals.outbox.events import announce
 from audit import states
 from audit.actions import SYSTEM, log
@@ -27,7 +27,7 @@ def end(job: Job, status: Status, *, actor: object = SYSTEM) -> None:
     answer = Answer.objects.get(job=job)
     if job.held and status != Status.FAILED and (answer.plan or answer.conflict):
         try:
-            job.approval, _ = holding.hold(held.request_of(job), held.content_of(job, answer), title=str(job))
+            job.approval, _ = creation.hold(held.request_of(job), held.content_of(job, answer), title=str(job))
         except Refusal as refusal:
             # The caller has meanwhile spent the reference on something else.
             job.status, job.error = Status.FAILED, refusal.detail

@@ -9,7 +9,7 @@ from access.authorization import Permission, ResourceName, authorize
 from access.models import Account
 from access.refusals import Conflict, Invalid, NotFound, TooMany
 from approvals import models as approvals
-from approvals.actions import holding
+from approvals.actions import creation
 from approvals.kinds import HoldReason
 from audit.actions import log
 from decisions.actions import deciding
@@ -27,7 +27,7 @@ def submit(request: JobRequest, *, actor: Account, key: str = "") -> tuple[Job, 
     """The job, and whether it is an earlier one. `key` is the digest of an Idempotency-Key."""
     job = _new_job(request, admit(request, actor), actor, key)
     with transaction.atomic():
-        holding.lock_requesters([actor])
+        creation.lock_requesters([actor])
         if key and (retried := _by_key(job)):
             return retried, False
         if earlier := _by_reference(job) if job.reference else _by_content(job):
@@ -92,7 +92,7 @@ def _by_key(job: Job) -> Job | None:
 
 def _by_reference(job: Job) -> Job | None:
     """A reference belongs to an approval for good, and until there is one, to the job that may lead to it."""
-    if approval := holding.by_reference(request_of(job)):
+    if approval := creation.by_reference(request_of(job)):
         if earlier := approval.jobs.first():
             return earlier
         raise Conflict("job_erased", f"The job under the reference `{job.reference}` is no longer kept.")
@@ -109,7 +109,7 @@ def _by_content(job: Job) -> Job | None:
     stands = (
         Q(status__in=OPEN)
         | Q(approval__status__in=approvals.OPEN, approval__expires_at__gt=now)
-        | Q(approval__status=approvals.Status.REJECTED, approval__settled_at__gt=now - holding.REJECTION_STANDS)
+        | Q(approval__status=approvals.Status.REJECTED, approval__settled_at__gt=now - creation.REJECTION_STANDS)
     )
     same = Job.objects.filter(stands, requester=job.requester, asked=job.asked, version=job.version)
     return same.exclude(held=False).exclude(status=Status.CANCELLED).order_by("-id").first()

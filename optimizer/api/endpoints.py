@@ -9,16 +9,16 @@ from uuid import UUID
 
 import msgspec
 
-from access.api.declarations import Body, Endpoint, EndpointRequest
 from access.api.openapi import REFERENCE, TOOL_WAIT, WAIT, parameter
 from access.api.replies import Reply, reply
 from access.api.requests import DEFAULT_TOOL_WAIT, MAX_TOOL_WAIT
 from access.api.threads import in_slow_thread, in_thread
-from access.api.waiting import Watcher
 from access.authorization import Permission, authorize
+from access.endpoints import Body, Endpoint, EndpointRequest
+from access.endpoints.long_polling import Watcher
 from access.refusals import Invalid
 from optimizer import job_requests
-from optimizer.actions import checking, submitting
+from optimizer.actions import plan_checks, submitting
 from optimizer.api import schemas, variants
 from optimizer.job_requests import JobRequest
 from optimizer.models import OPEN, Job
@@ -99,11 +99,11 @@ OPTIMIZE = Endpoint(
 
 
 async def _check_plan(request: EndpointRequest[JobRequest]) -> Reply:
-    check = await in_slow_thread(request.caller.pk, partial(checking.start, request.data, actor=request.caller))
+    check = await in_slow_thread(request.caller.pk, partial(plan_checks.start, request.data, actor=request.caller))
     await asyncio.wrap_future(check.findings)
 
     def commit() -> Reply:
-        answer = schemas.verdict(check, checking.commit(check, actor=request.caller))
+        answer = schemas.check_reply(check, plan_checks.commit(check, actor=request.caller))
         return reply(answer, 202 if isinstance(answer, schemas.CheckHeld) else 200)
 
     return await in_thread(request.idempotency.commit, commit)

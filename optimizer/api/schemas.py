@@ -11,8 +11,8 @@ from access.api.requests import PREFIX
 from access.models import Account
 from approvals.api.schemas import ApprovalLink, advice
 from approvals.models import Approval
-from optimizer.actions.checking import Check
-from optimizer.held import MEANINGS, version_fields
+from optimizer.actions.plan_checks import Check
+from optimizer.held import STATUS_MESSAGES, version_fields
 from optimizer.models import Job, Status
 
 # Exact decimals, which the schema calls numbers.
@@ -63,7 +63,7 @@ def _message(job: Job, shown: bool) -> str:
         return f"It has not ended. To wait for it, use collect_job or GET {PREFIX}/jobs/{job.id}?wait=30.{held}"
     if job.approval and not shown:
         return advice(job.approval)
-    return f"{MEANINGS[Status(job.status)]} {job.error}".strip()
+    return f"{STATUS_MESSAGES[Status(job.status)]} {job.error}".strip()
 
 
 def _fields(job: Job, shown: bool) -> dict[str, Any]:
@@ -121,7 +121,7 @@ class CheckHeld(Struct, kw_only=True):
     version: int | None
 
 
-def verdict(check: Check, committed: dict[str, Any] | tuple[Approval, bool]) -> Checked | CheckHeld:
+def check_reply(check: Check, committed: dict[str, Any] | tuple[Approval, bool]) -> Checked | CheckHeld:
     source = version_fields(check.version)
     if isinstance(committed, dict):
         return Checked(status="checked", **committed, **source)

@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, cast
 
-from access.api.declarations import Body, Endpoint
 from access.api.openapi import TOOL_REFERENCE, TOOL_WAIT, Schema, nullable, schema_of, with_properties
 from access.authorization import ResourceName, is_visible
+from access.endpoints import Body, Endpoint
 from access.models import Account
 from optimizer import job_requests
 from optimizer.api import schemas

@@ -9,13 +9,13 @@ from django.views.decorators.http import require_POST
 from access.authorization import Permission
 from access.db.pagination import page
 from access.models import Account
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.pages.downloads import csv_download
 from access.refusals import Conflict, Forbidden, Refusal
-from approvals.actions import collecting
+from approvals.actions import redemption
 from optimizer import pictures
 from optimizer.actions import ending
-from optimizer.held import MEANINGS
+from optimizer.held import STATUS_MESSAGES
 from optimizer.kinds import KINDS
 from optimizer.models import Job, Status
 from optimizer.pictures import progress
@@ -53,7 +53,7 @@ def index(request: HttpRequest) -> HttpResponse:
 def detail(request: HttpRequest, job: Job) -> HttpResponse:
     me = person(request)
     context: dict[str, Any] = _seen_by(me, job) | {
-        "meaning": MEANINGS[Status(job.status)],
+        "meaning": STATUS_MESSAGES[Status(job.status)],
         "may_cancel": job.is_open and job.may_be_cancelled_by(me),
         "may_redeem": job.approval and job.requester == me and job.approval.state == "approved",
     }
@@ -87,5 +87,5 @@ def cancel(request: HttpRequest, job: Job) -> HttpResponse:
 def redeem(request: HttpRequest, job: Job) -> HttpResponse:
     if job.approval_id is None:
         raise Refusal("not_held", "This job has nothing to collect.")
-    collecting.redeem(job.approval_id, actor=person(request))
+    redemption.redeem(job.approval_id, actor=person(request))
     return redirect(job)

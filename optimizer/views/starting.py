@@ -8,11 +8,11 @@ from django.shortcuts import redirect, render
 
 import dmn
 from access.authorization import Permission
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.pages.forms import refusal_to_form
 from access.refusals import Refusal
 from dmn import jsontext
-from optimizer import job_requests, pasting
+from optimizer import job_requests, pasted_matrix
 from optimizer.actions import submitting
 from optimizer.kinds import KINDS, Kind
 from optimizer.kinds.common.kind import EXAMPLES
@@ -54,7 +54,7 @@ class MatrixForm(forms.Form):
     def body(self) -> bytes:
         data = self.cleaned_data
         try:
-            problem = pasting.read_matrix(data["matrix"], data["layout"])
+            problem = pasted_matrix.read_matrix(data["matrix"], data["layout"])
         except dmn.Error as error:
             raise Refusal(error.code, f"{error.message} {error.hint}".strip()) from None
         capacities = [data["capacity"] or 1] * len(problem["resources"])

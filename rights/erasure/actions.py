@@ -29,7 +29,7 @@ from optimizer.actions import ending
 from optimizer.models import Job
 from rights.erasure import search
 from rights.erasure.identifiers import Identifier
-from rights.erasure.search import Reach, among
+from rights.erasure.search import Matches, among
 from toolbox.models import Verdict
 from toolbox.selection import models as selection
 
@@ -37,7 +37,7 @@ MAX_TEXT = 255
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
-def find(*, actor: Account, call: str = "", value: str = "", fact: str = "") -> Reach:
+def find(*, actor: Account, call: str = "", value: str = "", fact: str = "") -> Matches:
     """What an erasure would reach: one `call`, by its id or its reference, or all that have a `value`."""
     authorize(actor, Permission.ERASE)
     if is_limited(actor):
@@ -56,45 +56,48 @@ def erase(id: UUID, *, actor: Account) -> int:
     if call is None or not is_visible(actor, call) or (is_limited(actor) and call.resource_name is None):
         raise NotFound("no_record", "There is no such record.")
     authorize(actor, Permission.ERASE, call)
-    erase_all(reach := search.by_id(id), actor=actor)
-    return len(reach.records) + len(reach.verdicts)
+    erase_all(matches := search.by_id(id), actor=actor)
+    return len(matches.records) + len(matches.verdicts)
 
 
-def erase_all(reach: Reach, *, actor: Account) -> None:
+def erase_all(matches: Matches, *, actor: Account) -> None:
     """All or nothing. Reading the kept replies is slow, so most of that comes before the transaction."""
     authorize(actor, Permission.ERASE)
     began = timezone.now()
-    replies = idempotency.replies(_reply_filter(reach))
+    replies = idempotency.find_replies(_reply_filter(matches))
     with transaction.atomic():
         # Rows are locked before the log is, as in every action. Once they are, nothing more can join them.
-        for model, ids in ((Job, reach.jobs), (Approval, reach.approvals)):
+        for model, ids in ((Job, matches.jobs), (Approval, matches.approvals)):
             for rows in among(model, "pk", ids):
                 list(rows.order_by("pk").select_for_update(no_key=True).values_list("pk"))
         lock_chain()
-        reach.widened()
-        idempotency.forget([*replies, *idempotency.replies(_reply_filter(reach), since=began)])
-        ending.erase(reach.jobs, actor=actor)
-        for some in batched(sorted(reach.approvals), 200):
+        matches.widened()
+        idempotency.erase_replies([*replies, *idempotency.find_replies(_reply_filter(matches), since=began)])
+        ending.erase(matches.jobs, actor=actor)
+        for some in batched(sorted(matches.approvals), 200):
             erasure.erase(some, actor=actor, why="request")
-        for rows in (*among(Record, "pk", reach.records), *among(Verdict, "pk", reach.verdicts)):
+        for rows in (*among(Record, "pk", matches.records), *among(Verdict, "pk", matches.verdicts)):
             sealing.erase(rows, actor=actor, why="request")
-        for rows in among(Record, "pk", reach.records):
+        for rows in among(Record, "pk", matches.records):
             # Their totals name outcomes.
             Replay.objects.filter(ruleset__in=rows.values("ruleset")).delete()
         # They may hold a test case that has left its draft. Editors then fetch the whole draft instead.
         DraftChange.objects.exclude(delta="").update(delta="")
-        for rows in (*among(selection.Pick, "pk", reach.picks), *among(selection.Correction, "pk", reach.corrections)):
+        for rows in (
+            *among(selection.Pick, "pk", matches.picks),
+            *among(selection.Correction, "pk", matches.corrections),
+        ):
             rows.delete()
-        if others := len(reach.jobs) + len(reach.picks) + len(reach.corrections):
+        if others := len(matches.jobs) + len(matches.picks) + len(matches.corrections):
             summary = f"Erased {others:,} of the jobs and the requests to select a tool"
             log(sealing.ERASED, "erasure", summary, actor=actor, after={"why": "request", "ids": []})
         transaction.on_commit(scrubbing.scrub, robust=True)
 
 
-def _reply_filter(reach: Reach) -> Callable[[str], bool]:
+def _reply_filter(matches: Matches) -> Callable[[str], bool]:
     """Whether a reply names one of the calls. A refusal names none, but it may quote a reference or the value."""
-    ids = set(map(str, reach.ids))
-    calls = [rows for model in (Record, Verdict, Approval, Job) for rows in among(model, "pk", reach.ids)]
+    ids = set(map(str, matches.ids))
+    calls = [rows for model in (Record, Verdict, Approval, Job) for rows in among(model, "pk", matches.ids)]
     references = {each for rows in calls for each in rows.exclude(reference="").values_list("reference", flat=True)}
 
     def tells(body: str) -> bool:
@@ -105,7 +108,7 @@ def _reply_filter(reach: Reach) -> Callable[[str], bool]:
         problem = jsontext.restore(body)
         if problem.get("code") == "reference_reused":
             return any(f"`{each}`" in problem["detail"] for each in references)
-        return reach.identifier is not None and reach.identifier.is_mentioned_in(problem)
+        return matches.identifier is not None and matches.identifier.is_mentioned_in(problem)
 
     return tells
 
@@ -134,4 +137,4 @@ def erase_before(moment: datetime) -> None:
             sealing.erase(rows.model.objects.filter(pk__in=ids), actor=SYSTEM, why="retention")
     ending.erase_before(moment)
     selection.forget_before(moment)
-    idempotency.forget_before(moment)
+    idempotency.erase_replies_before(moment)

@@ -39,10 +39,10 @@ class ErasureViewSet(ApiViewSet):
         """Erase everything about one person, or one call, for good."""
         wanted = self.validated_data
         dry_run = wanted.pop("dry_run")
-        reach = actions.find(actor=request.user, **wanted)
-        summary = summary_of(reach, erased=not dry_run)
+        matches = actions.find(actor=request.user, **wanted)
+        summary = summary_of(matches, erased=not dry_run)
         if summary.erased:
-            actions.erase_all(reach, actor=request.user)
+            actions.erase_all(matches, actor=request.user)
         return Response(summary)
 
     @extend_schema("erase_record", responses={200: Erased})

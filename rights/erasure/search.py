@@ -25,7 +25,7 @@ AT_ONCE = 500
 
 
 @dataclass
-class Reach:
+class Matches:
     """The ids of what is to be erased."""
 
     records: set[UUID] = field(default_factory=set)
@@ -52,7 +52,7 @@ class Reach:
     def digest(self) -> str:
         return jsontext.digest([sorted(self.ids), sorted(self.picks), sorted(self.corrections)])
 
-    def widened(self) -> "Reach":
+    def widened(self) -> "Matches":
         """Add what holds the same facts: the repeats of a call, its approvals and reviews, and the guard's verdict."""
         size = 0
         while size != (size := len(self.ids)):
@@ -67,7 +67,7 @@ class Reach:
                 self.approvals |= _linked(model, "pk", ids, "approval")
         return self
 
-    def unerased(self) -> "Reach":
+    def unerased(self) -> "Matches":
         self.records = _linked(Record, "pk", self.records, erased_by=None)
         self.verdicts = _linked(Verdict, "pk", self.verdicts, erased_by=None)
         self.approvals = _linked(Approval, "pk", self.approvals, erased_at=None)
@@ -84,36 +84,36 @@ def _linked(model: Any, column: str, ids: Collection[Any], wanted: str = "pk", *
     return {id for some in found for id in some} - {None}
 
 
-def _matching(wanted: Q) -> Reach:
+def _matching(wanted: Q) -> Matches:
     models: list[Any] = [Record, Verdict, Approval, Job]
     records, verdicts, approvals, jobs = (
         set(each.objects.filter(wanted).values_list("pk", flat=True)) for each in models
     )
-    return Reach(records, verdicts, approvals, jobs).widened()
+    return Matches(records, verdicts, approvals, jobs).widened()
 
 
-def by_id(id: UUID) -> Reach:
+def by_id(id: UUID) -> Matches:
     return _matching(Q(pk=id))
 
 
-def by_id_or_reference(text: str) -> Reach:
+def by_id_or_reference(text: str) -> Matches:
     wanted = Q(reference=text)
     with suppress(ValueError):
         wanted |= Q(pk=UUID(text))
     return _matching(wanted).unerased()
 
 
-def by_value(identifier: Identifier) -> Reach:
+def by_value(identifier: Identifier) -> Matches:
     """The calls that have the value, as asked or as amended, and those that mention it in their free text."""
-    reach = Reach(identifier=identifier)
+    matches = Matches(identifier=identifier)
 
     def concerns(facts: object, *free_text: object, derived: object = None) -> bool:
         names = set(identifier.names_in(facts))
         fitting = set(filter(identifier.fits, names))
         if fitting or identifier.is_mentioned_in(free_text, () if identifier.fact else (facts, derived)):
-            reach.names.update(fitting)
+            matches.names.update(fitting)
             return True
-        reach.other_names.update(names)
+        matches.other_names.update(names)
         return False
 
     def candidates(rows: QuerySet[Any], *columns: str, size: int = 200) -> Iterator[Any]:
@@ -121,35 +121,35 @@ def by_value(identifier: Identifier) -> Reach:
 
     for record in candidates(Record.objects.filter(erased_by=None), "facts", "reference", "result"):
         if concerns(record.facts, record.reference, derived=record.result):
-            reach.records.add(record.pk)
+            matches.records.add(record.pk)
     for verdict in candidates(Verdict.objects.filter(erased_by=None), "proposed", "call", "message", "reference"):
         # What could not be read as a call is free text.
         args, unread = (verdict.call["args"], None) if verdict.call else (verdict.proposed, verdict.proposed)
         question = args if verdict.tool == ASK_HUMAN else None
         if concerns(args, unread, question, verdict.message, verdict.reference):
-            reach.verdicts.add(verdict.pk)
+            matches.verdicts.add(verdict.pk)
     for approval in candidates(Approval.objects.filter(erased_at=None), "details", "payload", "reference", size=50):
         described = kinds.describe(approval)
         if concerns(
             described.facts, [text for _, text in described.said], approval.reference, derived=approval.payload
         ):
-            reach.approvals.add(approval.pk)
+            matches.approvals.add(approval.pk)
     for amendment in candidates(Amendment.objects.all(), "changes", "comment"):
         if concerns({name: list(change.values()) for name, change in amendment.changes.items()}, amendment.comment):
-            reach.approvals.add(amendment.approval_id)
+            matches.approvals.add(amendment.approval_id)
     for vote in candidates(Vote.objects.all(), "comment", "note", "for_customer"):
         if identifier.is_mentioned_in(vote.comment, vote.note, vote.for_customer):
-            reach.approvals.add(vote.approval_id)
+            matches.approvals.add(vote.approval_id)
     if identifier.is_distinctive:
-        reach.jobs |= {
+        matches.jobs |= {
             job.pk for job in candidates(Job.objects.all(), "reference") if identifier.is_mentioned_in(job.reference)
         }
         problems = candidates(Statement.objects.all(), "text", size=1)
-        reach.jobs |= {each.pk for each in problems if identifier.is_mentioned_in(each.text)}
-        for ids, rows in ((reach.picks, Pick.objects.all()), (reach.corrections, Correction.objects.all())):
+        matches.jobs |= {each.pk for each in problems if identifier.is_mentioned_in(each.text)}
+        for ids, rows in ((matches.picks, Pick.objects.all()), (matches.corrections, Correction.objects.all())):
             ids.update(each.pk for each in candidates(rows, "request") if identifier.is_mentioned_in(each.request))
         drafts = candidates(RuleSet.objects.all(), "draft", size=1)
-        reach.rulesets |= {each.name for each in drafts if identifier.is_mentioned_in(each.draft)}
+        matches.rulesets |= {each.name for each in drafts if identifier.is_mentioned_in(each.draft)}
         versions = candidates(Version.objects.all(), "content", size=1)
-        reach.rulesets |= {each.ruleset.name for each in versions if identifier.is_mentioned_in(each.content)}
-    return reach.widened().unerased()
+        matches.rulesets |= {each.ruleset.name for each in versions if identifier.is_mentioned_in(each.content)}
+    return matches.widened().unerased()

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from approvals.models import OPEN, Approval
 from decisions.models import Record
 from optimizer.models import Job
-from rights.erasure.search import Reach, among
+from rights.erasure.search import Matches, among
 from toolbox.models import Verdict
 
 MAX_LISTED = 100
@@ -37,24 +37,24 @@ class Erasure(Struct):
     calls: Annotated[list[ErasedCall], Meta(description=f"The latest {MAX_LISTED}.")]
 
 
-def summary_of(reach: Reach, *, erased: bool) -> Erasure:
+def summary_of(matches: Matches, *, erased: bool) -> Erasure:
     """Call it before erasing."""
-    latest = sorted(reach.records | reach.verdicts | reach.jobs, reverse=True)[:MAX_LISTED]
+    latest = sorted(matches.records | matches.verdicts | matches.jobs, reverse=True)[:MAX_LISTED]
     rows = [
         *Record.objects.filter(pk__in=latest).values_list("pk", "at", "caller__username", "ruleset__name", "status"),
         *Verdict.objects.filter(pk__in=latest).values_list("pk", "at", "caller__username", "tool", "status"),
         *Job.objects.filter(pk__in=latest).values_list("pk", "created_at", "requester__username", "kind", "status"),
     ]
     return Erasure(
-        erased=erased and bool(reach),
-        records=len(reach.records) + len(reach.verdicts),
-        approvals=len(reach.approvals),
-        cancelled=sum(each.filter(status__in=OPEN).count() for each in among(Approval, "pk", reach.approvals)),
-        jobs=len(reach.jobs),
-        selection_requests=len(reach.picks) + len(reach.corrections),
-        facts=_commonest(reach.names),
-        other_facts=_commonest(reach.other_names),
-        rulesets=sorted(reach.rulesets),
+        erased=erased and bool(matches),
+        records=len(matches.records) + len(matches.verdicts),
+        approvals=len(matches.approvals),
+        cancelled=sum(each.filter(status__in=OPEN).count() for each in among(Approval, "pk", matches.approvals)),
+        jobs=len(matches.jobs),
+        selection_requests=len(matches.picks) + len(matches.corrections),
+        facts=_commonest(matches.names),
+        other_facts=_commonest(matches.other_names),
+        rulesets=sorted(matches.rulesets),
         calls=[ErasedCall(*row) for row in sorted(rows, reverse=True)],
     )
 

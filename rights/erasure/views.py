@@ -9,7 +9,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from access.authorization import Permission, is_allowed
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from rights.erasure import actions
 from rights.erasure.summary import summary_of
 
@@ -39,12 +39,17 @@ def erasure(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {"by_person": by_person, "by_call": by_call}
     form = by_person if by_person.is_bound else by_call
     if form.is_valid():
-        reach = actions.find(actor=me, **form.cleaned_data)
-        if reach and posted.get("seen") == reach.digest:
-            actions.erase_all(reach, actor=me)
+        matches = actions.find(actor=me, **form.cleaned_data)
+        if matches and posted.get("seen") == matches.digest:
+            actions.erase_all(matches, actor=me)
             messages.success(request, "Everything that was listed is erased.")
             return redirect("erasure")
-        context |= {"form": form, "reach": reach, "found": summary_of(reach, erased=False), "grew": "seen" in posted}
+        context |= {
+            "form": form,
+            "matches": matches,
+            "found": summary_of(matches, erased=False),
+            "grew": "seen" in posted,
+        }
     return render(request, "rights/erasure.html", context)
 
 

@@ -12,7 +12,7 @@ from access.api.requests import PREFIX
 from access.authorization import Permission, is_allowed
 from access.models import Account, RefusedSignOn, Token
 from access.templatetags.access import span
-from approvals import staffing, standing
+from approvals import eligibility, staffing
 from approvals.models import Approval
 from approvals.models import Status as ApprovalStatus
 from approvals.outbox.models import Delivery
@@ -39,7 +39,7 @@ def _count(rows: QuerySet[Any], one: str, many: str) -> str:
 
 
 def _for_approvers(me: Account) -> Iterator[Item]:
-    if text := _count(standing.waiting_for(me), "request waits", "requests wait"):
+    if text := _count(eligibility.waiting_for(me), "request waits", "requests wait"):
         yield Item("warn", f"{text} for approval", reverse("inbox"))
 
 
@@ -62,10 +62,10 @@ def _uncollected(me: Account) -> Iterator[Item]:
 
 def _understaffed(me: Account) -> Iterator[Item]:
     queues = reverse("admin:approvals_queue_changelist") if is_allowed(me, Permission.MANAGE_SETTINGS) else ""
-    for demand, why in staffing.understaffed_holds():
-        if queues or is_allowed(me, Permission.SUBMIT_RULES, demand.resource):
-            yield Item("bad", f"{demand.what} can never be met. {why}", queues or demand.url)
-    if queues and (stuck := len(standing.stuck(list(Approval.objects.pending().order_by("id")[: MOST + 1])))):
+    for hold, why in staffing.understaffed_holds():
+        if queues or is_allowed(me, Permission.SUBMIT_RULES, hold.resource):
+            yield Item("bad", f"{hold.what} can never be met. {why}", queues or hold.url)
+    if queues and (stuck := len(eligibility.stuck(list(Approval.objects.pending().order_by("id")[: MOST + 1])))):
         text = "1 waiting request has" if stuck == 1 else f"{stuck} waiting requests have"
         yield Item("bad", f"{text} too few people who can approve", queues)
 

@@ -14,14 +14,14 @@ _SAFE_MODULES = ("kombu.exceptions", "redis.exceptions")
 
 
 @dataclass(slots=True)
-class Visit:
+class RequestInfo:
     """The request that is being answered. `route` is its pattern, never its path."""
 
     id: str
     route: str = ""
 
 
-visit: ContextVar[Visit | None] = ContextVar("visit", default=None)
+current_request: ContextVar[RequestInfo | None] = ContextVar("visit", default=None)
 
 
 def _named(error: BaseException) -> str:
@@ -36,13 +36,13 @@ def _trace(error: BaseException) -> str:
     return "\n".join(f"Traceback:\n{''.join(traceback.format_tb(each.__traceback__))}{_named(each)}" for each in chain)
 
 
-class Discreet(logging.Filter):
+class RedactingFilter(logging.Filter):
     """Adds the request's id, and takes exceptions' messages out."""
 
     def filter(self, record: logging.LogRecord) -> logging.LogRecord:
         # A copy, since other handlers get the same record.
         record = logging.makeLogRecord(vars(record))
-        record.request_id = current.id if (current := visit.get()) else None
+        record.request_id = current.id if (current := current_request.get()) else None
         if isinstance(record.args, tuple):
             record.args = tuple(_named(each) if isinstance(each, BaseException) else each for each in record.args)
         if record.exc_info and (error := record.exc_info[1]):

@@ -11,9 +11,9 @@ from starlette.types import Receive, Scope
 from access.api.authentication import authenticate
 from access.api.rate_limit import count_call
 from access.api.replies import Reply
-from access.api.routing import ReplyApp
 from access.api.threads import in_thread
 from access.authorization import Permission, authorize
+from access.endpoints.routing import ReplyApp
 from rulewright.operating.metrics import exposition
 
 _migrated = False

@@ -16,7 +16,7 @@ from access.accounts.actions import issue_token
 from access.authorization import Permission, checks, holders_of
 from access.authorization.scopes import Scopes
 from access.models import Account, Token
-from access.pages.common import requires
+from access.pages.decorators import requires
 from access.refusals import Forbidden, NotFound
 from access.roles import PEOPLE
 from approvals.models import Approval

@@ -6,13 +6,13 @@ from msgspec import Struct
 from starlette.routing import Router
 from starlette.testclient import TestClient
 
-from access.api.declarations import Body, Endpoint
 from access.api.idempotency import Idempotency
 from access.api.openapi import SLUG, WAIT
 from access.api.replies import reply
-from access.api.routing import route
-from access.api.waiting import Watcher
 from access.authorization import Permission
+from access.endpoints import Body, Endpoint
+from access.endpoints.long_polling import Watcher
+from access.endpoints.routing import route
 from access.models import IdempotencyRecord, Token
 from tests.toolbox.mcp_calls import called
 
@@ -99,7 +99,7 @@ def test_a_tool_is_authenticated_and_counted_once(agent, monkeypatch, over_mcp):
     }
     steps, digest_of = [], Token.digest_of
     monkeypatch.setattr(Token, "digest_of", lambda secret: steps.append("authenticate") or digest_of(secret))
-    monkeypatch.setattr("access.api.declarations.request.count_call", lambda token: steps.append("count"))
+    monkeypatch.setattr("access.endpoints.request.count_call", lambda token: steps.append("count"))
     for name, arguments in calls.items():
         steps.clear()
         if over_mcp:

@@ -13,7 +13,7 @@ from django.utils import timezone
 import dmn
 from access.accounts.actions import issue_token
 from access.api import threads
-from access.api.declarations import EndpointRequest
+from access.endpoints import EndpointRequest
 from access.models import IdempotencyRecord
 from decisions.actions import deciding
 from decisions.models import Record

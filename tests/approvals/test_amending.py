@@ -234,14 +234,14 @@ def test_an_outcome_with_no_parts_is_amended_whole_and_keeps_its_type(api, cast,
 def test_the_rules_run_outside_the_lock_and_a_request_that_ends_meanwhile_is_not_amended(agent, cast, monkeypatch):
     id = agent.post("/decisions/payments", json={"amount": 200}).json()["approval"]["id"]
     kind, depth = kinds.of(Approval.objects.get()), len(connection.atomic_blocks)
-    evaluate = kind.judge_again
+    evaluate = kind.reevaluate
 
     def rejected_meanwhile(approval, changes):
         assert len(connection.atomic_blocks) == depth
         voting.vote(id, actor=cast.approver2, approves=False, comment="No.")
         return evaluate(approval, changes)
 
-    monkeypatch.setitem(vars(kind), kind.judge_again.__name__, rejected_meanwhile)
+    monkeypatch.setitem(vars(kind), kind.reevaluate.__name__, rejected_meanwhile)
     with pytest.raises(Conflict, match="rejected"):
         voting.amend(id, actor=cast.approver1, changes={"amount": 150})
     assert Approval.objects.get().revision == 1

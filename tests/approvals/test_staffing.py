@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from access.accounts.actions import save_account
 from access.refusals import Invalid
-from approvals import durations, staffing, standing, tasks
+from approvals import durations, eligibility, staffing, tasks
 from approvals.actions.queues import save_queue
 from approvals.models import Approval, ApprovalRequirement, Queue
 from dmn.document import Hold
@@ -92,24 +92,24 @@ def test_a_queue_and_its_waiting_requests_are_flagged_when_a_member_leaves(api, 
     publish(cast, Hold(when="true", approvals=2, queue="finance"))
     voted, unvoted = (ask(api(cast.agent), amount) for amount in (200, 300))
     api(cast.approver1).post(f"{voted}/approve")
-    assert standing.stuck(list(Approval.objects.all())) == {}
+    assert eligibility.stuck(list(Approval.objects.all())) == {}
     cast.approver1.roles = ["author"]
     save_account(cast.approver1, actor="tests")
     for url in ("/admin/approvals/queue/", f"/admin/approvals/queue/{queue.pk}/change/"):
         assert browse(cast.admin).get(url).text.count("Payments, hold 1 can never be met") == 1
-    assert [f"/approvals/{id}" for id in standing.stuck(list(Approval.objects.all()))] == [unvoted]
+    assert [f"/approvals/{id}" for id in eligibility.stuck(list(Approval.objects.all()))] == [unvoted]
 
 
 def test_the_requester_and_its_owner_do_not_count(api, cast):
     publish(cast, Hold(when="true", approvals=2))
     ask(api(cast.make("bot", "agent", owner=cast.approver1)))
-    mine, theirs = (standing.standing(Approval.objects.get(), who) for who in (cast.approver1, cast.approver2))
+    mine, theirs = (eligibility.eligibility_of(Approval.objects.get(), who) for who in (cast.approver1, cast.approver2))
     assert (mine.refusal.code, theirs.needed, "only one person there can approve" in theirs.shortfall) == (
         "own_request",
         True,
         True,
     )
-    assert [standing.waiting_for(who).count() for who in (cast.approver1, cast.approver2)] == [0, 1]
+    assert [eligibility.waiting_for(who).count() for who in (cast.approver1, cast.approver2)] == [0, 1]
 
 
 @pytest.fixture

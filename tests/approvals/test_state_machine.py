@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from access.refusals import Refusal
-from approvals.actions import collecting, timing, voting
+from approvals.actions import redemption, timers, voting
 from approvals.models import Approval
 from audit.models import Entry
 from decisions.actions import deciding
@@ -82,7 +82,7 @@ def test_the_life_cycle(cast):
 
         @rule(who=st.sampled_from([agent, agent, agent, cast.owner]))
         def redeem(self, who):
-            approval = done(collecting.redeem, self.id, actor=who)
+            approval = done(redemption.redeem, self.id, actor=who)
             assert bool(approval) == (who == agent and self.state in ("pending", "approved"))
             if approval and self.state == "approved":
                 assert (approval.status, approval.payload["result"]["pay"]) == ("redeemed", self.amount)
@@ -92,12 +92,12 @@ def test_the_life_cycle(cast):
         def let_go(self, step):
             is_open = self.state in ("pending", "approved")
             if step == "sweep":
-                timing.advance(self.id)
+                timers.advance(self.id)
             elif step == "lapse":
                 Approval.objects.update(expires_at=timezone.now())
                 self.state = "expired" if is_open else self.state
             else:
-                assert bool(done(collecting.cancel, self.id, actor=agent)) == is_open
+                assert bool(done(redemption.cancel, self.id, actor=agent)) == is_open
                 self.state = "cancelled" if is_open else self.state
 
         @invariant()

@@ -12,15 +12,15 @@ from django.utils import timezone
 from access.accounts import actions as accounts
 from access.models import Account, Token
 from access.refusals import Refusal
-from approvals.actions import collecting, timing, voting
+from approvals.actions import redemption, timers, voting
 from approvals.actions.queues import save_queue
 from approvals.models import Amendment, Approval, ApprovalRequirement, Queue, Vote
 from approvals.tracked import APPROVALS
 from audit import sealing, states
 from audit.fields import ExactJSONField
 from audit.models import Entry
-from audit.verifying import Broken, verify
-from decisions.actions import deciding, drafts, four_eyes, publishing, reviewing
+from audit.verification import Broken, verify
+from decisions.actions import deciding, drafts, four_eyes, publishing, submissions
 from decisions.models import Record, RuleSet, Version
 from dmn.document import Hold
 from rights.erasure import actions as erasure
@@ -234,14 +234,14 @@ class Life:
         voting.amend(approval.pk, actor=self.chance.choice(self.people), changes=changes, revision=approval.revision)
 
     def collect(self):
-        self.chance.choice([collecting.redeem] * 3 + [collecting.cancel])(self.some(Approval).pk, actor=self.cast.agent)
+        self.chance.choice([redemption.redeem] * 3 + [redemption.cancel])(self.some(Approval).pk, actor=self.cast.agent)
 
     def wait(self):
         approval = self.some(Approval)
         later = timezone.now() + timedelta(hours=self.chance.choice([2, 9, 30]))
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(timezone, "now", lambda: later)
-            timing.advance(approval.pk)
+            timers.advance(approval.pk)
         sealing.seal_all()
 
     def erase(self):
@@ -255,10 +255,10 @@ class Life:
             [
                 lambda: publishing.publish(ruleset, actor=editor),
                 lambda: publishing.roll_back(ruleset, 1, actor=editor),
-                lambda: reviewing.submit(ruleset, actor=editor),
-                lambda: reviewing.schedule(ruleset, tomorrow, actor=editor),
-                lambda: reviewing.approve(reviewing.submit(ruleset, actor=editor), actor=self.cast.publisher),
-                lambda: [reviewing.withdraw(each, actor=editor) for each in ruleset.open_submissions],
+                lambda: submissions.submit(ruleset, actor=editor),
+                lambda: submissions.schedule(ruleset, tomorrow, actor=editor),
+                lambda: submissions.approve(submissions.submit(ruleset, actor=editor), actor=self.cast.publisher),
+                lambda: [submissions.withdraw(each, actor=editor) for each in ruleset.open_submissions],
                 lambda: four_eyes.set_two_people(ruleset, self.chance.random() < 0.5, actor=self.cast.publisher),
             ]
         )()

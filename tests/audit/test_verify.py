@@ -4,7 +4,7 @@ from django.core.management import CommandError, call_command
 from audit import sealing
 from audit.actions import head
 from audit.models import Entry, Seal
-from audit.verifying import Broken, verify
+from audit.verification import Broken, verify
 from decisions.models import Record
 from tests.approvals.calls import ask, held, together
 from tests.audit.tampering import drop_triggers, sql

@@ -6,7 +6,7 @@ import pytest
 
 import dmn
 from audit.models import Entry
-from decisions.actions import drafts, publishing, reviewing
+from decisions.actions import drafts, publishing, submissions
 from decisions.models import RuleSet
 from decisions.publish_report import between
 from dmn.document import Case, Hold, Input, Rule
@@ -46,7 +46,7 @@ def test_a_save_is_logged_with_what_changed(payments, cast):
 def test_the_review_and_the_version_name_an_author_who_neither_submitted_nor_published(payments, cast, api, browse):
     change(cast.author, limit)
     ruleset = change(cast.make("writer", "author"), wording)
-    submission = reviewing.submit(ruleset, actor=cast.editor, note="More")
+    submission = submissions.submit(ruleset, actor=cast.editor, note="More")
     change(cast.editor2, lambda draft, table: setattr(table.rules[2], "reason", "After the submission"))
     times = list(Entry.objects.filter(action="draft.saved").order_by("id").values_list("at", flat=True))
     client, pages = api(cast.auditor), browse(cast.auditor)
@@ -63,7 +63,7 @@ def test_the_review_and_the_version_name_an_author_who_neither_submitted_nor_pub
         client.get(f"{URL}/submissions/{submission.pk}").json()["changes"],
         pages.get(submission.get_absolute_url()).text,
     )
-    reviewing.approve(submission, actor=cast.publisher)
+    submissions.approve(submission, actor=cast.publisher)
     check(client.get(f"{URL}/comparison?new=2").json()["changes"], pages.get(f"{URL}/versions/compare/?new=2").text)
     assert [each["edited_by"] for each in client.get(f"{URL}/versions").json()["items"]] == [
         ["author", "writer"],

@@ -13,7 +13,7 @@ from deno import find_deno_bin
 import dmn
 from access.api.threads import giving_way
 from audit.models import Entry
-from decisions.actions import drafts, naming
+from decisions.actions import drafts, lifecycle
 from decisions.editor import deltas
 from decisions.editor.models import DraftChange
 from decisions.models import RuleSet
@@ -125,7 +125,7 @@ def test_a_change_that_does_not_fit_is_refused_with_its_cause(author, change):
 
 def test_an_editor_on_a_deleted_rule_set_does_not_reach_the_next_at_its_address(browse, cast):
     old = drafts.create("fees", drafts.starter("Fees"), actor=cast.author)
-    naming.delete(old, actor=cast.author)
+    lifecycle.delete(old, actor=cast.author)
     drafts.create("fees", drafts.starter("Fees"), actor=cast.author)
     body = stamp() | {"id": "late", "change": described("astray")}
     response = browse(cast.author).post(

@@ -1,7 +1,7 @@
 from decisions.actions import drafts, publishing
 from decisions.compiled import draft_model
 from decisions.models import RuleSet
-from decisions.publish_report import Briefing
+from decisions.publish_report import PublishReport
 from tests import rules
 
 
@@ -14,7 +14,7 @@ def test_a_rule_with_no_result_blocks_a_draft_but_not_a_rollback(api, cast, paym
 
     # An earlier release would have published it.
     stored = publishing.release(
-        ruleset, Briefing(ruleset, draft_model(ruleset), ruleset.latest), actor=cast.publisher, note=""
+        ruleset, PublishReport(ruleset, draft_model(ruleset), ruleset.latest), actor=cast.publisher, note=""
     )
     publishing.roll_back(RuleSet.objects.get(slug="payments"), 1, actor=cast.publisher)
     assert (

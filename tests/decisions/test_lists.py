@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from decisions.models import Record
 from decisions.records import counts
-from decisions.records.marked import Replay
+from decisions.records.trace import RecordTrace
 from dmn.document import Hold, Service
-from rights.explaining import explain
+from rights.explanations import explain
 from tests import rules
 from tests.dmn.engine.build import fact, literal, table
 from tests.dmn.engine.orders import LINES, order, per_line, with_boxed_loop, with_function
@@ -27,7 +27,7 @@ def call(api, cast):
 
 
 def table_of(reply, run=None):
-    replay = Replay(Record.objects.get(pk=reply.json()["id"]))
+    replay = RecordTrace(Record.objects.get(pk=reply.json()["id"]))
     marked = next(one for one in replay.decisions("", None) if one.runs)
     return marked if run is None else next(one for one in replay.decisions(marked.id, None, run) if one.runs)
 

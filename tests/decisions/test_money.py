@@ -9,7 +9,7 @@ from django.utils.html import strip_tags
 import dmn
 from decisions.actions import drafts
 from decisions.compiled import version_model
-from decisions.proving import replaying
+from decisions.proving import replays
 from decisions.publish_report import between
 from dmn import document as doc
 from tests import rules
@@ -209,11 +209,11 @@ def test_a_replay_sums_each_currency_by_itself_and_rounds_nothing(agent, api, pa
     decide(agent, 20.01)
     drafts.save_draft(payments, priced("USD", pays="amount / 2"), actor=cast.editor)
     id = api(cast.editor).post("/rulesets/payments/draft/replay").json()["id"]
-    replaying.take_turn(id)
+    replays.take_turn(id)
     state = api(cast.editor).get(f"/rulesets/payments/replays/{id}").json()
     assert state["sums"] == {
         "pay": {"before": 20.01, "after": 35.005, "unit": "USD"},
         "pay in EUR": {"before": 50, "after": 0, "unit": "EUR"},
     }
-    assert replaying.tally_of(payments.replays.get()).sums["pay"].shown == ["$20.010", "$35.005", "$14.995"]
+    assert replays.tally_of(payments.replays.get()).sums["pay"].shown == ["$20.010", "$35.005", "$14.995"]
     assert "Pay €50.00 Would be Verdict zebra Pay $25.00" in read(cast.editor, f"/rulesets/payments/replays/{id}/")

@@ -4,8 +4,8 @@ import pytest
 
 import dmn
 from audit.models import Entry
-from audit.verifying import verify
-from decisions.actions import drafts, four_eyes, publishing, reviewing
+from audit.verification import verify
+from decisions.actions import drafts, four_eyes, publishing, submissions
 from decisions.models import RuleSet
 from tests import rules
 
@@ -58,7 +58,7 @@ def test_the_page_renames_and_deletes(browse, cast, unpublished):
 
 
 def test_a_deleted_rule_set_frees_its_address_and_leaves_the_log_intact(api, cast, unpublished):
-    reviewing.withdraw(reviewing.submit(unpublished, actor=cast.author), actor=cast.author)
+    submissions.withdraw(submissions.submit(unpublished, actor=cast.author), actor=cast.author)
     author = api(cast.author)
     assert author.delete(URL, headers={"If-Match": '"7"'}).status_code == 412
     assert [author.delete(URL).status_code for _ in range(2)] == [200, 404]
@@ -82,7 +82,7 @@ def test_one_that_was_published_is_never_deleted(api, browse, cast, payments):
 
 
 def test_deleting_is_no_way_round_two_people_or_a_review(api, cast, unpublished):
-    reviewing.submit(unpublished, actor=cast.author)
+    submissions.submit(unpublished, actor=cast.author)
     assert "Withdraw that first" in refusal(api, cast)
     four_eyes.set_two_people(unpublished, True, actor=cast.editor)
     assert "requires two people" in refusal(api, cast)

@@ -14,8 +14,8 @@ import dmn
 from decisions.actions import drafts, publishing
 from decisions.models import Record, RuleSet
 from decisions.records import counts, search
-from decisions.records.marked import Replay
-from decisions.records.values import holds
+from decisions.records.trace import RecordTrace
+from decisions.records.values import value_matcher
 from dmn import jsontext
 from dmn.cases import run_cases
 from dmn.document import Decision, Fact, Input, Output, Rule, Table
@@ -149,7 +149,7 @@ def test_an_unknown_fact_or_an_unreadable_value_says_so(api, browse, cast, payme
     ],
 )
 def test_times_compare_as_times_and_a_date_is_its_whole_day(typed, found):
-    assert holds("at", typed)({"at": "2026-03-31T12:00:00+05:00"}) == found
+    assert value_matcher("at", typed)({"at": "2026-03-31T12:00:00+05:00"}) == found
 
 
 def test_a_fact_of_an_earlier_version_is_still_known(api, cast, call):
@@ -221,7 +221,7 @@ def test_whoever_asked_learns_nothing_of_a_held_outcome(api, browse, cast, call)
 
 
 def marks(id):
-    [decision] = Replay(Record.objects.get(pk=id)).decisions("", 0)
+    [decision] = RecordTrace(Record.objects.get(pk=id)).decisions("", 0)
     return [(row.cells[0][1], row.fired) for row in decision.rows]
 
 

@@ -11,7 +11,7 @@ from access.refusals import Refusal
 from approvals.models import Queue
 from audit.models import Entry
 from decisions import tasks
-from decisions.actions import drafts, four_eyes, publishing, reviewing
+from decisions.actions import drafts, four_eyes, publishing, submissions
 from decisions.breaking_changes import breaking_changes
 from decisions.compiled import signature_of
 from decisions.models import RuleSet, Submission
@@ -133,14 +133,14 @@ def test_sending_back_needs_a_comment_which_the_author_sees(browse, cast, paymen
 
 
 def test_a_new_submission_replaces_the_waiting_one_and_only_its_owner_or_a_publisher_withdraws(api, cast, payments):
-    first, second = (reviewing.submit(edit(cast.author, limit), actor=cast.author) for limit in (20, 30))
+    first, second = (submissions.submit(edit(cast.author, limit), actor=cast.author) for limit in (20, 30))
     assert api(cast.publisher).post(f"{URL}/submissions/{first.id}/publish").status_code == 409
     assert api(cast.make("other", "author")).post(f"{URL}/submissions/{second.id}/withdraw").status_code == 403
     assert api(cast.author).post(f"{URL}/submissions/{second.id}/withdraw").json()["status"] == "withdrawn"
 
 
 def test_a_review_against_an_older_version_is_refused(browse, cast, payments):
-    submission = reviewing.submit(edit(cast.author), actor=cast.author)
+    submission = submissions.submit(edit(cast.author), actor=cast.author)
     rules.publish(rules.payments(500), cast.editor)
     page = browse(cast.publisher).post(submission.get_absolute_url(), {"base": 1, "comment": "My words"})
     assert "out of date" in page.text
@@ -171,16 +171,16 @@ def test_no_route_lets_one_person_publish(api, cast, guarded):
 
 def test_editors_may_review_again_once_their_work_is_published(cast, guarded):
     for limit, (author, reviewer) in enumerate([(cast.editor, cast.editor2), (cast.editor2, cast.editor)], 20):
-        reviewing.approve(reviewing.submit(edit(author, limit), actor=author), actor=reviewer)
+        submissions.approve(submissions.submit(edit(author, limit), actor=author), actor=reviewer)
     assert live_limit() == "> 21"
 
 
 def test_an_edit_made_during_a_review_still_counts_afterwards(cast, guarded):
-    first = reviewing.submit(edit(cast.author, 20), actor=cast.author)
+    first = submissions.submit(edit(cast.author, 20), actor=cast.author)
     edit(cast.editor, 30)
-    reviewing.approve(first, actor=cast.editor)
+    submissions.approve(first, actor=cast.editor)
     with pytest.raises(Refusal, match="two people"):
-        reviewing.approve(reviewing.submit(current(), actor=cast.author), actor=cast.editor)
+        submissions.approve(submissions.submit(current(), actor=cast.author), actor=cast.editor)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -188,11 +188,12 @@ def test_whatever_one_person_does_nothing_goes_live(cast, guarded, when_due, see
     pick, me = random.Random(seed), cast.editor
     steps = [
         lambda: edit(me, pick.choice([20, 30, 1000])),
-        lambda: reviewing.submit(current(), actor=me),
-        lambda: reviewing.propose_rollback(current(), 1, actor=me),
-        lambda: reviewing.schedule(current(), soon(), actor=me),
+        lambda: submissions.submit(current(), actor=me),
+        lambda: submissions.propose_rollback(current(), 1, actor=me),
+        lambda: submissions.schedule(current(), soon(), actor=me),
         lambda: [
-            reviewing.approve(each, actor=me, at=pick.choice([None, soon()])) for each in current().notable_submissions
+            submissions.approve(each, actor=me, at=pick.choice([None, soon()]))
+            for each in current().notable_submissions
         ],
         lambda: publishing.publish(current(), actor=me),
         lambda: publishing.roll_back(current(), 1, actor=me),
@@ -225,7 +226,7 @@ def test_a_schedule_is_checked_again_when_due(cast, payments, when_due, meanwhil
     queue = Queue.objects.create(name="finance")
     queue.members.add(cast.approver1)
     edit(cast.author, holds=[*rules.HOLDS, replace(rules.HOLDS[0], queue="finance")])
-    submission = reviewing.schedule(current(), soon(), actor=cast.publisher)
+    submission = submissions.schedule(current(), soon(), actor=cast.publisher)
     {
         "hotfix": lambda: rules.publish(rules.payments(500), cast.editor),
         "two people": lambda: four_eyes.set_two_people(current(), True, actor=cast.editor),
@@ -322,7 +323,7 @@ def test_markup_stays_text_and_every_change_of_a_large_table_is_on_the_page(brow
     table = new.decisions[0].logic
     table.inputs[0].label = table.rules[0].reason = new.decisions[0].name = MARKUP
     table.rules += [Rule(id=f"n{n}", when=[f"-{n}"], then=[f'"{MARKUP}"', "0"]) for n in range(1, 251)]
-    submission = reviewing.submit(drafts.save_draft(payments, new, actor=cast.author), actor=cast.author, note=MARKUP)
+    submission = submissions.submit(drafts.save_draft(payments, new, actor=cast.author), actor=cast.author, note=MARKUP)
     for url in (submission.get_absolute_url(), f"{URL}/publish/", f"{URL}/versions/compare/"):
         page = browse(cast.publisher).get(url).text
         assert "<img src=x" not in page
@@ -373,7 +374,7 @@ def test_the_time_that_is_asked_for_holds_unless_the_reviewer_says_now(api, cast
 
 def test_a_time_that_is_only_asked_for_publishes_nothing(cast, payments):
     edit(cast.author)
-    submission = reviewing.submit(current(), actor=cast.author, at=soon())
+    submission = submissions.submit(current(), actor=cast.author, at=soon())
     Submission.objects.update(publish_at=timezone.now())
     tasks.publish_due(str(submission.pk))
     assert (Submission.objects.get().status, live_limit()) == ("pending", "> 1000")
@@ -382,7 +383,7 @@ def test_a_time_that_is_only_asked_for_publishes_nothing(cast, payments):
 def test_a_rollback_says_that_it_stops_a_schedule_which_can_be_set_again(api, browse, cast, payments, when_due):
     rules.publish(rules.payments(500), cast.editor)
     edit(cast.author)
-    submission, pages = reviewing.schedule(current(), soon(), actor=cast.publisher), browse(cast.publisher)
+    submission, pages = submissions.schedule(current(), soon(), actor=cast.publisher), browse(cast.publisher)
     rollback = reverse("rollback", args=["payments", 1])
     assert "Publishing stops" in pages.get(rollback).text
     after = pages.post(rollback, {"note": "Back", "action": "publish"}, follow=True).text
@@ -400,7 +401,7 @@ def test_a_rollback_says_that_it_stops_a_schedule_which_can_be_set_again(api, br
 
 def test_retiring_says_that_it_cancels_a_schedule_and_the_rule_set_can_be_brought_back(browse, cast, payments):
     edit(cast.author)
-    reviewing.schedule(current(), soon(), actor=cast.publisher)
+    submissions.schedule(current(), soon(), actor=cast.publisher)
     pages = browse(cast.publisher)
     assert "Retiring cancels" in pages.get(f"{URL}/versions/").text
     retired = pages.post(reverse("retire", args=["payments"]), follow=True).text
@@ -412,20 +413,22 @@ def test_retiring_says_that_it_cancels_a_schedule_and_the_rule_set_can_be_brough
 
 def test_the_api_names_the_schedule_that_retiring_cancels(api, cast, payments):
     edit(cast.author)
-    submission = reviewing.schedule(current(), soon(), actor=cast.publisher)
+    submission = submissions.schedule(current(), soon(), actor=cast.publisher)
     assert api(cast.publisher).post(f"{URL}/retire").json()["cancelled_schedule"] == str(submission.pk)
 
 
 def test_a_resubmission_shows_why_it_was_sent_back_until_it_is_published(browse, cast, payments):
     edit(cast.author)
-    reviewing.send_back(reviewing.submit(current(), actor=cast.author), actor=cast.publisher, comment="Twenty is low")
+    submissions.send_back(
+        submissions.submit(current(), actor=cast.author), actor=cast.publisher, comment="Twenty is low"
+    )
     edit(cast.author, 30)
     assert "Twenty is low" in browse(cast.author).get(f"{URL}/publish/").text
-    again = reviewing.submit(current(), actor=cast.author)
+    again = submissions.submit(current(), actor=cast.author)
     assert "Twenty is low" in browse(cast.publisher).get(again.get_absolute_url()).text
-    reviewing.approve(again, actor=cast.publisher)
+    submissions.approve(again, actor=cast.publisher)
     edit(cast.author, 40)
-    later = reviewing.submit(current(), actor=cast.author)
+    later = submissions.submit(current(), actor=cast.author)
     assert "Twenty is low" not in browse(cast.publisher).get(later.get_absolute_url()).text
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 import dmn
-from dmn import checks
+from dmn.analysis import publish_checks
 from dmn.document import Context, Decision, Entry, Fact, Input, LiteralExpression, Output, Rule, Table
 
 
@@ -21,7 +21,7 @@ def model(logic, *others, **parts):
 
 
 def found(compiled):
-    return [(one.code, one.severity, one.place.rule, one.place.column) for one in checks.problems(compiled)]
+    return [(one.code, one.severity, one.place.rule, one.place.column) for one in publish_checks.problems(compiled)]
 
 
 @pytest.mark.parametrize("nested", [False, True])
@@ -72,6 +72,6 @@ def test_a_decision_that_callers_never_get_is_named():
     total = Decision(id="total", name="Total", logic=LiteralExpression(id="formula", text="Fees * 2"))
     logic = table(("-", "5"))
     assert found(model(logic, total)) == []
-    [problem] = checks.problems(model(logic, total, entry="fees"))
+    [problem] = publish_checks.problems(model(logic, total, entry="fees"))
     assert (problem.code, problem.place.decision) == ("unused_decision", "total")
     assert problem.message == "Callers get the result of `Fees`, which does not use `Total`."

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from dmn import feel, plain
 from dmn.errors import Error
-from dmn.plain.functions import FUNCTIONS
-from dmn.plain.terms import Declared
+from dmn.plain.excel_functions import FUNCTIONS
+from dmn.plain.fragments import Declared
 from tests.data import ROOT
 
 FACTS = {

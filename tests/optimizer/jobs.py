@@ -6,7 +6,7 @@ import dmn
 from dmn import jsontext
 from dmn.document import Decision, Fact, Hold, Input, Output, Rule, Table
 from optimizer import solving
-from optimizer.actions import running
+from optimizer.actions import worker
 from optimizer.kinds import KINDS
 
 SHUTTLES = KINDS["assignment"].example()
@@ -72,4 +72,4 @@ def pretend(monkeypatch, plan, objective, meanwhile=lambda: None, status="feasib
 
     with monkeypatch.context() as patch:
         patch.setattr(solving, "solve", solve)
-        running.work()
+        worker.work()

@@ -12,7 +12,7 @@ from access.models import IdempotencyRecord
 from approvals.outbox.models import Delivery, Endpoint
 from audit.models import Entry
 from optimizer import job_requests, offloading, solving
-from optimizer.actions import ending, running, submitting
+from optimizer.actions import ending, submitting, worker
 from optimizer.api.endpoints import OPTIMIZE
 from optimizer.kinds import KINDS
 from optimizer.models import Answer, Job, Statement
@@ -34,7 +34,7 @@ def test_the_shuttles_cost_20(agent):
     assert (queued.status_code, queued.json()["status"], queued.json()["plan"]) == (202, "queued", None)
     id = queued.json()["id"]
     assert agent.post("/tools/collect_job", json={"job_id": id, "wait": 0}).status_code == 202
-    running.work()
+    worker.work()
     job = agent.get(f"/jobs/{id}?wait=5").json()
     assert [job[key] for key in ("status", "objective", "bound", "greedy", "conflict")] == ["optimal", 20, 20, 21, None]
     assert pairs(job["plan"]) == BEST
@@ -143,21 +143,21 @@ def test_a_large_request_is_bounded_in_time_and_memory(agent, monkeypatch, limit
 def test_a_worker_that_was_taken_for_dead_writes_nothing_more(agent, monkeypatch):
     post(agent, "assignment", SHUTTLES)
     taken = []
-    pretend(monkeypatch, plan_of(BEST), 20, lambda: (lapse(), taken.append(running.claim())))
+    pretend(monkeypatch, plan_of(BEST), 20, lambda: (lapse(), taken.append(worker.claim())))
     assert Job.objects.get().status == "running"
     monkeypatch.setattr(solving, "solve", lambda *_, **__: solving.SolveResult("timed_out"))
-    running.Run(taken[0]).execute()
+    worker.Run(taken[0]).execute()
     assert Job.objects.values_list("status", "objective").get() == ("feasible", 20)
     assert Entry.objects.filter(action="job.finished").count() == 1
 
 
 def test_a_job_that_kills_its_workers_fails(agent):
     id = post(agent, "assignment", SHUTTLES).json()["id"]
-    for _ in range(running.MAX_RUNS):
-        assert running.claim()
-        assert running.claim() is None
+    for _ in range(worker.MAX_RUNS):
+        assert worker.claim()
+        assert worker.claim() is None
         lapse()
-    running.work()
+    worker.work()
     job = agent.get(f"/jobs/{id}").json()
     assert job["status"] == "failed"
     assert "died 3 times" in job["message"]
@@ -166,7 +166,7 @@ def test_a_job_that_kills_its_workers_fails(agent):
 def test_one_callers_backlog_starves_nobody(agent, api, cast):
     for client in (agent, agent, api(cast.agent2)):
         post(client, "assignment", SHUTTLES)
-    assert [running.claim().requester.username for _ in range(3)] == ["agent", "agent2", "agent"]
+    assert [worker.claim().requester.username for _ in range(3)] == ["agent", "agent2", "agent"]
 
 
 def test_lists_read_no_problem_and_no_plan(agent, browse, cast, django_assert_max_num_queries):

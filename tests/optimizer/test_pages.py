@@ -2,7 +2,7 @@
 
 import pytest
 
-from optimizer.actions import running
+from optimizer.actions import worker
 from optimizer.kinds import KINDS
 from optimizer.kinds.common.kind import EXAMPLES
 from optimizer.models import Job
@@ -26,7 +26,7 @@ def csv_of(client, url):
 def test_an_example_is_solved_and_drawn(author, kind, drawn):
     text = (EXAMPLES / KINDS[kind].example_file).read_text()
     url = author.post("/jobs/new/", {"example": kind, f"{kind}-problem": text}).url
-    running.work()
+    worker.work()
     page = author.get(url).text
     assert drawn in page
     assert "style=" not in page
@@ -37,7 +37,7 @@ def test_a_pasted_matrix_keeps_its_text_as_text(author):
     matrix = "\t<b>a</b>\t=1+1\nAna\t0,1\t\nBen\t5\t0,2"
     url = author.post("/jobs/new/", {"matrix": matrix, "objective": "minimize"}).url
     assert "Cancel the job" in author.get(url).text
-    running.work()
+    worker.work()
     page = author.get(url).text
     assert "<dd>0.3</dd>" in page
     assert "<b>" not in page

@@ -5,7 +5,7 @@ import pytest
 import dmn
 from approvals.models import Approval
 from dmn.document import Decision, Fact, Hold, Input, Output, Rule, Table
-from optimizer.actions import checking, running
+from optimizer.actions import plan_checks, worker
 from optimizer.kinds import KINDS
 from tests import rules
 from tests.optimizer.jobs import BEST, CREW, DEAR, SHUTTLES, pairs, plan_of, post, staffing
@@ -24,7 +24,7 @@ def publish(cast):
 
 
 def solved(agent, queued):
-    running.work()
+    worker.work()
     return agent.get(f"/jobs/{queued.json()['id']}").json()
 
 
@@ -122,7 +122,7 @@ def test_a_check_is_held_too(agent, api, cast, publish, monkeypatch):
     publish(staffing(DEAR))
     held = check(agent, CREW, RIGHT)
     assert (held.status_code, held.json().keys() & {"valid", "violations", "objective"}) == (202, set())
-    monkeypatch.setattr(checking, "_LIGHT_PAIRS", 0)
+    monkeypatch.setattr(plan_checks, "_LIGHT_PAIRS", 0)
     assert check(agent, CREW, RIGHT).json() == held.json() | {"repeat": True}
     approval = held.json()["approval"]["id"]
     assert api(cast.approver1).post(f"/approvals/{approval}/approve").status_code == 200

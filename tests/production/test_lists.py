@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from access.db.pagination import distinct_values
-from approvals import searching
+from approvals import search
 from approvals.models import Approval
 from audit.models import Entry
 from tests.approvals.calls import ask
@@ -14,7 +14,7 @@ from tests.approvals.calls import ask
 
 @pytest.mark.parametrize("most", [1, 1000])
 def test_approvals_are_found_by_title_reference_and_queue(agent, browse, cast, monkeypatch, most):
-    monkeypatch.setattr(searching, "_MOST_TITLES", most)
+    monkeypatch.setattr(search, "_MOST_TITLES", most)
     for amount, reference in enumerate(["t-1", "t-2", "audit"], 200):
         ask(agent, amount, reference=reference)
     Approval.objects.filter(reference="t-2").update(title="Audit fees")

@@ -8,7 +8,7 @@ from django.utils import timezone
 import dmn
 from approvals.models import Approval
 from audit import sealing
-from audit.verifying import verify
+from audit.verification import verify
 from decisions.actions.cases import case_from_record
 from decisions.models import Record
 from decisions.records.search import time_of

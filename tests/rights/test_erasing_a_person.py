@@ -8,7 +8,7 @@ import pytest
 
 from access.accounts import actions as accounts
 from approvals.models import Approval
-from audit.verifying import verify
+from audit.verification import verify
 from decisions.actions.cases import case_from_record
 from decisions.models import Record
 from optimizer.models import Job

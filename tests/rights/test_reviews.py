@@ -9,7 +9,7 @@ from django.utils import timezone
 from access.accounts.actions import save_account
 from approvals import kinds
 from approvals.models import Approval
-from audit.verifying import Broken, verify
+from audit.verification import Broken, verify
 from decisions.models import Record
 from dmn.document import Guarantee, Hold
 from rights.erasure import actions as erasure

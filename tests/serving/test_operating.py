@@ -12,7 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from access.models import Token
 from decisions import recording
 from decisions.models import Record
-from rulewright.operating.logs import Discreet
+from rulewright.operating.logs import RedactingFilter
 from tests.approvals.calls import URL, ask, held, together
 from tests.server import PASSWORD, Server
 
@@ -48,7 +48,7 @@ def test_a_failure_is_logged_without_the_fact_that_it_quotes(agent, monkeypatch)
         raise ValueError(records[0].facts["remark"])
 
     handler = logging.StreamHandler(io.StringIO())
-    handler.addFilter(Discreet())
+    handler.addFilter(RedactingFilter())
     monkeypatch.setattr(logging.root, "handlers", [handler])
     monkeypatch.setattr(recording, "insert", fail)
     response = agent.post(URL, json={"amount": 1, "remark": "diabetes"})

@@ -14,7 +14,7 @@ from dmn.document import Fact, Hold
 from tests import rules
 from tests.toolbox import bank, shop
 from tests.toolbox.shop import guard, hold, refund
-from toolbox.guard import actions, mentions
+from toolbox.guard import actions, approver_warnings
 from toolbox.models import Verdict
 
 STATUS = {"tool": "order_status", "args": {"order_id": "A1042"}}
@@ -217,11 +217,11 @@ def test_the_approver_is_warned_and_the_message_stays_text(browse, cast, shopper
     ],
 )
 def test_whether_a_value_appears(value, message, appears):
-    assert (mentions.warnings({"to": [{"x": value}]}, message) == []) == appears
+    assert (approver_warnings.warnings({"to": [{"x": value}]}, message) == []) == appears
 
 
 def test_invisible_characters_are_pointed_out():
-    assert mentions.warnings({"to": "ab\u202ecd"}, "") == ["Holds characters that you cannot see: to."]
+    assert approver_warnings.warnings({"to": "ab\u202ecd"}, "") == ["Holds characters that you cannot see: to."]
 
 
 def test_a_question_needs_an_answer_which_goes_back_once(shopper, approver):

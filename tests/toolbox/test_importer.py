@@ -10,7 +10,7 @@ from access.refusals import Invalid
 from tests.toolbox import shop
 from tests.toolbox.bank import NUMBER, URL, put, taking
 from toolbox.guard import arguments, members
-from toolbox.guard.proposals import Denial
+from toolbox.guard.call_parser import Denial
 from toolbox.toolsets import importer
 
 ORDERS = Path(__file__).with_name("orders.yaml").read_text(encoding="utf-8")

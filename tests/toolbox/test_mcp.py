@@ -5,7 +5,7 @@ import sys
 import pytest
 from jsonschema import validate
 
-from access.api.waiting import Watcher
+from access.endpoints.long_polling import Watcher
 from access.roles import Role
 from decisions.models import Record
 from tests import rules

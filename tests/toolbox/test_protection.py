@@ -6,14 +6,14 @@ import random
 import pytest
 
 from audit.models import Entry
-from audit.verifying import Broken, verify
+from audit.verification import Broken, verify
 from decisions.actions import four_eyes
 from decisions.models import RuleSet
 from dmn.document import Fact, Hold
 from tests.toolbox import bank
 from tests.toolbox.bank import LOOK, NUMBER, URL, pay, put, status, taking
 from toolbox.guard import arguments
-from toolbox.guard.proposals import Denial
+from toolbox.guard.call_parser import Denial
 from toolbox.models import PendingChange, Protection, Tool
 from toolbox.toolsets.changes import subschema
 

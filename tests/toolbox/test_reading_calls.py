@@ -15,8 +15,8 @@ from jsonschema import Draft202012Validator, FormatChecker, validators
 
 from dmn import jsontext
 from tests.toolbox import random_schemas
-from toolbox.guard import arguments, fast_path, json_schema, keywords, patterns, proposals
-from toolbox.guard.proposals import Denial
+from toolbox.guard import arguments, call_parser, fast_path, json_schema, patterns, validation
+from toolbox.guard.call_parser import Denial
 
 CALL = '{"tool": "pay", "args": {"to": "} {\\"x"}}'
 ARGS = {"to": '} {"x'}
@@ -40,7 +40,7 @@ OPENAI = {"id": "c1", "type": "function", "function": {"name": "pay", "arguments
     ],
 )
 def test_one_call_is_found(emitted):
-    assert proposals.read(emitted) == ("pay", ARGS)
+    assert call_parser.read(emitted) == ("pay", ARGS)
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_one_call_is_found(emitted):
 )
 def test_what_is_broken_or_ambiguous_is_denied(emitted, cause):
     with pytest.raises(Denial, match=cause):
-        proposals.read(emitted)
+        call_parser.read(emitted)
 
 
 def one(schema, **more):
@@ -121,7 +121,7 @@ def test_the_normal_form_changes_no_value():
 
 
 def test_a_check_that_runs_away_is_denied(monkeypatch):
-    monkeypatch.setattr(keywords, "MAX_STEPS", 100_000)
+    monkeypatch.setattr(validation, "MAX_STEPS", 100_000)
     nested = {}
     for _ in range(40):
         nested = {"a": nested}
@@ -199,14 +199,14 @@ def test_patterns_match_as_in_javascript():
 
 
 def test_validation_agrees_with_jsonschema():
-    chance, integer = random.Random(1), lambda _, value: keywords.is_number(value) and value == int(value)
+    chance, integer = random.Random(1), lambda _, value: validation.is_number(value) and value == int(value)
     types = Draft202012Validator.TYPE_CHECKER.redefine("integer", integer)
     reference, fitting = validators.extend(Draft202012Validator, type_checker=types), Counter()
     for _ in range(300):
         schema = one(random_schemas.schema(chance), **{"$defs": {"d": random_schemas.schema(chance, 1, False)}})
         root, validator = json_schema.prepare(schema), reference(schema, format_checker=FormatChecker(["email"]))
         for args in ({"a": random_schemas.value(chance)} for _ in range(10)):
-            fits = keywords.Validator(root).fits(args, root)
+            fits = validation.Validator(root).fits(args, root)
             assert fits == validator.is_valid(args), (schema, args)
             fitting[fits] += 1
     assert min(fitting[True], fitting[False]) > 500
@@ -220,7 +220,7 @@ def test_the_fast_path_accepts_only_what_the_validator_does(monkeypatch):
         inner = chance.choice([inner, inner, {"anyOf": [inner, {"type": "null"}]}, {"$ref": "#/$defs/d"}])
         schema = one(inner, **{"$defs": {"d": random_schemas.schema(chance, 1, False)}})
         for args in ({chance.choice("aaaab"): random_schemas.value(chance)} for _ in range(10)):
-            if (normal := accepted(keywords.Validator(json_schema.prepare(schema)), args)) is not None:
+            if (normal := accepted(validation.Validator(json_schema.prepare(schema)), args)) is not None:
                 assert jsontext.write(normal) == jsontext.write(arguments.read(schema, args)), (schema, args)
                 count += 1
     assert count > 500

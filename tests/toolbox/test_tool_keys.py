@@ -9,7 +9,7 @@ from jsonschema import validate
 
 import dmn
 from decisions.actions import publishing
-from decisions.api.keys import ToolKeys
+from decisions.api.tool_keys import ToolKeys
 from decisions.compiled import signature_of
 from dmn.document import Decision, Fact, ItemDefinition, LiteralExpression
 from tests import rules

@@ -55,7 +55,7 @@ class OpenApiView(DescriptionView):
     @extend_schema("get_openapi")
     def get(self, request: AuthenticatedRequest) -> Response:
         """The whole API, as OpenAPI 3.1."""
-        return Response(openapi.whole(request.user))
+        return Response(openapi.full_document(request.user))
 
 
 class ToolsOpenApiView(DescriptionView):
@@ -64,7 +64,7 @@ class ToolsOpenApiView(DescriptionView):
     @extend_schema("get_tools_openapi")
     def get(self, request: AuthenticatedRequest) -> Response:
         """What you can use as tools, as OpenAPI 3.1."""
-        return Response(openapi.tools(request.user, self.validated_query.get("max_tools")))
+        return Response(openapi.tools_document(request.user, self.validated_query.get("max_tools")))
 
 
 class ToolDefinitionsView(DescriptionView):

@@ -6,7 +6,7 @@ from django.shortcuts import render
 
 from access.accounts import actions
 from access.authorization import Permission, is_allowed
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.pages.show_once import shows_secret_once
 from decisions.actions import deciding
 from decisions.models import RuleSet

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from access.api.declarations import Endpoint
 from access.api.openapi import Schema
 from access.api.samples import sample
+from access.endpoints import Endpoint
 
 _JSON = "application/json"
 _PARAMETERS = {"type": "object", "properties": {"order_id": {"type": "string"}}, "required": ["order_id"]}

@@ -7,9 +7,9 @@ from cachetools import cached
 from django.conf import settings
 from drf_spectacular.generators import SchemaGenerator
 
-from access.api.declarations import Endpoint
 from access.api.openapi import PROBLEM, Schema, schema_of
 from access.api.replies import Problem
+from access.endpoints import Endpoint
 from access.models import Account
 from decisions.api.endpoints import DECIDE
 from toolbox.api_docs.examples import with_examples
@@ -43,7 +43,7 @@ def _document(title: str, paths: Schema, schemas: Schema, server: str) -> Schema
     }
 
 
-def whole(caller: Account) -> Schema:
+def full_document(caller: Account) -> Schema:
     endpoints = [variant for each in (*ENDPOINTS, CALL_TOOL) for variant in each.variants(caller)]
     schemas = {each.body.component: each.body.schema for each in endpoints if each.body and each.body.component}
     schemas |= _views()["components"]["schemas"]
@@ -51,7 +51,7 @@ def whole(caller: Account) -> Schema:
     return with_examples(document, next((each for each in endpoints if each.path == DECIDE.path), None))
 
 
-def tools(caller: Account, limit: int | None = None) -> Schema:
+def tools_document(caller: Account, limit: int | None = None) -> Schema:
     """Only what this caller can use as tools, each a POST whose whole input is its body, and with no `$ref`."""
     problem = PROBLEM | {"content": {"application/problem+json": {"schema": schema_of(Problem)}}}
     paths = _paths(catalogue.tools(caller, limit))

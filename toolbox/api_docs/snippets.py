@@ -10,7 +10,7 @@ from django.conf import settings
 
 import dmn
 from access.api.requests import PREFIX
-from decisions.actions.deciding import Live
+from decisions.actions.deciding import LiveVersion
 from dmn import analysis, jsontext
 
 VARIABLE = "RULEWRIGHT_TOKEN"
@@ -82,7 +82,7 @@ def _mcp(token: str | None) -> str:
     return json.dumps({"mcpServers": {"rulewright": server}}, indent=2)
 
 
-def snippets(rules: Live, token: str | None) -> list[Snippet]:
+def snippets(rules: LiveVersion, token: str | None) -> list[Snippet]:
     """Without a token, they read it from the environment."""
     api, path = settings.SITE_URL + PREFIX, f"/decisions/{rules.ruleset.slug}"
     facts = jsontext.write(example_facts(rules.model)).decode()

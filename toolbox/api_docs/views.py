@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from access.accounts import actions
 from access.authorization import Permission
 from access.models import Account
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 
 TRIAL = timedelta(hours=1)
 

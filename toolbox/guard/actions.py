@@ -11,7 +11,7 @@ from msgspec import Struct, field
 from access.db.inserts import insert_rows, stored_time
 from access.models import Account
 from access.refusals import Refusal
-from approvals.actions import holding
+from approvals.actions import creation
 from approvals.kinds import Content
 from approvals.models import Approval
 from audit import sealing
@@ -70,7 +70,7 @@ def commit(verdicts: Sequence[NewVerdict]) -> None:
     """Open the approvals, and write the verdicts and their records. One that is refused gets its `refusal`."""
     may_wait = [each for each in verdicts if each.content or each.reference]
     _lock_toolsets(may_wait)
-    holding.lock_requesters(each.caller for each in may_wait)
+    creation.lock_requesters(each.caller for each in may_wait)
     for verdict in may_wait:
         try:
             if verdict.refusal is None:
@@ -99,7 +99,7 @@ def _lock_toolsets(verdicts: Sequence[NewVerdict]) -> None:
 
 def _hold(verdict: NewVerdict) -> None:
     result = verdict.result
-    request = holding.Request(
+    request = creation.Request(
         kind=result.kind,
         requester=verdict.caller,
         question=result.question,
@@ -108,8 +108,8 @@ def _hold(verdict: NewVerdict) -> None:
     )
     if verdict.content:
         title = "A question" if result.kind == QUESTION else f"Run {result.tool}"
-        verdict.approval, verdict.repeat = holding.hold(request, verdict.content, title=title)
-    elif earlier := holding.by_reference(request):
+        verdict.approval, verdict.repeat = creation.hold(request, verdict.content, title=title)
+    elif earlier := creation.by_reference(request):
         verdict.approval, verdict.repeat = earlier, True
     # The rule set's record shares the call's approval, which keeps a held answer from its caller.
     evaluation = result.evaluation

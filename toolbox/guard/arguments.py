@@ -9,8 +9,8 @@ from access.api.openapi import Schema
 from access.text import Path, leaves
 from dmn import jsontext
 from toolbox.guard import fast_path, json_schema
-from toolbox.guard.keywords import TooMuchWork, Validator, Violation, spelt_whole
-from toolbox.guard.proposals import BUT_GOT, Denial, quoted
+from toolbox.guard.call_parser import BUT_GOT, Denial, quoted
+from toolbox.guard.validation import TooMuchWork, Validator, Violation, spelt_whole
 
 MAX_FAULTS = 20
 

@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from access.api.declarations import Body, Endpoint, EndpointRequest
-from access.api.group_commit import GroupCommit, Prepared
 from access.api.openapi import REFERENCE, SLUG, schema_of
 from access.api.replies import reply
 from access.authorization import Permission
+from access.endpoints import Body, Endpoint, EndpointRequest
+from access.endpoints.group_commit import GroupCommit, Prepared
 from toolbox.guard import actions
 from toolbox.guard.evaluation import MAX_MESSAGE, find_toolset
 from toolbox.guard.schemas import Allowed, Denied, HeldCall, answer

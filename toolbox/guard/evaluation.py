@@ -18,8 +18,8 @@ from decisions.compiled import version_model
 from decisions.models import RuleSet
 from dmn import count_steps
 from dmn.measures import CallMeasures, Measures
-from toolbox.guard import arguments, feeding, json_schema, members, mentions, proposals
-from toolbox.guard.proposals import Denial, quoted
+from toolbox.guard import approver_warnings, arguments, call_parser, fact_mapping, json_schema, members
+from toolbox.guard.call_parser import Denial, quoted
 from toolbox.models import ASK_HUMAN, Protection, Risk, Tool, Toolset, Verdict
 
 CALL = "tool_call"
@@ -74,7 +74,7 @@ class GuardResult(Struct):
         if self.call is None or self.kind == QUESTION or self.status != HELD:
             return []
         denied = ["The rules say to deny this call."] if self.rules_deny else []
-        return denied + mentions.warnings(self.call["args"], self.message)
+        return denied + approver_warnings.warnings(self.call["args"], self.message)
 
     @property
     def content(self) -> Content:
@@ -123,7 +123,7 @@ def evaluate(
 ) -> GuardResult:
     result = GuardResult(toolset, message)
     try:
-        name, args = proposals.read(proposed)
+        name, args = call_parser.read(proposed)
         result.call = {"tool": name, "args": args}
         tool = result.tool = _tool(toolset.pk if toolset else None, name)
         if defaults:
@@ -169,10 +169,10 @@ def _ask_rules(result: GuardResult, tool: Tool, slug: str, args: dict[str, Any],
     result.ruleset, faults = slug, []
     try:
         rules = deciding.live(slug)
-        result.sensitive = feeding.alike(args, rules.ruleset.sensitive)
-        mapping, unmapped = feeding.mapping(tool, rules.model)
-        faults = [each.worded(tool.name) for each in unmapped]
-        faults = faults or list(islice(mapping.near_misses(args), feeding.MAX_NAMED))
+        result.sensitive = fact_mapping.alike(args, rules.ruleset.sensitive)
+        mapping, unmapped = fact_mapping.mapping(tool, rules.model)
+        faults = [each.message_for(tool.name) for each in unmapped]
+        faults = faults or list(islice(mapping.near_misses(args), fact_mapping.MAX_NAMED))
         evaluation = result.evaluation = deciding.evaluate(rules, mapping.facts(args), actor=actor)
     except Refusal as refusal:
         if refusal.code == "retired" and _was_denied(tool, slug, args, actor):
@@ -210,9 +210,9 @@ def _was_denied(tool: Tool, slug: str, args: dict[str, Any], actor: Account) -> 
     ruleset = RuleSet.objects.get(slug=slug)
     if not ruleset.two_people or not (version := ruleset.latest):
         return False
-    rules = deciding.Live.of(ruleset, version)
+    rules = deciding.LiveVersion.of(ruleset, version)
     try:
-        evaluation = deciding.evaluate(rules, feeding.mapping(tool, rules.model)[0].facts(args), actor=actor)
+        evaluation = deciding.evaluate(rules, fact_mapping.mapping(tool, rules.model)[0].facts(args), actor=actor)
     except Refusal:
         return False
     return evaluation.record.result == "deny" and not evaluation.hold_reasons
@@ -221,4 +221,4 @@ def _was_denied(tool: Tool, slug: str, args: dict[str, Any], actor: Account) -> 
 def _every_hold(slug: str) -> list[HoldReason]:
     """For a call that the rules could not decide, so that it cannot get by with fewer approvers."""
     version = RuleSet.objects.get(slug=slug).latest
-    return [deciding.reason_of(hold) for hold in version_model(version).undecided_holds()] if version else []
+    return [deciding.to_hold_reason(hold) for hold in version_model(version).undecided_holds()] if version else []

@@ -12,7 +12,7 @@ from cachetools import LRUCache, cached
 
 from access.api.openapi import Schema
 from toolbox.guard.json_schema import BINDING, oversized, target
-from toolbox.guard.keywords import TESTS, TYPES, Validator, spelt_whole
+from toolbox.guard.validation import TESTS, TYPES, Validator, spelt_whole
 
 # It gives the value in normal form, or raises _Unsure.
 type _Accept = Callable[[Validator, Any], Any]

@@ -12,9 +12,9 @@ from access.api.samples import sample
 from access.authorization import Permission, authorize
 from access.db.pagination import page
 from access.models import Account
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.pages.forms import search_text
-from approvals import kinds, searching
+from approvals import kinds, search
 from approvals.models import Approval
 from dmn import jsontext
 from dmn.measures import CallMeasures, Measures
@@ -30,7 +30,7 @@ def _matching(text: str, viewer: Account) -> Q:
         return Q(pk=id) | Q(approval=id) | Q(record=id) | Q(reference__iexact=text)
     # SQLite's LIKE knows the case of ASCII letters only.
     named = Q(reference__icontains=text) if text.isascii() else Q(reference__iregex=re.escape(text))
-    return named | Q(tool__iexact=text) | Q(approval__in=searching.search(Approval.objects.all(), text, viewer))
+    return named | Q(tool__iexact=text) | Q(approval__in=search.search(Approval.objects.all(), text, viewer))
 
 
 @requires(Permission.READ_ALL_CALLS, Toolset.objects.find)
@@ -45,7 +45,7 @@ def index(request: HttpRequest, toolset: Toolset | None = None) -> HttpResponse:
     if status in Verdict.Status.values:
         rows = rows.filter(status=status)
     if text:
-        rows = rows.filter(_matching(text[: searching.MAX_LENGTH], me))
+        rows = rows.filter(_matching(text[: search.MAX_LENGTH], me))
     found = page(rows, request.GET.get("after"))
     held = {each.pk: each.approval for each in found.items if each.approval and each.shows_outcome_to(me)}
     described = kinds.describe_listed(list(held.values()))

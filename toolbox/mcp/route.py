@@ -14,8 +14,8 @@ from starlette.types import Receive, Scope
 from access.api.authentication import authenticate
 from access.api.replies import Reply
 from access.api.requests import MAX_BODY
-from access.api.routing import ReplyApp, read_body, wrong_method
 from access.api.threads import in_thread
+from access.endpoints.routing import ReplyApp, read_body, wrong_method
 from access.refusals import Forbidden, Refusal
 
 

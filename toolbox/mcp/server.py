@@ -17,12 +17,12 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message
 
-from access.api.declarations import EndpointRequest
 from access.api.openapi import schema_of
 from access.api.rate_limit import count_call
-from access.api.replies import Problem, Reply, failure
+from access.api.replies import Problem, Reply, error_reply
 from access.api.threads import in_thread
 from access.authorization import Permission, authorize
+from access.endpoints import EndpointRequest
 from access.models import Account, Token
 from access.refusals import Refusal
 from dmn import jsontext
@@ -146,7 +146,7 @@ async def answer(request: Request, body: bytes, token: Token, started: datetime)
         try:
             reply = await (await in_thread(_tool_request, call, params.name, message.params)).handle()
         except Exception as error:
-            reply = failure(error)
+            reply = error_reply(error)
         content: list[types.ContentBlock] = [types.TextContent(text=text) for text in _text_blocks(reply)]
         return types.CallToolResult(content=content, is_error=reply.status >= 400)
 

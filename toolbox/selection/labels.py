@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from dmn import Error
 from dmn.formats import sheets
-from dmn.formats.sheets import Sheet, word
+from dmn.formats.sheets import Sheet, normalize_heading
 from toolbox.models import ASK_HUMAN
 from toolbox.selection.report import Labelled
 
@@ -17,7 +17,7 @@ def read(data: bytes, name: str, tools: Collection[str]) -> list[Labelled]:
         raise Error("bad_sheet", "Choose an .xlsx or a .csv file.")
     for sheet in sheets.read_sheets(data, name):
         for row, cells in sheet.rows.items():
-            columns = {word(cell.text): column for column, cell in cells.items()}
+            columns = {normalize_heading(cell.text): column for column, cell in cells.items()}
             if all(each in columns for each in _HEADINGS):
                 return _below(sheet, row, columns["request"], columns["tool"], tools)
     raise Error("bad_sheet", "No row has the two headings “request” and “tool”.")
@@ -25,16 +25,16 @@ def read(data: bytes, name: str, tools: Collection[str]) -> list[Labelled]:
 
 def _below(sheet: Sheet, header: int, requests: int, labels: int, tools: Collection[str]) -> list[Labelled]:
     # A name as it is spelled wins over one that differs in letter case or spacing.
-    names = {word(name): name for name in (*tools, ASK_HUMAN)} | {name: name for name in tools}
+    names = {normalize_heading(name): name for name in (*tools, ASK_HUMAN)} | {name: name for name in tools}
     labelled = []
     for row in (each for each in sheet.rows if each > header):
-        request, label = sheet.sound(row, requests).text, sheet.sound(row, labels).text
-        if (word(request), word(label)) in (("", ""), _HEADINGS):
+        request, label = sheet.checked_cell(row, requests).text, sheet.checked_cell(row, labels).text
+        if (normalize_heading(request), normalize_heading(label)) in (("", ""), _HEADINGS):
             continue
         sheet.check_width(row, header)
         if not request:
             raise sheet.error("bad_cell", row, requests, "The request is missing.")
-        if (tool := names.get(label) or names.get(word(label))) is None:
+        if (tool := names.get(label) or names.get(normalize_heading(label))) is None:
             fault = f"There is no tool “{label[:100]}”." if label else "The tool is missing."
             raise sheet.error("bad_cell", row, labels, f"{fault} Where none fits, write {ASK_HUMAN}.")
         labelled.append(Labelled(request, tool))

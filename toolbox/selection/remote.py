@@ -10,7 +10,7 @@ import httpx
 import msgspec
 
 from access.refusals import Refusal, Unavailable
-from approvals.outbox.posting import retry_after
+from approvals.outbox.transport import retry_after
 from toolbox.models import ASK_HUMAN
 from toolbox.selection.choices import READ_CHARACTERS, Option, Ranking
 from toolbox.selection.models import Backend

@@ -8,10 +8,10 @@ from functools import cached_property
 
 from django.db.models import Count, Max, QuerySet
 
-from access.api.declarations import Endpoint
 from access.authorization import ResourceName
+from access.endpoints import Endpoint
 from access.models import Account
-from decisions.api.operations import HOLD_NOTICE
+from decisions.api.variants import HOLD_NOTICE
 from decisions.compiled import REFERENCE_KEY
 from dmn import jsontext
 from toolbox.models import ASK_HUMAN, BUILT_IN, Risk, Toolset

@@ -7,17 +7,17 @@ from uuid import UUID
 
 from msgspec import Meta, Struct
 
-from access.api.declarations import Body, Endpoint, EndpointRequest
 from access.api.openapi import REFERENCE, TOOL_WAIT
 from access.api.replies import Reply, reply
 from access.api.requests import DEFAULT_TOOL_WAIT, MAX_NAME, MAX_TOOL_WAIT, checked_name
 from access.api.threads import in_thread
 from access.authorization import Permission
+from access.endpoints import Body, Endpoint, EndpointRequest
 from access.models import Account
 from access.refusals import Invalid
 from approvals.api.endpoints import REDEEM
 from decisions.api.endpoints import MISSING
-from decisions.api.operations import published
+from decisions.api.variants import published
 from dmn import jsontext
 from toolbox.guard import actions
 from toolbox.guard.evaluation import MAX_MESSAGE

@@ -7,12 +7,12 @@ import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 
-from access.api.declarations import Endpoint
 from access.authorization import is_allowed
+from access.endpoints import Endpoint
 from access.models import Account
 from access.refusals import Invalid, NotFound
 from decisions.api.endpoints import DECIDE
-from decisions.api.operations import for_each_ruleset, published
+from decisions.api.variants import for_each_ruleset, published
 from decisions.tool_names import shortened
 from toolbox.endpoints import ENDPOINTS
 from toolbox.tools import overflow

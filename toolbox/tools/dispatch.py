@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from access.api.declarations import Body, Endpoint, EndpointRequest
 from access.api.openapi import parameter
 from access.api.replies import Reply
 from access.api.threads import in_thread
 from access.authorization import Permission
+from access.endpoints import Body, Endpoint, EndpointRequest
 from dmn import jsontext
 from toolbox.tools import catalogue
 from toolbox.tools.providers.arguments import decode_arguments

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from access.api.declarations import EndpointRequest
 from access.api.replies import Reply, reply
 from access.api.threads import in_thread
+from access.endpoints import EndpointRequest
 from access.refusals import NotFound
 from decisions.api import endpoints as decisions
-from decisions.api.operations import HOLD_NOTICE, for_each_ruleset
+from decisions.api.variants import HOLD_NOTICE, for_each_ruleset
 from toolbox.tools.builtin import Choice, builtin_tool, delegate_facts, if_any_ruleset
 
 

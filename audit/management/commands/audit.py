@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from audit import sealing, verifying
+from audit import sealing, verification
 from audit.actions import head
 
 
@@ -25,8 +25,8 @@ class Command(BaseCommand):
         if kept and not re.fullmatch(r"[0-9a-f]{64}", kept):
             raise CommandError("--head takes the whole hash: 64 hexadecimal digits. Nothing was checked.", returncode=2)
         try:
-            found = verifying.verify(kept)
-        except verifying.Broken as broken:
+            found = verification.verify(kept)
+        except verification.Broken as broken:
             self.stdout.write(f"The log is not intact. {broken}")
             raise SystemExit(1) from None
         self.stdout.write(

@@ -1,7 +1,7 @@
 """Statements about all valid facts: what is wrong with a model, whom a change affects, and which facts matter.
 
     problems(model)                   -> list[Problem]      what blocks publishing before any proof, test cases included
-    prove_guarantees(model)           -> list[Verdict]
+    prove_guarantees(model)           -> list[GuaranteeResult]
     analyze(model, seconds=5)         -> list[Finding]      errors first
     diff(old, new, seconds=10)        -> Impact
     missing(model, partial_facts)     -> list[str]          keys; takes decoded JSON, and raises `InvalidFacts`
@@ -16,14 +16,14 @@ from dmn.analysis.dependencies import names_read, part_names, parts_called
 from dmn.analysis.examples import sample_calls
 from dmn.analysis.findings.analyze import analyze
 from dmn.analysis.impact.changes import diff
-from dmn.analysis.proofs.guarantees import Verdict, prove_guarantees
-from dmn.analysis.proofs.witness import guarantee_condition, read_example
-from dmn.analysis.relevance import known_facts, missing
-from dmn.analysis.renames import Renamed
+from dmn.analysis.impact.renames import RenamedVersion
+from dmn.analysis.missing_facts import known_facts, missing
+from dmn.analysis.proofs.counterexamples import guarantee_condition, read_example
+from dmn.analysis.proofs.guarantees import GuaranteeResult, prove_guarantees
+from dmn.analysis.publish_checks import problems, unfinished_as_warnings
 from dmn.analysis.results import Alternative, Change, Finding, Impact
 from dmn.analysis.sorting import Sorting, sort_rules
 from dmn.cases import CaseResult, CaseRun, run_cases
-from dmn.checks import problems, waived
 
 __all__ = [
     "Alternative",
@@ -31,10 +31,10 @@ __all__ = [
     "CaseRun",
     "Change",
     "Finding",
+    "GuaranteeResult",
     "Impact",
-    "Renamed",
+    "RenamedVersion",
     "Sorting",
-    "Verdict",
     "analyze",
     "diff",
     "guarantee_condition",
@@ -49,6 +49,6 @@ __all__ = [
     "run_cases",
     "sample_calls",
     "sort_rules",
-    "waived",
+    "unfinished_as_warnings",
     "why_not",
 ]

@@ -10,9 +10,9 @@ from typing import Any
 from dmn import feel
 from dmn.analysis.deadline import Deadline, Inconclusive, inconclusive_on_crash
 from dmn.analysis.examples import as_example, value_in
+from dmn.analysis.missing_facts import space_of
 from dmn.analysis.proofs.claims import Claim, Condition, Gives
 from dmn.analysis.proofs.prover import Prover
-from dmn.analysis.relevance import space_of
 from dmn.analysis.results import Alternative
 from dmn.analysis.search import Evaluation, Search, why_cannot_run
 from dmn.analysis.symbolic.axes import Axis, Box, bits, is_exact

@@ -1,6 +1,6 @@
 """A model's facts, decisions and functions, and how they are linked. All go by id, `namespace#id` if imported."""
 
-from dmn.engine.graph import reach
+from dmn.compiler.graph import dependency_order
 from dmn.model import Model
 
 
@@ -16,4 +16,4 @@ def names_read(model: Model) -> dict[str, list[str]]:
 def parts_called(model: Model) -> set[str]:
     """Those that a call needs. A model that cannot run has none."""
     plan = model.plan() if model.entry else None
-    return {unit.id for unit in reach([plan.target])} if plan and not plan.errors else set()
+    return {unit.id for unit in dependency_order([plan.target])} if plan and not plan.errors else set()

@@ -12,7 +12,7 @@ from dmn.analysis.symbolic.axes import Axis, Box, runs
 from dmn.analysis.symbolic.scales import at_position, position
 from dmn.analysis.symbolic.space import Space
 from dmn.analysis.symbolic.terms import Term
-from dmn.engine.types import enumeration
+from dmn.compiler.types import enumeration
 from dmn.feel import ListType, Type, Value
 from dmn.model import Model
 

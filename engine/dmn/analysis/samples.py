@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dmn.analysis.symbolic.axes import Axis
 from dmn.analysis.symbolic.scales import families_of
 from dmn.analysis.symbolic.terms import Term
-from dmn.engine.types import Structure, enumeration, fields_of, required_fields, undeclared
+from dmn.compiler.types import Structure, enumeration, fields_of, required_fields, undeclared
 from dmn.feel import ANY, ContextType, ListType, Type, Value
 
 _DEEPEST = 3  # levels at which optional fields are filled in, since a type may contain itself

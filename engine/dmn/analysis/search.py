@@ -17,7 +17,7 @@ from dmn.analysis.symbolic.axes import Box, is_exact
 from dmn.analysis.symbolic.executor import Approvals, approvals_for, outcome_of
 from dmn.analysis.symbolic.space import Space
 from dmn.analysis.symbolic.terms import FAILED
-from dmn.engine.types import Structure
+from dmn.compiler.types import Structure
 from dmn.errors import Error
 from dmn.facts.faults import InvalidFacts
 from dmn.feel import ListType, Type, Value

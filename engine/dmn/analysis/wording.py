@@ -7,10 +7,10 @@ from itertools import islice
 from dmn import feel
 from dmn.analysis.symbolic.axes import Axis, Box, bits
 from dmn.analysis.symbolic.terms import FAILED, Term, is_constant, operand
-from dmn.engine.types import measure_of
+from dmn.compiler.types import measure_of
 from dmn.feel import Value
 from dmn.plain import say_test, say_value
-from dmn.plain.words import joined
+from dmn.plain.sentences import joined
 from dmn.tables.sets import Interval, ValueSet, complement
 
 _NAMED = 8

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 import dmn
-from dmn import checks, jsontext
-from dmn.analysis import Finding, analyze
+from dmn import jsontext
+from dmn.analysis import Finding, analyze, publish_checks
 from dmn.analysis.proofs.guarantees import prove_guarantees
 from dmn.commands import files
 
@@ -21,7 +21,7 @@ def run(arguments: Namespace) -> int:
     findings = analyze(model, seconds=arguments.seconds)
     outputs = [one for one in findings if one.kind == "output" and one.severity == "error"]
     explained = {(rule, one.column) for one in outputs for rule in one.rules}
-    problems = [one for one in checks.problems(model) if (one.place.rule, one.place.column) not in explained]
+    problems = [one for one in publish_checks.problems(model) if (one.place.rule, one.place.column) not in explained]
     verdicts = prove_guarantees(model, seconds=arguments.seconds) if model.definitions.guarantees else []
     broken = [
         Finding(kind="guarantee", severity="error", message=one.message, rules=one.rules, example=one.example)

@@ -21,7 +21,7 @@ from dmn.compare.changes import (
     rule_differences,
 )
 from dmn.compare.parts import compare, same_rules
-from dmn.compare.settings import essence, say_policy
+from dmn.compare.settings import normalize_cell, say_policy
 
 __all__ = [
     "Cell",
@@ -33,7 +33,7 @@ __all__ = [
     "RuleChange",
     "TableChange",
     "compare",
-    "essence",
+    "normalize_cell",
     "part_differences",
     "rule_differences",
     "same_rules",

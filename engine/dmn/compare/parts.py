@@ -10,9 +10,9 @@ from dmn.compare.changes import ChangeKind, Comparison, PartChange
 from dmn.compare.pairing import Key, Pairing
 from dmn.compare.settings import differences, settings
 from dmn.compare.tables import NO_TABLE, compare_tables, same_ids
+from dmn.compiler.measures import of_columns
+from dmn.compiler.units import modules_of
 from dmn.document import Decision, Definitions, KnowledgeModel, Table, all_parts, boxes
-from dmn.engine.measuring import of_columns
-from dmn.engine.units import modules_of
 from dmn.measures import NO_MEASURES
 
 # For each list of a model: what one item is called, and the fields by which it is known again, the surest first.

@@ -39,7 +39,7 @@ _PUNCTUATION = set(",<>=!()[]")
 
 
 @lru_cache(maxsize=20_000)
-def essence(text: str) -> str:
+def normalize_cell(text: str) -> str:
     """A cell without what makes no difference to it."""
     text = text.strip()
     if text == "-":

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from dmn.compare.changes import Cell, ChangeKind, ColumnChange, Comparison, PartChange, RuleChange, TableChange
 from dmn.compare.pairing import Pairing
-from dmn.compare.settings import differences, essence, settings
+from dmn.compare.settings import differences, normalize_cell, settings
 from dmn.document import Input, Output, Rule, Table
 
 type Row = tuple[str, ...]
@@ -68,7 +68,7 @@ def _cell(slot: Slot, old: Rule | None, new: Rule | None) -> Cell:
     role = slot.column.role
     before = None if old is None or slot.old is None else _text(old, role, slot.old)
     after = None if new is None or slot.new is None else _text(new, role, slot.new)
-    return Cell(before, after, bool(old and new) and essence(before or "") != essence(after or ""))
+    return Cell(before, after, bool(old and new) and normalize_cell(before or "") != normalize_cell(after or ""))
 
 
 def _columns(name: str, role: Literal["input", "output"], old: Table, new: Table, comparison: Comparison) -> list[Slot]:
@@ -84,7 +84,7 @@ def _columns(name: str, role: Literal["input", "output"], old: Table, new: Table
         named,
         lambda table, at: (of(table)[at].label or named(table, at)).casefold().replace("_", " "),
         lambda table, at: of(table)[at].id,
-        lambda table, at: tuple(essence(_text(rule, role, at)) for rule in table.rules) or "",
+        lambda table, at: tuple(normalize_cell(_text(rule, role, at)) for rule in table.rules) or "",
         lambda table, at: "the only result" if role == "output" and len(table.outputs) == 1 else "",
     ]
     pairing = Pairing(len(of(old)), len(of(new)))
@@ -117,8 +117,8 @@ def _pair_rules(old: list[Rule], new: list[Rule], slots: list[Slot]) -> Pairing:
                 pairing.join(was, at)
     shared = [(slot.column.role, slot.old, slot.new) for slot in slots if slot.old is not None and slot.new is not None]
     inputs = sum(role == "input" for role, _, _ in shared)
-    before = cache(lambda at: tuple(essence(_text(old[at], role, column)) for role, column, _ in shared))
-    after = cache(lambda at: tuple(essence(_text(new[at], role, column)) for role, _, column in shared))
+    before = cache(lambda at: tuple(normalize_cell(_text(old[at], role, column)) for role, column, _ in shared))
+    after = cache(lambda at: tuple(normalize_cell(_text(new[at], role, column)) for role, _, column in shared))
 
     def by(key: Callable[[Row], Row | str]) -> None:
         pairing.by(lambda at: key(before(at)), lambda at: key(after(at)))

@@ -5,9 +5,9 @@ A function that changes a document gives a new `Definitions`, and leaves those t
 
 from dmn.formats.origin import origin_in_xml, with_origin
 from dmn.merge import follow_renames, merge
-from dmn.merge.clashes import Clash, Side
+from dmn.merge.conflicts import MergeConflict, Side
 from dmn.merge.ids import with_ids_of
-from dmn.naming import Unique
+from dmn.naming import UniqueNames
 from dmn.plain.headings import Heading, Vocabulary
 from dmn.plain.parsed import ParsedText, parse_texts
 from dmn.plain.typed import Preview, TypedText, with_cause
@@ -15,13 +15,13 @@ from dmn.rename import rename, rename_output
 from dmn.repeat import repeat
 
 __all__ = [
-    "Clash",
     "Heading",
+    "MergeConflict",
     "ParsedText",
     "Preview",
     "Side",
     "TypedText",
-    "Unique",
+    "UniqueNames",
     "Vocabulary",
     "follow_renames",
     "merge",

@@ -24,14 +24,14 @@ class InvalidFacts(Error):
         super().__init__("invalid_facts", " ".join(fault.detail for fault in self.faults))
 
 
-class Misfit(Exception):
+class InvalidValue(Exception):
     """All that is wrong with one value."""
 
     def __init__(self, *faults: Flaw) -> None:
         self.faults = faults
 
     @classmethod
-    def of(cls, predicate: str) -> "Misfit":
+    def of(cls, predicate: str) -> "InvalidValue":
         return cls(((), predicate))
 
     def under(self, key: str | int) -> list[Flaw]:

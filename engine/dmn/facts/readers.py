@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from dmn import feel
-from dmn.engine.types import (
+from dmn.compiler.types import (
     FullList,
     Inferred,
     OpenContext,
@@ -16,7 +16,7 @@ from dmn.engine.types import (
     undeclared,
 )
 from dmn.errors import Error
-from dmn.facts.faults import Flaw, Misfit
+from dmn.facts.faults import Flaw, InvalidValue
 from dmn.facts.scalars import (
     LISTED_VALUES,
     Reader,
@@ -117,8 +117,8 @@ class Readers:
                 if value.get(name) is not None:
                     try:
                         values[name] = reader(value[name])
-                    except Misfit as misfit:
-                        flaws += misfit.under(name)
+                    except InvalidValue as invalid:
+                        flaws += invalid.under(name)
                 elif name in needs.required and self.partial:
                     values[name] = None
                 elif (
@@ -128,7 +128,7 @@ class Readers:
                 ):
                     flaws.append(_absent(name, value, needs.fields[name]))
             if flaws:
-                raise Misfit(*flaws)
+                raise InvalidValue(*flaws)
             return values
 
         read_items = _list(needs, read, needs if self.strict and needs.full else None)
@@ -173,8 +173,8 @@ class Readers:
                 elif value is not None:
                     try:
                         values[name] = reader(value)
-                    except Misfit as misfit:
-                        flaws += misfit.under(key)
+                    except InvalidValue as invalid:
+                        flaws += invalid.under(key)
                 elif field.required and (strict or key not in raw) and not _waived(field.unless, raw):
                     flaws.append(_absent(key, raw, field.type))
                 else:
@@ -184,7 +184,7 @@ class Readers:
                 flaws += _unknown(others, raw, fields, noun, open=open) if strict else []
                 values |= {} if flaws else read_any(others, strict=strict)
             if flaws:
-                raise Misfit(*flaws)
+                raise InvalidValue(*flaws)
             return values
 
         return read
@@ -218,7 +218,7 @@ def _fitted(value: Any, reader: Reader) -> Value:
     for read in (reader, read_any):
         try:
             return read(value)
-        except (Misfit, RecursionError):
+        except (InvalidValue, RecursionError):
             continue
     return None
 
@@ -266,20 +266,20 @@ def _list(kind: Type, read_item: Reader, wanted: Type | None) -> Reader:
         if not isinstance(value, list | tuple):
             raise wrong_value(value, kind)
         if len(value) > MAX_ITEMS:
-            raise Misfit.of(f"is too long: the limit is {MAX_ITEMS:,} items.")
+            raise InvalidValue.of(f"is too long: the limit is {MAX_ITEMS:,} items.")
         count_steps(len(value))
         items, faults = [], []
         for position, item in enumerate(value):
             try:
                 if item is None and wanted:
-                    raise Misfit.of(f"cannot be null. Send {expectation(wanted)}, or leave the item out.")
+                    raise InvalidValue.of(f"cannot be null. Send {expectation(wanted)}, or leave the item out.")
                 items.append(None if item is None else read_item(item))
-            except Misfit as misfit:
-                faults += misfit.under(position)
+            except InvalidValue as invalid:
+                faults += invalid.under(position)
                 if len(faults) >= MAX_FAULTS:
                     break
         if faults:
-            raise Misfit(*faults)
+            raise InvalidValue(*faults)
         return items
 
     return read
@@ -303,8 +303,8 @@ def _bounded(read: Reader, kind: Type) -> Reader:
         try:
             return Scope({}).checked(read(value))
         except RecursionError:
-            raise Misfit.of(f"is nested more than {MAX_NESTING} levels deep.") from None
+            raise InvalidValue.of(f"is nested more than {MAX_NESTING} levels deep.") from None
         except Error as error:
-            raise Misfit.of(f"cannot be used. {error}") from None
+            raise InvalidValue.of(f"cannot be used. {error}") from None
 
     return checked

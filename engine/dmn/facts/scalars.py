@@ -1,4 +1,4 @@
-"""Readers of single values. A reader turns what a caller sent, never null, into a FEEL value, or raises `Misfit`."""
+"""Readers of single values. Each turns what a caller sent, never null, into a FEEL value, or raises `InvalidValue`."""
 
 from __future__ import annotations
 
@@ -9,14 +9,14 @@ from decimal import Decimal
 from typing import Any
 
 from dmn import feel
-from dmn.engine.types import base_name, constraints, decimals_allowed, enumeration, measure_of, undeclared
+from dmn.compiler.types import base_name, constraints, decimals_allowed, enumeration, measure_of, undeclared
 from dmn.errors import Error
-from dmn.facts.faults import Misfit
+from dmn.facts.faults import InvalidValue
 from dmn.facts.sizes import check_size
 from dmn.feel import ANY, Scope, Type, Value
+from dmn.feel.messages import shortened
 from dmn.feel.numbers import CONTEXT
 from dmn.feel.temporal import Temporal
-from dmn.feel.wording import shortened
 from dmn.limits import MAX_FACT_LENGTH, MAX_STRING_LENGTH, NUMBER_DIGITS
 from dmn.measures import has_at_most, say_limit
 
@@ -70,10 +70,10 @@ def _shown(value: Any) -> str:
         return "such a value"
 
 
-def wrong_value(value: Any, kind: Type) -> Misfit:
+def wrong_value(value: Any, kind: Type) -> InvalidValue:
     quoted = isinstance(value, str) and base_name(kind) in ("number", "integer", "boolean")
     hint = " Send it without quotes." if quoted and re.fullmatch(r"true|false|-?[\d.]+", value) else ""
-    return Misfit.of(f"must be {expectation(kind)}, not {'the string ' * quoted}{_shown(value)}.{hint}")
+    return InvalidValue.of(f"must be {expectation(kind)}, not {'the string ' * quoted}{_shown(value)}.{hint}")
 
 
 def scalar_reader(kind: Type, *, strict: bool) -> Reader:
@@ -125,7 +125,7 @@ def _number(kind: Type, *, exact: bool) -> Reader:
         else:
             number = _unusual_number(value, kind, exact=exact)
         if exact and not isinstance(value, float) and number != value:
-            raise Misfit.of(f"is too precise: a number has at most {NUMBER_DIGITS} significant digits.")
+            raise InvalidValue.of(f"is too precise: a number has at most {NUMBER_DIGITS} significant digits.")
         if most is not None and not has_at_most(number, most):
             raise wrong_value(value, kind)
         return number
@@ -171,11 +171,11 @@ def read_any(value: Any, *, strict: bool = False) -> Value:
     try:
         result = feel.to_feel(value)
         if type(result) is str and len(result) > MAX_STRING_LENGTH:
-            raise Misfit.of(f"is too long: the limit is {MAX_STRING_LENGTH:,} characters.")
+            raise InvalidValue.of(f"is too long: the limit is {MAX_STRING_LENGTH:,} characters.")
         if type(result) in (list, dict):
             Scope({}).checked(result)
     except Error as error:
-        raise Misfit.of(f"cannot be used. {error}") from None
+        raise InvalidValue.of(f"cannot be used. {error}") from None
     if strict:
         check_size(result)
     return result

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from dmn import feel
-from dmn.engine.types import (
+from dmn.compiler.types import (
     Allowed,
     Local,
     OpenContext,

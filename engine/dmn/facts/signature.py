@@ -7,12 +7,12 @@ from typing import Any
 import msgspec
 
 from dmn import document as doc
-from dmn.engine.measuring import of_type
-from dmn.engine.references import references
-from dmn.engine.types import base_name, description_of, enumeration
-from dmn.engine.units import Unit
+from dmn.compiler.measures import of_type
+from dmn.compiler.references import references
+from dmn.compiler.types import base_name, description_of, enumeration
+from dmn.compiler.units import Unit
 from dmn.errors import Error
-from dmn.facts.faults import InvalidFacts, Misfit, fault
+from dmn.facts.faults import InvalidFacts, InvalidValue, fault
 from dmn.facts.readers import Field, Readers, RecordReader, tolerant_reader
 from dmn.facts.schema import Schema, SchemaWriter, plain_json
 from dmn.feel import Scope, Type, Value
@@ -44,7 +44,7 @@ class FactSpec(msgspec.Struct, frozen=True, kw_only=True):
         return self if kind is self.feel_type else msgspec.structs.replace(self, type=base_name(kind), feel_type=kind)
 
 
-def describe(unit: Unit) -> FactSpec:
+def spec_of(unit: Unit) -> FactSpec:
     """A fact, or a decision whose value a service takes from its caller. A bad default is reported."""
     optional = isinstance(unit.source, doc.Fact) and unit.source.optional
     name = unit.key if isinstance(unit.source, doc.Fact) else unit.source.name
@@ -76,8 +76,8 @@ def _default(unit: Unit, fact: doc.Fact) -> Value:
         return None if value is None else Readers(strict=True).of(unit.type)(value)
     except Error as error:
         site.note(error)
-    except Misfit as misfit:
-        site.error("bad_default", f"The default {misfit.faults[0][1]}")
+    except InvalidValue as invalid:
+        site.error("bad_default", f"The default {invalid.faults[0][1]}")
     return None
 
 
@@ -118,8 +118,8 @@ class Signature:
             raise InvalidFacts([fault((), "must be one JSON object, with a member for each fact.")])
         try:
             return self._read(raw)
-        except Misfit as misfit:
-            raise InvalidFacts([fault(*one) for one in misfit.faults]) from None
+        except InvalidValue as invalid:
+            raise InvalidFacts([fault(*one) for one in invalid.faults]) from None
 
     def restore(self, recorded: Mapping[str, Any]) -> dict[str, Value]:
         """As `read`, for facts that were accepted once, perhaps under other terms. This never raises."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import regex
 
-from dmn.facts.faults import Misfit
+from dmn.facts.faults import InvalidValue
 from dmn.feel.temporal import DAY, Date, DateTime, DaysDuration, YearsDuration, day_number
 from dmn.limits import MAX_FACT_DAYS, MAX_FACT_EXPONENT, MAX_FACT_LENGTH, MAX_FACT_MARKS, MAX_FACT_MONTHS, MAX_FACT_YEAR
 
@@ -16,20 +16,20 @@ _NUMBERS = f"a number is 0, or from 1e-{MAX_FACT_EXPONENT} to below 1e{MAX_FACT_
 
 
 def check_size(value: Any) -> None:
-    """Raises `Misfit` for the first part of the value that is out of range."""
+    """Raises `InvalidValue` for the first part of the value that is out of range."""
     if isinstance(value, list | dict):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             try:
                 check_size(item)
-            except Misfit as misfit:
-                raise Misfit(*misfit.under(key)) from None
+            except InvalidValue as invalid:
+                raise InvalidValue(*invalid.under(key)) from None
     elif isinstance(value, str):
         if len(value) > MAX_FACT_LENGTH:
-            raise Misfit.of(f"is too long: the limit is {MAX_FACT_LENGTH:,} characters.")
+            raise InvalidValue.of(f"is too long: the limit is {MAX_FACT_LENGTH:,} characters.")
         if len(value) > MAX_FACT_MARKS and not value.isascii() and _TOO_MANY_MARKS.search(value):
-            raise Misfit.of(f"has more than {MAX_FACT_MARKS} accents or other marks on one letter.")
+            raise InvalidValue.of(f"has more than {MAX_FACT_MARKS} accents or other marks on one letter.")
     elif bounds := _broken_bounds(value):
-        raise Misfit.of(f"is out of range: {bounds}.")
+        raise InvalidValue.of(f"is out of range: {bounds}.")
 
 
 def _broken_bounds(value: Any) -> str:

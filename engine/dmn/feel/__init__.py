@@ -42,6 +42,7 @@ from dmn.feel.compiler import compile_expression, compile_tests
 from dmn.feel.convert import to_feel, to_json, to_python, to_text
 from dmn.feel.functions import Function, Parameter
 from dmn.feel.iso import read_date, read_date_time, read_duration, read_temporal, read_time
+from dmn.feel.messages import near_name_hint
 from dmn.feel.names import Names
 from dmn.feel.operators import add, truth
 from dmn.feel.parser import parse
@@ -68,7 +69,6 @@ from dmn.feel.types import (
 )
 from dmn.feel.values import Range, Value, compare, equal, family, same, type_name
 from dmn.feel.walk import free_names, is_condition, uses_input, walk
-from dmn.feel.wording import near_name_hint
 
 __all__ = [
     "ANY",

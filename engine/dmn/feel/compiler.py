@@ -8,11 +8,11 @@ from dmn.errors import Error
 from dmn.feel import calls, conditions, loops, operators
 from dmn.feel import syntax as s
 from dmn.feel.environment import INPUT, Environment, located, locating
+from dmn.feel.messages import shortened
 from dmn.feel.names import NO_NAMES, Names
 from dmn.feel.numbers import CONTEXT, failure
 from dmn.feel.scope import Evaluator, Scope, Test
 from dmn.feel.values import Value
-from dmn.feel.wording import shortened
 
 # The operation on two numbers, where it has no special cases, and on any two values.
 _ARITHMETIC: dict[str, tuple[Callable[[Decimal, Decimal], Decimal] | None, Callable[[Value, Value], Value]]] = {

@@ -9,7 +9,7 @@ from dmn.feel import syntax as s
 from dmn.feel.environment import INPUT, Environment, located, locating
 from dmn.feel.operators import truth
 from dmn.feel.scope import Evaluator, Scope, Test
-from dmn.feel.values import ORDERINGS, Range, Value, equal, family, holds, same, strings_of
+from dmn.feel.values import ORDERINGS, Range, Value, apply_comparison, equal, family, same, strings_of
 from dmn.feel.walk import is_condition
 
 type ItemTest = Callable[[Value, Scope], bool | None]
@@ -45,7 +45,7 @@ def comparison(node: s.Comparison, environment: Environment) -> Evaluator:
             return on_numbers(a, b)
         try:
             _spend_on_comparing(a, b, scope)
-            return holds(operator, a, b)
+            return apply_comparison(operator, a, b)
         except Error as error:
             raise located(error, node.span) from None
 
@@ -86,7 +86,7 @@ def between(node: s.Between, environment: Environment) -> Evaluator:
         value, first, last = subject(scope), low(scope), high(scope)
         _spend_on_comparing(value, first, scope)
         _spend_on_comparing(value, last, scope)
-        above, below = holds(">=", value, first), holds("<=", value, last)
+        above, below = apply_comparison(">=", value, first), apply_comparison("<=", value, last)
         return None if above is None or below is None else above and below
 
     return locating(run, node.span)

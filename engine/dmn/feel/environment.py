@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 from dmn.errors import Error
 from dmn.feel import syntax as s
 from dmn.feel.builtins import ADVICE, BUILTINS
+from dmn.feel.messages import near_name_hint, shortened
 from dmn.feel.names import Names
 from dmn.feel.scope import Evaluator, Scope
 from dmn.feel.types import TYPES, ContextType, FunctionType, ListType, RangeType, Type
 from dmn.feel.values import Value
 from dmn.feel.walk import Counts, counts
-from dmn.feel.wording import near_name_hint, shortened
 
 INPUT = "?"
 

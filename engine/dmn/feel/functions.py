@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from dmn.errors import Error
+from dmn.feel.messages import near_name_hint, shortened
 from dmn.feel.scope import Scope
 from dmn.feel.types import ANY, Invocable, Type, coerce
 from dmn.feel.values import Value
-from dmn.feel.wording import near_name_hint, shortened
 from dmn.limits import MAX_RECURSION
 
 CALL_STEPS = 6

@@ -3,6 +3,7 @@
 import re
 
 from dmn.errors import Error
+from dmn.feel.messages import quoted
 from dmn.feel.temporal import (
     DAY,
     HOUR,
@@ -17,7 +18,6 @@ from dmn.feel.temporal import (
     day_number,
     zone_names,
 )
-from dmn.feel.wording import quoted
 
 MAX_OFFSET = 18 * 3600
 

@@ -5,6 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from dmn.errors import Error
+from dmn.feel.messages import near_name_hint, shortened
 from dmn.feel.numbers import CONTEXT, failure
 from dmn.feel.scope import Scope, check_length
 from dmn.feel.temporal import (
@@ -22,7 +23,6 @@ from dmn.feel.temporal import (
 )
 from dmn.feel.text import normal
 from dmn.feel.values import Range, Value, described
-from dmn.feel.wording import near_name_hint, shortened
 from dmn.limits import MAX_POWER_DIGITS
 
 DURATIONS = (DaysDuration, YearsDuration)

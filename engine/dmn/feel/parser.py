@@ -7,9 +7,9 @@ from decimal import Decimal
 from dmn.errors import Error
 from dmn.feel import iso
 from dmn.feel import syntax as s
+from dmn.feel.cursor import KEYWORDS, TokenCursor, too_nested
 from dmn.feel.names import NO_NAMES, Names
 from dmn.feel.numbers import CONTEXT, number
-from dmn.feel.reader import KEYWORDS, Reader, too_nested
 from dmn.feel.text import normal_pattern
 from dmn.feel.tokens import Token, string_value, unescaped
 from dmn.feel.values import Value
@@ -60,7 +60,7 @@ def _literal(read: Callable[[str], Value], text: str, span: s.Span) -> s.Literal
         raise
 
 
-class Parser(Reader):
+class Parser(TokenCursor):
     def finish[T: s.Node | s.Tests](self, tree: T) -> T:
         if self.token.kind != "end":
             raise self.unexpected()

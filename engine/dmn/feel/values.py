@@ -9,8 +9,8 @@ from decimal import Decimal
 from typing import Any
 
 from dmn.errors import Error
+from dmn.feel.messages import with_article
 from dmn.feel.temporal import Date, DateTime, DaysDuration, Temporal, Time, YearsDuration
-from dmn.feel.wording import with_article
 
 # None, bool, Decimal, str, list, dict, a Temporal, Range or Function. Code tells them apart by `type(value) is ...`.
 type Value = Any
@@ -62,7 +62,7 @@ class Range:
 
     def includes(self, value: Value) -> bool | None:
         if self.operator:
-            return holds(self.operator, value, self.operand)
+            return apply_comparison(self.operator, value, self.operand)
         if value is None or self.low is None or self.high is None:
             return None
         check_ordered(value, self.low)
@@ -173,7 +173,7 @@ def identity(value: Value) -> Hashable:
     return (kind is bool, value)  # Python takes True for 1.
 
 
-def holds(operator: str, left: Value, right: Value) -> bool | None:
+def apply_comparison(operator: str, left: Value, right: Value) -> bool | None:
     """Any of the six comparisons. Whether null is smaller or larger is unknown."""
     if operator == "=":
         return equal(left, right)

@@ -11,7 +11,7 @@ import msgspec
 
 from dmn.document import Definitions
 from dmn.errors import Error
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.formats.xml.imports import read_dmn
 from dmn.formats.xml.write import write_dmn
 from dmn.limits import MAX_FILE_BYTES
@@ -48,8 +48,8 @@ def read_path(path: str | PathLike[str]) -> Definitions:
 def write(definitions: Definitions, format: str = "dmn") -> bytes:
     if (format := _known_format(format, WRITE_FORMATS)) in _DMN_FORMATS:
         return write_dmn(definitions)
-    from dmn.formats.sheets.own.write import write_csv
-    from dmn.formats.sheets.own.write_xlsx import write_xlsx
+    from dmn.formats.sheets.native.write import write_csv
+    from dmn.formats.sheets.native.write_xlsx import write_xlsx
 
     return write_csv(definitions) if format == "csv" else write_xlsx(definitions)
 

@@ -1,22 +1,22 @@
 """A three-way merge of models: what a file changed, on top of what has changed in the draft.
 
-    merged = merge(base, mine, theirs, settle)
+    merged = merge(base, mine, theirs, resolve)
 
-`mine` and `theirs` both stem from `base`. Where they changed one thing in two ways, `settle` gets a
-`Clash` and says which side wins. The parts of the result bear the ids that they have in `theirs`.
+`mine` and `theirs` both stem from `base`. Where they changed one thing in two ways, `resolve` gets a
+`MergeConflict` and says which side wins. The parts of the result bear the ids that they have in `theirs`.
 """
 
 from contextlib import suppress
 
 from dmn.document import Definitions, all_ids
 from dmn.errors import Error
-from dmn.merge.clashes import Settle
+from dmn.merge.conflicts import Resolver
 from dmn.merge.ids import with_ids_of, with_shared_additions
 from dmn.merge.merger import Merger
 from dmn.rename import rename
 
 
-def merge(base: Definitions, mine: Definitions, theirs: Definitions, settle: Settle) -> Definitions:
+def merge(base: Definitions, mine: Definitions, theirs: Definitions, resolve: Resolver) -> Definitions:
     if theirs == base:
         return mine
     if mine == base:
@@ -25,7 +25,7 @@ def merge(base: Definitions, mine: Definitions, theirs: Definitions, settle: Set
     mine = with_shared_additions(aligned, with_ids_of(base, mine, taken=all_ids(aligned)), known=all_ids(base))
     renamed_base, mine = follow_renames(base, mine, leader=aligned)
     renamed_base, others = follow_renames(renamed_base, aligned, leader=mine)
-    merged = Merger(settle).model(renamed_base, mine, others)
+    merged = Merger(resolve).model(renamed_base, mine, others)
     return merged if aligned == theirs else with_ids_of(theirs, merged)
 
 

@@ -9,9 +9,9 @@ import msgspec
 
 from dmn import document as doc
 from dmn.compare.pairing import Key, Pairing
-from dmn.compare.settings import essence
+from dmn.compare.settings import normalize_cell
 from dmn.compare.tables import same_ids
-from dmn.naming import Unique
+from dmn.naming import UniqueNames
 
 _LISTS = ("facts", "decisions", "knowledge", "services", "types")
 
@@ -67,10 +67,10 @@ def _name(part: Any) -> str:
 def _identity(table: doc.Table, rule: doc.Rule) -> Hashable:
     """Where all matches count, two rules with the same conditions are both meant, unless they are alike."""
     tests = frozenset(
-        (one.id, test) for one, text in zip(table.inputs, rule.when, strict=False) if (test := essence(text))
+        (one.id, test) for one, text in zip(table.inputs, rule.when, strict=False) if (test := normalize_cell(text))
     )
     all_count = "ORDER" in table.hit_policy or table.hit_policy == "COLLECT"
-    return tests, tuple(map(essence, rule.then)) if all_count else ()
+    return tests, tuple(map(normalize_cell, rule.then)) if all_count else ()
 
 
 def _results(part: Any) -> Hashable:
@@ -83,7 +83,7 @@ class _Matcher:
 
     def __init__(self, taken: set[str], own: set[str], *, lasting: bool) -> None:
         self.taken, self.lasting = taken, lasting
-        self.spare = Unique(taken | own)
+        self.spare = UniqueNames(taken | own)
         self.changed: dict[str, str] = {}
 
     def named(self, old: Sequence[Any], new: Sequence[Any]) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from dmn import document as doc
 from dmn.compare.pairing import Pairing
-from dmn.merge.clashes import Side
+from dmn.merge.conflicts import Side
 
 type Keyed = dict[Hashable, Any]
 

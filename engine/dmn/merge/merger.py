@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from dmn import document as doc
 from dmn.compare.settings import say_policy
-from dmn.merge.clashes import Clash, Settle, Side
+from dmn.merge.conflicts import MergeConflict, Resolver, Side
 from dmn.merge.lists import in_order, keyed
 from dmn.merge.tables import TableMerger, is_addressable
 
@@ -21,8 +21,8 @@ _UNSEEN = ("id", "kept", "retyped", "foreign", "namespace")
 
 
 class Merger:
-    def __init__(self, settle: Settle) -> None:
-        self.settle = settle
+    def __init__(self, resolve: Resolver) -> None:
+        self.resolve = resolve
 
     def model(self, base: doc.Definitions, mine: doc.Definitions, theirs: doc.Definitions) -> doc.Definitions:
         merged = self.fields(base, mine, theirs, "")
@@ -40,7 +40,7 @@ class Merger:
         return structs.replace(merged, facts=[*merged.facts, *back.values()], decisions=decisions, entry=entry)
 
     def ask(self, place: str, base: object, mine: object, theirs: object) -> Side:
-        return self.settle(Clash.of(place[:1].upper() + place[1:], base, mine, theirs))
+        return self.resolve(MergeConflict.of(place[:1].upper() + place[1:], base, mine, theirs))
 
     def value(self, base: Any, mine: Any, theirs: Any, place: str) -> Any:
         """None stands for what is not there."""

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from dmn import document as doc
-from dmn.compare.settings import essence
-from dmn.merge.clashes import REMOVED, Side, say_cell
+from dmn.compare.settings import normalize_cell
+from dmn.merge.conflicts import REMOVED, Side, say_cell
 from dmn.merge.lists import in_order
 
 if TYPE_CHECKING:
@@ -67,7 +67,8 @@ class TableMerger:
             changed = [
                 keeper.numbers[rule]
                 for rule in keeper.rules
-                if essence(keeper.text(rule, kept.id) or "") != essence(self.base.text(rule, kept.id) or "")
+                if normalize_cell(keeper.text(rule, kept.id) or "")
+                != normalize_cell(self.base.text(rule, kept.id) or "")
             ]
             if changed:
                 words = f"kept, with changes in rule{'s' * (len(changed) > 1)} {_listed(changed)}"
@@ -96,7 +97,7 @@ class TableMerger:
         if self._same(theirs, base):
             return mine
         row = theirs or mine or ()
-        tests = [at for at in range(len(self.inputs)) if essence(row[at])]
+        tests = [at for at in range(len(self.inputs)) if normalize_cell(row[at])]
         conditions = self._say(row, tests[:3]) or "for every case"
         place = f"{self.place}, rule {(self.theirs if theirs else self.mine).numbers[id]} ({conditions})"
         if mine is None or theirs is None:
@@ -126,7 +127,7 @@ class TableMerger:
         """In a result, a dash says that empty is meant, and a blank does not."""
         if one.strip() == other.strip() or at == len(self.columns):
             return one.strip() == other.strip()
-        return essence(one) == essence(other) and (at < len(self.inputs) or bool(essence(one)))
+        return normalize_cell(one) == normalize_cell(other) and (at < len(self.inputs) or bool(normalize_cell(one)))
 
     def _label(self, at: int) -> str:
         return _title(self.columns[at]) if at < len(self.columns) else "reason"

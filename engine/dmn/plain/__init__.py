@@ -9,21 +9,21 @@
 Text that could mean two things raises `Ambiguous`, which names both.
 """
 
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.naming import is_expression, name_from
-from dmn.plain.formulas import as_formula, read_formula
-from dmn.plain.reading import read_test, read_value
-from dmn.plain.values import Ambiguous, number, number_in
-from dmn.plain.words import say_duration, say_expression, say_rule, say_test, say_value
+from dmn.plain.cells import read_test, read_value
+from dmn.plain.excel import as_formula, read_formula
+from dmn.plain.sentences import say_duration, say_expression, say_rule, say_test, say_value
+from dmn.plain.values import Ambiguous, read_number, read_quantity
 
 __all__ = [
     "Ambiguous",
     "as_formula",
     "is_expression",
     "name_from",
-    "number",
-    "number_in",
     "read_formula",
+    "read_number",
+    "read_quantity",
     "read_test",
     "read_value",
     "say_duration",

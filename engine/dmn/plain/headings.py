@@ -9,7 +9,7 @@ from dmn.errors import Error
 from dmn.feel import syntax as s
 from dmn.measures import split_heading
 from dmn.naming import name_from
-from dmn.plain.formulas import read_formula
+from dmn.plain.excel import read_formula
 
 
 class Heading(Struct):

@@ -14,8 +14,8 @@ from dmn.errors import Error
 from dmn.feel import syntax as s
 from dmn.feel.names import NO_NAMES, Names
 from dmn.parsing import try_parse, try_parse_tests
-from dmn.plain.reading import read_test, read_value
-from dmn.plain.words import say_duration
+from dmn.plain.cells import read_test, read_value
+from dmn.plain.sentences import say_duration
 
 _SIGNS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥", "!=": "≠"}
 # By a column's type, the texts that show without quotes, since they cannot be taken for anything else. Among numbers

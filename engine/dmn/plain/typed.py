@@ -8,8 +8,8 @@ import msgspec
 
 from dmn import document as doc
 from dmn import feel
-from dmn.engine.measuring import of_columns
-from dmn.engine.types import base_name
+from dmn.compiler.measures import of_columns
+from dmn.compiler.types import base_name
 from dmn.errors import Error, Problem
 from dmn.feel import syntax
 from dmn.feel.names import NO_NAMES
@@ -17,11 +17,11 @@ from dmn.fields import list_path, structure_at
 from dmn.measures import NO_MEASURES, is_currency, split_heading
 from dmn.model import Model
 from dmn.parsing import try_parse, try_parse_tests
-from dmn.plain.formulas import as_formula, is_valid, read_formula
-from dmn.plain.reading import choices_in, read_test, read_value
-from dmn.plain.terms import Declared
+from dmn.plain.cells import choices_in, read_test, read_value
+from dmn.plain.excel import as_formula, is_valid, read_formula
+from dmn.plain.fragments import Declared
+from dmn.plain.sentences import say_expression, say_test
 from dmn.plain.values import READERS, Ambiguous
-from dmn.plain.words import say_expression, say_test
 from dmn.rewriting import names_in
 
 _TYPES = feel.TYPES | {"integer": feel.NUMBER}

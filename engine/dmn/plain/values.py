@@ -51,7 +51,7 @@ class Ambiguous(Error):
         self.readings = readings
 
 
-def number(text: str) -> Decimal | None:
+def read_number(text: str) -> Decimal | None:
     if _NO_AMOUNT.fullmatch(text):
         return Decimal(0)
     found = _NUMBER.fullmatch(text)
@@ -62,12 +62,12 @@ def number(text: str) -> Decimal | None:
     return Decimal(f"{sign}{digits}{'e-2' if found[4] == '%' else ''}")
 
 
-def number_in(unit: str, text: str) -> Decimal | None:
+def read_quantity(unit: str, text: str) -> Decimal | None:
     """A number that may bear its column's unit, as `5 kg` does. Nothing is converted, so another unit raises."""
     found = _MEASURED.fullmatch(text)
     if not found or bool(found[2]) == bool(found[4]):
-        return number(text)
-    sign, value = found[2] or found[4], number(f"{found[1]}{found[3].strip()}")
+        return read_number(text)
+    sign, value = found[2] or found[4], read_number(f"{found[1]}{found[3].strip()}")
     if value is None or stands_for(sign, unit):
         return value
     if not (typed := unit_of(sign) or unit_of(f"{sign}s")) or (found[2] and not is_currency(typed)):
@@ -75,7 +75,7 @@ def number_in(unit: str, text: str) -> Decimal | None:
     if unit:
         raise Error("invalid_value", f"This is in {sign}, but the column is in {unit}.", hint=f"Write it in {unit}.")
     if typed == "%" or is_currency(typed):
-        return number(text) if typed == "%" else value
+        return read_number(text) if typed == "%" else value
     hint = f"Leave out {sign}, or give the column that unit in its settings."
     raise Error("invalid_value", f"The column does not say that its numbers are in {sign}.", hint=hint)
 
@@ -162,18 +162,18 @@ def duration(text: str) -> feel.DaysDuration | feel.YearsDuration | None:
     return None
 
 
-def unmistakable(text: str) -> feel.Value:
+def read_untyped(text: str) -> feel.Value:
     """For a column with no type: only what nobody would mean as text."""
     if text.lower() in ("true", "false"):
         return boolean(text)
     if _YEAR_FIRST.fullmatch(text) or _YEAR_LAST.fullmatch(text):
         return day(text)
-    return None if re.match("0[0-9]", text) else number(text)
+    return None if re.match("0[0-9]", text) else read_number(text)
 
 
 READERS: dict[str, Callable[[str], feel.Value]] = {
-    "number": number,
-    "integer": number,
+    "number": read_number,
+    "integer": read_number,
     "boolean": boolean,
     "date": day,
     "time": time,

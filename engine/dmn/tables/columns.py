@@ -7,21 +7,30 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from dmn import feel
+from dmn.compiler.references import path_of, references
+from dmn.compiler.site import Site, explained
+from dmn.compiler.types import (
+    FactType,
+    base_name,
+    check_literals,
+    constraints,
+    narrowed,
+    resolve,
+    type_at,
+    wrong_literal,
+)
 from dmn.document import Input, Output, Table
-from dmn.engine.references import path_of, references
-from dmn.engine.site import Site, explained
-from dmn.engine.types import FactType, base_name, check_literals, constraints, narrowed, resolve, type_at, wrong_literal
 from dmn.errors import Error
 from dmn.feel import ANY, Evaluator, ListType, Scope, Test, Type, Value, syntax
 from dmn.feel.cells import common_shape
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.limits import MAX_PROBLEMS
 from dmn.tables.sets import EVERYTHING, ValueSet, literals, value_set
 
 _SHORT = 40
 
 
-class Condition(NamedTuple):
+class InputCell(NamedTuple):
     """An input cell. The index answers for it by `values`, unless it has a `test` that must be run."""
 
     text: str
@@ -73,7 +82,7 @@ class Column[Cell]:
                     break
 
 
-class InputColumn(Column[Condition]):
+class InputColumn(Column[InputCell]):
     """`path` holds the names of the expression, if it is only a name with perhaps some fields."""
 
     def __init__(self, table: Table, position: int, site: Site) -> None:
@@ -88,7 +97,7 @@ class InputColumn(Column[Condition]):
         self._cell_site = self.site.seeing({column.variable: None}) if column.variable else self.site
         self.test_of: Callable[[str], Test] = cache(lambda text: self._test(self._parse(text)))
         texts = [rule.when[position] if position < len(rule.when) else "" for rule in table.rules]
-        self.fill(texts, self._condition, Condition("", EVERYTHING))
+        self.fill(texts, self._condition, InputCell("", EVERYTHING))
 
     @property
     def plain_name(self) -> str:
@@ -116,7 +125,7 @@ class InputColumn(Column[Condition]):
     def _parse(self, text: str) -> syntax.Tests:
         return feel.parse_tests(text, self._cell_site.names)
 
-    def _condition(self, text: str) -> Condition:
+    def _condition(self, text: str) -> InputCell:
         if self._has_value and len(text) <= _SHORT and (constant := _constant(text)):
             condition, bounds = constant
             if self.family == condition.values.family and all(map(self.type.structure.conforms, bounds)):
@@ -129,9 +138,9 @@ class InputColumn(Column[Condition]):
             values = value_set(tests)
             if values is not None and (values.family is None or self.family in (None, values.family)):
                 self.family = values.family or self.family
-                return Condition(text, values)
+                return InputCell(text, values)
             self._cell_site.use(tests)
-            return Condition(text, EVERYTHING, self._test(tests))
+            return InputCell(text, EVERYTHING, self._test(tests))
         except Error as error:
             raise explained(error, text) from None
 
@@ -141,12 +150,12 @@ class InputColumn(Column[Condition]):
 
 
 @lru_cache(maxsize=20_000)
-def _constant(text: str) -> tuple[Condition, tuple[Value, ...]] | None:
+def _constant(text: str) -> tuple[InputCell, tuple[Value, ...]] | None:
     """A plain cell and its bounds. These recur from column to column, and a draft is compiled after every edit."""
     tests = common_shape(text)
     if tests is None or (values := value_set(tests)) is None:
         return None
-    return Condition(text, values), tuple(literal.value for literal in literals(tests))
+    return InputCell(text, values), tuple(literal.value for literal in literals(tests))
 
 
 def _stands_alone(item: syntax.Node) -> bool:

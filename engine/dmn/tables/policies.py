@@ -5,8 +5,8 @@ from decimal import Decimal
 from functools import cmp_to_key, reduce
 
 from dmn import feel
+from dmn.compiler.site import Site
 from dmn.document import Table
-from dmn.engine.site import Site
 from dmn.errors import Error
 from dmn.feel import Scope, Value
 from dmn.tables.columns import OutputColumn

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from decimal import Decimal
 
+from dmn.compiler.site import Site
+from dmn.compiler.types import INTEGER, base_name, layers
 from dmn.document import Table
-from dmn.engine.site import Site
-from dmn.engine.types import INTEGER, base_name, layers
 from dmn.errors import Error
 from dmn.feel import ANY, NUMBER, ContextType, ListType, Scope, Type, Value
 from dmn.limits import MAX_COLUMNS, MAX_RULES

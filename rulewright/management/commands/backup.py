@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from audit.snapshots import snapshot
-from rulewright import backup, unfinished
+from rulewright import atomic_file, backup
 
 
 class Command(BaseCommand):
@@ -23,13 +23,13 @@ class Command(BaseCommand):
         # Left alone, SIGTERM would end the process with no clearing up.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         try:
-            unfinished.clear_abandoned(None if str(file) == "-" else file.parent)
+            atomic_file.clear_abandoned(None if str(file) == "-" else file.parent)
             if str(file) == "-":
                 _write(sys.stdout.buffer)
                 return
             if file.exists():
                 raise CommandError(f"{file} exists already. Choose another name.")
-            with unfinished.whole_or_nothing(file) as output:
+            with atomic_file.write_atomically(file) as output:
                 _write(output)
         except OSError as error:
             raise CommandError(f"Cannot write {file}: {error.strerror}.") from None

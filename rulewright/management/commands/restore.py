@@ -11,7 +11,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from approvals.actions import steps
+from approvals.actions import transitions
 from approvals.models import OPEN, Approval, Status
 from audit.actions import COMMAND_LINE
 from rulewright import backup, environment
@@ -65,6 +65,6 @@ def _open_requests() -> QuerySet[Approval]:
 
 def _cancel_open_requests() -> None:
     for id in list(_open_requests().values_list("pk", flat=True)):
-        approval = steps.locked(id)
+        approval = transitions.locked(id)
         approval.settled_at = timezone.now()
-        steps.move(approval, Status.CANCELLED, actor=COMMAND_LINE)
+        transitions.move(approval, Status.CANCELLED, actor=COMMAND_LINE)

@@ -8,7 +8,7 @@ import uvicorn
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
-from access.api.waiting import stop_waiting
+from access.endpoints.long_polling import stop_waiting
 from rulewright import processes
 
 

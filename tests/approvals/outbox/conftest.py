@@ -2,7 +2,7 @@ from ipaddress import ip_network
 
 import pytest
 
-from approvals.outbox import actions, sending
+from approvals.outbox import actions, dispatcher
 from approvals.outbox.models import Endpoint
 from tests.approvals.outbox.receivers import Receiver
 
@@ -27,7 +27,7 @@ def work(db):
     """What the sweep and the worker do, in this thread."""
 
     def run():
-        for lane in sending.due_lanes():
-            sending.drain(lane)
+        for lane in dispatcher.due_lanes():
+            dispatcher.drain(lane)
 
     return run

@@ -10,10 +10,10 @@ from django.utils import timezone
 
 from approvals import tasks
 from approvals.actions.queues import save_queue
+from approvals.eligibility import eligibility_of
 from approvals.models import Approval, ApprovalRequirement, Queue
 from approvals.outbox import mail
 from approvals.outbox.models import Delivery, Notice
-from approvals.standing import standing
 from dmn.document import Hold
 from rulewright import environment
 from tests import rules
@@ -100,7 +100,7 @@ def test_nobody_is_mailed_a_review_that_they_may_not_decide(api, cast, mailbox, 
     assert asked.is_success, asked.text
     work()
     review = Approval.objects.get(status="pending")
-    able = [name for name in ("ann", "bob", "cy") if not standing(review, getattr(cast, name)).refusal]
+    able = [name for name in ("ann", "bob", "cy") if not eligibility_of(review, getattr(cast, name)).refusal]
     assert mailbox.take() == able
     assert ("ann" in able, "cy" in able) == (False, True)
 

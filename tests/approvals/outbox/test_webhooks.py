@@ -9,7 +9,7 @@ from standardwebhooks import Webhook
 from approvals import tasks
 from approvals.actions.queues import save_queue
 from approvals.models import Approval, ApprovalRequirement, Queue
-from approvals.outbox import actions, sending
+from approvals.outbox import actions, dispatcher
 from approvals.outbox.events import announce, announce_step
 from approvals.outbox.models import Delivery, Endpoint, Event, SendResult
 from audit.models import Entry
@@ -108,7 +108,7 @@ def test_with_nothing_set_up_it_costs_little(agent, django_assert_num_queries):
     with django_assert_num_queries(1):
         announce_step(approval, "approval.requested")
     with django_assert_num_queries(2):
-        assert sending.due_lanes() == {}
+        assert dispatcher.due_lanes() == {}
 
 
 def test_endpoints_are_limited_to_events_and_queues(agent, subscribe):
@@ -150,7 +150,7 @@ def test_retry_after_pauses_the_whole_endpoint(subscribe, receiver, work):
     finish_job()
     work()
     assert len(receiver.got) == 1
-    assert sending.due_lanes() == {}
+    assert dispatcher.due_lanes() == {}
     assert Endpoint.objects.get().rests_until > timezone.now() + timedelta(minutes=9)
 
 
@@ -162,18 +162,18 @@ def test_gone_switches_the_endpoint_off(subscribe, receiver, work):
     work()
     finish_job()
     assert sorted(each.status for each in Delivery.objects.all()) == ["failed", "pending"]
-    assert (len(receiver.got), Endpoint.objects.get().is_active, sending.due_lanes()) == (1, False, {})
+    assert (len(receiver.got), Endpoint.objects.get().is_active, dispatcher.due_lanes()) == (1, False, {})
     assert Entry.objects.get(action="endpoint.switched_off").actor == "(system)"
 
 
 def test_a_lease_keeps_others_off_until_it_ends(subscribe):
     endpoint = subscribe()
     finish_job()
-    slow = sending.claim(endpoint.pk, 1)
-    assert sending.claim(endpoint.pk, 1) == []
+    slow = dispatcher.claim(endpoint.pk, 1)
+    assert dispatcher.claim(endpoint.pk, 1) == []
     let_time_pass()
-    sending.record_result(sending.claim(endpoint.pk, 1), SendResult("200 OK", Delivery.Status.SENT), endpoint)
-    sending.record_result(slow, SendResult("500"), endpoint)
+    dispatcher.record_result(dispatcher.claim(endpoint.pk, 1), SendResult("200 OK", Delivery.Status.SENT), endpoint)
+    dispatcher.record_result(slow, SendResult("500"), endpoint)
     assert Delivery.objects.values_list("status", "answer", "attempts").get() == ("sent", "200 OK", 2)
 
 
@@ -197,6 +197,6 @@ def test_old_deliveries_are_pruned(subscribe):
     finish_job()
     Delivery.objects.update(status="sent", due_at=timezone.now() - timedelta(days=31))
     finish_job("Fresh")
-    assert sending.has_old()
+    assert dispatcher.has_old()
     tasks.prune_deliveries()
-    assert (Delivery.objects.get().data["title"], sending.has_old()) == ("Fresh", False)
+    assert (Delivery.objects.get().data["title"], dispatcher.has_old()) == ("Fresh", False)

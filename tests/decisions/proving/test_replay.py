@@ -8,7 +8,7 @@ from audit import sealing
 from decisions import tasks
 from decisions.actions import drafts
 from decisions.models import Record, Replay
-from decisions.proving import replaying
+from decisions.proving import replays
 from dmn.document import Hold
 from tests import rules
 from tests.toolbox import shop
@@ -56,8 +56,8 @@ def test_it_counts_sums_and_lists_the_changes_and_writes_nothing(replay, sweep, 
 
 
 def test_it_goes_on_in_turns_and_counts_each_call_once(replay, sweep, read, monkeypatch):
-    monkeypatch.setattr(replaying, "_REPORT_SECONDS", 0)
-    monkeypatch.setattr(replaying, "TURN_SECONDS", 0)
+    monkeypatch.setattr(replays, "_REPORT_SECONDS", 0)
+    monkeypatch.setattr(replays, "TURN_SECONDS", 0)
     for turn in range(1, 7):
         sweep()
         assert [read(replay)[key] for key in ("status", "done", "total")] == ["running", turn, 6]
@@ -66,10 +66,10 @@ def test_it_goes_on_in_turns_and_counts_each_call_once(replay, sweep, read, monk
 
 
 def test_an_abandoned_one_is_found_again_and_its_first_worker_can_write_no_more(replay, sweep, read, monkeypatch):
-    work, claimed = replaying._work, []
-    monkeypatch.setattr(replaying, "_work", lambda *arguments: claimed.append(arguments))
+    work, claimed = replays._work, []
+    monkeypatch.setattr(replays, "_work", lambda *arguments: claimed.append(arguments))
     sweep()
-    replaying.take_turn(replay.id)
+    replays.take_turn(replay.id)
     assert len(claimed) == 1
     Replay.objects.update(claimed_until=timezone.now())
     sweep()
@@ -80,11 +80,11 @@ def test_an_abandoned_one_is_found_again_and_its_first_worker_can_write_no_more(
 
 
 def test_one_that_never_gets_further_fails_and_old_ones_are_forgotten(replay, sweep, read, monkeypatch):
-    monkeypatch.setattr(replaying, "_work", lambda *_: Replay.objects.update(claimed_until=timezone.now()))
-    for _ in range(replaying.MAX_STALLS + 1):
+    monkeypatch.setattr(replays, "_work", lambda *_: Replay.objects.update(claimed_until=timezone.now()))
+    for _ in range(replays.MAX_STALLS + 1):
         sweep()
     assert read(replay)["status"] == "failed"
-    Replay.objects.update(asked_at=timezone.now() - replaying.KEPT)
+    Replay.objects.update(asked_at=timezone.now() - replays.KEPT)
     sweep()
     assert not Replay.objects.exists()
 
@@ -95,7 +95,7 @@ def test_it_uses_the_recorded_clock(cast, payments, sweep, read):
     payments.records.create(at=then, caller=cast.agent, version=1, **call)
     draft = rules.payments(holds=[Hold(when=f'today() = date("{then.date()}")')])
     ruleset = drafts.save_draft(payments, draft, actor=cast.editor)
-    replay = replaying.start(ruleset, ruleset.draft, actor=cast.editor)
+    replay = replays.start(ruleset, ruleset.draft, actor=cast.editor)
     sweep()
     assert read(replay)["shifts"] == [{"before": "zebra", "after": "zebra, held", "calls": 1}]
 
@@ -104,7 +104,7 @@ def test_it_shows_nobody_their_own_held_outcome_nor_erased_facts(api, cast, repl
     api(cast.editor).post("/decisions/payments", json={"amount": 444})
     Replay.objects.all().delete()
     payments.refresh_from_db()
-    replay = replaying.start(payments, payments.draft, actor=cast.editor)
+    replay = replays.start(payments, payments.draft, actor=cast.editor)
     sweep()
     assert read(replay)["done"] == 6
     assert api(cast.author).get(f"/rulesets/payments/replays/{replay.id}").status_code == 404

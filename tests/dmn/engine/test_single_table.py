@@ -8,9 +8,9 @@ from decimal import Decimal
 
 import pytest
 
+from dmn.compiler import runner
+from dmn.compiler.single_table import with_fast_path
 from dmn.document import Output
-from dmn.engine import runner
-from dmn.engine.single_table import with_fast_path
 from dmn.naming import key_of
 from dmn.tables import index
 from tests.dmn.engine.build import fact, model, table

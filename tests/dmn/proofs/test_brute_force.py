@@ -9,8 +9,8 @@ import dmn
 from dmn import feel
 from dmn.analysis import prove_guarantees
 from dmn.analysis.proofs import claims as p
+from dmn.analysis.proofs.counterexamples import Candidate, is_true
 from dmn.analysis.proofs.prover import Prover
-from dmn.analysis.proofs.witness import Call, is_true
 from tests.dmn.proofs.models import DOMAIN, random_model, run
 
 SEEDS = range(int(os.environ.get("RULEWRIGHT_TEST_SEEDS", 25)))
@@ -45,7 +45,7 @@ def test_guarantees(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_claims_about_tables(seed):
     model = random_model(Random(1000 + seed))
-    calls = [Call(model, example, None) for example in DOMAIN]
+    calls = [Candidate(model, example, None) for example in DOMAIN]
     claims = [p.Fails(), p.Held(), ~p.Held() & ~p.Fails()]
     for name, table in model.tables.items():
         ids = [rule.id for rule in table.table.rules]

@@ -12,7 +12,7 @@ from openpyxl.styles import Font
 import dmn
 from dmn import document as doc
 from dmn.formats.sheets import Layout
-from dmn.formats.sheets.own.hidden_data import HiddenData
+from dmn.formats.sheets.native.hidden_data import HiddenData
 from tests.dmn.sheets.books import cells_of, reading, saved, shop
 
 FORMATS = ["xlsx", "csv"]

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 import dmn
-from dmn import checks
+from dmn.analysis import publish_checks
 from dmn.cases import run_cases
 from dmn.formats.sheets import Layout
 from tests.dmn.sheets.books import reading
@@ -30,7 +30,7 @@ def model_of(rules, **sheets):
     found = reading(content)
     assert reading(content, Layout(tables=found.tables)).model() == found.model()
     model = dmn.Model(dmn.read(dmn.write(found.model(), "dmn"), "a.dmn"))
-    assert [str(one) for one in checks.problems(model) if one.severity == "error"] == []
+    assert [str(one) for one in publish_checks.problems(model) if one.severity == "error"] == []
     return model
 
 

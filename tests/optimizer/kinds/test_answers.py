@@ -9,7 +9,7 @@ from ortools.graph.python import linear_sum_assignment
 
 from benchmarks.optimizer_instances import instances
 from optimizer.kinds import KINDS, PairConstraint
-from tests.optimizer.kinds.running import checked, solved
+from tests.optimizer.kinds.in_process import checked, solved
 
 SHUTTLES, SHOP, WARD, BAKERY = (KINDS[name].example() for name in ("assignment", "scheduling", "rostering", "routing"))
 

@@ -15,7 +15,7 @@ from optimizer.kinds.rostering.problem import Duty, Roster
 from optimizer.kinds.routing import exact
 from optimizer.kinds.routing.problem import Route, Routes
 from optimizer.kinds.scheduling.problem import Schedule, Slot
-from tests.optimizer.kinds.running import solved
+from tests.optimizer.kinds.in_process import solved
 
 CASES = 60
 

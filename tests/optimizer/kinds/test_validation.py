@@ -8,7 +8,7 @@ import pytest
 from dmn import jsontext
 from optimizer.kinds import KINDS, InvalidInput, PairConstraint
 from tests.data import ROOT
-from tests.optimizer.kinds.running import solved
+from tests.optimizer.kinds.in_process import solved
 
 SHUTTLES = KINDS["assignment"].example()
 

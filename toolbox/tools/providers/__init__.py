@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from access.api.declarations import Endpoint
 from access.api.openapi import Schema
+from access.endpoints import Endpoint
 from toolbox.tools.providers import anthropic, dialects
 
 type Define = Callable[[Sequence[Endpoint]], list[Schema]]

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from copy import deepcopy
 
-from access.api.declarations import Endpoint
 from access.api.openapi import Schema
+from access.endpoints import Endpoint
 from toolbox.tools.providers.dialects import ANTHROPIC, subschemas, types_of
 
 MAX_STRICT_TOOLS = 20

@@ -223,6 +223,6 @@ def _write(toolset: Toolset, edit: Edit) -> None:
         imported = tool.imported or (old.imported if old else {})
         if old is None or name in touched or old.position != position or not equal(old.imported, imported):
             source = tool if old is None or name in touched else old
-            rows.append(source.but(toolset=toolset, position=position, imported=imported))
+            rows.append(source.copy_with(toolset=toolset, position=position, imported=imported))
     fields = ["position", "imported", *Tool.FIELDS[1:]]
     Tool.objects.bulk_create(rows, update_conflicts=True, unique_fields=["toolset", "name"], update_fields=fields)

@@ -8,7 +8,7 @@ from django.utils import timezone
 from access.authorization import Permission, ResourceName, authorize, is_visible
 from access.models import Account, Token
 from access.refusals import Conflict, Forbidden, Invalid
-from approvals.actions import steps
+from approvals.actions import transitions
 from approvals.models import OPEN, Approval, Status
 from audit import states
 from audit.actions import log
@@ -106,7 +106,7 @@ def delete(toolset: Toolset, *, actor: Account) -> Toolset:
             editing.close(change, "dropped", actor)
         for approval in waiting:
             approval.settled_at = timezone.now()
-            steps.move(approval, Status.CANCELLED, actor=actor)
+            transitions.move(approval, Status.CANCELLED, actor=actor)
     before = {"revision": toolset.revision, "tools": edit.sides[0]}
     after = {"cancelled": len(waiting)}
     log("toolset.deleted", toolset.subject, f"Deleted the toolset {toolset}", actor=actor, before=before, after=after)

@@ -66,7 +66,7 @@ def set_risks(
         raise Stale("stale", "Somebody changed the toolset while you were choosing. Look at the ticked tools again.")
     if unknown := [name for name in names if name not in before]:
         raise Invalid.at("", "no_tool", f"There is no tool `{unknown[0][:100]}`.")
-    chosen = [before[name].but(**choice) for name in dict.fromkeys(names)]
+    chosen = [before[name].copy_with(**choice) for name in dict.fromkeys(names)]
     checks.raise_errors(errors(toolset.slug, chosen, actor=actor))
     return editing.apply_or_request(toolset, Edit(before, before | by_name(chosen)), actor)
 

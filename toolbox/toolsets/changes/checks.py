@@ -9,7 +9,7 @@ from access.refusals import Invalid
 from decisions.compiled import version_model
 from decisions.models import RuleSet
 from dmn import jsontext
-from toolbox.guard import feeding, json_schema
+from toolbox.guard import fact_mapping, json_schema
 from toolbox.models import MAX_NAME, Protection, Risk, Tool
 
 MAX_TOOLS = 2000
@@ -71,8 +71,8 @@ def unfed(tool: Tool) -> list[Fault]:
     if ruleset is None or ruleset.live is None:
         return []
     return [
-        ("/parameters", f"{each.worded(tool.name)} The rule set `{ruleset.slug}` would go without it. {each.hint}")
-        for each in feeding.unfed(tool, version_model(ruleset.live))
+        ("/parameters", f"{each.message_for(tool.name)} The rule set `{ruleset.slug}` would go without it. {each.hint}")
+        for each in fact_mapping.unmapped_facts(tool, version_model(ruleset.live))
     ]
 
 
@@ -82,17 +82,17 @@ def unfed_by_tools(ruleset: RuleSet, model: dmn.Model) -> list[dmn.Problem]:
     return [
         dmn.Problem(
             code="unfed_fact",
-            message=each.worded(tool.name),
+            message=each.message_for(tool.name),
             hint=each.hint,
             place=dmn.Place(fact=ids[each.name], field="name"),
             where=f"Toolset {tool.toolset}",
         )
         for tool in Tool.objects.filter(ruleset=ruleset.slug).select_related("toolset").defer("examples", "imported")
-        for each in feeding.unfed(tool, model)
+        for each in fact_mapping.unmapped_facts(tool, model)
     ]
 
 
-def reliance_on(ruleset: RuleSet) -> Iterator[str]:
+def dependents_of(ruleset: RuleSet) -> Iterator[str]:
     """Why the rule set cannot be deleted."""
     for toolset, name in Tool.objects.filter(ruleset=ruleset.slug).values_list("toolset__slug", "name")[:5]:
         yield f"It decides the tool `{name}` of the toolset `{toolset}`. Change that tool first."

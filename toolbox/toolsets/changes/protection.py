@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from decisions.compiled import version_model
 from decisions.models import RuleSet
-from toolbox.guard import feeding, members
+from toolbox.guard import fact_mapping, members
 from toolbox.models import Protection, Risk, Tool
 from toolbox.toolsets.changes import subschema
 from toolbox.toolsets.changes.edits import Edit
@@ -51,7 +51,7 @@ def is_successor(tool: Tool, old: Protection, edit: Edit) -> bool:
     """Whether a new tool is a protected one under another name."""
     if tool.name in edit.before:
         return False
-    if edit.renamed.get(tool.name) == old.name or feeding.folded(tool.name) == feeding.folded(old.name):
+    if edit.renamed.get(tool.name) == old.name or fact_mapping.folded(tool.name) == fact_mapping.folded(old.name):
         return True
     if old.name in edit.after:
         return False
@@ -71,7 +71,9 @@ def _loosenings_of(tool: Tool, old: Protection) -> Iterator[str]:
     elif version := old.ruleset.latest:
         # Rules that lack a fact deny nothing: they hold every call.
         model = version_model(version)
-        now, before = (feeding.unfed(each, model) for each in (tool, tool.but(parameters=old.parameters)))
+        now, before = (
+            fact_mapping.unmapped_facts(each, model) for each in (tool, tool.copy_with(parameters=old.parameters))
+        )
         if len(now) > len(before):
             yield "stops feeding a fact"
     if added := [name for name in tool.absent_facts if name not in old.absent_facts]:

@@ -7,7 +7,7 @@ from msgspec import UNSET, Meta, Struct
 from access.refusals import Invalid
 from toolbox.guard import json_schema
 from toolbox.guard.json_schema import LIMITS, LOWER_BOUNDS, MAPS, UPPER_BOUNDS, BadSchema
-from toolbox.guard.keywords import is_number
+from toolbox.guard.validation import is_number
 from toolbox.models import Risk, Tool
 from toolbox.toolsets.changes import differences
 from toolbox.toolsets.changes.differences import Difference, equal
@@ -65,8 +65,10 @@ def _tool(ours: Tool, theirs: Tool) -> Tool:
     meaning = meaning | {"parameters": _with_edited_limits(ours, meaning["parameters"])}
     # A tool that the file describes anew may do something else, even if an edit hides that.
     redescribed = theirs.description not in (ours.description, ours.imported.get("description"))
-    tool = ours.but(**meaning, imported=theirs.imported)
-    return tool.but(risk=Risk.HIGH.value, ruleset="") if redescribed or not equal(meaning, _meaning(ours)) else tool
+    tool = ours.copy_with(**meaning, imported=theirs.imported)
+    return (
+        tool.copy_with(risk=Risk.HIGH.value, ruleset="") if redescribed or not equal(meaning, _meaning(ours)) else tool
+    )
 
 
 def _with_edited_limits(ours: Tool, merged: Any) -> Any:

@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from msgspec import UNSET
 
 from access.authorization import Permission
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from toolbox.models import Toolset
 from toolbox.toolsets.actions import editing
 from toolbox.toolsets.changes import differences

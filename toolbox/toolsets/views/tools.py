@@ -7,13 +7,13 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from access.authorization import Permission
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.pages.forms import refusal_to_form
 from access.refusals import Invalid, Refusal
 from decisions.actions import deciding
 from decisions.compiled import version_model
 from decisions.models import RuleSet
-from toolbox.guard import feeding, members
+from toolbox.guard import fact_mapping, members
 from toolbox.models import Protection, Tool, Toolset
 from toolbox.toolsets.actions import toolsets
 from toolbox.toolsets.views.changes import after_saving
@@ -39,7 +39,11 @@ def index(request: HttpRequest, toolset: Toolset) -> HttpResponse:
         "rows": [(tool, members.arguments(tool.parameters)) for tool in tools],
         "ask_human": Tool.ask_human(),
         "published": models,
-        "unfed": {tool.name for tool in tools if tool.ruleset in models and feeding.unfed(tool, models[tool.ruleset])},
+        "unfed": {
+            tool.name
+            for tool in tools
+            if tool.ruleset in models and fact_mapping.unmapped_facts(tool, models[tool.ruleset])
+        },
         "protected": {*Protection.rulesets(toolset)}
         | {tool.name for tool in tools for each in named if each.two_people and each.slug == tool.ruleset},
         "pending": toolset.pending.select_related("asked_by").only("toolset", "asked_by", "asked_at", "reasons"),
@@ -59,8 +63,11 @@ def _notes(toolset: Toolset, tool: Tool) -> list[str]:
         model = deciding.live(tool.ruleset).model
     except Refusal as refusal:
         return [f"{refusal.detail} Until that changes, every call is held."]
-    notes = [f"{each.worded(tool.name)} So every call is held. {each.hint}" for each in feeding.unfed(tool, model)]
-    if unseen := feeding.unseen(tool, model):
+    notes = [
+        f"{each.message_for(tool.name)} So every call is held. {each.hint}"
+        for each in fact_mapping.unmapped_facts(tool, model)
+    ]
+    if unseen := fact_mapping.unused_arguments(tool, model):
         notes.append(f"The rules do not look at: {', '.join(unseen)}.")
     return notes
 

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from access.authorization import Permission
 from access.db.pagination import page
-from access.pages.common import person, requires
+from access.pages.decorators import person, requires
 from access.pages.forms import refusal_to_form
 from toolbox.models import PendingChange, Risk, Toolset
 from toolbox.toolsets.actions import lifecycle, toolsets

@@ -23,8 +23,8 @@ from dmn.analysis.search import Evaluation, Search, SearchResult, facts_read, wh
 from dmn.analysis.symbolic.evaluator import SymbolicEvaluator
 from dmn.analysis.symbolic.executor import SymbolicExecutor
 from dmn.analysis.symbolic.space import Space
-from dmn.engine.graph import Plan
-from dmn.engine.units import Unit
+from dmn.compiler.graph import Plan
+from dmn.compiler.units import Unit
 from dmn.facts.signature import Signature
 from dmn.model import Model
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from dmn.analysis.results import Finding, FindingKind, Severity, time_of
 from dmn.analysis.wording import say_clock, say_rules
+from dmn.compiler.units import Unit
 from dmn.document import Table
-from dmn.engine.units import Unit
 from dmn.limits import MAX_FINDINGS, MAX_GAPS
 
 _SEVERITIES: dict[FindingKind, Severity] = {"overlap": "error", "mergeable": "info", "more": "info"}

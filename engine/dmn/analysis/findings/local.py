@@ -20,18 +20,18 @@ from dmn.analysis.symbolic.executor import Bindings, Step, SymbolicExecutor, fol
 from dmn.analysis.symbolic.grid import Grid
 from dmn.analysis.symbolic.rules import RuleReducer
 from dmn.analysis.symbolic.terms import FAILED, Formula, Term, terms_in
-from dmn.engine.graph import reach
-from dmn.engine.precision import Precision
-from dmn.engine.site import FIRED
-from dmn.engine.types import Allowed
-from dmn.engine.units import Unit
+from dmn.compiler.graph import dependency_order
+from dmn.compiler.precision import Precision
+from dmn.compiler.site import FIRED
+from dmn.compiler.types import Allowed
+from dmn.compiler.units import Unit
 from dmn.errors import Error
 from dmn.facts.signature import Signature
 from dmn.feel import ANY, Scope, Value
 from dmn.limits import MAX_DECIMALS
 from dmn.tables.matching import Matcher, matcher
 from dmn.tables.sets import ValueSet
-from dmn.traces import match_cells
+from dmn.trace import match_cells
 
 _WAYS = 8
 _SOMETHING = Axis(Term("", "", closed=False), "boolean", (), nullable=False)
@@ -111,7 +111,7 @@ class LocalTable:
 
     def _behind(self, axis: Axis) -> list[Unit]:
         read = [unit for name, unit in self._results.items() if name in axis.term.reads]
-        return [unit for unit in reach(read) if unit.decide]
+        return [unit for unit in dependency_order(read) if unit.decide]
 
     def _steps(self, units: list[Unit]) -> list[Step]:
         def succeed(unit: Unit, box: Box, known: Bindings) -> Iterator[tuple[Box, Bindings]]:
@@ -140,7 +140,7 @@ class LocalTable:
 
     @cached_property
     def _facts_behind(self) -> frozenset[str]:
-        return frozenset(unit.key for unit in reach(self._earlier) if not unit.decide)
+        return frozenset(unit.key for unit in dependency_order(self._earlier) if not unit.decide)
 
     def _trace(self, start: Box, probed: Box) -> list[Box]:
         ways: list[Box] = []

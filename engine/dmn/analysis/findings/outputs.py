@@ -11,7 +11,7 @@ from dmn.analysis.results import Example
 from dmn.analysis.symbolic.axes import Box, bits
 from dmn.analysis.symbolic.terms import FAILED, Term
 from dmn.analysis.wording import say_rules
-from dmn.engine.types import base_name, constraints, decimals_allowed, keeps_decimals
+from dmn.compiler.types import base_name, constraints, decimals_allowed, keeps_decimals
 from dmn.errors import Error
 from dmn.measures import say_limit
 

@@ -11,12 +11,12 @@ from msgspec.structs import replace
 
 from dmn.analysis.deadline import Deadline, Inconclusive, inconclusive_on_crash
 from dmn.analysis.impact.refusals import fact_notes, refused_calls
+from dmn.analysis.impact.renames import RenamedVersion
 from dmn.analysis.impact.versions import change_of, changed_rules, common_facts, suspect_regions
 from dmn.analysis.nested.changes import NestedChanges
 from dmn.analysis.nested.list_samples import ListSampler
 from dmn.analysis.proofs.claims import AllOf, AnyOf, Claim, Condition, Differs, Fails, SentAs
 from dmn.analysis.proofs.prover import Prover
-from dmn.analysis.renames import Renamed
 from dmn.analysis.results import Change, Example, Impact, time_of
 from dmn.analysis.search import Evaluation, Search, facts_read, read_known, why_cannot_run
 from dmn.analysis.symbolic.axes import Axis, Box, is_exact
@@ -27,7 +27,7 @@ from dmn.analysis.symbolic.space import Space
 from dmn.analysis.symbolic.terms import FAILED, Term, is_constant
 from dmn.analysis.wording import as_condition, say_box
 from dmn.facts.signature import FactSpec
-from dmn.feel.wording import with_article
+from dmn.feel.messages import with_article
 from dmn.limits import MAX_CHANGES
 from dmn.model import Model
 
@@ -58,7 +58,7 @@ def diff(old: Model, new: Model, *, seconds: float = 10) -> Impact:
     notes: list[str] = []
     try:
         with inconclusive_on_crash():
-            renamed = Renamed(old, new)
+            renamed = RenamedVersion(old, new)
             notes = [*_zone_notes(old, new), *renamed.notes, *fact_notes(renamed.model, new)]
             with closing(_changes(renamed.model, new, Deadline(seconds), caveats)) as found:
                 for change in found:

@@ -15,7 +15,7 @@ from dmn.analysis.symbolic.scales import families_of
 from dmn.analysis.symbolic.space import Space
 from dmn.analysis.symbolic.terms import Term
 from dmn.analysis.wording import say_outcome
-from dmn.engine.types import Unless, base_name, constraints, decimals_allowed, fields_of, requirements
+from dmn.compiler.types import Unless, base_name, constraints, decimals_allowed, fields_of, requirements
 from dmn.facts.faults import InvalidFacts
 from dmn.facts.scalars import expectation
 from dmn.feel import ListType, Type, Value

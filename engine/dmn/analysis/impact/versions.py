@@ -17,7 +17,7 @@ from dmn.analysis.symbolic.grid import Grid
 from dmn.analysis.symbolic.space import Space
 from dmn.analysis.symbolic.terms import terms_in
 from dmn.analysis.wording import say_clock, say_outcome
-from dmn.engine.types import (
+from dmn.compiler.types import (
     Measured,
     ModelType,
     Structure,
@@ -28,7 +28,7 @@ from dmn.engine.types import (
     required_fields,
     requirements,
 )
-from dmn.engine.units import Unit
+from dmn.compiler.units import Unit
 from dmn.facts.signature import FactSpec
 from dmn.feel import ANY, ContextType, Type
 from dmn.feel.values import identity

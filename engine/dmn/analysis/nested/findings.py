@@ -10,12 +10,12 @@ from dmn.analysis.deadline import Inconclusive, inconclusive_on_crash
 from dmn.analysis.nested.tables import NestedTable, as_in_a_call, find_call
 from dmn.analysis.results import Example, Finding, TimedExample
 from dmn.analysis.search import Search
-from dmn.engine.graph import reach
-from dmn.engine.runs import TableRun, Watched
+from dmn.compiler.graph import dependency_order
+from dmn.compiler.table_runs import RunRecorder, TableRun
 from dmn.errors import Error
 from dmn.facts.signature import Signature
 from dmn.model import Model
-from dmn.traces import TableTrace
+from dmn.trace import TableTrace
 
 _UNTRACED = "It is not proved whether any facts lead there."
 
@@ -29,7 +29,9 @@ class FindingTracer:
         self._model, self._nested, self._search_in = model, nested, search_in
         self._as_in_a_call = as_in_a_call(model, nested, extracted)
         tops = [model.plan(top) for top in (*filter(None, [model.entry]), *model.entry_choices)]
-        self._plan = next((plan for plan in tops if nested.unit in reach([plan.target], into_services=True)), None)
+        self._plan = next(
+            (plan for plan in tops if nested.unit in dependency_order([plan.target], into_services=True)), None
+        )
 
     def traced(self, finding: Finding) -> Finding:
         """What holds for all the table's values holds for all calls. What holds for some must be shown by a call."""
@@ -49,7 +51,7 @@ class FindingTracer:
         signature, now = self._model.signature(plan.target.id), finding.now
 
         def shows(example: Example) -> bool:
-            scope, watched = self._model.scope(signature.read(example), now), Watched()
+            scope, watched = self._model.scope(signature.read(example), now), RunRecorder()
             with suppress(Error, RecursionError):
                 plan.run(scope, watched, {})
             return any(self._shows(finding, run) for run in watched.runs if run.table.table is self._nested.table)

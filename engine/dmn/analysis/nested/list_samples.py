@@ -16,8 +16,8 @@ from dmn.analysis.nested.origins import Origin, origins
 from dmn.analysis.nested.tables import nested_tables
 from dmn.analysis.samples import item_of, values_of
 from dmn.analysis.symbolic.space import Space
-from dmn.engine.references import path_of
-from dmn.engine.types import fields_of
+from dmn.compiler.references import path_of
+from dmn.compiler.types import fields_of
 from dmn.errors import Error
 from dmn.feel import Type, Value
 from dmn.model import Model

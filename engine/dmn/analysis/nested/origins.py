@@ -10,7 +10,7 @@ from operator import is_not
 
 from dmn import document as doc
 from dmn import feel
-from dmn.engine.units import Unit
+from dmn.compiler.units import Unit
 from dmn.facts.usage.trees import tree_of, untyped
 from dmn.feel import syntax as s
 from dmn.feel.walk import children, is_condition

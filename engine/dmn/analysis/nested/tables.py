@@ -20,9 +20,9 @@ from dmn.analysis.nested.origins import Origin, origins
 from dmn.analysis.results import Example
 from dmn.analysis.samples import item_of, values_of
 from dmn.analysis.search import Check, Search, overlaid, passes
-from dmn.engine.graph import reach
-from dmn.engine.types import FullList, fields_of, innermost, required_fields, requirements, undeclared
-from dmn.engine.units import Unit
+from dmn.compiler.graph import dependency_order
+from dmn.compiler.types import FullList, fields_of, innermost, required_fields, requirements, undeclared
+from dmn.compiler.units import Unit
 from dmn.feel import ANY, ListType, Type
 from dmn.formats.inference.infer import infer
 from dmn.model import Model
@@ -85,7 +85,7 @@ def extract_table(model: Model, nested: NestedTable) -> Model:
     parts["decisions"].append(doc.Decision(id=_ALONE, name=_ALONE, logic=replace(nested.table, each=None)))
     whole = replace(own, **parts, types=types, imported=model.definitions.imported, entry=_ALONE)
     whole = replace(whole, holds=[], guarantees=[], cases=[], kept={}, zone=model.definitions.zone)
-    reached = reach([Model(whole).plan().target], into_services=True)
+    reached = dependency_order([Model(whole).plan().target], into_services=True)
     for unit in reached[:-1]:
         if name := next((one.source.name for one in unit.links if one.source.name in given), None):
             raise Inconclusive(f"`{name}` means one thing in the table, and another in `{unit.source.name}`")

@@ -8,18 +8,18 @@ import msgspec
 
 from dmn.analysis.deadline import Inconclusive, inconclusive_on_crash
 from dmn.analysis.proofs.claims import Breaks, ProverResult
+from dmn.analysis.proofs.counterexamples import Candidate
 from dmn.analysis.proofs.prover import Prover
-from dmn.analysis.proofs.witness import Call
 from dmn.analysis.wording import say_clock
 from dmn.errors import Place
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.model import Model
 from dmn.plain import say_value
 
 _RESULT_LENGTH = 300
 
 
-class Verdict(msgspec.Struct, frozen=True, kw_only=True):
+class GuaranteeResult(msgspec.Struct, frozen=True, kw_only=True):
     """`guarantee` is a position from 0, and `message` one or more sentences that name it.
 
     A refuted one has an `example`, as JSON data by key, with the `rules` that fire for it. `place` is what lies beyond
@@ -36,7 +36,7 @@ class Verdict(msgspec.Struct, frozen=True, kw_only=True):
     place: Place | None = None
 
 
-def prove_guarantees(model: Model, *, seconds: float = 20) -> list[Verdict]:
+def prove_guarantees(model: Model, *, seconds: float = 20) -> list[GuaranteeResult]:
     """One verdict for each guarantee, in order."""
     count = len(model.definitions.guarantees)
     if model.entry is None or any(problem.severity == "error" for problem in model.problems):
@@ -56,8 +56,8 @@ def prove_guarantees(model: Model, *, seconds: float = 20) -> list[Verdict]:
 
 
 def _find_counterexample(model: Model, index: int, prover: Prover, seconds: float) -> ProverResult:
-    def call(answer: ProverResult, now: datetime | None) -> Call:
-        return Call(model, answer.examples[0], now)
+    def call(answer: ProverResult, now: datetime | None) -> Candidate:
+        return Candidate(model, answer.examples[0], now)
 
     def works(answer: ProverResult, now: datetime) -> bool:
         """A call that fails makes a poorer example than one that gets the wrong answer."""
@@ -70,22 +70,22 @@ def _find_counterexample(model: Model, index: int, prover: Prover, seconds: floa
     return present or found
 
 
-def _verdict(model: Model, index: int, answer: ProverResult) -> Verdict:
+def _verdict(model: Model, index: int, answer: ProverResult) -> GuaranteeResult:
     name = model.definitions.guarantees[index].name
     title = f"The guarantee “{shortened(name)}”" if name else f"Guarantee {index + 1}"
-    verdict = partial(Verdict, guarantee=index, name=name)
+    verdict = partial(GuaranteeResult, guarantee=index, name=name)
     if answer.status == "none":
         return verdict(status="proved", message=f"{title} is proved for all valid facts.")
     if answer.example is None:
         message = f"{title} is not proved. {answer.reason}"
         return verdict(status="not_proved", message=message, place=answer.place)
-    call = Call(model, answer.example, answer.now)
+    call = Candidate(model, answer.example, answer.now)
     message = f"{title} does not hold. {_say_counterexample(call, index, answer)}"
     rules = [rule.id for rule in call.outcome.rules]
     return verdict(status="refuted", message=message, example=answer.example, now=answer.now, rules=rules)
 
 
-def _say_counterexample(call: Call, index: int, answer: ProverResult) -> str:
+def _say_counterexample(call: Candidate, index: int, answer: ProverResult) -> str:
     when = call.model.definitions.guarantees[index].when
     if call.outcome.errors:
         text = f"For the example, the call fails, so it has no result and is not held. {call.outcome.errors[0]}"

@@ -11,7 +11,7 @@ from itertools import accumulate
 from dmn import feel
 from dmn.analysis.symbolic.scales import inside
 from dmn.analysis.symbolic.terms import Term
-from dmn.engine.types import Allowed, constraints
+from dmn.compiler.types import Allowed, constraints
 from dmn.feel import Value
 from dmn.tables.sets import EVERYTHING, Interval, ValueSet
 

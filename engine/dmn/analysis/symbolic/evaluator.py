@@ -22,13 +22,13 @@ from dmn.analysis.symbolic.scales import TEMPORAL_TYPES
 from dmn.analysis.symbolic.space import Space
 from dmn.analysis.symbolic.terms import FAILED, Formula, Term, Variables, combined, is_constant, operand, substituted
 from dmn.analysis.wording import as_cell
-from dmn.engine.precision import most_decimals
-from dmn.engine.references import path_of, references
-from dmn.engine.types import INTEGER, base_name, constraints, decimals_allowed, keeps_decimals
+from dmn.compiler.precision import most_decimals
+from dmn.compiler.references import path_of, references
+from dmn.compiler.types import INTEGER, base_name, constraints, decimals_allowed, keeps_decimals
 from dmn.errors import Error
 from dmn.feel import Evaluator, Scope, Type, Value
 from dmn.feel import syntax as s
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.limits import MAX_DECIMALS
 from dmn.measures import decimals_of
 from dmn.model import Model

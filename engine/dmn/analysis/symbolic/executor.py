@@ -27,9 +27,9 @@ from dmn.analysis.symbolic.terms import (
     terms_in,
     written,
 )
-from dmn.engine.linker import Binding
-from dmn.engine.types import narrowed
-from dmn.engine.units import Unit
+from dmn.compiler.linker import Binding
+from dmn.compiler.types import narrowed
+from dmn.compiler.units import Unit
 from dmn.errors import Error
 from dmn.feel import Scope, Value
 from dmn.outcome import FiredHold

@@ -11,10 +11,10 @@ from dmn.analysis.symbolic.axes import Box, bits
 from dmn.analysis.symbolic.evaluator import SymbolicEvaluator
 from dmn.analysis.symbolic.scales import FAMILIES
 from dmn.analysis.symbolic.terms import Formula, Term, Variables, combined, is_constant, key_of, operand
-from dmn.engine.references import path_of, references
+from dmn.compiler.references import path_of, references
 from dmn.errors import Error
 from dmn.feel import Value, syntax
-from dmn.tables.columns import Condition
+from dmn.tables.columns import InputCell
 from dmn.tables.sets import EVERYTHING, literals, value_set
 from dmn.tables.table import CompiledTable
 
@@ -91,7 +91,7 @@ class _Column:
         self.names = names.extended({source.variable: None}) if source.variable else names
         self.family = feel.family(value) if is_constant(value) else None
 
-    def match(self, cell: Condition) -> Match:
+    def match(self, cell: InputCell) -> Match:
         if cell.test is None:
             if cell.values is EVERYTHING:
                 return {}

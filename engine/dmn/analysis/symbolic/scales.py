@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from decimal import ROUND_FLOOR, Decimal
 
 from dmn import feel
-from dmn.engine.types import undeclared
+from dmn.compiler.types import undeclared
 from dmn.errors import Error
 from dmn.feel import Type, Value
 from dmn.feel.iso import MAX_OFFSET

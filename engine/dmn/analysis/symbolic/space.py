@@ -10,9 +10,9 @@ from dmn import feel
 from dmn.analysis.symbolic.axes import Axis, allowed_bounds, bounds
 from dmn.analysis.symbolic.scales import families_of
 from dmn.analysis.symbolic.terms import Term
-from dmn.engine.references import references
-from dmn.engine.types import constraints, fields_of, required_fields
-from dmn.engine.units import Unit
+from dmn.compiler.references import references
+from dmn.compiler.types import constraints, fields_of, required_fields
+from dmn.compiler.units import Unit
 from dmn.facts.signature import FactSpec
 from dmn.feel import ANY, Names, Type, Value, syntax
 from dmn.model import Model

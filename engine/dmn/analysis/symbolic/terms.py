@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from dmn import feel
 from dmn.analysis.deadline import Inconclusive, Unfinished
-from dmn.engine.types import decimals_allowed
+from dmn.compiler.types import decimals_allowed
 from dmn.feel import ANY, ContextType, Names, Type, Value, syntax
+from dmn.feel.messages import shortened
 from dmn.feel.values import identity
-from dmn.feel.wording import shortened
 from dmn.limits import MAX_EXPRESSION_LENGTH
 from dmn.parsing import try_parse
 

@@ -14,16 +14,16 @@ what happens to it. `kinds` narrows down the type of each place, and `refinement
 from collections.abc import Collection, Mapping, Sequence
 
 from dmn import document as doc
-from dmn.engine.graph import reach
-from dmn.engine.site import Site
-from dmn.engine.units import Unit
+from dmn.compiler.graph import dependency_order
+from dmn.compiler.site import Site
+from dmn.compiler.units import Unit
 from dmn.facts.usage.flow import FlowAnalysis, TooComplex
 from dmn.facts.usage.places import HOLDS, Consumer, FactPlace
 from dmn.facts.usage.refinement import is_open_to_use, refined
 from dmn.facts.usage.trees import parsed
 from dmn.facts.usage.values import Ref, only
 from dmn.feel import Type
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.naming import normal_name
 
 __all__ = ["HOLDS", "Consumer", "Usage"]
@@ -41,7 +41,7 @@ class Usage:
         if any(is_open_to_use(unit.type) for unit in self._places):
             analysis = FlowAnalysis({unit: only(Ref(place)) for unit, place in self._places.items()})
             try:
-                for unit in reach(units, into_services=True):
+                for unit in dependency_order(units, into_services=True):
                     analysis.follow(unit)
                 analysis.follow_holds([parsed(hold.when, site.names) for hold in holds], self._facts, entry)
             except TooComplex as error:

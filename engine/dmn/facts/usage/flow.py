@@ -9,9 +9,9 @@ from functools import cache, partial
 
 from dmn import document as doc
 from dmn import feel
-from dmn.engine.graph import Plan
-from dmn.engine.types import BUILT_IN, innermost
-from dmn.engine.units import Unit
+from dmn.compiler.graph import Plan
+from dmn.compiler.types import BUILT_IN, innermost
+from dmn.compiler.units import Unit
 from dmn.errors import Error
 from dmn.facts.usage.functions import Builtins, is_null
 from dmn.facts.usage.kinds import ALL, TEMPORAL, Constraints, having, kinds_of, narrow

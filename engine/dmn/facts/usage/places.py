@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dmn.engine.types import constraints, innermost
-from dmn.engine.units import Unit
+from dmn.compiler.types import constraints, innermost
+from dmn.compiler.units import Unit
 from dmn.facts.usage.kinds import Variable, is_local, kinds_of
 from dmn.feel import ANY, ContextType, ListType, Type
 from dmn.limits import MAX_NESTING

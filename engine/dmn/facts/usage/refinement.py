@@ -5,7 +5,7 @@ from copy import copy
 from functools import reduce
 
 from dmn import feel
-from dmn.engine.types import FullList, Inferred, Local, Structure, Undeclared, Unless
+from dmn.compiler.types import FullList, Inferred, Local, Structure, Undeclared, Unless
 from dmn.facts.usage.kinds import CLOCKED, TEMPORAL, Kinds, having
 from dmn.facts.usage.places import HOLDS, Consumer, FactPlace, either
 from dmn.feel import ANY, ContextType, ListType, NamedType, Type

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from dmn import document as doc
 from dmn import feel
-from dmn.engine.logic import field_names
+from dmn.compiler.logic import field_names
 from dmn.feel import Names
 from dmn.feel import syntax as s
 from dmn.feel.environment import INPUT

@@ -2,9 +2,9 @@
 
 from dmn.errors import Error
 from dmn.feel.builtins.registry import builtin, require_items
+from dmn.feel.messages import shortened
 from dmn.feel.scope import Scope
 from dmn.feel.values import Value, described
-from dmn.feel.wording import shortened
 
 type Context = dict[str, Value]
 

@@ -8,11 +8,11 @@ import msgspec
 from dmn.errors import Error
 from dmn.feel.builtins.registry import builtin
 from dmn.feel.convert import to_feel, to_json, to_text
+from dmn.feel.messages import quoted
 from dmn.feel.numbers import number
 from dmn.feel.scope import Scope
 from dmn.feel.temporal import Temporal
 from dmn.feel.values import Value
-from dmn.feel.wording import quoted
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]++(?:\.[0-9]++)?|\.[0-9]++)(?:[eE][+-]?[0-9]++)?")
 _JSON_DECODER = msgspec.json.Decoder(float_hook=number)

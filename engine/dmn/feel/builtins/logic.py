@@ -2,10 +2,10 @@
 
 from dmn.errors import Error
 from dmn.feel.builtins.registry import builtin, require_items
+from dmn.feel.messages import shortened
 from dmn.feel.scope import Scope
 from dmn.feel.temporal import Clocked
 from dmn.feel.values import Value, same
-from dmn.feel.wording import shortened
 
 
 @builtin("not(negand: boolean)")

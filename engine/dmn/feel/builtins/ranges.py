@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dmn.errors import Error
 from dmn.feel import iso
 from dmn.feel.builtins.registry import builtin
+from dmn.feel.messages import quoted
 from dmn.feel.numbers import number
 from dmn.feel.scope import Scope
 from dmn.feel.tokens import Token, string_value, tokenize
 from dmn.feel.values import Range, Value, check_ordered
-from dmn.feel.wording import quoted
 
 # An edge sorts by its value, then by whether it lies just above or below that value. A point is two equal edges.
 type Edge = tuple[int] | tuple[int, Value, int]

@@ -14,12 +14,12 @@ from types import NoneType
 
 from dmn.errors import Error
 from dmn.feel.functions import Function, Parameter
+from dmn.feel.messages import with_article
 from dmn.feel.numbers import failure
 from dmn.feel.scope import CHARACTERS_PER_STEP, Scope
 from dmn.feel.temporal import Date, DateTime
 from dmn.feel.types import TYPES, Invocable
 from dmn.feel.values import Value, described
-from dmn.feel.wording import with_article
 
 _POINT = "number|string|date|time|date and time|duration"
 _MISMATCH = object()

@@ -9,7 +9,7 @@ from functools import lru_cache
 import regex
 
 from dmn.errors import Error
-from dmn.feel.wording import quoted
+from dmn.feel.messages import quoted
 from dmn.limits import MAX_NESTING, MAX_PATTERN_LENGTH
 from dmn.patterns import Pattern
 

@@ -8,13 +8,13 @@ from itertools import count
 
 from dmn import document as doc
 from dmn import feel
-from dmn.engine.types import BUILT_IN, Allowed
+from dmn.compiler.types import BUILT_IN, Allowed
 from dmn.errors import Error
 from dmn.feel import Names
 from dmn.formats.inference.links import Links
 from dmn.formats.inference.scan import ColumnUse, Scan
 from dmn.formats.inference.usage import NameUsage, Path, kind_of
-from dmn.naming import Unique
+from dmn.naming import UniqueNames
 
 _TEMPORAL_FIELDS = {"year", "month", "day", "weekday", "hour", "minute", "second", "time offset", "timezone"}
 _TEMPORAL_FIELDS |= {"years", "months", "days", "hours", "minutes", "seconds"}
@@ -163,7 +163,7 @@ class _Facts:
     def _type(self, fact: doc.Fact, path: Path) -> None:
         item = self._item(path)
         if item.fields:
-            names = Unique(other.name for other in self.model.types)
+            names = UniqueNames(other.name for other in self.model.types)
             item.name = names.like(f"t{fact.name[:1].upper()}{fact.name[1:]}", "")
             self.model.types.append(item)
         found = item.name if item.fields else item.type

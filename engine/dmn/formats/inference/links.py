@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from dmn import document as doc
 from dmn.formats.inference.scan import Scan
-from dmn.naming import Unique
+from dmn.naming import UniqueNames
 from dmn.rewriting import names_in
 
 
@@ -48,7 +48,7 @@ class Links:
 
     def rename_labels(self) -> None:
         """In Camunda a decision's name is a label, which may repeat. Here it must be the decision's own."""
-        names = Unique(fact.name for fact in self._model.facts)
+        names = UniqueNames(fact.name for fact in self._model.facts)
         for decision in self._model.decisions:
             decision.name = names.like(decision.name + " decision" * (decision.name in names.taken), " ")
         for decision, name, target in self._read_by_name:

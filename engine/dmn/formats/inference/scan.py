@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from dmn import document as doc
 from dmn import feel
-from dmn.engine.languages import foreign_language
-from dmn.engine.references import path_of
+from dmn.compiler.foreign_languages import foreign_language
+from dmn.compiler.references import path_of
 from dmn.feel import Names, syntax
 from dmn.formats.inference.usage import Evidence, Path, kind_of
 from dmn.parsing import try_parse, try_parse_tests

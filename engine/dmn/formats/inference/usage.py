@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from dmn import feel
-from dmn.engine.references import split_path
+from dmn.compiler.references import split_path
 from dmn.feel import syntax as s
 
 type Path = tuple[str, ...]

@@ -1,4 +1,4 @@
-"""Spreadsheets. `own` writes a model as sheets and reads those back; `foreign` makes sense of anyone else's.
+"""Spreadsheets. `native` writes a model as sheets and reads those back; `foreign` makes sense of anyone else's.
 
 Without the extra `spreadsheets`, importing this package raises `dmn.MissingExtra`.
 """
@@ -8,11 +8,11 @@ from dmn.errors import require_extra
 try:
     from dmn.formats import is_sheet
     from dmn.formats.sheets.delimited import read_text, unguard
-    from dmn.formats.sheets.grid import Cell, Position, Sheet, letter, word
+    from dmn.formats.sheets.grid import Cell, Position, Sheet, letter, normalize_heading
     from dmn.formats.sheets.layout import POLICIES, TYPES, ColumnLayout, Layout, Reading, TableLayout, decode_layout
-    from dmn.formats.sheets.questions import Choice, Interview, Question, Unanswered
+    from dmn.formats.sheets.questions import Choice, Question, Questionnaire, Unanswered
     from dmn.formats.sheets.reader import interpret, read, read_block, read_sheets
-    from dmn.formats.sheets.remembered import Choices, recall, remember
+    from dmn.formats.sheets.saved_choices import SavedChoices, recall, remember
     from dmn.limits import MAX_SHEET_BYTES
 except ImportError:
     require_extra("spreadsheets")
@@ -24,13 +24,13 @@ __all__ = [
     "TYPES",
     "Cell",
     "Choice",
-    "Choices",
     "ColumnLayout",
-    "Interview",
     "Layout",
     "Position",
     "Question",
+    "Questionnaire",
     "Reading",
+    "SavedChoices",
     "Sheet",
     "TableLayout",
     "Unanswered",
@@ -38,6 +38,7 @@ __all__ = [
     "interpret",
     "is_sheet",
     "letter",
+    "normalize_heading",
     "read",
     "read_block",
     "read_sheets",
@@ -45,5 +46,4 @@ __all__ = [
     "recall",
     "remember",
     "unguard",
-    "word",
 ]

@@ -8,7 +8,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.utils.datetime import WINDOWS_EPOCH
 
 from dmn.errors import Error
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.limits import MAX_SHEET_CELLS
 from dmn.naming import normal_name
 
@@ -80,7 +80,7 @@ class Sheet:
     def error(self, code: str, row: int, column: int | None, message: str, hint: str = "") -> Error:
         return Error(code, f"{self.where(row, column)}: {message}", hint=hint)
 
-    def sound(self, row: int, column: int) -> Cell:
+    def checked_cell(self, row: int, column: int) -> Cell:
         """A cell that is going to be used."""
         cell = self.cell(row, column)
         if cell.fault:
@@ -108,6 +108,6 @@ def clean_text(text: str) -> str:
     return normal_name(text).replace("\r\n", "\n").replace("\r", "\n").strip().strip("\N{ZERO WIDTH SPACE}\ufeff")
 
 
-def word(text: str) -> str:
+def normalize_heading(text: str) -> str:
     """A heading, for comparing with known ones."""
     return " ".join(text.replace("_", " ").lower().split()).removesuffix(":").strip()

@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from dmn.document import Aggregation, Definitions, HitPolicy, Part, Table
 from dmn.errors import Error
-from dmn.formats.sheets.grid import Sheet, word
+from dmn.formats.sheets.grid import Sheet, normalize_heading
 from dmn.formats.sheets.questions import Question, Unanswered
 from dmn.limits import MAX_COLUMNS, MAX_SHEETS
 
@@ -42,10 +42,10 @@ TYPES = {
     "years and months duration": "Years and months",
     "Any": "Anything",
 }
-_TYPE_WORDS = {word(text): name for name, label in TYPES.items() for text in (name, label)}
+_TYPE_WORDS = {normalize_heading(text): name for name, label in TYPES.items() for text in (name, label)}
 _TYPE_WORDS |= {"int": "integer", "long": "integer", "double": "number", "decimal": "number", "float": "number"}
 _TYPE_WORDS |= {"bool": "boolean", "datetime": "date and time"}
-_POLICY_WORDS = {word(text): name for name, texts in POLICIES.items() for text in (name, *texts)}
+_POLICY_WORDS = {normalize_heading(text): name for name, texts in POLICIES.items() for text in (name, *texts)}
 
 
 class ColumnLayout(Part, kw_only=True):
@@ -109,12 +109,12 @@ def decode_layout(text: str | bytes) -> Layout:
 
 
 def type_named(text: str) -> str:
-    return _TYPE_WORDS.get(word(text), "")
+    return _TYPE_WORDS.get(normalize_heading(text), "")
 
 
 def policy_named(text: str) -> str:
     """The name of the policy in `F`, `first`, `Collect (sum)` or `FIRST: First matching rule wins`, if there is one."""
-    text = word(text.replace("(", " ").replace(")", " ")).removeprefix("hit policy").strip(" :=")
+    text = normalize_heading(text.replace("(", " ").replace(")", " ")).removeprefix("hit policy").strip(" :=")
     spellings = (text, text.replace(":", " "), text.replace(" ", ""), text.partition(": ")[0])
     return next((_POLICY_WORDS[one] for one in spellings if one in _POLICY_WORDS), "")
 

@@ -10,7 +10,7 @@ from openpyxl.utils.cell import coordinate_to_tuple
 
 from dmn.document import Part
 from dmn.errors import Error
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.formats.sheets.grid import Position
 
 
@@ -52,7 +52,7 @@ class Unanswered(Error):
         self.questions = questions
 
 
-class Interview:
+class Questionnaire:
     """The questions of one import."""
 
     def __init__(self, answers: Mapping[str, str]) -> None:

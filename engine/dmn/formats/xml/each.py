@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from dmn import document as doc
 from dmn import feel
-from dmn.naming import Unique
+from dmn.naming import UniqueNames
 
 # The sum of no numbers is null in FEEL.
 _COMBINATIONS = {"SUM": "sum(concatenate([0], {}))", "ANY": "any({})", "ALL": "all({})", "LIST": "{}"}
@@ -24,7 +24,7 @@ _NAMES = re.compile(r"item_rules\d* item_results\d* ")
 
 def as_context(table: doc.Table, each: doc.Each, id: str, taken: Collection[str]) -> doc.Context:
     """The ids of its boxes start with `id`. Its entries hide none of the names that are `taken`."""
-    rules, results = (Unique([*taken, each.variable]).like(stem, "") for stem in ("item_rules", "item_results"))
+    rules, results = (UniqueNames([*taken, each.variable]).like(stem, "") for stem in ("item_rules", "item_results"))
     inner = replace(table, each=None, type="")
     function = doc.Function(id=f"{id}-function", parameters=[doc.Variable(name=each.variable)], body=inner)
     before, after = _loop(each.variable, rules)

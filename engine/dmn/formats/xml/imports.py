@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from dmn import document as doc
 from dmn.errors import Error
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.formats.inference.infer import infer
 from dmn.formats.xml.read import ParsedFile, read_xml
 from dmn.formats.xml.source import namespace_of

@@ -6,7 +6,7 @@ import msgspec
 from lxml import etree
 
 from dmn import document as doc
-from dmn.engine.units import Unit
+from dmn.compiler.units import Unit
 from dmn.errors import Error
 from dmn.formats.xml.kept import Element, Kept, Node, drop_dangling
 from dmn.formats.xml.target import Target

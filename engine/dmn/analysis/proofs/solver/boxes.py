@@ -10,9 +10,9 @@ from dmn.analysis.proofs.solver.functions import SPELLERS
 from dmn.analysis.proofs.solver.symbols import Symbol, Truth
 from dmn.analysis.proofs.solver.tables import TableEncoding
 from dmn.analysis.proofs.solver.types import coerce, type_key
-from dmn.engine.logic import compile_logic, field_names, fitted
-from dmn.engine.site import Report
-from dmn.engine.types import resolve
+from dmn.compiler.logic import compile_logic, field_names, fitted
+from dmn.compiler.site import Report
+from dmn.compiler.types import resolve
 from dmn.feel import ANY, Evaluator, Scope, Type, Value
 from dmn.tables.table import CompiledTable
 

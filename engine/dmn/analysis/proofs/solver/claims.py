@@ -1,15 +1,15 @@
-"""Each claim as a formula. `witness.is_true` says the same of one call."""
+"""Each claim as a formula. `counterexamples.is_true` says the same of one call."""
 
 from collections.abc import Sequence
 
 from dmn.analysis.proofs import claims as c
+from dmn.analysis.proofs.counterexamples import asks_for_result, row_of, unit_of
 from dmn.analysis.proofs.solver.comparisons import same
 from dmn.analysis.proofs.solver.facts import SymbolicFacts
 from dmn.analysis.proofs.solver.formulas import Cond, agree, all_of, any_of, both, either, no
 from dmn.analysis.proofs.solver.models import ModelEncoding
 from dmn.analysis.proofs.solver.tables import TableEncoding
-from dmn.analysis.proofs.witness import asks_for_result, row_of, unit_of
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 
 
 def encode_claim(claim: c.Claim, models: Sequence[ModelEncoding], facts: SymbolicFacts) -> Cond:

@@ -11,7 +11,7 @@ from dmn.analysis.proofs.solver import symbols as s
 from dmn.analysis.proofs.solver.environment import Environment
 from dmn.analysis.proofs.solver.formulas import Expr, both, implies
 from dmn.analysis.proofs.solver.symbols import Kind, Symbol
-from dmn.engine.zones import zone_named
+from dmn.compiler.zones import zone_named
 from dmn.feel import Value
 from dmn.feel.temporal import DAY, SECOND, day_number, from_clock, start_of, zone_offset
 

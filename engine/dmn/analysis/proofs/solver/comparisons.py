@@ -15,7 +15,7 @@ from dmn.analysis.proofs.solver.formulas import Cond, Expr, agree, all_of, any_o
 from dmn.analysis.proofs.solver.symbols import Kind, Symbol, Truth
 from dmn.feel.scope import CHARACTERS_PER_STEP
 from dmn.feel.temporal import MILLISECOND
-from dmn.feel.values import ORDERINGS, holds
+from dmn.feel.values import ORDERINGS, apply_comparison
 
 _MAX_ITEM_PAIRS = 2_500
 _LISTS = (s.LIST, s.SOME_LIST)
@@ -45,7 +45,7 @@ def _by_kinds(one: Symbol, other: Symbol, compare: Callable[[Kind, Symbol, Kind,
 
 
 def compare(env: Environment, operator: str, one: Symbol, other: Symbol) -> Truth:
-    if lifted := env.lift(partial(holds, operator), [one, other]):
+    if lifted := env.lift(partial(apply_comparison, operator), [one, other]):
         return Truth.of(lifted)
     shorter = min(map(limits.length, (one, other))) / CHARACTERS_PER_STEP
     env.spend(max(shorter, min(map(limits.steps_to_visit, (one, other)))))

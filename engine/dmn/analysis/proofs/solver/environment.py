@@ -18,7 +18,7 @@ from dmn.analysis.proofs.solver.formulas import Cond, Expr, all_of, both, firsts
 from dmn.analysis.proofs.solver.rounding import Rounding
 from dmn.analysis.proofs.solver.strings import Strings
 from dmn.analysis.proofs.solver.symbols import Kind, Symbol
-from dmn.engine.site import Site
+from dmn.compiler.site import Site
 from dmn.errors import Error
 from dmn.feel import Scope, Value
 from dmn.feel.temporal import DAY, HOUR, SECOND, STANDARD_DAYS, Clocked, Temporal, day_number

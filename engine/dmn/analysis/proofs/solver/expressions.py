@@ -14,8 +14,8 @@ from dmn.analysis.proofs.solver.comparisons import compare, same
 from dmn.analysis.proofs.solver.environment import Environment
 from dmn.analysis.proofs.solver.formulas import Cond, agree, all_of, any_of, both, either, no
 from dmn.analysis.proofs.solver.symbols import Symbol, Truth
-from dmn.engine.references import references
-from dmn.engine.site import Site
+from dmn.compiler.references import references
+from dmn.compiler.site import Site
 from dmn.feel import Function, Names, Value
 from dmn.feel import syntax as x
 from dmn.feel.builtins import CALLABLE

@@ -16,7 +16,15 @@ from dmn.analysis.proofs.solver.symbols import Kind, Symbol
 from dmn.analysis.proofs.solver.types import conforms, kinds_of
 from dmn.analysis.symbolic.space import Space
 from dmn.analysis.symbolic.terms import Term
-from dmn.engine.types import OpenContext, base_name, decimals_allowed, enumeration, fields_of, requirements, undeclared
+from dmn.compiler.types import (
+    OpenContext,
+    base_name,
+    decimals_allowed,
+    enumeration,
+    fields_of,
+    requirements,
+    undeclared,
+)
 from dmn.facts.readers import Readers
 from dmn.facts.signature import FactSpec
 from dmn.feel import ANY, ListType, Type, Value

@@ -11,6 +11,7 @@ import z3
 
 from dmn import document as doc
 from dmn import feel
+from dmn.analysis.proofs.counterexamples import all_facts
 from dmn.analysis.proofs.solver import symbols as s
 from dmn.analysis.proofs.solver.arithmetic import field
 from dmn.analysis.proofs.solver.boxes import translate
@@ -21,15 +22,14 @@ from dmn.analysis.proofs.solver.formulas import Cond, Expr, any_of, both, either
 from dmn.analysis.proofs.solver.symbols import Symbol, Truth
 from dmn.analysis.proofs.solver.tables import TableEncoding
 from dmn.analysis.proofs.solver.types import coerce
-from dmn.analysis.proofs.witness import all_facts
 from dmn.analysis.symbolic.evaluator import library_of
 from dmn.analysis.symbolic.space import Space
-from dmn.engine.graph import Plan
-from dmn.engine.linker import Linker
-from dmn.engine.logic import fitted
-from dmn.engine.site import Report, Site
-from dmn.engine.types import layers, resolve
-from dmn.engine.units import Unit
+from dmn.compiler.graph import Plan
+from dmn.compiler.linker import Linker
+from dmn.compiler.logic import fitted
+from dmn.compiler.site import Report, Site
+from dmn.compiler.types import layers, resolve
+from dmn.compiler.units import Unit
 from dmn.errors import Error
 from dmn.feel import ANY, Function, FunctionType, Scope
 from dmn.model import Model

@@ -12,6 +12,7 @@ import z3
 
 from dmn import feel
 from dmn.analysis.proofs.claims import OUT_OF_TIME, Breaks, ProverResult, Query
+from dmn.analysis.proofs.counterexamples import Candidate, is_true
 from dmn.analysis.proofs.solver.claims import encode_claim
 from dmn.analysis.proofs.solver.comparisons import same
 from dmn.analysis.proofs.solver.environment import Environment, Unknown
@@ -30,9 +31,8 @@ from dmn.analysis.proofs.solver.formulas import (
 )
 from dmn.analysis.proofs.solver.models import ModelEncoding
 from dmn.analysis.proofs.solver.solutions import SolutionReader, lemma
-from dmn.analysis.proofs.witness import Call, is_true
 from dmn.errors import Error
-from dmn.facts.faults import Misfit
+from dmn.facts.faults import InvalidValue
 from dmn.model import Model
 
 _EXAMPLE_ROUNDS = 24
@@ -68,7 +68,7 @@ class Session:
             answer = Solver(encoding, query, deadline).run()
         except FactTypeChanged as retyped:
             return ProverResult("unknown", reason=f"The fact `{retyped}` is of another type in each version.")
-        except (Error, Misfit) as error:
+        except (Error, InvalidValue) as error:
             return ProverResult(
                 "unknown", reason=str(error) if isinstance(error, Error) else "A given fact is not valid."
             )
@@ -214,8 +214,10 @@ class Solver:
                 {key: feel.to_json(values[id(symbol)]) for key, (_, symbol) in sent.items()}
                 for sent in self.encoding.facts.sent
             ]
-            calls = [Call(one.model, example, now) for one, example in zip(self.encoding.models, examples, strict=True)]
-        except (Error, Misfit):
+            calls = [
+                Candidate(one.model, example, now) for one, example in zip(self.encoding.models, examples, strict=True)
+            ]
+        except (Error, InvalidValue):
             return None, reader
         if not is_true(self.query.claim, calls):
             return None, reader

@@ -12,7 +12,7 @@ from dmn.analysis.proofs.solver.rounding import nearest
 from dmn.analysis.proofs.solver.symbols import Kind, Symbol
 from dmn.analysis.samples import item_of, values_of
 from dmn.analysis.symbolic.scales import zoned_time
-from dmn.engine.types import fields_of
+from dmn.compiler.types import fields_of
 from dmn.errors import Error
 from dmn.feel import ANY, Type, Value
 from dmn.feel.temporal import SECOND

@@ -17,7 +17,7 @@ from dmn.analysis.proofs.solver.formulas import Cond, all_of, any_of, both, eith
 from dmn.analysis.proofs.solver.functions import extreme, folded
 from dmn.analysis.proofs.solver.symbols import Symbol, Truth
 from dmn.analysis.proofs.solver.types import coerce, conforms
-from dmn.engine.types import Allowed, narrowed
+from dmn.compiler.types import Allowed, narrowed
 from dmn.feel import syntax
 from dmn.feel.environment import INPUT
 from dmn.tables.policies import aggregates, gives_list

@@ -15,7 +15,7 @@ from dmn.analysis.proofs.solver.expressions import ExpressionEncoder
 from dmn.analysis.proofs.solver.formulas import Cond, all_of, any_of, both, either, implies, no
 from dmn.analysis.proofs.solver.functions import KINDS
 from dmn.analysis.proofs.solver.symbols import Kind, Symbol, Truth
-from dmn.engine.types import Allowed, DefinedType, base_name, constraints, decimals_allowed, layers
+from dmn.compiler.types import Allowed, DefinedType, base_name, constraints, decimals_allowed, layers
 from dmn.feel import ANY, ContextType, ListType, Type
 from dmn.feel.environment import INPUT
 from dmn.feel.scope import STEPS_PER_ITEM

@@ -4,7 +4,7 @@ from dmn import document as doc
 from dmn import feel
 from dmn.errors import Error
 from dmn.feel import Names
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.formats.inference.infer import infer
 from dmn.formats.sheets.foreign.columns import Columns
 from dmn.formats.sheets.foreign.formulas import Formulas
@@ -12,14 +12,14 @@ from dmn.formats.sheets.foreign.plan import Column, TablePlan
 from dmn.formats.sheets.foreign.tables import table_of
 from dmn.formats.sheets.grid import Cell
 from dmn.formats.sheets.questions import Choice
-from dmn.naming import Unique, is_expression
+from dmn.naming import UniqueNames, is_expression
 
 
 class ModelBuilder:
     def __init__(self, plans: list[TablePlan], notes: list[str]) -> None:
         self.plans, self.notes = plans, notes
         self.errors: list[Error] = []
-        self.ids = Unique(["definitions"])
+        self.ids = UniqueNames(["definitions"])
         named = [one for plan in plans for one in plan.having("input", "output") if not is_expression(one.name)]
         formulas = Formulas({one.heading: one.name for one in named})
         # The names that each table reads.
@@ -31,7 +31,7 @@ class ModelBuilder:
         facts = [name for name in self.inputs if name not in makers]
         model = doc.Definitions(facts=[doc.Fact(id=self.ids.numbered("fact"), name=name) for name in facts])
         by_name = {fact.name: fact for fact in model.facts}
-        taken, names = Unique(self.inputs), Names(self.inputs)
+        taken, names = UniqueNames(self.inputs), Names(self.inputs)
         for plan in self.plans:
             name = plan.name or (plan.sheet.name if len(self.plans) > 1 else "") or "Decision"
             results = [column.name for column in plan.having("output")]

@@ -8,7 +8,7 @@ from dmn import document as doc
 from dmn import feel
 from dmn.errors import Error
 from dmn.feel import Names, syntax
-from dmn.feel.wording import quoted, shortened
+from dmn.feel.messages import quoted, shortened
 from dmn.formats.sheets import figures
 from dmn.formats.sheets.cells import CellReader
 from dmn.formats.sheets.column_types import DASHES

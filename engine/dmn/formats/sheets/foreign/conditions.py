@@ -10,15 +10,15 @@ from itertools import pairwise, starmap
 from dmn import feel
 from dmn.errors import Error
 from dmn.feel import Value
-from dmn.feel.wording import quoted
+from dmn.feel.messages import quoted
 from dmn.formats.sheets import dates
 from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.plan import Column, TablePlan, question
-from dmn.formats.sheets.grid import EMPTY, Cell, word
+from dmn.formats.sheets.grid import EMPTY, Cell, normalize_heading
 from dmn.formats.sheets.questions import Choice
 from dmn.measures import split_heading
 from dmn.naming import name_from
-from dmn.plain.values import time, unmistakable
+from dmn.plain.values import read_untyped, time
 
 _NO_LIMIT = re.compile(
     r"|[-\N{EN DASH}\N{EM DASH}*+∞]|any|n/a|none|no limit|unlimited|(?:and|or) (?:above|over|up|more)"
@@ -78,7 +78,7 @@ def _catch_alls(plan: TablePlan, column: Column) -> None:
     are_codes = all(_CURRENCY_CODE.fullmatch(cell.text) for cell in column.cells if cell.text)
     found, spelled = {}, {}
     for cell in dict.fromkeys(column.cells):
-        is_rest = bool(_THE_REST.fullmatch(text := word(cell.text)))
+        is_rest = bool(_THE_REST.fullmatch(text := normalize_heading(cell.text)))
         if is_rest or (text == "all" and not are_codes):
             found[cell], spelled[cell] = cell.text, EMPTY
             plan.has_otherwise |= is_rest
@@ -97,24 +97,26 @@ def _rests(column: Column, end: re.Pattern[str]) -> list[str]:
 
 def _subject(low: Column, high: Column) -> str:
     """The name of the fact whose limits the two columns are headed as, if they are."""
-    uppers = {word(rest) for rest in _rests(high, keywords.UPPER)}
-    return next((rest or _UNNAMED for rest in _rests(low, keywords.LOWER) if uppers & {word(rest), ""}), "")
+    uppers = {normalize_heading(rest) for rest in _rests(high, keywords.UPPER)}
+    return next(
+        (rest or _UNNAMED for rest in _rests(low, keywords.LOWER) if uppers & {normalize_heading(rest), ""}), ""
+    )
 
 
 def _are_figures(low: Column, high: Column) -> bool:
     """Most of them, so that a stray word is named later."""
-    cells = {cell for cell in {*low.cells, *high.cells} if not _NO_LIMIT.fullmatch(word(cell.text))}
+    cells = {cell for cell in {*low.cells, *high.cells} if not _NO_LIMIT.fullmatch(normalize_heading(cell.text))}
     return 2 * sum(keywords.kind(cell) != "text" for cell in cells) > len(cells)
 
 
 def _are_bare(column: Column) -> bool:
-    cells = {cell for cell in column.cells if not _NO_LIMIT.fullmatch(word(cell.text))}
+    cells = {cell for cell in column.cells if not _NO_LIMIT.fullmatch(normalize_heading(cell.text))}
     return bool(cells) and all(keywords.kind(cell) == "figure" for cell in cells)
 
 
 def _may_be_steps(plan: TablePlan, column: Column) -> bool:
     """Weights of 1, 2 and 5 leave gaps, which a lookup in a spreadsheet would fill."""
-    if not keywords.MEASURED.fullmatch(word(split_heading(column.heading)[0])) or column.allowed.text:
+    if not keywords.MEASURED.fullmatch(normalize_heading(split_heading(column.heading)[0])) or column.allowed.text:
         return False
     if not all(_PLAIN.fullmatch(cell.text) for cell in set(column.cells)):
         return False
@@ -125,7 +127,7 @@ def _may_be_steps(plan: TablePlan, column: Column) -> bool:
 @lru_cache(maxsize=4096)
 def _value(text: str) -> Value:
     try:
-        value = unmistakable(text)
+        value = read_untyped(text)
         return time(text) if value is None else value
     except Error:
         return None
@@ -165,7 +167,7 @@ def _limits(plan: TablePlan, low: Column, high: Column) -> None:
     meeting = {step: _order(high.cells[step[0]], low.cells[step[1]]) for one in rounds for step in pairwise(one)}
     # A hit policy that lets rules overlap says what happens there.
     answered = (plan.region.question_id(one, low.key or low.heading) for one in ("limits", "shared-limit"))
-    must_part = plan.policy in ("", "UNIQUE") or any(id in plan.interview.answers for id in answered)
+    must_part = plan.policy in ("", "UNIQUE") or any(id in plan.questionnaire.answers for id in answered)
     is_odd = kind == "number" and (bool(backward) or (1 in meeting.values() and must_part))
     # Zones are left and reached alike.
     are_places = bool(backward) and {cell.text for cell in low.cells} == {cell.text for cell in high.cells}
@@ -210,7 +212,7 @@ def _ask_name(plan: TablePlan, column: Column) -> str:
     asked = question(
         plan.region, "limit-name", column.key or column.heading, text, [plan.position(column)], [], proposed
     )
-    return name_from(plan.interview.ask(asked)) or proposed
+    return name_from(plan.questionnaire.ask(asked)) or proposed
 
 
 def _ask_pair(plan: TablePlan, low: Column, high: Column, name: str) -> str:
@@ -276,7 +278,9 @@ def _far_ends(plan: TablePlan, column: Column, *, is_lower: bool) -> list[Cell]:
             ends[index] = column.cells[beyond] if _order(column.cells[index], column.cells[beyond]) else EMPTY
     if not is_lower:
         # A last rule with no limit is for what lies above all the others.
-        for index in (at for at, cell in enumerate(column.cells) if at and _NO_LIMIT.fullmatch(word(cell.text))):
+        for index in (
+            at for at, cell in enumerate(column.cells) if at and _NO_LIMIT.fullmatch(normalize_heading(cell.text))
+        ):
             ends[index] = column.cells[index - 1]
     return ends
 
@@ -314,6 +318,6 @@ def _in_words(cell: Cell, sign: str) -> str:
 
 def _limit(cell: Cell, sign: str) -> Cell:
     """`n/a` stays, to be asked about: the limit may be missing rather than open."""
-    if _NO_LIMIT.fullmatch(word(cell.text)) and word(cell.text) != "n/a":
+    if _NO_LIMIT.fullmatch(normalize_heading(cell.text)) and normalize_heading(cell.text) != "n/a":
         return cell._replace(text="")
     return cell if keywords.kind(cell) != "figure" else cell._replace(text=f"{sign} {cell.text}")

@@ -8,7 +8,7 @@ from itertools import product
 from dmn.formats.sheets.column_types import DASHES
 from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.pydmnrules.book import EXECUTE
-from dmn.formats.sheets.foreign.region import Region, View
+from dmn.formats.sheets.foreign.region import Region, UnfoldedSheet
 from dmn.formats.sheets.grid import Cell, Position, Sheet, check_cells
 from dmn.formats.sheets.layout import Role
 from dmn.limits import MAX_RULES
@@ -57,7 +57,7 @@ def unfolded(region: Region, axes: Axes) -> Region:
         line = places[min(row - top, len(places) - 1)]
         return line[min(column - left, len(line) - 1)]
 
-    view = View.of(sheet, top, origin, left + first_result)
+    view = UnfoldedSheet.of(sheet, top, origin, left + first_result)
     view.rows[top] = {column: Cell(name) for column, name in enumerate(names, left)}
     for row, line in enumerate(places[1:], top + 1):
         cells = [sheet.cell(*place) for place in line]
@@ -138,7 +138,7 @@ def _by_result(
 
 
 def _parted(sheet: Sheet, place: Position, results: list[str]) -> list[Cell]:
-    parts = [Cell(part.strip()) for part in _PART.findall(sheet.sound(*place).text)]
+    parts = [Cell(part.strip()) for part in _PART.findall(sheet.checked_cell(*place).text)]
     if len(parts) != len(results):
         message = f"It needs {len(results)} values with commas between them, one for each result."
         raise sheet.error("bad_cell", *place, message)

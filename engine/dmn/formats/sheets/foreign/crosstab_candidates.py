@@ -8,7 +8,7 @@ from dataclasses import replace
 from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.crosstab import Axes, spread
 from dmn.formats.sheets.foreign.region import Region
-from dmn.formats.sheets.grid import Cell, word
+from dmn.formats.sheets.grid import Cell, normalize_heading
 from dmn.measures import split_heading
 
 _MAX_SIDE = 6
@@ -43,7 +43,7 @@ class CrosstabCandidate:
         return self.sheet.text(self.header, column)
 
     def _is_aside(self, heading: str) -> bool:
-        return not heading or keywords.is_total(heading) or bool(keywords.REMARK.fullmatch(word(heading)))
+        return not heading or keywords.is_total(heading) or bool(keywords.REMARK.fullmatch(normalize_heading(heading)))
 
     def is_stated(self) -> bool:
         """Whether the corner names both axes, or the side has a title."""
@@ -130,7 +130,7 @@ class CrosstabCandidate:
             cells = {self.sheet.cell(row, column) for row in self.full}
             cells = {cell for cell in cells if not (has_figures and _NO_PRICE.fullmatch(cell.text.lower()))}
             found = Counter(map(keywords.kind, cells))
-            if found["test"] or any(word(cell.text) in ("any", "*") for cell in cells):
+            if found["test"] or any(normalize_heading(cell.text) in ("any", "*") for cell in cells):
                 return False
             kinds.add("figure" if found["figure"] or not cells else "text" if found["text"] else "")
             sorts.add(frozenset(_kind_of_figure(cell) for cell in cells if keywords.kind(cell) == "figure"))
@@ -138,7 +138,7 @@ class CrosstabCandidate:
             texts.append({cell.text for cell in cells if keywords.kind(cell)})
         first = [self.sheet.cell(self.full[0], one) for one in columns]
         if has_figures and all(
-            keywords.kind(one) == "text" and not _NO_PRICE.fullmatch(word(one.text)) for one in first
+            keywords.kind(one) == "text" and not _NO_PRICE.fullmatch(normalize_heading(one.text)) for one in first
         ):
             return False
         if kinds - {""} == {"text"} and strictly:
@@ -180,8 +180,8 @@ class CrosstabCandidate:
         if len(over) == 1 and sheet.text(above[0], axes.side[-1]) != min(over):
             top[0] = top[0] or min(over).strip(_ARROWS)
         if (found := _BY.match(title)) and len(side) == len(top) == 1:
-            result, known = found[1], (word(side[0]), word(top[0]))
-            unused = [name.strip() for name in found.groups()[1:] if word(name) not in known]
+            result, known = found[1], (normalize_heading(side[0]), normalize_heading(top[0]))
+            unused = [name.strip() for name in found.groups()[1:] if normalize_heading(name) not in known]
             if len(unused) == known.count("") and self._has_words(axes):
                 side, top = [side[0] or unused[0]], [top[0] or unused[-1]]
         # `Zone 1` and `Zone 2` are zones.

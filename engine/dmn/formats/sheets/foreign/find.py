@@ -7,7 +7,7 @@ from statistics import median
 from dmn.errors import Error
 from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.region import Region, rows_above
-from dmn.formats.sheets.grid import Cell, Sheet, word
+from dmn.formats.sheets.grid import Cell, Sheet, normalize_heading
 from dmn.formats.sheets.layout import policy_named
 from dmn.limits import MAX_SHEETS
 
@@ -36,7 +36,7 @@ def title_above(sheet: Sheet, top: int, columns: list[int]) -> str:
         text = sheet.text(row, own[0]) if own else ""
         is_alone = len(own) == 1 and sheet.text(row, columns[0]) in ("", text)
         is_tall = own[:1] == columns[:1] and sheet.merged.get((row + 1, own[0] + 1)) == (row, own[0])
-        if (is_alone or is_tall) and len(text) <= _MAX_TITLE and not word(text).startswith("hit"):
+        if (is_alone or is_tall) and len(text) <= _MAX_TITLE and not normalize_heading(text).startswith("hit"):
             title = text if row == top - 1 or not title else title
     return title
 
@@ -87,7 +87,9 @@ def _header(sheet: Sheet, rows: list[int]) -> int | None:
 
 def _is_policy_row(cells: list[Cell]) -> bool:
     """`Hit policy: first` may also be the corner of the header."""
-    return word(cells[0].text).startswith("hit policy") and (len(cells) < 3 or not policy_named(cells[0].text))
+    return normalize_heading(cells[0].text).startswith("hit policy") and (
+        len(cells) < 3 or not policy_named(cells[0].text)
+    )
 
 
 def _lowest_heading(sheet: Sheet, header: int) -> int:
@@ -127,7 +129,7 @@ def _groups(sheet: Sheet, header: int, columns: list[int]) -> list[int]:
         first = sheet.merged.get((row, left + 1), (row, left + 1))
         in_tall_title = first[0] < row and first[1] == left and sheet.merged.get((header, left)) != first
         is_title = {cell.text for cell in cells.values()} == {sheet.text(row, left)} and len(cells) in (1, len(columns))
-        is_setting = keywords.is_marker_row(sheet, row) or word(sheet.text(row, left)).startswith("hit")
+        is_setting = keywords.is_marker_row(sheet, row) or normalize_heading(sheet.text(row, left)).startswith("hit")
         if not cells or is_title or in_tall_title or is_setting:
             break
         found.append(row)
@@ -193,7 +195,7 @@ def _is_next_header(sheet: Sheet, row: int, header: int, above: list[int]) -> bo
     values = [[cell for one in sample if (cell := sheet.cell(one, column)).text not in ("", "-")] for column in cells]
     figures = [column for column in values if column and not any(map(keywords.is_name, column))]
     has_figures = any(character.isdigit() for cell in cells.values() for character in cell.text)
-    filler = any(word(cell.text) in ("any", "*", "null", "yes", "no") for cell in cells.values())
+    filler = any(normalize_heading(cell.text) in ("any", "*", "null", "yes", "no") for cell in cells.values())
     return not filler and (
         (bool(figures) and not has_figures) or sum(cell.text in headings for cell in cells.values()) > 1
     )

@@ -13,7 +13,7 @@ from dmn.feel import Names, syntax
 from dmn.formats.sheets.column_types import DASHES
 from dmn.formats.sheets.grid import Cell
 from dmn.parsing import try_parse, try_parse_tests
-from dmn.plain.values import number
+from dmn.plain.values import read_number
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _TIME = r"[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?(?:Z|[-+][0-9]{2}:[0-9]{2}|@[\w/]+)?"
@@ -61,7 +61,7 @@ class Formulas:
 
     def value(self, cell: Cell) -> str:
         if not cell.typed and cell.text.endswith("%"):
-            return feel.to_text(number(cell.text))
+            return feel.to_text(read_number(cell.text))
         text = _straight(cell.text)
         if text.startswith("=") and self.used(formula := self._expression(text[1:].strip())):
             return formula

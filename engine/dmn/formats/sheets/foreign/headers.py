@@ -9,11 +9,11 @@ from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.crosstab import spread
 from dmn.formats.sheets.foreign.plan import TablePlan
 from dmn.formats.sheets.foreign.region import Region, rows_above
-from dmn.formats.sheets.grid import EMPTY, word
+from dmn.formats.sheets.grid import EMPTY, normalize_heading
 from dmn.formats.sheets.layout import POLICIES, policy_named, type_named
 from dmn.measures import unit_of
 from dmn.naming import is_expression
-from dmn.plain.values import number
+from dmn.plain.values import read_number
 
 _UNIT = re.compile(r"[(\[][^0-9,.]{1,15}[)\]]|[$€£%]|EUR|USD|GBP|CHF|k?g|[kcm]?m|years|months|days|hours")
 _ALLOWED = ("allowed", "allowed values", "values")
@@ -30,7 +30,7 @@ def has_marks(region: Region) -> bool:
     drawn = any((header, at) in sheet.double_lines for at in region.columns[1:-1])
     return (
         any(keywords.is_marker_row(sheet, row) for row in (header - 1, header, *region.rows[:1]))
-        or any(keywords.RESULT.fullmatch(word(text)) for text in headings)
+        or any(keywords.RESULT.fullmatch(normalize_heading(text)) for text in headings)
         or any(map(keywords.marked, prefixed))
         or (drawn and all(keywords.is_name(sheet.cell(header, at)) for at in region.columns))
     )
@@ -62,7 +62,7 @@ def _read_above(plan: TablePlan) -> None:
     for row in [plan.header - 1] if plan.region.standard else rows_above(plan.header):
         texts = [cell.text for at, cell in sheet.own_cells(row).items() if at in span]
         for text, following in () if plan.region.standard else pairwise([*texts, ""]):
-            if word(text).replace(" ", "").startswith("hitpolicy") and not keywords.marked(following):
+            if normalize_heading(text).replace(" ", "").startswith("hitpolicy") and not keywords.marked(following):
                 _read_policy(plan, row, text.partition(":")[2].strip() or following or text)
         if texts and plan.region.shape == "rows" and keywords.is_marker_row(sheet, row):
             _mark(plan, row)
@@ -90,7 +90,7 @@ def _ruled_off(plan: TablePlan) -> int:
     ruled = (any((row, one.at) in sheet.double_under for one in plan.columns[1:]) for row in rows)
     depth = next((depth for depth, is_ruled in enumerate(ruled) if is_ruled), 0)
     names = [sheet.text(row, plan.columns[0].at) for row in plan.rows[:depth]]
-    return depth if all(word(name) in ("", *_ALLOWED) for name in names) else 0
+    return depth if all(normalize_heading(name) in ("", *_ALLOWED) for name in names) else 0
 
 
 def _names_components(plan: TablePlan, row: int) -> bool:
@@ -126,7 +126,9 @@ def _mark(plan: TablePlan, row: int) -> None:
     each = any(one is not None and one == other for one, other in pairwise(marks))
     role = None
     for column, mark in zip(plan.columns, marks, strict=True):
-        remark = role == "output" and (not column.heading or keywords.REMARK.fullmatch(word(column.heading)))
+        remark = role == "output" and (
+            not column.heading or keywords.REMARK.fullmatch(normalize_heading(column.heading))
+        )
         role = mark or (None if each or remark else role)
         if column.role == "id":
             continue
@@ -136,7 +138,7 @@ def _mark(plan: TablePlan, row: int) -> None:
 def _read_headings(plan: TablePlan) -> None:
     """`Input: amount`, `amount (number)`, and `Amount,amount,number`."""
     for column in plan.columns:
-        plan.sheet.sound(plan.header, column.at)
+        plan.sheet.checked_cell(plan.header, column.at)
         if (found := _PREFIXED.fullmatch(column.heading)) and keywords.marked(found[1]):
             column.role, column.heading = keywords.marked(found[1]), found[2]
         if (found := _SUFFIXED.fullmatch(column.heading)) and type_named(found[2]) and not is_expression(found[0]):
@@ -180,13 +182,15 @@ def _take_allowed(plan: TablePlan) -> None:
 
 def _lists_values(plan: TablePlan, row: int) -> bool:
     sheet, first = plan.sheet, plan.columns[0].at
-    if word(sheet.text(row, first)) in _ALLOWED:
+    if normalize_heading(sheet.text(row, first)) in _ALLOWED:
         return True
     if plan.region.corner:
         return False
     if policy_named(plan.columns[0].heading) and not sheet.text(row, first) and plan.columns[0].heading.isupper():
         return all("," in cell.text for cell in sheet.own_cells(row).values())
-    named = [one for one in plan.columns if one.heading and not keywords.REMARK.fullmatch(word(one.heading))]
+    named = [
+        one for one in plan.columns if one.heading and not keywords.REMARK.fullmatch(normalize_heading(one.heading))
+    ]
     at = (plan.having("output") or named or plan.columns)[-1].at
     listed = {item.strip(' "') for item in sheet.text(row, at).split(",")}
     below = {sheet.text(other, at).strip('"') for other in plan.rows[1:]} - {""}
@@ -198,7 +202,9 @@ def _set_aside(plan: TablePlan) -> None:
     sheet, first, last = plan.sheet, plan.columns[0], plan.columns[-1].at
     starts = [one.at for one in plan.columns[: 2 if first.role == "id" or keywords.is_id(first.heading) else 1]]
     is_plain = plan.region.shape == "rows" and not plan.region.standard
-    notes = {one.at for one in plan.columns[2:] if is_plain and keywords.REMARK.fullmatch(word(one.heading))}
+    notes = {
+        one.at for one in plan.columns[2:] if is_plain and keywords.REMARK.fullmatch(normalize_heading(one.heading))
+    }
     kept: list[int] = []
     for row in plan.rows:
         own = [at for at in sheet.own_cells(row) if first.at <= at <= last]
@@ -263,11 +269,11 @@ def _is_total(plan: TablePlan, row: int) -> bool:
     first, *others = cells
 
     def amount(text: str) -> Decimal:
-        return number(text) or Decimal(0)
+        return read_number(text) or Decimal(0)
 
     sums = (sum(amount(plan.sheet.text(one, at)) for one in plan.rows[:-1]) == amount(cells[at]) != 0 for at in others)
     return keywords.is_total(cells[first]) and all(sums)
 
 
 def _numbers(texts: set[str]) -> set[object]:
-    return {number(text) for text in texts}
+    return {read_number(text) for text in texts}

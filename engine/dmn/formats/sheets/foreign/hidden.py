@@ -7,18 +7,20 @@ from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.plan import TablePlan, question
 from dmn.formats.sheets.foreign.preview import first_rules
 from dmn.formats.sheets.foreign.region import Region
-from dmn.formats.sheets.grid import letter, word
+from dmn.formats.sheets.grid import letter, normalize_heading
 from dmn.formats.sheets.layout import TableLayout
-from dmn.formats.sheets.questions import Choice, Interview, digest
+from dmn.formats.sheets.questions import Choice, Questionnaire, digest
 
 
-def unused_columns(region: Region, stated: TableLayout, interview: Interview) -> set[int]:
+def unused_columns(region: Region, stated: TableLayout, questionnaire: Questionnaire) -> set[int]:
     sheet, unused = region.sheet, set()
     settled = {one.column.upper() for one in stated.columns if one.role}
     for column in region.columns:
         heading = sheet.text(region.header, column)
         is_struck = (region.header, column) in sheet.struck
-        is_aside = column == region.corner or keywords.is_id(heading) or keywords.REMARK.fullmatch(word(heading))
+        is_aside = (
+            column == region.corner or keywords.is_id(heading) or keywords.REMARK.fullmatch(normalize_heading(heading))
+        )
         if (is_struck or column in sheet.hidden_columns) and not is_aside and letter(column) not in settled:
             without = replace(region, columns=[one for one in region.columns if one != column] or [column])
             choices = [
@@ -27,7 +29,7 @@ def unused_columns(region: Region, stated: TableLayout, interview: Interview) ->
             ]
             text = f"“{heading or letter(column)}” is {'struck through' if is_struck else 'hidden'}. Does it count?"
             asked = question(region, "unused", heading or letter(column), text, [(region.header, column)], choices)
-            if interview.ask(asked) == "leave-out":
+            if questionnaire.ask(asked) == "leave-out":
                 unused.add(column)
     return unused
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Literal
 
-from dmn.formats.sheets.grid import Cell, Sheet, word
+from dmn.formats.sheets.grid import Cell, Sheet, normalize_heading
 from dmn.formats.sheets.layout import Role, policy_named
 from dmn.measures import split_heading
 
@@ -73,7 +73,7 @@ _RANGE = re.compile(
 
 
 def marked(text: str) -> Role | None:
-    return _ROLES.get(word(text))
+    return _ROLES.get(normalize_heading(text))
 
 
 def is_marker_row(sheet: Sheet, row: int) -> bool:
@@ -85,7 +85,7 @@ def is_marker_row(sheet: Sheet, row: int) -> bool:
     if texts and not marked(texts[0]):
         under = sheet.text(row + 1, next(iter(cells)))
         is_aside = not under or any(is_id(text) or policy_named(text) for text in (texts[0], under))
-        texts = texts[is_aside or word(texts[0]).startswith("hit") :]
+        texts = texts[is_aside or normalize_heading(texts[0]).startswith("hit") :]
     roles = set(map(marked, texts))
     return None not in roles and {"input", "output"} <= roles
 
@@ -104,35 +104,35 @@ def is_numbering(texts: list[str]) -> bool:
 
 
 def is_id(heading: str) -> bool:
-    return bool(_RULE_ID.fullmatch(word(heading)))
+    return bool(_RULE_ID.fullmatch(normalize_heading(heading)))
 
 
 def is_limit(heading: str) -> bool:
-    return bool(_LIMIT.search(word(heading)))
+    return bool(_LIMIT.search(normalize_heading(heading)))
 
 
 def is_heading(text: str) -> bool:
     """Whether a word says what its column holds, and so is no value of a fact."""
-    return bool(_HEADING.fullmatch(word(split_heading(text)[0])))
+    return bool(_HEADING.fullmatch(normalize_heading(split_heading(text)[0])))
 
 
 def is_bare_limit(heading: str) -> bool:
     """Whether it does not say of what it is the limit."""
-    return bool(_BARE_LIMIT.fullmatch(word(heading)))
+    return bool(_BARE_LIMIT.fullmatch(normalize_heading(heading)))
 
 
 def is_strict(heading: str) -> bool:
     """Whether a heading's limit lies outside its range, as with `Over` and `Less than`."""
     said = INCLUSION.search(heading)
-    return bool(said[1] if said else _STRICT.search(word(heading)))
+    return bool(said[1] if said else _STRICT.search(normalize_heading(heading)))
 
 
 def is_about_the_sheet(label: str) -> bool:
-    return bool(_ABOUT.fullmatch(word(label)))
+    return bool(_ABOUT.fullmatch(normalize_heading(label)))
 
 
 def is_total(text: str) -> bool:
-    return word(text) in ("total", "totals", "sum", "grand total")
+    return normalize_heading(text) in ("total", "totals", "sum", "grand total")
 
 
 @lru_cache(maxsize=4096)

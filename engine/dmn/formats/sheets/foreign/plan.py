@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from dmn.errors import Error
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.formats.sheets.foreign import keywords
-from dmn.formats.sheets.foreign.region import Region, View, origin_of
+from dmn.formats.sheets.foreign.region import Region, UnfoldedSheet, origin_of
 from dmn.formats.sheets.grid import EMPTY, Cell, Position, Sheet, check_cells, letter
 from dmn.formats.sheets.layout import ColumnLayout, Role, TableLayout
-from dmn.formats.sheets.questions import Choice, Interview, Question
+from dmn.formats.sheets.questions import Choice, Question, Questionnaire
 from dmn.limits import MAX_COLUMNS, MAX_RULES
 
 _CELLS_NAMED, _RULES_SHOWN = 20, 3
@@ -62,13 +62,13 @@ def question(
 
 
 class TablePlan:
-    def __init__(self, region: Region, notes: list[str], interview: Interview) -> None:
+    def __init__(self, region: Region, notes: list[str], questionnaire: Questionnaire) -> None:
         self.sheet, self.header, self.region, self.notes = region.sheet, region.header, region, notes
         if len(region.columns) > MAX_COLUMNS or len(region.rows) > MAX_RULES:
             message = f"A table may have at most {MAX_COLUMNS} columns and {MAX_RULES:,} rules."
             raise self.sheet.error("limit", self.header, None, message)
         check_cells(len(region.columns) * len(region.rows))
-        self.interview = interview
+        self.questionnaire = questionnaire
         self.rows = list(region.rows)
         self.columns = [self._column(at) for at in region.columns]
         self.policy, self.allowed_row, self.name = "UNIQUE" if region.standard and not region.corner else "", 0, ""
@@ -83,7 +83,7 @@ class TablePlan:
 
     def _column(self, at: int) -> Column:
         heading, region = " ".join(self.sheet.text(self.header, at).split()), self.region
-        place = "" if isinstance(self.sheet, View) else letter(at)
+        place = "" if isinstance(self.sheet, UnfoldedSheet) else letter(at)
         return Column(at, heading, region.keys.get(at, ""), place, role=region.roles.get(at))
 
     def take_rows(self, rows: list[int]) -> None:
@@ -101,7 +101,7 @@ class TablePlan:
             column.places = column.places and [column.places[index] for index in indexes]
 
     def row_title(self, row: int) -> str:
-        if not isinstance(self.sheet, View):
+        if not isinstance(self.sheet, UnfoldedSheet):
             return f"Row {row}"
         at_row, column = self.sheet.origin(row, self.sheet.anchor)
         return f"Column {letter(column)}" if self.region.shape == "columns" else f"Cell {letter(column)}{at_row}"
@@ -128,7 +128,7 @@ class TablePlan:
     def ask(self, kind: str, column: Column | None, text: str, cells: Iterable[Position], choices: list[Choice]) -> str:
         """The id of the user's choice. One `kind` of question is asked once of a column, or of the whole table."""
         key = column.key or column.heading if column else ""
-        return self.interview.ask(question(self.region, kind, key, text, cells, choices))
+        return self.questionnaire.ask(question(self.region, kind, key, text, cells, choices))
 
     def in_words(self, rules: Iterable[tuple[int, Mapping[int, str]]]) -> list[str]:
         """The first of some rules, each given by its index and by what to say for some cells, by their `Column.at`."""
@@ -152,7 +152,7 @@ class TablePlan:
             for one in self.columns
             if not one.is_added
         ]
-        if any(self.interview.is_open(self.region.question_id(kind)) for kind in ("results", "corner")):
+        if any(self.questionnaire.is_open(self.region.question_id(kind)) for kind in ("results", "corner")):
             # Sent back as they are, the stand-ins would count as the user's word.
             columns = [ColumnLayout(column=one.column) for one in columns]
         return TableLayout(

@@ -8,14 +8,14 @@ from dmn.formats.sheets.foreign.plan import TablePlan
 from dmn.formats.sheets.foreign.region import Region
 from dmn.formats.sheets.foreign.roles import resolve_roles
 from dmn.formats.sheets.layout import TableLayout
-from dmn.formats.sheets.questions import Interview
+from dmn.formats.sheets.questions import Questionnaire
 
 _ROWS = 12
 
 
 def first_rules(region: Region) -> list[str]:
     try:
-        plan = TablePlan(replace(region, rows=region.rows[:_ROWS]), [], Interview({}))
+        plan = TablePlan(replace(region, rows=region.rows[:_ROWS]), [], Questionnaire({}))
         read_headers(plan)
         resolve_roles(plan, TableLayout())
     except Error:

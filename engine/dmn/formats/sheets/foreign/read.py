@@ -1,7 +1,7 @@
 """The tables of a foreign file, as one model: they are found, each is planned, and the plans are built."""
 
 from dmn.errors import Error
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.formats.sheets.foreign import find
 from dmn.formats.sheets.foreign.blanks import read_blanks
 from dmn.formats.sheets.foreign.build import ModelBuilder
@@ -19,13 +19,13 @@ from dmn.formats.sheets.foreign.shapes import resolve_shape
 from dmn.formats.sheets.foreign.standard import standard_tables
 from dmn.formats.sheets.grid import Sheet, letter
 from dmn.formats.sheets.layout import Layout, Reading, TableLayout
-from dmn.formats.sheets.questions import Interview
+from dmn.formats.sheets.questions import Questionnaire
 
 type Wanted = list[tuple[Region, TableLayout]]
 
 
 def read_foreign(sheets: list[Sheet], layout: Layout | None) -> Reading:
-    reading, interview, book = Reading(sheets), Interview(layout.answers if layout else {}), Book.of(sheets)
+    reading, questionnaire, book = Reading(sheets), Questionnaire(layout.answers if layout else {}), Book.of(sheets)
     is_stated = bool(layout and layout.tables)
     try:
         wanted = _stated(layout, reading) if layout and is_stated else _found(reading, book)
@@ -39,7 +39,7 @@ def read_foreign(sheets: list[Sheet], layout: Layout | None) -> Reading:
             "A table needs a row of headings, with at least one condition and one result, and a rule in each row below."
         )
         reading.errors.append(Error("no_table", "No decision table was found.", hint=hint))
-    tables = [_planned(region, stated, reading, interview) for region, stated in wanted]
+    tables = [_planned(region, stated, reading, questionnaire) for region, stated in wanted]
     plans = [table for table in tables if isinstance(table, TablePlan)]
     try:
         if len(plans) == len(tables) and not reading.errors and is_sequenced:
@@ -55,21 +55,21 @@ def read_foreign(sheets: list[Sheet], layout: Layout | None) -> Reading:
         table.layout() if isinstance(table, TablePlan) else TableLayout(sheet=table.sheet.name, header_row=table.header)
         for table in tables
     ]
-    reading.questions, reading.answered = interview.having(answer=False), interview.having(answer=True)
+    reading.questions, reading.answered = questionnaire.having(answer=False), questionnaire.having(answer=True)
     if reading.questions:
         # Other errors may only come of a choice that stood in for an answer.
         reading.definitions = None
-        reading.errors = [*interview.errors, *(error for error in reading.errors if error.code == "bad_layout")]
+        reading.errors = [*questionnaire.errors, *(error for error in reading.errors if error.code == "bad_layout")]
     return reading
 
 
-def _planned(region: Region, stated: TableLayout, reading: Reading, interview: Interview) -> TablePlan | Region:
+def _planned(region: Region, stated: TableLayout, reading: Reading, questionnaire: Questionnaire) -> TablePlan | Region:
     """As far as it can be planned: the bare region, if even its shape is not settled."""
     found: TablePlan | Region = region
     try:
-        if shaped := resolve_shape(region, stated, interview):
-            found = plan = TablePlan(shaped, reading.assumptions, interview)
-            unused = unused_columns(shaped, stated, interview)
+        if shaped := resolve_shape(region, stated, questionnaire):
+            found = plan = TablePlan(shaped, reading.assumptions, questionnaire)
+            unused = unused_columns(shaped, stated, questionnaire)
             read_headers(plan)
             for column in plan.columns:
                 column.role = "ignore" if column.at in unused else column.role

@@ -39,7 +39,7 @@ class Region:
 
 
 @dataclass(slots=True, kw_only=True)
-class View(Sheet):
+class UnfoldedSheet(Sheet):
     """Messages name the cells of the user's sheet. A whole row is named by its cell in the column `anchor`."""
 
     is_unfolded: ClassVar[bool] = True
@@ -48,7 +48,7 @@ class View(Sheet):
     anchor: int
 
     @classmethod
-    def of(cls, sheet: Sheet, top: int, origin: Callable[[int, int], Position], anchor: int) -> "View":
+    def of(cls, sheet: Sheet, top: int, origin: Callable[[int, int], Position], anchor: int) -> "UnfoldedSheet":
         """It starts with what stands above the table, such as its hit policy."""
 
         def anywhere(row: int, column: int) -> Position:
@@ -62,7 +62,7 @@ class View(Sheet):
 
 
 def origin_of(sheet: Sheet, row: int, column: int) -> Position:
-    return sheet.origin(row, column) if isinstance(sheet, View) else (row, column)
+    return sheet.origin(row, column) if isinstance(sheet, UnfoldedSheet) else (row, column)
 
 
 def rows_above(top: int) -> range:

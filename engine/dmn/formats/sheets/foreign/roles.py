@@ -9,7 +9,7 @@ from dmn.errors import Error
 from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.plan import Column, TablePlan
 from dmn.formats.sheets.foreign.pydmnrules.book import EXECUTE
-from dmn.formats.sheets.grid import word
+from dmn.formats.sheets.grid import normalize_heading
 from dmn.formats.sheets.layout import POLICIES, TYPES, TableLayout, policy_named, type_named
 from dmn.formats.sheets.questions import Choice
 from dmn.measures import split_heading
@@ -63,7 +63,11 @@ def _corner(plan: TablePlan) -> None:
     if first.role or first.at in plan.stated or len(plan.columns) < 3 or not (policy and is_code and are_names):
         return
     if first.heading in _MAY_BE_A_FACT and not plan.having("input") and not plan.allowed_row:
-        others = [one for one in plan.columns[1:] if one.heading and not keywords.REMARK.fullmatch(word(one.heading))]
+        others = [
+            one
+            for one in plan.columns[1:]
+            if one.heading and not keywords.REMARK.fullmatch(normalize_heading(one.heading))
+        ]
         choices = [
             Choice(
                 id="policy", label=f"{POLICIES[policy][1]}, and the names are the rules'", rules=_split(plan, others)
@@ -136,11 +140,12 @@ def _remarks(plan: TablePlan) -> None:
     """A column headed Reason or Description may be a condition too, so its place and its texts count."""
     for column in reversed(plan.having(None)):
         is_last = column is plan.having(None)[-1] and all(one.at < column.at for one in plan.having("output"))
-        prose = not word(column.heading).startswith("reason") and (
-            not word(column.heading).startswith("description") or all(" " in cell.text for cell in column.cells)
+        prose = not normalize_heading(column.heading).startswith("reason") and (
+            not normalize_heading(column.heading).startswith("description")
+            or all(" " in cell.text for cell in column.cells)
         )
         others = len(plan.having(None, "input", "output")) - 1
-        if keywords.REMARK.fullmatch(word(column.heading)) and (is_last or prose) and others >= 2:
+        if keywords.REMARK.fullmatch(normalize_heading(column.heading)) and (is_last or prose) and others >= 2:
             column.role = "reason"
 
 
@@ -153,7 +158,7 @@ def _results(plan: TablePlan) -> None:
         for column in unsure:
             column.role = "output" if column in results else "input"
         titles = " and ".join(column.title for column in plan.having("output"))
-        if plan.region.question_id("results") not in plan.interview.asked:
+        if plan.region.question_id("results") not in plan.questionnaire.asked:
             plan.note(f"Nothing marks the results, so they are taken to be in column {titles}.")
     for column in plan.having(None):
         column.role = "input" if column.has_tests or column.at < plan.having("output")[-1].at else "output"
@@ -191,11 +196,13 @@ def _unmarked_results(plan: TablePlan, unsure: list[Column]) -> list[Column]:
 
 
 def _is_headed(column: Column, names: re.Pattern[str]) -> bool:
-    return bool(names.fullmatch(word(split_heading(column.heading)[0])))
+    return bool(names.fullmatch(normalize_heading(split_heading(column.heading)[0])))
 
 
 def _are_a_pair(low: Column, high: Column) -> bool:
-    return bool(keywords.LOWER.search(word(low.heading)) and keywords.UPPER.search(word(high.heading)))
+    return bool(
+        keywords.LOWER.search(normalize_heading(low.heading)) and keywords.UPPER.search(normalize_heading(high.heading))
+    )
 
 
 def _tell_apart(columns: list[Column]) -> bool:
@@ -210,7 +217,9 @@ def _tell_apart(columns: list[Column]) -> bool:
 def _is_headed_result(plan: TablePlan, column: Column) -> bool:
     """By its own heading, or by one over a group of columns that the first is not part of."""
     first, group = (plan.sheet.text(plan.header - 1, one.at) for one in (plan.columns[0], column))
-    return any(keywords.RESULT.fullmatch(word(text)) for text in (column.heading, "" if group == first else group))
+    return any(
+        keywords.RESULT.fullmatch(normalize_heading(text)) for text in (column.heading, "" if group == first else group)
+    )
 
 
 def _one_reason(plan: TablePlan) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain
 
 from dmn import feel
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.plan import Column, TablePlan, question
 from dmn.formats.sheets.foreign.region import origin_of
@@ -45,7 +45,9 @@ def read_sections(plan: TablePlan) -> None:
         for level in added:
             cells = map(partial(plan.position, level), range(len(plan.rows)))
             text = f"What is “{_first(level)}”?"
-            level.heading = plan.interview.ask(question(plan.region, "name", level.key, text, cells, [], level.heading))
+            level.heading = plan.questionnaire.ask(
+                question(plan.region, "name", level.key, text, cells, [], level.heading)
+            )
             level.name = name_from(level.heading)
         plan.columns[:0] = added
 
@@ -107,7 +109,7 @@ def _column(plan: TablePlan, at: int, places: list[Position | None]) -> Column:
     label = labels.pop() if len(labels) == 1 else ""
 
     def cell(place: Position) -> Cell:
-        found = sheet.sound(*place)
+        found = sheet.checked_cell(*place)
         found = found._replace(text=parts[place][1] if label else _plain(found.text))
         return Cell(feel.to_text(found.text)) if keywords.kind(found) == "text" else found
 

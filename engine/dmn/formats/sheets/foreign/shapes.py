@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.crosstab import Axes, keys_of, spread, unfolded
 from dmn.formats.sheets.foreign.crosstab_candidates import CrosstabCandidate
@@ -14,9 +14,9 @@ from dmn.formats.sheets.foreign.plan import question
 from dmn.formats.sheets.foreign.preview import first_rules
 from dmn.formats.sheets.foreign.region import Region
 from dmn.formats.sheets.foreign.transposed import ColumnwiseTable
-from dmn.formats.sheets.grid import Position, word
+from dmn.formats.sheets.grid import Position, normalize_heading
 from dmn.formats.sheets.layout import TableLayout
-from dmn.formats.sheets.questions import Choice, Interview
+from dmn.formats.sheets.questions import Choice, Questionnaire
 
 
 class _Candidate(NamedTuple):
@@ -27,31 +27,31 @@ class _Candidate(NamedTuple):
     whole: Callable[[], Region]
 
 
-def resolve_shape(region: Region, stated: TableLayout, interview: Interview) -> Region | None:
+def resolve_shape(region: Region, stated: TableLayout, questionnaire: Questionnaire) -> Region | None:
     """The table with one rule in each row, or None while that hangs on a question."""
     if region.standard or not region.rows or len(region.columns) < 2:
         return region
-    readings = _readings(region, interview)
-    answered = len(readings) > 1 and region.question_id("shape") in interview.answers
+    readings = _readings(region, questionnaire)
+    answered = len(readings) > 1 and region.question_id("shape") in questionnaire.answers
     if not answered and (stated.shape or any(column.role for column in stated.columns)):
-        return _as_stated(region, stated, readings, interview)
+        return _as_stated(region, stated, readings, questionnaire)
     if len(readings) == 1:
         return readings[0].whole()
     choices = [Choice(id=one.id, label=one.label, rules=first_rules(one.sample())) for one in readings]
     cells = [(region.header, column) for column in region.columns]
     asked = question(region, "shape", "", "How is this table meant to be read?", cells, choices)
-    chosen = interview.ask(asked)
-    return None if interview.is_open(asked.id) else next(one for one in readings if one.id == chosen).whole()
+    chosen = questionnaire.ask(asked)
+    return None if questionnaire.is_open(asked.id) else next(one for one in readings if one.id == chosen).whole()
 
 
-def _as_stated(region: Region, stated: TableLayout, readings: list[_Candidate], interview: Interview) -> Region:
+def _as_stated(region: Region, stated: TableLayout, readings: list[_Candidate], questionnaire: Questionnaire) -> Region:
     if stated.shape == "crosstab":
         found = [one for one in readings if one.id.startswith("crosstab")]
-        return (found[0] if found else _crosstab(region, CrosstabCandidate(region).forced(), interview)).whole()
+        return (found[0] if found else _crosstab(region, CrosstabCandidate(region).forced(), questionnaire)).whole()
     return ColumnwiseTable(region).transpose() if stated.shape == "columns" else region
 
 
-def _readings(region: Region, interview: Interview) -> list[_Candidate]:
+def _readings(region: Region, questionnaire: Questionnaire) -> list[_Candidate]:
     sheet, columnwise = region.sheet, ColumnwiseTable(region)
     top = [sheet.cell(region.header, column) for column in region.columns]
     headings = _listed(cell.text for cell in top)
@@ -66,10 +66,10 @@ def _readings(region: Region, interview: Interview) -> list[_Candidate]:
         return [rows]
     grid = CrosstabCandidate(region)
     found = [] if keywords.is_id(sheet.text(region.header, grid.columns[0])) else grid.readings()
-    if not found and interview.answers.get(region.question_id("shape")) == "crosstab":
+    if not found and questionnaire.answers.get(region.question_id("shape")) == "crosstab":
         # It was a grid at its last upload, though it may since have shrunk to one row.
         found = [grid.forced()]
-    crosstabs = [_crosstab(region, axes, interview) for axes in found]
+    crosstabs = [_crosstab(region, axes, questionnaire) for axes in found]
     if found and (grid.is_stated() or (grid.is_bare(found[0]) and not columnwise.is_numbered)):
         return crosstabs
     headed = all(keywords.is_name(cell) or cell.fault for cell in top) and not columnwise.is_numbered
@@ -84,7 +84,7 @@ def _readings(region: Region, interview: Interview) -> list[_Candidate]:
 def _reads_across(region: Region, columnwise: ColumnwiseTable) -> bool:
     """Whether values of one kind lie side by side rather than under each other, or headings stand down the side."""
     sheet, lines = region.sheet, [row for row in columnwise.lines if row != region.header]
-    top = [word(cell.text) for cell in columnwise.cells(region.header)]
+    top = [normalize_heading(cell.text) for cell in columnwise.cells(region.header)]
     if 2 * sum(keywords.is_heading(sheet.text(row, columnwise.labels)) for row in lines) > len(lines):
         return True
     if len(lines) == 1:
@@ -97,7 +97,7 @@ def _has_tests(region: Region, column: int) -> bool:
     return any(keywords.kind(region.sheet.cell(row, column)) == "test" for row in region.rows)
 
 
-def _crosstab(region: Region, axes: Axes, interview: Interview) -> _Candidate:
+def _crosstab(region: Region, axes: Axes, questionnaire: Questionnaire) -> _Candidate:
     sheet = region.sheet
     side = _listed(sheet.text(row, axes.side[-1]) for row in axes.rows)
     top = _listed(sheet.text(axes.top[-1], column) for column in axes.columns)
@@ -109,11 +109,11 @@ def _crosstab(region: Region, axes: Axes, interview: Interview) -> _Candidate:
         id,
         label,
         lambda: unfolded(region, replace(axes, rows=axes.rows[:3])),
-        lambda: unfolded(region, _with_names(region, axes, interview)),
+        lambda: unfolded(region, _with_names(region, axes, questionnaire)),
     )
 
 
-def _with_names(region: Region, axes: Axes, interview: Interview) -> Axes:
+def _with_names(region: Region, axes: Axes, questionnaire: Questionnaire) -> Axes:
     """A plain crosstab seldom names all of its facts, so the user is shown what they will be called."""
     sheet, keys = region.sheet, iter(keys_of(axes))
     full = [row for row in axes.rows if len(sheet.own_cells(row)) > 1] or axes.rows
@@ -121,10 +121,10 @@ def _with_names(region: Region, axes: Axes, interview: Interview) -> Axes:
 
     def ask(proposed: str, text: str, cells: list[Position]) -> str:
         values = _listed(sheet.text(*place) for place in cells)
-        name = interview.ask(question(region, "name", next(keys), text.format(values), cells, [], proposed))
-        if word(name) in taken:
+        name = questionnaire.ask(question(region, "name", next(keys), text.format(values), cells, [], proposed))
+        if normalize_heading(name) in taken:
             raise sheet.error("bad_layout", *cells[0], f"`{shortened(name)}` is given twice.", "Choose another name.")
-        taken.add(word(name))
+        taken.add(normalize_heading(name))
         return name
 
     down = [[(row, column) for row in full] for column in axes.side]

@@ -7,7 +7,7 @@ from dmn import document as doc
 from dmn.formats.sheets.foreign.formulas import split
 from dmn.formats.sheets.foreign.plan import Column, TablePlan
 from dmn.formats.sheets.layout import POLICIES, policy_parts
-from dmn.naming import Unique
+from dmn.naming import UniqueNames
 
 # Gives a column's cells as FEEL, and writes into the part what they show about the whole column.
 type ReadColumn = Callable[[Column, doc.Input | doc.Output], list[str]]
@@ -15,7 +15,7 @@ type ReadColumn = Callable[[Column, doc.Input | doc.Output], list[str]]
 _ID = re.compile(r"[^\W\d][\w.-]*")
 
 
-def table_of(plan: TablePlan, read: ReadColumn, ids: Unique) -> doc.Table:
+def table_of(plan: TablePlan, read: ReadColumn, ids: UniqueNames) -> doc.Table:
     inputs, outputs, reasons = plan.having("input"), plan.having("output"), plan.having("reason")
     table, texts = doc.Table(id=ids.numbered("table")), []
     for column in (*inputs, *outputs):
@@ -52,7 +52,7 @@ def _default(plan: TablePlan, column: Column, part: doc.Output) -> str:
     return values[shown.index(wanted)]
 
 
-def _rule_id(text: str, ids: Unique) -> str:
+def _rule_id(text: str, ids: UniqueNames) -> str:
     text = f"R{text}" if text.isdecimal() else "_".join(text.split())
     return ids.like(text) if _ID.fullmatch(text) else ids.numbered("R")
 

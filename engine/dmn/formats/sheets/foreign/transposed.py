@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from dmn.formats.sheets.foreign import keywords
-from dmn.formats.sheets.foreign.region import Region, View
-from dmn.formats.sheets.grid import Cell, Position, check_cells, word
+from dmn.formats.sheets.foreign.region import Region, UnfoldedSheet
+from dmn.formats.sheets.grid import Cell, Position, check_cells, normalize_heading
 from dmn.limits import MAX_COLUMNS
 
 
@@ -18,7 +18,7 @@ def transpose(region: Region, rows: list[int], columns: list[int]) -> Region:
     def origin(row: int, column: int) -> Position:
         return rows[min(column - left, len(rows) - 1)], columns[min(row - top, len(columns) - 1)]
 
-    view = View.of(sheet, top, origin, left)
+    view = UnfoldedSheet.of(sheet, top, origin, left)
     for column, new_row in down.items():
         for row, new_column in across.items():
             old, new = (row, column), (new_row, new_column)
@@ -93,7 +93,11 @@ class ColumnwiseTable:
         role = None
         for row in self.rows if self.is_stated() and not self.has_markers else ():
             role = self.markers.get(row, role)
-            if role and row in self.lines and not keywords.REMARK.fullmatch(word(sheet.text(row, self.labels))):
+            if (
+                role
+                and row in self.lines
+                and not keywords.REMARK.fullmatch(normalize_heading(sheet.text(row, self.labels)))
+            ):
                 view.roles = view.roles | {view.columns[rows.index(row)]: role}
         if self.has_names:
             view.roles = view.roles | {view.columns[0]: "id"}

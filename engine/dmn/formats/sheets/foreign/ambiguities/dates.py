@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.formats.sheets import dates
 from dmn.formats.sheets.column_types import is_placeholder
 from dmn.formats.sheets.dates import ORDERS, Calendar
 from dmn.formats.sheets.foreign.ambiguities.values import ColumnValues, Option
-from dmn.formats.sheets.grid import Cell, word
+from dmn.formats.sheets.grid import Cell, normalize_heading
 
 _ORDER_NAMES = {"dmy": ("day", "Day first"), "mdy": ("month", "Month first"), "ymd": ("year", "Year first")}
 _ABOUT_DATES = re.compile(
@@ -32,7 +32,7 @@ def resolve_day_numbers(values: ColumnValues) -> None:
     if not found or not all(found):
         return
     numbers = [number for some in found for number in some]
-    headings = word(" ".join(f"{column.heading} {column.name}" for column in values.columns))
+    headings = normalize_heading(" ".join(f"{column.heading} {column.name}" for column in values.columns))
     are_near = all(int(number) in _NEAR or number > _NEAR.stop * 10 for number in numbers)
     are_round = all(number % 50 in (0, 1, 49) for number in numbers)
     if _ABOUT_DATES.search(headings) or (_MAYBE_DATES.search(headings) and are_near and not are_round):

@@ -5,14 +5,14 @@ from functools import partial
 
 from dmn import feel
 from dmn.feel import Names, syntax
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.ambiguities.values import ColumnValues, Option
 from dmn.formats.sheets.grid import Cell
 from dmn.formats.sheets.questions import digest
 from dmn.parsing import names_used, try_parse_cell
-from dmn.plain import as_formula, bare
-from dmn.plain.formulas import is_valid
+from dmn.plain import as_formula, implicit_formulas
+from dmn.plain.excel import is_valid
 from dmn.plain.values import READERS
 
 _MAX_SINGLE_QUESTIONS, _MAX_QUESTIONS = 5, 200
@@ -59,7 +59,9 @@ def _resolve_formulas(values: ColumnValues, names: Names) -> None:
         used = None if text.startswith(("=", "${", "#{")) else _formula_names(text, names, tests=values.test)
         if used is None:
             continue
-        is_sound = is_valid(text, names, tests=values.test) and bare.is_formula(text, "", names, tests=values.test)
+        is_sound = is_valid(text, names, tests=values.test) and implicit_formulas.is_formula(
+            text, "", names, tests=values.test
+        )
         computes = _OPERATOR.search(text) or (values.type == "Any" and re.search(" [-/] ", text))
         is_certain = bool(_ONLY_IN_FEEL.search(text)) or (computes and any(name in names for name in used))
         if is_certain or (is_sound and values.is_feel):

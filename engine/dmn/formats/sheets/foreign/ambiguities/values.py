@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from dmn.feel import Names
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.formats.sheets.column_types import guess_type
 from dmn.formats.sheets.figures import without_units
 from dmn.formats.sheets.foreign.plan import Column, TablePlan

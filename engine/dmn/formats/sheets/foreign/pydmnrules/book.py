@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from dmn.formats.sheets.foreign.region import Region
-from dmn.formats.sheets.grid import Cell, Position, Sheet, word
+from dmn.formats.sheets.grid import Cell, Position, Sheet, normalize_heading
 
 EXECUTE = "Execute"
 _DATA = re.compile(r'(?<![\w".])Data\.[^\W\d]')
@@ -38,7 +38,7 @@ class SmallTable:
 
     def column(self, start: str) -> int | None:
         """The first whose heading starts so."""
-        return next((at for at, heading in self.columns.items() if word(heading).startswith(start)), None)
+        return next((at for at, heading in self.columns.items() if normalize_heading(heading).startswith(start)), None)
 
 
 @dataclass(slots=True)
@@ -85,7 +85,7 @@ class Book:
         if not (listing := self.order):
             return {}
         end = listing.column("execute decision table") or 0
-        end = next((at for at, text in listing.columns.items() if at < end and word(text) in _ABOUT), end)
+        end = next((at for at, text in listing.columns.items() if at < end and normalize_heading(text) in _ABOUT), end)
         return {at: heading for at, heading in listing.columns.items() if at < end}
 
     def guards(self) -> list[tuple[str, Cell]]:
@@ -132,6 +132,6 @@ def titles(sheet: Sheet) -> dict[str, Position]:
 def _heading(sheet: Sheet, *headings: str) -> Position | None:
     for row in list(sheet.rows)[:_NEAR_THE_TOP]:
         for column, cell in sheet.rows[row].items():
-            if word(cell.text) in headings:
+            if normalize_heading(cell.text) in headings:
                 return row, column
     return None

@@ -40,7 +40,7 @@ def _cases(tests: SmallTable, steps: Steps, model: doc.Definitions) -> list[doc.
             if sheet.text(row, at) not in samples[at]:
                 raise sheet.error("bad_cell", row, at, f"“{tests.columns[at]}” has no row with this number.")
             given |= {name: text for name, text in samples[at][sheet.text(row, at)].items() if name in facts}
-        values = {one.name: steps.formulas.value(sheet.sound(row, columns[one.name])) for one in outputs}
+        values = {one.name: steps.formulas.value(sheet.checked_cell(row, columns[one.name])) for one in outputs}
         fields = ", ".join(f"{feel.to_text(name)}: {text}" for name, text in values.items())
         said = [text for part in notes for at in part if (text := sheet.text(row, at))]
         result = f"{{{fields}}}" if len(outputs) > 1 else values[outputs[0].name]
@@ -67,7 +67,7 @@ def _samples(tests: SmallTable, column: int, places: dict[str, Position], steps:
     names = {at: name for at in _parts(listing)[0] if (name := steps.names.get(listing.columns[at]))}
     return {
         str(number): {
-            name: steps.formulas.value(cell) for at, name in names.items() if (cell := sheet.sound(row, at)).text
+            name: steps.formulas.value(cell) for at, name in names.items() if (cell := sheet.checked_cell(row, at)).text
         }
         for number, row in enumerate(listing.rows, 1)
     }

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from dmn import document as doc
 from dmn import feel
 from dmn.errors import Error
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.formats.inference.infer import infer
 from dmn.formats.sheets.foreign.plan import TablePlan
 from dmn.formats.sheets.foreign.pydmnrules.book import Book
@@ -20,7 +20,7 @@ from dmn.formats.sheets.foreign.pydmnrules.cases import add_cases
 from dmn.formats.sheets.foreign.pydmnrules.steps import Step, Steps
 from dmn.formats.sheets.grid import check_cells
 from dmn.limits import MAX_EXPRESSION_LENGTH, MAX_SHEETS
-from dmn.naming import Unique, name_from
+from dmn.naming import UniqueNames, name_from
 from dmn.tables.policies import aggregates, gives_list
 
 # A table that executes itself is written out as often as pyDMNrules would run it. A call that needs more has no match.
@@ -65,7 +65,7 @@ def _conditions(steps: Steps, book: Book, row: int) -> doc.Table | None:
     """Whether to run a listed table, if its row has conditions."""
     table, rule = doc.Table(id=""), doc.Rule(id="Run", then=["true"])
     for at, heading in book.conditions().items():
-        if book.order and (cell := book.order.sheet.sound(row, at)).text not in ("", "-"):
+        if book.order and (cell := book.order.sheet.checked_cell(row, at)).text not in ("", "-"):
             table.inputs.append(doc.Input(id="", expression=steps.names[heading]))
             rule.when += steps.tests([cell], steps.names[heading])
     table.outputs, table.rules = [doc.Output(id="", name="runs", type="boolean", default="false")], [rule]
@@ -78,7 +78,7 @@ class _Sequence:
         # No decision may bear a name by which a variable is read, and the last of several reads them all.
         self.reserved = read | set(steps.names.values() if several else ())
         self.model = doc.Definitions()
-        self.ids, self.taken = Unique(["definitions"]), Unique(self.reserved)
+        self.ids, self.taken = UniqueNames(["definitions"]), UniqueNames(self.reserved)
         self.sources: dict[str, _Source] = {}
         self.facts: dict[str, None] = {}
         # For each table that may match no rule: what is true if it did, and the decisions that this names.

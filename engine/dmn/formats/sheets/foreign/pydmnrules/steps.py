@@ -7,14 +7,14 @@ from graphlib import CycleError, TopologicalSorter
 from dmn import document as doc
 from dmn import feel
 from dmn.feel import syntax
-from dmn.feel.wording import shortened
+from dmn.feel.messages import shortened
 from dmn.formats.sheets.foreign.formulas import Formulas
 from dmn.formats.sheets.foreign.plan import Column, TablePlan
 from dmn.formats.sheets.foreign.pydmnrules.book import EXECUTE, Book, dotted
 from dmn.formats.sheets.foreign.pydmnrules.overlaps import may_overlap
 from dmn.formats.sheets.foreign.tables import table_of
 from dmn.formats.sheets.grid import Cell
-from dmn.naming import Unique, name_from
+from dmn.naming import UniqueNames, name_from
 from dmn.parsing import is_name, try_parse, try_parse_tests
 from dmn.tables.sets import literals
 
@@ -55,7 +55,7 @@ class Steps:
             plan = self.plans[title]
             for column in plan.having("input", "output"):
                 column.name = self.names.get(column.heading, column.name)
-            table = table_of(plan, lambda column, part: self._read(plan, column, part), Unique())
+            table = table_of(plan, lambda column, part: self._read(plan, column, part), UniqueNames())
             if table.hit_policy in ("UNIQUE", "ANY") and not plan.is_policy_stated and may_overlap(table):
                 plan.note(f"Rules of “{title}” overlap. As in pyDMNrules, the first that matches wins.")
                 table.hit_policy = plan.policy = "FIRST"

@@ -1,0 +1,121 @@
+"""The links between decisions: cycles, the entry decision, and the order in which a call runs them."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from dmn import document as doc
+from dmn import feel
+from dmn.compiler.site import FIRED
+from dmn.compiler.types import type_reports
+from dmn.compiler.units import Unit
+from dmn.errors import Error
+from dmn.feel import FunctionType, Scope, Value
+from dmn.feel.messages import shortened
+from dmn.outcome import FiredRule
+
+_NAMED_IN_CYCLE = 8
+
+
+def dependency_order(roots: Iterable[Unit], *, stop: Collection[Unit] = (), into_services: bool = False) -> list[Unit]:
+    """The roots and all that they need, each after what it needs. Nothing behind a unit in `stop` is followed."""
+    order: list[Unit] = []
+    seen: set[Unit] = set()
+    path: list[tuple[Unit | None, Iterator[Unit]]] = [(None, iter(roots))]
+    while path:
+        unit, links = path[-1]
+        if (other := next(links, None)) is None:
+            path.pop()
+            order += [unit] if unit else []
+        elif other not in seen:
+            seen.add(other)
+            closed = other in stop or (isinstance(other.source, doc.Service) and not into_services)
+            path.append((other, iter(() if closed else other.links)))
+    return order
+
+
+def report_cycles(units: Sequence[Unit]) -> None:
+    """Knowledge models may call each other in a circle. Decisions may not."""
+    done: set[Unit] = set()
+    for root in units:
+        path = {} if root in done else {root: iter(root.links)}
+        while path:
+            unit = next(reversed(path))
+            if (other := next(path[unit], None)) is None:
+                done.add(path.popitem()[0])
+            elif other in path:
+                trail = list(path)
+                _report_cycle(trail[trail.index(other) :])
+            elif other not in done:
+                path[other] = iter(other.links)
+
+
+def _report_cycle(cycle: list[Unit]) -> None:
+    first = next((unit for unit in cycle if isinstance(unit.source, doc.Decision)), None)
+    if first is None or any(problem.code == "cycle" for problem in first.report.problems):
+        return
+    start = cycle.index(first)
+    names = [f"`{shortened(unit.source.name)}`" for unit in (*cycle[start:], *cycle[:start], first)]
+    if len(names) > _NAMED_IN_CYCLE:
+        names[_NAMED_IN_CYCLE - 2 : -1] = ["…"]
+    message = f"Decisions need each other in a cycle: {' needs '.join(names)}."
+    if len(cycle) == 1:
+        message = f"{names[0]} needs its own result, which is a cycle."
+    first.site().error("cycle", message, "Remove one of these uses.")
+
+
+def top_decisions(units: Sequence[Unit]) -> list[Unit]:
+    """The decisions that no other decision needs."""
+    decisions = [unit for unit in units if isinstance(unit.source, doc.Decision)]
+    needed = set(
+        dependency_order((other for unit in decisions for other in unit.links if other is not unit), into_services=True)
+    )
+    return [unit for unit in decisions if unit not in needed] or decisions
+
+
+class Plan:
+    """All that one decision or service takes: its `inputs`, and the decisions in the `order` in which they run.
+
+    `needed` are the inputs that some logic really reads. With `errors`, the plan must not be run.
+    """
+
+    def __init__(self, target: Unit) -> None:
+        self.target = target
+        self._is_service = isinstance(target.source, doc.Service)
+        self._outputs = list(target.links) if self._is_service else [target]
+        units = dependency_order(self._outputs, stop=target.given)
+        given = dict.fromkeys(target.given)
+        self.inputs = [*given, *(unit for unit in units if isinstance(unit.source, doc.Fact) and unit not in given)]
+        self.order = [unit for unit in units if unit.decide and unit not in given]
+        self.needed = {other for unit in self.order for other in unit.reads}.intersection(self.inputs)
+        self.steps = [(unit.id, unit.key, unit.decide) for unit in self.order if unit.decide]
+        involved = dependency_order([target, *self.inputs], stop=given, into_services=True)
+        involved = [unit for unit in involved if unit not in given or isinstance(unit.source, doc.Fact)]
+        reports = [unit.report for unit in involved]
+        reports += [module.report for module in dict.fromkeys(unit.module for unit in involved)] + type_reports(reports)
+        self.errors = tuple(problem for report in reports for problem in report.problems)
+        # Only a table inside other logic can run twice.
+        self.repeats_rules = any(unit.is_function or not _is_plain(unit) for unit in involved)
+
+    def run(self, scope: Scope, fired: list[FiredRule], values: dict[str, Value]) -> Value:
+        """The scope holds the inputs. Each decision's result is added to it, and to `values`."""
+        variables = scope.variables
+        variables[FIRED] = fired
+        result = None
+        for id, key, decide in self.steps:
+            result = values[id] = variables[key] = decide(scope, fired)
+        return self._service_result(variables) if self._is_service else result
+
+    def _service_result(self, variables: dict[str, Value]) -> Value:
+        results = {unit.source.name: variables[unit.key] for unit in self._outputs}
+        result = next(iter(results.values())) if len(results) == 1 else results
+        declared = self.target.type.structure
+        try:
+            return feel.coerce(result, declared.returns, "The result") if isinstance(declared, FunctionType) else result
+        except Error as error:
+            raise self.target.site().failure(error) from None
+
+
+def _is_plain(unit: Unit) -> bool:
+    if not isinstance(unit.source, doc.Decision):
+        return True
+    logic = unit.source.logic
+    return isinstance(logic, doc.LiteralExpression) or (isinstance(logic, doc.Table) and not logic.each)

@@ -1,0 +1,63 @@
+"""Checking a caller's own plan, in two steps: `start` only computes, and `commit` writes."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils import timezone
+
+from access.models import Account
+from approvals.actions import creation
+from approvals.kinds import Content
+from approvals.models import Approval
+from audit.actions import log
+from decisions.actions.deciding import to_hold_reason
+from decisions.compiled import version_model
+from decisions.models import Version
+from optimizer import offloading
+from optimizer.actions.submitting import admit
+from optimizer.held import CHECK, hold_request, version_fields
+from optimizer.job_requests import LIGHT_BYTES, Findings, JobRequest, check_plan
+
+_LIGHT_PAIRS = 2_000
+
+
+@dataclass(frozen=True)
+class Check:
+    request: JobRequest
+    version: Version | None
+    findings: Future[Findings]
+
+
+def start(request: JobRequest, *, actor: Account) -> Check:
+    """A small plan is checked at once, for which the rules may take long. A large one goes to a child process."""
+    version = admit(request, actor)
+    if len(request.problem) + len(request.plan) > LIGHT_BYTES or request.pairs > _LIGHT_PAIRS:
+        content = version and version.content
+        return Check(request, version, offloading.submit(check_plan, request, content, timezone.now(), heavy=True))
+    findings = Future[Findings]()
+    findings.set_result(check_plan(request, version and version_model(version), timezone.now()))
+    return Check(request, version, findings)
+
+
+def commit(check: Check, *, actor: Account) -> dict[str, object] | tuple[Approval, bool]:
+    """What the check found. If that is held, its approval instead, and whether that is an earlier one."""
+    request, (checked, holds) = check.request, check.findings.result()
+    result = {"valid": not checked.violations, "violations": checked.violations, "objective": checked.objective}
+    details = {"kind": request.kind, "size": request.size, **version_fields(check.version)}
+    asked = hold_request(CHECK, actor, request.kind, check.version, digest=request.digest, reference=request.reference)
+    held: tuple[Approval, bool] | None = None
+    with transaction.atomic():
+        if holds:
+            content = Content(
+                details=details,
+                payload={"result": result},
+                hold_reasons=[to_hold_reason(hold) for hold in holds],
+                similarity_key=[request.kind, request.ruleset],
+            )
+            held = creation.hold(asked, content, title=f"Check of a plan: {request.size}")
+        elif earlier := creation.by_reference(asked):
+            held = earlier, True
+        after = details | {"digest": request.digest, "approval": held[0].pk if held else None}
+        log("plan.checked", f"kind:{request.kind}", f"Had a plan checked: {request.size}", actor=actor, after=after)
+    return held or result

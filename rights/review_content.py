@@ -1,0 +1,195 @@
+"""What a review proposes. It starts from the facts and the outcome that stand, and upholds those until they change."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Exists, OuterRef
+
+import dmn
+from access.refusals import Invalid
+from access.templatetags.access import brief
+from approvals.differences import differences
+from approvals.kinds import Content, HoldReason
+from approvals.models import OPEN, Approval, Status
+from decisions import amendments
+from decisions.actions import deciding
+from decisions.amendments import RESULT, ProposedOutcome
+from decisions.compiled import version_model
+from decisions.models import Record
+from decisions.records.final_outcome import FinalOutcome, Standing, is_won
+from decisions.records.units import with_measures
+from dmn.jsontext import is_same
+from dmn.measures import CallMeasures
+from rights.models import Review
+
+# Amended beside the facts: whether to give what the rules say, where people had decided otherwise.
+FOLLOW = "follow_the_rules"
+WINDOW = timedelta(days=30)
+_REVIEW_REASON = HoldReason("Somebody asked for a person to review this decision.", expires_in=WINDOW)
+
+
+class Proposer:
+    """It decides by the version that gave the outcome that stands, at the time of the call."""
+
+    def __init__(self, end: FinalOutcome, observations: str) -> None:
+        self.end, self.stands, self.observations = end, end.last, observations
+        self.model = version_model(end.record.ruleset.version(end.last.version))
+        self.facts = dmn.to_json(self.model.signature().restore(end.last.facts))
+
+    def asked(self, corrections: Mapping[str, Any]) -> Content:
+        facts = amendments.corrected(self.model, self.facts, corrections)
+        try:
+            # Whoever asks corrects facts only, so `result` is as unknown here as any other name.
+            deciding.read_facts(self.model, facts)
+        except Invalid as unread:
+            if corrections:
+                raise
+            # Facts that were once accepted can still be reviewed, and corrected by the reviewer.
+            failed = dmn.Outcome(None, [], [dmn.Problem(code=unread.code, message=unread.detail)], False, {})
+            proposal = ProposedOutcome(facts=facts, outcome=None, computed=failed, by_hand=False, hold_reasons=[])
+        else:
+            proposal = self._propose(facts)
+        return self._content(proposal, upholds=self._changes_nothing(proposal))
+
+    def amended(self, details: Mapping[str, Any], outcome: Any, upheld: bool, changes: Mapping[str, Any]) -> Content:
+        """`details`, `outcome` and `upheld` are the review's present state."""
+        changes = dict(changes)
+        follows = None if FOLLOW in details["facts"] else changes.pop(FOLLOW, None)
+        sets_outcome = any(name.partition(".")[0] == RESULT and name not in details["facts"] for name in changes)
+        if not isinstance(follows, bool | None) or (follows and sets_outcome):
+            raise Invalid.at(f"/changes/{FOLLOW}", "bad_values", "Send true or false. With true, set no outcome.")
+        by_hand = not (upheld or details["by_rules"]) and follows is None
+        facts = self.facts | {name: details["facts"][name] for name in details["corrected"]}
+        proposal = self._propose(facts, changes, outcome, by_hand=by_hand)
+        if sets_outcome or proposal.by_hand or follows or (follows is None and not upheld):
+            return self._content(proposal, upholds=self._stands(proposal))
+        return self._content(proposal, upholds=follows is False or self._changes_nothing(proposal))
+
+    def _propose(
+        self, facts: Mapping[str, Any], changes: Mapping[str, Any] = {}, outcome: Any = None, *, by_hand: bool = False
+    ) -> ProposedOutcome:
+        record = self.end.record
+        # Today's holds and guarantees count too, or an old record would be a way round them.
+        live = [version_model(record.ruleset.live)] if record.ruleset.live else []
+        return amendments.propose(
+            self.model,
+            changes,
+            facts=facts,
+            outcome=outcome,
+            by_hand=by_hand,
+            first_facts=self.facts,
+            now=record.at,
+            also=live,
+        )
+
+    def _corrected(self, proposal: ProposedOutcome) -> list[str]:
+        return [name for name, value in proposal.facts.items() if not is_same(self.facts.get(name), value)]
+
+    def _stands(self, proposal: ProposedOutcome) -> bool:
+        is_outcome = proposal.by_hand or not proposal.computed.errors
+        return is_outcome and self.end.standing == Standing.FINAL and is_same(proposal.outcome, self.stands.result)
+
+    def _changes_nothing(self, proposal: ProposedOutcome) -> bool:
+        """A correction that makes no difference to the rules is no reason to undo what a person has set."""
+        if not self._corrected(proposal):
+            return self.end.standing is not None
+        if self.stands.by_hand and not proposal.computed.errors:
+            with suppress(Invalid):
+                if is_same(self._propose(self.facts).outcome, proposal.outcome):
+                    return True
+        return self._stands(proposal)
+
+    def _hold_reasons(self, proposal: ProposedOutcome, upholds: bool) -> list[HoldReason]:
+        """Where a person has set the outcome that is upheld, the holds see that one, and not the rules'."""
+        if upholds and self.stands.by_hand:
+            with suppress(Invalid):
+                return self._propose(proposal.facts, outcome=self.stands.result, by_hand=True).hold_reasons
+        return proposal.hold_reasons
+
+    def _content(self, proposal: ProposedOutcome, *, upholds: bool) -> Content:
+        end, computed = self.end, proposal.computed
+        outcome = self.stands.result if upholds else proposal.outcome
+        rules_gave = dmn.to_json(computed.result)
+        rules_agree = not computed.errors and end.standing == Standing.FINAL and is_same(rules_gave, self.stands.result)
+        by_rules = rules_agree if upholds else not proposal.by_hand
+        said = [str(error) for error in computed.errors] or [rule.reason for rule in computed.rules if rule.reason]
+        whose = (
+            "This is what stands. To give another outcome, amend it." if upholds else "The reviewer set this outcome."
+        )
+        measures = self.model.signature().measures
+        aside = " ".join(said) if computed.errors else f"The rules give: {brief(measures.result.label(rules_gave))}."
+        failed = by_rules and bool(computed.errors)
+        details = {
+            "record": end.record.id,
+            "version": self.stands.version,
+            "facts": proposal.facts,
+            "former_facts": [end.first.facts, self.stands.facts],
+            "sensitive": end.record.ruleset.sensitive,
+            "corrected": self._corrected(proposal),
+            "observations": self.observations,
+            "history": list(history(end)),
+            "upholds": upholds,
+            "given_before": not (upholds or failed) and any(is_same(outcome, each.result) for each in end.given),
+            "by_rules": by_rules,
+            "can_follow": not (rules_agree or computed.errors or end.standing is None),
+            "failed": failed,
+            "rules_gave": rules_gave,
+            "rules": [rule.to_json() for rule in computed.rules],
+            "reasons": said if by_rules else [f"{whose} {aside}"],
+            **measures.stored(),
+        }
+        hold_reasons = [
+            hold_reason._replace(expires_in=WINDOW) for hold_reason in self._hold_reasons(proposal, upholds)
+        ] or [_REVIEW_REASON]
+        return Content(
+            details=details,
+            payload={RESULT: outcome},
+            hold_reasons=hold_reasons,
+            similarity_key=end.record.ruleset.slug,
+        )
+
+
+def history(end: FinalOutcome) -> Iterator[str]:
+    """How the decision came to stand as it does, for the reviewer."""
+    [end], approval = with_measures([end]), end.record.approval
+    if approval is None:
+        yield "The rules could not decide the call." if end.first.errors else first_ending(end.first.shown_result, None)
+    else:
+        measures = CallMeasures.stored_in(approval.details)
+        outcome = (
+            measures.result.label(approval.payload[RESULT]) if RESULT in approval.payload else end.first.shown_result
+        )
+        yield first_ending(outcome, approval.state)
+        for amendment in approval.amendments.all():
+            changes = (
+                f"{each.label} from {brief(each.before)} to {brief(each.after)}"
+                for each in differences(amendment, measures)
+            )
+            yield f"An approver had amended the request: {'; '.join(changes)}."
+        # After a refusal or an expiry, a caller may simply have asked again.
+        twins = Approval.objects.filter(first_content=approval.first_content, id__gt=approval.pk)
+        for twin in twins.filter(status__in=[*OPEN, Status.REDEEMED]).order_by("-id")[:3]:
+            yield f"The very same thing was asked for again later, and that request is {twin.state}."
+    yield from _reviews_of_twins(end)
+    if end.changed_by == "review":
+        yield f"After an earlier review, what stands is: {brief(end.last.shown_result)}."
+
+
+def _reviews_of_twins(end: FinalOutcome) -> Iterator[str]:
+    """A call that is not held leaves a record each time that it is tried, and each of those can be reviewed."""
+    # From the reviews, which are few, and not from the records.
+    twin = Record.objects.filter(pk=OuterRef("record"), ruleset=end.record.ruleset, facts=end.record.facts)
+    reviews = Review.objects.filter(Exists(twin)).exclude(pk__in=[each.pk for each in end.reviews])
+    others = [each.approval for each in reviews.select_related("approval").order_by("-pk")[:20]]
+    if any(map(is_won, others)):
+        yield "Another call had the very same facts, and a review of it has changed its outcome."
+    if any(each.state == Status.PENDING for each in others):
+        yield "Another call had the very same facts, and a review of it is waiting."
+
+
+def first_ending(outcome: object, state: str | None) -> str:
+    if state in (None, Status.REDEEMED):
+        return f"The first outcome ({brief(outcome)}) was {'approved and handed out' if state else 'given at once'}."
+    return f"The first outcome ({brief(outcome)}) was held, and {state}. Nothing was granted."
