@@ -36,7 +36,7 @@ def start(request: JobRequest, *, actor: Account) -> Check:
         content = version and version.content
         return Check(request, version, offloading.submit(check_plan, request, content, timezone.now(), heavy=True))
     findings = Future[Findings]()
-    findings.set_result(check_plan(request, version and version_model(version), timezone.now()))
+    findings.set_result(check_plan(request, version_model(version) if version else None, timezone.now()))
     return Check(request, version, findings)
 
 
