@@ -12,7 +12,7 @@ import msgspec
 
 from dmn.errors import Error
 
-__all__ = ["MAX_NESTING", "BadValue", "canonical", "digest", "is_same", "pointer", "read", "restore", "write"]
+__all__ = ["MAX_NESTING", "BadValue", "canonical", "digest", "is_same", "pointer", "read", "restore", "steps", "write"]
 
 MAX_NESTING = 64
 
@@ -105,6 +105,11 @@ def _inspect(value: Any, at: str, depth: int) -> None:
 def pointer(key: str | int) -> str:
     """One step of an RFC 6901 pointer."""
     return "/" + str(key).replace("~", "~0").replace("/", "~1")
+
+
+def steps(pointer: str) -> list[str]:
+    """The keys that an RFC 6901 pointer leads through. A `#` before it, as in a `$ref`, is passed over."""
+    return [step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:]]
 
 
 def restore(text: str | bytes) -> Any:

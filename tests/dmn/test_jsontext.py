@@ -27,3 +27,10 @@ def test_a_whole_surrogate_pair_is_text():
 def test_equal_values_have_one_canonical_form():
     assert jsontext.canonical({"b": Decimal("2.00E+2"), "a": Decimal("-0.0")}) == jsontext.canonical({"a": 0, "b": 200})
     assert jsontext.canonical(Decimal("0.10")) != jsontext.canonical(Decimal("0.01"))
+
+
+def test_the_steps_of_a_pointer_are_the_keys_that_made_it():
+    keys = ["a/b", "~1", "", "0"]
+    assert jsontext.steps("".join(map(jsontext.pointer, keys))) == keys
+    assert jsontext.steps("#/$defs/a") == ["$defs", "a"]
+    assert jsontext.steps("") == []

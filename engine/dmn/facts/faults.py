@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from dmn import jsontext
 from dmn.errors import Error
 from dmn.limits import MAX_FAULTS
 
@@ -40,6 +41,6 @@ class InvalidValue(Exception):
 
 def fault(path: Sequence[str | int], predicate: str) -> Fault:
     steps = [str(step)[:200].encode(errors="replace").decode() for step in path]
-    pointer = "".join("/" + step.replace("~", "~0").replace("/", "~1") for step in steps)
+    pointer = "".join(map(jsontext.pointer, steps))
     name = "".join(f"[{step}]" if type(raw) is int else f".{step}" for step, raw in zip(steps, path, strict=True))
     return Fault(pointer, f"`{name.removeprefix('.')}` {predicate}" if path else f"The facts {predicate}")
