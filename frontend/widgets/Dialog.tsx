@@ -49,7 +49,7 @@ export function Dialog({ title, action = "Done", onSubmit, close, edits = false,
     <dialog ref={dialog} aria-labelledby={id} onClose={dismissed}>
       <form class="stack" onSubmit={submit}>
         <h2 id={id}>{title}</h2>
-        <fieldset class="stack" disabled={disabled}>{children}</fieldset>
+        {edits ? <fieldset class="stack" disabled={disabled}>{children}</fieldset> : children}
         <Alert message={error} />
         <div class="actions">
           <button type="submit" class="primary">{action}</button>
