@@ -39,7 +39,7 @@ class Idempotency:
             self._fingerprint = jsontext.digest([query, _content(body)])
 
     def _claim(self) -> QuerySet[IdempotencyRecord]:
-        return IdempotencyRecord.objects.filter(scope=self.scope, status=None)
+        return IdempotencyRecord.objects.filter(scope=self.scope, fingerprint=self._fingerprint, status=None)
 
     def begin(self, seconds: float = 0) -> Reply | None:
         """None if this try is the one to act, within about `seconds`; otherwise what it gets instead.
@@ -50,7 +50,7 @@ class Idempotency:
             return None
         now = timezone.now()
         until = now + timedelta(seconds=seconds + CLAIM_SECONDS)
-        if self._claimed and self._claim().filter(fingerprint=self._fingerprint).update(expires_at=until):
+        if self._claimed and self._claim().update(expires_at=until):
             return None
         self._claimed = False
         record = IdempotencyRecord.objects.filter(scope=self.scope).first()

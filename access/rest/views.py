@@ -14,7 +14,7 @@ from rest_framework.viewsets import ViewSetMixin
 
 from access.api.idempotency import Idempotency
 from access.api.query import read_query
-from access.api.replies import Reply, error_reply, reply
+from access.api.replies import Reply, error_reply
 from access.api.requests import MAX_BODY, PREFIX, check_size
 from access.api.sizes import check_lists
 from access.authorization import Permission, ResourceName, ResourceType
@@ -22,6 +22,7 @@ from access.models import Account
 from access.refusals import NotFound, Refusal, WrongMethod
 from access.rest.exceptions import http_response
 from access.rest.serializers import PageQuery, QuerySerializer, validated
+from dmn import jsontext
 
 
 class AuthenticatedRequest(Request):
@@ -48,7 +49,7 @@ class ApiView(GenericAPIView[Any]):
     # The most items of the body's own lists, as `check_lists` takes them.
     max_items: Mapping[str, int] = {}
     code_for_too_many = "bad_values"
-    # Whether POST works for long before it writes; see Idempotency.run.
+    # Whether POST works for long before it writes. It then runs outside the key's transaction; see `commit`.
     slow = False
 
     request: AuthenticatedRequest
@@ -68,7 +69,7 @@ class ApiView(GenericAPIView[Any]):
         self._query = read_query(given, sorted(self.get_query_serializer(request.method).fields))
         if self.max_items:
             check_lists(request.body, self.max_items, self.code_for_too_many)
-        if request.method == "POST" and "Idempotency-Key" in request.headers:
+        if request.method == "POST" and self._idempotency.scope:
             self.post: Any = partial(self._post_once, self.post)
 
     def check_permissions(self, request: Request) -> None:
@@ -79,15 +80,17 @@ class ApiView(GenericAPIView[Any]):
             self.check_throttles(request)
             raise
 
-    def _post_once(self, post: Callable[..., Response], request: AuthenticatedRequest, **kwargs: Any) -> HttpResponse:
-        def act() -> Reply:
-            response = post(request, **kwargs)
-            headers = {name: value for name, value in response.items() if name != "Content-Type"}
-            return reply(response.data, response.status_code, **headers)
+    @cached_property
+    def _idempotency(self) -> Idempotency:
+        request, key = self.request, self.request.headers.get("Idempotency-Key")
+        return Idempotency(request.user, request.path, key, self._query, request.body if key else b"")
 
-        key = request.headers["Idempotency-Key"]
-        idempotency = Idempotency(request.user, request.path, key, self._query, request.body)
-        return http_response(idempotency.run(act, slow=self.slow))
+    def _post_once(self, post: Callable[..., HttpResponse], request: Request, **kwargs: Any) -> HttpResponse:
+        return http_response(self._idempotency.run(lambda: _reply(post(request, **kwargs)), slow=self.slow))
+
+    def commit(self, write: Callable[[], Response]) -> HttpResponse:
+        """The last step of a `slow` handler whose retry must not act again: write, and keep the reply, as one."""
+        return http_response(self._idempotency.commit(lambda: _reply(write())))
 
     def get_resource(self) -> ResourceName | None:
         """What the permission is used on, by its name: it may not exist yet."""
@@ -116,6 +119,11 @@ class ApiView(GenericAPIView[Any]):
 
     def paginate_queryset(self, queryset: Any) -> list[Any]:
         return super().paginate_queryset(queryset) or []
+
+
+def _reply(response: HttpResponse) -> Reply:
+    body = jsontext.write(response.data) if isinstance(response, Response) else response.content
+    return Reply(response.status_code, body, tuple(each for each in response.items() if each[0] != "Content-Type"))
 
 
 class ApiViewSet(ViewSetMixin, ApiView):

@@ -138,3 +138,12 @@ def test_a_try_that_has_freed_its_key_leaves_the_next_claim_alone(cast):
     first.finish(reply("pending", 202))
     first.abandon()
     assert list(IdempotencyRecord.objects.values_list("status", flat=True)) == [None]
+
+
+def test_a_try_whose_claim_has_lapsed_does_not_answer_for_another_request(cast):
+    slow, other = (Idempotency(cast.agent, "/orders", "one", {}, body) for body in (b"1", b"2"))
+    slow.begin()
+    IdempotencyRecord.objects.update(expires_at=timezone.now())
+    assert other.begin() is None
+    slow.finish(reply("slow"))
+    assert other.commit(lambda: reply("other")).body == b'"other"'
