@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from access.accounts.actions import logged_state
 from access.models import Account, Token
 from audit.models import Entry
 from audit.paging import pages, scan
@@ -18,13 +19,7 @@ def _accounts_against_log() -> Iterator[str]:
             yield f"The log tells of the account {name}, which was not there."
     for account in scan(Account.objects.select_related("owner")):
         last = saves.filter(subject=f"account:{account}").last()
-        found = {
-            "roles": sorted(account.roles),
-            "active": account.is_active,
-            "owner": account.owner and account.owner.username,
-            "identity": account.identity,
-            "demo": account.is_demo,
-        }
+        found = {key: value for key, value in logged_state(account).items() if key not in ("name", "email")}
         if last and last.after | found != last.after:
             yield f"The log and the account {account} differed in its roles or its settings."
 

@@ -20,7 +20,7 @@ MAX_TOKEN_DAYS = 3650
 type Actor = Account | str
 
 
-def _state(account: Account) -> dict[str, object]:
+def logged_state(account: Account) -> dict[str, object]:
     return {
         "name": account.username,
         "email": account.email,
@@ -42,11 +42,11 @@ def save_account(account: Account, *, actor: Actor) -> Account:
     except ValidationError as error:
         raise Invalid("bad_account", " ".join(error.messages)) from None
     stored = Account.objects.filter(pk=account.pk).first()
-    before = _state(stored) if stored else None
+    before = logged_state(stored) if stored else None
     with states.changing(account):
         account.save()
     RefusedSignOn.objects.filter(identity=account.identity).delete()
-    if before != (after := _state(account)):
+    if before != (after := logged_state(account)):
         verb = "changed" if stored else "created"
         summary = f"{verb.capitalize()} the account {account}"
         log(f"account.{verb}", f"account:{account}", summary, actor=actor, before=before, after=after)

@@ -18,8 +18,8 @@ from access.authorization import Permission, scopes
 from access.authorization.resources import RESOURCE_TYPES
 from access.models import Account, Token
 from access.pages.decorators import person, requires
+from access.pages.forms import refusal_to_form
 from access.pages.show_once import shows_secret_once
-from access.refusals import Invalid
 
 _HEADINGS = {"ruleset": "Rule sets", "toolset": "Toolsets", "kind": "Kinds of planning problem"}
 
@@ -59,12 +59,9 @@ class TokenForm(forms.Form):
         return [self[type] for type in RESOURCE_TYPES if type in self.fields]
 
     def clean(self) -> dict[str, Any]:
-        data = self.cleaned_data
-        try:
-            data["only"] = scopes.subjects(data)
-        except Invalid as refusal:
-            raise forms.ValidationError(refusal.detail) from None
-        return data
+        with refusal_to_form(self):
+            self.cleaned_data["only"] = scopes.subjects(self.cleaned_data)
+        return self.cleaned_data
 
 
 @requires(Permission.USE_PAGES)

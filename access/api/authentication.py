@@ -1,5 +1,6 @@
 """Who is calling: the bearer token."""
 
+from access.db.batch_cache import once_per_batch
 from access.db.prepared import PreparedQuery
 from access.models import Token
 from access.refusals import Unauthenticated
@@ -7,6 +8,7 @@ from access.refusals import Unauthenticated
 _token = PreparedQuery(lambda digest: Token.objects.select_related("account").filter(digest=digest))
 
 
+@once_per_batch
 def authenticate(authorization: str) -> Token:
     """The token that an Authorization header holds. Its `account` is the caller."""
     scheme, _, secret = authorization.partition(" ")

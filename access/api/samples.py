@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from access.api.openapi import Schema
+from dmn import jsontext
 
 _MAX_PARTS = 2_000
 _MAX_DEPTH = 20
@@ -88,8 +89,8 @@ class _Sampler:
     def _target(self, reference: str) -> Any:
         part: Any = self._root
         with suppress(LookupError, TypeError, ValueError):
-            for step in unquote(reference).split("/")[1:]:
-                part = part[int(step) if isinstance(part, list) else step.replace("~1", "/").replace("~0", "~")]
+            for step in jsontext.steps(unquote(reference)):
+                part = part[int(step) if isinstance(part, list) else step]
             return part
         return {}
 
@@ -149,10 +150,8 @@ def _number(schema: Schema, whole: bool, nth: int) -> int | Decimal:
 
 
 def _text(schema: Schema, nth: int) -> str:
-    least, most = (
-        int(min(schema.get("minLength", 0), _MAX_TEXT)),
-        int(min(schema.get("maxLength", _MAX_TEXT), _MAX_TEXT)),
-    )
+    least = int(min(schema.get("minLength", 0), _MAX_TEXT))
+    most = int(min(schema.get("maxLength", _MAX_TEXT), _MAX_TEXT))
     if schema.get("format") in _FORMATS:
         return _FORMATS[schema["format"]]
     if "pattern" in schema:

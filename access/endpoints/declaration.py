@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 # A msgspec type, or a JSON Schema where no type can say it.
 type Shape = Any
 
-
 _PARAMETER = re.compile(r"{(\w+)(?::\w+)?}")
 _schema_of = cache(schema_of)
 
@@ -44,7 +43,6 @@ class Body:
     may_be_empty: bool = False
     # A body that may exceed MAX_BODY is received only once the caller is admitted.
     max_bytes: int = MAX_BODY
-    # The most items of its lists, by member. They are counted before the body is decoded.
     max_items: Mapping[str, int] = field(default_factory=dict)
     # For a body too large to decode in this process. It gives the data, and a short value that identifies it.
     decode: Callable[[EndpointRequest[Any]], Awaitable[tuple[Any, object]]] | None = None
@@ -52,6 +50,13 @@ class Body:
     @property
     def schema(self) -> Schema:
         return with_properties(_schema(self.shape), **self.properties) if self.properties else _schema(self.shape)
+
+    @cached_property
+    def list_limits(self) -> dict[str, int]:
+        """The most items of its own lists, by member. They are counted before the body is decoded."""
+        return {
+            name: each["maxItems"] for name, each in self.schema.get("properties", {}).items() if "maxItems" in each
+        }
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -61,6 +66,10 @@ class Endpoint:
     path: str
     # It returns a Reply or raises a Refusal.
     handler: Callable[[EndpointRequest[Any]], Awaitable[Reply]]
+    # single: the call is admitted, and its Idempotency-Key claimed, before the handler runs.
+    # delegated: it is only admitted. The handler passes it on to another endpoint, which claims the key.
+    # batched: the handler, such as a GroupCommit's, does both itself, for many calls at once.
+    mode: Literal["single", "delegated", "batched"] = "single"
     permission: Permission
     # What the permission is used on: the type of what the path names, or a function that finds it.
     resource: ResourceType | Callable[[EndpointRequest[Any]], Resource] | None = None
@@ -78,9 +87,7 @@ class Endpoint:
     tool: bool = False
     # Whether it is a POST that changes nothing, so that a retry needs no Idempotency-Key.
     read_only: bool = False
-    # Whether it hands the call to another endpoint, which then claims the Idempotency-Key.
     delegates: bool = False
-    # Whether the handler, such as a GroupCommit's, admits the requests and claims their keys a batch at a time.
     batched: bool = False
     # Gives the variants that a caller is shown in its place, such as one for each rule set. The flag is `as_tool`.
     expand: Callable[[Endpoint, Account, bool], Iterable[Endpoint]] | None = None

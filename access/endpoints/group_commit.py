@@ -6,13 +6,12 @@ Only the place depends on that, and never the answer.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import partial
 from typing import Any
 
 from django.db import transaction
 from msgspec import Struct
 
-from access.api.authentication import authenticate
 from access.api.idempotency import Idempotency
 from access.api.replies import Reply, error_reply
 from access.api.threads import in_slow_thread
@@ -35,7 +34,7 @@ class Prepared[Write](Struct, gc=False):
 
 
 class GroupCommit[Data, Write]:
-    """Its `handle` is the handler of a `batched` endpoint."""
+    """Its `handle` is the handler of an endpoint whose `mode` is batched."""
 
     def __init__(
         self,
@@ -55,11 +54,10 @@ class GroupCommit[Data, Write]:
         """None stands for a call that is admitted, but slow."""
         replies: dict[int, Reply] = {}
         calls: dict[int, tuple[Idempotency, Prepared[Write]]] = {}
-        find_token = cache(authenticate)
         with batch_cache(), StepLimit(0) as limit:
             for index, request in enumerate(requests):
                 try:
-                    request.admit(find_token)
+                    request.admit()
                     if not self._always_slow and len(request.body) <= QUICK_BYTES:
                         limit.left = QUICK_STEPS
                         calls[index] = request.idempotency, self._prepared(request)
@@ -86,8 +84,7 @@ class GroupCommit[Data, Write]:
             return self._prepare(request)
         except Refusal as refusal:
             # It is kept under the call's key, like any other reply.
-            refused = error_reply(refusal)
-            return Prepared((), lambda: refused)
+            return Prepared((), partial(error_reply, refusal))
 
     @transaction.atomic
     def _committed(self, calls: Sequence[tuple[Idempotency, Prepared[Write]]]) -> list[Reply]:

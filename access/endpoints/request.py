@@ -46,7 +46,7 @@ class EndpointRequest[Data]:
     _idempotency: Idempotency | None = None
 
     def admit(self, authenticate: Callable[[str], Token] = authenticate) -> Account:
-        """Authenticate, count and authorize the call. A batch passes `cache(authenticate)`, to read each token once."""
+        """Authenticate, count and authorize the call."""
         if isinstance(self.endpoint.resource, str):
             self.resource = ResourceName(self.endpoint.resource, *self.params.values())
         try:
@@ -111,7 +111,7 @@ class EndpointRequest[Data]:
     async def handle(self) -> Reply:
         """Admit the call, and run its handler once for each Idempotency-Key. Raises a Refusal that is not kept."""
         endpoint = self.endpoint
-        if endpoint.batched:
+        if endpoint.batched or endpoint.mode == "batched":
             return await endpoint.handler(self)
         await in_thread(self._admit_and_find)
         if endpoint.body and endpoint.body.decode:
@@ -119,8 +119,9 @@ class EndpointRequest[Data]:
                 self._decoded, identity = await endpoint.body.decode(self)
             except Refusal as refusal:
                 self._decoded, identity = refusal, (await asyncio.to_thread(hashlib.sha256, self.body)).hexdigest()
+            # The key's fingerprint is made from the body, which is too large for that.
             self.body = jsontext.write(identity)
-        if endpoint.method == "POST" and not (endpoint.read_only or endpoint.delegates):
+        if endpoint.method == "POST" and endpoint.mode == "single" and not (endpoint.read_only or endpoint.delegates):
             return await self.idempotency.run_async(lambda: endpoint.handler(self), self.wait)
         return await endpoint.handler(self)
 

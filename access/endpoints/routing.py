@@ -11,10 +11,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from access.api.query import read_query
 from access.api.replies import Reply, error_reply
-from access.api.requests import MAX_BODY, PREFIX, check_size
-from access.api.sizes import check_lists
+from access.api.requests import MAX_BODY, PREFIX, check_lists, check_size, read_query
 from access.api.threads import in_thread
 from access.endpoints import Endpoint, EndpointRequest
 from access.refusals import Refusal, TooLarge, WrongMethod
@@ -101,8 +99,8 @@ async def _answer(endpoint: Endpoint, scope: Scope, receive: Receive) -> Reply:
     if limit > MAX_BODY:
         await in_thread(request.admit)
     request.body = await read_body(scope, receive, limit)
-    if endpoint.body and endpoint.body.max_items:
-        await in_thread(check_lists, request.body, endpoint.body.max_items, "bad_values")
+    if endpoint.body and endpoint.body.list_limits:
+        await in_thread(check_lists, request.body, endpoint.body.list_limits, "bad_values")
     return await request.handle()
 
 

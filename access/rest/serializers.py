@@ -7,7 +7,7 @@ from typing import Any, cast
 from rest_framework import serializers
 from rest_framework.fields import empty
 
-from access.api.sizes import MAX_FAULTS, too_long
+from access.api.requests import MAX_FAULTS, too_long
 from access.refusals import Invalid
 from dmn import jsontext
 

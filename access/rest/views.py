@@ -13,10 +13,8 @@ from rest_framework.response import Response
 from rest_framework.viewsets import ViewSetMixin
 
 from access.api.idempotency import Idempotency
-from access.api.query import read_query
 from access.api.replies import Reply, error_reply
-from access.api.requests import MAX_BODY, PREFIX, check_size
-from access.api.sizes import check_lists
+from access.api.requests import MAX_BODY, PREFIX, check_lists, check_size, read_query
 from access.authorization import Permission, ResourceName, ResourceType
 from access.models import Account
 from access.refusals import NotFound, Refusal, WrongMethod

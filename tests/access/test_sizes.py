@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from access.api.sizes import MAX_FAULTS
+from access.api.requests import MAX_FAULTS
 from access.rest.serializers import StrictSerializer
 from dmn import jsontext
 from tests.toolbox import shop
