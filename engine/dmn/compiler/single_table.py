@@ -109,7 +109,7 @@ def _qualifies(table: CompiledTable, fields: Sequence[Field]) -> bool:
     return (
         table.gives_one_row
         and bool(table.blocks)
-        # No fact can be mistaken for another, or be spelled in a second way in Unicode.
+        # No fact can be mistaken for another, and no name has accents, which Unicode spells in two ways.
         and len(set(spellings)) == len(spellings)
         and all(map(str.isascii, spellings))
         and all(column.plain_name in names for column in table.inputs)
@@ -132,9 +132,11 @@ def _lookups(block: Block, table: CompiledTable, fields: Sequence[Field]) -> lis
 
 def _reader(field: Field) -> Reader:
     read_value = Readers(strict=False).fact(field)
+    # These three are the normal form of other characters, such as the kelvin sign, so the fact may only seem absent.
+    needs_value = field.required or not set("K;`").isdisjoint(field.name + field.key)
 
     def read(value: Any) -> Value:
-        if value is None and field.required:
+        if value is None and needs_value:
             raise InvalidValue
         return field.default if value is None else read_value(value)
 

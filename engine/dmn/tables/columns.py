@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from dmn import feel
-from dmn.compiler.references import path_of, references
+from dmn.compiler.references import path_of
 from dmn.compiler.site import Site, explained
 from dmn.compiler.types import (
     FactType,
@@ -180,7 +180,7 @@ def _not_allowed(value: Value, allowed: str, span: syntax.Span | None = None) ->
 class OutputColumn(Column[OutputCell]):
     """`implied` is the type that the decision gives to this column, which counts if the column states none.
 
-    `uses` has the names that its cells and its default read.
+    `uses` has the names that its cells and its default may read.
     """
 
     def __init__(self, table: Table, position: int, implied: Type, site: Site) -> None:
@@ -218,7 +218,7 @@ class OutputColumn(Column[OutputCell]):
         tree, run = self.site.compile("" if text.strip() == "-" else text)
         if isinstance(tree, syntax.Literal) and not isinstance(self.type.structure, ListType):
             return self._constant(tree)
-        self.uses.update(references(tree))
+        self.uses.update(node.name for node in feel.walk(tree) if isinstance(node, syntax.Name))
         kind, what = self.type, f"`{self.title}`"
         return OutputCell(None, run if kind is ANY else lambda scope: feel.coerce(run(scope), kind, what))
 

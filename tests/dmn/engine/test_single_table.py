@@ -115,3 +115,14 @@ def test_a_caller_may_change_its_outcome():
     first.rules.clear()
     again = compiled.evaluate({"x": 1})
     assert (again.result, len(again.rules)) == ({"a": 1, "b": 2}, 1)
+
+
+def test_a_fact_may_be_spelled_with_a_sign_whose_normal_form_is_ascii():
+    compiled = model(fact("K", "number", optional=True), table(["K"], [["> 0", '"warm"'], ["null", '"unknown"']]))
+    assert compiled.evaluate({"\N{KELVIN SIGN}": 300}).result == "warm"
+    assert compiled.evaluate({}).result == "unknown"
+
+
+def test_a_result_sees_a_fact_that_a_later_entry_would_hide():
+    compiled = model(fact("x", "number"), table(["x"], [["> 0", "{f: function() x, y: f(), x: 1}.y"]]))
+    assert compiled.evaluate({"x": 5}).result == 5
