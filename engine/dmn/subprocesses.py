@@ -55,7 +55,8 @@ class Child(AbstractContextManager["Child"]):
 
     @property
     def is_alive(self) -> bool:
-        return self._process.poll() is None
+        # The watchdog may strike just as the answer arrives, and the process takes a moment to end.
+        return not self._timed_out and self._process.poll() is None
 
     def call(self, *args: object, seconds: float) -> Any:
         """The function's result. Raises what the function raised, `MemoryError` included, or `Died` or `TimedOut`."""

@@ -1,5 +1,7 @@
 import os
 import sys
+import subprocess
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -109,3 +111,12 @@ def test_a_pool_is_bounded_and_uses_only_living_children_again():
     with pool.acquire(0) as second:
         assert second is not first
         assert second.call(0, seconds=PATIENCE) is None
+
+
+def test_one_that_its_watchdog_has_struck_is_not_alive_while_it_ends(monkeypatch):
+    with child_for("operator:neg") as child, monkeypatch.context() as patch:
+        struck = threading.Event()
+        patch.setattr(subprocess.Popen, "kill", lambda process: struck.set())
+        child.set_time_limit(0)
+        assert struck.wait(PATIENCE)
+        assert not child.is_alive
