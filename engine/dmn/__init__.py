@@ -33,13 +33,12 @@ from dmn.model import Model
 from dmn.naming import key_of, normal_name
 from dmn.outcome import FiredHold, FiredRule, Outcome
 from dmn.step_limit import StepLimit, TooSlow, count_steps
-from dmn.trace import DecisionTrace, Mark, TableTrace, Trace
+from dmn.trace import Mark, TableTrace, Trace
 
 __all__ = [
     "MAX_APPROVALS",
     "NUMBER_DIGITS",
     "READ_FORMATS",
-    "DecisionTrace",
     "Definitions",
     "Error",
     "FactSpec",

@@ -14,7 +14,6 @@ import msgspec
 from dmn.limits import MAX_DECIMALS, MAX_UNIT_LENGTH
 
 __all__ = [
-    "Aggregation",
     "Case",
     "Conditional",
     "Context",
@@ -24,10 +23,8 @@ __all__ = [
     "Each",
     "Entry",
     "Fact",
-    "Foreign",
     "Function",
     "Guarantee",
-    "HitPolicy",
     "Hold",
     "Import",
     "Input",
@@ -40,7 +37,6 @@ __all__ = [
     "Loop",
     "Output",
     "Relation",
-    "Retyped",
     "Rule",
     "Service",
     "Table",
@@ -48,7 +44,6 @@ __all__ = [
     "Variable",
     "all_ids",
     "all_types",
-    "decision_tables",
 ]
 
 type HitPolicy = Literal["UNIQUE", "FIRST", "PRIORITY", "ANY", "COLLECT", "RULE ORDER", "OUTPUT ORDER"]
@@ -60,6 +55,15 @@ type Decimals = Annotated[int, msgspec.Meta(ge=0, le=MAX_DECIMALS)]
 
 class Part(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     """A field at its default is left out of the JSON form."""
+
+
+class NamedPart(Part, kw_only=True):
+    """A part that others refer to by its `name`."""
+
+    id: str
+    name: str
+    type: str = ""
+    description: str = ""
 
 
 class Input(Part, kw_only=True):
@@ -201,17 +205,13 @@ class Loop(Box, kw_only=True, tag="loop"):
 type Logic = Table | LiteralExpression | Context | List | Relation | Function | Invocation | Conditional | Loop
 
 
-class ItemDefinition(Part, kw_only=True):
+class ItemDefinition(NamedPart, kw_only=True):
     """One of the model's types, or a field of one: a narrowed `type`, a structure of `fields`, or a function.
 
     With `collection` it is a list of those. `allowed` tests each item, and `constraint` the whole value.
     An `open` structure was inferred from use, so callers may send more fields than it lists.
     """
 
-    id: str
-    name: str
-    type: str = ""
-    description: str = ""
     allowed: str = ""
     constraint: str = ""
     collection: bool = False
@@ -223,17 +223,13 @@ class ItemDefinition(Part, kw_only=True):
     decimals: Decimals | None = None
 
 
-class Fact(Part, kw_only=True):
+class Fact(NamedPart, kw_only=True):
     """An input of a call. `type` is a FEEL type's name, `integer`, or the name of one of the model's types.
 
     `optional_fields` and `required_fields` hold paths into its value, such as `lines.price`. A field that is in neither
     is required if the logic reads it and never tests it for null. A number with more than `decimals` is refused.
     """
 
-    id: str
-    name: str
-    type: str = ""
-    description: str = ""
     optional: bool = False
     default: str = ""
     allowed: str = ""
@@ -245,17 +241,13 @@ class Fact(Part, kw_only=True):
     decimals: Decimals | None = None
 
 
-class Decision(Part, kw_only=True):
+class Decision(NamedPart, kw_only=True):
     """`requires` holds the ids of declared links. A name that the logic uses is a link too, declared or not.
 
     `aliases` are further names by which the logic reads other parts, as Camunda's files do: each leads to the id of a
     decision, of a fact, or of an output column. A part of an imported model has the id `namespace#id`.
     """
 
-    id: str
-    name: str
-    type: str = ""
-    description: str = ""
     requires: list[str] = []
     aliases: dict[str, str] = {}
     logic: Logic | None = None
@@ -263,24 +255,16 @@ class Decision(Part, kw_only=True):
     decimals: Decimals | None = None
 
 
-class KnowledgeModel(Part, kw_only=True):
+class KnowledgeModel(NamedPart, kw_only=True):
     """A function that decisions call by name."""
 
-    id: str
-    name: str
-    type: str = ""
-    description: str = ""
     requires: list[str] = []
     logic: Function | None = None
 
 
-class Service(Part, kw_only=True):
+class Service(NamedPart, kw_only=True):
     """Some decisions as one function. Its parameters are `input_facts`, then `input_decisions`. All lists hold ids."""
 
-    id: str
-    name: str
-    type: str = ""
-    description: str = ""
     outputs: list[str] = []
     encapsulated: list[str] = []
     input_decisions: list[str] = []

@@ -32,6 +32,10 @@ lacks `?` and the value is a boolean too.
 For boxed expressions: `Scope.child`, `Scope.spend` and `Scope.checked`; `Function`; `truth`; `coerce`.
 """
 
+# The engine uses all that is imported here. Only what `__all__` names is public.
+# mypy: implicit-reexport
+# ruff: noqa: F401
+
 from collections.abc import Mapping
 from datetime import datetime
 
@@ -80,55 +84,33 @@ __all__ = [
     "NUMBER",
     "STRING",
     "TIME",
-    "TYPES",
     "YEARS_DURATION",
     "ContextType",
     "Date",
     "DateTime",
     "DaysDuration",
-    "Evaluator",
     "Function",
-    "FunctionType",
     "ListType",
-    "NamedType",
     "Names",
-    "Parameter",
     "Range",
     "Scope",
-    "Test",
     "Time",
     "Type",
     "Value",
     "YearsDuration",
-    "add",
-    "coerce",
-    "compare",
     "compile_expression",
     "compile_tests",
-    "equal",
     "evaluate",
-    "family",
-    "free_names",
-    "is_condition",
     "near_name_hint",
-    "normal",
     "parse",
     "parse_tests",
-    "read_date",
-    "read_date_time",
     "read_duration",
-    "read_temporal",
-    "read_time",
     "same",
     "syntax",
     "to_feel",
     "to_json",
     "to_python",
     "to_text",
-    "truth",
-    "type_name",
-    "uses_input",
-    "walk",
 ]
 
 
