@@ -60,11 +60,10 @@ def _run(model: Model, case: Case, index: int, now: datetime) -> CaseResult:
     except Error as error:
         return CaseResult(problem=problem("bad_case", str(error), "facts"))
     outcome, holds = model.decide(facts, now)
-    if outcome.errors:
-        return CaseResult(
-            outcome=outcome, problem=problem("case_failed", f"It ends in an error. {outcome.errors[0]}", "result")
-        )
     held = bool(holds)
+    if outcome.errors:
+        message = f"It ends in an error. {outcome.errors[0]}"
+        return CaseResult(False, outcome, held, problem("case_failed", message, "result"))
     try:
         expected = _value(case.result, "The expected result", now)
     except Error as error:
@@ -73,10 +72,8 @@ def _run(model: Model, case: Case, index: int, now: datetime) -> CaseResult:
         message = _difference(expected, outcome.result, model.signature().measures.result)
         return CaseResult(False, outcome, held, problem("case_failed", message, "result"))
     if case.held is not None and case.held != held:
-        message = (
-            "It is held, but should be answered at once." if held else "It should be held, but is answered at once."
-        )
-        return CaseResult(False, outcome, held, problem("case_failed", message, "held"))
+        how = "is held, but should be" if held else "should be held, but is"
+        return CaseResult(False, outcome, held, problem("case_failed", f"It {how} answered at once.", "held"))
     return CaseResult(True, outcome, held)
 
 

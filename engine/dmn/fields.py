@@ -96,8 +96,7 @@ def _respell_values(model: d.Definitions, fact: d.Fact, owner: d.ItemDefinition,
 
     rewriter = Rewriter(model, old, feel.to_text(new), lambda tree: list(keys(tree)), "")
     fact.default = rewriter.text(fact.default)
-    fact.optional_fields, fact.required_fields = (
-        list(map(marked, marks)) for marks in (fact.optional_fields, fact.required_fields)
-    )
+    fact.optional_fields = list(map(marked, fact.optional_fields))
+    fact.required_fields = list(map(marked, fact.required_fields))
     for case in (case for case in model.cases if fact.name in case.facts):
         case.facts[fact.name] = rewriter.text(case.facts[fact.name])

@@ -148,14 +148,14 @@ class Model:
 
     def _compile_conditions(self, report: Report) -> None:
         variables: dict[str, Type | None] = {fact.name: fact.feel_type for fact in self._facts.values()}
-        variables["result"] = self._result_type(self._target(None)) if self.entry else None
+        entry = self._target(None) if self.entry else None
+        variables["result"] = self._result_type(entry) if entry else None
         self.hold_names = Names(variables, fields=self._root.fields(), types=self._root.types)
         site = Site(self.definitions, self.hold_names, report)
         self._holds = compile_holds(self.definitions.holds, site)
         self._held_on = {unit for unit, fact in self._facts.items() if fact.name in report.uses}
         check_guarantees(self.definitions.guarantees, site)
-        self._usage = Usage({fact.name: unit for unit, fact in self._facts.items()}, self.definitions.guarantees)
-        self._usage.analyze(self.units, self._target(None) if self.entry else None, self.definitions.holds, site)
+        self._usage = Usage({fact.name: unit for unit, fact in self._facts.items()}, self.units, entry, site)
         self._read_held_on = tolerant_reader([self._fact(unit, ()).as_field() for unit in self._held_on])
 
     def _target(self, decision: str | None) -> Unit:

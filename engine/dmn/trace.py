@@ -106,20 +106,12 @@ class Trace:
     @cached_property
     def decisions(self) -> list[DecisionTrace]:
         """In the order in which they ran."""
-        done = self.outcome.values
         # After an error, the decision that it stopped is the first without a value.
-        return [
-            DecisionTrace(
-                unit.id,
-                unit.source.name,
-                unit.id in done,
-                done.get(unit.id),
-                of_part(unit),
-                self._own(unit),
-                self._nested(unit),
-            )
-            for unit in self._plan.order[: len(done) + 1]
-        ]
+        return [self._decision(unit) for unit in self._plan.order[: len(self.outcome.values) + 1]]
+
+    def _decision(self, unit: Unit) -> DecisionTrace:
+        done, own, nested = self.outcome.values, self._own(unit), self._nested(unit)
+        return DecisionTrace(unit.id, unit.source.name, unit.id in done, done.get(unit.id), of_part(unit), own, nested)
 
     def _own(self, decision: Unit) -> TableTrace | None:
         if (compiled := self._model.tables.get(decision.id)) is None:

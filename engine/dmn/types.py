@@ -2,15 +2,7 @@
 
 from collections.abc import Iterator
 
-from dmn.compiler.types import (
-    base_name,
-    enumeration,
-    fields_of,
-    innermost,
-    measure_of,
-    requirements,
-    undeclared,
-)
+from dmn.compiler.types import base_name, enumeration, fields_of, innermost, measure_of, requirements, undeclared
 from dmn.facts.faults import Flaw, InvalidValue, fault
 from dmn.facts.readers import Field, Readers, field_keys
 from dmn.facts.schema import UNLESS, Schema, SchemaWriter

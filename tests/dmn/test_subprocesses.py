@@ -1,6 +1,6 @@
 import os
-import sys
 import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor

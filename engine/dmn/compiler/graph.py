@@ -65,9 +65,8 @@ def _report_cycle(cycle: list[Unit]) -> None:
 def top_decisions(units: Sequence[Unit]) -> list[Unit]:
     """The decisions that no other decision needs."""
     decisions = [unit for unit in units if isinstance(unit.source, doc.Decision)]
-    needed = set(
-        dependency_order((other for unit in decisions for other in unit.links if other is not unit), into_services=True)
-    )
+    links = (other for unit in decisions for other in unit.links if other is not unit)
+    needed = set(dependency_order(links, into_services=True))
     return [unit for unit in decisions if unit not in needed] or decisions
 
 

@@ -1,11 +1,10 @@
 """Compiles each decision, knowledge model and service, and links it to the parts that it needs."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, reduce
 from typing import NamedTuple
 
 from dmn import document as doc
-from dmn import feel
 from dmn.compiler.graph import Plan
 from dmn.compiler.logic import compile_logic, cost, fitted, function_parts
 from dmn.compiler.references import Use
@@ -14,9 +13,9 @@ from dmn.compiler.table_runs import mark_item
 from dmn.compiler.types import layers, resolve
 from dmn.compiler.units import Module, Unit, value_type
 from dmn.errors import Error
-from dmn.feel import ANY, ContextType, Evaluator, Function, ListType, Names, Parameter, Scope, Type, Value
+from dmn.feel import ANY, Evaluator, Function, ListType, Names, Parameter, Scope, Type, Value
 from dmn.feel.messages import shortened
-from dmn.outcome import FiredRule
+from dmn.feel.types import field_type
 from dmn.tables.table import CompiledTable, Decide
 
 
@@ -45,10 +44,8 @@ class Linker:
         self.names = Names(self.types, fields=fields, types=module.types)
         callable_names = {name: kind for name, kind in self.types.items() if module.visible[name].is_function}
         self.function_names = Names(callable_names, fields=fields, types=module.types)
-        self.field_names = {
-            *fields,
-            *(field.name for item in doc.all_types(module.definitions) for field in item.fields),
-        }
+        declared = [field.name for item in doc.all_types(module.definitions) for field in item.fields]
+        self.field_names = {*fields, *declared}
 
     def compile(self) -> None:
         for unit in self.module.units:
@@ -94,11 +91,7 @@ class Linker:
         if not any(unit.source.id in service.input_decisions for service in self.module.definitions.services):
             return site.broken(error)
         site.warn(error.code, error.message, "Only a service that takes its value from the caller can use it.")
-
-        def fail(scope: Scope) -> Value:
-            raise site.failure(error)
-
-        return fail
+        return site.failing(error)
 
     def _alias(self, name: str, id: str) -> Binding | None:
         if id in self.module.by_id:
@@ -193,10 +186,9 @@ def _alias_type(alias: Binding) -> Type:
     kind = value_type(alias.unit)
     if alias.output is None:
         return kind
-    many = isinstance(kind.structure, ListType)
-    row = kind.structure.item.structure if isinstance(kind.structure, ListType) else kind.structure
-    field = row.fields.get(alias.output, ANY) if isinstance(row, ContextType) else ANY
-    return ListType(field) if many else field
+    if isinstance(kind.structure, ListType):
+        return ListType(field_type(kind.structure.item, alias.output))
+    return field_type(kind, alias.output)
 
 
 def _typed_table(table: CompiledTable, kinds: list[Type], site: Site) -> Decide:
@@ -205,14 +197,4 @@ def _typed_table(table: CompiledTable, kinds: list[Type], site: Site) -> Decide:
     decide = table.decide
     if not further:
         return decide
-
-    def checked(scope: Scope, fired: list[FiredRule]) -> Value:
-        value = decide(scope, fired)
-        try:
-            for kind in further:
-                value = feel.coerce(value, kind, "The result")
-        except Error as error:
-            raise site.failure(error) from None
-        return value
-
-    return checked
+    return lambda scope, fired: reduce(site.coerce, further, decide(scope, fired))

@@ -10,6 +10,7 @@ from dmn.compiler.table_runs import table_runner
 from dmn.compiler.types import resolve
 from dmn.errors import Error
 from dmn.feel import ANY, Evaluator, Function, FunctionType, ListType, Parameter, Scope, Type, Value
+from dmn.feel.functions import definition
 from dmn.feel.loops import list_name, numbered
 from dmn.feel.values import described
 from dmn.limits import MAX_ENTRIES, MAX_NESTING
@@ -84,7 +85,8 @@ def _box(logic: doc.Logic, site: Site, declared: Type) -> Evaluator:
         case doc.Relation():
             run = _list([_row(logic.columns, row, site.at(f"row {n}")) for n, row in enumerate(logic.rows, 1)])
         case doc.Function():
-            run = _function(logic, site, declared)
+            parameters, body, returns = function_parts(logic, site, declared)
+            run = definition(parameters, body, cost(logic.body), returns)
         case doc.Invocation():
             run = _invocation(logic, site)
         case doc.Conditional():
@@ -164,9 +166,8 @@ def _list(items: Sequence[Evaluator]) -> Evaluator:
 
 def _row(columns: Sequence[doc.Variable], row: doc.List, site: Site) -> Evaluator:
     if len(row.items) != len(columns):
-        site.error(
-            "missing_cell", f"The row needs one cell for each column: it has {len(row.items)} for {len(columns)}."
-        )
+        message = f"The row needs one cell for each column: it has {len(row.items)} for {len(columns)}."
+        site.error("missing_cell", message)
     cells = [
         (column.name, compile_logic(item, site.at(f"column {column.name}"), resolve(column.type, site)))
         for column, item in zip(columns, row.items, strict=False)
@@ -183,20 +184,6 @@ def function_parts(function: doc.Function, site: Site, declared: Type) -> tuple[
         return parameters, site.broken(Error("external_function", message, hint="Rewrite it in FEEL.")), returns
     body = compile_logic(function.body, site.seeing(dict(parameters)), returns)
     return parameters, body, fitted(function.body, returns)
-
-
-def _function(function: doc.Function, site: Site, declared: Type) -> Evaluator:
-    parameters, body, returns = function_parts(function, site, declared)
-    steps = cost(function.body)
-
-    def define(home: Scope) -> Value:
-        def call(arguments: dict[str, Value], caller: Scope) -> Value:
-            caller.spend(steps)
-            return body(Scope(arguments, None, home, caller.budget))
-
-        return Function(parameters, call, returns=returns)
-
-    return define
 
 
 def _invocation(invocation: doc.Invocation, site: Site) -> Evaluator:
@@ -238,15 +225,14 @@ def _conditional(logic: doc.Conditional, site: Site) -> Evaluator:
 
 def _loop(loop: doc.Loop, site: Site) -> Evaluator:
     source = compile_logic(loop.items, site.at("in"))
-    name = "item" if loop.operator == "filter" else loop.variable
-    inner = site.at(loop.operator).seeing(dict.fromkeys((name, "partial") if loop.operator == "for" else (name,)))
-    if loop.operator == "filter":
+    is_for, is_filter = loop.operator == "for", loop.operator == "filter"
+    name = "item" if is_filter else loop.variable
+    inner = site.at(loop.operator).seeing(dict.fromkeys((name, "partial") if is_for else (name,)))
+    if is_filter:
         inner = inner.seeing(dict.fromkeys(_fields_tested(loop.body, inner)))
-    body = compile_logic(loop.body, inner) if loop.operator == "for" else _condition(loop.body, inner)
+    body = compile_logic(loop.body, inner) if is_for else _condition(loop.body, inner)
     steps, title = 2 + cost(loop.body), _title(loop.items, site)
-    sees_partial = (
-        loop.operator == "for" and isinstance(loop.body, doc.LiteralExpression) and "partial" in loop.body.text
-    )
+    sees_partial = is_for and isinstance(loop.body, doc.LiteralExpression) and "partial" in loop.body.text
 
     def evaluate(scope: Scope) -> Value:
         items = source(scope)
@@ -257,7 +243,7 @@ def _loop(loop: doc.Loop, site: Site) -> Evaluator:
         results: list[Value] = []
         with numbered(items, title, scope) as visited:
             for item in visited:
-                variables = {**item, name: item} if loop.operator == "filter" and type(item) is dict else {name: item}
+                variables = {**item, name: item} if is_filter and type(item) is dict else {name: item}
                 if sees_partial:
                     scope.spend(len(results) // 16)
                     variables = {"partial": list(results), **variables}
@@ -265,7 +251,7 @@ def _loop(loop: doc.Loop, site: Site) -> Evaluator:
         if loop.operator in ("some", "every"):
             decisive = loop.operator == "some"
             return decisive if decisive in results else None if None in results else not decisive
-        if loop.operator == "filter":
+        if is_filter:
             return [item for item, keep in zip(items, results, strict=True) if keep]
         return scope.checked(results)
 

@@ -1,7 +1,5 @@
 """What the numbers in a fact or a result measure."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 
 from dmn import document as doc
@@ -84,8 +82,6 @@ def _of_text(text: str, unit: Unit, links: int, each: doc.Each | None = None) ->
     if each and name == each.variable:
         return _of_text(each.items, unit, links).at(*fields)
     other, column = unit.bindings.get(name) or (unit.module.visible.get(name), None)
-    return (
-        of_part(other, links + 1).at(*filter(None, [column]), *fields)
-        if other and not other.is_function
-        else NO_MEASURES
-    )
+    if other is None or other.is_function:
+        return NO_MEASURES
+    return of_part(other, links + 1).at(*filter(None, [column]), *fields)

@@ -14,10 +14,11 @@ from dmn.compiler.site import Report, Site
 from dmn.compiler.types import INTEGER, decimals_allowed, innermost
 from dmn.compiler.units import Unit
 from dmn.errors import Error
-from dmn.feel import ANY, NUMBER, ContextType, Type
+from dmn.feel import ANY, NUMBER, Type
 from dmn.feel import syntax as s
 from dmn.feel.messages import shortened
 from dmn.feel.numbers import CONTEXT
+from dmn.feel.types import field_type
 from dmn.measures import decimals_of, say_decimals
 
 _ROUNDING = {"decimal", "floor", "ceiling", "round up", "round down", "round half up", "round half down"}
@@ -96,16 +97,16 @@ class Precision:
         name, *fields = path = path_of(node) or ("",)
         other, column = unit.bindings.get(name, (None, None))
         if other and name not in local and isinstance(other.source, doc.Decision):
-            return self._of_decision(other, other.source.logic, ".".join(filter(None, [column, *fields])))
+            return self._of_decision(other, ".".join(filter(None, [column, *fields])))
         if (kind := _type_at(unit, local, path)).structure is not NUMBER:
             return self._unknown
         return inf if (allowed := decimals_allowed(kind)) is None else allowed
 
-    def _of_decision(self, unit: Unit, logic: doc.Logic | None, field: str) -> float:
+    def _of_decision(self, unit: Unit, field: str) -> float:
         if (unit, field) not in self._given and self._links < _MAX_LINKS:
             self._given[unit, field] = self._unknown  # for decisions that need each other
             self._links += 1
-            self._given[unit, field] = self._of_logic(unit, logic, field)
+            self._given[unit, field] = self._of_logic(unit, unit.logic, field)
             self._links -= 1
         return self._given.get((unit, field), self._unknown)
 
@@ -128,7 +129,7 @@ def _type_at(unit: Unit, local: Mapping[str, Type], path: tuple[str, ...]) -> Ty
     """That of a name and its fields. A list stands for its items."""
     kind = innermost((local.get(path[0]) or unit.names.type_of(path[0]) or ANY) if path else ANY)
     for field in path[1:]:
-        kind = innermost(kind.structure.fields.get(field, ANY)) if isinstance(kind.structure, ContextType) else ANY
+        kind = innermost(field_type(kind, field))
     return kind
 
 

@@ -68,6 +68,12 @@ class Site:
     def failure(self, error: Error) -> LocatedError:
         return error if isinstance(error, LocatedError) else LocatedError(self.problem(error))
 
+    def coerce(self, result: Value, kind: Type) -> Value:
+        try:
+            return feel.coerce(result, kind, "The result")
+        except Error as error:
+            raise self.failure(error) from None
+
     def note(self, error: Error) -> None:
         if len(self.report.problems) < MAX_PROBLEMS:
             self.report.problems.append(self.problem(error))
@@ -119,7 +125,9 @@ class Site:
 
     def broken(self, error: Error) -> Evaluator:
         self.note(error)
+        return self.failing(error)
 
+    def failing(self, error: Error) -> Evaluator:
         def fail(scope: Scope) -> Value:
             raise self.failure(error)
 

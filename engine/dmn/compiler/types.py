@@ -1,10 +1,9 @@
 """A model's types, with their allowed values."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from functools import reduce
 from typing import NamedTuple
 
 from dmn import feel
@@ -14,6 +13,7 @@ from dmn.errors import Error
 from dmn.feel import ANY, ContextType, FunctionType, ListType, NamedType, Scope, Type, Value, syntax
 from dmn.feel.messages import shortened
 from dmn.feel.numbers import is_whole
+from dmn.feel.types import field_type
 from dmn.limits import MAX_NESTING
 from dmn.measures import Measure, has_at_most, say_limit
 from dmn.tables.sets import ValueSet, literals, value_set
@@ -239,10 +239,7 @@ def resolve(name: str, site: Site) -> Type:
 def type_at(path: tuple[str, ...], site: Site) -> Type:
     """The declared type of a name and its fields, as far as it is known."""
     kind = (site.names.type_of(path[0]) if path else None) or ANY
-    for name in path[1:]:
-        structure = kind.structure
-        kind = structure.fields.get(name, ANY) if isinstance(structure, ContextType) else ANY
-    return kind
+    return reduce(field_type, path[1:], kind)
 
 
 def narrowed(kind: Type, text: str, site: Site) -> Type:
@@ -317,9 +314,8 @@ def _build(item: ItemDefinition, site: Site) -> Type:
         site.error("limit", f"Types are nested more than {MAX_NESTING} levels deep.")
         return ANY
     if item.fields:
-        kind = (OpenContext if item.open else Structure)(
-            {field.name: _field(field, site.at(f"field {field.name}")) for field in item.fields}, {}
-        )
+        fields = {field.name: _field(field, site.at(f"field {field.name}")) for field in item.fields}
+        kind = (OpenContext if item.open else Structure)(fields, {})
     elif item.parameters is not None:
         kind = FunctionType([resolve(p.type, site) for p in item.parameters] or None, resolve(item.returns, site))
     elif item.type == item.name and item.type in BUILT_IN and site.depth == 1:  # such as a type `date`, of dates

@@ -82,9 +82,7 @@ class Module:
         return Site(self.definitions, Names(types=self.types), self.report, self.prefix.removesuffix("."))
 
     def fields(self) -> list[str]:
-        parts = (unit.source for unit in self.visible.values())
-        logics = [part.logic for part in parts if isinstance(part, doc.Decision | doc.KnowledgeModel)]
-        return [name for logic in logics for name in field_names(logic)]
+        return [name for unit in self.visible.values() for name in field_names(unit.logic)]
 
 
 def modules_of(definitions: doc.Definitions) -> list[Module]:

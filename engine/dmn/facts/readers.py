@@ -17,15 +17,7 @@ from dmn.compiler.types import (
 )
 from dmn.errors import Error
 from dmn.facts.faults import Flaw, InvalidValue
-from dmn.facts.scalars import (
-    LISTED_VALUES,
-    Reader,
-    constrained,
-    expectation,
-    read_any,
-    scalar_reader,
-    wrong_value,
-)
+from dmn.facts.scalars import LISTED_VALUES, Reader, constrained, expectation, read_any, scalar_reader, wrong_value
 from dmn.feel import ContextType, ListType, Scope, Type, Value
 from dmn.limits import MAX_FAULTS, MAX_ITEMS, MAX_NESTING
 from dmn.naming import key_of, normal_name
@@ -119,14 +111,11 @@ class Readers:
                         values[name] = reader(value[name])
                     except InvalidValue as invalid:
                         flaws += invalid.under(name)
-                elif name in needs.required and self.partial:
-                    values[name] = None
-                elif (
-                    name in needs.required
-                    and (self.strict or name not in value)
-                    and not _waived(needs.required[name], value)
-                ):
-                    flaws.append(_absent(name, value, needs.fields[name]))
+                elif name in needs.required:
+                    if self.partial:
+                        values[name] = None
+                    elif (self.strict or name not in value) and not _waived(needs.required[name], value):
+                        flaws.append(_absent(name, value, needs.fields[name]))
             if flaws:
                 raise InvalidValue(*flaws)
             return values
@@ -140,7 +129,18 @@ class Readers:
         return (lambda value: value) if kind is feel.ANY else self.of(kind)
 
     def fact(self, field: Field) -> Reader:
-        return _bounded(self.of(field.type), field.type)
+        """A type that contains itself sets no limit to a value's depth, so this does."""
+        read = self.of(field.type)
+
+        def bounded(value: Any) -> Value:
+            try:
+                return Scope({}).checked(read(value))
+            except RecursionError:
+                raise InvalidValue.of(f"is nested more than {MAX_NESTING} levels deep.") from None
+            except Error as error:
+                raise InvalidValue.of(f"cannot be used. {error}") from None
+
+        return bounded if isinstance(field.type.structure, ListType | ContextType) else read
 
     def facts(self, fields: Sequence[Field]) -> RecordReader:
         return self._record(fields, [self.fact(field) for field in fields], "fact")
@@ -292,19 +292,3 @@ def _object(kind: Type, read_record: Reader) -> Reader:
         return read_record(value)
 
     return read
-
-
-def _bounded(read: Reader, kind: Type) -> Reader:
-    """For a whole fact: a type that contains itself sets no limit to a value's depth, so this does."""
-    if not isinstance(kind.structure, ListType | ContextType):
-        return read
-
-    def checked(value: Any) -> Value:
-        try:
-            return Scope({}).checked(read(value))
-        except RecursionError:
-            raise InvalidValue.of(f"is nested more than {MAX_NESTING} levels deep.") from None
-        except Error as error:
-            raise InvalidValue.of(f"cannot be used. {error}") from None
-
-    return checked

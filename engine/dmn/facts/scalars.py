@@ -1,7 +1,5 @@
 """Readers of single values. Each turns what a caller sent, never null, into a FEEL value, or raises `InvalidValue`."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable, Mapping
@@ -152,12 +150,10 @@ def _other(kind: Type, read_text: Callable[[str], Value] | None, *, strict: bool
                 raise wrong_value(value, kind) from None
             if strict and not (type(result) is feel.Date and len(value) == len("2024-12-31")):
                 check_size(result)
+        elif type(value) is bool or (isinstance(value, Temporal) and not strict):
+            result = value
         else:
-            result = (
-                value
-                if type(value) is bool or (isinstance(value, Temporal) and not strict)
-                else read_any(value, strict=strict)
-            )
+            result = read_any(value, strict=strict)
         if structure is feel.DATE_TIME and type(result) is feel.Date:
             return result.at_midnight()
         if structure is not ANY and not structure.conforms(result):

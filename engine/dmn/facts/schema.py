@@ -114,10 +114,8 @@ class SchemaWriter:
         for name, key in keys.items():
             if key != name and not self.result:
                 fields[key]["title"] = name
-        closed = not self.result and not isinstance(structure, OpenContext)
-        return _properties(fields, {} if self.result else requirements(structure), keys) | (
-            {"additionalProperties": False} if closed else {}
-        )
+        schema = _properties(fields, {} if self.result else requirements(structure), keys)
+        return schema if self.result or isinstance(structure, OpenContext) else schema | {"additionalProperties": False}
 
     def _undeclared(self, needs: Undeclared, around: Sequence[Type]) -> Schema:
         """With no `type` beside them, these keywords hold for an object, or for each object in an array."""

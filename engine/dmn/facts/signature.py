@@ -107,9 +107,8 @@ class Signature:
     def __init__(self, facts: Sequence[FactSpec], result: Type, result_measures: Measures = NO_MEASURES) -> None:
         self.facts = list(facts)
         self.result_type = result
-        self.measures = CallMeasures(
-            Measures.of_fields({one.name: of_type(one.feel_type) for one in facts}), result_measures
-        )
+        fact_measures = Measures.of_fields({one.name: of_type(one.feel_type) for one in facts})
+        self.measures = CallMeasures(fact_measures, result_measures)
         self._read = Readers(strict=True).facts([fact.as_field() for fact in facts])
 
     def read(self, raw: dict[str, Any]) -> dict[str, Value]:

@@ -4,7 +4,7 @@ from dmn.errors import Error
 from dmn.feel import syntax as s
 from dmn.feel.builtins import CALLABLE
 from dmn.feel.environment import Environment, located
-from dmn.feel.functions import Function, Parameter
+from dmn.feel.functions import Function, Parameter, definition
 from dmn.feel.scope import Evaluator, Scope
 from dmn.feel.types import ANY
 from dmn.feel.values import Value, described
@@ -66,15 +66,4 @@ def function(node: s.Lambda, environment: Environment) -> Evaluator:
     if len({parameter.name for parameter in parameters}) < len(parameters):
         raise Error("syntax", "Two parameters have the same name.", span=node.span)
     body = environment.inner({each.name: each.type for each in parameters}).compile(node.body)
-    steps = environment.counts(node.body).parts
-
-    def define(home: Scope) -> Value:
-        def run(arguments: dict[str, Value], caller: Scope) -> Value:
-            # The variables are those where it was defined. The clock and the budget are the caller's.
-            budget = caller.budget
-            budget.spend(steps)
-            return body(Scope(arguments, None, home, budget))
-
-        return Function(parameters, run)
-
-    return define
+    return definition(parameters, body, environment.counts(node.body).parts)

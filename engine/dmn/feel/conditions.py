@@ -124,26 +124,24 @@ def membership(node: s.In, environment: Environment) -> Evaluator:
     # Within a cell, `?` stays the column's value, so that `"a" in ?` looks in it.
     binds_input = not environment.knows(INPUT)
     inner = environment.inner({INPUT: None}) if binds_input else environment
-    matches = _any_of(
-        [
-            _of_input(test, inner) if binds_input and inner.counts(test).inputs else _test(test, inner)
-            for test in node.tests
-        ],
-        node.tests,
-    )
+
+    def compile_test(test: s.Node) -> ItemTest:
+        return _of_input(test, inner) if binds_input and inner.counts(test).inputs else _test(test, inner)
+
+    matches = _any_of(node.tests, compile_test)
     return lambda scope: matches(subject(scope), scope)
 
 
 def cell(tree: s.Tests, environment: Environment) -> Test:
     if not tree.items:
         return lambda value, scope: True
-    matches = _any_of([_cell_item(item, environment) for item in tree.items], tree.items)
+    matches = _any_of(tree.items, partial(_cell_item, environment=environment))
     wanted = not tree.negated
     return lambda value, scope: matches(value, scope) is wanted
 
 
-def _any_of(item_tests: Sequence[ItemTest], nodes: Sequence[s.Node]) -> ItemTest:
-    tests = [(matches, node.span) for matches, node in zip(item_tests, nodes, strict=True)]
+def _any_of(nodes: Sequence[s.Node], compile_test: Callable[[s.Node], ItemTest]) -> ItemTest:
+    tests = [(compile_test(node), node.span) for node in nodes]
 
     def run(value: Value, scope: Scope) -> bool | None:
         result: bool | None = False

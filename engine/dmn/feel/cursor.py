@@ -1,6 +1,7 @@
 """The parser's footing: a cursor over tokens, which also reads names and types."""
 
 from collections.abc import Callable, Iterable
+from operator import itemgetter
 
 from dmn.errors import Error
 from dmn.feel.builtins import BUILTINS
@@ -42,12 +43,8 @@ _HINTS = {
 
 
 def too_nested(span: Span) -> Error:
-    return Error(
-        "limit",
-        f"The expression is nested more than {MAX_NESTING} levels deep.",
-        hint="Split it into parts, or use a list function such as `sum`.",
-        span=span,
-    )
+    hint = "Split it into parts, or use a list function such as `sum`."
+    return Error("limit", f"The expression is nested more than {MAX_NESTING} levels deep.", hint=hint, span=span)
 
 
 class TokenCursor:
@@ -91,18 +88,17 @@ class TokenCursor:
     def descend(self) -> None:
         self.depth += 1
         if self.depth > MAX_NESTING:
-            raise too_nested((self.token.start, self.token.end))
+            raise too_nested(self.token.span)
 
     def unexpected(self, wanted: str = "") -> Error:
         token = self.token
         if token.kind == "end":
             last = self.tokens[max(self.position - 1, 0)]
-            return Error("syntax", f"The text ends where {wanted} should follow.", span=(last.start, last.end))
-        message = f"Expected {wanted}, but found `{{}}`." if wanted else "`{}` does not belong here."
+            return Error("syntax", f"The text ends where {wanted} should follow.", span=last.span)
+        found = f"`{shortened(token.text)}`"
+        message = f"Expected {wanted}, but found {found}." if wanted else f"{found} does not belong here."
         hint = _SCRIPT if token.text == "$" and self.peek().text == "{" else _HINTS.get(token.text, "")
-        return Error(
-            "syntax", message.replace("`{}`", f"`{shortened(token.text)}`"), hint=hint, span=(token.start, token.end)
-        )
+        return Error("syntax", message, hint=hint, span=token.span)
 
     def separated[T](self, read: Callable[[], T], closer: str) -> tuple[T, ...]:
         """Items with commas between them, up to and including the closer."""
@@ -114,12 +110,7 @@ class TokenCursor:
         return tuple(items)
 
     def _longest(self, spellings: Iterable[Spellings]) -> tuple[int, str]:
-        best = (self.position, "")
-        for known in spellings:
-            found = known.longest(self.tokens, self.position)
-            if found[0] > best[0]:
-                best = found
-        return best
+        return max([known.longest(self.tokens, self.position) for known in spellings], key=itemgetter(0))
 
     def known_name(self) -> tuple[int, str]:
         """The position after the longest known name that starts here, and that name."""

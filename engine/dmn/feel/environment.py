@@ -67,10 +67,9 @@ class Environment:
 
     def compile_passed(self, node: s.Node) -> Evaluator:
         """Compiles a value that is only handed on, which may thus be a built-in function, as in `sort(x, before)`."""
-        if isinstance(node, s.Name) and node.name in BUILTINS and not self.knows(node.name):
+        if isinstance(node, s.Name) and node.name in BUILTINS and not self.knows(node.name) and not self.open:
             name, function = node.name, BUILTINS[node.name]
-            if not self.open:
-                return lambda scope: scope.get(name, function)
+            return lambda scope: scope.get(name, function)
         return self.compile(node)
 
     def inner(self, local: dict[str, Type | None], *, open: bool = False) -> Environment:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from dmn.errors import Error
 from dmn.feel.messages import near_name_hint, shortened
-from dmn.feel.scope import Scope
+from dmn.feel.scope import Evaluator, Scope
 from dmn.feel.types import ANY, Invocable, Type, coerce
 from dmn.feel.values import Value
 from dmn.limits import MAX_RECURSION
@@ -26,13 +27,11 @@ class Parameter(NamedTuple):
 
 
 def too_deep() -> Error:
-    return Error(
-        "limit",
-        f"Functions call each other too deeply: the limit is {MAX_RECURSION} calls.",
-        hint="Look for a function that calls itself without end.",
-    )
+    hint = "Look for a function that calls itself without end."
+    return Error("limit", f"Functions call each other too deeply: the limit is {MAX_RECURSION} calls.", hint=hint)
 
 
+@dataclass(eq=False, repr=False, slots=True)
 class Function(Invocable):
     """A lambda, a knowledge model or a decision service.
 
@@ -41,20 +40,10 @@ class Function(Invocable):
     to `returns`. Recursion and steps are counted here.
     """
 
-    __slots__ = ("body", "name", "parameters", "returns")
-
-    def __init__(
-        self,
-        parameters: Sequence[Parameter],
-        body: Callable[[dict[str, Value], Scope], Value],
-        *,
-        name: str = "",
-        returns: Type = ANY,
-    ) -> None:
-        self.parameters = tuple(parameters)
-        self.body = body
-        self.name = name
-        self.returns = returns
+    parameters: Sequence[Parameter]
+    body: Callable[[dict[str, Value], Scope], Value]
+    name: str = ""
+    returns: Type = ANY
 
     @property
     def title(self) -> str:
@@ -98,6 +87,20 @@ class Function(Invocable):
 
     def __repr__(self) -> str:
         return f"<function {self.name}({', '.join(parameter.name for parameter in self.parameters)})>"
+
+
+def definition(parameters: Sequence[Parameter], body: Evaluator, steps: int, returns: Type = ANY) -> Evaluator:
+    """Gives a function that sees the variables where it is defined, and has its caller's clock and budget."""
+
+    def define(home: Scope) -> Value:
+        def run(arguments: dict[str, Value], caller: Scope) -> Value:
+            budget = caller.budget
+            budget.spend(steps)
+            return body(Scope(arguments, None, home, budget))
+
+        return Function(parameters, run, returns=returns)
+
+    return define
 
 
 def _coerced(value: Value, kind: Type, what: str, scope: Scope) -> Value:

@@ -1,23 +1,12 @@
 """Temporal values from their text: the forms of XML Schema, and `@Europe/Paris` for a named zone."""
 
 import re
+from collections.abc import Callable
 
 from dmn.errors import Error
+from dmn.feel import temporal
 from dmn.feel.messages import quoted
-from dmn.feel.temporal import (
-    DAY,
-    HOUR,
-    MINUTE,
-    SECOND,
-    Date,
-    DateTime,
-    DaysDuration,
-    Temporal,
-    Time,
-    YearsDuration,
-    day_number,
-    zone_names,
-)
+from dmn.feel.temporal import Date, DateTime, DaysDuration, Temporal, Time, YearsDuration
 
 MAX_OFFSET = 18 * 3600
 
@@ -45,7 +34,7 @@ def _nanos(fraction: str | None) -> int:
 
 
 def _day(match: re.Match[str]) -> int:
-    return day_number(int(match["year"]), int(match["month"]), int(match["day"]))
+    return temporal.day_number(int(match["year"]), int(match["month"]), int(match["day"]))
 
 
 def checked_offset(seconds: int) -> int:
@@ -55,7 +44,7 @@ def checked_offset(seconds: int) -> int:
 
 
 def checked_zone(zone: str) -> str:
-    if zone not in zone_names():
+    if zone not in temporal.zone_names():
         raise Error("invalid_value", f"{quoted(zone)} is not a time zone.", hint='Name one like "Europe/Paris".')
     return zone
 
@@ -63,8 +52,8 @@ def checked_zone(zone: str) -> str:
 def _clock(match: re.Match[str]) -> tuple[int, int | None, str | None]:
     """The time of day in nanoseconds, the offset and the zone."""
     hour, minute, second = (int(part or 0) for part in match.group("hour", "minute", "second"))
-    nanos = hour * HOUR + minute * MINUTE + second * SECOND + _nanos(match["fraction"])
-    if nanos > DAY:
+    nanos = temporal.nanos_in(hour, minute, second) + _nanos(match["fraction"])
+    if nanos > temporal.DAY:
         raise Error("invalid_value", f"The time in {quoted(match.string)} is past 24:00:00.")
     if text := match["offset"]:
         seconds = int(text[1:3]) * 3600 + int(text[4:6]) * 60 + int(text[7:] or 0)
@@ -87,7 +76,7 @@ def read_time(text: str) -> Time:
 def read_date_time(text: str) -> DateTime:
     if match := DATE_TIME.fullmatch(text):
         nanos, offset, zone = _clock(match)
-        moment = DateTime(_day(match) * DAY + nanos, offset, zone)
+        moment = DateTime(_day(match) * temporal.DAY + nanos, offset, zone)
         if not match["bracketed"]:
             return moment
         if offset is not None:
@@ -101,9 +90,18 @@ def read_duration(text: str) -> DaysDuration | YearsDuration:
         return YearsDuration(-months if match[1] else months)
     if match := DAYS.fullmatch(text):
         days, hours, minutes, seconds = (int(part or 0) for part in match.group(2, 3, 4, 5))
-        nanos = days * DAY + hours * HOUR + minutes * MINUTE + seconds * SECOND + _nanos(match[6])
+        nanos = temporal.nanos_in(24 * days + hours, minutes, seconds) + _nanos(match[6])
         return DaysDuration(-nanos if match[1] else nanos)
     raise _unreadable(text, "duration", '"P2DT3H" (days and time) or "P1Y6M" (years and months)')
+
+
+# By the name of the function that makes such a value.
+READERS: dict[str, Callable[[str], Temporal]] = {
+    "date": read_date,
+    "time": read_time,
+    "date and time": read_date_time,
+    "duration": read_duration,
+}
 
 
 def read_temporal(text: str) -> Temporal:

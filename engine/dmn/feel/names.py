@@ -46,7 +46,7 @@ class Names:
     or a keyword, as `date of birth/death` or `terms and conditions` do.
     """
 
-    __slots__ = ("field_spellings", "parent", "spellings", "type_spellings", "types", "variables")
+    __slots__ = ("_variables", "field_spellings", "spellings", "type_spellings", "types")
 
     def __init__(
         self,
@@ -56,17 +56,15 @@ class Names:
         types: Mapping[str, Type] | None = None,
         parent: Names | None = None,
     ) -> None:
-        self.variables: Mapping[str, Type | None] = (
-            dict(variables) if isinstance(variables, Mapping) else dict.fromkeys(variables)
-        )
-        self.parent = parent
+        own = dict(variables) if isinstance(variables, Mapping) else dict.fromkeys(variables)
         own_types = dict(types or {})
         inherited = parent.types if parent else {}
         self.types: Mapping[str, Type] = {**inherited, **own_types} if own_types else inherited
         # Each is a chain, innermost first, so that extending costs only as much as the new names.
-        self.spellings: tuple[Spellings, ...] = (Spellings(self.variables), *(parent.spellings if parent else ()))
+        self._variables: tuple[Mapping[str, Type | None], ...] = (own, *(parent._variables if parent else ()))
+        self.spellings: tuple[Spellings, ...] = (Spellings(own), *(parent.spellings if parent else ()))
         self.type_spellings: tuple[Spellings, ...] = (Spellings(own_types), *(parent.type_spellings if parent else ()))
-        own_fields = Spellings([*fields, *_fields_of([*self.variables.values(), *own_types.values()])])
+        own_fields = Spellings([*fields, *_fields_of([*own.values(), *own_types.values()])])
         self.field_spellings: tuple[Spellings, ...] = (own_fields, *(parent.field_spellings if parent else ()))
 
     @classmethod
@@ -87,20 +85,14 @@ class Names:
         """These names and some more, such as a function's parameters or a context's earlier entries."""
         return Names(variables, fields=fields, parent=self)
 
-    def _chain(self) -> Iterable[Names]:
-        names: Names | None = self
-        while names is not None:
-            yield names
-            names = names.parent
-
     def __contains__(self, name: str) -> bool:
-        return name in self.variables or any(name in names.variables for names in self._chain())
+        return name in self._variables[0] or any(name in variables for variables in self._variables)
 
     def all(self) -> list[str]:
-        return [name for names in self._chain() for name in names.variables]
+        return [name for variables in self._variables for name in variables]
 
     def type_of(self, name: str) -> Type | None:
-        return next((names.variables[name] for names in self._chain() if name in names.variables), None)
+        return next((variables[name] for variables in self._variables if name in variables), None)
 
 
 def _fields_of(types: list[Type | None]) -> Iterable[str]:

@@ -5,22 +5,11 @@ from decimal import Decimal
 from fractions import Fraction
 
 from dmn.errors import Error
+from dmn.feel import temporal
 from dmn.feel.messages import near_name_hint, shortened
 from dmn.feel.numbers import CONTEXT, failure
 from dmn.feel.scope import Scope, check_length
-from dmn.feel.temporal import (
-    DAY,
-    HOUR,
-    MINUTE,
-    SECOND,
-    Clocked,
-    Date,
-    DateTime,
-    DaysDuration,
-    Time,
-    YearsDuration,
-    start_of,
-)
+from dmn.feel.temporal import DAY, HOUR, MINUTE, SECOND, Clocked, Date, DateTime, DaysDuration, Time, YearsDuration
 from dmn.feel.text import normal
 from dmn.feel.values import Range, Value, described
 from dmn.limits import MAX_POWER_DIGITS
@@ -100,9 +89,9 @@ def subtract(left: Value, right: Value) -> Value:
 def on_one_clock(left: Value, right: Value, scope: Scope) -> tuple[Value, Value]:
     """For `subtract`: beside a moment with a time zone, a date is the start of that day in the zone of the call."""
     if type(left) is Date and type(right) is DateTime and right.offset is not None:
-        return start_of(left, scope.now), right
+        return temporal.start_of(left, scope.now), right
     if type(right) is Date and type(left) is DateTime and left.offset is not None:
-        return left, start_of(right, scope.now)
+        return left, temporal.start_of(right, scope.now)
     return left, right
 
 

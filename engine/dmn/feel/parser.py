@@ -30,12 +30,6 @@ LEVELS = {
     **dict.fromkeys(".[(", POSTFIX),
 }
 CONSTANTS = {"true": True, "false": False, "null": None}
-_TEMPORAL_READERS: dict[str, Callable[[str], Value]] = {
-    "date": iso.read_date,
-    "time": iso.read_time,
-    "date and time": iso.read_date_time,
-    "duration": iso.read_duration,
-}
 _BARE_DATE = re.compile(r"[0-9]{4}-(?:0[1-9]|1[0-2])-[0-3][0-9]\b")
 # What follows the `[` that closes `[1..5[`. None of it can begin a filter.
 _AFTER_INTERVAL = frozenset({"", ",", ")", "]", "}", ".", "=", "!=", *KEYWORDS})
@@ -45,10 +39,8 @@ def parse(text: str, names: Names = NO_NAMES) -> s.Node:
     """The tree of an expression. A name that is not known runs up to the next keyword or operator."""
     parser = Parser(text, names)
     # The habit of spreadsheets would quietly give the test `= x` as a value.
-    if (first := parser.token).text == "=":
-        raise Error(
-            "syntax", "An expression does not start with `=`.", hint="Leave it out.", span=(first.start, first.end)
-        )
+    if parser.token.text == "=":
+        raise Error("syntax", "An expression does not start with `=`.", hint="Leave it out.", span=parser.token.span)
     return parser.finish(parser.expression())
 
 
@@ -122,11 +114,8 @@ class Parser(TokenCursor):
         first = self.expression()
         if self.token.text == "..":
             return (self._interval(first, start, low_closed=False),)
-        tests = [first]
-        while self.accept(","):
-            tests.append(self.expression())
-        self.expect(")")
-        return tuple(tests) if len(tests) > 1 else (self._extend(first, start, SUM),)
+        tests = self._listed(first, ")")
+        return tests if len(tests) > 1 else (self._extend(first, start, SUM),)
 
     def _postfix(self, operator: str, source: s.Node, start: int) -> s.Node:
         if operator == ".":
@@ -147,8 +136,8 @@ class Parser(TokenCursor):
         if names and len(set(names)) != len(pairs):
             raise Error("syntax", "Name every argument once, or name none of them.", span=span)
         match function, pairs:
-            case s.Name(name), [("", s.Literal(str(text)))] if name in _TEMPORAL_READERS:
-                return _literal(_TEMPORAL_READERS[name], text, span)
+            case s.Name(name), [("", s.Literal(str(text)))] if name in iso.READERS:
+                return _literal(iso.READERS[name], text, span)
         arguments = [value for _, value in pairs]
         if isinstance(function, s.Name) and (parameter := _PATTERN_PARAMETERS.get(function.name)):
             at = names.index(parameter) if parameter in names else len(pairs) if names else 1
@@ -171,9 +160,8 @@ class Parser(TokenCursor):
 
     def _primary(self) -> s.Node:
         token = self.token
-        span = (token.start, token.end)
         if token.kind == "string":
-            return s.Literal(string_value(self.advance()), span)
+            return s.Literal(string_value(self.advance()), token.span)
         if token.kind == "number":
             # Some tools let a name begin with a digit, as in `2nd applicant`.
             if self.peek().kind == "word" and (known := self.known_name())[0] > self.position + 1:
@@ -181,7 +169,7 @@ class Parser(TokenCursor):
             # As a subtraction, this would quietly give a number.
             if date := _BARE_DATE.match(self.text, token.start):
                 raise Error("syntax", "A date needs quotes.", hint=f'Write `date("{date[0]}")`.', span=date.span())
-            return _literal(number, self.advance().text, span)
+            return _literal(number, self.advance().text, token.span)
         if token.kind == "symbol":
             return self._symbol()
         if token.kind == "end":
@@ -201,7 +189,7 @@ class Parser(TokenCursor):
             case "[":
                 return self._bracket(start)
             case "{":
-                return self._context(start)
+                return s.ContextOf(self.separated(self._entry, "}"), self.since(start))
             case "-":
                 operand = self.expression(NEGATION)
                 if isinstance(operand, s.Literal) and type(operand.value) is Decimal:
@@ -226,13 +214,17 @@ class Parser(TokenCursor):
         # In `[]1..5]]`, the second bracket opens an interval.
         if self.peek().kind not in ("number", "string") and self.accept("]"):
             return s.ListOf((), self.since(start))
-        items = [self.expression()]
+        first = self.expression()
         if self.token.text == "..":
-            return self._interval(items[0], start, low_closed=True)
+            return self._interval(first, start, low_closed=True)
+        return s.ListOf(self._listed(first, "]"), self.since(start))
+
+    def _listed(self, first: s.Node, closer: str) -> tuple[s.Node, ...]:
+        items = [first]
         while self.accept(","):
             items.append(self.expression())
-        self.expect("]")
-        return s.ListOf(tuple(items), self.since(start))
+        self.expect(closer)
+        return tuple(items)
 
     def _interval(self, low: s.Node, start: int, *, low_closed: bool) -> s.Interval:
         self.expect("..")
@@ -242,9 +234,6 @@ class Parser(TokenCursor):
         if self.token.text not in ("]", ")", "["):
             raise self.unexpected("`]` or `)`")
         return s.Interval(low, high, low_closed, self.advance().text == "]", self.since(start))
-
-    def _context(self, start: int) -> s.ContextOf:
-        return s.ContextOf(self.separated(self._entry, "}"), self.since(start))
 
     def _entry(self) -> s.Entry:
         start = self.token.start
@@ -272,7 +261,7 @@ class Parser(TokenCursor):
                 return self._lambda(start)
             if word == "not" and not known[1]:
                 hint = "Write `not(...)`, or put text in double quotes."
-                raise Error("syntax", "`not` needs brackets.", hint=hint, span=(start, self.token.end))
+                raise Error("syntax", "`not` needs brackets.", hint=hint, span=self.token.span)
             if word in KEYWORDS and not known[1]:
                 raise self.unexpected("a value")
         return s.Name(self.read_name(known), self.since(start))

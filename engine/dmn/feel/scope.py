@@ -59,20 +59,15 @@ class Budget:
         count_steps(steps)
         self.steps -= steps
         if self.steps < 0:
-            raise Error(
-                "limit",
-                f"The calculation takes more than {MAX_STEPS:,} steps.",
-                hint="Look for a loop over too many items, or a function that calls itself too often.",
-            )
+            hint = "Look for a loop over too many items, or a function that calls itself too often."
+            raise Error("limit", f"The calculation takes more than {MAX_STEPS:,} steps.", hint=hint)
 
     def spend_on_patterns(self, steps: int) -> None:
         count_steps(steps)
         self.pattern_steps -= steps
         if self.pattern_steps < 0:
-            message = f"Matching patterns takes more than {MAX_PATTERN_STEPS:,} steps."
-            raise Error(
-                "limit", message, hint="Use a shorter text, or a pattern with fewer repeats and back-references."
-            )
+            hint = "Use a shorter text, or a pattern with fewer repeats and back-references."
+            raise Error("limit", f"Matching patterns takes more than {MAX_PATTERN_STEPS:,} steps.", hint=hint)
 
     def measure(self, value: Value) -> tuple[int, int]:
         """The items and the levels of a list or context.

@@ -23,6 +23,10 @@ DAY = 24 * HOUR
 CYCLE = 146_097  # The calendar, weekdays included, repeats after 400 years of this many days.
 
 
+def nanos_in(hours: int, minutes: int, seconds: int = 0) -> int:
+    return hours * HOUR + minutes * MINUTE + seconds * SECOND
+
+
 def day_number(year: int, month: int, day: int) -> int:
     """As `date.toordinal`, for any year."""
     cycles, year_in_cycle = divmod(year - 1, 400)
@@ -325,7 +329,7 @@ class YearsDuration(Temporal):
 
 
 def _clock_of(value: std.time | std.datetime) -> tuple[int, int | None, str | None]:
-    nanos = value.hour * HOUR + value.minute * MINUTE + value.second * SECOND + value.microsecond * 1000
+    nanos = nanos_in(value.hour, value.minute, value.second) + value.microsecond * 1000
     offset = value.utcoffset()
     zone = value.tzinfo.key if isinstance(value.tzinfo, ZoneInfo) else None
     return nanos, None if offset is None else _seconds(offset), zone

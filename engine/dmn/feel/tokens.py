@@ -38,6 +38,10 @@ class Token(msgspec.Struct, gc=False):
     start: int
     end: int
 
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
 
 def spelling(name: str) -> list[str]:
     """The texts of a name's tokens."""
@@ -87,4 +91,4 @@ def unescaped(token: Token) -> str:
     try:
         return "".join(map(str.__add__, typed, escapes)).encode("utf-16", "surrogatepass").decode("utf-16")
     except UnicodeError:
-        raise Error("syntax", "The text holds half of a surrogate pair.", span=(token.start, token.end)) from None
+        raise Error("syntax", "The text holds half of a surrogate pair.", span=token.span) from None

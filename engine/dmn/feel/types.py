@@ -96,11 +96,8 @@ class FunctionType(Type):
         if self.parameters is None:
             return True
         parameters, returns = value.signature()
-        return (
-            len(parameters) == len(self.parameters)
-            and all(map(_may_be, self.parameters, parameters))
-            and _may_be(returns, self.returns)
-        )
+        takes_them = len(parameters) == len(self.parameters) and all(map(_may_be, self.parameters, parameters))
+        return takes_them and _may_be(returns, self.returns)
 
 
 def _may_be(one: Type, other: Type) -> bool:
@@ -144,6 +141,10 @@ TYPES: dict[str, Type] = {
     "context": ContextType({}),
     "function": FunctionType(),
 }
+
+
+def field_type(kind: Type, name: str) -> Type:
+    return structure.fields.get(name, ANY) if isinstance(structure := kind.structure, ContextType) else ANY
 
 
 def coerce(value: Value, kind: Type, what: str = "The value") -> Value:

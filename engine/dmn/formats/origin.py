@@ -4,14 +4,12 @@ It belongs to the file, and is no part of the model that is read from it. In a D
 which other tools' modelers leave in place. A spreadsheet carries it among what is kept of that root.
 """
 
-from io import BytesIO
-
 import msgspec
-from lxml import etree
 from msgspec.structs import replace
 
 from dmn.document import Definitions
 from dmn.formats.xml.kept import Kept, Node
+from dmn.formats.xml.source import opening_tag
 from dmn.formats.xml.vocabulary import RW
 
 _ORIGIN = f"{RW}origin"
@@ -19,8 +17,7 @@ _ORIGIN = f"{RW}origin"
 
 def origin_in_xml(data: bytes) -> str:
     """Of a readable DMN file. Only its start is read."""
-    _, root = next(etree.iterparse(BytesIO(data.lstrip()), events=("start",), resolve_entities=False, no_network=True))
-    return str(root.get(_ORIGIN, ""))
+    return opening_tag(data).get(_ORIGIN, "")
 
 
 def with_origin(model: Definitions, origin: str) -> Definitions:

@@ -1,7 +1,5 @@
 """A table's columns, compiled. Equal texts in a column are compiled once."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -60,9 +58,8 @@ class Column[Cell]:
         self._table, self._table_site = table, site
 
     def cell_site(self, row: int) -> Site:
-        return self._table_site.at(
-            f"rule {row + 1}, column {self.title}", rule=self._table.rules[row].id, column=self.id
-        )
+        rule = self._table.rules[row]
+        return self._table_site.at(f"rule {row + 1}, column {self.title}", rule=rule.id, column=self.id)
 
     def fill(self, texts: list[str], compile: Callable[[str], Cell], blank: Cell) -> None:
         compiled: dict[str, Cell] = {}

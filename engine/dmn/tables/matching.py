@@ -5,6 +5,7 @@ its cells fails, the table fails. A table that takes the first match never looks
 """
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from operator import itemgetter
 
 from dmn.errors import Error
@@ -50,15 +51,8 @@ def matcher(columns: Sequence[InputColumn], count: int, *, first: bool, blocks: 
             raise failed
         return True
 
-    def row_by_row(values: Sequence[Value], scope: Scope) -> list[int]:
-        found = []
-        for row in range(count):
-            tests = [(position, column.test_of(column.cells[row].text)) for position, column in enumerate(columns)]
-            if passes(row, tests, values, scope):
-                found.append(row)
-                if first:
-                    break
-        return found
+    def all_tests(row: int) -> Tests:
+        return [(position, column.test_of(column.cells[row].text)) for position, column in enumerate(columns)]
 
     def match(scope: Scope) -> list[int]:
         try:
@@ -82,7 +76,8 @@ def matcher(columns: Sequence[InputColumn], count: int, *, first: bool, blocks: 
                         found.append(row)
                     mask ^= 1 << end - row - 1
         except Incomparable:
-            return row_by_row(values, scope)
+            rows = (row for row in range(count) if passes(row, all_tests(row), values, scope))
+            return list(islice(rows, 1 if first else None))
         return found
 
     return match

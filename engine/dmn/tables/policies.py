@@ -19,9 +19,7 @@ _NAMED_RULES = 10
 
 
 def gives_list(table: Table) -> bool:
-    return table.hit_policy in ("RULE ORDER", "OUTPUT ORDER") or (
-        table.hit_policy == "COLLECT" and not aggregates(table)
-    )
+    return table.hit_policy in ("COLLECT", "RULE ORDER", "OUTPUT ORDER") and not aggregates(table)
 
 
 def aggregates(table: Table) -> bool:

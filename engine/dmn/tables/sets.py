@@ -1,7 +1,5 @@
 """A cell of constant tests as a set of values. The index is built from these, and the analysis reads the same."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 import msgspec

@@ -8,6 +8,7 @@ from dmn.compiler.types import INTEGER, base_name, layers
 from dmn.document import Table
 from dmn.errors import Error
 from dmn.feel import ANY, NUMBER, ContextType, ListType, Scope, Type, Value
+from dmn.feel.types import field_type
 from dmn.limits import MAX_COLUMNS, MAX_RULES
 from dmn.outcome import FiredRule
 from dmn.step_limit import count_steps
@@ -116,9 +117,7 @@ def _implied(table: Table, declared: Type, name: str) -> Type:
         return ANY
     if gives_list(table) and isinstance(declared.structure, ListType):
         declared = declared.structure.item
-    if len(table.outputs) == 1:
-        return declared
-    return declared.structure.fields.get(name, ANY) if isinstance(declared.structure, ContextType) else ANY
+    return declared if len(table.outputs) == 1 else field_type(declared, name)
 
 
 def _check_shape(table: Table, site: Site) -> None:
@@ -140,7 +139,6 @@ def _check_shape(table: Table, site: Site) -> None:
         for cells, columns, kind in ((rule.when, table.inputs, "condition"), (rule.then, table.outputs, "result")):
             if len(cells) != len(columns):
                 lacking = columns[len(cells)].id if len(cells) < len(columns) else None
-                site.at(f"rule {row + 1}", rule=rule.id, column=lacking).error(
-                    "missing_cell" if lacking else "extra_cell",
-                    f"The rule needs one cell for each {kind} column: it has {len(cells)} for {len(columns)}.",
-                )
+                here = site.at(f"rule {row + 1}", rule=rule.id, column=lacking)
+                message = f"The rule needs one cell for each {kind} column: it has {len(cells)} for {len(columns)}."
+                here.error("missing_cell" if lacking else "extra_cell", message)

@@ -1,7 +1,6 @@
 """What the logic does with the facts, where their declarations are silent.
 
-    usage = Usage(facts, guarantees)
-    usage.analyze(units, entry, holds, site)
+    usage = Usage(facts, units, entry, site)
     usage.type_of(fact, consumers)      the fact's type, as callers must meet it
 
 A field that a rule reads would be null if it were left out, and the rule would be skipped. So it is required, unless
@@ -19,7 +18,7 @@ from dmn.compiler.site import Site
 from dmn.compiler.units import Unit
 from dmn.facts.usage.flow import FlowAnalysis, TooComplex
 from dmn.facts.usage.places import HOLDS, Consumer, FactPlace
-from dmn.facts.usage.refinement import is_open_to_use, refined
+from dmn.facts.usage.refinement import Refiner, is_open_to_use
 from dmn.facts.usage.trees import parsed
 from dmn.facts.usage.values import Ref, only
 from dmn.feel import Type
@@ -30,20 +29,16 @@ __all__ = ["HOLDS", "Consumer", "Usage"]
 
 
 class Usage:
-    def __init__(self, facts: Mapping[str, Unit], guarantees: Sequence[doc.Guarantee]) -> None:
-        """`facts` go by the names under which holds know them."""
-        self._facts = facts
-        self._guarantee_text = normal_name(" ".join(f"{one.when} {one.then}" for one in guarantees))
+    def __init__(self, facts: Mapping[str, Unit], units: Sequence[Unit], entry: Unit | None, site: Site) -> None:
+        """`site` is that of the holds, and `facts` go by the names under which those know them."""
+        self._guarantee_text = normal_name(" ".join(f"{one.when} {one.then}" for one in site.model.guarantees))
         self._places = {unit: FactPlace(unit.type) for unit in facts.values()}
-
-    def analyze(self, units: Sequence[Unit], entry: Unit | None, holds: Sequence[doc.Hold], site: Site) -> None:
-        """`site` is that of the holds."""
         if any(is_open_to_use(unit.type) for unit in self._places):
             analysis = FlowAnalysis({unit: only(Ref(place)) for unit, place in self._places.items()})
             try:
                 for unit in dependency_order(units, into_services=True):
                     analysis.follow(unit)
-                analysis.follow_holds([parsed(hold.when, site.names) for hold in holds], self._facts, entry)
+                analysis.follow_holds([parsed(hold.when, site.names) for hold in site.model.holds], facts, entry)
             except TooComplex as error:
                 site.remark(error)
             analysis.kinds.solve()
@@ -52,11 +47,8 @@ class Usage:
 
     def type_of(self, fact: Unit, consumers: Collection[Consumer]) -> Type:
         """Only what these decisions, or the `HOLDS`, read is required."""
-        return (
-            refined(self._places[fact], set(consumers), self._guarantee_text)
-            if fact in self._places and is_open_to_use(fact.type)
-            else fact.type
-        )
+        places = frozenset([self._places[fact]] if fact in self._places else [])
+        return Refiner(set(consumers), self._guarantee_text).of(fact.type, places)
 
 
 def _mark(unit: Unit, root: FactPlace) -> None:

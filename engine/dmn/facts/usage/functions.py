@@ -2,23 +2,13 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import get_args
 
 from dmn import feel
 from dmn.facts.usage.kinds import ALL, Constraints, Kinds, kinds_of_classes, narrow
-from dmn.facts.usage.values import (
-    NOTHING,
-    NULL,
-    Computed,
-    ContextValue,
-    Flow,
-    ListValue,
-    items_of,
-    only,
-    side,
-    union,
-)
+from dmn.facts.usage.values import NOTHING, NULL, Computed, ContextValue, Flow, ListValue, items_of, only, side, union
 from dmn.feel import syntax as s
 from dmn.feel.builtins import CALLABLE
 from dmn.feel.builtins.ranges import RELATIONS
@@ -31,24 +21,17 @@ _SAME_ITEMS |= {"reverse", "distinct values", "duplicate values", "flatten", "pa
 _LOOKS_FOR = {"list contains", "index of"}
 
 
+@dataclass
 class Builtins:
     """`field` reads a field of a value, and `call` calls a function that the logic has defined."""
 
-    def __init__(
-        self,
-        kinds: Constraints,
-        field: Callable[[Flow, str], Flow],
-        call: Callable[[Flow, Sequence[Flow]], Flow],
-        test_for_null: Callable[[Flow], None],
-    ) -> None:
-        self.kinds, self.field, self.call, self.test_for_null = kinds, field, call, test_for_null
+    kinds: Constraints
+    field: Callable[[Flow, str], Flow]
+    call: Callable[[Flow, Sequence[Flow]], Flow]
+    test_for_null: Callable[[Flow], None]
 
     def result(self, name: str, node: s.Call, given: Sequence[Flow]) -> Flow:
-        forms = [
-            form
-            for form in CALLABLE[name].forms
-            if (form.takes_names(node.names) if node.names else form.takes(len(given)))
-        ]
+        forms = [form for form in CALLABLE[name].forms if form.takes(len(given), node.names)]
         if not forms:
             return NOTHING
         order = sorted(range(len(given)), key=lambda at: forms[0].names.index(node.names[at]) if node.names else at)

@@ -26,13 +26,13 @@ class FactPlace(Variable):
     """For a list, `kinds` and `fields` are those of its items."""
 
     def __init__(self, declared: Type, parent: FactPlace | None = None) -> None:
-        self.declared, self.parent = declared, parent
+        self.parent = parent
         self.structure = innermost(declared).structure
         super().__init__(kinds_of(self.structure), fixed=self.structure is not ANY)
-        self.local = any(
-            is_local(one.value) for allowed in constraints(innermost(declared)) for one in literals(allowed.tests)
-        )
+        bounds = [one.value for allowed in constraints(innermost(declared)) for one in literals(allowed.tests)]
+        self.local = any(map(is_local, bounds))
         self.is_list = isinstance(declared.structure, ListType)
+        self.declared_fields = self.structure.fields if isinstance(self.structure, ContextType) else {}
         self.fields: dict[str, FactPlace] = {}
         self.consumers: dict[Consumer, PathCondition] = {}
         self.named: dict[str | bool, None] = {}  # the values that it is compared with
@@ -45,17 +45,13 @@ class FactPlace(Variable):
         self.like: list[FactPlace] = []
 
     @property
-    def declared_fields(self) -> dict[str, Type]:
-        return dict(self.structure.fields) if isinstance(self.structure, ContextType) else {}
-
-    @property
     def takes_any_field(self) -> bool:
         return self.structure is ANY or (isinstance(self.structure, ContextType) and not self.structure.fields)
 
     def field(self, name: str) -> FactPlace | None:
         """None if its type has no such field."""
         if name not in self.fields:
-            declared = self.structure.fields.get(name) if isinstance(self.structure, ContextType) else None
+            declared = self.declared_fields.get(name)
             if declared is None and not self.takes_any_field:
                 return None
             self.fields[name] = FactPlace(declared or ANY, self)

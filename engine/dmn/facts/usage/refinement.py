@@ -21,12 +21,9 @@ def is_open_to_use(kind: Type) -> bool:
     return kind.structure in (ANY, *CLOCKED) or isinstance(kind.structure, ContextType | ListType)
 
 
-def refined(root: FactPlace, consumers: Set[Consumer], guarantee_text: str) -> Type:
+class Refiner:
     """`guarantee_text` is the text of the guarantees."""
-    return _Refiner(consumers, guarantee_text).of(root.declared, frozenset([root]))
 
-
-class _Refiner:
     def __init__(self, consumers: Set[Consumer], guarantee_text: str) -> None:
         self.consumers, self.guarantee_text = consumers, guarantee_text
         # The holds may be why a call was accepted without a field, so their tests count for every decision.
@@ -75,9 +72,9 @@ class _Refiner:
 
     def _is_required(self, places: Places) -> bool:
         marks = [place.optional for place in places if place.optional is not None]
-        return (
-            not any(marks) if marks else any(map(self._is_needed, places)) and not any(map(self._may_be_null, places))
-        )
+        if marks:
+            return not any(marks)
+        return any(map(self._is_needed, places)) and not any(map(self._may_be_null, places))
 
     def _unless(self, places: Places, name: str) -> Unless | None:
         """A parking fine needs no speed, if rules name that kind of fine and none of them reads the speed.
@@ -89,9 +86,8 @@ class _Refiner:
             return None
         if any(word in self.guarantee_text for word in name.split()[:1]):
             return None
-        assumed = dict(
-            reduce(either, (assumed for consumer, assumed in place.consumers.items() if consumer in self.consumers))
-        )
+        conditions = [condition for consumer, condition in place.consumers.items() if consumer in self.consumers]
+        assumed = dict(reduce(either, conditions))
         for other, sibling in parent.fields.items():
             values = tuple(value for value in sibling.named if sibling in assumed and value not in assumed[sibling])
             if values and sibling.is_single:

@@ -170,16 +170,14 @@ class _Table:
 
     def _condition(self, position: int) -> s.Node:
         """A column in which every cell takes any value uses nothing."""
-        column = self.table.inputs[position]
+        column, subject = self.table.inputs[position], self.subjects[position]
         telling = {_likeness(test): test for test in self.tests[position].values()}
         cells = [s.In(s.Input(_AT), test.items, _AT) for test in telling.values()]
         if not cells:
             return _NULL
         tests = _let([(column.variable, "", s.Input(_AT))], _list(cells))
         rows = [row for rows in self.cells[position].values() for row in rows]
-        return self._only_for(
-            rows, _let([(INPUT, column.type, self.subjects[position])], tests), self.subjects[position]
-        )
+        return self._only_for(rows, _let([(INPUT, column.type, subject)], tests), subject)
 
     def _result(self, position: int) -> s.Node:
         column = self.table.outputs[position]

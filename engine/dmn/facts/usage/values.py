@@ -98,9 +98,9 @@ def items_of(flow: Flow, *, visited: bool = False) -> Flow:
         if isinstance(one, Ref):
             one.place.listed = True
             one.place.visited |= visited
-        items |= (
-            one.items if isinstance(one, ListValue) else {Ref(one.place, item=True) if isinstance(one, Ref) else one}
-        )
+            items.add(Ref(one.place, item=True))
+        else:
+            items |= one.items if isinstance(one, ListValue) else {one}
     return frozenset(items)
 
 

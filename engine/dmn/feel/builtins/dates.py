@@ -3,23 +3,11 @@
 from decimal import Decimal
 
 from dmn.errors import Error
-from dmn.feel import iso
+from dmn.feel import iso, temporal
 from dmn.feel.builtins.registry import builtin
 from dmn.feel.numbers import CONTEXT, integer, is_whole
 from dmn.feel.scope import Scope
-from dmn.feel.temporal import (
-    HOUR,
-    MINUTE,
-    SECOND,
-    Date,
-    DateTime,
-    DaysDuration,
-    Temporal,
-    Time,
-    YearsDuration,
-    day_number,
-    from_clock,
-)
+from dmn.feel.temporal import SECOND, Date, DateTime, DaysDuration, Temporal, Time, YearsDuration
 
 # The calendar module's names would follow the machine's locale.
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -42,7 +30,7 @@ def date_from(value: str | Date | DateTime) -> Date:
 
 @builtin("date(year: number, month: number, day: number)", steps=STEPS)
 def date_of_parts(year: Decimal, month: Decimal, day: Decimal) -> Date:
-    return Date(day_number(*_whole(year, month, day)))
+    return Date(temporal.day_number(*_whole(year, month, day)))
 
 
 @builtin("time(from: string|time|date and time)", steps=STEPS)
@@ -57,7 +45,7 @@ def time_of_parts(hour: Decimal, minute: Decimal, second: Decimal, offset: DaysD
     hours, minutes = _whole(hour, minute)
     if not (0 <= hours < 24 and 0 <= minutes < 60 and 0 <= second < 60):
         raise Error("invalid_value", "Hours run from 0 to 23, and minutes and seconds from 0 to 59.")
-    nanos = hours * HOUR + minutes * MINUTE + int(CONTEXT.multiply(second, SECOND))
+    nanos = temporal.nanos_in(hours, minutes) + int(CONTEXT.multiply(second, SECOND))
     return Time(nanos, None if offset is None else iso.checked_offset(offset.key // SECOND))
 
 
@@ -101,7 +89,7 @@ def months_between(start: Date | DateTime, end: Date | DateTime) -> YearsDuratio
 
 @builtin("now()", steps=STEPS)
 def now(*, scope: Scope) -> DateTime:
-    return from_clock(scope.now)
+    return temporal.from_clock(scope.now)
 
 
 @builtin("today()")

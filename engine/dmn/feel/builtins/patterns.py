@@ -49,11 +49,8 @@ def _template(replacement: str, groups: int) -> list[str | int]:
         elif text := match[2] or match[3]:
             pieces.append(text)
         else:
-            raise Error(
-                "invalid_value",
-                "In a replacement, `$` must be followed by a group's number.",
-                hint=r"Write `\$` for a dollar sign.",
-            )
+            hint = r"Write `\$` for a dollar sign."
+            raise Error("invalid_value", "In a replacement, `$` must be followed by a group's number.", hint=hint)
     return pieces
 
 

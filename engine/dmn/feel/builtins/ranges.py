@@ -74,10 +74,7 @@ _ENDS: dict[str, Callable[[str], Value]] = {
     "- N": lambda digits: number(f"-{digits}"),
     "S": str,
     "@ S": iso.read_temporal,
-    "date ( S )": iso.read_date,
-    "time ( S )": iso.read_time,
-    "date and time ( S )": iso.read_date_time,
-    "duration ( S )": iso.read_duration,
+    **{f"{name} ( S )": read for name, read in iso.READERS.items()},
 }
 _SHAPE = re.compile(r"([\[(\]]) ?(.*?) \.\. ?(.*?) ([\])\[]) ")
 

@@ -27,8 +27,6 @@ _MISMATCH = object()
 
 @dataclass(frozen=True, slots=True)
 class ParameterSpec:
-    """One parameter."""
-
     name: str
     type_names: tuple[str, ...]
     classes: tuple[type, ...]
@@ -65,10 +63,10 @@ class Overload:
         self.gathers = any(slot.gathers for slot in self.slots)
         self.unbounded = self.gathers or any(slot.repeats for slot in self.slots)
 
-    def takes(self, count: int) -> bool:
-        return count >= self.fewest and (self.unbounded or count <= len(self.slots))
-
-    def takes_names(self, names: Sequence[str]) -> bool:
+    def takes(self, count: int, names: Sequence[str] = ()) -> bool:
+        """Whether it can be called with so many arguments, or with arguments of these `names`."""
+        if not names:
+            return count >= self.fewest and (self.unbounded or count <= len(self.slots))
         needed = [slot.name for slot in self.slots if not slot.optional and not isinstance(None, slot.classes)]
         return set(needed) <= set(names) <= set(self.names)
 
@@ -128,12 +126,10 @@ class Builtin(Function):
     def check_call(self, count: int, names: Sequence[str] = ()) -> None:
         """Refuses a call that no form could take, whatever the values."""
         self.check_names(names, [name for form in self.forms for name in form.names])
-        if not any(form.takes_names(names) if names else form.takes(count) for form in self.forms):
-            usages = dict.fromkeys(f"`{self.name}({', '.join(form.names)})`" for form in self.forms)
+        if not any(form.takes(count, names) for form in self.forms):
+            usages = " or ".join(dict.fromkeys(f"`{self.name}({', '.join(form.names)})`" for form in self.forms))
             given = f"({', '.join(names)})" if names else f"{count} argument{'s' * (count != 1)}"
-            raise Error(
-                "arguments", f"{self.title} cannot be called with {given}.", hint=f"Write {' or '.join(usages)}."
-            )
+            raise Error("arguments", f"{self.title} cannot be called with {given}.", hint=f"Write {usages}.")
 
     def call(self, arguments: Sequence[Value], scope: Scope) -> Value:
         types = tuple(map(type, arguments))
@@ -154,7 +150,7 @@ class Builtin(Function):
         scope.spend(20)
         offers = []
         for form in self.forms:
-            if form.takes_names(list(arguments)):
+            if form.takes(len(arguments), list(arguments)):
                 count = max(form.fewest, *(form.names.index(name) + 1 for name in arguments))
                 offers.append((form, [arguments.get(name) for name in form.names[:count]]))
         if not offers:

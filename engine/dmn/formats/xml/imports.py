@@ -1,6 +1,7 @@
 """Reads a DMN file with all that it imports."""
 
 from collections.abc import Mapping
+from functools import cache
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
@@ -17,18 +18,27 @@ def read_dmn(data: bytes, beside: Mapping[str, bytes]) -> doc.Definitions:
     """An import that is not to be found is left out, and the model's problems then name it."""
     files_read = [read_xml(data)]
     root, room = files_read[0], MAX_FILE_BYTES - len(data)
-    files = _Files(beside, root.embedded)
+    embedded, namespace_in = root.embedded, cache(lambda name: namespace_of(beside[name]))
     seen = {root.definitions.namespace}
+
+    def find(entry: doc.Import) -> bytes | None:
+        """An import names a namespace. Its location is only a hint among the files at hand, and is never opened."""
+        hinted = PurePosixPath(unquote(entry.location).replace("\\", "/")).name
+        for name in sorted(beside, key=lambda name: (name != hinted, name)):
+            if namespace_in(name) == entry.namespace:
+                return beside[name]
+        return embedded.get(entry.namespace)
+
     for file in files_read:
         for entry in file.definitions.imports:
-            if entry.namespace not in seen and (content := files.find(entry)):
+            if entry.namespace not in seen and (content := find(entry)):
                 seen.add(entry.namespace)
                 room -= len(content)
                 if room < 0 or len(files_read) > MAX_IMPORTS:
                     message = f"The imports exceed {MAX_IMPORTS} models or {MAX_FILE_BYTES // 2**20} MB in all."
                     raise Error("limit", message)
                 files_read.append(_imported(content, entry))
-                files.embedded = files_read[-1].embedded | files.embedded
+                embedded = files_read[-1].embedded | embedded
     imported = [file.definitions for file in files_read[1:]]
     for file in files_read:
         file.definitions.imported = imported
@@ -55,21 +65,3 @@ def _complete(file: ParsedFile) -> None:
             settled=file.settled,
             variables=file.variables,
         )
-
-
-class _Files:
-    """An import names a namespace. Its location is only a hint among the files at hand, and is never opened."""
-
-    def __init__(self, beside: Mapping[str, bytes], embedded: dict[str, bytes]) -> None:
-        self.beside = beside
-        self.embedded = embedded
-        self._namespaces: dict[str, str | None] = {}
-
-    def find(self, entry: doc.Import) -> bytes | None:
-        hinted = PurePosixPath(unquote(entry.location).replace("\\", "/")).name
-        for name in sorted(self.beside, key=lambda name: (name != hinted, name)):
-            if name not in self._namespaces:
-                self._namespaces[name] = namespace_of(self.beside[name])
-            if self._namespaces[name] == entry.namespace:
-                return self.beside[name]
-        return self.embedded.get(entry.namespace)

@@ -69,11 +69,10 @@ def tag_of(element: Element) -> str:
 
 def drop_dangling(root: Element) -> None:
     """Removes the shapes and edges of parts that are gone, at which modelers would stumble."""
-    drawings = [
-        (one, one.get("dmnElementRef", "")) for one in root.iterfind("{*}DMNDI/{*}DMNDiagram/*[@dmnElementRef]")
-    ]
+    drawings = root.findall("{*}DMNDI/{*}DMNDiagram/*[@dmnElementRef]")
     ids = set(root.xpath("//@id", smart_strings=False)) if drawings else set()
-    for drawing, reference in drawings:
+    for drawing in drawings:
+        reference = drawing.get("dmnElementRef", "")
         # A reference with a prefix leads into an imported model.
         if reference not in ids and ":" not in reference and (diagram := drawing.getparent()) is not None:
             diagram.remove(drawing)

@@ -14,8 +14,17 @@ LOOP_BODIES: dict[Literal["for", "some", "every", "filter"], str] = {
     "every": "satisfies",
     "filter": "match",
 }
-_TAGS = {"decisionTable", "literalExpression", "context", "list", "relation", "functionDefinition", "invocation"}
-_TAGS |= {"conditional", *LOOP_BODIES}
+LOGIC_TAGS: dict[type, str] = {
+    doc.Table: "decisionTable",
+    doc.LiteralExpression: "literalExpression",
+    doc.Context: "context",
+    doc.List: "list",
+    doc.Relation: "relation",
+    doc.Function: "functionDefinition",
+    doc.Invocation: "invocation",
+    doc.Conditional: "conditional",
+}
+_TAGS = {*LOGIC_TAGS.values(), *LOOP_BODIES}
 
 
 def logic_in(source: Source, parent: Element) -> doc.Logic | None:

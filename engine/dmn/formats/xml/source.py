@@ -39,11 +39,8 @@ def parse(data: bytes) -> Element:
         raise _entities()
     if tag_of(root) != "definitions":
         name = etree.QName(root)
-        raise Error(
-            "not_dmn",
-            f"This is not a DMN file: its root is <{name.localname}> in the namespace `{name.namespace or ''}`.",
-            hint="Save it as DMN 1.1 to 1.5.",
-        )
+        message = f"This is not a DMN file: its root is <{name.localname}> in the namespace `{name.namespace or ''}`."
+        raise Error("not_dmn", message, hint="Save it as DMN 1.1 to 1.5.")
     return root
 
 
@@ -51,12 +48,16 @@ def _entities() -> Error:
     return Error("xml_entities", "The file declares XML entities or a DTD.", hint="Remove its DOCTYPE.")
 
 
+def opening_tag(data: bytes) -> Element:
+    """The root with its attributes. Only the file's start is read."""
+    _, root = next(etree.iterparse(BytesIO(data.lstrip()), events=("start",), resolve_entities=False, no_network=True))
+    return root
+
+
 def namespace_of(data: bytes) -> str | None:
-    """The namespace that a DMN file declares for its model. Only the file's start is read."""
+    """The namespace that a DMN file declares for its model."""
     try:
-        _, root = next(
-            etree.iterparse(BytesIO(data.lstrip()), events=("start",), resolve_entities=False, no_network=True)
-        )
+        root = opening_tag(data)
     except etree.XMLSyntaxError:
         return None
     return root.get("namespace") if tag_of(root) == "definitions" else None
@@ -167,9 +168,8 @@ class Source:
         try:
             checked = msgspec.convert({"id": "", **stated}, Output, strict=False)
         except msgspec.ValidationError as error:
-            raise Error(
-                "bad_setting", f"Line {element.sourceline}: the unit or the decimals are not valid: {error}."
-            ) from None
+            message = f"Line {element.sourceline}: the unit or the decimals are not valid: {error}."
+            raise Error("bad_setting", message) from None
         return {"unit": checked.unit, "decimals": checked.decimals}
 
     def settings(self, element: Element, tag: str) -> list[Element]:

@@ -1,7 +1,7 @@
 """A DMN file in the making. Each part's element starts from what was kept of it when it was read."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import count
 
 from lxml import etree
@@ -11,6 +11,11 @@ from dmn.formats.xml.kept import Element, Kept, Node, tag_of
 from dmn.formats.xml.vocabulary import DC, DI, DIAGRAM, MODEL, OURS, RW, TYPE_SPELLINGS, rank
 
 _XML_ID = re.compile(r"[A-Za-z_\xc0-\xd6\xd8-\xf6\xf8-\xff][A-Za-z0-9_.\xc0-\xd6\xd8-\xf6\xf8-\xff-]*")
+
+
+def set_attributes(element: Element, attributes: Mapping[str, str | bool | None]) -> None:
+    """Leaves out those that are empty or false."""
+    element.attrib.update({name: "true" if value is True else value for name, value in attributes.items() if value})
 
 
 class Target:
@@ -89,10 +94,8 @@ class Target:
             element.set(f"{RW}declared", change.declared)
 
     def measure(self, element: Element, part: Fact | ItemDefinition | Output | Decision) -> None:
-        if part.unit:
-            element.set(f"{RW}unit", part.unit)
-        if part.decimals is not None:
-            element.set(f"{RW}decimals", str(part.decimals))
+        decimals = "" if part.decimals is None else str(part.decimals)
+        set_attributes(element, {f"{RW}unit": part.unit, f"{RW}decimals": decimals})
 
     def setting(self, parent: Element, tag: str, attributes: dict[str, object]) -> Element:
         """Adds one of this product's own extension elements."""

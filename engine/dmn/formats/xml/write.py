@@ -1,7 +1,5 @@
 """Writes DMN 1.3, which most modelers open, or 1.5 where the model needs it."""
 
-from collections.abc import Iterator
-
 import msgspec
 from lxml import etree
 
@@ -9,7 +7,7 @@ from dmn import document as doc
 from dmn.compiler.units import Unit
 from dmn.errors import Error
 from dmn.formats.xml.kept import Element, Kept, Node, drop_dangling
-from dmn.formats.xml.target import Target
+from dmn.formats.xml.target import Target, set_attributes
 from dmn.formats.xml.vocabulary import EXPORTER, OURS, RW
 from dmn.formats.xml.write_logic import write_logic, write_variables
 from dmn.model import Model
@@ -30,20 +28,14 @@ def _version(model: doc.Definitions, kept: Kept) -> str:
         any(isinstance(box, doc.Conditional | doc.Loop) for box in doc.all_boxes(model))
         or any(item.constraint for item in doc.all_types(model))
         or any(not entry.name for entry in model.imports)
-        or any(map(_is_newer, _nodes(kept)))
+        or any(_is_newer(node) for node in kept.parts.values() if isinstance(node, Node))
     )
     return "1.5" if newer else "1.3"
 
 
 def _is_newer(node: Node) -> bool:
-    return node.tag == "typeConstraint" or "useAlternativeInputDataShape" in node.attributes
-
-
-def _nodes(kept: Kept) -> Iterator[Node]:
-    waiting = [node for node in kept.parts.values() if isinstance(node, Node)]
-    while waiting:
-        yield (node := waiting.pop())
-        waiting += node.children
+    is_newer = node.tag == "typeConstraint" or "useAlternativeInputDataShape" in node.attributes
+    return is_newer or any(map(_is_newer, node.children))
 
 
 class _Writer:
@@ -101,17 +93,13 @@ class _Writer:
     def _import(self, entry: doc.Import) -> None:
         element = self.target.add(self.target.root, "import", f"import/{entry.name}/{entry.namespace}")
         element.attrib.update({"name": entry.name, "namespace": entry.namespace})
-        element.set("importType", self.target.namespaces[""])
-        if entry.location:
-            element.set("locationURI", entry.location)
+        set_attributes(element, {"importType": self.target.namespaces[""], "locationURI": entry.location})
 
     def _type(self, parent: Element, tag: str, item: doc.ItemDefinition) -> None:
         target = self.target
         element = target.part(parent, tag, item.id)
         element.set("name", item.name)
-        element.attrib.update(
-            {name: "true" for name, on in (("isCollection", item.collection), (f"{RW}open", item.open)) if on}
-        )
+        set_attributes(element, {"isCollection": item.collection, f"{RW}open": item.open})
         target.measure(element, item)
         target.text(element, "description", item.description)
         for field in item.fields:
@@ -122,9 +110,7 @@ class _Writer:
             target.type(function, item.returns, "outputTypeRef")
         elif item.fields:
             # The schema has no place for these on a structure.
-            element.attrib.update(
-                {f"{RW}{name}": text for name in ("allowed", "constraint") if (text := getattr(item, name))}
-            )
+            set_attributes(element, {f"{RW}allowed": item.allowed, f"{RW}constraint": item.constraint})
         elif item.type or item.allowed or item.constraint or len(element):
             target.inner(element, "typeRef").text = target.type_name(element, item.type)
             target.inner_text(element, "allowedValues", item.allowed)
@@ -145,10 +131,8 @@ class _Writer:
     def _fact(self, fact: doc.Fact) -> None:
         element = self._named("inputData", fact)
         self.target.measure(element, fact)
-        texts = {name: text for name, text in (("default", fact.default), ("allowed", fact.allowed)) if text}
-        setting = self.target.setting(
-            element, "fact", {"optional": fact.optional, **texts, **({"sensitive": True} if fact.sensitive else {})}
-        )
+        setting = self.target.setting(element, "fact", {"optional": fact.optional})
+        set_attributes(setting, {"default": fact.default, "allowed": fact.allowed, "sensitive": fact.sensitive})
         for tag, paths in (("optional", fact.optional_fields), ("required", fact.required_fields)):
             for path in paths:
                 etree.SubElement(setting, RW + tag, field=path)
@@ -179,7 +163,7 @@ class _Writer:
                 tag, link = "informationRequirement", "requiredInput" if is_fact else "requiredDecision"
             if isinstance(part, doc.Decision) or tag == "knowledgeRequirement":
                 requirement = self.target.add(element, tag, f"{part.id}/{key}")
-                requirement.attrib.update({} if key in part.requires else {f"{RW}implied": "true"})
+                set_attributes(requirement, {f"{RW}implied": key not in part.requires})
                 self._link(requirement, link, key)
 
     def _link(self, parent: Element, tag: str, id: str) -> None:

@@ -7,20 +7,9 @@ from lxml import etree
 from dmn import document as doc
 from dmn.formats.xml.each import as_context
 from dmn.formats.xml.kept import Element
-from dmn.formats.xml.read_logic import LOOP_BODIES
-from dmn.formats.xml.target import Target
+from dmn.formats.xml.read_logic import LOGIC_TAGS, LOOP_BODIES
+from dmn.formats.xml.target import Target, set_attributes
 from dmn.formats.xml.vocabulary import CAMUNDA_INPUT_VARIABLE, RW
-
-_TAGS: dict[type, str] = {
-    doc.Table: "decisionTable",
-    doc.LiteralExpression: "literalExpression",
-    doc.Context: "context",
-    doc.List: "list",
-    doc.Relation: "relation",
-    doc.Function: "functionDefinition",
-    doc.Invocation: "invocation",
-    doc.Conditional: "conditional",
-}
 
 
 def write_logic(target: Target, parent: Element, logic: doc.Logic | None, tag: str = "") -> None:
@@ -30,9 +19,8 @@ def write_logic(target: Target, parent: Element, logic: doc.Logic | None, tag: s
         model = target.model
         names = [part.name for parts in (model.facts, model.decisions, model.knowledge) for part in parts]
         logic = as_context(logic, logic.each, target.xml_id(logic.id), names)
-    element = target.part(
-        parent, tag or (logic.operator if isinstance(logic, doc.Loop) else _TAGS[type(logic)]), logic.id
-    )
+    tag = tag or (logic.operator if isinstance(logic, doc.Loop) else LOGIC_TAGS[type(logic)])
+    element = target.part(parent, tag, logic.id)
     target.type(element, logic.type)
     match logic:
         case doc.Table():
@@ -50,7 +38,7 @@ def write_logic(target: Target, parent: Element, logic: doc.Logic | None, tag: s
             for row in logic.rows:
                 write_logic(target, element, row, "row")
         case doc.Function():
-            element.attrib.update({"kind": logic.external} if logic.external else {})
+            set_attributes(element, {"kind": logic.external})
             write_variables(target, element, logic.id, logic.parameters, "formalParameter")
             write_logic(target, element, logic.body)
         case doc.Invocation():
@@ -105,7 +93,7 @@ def _table(target: Target, element: Element, table: doc.Table) -> None:
 
 
 def _input(target: Target, element: Element, column: doc.Input) -> None:
-    element.attrib.update({"label": column.label} if column.label else {})
+    set_attributes(element, {"label": column.label})
     expression = target.inner(element, "inputExpression")
     target.type(expression, column.type)
     target.expression(expression, column.expression, column.id)
@@ -121,7 +109,7 @@ def _input(target: Target, element: Element, column: doc.Input) -> None:
 
 def _output(target: Target, element: Element, column: doc.Output) -> None:
     target.measure(element, column)
-    element.attrib.update({name: text for name, text in (("label", column.label), ("name", column.name)) if text})
+    set_attributes(element, {"label": column.label, "name": column.name})
     target.type(element, column.type)
     target.inner_text(element, "outputValues", column.allowed)
     target.inner_text(element, "defaultOutputEntry", column.default, column.id)
