@@ -106,6 +106,8 @@ def check_keys(facts: Mapping[Unit, FactSpec]) -> None:
 class Signature:
     def __init__(self, facts: Sequence[FactSpec], result: Type, result_measures: Measures = NO_MEASURES) -> None:
         self.facts = list(facts)
+        # A fact's DMN name, by either way of sending it.
+        self.names = {spelling: fact.name for fact in facts for spelling in (fact.key, fact.name)}
         self.result_type = result
         fact_measures = Measures.of_fields({one.name: of_type(one.feel_type) for one in facts})
         self.measures = CallMeasures(fact_measures, result_measures)
