@@ -34,6 +34,9 @@ from dmn.outcome import FiredHold, Outcome
 from dmn.step_limit import count_steps
 from dmn.tables.table import CompiledTable
 
+# A decision or a service, by name or id or as itself. None is the entry decision.
+type Target = str | Unit | None
+
 
 class Model:
     """Compiles a document, which must not change afterwards. Its faults are in `problems`: this never raises.
@@ -47,7 +50,7 @@ class Model:
         self.definitions = definitions = with_normal_names(definitions)
         self.tables: dict[str, CompiledTable] = {}
         self.functions = Scope({})
-        self._runners: dict[str | None, Runner] = {}
+        self._runners: dict[Target, Runner] = {}
         self._signatures: dict[Unit | None, Signature] = {}
         modules = modules_of(definitions)
         self._root = modules[0]
@@ -83,7 +86,7 @@ class Model:
         outcome = self.evaluate(facts, None, now)
         return outcome, [] if outcome.errors else self.holds(facts, outcome.result, now)
 
-    def evaluate(self, facts: Mapping[str, Any], decision: str | None = None, now: datetime | None = None) -> Outcome:
+    def evaluate(self, facts: Mapping[str, Any], decision: Target = None, now: datetime | None = None) -> Outcome:
         """Runs a decision or a service, given by name or id, or else the entry decision.
 
         Facts go by name or by key, and those that the decision does not need are ignored. `now` is the moment of
@@ -99,7 +102,7 @@ class Model:
             return datetime.now(self.zone)
         return now.replace(tzinfo=self.zone) if now.tzinfo is None else now.astimezone(self.zone)
 
-    def signature(self, decision: str | None = None) -> Signature:
+    def signature(self, decision: Target = None) -> Signature:
         """Raises `dmn.Error` for an unknown decision. With no entry decision, it asks for every fact."""
         target = None if decision is None and self.entry is None else self._target(decision)
         if target not in self._signatures:
@@ -116,7 +119,7 @@ class Model:
         """All of them, for a call that could not be judged."""
         return [replace(hold, undecided=True) for _, hold in self._holds]
 
-    def plan(self, decision: str | None = None) -> Plan:
+    def plan(self, decision: Target = None) -> Plan:
         """The facts and decisions behind a decision. Raises `dmn.Error` for an unknown one."""
         return Plan(self._target(decision))
 
@@ -158,7 +161,9 @@ class Model:
         self._usage = Usage({fact.name: unit for unit, fact in self._facts.items()}, self.units, entry, site)
         self._read_held_on = tolerant_reader([self._fact(unit, ()).as_field() for unit in self._held_on])
 
-    def _target(self, decision: str | None) -> Unit:
+    def _target(self, decision: Target) -> Unit:
+        if isinstance(decision, Unit):
+            return decision
         if decision is None:
             if self.entry is None:
                 names = ", ".join(f"`{self._root.by_id[id].source.name}`" for id in self.entry_choices[:20])
@@ -178,7 +183,7 @@ class Model:
         """As a call needs it in which these decisions run."""
         return (self._facts.get(unit) or spec_of(unit)).with_type(self._usage.type_of(unit, consumers))
 
-    def _runner(self, decision: str | None) -> Runner:
+    def _runner(self, decision: Target) -> Runner:
         try:
             plan = self.plan(decision)
         except Error as error:
