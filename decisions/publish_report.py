@@ -9,8 +9,7 @@ from decisions import checks
 from decisions.authorship import Authorship, editors_of, frozen_at, saves_between
 from decisions.breaking_changes import breaking_changes
 from decisions.compiled import draft_model, signature_of, version_model
-from decisions.models import RuleSet, Version
-from decisions.proving.cache import digest
+from decisions.models import RuleSet, Version, digest_of
 from decisions.proving.impact import impact_of
 from decisions.proving.known_warnings import known_warnings
 from decisions.proving.soundness import Soundness, can_run, examine, flaws
@@ -23,17 +22,20 @@ from dmn.compare import Comparison, compare
 class PublishReport:
     """templates/decisions/publish_report.html shows it.
 
-    `base` is the version that the content would follow, and `frozen` the time when the content left the draft.
+    `base` is the version that the content would follow, and `frozen` the time when the content left the draft. It is
+    that of the draft at `revision`, or of the version that publishing it `restores`.
     """
 
     ruleset: RuleSet
     model: dmn.Model
     base: Version | None
     frozen: datetime | None = None
+    revision: int | None = None
+    restores: int | None = None
 
     @staticmethod
     def of_version(version: Version, base: Version | None) -> "PublishReport":
-        return PublishReport(version.ruleset, version_model(version), base, frozen_at(version))
+        return PublishReport(version.ruleset, version_model(version), base, frozen_at(version), restores=version.number)
 
     def against(self, base: Version | None) -> "PublishReport":
         """With another base. It keeps the analysis, which is too slow to repeat under a lock."""
@@ -48,10 +50,8 @@ class PublishReport:
     @cached_property
     def faults(self) -> list[dmn.Problem]:
         found = checks.problems(self.model)
-        return [
-            *(analysis.unfinished_as_warnings(found) if self.frozen else found),
-            *checks.conflicts(self.ruleset, self.model),
-        ]
+        own = analysis.unfinished_as_warnings(found) if self.frozen else found
+        return [*own, *checks.conflicts(self.ruleset, self.model)]
 
     @cached_property
     def soundness(self) -> Soundness:
@@ -65,9 +65,13 @@ class PublishReport:
     def can_run(self) -> bool:
         return can_run(self.model)
 
+    @cached_property
+    def content(self) -> str:
+        return dmn.encode(self.model.definitions).decode()
+
     @property
     def digest(self) -> str:
-        return digest(self.model)
+        return digest_of(self.content)
 
     @cached_property
     def impact(self) -> Impact | None:
@@ -128,7 +132,7 @@ class PublishReport:
         return version_model(self.base).definitions if self.base else None
 
 
-def between(ruleset: RuleSet, old: str, new: str) -> PublishReport:
+def between(ruleset: RuleSet, old: str = "", new: str = "") -> PublishReport:
     """Two contents, as a query names them. With no `new` it is the draft, and with no `old` what came before."""
     later = None if new in ("", "draft") else ruleset.version(new)
     before = ruleset.version_before(later.number) if later else ruleset.latest

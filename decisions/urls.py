@@ -1,10 +1,17 @@
 from django.urls import URLPattern, URLResolver, include, path
+from rest_framework.routers import SimpleRouter
 
+from decisions.editor import views as editor
+from decisions.editor.api import EditorViewSet
 from decisions.proving import views as proving
 from decisions.views import activity, imports, publishing, records, rulesets, settings, versions
 
+editor_calls = SimpleRouter(trailing_slash=False, use_regex_path=False)
+editor_calls.register("editor", EditorViewSet, "editor")
+
 one_ruleset: list[URLPattern | URLResolver] = [
-    path("", include("decisions.editor.urls")),
+    path("", editor.page, name="editor"),
+    *editor_calls.urls,
     path("files/", rulesets.draft_files, name="files"),
     path("files/import", imports.confirm, name="import-draft"),
     path("files/draft", rulesets.download_draft, name="download-draft"),

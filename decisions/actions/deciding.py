@@ -21,7 +21,7 @@ from approvals.kinds import Content, HoldReason
 from audit import sealing
 from audit.actions import SYSTEM
 from decisions import recording, retries
-from decisions.actions.publishing import fault
+from decisions.actions.publishing import error_entry
 from decisions.compiled import reference_key, version_model
 from decisions.models import Record, RuleSet, Version
 from decisions.recording import NewRecord
@@ -130,7 +130,7 @@ def evaluate(rules: LiveVersion, raw: Any, *, actor: Account, reference: str = "
         status=ERROR if outcome.errors else DECIDED if outcome.matched else NO_MATCH,
         result=dmn.to_json(outcome.result),
         rules=[rule.to_json() for rule in outcome.rules],
-        errors=[fault(error) for error in outcome.errors],
+        errors=[error_entry(error) for error in outcome.errors],
     )
     return Evaluation(record, rules.model, raw, [to_hold_reason(hold) for hold in holds], alone)
 

@@ -1,5 +1,7 @@
 """Making a version, and moving the pointer. Every way of publishing ends in `release`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple, TypedDict, Unpack
 
 from django.db import transaction
@@ -14,9 +16,9 @@ from approvals.outbox.events import announce
 from audit import states
 from audit.actions import log
 from decisions import checks
-from decisions.actions.drafts import locked, name_in
+from decisions.actions.drafts import locked, name_in, with_draft
 from decisions.compiled import draft_model, signature_of
-from decisions.models import RuleSet, Submission, Version, digest_of
+from decisions.models import RuleSet, Submission, Version
 from decisions.proving.soundness import Flaw
 from decisions.publish_report import PublishReport
 
@@ -38,30 +40,40 @@ class Publication(NamedTuple):
     repeat: bool = False
 
 
-def fault(problem: dmn.Problem) -> dict[str, object]:
+def error_entry(problem: dmn.Problem) -> dict[str, object]:
     """An engine's problem as an entry of a reply's `errors`. It lies in the rules, not in the request."""
     entry: dict[str, object] = {"pointer": "", "detail": str(problem), "code": problem.code, "place": problem.place}
     return entry | ({"rules": problem.rules, "example": problem.example} if isinstance(problem, Flaw) else {})
 
 
-def draft_report(ruleset: RuleSet, decision: str = "") -> tuple[PublishReport, int]:
-    """The draft as it is now, with its revision. `decision` chooses the entry decision."""
-    ruleset = RuleSet.objects.defer(None).get(pk=ruleset.pk)
+def draft_report(ruleset: RuleSet, decision: str = "") -> PublishReport:
+    """The draft as it is now. `decision` chooses the entry decision."""
+    ruleset = with_draft(ruleset)
     model = draft_model(ruleset)
     if decision:
         chosen = next((each.id for each in model.definitions.decisions if decision in (each.id, each.name)), None)
         if chosen is None:
             raise Invalid.at("/decision", "unknown_decision", f"The draft has no decision `{decision}`.")
         model = dmn.Model(replace(model.definitions, entry=chosen))
-    return PublishReport(ruleset, model, ruleset.latest), ruleset.revision
+    return PublishReport(ruleset, model, ruleset.latest, revision=ruleset.revision)
 
 
 def refuse_errors(problems: list[dmn.Problem]) -> None:
-    """Finding a report's problems may take seconds, so do that before the lock."""
     if errors := [problem for problem in problems if problem.severity == "error"]:
         count = f" ({len(errors)} problems in all.)" if errors[1:] else ""
         detail = f"This cannot be published. {errors[0]}{count}"
-        raise Invalid("draft_has_errors", detail, errors=[fault(error) for error in errors])
+        raise Invalid("draft_has_errors", detail, errors=[error_entry(error) for error in errors])
+
+
+@contextmanager
+def checked_and_locked(report: PublishReport, seen: int | None = None) -> Iterator[RuleSet]:
+    """A transaction that holds its rule set. Finding its problems may take seconds, so that comes first.
+
+    The draft must still be at the revision that was checked, and at the one that was `seen`.
+    """
+    refuse_errors(report.problems)
+    with transaction.atomic():
+        yield locked(report.ruleset, seen, report.revision)
 
 
 def confirmed(ruleset: RuleSet, report: PublishReport, confirmation: Confirmation) -> PublishReport:
@@ -92,45 +104,36 @@ def require_second_person(ruleset: RuleSet, submission: Submission | None, actor
 
 
 def release(
-    ruleset: RuleSet,
-    report: PublishReport,
-    *,
-    actor: Account,
-    note: str,
-    revision: int | None = None,
-    restores: int | None = None,
-    submission: Submission | None = None,
+    ruleset: RuleSet, report: PublishReport, *, actor: Account, note: str, submission: Submission | None = None
 ) -> Version:
-    """Make checked content the live version of a locked rule set. It is the draft at `revision`, or `restores` one."""
+    """Make checked content the live version of a locked rule set."""
     authorize(actor, Permission.PUBLISH_RULES, ruleset)
     require_second_person(ruleset, submission, actor)
     # Again, since what relies on the rule set may have changed while the proofs ran.
     refuse_errors(checks.conflicts(ruleset, report.model))
-    content = dmn.encode(report.model.definitions).decode()
     before = {"version": ruleset.live.number} if ruleset.live else None
     # The draft follows unless it holds other work.
-    follows = ruleset.revision == revision or (restores and not ruleset.has_changes)
+    follows = ruleset.revision == report.revision or (report.restores and not ruleset.has_changes)
     ruleset.retired_at = None
     # A fact that this version no longer has stays hidden in the older records.
-    marks = dict.fromkeys(ruleset.sensitive, True) | {
-        fact.name: fact.sensitive for fact in report.model.definitions.facts
-    }
+    marks = dict.fromkeys(ruleset.sensitive, True)
+    marks |= {fact.name: fact.sensitive for fact in report.model.definitions.facts}
     ruleset.sensitive = [name for name, marked in marks.items() if marked]
     ruleset.live = version = Version.objects.create(
         ruleset=ruleset,
         number=report.base_number + 1,
-        content=content,
-        digest=digest_of(content),
+        content=report.content,
+        digest=report.digest,
         signature=signature_of(report.model),
         note=note,
-        restores=restores,
+        restores=report.restores,
         published_by=actor,
     )
     if follows and ruleset.draft_digest != version.digest:
-        ruleset.draft, ruleset.draft_digest = content, version.digest
+        ruleset.draft, ruleset.draft_digest = version.content, version.digest
         ruleset.name = name_in(report.model.definitions, ruleset.name)
         ruleset.revision += 1
-    later = {id: last for id, last in ruleset.editors.items() if last > (revision or 0)}
+    later = {id: last for id, last in ruleset.editors.items() if last > (report.revision or 0)}
     ruleset.editors = later if ruleset.has_changes else {}
     with states.changing(ruleset):
         ruleset.save()
@@ -141,7 +144,7 @@ def release(
         "version": version.number,
         "digest": version.digest,
         "note": note,
-        "restores": restores,
+        "restores": report.restores,
         "edited_by": report.editors,
         "submitted_by": submission and str(submission.submitted_by),
         "safeguards_changed": report.lost_safeguards,
@@ -166,14 +169,12 @@ def publish(
     """Publish the draft. `revision` is the one that the publisher saw."""
     authorize(actor, Permission.PUBLISH_RULES, ruleset)
     require_second_person(ruleset, None, actor)
-    report, checked = draft_report(ruleset, decision)
-    refuse_errors(report.problems)
-    with transaction.atomic():
-        ruleset = locked(ruleset, revision, checked)
+    report = draft_report(ruleset, decision)
+    with checked_and_locked(report, revision) as ruleset:
         report = confirmed(ruleset, report, confirmation)
         if ruleset.live and ruleset.live.digest == report.digest:
             return Publication(ruleset.live, repeat=True)
-        return Publication(release(ruleset, report, actor=actor, note=note, revision=checked))
+        return Publication(release(ruleset, report, actor=actor, note=note))
 
 
 def roll_back(
@@ -189,12 +190,9 @@ def roll_back(
     require_second_person(ruleset, None, actor)
     old = ruleset.version(number)
     report = PublishReport.of_version(old, ruleset.latest)
-    refuse_errors(report.problems)
-    with transaction.atomic():
-        ruleset = locked(ruleset)
+    with checked_and_locked(report) as ruleset:
         refuse_live(ruleset, old.digest)
-        report = confirmed(ruleset, report, confirmation)
-        return release(ruleset, report, actor=actor, note=note, restores=number)
+        return release(ruleset, confirmed(ruleset, report, confirmation), actor=actor, note=note)
 
 
 def refuse_live(ruleset: RuleSet, digest: str) -> None:

@@ -7,7 +7,6 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-import dmn
 from access.authorization import Permission, authorize, is_allowed
 from access.models import Account
 from access.refusals import Conflict, Forbidden, Invalid, NotFound, Refusal
@@ -18,7 +17,7 @@ from decisions.actions.drafts import locked
 from decisions.actions.publishing import Confirmation
 from decisions.authorship import frozen_at
 from decisions.compiled import content_model
-from decisions.models import RuleSet, Submission, digest_of
+from decisions.models import RuleSet, Submission
 from decisions.publish_report import PublishReport
 
 Status = Submission.Status
@@ -39,7 +38,9 @@ def report_on(submission: Submission) -> PublishReport:
     ruleset = submission.ruleset
     base = ruleset.version_before(submission.version) if submission.version else ruleset.latest
     frozen = frozen_at(ruleset.version(submission.restores)) if submission.restores else submission.submitted_at
-    return PublishReport(ruleset, content_model(submission.content), base, frozen)
+    return PublishReport(
+        ruleset, content_model(submission.content), base, frozen, submission.revision, submission.restores
+    )
 
 
 def sent_back(ruleset: RuleSet, before: Submission | None = None) -> list[Submission]:
@@ -69,18 +70,16 @@ def submit(
     authorize(actor, Permission.SUBMIT_RULES, ruleset)
     if at:
         _check_time(at)
-    report, checked = publishing.draft_report(ruleset, decision)
-    publishing.refuse_errors(report.problems)
-    with transaction.atomic():
-        return _freeze(locked(ruleset, revision, checked), report, actor, note, at=at)
+    report = publishing.draft_report(ruleset, decision)
+    with publishing.checked_and_locked(report, revision) as ruleset:
+        return _freeze(ruleset, report, actor, note, at)
 
 
 def propose_rollback(ruleset: RuleSet, number: int, *, actor: Account, note: str = "") -> Submission:
     authorize(actor, Permission.PUBLISH_RULES, ruleset)
     report = PublishReport.of_version(ruleset.version(number), ruleset.latest)
-    publishing.refuse_errors(report.problems)
-    with transaction.atomic():
-        return _freeze(locked(ruleset), report, actor, note, restores=number)
+    with publishing.checked_and_locked(report) as ruleset:
+        return _freeze(ruleset, report, actor, note)
 
 
 def schedule(
@@ -95,10 +94,8 @@ def schedule(
 ) -> Submission:
     """Freeze the draft and approve it for a set time, as one person."""
     authorize(actor, Permission.PUBLISH_RULES, ruleset)
-    report, checked = publishing.draft_report(ruleset, decision)
-    publishing.refuse_errors(report.problems)
-    with transaction.atomic():
-        ruleset = locked(ruleset, revision, checked)
+    report = publishing.draft_report(ruleset, decision)
+    with publishing.checked_and_locked(report, revision) as ruleset:
         publishing.require_second_person(ruleset, None, actor)
         report = publishing.confirmed(ruleset, report, confirmation)
         return _accept(_freeze(ruleset, report, actor, note), report, actor, "", at)
@@ -156,10 +153,8 @@ def publish_due(id: UUID) -> None:
             with transaction.atomic():
                 publishing.refuse_errors(problems)
                 # The reviewer confirmed what it does to that base, and no other will do.
-                report = publishing.confirmed(
-                    ruleset, report, Confirmation(base=due.base, confirm_holds=True, confirm_unproved=True)
-                )
-                _release(due, report, due.reviewed_by)
+                confirmation = Confirmation(base=due.base, confirm_holds=True, confirm_unproved=True)
+                _release(due, publishing.confirmed(ruleset, report, confirmation), due.reviewed_by)
         except Refusal as refusal:
             _close(due, Status.FAILED, refusal.detail, "Could not publish", SYSTEM)
 
@@ -171,28 +166,21 @@ def _check_time(at: datetime) -> None:
 
 
 def _freeze(
-    ruleset: RuleSet,
-    report: PublishReport,
-    actor: Account,
-    note: str,
-    *,
-    restores: int | None = None,
-    at: datetime | None = None,
+    ruleset: RuleSet, report: PublishReport, actor: Account, note: str, at: datetime | None = None
 ) -> Submission:
-    content = dmn.encode(report.model.definitions).decode()
-    digest = digest_of(content)
+    digest, restores = report.digest, report.restores
     publishing.refuse_live(ruleset, digest)
     for earlier in ruleset.submissions.filter(status=Status.PENDING, restores__isnull=restores is None):
         _close(earlier, Status.WITHDRAWN, f"A later submission by {actor} took its place.", "Replaced", actor)
     submission = Submission(
         ruleset=ruleset,
-        content=content,
+        content=report.content,
         digest=digest,
         note=note,
         submitted_by=actor,
         restores=restores,
         publish_at=at,
-        revision=None if restores else ruleset.revision,
+        revision=report.revision,
         editors=[] if restores else [int(id) for id in ruleset.editors],
     )
     _save(submission)
@@ -228,15 +216,7 @@ def _accept(
 
 
 def _release(submission: Submission, report: PublishReport, actor: Account) -> Submission:
-    version = publishing.release(
-        submission.ruleset,
-        report,
-        actor=actor,
-        note=submission.note,
-        revision=submission.revision,
-        restores=submission.restores,
-        submission=submission,
-    )
+    version = publishing.release(submission.ruleset, report, actor=actor, note=submission.note, submission=submission)
     submission.status, submission.version = Status.PUBLISHED, version.number
     _save(submission)
     return submission

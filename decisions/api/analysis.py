@@ -39,9 +39,11 @@ class AnalysisViewSet(BaseRuleSetViewSet):
     @action(["get"], detail=True, url_path="draft/findings")
     def findings(self, request: AuthenticatedRequest, slug: str) -> Response:
         """Analyze the draft."""
-        report, revision = publishing.draft_report(self.get_object())
+        report = publishing.draft_report(self.get_object())
         found = report.soundness
-        return Response(Findings(revision, not report.errors, report.faults, found.findings, found.guarantees))
+        return Response(
+            Findings(report.ruleset.revision, not report.errors, report.faults, found.findings, found.guarantees)
+        )
 
     @extend_schema("get_impact", responses={200: Impact})
     @action(["get"], detail=True)

@@ -13,7 +13,7 @@ from access.authorization import Permission
 from access.refusals import Stale
 from access.rest.pagination import page_schema
 from access.rest.serializers import StrictSerializer
-from access.rest.views import ApiView, ApiViewSet, AuthenticatedRequest
+from access.rest.views import ApiViewSet, AuthenticatedRequest
 from decisions.actions import lifecycle
 from decisions.models import RuleSet
 
@@ -44,16 +44,13 @@ class NameSerializer(StrictSerializer):
     name = serializers.CharField(max_length=lifecycle.MAX_NAME)
 
 
-class RuleSetView(ApiView):
-    """A view of the rule set that its path names."""
+@extend_schema(tags=["Rule sets"])
+class BaseRuleSetViewSet(ApiViewSet):
+    """The routes of the rule set that the path names."""
 
     resource_type = "ruleset"
     queryset = RuleSet.objects.all()
     lookup_field = "slug"
-
-
-@extend_schema(tags=["Rule sets"])
-class BaseRuleSetViewSet(RuleSetView, ApiViewSet):
     lookup_value_converter = "slug"
 
     @property

@@ -43,9 +43,6 @@ class ComparisonQuery(QuerySerializer):
     old = QueryParameter("A version's number. Left out, it is the one before `new`.")
     new = QueryParameter("A version's number. Left out, it is the draft.")
 
-    def validate(self, attrs: dict[str, str]) -> dict[str, str]:
-        return {"old": "", "new": ""} | attrs
-
 
 class VersionViewSet(BaseRuleSetViewSet):
     required_permissions = {"GET": Permission.READ_RULES}

@@ -4,21 +4,20 @@ from typing import Annotated, NotRequired, TypedDict
 
 import msgspec
 from msgspec import Meta, Raw, Struct
-from rest_framework.response import Response
 
 import dmn
-from access.authorization import Permission
+from access.models import Account
 from access.refusals import Invalid, Stale
-from access.rest.serializers import QueryParameter, QuerySerializer
-from access.rest.views import AuthenticatedRequest
 from decisions.actions import drafts
 from decisions.editor import deltas
-from decisions.editor.api import Document, EditorView
 from decisions.editor.models import DraftChange
 from decisions.models import RuleSet
 
 # The items of these lists have no ids, so the editor gives each a `key`, which is no part of the draft.
 _KEYED = ("holds", "guarantees", "cases")
+
+# JSON that is passed on as it is. The title names its type in the page.
+type Document = Annotated[Raw, Meta(title="Definitions")]
 
 
 class DraftReply(TypedDict):
@@ -30,7 +29,7 @@ class DraftReply(TypedDict):
     document: NotRequired[Document]
 
 
-class Save(Struct):
+class SaveRequest(Struct):
     """A whole `document`, or a `change` to the draft that has this `digest`."""
 
     revision: Annotated[int, Meta(ge=0, lt=2**31)]
@@ -40,46 +39,28 @@ class Save(Struct):
     id: Annotated[str, Meta(pattern=r"\A\w{0,64}\Z")] = ""
 
 
-class KnownDraftQuery(QuerySerializer):
-    revision = QueryParameter(default="0")
-    digest = QueryParameter(default=None)
-
-    def validate_revision(self, text: str) -> int:
-        return int(text) if text.isdecimal() and len(text) < 10 else 0
-
-
-class DraftView(EditorView):
-    """Only a caller that names its draft by digest gets digests and changes back."""
-
-    required_permissions = {"GET": Permission.READ_RULES, "POST": Permission.EDIT_RULES}
-    query_serializers = {"GET": KnownDraftQuery}
-
-    def get(self, request: AuthenticatedRequest, slug: str) -> Response:
-        return Response(_changes_since(self.ruleset, **self.validated_query))
-
-    def post(self, request: AuthenticatedRequest, slug: str) -> Response:
-        """If the draft has moved on from the caller's, nothing is saved, and the reply tells how."""
-        ruleset, save = self.ruleset, self.decode(Save)
-        if bool(save.document) == bool(save.change) or (save.change and (save.digest is None or not save.id)):
-            raise Invalid("bad_request", "Send either a document, or a change with its id and the draft's digest.")
-        try:
-            definitions = dmn.decode(bytes(save.document)) if save.document else _changed(ruleset, save)
-            change = DraftChange(key=save.id, delta=bytes(save.change).decode()) if save.change else None
-            saved = drafts.save_draft(ruleset, definitions, actor=request.user, revision=save.revision, change=change)
-        except Stale:
-            repeated = ruleset.changes.filter(revision=save.revision + 1, key=save.id)
-            if digest := repeated.values_list("after", flat=True).first():
-                return Response(DraftReply(revision=save.revision + 1, digest=digest))
-            return Response(_changes_since(self.get_object(), save.revision, save.digest))
-        return Response(_stamp(saved, save.digest))
+def save(ruleset: RuleSet, sent: SaveRequest, *, actor: Account) -> DraftReply:
+    """If the draft has moved on from the caller's, nothing is saved, and the reply tells how."""
+    if bool(sent.document) == bool(sent.change) or (sent.change and (sent.digest is None or not sent.id)):
+        raise Invalid("bad_request", "Send either a document, or a change with its id and the draft's digest.")
+    try:
+        definitions = dmn.decode(bytes(sent.document)) if sent.document else _changed(ruleset, sent)
+        change = DraftChange(key=sent.id, delta=bytes(sent.change).decode()) if sent.change else None
+        saved = drafts.save_draft(ruleset, definitions, actor=actor, revision=sent.revision, change=change)
+    except Stale:
+        repeated = ruleset.changes.filter(revision=sent.revision + 1, key=sent.id)
+        if digest := repeated.values_list("after", flat=True).first():
+            return DraftReply(revision=sent.revision + 1, digest=digest)
+        return changes_since(drafts.with_draft(ruleset), sent.revision, sent.digest)
+    return _stamp(saved, sent.digest)
 
 
-def _changed(ruleset: RuleSet, save: Save) -> dmn.Definitions:
+def _changed(ruleset: RuleSet, sent: SaveRequest) -> dmn.Definitions:
     ruleset = drafts.with_draft(ruleset)
-    if (ruleset.revision, ruleset.draft_digest) != (save.revision, save.digest):
+    if (ruleset.revision, ruleset.draft_digest) != (sent.revision, sent.digest):
         raise Stale("draft_changed", "The change was made to another state of the draft.")
     try:
-        document = deltas.apply(msgspec.json.decode(ruleset.draft), msgspec.json.decode(save.change, type=deltas.Delta))
+        document = deltas.apply(msgspec.json.decode(ruleset.draft), msgspec.json.decode(sent.change, type=deltas.Delta))
         _drop_keys(document)
         return dmn.decode(msgspec.json.encode(document))
     except (msgspec.DecodeError, deltas.MisfitError, UnicodeError, RecursionError) as error:
@@ -94,11 +75,12 @@ def _drop_keys(document: object) -> None:
 
 
 def _stamp(ruleset: RuleSet, digest: str | None) -> DraftReply:
+    """Only a caller that names its draft by digest gets digests and changes back."""
     stamp = DraftReply(revision=ruleset.revision)
     return stamp if digest is None else stamp | {"digest": ruleset.draft_digest}
 
 
-def _changes_since(ruleset: RuleSet, revision: int, digest: str | None) -> DraftReply:
+def changes_since(ruleset: RuleSet, revision: int, digest: str | None) -> DraftReply:
     """The changes since the caller's draft, if all of them are kept. An upload, for one, leaves none."""
     if revision == ruleset.revision and digest in (None, ruleset.draft_digest):
         return _stamp(ruleset, digest)

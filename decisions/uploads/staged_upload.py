@@ -6,6 +6,7 @@ from msgspec.structs import replace
 import dmn
 from access.models import Account
 from access.refusals import Conflict, Invalid, Refusal
+from decisions.actions.drafts import with_draft
 from decisions.files import File, refusing
 from decisions.models import RuleSet
 from decisions.uploads import carry_over, exports
@@ -45,7 +46,7 @@ class StagedUpload:
     ) -> None:
         self.file, self.actor = file, actor
         # Read once, so that the revision is that of the content.
-        self.ruleset = ruleset and RuleSet.objects.select_related(None).defer(None).get(pk=ruleset.pk)
+        self.ruleset = ruleset and with_draft(ruleset)
         self.before = dmn.decode(self.ruleset.draft) if self.ruleset else None
         self.last_sheet = UploadedSheet.objects.filter(ruleset=ruleset).first() if ruleset else None
         self.given = self.layout = layout or Layout()

@@ -97,10 +97,10 @@ def publish(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
 
     if response := _submit(request, form, act):
         return response
-    report, revision = publishing.draft_report(ruleset)
+    report = publishing.draft_report(ruleset)
     alone = is_allowed(me, Permission.PUBLISH_RULES, ruleset) and not ruleset.two_people
-    context = {"ruleset": ruleset, "form": form, "report": report, "revision": revision, "alone": alone}
-    context |= {"sent_back": submissions.sent_back(ruleset)}
+    context = {"ruleset": ruleset, "form": form, "report": report, "alone": alone}
+    context |= {"revision": report.revision, "sent_back": submissions.sent_back(ruleset)}
     return render(request, "decisions/publish.html", context)
 
 
