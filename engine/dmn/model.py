@@ -124,7 +124,7 @@ class Model:
         return Plan(self._target(decision))
 
     def scope(self, variables: dict[str, Value], now: datetime | None = None) -> Scope:
-        """A scope for running a piece of the model by itself. `variables` go by each unit's `key`."""
+        """A scope for running a piece of the model by itself. `variables` go by each part's `key`."""
         return Scope(variables, self.clock(now), self.functions)
 
     @cached_property

@@ -16,7 +16,7 @@ _NAMED_IN_CYCLE = 8
 
 
 def dependency_order(roots: Iterable[Unit], *, stop: Collection[Unit] = (), into_services: bool = False) -> list[Unit]:
-    """The roots and all that they need, each after what it needs. Nothing behind a unit in `stop` is followed."""
+    """The roots and all that they need, each after what it needs. Nothing behind one in `stop` is followed."""
     order: list[Unit] = []
     seen: set[Unit] = set()
     path: list[tuple[Unit | None, Iterator[Unit]]] = [(None, iter(roots))]

@@ -104,7 +104,7 @@ class Linker:
         return None
 
     def _link(self, unit: Unit, requires: list[str], aliases: dict[str, Binding], site: Site) -> list[Binding]:
-        """Links the unit to what it declares and what its logic has used. Gives the names that a scope lacks."""
+        """Links it to what it declares and what its logic has used. Gives the names that a scope lacks."""
         # A declared link to a part that is gone is harmless: if the logic uses it, that is reported.
         declared = [self.module.by_id[id] for id in requires if id in self.module.by_id]
         unit.links = dict.fromkeys(other for other in declared if other.is_function or not unit.is_function)

@@ -45,7 +45,7 @@ class _Writer:
         self.target = Target(model, kept, _version(model, kept), doc.all_ids(model))
         self.aliased = {name for one in model.decisions for name, meant in one.aliases.items() if name == meant}
         self.aliased -= {fact.id for fact in model.facts}
-        self.units = {id(unit.source): unit for unit in compiled.units}
+        self.compiled = {id(one.source): one for one in compiled.units}
 
     def write(self, imported: dict[str, bytes]) -> bytes:
         target, model, root = self.target, self.model, self.target.root
@@ -149,10 +149,10 @@ class _Writer:
 
     def _requirements(self, element: Element, part: doc.Decision | doc.KnowledgeModel) -> None:
         """Other tools need every link declared. One that only the logic implies is marked as such."""
-        if (unit := self.units.get(id(part))) is None:
+        if (user := self.compiled.get(id(part))) is None:
             return
-        others = {key: unit.module.by_id.get(key) for key in part.requires}
-        others |= {_reference(other, unit): other for other in unit.links if other in unit.reads}
+        others = {key: user.module.by_id.get(key) for key in part.requires}
+        others |= {_reference(other, user): other for other in user.links if other in user.reads}
         for key, other in others.items():
             if other is None and "#" not in key:
                 continue  # the part is gone, unless it is in an import that is missing
