@@ -1,6 +1,7 @@
 """What approvers do: vote, and amend."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -86,6 +87,13 @@ def amend(
     id: UUID, *, actor: Account, changes: Mapping[str, Any], comment: str = "", revision: int | None = None
 ) -> Approval:
     """Change facts or the outcome. The rules decide anew, earlier votes are void, and amending is itself no vote."""
+    return prepare_amendment(id, actor=actor, changes=changes, comment=comment, revision=revision)()
+
+
+def prepare_amendment(
+    id: UUID, *, actor: Account, changes: Mapping[str, Any], comment: str = "", revision: int | None = None
+) -> Callable[[], Approval]:
+    """Runs the rules, and returns the step that writes, for which the approval must still be as it was."""
     with transaction.atomic():
         approval = _locked_for_voter(id, actor, revision)
     if approval.revision > MAX_AMENDMENTS:
@@ -97,13 +105,14 @@ def amend(
         if invalid.code == "bad_facts":
             invalid.errors = [{**error, "pointer": f"/changes{error['pointer']}"} for error in invalid.errors]
         raise
-    with transaction.atomic():
-        return _store_amendment(_locked_for_voter(id, actor, approval.revision), actor, question, content, comment)
+    return partial(_store_amendment, id, actor, approval.revision, question, content, comment)
 
 
+@transaction.atomic
 def _store_amendment(
-    approval: Approval, actor: Account, question: object, content: kinds.Content, comment: str
+    id: UUID, actor: Account, revision: int, question: object, content: kinds.Content, comment: str
 ) -> Approval:
+    approval = _locked_for_voter(id, actor, revision)
     kind = kinds.of(approval)
     old, before = kind.describe(approval), {"revision": approval.revision}
     creation.fill(approval, creation.question_digest(approval.kind, question), content)
@@ -117,9 +126,8 @@ def _store_amendment(
 
     escalations = sorted(set(approval.requirements.exclude(escalated_to=None).values_list("queue", "escalated_to")))
     approval.revision += 1
-    approval.expires_at = min(
-        [approval.expires_at, *(timezone.now() + each.expires_in for each in content.hold_reasons)]
-    )
+    deadlines = [timezone.now() + each.expires_in for each in content.hold_reasons]
+    approval.expires_at = min([approval.expires_at, *deadlines])
     approval.amended_keywords += search.keywords(*(change["to"] for change in changed.values()))
     with states.changing(approval):
         approval.amendments.create(by=actor, changes=changed, comment=comment.strip(), escalations=escalations)
@@ -133,9 +141,8 @@ def _store_amendment(
 def _difference(old: kinds.Description, new: kinds.Description) -> dict[str, dict[str, object]]:
     """An outcome that only follows from the facts is no change of the approver's."""
     was, now = (old.amendable, new.amendable) if old.by_hand or new.by_hand else (old.facts, new.facts)
-    return {
-        name: {"from": was.get(name), "to": now.get(name)} for name in {**was, **now} if was.get(name) != now.get(name)
-    }
+    changed = [name for name in {**was, **now} if was.get(name) != now.get(name)]
+    return {name: {"from": was.get(name), "to": now.get(name)} for name in changed}
 
 
 def _renew_requirements(approval: Approval, hold_reasons: Sequence[kinds.HoldReason]) -> None:
@@ -143,10 +150,8 @@ def _renew_requirements(approval: Approval, hold_reasons: Sequence[kinds.HoldRea
     former = {requirement.queue_id: requirement for requirement in approval.requirements.all()}
     escalated = {queue: to for each in approval.amendments.all() for queue, to in each.escalations}
     # An amended request stays in the queue even if the rules would let it through, so somebody still answers for it.
-    unheld = [
-        kinds.HoldReason("An amended request needs approval.", queue=requirement.queue.name)
-        for requirement in former.values()
-    ]
+    why = "An amended request needs approval."
+    unheld = [kinds.HoldReason(why, queue=requirement.queue.name) for requirement in former.values()]
     requirements = creation.new_requirements(approval, hold_reasons or unheld)
     for requirement in requirements:
         if earlier := former.get(requirement.queue_id):

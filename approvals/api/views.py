@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -110,10 +111,10 @@ class ApprovalViewSet(ApiViewSet):
 
     @extend_schema("amend", responses={200: ApprovalState})
     @action(["post"], detail=True, serializer_class=AmendSerializer, slow=True)
-    def amend(self, request: AuthenticatedRequest, id: UUID) -> Response:
+    def amend(self, request: AuthenticatedRequest, id: UUID) -> HttpResponse:
         """Change facts or the outcome, have that judged again, and void the earlier votes."""
-        approval = voting.amend(id, actor=request.user, **self.validated_data)
-        return Response(ApprovalState.shown_to(request.user, approval))
+        store = voting.prepare_amendment(id, actor=request.user, **self.validated_data)
+        return self.commit(lambda: Response(ApprovalState.shown_to(request.user, store())))
 
     @extend_schema("cancel_approval", responses={200: ApprovalState})
     @action(["post"], detail=True, required_permissions={"POST": Permission.CANCEL_OWN_APPROVALS})
