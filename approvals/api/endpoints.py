@@ -12,11 +12,11 @@ from weakref import WeakValueDictionary
 from django.db.models import Q
 from django.utils import timezone
 
-from access.api.authentication import authenticate
 from access.api.openapi import WAIT, parameter
 from access.api.replies import Reply, error_reply, reply
 from access.api.threads import in_thread
 from access.authorization import Permission, authorize
+from access.db.batch_cache import batch_cache
 from access.endpoints import Endpoint, EndpointRequest
 from access.endpoints.batching import Batcher
 from access.endpoints.long_polling import Watcher
@@ -36,8 +36,9 @@ _ID = parameter("id", "path", "The approval's id.", type="string", format="uuid"
 _watcher = Watcher(_not_pending)
 
 
+@batch_cache()
 def _read_states(requests: Sequence[EndpointRequest[None]]) -> list[ApprovalState | Reply]:
-    lookup, ids = cache(authenticate), defaultdict[str, set[UUID]](set)
+    ids = defaultdict[str, set[UUID]](set)
     for request in requests:
         ids[request.authorization].add(request.params["id"])
 
@@ -48,7 +49,7 @@ def _read_states(requests: Sequence[EndpointRequest[None]]) -> list[ApprovalStat
 
     def state(request: EndpointRequest[None]) -> ApprovalState | Reply:
         try:
-            caller = request.admit(lookup)
+            caller = request.admit()
             if (approval := visible(request.authorization, caller).get(request.params["id"])) is None:
                 raise Approval.objects.not_found(request.params["id"])
             authorize(caller, request.endpoint.permission, approval)
@@ -75,7 +76,7 @@ GET_APPROVAL = Endpoint(
     method="GET",
     path="/approvals/{id:uuid}",
     handler=_get_approval,
-    batched=True,
+    mode="batched",
     permission=Permission.READ_OWN_APPROVALS,
     parameters=[_ID, WAIT],
     replies={200: ("The approval.", ApprovalState)},
