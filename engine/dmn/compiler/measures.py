@@ -30,28 +30,28 @@ def of_type(kind: Type) -> Measures:
     return walk(kind, ())
 
 
-def of_part(element: Unit, links: int = 0) -> Measures:
+def of_part(part: Unit, links: int = 0) -> Measures:
     """Those of a fact, or of what a decision or a service gives."""
     if links > _MAX_LINKS:
         return NO_MEASURES
-    match source := element.source:
+    match source := part.source:
         case doc.Service():
-            outputs = {output.source.name: of_part(output, links + 1) for output in element.links}
+            outputs = {output.source.name: of_part(output, links + 1) for output in part.links}
             return next(iter(outputs.values())) if len(outputs) == 1 else Measures.of_fields(outputs)
         case doc.Decision():
             stated = NO_MEASURE if isinstance(source.logic, doc.Table) else Measure(source.unit, source.decimals)
-            return Measures(stated) | _of_logic(source.logic, element, links) | of_type(element.type)
-    return of_type(element.type)
+            return Measures(stated) | _of_logic(source.logic, part, links) | of_type(part.type)
+    return of_type(part.type)
 
 
-def of_columns(elements: Iterable[Unit]) -> dict[str, Measures]:
+def of_columns(parts: Iterable[Unit]) -> dict[str, Measures]:
     """By column id, those that have any. A table inside other logic may see other names, so only its results count."""
     found: dict[str, Measures] = {}
-    for element in elements:
-        logic = element.logic
-        found |= {column.id: _of_output(column, element) for table in tables_in(logic) for column in table.outputs}
+    for part in parts:
+        logic = part.logic
+        found |= {column.id: _of_output(column, part) for table in tables_in(logic) for column in table.outputs}
         if isinstance(logic, doc.Table):
-            found |= {column.id: _of_text(column.expression, element, 0, logic.each) for column in logic.inputs}
+            found |= {column.id: _of_text(column.expression, part, 0, logic.each) for column in logic.inputs}
     return {id: measures for id, measures in found.items() if measures}
 
 
@@ -63,25 +63,25 @@ def of_row(table: doc.Table, columns: Mapping[str, Measures]) -> Measures:
     return next(iter(outputs.values())) if len(outputs) == 1 else Measures.of_fields(outputs)
 
 
-def _of_output(column: doc.Output, element: Unit) -> Measures:
-    return Measures(Measure(column.unit, column.decimals)) | of_type(element.module.types.get(column.type, ANY))
+def _of_output(column: doc.Output, part: Unit) -> Measures:
+    return Measures(Measure(column.unit, column.decimals)) | of_type(part.module.types.get(column.type, ANY))
 
 
-def _of_logic(logic: doc.Logic | None, element: Unit, links: int) -> Measures:
+def _of_logic(logic: doc.Logic | None, part: Unit, links: int) -> Measures:
     match logic:
         case doc.Table():
-            return of_row(logic, {column.id: _of_output(column, element) for column in logic.outputs})
+            return of_row(logic, {column.id: _of_output(column, part) for column in logic.outputs})
         case doc.LiteralExpression():
-            return _of_text(logic.text, element, links)
+            return _of_text(logic.text, part, links)
     return NO_MEASURES
 
 
-def _of_text(text: str, element: Unit, links: int, each: doc.Each | None = None) -> Measures:
+def _of_text(text: str, part: Unit, links: int, each: doc.Each | None = None) -> Measures:
     """A formula that only passes a value on keeps its measure. What a calculation measures is for its author to say."""
     name, *fields = (step.strip() for step in text.split("."))
     if each and name == each.variable:
-        return _of_text(each.items, element, links).at(*fields)
-    other, column = element.bindings.get(name) or (element.module.visible.get(name), None)
+        return _of_text(each.items, part, links).at(*fields)
+    other, column = part.bindings.get(name) or (part.module.visible.get(name), None)
     if other is None or other.is_function:
         return NO_MEASURES
     return of_part(other, links + 1).at(*filter(None, [column]), *fields)

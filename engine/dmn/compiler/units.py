@@ -23,7 +23,7 @@ type Source = doc.Fact | doc.Decision | doc.KnowledgeModel | doc.Service
 
 @dataclass(eq=False, slots=True)
 class Unit:
-    """A fact, decision, knowledge model or service: in DMN, an element of the decision requirements graph (DRG).
+    """A fact, decision, knowledge model or service.
 
     `id` is `namespace#id` for an imported part. `key` is the variable that holds its value during a call: its name,
     wherever that is unambiguous, so that most logic runs in the call's own scope.
