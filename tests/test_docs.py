@@ -9,7 +9,13 @@ from rulewright.command import SERVER_COMMANDS
 from tests.data import ROOT
 
 MANUAL = sorted(ROOT.glob("docs/*.md"))
-PAGES = [*MANUAL, *ROOT.glob("*.md"), *ROOT.glob("client/*.md"), *sorted(ROOT.glob("examples/**/*.md"))]
+PAGES = [
+    *MANUAL,
+    *ROOT.glob("*.md"),
+    *ROOT.glob("client/*.md"),
+    *ROOT.glob("engine/*.md"),
+    *sorted(ROOT.glob("examples/**/*.md")),
+]
 OPERATING = ROOT / "docs" / "operating.md"
 VARIABLE = re.compile(r"RULEWRIGHT_[A-Z_]*[A-Z]\b")
 
@@ -36,7 +42,7 @@ def first_cells(page):
 
 def sources():
     """Only those in packages, which leaves out the environments that lie in a clone."""
-    for package in [*ROOT.glob("*/__init__.py"), *ROOT.glob("client/*/__init__.py")]:
+    for package in [*ROOT.glob("*/__init__.py"), *ROOT.glob("client/*/__init__.py"), ROOT / "engine/dmn/__init__.py"]:
         yield from package.parent.rglob("*.py")
 
 
@@ -68,3 +74,11 @@ def test_one_table_has_every_setting():
 
 def test_one_table_has_every_command():
     assert set(SERVER_COMMANDS | SUMMARIES) <= set(re.findall(r"`(\w+)", first_cells(OPERATING)))
+
+
+@pytest.mark.parametrize("page", ["docs/architecture.md", "docs/engine.md", "CONTRIBUTING.md"])
+def test_the_paths_in_the_developers_pages_exist(page):
+    paths = re.findall(r"`(\w+/[\w/.]*)`", prose(ROOT / page))
+    ours = [path for path in paths if (ROOT / path.split("/")[0]).is_dir()]
+    assert ours
+    assert [path for path in ours if not (ROOT / path).exists()] == []
