@@ -19,6 +19,7 @@ from django.db.models import Model, Q, QuerySet
 from audit.actions import SYSTEM, lock_chain, log
 from audit.fields import as_stored
 from audit.models import Entry
+from audit.paging import pages
 from audit.sealing import BATCH, SEALED
 from dmn import jsontext
 
@@ -122,24 +123,22 @@ def watch(*rows: Model) -> Callable[[], None]:
     return finish
 
 
-def added(row: Model) -> None:
-    """In place of `changing`, for a row that this transaction has just made."""
-    tracked = _tracked[type(row)]
-    _seal(tracked, {key: (None, digest) for key, digest in tracked.digests([row.pk]).items()})
+def added(*rows: Model) -> None:
+    """In place of `changing`, for rows of one model that this transaction has just made."""
+    tracked = _tracked[type(rows[0])]
+    _seal(tracked, {key: (None, digest) for key, digest in tracked.digests([row.pk for row in rows]).items()})
 
 
 def _digests(tracked: Tracked, keys: Collection[Any], *, lock: bool = False) -> dict[str, str]:
-    pages = batched(sorted(keys), tracked.page)
-    return {key: digest for page in pages for key, digest in tracked.digests(page, lock=lock).items()}
+    in_order = batched(sorted(keys), tracked.page)
+    return {key: digest for page in in_order for key, digest in tracked.digests(page, lock=lock).items()}
 
 
 def _seal(tracked: Tracked, changes: Changes) -> None:
+    meta = tracked.model._meta
     for some in batched((pair for pair in changes.items() if pair[1][0] != pair[1][1]), BATCH):
-        meta = tracked.model._meta
-        what = (
-            f"{len(some):,} of the {meta.verbose_name_plural}" if some[1:] else f"the {meta.verbose_name} {some[0][0]}"
-        )
-        log(SEALED, tracked.label, f"Sealed {what}", actor=SYSTEM, after={"states": dict(some)})
+        several, one = f"{len(some):,} of the {meta.verbose_name_plural}", f"the {meta.verbose_name} {some[0][0]}"
+        log(SEALED, tracked.label, f"Sealed {several if some[1:] else one}", actor=SYSTEM, after={"states": dict(some)})
 
 
 def begin() -> None:
@@ -157,13 +156,10 @@ def begin() -> None:
 def _begin(tracked: Tracked) -> None:
     # Kept in the log, since a later action may overwrite what was wrong.
     after: dict[str, object] = {"states": {}, "discrepancy": next(iter(tracked.discrepancies()), None)}
-    log(
-        SEALED, tracked.label, f"Began to seal the {tracked.model._meta.verbose_name_plural}", actor=SYSTEM, after=after
-    )
-    keys = tracked.keys()
-    while keys:
-        _seal(tracked, {key: (None, digest) for key, digest in tracked.digests(keys).items()})
-        keys = tracked.keys(keys[-1])
+    summary = f"Began to seal the {tracked.model._meta.verbose_name_plural}"
+    log(SEALED, tracked.label, summary, actor=SYSTEM, after=after)
+    for page in pages(tracked.rows.only("pk"), tracked.page):
+        added(*page)
 
 
 def miscount(rows: QuerySet[Any], action: str) -> Iterator[str]:
