@@ -10,7 +10,7 @@ from celery import Task, current_app
 
 REPEAT_SECONDS = 5
 
-_throttle: ContextVar["WakeupThrottle | None"] = ContextVar("pacer", default=None)
+_throttle: ContextVar["WakeupThrottle | None"] = ContextVar("throttle", default=None)
 
 
 def backlog(queue: str = "") -> int:

@@ -26,15 +26,10 @@ _MIGRATE_FIRST = {"token", "password", "audit"}
 def main() -> None:
     name, *words = sys.argv[1:] or ["--help"]
     if name in ("--help", "-h"):
-        lines = [f"  {each:10}{summary}" for each, summary in (SERVER_COMMANDS | file_commands.SUMMARIES).items()]
-        print(
-            "usage: rulewright COMMAND [--help]",
-            "",
-            *lines,
-            "",
-            "`rulewright help` lists Django's commands too.",
-            sep="\n",
-        )
+        print("usage: rulewright COMMAND [--help]\n")
+        for command, summary in (SERVER_COMMANDS | file_commands.SUMMARIES).items():
+            print(f"  {command:10}{summary}")
+        print("\n`rulewright help` lists Django's commands too.")
     elif name == "--version":
         print(version("rulewright"))
     elif name in file_commands.SUMMARIES:

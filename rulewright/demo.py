@@ -46,10 +46,8 @@ def _load_rule_sets(admin: Account) -> None:
     admin.roles = list(PEOPLE)
     for slug in SLUGS:
         if not RuleSet.objects.filter(slug=slug).exists():
-            definitions = dmn.load(settings.EXAMPLES_DIR / f"{slug}.dmn").definitions
-            publishing.publish(
-                drafts.create(slug, definitions, actor=admin), actor=admin, note="The demo's first version."
-            )
+            ruleset = drafts.create(slug, dmn.load(settings.EXAMPLES_DIR / f"{slug}.dmn").definitions, actor=admin)
+            publishing.publish(ruleset, actor=admin, note="The demo's first version.")
 
 
 def _start_shuttles(agent: Account) -> None:

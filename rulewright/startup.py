@@ -11,6 +11,8 @@ from audit import states
 from rulewright import demo
 from rulewright.first_accounts import administrator, sign_in_line
 
+DEMO_HELP = "load the example rule sets, and print an agent's token"
+
 
 def migrate() -> None:
     with (settings.DATA_DIR / "migrate.lock").open("w") as lock:

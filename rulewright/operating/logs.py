@@ -21,7 +21,7 @@ class RequestInfo:
     route: str = ""
 
 
-current_request: ContextVar[RequestInfo | None] = ContextVar("visit", default=None)
+current_request: ContextVar[RequestInfo | None] = ContextVar("current_request", default=None)
 
 
 def _named(error: BaseException) -> str:

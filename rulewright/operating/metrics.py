@@ -42,12 +42,8 @@ class _Backlog(Collector):
     def collect(self) -> Iterator[Metric]:
         waiting = GaugeMetricFamily("rulewright_approvals_waiting", "Pending approvals.", labels=["queue"])
         oldest = GaugeMetricFamily("rulewright_approvals_oldest_seconds", "The longest wait.", labels=["queue"])
-        requirements = ApprovalRequirement.objects.filter(
-            approval__in=Approval.objects.in_state(Status.PENDING)
-        ).order_by()
-        rows = requirements.values_list("queue__name").annotate(
-            Count("approval", distinct=True), Min("approval__created_at")
-        )
+        unmet = ApprovalRequirement.objects.filter(approval__in=Approval.objects.in_state(Status.PENDING)).order_by()
+        rows = unmet.values_list("queue__name").annotate(Count("approval", distinct=True), Min("approval__created_at"))
         for queue, (count, since) in ({"default": (0, None)} | {name: rest for name, *rest in rows}).items():
             waiting.add_metric([queue], count)
             oldest.add_metric([queue], _age(since))
@@ -60,11 +56,9 @@ class _Backlog(Collector):
             "records_unsealed": ("Records not yet in the audit chain", unsealed(Record), "at"),
         }
         for name, (meaning, found, column) in work.items():
-            totals = found.aggregate(count=Count("pk"), since=Min(column))
-            yield GaugeMetricFamily(f"rulewright_{name}", f"{meaning}.", totals["count"])
-            yield GaugeMetricFamily(
-                f"rulewright_{name}_oldest_seconds", "The age of the oldest.", _age(totals["since"])
-            )
+            totals, metric = found.aggregate(count=Count("pk"), since=Min(column)), f"rulewright_{name}"
+            yield GaugeMetricFamily(metric, f"{meaning}.", totals["count"])
+            yield GaugeMetricFamily(f"{metric}_oldest_seconds", "The age of the oldest.", _age(totals["since"]))
 
 
 def exposition() -> bytes:

@@ -65,6 +65,4 @@ def _open_requests() -> QuerySet[Approval]:
 
 def _cancel_open_requests() -> None:
     for id in list(_open_requests().values_list("pk", flat=True)):
-        approval = transitions.locked(id)
-        approval.settled_at = timezone.now()
-        transitions.move(approval, Status.CANCELLED, actor=COMMAND_LINE)
+        transitions.move(transitions.locked(id), Status.CANCELLED, actor=COMMAND_LINE)

@@ -2,7 +2,7 @@ import ipaddress
 import os
 import socket
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
 from http.client import HTTPConnection
 from typing import Any
 
@@ -21,9 +21,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         processes.add_web_options(parser)
-        parser.add_argument(
-            "--demo", action="store_true", help="load the example rule sets, and print an agent's token"
-        )
+        parser.add_argument("--demo", action="store_true", help=startup.DEMO_HELP)
 
     def handle(self, *, host: str, port: int, workers: int, demo: bool, **_: Any) -> None:
         stop = processes.stop_signal()
@@ -42,17 +40,8 @@ class Command(BaseCommand):
         with processes.Supervisor(commands, listener) as supervisor:
             # The lines hold passwords that are shown only once, so they are printed even if we are stopped early.
             self._await_health(*near, supervisor, stop)
-            heading = f"Rulewright is running at {settings.SITE_URL}"
-            print(
-                heading,
-                "",
-                f"{'Data folder:':17}{settings.DATA_DIR}",
-                *lines,
-                "",
-                "Ctrl-C stops it.",
-                sep="\n",
-                flush=True,
-            )
+            print(f"Rulewright is running at {settings.SITE_URL}\n\n{'Data folder:':17}{settings.DATA_DIR}")
+            print(*lines, "\nCtrl-C stops it.", sep="\n", flush=True)
             supervisor.keep_running(stop)
         with suppress(DatabaseError):
             sealing.seal_all(sealing.TURN_SECONDS)
@@ -72,11 +61,8 @@ class Command(BaseCommand):
 
     def _await_health(self, host: str, port: int, supervisor: processes.Supervisor, stop: threading.Event) -> None:
         while not stop.is_set():
-            probe = HTTPConnection(host, port, timeout=1)
-            with suppress(OSError):
+            with closing(HTTPConnection(host, port, timeout=1)) as probe, suppress(OSError):
                 probe.request("GET", "/healthz", headers={"Host": "localhost"})
                 probe.getresponse().read()
-                return probe.close()
-            probe.close()
+                return
             supervisor.revive()
-        return None

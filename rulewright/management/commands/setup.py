@@ -9,9 +9,7 @@ class Command(BaseCommand):
     help = "Migrate the database, and make an administrator if there is none. `serve` does this by itself."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
-            "--demo", action="store_true", help="load the example rule sets, and print an agent's token"
-        )
+        parser.add_argument("--demo", action="store_true", help=startup.DEMO_HELP)
 
     def handle(self, *, demo: bool, **_: Any) -> None:
         self.stdout.write("\n".join(startup.prepare(with_demo=demo)))
