@@ -14,7 +14,7 @@ import httpx
 
 import dmn
 from benchmarks.guard import set_tool
-from benchmarks.serving import WORKLOAD, for_each_database
+from benchmarks.harness import WORKLOAD, main
 from dmn.document import Decision, Definitions, Fact, LiteralExpression
 from tests.server import Server
 
@@ -74,4 +74,4 @@ def compare(server: Server) -> None:
 
 
 if __name__ == "__main__":
-    for_each_database(compare, __doc__)
+    main(__doc__, {"sqlite": compare, "postgresql": compare})

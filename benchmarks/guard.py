@@ -4,18 +4,16 @@ A 100-rule table allows or denies each call. The tool has patterns, limits, a li
 call brings the user's message. The two routes take turns, and each figure is the median of the rounds.
 """
 
-import statistics
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 
 import dmn
-from benchmarks.load import wrk
-from benchmarks.serving import WORKLOAD, for_each_database, settle
+from benchmarks.harness import WORKLOAD, in_turns, main, wrk
 from dmn.document import Definitions, Table
 from tests.server import Server
 
-SECONDS, ROUNDS = 3, 3
 MESSAGE = "Hello, the parcel of order A1042 came two weeks late, and the box was crushed. I would like my money back."
 PARAMETERS = {
     "type": "object",
@@ -50,7 +48,7 @@ def set_tool(server: Server, ruleset: str, parameters: dict[str, Any]) -> None:
     server.api("publisher").put(f"/toolsets/{ruleset}", json={"tools": [tool]}).raise_for_status()
 
 
-def compare(server: Server) -> None:
+def compare(server: Server, seconds: int, rounds: int) -> None:
     server.publish("refund", dmn.write(policy()))
     set_tool(server, "refund", PARAMETERS)
     more = {"order_id": "A1042", "photos": ["box.jpg"], "note": "Crushed."}
@@ -59,14 +57,11 @@ def compare(server: Server) -> None:
     if not all(each["status"] == "allowed" or each["reason"].startswith("The rules deny") for each in replies):
         raise SystemExit(f"The rules must judge every call: {replies}")
     routes = {"decisions/refund": WORKLOAD.calls, "toolsets/refund/guard": calls}
-    rates: dict[str, list[float]] = {route: [] for route in routes}
-    for seconds in [1] + [SECONDS] * ROUNDS:
-        for route, bodies in routes.items():
-            rates[route].append(wrk(f"{server.url}/api/v1/{route}", server.tokens["agent"], bodies, seconds).per_second)
-            settle(server)
-    decisions, guarded = (statistics.median(each[1:]) for each in rates.values())
+    url, token = f"{server.url}/api/v1", server.tokens["agent"]
+    contenders = {route: partial(wrk, f"{url}/{route}", token, bodies) for route, bodies in routes.items()}
+    decisions, guarded = (run.per_second for run in in_turns(server, contenders, seconds, rounds))
     print(f"{decisions:,.0f} decisions and {guarded:,.0f} guard calls a second: {guarded / decisions:.2f} times.")
 
 
 if __name__ == "__main__":
-    for_each_database(compare, __doc__)
+    main(__doc__, {"sqlite": compare, "postgresql": compare}, seconds=3, rounds=3)

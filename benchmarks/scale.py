@@ -4,22 +4,18 @@ Two web processes, one on each database, are asked in turn, and each figure is t
 """
 
 import argparse
-import subprocess
-import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from functools import partial
-from pathlib import Path
 from uuid import UUID
 
 import httpx
 
+from benchmarks.harness import listening, new_server
 from benchmarks.scale_data import DAYS, fill
 from tests.production.database import sql
 from tests.server import Server
-from tests.services import Postgres, eventually
 
 SIGN_IN = """
 from django.test import Client
@@ -54,41 +50,29 @@ type Asker = Callable[[str, str], float]
 
 
 @contextmanager
-def site(rulesets: int, **env: str) -> Iterator[Asker]:
+def site(rulesets: int, on_postgresql: bool) -> Iterator[Asker]:
     """Only the web process runs, so that nothing changes the rows."""
-    with tempfile.TemporaryDirectory() as folder, httpx.Client(timeout=60, trust_env=False) as client:
-        server = Server(Path(folder), **env)
+    with new_server(on_postgresql=on_postgresql) as server, httpx.Client(timeout=60, trust_env=False) as client:
         server.run("setup").check_returncode()
         tokens = server.tokens
         sessions = dict(zip(("admin", "approver1"), server.python(SIGN_IN).split(), strict=True))
-        with subprocess.Popen([*server.program, "web", "--port", str(server.port)], env=server.env) as web:
-            try:
-                eventually(partial(_answers, client, server.url), 120)
-                fill(server, rulesets)
-                now = datetime.now(UTC)
-                names = {
-                    "record": _last(server, "decisions_record"),
-                    "approval": _last(server, "approvals_approval"),
-                    "today": now.date(),
-                    "day": (now - timedelta(days=DAYS // 2)).date(),
-                }
+        with listening([*server.program, "web", "--port", str(server.port)], server.port, server.env):
+            fill(server, rulesets)
+            now = datetime.now(UTC)
+            names = {
+                "record": _last(server, "decisions_record"),
+                "approval": _last(server, "approvals_approval"),
+                "today": now.date(),
+                "day": (now - timedelta(days=DAYS // 2)).date(),
+            }
 
-                def ask(who: str, path: str) -> float:
-                    headers = {"Authorization": f"Bearer {tokens.get(who)}"}
-                    headers["Cookie"] = f"rulewright_session={sessions.get(who)}"
-                    response = client.get(server.url + path.format(**names), headers=headers).raise_for_status()
-                    return response.elapsed.total_seconds() * 1000
+            def ask(who: str, path: str) -> float:
+                headers = {"Authorization": f"Bearer {tokens.get(who)}"}
+                headers["Cookie"] = f"rulewright_session={sessions.get(who)}"
+                response = client.get(server.url + path.format(**names), headers=headers).raise_for_status()
+                return response.elapsed.total_seconds() * 1000
 
-                yield ask
-            finally:
-                web.terminate()
-
-
-def _answers(client: httpx.Client, url: str) -> bool:
-    try:
-        return client.get(f"{url}/healthz").is_success
-    except httpx.ConnectError:
-        return False
+            yield ask
 
 
 def _last(server: Server, table: str) -> UUID:
@@ -100,18 +84,12 @@ def main() -> None:
     parser.add_argument("--postgresql", action="store_true")
     parser.add_argument("--rounds", type=int, default=5)
     arguments, began = parser.parse_args(), time.monotonic()
-    with ExitStack() as stack:
-        envs: list[dict[str, str]] = [{}, {}]
-        if arguments.postgresql:
-            postgres = Postgres().start()
-            stack.callback(postgres.remove)
-            envs = [{"DATABASE_URL": postgres.new_database()} for _ in envs]
-        sites = [stack.enter_context(site(size, **env)) for size, env in zip((100, 1000), envs, strict=True)]
+    with site(100, arguments.postgresql) as tenth, site(1000, arguments.postgresql) as whole:
         print("| who | asks for | a tenth, ms | a million records, ms | ratio |\n|---|---|---|---|---|")
         ratios = []
         for who, paths in ASKED.items():
             for path in paths.split():
-                rounds = [[ask(who, path) for ask in sites] for _ in range(arguments.rounds)]
+                rounds = [[ask(who, path) for ask in (tenth, whole)] for _ in range(arguments.rounds)]
                 small, large = map(min, zip(*rounds, strict=True))
                 ratios.append(large / small)
                 print(f"| {who} | `{path}` | {small:.1f} | {large:.1f} | {ratios[-1]:.2f} |", flush=True)

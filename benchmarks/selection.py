@@ -109,8 +109,8 @@ def main(folder: Path) -> None:
         vectors = np.array([recall(text) for text in texts])
 
         def rank(request: str, k: int) -> Ranking:
-            similarity_key = np.vecdot(vectors, embed(request))
-            return best_first({names[at]: float(similarity_key[at]) for at in similarity_key.argsort()}, k)
+            similarity = np.vecdot(vectors, embed(request))
+            return best_first({names[at]: float(similarity[at]) for at in similarity.argsort()}, k)
 
         return rank
 
