@@ -1,7 +1,6 @@
 """The parser's footing: a cursor over tokens, which also reads names and types."""
 
 from collections.abc import Callable, Iterable
-from operator import itemgetter
 
 from dmn.errors import Error
 from dmn.feel.builtins import BUILTINS
@@ -110,7 +109,12 @@ class TokenCursor:
         return tuple(items)
 
     def _longest(self, spellings: Iterable[Spellings]) -> tuple[int, str]:
-        return max([known.longest(self.tokens, self.position) for known in spellings], key=itemgetter(0))
+        best = (self.position, "")
+        for known in spellings:
+            found = known.longest(self.tokens, self.position)
+            if found[0] > best[0]:
+                best = found
+        return best
 
     def known_name(self) -> tuple[int, str]:
         """The position after the longest known name that starts here, and that name."""
