@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Any
 
 from dmn import feel
@@ -16,11 +16,10 @@ from dmn.analysis.proofs.prover import Prover
 from dmn.analysis.results import Alternative
 from dmn.analysis.search import Evaluation, Search, why_cannot_run
 from dmn.analysis.symbolic.axes import Axis, Box, bits, is_exact
-from dmn.analysis.symbolic.evaluator import SymbolicEvaluator
 from dmn.analysis.symbolic.executor import Bindings, Leaf, SymbolicExecutor
 from dmn.analysis.symbolic.scales import at_position, position
 from dmn.analysis.symbolic.terms import FAILED, Term, is_constant
-from dmn.analysis.wording import as_condition, listed, say_outcome
+from dmn.analysis.wording import as_condition, listed
 from dmn.facts.faults import InvalidFacts
 from dmn.feel import Value
 from dmn.model import Model
@@ -39,17 +38,15 @@ def why_not(
     found: list[Alternative] = []
     with Prover(model, seconds=seconds) as prover, suppress(Inconclusive), inconclusive_on_crash():
         search = Search(space_of(model).fork(), Deadline(seconds), prover, now or datetime.now(UTC))
-        for alternative in _Neighbourhood(model, search, values).alternatives():
-            found.append(alternative)
-            if len(found) == _SHOWN:
-                break
+        for alternative in islice(_Neighbourhood(model, search, values).alternatives(), _SHOWN):
+            found.append(alternative)  # one by one, since the time may run out
     return found
 
 
 class _Neighbourhood:
     def __init__(self, model: Model, search: Search, facts: Bindings) -> None:
         self.model, self.search, self.space, self.facts = model, search, search.space, facts
-        self.executor = SymbolicExecutor(SymbolicEvaluator(model, self.space, search.deadline, search.now))
+        self.executor = SymbolicExecutor(model, self.space, search.deadline, search.now)
         self.actual = Evaluation.of(model, as_example(self.space, facts), search.now)
 
     def alternatives(self) -> Iterator[Alternative]:
@@ -106,7 +103,7 @@ class _Neighbourhood:
         example = self.search.sample(leaf.box, reaches, others) if is_constant(leaf.result) else None
         if example is None:
             claim: Claim = Condition(as_condition(leaf.box))
-            claim = claim & Gives(leaf.result, bool(leaf.approvals)) if is_constant(leaf.result) else claim
+            claim = claim & Gives(leaf.result, leaf.held) if is_constant(leaf.result) else claim
             fixed = {self.space.facts[name].key: value for name, value in others.items()}
             example = self.search.prove(claim, reaches, fixed).example
         return None if example is None else self.model.signature().read(example)
@@ -158,9 +155,8 @@ class _Neighbourhood:
         run, other = self._run(facts), self._run(mirrored)
         if not run or not other or other.outcome != run.outcome or not self._is_other(other):
             return facts
-        return min(
-            facts, self._moved_closer(mirrored, other, (name,)), key=lambda one: _distance(self.facts[name], one[name])
-        )
+        moved = self._moved_closer(mirrored, other, (name,))
+        return min(facts, moved, key=lambda one: _distance(self.facts[name], one[name]))
 
     def _alternative(self, facts: Bindings, run: Evaluation) -> Alternative:
         example = as_example(self.space, facts)
@@ -168,13 +164,12 @@ class _Neighbourhood:
         measures = self.model.signature().measures
         other, real = measures.facts.label(facts), measures.facts.label(self.facts)
         changes = [f"{name} had been {say_value(other[name])} instead of {say_value(real[name])}" for name in names]
-        outcome = say_outcome(measures.result.label(run.result), run.approvals, matched=run.matched)
         return Alternative(
             changes={self.space.facts[name].key: example[self.space.facts[name].key] for name in names},
             example=example,
-            result=feel.to_json(run.result),
-            held=bool(run.approvals),
-            message=f"If {listed(changes)}: {outcome}",
+            result=run.json_result,
+            held=run.held,
+            message=f"If {listed(changes)}: {run.say(self.model)}",
         )
 
 

@@ -40,11 +40,9 @@ def value_in(space: Space, term: Term, box: Box, rng: Random | None) -> Value:
         if mask & axis.null and not axis.tied and any(one.tied and not box[one] & one.values for one in inner):
             return None
         deep = len(term.path) >= _DEEPEST and not inner and bool(mask & axis.null)
-        return (
-            None
-            if deep or len(term.path) > 4 * _DEEPEST
-            else {name: value_in(space, term.field(name), box, rng) for name in term.fields}
-        )
+        if deep or len(term.path) > 4 * _DEEPEST:
+            return None
+        return {name: value_in(space, term.field(name), box, rng) for name in term.fields}
     if rng and (hint := _hinted(term, box, rng)) and axis.locate(hint) & mask and term.kind.conforms(hint):
         return hint
     if axis.family is None:

@@ -22,15 +22,13 @@ from dmn.analysis.proofs.claims import Claim, Differs, Fails, Held
 from dmn.analysis.proofs.prover import Prover
 from dmn.analysis.search import Evaluation, facts_read, why_cannot_run
 from dmn.analysis.symbolic.axes import is_exact
-from dmn.analysis.symbolic.evaluator import SymbolicEvaluator
-from dmn.analysis.symbolic.executor import Approvals, Bindings, Leaf, SymbolicExecutor
+from dmn.analysis.symbolic.executor import Bindings, Ending, Leaf, SymbolicExecutor
 from dmn.analysis.symbolic.grid import Grid
 from dmn.analysis.symbolic.space import Space
 from dmn.analysis.symbolic.terms import FAILED, is_constant, terms_in
 from dmn.facts.faults import InvalidFacts, InvalidValue
 from dmn.facts.readers import Readers
 from dmn.facts.signature import FactSpec, Signature
-from dmn.feel import Value
 from dmn.model import Model
 from dmn.naming import normal_name
 
@@ -60,9 +58,7 @@ def missing(model: Model, partial_facts: dict[str, Any], *, seconds: float = 2) 
             scores = relevance.relevant(hidden=False)
             if (hidden.keys() & unknown.keys()) - scores.keys() and relevance.may_be_held():
                 scores = dict.fromkeys(hidden, 0) | scores
-        order = sorted(
-            (name for name in unknown if name in scores), key=lambda one: (-scores[one], -hidden.get(one, 0))
-        )
+        order = sorted((one for one in unknown if one in scores), key=lambda one: (-scores[one], -hidden.get(one, 0)))
         return [unknown[name] for name in order]
     return list(unknown.values())
 
@@ -101,8 +97,8 @@ def _among_unanswered(model: Model, seconds: float) -> dict[str, int]:
         return _Relevance(model, {}, None, prover).relevant(hidden=True)
 
 
-def _is_hidden(result: Value, approvals: Approvals) -> bool:
-    return result is FAILED or bool(approvals)
+def _is_hidden(call: Ending) -> bool:
+    return call.result is FAILED or call.held
 
 
 class _Relevance:
@@ -111,7 +107,7 @@ class _Relevance:
     def __init__(self, model: Model, known: Bindings, now: datetime | None, prover: Prover) -> None:
         self.model, self.known, self.now, self.prover = model, known, now, prover
         self.space, self.deadline = space_of(model).fork(), Deadline(prover.seconds_left)
-        self.evaluator = SymbolicEvaluator(model, self.space, self.deadline, now)
+        self.executor = SymbolicExecutor(model, self.space, self.deadline, now)
         read = facts_read(model)
         self.unknown = [name for name in self.space.facts if name in read and name not in known]
         self._seen_held = False
@@ -136,7 +132,7 @@ class _Relevance:
         if self._seen_held:
             return True
         if self._leaves is not None and not self._may_fail:
-            held = [leaf for leaf in self._leaves if leaf.approvals]
+            held = [leaf for leaf in self._leaves if leaf.held]
             if not held or any(is_exact(leaf.box) for leaf in held):
                 return bool(held)
         return self._is_possible(Held())
@@ -153,13 +149,11 @@ class _Relevance:
             example = as_example(space, facts_in(space, {}, rng) | self.known)
             with suppress(InvalidFacts):
                 run = Evaluation.of(self.model, example, now)
-                self._seen_held |= bool(run.approvals)
+                self._seen_held |= run.held
                 for name in self.unknown:
                     value = feel.to_json(value_in(space, space.terms[name], {}, rng))
                     other = Evaluation.of(self.model, example | {space.facts[name].key: value}, now)
-                    scores[name] += other.outcome != run.outcome and hidden == (
-                        _is_hidden(run.value, run.approvals) and _is_hidden(other.value, other.approvals)
-                    )
+                    scores[name] += other.outcome != run.outcome and hidden == (_is_hidden(run) and _is_hidden(other))
             if self.deadline.left == 0:
                 break
         return scores
@@ -168,7 +162,7 @@ class _Relevance:
     def _leaves(self) -> list[Leaf] | None:
         """None if they are out of reach."""
         with suppress(Inconclusive):
-            found = SymbolicExecutor(self.evaluator).leaves({}, {**self.space.terms, **self.known})
+            found = self.executor.leaves({}, {**self.space.terms, **self.known})
             leaves = list(islice(found, _MAX_LEAVES))
             return leaves if len(leaves) < _MAX_LEAVES else None
         return None
@@ -180,7 +174,7 @@ class _Relevance:
     @property
     def _may_fail(self) -> bool:
         """Whether calls may fail in ways that the leaves do not show."""
-        return bool(self.evaluator.terms or self.space.mixed(self.unknown))
+        return bool(self.executor.evaluator.terms or self.space.mixed(self.unknown))
 
     def _matters(self, name: str, hidden: bool) -> bool | None:
         """Whether two boxes with different outcomes meet on all axes but the fact's. None if the prover must tell."""
@@ -192,14 +186,14 @@ class _Relevance:
         for position, leaf in enumerate(leaves):
             alike[leaf.outcome] = alike.get(leaf.outcome, 0) | 1 << position
         sure = sum(1 << at for at, leaf in enumerate(leaves) if is_exact(leaf.box) and is_constant(leaf.result))
-        unanswered = sum(1 << at for at, leaf in enumerate(leaves) if _is_hidden(leaf.result, leaf.approvals))
+        unanswered = sum(1 << at for at, leaf in enumerate(leaves) if _is_hidden(leaf))
         unsure = self._may_fail or any(name in term.reads for term in terms_in([leaf.result for leaf in leaves]))
         for position, leaf in enumerate(leaves if moved else ()):
             self.deadline.check()
             among = unanswered if unanswered >> position & 1 else 0
             counting = among if hidden else ~among
             others = grid.touching(leaf.box, ignoring=moved) & ~alike[leaf.outcome] & counting
-            if sure >> position & 1 and others & sure and not self.evaluator.terms:
+            if sure >> position & 1 and others & sure and not self.executor.evaluator.terms:
                 return True
             unsure |= bool(others)
         return None if unsure else False

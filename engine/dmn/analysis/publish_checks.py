@@ -17,7 +17,6 @@ from dmn.compiler.site import Site
 from dmn.compiler.units import Unit
 from dmn.errors import Error, Place, Problem
 from dmn.feel.messages import shortened
-from dmn.feel.names import NO_NAMES
 from dmn.limits import MAX_PROBLEMS
 from dmn.measures import unit_of
 from dmn.model import Model
@@ -37,9 +36,7 @@ def problems(model: Model, cases: CaseRun | None = None) -> list[Problem]:
         message = choice if names else "No decision can answer a call."
         found.append(Problem(code="no_entry", message=message, place=Place(field="entry")))
     units = [unit for unit in model.units if unit.module.definitions is model.definitions]
-    tables = [
-        (table, unit.site(NO_NAMES)) for unit in units for table in tables_in(getattr(unit.source, "logic", None))
-    ]
+    tables = [(table, unit.site()) for unit in units for table in tables_in(unit.logic)]
     for check in (_missing_results, _partial_results, _tests_as_text, _self_comparisons):
         found += islice((problem for table, site in tables for problem in check(table, site)), MAX_PROBLEMS)
     return [*found, *_unused_decisions(model, units)]
@@ -116,4 +113,4 @@ def _unused_decisions(model: Model, units: list[Unit]) -> Iterator[Problem]:
         if unit.id in model.entry_choices and unit not in used:
             message = f"Callers get the result of `{entry.source.name}`, which does not use `{unit.source.name}`."
             hint = "Choose it under Diagram as the decision that answers, use it there, or remove it."
-            yield unit.site(NO_NAMES).problem(Error("unused_decision", message, hint=hint), "warning")
+            yield unit.site().problem(Error("unused_decision", message, hint=hint), "warning")

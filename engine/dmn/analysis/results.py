@@ -21,7 +21,7 @@ type FindingKind = Literal[
     "mergeable",  # some rules could be one
     "more",  # there are more findings of some kind than are listed
     "not_proved",  # a cell is beyond the analysis, or the time ran out
-    "problem",  # from the command only: one of `dmn.analysis.publish_checks.problems`
+    "problem",  # from the command only: one of `dmn.analysis.problems`
     "guarantee",  # from the command only: one that is refuted or not proved
 ]
 

@@ -1,7 +1,8 @@
 """A few values of any type, such as a caller could send."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from dmn import feel
 from dmn.analysis.symbolic.axes import Axis
 from dmn.analysis.symbolic.scales import families_of
 from dmn.analysis.symbolic.terms import Term
@@ -24,9 +25,14 @@ def values_of(kind: Type, known: Sequence[Value], depth: int = 0) -> list[Value]
         return _objects(kind, known, depth)
     if needs and needs.leaf:
         return values_of(needs.leaf, known, depth)
-    usual = [Axis(Term.fact(("",), kind), family, (), nullable=False) for family in families_of(kind)]
-    tried = enumeration(kind) or [*known, *(sample for axis in usual for sample in axis.samples)]
-    return [value for value in tried if kind.conforms(value)]
+    return [value for value in enumeration(kind) or [*known, *around(kind, [])] if kind.conforms(value)]
+
+
+def around(kind: Type, ends: Sequence[Value]) -> Iterator[Value]:
+    """Single values of a type: at these bounds and its own, and between them."""
+    for family in families_of(kind):
+        cuts = [end for end in ends if feel.family(end) == family]
+        yield from Axis(Term.fact(("",), kind), family, cuts, nullable=False).samples
 
 
 def item_of(kind: Type) -> Type:

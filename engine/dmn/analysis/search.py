@@ -1,6 +1,7 @@
 """Turns regions into examples that the real evaluator confirms, and asks the prover where samples do not."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import reduce
 from itertools import islice
@@ -14,9 +15,10 @@ from dmn.analysis.proofs.claims import AllOf, Claim, ProverResult
 from dmn.analysis.proofs.prover import Prover
 from dmn.analysis.results import Example, TimedExample, time_of
 from dmn.analysis.symbolic.axes import Box, is_exact
-from dmn.analysis.symbolic.executor import Approvals, approvals_for, outcome_of
+from dmn.analysis.symbolic.executor import Ending, approvals_for
 from dmn.analysis.symbolic.space import Space
 from dmn.analysis.symbolic.terms import FAILED
+from dmn.compiler.graph import Plan
 from dmn.compiler.types import Structure
 from dmn.errors import Error
 from dmn.facts.faults import InvalidFacts
@@ -38,23 +40,21 @@ class SearchResult(NamedTuple):
     unfinished: bool = False
 
 
+@dataclass
 class Search:
     """`given` is what the space takes for granted about valid facts, where the prover does not.
 
     `variants` gives further facts to try in place of some, where a box is not exact.
     """
 
-    def __init__(
-        self,
-        space: Space,
-        deadline: Deadline,
-        prover: Prover,
-        now: datetime | None = None,
-        given: Sequence[Claim] = (),
-        variants: Variants = lambda facts: (),
-    ) -> None:
-        self._given, self._variants = given, variants
-        self.space, self.deadline, self.prover, self.now = space, deadline, prover, now
+    space: Space
+    deadline: Deadline
+    prover: Prover
+    now: datetime | None = None
+    given: Sequence[Claim] = ()
+    variants: Variants = lambda facts: ()
+
+    def __post_init__(self) -> None:
         self._parts = 3
         self._rng = Random(0)  # noqa: S311 - the same model always gives the same examples
 
@@ -64,7 +64,7 @@ class Search:
             facts = facts_in(self.space, box, self._rng if attempt else None) | (fixed or {})
             if passes(check, example := as_example(self.space, facts)):
                 return example
-        for facts in () if box and is_exact(box) else self._variants(facts_in(self.space, box)):
+        for facts in () if box and is_exact(box) else self.variants(facts_in(self.space, box)):
             self.deadline.check()
             if passes(check, example := as_example(self.space, facts | (fixed or {}))):
                 return example
@@ -81,7 +81,7 @@ class Search:
 
     def prove(self, claim: Claim, check: Check, fixed: Example | None = None) -> SearchResult:
         self.deadline.check()
-        claim = AllOf([claim, *self._given])
+        claim = AllOf([claim, *self.given])
         # Once the prover has failed, the next question is likely beyond it too, and gets less time.
         answer = self.prover.find(claim, fixed=fixed, now=self.now, seconds=self.deadline.left / self._parts)
         self._parts *= 3 if answer.status == "unknown" and self._parts < 100 else 1
@@ -103,11 +103,9 @@ class Search:
         return {key: given.get(key, value) for key, value in usual.items()}
 
     def _checked(self, example: Example, check: Check) -> SearchResult:
-        return (
-            SearchResult(example)
-            if passes(check, example)
-            else SearchResult(why_unknown="The prover's example does not bear it out.")
-        )
+        if passes(check, example):
+            return SearchResult(example)
+        return SearchResult(why_unknown="The prover's example does not bear it out.")
 
 
 def overlaid(under: Any, over: Any) -> Any:
@@ -126,15 +124,11 @@ def passes(check: Check, example: Example) -> bool:
         return False
 
 
-class Evaluation(NamedTuple):
+class Evaluation(Ending, frozen=True):
     """One real call of the entry decision."""
 
-    result: Value
-    error: str | None
-    rules: Sequence[tuple[str, str]]
-    holds: Sequence[int]
-    approvals: Approvals
-    matched: bool = True
+    rules: Sequence[tuple[str, str]] = ()
+    error: str | None = None
 
     @classmethod
     def of(cls, model: Model, example: Example, now: datetime | None = None) -> "Evaluation":
@@ -142,17 +136,13 @@ class Evaluation(NamedTuple):
         facts, now = read_known(model, example), now or time_of(example) or datetime.now(UTC)
         outcome, holds = model.decide(facts, now)
         if outcome.errors:
-            return cls(None, str(outcome.errors[0]), (), (), frozenset())
-        rules = tuple((rule.decision, rule.id) for rule in outcome.rules)
-        return cls(outcome.result, None, rules, [hold.index for hold in holds], approvals_for(holds), outcome.matched)
+            return cls(result=FAILED, error=str(outcome.errors[0]))
+        rules, fired = tuple((rule.decision, rule.id) for rule in outcome.rules), [hold.index for hold in holds]
+        return cls(rules, result=outcome.result, holds=fired, approvals=approvals_for(holds), matched=outcome.matched)
 
     @property
-    def outcome(self) -> Hashable:
-        return outcome_of(self.value, self.approvals, matched=self.matched)
-
-    @property
-    def value(self) -> Value:
-        return FAILED if self.error else self.result
+    def json_result(self) -> Any:
+        return None if self.error else feel.to_json(self.result)
 
 
 def read_known(model: Model, example: Example) -> dict[str, Value]:
@@ -173,6 +163,11 @@ def facts_read(model: Model) -> set[str]:
     """The names of those that the entry decision or a hold may read."""
     holds = (feel.parse(hold.when, model.hold_names) for hold in model.definitions.holds)
     return {unit.key for unit in model.plan().needed} | {name.name for tree in holds for name in feel.free_names(tree)}
+
+
+def top_plans(model: Model) -> Iterator[Plan]:
+    """Of each decision that may answer a call, the entry decision first."""
+    return map(model.plan, (*filter(None, [model.entry]), *model.entry_choices))
 
 
 def why_cannot_run(model: Model) -> str:

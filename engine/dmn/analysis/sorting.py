@@ -1,7 +1,7 @@
 """A table's rules in the order of a column, with and without regard to the answers."""
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from itertools import accumulate
 from operator import or_
@@ -116,8 +116,11 @@ def _boxes(table: Table, read: Reader, deadline: Deadline) -> list[Box]:
     for text, positions in tested.items():
         deadline.check()
         cells = {rule.when[at]: read(rule.when[at]) or EVERYTHING for rule in table.rules for at in positions}
-        if (axis := _axis(text, list(cells.values()))) is None:
-            continue
+        families = {values.family for values in cells.values()} - {None}
+        if len(families) > 1:
+            continue  # Cells of several types tell no rules apart for sure.
+        cuts = {end for values in cells.values() for end in bounds(values)}
+        axis = Axis(Term(text, text), next(iter(families), None), cuts, nullable=True)
         if (bits := bits + len(boxes) * len(axis.atoms)) > MAX_ANALYSIS_BITS:
             raise Unfinished("there are too many rules with different bounds")
         masks = {cell: axis.full if (mask := axis.mask(values)) is None else mask for cell, values in cells.items()}
@@ -127,12 +130,3 @@ def _boxes(table: Table, read: Reader, deadline: Deadline) -> list[Box]:
     if bits > MAX_ANALYSIS_BITS:
         raise Unfinished("there are too many rules")
     return boxes
-
-
-def _axis(text: str, cells: Sequence[ValueSet]) -> Axis | None:
-    """None if the cells are of several types, and so tell no rules apart for sure."""
-    families = {values.family for values in cells} - {None}
-    if len(families) > 1:
-        return None
-    cuts = {end for values in cells for end in bounds(values)}
-    return Axis(Term(text, text), next(iter(families), None), cuts, nullable=True)

@@ -20,7 +20,7 @@ _SPELLED_OUT = 30
 def as_cell(values: ValueSet, *, nullable: bool = True) -> str:
     """A cell that matches the set. Unless the value is `nullable`, it may match null too."""
     others = complement(values.intervals)
-    if values.intervals and all(one.is_point for one in others):
+    if values.intervals and _are_points(others):
         excluded = [_item(one) for one in others] + ["null"] * (nullable and not values.null)
         return f"not({', '.join(excluded)})" if excluded else "-"
     return ", ".join([_item(one) for one in values.intervals] + ["null"] * values.null)
@@ -31,13 +31,13 @@ def cell_of(axis: Axis, mask: int, *, nullable: bool = True) -> str:
         return "-" if mask == axis.full else "not(null)"
     values = axis.value_set(mask)
     others = axis.value_set(axis.values & ~mask).intervals
-    if (
-        axis.family == "string"
-        and not all(one.is_point for one in values.intervals)
-        and all(one.is_point for one in others)
-    ):
+    if axis.family == "string" and _are_points(others) and not _are_points(values.intervals):
         values = ValueSet(axis.family, complement(others), values.null)
     return as_cell(values, nullable=nullable and axis.full != axis.values)
+
+
+def _are_points(intervals: Sequence[Interval]) -> bool:
+    return all(one.is_point for one in intervals)
 
 
 def _item(interval: Interval) -> str:
@@ -120,15 +120,6 @@ def say_result(value: Value) -> str:
 
 def _say_part(value: Value) -> str:
     return say_value(value) if is_constant(value) else say_result(value)
-
-
-def say_outcome(result: Value, approvals: frozenset[tuple[str, int]], *, matched: bool) -> str:
-    waits = [
-        ("one approval" if count == 1 else f"{count} approvals") + (f" in {queue}" if queue else "")
-        for queue, count in sorted(approvals)
-    ]
-    said = say_result(result) if matched else "no matching rule"
-    return said + (f", held for {listed(waits)}" if waits else "")
 
 
 def say_clock(now: datetime) -> str:

@@ -15,12 +15,14 @@ SUMMARIES = {
     "diff": "say whose outcome differs between two files",
     "evaluate": "run a file's rules on some facts",
 }
+_LAYOUT = "how to read a spreadsheet, and the answers to its questions: '{\"answers\": {QUESTION: CHOICE}}'"
 
 
 def main(name: str, words: Sequence[str]) -> int:
     command = import_module(f"{__name__}.{name}")
     parser = argparse.ArgumentParser(prog=f"rulewright {name}", description=command.__doc__)
     command.configure(parser)
+    parser.add_argument("--layout", metavar="JSON", help=_LAYOUT)
     try:
         return int(command.run(parser.parse_args(words)))
     except (Error, OSError) as error:

@@ -4,8 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 import dmn
 from dmn import jsontext
-from dmn.analysis import Finding, analyze, publish_checks
-from dmn.analysis.proofs.guarantees import prove_guarantees
+from dmn.analysis import Finding, analyze, prove_guarantees, publish_checks
 from dmn.commands import files
 
 
@@ -13,7 +12,6 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("file")
     parser.add_argument("--json", action="store_true", help="print the findings as one JSON object")
     parser.add_argument("--seconds", type=float, default=60, help="the time to spend at most; by default 60")
-    files.add_layout(parser)
 
 
 def run(arguments: Namespace) -> int:

@@ -14,7 +14,6 @@ _MAX_SHOWN = 10
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("source", metavar="IN", type=Path)
     parser.add_argument("target", metavar="OUT", type=Path, help="its ending gives the format")
-    files.add_layout(parser)
 
 
 def run(arguments: Namespace) -> int:

@@ -12,7 +12,6 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("new")
     parser.add_argument("--json", action="store_true", help="print the changes as one JSON object")
     parser.add_argument("--seconds", type=float, default=60, help="the time to spend at most; by default 60")
-    files.add_layout(parser)
 
 
 def run(arguments: Namespace) -> int:

@@ -16,7 +16,6 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("file")
     parser.add_argument("--facts", default="{}", metavar="JSON", help="the facts, as one JSON object")
     parser.add_argument("--decision", metavar="NAME", help="a decision's name or id; by default the entry decision")
-    files.add_layout(parser)
 
 
 def run(arguments: Namespace) -> int:

@@ -3,27 +3,15 @@
 import os
 import shlex
 import sys
-from argparse import ArgumentParser
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 import dmn
 from dmn import formats
 from dmn.formats.origin import origin_in_xml
-
-if TYPE_CHECKING:
-    from dmn.formats.sheets.questions import Question
-
-
-def add_layout(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--layout",
-        metavar="JSON",
-        help="how to read a spreadsheet, and the answers to its questions: '{\"answers\": {QUESTION: CHOICE}}'",
-    )
 
 
 class File(NamedTuple):
@@ -60,14 +48,11 @@ def _sheet(file: Path, layout: str | None) -> File:
             print(msgspec.json.encode({"questions": reading.questions}).decode())
         answers = stated.answers | {question.id: "CHOICE" for question in reading.questions}
         again = msgspec.json.encode(msgspec.structs.replace(stated, answers=answers)).decode()
-        lines = [line for question in reading.questions for line in _in_lines(question)]
+        lines = [f"{file.name} can be read in more than one way."]
+        for question in reading.questions:
+            lines.append(f"{question.where}: {question.text}")
+            for choice in question.choices:
+                lines += [f"  {choice.id}: {choice.label}", *(f"      {rule}" for rule in choice.rules)]
         hint = f"\nRun it again with a choice for each question: --layout {shlex.quote(again)}"
-        raise dmn.Error("question", "\n".join([f"{file.name} can be read in more than one way.", *lines]) + hint)
+        raise dmn.Error("question", "\n".join(lines) + hint)
     return File(reading.model(), reading.origin, reading.assumptions)
-
-
-def _in_lines(question: "Question") -> list[str]:
-    lines = [f"{question.where}: {question.text}"]
-    for choice in question.choices:
-        lines += [f"  {choice.id}: {choice.label}", *(f"      {rule}" for rule in choice.rules)]
-    return lines

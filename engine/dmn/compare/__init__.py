@@ -21,7 +21,7 @@ from dmn.compare.changes import (
     rule_differences,
 )
 from dmn.compare.parts import compare, same_rules
-from dmn.compare.settings import normalize_cell, say_policy
+from dmn.compare.settings import normalize_cell, say_cell, say_policy
 
 __all__ = [
     "Cell",
@@ -37,5 +37,6 @@ __all__ = [
     "part_differences",
     "rule_differences",
     "same_rules",
+    "say_cell",
     "say_policy",
 ]

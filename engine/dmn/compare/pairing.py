@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Any, Self
+from typing import Any
 
 type Key = Callable[[Any], Hashable]
 
@@ -11,19 +11,14 @@ type Key = Callable[[Any], Hashable]
 class Pairing:
     """Works on positions. Each round pairs some of those that earlier rounds have left."""
 
-    def __init__(self, old: int, new: int) -> None:
+    def __init__(self, old: Sequence[Any], new: Sequence[Any], keys: Sequence[Key] = ()) -> None:
+        """It begins with one round for each key of the items."""
+        self._old, self._new = old, new
         self.old_of: dict[int, int] = {}
-        self.old_left = dict.fromkeys(range(old))
-        self.new_left = dict.fromkeys(range(new))
-        self._length = new
-
-    @classmethod
-    def by_keys(cls, old: Sequence[Any], new: Sequence[Any], keys: Sequence[Key]) -> Self:
-        """One round for each key of the items."""
-        pairing = cls(len(old), len(new))
+        self.old_left = dict.fromkeys(range(len(old)))
+        self.new_left = dict.fromkeys(range(len(new)))
         for key in keys:
-            pairing.by(lambda at: key(old[at]), lambda at: key(new[at]))  # noqa: B023 - called at once
-        return pairing
+            self.by(lambda at: key(old[at]), lambda at: key(new[at]))  # noqa: B023 - called at once
 
     def join(self, old: int, new: int) -> None:
         self.old_of[new] = old
@@ -39,6 +34,9 @@ class Pairing:
         for new in list(self.new_left):
             if (key := new_key(new)) not in (None, "") and waiting.get(key):
                 self.join(waiting[key].popleft(), new)
+
+    def items(self, old: int | None, new: int | None) -> tuple[Any, Any]:
+        return None if old is None else self._old[old], None if new is None else self._new[new]
 
     def moved(self) -> set[int]:
         """The fewest new positions whose moving explains the new order: those outside a longest rising run."""
@@ -58,7 +56,7 @@ class Pairing:
     def in_order(self) -> Iterator[tuple[int | None, int | None, bool]]:
         """Old position, new position and whether it moved, in the new order. What is removed stands where it stood."""
         moved, removed = self.moved(), deque(self.old_left)
-        for new in range(self._length):
+        for new in range(len(self._new)):
             old = self.old_of.get(new)
             while removed and old is not None and new not in moved and removed[0] < old:
                 yield removed.popleft(), None, False

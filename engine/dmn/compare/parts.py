@@ -1,6 +1,7 @@
 """Two whole models, part by part."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from operator import attrgetter
 from typing import Any
 
@@ -10,9 +11,10 @@ from dmn.compare.changes import ChangeKind, Comparison, PartChange
 from dmn.compare.pairing import Key, Pairing
 from dmn.compare.settings import differences, settings
 from dmn.compare.tables import NO_TABLE, compare_tables, same_ids
+from dmn.compiler.checks import tables_in
 from dmn.compiler.measures import of_columns
 from dmn.compiler.units import modules_of
-from dmn.document import Decision, Definitions, KnowledgeModel, Table, all_parts, boxes
+from dmn.document import Decision, Definitions, Table, all_parts
 from dmn.measures import NO_MEASURES
 
 # For each list of a model: what one item is called, and the fields by which it is known again, the surest first.
@@ -110,18 +112,15 @@ def _pairs(old: Sequence[Any], new: Sequence[Any], fields: Sequence[str]) -> Ite
     # A spreadsheet's one table may have any name.
     if len(old) == len(new) == 1 and isinstance(new[0], Decision):
         keys.append(type)
-    for before, after, _ in Pairing.by_keys(old, new, keys).in_order():
-        yield None if before is None else old[before], None if after is None else new[after]
+    pairing = Pairing(old, new, keys)
+    return (pairing.items(before, after) for before, after, _ in pairing.in_order())
 
 
 def _tables(part: object) -> list[Table]:
-    logic = part.logic if isinstance(part, Decision | KnowledgeModel) else None
-    return [box for box in boxes(logic) if isinstance(box, Table)]
+    return list(tables_in(getattr(part, "logic", None)))
 
 
 def _add_tables(comparison: Comparison, name: str, old: list[Table], new: list[Table]) -> None:
-    count = max(len(old), len(new))
-    for at in range(count):
-        was, now = (tables[at] if at < len(tables) else NO_TABLE for tables in (old, new))
+    for number, (was, now) in enumerate(zip_longest(old, new, fillvalue=NO_TABLE), 1):
         if was != now:
-            compare_tables(name if count == 1 else f"{name}, table {at + 1}", was, now, comparison)
+            compare_tables(f"{name}, table {number}" if old[1:] or new[1:] else name, was, now, comparison)

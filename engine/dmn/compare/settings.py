@@ -8,7 +8,9 @@ from msgspec import Struct, structs
 
 from dmn.compare.changes import Difference
 from dmn.document import Decision, Each, ItemDefinition, Service, Table
-from dmn.plain import say_duration
+from dmn.errors import Error
+from dmn.measures import NO_MEASURE, Measure
+from dmn.plain import say_duration, say_expression, say_test
 
 _LABELS = {
     "allowed": "allowed values",
@@ -54,6 +56,18 @@ def normalize_cell(text: str) -> str:
         return "" if (text[match.start() - 1] in _PUNCTUATION) != (text[match.end()] in _PUNCTUATION) else " "
 
     return _SPACES.sub(tidy, text)
+
+
+def say_cell(text: str, *, test: bool, measure: Measure = NO_MEASURE) -> str:
+    """A condition, which is a `test`, or a result as an analyst would say it, or else as it is written."""
+    if text.strip() in ("", "-"):
+        return "any" if test else "nothing"
+    try:
+        if test:
+            return say_test(text, "it", measure=measure).removeprefix("it is ")
+        return say_expression(text, measure=measure)
+    except Error:
+        return text
 
 
 def say_policy(table: Table) -> str:
@@ -104,9 +118,8 @@ def _flat(value: object, label: str, names: Mapping[str, str]) -> Iterator[tuple
                     item = say_duration(item)
                 elif field == "type" and kind:
                     word = "value's type"
-                yield from _flat(
-                    item, label if field == "logic" and isinstance(value, Decision) else below(word), names
-                )
+                is_own_logic = field == "logic" and isinstance(value, Decision)
+                yield from _flat(item, label if is_own_logic else below(word), names)
         case dict():
             for key, item in value.items():
                 yield from _flat(item, below(key), names)

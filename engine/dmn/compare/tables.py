@@ -27,9 +27,9 @@ def compare_tables(name: str, old: Table, new: Table, comparison: Comparison) ->
     """Adds what differs to the comparison."""
     slots = _slots(name, old, new, comparison)
     aligned = all(slot.old == slot.new for slot in slots)
-    rules, unchanged = [], 0
-    for before, after, moved in _pair_rules(old.rules, new.rules, slots).in_order():
-        was, now = None if before is None else old.rules[before], None if after is None else new.rules[after]
+    pairing, rules, unchanged = _pair_rules(old.rules, new.rules, slots), [], 0
+    for before, after, moved in pairing.in_order():
+        was, now = pairing.items(before, after)
         cells = [] if aligned and was == now and not moved else [_cell(slot, was, now) for slot in slots]
         changed = any(cell.changed for cell in cells)
         if was and now and was.id != now.id:
@@ -87,12 +87,12 @@ def _columns(name: str, role: Literal["input", "output"], old: Table, new: Table
         lambda table, at: tuple(normalize_cell(_text(rule, role, at)) for rule in table.rules) or "",
         lambda table, at: "the only result" if role == "output" and len(table.outputs) == 1 else "",
     ]
-    pairing = Pairing(len(of(old)), len(of(new)))
+    pairing = Pairing(of(old), of(new))
     for key in keys:
         pairing.by(partial(key, old), partial(key, new))
     slots = []
     for before, after, moved in pairing.in_order():
-        was, now = None if before is None else of(old)[before], None if after is None else of(new)[after]
+        was, now = pairing.items(before, after)
         table, at = (old, before or 0) if after is None else (new, after)
         title = of(table)[at].label or named(table, at) or ("Condition" if role == "input" else "Result")
         found = differences(settings(was, {}), settings(now, {}))
@@ -109,7 +109,7 @@ def _columns(name: str, role: Literal["input", "output"], old: Table, new: Table
 
 
 def _pair_rules(old: list[Rule], new: list[Rule], slots: list[Slot]) -> Pairing:
-    pairing = Pairing(len(old), len(new))
+    pairing = Pairing(old, new)
     if all(slot.old == slot.new for slot in slots):
         positions = {rule.id: at for at, rule in enumerate(old)}
         for at, rule in enumerate(new):

@@ -6,9 +6,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from dmn import plain
 from dmn.compare.settings import differences, settings
-from dmn.errors import Error
 
 type Side = Literal["mine", "theirs"]
 
@@ -17,7 +15,7 @@ _LONGEST = 300
 
 
 class MergeConflict(NamedTuple):
-    """`key` changes with either side's value, so that an answer never settles a later clash in the same place."""
+    """`key` changes with either side's value, so that an answer never settles a later conflict in the same place."""
 
     place: str
     base: str
@@ -33,15 +31,6 @@ class MergeConflict(NamedTuple):
 
 
 type Resolver = Callable[[MergeConflict], Side]
-
-
-def say_cell(text: str, *, test: bool) -> str:
-    if text.strip() in ("", "-"):
-        return "any" if test else "nothing"
-    try:
-        return plain.say_test(text, "it").removeprefix("it is ") if test else plain.say_expression(text)
-    except Error:
-        return text
 
 
 def _say(value: object, base: object) -> str:

@@ -1,6 +1,6 @@
 """Gives a model's parts the ids that the same parts have in another. A file may number them afresh."""
 
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from functools import partial
 from string import digits
 from typing import Any
@@ -93,9 +93,9 @@ class _Matcher:
             elif isinstance(part, doc.Decision | doc.KnowledgeModel):
                 self._logic(list(doc.boxes(was and was.logic)), list(doc.boxes(part.logic)))
 
-    def _by_name(self, old: Sequence[Any], new: Sequence[Any], more: Sequence[Key]) -> Iterator[tuple[Any, Any]]:
+    def _by_name(self, old: Sequence[Any], new: Sequence[Any], more: Sequence[Key]) -> list[tuple[Any, Any]]:
         keys: list[Key] = [lambda part: (part.id, _name(part)), _name, lambda part: part.id]
-        pairing = Pairing.by_keys(old, new, [*(keys if self.lasting else [_name]), *more])
+        pairing = Pairing(old, new, [*(keys if self.lasting else [_name]), *more])
         # A file's one table, and a table's one result, may have any name.
         only = [
             [at for at, part in enumerate(side) if _results(part) or isinstance(part, doc.Output)]
@@ -103,13 +103,13 @@ class _Matcher:
         ]
         if len(only[0]) == len(only[1]) == 1 and only[0][0] in pairing.old_left and only[1][0] in pairing.new_left:
             pairing.join(only[0][0], only[1][0])
-        return self._give(old, new, pairing)
+        return self._give(new, pairing)
 
-    def _give(self, old: Sequence[Any], new: Sequence[Any], pairing: Pairing) -> Iterator[tuple[Any, Any]]:
-        found = [(old[pairing.old_of[at]] if at in pairing.old_of else None, part) for at, part in enumerate(new)]
+    def _give(self, new: Sequence[Any], pairing: Pairing) -> list[tuple[Any, Any]]:
+        found = [pairing.items(pairing.old_of.get(at), at) for at in range(len(new))]
         for was, part in found:
             self._set(part, was.id if was else None)
-        return iter(found)
+        return found
 
     def _set(self, part: Any, id: str | None) -> None:
         if id is None:
@@ -119,7 +119,7 @@ class _Matcher:
 
     def _logic(self, old: list[doc.Logic], new: list[doc.Logic]) -> None:
         keys: list[Key] = [lambda box: (type(box), box.id), type]
-        for was, box in self._give(old, new, Pairing.by_keys(old, new, keys if self.lasting else [type])):
+        for was, box in self._give(new, Pairing(old, new, keys if self.lasting else [type])):
             if isinstance(box, doc.Table):
                 self._table(was or doc.Table(id=""), box)
 

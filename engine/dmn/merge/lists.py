@@ -33,7 +33,7 @@ def keyed(base: Sequence[Any], mine: Sequence[Any], theirs: Sequence[Any]) -> li
 
 
 def _by_fields(base: Sequence[Any], side: Sequence[Any], fields: Sequence[str]) -> Keyed:
-    pairing = Pairing.by_keys(base, side, [repr, *map(attrgetter, fields)])
+    pairing = Pairing(base, side, [repr, *map(attrgetter, fields)])
     # One that is gone, and one that has come in its place, are the same one reworded.
     for at in list(pairing.new_left):
         if (was := pairing.old_of.get(at - 1, -2 if at else -1) + 1) in pairing.old_left:
@@ -47,13 +47,16 @@ def _by_fields(base: Sequence[Any], side: Sequence[Any], fields: Sequence[str]) 
     return found
 
 
-def in_order(base: Keyed, mine: Keyed, theirs: Keyed, settle: Callable[[list[Any], list[Any]], Side]) -> list[Hashable]:
-    """The keys of both sides. `settle` gets each side's order, where both have moved items in different ways."""
+def in_order(base: Keyed, mine: Keyed, theirs: Keyed, settle: Callable[..., Side] | None = None) -> list[Hashable]:
+    """The keys of both sides. `settle` gets each side's order, where both have moved items in different ways.
+
+    Without it, my order wins.
+    """
     old, my_order, their_order = (
         [key for key in side if key in base and key in mine and key in theirs] for side in (base, mine, theirs)
     )
     mine_leads = my_order != old
-    if mine_leads and their_order not in (old, my_order):
+    if settle and mine_leads and their_order not in (old, my_order):
         mine_leads = settle(my_order, their_order) == "mine"
     leading, other = (mine, theirs) if mine_leads else (theirs, mine)
     first: list[Hashable] = []

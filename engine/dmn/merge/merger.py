@@ -84,19 +84,16 @@ class Merger:
     def _items(self, sides: list[dict[Hashable, Any]], place: str) -> list[Any]:
         base, mine, theirs = sides
         # The order of facts, holds and the like changes no answer.
-        keys = in_order(base, mine, theirs, lambda mine, theirs: "mine")
+        keys = in_order(base, mine, theirs)
         merged = (self.part(base.get(key), mine.get(key), theirs.get(key), place) for key in keys)
         return [item for item in merged if item is not None]
 
     def _table(self, base: doc.Table, mine: doc.Table, theirs: doc.Table, place: str) -> doc.Table:
         policies = {say_policy(side): side for side in (base, mine, theirs)}
-        chosen = policies[
-            self.value(say_policy(base), say_policy(mine), say_policy(theirs), _below(place, "hit policy"))
-        ]
+        said = self.value(say_policy(base), say_policy(mine), say_policy(theirs), _below(place, "hit policy"))
         parts = TableMerger(self, base, mine, theirs, place).parts()
-        return self.fields(
-            base, mine, theirs, place, hit_policy=chosen.hit_policy, aggregation=chosen.aggregation, **parts
-        )
+        parts |= {"hit_policy": policies[said].hit_policy, "aggregation": policies[said].aggregation}
+        return self.fields(base, mine, theirs, place, **parts)
 
 
 def title(part: Any) -> str:

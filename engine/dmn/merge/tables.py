@@ -6,8 +6,8 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from dmn import document as doc
-from dmn.compare.settings import normalize_cell
-from dmn.merge.conflicts import REMOVED, Side, say_cell
+from dmn.compare.settings import normalize_cell, say_cell
+from dmn.merge.conflicts import REMOVED, Side
 from dmn.merge.lists import in_order
 
 if TYPE_CHECKING:
@@ -54,14 +54,11 @@ class TableMerger:
 
     def _columns(self, field: str) -> list[Any]:
         base, mine, theirs = ({column.id: column for column in getattr(table, field)} for table in self.tables)
-        merged = (
-            self._column(base.get(id), mine.get(id), theirs.get(id))
-            for id in in_order(base, mine, theirs, lambda mine, theirs: "mine")
-        )
+        merged = (self._column(base.get(id), mine.get(id), theirs.get(id)) for id in in_order(base, mine, theirs))
         return [column for column in merged if column]
 
     def _column(self, base: Column | None, mine: Column | None, theirs: Column | None) -> Any:
-        """A column that one side removed while the other changed its cells is one clash, not one for each cell."""
+        """A column that one side removed while the other changed its cells is one conflict, not one for each cell."""
         kept, keeper = (mine, self.mine) if mine else (theirs, self.theirs)
         if base and kept and not (mine and theirs):
             changed = [

@@ -8,7 +8,6 @@ from dmn.analysis.deadline import Deadline
 from dmn.analysis.examples import as_example, facts_in
 from dmn.analysis.search import Evaluation, why_cannot_run
 from dmn.analysis.symbolic.axes import is_exact
-from dmn.analysis.symbolic.evaluator import SymbolicEvaluator
 from dmn.analysis.symbolic.executor import SymbolicExecutor
 from dmn.analysis.symbolic.space import Space
 from dmn.analysis.symbolic.terms import is_constant
@@ -22,9 +21,7 @@ def test_each_region_has_its_real_outcome(shared_data):
         if why_cannot_run(model):
             continue
         space = Space([model], model.signature().facts)
-        for leaf in islice(
-            SymbolicExecutor(SymbolicEvaluator(model, space, Deadline(60))).leaves({}, dict(space.terms)), 60
-        ):
+        for leaf in islice(SymbolicExecutor(model, space, Deadline(60)).leaves({}, dict(space.terms)), 60):
             if is_exact(leaf.box) and is_constant(leaf.result):
                 example = as_example(space, facts_in(space, leaf.box, chance))
                 assert Evaluation.of(model, example).outcome == leaf.outcome, (path.name, example)

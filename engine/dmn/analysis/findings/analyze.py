@@ -19,8 +19,7 @@ from dmn.analysis.nested.tables import NestedTable, extract_table, nested_tables
 from dmn.analysis.proofs.claims import Held, SentAs
 from dmn.analysis.proofs.prover import Prover
 from dmn.analysis.results import Example, Finding
-from dmn.analysis.search import Evaluation, Search, SearchResult, facts_read, why_cannot_run
-from dmn.analysis.symbolic.evaluator import SymbolicEvaluator
+from dmn.analysis.search import Evaluation, Search, SearchResult, facts_read, top_plans, why_cannot_run
 from dmn.analysis.symbolic.executor import SymbolicExecutor
 from dmn.analysis.symbolic.space import Space
 from dmn.compiler.graph import Plan
@@ -44,21 +43,26 @@ _SEVERITIES = ("error", "warning", "info")
 
 def analyze(model: Model, *, seconds: float = 10) -> list[Finding]:
     """All findings, errors first. What could not be settled in about `seconds` is a finding too."""
-    deadline = Deadline(seconds)
-    units, nested = [unit for unit in model.units if unit.id in model.tables], list(nested_tables(model))
+    deadline, holds = Deadline(seconds), model.definitions.holds
+    # Nested ones have provers of their own, which must end before the model's starts: only so many may run at once.
+    nested = [(one.unit, one.table, one) for one in nested_tables(model)]
+    tables = nested + [(unit, model.tables[unit.id].table, None) for unit in model.units if unit.id in model.tables]
     several = sum(isinstance(one.source, doc.Decision) for one in model.units) > 1
     findings: list[Finding] = []
     with _searches(model, deadline) as search_in:
-        # These have provers of their own, which must end before the model's starts: only so many may run at once.
-        checks = [partial(_check_nested, model, one, search_in, deadline, several=several) for one in nested]
-        checks += [
-            partial(_check_table, model, unit, search_in, Collector(unit, model.tables[unit.id].table, named=several))
-            for unit in units
-        ]
-        for done, check in enumerate(checks):
-            with deadline.shared(min(len(checks) - done + bool(model.definitions.holds), 3)):
-                findings += check()
-        for index in range(len(model.definitions.holds)):
+        for done, (unit, table, inner) in enumerate(tables):
+            collector = Collector(unit, table, named=several or unit.is_function)
+            try:
+                with deadline.shared(min(len(tables) - done + bool(holds), 3)), inconclusive_on_crash():
+                    if inner:
+                        findings += _check_nested(model, inner, search_in, deadline, collector)
+                    else:
+                        findings += _check_table(model, unit, search_in, collector)
+            except Inconclusive as cause:
+                risky = isinstance(cause, Unfinished) and can_overlap(table)
+                collector.add_unproved("the table is sound", cause.sentence, needs_confirming=risky)
+                findings += collector.findings()
+        for index in range(len(holds)):
             findings += _check_hold(model, index, search_in)
     return sorted(findings, key=lambda finding: _SEVERITIES.index(finding.severity))
 
@@ -80,34 +84,25 @@ def _searches(model: Model, deadline: Deadline) -> Iterator[Searches]:
 
 def _signature(model: Model, unit: Unit) -> Signature:
     """That of a call which runs the decision: the entry decision's, if possible."""
-    tops = [*filter(None, [model.entry]), *model.entry_choices]
     inputs = set(model.plan(unit.id).inputs)
-    runs = (top for top in tops if unit in (plan := model.plan(top)).order and inputs.issubset(plan.inputs))
-    return model.signature(next(runs, unit.id))
+    runs = (plan.target for plan in top_plans(model) if unit in plan.order and inputs.issubset(plan.inputs))
+    return model.signature(next(runs, unit).id)
+
+
+def _require_no_errors(plan: Plan) -> None:
+    if plan.errors:
+        raise Inconclusive(f"a problem must be mended first. {str(plan.errors[0]).removesuffix('.')}")
 
 
 def _check_table(model: Model, unit: Unit, search_in: Searches, collector: Collector) -> list[Finding]:
-    try:
-        with inconclusive_on_crash():
-            if errors := model.plan(unit.id).errors:
-                raise Inconclusive(f"a problem must be mended first. {str(errors[0]).removesuffix('.')}")
-            search = search_in(signature := _signature(model, unit))
-            local = LocalTable(
-                unit, SymbolicExecutor(SymbolicEvaluator(model, search.space, search.deadline)), search, signature
-            )
-    except Inconclusive as cause:
-        risky = isinstance(cause, Unfinished) and can_overlap(collector.table)
-        collector.add_unproved("the table is sound", cause.sentence, needs_confirming=risky)
-        return collector.findings()
+    _require_no_errors(model.plan(unit.id))
+    signature = _signature(model, unit)
+    local = LocalTable(model, unit, search_in(signature), signature)
     for conflict in local.evaluator.type_conflicts:
         collector.add_unproved("the table is sound", conflict)
     for check, claim in _CHECKS:
         try:
-            with (
-                inconclusive_on_crash(),
-                suppress(LimitReached),
-                search.deadline.shared(2 if check is find_gaps else 1),
-            ):
+            with inconclusive_on_crash(), suppress(LimitReached), local.deadline.shared(2 if check is find_gaps else 1):
                 check(local, collector)
         except Inconclusive as cause:
             if claim:
@@ -117,21 +112,13 @@ def _check_table(model: Model, unit: Unit, search_in: Searches, collector: Colle
 
 
 def _check_nested(
-    model: Model, nested: NestedTable, search_in: Searches, deadline: Deadline, *, several: bool
+    model: Model, nested: NestedTable, search_in: Searches, deadline: Deadline, collector: Collector
 ) -> list[Finding]:
     """The table is checked by itself, and each finding is then traced back to a whole call."""
-    collector = Collector(nested.unit, nested.table, named=several or nested.unit.is_function)
-    try:
-        with inconclusive_on_crash():
-            if errors := Plan(nested.unit).errors:
-                raise Inconclusive(f"a problem must be mended first. {str(errors[0]).removesuffix('.')}")
-            deadline.check()
-            table = extract_table(model, nested)
-            tracer = FindingTracer(model, nested, table, search_in)
-    except Inconclusive as cause:
-        risky = isinstance(cause, Unfinished) and can_overlap(nested.table)
-        collector.add_unproved("the table is sound", cause.sentence, needs_confirming=risky)
-        return collector.findings()
+    _require_no_errors(Plan(nested.unit))
+    deadline.check()
+    table = extract_table(model, nested)
+    tracer = FindingTracer(model, nested, table, search_in)
     with deadline.shared(2), _searches(table, deadline) as search_extracted:
         findings = _check_table(table, table.plan().target, search_extracted, collector)
     return [tracer.traced(finding) for finding in findings]
@@ -159,9 +146,9 @@ def _firing(model: Model, index: int, search: Search) -> SearchResult:
 
     if (example := search.sample({}, fires)) is not None:
         return SearchResult(example)
-    evaluator = SymbolicEvaluator(model, search.space, search.deadline)
-    leaves = SymbolicExecutor(evaluator).leaves({}, dict(search.space.terms))
+    executor = SymbolicExecutor(model, search.space, search.deadline)
+    leaves = executor.leaves({}, dict(search.space.terms))
     found = search.find((leaf.box for leaf in leaves if index in leaf.holds), fires, partial(Held, index))
     # A condition that fails holds the outcome too.
-    may_fail = evaluator.terms or search.space.mixed(facts_read(model))
+    may_fail = executor.evaluator.terms or search.space.mixed(facts_read(model))
     return search.prove(Held(index), fires) if found == SearchResult() and may_fail else found

@@ -22,7 +22,7 @@ class Collector:
     """`named` puts the decision's name before each message, which a model of several decisions needs."""
 
     def __init__(self, unit: Unit, table: Table, *, named: bool) -> None:
-        self._unit, self.table = unit, table
+        self._unit, self._table = unit, table
         self._prefix = f"{unit.source.name}: " if named else ""
         self._counts: Counter[FindingKind] = Counter()
         self._unproved: dict[tuple[str, str, bool], dict[int, None]] = {}
@@ -37,7 +37,7 @@ class Collector:
             raise LimitReached
         self._counts[kind] += 1
         more.setdefault("severity", _SEVERITIES.get(kind, "warning"))
-        rules, others = ([self.table.rules[row].id for row in some] for some in (rows, related))
+        rules, others = ([self._table.rules[row].id for row in some] for some in (rows, related))
         text = self._prefix + message[0].upper() + message[1:]
         if now := time_of(more.get("example")):
             more["now"], text = now, f"{text} {say_clock(now)}"

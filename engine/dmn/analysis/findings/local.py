@@ -4,32 +4,32 @@ Within the table, an earlier decision's result is simply an axis. So most questi
 links, and only a suspicious region is traced back, to see whether any facts lead into it.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import NamedTuple
 
 from dmn import document as doc
 from dmn import feel
 from dmn.analysis.deadline import Inconclusive
+from dmn.analysis.proofs.counterexamples import scope_of
 from dmn.analysis.results import Example, time_of
 from dmn.analysis.search import Search
 from dmn.analysis.symbolic.axes import Axis, Box, intersection, is_exact
-from dmn.analysis.symbolic.executor import Bindings, Step, SymbolicExecutor, follow, precedence
+from dmn.analysis.symbolic.executor import Bindings, Step, SymbolicExecutor, Ways, follow, precedence
 from dmn.analysis.symbolic.grid import Grid
 from dmn.analysis.symbolic.rules import RuleReducer
 from dmn.analysis.symbolic.terms import FAILED, Formula, Term, terms_in
 from dmn.compiler.graph import dependency_order
 from dmn.compiler.precision import Precision
-from dmn.compiler.site import FIRED
 from dmn.compiler.types import Allowed
 from dmn.compiler.units import Unit
 from dmn.errors import Error
 from dmn.facts.signature import Signature
 from dmn.feel import ANY, Scope, Value
 from dmn.limits import MAX_DECIMALS
-from dmn.tables.matching import Matcher, matcher
+from dmn.model import Model
+from dmn.tables.matching import matcher
 from dmn.tables.sets import ValueSet
 from dmn.trace import match_cells
 
@@ -39,26 +39,21 @@ _SOMETHING = Axis(Term("", "", closed=False), "boolean", (), nullable=False)
 _ROUGHLY: Box = {_SOMETHING: 1}
 
 
-class RuleMatches(NamedTuple):
-    """The rules that no cell rules out: all their cells match, or else one fails."""
-
-    matching: list[int]
-    failing: list[int]
-
-
 class LocalTable:
     """`boxes` go by position in `rules.rows`, the order of precedence. `domain` is what the columns can ever read."""
 
-    def __init__(self, unit: Unit, executor: SymbolicExecutor, search: Search, signature: Signature) -> None:
-        self.unit, self.executor, self.search, self.signature = unit, executor, search, signature
-        self.deadline, self.evaluator = executor.deadline, executor.evaluator
-        self.compiled = executor.model.tables[unit.id]
-        self.table = self.compiled.table
-        self._earlier = executor.model.plan(unit.id).order[:-1]
+    def __init__(self, model: Model, unit: Unit, search: Search, signature: Signature) -> None:
+        self.model, self.unit, self.search, self.signature = model, unit, search, signature
+        self._executor = SymbolicExecutor(model, search.space, search.deadline)
+        self.deadline, self.evaluator = search.deadline, self._executor.evaluator
+        self.compiled, self._plan = model.tables[unit.id], model.plan(unit.id)
+        self.table, self._earlier = self.compiled.table, self._plan.order[:-1]
+        self._match = matcher(self.compiled.inputs, len(self.table.rules), first=False, blocks=self.compiled.blocks)
+        self._facts_behind = {other.key for other in dependency_order(self._earlier) if not other.decide}
         self._results = {name: other for name, (other, _) in unit.bindings.items() if other.decide}
         self._names = unit.names.extended({name: fact.feel_type for name, fact in search.space.facts.items()})
         self._ways: dict[Hashable, list[Box]] = {}
-        self.variables = executor.variables(unit, dict(search.space.terms))
+        self.variables = self._executor.variables(unit, dict(search.space.terms))
         for name in self._results:
             kind = unit.names.type_of(name) or ANY
             self.variables[name] = Term(name, f"{name} in {unit.id}", frozenset([name]), kind=kind)
@@ -71,7 +66,7 @@ class LocalTable:
         self.boxes = [intersection(self.domain, box) for box in self.rules.boxes]
 
     def _value(self, column: doc.Input) -> Value:
-        value = self.evaluator.value(self.executor.formula(column.expression, self.unit.names), self.variables)
+        value = self.evaluator.value(self.evaluator.formula(column.expression, self.unit.names), self.variables)
         if value is FAILED:
             raise Inconclusive(f"`{column.expression}` always fails")
         if type(value) is not Term or value.path:
@@ -92,14 +87,14 @@ class LocalTable:
         """The keys of the terms that are the sum, "any" or "all" of a list's items. Those are never null."""
         keys = set()
         for name, other in self._results.items():
-            logic, whole = getattr(other.source, "logic", None), self.variables[name]
+            logic, whole = other.logic, self.variables[name]
             if isinstance(logic, doc.Table) and logic.each and logic.each.combine != "LIST":
                 keys |= {whole.key, *(whole.field(one.name).key for one in logic.outputs if logic.outputs[1:])}
         return keys
 
     def _possible(self, axis: Axis) -> int:
         """The atoms that a computed axis can take at all."""
-        if axis.term.path or not axis.term.closed:
+        if not axis.is_formula:
             return axis.full
         found = 0
         for box, known in follow(self._steps(self._behind(axis)), {}, dict(self.search.space.terms)):
@@ -114,20 +109,20 @@ class LocalTable:
         return [unit for unit in dependency_order(read) if unit.decide]
 
     def _steps(self, units: list[Unit]) -> list[Step]:
-        def succeed(unit: Unit, box: Box, known: Bindings) -> Iterator[tuple[Box, Bindings]]:
-            return (way for way in self.executor.step(unit, box, known) if way[1][unit.key] is not FAILED)
+        def succeed(unit: Unit, box: Box, known: Bindings) -> Ways:
+            return (way for way in self._executor.step(unit, box, known) if way[1][unit.key] is not FAILED)
 
         return [partial(succeed, unit) for unit in units]
 
     def _formula(self, axis: Axis) -> Formula:
-        return self.executor.formula(axis.term.text, self._names)
+        return self.evaluator.formula(axis.term.text, self._names)
 
     def _variables(self, known: Bindings) -> Bindings:
-        return {name: known[name] for name in self.search.space.terms} | self.executor.variables(self.unit, known)
+        return {name: known[name] for name in self.search.space.terms} | self._executor.variables(self.unit, known)
 
     def traced(self, box: Box) -> list[Box]:
         """Boxes of facts that lead into a box of the table: an exact one, or else some that hold all such facts."""
-        probed = {axis: mask for axis, mask in box.items() if not axis.term.path and axis.term.closed}
+        probed = {axis: mask for axis, mask in box.items() if axis.is_formula}
         direct = {axis: mask for axis, mask in box.items() if axis not in probed}
         if not probed and not self._earlier:
             return [direct]
@@ -137,10 +132,6 @@ class LocalTable:
         if key not in self._ways:
             self._ways[key] = self._trace(start, probed)
         return [direct | way for way in self._ways[key]]
-
-    @cached_property
-    def _facts_behind(self) -> frozenset[str]:
-        return frozenset(unit.key for unit in dependency_order(self._earlier) if not unit.decide)
 
     def _trace(self, start: Box, probed: Box) -> list[Box]:
         ways: list[Box] = []
@@ -163,7 +154,7 @@ class LocalTable:
                 done.update(self._behind(axis))
         return steps + self._steps([unit for unit in self._earlier if unit not in done])
 
-    def _probe(self, axis: Axis, mask: int, box: Box, known: Bindings) -> Iterator[tuple[Box, Bindings]]:
+    def _probe(self, axis: Axis, mask: int, box: Box, known: Bindings) -> Ways:
         for piece, value in self.evaluator.pieces(self._formula(axis), self._variables(known), box):
             if type(value) is Term:
                 value = replace(value, title=axis.term.title) if not value.path else value
@@ -188,35 +179,22 @@ class LocalTable:
 
     def scope(self, example: Example) -> Scope | None:
         """What the table sees in a real call, or None if an earlier decision fails. Raises `InvalidFacts`."""
-        scope = self.executor.model.scope({**self.signature.read(example), FIRED: []}, time_of(example))
-        try:
-            for unit in self._earlier:
-                scope.variables[unit.key] = unit.decide and unit.decide(scope, [])
-        except Error:
-            return None
-        return scope.child(self.executor.variables(self.unit, scope.variables))
+        return scope_of(self.model, self._plan, self.signature.read(example), time_of(example))
 
-    @cached_property
-    def _match(self) -> Matcher:
-        return matcher(self.compiled.inputs, len(self.table.rules), first=False)
+    def matching(self, example: Example) -> list[int]:
+        """All rules that really match, whatever the hit policy."""
+        return (self.rule_matches(example) or ([], []))[0]
 
-    def matching(self, example: Example) -> list[int] | None:
-        """All rules that really match, whatever the hit policy. None if the call fails before the rules are tried."""
-        rule_matches = self.rule_matches(example)
-        return rule_matches and rule_matches.matching
-
-    def rule_matches(self, example: Example) -> RuleMatches | None:
+    def rule_matches(self, example: Example) -> tuple[list[int], list[int]] | None:
+        """The rules that match, and those that only a failing cell keeps from it. None if the call fails before."""
         if (scope := self.scope(example)) is None:
             return None
         with suppress(Error):
-            return RuleMatches(self._match(scope), [])
+            return self._match(scope), []
         try:
             values = [column.read(scope) for column in self.compiled.inputs]
         except Error:
             return None
-        found = RuleMatches([], [])
-        for row in range(len(self.table.rules)):
-            cells = match_cells(self.compiled, row, values, scope)
-            if False not in cells:
-                (found.matching if all(cells) else found.failing).append(row)
-        return found
+        rows = [match_cells(self.compiled, row, values, scope) for row in range(len(self.table.rules))]
+        failing = [row for row, cells in enumerate(rows) if None in cells and False not in cells]
+        return [row for row, cells in enumerate(rows) if all(cells)], failing

@@ -24,7 +24,7 @@ def find_mergeable(local: LocalTable, collector: Collector) -> None:
         for chain in _chains(local, axis, [one for one in members if one not in taken]):
             merged = sorted(rows[position] for position in chain)
             ways = local.traced(local.boxes[chain[0]] or {})
-            example = ways and local.search.sample(ways[0], lambda one: rows[chain[0]] in (local.matching(one) or ()))  # noqa: B023
+            example = ways and local.search.sample(ways[0], lambda one: rows[chain[0]] in local.matching(one))  # noqa: B023
             if example:
                 taken.update(chain)
                 cell = cell_of(axis, sum(boxes[position][axis] for position in chain))

@@ -29,40 +29,35 @@ def find_bad_outputs(local: LocalTable, collector: Collector) -> None:
             text = local.table.rules[row].then[at].strip()
             subject = f"In {say_rules([row])}, `{text}`"
             outside = f"outside the allowed values of {column.title}: {', '.join(limits)}."
+            report = partial(collector.add, "output", rows=[row], column=column.id)
             if cell.refusal:
                 example = matched_by(local, row, box).example if box is not None else None
-                collector.add(
-                    "output", f"{subject} is {outside}", [row], column=column.id, example=example, severity="error"
-                )
+                report(f"{subject} is {outside}", example=example, severity="error")
             elif box is not None:
                 # Only under FIRST is the result of a rule that loses never computed.
                 rivals = local.grid.touching(box) & ((1 << position) - 1) if local.table.hit_policy == "FIRST" else 0
                 check, claim = partial(_fails, local, row, at), partial(_claim, local, row, at, rivals)
                 found = local.search.find(_suspects(local, box, rivals, text, at), check, claim)
                 if found.why_unknown:
-                    collector.add_unproved(
-                        f"{column.title} stays within its allowed values in {{rules}}", found.why_unknown, [row]
-                    )
+                    unproved = f"{column.title} stays within its allowed values in {{rules}}"
+                    collector.add_unproved(unproved, found.why_unknown, [row])
                 elif found.example is not None:
-                    collector.add(
-                        "output", f"{subject} can be {outside}", [row], column=column.id, example=found.example
-                    )
+                    report(f"{subject} can be {outside}", example=found.example)
 
 
 def _suspects(local: LocalTable, box: Box, rivals: int, text: str, at: int) -> Iterator[Box]:
     evaluator, kind = local.evaluator, local.compiled.outputs[at].type
     plain = all(one.values for one in constraints(kind))
-    for piece, value in evaluator.pieces(local.executor.formula(text, local.unit.names), local.variables, box):
+    for piece, value in evaluator.pieces(evaluator.formula(text, local.unit.names), local.variables, box):
         for part, typed in evaluator.conformed(value, kind, piece):
             fraction = type(typed) is Term and not keeps_decimals(typed.kind, kind)
             if typed is FAILED or fraction or (type(typed) is Term and not plain):
-                yield from (
-                    way for own in local.grid.uncovered(part, rivals, local.deadline) for way in local.traced(own)
-                )
+                for own in local.grid.uncovered(part, rivals, local.deadline):
+                    yield from local.traced(own)
 
 
 def _fails(local: LocalTable, row: int, at: int, example: Example) -> bool:
-    matching, scope = local.matching(example) or [], local.scope(example)
+    matching, scope = local.matching(example), local.scope(example)
     run = local.compiled.outputs[at].cells[row].run
     if row not in (matching[:1] if local.table.hit_policy == "FIRST" else matching) or not run or not scope:
         return False

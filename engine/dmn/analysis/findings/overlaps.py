@@ -39,18 +39,16 @@ def find_overlaps(local: LocalTable, collector: Collector) -> None:
         for offset in bits(others >> position + 1):
             other = position + 1 + offset
             pair, shared = (rows[position], rows[other]), intersection(box, local.grid.boxes[other]) or {}
-            found = local.search.find(
-                local.traced(shared), partial(_overlap, local, pair), partial(_claim, local, pair)
-            )
+            check, claim = partial(_overlap, local, pair), partial(_claim, local, pair)
+            found = local.search.find(local.traced(shared), check, claim)
             if found.why_unknown:
-                claim = f"the hit policy {policy} holds for {{rules}}"
-                collector.add_unproved(claim, found.why_unknown, pair, needs_confirming=found.unfinished)
+                unproved = f"the hit policy {policy} holds for {{rules}}"
+                collector.add_unproved(unproved, found.why_unknown, pair, needs_confirming=found.unfinished)
             elif found.example is not None:
                 where = say_box(shared, local.domain)
                 when = f"when {where}" if where else "whatever the facts"
-                collector.add(
-                    "overlap", f"{say_rules(pair)} both match {when}, {_BREACHES[policy]}.", pair, example=found.example
-                )
+                message = f"{say_rules(pair)} both match {when}, {_BREACHES[policy]}."
+                collector.add("overlap", message, pair, example=found.example)
 
 
 def results_of(local: LocalTable, row: int) -> Hashable:
@@ -60,15 +58,14 @@ def results_of(local: LocalTable, row: int) -> Hashable:
 
 
 def _overlap(local: LocalTable, pair: tuple[int, int], example: Example) -> bool:
-    if not set(pair).issubset(local.matching(example) or ()):
+    if not set(pair).issubset(local.matching(example)):
         return False
     if local.table.hit_policy == "UNIQUE" or (scope := local.scope(example)) is None:
         return True
-    cells = [[column.cells[row] for column in local.compiled.outputs] for row in pair]
     try:
-        return not feel.same(*([cell.run(scope) if cell.run else cell.value for cell in row] for row in cells))
+        return not feel.same(*(local.compiled.row_result(row, scope) for row in pair))
     except Error:
-        return any(cell.refusal for row in cells for cell in row)
+        return any(column.cells[row].refusal for column in local.compiled.outputs for row in pair)
 
 
 def _claim(local: LocalTable, pair: tuple[int, int]) -> Claim:

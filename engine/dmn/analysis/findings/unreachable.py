@@ -58,7 +58,7 @@ def _wins(local: LocalTable, row: int, ahead: list[int], example: Example) -> bo
     matching, failing = local.rule_matches(example) or ([], [])
     if row not in matching or local.table.hit_policy != "PRIORITY" or local.order:
         return row in matching and set(ahead).isdisjoint(matching + failing)
-    outcome = local.executor.model.evaluate(local.signature.read(example), local.unit.id, time_of(example))
+    outcome = local.model.evaluate(local.signature.read(example), local.unit.id, time_of(example))
     return any((rule.decision, rule.id) == (local.unit.id, local.table.rules[row].id) for rule in outcome.rules)
 
 
@@ -72,7 +72,7 @@ def _claim(local: LocalTable, row: int, ahead: list[int]) -> Claim:
 def matched_by(local: LocalTable, row: int, box: Box) -> SearchResult:
     """Facts for which a rule matches."""
     claim = partial(Matches, local.unit.id, local.table.rules[row].id)
-    return local.search.find(local.traced(box), lambda example: row in (local.matching(example) or ()), claim)
+    return local.search.find(local.traced(box), lambda example: row in local.matching(example), claim)
 
 
 def _never_wins(local: LocalTable, collector: Collector, row: int, box: Box, rivals: int) -> None:
@@ -91,21 +91,16 @@ def _never_wins(local: LocalTable, collector: Collector, row: int, box: Box, riv
 
 
 def _never_matches(local: LocalTable, collector: Collector, row: int) -> None:
-    columns, example = local.compiled.inputs, _nearest(local, row)
-    for column, matches in zip(columns, local.rules.matches, strict=True):
-        if (match := matches[row]) is None or intersection(local.domain, match) is None:
-            cause = f"no valid value of {column.title} matches `{column.cells[row].text.strip()}`"
-            collector.add(
-                "unreachable", f"{say_rules([row])} can never win: {cause}.", [row], column=column.id, example=example
-            )
+    start, example = f"{say_rules([row])} can never win", _nearest(local, row)
+    cells = [(column, matches[row]) for column, matches in zip(local.compiled.inputs, local.rules.matches, strict=True)]
+    for column, match in cells:
+        if match is None or intersection(local.domain, match) is None:
+            message = f"{start}: no valid value of {column.title} matches `{column.cells[row].text.strip()}`."
+            collector.add("unreachable", message, [row], column=column.id, example=example)
             return
-    empty = {
-        axis for axis, mask in local.rules.boxes[local.rules.rows.index(row)].items() if not mask & local.domain[axis]
-    }
-    titles = [
-        one.title for one, matches in zip(columns, local.rules.matches, strict=True) if empty & set(matches[row] or ())
-    ]
-    message = f"{say_rules([row])} can never win: its cells for {listed(titles)} rule each other out."
+    box = local.rules.boxes[local.rules.rows.index(row)]
+    titles = [column.title for column, match in cells if any(not box[one] & local.domain[one] for one in match or ())]
+    message = f"{start}: its cells for {listed(titles)} rule each other out."
     collector.add("unreachable", message, [row], example=example)
 
 

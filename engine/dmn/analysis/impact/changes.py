@@ -21,10 +21,10 @@ from dmn.analysis.results import Change, Example, Impact, time_of
 from dmn.analysis.search import Evaluation, Search, facts_read, read_known, why_cannot_run
 from dmn.analysis.symbolic.axes import Axis, Box, is_exact
 from dmn.analysis.symbolic.evaluator import SymbolicEvaluator
-from dmn.analysis.symbolic.executor import Bindings, Leaf, SymbolicExecutor, follow
+from dmn.analysis.symbolic.executor import Bindings, Leaf, SymbolicExecutor, Ways, follow
 from dmn.analysis.symbolic.simplify import merged, unshifted
 from dmn.analysis.symbolic.space import Space
-from dmn.analysis.symbolic.terms import FAILED, Term, is_constant
+from dmn.analysis.symbolic.terms import FAILED, Formula, Term, is_constant
 from dmn.analysis.wording import as_condition, say_box
 from dmn.facts.signature import FactSpec
 from dmn.feel.messages import with_article
@@ -59,7 +59,8 @@ def diff(old: Model, new: Model, *, seconds: float = 10) -> Impact:
     try:
         with inconclusive_on_crash():
             renamed = RenamedVersion(old, new)
-            notes = [*_zone_notes(old, new), *renamed.notes, *fact_notes(renamed.model, new)]
+            zones = [f"The time zone was {old.zone}, and is now {new.zone}."] if old.zone != new.zone else []
+            notes = [*zones, *renamed.notes, *fact_notes(renamed.model, new)]
             with closing(_changes(renamed.model, new, Deadline(seconds), caveats)) as found:
                 for change in found:
                     if len(changes) >= MAX_CHANGES:
@@ -79,11 +80,7 @@ def _changes(old: Model, new: Model, deadline: Deadline, caveats: list[str]) -> 
         search = Search(space, deadline, prover, variants=ListSampler(new, space).variants)
         yield from nested.changes(search, lambda *tables: diff(*tables, seconds=deadline.left / 2), caveats)
         others = _Comparison(nested.rest, new, search, caveats).changes()
-        yield from nested.against_the_old(others, caveats) if nested else others
-
-
-def _zone_notes(old: Model, new: Model) -> list[str]:
-    return [f"The time zone was {old.zone}, and is now {new.zone}."] * (old.zone != new.zone)
+        yield from others if nested.rest is old else nested.against_the_old(others, caveats)
 
 
 def _each_top_decision(old: Model, new: Model, tops: list[dict[str, str]], deadline: Deadline) -> Impact:
@@ -92,9 +89,8 @@ def _each_top_decision(old: Model, new: Model, tops: list[dict[str, str]], deadl
     notes = [f"Only one version has the decision `{name}`." for name in sorted(tops[0].keys() ^ tops[1].keys())]
     for name in (name for name in tops[0] if name in tops[1]):
         if not deadline.left:
-            return Impact(
-                changes=changes, complete=False, notes=[*notes, "There may be more changes: the time ran out."]
-            )
+            notes.append("There may be more changes: the time ran out.")
+            return Impact(changes=changes, complete=False, notes=notes)
         pair = (Model(replace(one.definitions, entry=ids[name])) for one, ids in zip((old, new), tops, strict=True))
         impact = diff(*pair, seconds=deadline.left)
         changes += [replace(one, decision=name, message=f"{name}: {one.message}") for one in impact.changes]
@@ -107,9 +103,7 @@ class _Comparison:
     def __init__(self, old: Model, new: Model, search: Search, caveats: list[str]) -> None:
         self.models, self.search, self.caveats = (old, new), search, caveats
         self.space, self.deadline = search.space, search.deadline
-        self.executors = [
-            SymbolicExecutor(SymbolicEvaluator(model, self.space, self.deadline)) for model in self.models
-        ]
+        self.executors = [SymbolicExecutor(model, self.space, self.deadline) for model in self.models]
         self._rules = changed_rules(old, new)
         self._shown: list[tuple[Box, Failing]] = []
 
@@ -120,9 +114,8 @@ class _Comparison:
             for box in merged(boxes):
                 found = self.search.find([box], partial(self._differs_in, box), partial(self._claim, box))
                 if found.why_unknown:
-                    self.caveats.append(
-                        f"It is not proved that nothing changes for {self._where(box)}. {found.why_unknown}"
-                    )
+                    where = self._where(box)
+                    self.caveats.append(f"It is not proved that nothing changes for {where}. {found.why_unknown}")
                 elif found.example is not None:
                     where = self._where(self._simplified(unshifted(box, self.space)))
                     change = change_of(self.models, where, found.example, (before, after))
@@ -194,7 +187,7 @@ class _Comparison:
         for piece, known in follow(defaults, box, dict(self.space.terms)):
             yield from self.executors[side].leaves(piece, known)
 
-    def _default(self, fact: FactSpec, box: Box, known: Bindings) -> Iterator[tuple[Box, Bindings]]:
+    def _default(self, fact: FactSpec, box: Box, known: Bindings) -> Ways:
         axis = self.space.axis(known[fact.name])
         own = box.get(axis, axis.full)
         if own & axis.values:
@@ -212,10 +205,9 @@ class _Comparison:
         for model in self.models:
             facts |= read_known(model, example)
         names = self.models[1].hold_names.extended({name: one.feel_type for name, one in self.space.facts.items()})
-        executor = self.executors[1]
-        evaluator = SymbolicEvaluator(executor.model, self.space, self.deadline, time_of(example) or datetime.now(UTC))
-        computed = [(axis, mask) for axis, mask in box.items() if not axis.term.path and axis.term.closed]
-        values = [evaluator.value(executor.formula(axis.term.text, names), facts) for axis, _ in computed]
+        evaluator = SymbolicEvaluator(self.models[1], self.space, self.deadline, time_of(example) or datetime.now(UTC))
+        computed = [(axis, mask) for axis, mask in box.items() if axis.is_formula]
+        values = [evaluator.value(Formula.of(axis.term.text, names), facts) for axis, _ in computed]
         return all(
             mask == axis.full
             or (value is not FAILED and (not is_constant(value) or (axis.locate(value) or mask) & mask))
@@ -230,32 +222,21 @@ class _Comparison:
         rest = {axis: mask for axis, mask in box.items() if axis not in as_sent}
         new = {axis: mask for axis, mask in rest.items() if axis.term.reads <= names[1]}
         old = {axis: mask for axis, mask in rest.items() if axis not in new and axis.term.reads <= names[0]}
-        return AllOf(
-            [
-                Condition(as_condition(old)),
-                Condition(as_condition(new), side=1),
-                *starmap(self._as_sent, as_sent.items()),
-            ]
-        )
+        sent = starmap(self._as_sent, as_sent.items())
+        return AllOf([Condition(as_condition(old)), Condition(as_condition(new), side=1), *sent])
 
     def _as_sent(self, axis: Axis, mask: int) -> Claim:
         """For a fact whose default has changed: the rules cannot tell that it was left out."""
         absent = self._sent(axis.term, "null")
-        given = (
-            [~absent & Condition(as_condition({axis: mask & axis.values}), side=absent.side)]
-            if mask & axis.values
-            else []
-        )
-        return AnyOf([*given, *[absent] * bool(mask & axis.null)])
+        given = ~absent & Condition(as_condition({axis: mask & axis.values}), side=absent.side)
+        return AnyOf([claim for claim, atoms in ((given, axis.values), (absent, axis.null)) if mask & atoms])
 
     def _claim(self, box: Box) -> Claim:
         return Differs() & self._says(box)
 
     def _simplified(self, box: Box) -> Box:
         """The same region, without the computed conditions that follow from the others."""
-        for axis in [
-            axis for axis, mask in box.items() if not axis.term.path and axis.term.closed and mask != axis.full
-        ]:
+        for axis in [axis for axis, mask in box.items() if axis.is_formula and mask != axis.full]:
             others = {one: mask for one, mask in box.items() if one is not axis}
             for wider in (others, {**others, axis: box[axis] & axis.values}):
                 if wider.get(axis, axis.full) not in (0, box[axis]):

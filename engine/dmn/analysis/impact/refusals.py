@@ -8,13 +8,10 @@ from typing import NamedTuple
 from dmn import feel
 from dmn.analysis.examples import as_example, facts_in
 from dmn.analysis.results import Change, Example
-from dmn.analysis.samples import item_of, values_of
+from dmn.analysis.samples import around, item_of, values_of
 from dmn.analysis.search import Evaluation, read_known
-from dmn.analysis.symbolic.axes import Axis, allowed_bounds
-from dmn.analysis.symbolic.scales import families_of
+from dmn.analysis.symbolic.axes import allowed_bounds
 from dmn.analysis.symbolic.space import Space
-from dmn.analysis.symbolic.terms import Term
-from dmn.analysis.wording import say_outcome
 from dmn.compiler.types import Unless, base_name, constraints, decimals_allowed, fields_of, requirements
 from dmn.facts.faults import InvalidFacts
 from dmn.facts.scalars import expectation
@@ -35,11 +32,7 @@ class _Part(NamedTuple):
 
     @property
     def terms(self) -> list[str]:
-        return [
-            base_name(self.kind),
-            str(decimals_allowed(self.kind)),
-            *(allowed.text for allowed in constraints(self.kind)),
-        ]
+        return [base_name(self.kind), str(decimals_allowed(self.kind)), *(one.text for one in constraints(self.kind))]
 
 
 type _Path = tuple[str, ...]
@@ -120,13 +113,7 @@ def _circumstances(before: _Part, after: _Part) -> list[dict[str, object]]:
 
 def _values(before: Type, after: Type) -> list[Value]:
     """Values of the older type, on all sides of the bounds of both."""
-    ends = [end for kind in (before, after) for allowed in constraints(kind) for end in allowed_bounds(allowed)]
-    term = Term.fact(("",), before)
-    axes = [
-        Axis(term, family, [end for end in ends if feel.family(end) == family], nullable=False)
-        for family in families_of(before)
-    ]
-    near = [sample for axis in axes for sample in axis.samples]
+    near = list(around(before, allowed_bounds(*constraints(before), *constraints(after))))
     too_fine = Decimal(5).scaleb(-1 - (decimals_allowed(after) or 0))
     fractions = [feel.add(one, too_fine) for one in near if type(one) is Decimal]
     return values_of(before, near + fractions)
@@ -151,23 +138,21 @@ def _refusal(old: Model, new: Model, example: Example, path: _Path, where: str) 
         run = Evaluation.of(old, example)
     except InvalidFacts:
         return None
+    own = []
     try:
         read_known(new, example)
     except InvalidFacts as invalid:
         own = [fault for fault in invalid.faults if fault.pointer.count("/") == len(path) and path[0] in fault.pointer]
-    else:
-        return None
     if not own:
         return None
-    said = say_outcome(old.signature().measures.result.label(run.value), run.approvals, matched=run.matched)
     return Change(
         where=where,
         example=example,
-        before=feel.to_json(run.result),
+        before=run.json_result,
         after=None,
-        held_before=bool(run.approvals),
+        held_before=run.held,
         matched_before=run.matched,
         error_before=run.error,
         error_after=own[0].detail,
-        message=f"{where}: was {said} in the example, now refused",
+        message=f"{where}: was {run.say(old)} in the example, now refused",
     )

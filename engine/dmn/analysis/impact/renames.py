@@ -65,9 +65,7 @@ class RenamedVersion:
             return change
         example = {key: self._with_old_fields(value) for key, value in change.example.items()}
         example |= {was: example[now] for now, was in self._keys.items()}
-        return replace(
-            change, example=example, before=feel.to_json(Evaluation.of(self._old, example, change.now).result)
-        )
+        return replace(change, example=example, before=Evaluation.of(self._old, example, change.now).json_result)
 
     def _with_old_fields(self, value: object) -> object:
         if not isinstance(value, dict):

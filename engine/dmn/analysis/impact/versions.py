@@ -7,16 +7,15 @@ from difflib import SequenceMatcher
 from msgspec.structs import replace
 
 from dmn import document as doc
-from dmn import feel
 from dmn.analysis.deadline import Deadline, Inconclusive
 from dmn.analysis.results import Change, Example, time_of
 from dmn.analysis.search import Evaluation
 from dmn.analysis.symbolic.axes import Box
-from dmn.analysis.symbolic.executor import Leaf
+from dmn.analysis.symbolic.executor import Ending, Leaf
 from dmn.analysis.symbolic.grid import Grid
 from dmn.analysis.symbolic.space import Space
 from dmn.analysis.symbolic.terms import terms_in
-from dmn.analysis.wording import say_clock, say_outcome
+from dmn.analysis.wording import say_clock
 from dmn.compiler.types import (
     Measured,
     ModelType,
@@ -99,28 +98,21 @@ def change_of(
     models: tuple[Model, Model], where: str, example: Example, leaves: tuple[Leaf, Leaf] | None = None, scope: str = ""
 ) -> Change:
     """`leaves` have the results as formulas, which hold for the whole region. They are shown if they read easily."""
-    runs = before, after = Evaluation.of(models[0], example), Evaluation.of(models[1], example)
-    labels = [model.signature().measures.result.label for model in models]
-    was, now = (
-        say_outcome(label(run.value), run.approvals, matched=run.matched)
-        for label, run in zip(labels, runs, strict=True)
-    )
+    before, after = (Evaluation.of(model, example) for model in models)
+    shown: tuple[Ending, Ending] = before, after
     if leaves and (terms := list(terms_in([leaf.result for leaf in leaves]))):
         if all(term.closed and len(term.text) <= _LONGEST_FORMULA and "if " not in term.text for term in terms):
-            was, now = (
-                say_outcome(label(leaf.result), leaf.approvals, matched=leaf.matched)
-                for label, leaf in zip(labels, leaves, strict=True)
-            )
+            shown = leaves
         else:
             scope = ", for the example"
-    moment = time_of(example)
+    was, now, moment = shown[0].say(models[0]), shown[1].say(models[1]), time_of(example)
     return Change(
         where=where,
         example=example,
-        before=feel.to_json(before.result),
-        after=feel.to_json(after.result),
-        held_before=bool(before.approvals),
-        held_after=bool(after.approvals),
+        before=before.json_result,
+        after=after.json_result,
+        held_before=before.held,
+        held_after=after.held,
         matched_before=before.matched,
         matched_after=after.matched,
         error_before=before.error,

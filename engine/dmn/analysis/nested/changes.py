@@ -47,9 +47,6 @@ class NestedChanges:
         if why_cannot_run(self.rest):
             self.rest, self._swapped = old, set()
 
-    def __bool__(self) -> bool:
-        return bool(self._swapped)
-
     def changes(self, search: Search, diff: Diff, caveats: list[str]) -> Iterator[Change]:
         untraced, traced = list[str](), False
         for before, after in self._pairs:
@@ -101,17 +98,13 @@ class NestedChanges:
     def against_the_old(self, changes: Iterator[Change], caveats: list[str]) -> Iterator[Change]:
         """Changes from `rest` to the new version. Where a nested table has a part in an example, it is told afresh."""
         for change in changes:
-            before, between, after = (Evaluation.of(one, change.example, change.now) for one in self._stages)
-            if before.outcome == between.outcome:
+            before, after = (Evaluation.of(one, change.example, change.now) for one in self._models)
+            if before.outcome == Evaluation.of(self.rest, change.example, change.now).outcome:
                 yield change
             elif before.outcome != after.outcome:
                 yield change_of(self._models, change.where, change.example, scope=", for the example")
             else:
                 caveats.append(f"It is not proved that nothing changes for {change.where}.")
-
-    @property
-    def _stages(self) -> tuple[Model, Model, Model]:
-        return self._models[0], self.rest, self._models[1]
 
 
 def _fits(new: doc.Table, old: doc.Table) -> bool:

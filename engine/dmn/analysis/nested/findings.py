@@ -5,11 +5,10 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from dmn import document as doc
 from dmn.analysis.deadline import Inconclusive, inconclusive_on_crash
 from dmn.analysis.nested.tables import NestedTable, as_in_a_call, find_call
 from dmn.analysis.results import Example, Finding, TimedExample
-from dmn.analysis.search import Search
+from dmn.analysis.search import Search, top_plans
 from dmn.compiler.graph import dependency_order
 from dmn.compiler.table_runs import RunRecorder, TableRun
 from dmn.errors import Error
@@ -28,18 +27,15 @@ class FindingTracer:
     ) -> None:
         self._model, self._nested, self._search_in = model, nested, search_in
         self._as_in_a_call = as_in_a_call(model, nested, extracted)
-        tops = [model.plan(top) for top in (*filter(None, [model.entry]), *model.entry_choices)]
-        self._plan = next(
-            (plan for plan in tops if nested.unit in dependency_order([plan.target], into_services=True)), None
-        )
+        runs = (plan for plan in top_plans(model) if nested.unit in dependency_order([plan.target], into_services=True))
+        self._plan = next(runs, None)
 
     def traced(self, finding: Finding) -> Finding:
         """What holds for all the table's values holds for all calls. What holds for some must be shown by a call."""
         if finding.example is None:
             return finding
         example = self._call(finding, finding.example)
-        source = self._nested.unit.source
-        is_own = isinstance(source, doc.Decision) and source.logic is self._nested.table
+        is_own = self._nested.unit.logic is self._nested.table
         if example is not None or (finding.column and finding.severity == "error"):
             return replace(finding, example=example, cells=finding.cells if is_own else None)
         message = f"{finding.message} {_UNTRACED}"

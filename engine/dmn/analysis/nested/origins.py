@@ -25,7 +25,7 @@ class _Logic:
 
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
-        self.parts = list(feel.walk(tree_of(getattr(unit.source, "logic", None), unit.names)))
+        self.parts = list(feel.walk(tree_of(unit.logic, unit.names)))
         self._parents = {id(child): part for part in self.parts for child in children(part)}
 
     def origin(self, node: s.Node) -> Origin | None:

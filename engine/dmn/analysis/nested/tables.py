@@ -49,7 +49,7 @@ class NestedTable(NamedTuple):
 
 def nested_tables(model: Model) -> Iterator[NestedTable]:
     for unit in model.units:
-        boxes = [] if unit.id in model.tables else list(doc.boxes(getattr(unit.source, "logic", None)))
+        boxes = [] if unit.id in model.tables else list(doc.boxes(unit.logic))
         for table in (box for box in boxes if isinstance(box, doc.Table)):
             around = [box for box in boxes if box is not table and any(one is table for one in doc.boxes(box))]
             yield NestedTable(unit, table, around)

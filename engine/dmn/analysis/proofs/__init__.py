@@ -2,7 +2,7 @@
 
     with Prover(model, seconds=5) as prover:                     # `seconds` is for all questions together
         answer = prover.find(Matches("table", "R1") & Matches("table", "R2"))
-        answer = prover.find(NoMatch("table") & Says("amount > 5"), fixed={"reason": "damaged"})
+        answer = prover.find(NoMatch("table") & Condition("amount > 5"), fixed={"reason": "damaged"})
         answer = prover.find(~Gives(result, held), fixed=others, near={"amount": 240})
 
     with Prover(old, new) as prover:                             # a claim's `side` is 0 for old, and 1 for new

@@ -91,26 +91,23 @@ class Differs(Claim, frozen=True):
     """
 
 
-class Matches(Claim, frozen=True):
-    """All the rule's conditions match, whatever other rules do. With `column`: that one cell matches."""
-
+class _OfRule(Claim, frozen=True):
     decision: str
     rule: str
+
+
+class Matches(_OfRule, frozen=True):
+    """All the rule's conditions match, whatever other rules do. With `column`: that one cell matches."""
+
     column: str | None = None
 
 
-class RuledOut(Claim, frozen=True):
+class RuledOut(_OfRule, frozen=True):
     """One of the rule's conditions says no. A rule that neither matches nor is ruled out has a cell that fails."""
 
-    decision: str
-    rule: str
 
-
-class Fires(Claim, frozen=True):
+class Fires(_OfRule, frozen=True):
     """The table has a result, and the rule is among those that gave it."""
-
-    decision: str
-    rule: str
 
 
 class NoMatch(Claim, frozen=True):
@@ -119,19 +116,15 @@ class NoMatch(Claim, frozen=True):
     decision: str
 
 
-class Disagree(Claim, frozen=True):
+class Disagree(_OfRule, frozen=True):
     """Both rules match and have results, which differ."""
 
-    decision: str
-    rule: str
     other: str
 
 
-class BadOutput(Claim, frozen=True):
+class BadOutput(_OfRule, frozen=True):
     """The rule matches, and its cell in this result column gives a value that the column does not allow."""
 
-    decision: str
-    rule: str
     column: str
 
 

@@ -7,6 +7,8 @@ from typing import Any
 from dmn import feel
 from dmn.analysis.proofs import claims as c
 from dmn.analysis.symbolic.executor import approvals_for
+from dmn.analysis.symbolic.terms import FAILED
+from dmn.compiler.graph import Plan
 from dmn.compiler.linker import Binding
 from dmn.compiler.references import references
 from dmn.compiler.site import FIRED
@@ -19,8 +21,6 @@ from dmn.feel import Scope, Value
 from dmn.model import Model
 from dmn.tables.table import CompiledTable
 from dmn.trace import match_cells
-
-FAILED = object()
 
 
 def all_facts(model: Model) -> list[FactSpec]:
@@ -82,30 +82,28 @@ class Candidate:
 
     def sent(self, path: Sequence[str]) -> Value:
         """A fact or a field, without its default."""
-        is_given = any(
-            fact.name == path[0] and self.example.get(fact.key) is not None for fact in all_facts(self.model)
-        )
-        value = self.facts if is_given else None
+        sent = {fact.name for fact in all_facts(self.model) if self.example.get(fact.key) is not None}
+        value = self.facts if path[0] in sent else None
         for name in path:
             value = value.get(name) if type(value) is dict else None
         return value
 
-    def scope_of(self, decision: str) -> Scope | None:
-        """What a decision's logic sees, or None if a decision before it fails."""
-        plan = self.model.plan(decision)
-        scope = Scope({**self.facts, FIRED: []}, self.now, self.model.functions)
-        try:
-            for _, key, decide in plan.steps[:-1]:
-                scope.variables[key] = decide(scope, [])
-        except Error:
-            return None
-        bindings = [Binding(name, *bound) for name, bound in plan.target.bindings.items()]
-        return scope.child({bound.name: bound.pick(scope.get(bound.unit.key)) for bound in bindings})
+
+def scope_of(model: Model, plan: Plan, facts: Mapping[str, Value], now: datetime | None) -> Scope | None:
+    """What the logic of a plan's decision sees in a real call, or None if a decision before it fails."""
+    scope = model.scope({**facts, FIRED: []}, now)
+    try:
+        for _, key, decide in plan.steps[:-1]:
+            scope.variables[key] = decide(scope, [])
+    except Error:
+        return None
+    bindings = [Binding(name, *bound) for name, bound in plan.target.bindings.items()]
+    return scope.child({bound.name: bound.pick(scope.get(bound.unit.key)) for bound in bindings})
 
 
 def is_true(claim: c.Claim, calls: Sequence[Candidate]) -> bool:
     call = calls[claim.side]
-    outcome = call.outcome
+    model, outcome = call.model, call.outcome
     match claim:
         case c.AllOf(parts):
             return all(is_true(part, calls) for part in parts)
@@ -116,13 +114,14 @@ def is_true(claim: c.Claim, calls: Sequence[Candidate]) -> bool:
         case c.Condition(text):
             return call.condition(text) is True
         case c.Breaks(index):
-            return call.breaks(call.model.definitions.guarantees[index])
+            return call.breaks(model.definitions.guarantees[index])
         case c.SentAs(path, family):
             return feel.family(call.sent(path)) == family
         case c.Fails(None):
             return bool(outcome.errors)
         case c.Fails(str(decision)):
-            return bool(call.scope_of(decision) and call.model.evaluate(call.facts, decision, call.now).errors)
+            scope = scope_of(model, model.plan(decision), call.facts, call.now)
+            return bool(scope and model.evaluate(call.facts, decision, call.now).errors)
         case c.Held(index):
             return any(index in (None, hold.index) for hold in call.holds)
         case c.Gives(result, held):
@@ -134,12 +133,12 @@ def is_true(claim: c.Claim, calls: Sequence[Candidate]) -> bool:
             )
             return one != other or not feel.same(*(one.outcome.result for one in calls))
         case c.Fires(decision, rule):
-            own = call.model.evaluate(call.facts, decision, call.now)
+            own = model.evaluate(call.facts, decision, call.now)
             return not own.errors and any((fired.decision, fired.id) == (decision, rule) for fired in own.rules)
         case c.Matches() | c.RuledOut() | c.NoMatch() | c.Disagree() | c.BadOutput():
-            scope = call.scope_of(claim.decision)
+            scope = scope_of(model, model.plan(claim.decision), call.facts, call.now)
             try:
-                return scope is not None and _of_table(claim, call.model.tables[claim.decision], scope)
+                return scope is not None and _of_table(claim, model.tables[claim.decision], scope)
             except Error:
                 return False
     raise TypeError(claim)
@@ -160,21 +159,18 @@ def _of_table(claim: c.OfTable, table: CompiledTable, scope: Scope) -> bool:
     def cells(row: int) -> list[bool | None]:
         return match_cells(table, row, values, scope)
 
-    def results(row: int) -> list[Value]:
-        return [run(scope) if run else value for value, run, _ in (column.cells[row] for column in table.outputs)]
-
     if isinstance(claim, c.NoMatch):
         return all(False in cells(row) for row in range(len(table.table.rules)))
     row = row_of(table, claim.rule)
     if isinstance(claim, c.RuledOut):
         return False in cells(row)
     if isinstance(claim, c.Matches):
-        return all(
-            cell for column, cell in zip(table.inputs, cells(row), strict=True) if claim.column in (None, column.id)
-        )
+        pairs = zip(table.inputs, cells(row), strict=True)
+        return all(cell for column, cell in pairs if claim.column in (None, column.id))
     if isinstance(claim, c.Disagree):
         other = row_of(table, claim.other)
-        return all(cells(row)) and all(cells(other)) and not feel.same(results(row), results(other))
+        results = (table.row_result(one, scope) for one in (row, other))
+        return all(cells(row)) and all(cells(other)) and not feel.same(*results)
     position, column = next((at, one) for at, one in enumerate(table.outputs) if one.id == claim.column)
     text = table.table.rules[row].then[position]
     value = column.site.compile("" if text.strip() == "-" else text)[1](scope)

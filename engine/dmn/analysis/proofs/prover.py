@@ -1,8 +1,9 @@
 """The prover. z3 can neither be stopped nor held to a memory limit safely from within, so it runs in a child."""
 
 from collections.abc import Callable, Collection, Mapping
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime, timedelta
-from typing import Any, Self
+from typing import Any
 
 from dmn.analysis.deadline import Deadline
 from dmn.analysis.proofs.claims import OUT_OF_TIME, Claim, ProverResult, Query
@@ -22,7 +23,7 @@ _STOPPED = ProverResult(
 _pool = Pool("dmn.analysis.proofs.solver.child:handle", memory=MAX_PROVER_BYTES, size=MAX_PROVERS)
 
 
-class Prover:
+class Prover(AbstractContextManager["Prover"]):
     """Questions about one model or two, for one thread. Nothing starts before the first; `close` frees the child.
 
     The models of a pair get the same value for facts of the same key. Valid facts are those that both accept.
@@ -92,9 +93,6 @@ class Prover:
         if self._child:
             child, self._child = self._child, None
             _pool.release(child)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *raised: object) -> None:
         self.close()

@@ -6,7 +6,7 @@ has such a set on each axis, is a region of facts.
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from dmn import feel
 from dmn.analysis.symbolic.scales import inside
@@ -23,7 +23,8 @@ class Axis:
     """`atoms` are in order, and `samples` has a value for each. Null comes after them, as the bit `null`.
 
     On an `exact` axis every atom is a valid value of a fact, whatever the other axes say. A `tied` one is that of a
-    required field, which is null only along with its whole structure.
+    required field, which is null only along with its whole structure. One that `is_formula` is computed from the facts,
+    in a way that FEEL can state.
     """
 
     def __init__(
@@ -31,14 +32,11 @@ class Axis:
     ) -> None:
         self.term, self.family = term, family
         self.decimals = term.most_decimals if family == "number" else None
-        allowed = [
-            one
-            for one in constraints(term.kind)
-            if all(feel.family(end) == family for end in allowed_bounds(one) or [None])
-        ]
-        self.exact = bool(term.path) and len(allowed) == len(constraints(term.kind)) and not (term.fields or tied)
-        self.tied = tied
-        ends = {*cuts, *(end for one in allowed for end in allowed_bounds(one))}
+        limits = constraints(term.kind)
+        allowed = [one for one in limits if all(feel.family(end) == family for end in allowed_bounds(one) or [None])]
+        self.exact = bool(term.path) and len(allowed) == len(limits) and not (term.fields or tied)
+        self.tied, self.is_formula = tied, term.closed and not term.path
+        ends = {*cuts, *allowed_bounds(*allowed)}
         self._cuts = [False, True] if family == "boolean" else sorted(ends)
         self._slots = {cut: 2 * position + 1 for position, cut in enumerate(self._cuts)}
         slots = list(_between_and_at(self._cuts))
@@ -107,7 +105,7 @@ class Axis:
 
     def sample(self, mask: int) -> Value:
         """The value that reads best: not null, and if possible one that a rule mentions."""
-        atoms = [atom for atom, _ in zip(bits(mask & self.values), range(8), strict=False)]
+        atoms = list(islice(bits(mask & self.values), 8))
         if self.family == "string":
             atoms.sort(key=lambda atom: (not self.atoms[atom].is_point, self.samples[atom] != "other"))
         elif self.family == "number":
@@ -128,9 +126,9 @@ def bounds(values: ValueSet) -> list[Value]:
     return [end for one in values.intervals for end in (one.low, one.high) if end is not None]
 
 
-def allowed_bounds(allowed: Allowed) -> list[Value]:
-    """The bounds of allowed values, if they are a constant set."""
-    return allowed.listed or (bounds(allowed.values) if allowed.values else [])
+def allowed_bounds(*allowed: Allowed) -> list[Value]:
+    """The bounds of allowed values, as far as they are constant sets."""
+    return [end for one in allowed for end in one.listed or (bounds(one.values) if one.values else ())]
 
 
 def bits(mask: int) -> Iterator[int]:

@@ -71,8 +71,8 @@ def _decimals_of_part(variables: Variables, node: s.Node) -> float:
 class SymbolicEvaluator:
     """Without `now`, the clock may show any time. `terms` gathers all that was too hard to look into, by key.
 
-    A term is taken to have a value. Where it may fail instead, only the prover can tell. `oddities` say where a fact
-    is compared with values of several types.
+    A term is taken to have a value. Where it may fail instead, only the prover can tell. `type_conflicts` say where
+    a fact is compared with values of several types.
     """
 
     def __init__(self, model: Model, space: Space, deadline: Deadline, now: datetime | None = None) -> None:
@@ -80,7 +80,7 @@ class SymbolicEvaluator:
         self.terms: dict[str, Term] = {}
         self.type_conflicts: dict[str, None] = {}
         self._compiled: dict[tuple[str, s.Span, int], tuple[Formula, Evaluator, list[str]]] = {}
-        self._formula = cache(Formula.of)
+        self.formula = cache(Formula.of)
 
     @cached_property
     def library(self) -> str:
@@ -173,7 +173,7 @@ class SymbolicEvaluator:
         (start, end), (first, last), text = formula.tree.span, choice.span, formula.text
         for piece, truth in self.truths(formula.at(choice.condition), variables, box):
             branch = slice(*(choice.then if truth is True else choice.otherwise).span)
-            simpler = self._formula(f"{text[start:first]}({text[branch]}){text[last:end]}", formula.names)
+            simpler = self.formula(f"{text[start:first]}({text[branch]}){text[last:end]}", formula.names)
             yield from [(piece, FAILED)] if truth is FAILED else self.pieces(simpler, variables, piece)
 
     def truths(self, formula: Formula, variables: Variables, box: Box) -> Pieces:

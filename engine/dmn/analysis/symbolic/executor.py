@@ -1,44 +1,39 @@
 """Runs a model for a whole box of facts at once: the box falls into pieces, each with one outcome."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cache, partial
+from datetime import datetime
+from functools import partial
 from hashlib import sha256
-from itertools import batched, chain, islice
-from typing import NamedTuple
+from itertools import batched, chain, islice, product
 
 import msgspec
 
 from dmn import document as doc
 from dmn import feel
+from dmn.analysis.deadline import Deadline
 from dmn.analysis.symbolic.axes import Box, bits
 from dmn.analysis.symbolic.evaluator import Pieces, SymbolicEvaluator
 from dmn.analysis.symbolic.grid import Grid, Mode
 from dmn.analysis.symbolic.rules import RuleBoxes, RuleReducer
 from dmn.analysis.symbolic.simplify import merged
-from dmn.analysis.symbolic.terms import (
-    FAILED,
-    Formula,
-    Term,
-    Variables,
-    combined,
-    is_constant,
-    key_of,
-    operand,
-    terms_in,
-    written,
-)
+from dmn.analysis.symbolic.space import Space
+from dmn.analysis.symbolic.terms import FAILED, Term, combined, is_constant, key_of, operand, terms_in, written
+from dmn.analysis.wording import listed, say_result
 from dmn.compiler.linker import Binding
 from dmn.compiler.types import narrowed
 from dmn.compiler.units import Unit
 from dmn.errors import Error
-from dmn.feel import Scope, Value
+from dmn.feel import Scope, Type, Value
+from dmn.model import Model
 from dmn.outcome import FiredHold
 from dmn.tables.policies import aggregates, gives_list, policy
 from dmn.tables.table import CompiledTable
 
 # The values of facts and decisions, by the keys of their units.
 type Bindings = dict[str, Value]
-type Step = Callable[[Box, Bindings], Iterable[tuple[Box, Bindings]]]
+# The pieces of a box, each with what is known in it.
+type Ways = Iterable[tuple[Box, Bindings]]
+type Step = Callable[[Box, Bindings], Ways]
 # The approvals that an outcome waits for, in each queue.
 type Approvals = frozenset[tuple[str, int]]
 
@@ -48,30 +43,43 @@ _UNMATCHED = object()  # the value of a table that matches no rule and has no de
 _NO_MATCH = "\0no match"  # among what is known, where that is so for the entry decision
 
 
-class Leaf(NamedTuple):
-    """`holds` are the positions of those that fire."""
+class Ending(msgspec.Struct, frozen=True, kw_only=True):
+    """How a call ends. `result` is `FAILED` for an error, and `holds` are the positions of those that fire."""
 
-    box: Box
     result: Value
-    holds: tuple[int, ...]
-    approvals: Approvals
+    holds: Sequence[int] = ()
+    approvals: Approvals = frozenset()
     matched: bool = True
 
     @property
     def outcome(self) -> Hashable:
-        return outcome_of(self.result, self.approvals, matched=self.matched)
+        """Equal for calls that end alike. A held one does not say whether a rule matched."""
+        return None if self.result is FAILED else (key_of(self.result), self.approvals, self.matched or self.held)
+
+    @property
+    def held(self) -> bool:
+        return bool(self.approvals)
+
+    def say(self, model: Model) -> str:
+        waits = [
+            ("one approval" if count == 1 else f"{count} approvals") + (f" in {queue}" if queue else "")
+            for queue, count in sorted(self.approvals)
+        ]
+        said = say_result(model.signature().measures.result.label(self.result)) if self.matched else "no matching rule"
+        return said + (f", held for {listed(waits)}" if waits else "")
 
 
-def outcome_of(result: Value, approvals: Approvals, *, matched: bool) -> Hashable:
-    """Equal for calls that end alike. A held one does not say whether a rule matched."""
-    return None if result is FAILED else (key_of(result), approvals, matched or bool(approvals))
+class Leaf(Ending, frozen=True):
+    """A box of facts whose calls all end alike."""
+
+    box: Box
 
 
 def approvals_for(holds: Iterable[doc.Hold | FiredHold]) -> Approvals:
     return frozenset(dict(sorted((hold.queue, hold.approvals) for hold in holds)).items())
 
 
-def follow(steps: Sequence[Step], box: Box, known: Bindings) -> Iterator[tuple[Box, Bindings]]:
+def follow(steps: Sequence[Step], box: Box, known: Bindings) -> Ways:
     """Every way through some steps, each of which may cut the box, add to what is known, or give nothing."""
     path = [iter([(box, known)])]
     while path:
@@ -89,17 +97,15 @@ def precedence(table: CompiledTable) -> list[int] | None:
     if table.table.hit_policy == "FIRST":
         return rows
     ranked = [(column.order, column.cells) for column in table.outputs if column.order]
-    if table.table.hit_policy != "PRIORITY" or any(
-        cell.run and not cell.refusal for _, cells in ranked for cell in cells
-    ):
+    computed = (cell.run and not cell.refusal for _, cells in ranked for cell in cells)
+    if table.table.hit_policy != "PRIORITY" or any(computed):
         return None
     return sorted(rows, key=lambda row: [order.rank(cells[row].value) for order, cells in ranked])
 
 
 class SymbolicExecutor:
-    def __init__(self, evaluator: SymbolicEvaluator) -> None:
-        self.evaluator, self.model, self.deadline = evaluator, evaluator.model, evaluator.deadline
-        self.formula = cache(Formula.of)
+    def __init__(self, model: Model, space: Space, deadline: Deadline, now: datetime | None = None) -> None:
+        self.model, self.deadline, self.evaluator = model, deadline, SymbolicEvaluator(model, space, deadline, now)
         self._linked = {other for unit in self.model.units for other in unit.links}
         self._reducers: dict[CompiledTable, tuple[RuleReducer, Mode]] = {}
         self._grids: dict[Hashable, tuple[RuleBoxes, Grid]] = {}
@@ -110,34 +116,32 @@ class SymbolicExecutor:
         plan, holds = self.model.plan(), self.model.definitions.holds
         for piece, known in follow([partial(self.step, unit) for unit in plan.order], box, facts):
             if any(value is FAILED for value in known.values()):
-                yield Leaf(piece, FAILED, (), frozenset())
+                yield Leaf(piece, result=FAILED)
                 continue
             outputs = list(plan.target.links) if isinstance(plan.target.source, doc.Service) else [plan.target]
             results = {unit.source.name: known[unit.key] for unit in outputs}
             result = known[outputs[0].key] if len(outputs) == 1 else results
             if isinstance(plan.target.source, doc.Service):  # its declared type may refuse the result
                 self.evaluator.noted(combined(plan.target.source.name, plan.target.id, facts, closed=False))
-            conditions = [partial(self._hold, hold, str(index)) for index, hold in enumerate(holds)]
-            for part, verdicts in follow([partial(one, {**facts, "result": result}) for one in conditions], piece, {}):
+            steps = [partial(self._hold, index, {**facts, "result": result}) for index in range(len(holds))]
+            for part, verdicts in follow(steps, piece, {}):
                 fired = tuple(map(int, verdicts))
-                yield Leaf(
-                    part, result, fired, approvals_for(holds[at] for at in fired), matched=_NO_MATCH not in known
-                )
+                approvals = approvals_for(holds[at] for at in fired)
+                yield Leaf(part, result=result, holds=fired, approvals=approvals, matched=_NO_MATCH not in known)
 
-    def _hold(
-        self, hold: doc.Hold, name: str, variables: Variables, box: Box, fired: Bindings
-    ) -> list[tuple[Box, Bindings]]:
-        truths = self.evaluator.truths(self.formula(hold.when, self.model.hold_names), variables, box)
-        return [(piece, fired if truth is False else {**fired, name: True}) for piece, truth in truths]
+    def _hold(self, index: int, variables: Bindings, box: Box, fired: Bindings) -> Ways:
+        when = self.evaluator.formula(self.model.definitions.holds[index].when, self.model.hold_names)
+        truths = self.evaluator.truths(when, variables, box)
+        return [(piece, fired if truth is False else {**fired, str(index): True}) for piece, truth in truths]
 
-    def step(self, unit: Unit, box: Box, known: Bindings) -> Iterator[tuple[Box, Bindings]]:
+    def step(self, unit: Unit, box: Box, known: Bindings) -> Ways:
         """Runs one decision. After an error, no further one runs."""
         if any(value is FAILED for value in known.values()):
             yield box, known
             return
         decide = self._decide_once if unit in self._linked else self._decide
         for piece, value in decide(unit, self.variables(unit, known), box):
-            given = _nothing(self.model.tables[unit.id].table) if value is _UNMATCHED else value
+            given = self.model.tables[unit.id].unmatched(Scope({})) if value is _UNMATCHED else value
             mark = {_NO_MATCH: True} if value is _UNMATCHED and unit.id == self.model.entry else {}
             for part, typed in self.evaluator.conformed(given, unit.type, piece):
                 yield part, {**known, **mark, unit.key: typed}
@@ -169,16 +173,15 @@ class SymbolicExecutor:
         return ((box | piece, value) for piece, value in pieces)
 
     def _decide(self, unit: Unit, variables: Bindings, box: Box) -> Pieces:
-        logic = getattr(unit.source, "logic", None)
         if table := self.model.tables.get(unit.id):
-            reads = [partial(self._read, unit, table, position, variables) for position in range(len(table.inputs))]
+            reads = [partial(self._read, unit, position, variables) for position in range(len(table.inputs))]
             for piece, values in follow(reads, box, {}):
                 if any(value is FAILED for value in values.values()):
                     yield piece, FAILED
                 else:
                     yield from self._table(unit, table, list(values.values()), variables, piece)
-        elif isinstance(logic, doc.LiteralExpression):
-            yield from self.evaluator.pieces(self.formula(logic.text, unit.names), variables, box)
+        elif isinstance(unit.logic, doc.LiteralExpression):
+            yield from self.evaluator.pieces(self.evaluator.formula(unit.logic.text, unit.names), variables, box)
         else:
             yield box, self._boxed(unit, variables)
 
@@ -192,18 +195,21 @@ class SymbolicExecutor:
                     return unit.decide(evaluator.scope(by_key), [])
                 except Error:
                     return FAILED
-        logic = sha256(msgspec.json.encode(getattr(unit.source, "logic", None))).hexdigest()
+        logic = sha256(msgspec.json.encode(unit.logic)).hexdigest()
         key = f"{logic} {evaluator.library} {written(variables, keys=True)}"
         return evaluator.noted(combined(unit.source.name, key, variables, closed=False))
 
-    def _read(
-        self, unit: Unit, table: CompiledTable, position: int, variables: Bindings, box: Box, values: Bindings
-    ) -> Iterator[tuple[Box, Bindings]]:
+    def _read(self, unit: Unit, position: int, variables: Bindings, box: Box, values: Bindings) -> Ways:
+        table = self.model.tables[unit.id]
         column, source = table.inputs[position], table.table.inputs[position]
         kind = narrowed(column.type, source.allowed, column.site) if column.checked else feel.ANY
-        for piece, value in self.evaluator.pieces(self.formula(source.expression, unit.names), variables, box):
-            for part, checked in self.evaluator.conformed(value, kind, piece) if column.checked else [(piece, value)]:
-                yield part, {**values, str(position): checked}
+        return self._cell(unit, source.expression, kind, variables, box, values)
+
+    def _cell(self, unit: Unit, text: str, kind: Type, variables: Bindings, box: Box, values: Bindings) -> Ways:
+        """Adds the value of one more text to those of a row."""
+        for piece, value in self.evaluator.pieces(self.evaluator.formula(text, unit.names), variables, box):
+            for part, typed in self.evaluator.conformed(value, kind, piece):
+                yield part, {**values, str(len(values)): typed}
 
     def _table(self, unit: Unit, table: CompiledTable, values: list[Value], variables: Bindings, box: Box) -> Pieces:
         rules, grid, mode = self._grid(table, values, variables)
@@ -212,10 +218,9 @@ class SymbolicExecutor:
             if rules.failing.intersection(rows) or (len(rows) > 1 and mode == "two"):
                 yield piece, FAILED
                 continue
-            outputs = range(len(table.outputs))
             sources: list[int | None] = [*rows] if rows or not table.has_default else [None]
-            cells = [(row, position) for row in sources for position in outputs]
-            steps = [partial(self._conclude, unit, table, row, position, variables) for row, position in cells]
+            cells = product(sources, range(len(table.outputs)))
+            steps = [partial(self._conclude, unit, row, position, variables) for row, position in cells]
             for part, results in follow(steps, piece, {}):
                 yield from self._settle(table, rows, list(results.values()), part)
 
@@ -235,25 +240,13 @@ class SymbolicExecutor:
             self._grids[key] = rules, Grid(rules.boxes, self.deadline)
         return *self._grids[key], mode
 
-    def _conclude(
-        self,
-        unit: Unit,
-        table: CompiledTable,
-        row: int | None,
-        at: int,
-        variables: Bindings,
-        box: Box,
-        results: Bindings,
-    ) -> Iterator[tuple[Box, Bindings]]:
+    def _conclude(self, unit: Unit, row: int | None, at: int, variables: Bindings, box: Box, results: Bindings) -> Ways:
         """One result cell of a rule or, for no rule, the column's default."""
-        column, name = table.outputs[at], str(len(results))
-        if row is not None and column.cells[row].run is None:
-            yield box, {**results, name: column.cells[row].value}
-            return
+        table = self.model.tables[unit.id]
+        if row is not None and (cell := table.outputs[at].cells[row]).run is None:
+            return [(box, {**results, str(len(results)): cell.value})]
         text = table.table.outputs[at].default if row is None else table.table.rules[row].then[at]
-        for piece, value in self.evaluator.pieces(self.formula(text, unit.names), variables, box):
-            for part, typed in self.evaluator.conformed(value, column.type, piece):
-                yield part, {**results, name: typed}
+        return self._cell(unit, text, table.outputs[at].type, variables, box, results)
 
     def _settle(self, table: CompiledTable, rows: list[int], cells: list[Value], box: Box) -> Pieces:
         source, names = table.table, [column.name for column in table.outputs]
@@ -285,16 +278,9 @@ class SymbolicExecutor:
             return self.evaluator.noted(combined(f"the {table.hit_policy} of {written(hits)}", key, hits, closed=False))
         hits = [hit for row, hit in zip(rows, hits, strict=True) if table.rules[row].then[0].strip() not in ("", "-")]
         texts, keys = [operand(hit) for hit in hits], sorted(operand(hit, keys=True) for hit in hits)
-        text = (
-            " + ".join(texts)
-            if table.aggregation == "SUM"
-            else f"{str(table.aggregation).lower()}([{', '.join(texts)}])"
-        )
+        function = str(table.aggregation).lower()
+        text = " + ".join(texts) if function == "sum" else f"{function}([{', '.join(texts)}])"
         return self.evaluator.noted(combined(text, f"{table.aggregation} {keys}", hits))
-
-
-def _nothing(table: doc.Table) -> Value:
-    return [] if gives_list(table) else feel.to_feel(0) if aggregates(table) and table.aggregation == "COUNT" else None
 
 
 def _gathered(pieces: Pieces) -> Pieces:
@@ -310,7 +296,5 @@ def _order_is_known(table: CompiledTable, rows: list[list[Value]]) -> bool:
     """Whether the policy only picks or sorts the results, by cells that are constant."""
     if table.table.hit_policy == "ANY" or aggregates(table.table):
         return False
-    ranked = [at for at, column in enumerate(table.outputs) if column.order]
-    return table.table.hit_policy in ("COLLECT", "RULE ORDER") or all(
-        is_constant(row[at]) for row in rows for at in ranked
-    )
+    ranked = (row[at] for at, column in enumerate(table.outputs) if column.order for row in rows)
+    return table.table.hit_policy in ("COLLECT", "RULE ORDER") or all(map(is_constant, ranked))

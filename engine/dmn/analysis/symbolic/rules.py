@@ -42,7 +42,7 @@ class RuleReducer:
     """Reduces one table, time and again for other values of its columns. `order` is the rules' precedence."""
 
     def __init__(self, table: CompiledTable, evaluator: SymbolicEvaluator, order: Sequence[int] | None) -> None:
-        self._table, self._calculator = table, evaluator
+        self._table, self._evaluator = table, evaluator
         self._order = order or range(len(table.table.rules))
         self._computes = [any(cell.test for cell in column.cells) for column in table.inputs]
         self._columns: dict[Hashable, tuple[list[Match], int]] = {}
@@ -63,15 +63,13 @@ class RuleReducer:
 
     def _column(self, position: int, value: Value, variables: Variables) -> tuple[list[Match], int]:
         """Where each rule's cell matches, and as bits, in order of precedence, the rules whose cell can."""
-        self._calculator.deadline.check()
+        self._evaluator.deadline.check()
         key = position, key_of(value), key_of(dict(variables)) if self._computes[position] else None
         if key not in self._columns:
             if len(self._columns) * len(self._order) > _KEPT_CELLS:
                 self._columns.clear()
-            column, cells = (
-                _Column(self._table, position, value, variables, self._calculator),
-                self._table.inputs[position].cells,
-            )
+            column = _Column(self._table, position, value, variables, self._evaluator)
+            cells = self._table.inputs[position].cells
             found = {key: column.match(cell) for key, cell in {id(cell): cell for cell in cells}.items()}
             matches = [found[id(cell)] for cell in cells]
             alive = "".join("0" if matches[row] is None else "1" for row in reversed(self._order))
@@ -143,11 +141,8 @@ class _Column:
         kind = self.value.kind.structure if type(self.value) is Term else None
         not_boolean = self.family not in (None, "boolean") or kind not in (None, feel.ANY, feel.BOOLEAN)
         if feel.is_condition(item):
-            return (
-                term
-                if not_boolean
-                else replace(term, key=f"{operand(self.value, keys=True)} ~ {term.key}", closed=False)
-            )
+            key = f"{operand(self.value, keys=True)} ~ {term.key}"
+            return term if not_boolean else replace(term, key=key, closed=False)
         named = self.evaluator.value(formula, self.variables) if path_of(item) else None
         typed = type(named) is Term and named.kind.structure.name in FAMILIES - {"boolean"}
         sure = is_test or typed or isinstance(item, syntax.Arithmetic)

@@ -1,9 +1,8 @@
 """The axes of one model, or of two that are compared."""
 
-from __future__ import annotations
-
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from copy import copy
+from typing import Self
 
 from dmn import document as doc
 from dmn import feel
@@ -43,7 +42,7 @@ class Space:
         for model in models:
             self._survey(model)
 
-    def fork(self) -> Space:
+    def fork(self) -> Self:
         """The same axes for facts, and none yet for what is computed, so that a space that is kept does not grow."""
         other = copy(self)
         other._computed = {}
@@ -100,17 +99,16 @@ class Space:
         for hold in model.definitions.holds:
             self._share_text(hold.when, model.hold_names)
         for unit in model.units:
-            logic = getattr(unit.source, "logic", None)
-            if isinstance(logic, doc.LiteralExpression):
-                self._share_text(logic.text, unit.names)
+            if isinstance(unit.logic, doc.LiteralExpression):
+                self._share_text(unit.logic.text, unit.names)
             if not isinstance(unit.source, doc.Fact):
-                self._share_limits(unit.type)
+                _add(self.shared, allowed_bounds(*constraints(unit.type)))
             if (table := model.tables.get(unit.id)) is None:
                 continue
             for column, source in zip(table.inputs, table.table.inputs, strict=True):
                 self._survey_column(unit, column, source)
             for position, output in enumerate(table.outputs):
-                self._share_limits(output.type)
+                _add(self.shared, allowed_bounds(*constraints(output.type)))
                 cells = dict(zip(map(id, output.cells), enumerate(output.cells), strict=True))
                 for row, cell in cells.values():
                     if cell.run:
@@ -139,13 +137,6 @@ class Space:
             self._beside_now.update(used)
         _add(self.shared, [part.value for part in feel.walk(tree) if type(part) is syntax.Literal])
 
-    def _share_limits(self, kind: Type) -> None:
-        _add(self.shared, list(_limits(kind)))
-
-
-def _limits(kind: Type) -> Iterator[Value]:
-    return (end for allowed in constraints(kind) for end in allowed_bounds(allowed))
-
 
 def _add(cuts: dict[str, set[Value]], values: list[Value]) -> None:
     for value in values:
@@ -156,7 +147,7 @@ def _add(cuts: dict[str, set[Value]], values: list[Value]) -> None:
 def _family(kind: Type, met: list[str]) -> str | None:
     """The family of a fact's values. Where its type allows several, its allowed values and then the rules choose."""
     possible = [] if fields_of(kind) else families_of(kind)
-    met = [*(feel.family(end) for end in _limits(kind)), *met]
+    met = [*map(feel.family, allowed_bounds(*constraints(kind))), *met]
     return next((one for one in (*met, *possible) if one in possible), None)
 
 

@@ -55,11 +55,7 @@ class Term:
         return Term(f"{operand(self)}.{name}", f"({self.key}).{name}", self.reads, (), kind, self.closed)
 
 
-class Failed:
-    """Stands for the value of whatever ends in an error."""
-
-
-FAILED = Failed()
+FAILED = object()  # stands for the value of whatever ends in an error
 
 
 class Formula(NamedTuple):

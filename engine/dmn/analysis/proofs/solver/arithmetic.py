@@ -87,17 +87,13 @@ def _as_moment(kind: Kind, term: Expr) -> tuple[Kind, Expr]:
     return (s.ZONED_MOMENT, term * DAY) if kind == s.DATE else (kind, term)
 
 
-def _constant(symbol: Symbol) -> Decimal | None:
-    return symbol.options[0][1] if symbol.options and len(symbol.options) == 1 else None
-
-
 def _moves_the_point(value: Decimal | None) -> bool:
     return value is not None and "".join(map(str, value.as_tuple().digits)).rstrip("0") in ("", "1")
 
 
 def _of_numbers(env: Environment, operator: str, one: Symbol, other: Symbol) -> Symbol:
     (_, a, a_places, a_span), (_, b, b_places, b_span) = one.only, other.only
-    constants = (_constant(one), _constant(other))
+    constants = (one.constant, other.constant)
     known = [places for places in (a_places, b_places) if places is not None]
     if operator == "**":
         return env.unknown("**", operators.power, [one, other], [s.NUMBER])
@@ -195,9 +191,8 @@ def field(env: Environment, value: Symbol, name: str) -> Symbol:
             return of_kind(s.MOMENT, env.local(term))
         if (count := _property(env, kind, term, name)) is not None:
             return s.counted(count)
-        if name in ("second", "seconds") and kind in ((s.DAYS,) if name == "seconds" else s.CLOCKED):
-            return env.unknown((".", name), run, [symbol], [s.NUMBER], fails=False, span=NUMBER_DIGITS)
-        if kind == s.ZONED_TIME and name in ("hour", "minute"):
+        is_seconds = (name == "seconds" and kind == s.DAYS) or (name == "second" and kind in s.CLOCKED)
+        if is_seconds or (kind == s.ZONED_TIME and name in ("hour", "minute")):
             return env.unknown((".", name), run, [symbol], [s.NUMBER], fails=False, span=NUMBER_DIGITS)
         return env.unknown((".", name), run, [symbol])
 

@@ -1,4 +1,4 @@
-"""Boxed expressions as symbols. It follows `engine.logic`."""
+"""Boxed expressions as symbols. It follows `dmn.compiler.logic`."""
 
 from dataclasses import replace
 from functools import partial

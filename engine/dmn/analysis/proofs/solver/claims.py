@@ -81,8 +81,7 @@ def _of_table(claim: c.OfTable, table: TableEncoding) -> Cond:
     if isinstance(claim, c.Disagree):
         other = row_of(table.compiled, claim.other)
         one, two = table.conclusion(row), table.conclusion(other)
-        return both(
-            table.matches[row], table.matches[other], no(one.error), no(two.error), no(same(table.env, one, two))
-        )
+        differ = no(same(table.env, one, two))
+        return both(table.matches[row], table.matches[other], no(one.error), no(two.error), differ)
     raw, typed = table.output(row, [column.id for column in table.compiled.outputs].index(claim.column))
     return both(table.matches[row], no(raw.error), typed.error)

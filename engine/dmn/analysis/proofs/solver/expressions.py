@@ -54,7 +54,7 @@ class ExpressionEncoder:
         return replace(self, site=site, values={**self.values, **values})
 
     def text(self, text: str) -> Symbol:
-        return self.value(feel.parse(text if text.strip() else "null", self.site.names))
+        return self.value(feel.parse("null" if text.strip() in ("", "-") else text, self.site.names))
 
     def value(self, node: x.Node) -> Symbol:
         env, value = self.env, self.value
@@ -103,10 +103,8 @@ class ExpressionEncoder:
         return value
 
     def function(self, name: str) -> Function | None:
-        match self.values.get(name):
-            case Symbol(options=[(_, Function() as function)]):
-                return function
-        return None
+        value = self.values.get(name, s.NOTHING).constant
+        return value if isinstance(value, Function) else None
 
     def _call(self, name: str, arguments: Sequence[x.Node], names: Sequence[str]) -> Symbol | None:
         if function := self.function(name):
@@ -145,9 +143,8 @@ class ExpressionEncoder:
 
         timed = self.reads_clock and self.env.now is None
         inputs += [self.env.clock] * timed
-        return self.env.unknown(
-            (key, self.clock.zone, *names), evaluate, inputs, kinds, by_value=by_value and not timed
-        )
+        key = (key, self.clock.zone, *names)
+        return self.env.unknown(key, evaluate, inputs, kinds, by_value=by_value and not timed)
 
     def _within(self, value: Symbol, above: str, low: Symbol, below: str, high: Symbol) -> Truth:
         first, second = compare(self.env, above, value, low), compare(self.env, below, value, high)

@@ -172,7 +172,7 @@ def _months_between(env: Environment, start: Expr, end: Expr) -> Symbol:
 
 def _of_number(env: Environment, name: str, number: s.Case, others: Sequence[Symbol]) -> Symbol | None:
     _, term, places, span = number
-    given = [other.options[0][1] if other.options and len(other.options) == 1 else None for other in others]
+    given = [other.constant for other in others]
     if not all(type(value) is Decimal for value in given):
         return None
     second = Fraction(given[0] or 0) if given else Fraction(0)

@@ -42,10 +42,6 @@ def _reads_clock(model: Model) -> bool:
     return not names.isdisjoint({"now", "today"})
 
 
-def _zone(model: Model) -> str:
-    return "" if model.zone is UTC else model.definitions.zone
-
-
 class ModelEncoding:
     def __init__(self, model: Model, facts: SymbolicFacts) -> None:
         self.model, self.env = model, facts.env
@@ -54,7 +50,8 @@ class ModelEncoding:
         self._calling: set[Unit] = set()
         self._values: dict[Unit, Symbol] = {}
         self.table, self.condition = cache(self._table), cache(self._condition)
-        site, clock = Site(model.definitions, model.hold_names, Report()), Clock(self.env, _zone(model))
+        site = Site(model.definitions, model.hold_names, Report())
+        clock = Clock(self.env, "" if model.zone is UTC else model.definitions.zone)
         self._top = ExpressionEncoder(self.env, site, {}, self._inline, library_of(model), clock, self.reads_clock)
         specs = all_facts(model)
         self.facts = facts.add(self._top, specs, Space([model], specs))
@@ -127,9 +124,8 @@ class ModelEncoding:
         outputs = {unit.source.name: self.value(unit) for unit in plan.target.links}
         result = next(iter(outputs.values())) if len(outputs) == 1 else s.context(outputs)
         declared = plan.target.type.structure
-        return coerce(self._top, result, declared.returns if isinstance(declared, FunctionType) else ANY).failing(
-            *errors
-        )
+        returns = declared.returns if isinstance(declared, FunctionType) else ANY
+        return coerce(self._top, result, returns).failing(*errors)
 
     @cached_property
     def matched(self) -> Cond:

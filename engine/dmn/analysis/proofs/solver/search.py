@@ -1,8 +1,7 @@
 """Looks for an example in round numbers. Failing that, it sharpens the formulas until they have no solution."""
 
 import re
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from fractions import Fraction
 from itertools import chain
@@ -11,24 +10,15 @@ from typing import Any
 import z3
 
 from dmn import feel
+from dmn.analysis.deadline import Deadline, Unfinished
 from dmn.analysis.proofs.claims import OUT_OF_TIME, Breaks, ProverResult, Query
 from dmn.analysis.proofs.counterexamples import Candidate, is_true
 from dmn.analysis.proofs.solver.claims import encode_claim
 from dmn.analysis.proofs.solver.comparisons import same
 from dmn.analysis.proofs.solver.environment import Environment, Unknown
 from dmn.analysis.proofs.solver.example_preferences import clock_preferences, preferences, steps
-from dmn.analysis.proofs.solver.facts import FactTypeChanged, SymbolicFacts, read
-from dmn.analysis.proofs.solver.formulas import (
-    Cond,
-    Expr,
-    all_of,
-    implies,
-    no,
-    real,
-    size,
-    true_in,
-    value_in,
-)
+from dmn.analysis.proofs.solver.facts import SymbolicFacts, read
+from dmn.analysis.proofs.solver.formulas import Cond, Expr, all_of, implies, no, real, size, true_in, value_in
 from dmn.analysis.proofs.solver.models import ModelEncoding
 from dmn.analysis.proofs.solver.solutions import SolutionReader, lemma
 from dmn.errors import Error
@@ -38,11 +28,6 @@ from dmn.model import Model
 _EXAMPLE_ROUNDS = 24
 _PROOF_ROUNDS = 120
 _PREFERENCE_SECONDS = 0.25
-_KEPT = 3  # translations: for any time, for the present, and for a little later
-
-
-class _OutOfTime(Exception):
-    pass
 
 
 class Encoding:
@@ -55,29 +40,8 @@ class Encoding:
         self.valid = all_of(self.facts.valid)
 
 
-class Session:
-    def __init__(self, models: Sequence[Model]) -> None:
-        self.models = models
-        self._translated: dict[str, Encoding] = {}
-
-    def answer(self, query: Query) -> ProverResult:
-        deadline = time.monotonic() + query.seconds
-        key = repr((query.fixed, query.apart, query.now))
-        try:
-            encoding = self._translated.pop(key, None) or Encoding(self.models, query)
-            answer = Solver(encoding, query, deadline).run()
-        except FactTypeChanged as retyped:
-            return ProverResult("unknown", reason=f"The fact `{retyped}` is of another type in each version.")
-        except (Error, InvalidValue) as error:
-            return ProverResult(
-                "unknown", reason=str(error) if isinstance(error, Error) else "A given fact is not valid."
-            )
-        self._translated = dict([*self._translated.items(), (key, encoding)][-_KEPT:])
-        return answer
-
-
 class Solver:
-    def __init__(self, encoding: Encoding, query: Query, deadline: float) -> None:
+    def __init__(self, encoding: Encoding, query: Query, deadline: Deadline) -> None:
         self.encoding, self.query, self.deadline = encoding, query, deadline
         self.env = encoding.env
         self.claim = encode_claim(query.claim, encoding.models, encoding.facts)
@@ -91,7 +55,7 @@ class Solver:
     def run(self) -> ProverResult:
         try:
             return self._example() or self._proof()
-        except _OutOfTime:
+        except Unfinished:
             return self._beyond() if self._blamed else OUT_OF_TIME
 
     def _example(self) -> ProverResult | None:
@@ -99,11 +63,11 @@ class Solver:
         for attempt in range(_EXAMPLE_ROUNDS):
             if (model := self._solve([exact])) is None:
                 return None if self.solver.unsat_core() else ProverResult("none")
-            if not self.query.shown and (answer := self._confirm(model, attempt)[0]):
+            if not self.query.shown and (answer := self._confirm(SolutionReader(self.env, model, attempt))):
                 return answer
             nicest = self._nicest(model, [exact])
-            answer, reader = self._confirm(nicest, attempt)
-            if answer or (answer := self._confirm(model, attempt)[0]):
+            reader = SolutionReader(self.env, nicest, attempt)
+            if answer := self._confirm(reader) or self._confirm(SolutionReader(self.env, model, attempt)):
                 return answer
             broken = [bound for bound in self.env.rounded.bounds if not true_in(nicest, bound)]
             self.solver.add(*broken)
@@ -116,7 +80,8 @@ class Solver:
         for attempt in range(_PROOF_ROUNDS):
             if (model := self._solve([])) is None:
                 return ProverResult("none")
-            if answer := self._confirm(model, attempt, rounded=rounding.used and not self.env.unknowns)[0]:
+            reader = SolutionReader(self.env, model, attempt)
+            if answer := self._confirm(reader, rounded=rounding.used and not self.env.unknowns):
                 return answer
             lemmas = rounding.lemmas(model)
             self.solver.add(*lemmas)
@@ -125,7 +90,7 @@ class Solver:
         # Among huge numbers, rounding swallows whatever is added to them.
         for number in rounding.numbers[:_EXAMPLE_ROUNDS] if rounding.used else ():
             huge = self._solve([size(number) == 10**40])
-            if huge is not None and (answer := self._confirm(huge, 0, rounded=True)[0]):
+            if huge is not None and (answer := self._confirm(SolutionReader(self.env, huge), rounded=True)):
                 return answer
         return self._beyond()
 
@@ -136,9 +101,9 @@ class Solver:
         return self.solver.check(*assumptions)
 
     def _solve(self, assumptions: Sequence[Cond]) -> z3.ModelRef | None:
-        left = self.deadline - time.monotonic()
-        if left <= 0 or (status := self._check(assumptions, left)) == z3.unknown:
-            raise _OutOfTime
+        self.deadline.check()
+        if (status := self._check(assumptions, self.deadline.left)) == z3.unknown:
+            raise Unfinished("the solver gave up")
         return self.solver.model() if status == z3.sat else None
 
     def _nicest(self, model: z3.ModelRef, assumptions: list[Cond]) -> z3.ModelRef:
@@ -147,7 +112,7 @@ class Solver:
             if type(preference) is bool:
                 return preference
             if not true_in(model, preference):
-                seconds = min(_PREFERENCE_SECONDS, (self.deadline - time.monotonic()) / 4)
+                seconds = min(_PREFERENCE_SECONDS, self.deadline.left / 4)
                 if seconds < 0.01 or self._check([*assumptions, preference], seconds) != z3.sat:
                     return False
                 model = self.solver.model()
@@ -174,14 +139,10 @@ class Solver:
             prefer(preference)
         return model
 
-    def _distances(self, prefer: Any) -> Iterator[tuple[Expr, Fraction, list[Fraction]]]:
+    def _distances(self, prefer: Any) -> list[tuple[Expr, Fraction, list[Fraction]]]:
         """Keeps what it can of `near` as it is. The rest are terms, each with its target and its steps."""
-        near = self.query.near
-        pairs = [
-            (one, self.env.constant(read(fact, near[fact.key])))
-            for fact, one in self._sent.values()
-            if fact.key in near
-        ]
+        near, sent = self.query.near, self._sent.values()
+        pairs = [(one, self.env.constant(read(fact, near[fact.key]))) for fact, one in sent if fact.key in near]
         moved = []
         for symbol, target in pairs:
             if prefer(same(self.env, symbol, target)):
@@ -192,36 +153,27 @@ class Solver:
                 if isinstance(kind, frozenset):
                     pairs += [(own.term[name], field) for name, field in case.term.items()]
                 elif sizes := steps(kind, own):
-                    moved.append(
-                        (
-                            z3.ToReal(own.term) if z3.is_int(own.term) else own.term,
-                            Fraction(z3.simplify(case.term).as_string()),
-                            sizes,
-                        )
-                    )
-        return iter(moved)
+                    term = z3.ToReal(own.term) if z3.is_int(own.term) else own.term
+                    moved.append((term, Fraction(z3.simplify(case.term).as_string()), sizes))
+        return moved
 
-    def _confirm(
-        self, model: z3.ModelRef, attempt: int, *, rounded: bool = False
-    ) -> tuple[ProverResult | None, SolutionReader]:
-        reader = SolutionReader(self.env, model, attempt)
+    def _confirm(self, reader: SolutionReader, *, rounded: bool = False) -> ProverResult | None:
         try:
             values = {key: reader.value(symbol, fact.feel_type) for key, (fact, symbol) in self._sent.items()}
             now = feel.to_python(reader.value(self.env.clock)) if self._timed else self.query.now
             if now is not None and not isinstance(now, datetime):
-                return None, reader
+                return None
             examples = [
                 {key: feel.to_json(values[id(symbol)]) for key, (_, symbol) in sent.items()}
                 for sent in self.encoding.facts.sent
             ]
-            calls = [
-                Candidate(one.model, example, now) for one, example in zip(self.encoding.models, examples, strict=True)
-            ]
+            models = [one.model for one in self.encoding.models]
+            calls = [Candidate(model, example, now) for model, example in zip(models, examples, strict=True)]
         except (Error, InvalidValue):
-            return None, reader
+            return None
         if not is_true(self.query.claim, calls):
-            return None, reader
-        return ProverResult("found", examples, now if self._timed else None, rounded), reader
+            return None
+        return ProverResult("found", examples, now if self._timed else None, rounded)
 
     def _learn(self, model: z3.ModelRef) -> bool:
         """Asks the evaluator about the unknown values, and says whether that was news."""
@@ -237,16 +189,14 @@ class Solver:
         return bool(news)
 
     def _beyond(self) -> ProverResult:
+        site = self._blamed.site if self._blamed else None
         if self._blamed and self._blamed.limit:
-            site = self._blamed.site
             where = f" in {site.where}" if site else ""
             reason = f"A call with very long texts or lists may pass the engine's limits{where}, and fail."
-            return ProverResult("unknown", reason=reason, place=site.place if site else None)
-        if self._blamed and (site := self._blamed.site):
+        elif site:
             reason = f"It depends on {site.where}, which is beyond the prover."
-            return ProverResult("unknown", reason=reason, place=site.place)
-        if not self.env.rounded.used:
-            return ProverResult("unknown", reason="The prover found neither a proof nor an example.")
-        return ProverResult(
-            "unknown", reason="It depends on how numbers are rounded to 34 digits. Leave some room at the bound."
-        )
+        elif self.env.rounded.used:
+            reason = "It depends on how numbers are rounded to 34 digits. Leave some room at the bound."
+        else:
+            reason = "The prover found neither a proof nor an example."
+        return ProverResult("unknown", reason=reason, place=site.place if site else None)

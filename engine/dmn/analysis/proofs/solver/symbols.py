@@ -77,6 +77,11 @@ class Symbol:
         [case] = self.cases.values()
         return case
 
+    @property
+    def constant(self) -> Value:
+        """Its value, if it has only one, and else None."""
+        return self.options[0][1] if self.options and len(self.options) == 1 else None
+
     def fingerprint(self) -> Hashable:
         return tuple((kind, identity(case.when), _fingerprint(kind, case.term)) for kind, case in self.cases.items())
 

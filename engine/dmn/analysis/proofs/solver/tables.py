@@ -18,7 +18,7 @@ from dmn.analysis.proofs.solver.functions import extreme, folded
 from dmn.analysis.proofs.solver.symbols import Symbol, Truth
 from dmn.analysis.proofs.solver.types import coerce, conforms
 from dmn.compiler.types import Allowed, narrowed
-from dmn.feel import syntax
+from dmn.feel import Scope, syntax
 from dmn.feel.environment import INPUT
 from dmn.tables.policies import aggregates, gives_list
 from dmn.tables.table import CompiledTable
@@ -85,7 +85,7 @@ class TableEncoding:
                 raw = typed = self.env.constant(column.cells[row].value)
             else:
                 encoder = self.encoder.at(column.cell_site(row))
-                raw = encoder.text("" if text.strip() == "-" else text)
+                raw = encoder.text(text)
                 typed = coerce(encoder, raw, column.type)
             self._outputs[position, text] = raw, typed
             self._steps[position, text] = self._taken_back(before)
@@ -183,15 +183,9 @@ class TableEncoding:
 
     def _unmatched(self) -> Symbol:
         if not self.compiled.has_default:
-            if gives_list(self.table):
-                return s.listing([])
-            return self.env.constant(
-                Decimal(0) if aggregates(self.table) and self.table.aggregation == "COUNT" else None
-            )
+            return s.listing([]) if gives_list(self.table) else self.env.constant(self.compiled.unmatched(Scope({})))
         values = []
         for column, source in zip(self.compiled.outputs, self.table.outputs, strict=True):
             encoder = self.encoder.at(column.site.at("default", field="default"))
-            values.append(
-                coerce(encoder, encoder.text("" if source.default.strip() == "-" else source.default), column.type)
-            )
+            values.append(coerce(encoder, encoder.text(source.default), column.type))
         return s.listing([(True, self._row(values))]) if gives_list(self.table) else self._row(values)

@@ -55,9 +55,8 @@ def _conforms(encoder: ExpressionEncoder, own: Kind, value: Symbol, kind: Type, 
     if isinstance(own, frozenset) and isinstance(structure, ContextType):
         hidden = s.REST in own and not own >= structure.fields.keys()
     if hidden:
-        return Truth.of(
-            encoder.env.unknown(type_key(encoder, kind), kind.conforms, [value], [s.BOOLEAN], fails=False)
-        ).yes
+        unknown = encoder.env.unknown(type_key(encoder, kind), kind.conforms, [value], [s.BOOLEAN], fails=False)
+        return Truth.of(unknown).yes
     if isinstance(own, frozenset) and isinstance(structure, ContextType):
         fields = structure.fields.items()
         fits = all_of(name in own and conforms(encoder, term[name], field, trusting=trusting) for name, field in fields)
@@ -92,9 +91,8 @@ def coerce(encoder: ExpressionEncoder, value: Symbol, kind: Type) -> Symbol:
     converted = both(no(fits), either(wraps, value.of(s.LIST, s.SOME_LIST, *[s.DATE] * (structure is feel.DATE_TIME))))
     branches = [(fits, _narrowed(value, kind)), (both(no(fits), no(converted)), s.FAILURE)]
     if converted is not False:
-        branches.append(
-            (converted, encoder.env.unknown(("coerce", type_key(encoder, kind)), run, [value], _possible(kind)))
-        )
+        unknown = encoder.env.unknown(("coerce", type_key(encoder, kind)), run, [value], _possible(kind))
+        branches.append((converted, unknown))
     return s.choose(branches).failing(value.error)
 
 
