@@ -60,7 +60,7 @@ def _guard(request: EndpointRequest[Guard]) -> Prepared[actions.NewVerdict]:
 GUARD = Endpoint(
     path="/toolsets/{slug:slug}/guard",
     handler=GroupCommit(_guard, actions.commit).handle,
-    batched=True,
+    mode="batched",
     permission=Permission.CALL,
     resource="toolset",
     parameters=[REFERENCE, SLUG],

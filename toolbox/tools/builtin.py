@@ -81,7 +81,7 @@ MISSING_FACTS = builtin_tool(
     Inquiry,
     handler=partial(delegate_facts, MISSING),
     read_only=True,
-    delegates=True,
+    mode="delegated",
     replies=MISSING.replies,
     summary="Learn which facts still matter",
     description="Use it before a decision, when you know only some of the facts. It names those that can still change "
@@ -104,7 +104,7 @@ COLLECT_APPROVAL = builtin_tool(
     "collect_approval",
     Collect,
     handler=_collect_approval,
-    delegates=True,
+    mode="delegated",
     replies=REDEEM.replies,
     summary="Wait for a person's verdict on a held outcome, and collect it",
     description="Use it after a reply with the status `held`. It waits for a person, and gives the outcome once, if it "

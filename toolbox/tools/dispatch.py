@@ -17,7 +17,8 @@ _OBJECT = {"type": "object"}
 async def _call_tool(request: EndpointRequest[Any]) -> Reply:
     def prepare() -> EndpointRequest[Any]:
         tool = catalogue.find(request.caller, request.params["name"])
-        return request.delegate(tool, tool.params, jsontext.write(decode_arguments(request.data, tool.input_schema)))
+        given = request.data if request.body.strip() else {}
+        return request.delegate(tool, tool.params, jsontext.write(decode_arguments(given, tool.input_schema)))
 
     return await (await in_thread(prepare)).handle()
 
@@ -25,10 +26,10 @@ async def _call_tool(request: EndpointRequest[Any]) -> Reply:
 CALL_TOOL = Endpoint(
     path="/tools/{name}/call",
     handler=_call_tool,
-    delegates=True,
+    mode="delegated",
     permission=Permission.CALL,
     parameters=[parameter("name", "path", "The tool's name.", type="string")],
-    body=Body(_OBJECT, "The model's arguments, as they came.", may_be_empty=True),
+    body=Body(_OBJECT, "The model's arguments, as they came."),
     replies={200: ("The answer.", _OBJECT), 202: ("It is held, or still under way.", _OBJECT)},
     name="call_tool",
     summary="Run the call that a model made",

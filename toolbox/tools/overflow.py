@@ -47,7 +47,7 @@ DECIDE = builtin_tool(
     "decide",
     Case,
     handler=partial(delegate_facts, decisions.DECIDE),
-    delegates=True,
+    mode="delegated",
     replies=decisions.DECIDE.replies,
     summary="Decide by a rule set that has no tool of its own",
     description=f"Learn its facts from describe_ruleset first. {HOLD_NOTICE}",
