@@ -8,10 +8,9 @@ In `changes`, `result` is the whole outcome and `result.NAME` one of its parts. 
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import dmn
 from access.refusals import Invalid
@@ -29,8 +28,7 @@ _TYPES = (feel.BOOLEAN, feel.NUMBER, feel.DATE, feel.TIME, feel.DATE_TIME, feel.
 type Facts = dict[str, Value]
 
 
-@dataclass(frozen=True, kw_only=True)
-class ProposedOutcome:
+class ProposedOutcome(NamedTuple):
     """What people are to approve. `facts` and `outcome` are JSON."""
 
     facts: dict[str, Any]
@@ -75,7 +73,7 @@ def _with_units(schema: Schema, measures: Measures) -> Schema:
 
 def corrected(model: dmn.Model, facts: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the recorded facts that the model knows, with changes given by key or by name."""
-    names = {spelling: fact.name for fact in model.signature().facts for spelling in (fact.key, fact.name)}
+    names = model.signature().names
     known = {name: value for name, value in facts.items() if name in names}
     return known | {names.get(key, key): value for key, value in changes.items()}
 
@@ -106,40 +104,22 @@ def propose(
     )
     result = _changed(model, outcome, of_outcome, computed.result) if by_hand else computed.result
     by_hand = by_hand and (bool(computed.errors) or not feel.same(result, computed.result))
-    return _proposal([model, *also], values, computed, result, {**facts, **first_facts}, now, by_hand=by_hand)
 
-
-def _proposal(
-    models: Sequence[dmn.Model],
-    values: Facts,
-    computed: dmn.Outcome,
-    result: Value,
-    first_facts: Mapping[str, Any],
-    now: datetime,
-    *,
-    by_hand: bool,
-) -> ProposedOutcome:
-    first = models[0].signature().restore(corrected(models[0], dmn.to_json(values) | dict(first_facts), {}))
+    first = model.signature().restore(corrected(model, {**dmn.to_json(values), **facts, **first_facts}, {}))
     if by_hand:
-        present, former = [values, *_as_if_asked_for(models[0], values, computed.result, result, now)], [first]
+        present, former = [values, *_as_if_asked_for(model, values, computed.result, result, now)], [first]
     else:
-        present, former = [values], [*_without_idle_changes(models[0], values, first, computed, now)]
+        present, former = [values], [*_without_idle_changes(model, values, first, computed, now)]
     hold_reasons: dict[object, HoldReason] = {}
-    for model in dict.fromkeys(models):
+    for version in dict.fromkeys([model, *also]):
         if by_hand:
-            _check_guarantees(model, values, result, now, knows_facts=model is models[0])
+            _check_guarantees(version, values, result, now, knows_facts=version is model)
         for readings, remark in ((present, ""), (former, _NOT_LIFTED)):
-            for hold in (hold for facts in readings for hold in model.holds(facts, result, now)):
+            for hold in (hold for reading in readings for hold in version.holds(reading, result, now)):
                 hold_reason = deciding.to_hold_reason(hold)
                 key = (hold.when, hold.reason, hold.queue, hold.approvals)
                 hold_reasons.setdefault(key, hold_reason._replace(reason=hold_reason.reason + remark))
-    return ProposedOutcome(
-        facts=dmn.to_json(values),
-        outcome=dmn.to_json(result),
-        computed=computed,
-        by_hand=by_hand,
-        hold_reasons=[*hold_reasons.values()],
-    )
+    return ProposedOutcome(dmn.to_json(values), dmn.to_json(result), computed, by_hand, [*hold_reasons.values()])
 
 
 def _says(model: dmn.Model, facts: Facts, now: datetime, expected: dmn.Outcome) -> bool:

@@ -55,9 +55,8 @@ class DecisionKind(Kind):
         measures = CallMeasures.stored_in(details)
         reasons = [reason_of(rule) for rule in details["rules"]]
         if by_hand := is_by_hand(approval):
-            reasons = [
-                f"An approver set this outcome. The rules gave: {brief(measures.result.label(details[RULES_GAVE]))}."
-            ]
+            rules_gave = brief(measures.result.label(details[RULES_GAVE]))
+            reasons = [f"An approver set this outcome. The rules gave: {rules_gave}."]
         return Description(
             outcome=outcome,
             facts=details["facts"],
@@ -76,7 +75,7 @@ class DecisionKind(Kind):
         return [{"result": each} for each in approval.records.filter(erased_by=None).values_list("result", flat=True)]
 
     def follow_up(self, approval: Approval) -> str:
-        reviews = [each for end in final_outcomes(list(approval.records.all()[:1]), None) for each in end.reviews]
+        reviews = [each for final in final_outcomes(list(approval.records.all()[:1]), None) for each in final.reviews]
         if any(map(is_won, reviews)):
             return "A review has since granted another outcome."
         return "A review of it is waiting." if any(each.state == Status.PENDING for each in reviews) else ""

@@ -5,9 +5,7 @@ from typing import Any
 
 from dmn import jsontext, key_of
 from dmn.measures import CallMeasures, say_limit
-from dmn.types import UNLESS
-
-type Schema = dict[str, Any]
+from dmn.types import UNLESS, Schema
 
 _KINDS = {
     "string": "text",

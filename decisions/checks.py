@@ -1,4 +1,4 @@
-"""What blocks publishing, and what must be confirmed first."""
+"""What blocks publishing."""
 
 from collections.abc import Callable
 
@@ -41,14 +41,3 @@ def problems(model: dmn.Model, cases: CaseRun | None = None) -> list[dmn.Problem
         if hold.queue and hold.queue not in queues
     ]
     return found
-
-
-def lost_safeguards(live: dmn.Definitions, draft: dmn.Definitions) -> list[str]:
-    """The holds, guarantees and sensitive marks that the draft removes or changes."""
-    guarantees = [each for each in live.guarantees if each not in draft.guarantees]
-    unmarked = {fact.name for fact in draft.facts if not fact.sensitive}
-    return [
-        *(f"The hold when {hold.when}" for hold in live.holds if hold not in draft.holds),
-        *(f"The guarantee that when {each.when}, then {each.then}" for each in guarantees),
-        *(f"The mark of {fact.name} as sensitive" for fact in live.facts if fact.sensitive and fact.name in unmarked),
-    ]

@@ -56,7 +56,7 @@ def content_model(content: str) -> dmn.Model:
 def reference_key(model: dmn.Model) -> str:
     """Tools have no query, so they take the reference among the facts, under a name that no fact has."""
     key = REFERENCE_KEY
-    while any(key in (fact.key, fact.name) for fact in model.signature().facts):
+    while key in model.signature().names:
         key += "_"
     return key
 

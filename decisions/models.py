@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from django.core.validators import RegexValidator
 from django.db import models
@@ -17,8 +17,7 @@ from access.refusals import NotFound
 from approvals.models import Approval
 from audit.fields import ExactJSONField, new_id
 from audit.models import Sealed
-from decisions.editor.models import DraftChange  # noqa: F401 - Django finds an app's models here
-from decisions.proving.models import Replay  # noqa: F401
+from decisions.proving.models import Replay  # noqa: F401 - Django finds an app's models here
 from decisions.uploads.models import Export  # noqa: F401
 
 # With `decide_` before it, a slug must fit the 64 characters of a tool's name, and no two may give the same name.
@@ -99,12 +98,9 @@ class RuleSet(models.Model):
 
     def version(self, number: int | str) -> Version:
         text = str(number)
-        found = (
-            self.versions.defer("content").filter(number=text).first() if re.fullmatch(r"[0-9]{1,9}", text) else None
-        )
-        if found is None:
-            raise NotFound("no_version", f"{self} has no version {text[:20]}.")
-        return found
+        if re.fullmatch(r"[0-9]{1,9}", text) and (found := self.versions.defer("content").filter(number=text).first()):
+            return found
+        raise NotFound("no_version", f"{self} has no version {text[:20]}.")
 
     def version_before(self, number: int) -> Version | None:
         return self.versions.defer("content").filter(number=number - 1).first()
@@ -126,6 +122,26 @@ class RuleSet(models.Model):
         overtaken = self.live and last.reviewed_at and self.live.published_at > (last.publish_at or last.reviewed_at)
         stopped = last.status in (Submission.Status.RETURNED, Submission.Status.FAILED) and not overtaken
         return [*self.open_submissions, *([last] if stopped else [])]
+
+
+class DraftChange(models.Model):
+    """One of a draft's last saves from the editor. Other editors fetch its `delta` in place of the whole draft."""
+
+    ruleset = models.ForeignKey(RuleSet, models.CASCADE, related_name="changes")
+    revision = models.PositiveIntegerField()
+    # The editor's own name for the save, by which a repeat is known after a lost reply.
+    key = models.CharField(max_length=64)
+    # The digests of the draft.
+    before = models.CharField(max_length=64)
+    after = models.CharField(max_length=64)
+    # JSON, as decisions/editor/deltas.py reads it. Empty if it was too large to keep, or has been erased.
+    delta = models.TextField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["ruleset", "revision"], name="one_change_per_revision"),)
+
+    def __str__(self) -> str:
+        return f"Revision {self.revision}"
 
 
 class Version(models.Model):
@@ -208,11 +224,6 @@ class Submission(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("submission", args=[self.ruleset.slug, self.id])
 
-    @classmethod
-    def waiting(cls) -> models.Prefetch[Any]:
-        """Gives each rule set of a list its open submissions, as `waiting`."""
-        return models.Prefetch("submissions", cls.objects.filter(status__in=cls.OPEN), to_attr="waiting")
-
     @property
     def is_open(self) -> bool:
         return self.status in self.OPEN
@@ -230,11 +241,9 @@ class Submission(models.Model):
             return f"Version {live.number} was published after this was scheduled."
         if self.ruleset.two_people and self.involves(self.reviewed_by):
             return "Two people are required, and only one took part."
-        return (
-            ""
-            if is_allowed(self.reviewed_by, Permission.PUBLISH_RULES, self.ruleset)
-            else f"{self.reviewed_by} is not a publisher any more."
-        )
+        if not is_allowed(self.reviewed_by, Permission.PUBLISH_RULES, self.ruleset):
+            return f"{self.reviewed_by} is not a publisher any more."
+        return ""
 
     @property
     def display_status(self) -> str:
@@ -262,9 +271,8 @@ class RecordQuerySet(VisibleQuerySet["Record"]):
         Whatever filters or counts by result or rule starts here, since a count tells as much as the outcome itself.
         """
         unheld = models.Q(approval=None)
-        return self.filter(
-            unheld | ~models.Q(caller=account) if is_allowed(account, Permission.READ_HELD_OUTCOMES) else unheld
-        )
+        reads_held = is_allowed(account, Permission.READ_HELD_OUTCOMES)
+        return self.filter(unheld | ~models.Q(caller=account) if reads_held else unheld)
 
 
 class Record(Sealed):

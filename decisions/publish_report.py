@@ -1,8 +1,10 @@
 """All that a publisher must see about some content. The pages, the API and the actions read it from here alone."""
 
+import re
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 
 import dmn
 from decisions import checks
@@ -10,12 +12,16 @@ from decisions.authorship import Authorship, editors_of, frozen_at, saves_betwee
 from decisions.breaking_changes import breaking_changes
 from decisions.compiled import draft_model, signature_of, version_model
 from decisions.models import RuleSet, Version, digest_of
-from decisions.proving.impact import impact_of
-from decisions.proving.known_warnings import known_warnings
-from decisions.proving.soundness import Soundness, can_run, examine, flaws
+from decisions.proving.cache import ResultCache
+from decisions.proving.soundness import TYPING_SECONDS, AnalysisProblem, Soundness, analysis_problems, can_run, examine
 from dmn import analysis
 from dmn.analysis import Impact
 from dmn.compare import Comparison, compare
+
+IMPACT_SECONDS = 10
+_NUMBERED = re.compile(r"\b(rules?|hold) \d+(, \d+)*( and \d+)?", re.IGNORECASE)
+
+_impacts: ResultCache[Impact] = ResultCache(lambda impact: impact.complete)
 
 
 @dataclass
@@ -59,7 +65,7 @@ class PublishReport:
 
     @cached_property
     def problems(self) -> list[dmn.Problem]:
-        return [*self.faults, *(flaws(self.model, self.soundness) if self.can_run else ())]
+        return [*self.faults, *(analysis_problems(self.model, self.soundness) if self.can_run else ())]
 
     @property
     def can_run(self) -> bool:
@@ -75,7 +81,11 @@ class PublishReport:
 
     @cached_property
     def impact(self) -> Impact | None:
-        return impact_of(version_model(self.base), self.model) if self.base else None
+        """Whose outcome differs from the base's."""
+        if self.base is None:
+            return None
+        work = partial(analysis.diff, version_model(self.base), self.model, seconds=IMPACT_SECONDS)
+        return _impacts.get((self.base.digest, self.digest), IMPACT_SECONDS, work)
 
     @property
     def errors(self) -> list[dmn.Problem]:
@@ -88,10 +98,13 @@ class PublishReport:
 
     @cached_property
     def old_warnings(self) -> list[dmn.Problem]:
-        """Those that the base has too."""
+        """Those that the base has too, although its rules may bear other numbers and its facts other names."""
         if self.base is None or not self.warnings:
             return []
-        return known_warnings(self.warnings, version_model(self.base), self.model, self.comparison.old_ids)
+        old = analysis.RenamedVersion(version_model(self.base), self.model).model
+        found = analysis_problems(old, examine(old, TYPING_SECONDS)) if can_run(old) else []
+        known = {_identity(problem, old, {}) for problem in (*checks.problems(old), *found)}
+        return [each for each in self.warnings if _identity(each, self.model, self.comparison.old_ids) in known]
 
     @cached_property
     def new_warnings(self) -> list[dmn.Problem]:
@@ -106,8 +119,19 @@ class PublishReport:
 
     @cached_property
     def lost_safeguards(self) -> list[str]:
-        """These must be confirmed."""
-        return checks.lost_safeguards(self._before, self.model.definitions) if self._before else []
+        """The holds, guarantees and sensitive marks that it removes or changes. These must be confirmed."""
+        old, new = self._before or dmn.Definitions(), self.model.definitions
+        guarantees = [each for each in old.guarantees if each not in new.guarantees]
+        unmarked = {fact.name for fact in new.facts if not fact.sensitive}
+        return [
+            *(f"The hold when {hold.when}" for hold in old.holds if hold not in new.holds),
+            *(f"The guarantee that when {each.when}, then {each.then}" for each in guarantees),
+            *(
+                f"The mark of {fact.name} as sensitive"
+                for fact in old.facts
+                if fact.sensitive and fact.name in unmarked
+            ),
+        ]
 
     @property
     def unfinished_checks(self) -> list[str]:
@@ -130,6 +154,13 @@ class PublishReport:
     @property
     def _before(self) -> dmn.Definitions | None:
         return version_model(self.base).definitions if self.base else None
+
+
+def _identity(problem: dmn.Problem, model: dmn.Model, old_ids: Mapping[str, str]) -> Hashable:
+    place = problem.place
+    rules = problem.rules if isinstance(problem, AnalysisProblem) else [place.rule] if place.rule else []
+    hold = None if place.hold is None else model.definitions.holds[place.hold].when
+    return problem.code, _NUMBERED.sub("", str(problem)), frozenset(old_ids.get(id, id) for id in rules), hold
 
 
 def between(ruleset: RuleSet, old: str = "", new: str = "") -> PublishReport:

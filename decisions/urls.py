@@ -4,7 +4,7 @@ from rest_framework.routers import SimpleRouter
 from decisions.editor import views as editor
 from decisions.editor.api import EditorViewSet
 from decisions.proving import views as proving
-from decisions.views import activity, imports, publishing, records, rulesets, settings, versions
+from decisions.views import imports, publishing, records, rulesets, versions
 
 editor_calls = SimpleRouter(trailing_slash=False, use_regex_path=False)
 editor_calls.register("editor", EditorViewSet, "editor")
@@ -15,11 +15,11 @@ one_ruleset: list[URLPattern | URLResolver] = [
     path("files/", rulesets.draft_files, name="files"),
     path("files/import", imports.confirm, name="import-draft"),
     path("files/draft", rulesets.download_draft, name="download-draft"),
-    path("calls/", activity.page, name="activity"),
+    path("calls/", records.activity, name="activity"),
     path("replay/<slug:digest>", proving.replay, name="replay"),
     path("replays/<uuid:id>/", proving.cases, name="replay-cases"),
-    path("settings/", settings.page, name="ruleset-settings"),
-    path("settings/delete", settings.delete, name="delete-ruleset"),
+    path("settings/", rulesets.settings, name="ruleset-settings"),
+    path("settings/delete", rulesets.delete, name="delete-ruleset"),
     path("publish/", publishing.publish, name="publish"),
     path("submissions/<uuid:id>/", publishing.review, name="submission"),
     path("versions/<int:number>/rollback/", publishing.roll_back, name="rollback"),

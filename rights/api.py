@@ -1,5 +1,6 @@
 from uuid import UUID
 
+from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from msgspec import Struct
 from rest_framework import serializers
@@ -41,7 +42,12 @@ class RightsViewSet(ApiViewSet):
 
     @extend_schema("ask_for_review", responses={202: UnderReview})
     @action(["post"], detail=True, serializer_class=ReviewSerializer, slow=True)
-    def review(self, request: AuthenticatedRequest, id: UUID) -> Response:
+    def review(self, request: AuthenticatedRequest, id: UUID) -> HttpResponse:
         """Ask for a person to review a decision."""
-        approval, repeat = reviews.ask_for_review(self.get_object(), actor=request.user, **self.validated_data)
-        return Response(UnderReview(ApprovalLink.of(approval), repeat, advice(approval, request.user)), 202)
+        open_review = reviews.prepare_review(self.get_object(), actor=request.user, **self.validated_data)
+
+        def write() -> Response:
+            approval, repeat = open_review()
+            return Response(UnderReview(ApprovalLink.of(approval), repeat, advice(approval, request.user)), 202)
+
+        return self.commit(write)

@@ -10,5 +10,5 @@ class RightsConfig(AppConfig):
         from rights import reviews
         from rights.models import Review
 
-        kinds.register(reviews.KIND, reviews.HeldReview())
+        kinds.register(reviews.KIND, reviews.ReviewKind())
         states.register(states.Tracked(Review, ["record", "decided_at"]))

@@ -46,7 +46,7 @@ class Explanation(Struct):
 
 def explain(record: Record, viewer: Account) -> Explanation:
     [final] = with_measures(final_outcomes([record], viewer))
-    sections = [section for section in _Sheet(final).sections() if section.lines]
+    sections = [section for section in _Explainer(final).sections() if section.lines]
     title = f"{record.ruleset.name}: decision {record.id}"
     text = "\n\n".join([title, *("\n".join([section.heading, *section.lines]) for section in sections)])
     return Explanation(record.id, title, final.automated, sections, text)
@@ -65,13 +65,13 @@ def _lines(name: str, value: object) -> list[str]:
     return [f"{name}: {brief(value)}"]
 
 
-def _said(answer: Answer) -> list[str]:
+def _in_words(answer: Answer) -> list[str]:
     if answer.errors:
         return ["The rules could not decide on this information."]
     return _pairs(answer.shown_result) if answer.matched else ["No rule applies to this information."]
 
 
-class _Sheet:
+class _Explainer:
     def __init__(self, final: FinalOutcome) -> None:
         self.final, self.record = final, final.record
         self.zone = version_model(self.record.ruleset.version(self.record.version)).zone
@@ -88,9 +88,9 @@ class _Sheet:
         yield Section("The information that was used", _pairs(final.last.shown_facts))
         yield Section("What people changed in that information", list(self._changes()))
         if final.result_changed and final.shows_first:
-            yield Section(self._first_heading(), _said(final.first))
+            yield Section(self._first_heading(), _in_words(final.first))
         for earlier in final.replaced:
-            yield Section("An earlier outcome, which a review has replaced", _said(earlier))
+            yield Section("An earlier outcome, which a review has replaced", _in_words(earlier))
         yield Section("Reviews", [self._review(each) for each in final.reviews])
         yield Section("What you can do", _RIGHTS)
 
@@ -134,10 +134,13 @@ class _Sheet:
         if not final.shows_outcome:
             return ["A held outcome is handed out once, on approval. Staff can print this explanation with it."]
         if not final.uncollected:
-            return _said(final.last)
+            return _in_words(final.last)
         if not is_allowed(self.record.caller, Permission.CALL, self.record):
-            return [*_said(final.last), "This was approved, but cannot be carried out at present. Please contact us."]
-        return [*_said(final.last), "This was approved, and has yet to be carried out."]
+            return [
+                *_in_words(final.last),
+                "This was approved, but cannot be carried out at present. Please contact us.",
+            ]
+        return [*_in_words(final.last), "This was approved, and has yet to be carried out."]
 
     def _reasons(self) -> list[str]:
         """Those of the outcome that stands."""
@@ -161,9 +164,8 @@ class _Sheet:
 
     def _first_heading(self) -> str:
         """Nobody must take what the rules first said for what they were granted."""
-        if self.record.approval is None or any(
-            is_same(each.result, self.final.first.result) for each in self.final.given
-        ):
+        was_given = any(is_same(each.result, self.final.first.result) for each in self.final.given)
+        if self.record.approval is None or was_given:
             return "The first outcome, which a review has changed"
         return "The outcome that was first proposed, which did not take effect"
 

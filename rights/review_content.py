@@ -27,16 +27,17 @@ from rights.models import Review
 # Amended beside the facts: whether to give what the rules say, where people had decided otherwise.
 FOLLOW = "follow_the_rules"
 WINDOW = timedelta(days=30)
+_UPHELD, _SET_BY_HAND = "This is what stands. To give another outcome, amend it.", "The reviewer set this outcome."
 _REVIEW_REASON = HoldReason("Somebody asked for a person to review this decision.", expires_in=WINDOW)
 
 
 class Proposer:
     """It decides by the version that gave the outcome that stands, at the time of the call."""
 
-    def __init__(self, end: FinalOutcome, observations: str) -> None:
-        self.end, self.stands, self.observations = end, end.last, observations
-        self.model = version_model(end.record.ruleset.version(end.last.version))
-        self.facts = dmn.to_json(self.model.signature().restore(end.last.facts))
+    def __init__(self, final: FinalOutcome, observations: str) -> None:
+        self.final, self.stands, self.observations = final, final.last, observations
+        self.model = version_model(final.record.ruleset.version(final.last.version))
+        self.facts = dmn.to_json(self.model.signature().restore(final.last.facts))
 
     def asked(self, corrections: Mapping[str, Any]) -> Content:
         facts = amendments.corrected(self.model, self.facts, corrections)
@@ -70,7 +71,7 @@ class Proposer:
     def _propose(
         self, facts: Mapping[str, Any], changes: Mapping[str, Any] = {}, outcome: Any = None, *, by_hand: bool = False
     ) -> ProposedOutcome:
-        record = self.end.record
+        record = self.final.record
         # Today's holds and guarantees count too, or an old record would be a way round them.
         live = [version_model(record.ruleset.live)] if record.ruleset.live else []
         return amendments.propose(
@@ -89,12 +90,12 @@ class Proposer:
 
     def _stands(self, proposal: ProposedOutcome) -> bool:
         is_outcome = proposal.by_hand or not proposal.computed.errors
-        return is_outcome and self.end.standing == Standing.FINAL and is_same(proposal.outcome, self.stands.result)
+        return is_outcome and self.final.standing == Standing.FINAL and is_same(proposal.outcome, self.stands.result)
 
     def _changes_nothing(self, proposal: ProposedOutcome) -> bool:
         """A correction that makes no difference to the rules is no reason to undo what a person has set."""
         if not self._corrected(proposal):
-            return self.end.standing is not None
+            return self.final.standing is not None
         if self.stands.by_hand and not proposal.computed.errors:
             with suppress(Invalid):
                 if is_same(self._propose(self.facts).outcome, proposal.outcome):
@@ -109,58 +110,59 @@ class Proposer:
         return proposal.hold_reasons
 
     def _content(self, proposal: ProposedOutcome, *, upholds: bool) -> Content:
-        end, computed = self.end, proposal.computed
+        final, computed = self.final, proposal.computed
         outcome = self.stands.result if upholds else proposal.outcome
         rules_gave = dmn.to_json(computed.result)
-        rules_agree = not computed.errors and end.standing == Standing.FINAL and is_same(rules_gave, self.stands.result)
+        rules_agree = (
+            not computed.errors and final.standing == Standing.FINAL and is_same(rules_gave, self.stands.result)
+        )
         by_rules = rules_agree if upholds else not proposal.by_hand
         said = [str(error) for error in computed.errors] or [rule.reason for rule in computed.rules if rule.reason]
-        whose = (
-            "This is what stands. To give another outcome, amend it." if upholds else "The reviewer set this outcome."
-        )
+        whose = _UPHELD if upholds else _SET_BY_HAND
         measures = self.model.signature().measures
         aside = " ".join(said) if computed.errors else f"The rules give: {brief(measures.result.label(rules_gave))}."
         failed = by_rules and bool(computed.errors)
         details = {
-            "record": end.record.id,
+            "record": final.record.id,
             "version": self.stands.version,
             "facts": proposal.facts,
-            "former_facts": [end.first.facts, self.stands.facts],
-            "sensitive": end.record.ruleset.sensitive,
+            "former_facts": [final.first.facts, self.stands.facts],
+            "sensitive": final.record.ruleset.sensitive,
             "corrected": self._corrected(proposal),
             "observations": self.observations,
-            "history": list(history(end)),
+            "history": list(history(final)),
             "upholds": upholds,
-            "given_before": not (upholds or failed) and any(is_same(outcome, each.result) for each in end.given),
+            "given_before": not (upholds or failed) and any(is_same(outcome, each.result) for each in final.given),
             "by_rules": by_rules,
-            "can_follow": not (rules_agree or computed.errors or end.standing is None),
+            "can_follow": not (rules_agree or computed.errors or final.standing is None),
             "failed": failed,
             "rules_gave": rules_gave,
             "rules": [rule.to_json() for rule in computed.rules],
             "reasons": said if by_rules else [f"{whose} {aside}"],
             **measures.stored(),
         }
-        hold_reasons = [
-            hold_reason._replace(expires_in=WINDOW) for hold_reason in self._hold_reasons(proposal, upholds)
-        ] or [_REVIEW_REASON]
+        hold_reasons = [each._replace(expires_in=WINDOW) for each in self._hold_reasons(proposal, upholds)]
         return Content(
             details=details,
             payload={RESULT: outcome},
-            hold_reasons=hold_reasons,
-            similarity_key=end.record.ruleset.slug,
+            hold_reasons=hold_reasons or [_REVIEW_REASON],
+            similarity_key=final.record.ruleset.slug,
         )
 
 
-def history(end: FinalOutcome) -> Iterator[str]:
+def history(final: FinalOutcome) -> Iterator[str]:
     """How the decision came to stand as it does, for the reviewer."""
-    [end], approval = with_measures([end]), end.record.approval
+    [final], approval = with_measures([final]), final.record.approval
     if approval is None:
-        yield "The rules could not decide the call." if end.first.errors else first_ending(end.first.shown_result, None)
+        yield (
+            "The rules could not decide the call."
+            if final.first.errors
+            else first_ending(final.first.shown_result, None)
+        )
     else:
         measures = CallMeasures.stored_in(approval.details)
-        outcome = (
-            measures.result.label(approval.payload[RESULT]) if RESULT in approval.payload else end.first.shown_result
-        )
+        payload = approval.payload
+        outcome = measures.result.label(payload[RESULT]) if RESULT in payload else final.first.shown_result
         yield first_ending(outcome, approval.state)
         for amendment in approval.amendments.all():
             changes = (
@@ -169,19 +171,19 @@ def history(end: FinalOutcome) -> Iterator[str]:
             )
             yield f"An approver had amended the request: {'; '.join(changes)}."
         # After a refusal or an expiry, a caller may simply have asked again.
-        twins = Approval.objects.filter(first_content=approval.first_content, id__gt=approval.pk)
-        for twin in twins.filter(status__in=[*OPEN, Status.REDEEMED]).order_by("-id")[:3]:
-            yield f"The very same thing was asked for again later, and that request is {twin.state}."
-    yield from _reviews_of_twins(end)
-    if end.changed_by == "review":
-        yield f"After an earlier review, what stands is: {brief(end.last.shown_result)}."
+        duplicates = Approval.objects.filter(first_content=approval.first_content, id__gt=approval.pk)
+        for duplicate in duplicates.filter(status__in=[*OPEN, Status.REDEEMED]).order_by("-id")[:3]:
+            yield f"The very same thing was asked for again later, and that request is {duplicate.state}."
+    yield from _reviews_of_duplicates(final)
+    if final.changed_by == "review":
+        yield f"After an earlier review, what stands is: {brief(final.last.shown_result)}."
 
 
-def _reviews_of_twins(end: FinalOutcome) -> Iterator[str]:
+def _reviews_of_duplicates(final: FinalOutcome) -> Iterator[str]:
     """A call that is not held leaves a record each time that it is tried, and each of those can be reviewed."""
     # From the reviews, which are few, and not from the records.
-    twin = Record.objects.filter(pk=OuterRef("record"), ruleset=end.record.ruleset, facts=end.record.facts)
-    reviews = Review.objects.filter(Exists(twin)).exclude(pk__in=[each.pk for each in end.reviews])
+    duplicate = Record.objects.filter(pk=OuterRef("record"), ruleset=final.record.ruleset, facts=final.record.facts)
+    reviews = Review.objects.filter(Exists(duplicate)).exclude(pk__in=[each.pk for each in final.reviews])
     others = [each.approval for each in reviews.select_related("approval").order_by("-pk")[:20]]
     if any(map(is_won, others)):
         yield "Another call had the very same facts, and a review of it has changed its outcome."

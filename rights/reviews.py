@@ -1,6 +1,6 @@
 """Human review of a recorded decision. It goes through the queue, and its outcome goes to whoever made the call."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -41,7 +41,7 @@ def _question(content: Content) -> object:
     return [content.details[name] for name in ("record", "facts", "observations")]
 
 
-def _open_review(final: FinalOutcome) -> Approval | None:
+def _unfinished_review(final: FinalOutcome) -> Approval | None:
     """Until it has ended, nobody knows what the next one should start from."""
     return final.pending_review or final.uncollected
 
@@ -60,19 +60,18 @@ def obstacle(final: FinalOutcome) -> Refusal | None:
     """Why no new review of it can be asked for now, if none can."""
     if refusal := _unreviewable(final):
         return refusal
-    if (earlier := _open_review(final)) is None:
+    if (earlier := _unfinished_review(final)) is None:
         return None
     if earlier.state == Status.PENDING:
         return Conflict("under_review", "This decision is already under review.")
-    return Conflict(
-        "under_review", f"A review has changed the outcome, and {final.record.caller} has yet to collect it."
-    )
+    detail = f"A review has changed the outcome, and {final.record.caller} has yet to collect it."
+    return Conflict("under_review", detail)
 
 
-def ask_for_review(
+def prepare_review(
     record: Record, *, actor: Account, observations: str, corrected_facts: Mapping[str, Any]
-) -> tuple[Approval, bool]:
-    """The review's approval, and whether it was asked for before. A request has one open review at a time."""
+) -> Callable[[], tuple[Approval, bool]]:
+    """Runs the rules, and returns the step that writes. That gives the approval, and whether it is an earlier one."""
     is_own = actor.pk == record.caller_id and is_allowed(actor, Permission.CALL, record)
     authorize(actor, Permission.CALL if is_own else Permission.REQUEST_ANY_REVIEW, record)
     final = _final(record.pk)
@@ -84,12 +83,15 @@ def ask_for_review(
     request = creation.Request(
         kind=KIND, requester=actor, recipient=record.caller, question=_question(content), about=record.ruleset.subject
     )
-    with transaction.atomic():
+
+    @transaction.atomic
+    def open_review() -> tuple[Approval, bool]:
+        """A request has one open review at a time."""
         creation.lock_requesters([actor])
         # Not the record's row: sealing and erasing take the chain first, and would deadlock with us.
         lock_chain()
         now = _final(record.pk)
-        if (earlier := _open_review(now)) and (earlier.asked, earlier.requester_id) == (request.digest, actor.pk):
+        if (earlier := _unfinished_review(now)) and (earlier.asked, earlier.requester_id) == (request.digest, actor.pk):
             return earlier, True
         if refusal := obstacle(now):
             raise refusal
@@ -98,7 +100,9 @@ def ask_for_review(
         approval, repeat = creation.hold(request, content, title=f"Review: {record.ruleset.name}")
         if not repeat:
             states.added(Review.objects.create(approval=approval, record=record))
-    return approval, repeat
+        return approval, repeat
+
+    return open_review
 
 
 def _upholds(approval: Approval) -> bool:
@@ -142,7 +146,7 @@ def _is_outdated(approval: Approval, final: FinalOutcome) -> bool:
     return final.last.by_hand or not all(is_same(details["facts"][name], final.last.facts.get(name)) for name in kept)
 
 
-class HeldReview(Kind):
+class ReviewKind(Kind):
     amendable = True
     calls = ("review__record",)
     parties = tuple(kinds.asked_by("review__record__approval"))

@@ -30,7 +30,8 @@ def explanation(request: HttpRequest, record: Record) -> HttpResponse:
 
 @requires(Permission.REQUEST_ANY_REVIEW, Record.objects.find)
 def review(request: HttpRequest, record: Record) -> HttpResponse:
-    final = final_outcomes([record], person(request))[0]
+    me = person(request)
+    [final] = final_outcomes([record], me)
     if not request.POST and (refusal := reviews.obstacle(final)):
         raise refusal
     model = version_model(record.ruleset.version(final.last.version))
@@ -40,9 +41,10 @@ def review(request: HttpRequest, record: Record) -> HttpResponse:
     if form.is_valid():
         try:
             observations = form.cleaned_data["observations"]
-            reviews.ask_for_review(
-                record, actor=person(request), observations=observations, corrected_facts=form.changes
+            open_review = reviews.prepare_review(
+                record, actor=me, observations=observations, corrected_facts=form.changes
             )
+            open_review()
         except Refusal as error:
             form.add_refusal(error)
         else:

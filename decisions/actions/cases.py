@@ -21,8 +21,8 @@ def case_from_record(record: Record, *, actor: Account) -> Case:
     It has the final facts. It tests the rules, so it expects their answer to those, even where people gave another.
     """
     authorize(actor, Permission.EDIT_RULES)
-    end = final_outcomes([record], actor)[0]
-    if not end.shows_outcome:
+    final = final_outcomes([record], actor)[0]
+    if not final.shows_outcome:
         raise Forbidden("held", "You made this call and it was held, so its outcome is not yours to see.")
     if record.status == Record.Status.INQUIRY:
         raise Conflict("no_result", "This call only asked which facts were missing.")
@@ -30,18 +30,18 @@ def case_from_record(record: Record, *, actor: Account) -> Case:
         raise Conflict("no_result", "The facts of this call were erased.")
     # The record has only JSON, in which a date is a text. Running it again gives the values their types.
     no_result = Conflict("no_result", "This call has no result that a test case could expect.")
-    replay = RecordTrace(record, end.last)
+    rerun = RecordTrace(record, final.last)
     try:
-        replay.model.signature().read(dmn.to_json(replay.facts))
+        rerun.model.signature().read(dmn.to_json(rerun.facts))
     except dmn.InvalidFacts:
         raise no_result from None
-    outcome, holds = replay.model.decide(replay.facts, record.at)
-    overruled = end.last.by_hand or end.standing == Standing.VOID
-    if outcome.errors or not (overruled or replay.agrees):
+    outcome, holds = rerun.trace.outcome, rerun.trace.holds
+    overruled = final.last.by_hand or final.standing == Standing.VOID
+    if outcome.errors or not (overruled or rerun.agrees):
         raise no_result
     case = Case(
         name=f"Call of {record.at:%Y-%m-%d %H:%M:%S} UTC",
-        facts={name: feel.to_text(value) for name, value in replay.facts.items() if value is not None},
+        facts={name: feel.to_text(value) for name, value in rerun.facts.items() if value is not None},
         result=feel.to_text(outcome.result),
         held=bool(holds),
     )

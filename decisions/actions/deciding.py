@@ -20,15 +20,17 @@ from approvals.actions import creation
 from approvals.kinds import Content, HoldReason
 from audit import sealing
 from audit.actions import SYSTEM
-from decisions import recording, retries
+from decisions import recording
 from decisions.actions.publishing import error_entry
 from decisions.compiled import reference_key, version_model
 from decisions.models import Record, RuleSet, Version
 from decisions.recording import NewRecord
+from dmn import jsontext
 
 KIND = "decision"
 # As plain text: looking up a member of a choices class is slow.
 DECIDED, NO_MATCH, HELD, ERROR = (Record.Status(name).value for name in ("decided", "no_match", "held", "error"))
+_SAME_IN_RETRY = ("version", "status", "reference", "facts", "result", "rules", "errors", "approval")
 
 _ruleset = PreparedQuery(lambda slug: RuleSet.objects.filter(slug=slug))
 
@@ -115,7 +117,7 @@ def evaluate(rules: LiveVersion, raw: Any, *, actor: Account, reference: str = "
     try:
         facts = read_facts(rules.model, raw)
     except Invalid:
-        if repeated := retries.repeated(rules.ruleset, raw, actor, reference):
+        if repeated := _retried(rules.ruleset, raw, actor, reference):
             return Evaluation(repeated, rules.model, raw, repeat=True)
         raise
     now = datetime.now(UTC)
@@ -152,7 +154,7 @@ def commit(evaluations: Sequence[Evaluation]) -> None:
             _hold(evaluation)
         except Refusal as refusal:
             record = evaluation.record
-            if repeated := retries.repeated(record.ruleset, evaluation.sent, record.caller, record.reference):
+            if repeated := _retried(record.ruleset, evaluation.sent, record.caller, record.reference):
                 evaluation.record, evaluation.repeat = repeated, True
             else:
                 evaluation.refusal = refusal
@@ -178,3 +180,22 @@ def _hold(evaluation: Evaluation) -> None:
         record.approval, evaluation.repeat = earlier, True
     if record.approval:
         record.status = HELD
+
+
+def _retried(ruleset: RuleSet, raw: object, caller: Account, reference: str) -> NewRecord | None:
+    """A copy of the record of the held call that has this reference, if its own version reads the two calls alike.
+
+    So a retry is known although today's rules read its facts in another way, or refuse them.
+    """
+    if not (reference and isinstance(raw, dict)):
+        return None
+    calls = Record.objects.filter(approval__requester=caller, approval__reference=reference, reference=reference)
+    first = calls.select_related("approval").order_by("at", "id").first()
+    if first is None or first.ruleset_id != ruleset.pk:
+        return None
+    signature = version_model(ruleset.version(first.version)).signature()
+    now, then = (jsontext.canonical(dmn.to_json(signature.restore(facts))) for facts in (raw, first.facts))
+    if now != then or any(dmn.normal_name(key) not in signature.names for key in raw):
+        return None
+    copied = {name: getattr(first, name) for name in _SAME_IN_RETRY}
+    return NewRecord(at=datetime.now(UTC), caller=caller, ruleset=ruleset, **copied)

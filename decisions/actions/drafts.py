@@ -12,8 +12,7 @@ from access.refusals import Conflict, Invalid, Stale
 from audit import states
 from audit.actions import log
 from decisions import edits
-from decisions.editor.models import DraftChange
-from decisions.models import RuleSet, digest_of
+from decisions.models import DraftChange, RuleSet, digest_of
 from decisions.tool_names import tool_name
 from dmn.document import Decision, Output, Table
 
@@ -71,9 +70,8 @@ def create(slug: str, definitions: dmn.Definitions, *, actor: Account) -> RuleSe
         with transaction.atomic():
             ruleset.save()
     except ValidationError as error:
-        raise Invalid.at(
-            "", "bad_slug", f"`{slug}` cannot be a rule set's address. {' '.join(error.messages)}"
-        ) from None
+        detail = f"`{slug}` cannot be a rule set's address. {' '.join(error.messages)}"
+        raise Invalid.at("", "bad_slug", detail) from None
     except IntegrityError:
         raise Conflict("slug_taken", f"Another rule set has the address `{slug}`. Choose another.") from None
     states.added(ruleset)

@@ -10,14 +10,13 @@ from decisions.actions import deciding
 from decisions.models import Record
 from decisions.recording import NewRecord
 from dmn import analysis
-from dmn.analysis import known_facts
 
 
 def evaluate(rules: deciding.LiveVersion, raw: Any, *, actor: Account) -> deciding.Evaluation:
     """To commit like any other call. Its record's result holds the keys of the facts."""
     now = timezone.now()
     keys = deciding.checked_facts(lambda known: analysis.missing(rules.model, known), raw)
-    names = {spelling: fact.name for fact in rules.model.signature().facts for spelling in (fact.key, fact.name)}
+    names = rules.model.signature().names
     record = NewRecord(
         at=now,
         caller=actor,
@@ -33,5 +32,5 @@ def evaluate(rules: deciding.LiveVersion, raw: Any, *, actor: Account) -> decidi
 def still_required(model: dmn.Model, facts: dict[str, Any]) -> list[str]:
     """The keys of the facts that a call must carry, and that the inquiry lacks in whole or in part."""
     signature = model.signature()
-    known = known_facts(signature, facts)
+    known = analysis.known_facts(signature, facts)
     return [fact.key for fact in signature.facts if fact.name not in known and (fact.required or fact.name in facts)]

@@ -19,7 +19,7 @@ from decisions import checks
 from decisions.actions.drafts import locked, name_in, with_draft
 from decisions.compiled import draft_model, signature_of
 from decisions.models import RuleSet, Submission, Version
-from decisions.proving.soundness import Flaw
+from decisions.proving.soundness import AnalysisProblem
 from decisions.publish_report import PublishReport
 
 MAX_NOTE = 2000
@@ -43,7 +43,9 @@ class Publication(NamedTuple):
 def error_entry(problem: dmn.Problem) -> dict[str, object]:
     """An engine's problem as an entry of a reply's `errors`. It lies in the rules, not in the request."""
     entry: dict[str, object] = {"pointer": "", "detail": str(problem), "code": problem.code, "place": problem.place}
-    return entry | ({"rules": problem.rules, "example": problem.example} if isinstance(problem, Flaw) else {})
+    return entry | (
+        {"rules": problem.rules, "example": problem.example} if isinstance(problem, AnalysisProblem) else {}
+    )
 
 
 def draft_report(ruleset: RuleSet, decision: str = "") -> PublishReport:

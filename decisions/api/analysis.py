@@ -1,10 +1,11 @@
 """Findings, impact and replays over the API."""
 
+from functools import partial
 from typing import Annotated, Any
 from uuid import UUID
 
 from drf_spectacular.utils import extend_schema
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, convert
 from rest_framework.decorators import action
 from rest_framework.response import Response
 
@@ -18,7 +19,7 @@ from decisions.api.rulesets import BaseRuleSetViewSet
 from decisions.api.versions import ComparisonQuery
 from decisions.proving import replays
 from decisions.proving.models import Replay
-from decisions.proving.tally import CallResult, Shift, Status
+from decisions.proving.tally import Shift, Status
 from decisions.publish_report import between
 from dmn.analysis import Finding, GuaranteeResult, Impact
 
@@ -62,10 +63,6 @@ class CallEnding(Struct):
     result: Any
     detail: str
 
-    @classmethod
-    def of(cls, ending: CallResult) -> "CallEnding":
-        return cls(ending.status, ending.result, ending.detail)
-
 
 class ChangedCall(Struct):
     record: UUID
@@ -90,11 +87,9 @@ class ReplayState(Struct):
 
 def _state(replay: Replay, after: str = "") -> ReplayState:
     tally = replays.tally_of(replay)
-    ids, following = replays.page_of(tally, after)
-    cases = [
-        ChangedCall(one.id, one.listed_facts, CallEnding.of(one.before), CallEnding.of(one.after))
-        for one in replays.cases(replay, ids)
-    ]
+    calls, following = replays.cases(replay, tally, after)
+    ending = partial(convert, type=CallEnding, from_attributes=True)
+    cases = [ChangedCall(one.id, one.listed_facts, ending(one.before), ending(one.after)) for one in calls]
     return ReplayState(
         replay.id, replay.status, tally.done, replay.total, tally.changed, tally.shifts, tally.sums, cases, following
     )

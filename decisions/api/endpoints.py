@@ -20,6 +20,8 @@ from decisions.api.variants import for_each_ruleset
 
 MAX_BATCH = 1000
 
+_ruleset_call = partial(Endpoint, mode="batched", permission=Permission.CALL, resource="ruleset", tag="Decisions")
+
 
 def _decide(request: EndpointRequest[Any]) -> Prepared[Evaluation]:
     rules = deciding.live(request.params["slug"])
@@ -36,18 +38,14 @@ def _decide(request: EndpointRequest[Any]) -> Prepared[Evaluation]:
     return Prepared([evaluation], lambda: reply(answer(evaluation), 202 if evaluation.record.approval else 200))
 
 
-DECIDE = Endpoint(
+DECIDE = _ruleset_call(
     path="/decisions/{slug}",
     handler=GroupCommit(_decide, deciding.commit).handle,
-    batched=True,
-    permission=Permission.CALL,
-    resource="ruleset",
     parameters=[REFERENCE],
     body=Body({"type": "object"}, "The facts."),
     replies={200: ("The answer.", Decided), 202: ("The outcome is held for people.", Held)},
     name="decide_{slug}",
     summary="Decide: {name}",
-    tag="Decisions",
     tool=True,
     expand=for_each_ruleset,
 )
@@ -86,18 +84,14 @@ def _item_reply(item: Evaluation | Refusal) -> object:
         return problem(refusal)
 
 
-DECIDE_MANY = Endpoint(
+DECIDE_MANY = _ruleset_call(
     path="/decisions/{slug:slug}/batch",
     handler=GroupCommit(_decide_many, deciding.commit, always_slow=True).handle,
-    batched=True,
-    permission=Permission.CALL,
-    resource="ruleset",
     parameters=[SLUG],
-    body=Body(Batch, component="Batch", may_be_empty=True, max_bytes=8 * 1024 * 1024, max_items={"items": MAX_BATCH}),
+    body=Body(Batch, component="Batch", may_be_empty=True, max_bytes=8 * 1024 * 1024),
     replies={200: ("The answers.", with_properties(schema_of(BatchReply), items=_ITEMS))},
     name="decide_many",
     summary="Decide many cases",
-    tag="Decisions",
 )
 
 
@@ -120,25 +114,20 @@ def _ask_missing(request: EndpointRequest[Any]) -> Prepared[Evaluation]:
     missing, required = record.result["missing"], missing_facts.still_required(rules.model, record.facts)
     if request.by_tool:
         missing, required = ([tool_keys(rules.model).of(key) for key in keys] for keys in (missing, required))
-    return Prepared(
-        [evaluation], lambda: reply(Missing(record.id, missing, required, record.ruleset.slug, rules.number))
-    )
+    body = Missing(record.id, missing, required, record.ruleset.slug, rules.number)
+    return Prepared([evaluation], lambda: reply(body))
 
 
-MISSING = Endpoint(
+MISSING = _ruleset_call(
     path="/decisions/{slug:slug}/missing",
     # The analysis counts no steps, so nothing could tell a slow call early.
     handler=GroupCommit(_ask_missing, deciding.commit, always_slow=True).handle,
-    batched=True,
-    permission=Permission.CALL,
-    resource="ruleset",
     parameters=[SLUG],
     body=Body({"type": "object", "description": "The facts that are known so far."}, may_be_empty=True),
     replies={200: ("The facts to find out.", Missing)},
     name="ask_missing",
     summary="Ask which facts still matter",
     description="Send null for an optional fact that is known to be absent.",
-    tag="Decisions",
 )
 
 ENDPOINTS = [DECIDE, DECIDE_MANY, MISSING]

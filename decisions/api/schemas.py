@@ -12,7 +12,6 @@ from access.api.requests import PREFIX
 from access.models import Account
 from access.refusals import Invalid
 from approvals.api.schemas import ApprovalLink, advice
-from approvals.models import Approval
 from decisions.actions.deciding import DECIDED, Evaluation
 from decisions.models import Record
 from decisions.records.final_outcome import FinalOutcome, Standing, is_won
@@ -23,6 +22,7 @@ type RecordId = Annotated[UUID, Meta(description="The id of the call's record.")
 
 _FIRST = Meta(description="As the call was first answered. It is there only where that is not what stands.")
 _ITEMS = Meta(description="The positions in that list, counted from 1, of the items that the rule fired for.")
+_MESSAGE = Meta(description="For the caller, while a review's outcome waits for it.")
 _REVIEWED = (
     "A review has changed the outcome. To collect the new one, POST {redeem}. "
     "It replaces the first, so take into account what was already done."
@@ -106,10 +106,6 @@ class FiredHold(Struct):
 class ReviewLink(ApprovalLink):
     changed: Annotated[bool, Meta(description="Whether it has changed the outcome. Redeeming it gives the new one.")]
 
-    @staticmethod
-    def to(review: Approval) -> "ReviewLink":
-        return ReviewLink(**asdict(ApprovalLink.of(review)), changed=is_won(review))
-
 
 class RecordState(Struct, kw_only=True):
     """One call, with the facts and the outcome that stand. Its caller is shown no held outcome, rules or holds."""
@@ -141,17 +137,15 @@ class RecordState(Struct, kw_only=True):
     first_facts: Annotated[dict[str, Any], _FIRST] | UnsetType = UNSET
     first_result: Annotated[Any, _FIRST] = UNSET
     first_rules: Annotated[list[FiredRule], _FIRST] | UnsetType = UNSET
-    message: Annotated[str, Meta(description="For the caller, while a review's outcome waits for it.")] | UnsetType = (
-        UNSET
-    )
+    message: Annotated[str, _MESSAGE] | UnsetType = UNSET
 
     @staticmethod
     def shown_to(account: Account, record: Record) -> "RecordState":
         return RecordState.of(with_holds([record], account)[0])
 
     @staticmethod
-    def of(end: FinalOutcome) -> "RecordState":
-        record, first, last = end.record, end.first, end.last
+    def of(final: FinalOutcome) -> "RecordState":
+        record, first, last = final.record, final.first, final.last
         state = RecordState(
             id=record.id,
             at=record.at,
@@ -159,24 +153,26 @@ class RecordState(Struct, kw_only=True):
             ruleset=record.ruleset.slug,
             version=record.version,
             status=record.status,
-            standing=end.standing,
-            changed_by=end.changed_by,
-            repeat_of=end.repeat_of,
-            reference=end.reference,
+            standing=final.standing,
+            changed_by=final.changed_by,
+            repeat_of=final.repeat_of,
+            reference=final.reference,
             facts=last.facts,
             erased=record.is_erased,
             approval=ApprovalLink.of(record.approval) if record.approval else None,
-            reviews=[ReviewLink.to(each) for each in end.reviews],
-            automated=end.automated,
+            reviews=[ReviewLink(**asdict(ApprovalLink.of(each)), changed=is_won(each)) for each in final.reviews],
+            automated=final.automated,
         )
-        if end.shows_outcome:
+        if final.shows_outcome:
             state.result, state.rules, state.errors = last.result, cast("list[FiredRule]", last.rules), last.errors
-        if end.shows_first:
-            state.holds = [FiredHold(each.hold, each.condition or None, each.reason, each.queue) for each in end.holds]
-            if end.result_changed:
+        if final.shows_first:
+            state.holds = [
+                FiredHold(each.hold, each.condition or None, each.reason, each.queue) for each in final.holds
+            ]
+            if final.result_changed:
                 state.first_result, state.first_rules = first.result, cast("list[FiredRule]", first.rules)
-        if end.facts_changed:
+        if final.facts_changed:
             state.first_facts = first.facts
-        if end.for_caller and end.uncollected and end.uncollected in end.reviews:
-            state.message = _REVIEWED.format(redeem=f"{PREFIX}/approvals/{end.uncollected.pk}/redeem")
+        if final.for_caller and final.uncollected and final.uncollected in final.reviews:
+            state.message = _REVIEWED.format(redeem=f"{PREFIX}/approvals/{final.uncollected.pk}/redeem")
         return state

@@ -187,7 +187,5 @@ class SubmissionReviewViewSet(BaseRuleSetViewSet):
     @action(["post"], detail=True, url_path="submissions/<uuid:id>/send-back", serializer_class=CommentSerializer)
     def send_back(self, request: AuthenticatedRequest, slug: str, id: UUID) -> Response:
         """Send a submission back, with a comment."""
-        submission = submissions.find(self.get_object(), id)
-        return Response(
-            SubmissionState.of(submissions.send_back(submission, actor=request.user, **self.validated_data))
-        )
+        submission, options = submissions.find(self.get_object(), id), self.validated_data
+        return Response(SubmissionState.of(submissions.send_back(submission, actor=request.user, **options)))

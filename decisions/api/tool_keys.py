@@ -120,7 +120,7 @@ class ToolKeys:
         steps, part = [], self._facts
         # For the keys of the structures on the way, which are those that the detail can name.
         known: dict[str, str] = {}
-        for step in (each.replace("~1", "/").replace("~0", "~") for each in pointer.split("/")[1:]):
+        for step in jsontext.steps(pointer):
             members = part.get("properties", {})
             known |= {key: self.of(key, part) for key in members}
             # Keys that are alike once they are cut cannot be told apart, and stay as they are.

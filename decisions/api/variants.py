@@ -6,12 +6,7 @@ from dataclasses import replace
 from cachetools import LRUCache, cached
 from django.db.models import QuerySet
 
-from access.api.openapi import (
-    TOOL_REFERENCE,
-    Schema,
-    nullable,
-    with_properties,
-)
+from access.api.openapi import TOOL_REFERENCE, Schema, nullable, with_properties
 from access.api.samples import sample
 from access.endpoints import Body, Endpoint
 from access.models import Account

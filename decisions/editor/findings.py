@@ -11,7 +11,7 @@ from decisions.models import RuleSet
 from decisions.proving import soundness
 from dmn import analysis, feel, plain
 from dmn.analysis import GuaranteeResult
-from dmn.document import Table
+from dmn.document import Table, decision_tables
 
 
 class Finding(dmn.Problem, frozen=True, kw_only=True):
@@ -39,29 +39,30 @@ def findings(ruleset: RuleSet) -> Findings:
     model = draft_model(ruleset)
     found = soundness.examine(model, soundness.TYPING_SECONDS)
     runs = soundness.can_run(model)
-    unproved = [verdict for verdict in found.guarantees if runs and verdict.status != "proved"]
+    unproved = [proof for proof in found.guarantees if runs and proof.status != "proved"]
     listed = [finding for finding in found.findings if runs or finding.kind != "not_proved"]
     # That nothing matches in an empty table is no news.
-    tables = {one.id: one.logic for one in model.definitions.decisions if isinstance(one.logic, Table)}
+    tables = {decision.id: table for decision, table in decision_tables(model.definitions)}
     empty = {id for id, table in tables.items() if not table.rules and not table.inputs and not table.each}
     listed = [finding for finding in listed if finding.decision not in empty]
-    problems = [*(_verdict(model, verdict) for verdict in unproved), *(_finding(model, finding) for finding in listed)]
-    return Findings(ruleset.revision, problems, [verdict.status for verdict in found.guarantees])
+    problems = [_guarantee(model, proof) for proof in unproved]
+    problems += [_finding(model, finding, tables.get(finding.decision or "")) for finding in listed]
+    return Findings(ruleset.revision, problems, [proof.status for proof in found.guarantees])
 
 
-def _problem(model: dmn.Model, flaw: soundness.Flaw) -> Finding:
-    problem = Finding(**asdict(flaw))
-    if flaw.example is None:
+def _problem(model: dmn.Model, found: soundness.AnalysisProblem) -> Finding:
+    problem = Finding(**asdict(found))
+    if found.example is None:
         return problem
-    facts = analysis.read_example(model, flaw.example)
+    facts = analysis.read_example(model, found.example)
     return replace(problem, example={name: feel.to_text(value) for name, value in facts.items() if value is not None})
 
 
-def _verdict(model: dmn.Model, verdict: GuaranteeResult) -> Finding:
-    problem = replace(_problem(model, soundness.of_verdict(verdict)), where=f"Guarantee {verdict.guarantee + 1}")
-    if verdict.example is None:
+def _guarantee(model: dmn.Model, proof: GuaranteeResult) -> Finding:
+    problem = replace(_problem(model, soundness.of_guarantee(proof)), where=f"Guarantee {proof.guarantee + 1}")
+    if proof.example is None:
         return problem
-    facts = model.signature().measures.facts.label(analysis.read_example(model, verdict.example))
+    facts = model.signature().measures.facts.label(analysis.read_example(model, proof.example))
     return replace(problem, shown=[(fact.name, _in_words(facts.get(fact.name))) for fact in model.signature().facts])
 
 
@@ -69,12 +70,11 @@ def _in_words(value: feel.Value) -> str:
     return "left out" if value is None else plain.say_value(value)
 
 
-def _finding(model: dmn.Model, finding: analysis.Finding) -> Finding:
+def _finding(model: dmn.Model, finding: analysis.Finding, table: Table | None) -> Finding:
     shown = _problem(model, soundness.of_finding(model, finding))
     if finding.example is not None and finding.decision not in analysis.parts_called(model):
         shown = replace(shown, tried=finding.decision)
-    logic = next((one.logic for one in model.definitions.decisions if one.id == finding.decision), None)
-    if finding.cells is not None and isinstance(logic, Table):
-        cells = {column.id: cell for column, cell in zip(logic.inputs, finding.cells, strict=True)}
+    if finding.cells is not None and table:
+        cells = {column.id: cell for column, cell in zip(table.inputs, finding.cells, strict=True)}
         shown = replace(shown, cells=cells)
     return replace(shown, related=finding.related, advice=finding.severity == "info")

@@ -10,8 +10,7 @@ from access.models import Account
 from access.refusals import Invalid, Stale
 from decisions.actions import drafts
 from decisions.editor import deltas
-from decisions.editor.models import DraftChange
-from decisions.models import RuleSet
+from decisions.models import DraftChange, RuleSet
 
 # The items of these lists have no ids, so the editor gives each a `key`, which is no part of the draft.
 _KEYED = ("holds", "guarantees", "cases")

@@ -9,18 +9,18 @@ import msgspec
 import dmn
 from access.templatetags.access import words
 from decisions.editor.shapes import plain_shape
-from dmn import feel, plain, types
+from dmn import feel, jsontext, plain, types
 
 _MOST_ITEMS = 50
 
 
-class Given(msgspec.Struct):
+class TrialValue(msgspec.Struct):
     """`text` is FEEL, unless it is `typed`. A structure may come as its `fields` instead, and a list as its `items`."""
 
     text: str = ""
     typed: bool = False
-    fields: dict[str, "Given"] = {}
-    items: list["Given"] | None = None
+    fields: dict[str, "TrialValue"] = {}
+    items: list["TrialValue"] | None = None
 
     def value(self, kind: feel.Type, now: datetime | None, place: str = "") -> feel.Value:
         """`place` says where it lies within its fact."""
@@ -45,7 +45,7 @@ class Given(msgspec.Struct):
 
 class TrialRequest(msgspec.Struct):
     decision: str
-    facts: dict[str, Given]
+    facts: dict[str, TrialValue]
 
 
 class TrialRule(msgspec.Struct):
@@ -98,7 +98,7 @@ def run(model: dmn.Model, request: TrialRequest) -> Trial:
 
 
 def _read_facts(
-    signature: dmn.Signature, given: dict[str, Given], trial: Trial, now: datetime | None
+    signature: dmn.Signature, given: dict[str, TrialValue], trial: Trial, now: datetime | None
 ) -> dict[str, feel.Value] | None:
     values = {}
     for fact in signature.facts:
@@ -113,10 +113,8 @@ def _read_facts(
     try:
         read = signature.read(values)
     except dmn.InvalidFacts as invalid:
-        names = {spelling: fact.name for fact in signature.facts for spelling in (fact.key, fact.name)}
         for fault in invalid.faults:
-            spelling = fault.pointer.split("/")[1].replace("~1", "/").replace("~0", "~")
-            trial.faults.setdefault(names[spelling], fault.detail)
+            trial.faults.setdefault(signature.names[jsontext.steps(fault.pointer)[0]], fault.detail)
         return None
     return None if trial.faults else read
 

@@ -1,1 +1,1 @@
-"""What is known of some content before it goes live: findings, guarantees, its impact, and a replay of real calls."""
+"""What is known of some content before it goes live: findings, proofs of its guarantees, and a replay of real calls."""

@@ -1,21 +1,13 @@
 """Results of the analysis, kept by the digest of the content that they are about."""
 
-import hashlib
 import threading
 from collections.abc import Callable, Hashable
 
 from cachetools import TTLCache, cached
 
-import dmn
-
 _KEPT = 128
 _UNSETTLED_SECONDS = 60
 _SETTLED_SECONDS = 3600  # An example of rules that read the clock suits the present for only so long.
-
-
-def digest(model: dmn.Model) -> str:
-    """The same as that of the draft, submission or version which holds this content."""
-    return hashlib.sha256(dmn.encode(model.definitions)).hexdigest()
 
 
 class ResultCache[T]:

@@ -1,7 +1,7 @@
 """Replays: asking for one, and a worker's turn at it. A replay reads records, and writes only its own row."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
@@ -68,9 +68,8 @@ def start(ruleset: RuleSet, content: str, *, actor: Account) -> Replay:
         if running := earlier.filter(digest=digest, status__in=Replay.OPEN).first():
             return running
         earlier.delete()
-        log(
-            "replay.started", ruleset.subject, f"Replayed the calls of {ruleset}", actor=actor, after={"digest": digest}
-        )
+        summary = f"Replayed the calls of {ruleset}"
+        log("replay.started", ruleset.subject, summary, actor=actor, after={"digest": digest})
         return ruleset.replays.create(asked_by=actor, digest=digest, content=content)
 
 
@@ -130,7 +129,7 @@ def _newest_first(calls: RecordQuerySet, below: UUID) -> Iterator[RecordedCall]:
         below = chunk[-1][0]
 
 
-class Case(NamedTuple):
+class ReplayedCall(NamedTuple):
     id: UUID
     at: datetime
     before: CallResult
@@ -143,18 +142,16 @@ class Case(NamedTuple):
         return self.measures.label(self.listed_facts)
 
 
-def cases(replay: Replay, ids: Sequence[UUID]) -> list[Case]:
-    """They are worked out again for each look, so that the replay holds no facts that erasing a record would miss."""
-    rows = (
-        calls_for(replay.ruleset, replay.asked_by).filter(id__in=ids).order_by("-id").values_list(*RecordedCall._fields)
-    )
-    return [
-        Case(call.id, call.at, before.masked(mask), after.masked(mask), mask.facts(call.facts), measures)
-        for call, before, after, mask, measures in _replayed(replay, map(RecordedCall._make, rows))
-    ]
+def cases(replay: Replay, tally: Tally, after: str) -> tuple[list[ReplayedCall], str | None]:
+    """A page of the calls that change, and the `after` of the next.
 
-
-def page_of(tally: Tally, after: str) -> tuple[list[UUID], str | None]:
-    """The ids of a page of the cases, and the `after` of the next."""
+    They are worked out again for each look, so that the replay holds no facts that erasing a record would miss.
+    """
     ids = [id for id in tally.cases if not after or str(id) < after]
-    return ids[:PAGE_SIZE], str(ids[PAGE_SIZE - 1]) if ids[PAGE_SIZE:] else None
+    calls = calls_for(replay.ruleset, replay.asked_by).filter(id__in=ids[:PAGE_SIZE])
+    rows = map(RecordedCall._make, calls.order_by("-id").values_list(*RecordedCall._fields))
+    page = [
+        ReplayedCall(call.id, call.at, was.masked(mask), now.masked(mask), mask.facts(call.facts), measures)
+        for call, was, now, mask, measures in _replayed(replay, rows)
+    ]
+    return page, str(ids[PAGE_SIZE - 1]) if ids[PAGE_SIZE:] else None

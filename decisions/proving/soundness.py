@@ -1,11 +1,12 @@
-"""The findings about some content, and the verdicts on its guarantees."""
+"""The findings about some content, and the proofs of its guarantees."""
 
 from typing import Any
 
 from msgspec import Struct
 
 import dmn
-from decisions.proving.cache import ResultCache, digest
+from decisions.models import digest_of
+from decisions.proving.cache import ResultCache
 from dmn import analysis
 from dmn.analysis import GuaranteeResult, prove_guarantees
 
@@ -14,7 +15,7 @@ TYPING_SECONDS = 5
 PUBLISHING_SECONDS = 20
 
 
-class Flaw(dmn.Problem, frozen=True, kw_only=True):
+class AnalysisProblem(dmn.Problem, frozen=True, kw_only=True):
     """A finding, or a guarantee that is not proved, among the content's problems."""
 
     rules: list[str] = []
@@ -29,12 +30,12 @@ class Soundness(Struct, frozen=True):
 
     @property
     def is_settled(self) -> bool:
-        open_verdicts = [verdict for verdict in self.guarantees if verdict.status == "not_proved"]
-        return not open_verdicts and all(finding.kind != "not_proved" for finding in self.findings)
+        states = [*(each.status for each in self.guarantees), *(each.kind for each in self.findings)]
+        return "not_proved" not in states
 
     @property
     def proved(self) -> list[GuaranteeResult]:
-        return [verdict for verdict in self.guarantees if verdict.status == "proved"]
+        return [proof for proof in self.guarantees if proof.status == "proved"]
 
 
 _results: ResultCache[Soundness] = ResultCache(lambda found: found.is_settled)
@@ -44,7 +45,7 @@ def examine(model: dmn.Model, seconds: float = PUBLISHING_SECONDS) -> Soundness:
     def work() -> Soundness:
         return Soundness(analysis.analyze(model, seconds=seconds), prove_guarantees(model, seconds=seconds))
 
-    return _results.get(digest(model), seconds, work)
+    return _results.get(digest_of(dmn.encode(model.definitions).decode()), seconds, work)
 
 
 def can_run(model: dmn.Model) -> bool:
@@ -52,18 +53,17 @@ def can_run(model: dmn.Model) -> bool:
     return model.entry is not None and all(problem.severity != "error" for problem in model.problems)
 
 
-def flaws(model: dmn.Model, found: Soundness) -> list[Flaw]:
+def analysis_problems(model: dmn.Model, found: Soundness) -> list[AnalysisProblem]:
     """What a publisher must see. Hints, such as that two rules could be one, are for the author alone."""
-    unproved = [of_verdict(verdict) for verdict in found.guarantees if verdict.status != "proved"]
+    unproved = [of_guarantee(proof) for proof in found.guarantees if proof.status != "proved"]
     return unproved + [of_finding(model, finding) for finding in found.findings if finding.severity != "info"]
 
 
-def of_finding(model: dmn.Model, finding: analysis.Finding) -> Flaw:
+def of_finding(model: dmn.Model, finding: analysis.Finding) -> AnalysisProblem:
     rule = finding.rules[0] if finding.rules else None
-    where = analysis.part_names(model).get(
-        finding.decision or "", "" if finding.hold is None else f"Hold {finding.hold + 1}"
-    )
-    return Flaw(
+    hold = "" if finding.hold is None else f"Hold {finding.hold + 1}"
+    where = analysis.part_names(model).get(finding.decision or "", hold)
+    return AnalysisProblem(
         code=finding.kind,
         message=finding.message.removeprefix(f"{where}: "),
         severity="error" if finding.severity == "error" else "warning",
@@ -74,11 +74,11 @@ def of_finding(model: dmn.Model, finding: analysis.Finding) -> Flaw:
     )
 
 
-def of_verdict(verdict: GuaranteeResult) -> Flaw:
-    return Flaw(
-        code=f"guarantee_{verdict.status}",
-        message=verdict.message,
-        place=dmn.Place(guarantee=verdict.guarantee),
-        rules=verdict.rules,
-        example=verdict.example,
+def of_guarantee(proof: GuaranteeResult) -> AnalysisProblem:
+    return AnalysisProblem(
+        code=f"guarantee_{proof.status}",
+        message=proof.message,
+        place=dmn.Place(guarantee=proof.guarantee),
+        rules=proof.rules,
+        example=proof.example,
     )

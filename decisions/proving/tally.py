@@ -60,11 +60,8 @@ class CallResult(Struct, frozen=True):
         for row in self.result if isinstance(self.result, list) else [self.result]:
             for name, value in row.items() if isinstance(row, dict) else [("result", row)]:
                 if _is_number(value):
-                    yield (
-                        name,
-                        Decimal(value),
-                        (self.measures.at(name) if isinstance(row, dict) else self.measures).own.unit,
-                    )
+                    measures = self.measures.at(name) if isinstance(row, dict) else self.measures
+                    yield name, Decimal(value), measures.own.unit
 
 
 def _is_number(value: object) -> bool:

@@ -40,8 +40,8 @@ def replay(request: HttpRequest, ruleset: RuleSet, digest: str) -> HttpResponse:
 def cases(request: HttpRequest, ruleset: RuleSet, id: UUID) -> HttpResponse:
     found = get_object_or_404(replays.replays_of(ruleset, person(request)), pk=id)
     tally = replays.tally_of(found)
-    ids, following = replays.page_of(tally, request.GET.get("after", ""))
-    context = {"ruleset": ruleset, "tally": tally, "cases": replays.cases(found, ids), "following": following}
+    calls, following = replays.cases(found, tally, request.GET.get("after", ""))
+    context = {"ruleset": ruleset, "tally": tally, "cases": calls, "following": following}
     return render(request, "decisions/proving/cases.html", context)
 
 

@@ -47,9 +47,8 @@ class Series(NamedTuple):
     def query(self) -> str:
         if self.category.searchable:
             return urlencode({"outcome": self.category.value})
-        return urlencode(
-            {"status": Record.Status.HELD if self.category.status == Standing.VOID else self.category.status}
-        )
+        status = self.category.status
+        return urlencode({"status": Record.Status.HELD if status == Standing.VOID else status})
 
 
 class Piece(NamedTuple):
@@ -70,16 +69,10 @@ class Bar(NamedTuple):
 class Chart(NamedTuple):
     series: list[Series]
     bars: list[Bar]
-    top: int
     total: int
-
-    @property
-    def ticks(self) -> list[datetime]:
-        return [self.bars[at].start for at in (0, len(self.bars) // 2, -1)]
-
-    @property
-    def scale(self) -> list[int]:
-        return [self.top, self.top // 2, 0]
+    # The labels along the time, and up the side.
+    ticks: list[datetime]
+    scale: list[int]
 
 
 def chart(counted: Window, starts: list[datetime], step: timedelta, viewer: Account) -> Chart:
@@ -95,13 +88,12 @@ def chart(counted: Window, starts: list[datetime], step: timedelta, viewer: Acco
             below += (calls := span[each.category])
             pieces.append(Piece(each, calls, _percent(100 - 100 * below / top), _percent(100 * calls / top)))
         bars.append(Bar(start, _percent(slot * (position + 0.1)), _percent(slot * 0.8), pieces, below))
-    return Chart(series, bars, top, sum(each.total for each in series))
+    ticks = [starts[0], starts[len(starts) // 2], starts[-1]]
+    return Chart(series, bars, sum(each.total for each in series), ticks, scale=[top, top // 2, 0])
 
 
 def _series(totals: Counter[Category]) -> list[Series]:
-    decided = [
-        (category, count) for category, count in totals.most_common() if category.status == Record.Status.DECIDED
-    ]
+    decided = [(each, count) for each, count in totals.most_common() if each.status == Record.Status.DECIDED]
     # An empty text has no name to stand under.
     named = [(category, count) for category, count in decided if category.value][:MAX_SERIES]
     series = [Series(category.value, f"series{at}", count, category) for at, (category, count) in enumerate(named, 1)]

@@ -106,9 +106,8 @@ def outcomes(counted: Window, starts: list[datetime], step: timedelta, viewer: A
                 rows = counted.rows(low).filter(id__lt=high)
                 with_people = Q(approval__isnull=False) | Q(id__in=reviewed(low, high))
                 counts += _as_recorded(rows.exclude(with_people), counted.ruleset.sensitive)
-                counts.update(
-                    map(_ended, final_outcomes(list(rows.filter(with_people).select_related("approval")), viewer))
-                )
+                records = list(rows.filter(with_people).select_related("approval"))
+                counts.update(map(_ended, final_outcomes(records, viewer)))
         yield counts
 
 
@@ -116,9 +115,8 @@ def _as_recorded(rows: RecordQuerySet, sensitive: list[str]) -> Counter[Category
     counts: Counter[Category] = Counter()
     groups = rows.values_list("status", "result", *(["facts"] if sensitive else [])).annotate(calls=Count("*"))
     for status, result, *facts, count in groups:
-        counts[_decided(result, Mask(sensitive, *facts)) if status == Record.Status.DECIDED else Category(status)] += (
-            count
-        )
+        category = _decided(result, Mask(sensitive, *facts)) if status == Record.Status.DECIDED else Category(status)
+        counts[category] += count
     return counts
 
 
@@ -138,6 +136,5 @@ def _decided(result: Any, mask: Mask) -> Category:
         key = next((key for key, value in result.items() if isinstance(value, str | bool)), next(iter(result)))
         value, name = result[key], f"{words(key)}: "
     value = mask(value)
-    return Category(
-        Record.Status.DECIDED.value, name + brief(value), not isinstance(value, list | dict) and value != HIDDEN
-    )
+    searchable = not isinstance(value, list | dict) and value != HIDDEN
+    return Category(Record.Status.DECIDED.value, name + brief(value), searchable)

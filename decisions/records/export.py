@@ -1,6 +1,6 @@
 """Records as CSV."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from decisions.records.final_outcome import FinalOutcome, Standing
@@ -8,9 +8,30 @@ from decisions.records.search import Search
 from decisions.records.signatures import signatures
 from dmn import key_of
 
-_BEFORE = ["id", "time", "rule set", "version", "caller", "reference", "status", "approval", "rules", "error"]
-_AFTER = ["standing", "repeat of", "changed by", "review", "holds", "queues"]
-_AFTER += ["proposed result", "first facts", "first result"]
+# The columns before and after those of the facts and the outputs.
+_BEFORE: dict[str, Callable[[FinalOutcome], object]] = {
+    "id": lambda call: call.record.id,
+    "time": lambda call: call.record.at.isoformat(),
+    "rule set": lambda call: call.record.ruleset.slug,
+    "version": lambda call: call.record.version,
+    "caller": lambda call: call.record.caller.username,
+    "reference": lambda call: call.reference,
+    "status": lambda call: call.record.status,
+    "approval": lambda call: call.record.approval and call.record.approval.state,
+    "rules": lambda call: ", ".join(rule["id"] for rule in call.last.rules if rule["id"]),
+    "error": lambda call: " ".join(error["detail"] for error in call.last.errors),
+}
+_AFTER: dict[str, Callable[[FinalOutcome], object]] = {
+    "standing": lambda call: call.standing,
+    "repeat of": lambda call: call.repeat_of,
+    "changed by": lambda call: call.changed_by,
+    "review": lambda call: call.reviews[-1].state if call.reviews else None,
+    "holds": lambda call: "; ".join(hold.reason for hold in call.holds),
+    "queues": lambda call: ", ".join(dict.fromkeys(hold.queue for hold in call.holds)),
+    "proposed result": lambda call: call.last.result if call.standing == Standing.PROPOSED else None,
+    "first facts": lambda call: call.first.facts if call.facts_changed else None,
+    "first result": lambda call: call.first.result if call.result_changed else None,
+}
 
 
 def rows(search: Search) -> Iterator[list[Any]]:
@@ -20,7 +41,8 @@ def rows(search: Search) -> Iterator[list[Any]]:
     yield [*_BEFORE, *heads, *(f"result: {name}" if name else "result" for name in outputs), *_AFTER]
     for some in search.everything():
         for each in map(FinalOutcome.listed, some):
-            yield [*_before(each), *_facts(each, facts), *_outputs(each, outputs), *_after(each)]
+            before, after = ([cell(each) for cell in columns.values()] for columns in (_BEFORE, _AFTER))
+            yield [*before, *_facts(each, facts), *_outputs(each, outputs), *after]
 
 
 def _columns(search: Search) -> tuple[list[str], list[str]]:
@@ -35,22 +57,6 @@ def _columns(search: Search) -> tuple[list[str], list[str]]:
     return list(facts), list(outputs)
 
 
-def _before(final: FinalOutcome) -> list[Any]:
-    record = final.record
-    return [
-        record.id,
-        record.at.isoformat(),
-        record.ruleset.slug,
-        record.version,
-        record.caller.username,
-        final.reference,
-        record.status,
-        record.approval and record.approval.state,
-        ", ".join(rule["id"] for rule in final.last.rules if rule["id"]),
-        " ".join(error["detail"] for error in final.last.errors),
-    ]
-
-
 def _facts(final: FinalOutcome, keys: list[str]) -> list[Any]:
     given = {key_of(name): value for name, value in final.last.facts.items()}
     return [given.get(key) for key in keys] or [final.last.facts]
@@ -62,17 +68,3 @@ def _outputs(final: FinalOutcome, names: list[str]) -> list[Any]:
     parts = result if isinstance(result, dict) else {}
     whole = None if isinstance(result, dict) and parts.keys() <= set(names) else result
     return [parts.get(name) if name else whole for name in names]
-
-
-def _after(final: FinalOutcome) -> list[Any]:
-    return [
-        final.standing,
-        final.repeat_of,
-        final.changed_by,
-        final.reviews[-1].state if final.reviews else None,
-        "; ".join(hold.reason for hold in final.holds),
-        ", ".join(dict.fromkeys(hold.queue for hold in final.holds)),
-        final.last.result if final.standing == Standing.PROPOSED else None,
-        final.first.facts if final.facts_changed else None,
-        final.first.result if final.result_changed else None,
-    ]

@@ -48,7 +48,7 @@ class Answer(NamedTuple):
     # The approval by which the caller collects it, unless it was in the call's own reply.
     source: Approval | None = None
     matched: bool = True
-    # Filled in by `measured.with_measures`.
+    # Filled in by `units.with_measures`.
     measures: CallMeasures = NO_CALL_MEASURES
 
     @property
@@ -139,10 +139,8 @@ class FinalOutcome:
 
         def hide(answer: Answer) -> Answer:
             # An error may also quote a value that was worked out from a sensitive one.
-            unsaid = [
-                error | {"detail": "The rules failed. The call's own record says why."} for error in answer.errors
-            ]
-            errors = unsaid if mask else answer.errors
+            unsaid = {"detail": "The rules failed. The call's own record says why."} if mask else {}
+            errors = [error | unsaid for error in answer.errors]
             return answer._replace(facts=mask.facts(answer.facts), result=mask(answer.result), errors=errors)
 
         return replace(self, reference=mask(self.reference), first=hide(self.first), last=hide(self.last))
@@ -185,9 +183,8 @@ def final_outcomes(records: Sequence[Record], viewer: Account | None) -> list[Fi
 
 def reviewed(low: UUID, high: UUID) -> QuerySet[Approval, UUID]:
     """The ids from `low` to `high` of records with a review. Only these and held ones can differ from their record."""
-    return Approval.objects.filter(review__record__gte=low, review__record__lte=high).values_list(
-        "review__record", flat=True
-    )
+    reviews = Approval.objects.filter(review__record__gte=low, review__record__lte=high)
+    return reviews.values_list("review__record", flat=True)
 
 
 def _reviews(path: str, ids: Collection[UUID]) -> dict[UUID, list[Approval]]:
@@ -218,7 +215,7 @@ def _settled(record: Record, reviews: list[Approval], *, for_caller: bool) -> Fi
     reviews = [] if record.is_erased else [each for each in reviews if not each.erased_at]
     for review in reviews:
         if is_won(review):
-            last, standing = _found(review), Standing.FINAL
+            last, standing = _granted_by(review), Standing.FINAL
             given.append(last)
         elif is_upheld(review):
             last, standing = _upheld(last, standing, review, given)
@@ -253,9 +250,8 @@ def _held(first: Answer, approval: Approval) -> tuple[Answer, Standing]:
     elif approval.revision > 1:
         # The rules judged a tool call, and what people amended are its arguments.
         args = payload["call"]["args"]
-        last = first._replace(
-            facts={name: args.get(name, args.get(key_of(name), was)) for name, was in first.facts.items()}
-        )
+        facts = {name: args.get(name, args.get(key_of(name), was)) for name, was in first.facts.items()}
+        last = first._replace(facts=facts)
     else:
         last = first
     if approval.state == Status.PENDING:
@@ -263,15 +259,13 @@ def _held(first: Answer, approval: Approval) -> tuple[Answer, Standing]:
     return (last, Standing.FINAL) if approval.state in GRANTED else (last.without_outcome(), Standing.VOID)
 
 
-def _found(review: Approval) -> Answer:
+def _granted_by(review: Approval) -> Answer:
     details = review.details
     by_hand = not details["by_rules"]
     # Some reviews name only the reasons of their rules.
-    rules = details.get("rules", [{"id": "", "reason": each, "decision": ""} for each in details["reasons"]])
-    result = review.payload["result"]
-    return Answer(
-        details["version"], details["facts"], result, [] if by_hand else rules, by_hand=by_hand, source=review
-    )
+    named = [{"id": "", "reason": each, "decision": ""} for each in details["reasons"]]
+    rules = [] if by_hand else details.get("rules", named)
+    return Answer(details["version"], details["facts"], review.payload["result"], rules, by_hand=by_hand, source=review)
 
 
 def _corrections(review: Approval) -> dict[str, Any]:

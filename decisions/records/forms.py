@@ -24,9 +24,10 @@ def _text(label: str, help_text: str, example: str = "") -> forms.CharField:
     return forms.CharField(required=False, max_length=500, label=label, help_text=help_text, widget=widget)
 
 
-def _check_readable(typed: str) -> None:
+def _readable(typed: str) -> str:
     if fault := SearchTerm.read(typed).fault:
         raise forms.ValidationError(fault)
+    return typed
 
 
 class RuleSetSelect(forms.Select):
@@ -91,13 +92,11 @@ class SearchForm(ZonedForm):
 
     def clean_outcome(self) -> str:
         outcome: str = self.cleaned_data["outcome"]
-        _check_readable(outcome.partition(": ")[2].strip() or outcome)
+        _readable(outcome.partition(": ")[2].strip() or outcome)
         return outcome
 
     def clean_value(self) -> str:
-        value: str = self.cleaned_data["value"]
-        _check_readable(value)
-        return value
+        return _readable(self.cleaned_data["value"])
 
     def clean(self) -> None:
         data = self.cleaned_data

@@ -18,8 +18,8 @@ from decisions.records.final_outcome import FinalOutcome, final_outcomes
 
 def with_holds(records: Sequence[Record], viewer: Account) -> list[FinalOutcome]:
     """Their `final_outcomes`, with the holds. A hold tells of the outcome, so the caller is shown none."""
-    ends = final_outcomes(records, viewer)
-    prefetch_related_objects([end.record.approval for end in ends if end.record.approval], "requirements")
+    finals = final_outcomes(records, viewer)
+    prefetch_related_objects([final.record.approval for final in finals if final.record.approval], "requirements")
 
     @cache
     def model_of(ruleset: RuleSet, version: int) -> dmn.Model:
@@ -29,14 +29,8 @@ def with_holds(records: Sequence[Record], viewer: Account) -> list[FinalOutcome]
         if record.approval is None:
             return []
         hold_reasons = [
-            HoldReason(
-                requirement.reason,
-                requirement.approvals,
-                requirement.queue.name,
-                hold=requirement.hold,
-                condition=requirement.condition,
-            )
-            for requirement in record.approval.requirements.all()
+            HoldReason(each.reason, each.approvals, each.queue.name, hold=each.hold, condition=each.condition)
+            for each in record.approval.requirements.all()
         ]
         if record.approval.revision > 1 and not record.is_erased:
             # An amendment replaces the approval's holds with its own.
@@ -46,7 +40,7 @@ def with_holds(records: Sequence[Record], viewer: Account) -> list[FinalOutcome]
             distinct.setdefault((hold_reason.reason, hold_reason.queue), hold_reason)
         return list(distinct.values())
 
-    return [replace(end, holds=holds(end.record)) if end.shows_first else end for end in ends]
+    return [replace(final, holds=holds(final.record)) if final.shows_first else final for final in finals]
 
 
 def _first(record: Record, model: dmn.Model) -> list[HoldReason]:

@@ -39,8 +39,7 @@ def time_of(id: UUID) -> datetime:
     return _EPOCH + timedelta(milliseconds=id.int >> 80)
 
 
-@dataclass(frozen=True)
-class Found:
+class SearchPage(NamedTuple):
     items: list[FinalOutcome]
     # The `after` of the next page, if there may be one.
     next: str | None
@@ -73,7 +72,7 @@ class Search:
     fact: str = ""
     value: str = ""
 
-    def page(self, after: UUID | None, size: int) -> Found:
+    def page(self, after: UUID | None, size: int) -> SearchPage:
         low, high = self._ids()
         high = min(high, after or high)
         ids = self._indexed().filter(id__gte=low, id__lt=high).values_list("id", flat=True)
@@ -84,11 +83,12 @@ class Search:
         for chunk in self._chunks(last or low, high):
             found += [id for id in chunk.ids if id != numbered]
             if len(found) > size:
-                return Found(self._whole(found[:size]), str(found[size - 1]))
+                return SearchPage(self._whole(found[:size]), str(found[size - 1]))
             if (held := held + chunk.held) >= MAX_HELD and chunk.last:
                 last = chunk.last
                 break
-        return Found(self._whole(found), str(last), time_of(last)) if last else Found(self._whole(found), None)
+        items = self._whole(found)
+        return SearchPage(items, str(last), time_of(last)) if last else SearchPage(items, None)
 
     def everything(self) -> Iterator[list[FinalOutcome]]:
         """All that match, some at a time, with no query left open in between."""

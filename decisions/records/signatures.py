@@ -10,8 +10,7 @@ from django.db.models import QuerySet
 from audit.paging import scan
 from decisions.models import Version
 from decisions.records.values import SearchTerm, fold_name, steps
-
-type Schema = dict[str, Any]
+from dmn.types import Schema
 
 
 def signatures(versions: QuerySet[Version]) -> Iterator[dict[str, Any]]:

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
-from operator import or_
 
 from django.db.models import Q
 
@@ -14,14 +12,11 @@ from dmn.measures import CallMeasures
 
 def with_measures(outcomes: Sequence[FinalOutcome]) -> list[FinalOutcome]:
     """For a page. It takes one query for any number of records, and compiles no version."""
-    wanted = {
-        (final.record.ruleset_id, each.version)
-        for final in outcomes
-        for each in (final.first, final.last, *final.given)
-    }
-    if not wanted:
+    answers = [(final.record, each) for final in outcomes for each in (final.first, final.last, *final.given)]
+    if not answers:
         return []
-    versions = Version.objects.filter(reduce(or_, (Q(ruleset=ruleset, number=number) for ruleset, number in wanted)))
+    wanted = {Q(ruleset=record.ruleset_id, number=answer.version) for record, answer in answers}
+    versions = Version.objects.filter(Q(*wanted, _connector=Q.OR))
     rows = versions.values_list("ruleset", "number", "signature")
     known = {(ruleset, number): CallMeasures.stored_in(signature) for ruleset, number, signature in rows}
 

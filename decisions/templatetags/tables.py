@@ -138,10 +138,7 @@ def _row(rule: RuleChange, columns: Sequence[tuple[ColumnChange, str]], authors:
 
 
 def _authors(table: TableChange, rule: RuleChange, authorship: Authorship | None) -> str:
-    if authorship is None:
-        return ""
-    saves = authorship.within(table, rule)
-    return f'<div class="authors">{_by_person(saves)}</div>'
+    return f'<div class="authors">{_by_person(authorship.within(table, rule))}</div>' if authorship else ""
 
 
 @register.filter

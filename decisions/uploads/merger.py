@@ -110,10 +110,9 @@ def _theirs(conflict: MergeConflict) -> Side:
 
 def is_same_sheet(last: dmn.Definitions, model: dmn.Definitions) -> bool:
     """Whether some table of the last upload is still there with most of its columns. Both must bear the same ids."""
-    now = {column.id for table in _tables(model).values() for column in _columns(table)}
+    now = {column.id for table in _tables(model).values() for column in table.columns}
     return any(
-        2 * sum(column.id in now for column in _columns(table)) > len(_columns(table))
-        for table in _tables(last).values()
+        2 * sum(column.id in now for column in table.columns) > len(table.columns) for table in _tables(last).values()
     )
 
 
@@ -133,11 +132,7 @@ def with_stated_ids(merged: dmn.Definitions, aligned: dmn.Definitions, sheet: dm
 
 
 def _tables(model: dmn.Definitions) -> dict[str, doc.Table]:
-    return {one.id: one.logic for one in model.decisions if isinstance(one.logic, doc.Table)}
-
-
-def _columns(table: doc.Table) -> list[doc.Input | doc.Output]:
-    return [*table.inputs, *table.outputs]
+    return {decision.id: table for decision, table in doc.decision_tables(model)}
 
 
 def _with_rules_of(last: dmn.Definitions, draft: dmn.Definitions) -> dmn.Definitions:
@@ -146,7 +141,7 @@ def _with_rules_of(last: dmn.Definitions, draft: dmn.Definitions) -> dmn.Definit
     for decision in draft.decisions:
         table, old = decision.logic, olds.pop(decision.id, None)
         if old and isinstance(table, doc.Table):
-            columns = {column.id: column for column in _columns(table)}
+            columns = {column.id: column for column in table.columns}
             reasons = {rule.id: rule.reason for rule in table.rules}
             inputs, outputs = ([columns.pop(one.id, one) for one in side] for side in (old.inputs, old.outputs))
             rules = [replace(rule, reason=reasons.get(rule.id, rule.reason)) for rule in old.rules]

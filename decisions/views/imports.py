@@ -1,9 +1,7 @@
 """Uploading a file from a page. It travels in the preview's form, so nothing is stored until the user confirms."""
 
 import base64
-import binascii
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import forms
 from django.contrib import messages
@@ -20,7 +18,7 @@ from decisions.actions import uploads
 from decisions.models import MAX_SLUG, RuleSet, digest_of, validate_slug
 from decisions.uploads.staged_upload import StagedUpload
 from decisions.views import layouts, questions
-from dmn.document import Table
+from dmn.document import decision_tables
 from dmn.editing import with_origin
 from dmn.formats import sheets
 
@@ -58,12 +56,11 @@ class ImportForm(forms.Form):
     def clean_content(self) -> bytes:
         try:
             return base64.b64decode(self.cleaned_data["content"], validate=True)
-        except (binascii.Error, ValueError):
+        except ValueError:
             raise forms.ValidationError("The file is damaged.") from None
 
 
-@dataclass(frozen=True, slots=True)
-class Upload:
+class Upload(NamedTuple):
     """A file, and where it is to go: into a rule set's draft, or into a new one of this name, slug and zone."""
 
     file: files.File
@@ -73,7 +70,7 @@ class Upload:
     zone: str = ""
 
 
-class Preview:
+class PreviewPage:
     """With no `layout`, it starts from the choices of the last upload."""
 
     def __init__(
@@ -96,12 +93,11 @@ class Preview:
                 [[column.type for column in side] for side in (table.inputs, table.outputs)],
                 [(rule.when, rule.then, rule.reason) for rule in table.rules],
             )
-            for decision in draft.decisions
-            if isinstance(table := decision.logic, Table)
+            for _, table in decision_tables(draft)
         ]
         return digest_of(repr((self.merge, chosen, tables)))
 
-    def page(self, notice: str = "") -> HttpResponse:
+    def render(self, notice: str = "") -> HttpResponse:
         upload, staged, reading = self.upload, self.staged, self.staged.reading
         excerpts = layouts.excerpts(reading, staged.layout) if staged.is_foreign_sheet else []
         names = [sheet.name for sheet in reading.sheets if sheet.name and sheet.rows]
@@ -141,12 +137,12 @@ class Preview:
 def start(request: HttpRequest, form: forms.Form, upload: Upload, revision: int | None = None) -> HttpResponse | None:
     """A DMN file is saved at once, unless it is to be merged. An unreadable file gives None, and a form's error."""
     try:
-        preview = Preview(request, upload)
+        preview = PreviewPage(request, upload)
     except Refusal as refusal:
         form.add_error("file", refusal.detail)
         return None
     if sheets.is_sheet(upload.file.name) or preview.staged.merges:
-        return preview.page()
+        return preview.render()
     return preview.save(revision)
 
 
@@ -161,19 +157,19 @@ def confirm(request: HttpRequest, ruleset: RuleSet | None = None) -> HttpRespons
     data = form.cleaned_data
     upload = Upload(files.File(data["content"], data["filename"]), ruleset, data["name"], data["slug"], data["zone"])
     if "forget" in request.POST:
-        return Preview(request, upload, sheets.Layout(), merge=not data["replace"]).page()
+        return PreviewPage(request, upload, sheets.Layout(), merge=not data["replace"]).render()
     tables = layouts.stated_tables(request.POST, reshaped=questions.is_reshaped(request.POST))
     layout = sheets.Layout(tables=tables, answers=questions.answers(request.POST))
-    preview = Preview(request, upload, layout, merge=not data["replace"])
+    preview = PreviewPage(request, upload, layout, merge=not data["replace"])
     if layouts.reads_nothing(request.POST):
-        return preview.page("At least one table must be read, so all that were found are shown again.")
+        return preview.render("At least one table must be read, so all that were found are shown again.")
     if "save" not in request.POST or preview.staged.draft is None:
-        return preview.page()
+        return preview.render()
     if ruleset and data["revision"] != ruleset.revision:
-        return preview.page(f"{ruleset.edited_by} has changed the draft meanwhile. Look at the changes again.")
+        return preview.render(f"{ruleset.edited_by} has changed the draft meanwhile. Look at the changes again.")
     if data["seen"] != preview.digest:
-        return preview.page("Your choices changed the rules. Look them over, and confirm again.")
+        return preview.render("Your choices changed the rules. Look them over, and confirm again.")
     try:
         return preview.save(data["revision"])
     except Refusal as refusal:
-        return preview.page(refusal.detail)
+        return preview.render(refusal.detail)

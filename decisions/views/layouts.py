@@ -4,8 +4,7 @@ The controls are named `TABLE-field` and `TABLE-LETTER-field`. One that shows wh
 in `NAME-found` too. Only what differs from it is the user's word, which stops a question and is remembered.
 """
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from django.http import QueryDict
@@ -27,8 +26,7 @@ _OF_A_TABLE = {"name": "name", "policy": "hit_policy", "shape": "shape"}
 _OF_A_COLUMN = ("role", "name", "type")
 
 
-@dataclass(frozen=True, slots=True)
-class Excerpt:
+class Excerpt(NamedTuple):
     """A table's layout and its first rows. `found` has the names and values of the controls that were worked out."""
 
     key: int

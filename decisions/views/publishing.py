@@ -122,6 +122,7 @@ def review(request: HttpRequest, ruleset: RuleSet, id: UUID) -> HttpResponse:
         return response
     barred = ruleset.two_people and submission.involves(me)
     scheduled = submission.status == Submission.Status.SCHEDULED
+    publishes = is_allowed(me, Permission.PUBLISH_RULES, ruleset)
     context = {
         "ruleset": ruleset,
         "submission": submission,
@@ -129,9 +130,8 @@ def review(request: HttpRequest, ruleset: RuleSet, id: UUID) -> HttpResponse:
         "report": submissions.report_on(submission),
         "barred": barred,
         "sent_back": submissions.sent_back(ruleset, submission),
-        "may_review": is_allowed(me, Permission.PUBLISH_RULES, ruleset) and not barred,
-        "may_withdraw": me == submission.submitted_by
-        or (is_allowed(me, Permission.PUBLISH_RULES, ruleset) and (barred or scheduled)),
+        "may_review": publishes and not barred,
+        "may_withdraw": me == submission.submitted_by or (publishes and (barred or scheduled)),
     }
     return render(request, "decisions/submission.html", context)
 

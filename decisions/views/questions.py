@@ -1,8 +1,7 @@
 """The part of the preview that asks its questions."""
 
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.http import QueryDict
 
@@ -14,8 +13,7 @@ from dmn.formats.sheets import Choice, Question
 _ROWS_AROUND = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Asked:
+class ShownQuestion(NamedTuple):
     """`key` is the id as a selector can hold it. `proposed` is an answer that the user did not give."""
 
     question: Question
@@ -36,19 +34,18 @@ def shown(staged: StagedUpload, form: QueryDict) -> dict[str, Any]:
     listed += [_for_all(clashes, given.get(ALL_CLASHES, ""))] if clashes > 2 else []
     listed.sort(key=lambda question: (question.id != ALL_CLASHES, places.get(question.id, len(places))))
 
-    def asked(question: Question) -> Asked:
+    def asked(question: Question) -> ShownQuestion:
         marked = question.positions()
         sheet, cells = sheets.get(question.sheet), None
         if sheet and marked:
             first = min(marked)[0]
             above = [row for row in sheet.rows if row < first]
-            rows = {
-                *above[:1],
-                *above[-_ROWS_AROUND:],
-                *[row for row in sheet.rows if row >= first][: _ROWS_AROUND + 1],
-            }
+            below = [row for row in sheet.rows if row >= first]
+            rows = {*above[:1], *above[-_ROWS_AROUND:], *below[: _ROWS_AROUND + 1]}
             cells = sample_of(sheet, sorted(rows), marked=marked)
-        return Asked(question, question.id.encode().hex(), "" if question.id in given else question.answer, cells)
+        return ShownQuestion(
+            question, question.id.encode().hex(), "" if question.id in given else question.answer, cells
+        )
 
     return {
         "asked": [asked(question) for question in listed if question.choices],

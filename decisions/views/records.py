@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 import dmn
@@ -12,13 +13,16 @@ from access.pages.decorators import person, requires
 from access.pages.downloads import csv_download
 from access.pages.forms import whole_number
 from decisions.actions.cases import case_from_record
-from decisions.models import Record
-from decisions.records import export
+from decisions.models import Record, RuleSet
+from decisions.records import counts, export
+from decisions.records.chart import PERIODS, chart
 from decisions.records.forms import SearchForm
 from decisions.records.holds import with_holds
+from decisions.records.search import Search
 from decisions.records.trace import RecordTrace
 from decisions.records.units import with_measures
 
+LATEST_CALLS = 10
 _FIRST_FIELDS = ("reference", "ruleset", "outcome", "fact", "value")
 _MORE_FIELDS = ("status", "rule", "caller", "since", "before", "version")
 
@@ -38,6 +42,27 @@ def index(request: HttpRequest) -> HttpResponse:
         "rows": with_measures([each.listed() for each in found.items]) if found else [],
     }
     return render(request, "decisions/records.html", context)
+
+
+@requires(Permission.READ_RULES, RuleSet.objects.find)
+def activity(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
+    """What one rule set has been answering."""
+    me = person(request)
+    period = PERIODS.get(request.GET.get("period", ""), PERIODS["month"])
+    starts = period.starts(timezone.now())
+    counted = counts.window(ruleset, starts[0], whole="all" in request.GET)
+    if "all" not in request.GET:
+        counted = counts.with_few_held(counted)
+    latest = Search(viewer=me, ruleset=ruleset).page(None, LATEST_CALLS).items
+    context = {
+        "ruleset": ruleset,
+        "periods": PERIODS,
+        "period": period,
+        "counted": counted,
+        "chart": chart(counted, starts, period.step, me),
+        "rows": with_measures([each.listed() for each in latest]),
+    }
+    return render(request, "decisions/activity.html", context)
 
 
 @requires(Permission.READ_RULES)
@@ -62,10 +87,10 @@ def detail(request: HttpRequest, record: Record) -> HttpResponse:
     }
     if context["marks"]:
         try:
-            replay = RecordTrace(record)
+            trace = RecordTrace(record)
             start, run = (whole_number(request.GET, name) for name in ("start", "run"))
-            marked = replay.decisions(request.GET.get("table", ""), start, run)
-            context["decisions"] = list(marked) if replay.agrees else []
+            marked = trace.decisions(request.GET.get("table", ""), start, run)
+            context["decisions"] = list(marked) if trace.agrees else []
         except dmn.Error:
             # Whatever a later engine makes of it, the record itself must stay readable.
             context["decisions"] = []

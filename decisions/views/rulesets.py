@@ -1,15 +1,17 @@
-"""The list of rule sets, a new one, and a draft's files."""
+"""The list of rule sets, a new one, and one rule set's files and settings."""
 
 from django import forms
-from django.db.models import Q
+from django.contrib import messages
+from django.db.models import Prefetch, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.text import slugify
+from django.views.decorators.http import require_POST
 
 from access.authorization import Permission
 from access.db.pagination import page
 from access.pages.decorators import person, requires
-from access.pages.forms import search_text
+from access.pages.forms import refusal_to_form, search_text, whole_number
 from access.pages.timezones import ZonedForm
 from access.refusals import Conflict, Refusal
 from decisions import files
@@ -47,11 +49,14 @@ class UploadForm(forms.Form):
     revision = forms.IntegerField(widget=forms.HiddenInput)
 
 
+class RenameForm(forms.Form):
+    name = forms.CharField(max_length=lifecycle.MAX_NAME)
+
+
 @requires(Permission.READ_RULES)
 def index(request: HttpRequest) -> HttpResponse:
-    rows = (
-        RuleSet.objects.visible_to(person(request)).select_related("edited_by").prefetch_related(Submission.waiting())
-    )
+    waiting = Prefetch("submissions", Submission.objects.filter(status__in=Submission.OPEN), to_attr="waiting")
+    rows = RuleSet.objects.visible_to(person(request)).select_related("edited_by").prefetch_related(waiting)
     if words := search_text(request):
         rows = rows.filter(Q(name__icontains=words) | Q(slug__icontains=words))
     found = page(rows, request.GET.get("after"), order="slug")
@@ -94,3 +99,23 @@ def draft_files(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
 @requires(Permission.READ_RULES, RuleSet.objects.find)
 def download_draft(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
     return exports.download(ruleset, ruleset.draft, ruleset.slug, request.GET.get("format"))
+
+
+@requires(Permission.EDIT_RULES, RuleSet.objects.find)
+def settings(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
+    form = RenameForm(request.POST or None, initial={"name": ruleset.name})
+    if form.is_valid():
+        with refusal_to_form(form, "name"):
+            ruleset = lifecycle.rename(ruleset, form.cleaned_data["name"], actor=person(request))
+            messages.success(request, f"The rule set is called {ruleset}.")
+            return redirect("ruleset-settings", ruleset.slug)
+    context = {"ruleset": ruleset, "form": form, "obstacles": list(lifecycle.obstacles(ruleset))}
+    return render(request, "decisions/settings.html", context)
+
+
+@requires(Permission.EDIT_RULES, RuleSet.objects.find)
+@require_POST
+def delete(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
+    ruleset = lifecycle.delete(ruleset, actor=person(request), revision=whole_number(request.POST, "revision") or 0)
+    messages.success(request, f"The rule set {ruleset} is deleted.")
+    return redirect("rulesets")

@@ -20,8 +20,7 @@ from approvals.models import OPEN, Approval
 from audit import scrubbing, sealing
 from audit.actions import SYSTEM, lock_chain, log
 from audit.paging import pages
-from decisions.editor.models import DraftChange
-from decisions.models import Record
+from decisions.models import DraftChange, Record
 from decisions.proving.models import Replay
 from decisions.records.search import first_id
 from dmn import jsontext
@@ -31,7 +30,7 @@ from rights.erasure import search
 from rights.erasure.identifiers import Identifier
 from rights.erasure.search import Matches, among
 from toolbox.models import Verdict
-from toolbox.selection import models as selection
+from toolbox.selection.models import Correction, Pick, forget_before
 
 MAX_TEXT = 255
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -83,10 +82,7 @@ def erase_all(matches: Matches, *, actor: Account) -> None:
             Replay.objects.filter(ruleset__in=rows.values("ruleset")).delete()
         # They may hold a test case that has left its draft. Editors then fetch the whole draft instead.
         DraftChange.objects.exclude(delta="").update(delta="")
-        for rows in (
-            *among(selection.Pick, "pk", matches.picks),
-            *among(selection.Correction, "pk", matches.corrections),
-        ):
+        for rows in (*among(Pick, "pk", matches.picks), *among(Correction, "pk", matches.corrections)):
             rows.delete()
         if others := len(matches.jobs) + len(matches.picks) + len(matches.corrections):
             summary = f"Erased {others:,} of the jobs and the requests to select a tool"
@@ -123,18 +119,15 @@ def erase_before(moment: datetime) -> None:
     settled = Approval.objects.filter(erased_at=None).exclude(status__in=OPEN)
     settled = settled.exclude(records__reviews__approval__status__in=OPEN)
     # A review holds the facts of its record, so it is as old as that.
-    reviews = settled.filter(review__record__lt=first_id(moment)).exclude(
-        review__record__reviews__approval__status__in=OPEN
-    )
+    reviews = settled.filter(review__record__lt=first_id(moment))
+    reviews = reviews.exclude(review__record__reviews__approval__status__in=OPEN)
     for ids in chain(_older(settled, moment, 200), _older(reviews, timezone.now() + timedelta(seconds=1), 200)):
         erasure.erase(ids, actor=SYSTEM, why="retention")
     waiting = Q(approval__status__in=OPEN)
-    for rows in (
-        Record.objects.exclude(waiting | Q(reviews__approval__status__in=OPEN)),
-        Verdict.objects.exclude(waiting),
-    ):
+    under_review = Q(reviews__approval__status__in=OPEN)
+    for rows in (Record.objects.exclude(waiting | under_review), Verdict.objects.exclude(waiting)):
         for ids in _older(rows.filter(erased_by=None), moment, sealing.BATCH):
             sealing.erase(rows.model.objects.filter(pk__in=ids), actor=SYSTEM, why="retention")
     ending.erase_before(moment)
-    selection.forget_before(moment)
+    forget_before(moment)
     idempotency.erase_replies_before(moment)

@@ -56,9 +56,8 @@ class Matches:
         """Add what holds the same facts: the repeats of a call, its approvals and reviews, and the guard's verdict."""
         size = 0
         while size != (size := len(self.ids)):
-            self.records |= _linked(Record, "approval", self.approvals) | _linked(
-                Verdict, "pk", self.verdicts, "record"
-            )
+            self.records |= _linked(Record, "approval", self.approvals)
+            self.records |= _linked(Verdict, "pk", self.verdicts, "record")
             self.records |= _linked(Approval, "pk", self.approvals, "review__record")
             self.verdicts |= _linked(Verdict, "approval", self.approvals) | _linked(Verdict, "record", self.records)
             self.jobs |= _linked(Job, "approval", self.approvals)
@@ -86,10 +85,8 @@ def _linked(model: Any, column: str, ids: Collection[Any], wanted: str = "pk", *
 
 def _matching(wanted: Q) -> Matches:
     models: list[Any] = [Record, Verdict, Approval, Job]
-    records, verdicts, approvals, jobs = (
-        set(each.objects.filter(wanted).values_list("pk", flat=True)) for each in models
-    )
-    return Matches(records, verdicts, approvals, jobs).widened()
+    ids: list[Any] = [set(each.objects.filter(wanted).values_list("pk", flat=True)) for each in models]
+    return Matches(*ids).widened()
 
 
 def by_id(id: UUID) -> Matches:
@@ -119,6 +116,10 @@ def by_value(identifier: Identifier) -> Matches:
     def candidates(rows: QuerySet[Any], *columns: str, size: int = 200) -> Iterator[Any]:
         return scan(rows.filter(identifier.may_be_in(*columns)), size)
 
+    def mentioning(model: Any, column: str, size: int = 200) -> Iterator[Any]:
+        rows = candidates(model.objects.all(), column, size=size)
+        return (row for row in rows if identifier.is_mentioned_in(getattr(row, column)))
+
     for record in candidates(Record.objects.filter(erased_by=None), "facts", "reference", "result"):
         if concerns(record.facts, record.reference, derived=record.result):
             matches.records.add(record.pk)
@@ -130,9 +131,8 @@ def by_value(identifier: Identifier) -> Matches:
             matches.verdicts.add(verdict.pk)
     for approval in candidates(Approval.objects.filter(erased_at=None), "details", "payload", "reference", size=50):
         described = kinds.describe(approval)
-        if concerns(
-            described.facts, [text for _, text in described.said], approval.reference, derived=approval.payload
-        ):
+        said = [text for _, text in described.said]
+        if concerns(described.facts, said, approval.reference, derived=approval.payload):
             matches.approvals.add(approval.pk)
     for amendment in candidates(Amendment.objects.all(), "changes", "comment"):
         if concerns({name: list(change.values()) for name, change in amendment.changes.items()}, amendment.comment):
@@ -141,15 +141,10 @@ def by_value(identifier: Identifier) -> Matches:
         if identifier.is_mentioned_in(vote.comment, vote.note, vote.for_customer):
             matches.approvals.add(vote.approval_id)
     if identifier.is_distinctive:
-        matches.jobs |= {
-            job.pk for job in candidates(Job.objects.all(), "reference") if identifier.is_mentioned_in(job.reference)
-        }
-        problems = candidates(Statement.objects.all(), "text", size=1)
-        matches.jobs |= {each.pk for each in problems if identifier.is_mentioned_in(each.text)}
-        for ids, rows in ((matches.picks, Pick.objects.all()), (matches.corrections, Correction.objects.all())):
-            ids.update(each.pk for each in candidates(rows, "request") if identifier.is_mentioned_in(each.request))
-        drafts = candidates(RuleSet.objects.all(), "draft", size=1)
-        matches.rulesets |= {each.name for each in drafts if identifier.is_mentioned_in(each.draft)}
-        versions = candidates(Version.objects.all(), "content", size=1)
-        matches.rulesets |= {each.ruleset.name for each in versions if identifier.is_mentioned_in(each.content)}
+        matches.jobs |= {job.pk for job in mentioning(Job, "reference")}
+        matches.jobs |= {problem.pk for problem in mentioning(Statement, "text", size=1)}
+        matches.picks = {pick.pk for pick in mentioning(Pick, "request")}
+        matches.corrections = {correction.pk for correction in mentioning(Correction, "request")}
+        matches.rulesets |= {ruleset.name for ruleset in mentioning(RuleSet, "draft", size=1)}
+        matches.rulesets |= {version.ruleset.name for version in mentioning(Version, "content", size=1)}
     return matches.widened().unerased()

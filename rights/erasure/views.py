@@ -44,12 +44,7 @@ def erasure(request: HttpRequest) -> HttpResponse:
             actions.erase_all(matches, actor=me)
             messages.success(request, "Everything that was listed is erased.")
             return redirect("erasure")
-        context |= {
-            "form": form,
-            "matches": matches,
-            "found": summary_of(matches, erased=False),
-            "grew": "seen" in posted,
-        }
+        context.update(form=form, matches=matches, found=summary_of(matches, erased=False), grew="seen" in posted)
     return render(request, "rights/erasure.html", context)
 
 

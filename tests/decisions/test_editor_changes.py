@@ -15,8 +15,7 @@ from access.api.threads import giving_way
 from audit.models import Entry
 from decisions.actions import drafts, lifecycle
 from decisions.editor import deltas
-from decisions.editor.models import DraftChange
-from decisions.models import RuleSet
+from decisions.models import DraftChange, RuleSet
 from dmn.document import Hold
 from tests.data import ROOT
 

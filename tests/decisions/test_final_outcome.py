@@ -41,6 +41,11 @@ def test_an_amended_outcome_is_the_one_that_is_shown(agent, api, browse, cast):
     assert series(pages) == {"Verdict: zebra": 1}
 
 
+def test_the_marked_table_of_an_amended_call_says_that_it_is_of_the_first_answer(agent, api, browse, cast):
+    records = [paid(agent, api(cast.approver1), 2000, {"amount": 300}), record_of(agent, 40)]
+    assert ["first gave" in browse(cast.auditor).get(f"{each}/").text for each in records] == [True, False]
+
+
 @pytest.mark.parametrize("ending", ["rejected", "expired", "cancelled"])
 def test_a_call_that_was_never_granted_has_no_outcome(agent, api, browse, cast, ending):
     record = settled(agent, api(cast.approver1), 800, ending)
