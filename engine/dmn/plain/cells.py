@@ -11,7 +11,7 @@ from functools import lru_cache, partial
 
 from dmn import feel
 from dmn.errors import Error
-from dmn.feel import syntax
+from dmn.feel import syntax as s
 from dmn.feel.messages import quoted, shortened
 from dmn.feel.names import NO_NAMES, Names
 from dmn.parsing import items_of, try_parse_cell, try_parse_tests
@@ -35,14 +35,7 @@ _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+")
 _DOUBTFUL_COMMA = re.compile(r"(?<=[0-9]),(?=[1-9])(?![0-9]{3}\b)")
 _COMPARISON = re.compile(r"[^\W\d]|[<>=≤≥]")
 _BRACKETED = re.compile(r"\(([$€£¥]?[0-9]+(?:[.,][0-9]+)*)\)")
-_CONSTANT_PARTS = (
-    syntax.Literal,
-    syntax.UnaryComparison,
-    syntax.Interval,
-    syntax.ListOf,
-    syntax.ContextOf,
-    syntax.Entry,
-)
+_CONSTANT_PARTS = s.Literal | s.UnaryComparison | s.Interval | s.ListOf | s.ContextOf | s.Entry
 _EXAMPLES = {
     "number": ("a number", "12.5"),
     "integer": ("a whole number", "12"),
@@ -188,9 +181,9 @@ class _Column:
             raise self._unfit(text)
         items = feel.parse_tests(formula, self.names).items if tests else (feel.parse(formula, self.names),)
         # `5-10` is no subtraction. A name alone may be a heading pasted into its own column, and would always match.
-        if in_figures and any(isinstance(part, syntax.Arithmetic) for item in items for part in feel.walk(item)):
+        if in_figures and any(isinstance(part, s.Arithmetic) for item in items for part in feel.walk(item)):
             raise self._unfit(text, f"For a calculation, write ={text}.")
-        if tests and any(isinstance(item, syntax.Name | syntax.Path) for item in items):
+        if tests and any(isinstance(item, s.Name | s.Path) for item in items):
             raise self._unfit(text, f"To compare with the value of that name, write ={shortened(text)}.")
         return formula
 
@@ -204,7 +197,7 @@ class _Column:
         if self.bare_formulas:
             return implicit_formulas.is_formula(text, type, self.names, tests=tests)
         if (tree := try_parse_cell(text, self.names, tests=tests)) is None:
-            return _is_unclosed(text)
+            return text.startswith('"') and text.count('"') == 1  # its quote is left open
         items = items_of(tree)
         # Brackets and comments around a value leave no trace in its tree.
         if not tests and items[0].span != (0, len(text)):
@@ -231,7 +224,7 @@ def _tidy(text: str) -> str:
 @lru_cache(maxsize=64)
 def choices_in(allowed: str) -> tuple[str, ...]:
     items = tests.items if (tests := try_parse_tests(allowed)) else ()
-    return tuple(item.value for item in items if isinstance(item, syntax.Literal) and isinstance(item.value, str))
+    return tuple(item.value for item in items if isinstance(item, s.Literal) and isinstance(item.value, str))
 
 
 def _choice(text: str, choices: tuple[str, ...]) -> str | None:
@@ -259,24 +252,19 @@ def _either(text: str, choices: tuple[str, ...]) -> list[str]:
     return parts if are_values and not _choice(text, choices) else [text]
 
 
-def _is_unclosed(text: str) -> bool:
-    return text.startswith('"') and text.count('"') == 1
-
-
-def _is_quoted(node: syntax.Node, text: str, *, tests: bool) -> bool:
+def _is_quoted(node: s.Node, text: str, *, tests: bool) -> bool:
     """`"gold"` and `null`, and in a condition `< "M"`."""
-    values = [part.value for part in feel.walk(node) if isinstance(part, syntax.Literal)]
-    is_one = tests or isinstance(node, syntax.Literal)
+    values = [part.value for part in feel.walk(node) if isinstance(part, s.Literal)]
+    is_one = tests or isinstance(node, s.Literal)
     return is_one and bool(values) and _is_constant(node, text) and all(isinstance(one, str | None) for one in values)
 
 
-def _is_constant(node: syntax.Node, text: str) -> bool:
-    return all(isinstance(part, _CONSTANT_PARTS) for part in feel.walk(node)) and not implicit_formulas.CODE.fullmatch(
-        text, *node.span
-    )
+def _is_constant(node: s.Node, text: str) -> bool:
+    is_code = implicit_formulas.CODE.fullmatch(text, *node.span)
+    return not is_code and all(isinstance(part, _CONSTANT_PARTS) for part in feel.walk(node))
 
 
-def _is_limit(node: syntax.Node, names: Names) -> bool:
+def _is_limit(node: s.Node, names: Names) -> bool:
     """`> limit`, which as a text would quietly never match."""
-    is_comparison = isinstance(node, syntax.UnaryComparison | syntax.Interval)
+    is_comparison = isinstance(node, s.UnaryComparison | s.Interval)
     return is_comparison and all(name.name in names for name in feel.free_names(node))

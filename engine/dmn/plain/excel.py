@@ -16,7 +16,7 @@ from dmn.feel.names import NO_NAMES, Names
 from dmn.feel.parser import AND, COMPARISON, LEVELS, OR, POSTFIX, POWER, PRODUCT, SUM
 from dmn.limits import MAX_EXPRESSION_LENGTH, MAX_NESTING
 from dmn.plain import excel_functions
-from dmn.plain.fragments import LOOSEST, Declared, Fragment, comparable, concatenated
+from dmn.plain.fragments import LOOSEST, Declared, Fragment, comparable, concatenated, listed
 from dmn.plain.values import Ambiguous, stands_for
 
 # Each name with its unit.
@@ -138,7 +138,7 @@ class _Translator:
                     raise Error("syntax", "A number in a formula has no comma.", hint="Write it like 1500.50.")
                 readings = f"={left.text}.{right.text}", f"={left.text}, {right.text}"
                 raise Ambiguous("The comma may be a decimal mark, or mean “or”.", *readings)
-        return _listed(items)
+        return listed(items)
 
     def _items(self, depth: int) -> tuple[list[Fragment], str]:
         """The expressions up to a closing bracket or the end, and that bracket."""
@@ -185,7 +185,7 @@ class _Translator:
         if (sign := _SIGNS.get(token["sign"], token["sign"])) in ("(", "[", "{"):
             items, closer = self._bracketed(depth)
             is_group = sign == "(" and len(items) == 1 and (before is None or before.is_operator)
-            return Fragment(f"{sign}{_listed(items)}{closer}", type=items[0].type if is_group else "")
+            return Fragment(f"{sign}{listed(items)}{closer}", type=items[0].type if is_group else "")
         return _operator(sign) if sign in _LEVELS else Fragment(sign or token["kept"])
 
     def _name(self, text: str) -> str:
@@ -219,16 +219,14 @@ class _Translator:
             hint = "Use the name of a fact or of a decision instead."
             raise Error("unknown_name", f"{word} is a cell's address, and rules have none.", hint=hint)
         is_alone = starts and not (self.waiting and self.waiting[-1]["word"] not in (None, *_LEVELS))
-        return (
-            Fragment(_ANSWERS[word.lower()], type="boolean")
-            if is_alone and word.lower() in _ANSWERS
-            else Fragment(word)
-        )
+        if is_alone and word.lower() in _ANSWERS:
+            return Fragment(_ANSWERS[word.lower()], type="boolean")
+        return Fragment(word)
 
     def _call(self, word: str, depth: int) -> Fragment:
         gap = self.waiting.pop()["gap"]
         arguments, closer = self._bracketed(depth)
-        text = f"{gap}({_listed(arguments)}{closer}"
+        text = f"{gap}({listed(arguments)}{closer}"
         if word.lower() == "if" and len(arguments) == 1 and self.waiting:
             return Fragment(f"if{text}", LOOSEST, is_operator=True)
         if word in self.names or (word in feel.BUILTINS and word not in ("and", "or")):
@@ -240,9 +238,7 @@ class _Translator:
     def _expression(self, terms: list[Fragment]) -> Fragment:
         """`&` and the days between dates both lie between the operators that bind more loosely than a sum."""
         if len(terms) > 1:
-            terms = [
-                term if term.is_operator else term._replace(text=term.at(POSTFIX), level=POSTFIX) for term in terms
-            ]
+            terms = [one if one.is_operator else one._replace(text=one.at(POSTFIX), level=POSTFIX) for one in terms]
         parts: list[Fragment] = []
         for is_loose, run in groupby(terms, lambda term: term.is_operator and term.level <= COMPARISON):
             group = list(run)
@@ -253,13 +249,8 @@ class _Translator:
         return _in_a_row(parts)
 
     def _concatenation(self, terms: list[Fragment]) -> Fragment:
-        operands: list[list[Fragment]] = [[]]
-        for term in terms:
-            if term.text == "&":
-                operands.append([])
-            else:
-                operands[-1].append(term)
-        if not all(operands):
+        operands = [list(run) for is_sign, run in groupby(terms, lambda term: term.text == "&") if not is_sign]
+        if len(operands) <= sum(term.text == "&" for term in terms):  # a sign lacks an operand
             raise Error("syntax", "`&` joins two texts.", hint="To join conditions, write AND(a, b).")
         sums = [self._sum(operand) for operand in operands]
         return concatenated(sums)._replace(gap=terms[0].gap) if sums[1:] else sums[0]
@@ -268,9 +259,7 @@ class _Translator:
         """Excel counts dates in days: `due + 30` is a date, and `due - ordered` a number. Yes counts as 1."""
         if any(term.type == "boolean" for term in terms) and all(map(_is_arithmetic, terms)) and terms[1:]:
             terms, self.has_converted = [term.as_number() for term in terms], True
-        signs = [
-            at for at, term in enumerate(terms) if term.text in ("+", "-") and at and not terms[at - 1].is_operator
-        ]
+        signs = [at for at in range(1, len(terms)) if terms[at].text in ("+", "-") and not terms[at - 1].is_operator]
         ends = [*signs, len(terms)]
         total = _in_a_row(terms[: ends[0]])
         for at, end in zip(signs, ends[1:], strict=True):
@@ -279,10 +268,8 @@ class _Translator:
                 total, right = right._replace(gap=total.gap), total
             if total.type in _DATES and right.type == "number":
                 days = f'duration("P{right.text}D")' if right.text.isdigit() else f'duration("P1D") * {right.at(POWER)}'
-                total, self.has_converted = (
-                    Fragment(f"{total.text} {sign.text} {days}", SUM, total.type, total.gap),
-                    True,
-                )
+                total = Fragment(f"{total.text} {sign.text} {days}", SUM, total.type, total.gap)
+                self.has_converted = True
             elif total.type == right.type in _DATES and sign.text == "-" and self.wants_days:
                 total, self.has_converted = _days_between(total, right)._replace(gap=total.gap), True
             else:
@@ -314,10 +301,6 @@ def _days_between(end: Fragment, start: Fragment) -> Fragment:
 
 def _operator(text: str) -> Fragment:
     return Fragment(text, _LEVELS[text], is_operator=True)
-
-
-def _listed(items: list[Fragment]) -> str:
-    return ", ".join(item.text for item in items)
 
 
 def _in_a_row(terms: list[Fragment]) -> Fragment:

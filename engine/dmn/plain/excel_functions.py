@@ -3,12 +3,13 @@
 import calendar
 import inspect
 from collections.abc import Callable
+from functools import partial
 from itertools import batched
 
 from dmn import feel
 from dmn.errors import Error
 from dmn.feel.parser import AND, COMPARISON, OR, POSTFIX, POWER, PRODUCT, SUM
-from dmn.plain.fragments import LOOSEST, Fragment, comparable, concatenated
+from dmn.plain.fragments import LOOSEST, Fragment, comparable, concatenated, listed
 
 type Function = Callable[..., Fragment]
 
@@ -25,7 +26,7 @@ _ADVICE |= dict.fromkeys(["RAND", "RANDBETWEEN"], "The same facts must give the 
 
 
 def _same(name: str, type: str = "number") -> Function:
-    return lambda first, *others: Fragment(f"{name}({', '.join(one.text for one in (first, *others))})", type=type)
+    return lambda first, *others: Fragment(f"{name}({listed([first, *others])})", type=type)
 
 
 def _of_one(form: str, type: str = "number", level: int = POSTFIX) -> Function:
@@ -42,31 +43,23 @@ def _sum(first: Fragment, *others: Fragment) -> Fragment:
     return _same("sum")(first, *others) if others else Fragment(f"sum(concatenate([0], {first.text}))", type="number")
 
 
-def _count(test: str) -> Function:
-    def function(first: Fragment, *others: Fragment) -> Fragment:
-        values = f"flatten([{', '.join(one.text for one in (first, *others))}])" if others else first.at(POSTFIX)
-        return Fragment(f"count({values}[item {test}])", type="number")
-
-    return function
+def _count(test: str, first: Fragment, *others: Fragment) -> Fragment:
+    values = f"flatten([{listed([first, *others])}])" if others else first.at(POSTFIX)
+    return Fragment(f"count({values}[item {test}])", type="number")
 
 
-def _joined(word: str, level: int) -> Function:
-    return lambda first, *others: Fragment(
-        f" {word} ".join(one.as_condition().at(level) for one in (first, *others)), level, "boolean"
-    )
+def _joined(word: str, level: int, first: Fragment, *others: Fragment) -> Fragment:
+    return Fragment(f" {word} ".join(one.as_condition().at(level) for one in (first, *others)), level, "boolean")
 
 
 def _rounded(name: str) -> Function:
     return lambda number, digits=_ZERO: Fragment(f"{name}({number.text}, {digits.text})", type="number")
 
 
-def _to_multiple(name: str) -> Function:
-    def function(number: Fragment, multiple: Fragment = _ONE) -> Fragment:
-        if (step := multiple.at(POWER)) == "1":
-            return _rounded(name)(number)
-        return Fragment(f"{name}({number.at(PRODUCT)} / {step}, 0) * {step}", PRODUCT, "number")
-
-    return function
+def _to_multiple(name: str, number: Fragment, multiple: Fragment = _ONE) -> Fragment:
+    if (step := multiple.at(POWER)) == "1":
+        return _rounded(name)(number)
+    return Fragment(f"{name}({number.at(PRODUCT)} / {step}, 0) * {step}", PRODUCT, "number")
 
 
 def _if(condition: Fragment, then: Fragment, otherwise: Fragment = _FALSE) -> Fragment:
@@ -107,9 +100,8 @@ def _equal(left: Fragment, right: Fragment) -> Fragment:
 
 
 def _right(text: Fragment, count: Fragment = _ONE) -> Fragment:
-    return Fragment(
-        f"substring({text.text}, max(string length({text.text}) - {count.at(PRODUCT)}, 0) + 1)", type="string"
-    )
+    start = f"max(string length({text.text}) - {count.at(PRODUCT)}, 0) + 1"
+    return Fragment(f"substring({text.text}, {start})", type="string")
 
 
 def _date(year: Fragment, month: Fragment, day: Fragment) -> Fragment:
@@ -152,8 +144,8 @@ FUNCTIONS: dict[str, Function] = {
     "IFS": _ifs,
     "SWITCH": _switch,
     "CHOOSE": _choose,
-    "AND": _joined("and", AND),
-    "OR": _joined("or", OR),
+    "AND": partial(_joined, "and", AND),
+    "OR": partial(_joined, "or", OR),
     "NOT": lambda condition: _same("not", "boolean")(condition.as_condition()),
     "TRUE": lambda: Fragment("true", type="boolean"),
     "FALSE": lambda: _FALSE,
@@ -164,16 +156,16 @@ FUNCTIONS: dict[str, Function] = {
     "PRODUCT": _same("product"),
     "AVERAGE": _same("mean"),
     "MEDIAN": _same("median"),
-    "COUNT": _count("instance of number"),
-    "COUNTA": _count("!= null"),
+    "COUNT": partial(_count, "instance of number"),
+    "COUNTA": partial(_count, "!= null"),
     "ROUND": _rounded("round half up"),
     "ROUNDUP": _rounded("round up"),
     "ROUNDDOWN": _rounded("round down"),
     "TRUNC": _rounded("round down"),
     "INT": _of_one("floor({0})"),
-    "CEILING": _to_multiple("ceiling"),
-    "FLOOR": _to_multiple("floor"),
-    "MROUND": _to_multiple("round half up"),
+    "CEILING": partial(_to_multiple, "ceiling"),
+    "FLOOR": partial(_to_multiple, "floor"),
+    "MROUND": partial(_to_multiple, "round half up"),
     "ABS": _of_one("abs({0})"),
     "SQRT": _of_one("sqrt({0})"),
     "EXP": _of_one("exp({0})"),

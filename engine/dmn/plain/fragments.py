@@ -60,6 +60,10 @@ class Fragment(NamedTuple):
         return Fragment(f'"{self.text}"' if self.text.isdecimal() else forms.get(self.type, text), type="string")
 
 
+def listed(items: Sequence[Fragment]) -> str:
+    return ", ".join(item.text for item in items)
+
+
 def concatenated(terms: Sequence[Fragment]) -> Fragment:
     return Fragment(" + ".join(term.as_text().at(SUM) for term in terms), SUM, "string")
 

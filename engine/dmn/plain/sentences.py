@@ -162,9 +162,7 @@ def _said(node: s.Node, text: str, subject: str) -> str:
         case s.In(value, tests):
             return f"{_operand(value, text, subject)} is {_alternatives(tests, text)}"
         case s.And(operands) | s.Or(operands):
-            parts = [
-                f"({_said(each, text, subject)})" if isinstance(each, s.And | s.Or) else _said(each, text, subject)
-                for each in operands
-            ]
+            said = [(_said(each, text, subject), isinstance(each, s.And | s.Or)) for each in operands]
+            parts = [f"({words})" if is_compound else words for words, is_compound in said]
             return joined(parts, "and" if isinstance(node, s.And) else "or")
     return _operand(node, text, subject)

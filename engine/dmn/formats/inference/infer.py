@@ -44,9 +44,9 @@ def infer(
         for use in scan.columns:
             use.path = use.path if use.path and use.path[0] in facts else ()
         columns += scan.columns
-        for path in scan.evidence.paths.keys() - {use.path for use in scan.columns} if not new_facts else ():
-            scan.evidence.paths[path].allowed.add("")  # this decision takes any value, whatever others allow
-        _merge(paths, {path: usage for path, usage in scan.evidence.paths.items() if path[0] in facts})
+        for path in scan.paths.keys() - {use.path for use in scan.columns} if not new_facts else ():
+            scan.paths[path].allowed.add("")  # this decision takes any value, whatever others allow
+        _merge(paths, {path: usage for path, usage in scan.paths.items() if path[0] in facts})
         if lenient and decision.type == "string" and isinstance(decision.logic, doc.LiteralExpression):
             tree = scan.expression(decision.logic.text, decision.logic.id)
             decision.type = kind_of(tree) if tree else decision.type

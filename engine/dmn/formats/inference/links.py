@@ -35,7 +35,7 @@ class Links:
             standard = name in self.known and name != decision.name and not self._lenient
             if standard or self._facts.get(name) in decision.requires:
                 facts |= {name} & self._facts.keys()
-            elif target := self._required(decision, name, has_fields=scan.evidence.has_fields(name)):
+            elif target := self._required(decision, name, scan):
                 if target in self._decisions and self._decisions[target].name == name:
                     self._read_by_name.append((decision, name, target))
                 else:
@@ -58,13 +58,13 @@ class Links:
     def _is_free(self, name: str, decision: doc.Decision) -> bool:
         return name not in self.known or name == decision.name or name in self._labels
 
-    def _required(self, decision: doc.Decision, name: str, *, has_fields: bool) -> str | None:
+    def _required(self, decision: doc.Decision, name: str, scan: Scan) -> str | None:
         """The id of what the name means among the decisions that this one requires, directly or not."""
         found, seen = [decision], {decision.id}
         for current in found if name in self._offered else ():
             if current is not decision:
                 # Where a table and one of its columns share a name, the use tells Camunda 8 from Camunda 7.
-                if name in (current.id, current.name) and has_fields:
+                if name in (current.id, current.name) and any(len(path) > 1 and path[0] == name for path in scan.paths):
                     return current.id
                 if target := self._other_names(current).get(name, name == current.name and current.id):
                     return target

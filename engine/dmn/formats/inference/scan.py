@@ -1,5 +1,6 @@
 """Parses all of a decision's texts, to learn which names it reads and how it uses them."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -8,7 +9,7 @@ from dmn import feel
 from dmn.compiler.foreign_languages import foreign_language
 from dmn.compiler.references import path_of
 from dmn.feel import Names, syntax
-from dmn.formats.inference.usage import Evidence, Path, kind_of
+from dmn.formats.inference.usage import Gatherer, NameUsage, Path, kind_of
 from dmn.parsing import try_parse, try_parse_tests
 from dmn.tables.sets import literals
 
@@ -29,7 +30,8 @@ class Scan:
     """`reads` are the names that the logic does not define itself. `maybe` adds those that look like items' fields."""
 
     def __init__(self, model: doc.Definitions, names: Names, logic: doc.Logic | None) -> None:
-        self.evidence = Evidence()
+        # In the order in which they first appear.
+        self.paths: defaultdict[Path, NameUsage] = defaultdict(NameUsage)
         self.columns: list[ColumnUse] = []
         self.reads: dict[str, None] = {}
         self.maybe: dict[str, None] = {}
@@ -57,10 +59,10 @@ class Scan:
         sure = [node.name for node in feel.free_names(tree, filters=False) if node not in called]
         unsure = [name for name in _filter_operands(tree, called) if name not in {*sure, *self.reads, *hidden}]
         for name in unsure:
-            self.evidence.paths[(name,)].nullable = True
+            self.paths[(name,)].nullable = True
         self.reads |= {name: None for name in sure + unsure if name not in hidden}
         self.maybe |= {node.name: None for node in feel.free_names(tree) if node.name not in hidden}
-        self.evidence.gather(tree, set(sure) - hidden, column, variable)
+        Gatherer(self.paths, set(sure) - hidden, column, variable).run(tree)
         return True
 
     def _table(self, table: doc.Table) -> None:
@@ -72,7 +74,7 @@ class Scan:
                 self._condition(text, use, column.variable)
             self.columns.append(use)
             if use.path:
-                usage = self.evidence.paths[use.path]
+                usage = self.paths[use.path]
                 usage.used_as |= use.kinds
                 usage.label = usage.label or column.label
         for position, output in enumerate(table.outputs):
@@ -83,11 +85,9 @@ class Scan:
             self.columns.append(use)
 
     def _texts(self, table: doc.Table, column: str, cells: Iterable[list[str]]) -> dict[str, None]:
-        if foreign := self._model.foreign:
-            cells = (
-                cell for rule, cell in zip(table.rules, cells, strict=True) if f"{rule.id}/{column}" not in foreign
-            )
-        return {text: None for cell in cells for text in cell if text != "-"}
+        foreign = self._model.foreign
+        in_feel = (cell for rule, cell in zip(table.rules, cells, strict=True) if f"{rule.id}/{column}" not in foreign)
+        return {text: None for cell in (in_feel if foreign else cells) for text in cell if text != "-"}
 
     def _condition(self, text: str, use: ColumnUse, variable: str) -> None:
         if (tests := try_parse_tests(text, self._names)) is None:
@@ -97,7 +97,7 @@ class Scan:
         for item in tests.items:
             ends = _operands(item)
             if use.path and any(isinstance(end, syntax.Literal) and end.value is None for end in ends):
-                self.evidence.paths[use.path].nullable = True
+                self.paths[use.path].nullable = True
             if not all(isinstance(end, syntax.Literal) for end in ends):
                 use.computed = True
                 use.kinds |= {kind_of(end) for end in ends if end is not item} - {""}

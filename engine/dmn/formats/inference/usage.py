@@ -62,33 +62,18 @@ class NameUsage:
     label: str = ""
 
 
-class Evidence:
-    """Gathers usage by path, in the order in which the paths first appear."""
-
-    def __init__(self) -> None:
-        self.paths: dict[Path, NameUsage] = defaultdict(NameUsage)
-
-    def has_fields(self, name: str) -> bool:
-        return any(len(path) > 1 and path[0] == name for path in self.paths)
-
-    def gather(self, tree: s.Node | s.Tests, names: set[str], column: Path = (), variable: str = "") -> None:
-        """`names` are those to learn about. In a cell, `?` and `variable` stand for the path of the `column`."""
-        _Gatherer(self.paths, names, column, variable).run(tree)
-
-
 @dataclass(slots=True)
-class _Gatherer:
-    paths: dict[Path, NameUsage]
+class Gatherer:
+    """Notes in `paths` how a text uses these `names`. In a cell, `?` and `variable` stand for the `column`'s path."""
+
+    paths: defaultdict[Path, NameUsage]
     names: set[str]
     column: Path
     variable: str
 
     def run(self, tree: s.Node | s.Tests) -> None:
         for node in feel.walk(tree):
-            if isinstance(node, s.Name | s.Path):
-                self._note(node, "")
-            else:
-                self._inspect(node)
+            self._inspect(node)
 
     def _usage(self, node: s.Node) -> NameUsage | None:
         root, fields = split_path(node)
@@ -102,6 +87,8 @@ class _Gatherer:
 
     def _inspect(self, node: s.Part) -> None:
         match node:
+            case s.Name() | s.Path():
+                self._note(node, "")
             case s.Comparison(_, left, right):
                 for one, other in ((left, right), (right, left)):
                     self._note(one, kind_of(other))

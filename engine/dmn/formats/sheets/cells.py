@@ -1,12 +1,12 @@
 """A cell as FEEL. This adds to plain typing what is found only in sheets: their notation, and other tools' syntax."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from dmn import feel, plain
 from dmn.errors import Error
 from dmn.feel import Names
-from dmn.formats.sheets.figures import Notation
+from dmn.formats.sheets.figures import standardized
 from dmn.formats.sheets.grid import Cell
 from dmn.parsing import names_used, try_parse, try_parse_tests
 
@@ -24,7 +24,7 @@ class CellReader:
     type: str
     names: Names
     allowed: str = ""
-    notation: Notation = field(default_factory=Notation)
+    decimal_mark: str = ""
     unit: str = ""
     bare_formulas: bool = True
 
@@ -40,7 +40,7 @@ class CellReader:
             inner = self(Cell(listed[2]))
             return f"not({inner})" if listed[1] else inner
         if cell.typed and type in ("number", "integer"):
-            text = self.notation.standard(text, test=self.test)
+            text = standardized(text, self.decimal_mark, test=self.test)
         read = plain.read_test if self.test else plain.read_value
         found = read(
             text, type, allowed=self.allowed, names=self.names, unit=self.unit, bare_formulas=self.bare_formulas

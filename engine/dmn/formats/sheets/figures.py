@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from functools import lru_cache
 
 from dmn import feel
@@ -47,27 +46,21 @@ _NO_UNITS = {"or", "and", "to", "until", "through", "but", "plus", "more", "less
 LONGEST = 200
 
 
-@dataclass(frozen=True, slots=True)
-class Notation:
-    """The decimal mark, where it is known. With `.,` both are."""
+def standardized(text: str, mark: str, *, test: bool) -> str:
+    """The text with its numbers as plain typing reads them. `mark` is the decimal mark: `.`, `,`, both or none."""
+    text = FIGURE.sub(lambda found: _standardized(found[0], mark), unsigned(text, test=test))
+    return feel.to_text(feel.evaluate(text)) if _EXPONENT.fullmatch(text) else text
 
-    mark: str = ""
 
-    def standard(self, text: str, *, test: bool) -> str:
-        """The text with its numbers as plain typing reads them."""
-        text = FIGURE.sub(self._figure, unsigned(text, test=test))
-        return feel.to_text(feel.evaluate(text)) if _EXPONENT.fullmatch(text) else text
-
-    def _figure(self, found: re.Match[str]) -> str:
-        figure = found[0]
-        if _LAKHS.fullmatch(figure):
-            return figure.replace(",", "")
-        if self.mark == ".," and "," in figure and EITHER_WAY.fullmatch(figure):
-            hint = f"Write {figure.replace(',', '')}, or add a 0 at the end if it has decimals."
-            raise Error("ambiguous", f"The mark in {figure} may part thousands or decimals.", hint=hint)
-        if (self.mark == "," or (self.mark == ".," and "," in figure)) and _WITH_COMMA.fullmatch(figure):
-            return figure.replace(".", "").replace(",", ".")
-        return figure
+def _standardized(figure: str, mark: str) -> str:
+    if _LAKHS.fullmatch(figure):
+        return figure.replace(",", "")
+    if mark == ".," and "," in figure and EITHER_WAY.fullmatch(figure):
+        hint = f"Write {figure.replace(',', '')}, or add a 0 at the end if it has decimals."
+        raise Error("ambiguous", f"The mark in {figure} may part thousands or decimals.", hint=hint)
+    if (mark == "," or (mark == ".," and "," in figure)) and _WITH_COMMA.fullmatch(figure):
+        return figure.replace(".", "").replace(",", ".")
+    return figure
 
 
 def unsigned(text: str, *, test: bool) -> str:

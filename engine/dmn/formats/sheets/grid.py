@@ -1,7 +1,9 @@
 """A sheet as every file format gives it: its filled cells, by row and column from 1."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import accumulate, count, takewhile
 from typing import ClassVar, NamedTuple
 
 from openpyxl.utils import get_column_letter
@@ -73,6 +75,10 @@ class Sheet:
         """The cells of a row, less those that only repeat a merged range."""
         return {column: cell for column, cell in self.rows.get(row, {}).items() if (row, column) not in self.merged}
 
+    def filled_from(self, row: int, column: int) -> list[int]:
+        """The filled columns from this one on, up to a gap."""
+        return list(takewhile(lambda at: self.text(row, at), count(column)))
+
     def where(self, row: int, column: int | None = None) -> str:
         place = f"row {row}" if column is None else f"cell {letter(column)}{row}"
         return f"Sheet “{shortened(self.name)}”, {place}" if self.name else place[0].upper() + place[1:]
@@ -99,8 +105,8 @@ def error_cell(shown: str) -> Cell:
     return Cell(shown, fault=f"It shows the error {shortened(shown)}. Mend it in the spreadsheet.")
 
 
-def check_cells(count: int) -> None:
-    if count > MAX_SHEET_CELLS:
+def check_cells(cells: int) -> None:
+    if cells > MAX_SHEET_CELLS:
         raise Error("limit", f"A spreadsheet may have at most {MAX_SHEET_CELLS:,} cells.", hint="Use a .dmn file.")
 
 
@@ -111,3 +117,15 @@ def clean_text(text: str) -> str:
 def normalize_heading(text: str) -> str:
     """A heading, for comparing with known ones."""
     return " ".join(text.replace("_", " ").lower().split()).removesuffix(":").strip()
+
+
+def grouped[Key, Item](pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for key, item in pairs:
+        groups.setdefault(key, []).append(item)
+    return groups
+
+
+def filled_down(texts: Iterable[str]) -> list[str]:
+    """Each empty text becomes the one above it."""
+    return list(accumulate(texts, lambda above, text: text or above))

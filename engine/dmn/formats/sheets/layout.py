@@ -14,7 +14,6 @@ from dmn.limits import MAX_COLUMNS, MAX_SHEETS
 
 type Role = Literal["input", "output", "reason", "id", "ignore"]
 type Shape = Literal["rows", "columns", "crosstab"]
-type Policy = tuple[HitPolicy, Aggregation | None]
 
 # By name: the letter that stands in a table's corner, and the meaning.
 POLICIES = {
@@ -123,7 +122,6 @@ def policy_of(table: Table) -> str:
     return f"{table.hit_policy} {table.aggregation or ''}".strip()
 
 
-def policy_parts(name: str) -> Policy:
+def set_policy(table: Table, name: str) -> None:
     parts = name.split() if name.startswith("COLLECT ") else (name, None)
-    policy: Policy = msgspec.convert(parts, tuple[HitPolicy, Aggregation | None])
-    return policy
+    table.hit_policy, table.aggregation = msgspec.convert(parts, tuple[HitPolicy, Aggregation | None])

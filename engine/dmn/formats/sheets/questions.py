@@ -13,8 +13,10 @@ from dmn.errors import Error
 from dmn.feel.messages import shortened
 from dmn.formats.sheets.grid import Position
 
+RULES_SHOWN = 3
 
-class Choice(Part, kw_only=True):
+
+class Choice(Part):
     id: str
     label: str
     rules: Annotated[list[str], Meta(description="The first rules that this choice affects, in words.")] = []

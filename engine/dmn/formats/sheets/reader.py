@@ -31,10 +31,10 @@ def interpret(sheets: list[Sheet], layout: Layout | None = None) -> Reading:
     """A foreign file's cells stay as they are, so they can be read again with another layout."""
     if not any(sheet.rows for sheet in sheets):
         raise Error("bad_sheet", "The file is empty.")
-    own = is_native(sheets)
-    if own and layout and layout.tables:
+    native, layout = is_native(sheets), layout or Layout()
+    if native and layout.tables:
         raise Error("bad_layout", "This file was exported by Rulewright, and states its own layout.")
-    reading = read_native(sheets, layout.answers if layout else {}) if own else read_foreign(sheets, layout)
+    reading = read_native(sheets, layout.answers) if native else read_foreign(sheets, layout)
     if (more := len(reading.assumptions) - _MAX_ASSUMPTIONS) > 1:
         reading.assumptions[_MAX_ASSUMPTIONS:] = [f"There are {more:,} more such notes."]
     return reading

@@ -10,7 +10,7 @@ from itertools import islice
 import msgspec
 from msgspec.structs import replace
 
-from dmn.formats.sheets.grid import Sheet, letter, normalize_heading
+from dmn.formats.sheets.grid import Sheet, grouped, letter, normalize_heading
 from dmn.formats.sheets.layout import ColumnLayout, Layout, Reading, TableLayout, policy_named
 from dmn.formats.sheets.native.read import is_native
 from dmn.formats.sheets.reader import interpret
@@ -50,9 +50,8 @@ def remember(reading: Reading, layout: Layout) -> SavedChoices:
         return SavedChoices([replace(table, stated=TableLayout()) for table in tables], answers)
     read = [replace(table, stated=stated) for table, stated in zip(_known(reading), layout.tables, strict=False)]
     found = _known(interpret(reading.sheets, Layout(answers=answers)))
-    others = [
-        one for one in found if not any((one.sheet, one.headings) == (each.sheet, each.headings) for each in read)
-    ]
+    places = [(table.sheet, table.headings) for table in read]
+    others = [table for table in found if (table.sheet, table.headings) not in places]
     return SavedChoices([*read, *others], answers, stated=True)
 
 
@@ -92,13 +91,12 @@ def _known(reading: Reading) -> list[SavedTable]:
     for table, grid in zip(reading.tables, reading.grids, strict=True):
         header = table.header_row or 0
         headings = _headings(grid, header, {column.column for column in table.columns})
-        groups = [
-            [normalize_heading(grid.text(header, at)) for at in grid.rows.get(header, ()) if letter(at) in headings]
-        ]
+        top = grid.rows.get(header, {})
+        groups = [[normalize_heading(cell.text) for at, cell in top.items() if letter(at) in headings]]
         if table.shape == "crosstab":
             tested = {column.column for column in table.columns if column.role == "input"}
             body = [cells for row, cells in grid.rows.items() if row > header]
-            places = [at for at in grid.rows.get(header, ()) if letter(at) in tested]
+            places = [at for at in top if letter(at) in tested]
             groups = [[normalize_heading(cells[at].text) for cells in body if at in cells] for at in places]
         landmarks = [[text for text in dict.fromkeys(group) if text in words[table.sheet]] for group in groups]
         landmarks = [group[:_LANDMARKS] for group in landmarks if group]
@@ -107,10 +105,8 @@ def _known(reading: Reading) -> list[SavedTable]:
 
 
 def _words(sheet: Sheet) -> set[str]:
-    return {
-        normalize_heading(text)
-        for text in {cell.text for cells in islice(sheet.rows.values(), _ROWS_SEARCHED) for cell in cells.values()}
-    }
+    texts = {cell.text for cells in islice(sheet.rows.values(), _ROWS_SEARCHED) for cell in cells.values()}
+    return set(map(normalize_heading, texts))
 
 
 def _headings(grid: Sheet, header: int, letters: set[str] | None = None) -> dict[str, str]:
@@ -132,15 +128,12 @@ def _own_policy(grid: Sheet, header: int) -> str:
 
 def _names_now(choices: SavedChoices, sheets: list[Sheet]) -> dict[str, str]:
     """The name that each remembered sheet has in this file, if its tables are still there. It may have been renamed."""
-    tables: dict[str, list[SavedTable]] = {}
-    for table in choices.tables:
-        tables.setdefault(table.sheet, []).append(table)
+    tables = grouped((table.sheet, table) for table in choices.tables)
     words = {sheet.name: _words(sheet) for sheet in sheets if sheet.rows} if tables else {}
     names: dict[str, str] = {}
     for old, known in tables.items():
-        candidates = (
-            [old] if old in words else [name for name in words if name not in tables and name not in names.values()]
-        )
+        unclaimed = [name for name in words if name not in tables and name not in names.values()]
+        candidates = [old] if old in words else unclaimed
         wanted = [table for table in known if table.stated] or known
         fitting = [name for name in candidates if any(_is_among(table, words[name]) for table in wanted)]
         if len(fitting) == 1:
@@ -176,9 +169,8 @@ def _tables_now(
     tables, searched = [], set()
     for old in (table for table in choices.tables if table.sheet in names):
         sheet = by_name[names[old.sheet]]
-        likes = [
-            (_similarity(old.headings, new.headings), -at) for at, (new, _) in free.items() if new.sheet == sheet.name
-        ]
+        near = {at: new for at, (new, _) in free.items() if new.sheet == sheet.name}
+        likes = [(_similarity(old.headings, new.headings), -at) for at, new in near.items()]
         similarity, at = max(likes, default=(0, 0))
         if similarity > 0.5 or (likes and old.stated and sheet.name in shapes):
             new, table = free.pop(-at)
@@ -215,8 +207,5 @@ def _fitted(stated: TableLayout, old: SavedTable, new: SavedTable) -> TableLayou
 
 def _bare(table: TableLayout) -> TableLayout:
     """Only where the table lies."""
-    return TableLayout(
-        sheet=table.sheet,
-        header_row=table.header_row,
-        columns=[ColumnLayout(column=one.column) for one in table.columns],
-    )
+    columns = [ColumnLayout(column=one.column) for one in table.columns]
+    return TableLayout(sheet=table.sheet, header_row=table.header_row, columns=columns)

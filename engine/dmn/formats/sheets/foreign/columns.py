@@ -21,7 +21,7 @@ from dmn.formats.sheets.foreign.ambiguities.texts import resolve_texts
 from dmn.formats.sheets.foreign.ambiguities.units import resolve_unit, take_units
 from dmn.formats.sheets.foreign.ambiguities.values import ColumnValues
 from dmn.formats.sheets.foreign.plan import Column, TablePlan
-from dmn.formats.sheets.grid import Cell
+from dmn.formats.sheets.grid import Cell, grouped
 from dmn.measures import Measure
 from dmn.naming import is_expression
 from dmn.parsing import names_used, try_parse_cell, try_parse_tests
@@ -52,10 +52,8 @@ class Columns:
         self.names = Names([*names.all(), *_names_in_headings(plan)])
         used = plan.having("input", "output")
         # A row of nothing but dashes is a line, and no rule.
-        plan.keep([at for at in range(len(plan.rows)) if any(one.cells[at].text not in DASHES for one in used)])
-        groups: dict[tuple[object, str], list[Column]] = {}
-        for column in used:
-            groups.setdefault((column.role, column.name), []).append(column)
+        plan.keep([at for at in plan.indexes if any(one.cells[at].text not in DASHES for one in used)])
+        groups = grouped(((column.role, column.name), column) for column in used)
         table = [ColumnValues(plan, columns, self.names) for columns in groups.values()]
         for values in table:
             resolve_day_numbers(values)
@@ -65,7 +63,7 @@ class Columns:
             resolve_unit(values)
         self.values = {column: values for values in table for column in values.columns}
         left_out = {index for one in table if one.left_out for _, index in one.places(one.left_out)}
-        plan.keep([index for index in range(len(plan.rows)) if index not in left_out])
+        plan.keep([index for index in plan.indexes if index not in left_out])
 
     def read(self, column: Column, part: doc.Input | doc.Output) -> list[str]:
         """The column's cells as FEEL. What they show about the whole column is written into `part`."""

@@ -13,10 +13,9 @@ from dmn.feel import Value
 from dmn.feel.messages import quoted
 from dmn.formats.sheets import dates
 from dmn.formats.sheets.foreign import keywords
-from dmn.formats.sheets.foreign.plan import Column, TablePlan, question
-from dmn.formats.sheets.grid import EMPTY, Cell, normalize_heading
+from dmn.formats.sheets.foreign.plan import Column, TablePlan
+from dmn.formats.sheets.grid import EMPTY, Cell, grouped, normalize_heading
 from dmn.formats.sheets.questions import Choice
-from dmn.measures import split_heading
 from dmn.naming import name_from
 from dmn.plain.values import read_untyped, time
 
@@ -55,7 +54,7 @@ def expand_conditions(plan: TablePlan) -> None:
     for low, high in pairs:
         _limits(plan, low, high)
     paired = {column.at for pair in pairs for column in pair}
-    for column in inputs if not plan.states_its_meaning else ():
+    for column in inputs if not plan.is_formal else ():
         if column.at in paired:
             continue
         if (keywords.is_limit(column.heading) and _are_bare(column)) or _may_be_steps(plan, column):
@@ -98,25 +97,28 @@ def _rests(column: Column, end: re.Pattern[str]) -> list[str]:
 def _subject(low: Column, high: Column) -> str:
     """The name of the fact whose limits the two columns are headed as, if they are."""
     uppers = {normalize_heading(rest) for rest in _rests(high, keywords.UPPER)}
-    return next(
-        (rest or _UNNAMED for rest in _rests(low, keywords.LOWER) if uppers & {normalize_heading(rest), ""}), ""
-    )
+    shared = (rest for rest in _rests(low, keywords.LOWER) if uppers & {normalize_heading(rest), ""})
+    return next((rest or _UNNAMED for rest in shared), "")
+
+
+def _is_open(cell: Cell) -> bool:
+    return bool(_NO_LIMIT.fullmatch(normalize_heading(cell.text)))
 
 
 def _are_figures(low: Column, high: Column) -> bool:
     """Most of them, so that a stray word is named later."""
-    cells = {cell for cell in {*low.cells, *high.cells} if not _NO_LIMIT.fullmatch(normalize_heading(cell.text))}
+    cells = {cell for cell in {*low.cells, *high.cells} if not _is_open(cell)}
     return 2 * sum(keywords.kind(cell) != "text" for cell in cells) > len(cells)
 
 
 def _are_bare(column: Column) -> bool:
-    cells = {cell for cell in column.cells if not _NO_LIMIT.fullmatch(normalize_heading(cell.text))}
+    cells = {cell for cell in column.cells if not _is_open(cell)}
     return bool(cells) and all(keywords.kind(cell) == "figure" for cell in cells)
 
 
 def _may_be_steps(plan: TablePlan, column: Column) -> bool:
     """Weights of 1, 2 and 5 leave gaps, which a lookup in a spreadsheet would fill."""
-    if not keywords.MEASURED.fullmatch(normalize_heading(split_heading(column.heading)[0])) or column.allowed.text:
+    if not keywords.is_measured(column.heading) or column.allowed.text:
         return False
     if not all(_PLAIN.fullmatch(cell.text) for cell in set(column.cells)):
         return False
@@ -144,10 +146,8 @@ def _order(one: Cell, other: Cell) -> int | None:
 def _series(plan: TablePlan, column: Column, *apart: Column) -> Iterator[list[int]]:
     """The rules that have a value in this column and are alike in their other conditions, in its order."""
     others = [one for one in plan.having("input") if one.at not in (column.at, *(one.at for one in apart))]
-    groups: dict[tuple[str, ...], list[int]] = {}
-    for index, cell in enumerate(column.cells):
-        if _value(cell.text) is not None:
-            groups.setdefault(tuple(one.cells[index].text for one in others), []).append(index)
+    filled = (index for index, cell in enumerate(column.cells) if _value(cell.text) is not None)
+    groups = grouped((tuple(one.cells[index].text for one in others), index) for index in filled)
 
     def order(one: int, other: int) -> int:
         return _order(column.cells[one], column.cells[other]) or 0
@@ -161,7 +161,7 @@ def _limits(plan: TablePlan, low: Column, high: Column) -> None:
     subject, kind = _subject(low, high), _type_of(low)
     usual = (subject, _NAMES.get(kind)) if subject == _UNNAMED else (subject,)
     names = list(dict.fromkeys(one.name for one in (low, high) if one.is_renamed and one.name not in usual))
-    backward = [index for index in range(len(plan.rows)) if _order(low.cells[index], high.cells[index]) == 1]
+    backward = [index for index in plan.indexes if _order(low.cells[index], high.cells[index]) == 1]
     # Times of day go round, so the last rule is followed by the first.
     rounds = [series + series[: kind == "time" and len(series) > 1] for series in _series(plan, low, high)]
     meeting = {step: _order(high.cells[step[0]], low.cells[step[1]]) for one in rounds for step in pairwise(one)}
@@ -171,7 +171,7 @@ def _limits(plan: TablePlan, low: Column, high: Column) -> None:
     is_odd = kind == "number" and (bool(backward) or (1 in meeting.values() and must_part))
     # Zones are left and reached alike.
     are_places = bool(backward) and {cell.text for cell in low.cells} == {cell.text for cell in high.cells}
-    if (is_odd and (are_places or plan.states_its_meaning)) or (len(names) > 1 and (is_odd or not meeting)):
+    if (is_odd and (are_places or plan.is_formal)) or (len(names) > 1 and (is_odd or not meeting)):
         return
     if (len(names) > 1 or is_odd) and _ask_pair(plan, low, high, (names or [subject])[0]) == "two-facts":
         return
@@ -179,7 +179,7 @@ def _limits(plan: TablePlan, low: Column, high: Column) -> None:
         message = f"It lies before the start of its range, in {plan.address(low, backward[0])}."
         raise plan.error("bad_cell", high, backward[0], message, "Put the lower end first.")
     stated = [_sign(low, ">"), _sign(high, "<")]
-    signs, are_included = {index: [*stated] for index in range(len(plan.rows))}, stated == [">=", "<="]
+    signs, are_included = {index: [*stated] for index in plan.indexes}, stated == [">=", "<="]
     if shared := [step for step, order in meeting.items() if order == 0 and must_part and are_included]:
         is_lower = _ask_shared(plan, low, high, shared) == "lower"
         for before, after in shared:
@@ -209,44 +209,32 @@ def _type_of(column: Column) -> str:
 def _ask_name(plan: TablePlan, column: Column) -> str:
     """A heading such as `From` does not say of what it is the limit."""
     text, proposed = f"What is “{column.heading}” the limit of?", _NAMES.get(_type_of(column), _UNNAMED)
-    asked = question(
-        plan.region, "limit-name", column.key or column.heading, text, [plan.position(column)], [], proposed
-    )
-    return name_from(plan.questionnaire.ask(asked)) or proposed
+    return name_from(plan.ask_name("limit-name", column, text, [plan.position(column)], proposed)) or proposed
 
 
 def _ask_pair(plan: TablePlan, low: Column, high: Column, name: str) -> str:
-    indexes = range(len(plan.rows))
     signs = {low: _sign(low, ">"), high: _sign(high, "<")}
-    between = plan.in_words(
-        (at, {one.at: _in_words(one.cells[at], sign) for one, sign in signs.items()}) for at in indexes
-    )
-    choices = [
-        Choice(id="limits", label=f"The lowest and the highest value of one fact, {name}", rules=between),
-        Choice(
-            id="two-facts", label="Two facts that must match exactly", rules=plan.in_words((at, {}) for at in indexes)
-        ),
-    ]
+    between = ((at, {one.at: _in_words(one.cells[at], sign) for one, sign in signs.items()}) for at in plan.indexes)
+    limits = Choice("limits", f"The lowest and the highest value of one fact, {name}", plan.in_words(between))
+    facts = Choice("two-facts", "Two facts that must match exactly", plan.as_written(plan.indexes))
     text = f"What are “{low.heading}” and “{high.heading}”?"
-    return plan.ask("limits", low, text, map(plan.position, (low, high)), choices)
+    return plan.ask("limits", low, text, map(plan.position, (low, high)), [limits, facts])
 
 
 def _ask_shared(plan: TablePlan, low: Column, high: Column, shared: list[tuple[int, int]]) -> str:
     before, after = shared[0]
     value = high.cells[before].text
-    lower = plan.in_words([(before, {high.at: f"at most {value}"}), (after, {low.at: f"more than {value}"})])
-    upper = plan.in_words([(before, {high.at: f"less than {value}"}), (after, {low.at: f"at least {value}"})])
-    choices = [
-        Choice(id="lower", label=f"The rule that ends at {value}", rules=lower),
-        Choice(id="upper", label=f"The rule that starts at {value}", rules=upper),
-    ]
+    lower = [(before, {high.at: f"at most {value}"}), (after, {low.at: f"more than {value}"})]
+    upper = [(before, {high.at: f"less than {value}"}), (after, {low.at: f"at least {value}"})]
+    ends = Choice("lower", f"The rule that ends at {value}", plan.in_words(lower))
+    starts = Choice("upper", f"The rule that starts at {value}", plan.in_words(upper))
     text = f"One rule ends at {value}, and the next starts there. Which is for exactly {value}?"
-    return plan.ask("shared-limit", low, text, (plan.position(high, index) for index, _ in shared), choices)
+    return plan.ask("shared-limit", low, text, plan.positions(high, (at for at, _ in shared)), [ends, starts])
 
 
 def _one_limit(plan: TablePlan, column: Column) -> None:
     """Under `Min score`, 80 may be for every score from there up to the next rule's. Under `Score`, also down."""
-    is_headed, indexes = keywords.is_limit(column.heading), range(len(plan.rows))
+    is_headed, indexes = keywords.is_limit(column.heading), plan.indexes
     direction = ">" if keywords.LOWER.search(column.heading.replace("_", " ")) else "<"
     signs = {"limit": _sign(column, direction)} if is_headed else {"from": ">=", "up-to": "<="}
     ends = {sign: _far_ends(plan, column, is_lower=sign.startswith(">")) for sign in signs.values()}
@@ -255,12 +243,11 @@ def _one_limit(plan: TablePlan, column: Column) -> None:
         both = ((_in_words(column.cells[at], sign), _in_words(ends[sign][at], _OPPOSITES[sign])) for at in indexes)
         rules = plan.in_words((at, {column.at: " and ".join(filter(None, texts))}) for at, texts in enumerate(both))
         label = f"From this value {'up' if sign.startswith('>') else 'down'} to the next rule's"
-        return Choice(id=id, label=label, rules=rules)
+        return Choice(id, label, rules)
 
-    exact = Choice(id="exact", label="Exactly this value", rules=plan.in_words((at, {}) for at in indexes))
-    choices = [*starmap(choice, signs.items()), exact]
+    choices = [*starmap(choice, signs.items()), Choice("exact", "Exactly this value", plan.as_written(indexes))]
     text = f"Which values does a cell under “{column.heading}” stand for?"
-    sign = signs.get(plan.ask("limit", column, text, (plan.position(column, at) for at in indexes), choices))
+    sign = signs.get(plan.ask("limit", column, text, plan.positions(column, indexes), choices))
     if sign is None:
         return
     if is_headed and not column.is_renamed:
@@ -278,10 +265,9 @@ def _far_ends(plan: TablePlan, column: Column, *, is_lower: bool) -> list[Cell]:
             ends[index] = column.cells[beyond] if _order(column.cells[index], column.cells[beyond]) else EMPTY
     if not is_lower:
         # A last rule with no limit is for what lies above all the others.
-        for index in (
-            at for at, cell in enumerate(column.cells) if at and _NO_LIMIT.fullmatch(normalize_heading(cell.text))
-        ):
-            ends[index] = column.cells[index - 1]
+        for index, (before, cell) in enumerate(pairwise(column.cells), 1):
+            if _is_open(cell):
+                ends[index] = before
     return ends
 
 
@@ -318,6 +304,6 @@ def _in_words(cell: Cell, sign: str) -> str:
 
 def _limit(cell: Cell, sign: str) -> Cell:
     """`n/a` stays, to be asked about: the limit may be missing rather than open."""
-    if _NO_LIMIT.fullmatch(normalize_heading(cell.text)) and normalize_heading(cell.text) != "n/a":
+    if _is_open(cell) and normalize_heading(cell.text) != "n/a":
         return cell._replace(text="")
     return cell if keywords.kind(cell) != "figure" else cell._replace(text=f"{sign} {cell.text}")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import accumulate, product
 
 from dmn.formats.sheets.column_types import DASHES
 from dmn.formats.sheets.foreign import keywords
@@ -37,10 +37,7 @@ class Axes:
 
 def spread(sheet: Sheet, row: int, columns: list[int]) -> list[int]:
     """For each column, the one that has its heading in this row: a heading reaches up to the next."""
-    found: list[int] = []
-    for column in columns:
-        found.append(column if sheet.text(row, column) or not found else found[-1])
-    return found
+    return list(accumulate(columns, lambda before, column: column if sheet.text(row, column) else before))
 
 
 def unfolded(region: Region, axes: Axes) -> Region:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.crosstab import Axes, spread
 from dmn.formats.sheets.foreign.region import Region
-from dmn.formats.sheets.grid import Cell, normalize_heading
+from dmn.formats.sheets.grid import Cell, grouped, normalize_heading
 from dmn.measures import split_heading
 
 _MAX_SIDE = 6
@@ -26,7 +26,7 @@ class CrosstabCandidate:
     def __init__(self, region: Region) -> None:
         self.region, self.sheet, self.header = region, region.sheet, region.header
         self.columns, self.notes = list(region.columns), None
-        while len(self.columns) > 2 and self._is_aside(heading := self._heading(self.columns[-1])):
+        while len(self.columns) > 2 and _is_aside(heading := self._heading(self.columns[-1])):
             column = self.columns.pop()
             self.notes = self.notes if keywords.is_total(heading) else column
         numbers = [self.sheet.text(row, self.columns[0]) for row in region.rows]
@@ -42,8 +42,8 @@ class CrosstabCandidate:
     def _heading(self, column: int) -> str:
         return self.sheet.text(self.header, column)
 
-    def _is_aside(self, heading: str) -> bool:
-        return not heading or keywords.is_total(heading) or bool(keywords.REMARK.fullmatch(normalize_heading(heading)))
+    def _kind(self, row: int, column: int) -> str:
+        return keywords.kind(self.sheet.cell(row, column))
 
     def is_stated(self) -> bool:
         """Whether the corner names both axes, or the side has a title."""
@@ -90,9 +90,7 @@ class CrosstabCandidate:
             names = Counter(name for (name,) in self._heads([row], body))
             others = [one for one in top if one != row]
             is_full = len(names) * len(set(self._heads(others, body))) == len(body)
-            if is_full and all(
-                keywords.kind(self.sheet.cell(row, at)) == "text" for at in spread(self.sheet, row, body)
-            ):
+            if is_full and all(self._kind(row, at) == "text" for at in spread(self.sheet, row, body)):
                 yield replace(self._named(replace(axes, top=others), above), results=list(names), result_row=row)
 
     def _heads(self, top: list[int], body: list[int]) -> list[tuple[str, ...]]:
@@ -105,19 +103,18 @@ class CrosstabCandidate:
             return False
         if not self.is_stated() and any(keywords.is_heading(head[len(axes.top) - 1]) for head in heads):
             return False
-        groups: dict[str, list[int]] = {}
-        for head, column in zip(heads, axes.columns, strict=True):
-            groups.setdefault(head[-1] if axes.result_row else "", []).append(column)
+        results = [head[-1] if axes.result_row else "" for head in heads]
+        groups = grouped(zip(results, axes.columns, strict=True))
         is_likely = self.is_stated() or self.has_values_on_top(axes) or not self._heading(axes.side[0])
         is_likely |= len(axes.top) > 1 or bool(axes.result_row) or (len(axes.side) == 1 and len(axes.columns) > 2)
         sides = {self.sheet.text(row, column) for row in self.full for column in axes.side}
         # Bands down the side, or many values, leave no need for a second condition.
-        are_bands = all(keywords.kind(self.sheet.cell(row, axes.side[0])) == "test" for row in self.full)
+        are_bands = all(self._kind(row, axes.side[0]) == "test" for row in self.full)
         is_likely |= len(axes.side) == 1 and (are_bands or len(self.full) > 3)
         # Both edges may have the same values, as in a table of distances.
         strictly = not (is_likely or all(head[-1] in sides for head in heads))
         # In a table of yes and no, the first column is like the others.
-        is_like_rest = strictly and keywords.kind(self.sheet.cell(self.full[0], axes.side[0])) == "text"
+        is_like_rest = strictly and self._kind(self.full[0], axes.side[0]) == "text"
         if is_like_rest and any(self.sheet.text(row, axes.columns[0]) in sides for row in self.full):
             return False
         return all(self._are_alike(columns, strictly=strictly) for columns in groups.values())
@@ -125,7 +122,7 @@ class CrosstabCandidate:
     def _are_alike(self, columns: list[int], *, strictly: bool) -> bool:
         """Whether the columns hold results of one kind. Strictly, texts must also recur from column to column."""
         kinds, sorts, units, texts = set(), set(), set(), []
-        has_figures = any(keywords.kind(self.sheet.cell(row, at)) == "figure" for row in self.full for at in columns)
+        has_figures = any(self._kind(row, at) == "figure" for row in self.full for at in columns)
         for column in columns:
             cells = {self.sheet.cell(row, column) for row in self.full}
             cells = {cell for cell in cells if not (has_figures and _NO_PRICE.fullmatch(cell.text.lower()))}
@@ -136,10 +133,9 @@ class CrosstabCandidate:
             sorts.add(frozenset(_kind_of_figure(cell) for cell in cells if keywords.kind(cell) == "figure"))
             units.add(split_heading(self._heading(column))[1])
             texts.append({cell.text for cell in cells if keywords.kind(cell)})
-        first = [self.sheet.cell(self.full[0], one) for one in columns]
-        if has_figures and all(
-            keywords.kind(one) == "text" and not _NO_PRICE.fullmatch(normalize_heading(one.text)) for one in first
-        ):
+        first = [normalize_heading(self.sheet.text(self.full[0], column)) for column in columns]
+        are_words = all(self._kind(self.full[0], column) == "text" for column in columns)
+        if has_figures and are_words and not any(map(_NO_PRICE.fullmatch, first)):
             return False
         if kinds - {""} == {"text"} and strictly:
             counts = Counter(text for one in texts for text in one)
@@ -148,8 +144,7 @@ class CrosstabCandidate:
         return len(kinds - {""}) == 1 and len(units - {""}) < 2 and bool(shared)
 
     def _tell_apart(self, side: list[int]) -> bool:
-        keys, key = set(), ("",) * len(side)
-        section = 0
+        keys, key, section = set(), ("",) * len(side), 0
         for row in self.rows:
             if len(self.sheet.own_cells(row)) == 1:
                 section = row
@@ -163,9 +158,8 @@ class CrosstabCandidate:
         sheet, title = self.sheet, self.region.title
         side = [self._heading(column).strip(_ARROWS) for column in axes.side]
         for offset, at in enumerate(spread(sheet, above[0], axes.side) if above else ()):
-            if keywords.is_bare_limit(side[offset]) or (
-                not side[offset] and (above[0], axes.columns[0]) not in sheet.merged
-            ):
+            is_unnamed = not side[offset] and (above[0], axes.columns[0]) not in sheet.merged
+            if is_unnamed or keywords.is_bare_limit(side[offset]):
                 side[offset] = f"{sheet.text(above[0], at)} {side[offset]}".strip()
         top = [sheet.text(row, axes.side[-1]) if row != self.header else "" for row in axes.top]
         top = ["" if name in side else name for name in top]
@@ -194,8 +188,12 @@ class CrosstabCandidate:
 
     def _has_words(self, axes: Axes) -> bool:
         """Two axes of figures that got each other's names would give wrong results, where words give none."""
-        cells = (self.sheet.cell(self.full[0], axes.side[0]), self.sheet.cell(axes.top[0], axes.columns[0]))
-        return "text" in map(keywords.kind, cells) or bool(self._heading(axes.side[0]))
+        kinds = (self._kind(self.full[0], axes.side[0]), self._kind(axes.top[0], axes.columns[0]))
+        return "text" in kinds or bool(self._heading(axes.side[0]))
+
+
+def _is_aside(heading: str) -> bool:
+    return not heading or keywords.is_total(heading) or keywords.is_remark(heading)
 
 
 def _kind_of_figure(cell: Cell) -> str:

@@ -7,7 +7,7 @@ from statistics import median
 from dmn.errors import Error
 from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.region import Region, rows_above
-from dmn.formats.sheets.grid import Cell, Sheet, normalize_heading
+from dmn.formats.sheets.grid import Cell, Row, Sheet, normalize_heading
 from dmn.formats.sheets.layout import policy_named
 from dmn.limits import MAX_SHEETS
 
@@ -64,9 +64,7 @@ def _without_particulars(sheet: Sheet) -> list[int]:
 
     def is_kept(block: list[int]) -> bool:
         rows = [[*cells.values()] for cells in map(sheet.own_cells, block[:_NEAR_THE_TOP]) if len(cells) > 1]
-        return len(rows) < 2 or not all(
-            len(cells) == 2 and keywords.is_about_the_sheet(cells[0].text) for cells in rows
-        )
+        return len(rows) < 2 or not all(len(row) == 2 and keywords.is_about_the_sheet(row[0].text) for row in rows)
 
     return [row for block in filter(is_kept, blocks) for row in block] or list(sheet.rows)
 
@@ -75,21 +73,21 @@ def _header(sheet: Sheet, rows: list[int]) -> int | None:
     for position, row in enumerate(rows):
         cells, later = list(sheet.own_cells(row).values()), rows[position + 1 :]
         if keywords.is_marker_row(sheet, row) and later:
-            if all(map(keywords.is_name, sheet.rows[later[0]].values())):
-                return later[0]
-            return row
-        if len(cells) < 2 or cells[0].text.endswith(":") or _is_policy_row(cells):
-            continue
-        if not _is_caption(sheet, row, later):
+            return later[0] if _are_names(sheet.rows[later[0]]) else row
+        is_note = len(cells) < 2 or cells[0].text.endswith(":") or _is_policy_row(cells)
+        if not is_note and not _is_caption(sheet, row, later):
             return row
     return None
 
 
+def _are_names(cells: Row) -> bool:
+    return all(map(keywords.is_name, cells.values()))
+
+
 def _is_policy_row(cells: list[Cell]) -> bool:
     """`Hit policy: first` may also be the corner of the header."""
-    return normalize_heading(cells[0].text).startswith("hit policy") and (
-        len(cells) < 3 or not policy_named(cells[0].text)
-    )
+    first = cells[0].text
+    return normalize_heading(first).startswith("hit policy") and (len(cells) < 3 or not policy_named(first))
 
 
 def _lowest_heading(sheet: Sheet, header: int) -> int:
@@ -111,10 +109,8 @@ def _has_subheadings(sheet: Sheet, row: int) -> bool:
     if all((row, start + 1) in sheet.merged for start in groups):
         return all(start in groups or start not in below for start in own)
     repeats = len(groups) > 1 and len(set(map(tuple, groups.values()))) == 1
-    pairs = [(below[at], sheet.cell(row + 2, at)) for start in groups for at in spans[start]]
-    return repeats or all(
-        keywords.kind(one) == "text" and keywords.kind(under) in ("figure", "test") for one, under in pairs
-    )
+    kinds = {(keywords.kind(below[at]), keywords.kind(sheet.cell(row + 2, at))) for one in groups for at in spans[one]}
+    return repeats or kinds <= {("text", "figure"), ("text", "test")}
 
 
 def _is_operator_and_value(texts: list[str]) -> bool:
@@ -143,7 +139,7 @@ def _is_caption(sheet: Sheet, row: int, later: list[int]) -> bool:
         cells = sheet.own_cells(other)
         if any(keywords.TEST.match(cell.text) for cell in cells.values()):
             return False
-        if len(cells) > len(own) and all(map(keywords.is_name, cells.values())):
+        if len(cells) > len(own) and _are_names(cells):
             if other == row + 1 and len(sheet.rows[row]) > len(own):
                 return True
             # With only its corner empty, the row heads a crosstab or a table of columns.
@@ -183,10 +179,10 @@ def _is_next_header(sheet: Sheet, row: int, header: int, above: list[int]) -> bo
     cells = sheet.own_cells(row)
     if len(cells) < 2 or row == next(reversed(sheet.rows)):
         return False
-    if not all(map(keywords.is_name, cells.values())):
+    if not _are_names(cells):
         # A second crosstab has values on top, and the same corner as the first.
         corner = min(sheet.rows[above[0]])
-        has_values = not all(map(keywords.is_name, sheet.rows[header].values()))
+        has_values = not _are_names(sheet.rows[header])
         return has_values and sheet.text(row, corner) == sheet.text(header, corner)
     headings = {cell.text for cell in sheet.rows[header].values()}
     if sheet.rows[row] == sheet.rows[header]:
@@ -196,9 +192,8 @@ def _is_next_header(sheet: Sheet, row: int, header: int, above: list[int]) -> bo
     figures = [column for column in values if column and not any(map(keywords.is_name, column))]
     has_figures = any(character.isdigit() for cell in cells.values() for character in cell.text)
     filler = any(normalize_heading(cell.text) in ("any", "*", "null", "yes", "no") for cell in cells.values())
-    return not filler and (
-        (bool(figures) and not has_figures) or sum(cell.text in headings for cell in cells.values()) > 1
-    )
+    shared = sum(cell.text in headings for cell in cells.values())
+    return not filler and ((bool(figures) and not has_figures) or shared > 1)
 
 
 def check_header(region: Region) -> None:

@@ -4,8 +4,9 @@ The short forms of pyDMNrules are read too: `odd()`, `starts with(a)`, `not a, b
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import groupby
 
 from dmn import feel
 from dmn.errors import Error
@@ -40,15 +41,17 @@ _CODE = re.compile("[0-9]+[eE][0-9]+")
 
 def split(text: str) -> list[str]:
     """At each comma that is in no bracket and no quotes."""
-    parts: list[list[str]] = [[]]
+    runs = groupby(_pieces(text), lambda one: one[0] == "," and one[1] <= 0)
+    parts = ("".join(piece for piece, _ in run).strip() for is_comma, run in runs if not is_comma)
+    return list(filter(None, parts))
+
+
+def _pieces(text: str) -> Iterator[tuple[str, int]]:
+    """Each text in quotes, range and other character, with the count of brackets that are open after it."""
     depth = 0
     for piece in _PIECE.findall(text):
         depth += (piece in ("(", "[", "{")) - (piece in (")", "]", "}"))
-        if piece == "," and depth <= 0:
-            parts.append([])
-        else:
-            parts[-1].append(piece)
-    return [text for part in parts if (text := "".join(part).strip())]
+        yield piece, depth
 
 
 class Formulas:
@@ -75,9 +78,9 @@ class Formulas:
 
     def allowed_results(self, cell: Cell) -> str:
         """Among results, `not known` is a text."""
-        return (
-            ", ".join(self._item(item, "") for item in split(_straight(cell.text))) if cell.typed else self.value(cell)
-        )
+        if not cell.typed:
+            return self.value(cell)
+        return ", ".join(self._item(item, "") for item in split(_straight(cell.text)))
 
     def used(self, text: str) -> list[syntax.Name]:
         """The uses of known values in a text of FEEL."""
@@ -175,12 +178,7 @@ def _straight(text: str) -> str:
 
 def _is_whole(inner: str) -> bool:
     """Whether the brackets around it belong together, as those of `(a) or (b)` do not."""
-    depth = 0
-    for piece in _PIECE.findall(inner):
-        depth += (piece in ("(", "[", "{")) - (piece in (")", "]", "}"))
-        if depth < 0:
-            return False
-    return True
+    return all(depth >= 0 for _, depth in _pieces(inner))
 
 
 def _is_negation(text: str) -> bool:

@@ -30,7 +30,7 @@ def has_marks(region: Region) -> bool:
     drawn = any((header, at) in sheet.double_lines for at in region.columns[1:-1])
     return (
         any(keywords.is_marker_row(sheet, row) for row in (header - 1, header, *region.rows[:1]))
-        or any(keywords.RESULT.fullmatch(normalize_heading(text)) for text in headings)
+        or any(keywords.is_result(text) for text in headings)
         or any(map(keywords.marked, prefixed))
         or (drawn and all(keywords.is_name(sheet.cell(header, at)) for at in region.columns))
     )
@@ -63,7 +63,9 @@ def _read_above(plan: TablePlan) -> None:
         texts = [cell.text for at, cell in sheet.own_cells(row).items() if at in span]
         for text, following in () if plan.region.standard else pairwise([*texts, ""]):
             if normalize_heading(text).replace(" ", "").startswith("hitpolicy") and not keywords.marked(following):
-                _read_policy(plan, row, text.partition(":")[2].strip() or following or text)
+                plan.policy = policy_named(text.partition(":")[2].strip() or following or text)
+                if not plan.policy:
+                    raise sheet.error("bad_cell", row, None, "This is no hit policy.", f"Use: {', '.join(POLICIES)}.")
         if texts and plan.region.shape == "rows" and keywords.is_marker_row(sheet, row):
             _mark(plan, row)
             plan.policy = plan.policy or policy_named(texts[0])
@@ -112,12 +114,6 @@ def _join_headings(plan: TablePlan) -> None:
                 column.heading = f"{group} {column.heading}".strip()
 
 
-def _read_policy(plan: TablePlan, row: int, text: str) -> None:
-    plan.policy = policy_named(text)
-    if not plan.policy:
-        raise plan.sheet.error("bad_cell", row, None, "This is no hit policy.", f"Use: {', '.join(POLICIES)}.")
-
-
 def _mark(plan: TablePlan, row: int) -> None:
     """A marker holds until the next one, unless every column has its own."""
     marks = [keywords.marked(plan.sheet.text(row, column.at)) for column in plan.columns]
@@ -126,9 +122,7 @@ def _mark(plan: TablePlan, row: int) -> None:
     each = any(one is not None and one == other for one, other in pairwise(marks))
     role = None
     for column, mark in zip(plan.columns, marks, strict=True):
-        remark = role == "output" and (
-            not column.heading or keywords.REMARK.fullmatch(normalize_heading(column.heading))
-        )
+        remark = role == "output" and (not column.heading or keywords.is_remark(column.heading))
         role = mark or (None if each or remark else role)
         if column.role == "id":
             continue
@@ -144,7 +138,7 @@ def _read_headings(plan: TablePlan) -> None:
         if (found := _SUFFIXED.fullmatch(column.heading)) and type_named(found[2]) and not is_expression(found[0]):
             column.type, column.heading = type_named(found[2]), found[1]
             if "," in column.heading:
-                plan.states_its_meaning = True
+                plan.is_formal = True
                 column.heading, _, column.name = (part.strip() for part in column.heading.rpartition(","))
 
 
@@ -154,19 +148,18 @@ def _read_settings(plan: TablePlan) -> None:
         _mark(plan, plan.rows.pop(0))
     for depth, row in enumerate(plan.rows[: 3 if plan.having("output") else 1]):
         cells = {one.at: text for one in plan.columns if one.heading and (text := plan.sheet.text(row, one.at))}
-        types = {
-            at: type_named(text) for at, text in cells.items() if not policy_named(text) or at != plan.columns[0].at
-        }
+        first = plan.columns[0]
+        types = {at: type_named(text) for at, text in cells.items() if not policy_named(text) or at != first.at}
         known = [type for type in types.values() if type not in ("", "Any")]
         # Under markers and a row of names, some types may be the tool's own.
         if len(types) > 1 and known and (all(types.values()) or (depth and 2 * len(known) >= len(types))):
             for column in plan.columns:
                 column.type = types.get(column.at, "")
                 column.name = plan.sheet.text(row - 1, column.at) if depth else column.name
-            if plan.columns[0].at not in types and (policy := policy_named(plan.sheet.text(row, plan.columns[0].at))):
-                plan.policy, plan.columns[0].role = policy, "ignore"
+            if first.at not in types and (policy := policy_named(plan.sheet.text(row, first.at))):
+                plan.policy, first.role = policy, "ignore"
             del plan.rows[: depth + 1]
-            plan.states_its_meaning = bool(plan.having("output"))
+            plan.is_formal = bool(plan.having("output"))
             break
     if len(plan.rows) > 1 and not plan.allowed_row and _lists_values(plan, plan.rows[0]):
         _take_allowed(plan)
@@ -188,13 +181,13 @@ def _lists_values(plan: TablePlan, row: int) -> bool:
         return False
     if policy_named(plan.columns[0].heading) and not sheet.text(row, first) and plan.columns[0].heading.isupper():
         return all("," in cell.text for cell in sheet.own_cells(row).values())
-    named = [
-        one for one in plan.columns if one.heading and not keywords.REMARK.fullmatch(normalize_heading(one.heading))
-    ]
+    named = [one for one in plan.columns if one.heading and not keywords.is_remark(one.heading)]
     at = (plan.having("output") or named or plan.columns)[-1].at
     listed = {item.strip(' "') for item in sheet.text(row, at).split(",")}
     below = {sheet.text(other, at).strip('"') for other in plan.rows[1:]} - {""}
-    return len(listed) > 1 and len(below) > 1 and (below <= listed or _numbers(below) <= _numbers(listed) - {None})
+    if len(listed) < 2 or len(below) < 2:
+        return False
+    return below <= listed or set(map(read_number, below)) <= set(map(read_number, listed)) - {None}
 
 
 def _set_aside(plan: TablePlan) -> None:
@@ -202,9 +195,7 @@ def _set_aside(plan: TablePlan) -> None:
     sheet, first, last = plan.sheet, plan.columns[0], plan.columns[-1].at
     starts = [one.at for one in plan.columns[: 2 if first.role == "id" or keywords.is_id(first.heading) else 1]]
     is_plain = plan.region.shape == "rows" and not plan.region.standard
-    notes = {
-        one.at for one in plan.columns[2:] if is_plain and keywords.REMARK.fullmatch(normalize_heading(one.heading))
-    }
+    notes = {one.at for one in plan.columns[2:] if is_plain and keywords.is_remark(one.heading)}
     kept: list[int] = []
     for row in plan.rows:
         own = [at for at in sheet.own_cells(row) if first.at <= at <= last]
@@ -236,9 +227,8 @@ def _section_in(plan: TablePlan, row: int, filled: list[int], notes: set[int]) -
     if not 0 < len(own) < 3 or keywords.kind(plan.sheet.cell(row, own[-1])) != "text":
         return None
     if len(own) == 2:
-        return (
-            own[1] if own[1] == own[0] + 1 < plan.columns[-1].at and plan.sheet.text(row, own[0])[-1] == ":" else None
-        )
+        has_label = own[1] == own[0] + 1 < plan.columns[-1].at and plan.sheet.text(row, own[0]).endswith(":")
+        return own[1] if has_label else None
     if own[0] == plan.columns[0].at:
         return own[0] if own != filled else None
     is_over_figures = keywords.kind(plan.sheet.cell(row + 1, own[0])) in ("figure", "test")
@@ -249,7 +239,7 @@ def _drop_units_and_total(plan: TablePlan) -> dict[int, str]:
     """Gives the units by column."""
     units = {}
     if len(plan.rows) > 2 and _is_units(plan, row := plan.rows[0]):
-        units = {column.at: plan.sheet.text(row, column.at) for column in plan.columns}
+        units = plan.texts(row)
         plan.note(f"{plan.row_title(plan.rows.pop(0))} is no rule: it gives units.")
     if len(plan.rows) > 2 and _is_total(plan, plan.rows[-1]):
         plan.note(f"{plan.row_title(plan.rows.pop())} is left out: it is a total.")
@@ -258,14 +248,14 @@ def _drop_units_and_total(plan: TablePlan) -> dict[int, str]:
 
 def _is_units(plan: TablePlan, row: int) -> bool:
     """Nothing but units, each above figures."""
-    cells = {one.at: text for one in plan.columns if (text := plan.sheet.text(row, one.at))}
+    cells = plan.texts(row)
     figures = all(re.search("[0-9]", plan.sheet.text(plan.rows[1], at)) for at in cells)
     return figures and all(map(_UNIT.fullmatch, cells.values()))
 
 
 def _is_total(plan: TablePlan, row: int) -> bool:
     """The word, and beside it only sums of the columns above."""
-    cells = {one.at: text for one in plan.columns if (text := plan.sheet.text(row, one.at))}
+    cells = plan.texts(row)
     first, *others = cells
 
     def amount(text: str) -> Decimal:
@@ -273,7 +263,3 @@ def _is_total(plan: TablePlan, row: int) -> bool:
 
     sums = (sum(amount(plan.sheet.text(one, at)) for one in plan.rows[:-1]) == amount(cells[at]) != 0 for at in others)
     return keywords.is_total(cells[first]) and all(sums)
-
-
-def _numbers(texts: set[str]) -> set[object]:
-    return {read_number(text) for text in texts}

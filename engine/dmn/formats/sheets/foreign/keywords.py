@@ -1,7 +1,7 @@
 """The words that people use in and around a table's header."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import islice
 from typing import Literal
@@ -19,11 +19,6 @@ _ROLES = {marker: role for role, markers in _MARKERS.items() for marker in marke
 _VALUE = re.compile(r'[-<>=≤≥\[\]("]|[$€£]?[0-9][-0-9.,:/ ]*[%+€]?$|(?:true|false)$', re.I)
 _COUNTER = re.compile(r"(?:rule ?|r|#)?([0-9]{1,9})\.?", re.I)
 TEST = re.compile(r"[<>≤≥]=? ?[-$€£]?\w|[\[(\]].*\.\..*[\])\[]$|not ?\(")
-REMARK = re.compile(
-    r"(?:rule )?(?:annotation|comment|note|description|remark|explanation|rationale|why|reason)s?(?: ?[0-9]+)?"
-)
-RESULT = re.compile(r"(?:output|result|outcome|decision|action|conclusion)s? ?[0-9]*")
-_RULE_ID = re.compile(r"#|no\.?|nr\.?|id|rules?|rule ?(?:id|#|no\.?|nr\.?|number|name)")
 OPERATOR = re.compile(r"[<>]=?|[=!]?=|is|is not|is one of|within", re.I)
 SIGN = re.compile("[<>]=?|[≤≥]")
 _OVER, _UNDER = r"(?:over|above|(?:more|greater) than|exceeding)", r"(?:under|below|(?:less|fewer) than)"
@@ -39,7 +34,6 @@ UPPER = re.compile(
     rf"|(?:\b(?:but )?not? {_OVER}\b|{_BEYOND}(?:but )?{_UNDER}\b|<=?|≤){_NO_FIGURE}",
     re.I,
 )
-_BARE_LIMIT = re.compile(rf"(?:{LOWER.pattern}|{UPPER.pattern})\.?(?: ?\(.*\))?")
 # What a heading may add about its limit: `To (excl.)`.
 INCLUSION = re.compile(r",? ?\(?\b(?:in|(ex))cl(?:\.|usive|uded|uding)?\)?$", re.I)
 _STRICT = re.compile(rf"{_BEYOND}(?<!or )(?<!and )(?:{_OVER}|{_UNDER})\b(?! or equal)|[<>](?!=)")
@@ -50,15 +44,9 @@ _LIMIT = re.compile(
 )
 # What is measured, what else a rule usually tests, and what it usually gives.
 _MEASURED = "weight|age|quantity|qty|score|amount|total|spend|sales|income|turnover|distance|volume|threshold|value"
-MEASURED = re.compile(rf"(?:.* )?(?:{_MEASURED})")
 _SORTED, _GIVEN = "size|zone|region|country|type|category|term", "fee|price|rate|cost|charge|discount|rebate|bonus"
-TESTED = re.compile(rf"(?:.* )?(?:{_MEASURED}|{_SORTED}|day|date)(?<!total)(?<!amount)")
 GIVEN = re.compile(rf"(?:.* )?({_GIVEN}|premium)s?\b", re.I)
-_HEADING = re.compile(f"{_SORTED}|{_GIVEN}|amount|limit|weight|age|quantity|qty|score|points|approver|priority")
-_ABOUT = re.compile(
-    r"owner|author|version|revision|status|date|title|department|currency|contact|valid (?:from|to|until)"
-    r"|effective(?: date| from)?|(?:last )?(?:approv|prepar|review|updat|chang|check|creat|modifi)ed(?: by| on)?"
-)
+_HEADINGS = f"{_SORTED}|{_GIVEN}|amount|limit|weight|age|quantity|qty|score|points|approver|priority"
 DITTO = re.compile(r"[\"“”„〃]|''|-\"-|ditto|(?:same )?as above", re.I)
 TICK = re.compile("[xX✓✔]")
 # It reads as a sentence, where `# North` heads a section.
@@ -70,6 +58,35 @@ _RANGE = re.compile(
     r"|[$€£]?[0-9][0-9.,:]* ?[a-z%€]*(?: ?(?:[-\N{EN DASH}]|to|\.\.) ?[$€£]?[0-9][^-]*| ?\+| (?:or|and) [a-z]+)$",
     re.I,
 )
+
+
+def _heading_test(pattern: str | re.Pattern[str], *, with_unit: bool = False) -> Callable[[str], bool]:
+    """Tells whether a whole heading fits the pattern. `with_unit` lets it end in a unit."""
+    words = re.compile(pattern)
+
+    def test(heading: str) -> bool:
+        return bool(words.fullmatch(normalize_heading(split_heading(heading)[0] if with_unit else heading)))
+
+    return test
+
+
+is_id = _heading_test(r"#|no\.?|nr\.?|id|rules?|rule ?(?:id|#|no\.?|nr\.?|number|name)")
+is_remark = _heading_test(
+    r"(?:rule )?(?:annotation|comment|note|description|remark|explanation|rationale|why|reason)s?(?: ?[0-9]+)?"
+)
+is_result = _heading_test(r"(?:output|result|outcome|decision|action|conclusion)s? ?[0-9]*")
+is_total = _heading_test("totals?|sum|grand total")
+is_about_the_sheet = _heading_test(
+    r"owner|author|version|revision|status|date|title|department|currency|contact|valid (?:from|to|until)"
+    r"|effective(?: date| from)?|(?:last )?(?:approv|prepar|review|updat|chang|check|creat|modifi)ed(?: by| on)?"
+)
+# It does not say of what it is the limit.
+is_bare_limit = _heading_test(rf"(?:{LOWER.pattern}|{UPPER.pattern})\.?(?: ?\(.*\))?")
+is_measured = _heading_test(rf"(?:.* )?(?:{_MEASURED})", with_unit=True)
+is_tested = _heading_test(rf"(?:.* )?(?:{_MEASURED}|{_SORTED}|day|date)(?<!total)(?<!amount)", with_unit=True)
+is_given = _heading_test(GIVEN, with_unit=True)
+# It says what its column holds, and so is no value of a fact.
+is_heading = _heading_test(_HEADINGS, with_unit=True)
 
 
 def marked(text: str) -> Role | None:
@@ -103,36 +120,14 @@ def is_numbering(texts: list[str]) -> bool:
     return bool(texts) and [counted(text) for text in texts] == list(range(1, len(texts) + 1))
 
 
-def is_id(heading: str) -> bool:
-    return bool(_RULE_ID.fullmatch(normalize_heading(heading)))
-
-
 def is_limit(heading: str) -> bool:
     return bool(_LIMIT.search(normalize_heading(heading)))
-
-
-def is_heading(text: str) -> bool:
-    """Whether a word says what its column holds, and so is no value of a fact."""
-    return bool(_HEADING.fullmatch(normalize_heading(split_heading(text)[0])))
-
-
-def is_bare_limit(heading: str) -> bool:
-    """Whether it does not say of what it is the limit."""
-    return bool(_BARE_LIMIT.fullmatch(normalize_heading(heading)))
 
 
 def is_strict(heading: str) -> bool:
     """Whether a heading's limit lies outside its range, as with `Over` and `Less than`."""
     said = INCLUSION.search(heading)
     return bool(said[1] if said else _STRICT.search(normalize_heading(heading)))
-
-
-def is_about_the_sheet(label: str) -> bool:
-    return bool(_ABOUT.fullmatch(normalize_heading(label)))
-
-
-def is_total(text: str) -> bool:
-    return normalize_heading(text) in ("total", "totals", "sum", "grand total")
 
 
 @lru_cache(maxsize=4096)

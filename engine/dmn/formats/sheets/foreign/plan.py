@@ -10,10 +10,10 @@ from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.region import Region, UnfoldedSheet, origin_of
 from dmn.formats.sheets.grid import EMPTY, Cell, Position, Sheet, check_cells, letter
 from dmn.formats.sheets.layout import ColumnLayout, Role, TableLayout
-from dmn.formats.sheets.questions import Choice, Question, Questionnaire
+from dmn.formats.sheets.questions import RULES_SHOWN, Choice, Question, Questionnaire
 from dmn.limits import MAX_COLUMNS, MAX_RULES
 
-_CELLS_NAMED, _RULES_SHOWN = 20, 3
+_CELLS_NAMED = 20
 
 
 @dataclass(slots=True, eq=False)
@@ -40,9 +40,9 @@ class Column:
 
     @property
     def title(self) -> str:
-        return (
-            f"{self.letter} (“{self.heading}”)" if self.letter and self.heading else self.letter or f"“{self.heading}”"
-        )
+        if not self.letter:
+            return f"“{self.heading}”"
+        return f"{self.letter} (“{self.heading}”)" if self.heading else self.letter
 
 
 def question(
@@ -74,8 +74,8 @@ class TablePlan:
         self.policy, self.allowed_row, self.name = "UNIQUE" if region.standard and not region.corner else "", 0, ""
         self.has_otherwise = False
         self.is_policy_stated = False
-        # Whether its layout is one with rules of its own, by which an empty cell or a bare number has one meaning.
-        self.states_its_meaning = region.standard
+        # Whether its layout is a tool's or DMN's, in which an empty cell or a bare number has one meaning.
+        self.is_formal = region.standard
         # The cells that stand alone in a row, which is then no rule.
         self.asides: list[Position] = []
         # The columns whose use the user stated.
@@ -83,8 +83,17 @@ class TablePlan:
 
     def _column(self, at: int) -> Column:
         heading, region = " ".join(self.sheet.text(self.header, at).split()), self.region
-        place = "" if isinstance(self.sheet, UnfoldedSheet) else letter(at)
+        place = "" if self.sheet.is_unfolded else letter(at)
         return Column(at, heading, region.keys.get(at, ""), place, role=region.roles.get(at))
+
+    @property
+    def indexes(self) -> range:
+        """Those of all its rules."""
+        return range(len(self.rows))
+
+    def texts(self, row: int) -> dict[int, str]:
+        """The filled cells of a row of the sheet, by column."""
+        return {one.at: text for one in self.columns if (text := self.sheet.text(row, one.at))}
 
     def take_rows(self, rows: list[int]) -> None:
         self.rows = rows
@@ -113,6 +122,9 @@ class TablePlan:
         """Where in the user's sheet a column has its cell for the rule at `index`, or else its heading."""
         return origin_of(self.sheet, *self._place(column, index))
 
+    def positions(self, column: Column, indexes: Iterable[int]) -> Iterable[Position]:
+        return (self.position(column, index) for index in indexes)
+
     def _place(self, column: Column, index: int | None) -> Position:
         if column.places:
             return column.places[index or 0]
@@ -130,9 +142,16 @@ class TablePlan:
         key = column.key or column.heading if column else ""
         return self.questionnaire.ask(question(self.region, kind, key, text, cells, choices))
 
+    def ask_name(self, kind: str, column: Column, text: str, cells: Iterable[Position], proposed: str) -> str:
+        key = column.key or column.heading
+        return self.questionnaire.ask(question(self.region, kind, key, text, cells, [], proposed))
+
     def in_words(self, rules: Iterable[tuple[int, Mapping[int, str]]]) -> list[str]:
         """The first of some rules, each given by its index and by what to say for some cells, by their `Column.at`."""
-        return [self._sentence(index, said) for index, said in islice(rules, _RULES_SHOWN)]
+        return [self._sentence(index, said) for index, said in islice(rules, RULES_SHOWN)]
+
+    def as_written(self, indexes: Iterable[int]) -> list[str]:
+        return self.in_words((index, {}) for index in indexes)
 
     def _sentence(self, index: int, said: Mapping[int, str]) -> str:
         def side(role: Role) -> str:
@@ -164,9 +183,6 @@ class TablePlan:
             columns=columns,
         )
 
-    def is_drawn(self) -> bool:
-        return any((self.header, column.at) in self.sheet.double_lines for column in self.columns)
-
     def check(self) -> None:
         """Raises where the table cannot be read as planned."""
         sheet, header = self.sheet, self.header
@@ -175,7 +191,10 @@ class TablePlan:
         if not self.rows:
             raise sheet.error("no_rules", header, None, "There are no rules under this header.")
         for column in self.having("input", "output"):
-            self._check_column(column)
+            if not column.name:
+                raise sheet.error("no_header", header, column.at, "This column has no name.", "Give it a heading.")
+            if column.at not in self.stated:
+                self._check_guess(column)
         names = [column.name for column in self.having("output")]
         if repeated := [column for column in self.having("output") if names.count(column.name) > 1]:
             raise sheet.error("ambiguous", header, repeated[1].at, "Two results have this heading.", "Rename one.")
@@ -185,53 +204,34 @@ class TablePlan:
                 hint = "Was the file cut short, or is a separator missing?"
                 raise sheet.error("bad_sheet", row, None, "It ends before its result.", hint)
 
-    def _check_column(self, column: Column) -> None:
-        sheet, header, guessed = self.sheet, self.header, column.at not in self.stated
+    def _check_guess(self, column: Column) -> None:
+        """For a column whose use the user did not state."""
+        sheet, header = self.sheet, self.header
         texts = [cell.text for cell in column.cells if cell.text not in ("", "-")]
-        if not column.name:
-            raise sheet.error("no_header", header, column.at, "This column has no name.", "Give it a heading.")
-        if (
-            guessed
-            and texts
-            and all(map(keywords.OPERATOR.fullmatch, texts))
-            and (header, column.at + 1) in sheet.merged
-        ):
+        if texts and all(map(keywords.OPERATOR.fullmatch, texts)) and (header, column.at + 1) in sheet.merged:
             message = "This table has operators and values in separate columns, which is not read."
             raise sheet.error("unread_layout", header, column.at, message, "Put both in one cell, as in `>= 18`.")
-        if (
-            guessed
-            and column.role == "output"
-            and texts
-            and all(map(keywords.TEST.match, texts))
-            and not self.region.standard
-            and not self.is_drawn()
-        ):
+        if self.region.standard:
+            return
+        is_drawn = any((header, one.at) in sheet.double_lines for one in self.columns)
+        if column.role == "output" and texts and all(map(keywords.TEST.match, texts)) and not is_drawn:
+            message = "This column would be a result, but holds conditions."
             hint = "Put the results last, or write Input or Output above each heading."
-            raise sheet.error(
-                "ambiguous", header, column.at, "This column would be a result, but holds conditions.", hint
-            )
-        before = [one for one in self.having("input", "output") if one.at < column.at]
-        if (
-            guessed
-            and len(before) > 1
-            and not self.region.standard
-            and before[-1].at < column.at - 1
-            and self._ends_apart(column)
-        ):
+            raise sheet.error("ambiguous", header, column.at, message, hint)
+        if self._starts_another_table(column):
             message = "Another table seems to start here, beside the first."
             raise sheet.error("unread_layout", header, column.at, message, "Put each table on a sheet of its own.")
 
-    def _ends_apart(self, start: Column) -> bool:
+    def _starts_another_table(self, start: Column) -> bool:
         """Whether the columns on the two sides of an empty one have unlike numbers of rows, or repeat a heading."""
-        if any(column.at == start.at - 1 for column in self.columns):
-            return False
         used = self.having("input", "output")
-        sides = [[one for one in used if one.at < start.at], [one for one in used if one.at >= start.at]]
-        ends = {
-            max((at for one in side for at, cell in enumerate(one.cells) if cell.text), default=0) for side in sides
-        }
+        sides = [used[: used.index(start)], used[used.index(start) :]]
+        if min(map(len, sides)) < 2 or any(column.at == start.at - 1 for column in self.columns):
+            return False
+        filled = ([at for one in side for at, cell in enumerate(one.cells) if cell.text] for side in sides)
+        ends = {max(indexes, default=0) for indexes in filled}
         shared = {one.heading for one in sides[0]} & {one.heading for one in sides[1]}
         # Each side goes from words to figures, as a list of prices does.
         kinds = [[keywords.kind(one.cells[0]) for one in (side[0], side[-1])] for side in sides]
         starts_again = kinds == [["text", "figure"]] * 2 or (sides[1][0].has_tests and not sides[0][-1].has_tests)
-        return len(sides[1]) > 1 and (len(ends) > 1 or bool(shared) or starts_again)
+        return len(ends) > 1 or bool(shared) or starts_again

@@ -20,4 +20,4 @@ def first_rules(region: Region) -> list[str]:
         resolve_roles(plan, TableLayout())
     except Error:
         return []  # it is raised again if this reading is chosen
-    return plan.in_words((index, {}) for index in range(len(plan.rows)))
+    return plan.as_written(plan.indexes)

@@ -4,13 +4,13 @@ from dmn.errors import Error
 from dmn.feel.messages import shortened
 from dmn.formats.sheets.foreign import find
 from dmn.formats.sheets.foreign.blanks import read_blanks
-from dmn.formats.sheets.foreign.build import ModelBuilder
+from dmn.formats.sheets.foreign.build import build_model
 from dmn.formats.sheets.foreign.columns import resolve_notation
 from dmn.formats.sheets.foreign.conditions import expand_conditions, limit_pairs
 from dmn.formats.sheets.foreign.headers import read_headers
 from dmn.formats.sheets.foreign.hidden import drop_unused_rules, unused_columns
 from dmn.formats.sheets.foreign.plan import TablePlan
-from dmn.formats.sheets.foreign.pydmnrules.book import Book, executes
+from dmn.formats.sheets.foreign.pydmnrules.book import Book, executes, say_unused
 from dmn.formats.sheets.foreign.pydmnrules.sequence import model_of
 from dmn.formats.sheets.foreign.region import Region
 from dmn.formats.sheets.foreign.roles import resolve_roles
@@ -23,31 +23,27 @@ from dmn.formats.sheets.questions import Questionnaire
 
 type Wanted = list[tuple[Region, TableLayout]]
 
+_NO_TABLE = "A table needs a row of headings, with at least one condition and one result, and a rule in each row below."
 
-def read_foreign(sheets: list[Sheet], layout: Layout | None) -> Reading:
-    reading, questionnaire, book = Reading(sheets), Questionnaire(layout.answers if layout else {}), Book.of(sheets)
-    is_stated = bool(layout and layout.tables)
+
+def read_foreign(sheets: list[Sheet], layout: Layout) -> Reading:
+    reading, questionnaire, book = Reading(sheets), Questionnaire(layout.answers), Book.of(sheets)
     try:
-        wanted = _stated(layout, reading) if layout and is_stated else _found(reading, book)
+        wanted = _stated(layout, reading) if layout.tables else _found(reading, book)
     except Error as error:
         return Reading(sheets, errors=[error])
     is_sequenced = book.runs([region for region, _ in wanted])
     for region, _ in wanted:
         region.is_sequenced = is_sequenced
     if not wanted and not reading.errors:
-        hint = (
-            "A table needs a row of headings, with at least one condition and one result, and a rule in each row below."
-        )
-        reading.errors.append(Error("no_table", "No decision table was found.", hint=hint))
+        reading.errors.append(Error("no_table", "No decision table was found.", hint=_NO_TABLE))
     tables = [_planned(region, stated, reading, questionnaire) for region, stated in wanted]
     plans = [table for table in tables if isinstance(table, TablePlan)]
     try:
         if len(plans) == len(tables) and not reading.errors and is_sequenced:
-            reading.definitions = model_of(plans, book, reading.assumptions, partial=is_stated)
+            reading.definitions = model_of(plans, book, reading.assumptions, partial=bool(layout.tables))
         elif plans and not reading.errors:
-            builder = ModelBuilder(plans, reading.assumptions)
-            model, reading.errors = builder.model(), builder.errors
-            reading.definitions = None if reading.errors else model
+            reading.definitions, reading.errors = build_model(plans, reading.assumptions)
     except Error as error:
         reading.errors.append(error)
     reading.grids = [table.sheet for table in tables]
@@ -128,11 +124,7 @@ def _needed(regions: list[Region], book: Book, reading: Reading) -> list[Region]
     if not listed or any(map(executes, regions)):
         return regions
     needed = [region for region in regions if (region.title or region.sheet.name) in listed]
-    for region in regions if needed else ():
-        if region not in needed:
-            reading.assumptions.append(
-                f"{region.sheet.where(region.header)}: the table is left out, as nothing runs it."
-            )
+    reading.assumptions += [say_unused(region) for region in regions if needed and region not in needed]
     return needed or regions
 
 

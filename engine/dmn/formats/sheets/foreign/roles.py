@@ -9,11 +9,11 @@ from dmn.errors import Error
 from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.plan import Column, TablePlan
 from dmn.formats.sheets.foreign.pydmnrules.book import EXECUTE
-from dmn.formats.sheets.grid import normalize_heading
+from dmn.formats.sheets.grid import filled_down, normalize_heading
 from dmn.formats.sheets.layout import POLICIES, TYPES, TableLayout, policy_named, type_named
 from dmn.formats.sheets.questions import Choice
-from dmn.measures import split_heading
 from dmn.naming import is_expression, name_from
+from dmn.plain.sentences import joined
 
 _MAY_BE_A_FACT = ("U", "A", "P", "F", "C", "R", "O", "ANY", "PRIORITY", "FIRST")
 _MAX_CHOICES, _FEW_COLUMNS = 6, 3
@@ -54,37 +54,28 @@ def _corner(plan: TablePlan) -> None:
     """A hit policy above named rules. With no double line to tell, `F` or `ANY` may as well be a fact."""
     first = plan.columns[0]
     policy, texts = policy_named(first.heading), [cell.text for cell in first.cells if cell.text]
-    is_code = (first.heading.isupper() or first.heading.upper() not in _MAY_BE_A_FACT) and not all(
-        len(one.heading) <= 2 for one in plan.columns
-    )
-    are_names = len(set(texts)) == len(texts) and all(
-        keywords.kind(cell) == "text" for cell in first.cells if cell.text
-    )
-    if first.role or first.at in plan.stated or len(plan.columns) < 3 or not (policy and is_code and are_names):
+    are_letters = all(len(one.heading) <= 2 for one in plan.columns)
+    is_code = (first.heading.isupper() or first.heading.upper() not in _MAY_BE_A_FACT) and not are_letters
+    are_names = len(set(texts)) == len(texts) and all(keywords.kind(one) == "text" for one in first.cells if one.text)
+    if first.role or len(plan.columns) < 3 or not (policy and is_code and are_names):
         return
     if first.heading in _MAY_BE_A_FACT and not plan.having("input") and not plan.allowed_row:
-        others = [
-            one
-            for one in plan.columns[1:]
-            if one.heading and not keywords.REMARK.fullmatch(normalize_heading(one.heading))
-        ]
+        others = [one for one in plan.columns[1:] if one.heading and not keywords.is_remark(one.heading)]
         choices = [
-            Choice(
-                id="policy", label=f"{POLICIES[policy][1]}, and the names are the rules'", rules=_split(plan, others)
-            ),
-            Choice(id="fact", label="It is the heading of a condition", rules=_split(plan, [first, *others])),
+            Choice("policy", f"{POLICIES[policy][1]}, and the names are the rules'", _rules_if(plan, others)),
+            Choice("fact", "It is the heading of a condition", _rules_if(plan, [first, *others])),
         ]
         if plan.ask("corner", None, f"What does “{first.heading}” mean?", [plan.position(first)], choices) == "fact":
             return
-    plan.policy, first.role, first.heading, plan.states_its_meaning = plan.policy or policy, "id", "", True
+    plan.policy, first.role, first.heading, plan.is_formal = plan.policy or policy, "id", "", True
 
 
-def _split(plan: TablePlan, columns: list[Column], results: Sequence[Column] = ()) -> list[str]:
+def _rules_if(plan: TablePlan, columns: list[Column], results: Sequence[Column] = ()) -> list[str]:
     """The first rules in words, were some of these columns the results, or else the last, and the others conditions."""
     before = [column.role for column in columns]
     for column in columns:
         column.role = "output" if column in (results or columns[-1:]) else "input"
-    found = plan.in_words((index, {}) for index in range(len(plan.rows)))
+    found = plan.as_written(plan.indexes)
     for column, role in zip(columns, before, strict=True):
         column.role = role
     return found
@@ -92,7 +83,7 @@ def _split(plan: TablePlan, columns: list[Column], results: Sequence[Column] = (
 
 def _edges(plan: TablePlan) -> None:
     """The rules' numbers, and columns that have no heading."""
-    first = plan.columns[0]
+    sheet, first = plan.sheet, plan.columns[0]
     texts = [cell.text for cell in first.cells]
     filled = list(filter(None, texts))
     are_distinct = len(set(filled)) == len(filled)
@@ -101,10 +92,9 @@ def _edges(plan: TablePlan) -> None:
         first.role = "id"
     last_headed = max((column.at for column in plan.columns if column.heading), default=0)
     for column in plan.having(None, "input", "output", "reason"):
-        spans = plan.sheet.merged.get((plan.header, column.at), (0, column.at))[1] != column.at
-        if spans and all(
-            (row, column.at) in plan.sheet.merged or not plan.sheet.text(row, column.at) for row in plan.rows
-        ):
+        spans = sheet.merged.get((plan.header, column.at), (0, column.at))[1] != column.at
+        is_empty = all((row, column.at) in sheet.merged or not sheet.text(row, column.at) for row in plan.rows)
+        if spans and is_empty:
             column.role = column.role if column.at in plan.stated else "ignore"
         elif column.role is None and not column.heading and column.at > last_headed:
             column.role = "reason"
@@ -121,7 +111,7 @@ def _by_lines(plan: TablePlan) -> None:
     if not (0 in lines and _lacks_conditions(plan, is_only_line=len(lines) == 1)):
         lines.discard(0)  # it only sets off the rules' numbers
     if lines and not plan.having("output"):
-        plan.states_its_meaning = True
+        plan.is_formal = True
         for position, column in enumerate(open_columns):
             passed = sum(line <= position for line in lines)
             column.role = "input" if passed == 0 else "output" if passed == 1 else "reason"
@@ -140,12 +130,10 @@ def _remarks(plan: TablePlan) -> None:
     """A column headed Reason or Description may be a condition too, so its place and its texts count."""
     for column in reversed(plan.having(None)):
         is_last = column is plan.having(None)[-1] and all(one.at < column.at for one in plan.having("output"))
-        prose = not normalize_heading(column.heading).startswith("reason") and (
-            not normalize_heading(column.heading).startswith("description")
-            or all(" " in cell.text for cell in column.cells)
-        )
+        heading, has_spaces = normalize_heading(column.heading), all(" " in cell.text for cell in column.cells)
+        prose = not heading.startswith("reason") and (has_spaces or not heading.startswith("description"))
         others = len(plan.having(None, "input", "output")) - 1
-        if keywords.REMARK.fullmatch(normalize_heading(column.heading)) and (is_last or prose) and others >= 2:
+        if keywords.is_remark(column.heading) and (is_last or prose) and others >= 2:
             column.role = "reason"
 
 
@@ -169,57 +157,47 @@ def _unmarked_results(plan: TablePlan, unsure: list[Column]) -> list[Column]:
     if len(unsure) > 2 and keywords.is_limit(unsure[-1].heading) and _are_a_pair(*unsure[-2:]):
         return unsure[-2:]
     readings = {f"from {unsure[-1].heading or unsure[-1].title}": unsure[-1:]}
-    is_last_given = _is_headed(unsure[-1], keywords.GIVEN)
+    is_last_given = keywords.is_given(unsure[-1].heading)
     for position in range(len(unsure) - 2, max(0, len(unsure) - _MAX_CHOICES - 1), -1):
         column = unsure[position]
         kinds = set(map(keywords.kind, column.cells))
         # In a very short or a wide table, the other columns tell the rules apart by chance.
         is_plain = kinds == {"figure"} or (kinds == {"text"} and len(plan.rows) > 3 and position <= _FEW_COLUMNS)
-        is_tested = _are_a_pair(unsure[position - 1], column) or (is_last_given and _is_headed(column, keywords.TESTED))
-        if not is_plain or is_tested or not _tell_apart(unsure[:position]):
+        is_tested = is_last_given and keywords.is_tested(column.heading)
+        if not is_plain or is_tested or _are_a_pair(unsure[position - 1], column) or not _tell_apart(unsure[:position]):
             break
         readings[f"from {column.heading or column.title}"] = unsure[position:]
     # A price may also stand before what it is for.
     first = unsure[0]
-    may_lead = _is_headed(first, keywords.GIVEN) and not keywords.is_limit(first.heading) and not is_last_given
-    if may_lead and set(map(keywords.kind, first.cells)) == {"figure"}:
+    may_lead = keywords.is_given(first.heading) and not keywords.is_limit(first.heading)
+    if may_lead and not is_last_given and set(map(keywords.kind, first.cells)) == {"figure"}:
         readings = ({} if unsure[-1].has_tests else readings) | {f"only {first.heading}": [first]}
     if len(readings) == 1:
         return next(iter(readings.values()))
     choices = []
     for id, results in readings.items():
-        names = [column.heading or column.title for column in results]
-        label = f"{', '.join(names[:-1])} and {names[-1]}" if names[1:] else f"Only {names[0]}"
-        choices.append(Choice(id=id, label=label, rules=_split(plan, unsure, results)))
+        names = joined([column.heading or column.title for column in results], "and")
+        choices.append(Choice(id, names if results[1:] else f"Only {names}", _rules_if(plan, unsure, results)))
     cells = (plan.position(column) for column in unsure if any(column in one for one in readings.values()))
     return readings[plan.ask("results", None, "Which columns are results?", cells, choices)]
 
 
-def _is_headed(column: Column, names: re.Pattern[str]) -> bool:
-    return bool(names.fullmatch(normalize_heading(split_heading(column.heading)[0])))
-
-
 def _are_a_pair(low: Column, high: Column) -> bool:
-    return bool(
-        keywords.LOWER.search(normalize_heading(low.heading)) and keywords.UPPER.search(normalize_heading(high.heading))
-    )
+    lower, upper = normalize_heading(low.heading), normalize_heading(high.heading)
+    return bool(keywords.LOWER.search(lower) and keywords.UPPER.search(upper))
 
 
 def _tell_apart(columns: list[Column]) -> bool:
     """Empty cells are taken as above, since that leaves the fewest rules apart."""
-    keys, key = [], ("",) * len(columns)
-    for cells in zip(*(column.cells for column in columns), strict=True):
-        texts = ("" if keywords.DITTO.fullmatch(cell.text) else cell.text for cell in cells)
-        keys.append(key := tuple(text or above for text, above in zip(texts, key, strict=True)))
+    texts = (["" if keywords.DITTO.fullmatch(cell.text) else cell.text for cell in one.cells] for one in columns)
+    keys = list(zip(*map(filled_down, texts), strict=True))
     return len(keys) == len(set(keys)) > 1
 
 
 def _is_headed_result(plan: TablePlan, column: Column) -> bool:
     """By its own heading, or by one over a group of columns that the first is not part of."""
     first, group = (plan.sheet.text(plan.header - 1, one.at) for one in (plan.columns[0], column))
-    return any(
-        keywords.RESULT.fullmatch(normalize_heading(text)) for text in (column.heading, "" if group == first else group)
-    )
+    return keywords.is_result(column.heading) or (group != first and keywords.is_result(group))
 
 
 def _one_reason(plan: TablePlan) -> None:

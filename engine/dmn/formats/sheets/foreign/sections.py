@@ -1,13 +1,12 @@
 """Rows that hold one text. Above some rules, such a row may say whom those are for."""
 
 import re
-from functools import partial
 from itertools import chain
 
 from dmn import feel
 from dmn.feel.messages import shortened
 from dmn.formats.sheets.foreign import keywords
-from dmn.formats.sheets.foreign.plan import Column, TablePlan, question
+from dmn.formats.sheets.foreign.plan import Column, TablePlan
 from dmn.formats.sheets.foreign.region import origin_of
 from dmn.formats.sheets.grid import EMPTY, Cell, Position, Sheet
 from dmn.formats.sheets.questions import Choice
@@ -35,7 +34,7 @@ def read_sections(plan: TablePlan) -> None:
     own = next((one for one in plan.having("input") if one.at == heads[0][1]), None)
     outline = own if own and not any(cell.text for cell in own.cells) else None
     levels = {id: _columns(plan, places, outline) for id, places in readings.items()}
-    answer = _ask(plan, heads, levels, None if outline or plan.region.shape == "crosstab" else own)
+    answer = _ask_sections(plan, heads, levels, None if outline or plan.region.shape == "crosstab" else own)
     if answer == "rules":
         plan.take_rows(sorted([*plan.rows, *(row for row, _ in heads)]))
     elif added := levels.get(answer):
@@ -43,16 +42,13 @@ def read_sections(plan: TablePlan) -> None:
             level = added.pop()
             outline.cells, outline.places = level.cells, level.places
         for level in added:
-            cells = map(partial(plan.position, level), range(len(plan.rows)))
-            text = f"What is “{_first(level)}”?"
-            level.heading = plan.questionnaire.ask(
-                question(plan.region, "name", level.key, text, cells, [], level.heading)
-            )
+            cells = plan.positions(level, plan.indexes)
+            level.heading = plan.ask_name("name", level, f"What is “{_first(level)}”?", cells, level.heading)
             level.name = name_from(level.heading)
         plan.columns[:0] = added
 
 
-def _ask(plan: TablePlan, heads: list[Position], readings: dict[str, list[Column]], own: Column | None) -> str:
+def _ask_sections(plan: TablePlan, heads: list[Position], readings: dict[str, list[Column]], own: Column | None) -> str:
     """`own` is the condition in whose column the sections stand."""
     sheet, name = plan.sheet, shortened(plan.sheet.text(*heads[0]))
     # The first rule of each section shows the difference best.
@@ -64,13 +60,13 @@ def _ask(plan: TablePlan, heads: list[Position], readings: dict[str, list[Column
         plan.columns[:0] = levels
         label = f"Yes, the rules under “{name}” are only for that"
         label += "" if id == "condition" else f", and the first ones only for “{_first(levels[-1])}”"
-        choices.append(Choice(id=id, label=label, rules=plan.in_words((index, {}) for index in shown)))
+        choices.append(Choice(id, label, plan.as_written(shown)))
         del plan.columns[: len(levels)]
     label = "No, such rows are only headings, and every rule is for all"
-    choices.append(Choice(id="headings", label=label, rules=plan.in_words((index, {}) for index in shown)))
+    choices.append(Choice("headings", label, plan.as_written(shown)))
     if own and not any((row, at + 1) in sheet.merged for row, at in heads):
         rules = [f"If {own.heading} is {shortened(sheet.text(*at))}, then there is no result." for at in heads[:3]]
-        choices.append(Choice(id="rules", label="No, such rows are rules that have no result yet", rules=rules))
+        choices.append(Choice("rules", "No, such rows are rules that have no result yet", rules))
     cells = (origin_of(sheet, *place) for place in heads)
     return plan.ask("sections", None, f"“{name}” stands alone in its row. Is it a condition?", cells, choices)
 

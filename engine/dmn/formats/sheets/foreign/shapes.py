@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -22,9 +23,9 @@ from dmn.formats.sheets.questions import Choice, Questionnaire
 class _Candidate(NamedTuple):
     id: str
     label: str
-    # A few rules are enough to show it.
-    sample: Callable[[], Region]
     whole: Callable[[], Region]
+    # Where the whole takes long to make, a few rules are enough to show it.
+    sample: Callable[[], Region] | None = None
 
 
 def resolve_shape(region: Region, stated: TableLayout, questionnaire: Questionnaire) -> Region | None:
@@ -37,7 +38,7 @@ def resolve_shape(region: Region, stated: TableLayout, questionnaire: Questionna
         return _as_stated(region, stated, readings, questionnaire)
     if len(readings) == 1:
         return readings[0].whole()
-    choices = [Choice(id=one.id, label=one.label, rules=first_rules(one.sample())) for one in readings]
+    choices = [Choice(one.id, one.label, first_rules((one.sample or one.whole)())) for one in readings]
     cells = [(region.header, column) for column in region.columns]
     asked = question(region, "shape", "", "How is this table meant to be read?", cells, choices)
     chosen = questionnaire.ask(asked)
@@ -55,11 +56,9 @@ def _readings(region: Region, questionnaire: Questionnaire) -> list[_Candidate]:
     sheet, columnwise = region.sheet, ColumnwiseTable(region)
     top = [sheet.cell(region.header, column) for column in region.columns]
     headings = _listed(cell.text for cell in top)
-    rows = _Candidate("rows", f"Each row is one rule, and {headings} are headings", lambda: region, lambda: region)
+    rows = _Candidate("rows", f"Each row is one rule, and {headings} are headings", lambda: region)
     labels = _listed(sheet.text(row, columnwise.labels) for row in columnwise.lines)
-    columns = _Candidate(
-        "columns", f"Each column is one rule, and {labels} are headings", columnwise.transpose, columnwise.transpose
-    )
+    columns = _Candidate("columns", f"Each column is one rule, and {labels} are headings", columnwise.transpose)
     if columnwise.is_stated() and columnwise.lines:
         return [columns]
     if has_marks(region):
@@ -105,12 +104,8 @@ def _crosstab(region: Region, axes: Axes, questionnaire: Questionnaire) -> _Cand
     if axes.result_row is not None:
         id += "-lower-results" if axes.result_row > axes.top[-1] else "-upper-results"
         label = f"It is a grid with several results ({_listed(axes.results)}) for each row ({side}) and column ({top})"
-    return _Candidate(
-        id,
-        label,
-        lambda: unfolded(region, replace(axes, rows=axes.rows[:3])),
-        lambda: unfolded(region, _with_names(region, axes, questionnaire)),
-    )
+    sample = partial(unfolded, region, replace(axes, rows=axes.rows[:3]))
+    return _Candidate(id, label, lambda: unfolded(region, _with_names(region, axes, questionnaire)), sample)
 
 
 def _with_names(region: Region, axes: Axes, questionnaire: Questionnaire) -> Axes:
@@ -119,9 +114,9 @@ def _with_names(region: Region, axes: Axes, questionnaire: Questionnaire) -> Axe
     full = [row for row in axes.rows if len(sheet.own_cells(row)) > 1] or axes.rows
     taken: set[str] = set()
 
-    def ask(proposed: str, text: str, cells: list[Position]) -> str:
-        values = _listed(sheet.text(*place) for place in cells)
-        name = questionnaire.ask(question(region, "name", next(keys), text.format(values), cells, [], proposed))
+    def ask(proposed: str, where: str, cells: list[Position]) -> str:
+        text = f"What are {_listed(sheet.text(*place) for place in cells)} ({where})?"
+        name = questionnaire.ask(question(region, "name", next(keys), text, cells, [], proposed))
         if normalize_heading(name) in taken:
             raise sheet.error("bad_layout", *cells[0], f"`{shortened(name)}` is given twice.", "Choose another name.")
         taken.add(normalize_heading(name))
@@ -129,13 +124,11 @@ def _with_names(region: Region, axes: Axes, questionnaire: Questionnaire) -> Axe
 
     down = [[(row, column) for row in full] for column in axes.side]
     across = [[(row, column) for column in spread(sheet, row, axes.columns)] for row in axes.top]
-    side = [ask(*one) for one in zip(axes.side_names, ["What are {} (down the side)?"] * len(down), down, strict=True)]
-    top = [
-        ask(name, "What are {} (across the top)?", cells) for name, cells in zip(axes.top_names, across, strict=True)
-    ]
+    side = [ask(name, "down the side", cells) for name, cells in zip(axes.side_names, down, strict=True)]
+    top = [ask(name, "across the top", cells) for name, cells in zip(axes.top_names, across, strict=True)]
     results = axes.results
     if axes.result_row is None:
-        results = [ask(results[0], "What are {} (inside the grid)?", [(full[0], column) for column in axes.columns])]
+        results = [ask(results[0], "inside the grid", [(full[0], column) for column in axes.columns])]
     return replace(axes, side_names=side, top_names=top, results=results)
 
 

@@ -78,18 +78,11 @@ class _Finder:
     def _has_own(self, row: int, column: int) -> bool:
         return bool(self.sheet.text(row, column)) and (row, column) not in self.sheet.merged
 
-    def _across(self, row: int, start: int) -> list[int]:
-        """The filled columns from `start` on, up to a gap."""
-        end = start
-        while self.sheet.text(row, end):
-            end += 1
-        return list(range(start, end))
-
     def _rows(self, header: int, corner: int) -> Region | None:
         """`A`, `any` and `Priority` are also headings. Double lines tell a policy, or capitals above numbered rules."""
         if not self._is_on_top(header, corner) or not self._has_own(header, corner + 1):
             return None
-        sheet, columns = self.sheet, [corner, *self._across(header, corner + 1)]
+        sheet, columns = self.sheet, [corner, *self.sheet.filled_from(header, corner + 1)]
         text, beside = sheet.text(header, corner), sheet.cell(header, corner + 1)
         near = range(header + 1, header + _HEADER_ROWS + 1)
         drawn = any(place in sheet.double_lines for place in product((header, *near), columns[:-1]))
@@ -134,7 +127,7 @@ class _Finder:
         at_foot = has_above and not any(self._has_own(row + 1, at) for at in near)
         if not at_foot and not self._is_on_top(row, corner):
             return None
-        columns = [*range(corner, start), *self._across(row, start)]
+        columns = [*range(corner, start), *sheet.filled_from(row, start)]
         names = [sheet.text(row, at) for at in columns if at >= start and self._has_own(row, at)]
         step = -1 if at_foot else 1
         rows = [row + step]

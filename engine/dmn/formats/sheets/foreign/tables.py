@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dmn import document as doc
 from dmn.formats.sheets.foreign.formulas import split
 from dmn.formats.sheets.foreign.plan import Column, TablePlan
-from dmn.formats.sheets.layout import POLICIES, policy_parts
+from dmn.formats.sheets.layout import POLICIES, set_policy
 from dmn.naming import UniqueNames
 
 # Gives a column's cells as FEEL, and writes into the part what they show about the whole column.
@@ -66,4 +66,4 @@ def _resolve_policy(plan: TablePlan, table: doc.Table) -> None:
         plan.note(f"The hit policy is taken as {plan.policy} ({POLICIES[plan.policy][1].lower()}): {why}.")
     elif plan.policy == "UNIQUE" and catches_all and not plan.region.is_sequenced:
         plan.note("The hit policy is UNIQUE, but the last rule matches everything. FIRST is probably meant.")
-    table.hit_policy, table.aggregation = policy_parts(plan.policy)
+    set_policy(table, plan.policy)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from dmn.formats.sheets.foreign import keywords
 from dmn.formats.sheets.foreign.region import Region, UnfoldedSheet
-from dmn.formats.sheets.grid import Cell, Position, check_cells, normalize_heading
+from dmn.formats.sheets.grid import Cell, Position, check_cells
 from dmn.limits import MAX_COLUMNS
 
 
@@ -48,18 +48,13 @@ class ColumnwiseTable:
         above = [row for row in reversed(region.groups) if first in sheet.own_cells(row)]
         self.rows = [*above, region.header, *region.rows]
         self.top = top = self.rows[0]
-        sides = {
-            keywords.marked(text) for row in self.rows if (text := sheet.text(row, first)) and not keywords.is_id(text)
-        }
+        side = [sheet.text(row, first) for row in self.rows]
+        roles = {keywords.marked(text) for text in side if text and not keywords.is_id(text)}
         # `Conditions` and `Actions` stand in a column of their own, or each alone in a row above what it marks.
-        self.has_markers = len(others) > 1 and None not in sides and {"input", "output"} <= sides
+        self.has_markers = len(others) > 1 and None not in roles and {"input", "output"} <= roles
         self.labels, self.rules = (others[0], others[1:]) if self.has_markers else (first, others)
-        self.markers = {
-            row: role
-            for row in self.rows
-            if (role := keywords.marked(sheet.text(row, self.labels)))
-            and (row == top or len(sheet.own_cells(row)) == 1)
-        }
+        alone = [row for row in self.rows if row == top or len(sheet.own_cells(row)) == 1]
+        self.markers = {row: role for row in alone if (role := keywords.marked(sheet.text(row, self.labels)))}
         corner = sheet.text(top, self.labels)
         names = [sheet.text(top, column) for column in self.rules]
         self.is_numbered = keywords.is_numbering(names) and len(names) > 1
@@ -78,9 +73,7 @@ class ColumnwiseTable:
         if not 1 < len(self.lines) <= MAX_COLUMNS or len(self.rules) < 2:
             return False
         labels = [self.region.sheet.cell(row, self.labels) for row in self.lines]
-        named = all(keywords.kind(cell) == "text" for cell in labels) and len({one.text for one in labels}) == len(
-            labels
-        )
+        named = len({cell.text for cell in labels if keywords.kind(cell) == "text"}) == len(labels)
         alike = all(keywords.is_uniform(self.cells(row)) for row in self.lines)
         return named and alike and "test" not in map(keywords.kind, self.cells(self.lines[-1]))
 
@@ -93,11 +86,7 @@ class ColumnwiseTable:
         role = None
         for row in self.rows if self.is_stated() and not self.has_markers else ():
             role = self.markers.get(row, role)
-            if (
-                role
-                and row in self.lines
-                and not keywords.REMARK.fullmatch(normalize_heading(sheet.text(row, self.labels)))
-            ):
+            if role and row in self.lines and not keywords.is_remark(sheet.text(row, self.labels)):
                 view.roles = view.roles | {view.columns[rows.index(row)]: role}
         if self.has_names:
             view.roles = view.roles | {view.columns[0]: "id"}

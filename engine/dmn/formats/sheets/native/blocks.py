@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 
 from dmn import document as doc
 from dmn.feel import Names
-from dmn.formats.sheets.grid import normalize_heading
-from dmn.formats.sheets.native.hidden_data import DATA
+from dmn.formats.sheets.cells import CellReader
+from dmn.formats.sheets.grid import Cell, normalize_heading
+from dmn.formats.sheets.native.hidden_data import DATA, Read
 
 type Measured = doc.Fact | doc.ItemDefinition | doc.Output
 
@@ -55,8 +56,10 @@ HOLDS = Listing(
 GUARANTEES = Listing("Guarantees to prove", {"Name": "name", "When": "when", "Then": "then"})
 CASES = Listing("Test cases", {"Case name": "name", "Expected result": "result", "Expected to be held": "held"})
 CLOCK = Listing("Today and now", {"Time zone": "zone"})
-LISTINGS = {normalize_heading(listing.title): listing for listing in (FORMULAS, FACTS, HOLDS, GUARANTEES, CASES, CLOCK)}
-KEYWORDS = {normalize_heading(TABLE), normalize_heading(DATA), *LISTINGS}
+LISTINGS = {listing.title: listing for listing in (FORMULAS, FACTS, HOLDS, GUARANTEES, CASES, CLOCK)}
+KEYWORDS = {TABLE, DATA, *LISTINGS}
+_OF_A_TABLE = (DESCRIPTION, POLICY, COLUMN, RULE, EACH, COMBINE, WHEN, THEN, REASON, *SETTINGS, *MEASURES)
+_TITLES = {normalize_heading(title): title for title in (*KEYWORDS, *_OF_A_TABLE)}
 NOT_SHOWN = "(kept as it is: this cannot be shown in a sheet)"
 
 
@@ -73,6 +76,11 @@ class Block:
 
     def rows(self) -> list[list[str]]:
         return [*self.above, self.header, *self.body]
+
+
+def title_in(text: str) -> str:
+    """Which of the titles above a cell holds, however it is spelt. Empty for any other text."""
+    return _TITLES.get(normalize_heading(text), "")
 
 
 def names_in(model: doc.Definitions) -> Names:
@@ -111,6 +119,16 @@ def measured(column: doc.Input | doc.Output, table: doc.Table, model: doc.Defini
 def cell_type(column: doc.Input | doc.Output, table: doc.Table, model: doc.Definitions) -> str:
     """The type that says how to read a column's cells: its own or its fact's, followed through the model's types."""
     return base_type(column.type or getattr(measured(column, table, model), "type", ""), model)
+
+
+def reader_of(column: doc.Input | doc.Output, table: doc.Table, model: doc.Definitions, names: Names) -> CellReader:
+    type, unit = cell_type(column, table, model), getattr(measured(column, table, model), "unit", "")
+    return CellReader(isinstance(column, doc.Input), type, names, column.allowed, unit=unit, bare_formulas=False)
+
+
+def with_dash(read: Read, cell: Cell) -> str:
+    """A dash in a result says that empty is meant."""
+    return read(cell) or "-" * (cell.text == "-")
 
 
 def base_type(type: str, model: doc.Definitions) -> str:

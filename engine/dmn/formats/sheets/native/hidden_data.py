@@ -94,11 +94,6 @@ def as_text(cell: Cell) -> str:
     return cell.text
 
 
-def with_dash(read: Read, cell: Cell) -> str:
-    """A dash in a result says that empty is meant."""
-    return read(cell) or "-" * (cell.text == "-")
-
-
 def as_unit(cell: Cell) -> str:
     return cell.text and (unit_of(cell.text) or cell.text)
 

@@ -20,7 +20,7 @@ type Fields = dict[str, Any]
 
 def read_lists(found: list[SheetBlock], state: ImportState, tables: list[doc.Decision]) -> None:
     def lists(listing: blocks.Listing) -> list[_List]:
-        return [_List(block, state) for block in found if block.title == normalize_heading(listing.title)]
+        return [_List(block, state) for block in found if block.title == listing.title]
 
     def rows(listing: blocks.Listing) -> list[Fields]:
         return [fields for one in lists(listing) for fields in one.rows.values()]
@@ -48,12 +48,8 @@ class _List:
         self.sheet, self.state, self.listing = found.sheet, state, blocks.LISTINGS[found.title]
         self.header, *body = found.rows[1:] or found.rows
         known = {normalize_heading(heading): field for heading, field in self.listing.fields.items()}
-        headings = self.sheet.rows[self.header]
-        self.fields = {
-            column: known[normalize_heading(cell.text)]
-            for column, cell in headings.items()
-            if normalize_heading(cell.text) in known
-        }
+        headings = {at: normalize_heading(cell.text) for at, cell in self.sheet.rows[self.header].items()}
+        self.fields = {at: known[heading] for at, heading in headings.items() if heading in known}
         self.others = [column for column in headings if column not in self.fields]
         heading, first = next(iter(self.listing.fields.items()))
         if first not in self.fields.values():
@@ -80,9 +76,8 @@ class _List:
     def cases(self) -> list[doc.Case]:
         state, model = self.state, self.state.model
         types = {fact.name: blocks.base_type(fact.type, model) for fact in model.facts}
-        names = {
-            at: state.hidden.exact("case fact", "", self.sheet.cell(self.header, at), as_text) for at in self.others
-        }
+        headings = self.sheet.rows[self.header]
+        names = {at: state.hidden.exact("case fact", "", headings[at], as_text) for at in self.others}
         cases = []
         for key, (row, fields) in enumerate(self.rows.items()):
             order, facts = state.hidden.orders.get(fields["name"], []), {}

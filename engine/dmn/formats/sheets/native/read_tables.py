@@ -1,5 +1,6 @@
 """Reads one table of our own sheets: first its name, then its columns, then its rules."""
 
+from dataclasses import replace as changed
 from functools import cache, partial
 from itertools import product
 
@@ -10,17 +11,16 @@ from dmn.feel import Names
 from dmn.feel.messages import quoted
 from dmn.formats.sheets.cells import CellReader
 from dmn.formats.sheets.column_types import guess_type
-from dmn.formats.sheets.figures import Notation
 from dmn.formats.sheets.grid import Cell, letter, normalize_heading
-from dmn.formats.sheets.layout import POLICIES, policy_named, policy_parts
+from dmn.formats.sheets.layout import POLICIES, policy_named, set_policy
 from dmn.formats.sheets.native import blocks
-from dmn.formats.sheets.native.hidden_data import Read, as_text, printable, with_dash
+from dmn.formats.sheets.native.hidden_data import Read, as_text, printable
 from dmn.formats.sheets.native.import_state import ImportState, SheetBlock, pair
 from dmn.naming import is_expression, name_from
 
 type Column = doc.Input | doc.Output
 
-_ROLES = {normalize_heading(role): role for role in (blocks.WHEN, blocks.THEN, blocks.REASON)}
+_ROLES = (blocks.WHEN, blocks.THEN, blocks.REASON)
 
 
 class TableReader:
@@ -29,13 +29,13 @@ class TableReader:
         self.top = found.rows[0]
         self.named: dict[str, int] = {}
         for row in found.rows:
-            self.named.setdefault(normalize_heading(self.sheet.text(row, self.left)), row)
-            if normalize_heading(blocks.RULE) in self.named:
+            self.named.setdefault(blocks.title_in(self.sheet.text(row, self.left)), row)
+            if blocks.RULE in self.named:
                 break
         for title in (blocks.POLICY, blocks.COLUMN, blocks.RULE):
-            if normalize_heading(title) not in self.named:
+            if title not in self.named:
                 raise self.sheet.error("bad_sheet", self.top, None, f"The table lacks its row “{title}”.")
-        self.header = self.named[normalize_heading(blocks.RULE)]
+        self.header = self.named[blocks.RULE]
         self._check_settings(found.rows)
         self.body = [row for row in found.rows if row > self.header]
         self.roles = self._roles()
@@ -43,19 +43,16 @@ class TableReader:
 
     def _check_settings(self, rows: list[int]) -> None:
         """A rule that was added or sorted above the header must not vanish."""
-        known = {self.named.get(normalize_heading(title)) for title in blocks.SETTINGS | blocks.MEASURES}
+        known = {self.named.get(title) for title in blocks.SETTINGS | blocks.MEASURES}
         for row in rows:
-            if self.named[normalize_heading(blocks.COLUMN)] < row < self.header and row not in known:
+            if self.named[blocks.COLUMN] < row < self.header and row not in known:
                 hint = f"Rules go below row {self.header}."
                 raise self.sheet.error("bad_sheet", row, None, "It is no setting of the columns.", hint)
 
     def _roles(self) -> dict[int, str]:
-        marks = self.named[normalize_heading(blocks.COLUMN)]
-        stated = {
-            at: _ROLES.get(normalize_heading(cell.text), "")
-            for at, cell in self.sheet.rows[marks].items()
-            if at != self.left
-        }
+        marks = self.named[blocks.COLUMN]
+        titles = {at: blocks.title_in(cell.text) for at, cell in self.sheet.rows[marks].items() if at != self.left}
+        stated = {at: title if title in _ROLES else "" for at, title in titles.items()}
         used = {at for row in (self.header, *self.body) for at in self.sheet.rows[row]} - {self.left}
         roles = {at: role for at, role in stated.items() if role}
         for at in sorted(used - roles.keys()):
@@ -73,7 +70,7 @@ class TableReader:
 
     def _beside(self, title: str) -> tuple[int, int]:
         """The cell that holds a setting of the whole table. A column may have been inserted before it."""
-        row = self.named[normalize_heading(title)]
+        row = self.named[title]
         return row, next((at for at in self.sheet.rows[row] if at > self.left), self.left + 1)
 
     def _at(self, role: str) -> list[int]:
@@ -89,24 +86,22 @@ class TableReader:
     def declare(self, old: doc.Decision | None) -> None:
         state, sheet = self.state, self.sheet
         self.decision = decision = old or doc.Decision(id=state.ids.numbered("decision"), name="")
-        self.table = (
-            decision.logic if isinstance(decision.logic, doc.Table) else doc.Table(id=state.ids.numbered("table"))
-        )
-        decision.logic = self.table
+        if not isinstance(decision.logic, doc.Table):
+            decision.logic = doc.Table(id=state.ids.numbered("table"))
+        self.table = decision.logic
         if old is None:
             state.model.decisions.append(decision)
         # The name goes with the column that it stands in, if that is deleted.
         decision.name = state.take(sheet, *self._beside(blocks.TABLE), "decision", decision.id) or decision.name
-        described = normalize_heading(blocks.DESCRIPTION) in self.named
-        key = f"{decision.id}/description"
-        decision.description = state.take(sheet, *self._beside(blocks.DESCRIPTION), key) if described else ""
+        key, is_described = f"{decision.id}/description", blocks.DESCRIPTION in self.named
+        decision.description = state.take(sheet, *self._beside(blocks.DESCRIPTION), key) if is_described else ""
         text = sheet.text(*self._beside(blocks.POLICY))
         if policy := policy_named(text):
-            self.table.hit_policy, self.table.aggregation = policy_parts(policy)
+            set_policy(self.table, policy)
         elif text or old is None:
             hint = f"Write one of: {', '.join(POLICIES)}."
             raise sheet.error("bad_cell", *self._beside(blocks.POLICY), f"{quoted(text)} is no hit policy.", hint)
-        self.table.each = self._each() if normalize_heading(blocks.EACH) in self.named else None
+        self.table.each = self._each() if blocks.EACH in self.named else None
         state.ids.taken.update(sheet.text(row, self.left) for row in self.body)
 
     def _each(self) -> doc.Each | None:
@@ -121,7 +116,7 @@ class TableReader:
         elif not found:
             message = f"{quoted(text)} does not name an item and its list."
             raise sheet.error("bad_cell", *place, message, "Write it like `line in lines`.")
-        place = self._beside(blocks.COMBINE) if normalize_heading(blocks.COMBINE) in self.named else place
+        place = self._beside(blocks.COMBINE) if blocks.COMBINE in self.named else place
         said = normalize_heading(sheet.text(*place).partition(":")[0])
         for name, meaning in blocks.COMBINATIONS.items():
             if said in (normalize_heading(name), normalize_heading(meaning)):
@@ -135,13 +130,9 @@ class TableReader:
         self.state.were_tested.update(column.expression for column in table.inputs)
         tests = [self._is_headed_like, self._is_labelled_like]
         for at, old in zip(inputs, pair(inputs, table.inputs, tests), strict=True):
-            self.columns[at] = self._column(
-                at, old or doc.Input(id=ids.numbered("input")), new=not old or not self._is_headed_like(at, old)
-            )
+            self.columns[at] = self._column(at, old or doc.Input(id=ids.numbered("input")), is_added=not old)
         for at, was in zip(outputs, pair(outputs, table.outputs, tests), strict=True):
-            self.columns[at] = self._column(
-                at, was or doc.Output(id=ids.numbered("output")), new=not was or not self._is_headed_like(at, was)
-            )
+            self.columns[at] = self._column(at, was or doc.Output(id=ids.numbered("output")), is_added=not was)
         table.inputs = [one for one in self.columns.values() if isinstance(one, doc.Input)]
         table.outputs = [one for one in self.columns.values() if isinstance(one, doc.Output)]
 
@@ -149,26 +140,22 @@ class TableReader:
         return self.sheet.text(self.header, at) == printable(old.expression if isinstance(old, doc.Input) else old.name)
 
     def _is_labelled_like(self, at: int, old: Column) -> bool:
-        return bool(old.label) and self.sheet.text(self.named.get("label", 0), at) == printable(old.label)
+        return bool(old.label) and self.sheet.text(self.named.get("Label", 0), at) == printable(old.label)
 
-    def _column(self, at: int, old: Column, *, new: bool) -> Column:
+    def _column(self, at: int, old: Column, *, is_added: bool) -> Column:
         state, sheet, names = self.state, self.sheet, blocks.names_for(self.table, blocks.names_in(self.state.model))
         heading = state.take(sheet, self.header, at, f"{old.id}/heading")
+        new = is_added or not self._is_headed_like(at, old)
         if new and isinstance(old, doc.Input):
-            fields = blocks.item_fields(self.table, state.model)
-            heading = next(
-                (path for path, field in fields.items() if normalize_heading(field.name) == normalize_heading(heading)),
-                heading,
-            )
+            fields, wanted = blocks.item_fields(self.table, state.model), normalize_heading(heading)
+            heading = next((path for path, field in fields.items() if normalize_heading(field.name) == wanted), heading)
         column = replace(old, expression=heading) if isinstance(old, doc.Input) else replace(old, name=heading)
         for title, field in blocks.SETTINGS.items():
-            row, key = self.named.get(normalize_heading(title), 0), f"{old.id}/{field}"
+            row, key = self.named.get(title, 0), f"{old.id}/{field}"
             reader = CellReader(field == "allowed", blocks.cell_type(column, self.table, state.model), names)
-            is_feel = field in ("allowed", "default") and sheet.text(row, at)
+            read = state.reading(reader) if field in ("allowed", "default") and sheet.text(row, at) else as_text
             if hasattr(column, field):
-                setattr(
-                    column, field, state.take(sheet, row, at, key, read=state.reading(reader) if is_feel else as_text)
-                )
+                setattr(column, field, state.take(sheet, row, at, key, read=read))
             if field == "type" and column.type != old.type:
                 column.type = state.type_named(column.type)
             if field == "type" and new and not blocks.cell_type(column, self.table, state.model):
@@ -183,7 +170,7 @@ class TableReader:
         """A condition changes its fact's unit only if its own cell was edited: the fact may be in sight too."""
         state, part = self.state, blocks.measured(column, self.table, self.state.model)
         for title, field in blocks.MEASURES.items():
-            row = self.named.get(normalize_heading(title), 0)
+            row = self.named.get(title, 0)
             value = state.measure(self.sheet, row, at, f"{column.id}/{field}", field)
             is_empty = value in ("", None)
             if part is None and not is_empty:
@@ -225,14 +212,10 @@ class TableReader:
             self.table.rules.append(doc.Rule(id=self._id(shown), when=texts[:count], then=texts[count:], reason=reason))
 
     def _reader(self, column: Column, names: Names) -> Read:
-        type = blocks.cell_type(column, self.table, self.state.model)
         # Semicolons part the cells where people write decimal commas. Our own figures keep their points.
-        notation = Notation(".," if self.sheet.separator == ";" else "")
-        unit = getattr(blocks.measured(column, self.table, self.state.model), "unit", "")
-        read = self.state.reading(
-            CellReader(isinstance(column, doc.Input), type, names, column.allowed, notation, unit)
-        )
-        return cache(partial(with_dash, read))
+        mark = ".," if self.sheet.separator == ";" else ""
+        reader = blocks.reader_of(column, self.table, self.state.model, names)
+        return cache(partial(blocks.with_dash, self.state.reading(changed(reader, decimal_mark=mark))))
 
     def _id(self, shown: str) -> str:
         """A copied row, like a new one, gets an id of its own."""

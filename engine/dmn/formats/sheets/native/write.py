@@ -1,7 +1,6 @@
 """A model as blocks of cells, with what they leave out."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace as changed
 from functools import partial
 
@@ -12,19 +11,11 @@ from dmn import feel, plain
 from dmn.feel.names import NO_NAMES
 from dmn.formats.sheets.cells import CellReader
 from dmn.formats.sheets.delimited import write_rows
-from dmn.formats.sheets.grid import check_cells, normalize_heading
+from dmn.formats.sheets.grid import check_cells
 from dmn.formats.sheets.layout import POLICIES, policy_of
 from dmn.formats.sheets.native import blocks
 from dmn.formats.sheets.native.blocks import Block, Listing
-from dmn.formats.sheets.native.hidden_data import (
-    CellWriter,
-    HiddenData,
-    as_text,
-    as_unit,
-    printable,
-    try_read,
-    with_dash,
-)
+from dmn.formats.sheets.native.hidden_data import CellWriter, HiddenData, as_text, as_unit, printable, try_read
 from dmn.limits import MAX_COLUMNS
 from dmn.naming import UniqueNames
 from dmn.parsing import try_parse_tests
@@ -73,7 +64,7 @@ class Export:
 
     def _writer(self, column: str, reader: CellReader) -> CellWriter:
         # A name must stay a name, even if what it names is renamed or removed in the sheet.
-        readers = [partial(with_dash, one) for one in (reader, changed(reader, names=NO_NAMES))]
+        readers = [partial(blocks.with_dash, one) for one in (reader, changed(reader, names=NO_NAMES))]
         return CellWriter(self.hidden, column, readers, partial(_marked, reader))
 
     def _table(self, decision: doc.Decision, table: doc.Table) -> Block:
@@ -85,7 +76,8 @@ class Export:
         if each := table.each:
             above.append([blocks.EACH, self._text(f"{decision.id}/each", "", blocks.say_each(each))])
             above.append([blocks.COMBINE, f"{each.combine}: {blocks.COMBINATIONS[each.combine]}"])
-        readers = [self._reader(column, table) for column in columns]
+        names = blocks.names_for(table, self.names)
+        readers = [blocks.reader_of(column, table, self.model, names) for column in columns]
         above += [[blocks.POLICY, policy_label(policy_of(table))], [blocks.COLUMN, *roles, blocks.REASON]]
         for title, field in blocks.SETTINGS.items():
             texts = [self._setting(column, field, reader) for column, reader in zip(columns, readers, strict=True)]
@@ -95,10 +87,8 @@ class Export:
         for title, field in blocks.MEASURES.items():
             texts = [_shown(getattr(part, field, None)) for part in parts]
             if any(texts):
-                shown = (
-                    self._plain(f"{one.id}/{field}", field)("", text) for one, text in zip(columns, texts, strict=True)
-                )
-                above.append([title, *shown, ""])
+                writers = [self._plain(f"{column.id}/{field}", field) for column in columns]
+                above.append([title, *_row(writers, "", texts), ""])
         headings = [column.expression for column in table.inputs] + [column.name for column in table.outputs]
         header = [self._text(f"{one.id}/heading", "", text) for one, text in zip(columns, headings, strict=True)]
         writers = [self._writer(column.id, reader) for column, reader in zip(columns, readers, strict=True)]
@@ -106,23 +96,16 @@ class Export:
         body = []
         for rule in table.rules:
             id, texts = self._rule_id(rule.id), [*rule.when, *rule.then, rule.reason]
-            body.append([id, *(show(id, text) for show, text in zip(writers, texts, strict=True))])
+            body.append([id, *_row(writers, id, texts)])
         self.hidden.rules += [rule.id for rule in table.rules]
         choices = {at: _choices(reader) for at, reader in enumerate(readers, 1)}
         header = [blocks.RULE, *header, blocks.REASON]
         return Block(decision.name, above, header, body, [blocks.RULE, *roles, blocks.REASON], choices)
 
-    def _reader(self, column: doc.Input | doc.Output, table: doc.Table) -> CellReader:
-        type, names = blocks.cell_type(column, table, self.model), blocks.names_for(table, self.names)
-        unit = getattr(blocks.measured(column, table, self.model), "unit", "")
-        return CellReader(isinstance(column, doc.Input), type, names, column.allowed, unit=unit, bare_formulas=False)
-
     def _setting(self, column: doc.Input | doc.Output, field: str, reader: CellReader) -> str:
         text, key = getattr(column, field, ""), f"{column.id}/{field}"
         if field in ("allowed", "default") and text:
-            return self._writer(key, CellReader(field == "allowed", reader.type, reader.names, bare_formulas=False))(
-                "", text
-            )
+            return self._writer(key, changed(reader, test=field == "allowed", allowed="", unit=""))("", text)
         return self._text(key, "", text)
 
     def _rule_id(self, id: str) -> str:
@@ -142,8 +125,8 @@ class Export:
     def _lists(self) -> None:
         model, kept = self.model, self.hidden.model
         self.hidden.facts_shown = True
-        lists: list[tuple[Listing, Sequence[doc.Part]]] = [(blocks.FACTS, model.facts), (blocks.HOLDS, model.holds)]
-        for listing, parts in [*lists, (blocks.GUARANTEES, model.guarantees)]:
+        lists = (blocks.FACTS, model.facts), (blocks.HOLDS, model.holds), (blocks.GUARANTEES, model.guarantees)
+        for listing, parts in lists:
             if parts:
                 self.blocks.append(self._listing(listing, [_fields(listing, part) for part in parts]))
         kept.holds, kept.guarantees = [], []
@@ -156,10 +139,7 @@ class Export:
     def _listing(self, listing: Listing, rows: list[dict[str, str]]) -> Block:
         fields = list(listing.fields.values())
         writers = [self._plain(f"{listing.title}/{field}", field) for field in fields]
-        body = [
-            [show(str(at), row[field]) for field, show in zip(fields, writers, strict=True)]
-            for at, row in enumerate(rows)
-        ]
+        body = [_row(writers, str(at), [row[field] for field in fields]) for at, row in enumerate(rows)]
         return Block(listing.title, [[listing.title]], list(listing.fields), body, [""] * len(fields))
 
     def _cases(self, cases: list[doc.Case]) -> Block:
@@ -183,6 +163,10 @@ class Export:
         return block
 
 
+def _row(writers: list[CellWriter], key: str, texts: list[str]) -> list[str]:
+    return [write(key, text) for write, text in zip(writers, texts, strict=True)]
+
+
 def _fits_a_grid(table: doc.Table) -> bool:
     """One that does not has a fault, and is carried whole."""
     has_ids = len({column.id for column in table.columns}) == len(table.columns)
@@ -198,7 +182,7 @@ def _shown(value: object) -> str:
 
 
 def _no_keyword(text: str) -> str:
-    return f"“{text}”" if normalize_heading(text) in blocks.KEYWORDS else text
+    return f"“{text}”" if blocks.title_in(text) in blocks.KEYWORDS else text
 
 
 def _friendly(reader: CellReader, text: str) -> str:

@@ -15,6 +15,7 @@ UNCALCULATED = Cell(
     "=…", fault="Its formula has no saved value. Open the workbook in a spreadsheet program, and save it again."
 )
 _PARTLY_STRUCK = "Part of its text is struck through. Delete that part, or take the line off."
+SIDES = ("left", "right", "top", "bottom")
 _LAST_ROW, _LAST_COLUMN = 16_777_216, 16_384
 
 
@@ -31,18 +32,14 @@ class Style:
     format: NumberFormat = field(default_factory=NumberFormat)
     struck: bool = False
     underlined: bool = False
-    # Whether it has a double line on each side.
-    left: bool = False
-    right: bool = False
-    top: bool = False
-    bottom: bool = False
-
-    @property
-    def has_lines(self) -> bool:
-        return self.left or self.right or self.top or self.bottom
+    # The sides on which it has a double line.
+    lines: frozenset[str] = frozenset()
 
 
 PLAIN = Style()
+
+# A finished cell, a text, a text with styles of its own, a truth value or a number.
+type RawValue = Cell | str | Sequence[TextRun] | bool | float
 
 
 class SheetBuilder:
@@ -65,8 +62,7 @@ class SheetBuilder:
         self._count += cells
         check_cells(self._count)
 
-    def add(self, row: int, column: int, value: Cell | str | Sequence[TextRun] | float, style: Style) -> None:
-        """`value` is a finished cell, a text, a text with styles of its own, or a number."""
+    def add(self, row: int, column: int, value: RawValue, style: Style) -> None:
         if not (0 < row <= _LAST_ROW and 0 < column <= _LAST_COLUMN):
             raise ValueError("The cell lies outside the sheet.")
         struck = style.struck
@@ -74,17 +70,16 @@ class SheetBuilder:
             cell = Cell(clean_text(value))
         elif isinstance(value, Cell):
             cell = value
+        elif isinstance(value, bool):
+            cell = Cell(str(value).lower(), typed=False)
         elif isinstance(value, int | float):
             cell = style.format.cell(value, self.epoch)
         else:
             states = {style.struck if run.struck is None else run.struck for run in value if run.text.strip()}
             text, struck = clean_text(text_of(value)), states == {True}
-            lined = clean_text(
-                text_of(run for run in value if run.underlined or (run.underlined is None and style.underlined))
-            )
-            cell = Cell(
-                text, fault=_PARTLY_STRUCK if len(states) > 1 else "", underlined="" if lined == text else lined
-            )
+            runs = [run for run in value if (style.underlined if run.underlined is None else run.underlined)]
+            lined, fault = clean_text(text_of(runs)), _PARTLY_STRUCK if len(states) > 1 else ""
+            cell = Cell(text, fault=fault, underlined="" if lined == text else lined)
         if cell.text:
             self.sheet.rows.setdefault(row, {})[column] = cell
             if struck:
@@ -93,11 +88,11 @@ class SheetBuilder:
     def draw(self, first: Position, last: Position, style: Style) -> None:
         """The double lines around a cell, or around a range."""
         (top, left), (bottom, right), sheet = first, last, self.sheet
-        for line, column in [(style.left, left - 1), (style.right, right)]:
-            if line:
+        for side, column in [("left", left - 1), ("right", right)]:
+            if side in style.lines:
                 sheet.double_lines.update((row, column) for row in range(top, bottom + 1))
-        for line, row in [(style.top, top - 1), (style.bottom, bottom)]:
-            if line:
+        for side, row in [("top", top - 1), ("bottom", bottom)]:
+            if side in style.lines:
                 sheet.double_under.update((row, column) for column in range(left, right + 1))
 
     def merge(self, first: Position, last: Position) -> None:
@@ -147,7 +142,3 @@ class SheetBuilder:
 
 def text_of(runs: Iterable[TextRun]) -> str:
     return "".join(run.text for run in runs)
-
-
-def boolean_cell(value: bool) -> Cell:
-    return Cell(str(value).lower(), typed=False)

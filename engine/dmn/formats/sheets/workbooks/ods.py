@@ -9,17 +9,9 @@ from openpyxl.utils.datetime import WINDOWS_EPOCH
 
 from dmn import feel
 from dmn.feel.temporal import DAY
-from dmn.formats.sheets.grid import Cell, Sheet, error_cell
+from dmn.formats.sheets.grid import Sheet, error_cell
 from dmn.formats.sheets.workbooks.archive import Archive, Element, name_of
-from dmn.formats.sheets.workbooks.builder import (
-    PLAIN,
-    UNCALCULATED,
-    SheetBuilder,
-    Style,
-    TextRun,
-    boolean_cell,
-    text_of,
-)
+from dmn.formats.sheets.workbooks.builder import PLAIN, UNCALCULATED, RawValue, SheetBuilder, Style, TextRun, text_of
 from dmn.formats.sheets.workbooks.number_formats import NumberFormat, temporal_cell
 from dmn.formats.sheets.workbooks.ods_styles import Properties, Styles, attributes
 
@@ -111,14 +103,14 @@ class _SheetReader:
             style, last = named or self.defaults.get(column, PLAIN), (row + height - 1, column + width - 1)
             if height * width > 1:
                 builder.merge((row, column), last)
-            if style.has_lines and max(height, width) <= _LONGEST_RUN:
+            if style.lines and max(height, width) <= _LONGEST_RUN:
                 builder.spend(height + width - 2)
                 builder.draw((row, column), last, style)
             if filled:
                 builder.add(row, column, self._value(own, runs, style.format), style)
         return filled
 
-    def _value(self, own: Properties, runs: list[TextRun], form: NumberFormat) -> Cell | str | list[TextRun] | float:
+    def _value(self, own: Properties, runs: list[TextRun], form: NumberFormat) -> RawValue:
         match own.get("value-type"):
             case "error":
                 return error_cell(text_of(runs))
@@ -130,7 +122,7 @@ class _SheetReader:
                 unit = form.unit or own.get("currency", "")
                 return replace(form, unit=unit).cell(float(own["value"]), self.builder.epoch)
             case "boolean":
-                return boolean_cell(own["boolean-value"] == "true")
+                return own["boolean-value"] == "true"
             case "date":
                 return temporal_cell(datetime.fromisoformat(own["date-value"]))
             case "time":

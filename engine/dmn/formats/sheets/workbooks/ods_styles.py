@@ -3,14 +3,13 @@
 from functools import cache
 
 from dmn.formats.sheets.workbooks.archive import Element, name_of
-from dmn.formats.sheets.workbooks.builder import Style, TextRun
+from dmn.formats.sheets.workbooks.builder import SIDES, Style, TextRun
 from dmn.formats.sheets.workbooks.number_formats import NumberFormat, described
 
 type Properties = dict[str, str]
 
 _MAX_ANCESTORS = 50
 _MAX_DIGITS = 30
-_SIDES = ("left", "right", "top", "bottom")
 
 
 def attributes(element: Element) -> Properties:
@@ -34,7 +33,7 @@ class Styles:
                 for part in element:
                     own |= attributes(part) if name_of(part).endswith("-properties") else {}
                 if "border" in own:
-                    own = {f"border-{side}": own["border"] for side in _SIDES} | own
+                    own = {f"border-{side}": own["border"] for side in SIDES} | own
                 self._styles[own.get("family", ""), name] = own
             elif name_of(element).endswith("-style"):
                 self._formats[name] = _number_format(element)
@@ -46,9 +45,8 @@ class Styles:
 
     def of_text(self, name: str, around: TextRun) -> TextRun:
         own = self._styles.get(("text", name), {})
-        return TextRun(
-            "", _has_line(own, "line-through", around.struck), _has_line(own, "underline", around.underlined)
-        )
+        struck = _has_line(own, "line-through", around.struck)
+        return TextRun("", struck, _has_line(own, "underline", around.underlined))
 
     def _of_cell(self, name: str) -> Style:
         found: Properties = {}
@@ -56,10 +54,10 @@ class Styles:
             own = self._styles.get(("table-cell", name), {})
             found, name = own | found, own.get("parent-style-name", "")
         form = found.get("data-style-name", "")
-        lines = {side: "double" in found.get(f"border-{side}", "") for side in _SIDES}
+        lines = frozenset(side for side in SIDES if "double" in found.get(f"border-{side}", ""))
         number_format = self._formats.get(self._positive.get(form, form), NumberFormat())
         struck, underlined = (bool(_has_line(found, kind, None)) for kind in ("line-through", "underline"))
-        return Style(number_format, struck, underlined, **lines)
+        return Style(number_format, struck, underlined, lines)
 
 
 def _has_line(properties: Properties, kind: str, default: bool | None) -> bool | None:
@@ -81,9 +79,8 @@ def _number_format(style: Element) -> NumberFormat:
     )
     places = number.get("min-decimal-places", number.get("decimal-places"))
     decimals = None if places is None else int(places)
-    digits = (
-        "" if decimals or "grouping" in number else "0" * min(int(number.get("min-integer-digits", 0)), _MAX_DIGITS)
-    )
+    is_amount = decimals or "grouping" in number
+    digits = "" if is_amount else "0" * min(int(number.get("min-integer-digits", 0)), _MAX_DIGITS)
     for inner in parts[at] if digits else ():
         cut = len(digits) - int(attributes(inner).get("position", 0))
         digits = f"{digits[:cut]}{inner.text}{digits[cut:]}" if inner.text in ("-", " ") else digits

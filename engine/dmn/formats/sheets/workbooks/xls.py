@@ -7,8 +7,8 @@ from typing import Any
 import xlrd
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
-from dmn.formats.sheets.grid import Cell, Sheet, error_cell
-from dmn.formats.sheets.workbooks.builder import PLAIN, SheetBuilder, Style, TextRun, boolean_cell
+from dmn.formats.sheets.grid import Sheet, error_cell
+from dmn.formats.sheets.workbooks.builder import PLAIN, SIDES, RawValue, SheetBuilder, Style, TextRun
 from dmn.formats.sheets.workbooks.number_formats import excel_format
 
 SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -29,10 +29,9 @@ def read_sheets(data: bytes) -> list[Sheet]:
 
 def _style(book: Any, style: Any) -> Style:
     form, font = book.format_map.get(style.format_key), book.font_list[style.font_index]
-    sides = ("left", "right", "top", "bottom")
-    lines = {side: getattr(style.border, f"{side}_line_style") == _DOUBLE for side in sides}
+    lines = frozenset(side for side in SIDES if getattr(style.border, f"{side}_line_style") == _DOUBLE)
     number_format = excel_format(style.format_key, form.format_str if form else None)
-    return Style(number_format, bool(font.struck_out), bool(font.underline_type), **lines)
+    return Style(number_format, bool(font.struck_out), bool(font.underline_type), lines)
 
 
 def _read(sheet: Any, builder: SheetBuilder, styles: dict[int, Style]) -> None:
@@ -54,10 +53,10 @@ def _read(sheet: Any, builder: SheetBuilder, styles: dict[int, Style]) -> None:
     builder.finish()
 
 
-def _value(sheet: Any, row: int, column: int, kind: int) -> Cell | str | list[TextRun] | float:
+def _value(sheet: Any, row: int, column: int, kind: int) -> RawValue:
     value: str | float = sheet.cell_value(row, column)
     if kind == xlrd.XL_CELL_BOOLEAN:
-        return boolean_cell(bool(value))
+        return bool(value)
     if kind == xlrd.XL_CELL_ERROR:
         return error_cell(xlrd.error_text_from_code.get(value, "#ERROR"))
     if isinstance(value, str) and (changes := sheet.rich_text_runlist_map.get((row, column))):

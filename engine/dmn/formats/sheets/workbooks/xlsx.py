@@ -10,7 +10,7 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_ISO8601
 
 from dmn.formats.sheets.grid import Cell, Sheet, error_cell
 from dmn.formats.sheets.workbooks.archive import Archive, Element, name_of
-from dmn.formats.sheets.workbooks.builder import PLAIN, UNCALCULATED, SheetBuilder, Style, TextRun, boolean_cell
+from dmn.formats.sheets.workbooks.builder import PLAIN, SIDES, UNCALCULATED, RawValue, SheetBuilder, Style, TextRun
 from dmn.formats.sheets.workbooks.number_formats import excel_format, temporal_cell
 
 _ESCAPED = re.compile("_x(00[01][0-9A-Fa-f]|005[Ff])_")
@@ -79,12 +79,12 @@ class _Reader:
             address = cell.get("r")
             column = coordinate_to_tuple(address)[1] if address else column + 1
             style = self.styles.get(cell.get("s", "0"), PLAIN)
-            if style.has_lines:
+            if style.lines:
                 builder.draw((row, column), (row, column), style)
             if len(cell):
                 builder.add(row, column, self._value(cell), style)
 
-    def _value(self, cell: Element) -> Cell | str | list[TextRun] | float:
+    def _value(self, cell: Element) -> RawValue:
         kind, parts = cell.get("t", "n"), {name_of(part): part for part in cell}
         saved = (parts["v"].text if "v" in parts else None) or ""
         if "is" in parts:
@@ -97,7 +97,7 @@ class _Reader:
             case "s":
                 return self.texts[int(saved)]
             case "b":
-                return boolean_cell(saved in _YES)
+                return saved in _YES
             case "e":
                 return error_cell(saved)
             case "d":
@@ -152,11 +152,11 @@ def _styles(sheet: Element) -> dict[str, Style]:
     for number, style in enumerate(sheet.iterfind("{*}cellXfs/*")):
         id = style.get("numFmtId", "0")
         struck, underlined = fonts.get(int(style.get("fontId", 0)), [False] * 2)
-        lines = borders.get(int(style.get("borderId", 0)), {})
-        styles[str(number)] = Style(excel_format(int(id), codes.get(id)), struck, underlined, **lines)
+        lines = borders.get(int(style.get("borderId", 0)), frozenset())
+        styles[str(number)] = Style(excel_format(int(id), codes.get(id)), struck, underlined, lines)
     return styles
 
 
-def _lines(border: Element) -> dict[str, bool]:
-    sides = {"left": "left", "start": "left", "right": "right", "end": "right", "top": "top", "bottom": "bottom"}
-    return {sides[name_of(side)]: True for side in border if name_of(side) in sides and side.get("style") == "double"}
+def _lines(border: Element) -> frozenset[str]:
+    names = (name_of(side) for side in border if side.get("style") == "double")
+    return frozenset({"start": "left", "end": "right"}.get(name, name) for name in names).intersection(SIDES)

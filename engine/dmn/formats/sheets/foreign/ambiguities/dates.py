@@ -13,7 +13,7 @@ from dmn.formats.sheets.dates import ORDERS, Calendar
 from dmn.formats.sheets.foreign.ambiguities.values import ColumnValues, Option
 from dmn.formats.sheets.grid import Cell, normalize_heading
 
-_ORDER_NAMES = {"dmy": ("day", "Day first"), "mdy": ("month", "Month first"), "ymd": ("year", "Year first")}
+_FIRST_PARTS = {"dmy": "day", "mdy": "month", "ymd": "year"}
 _ABOUT_DATES = re.compile(
     r"\b(?:dat[ae]|dated|dates|fecha|valid|effective|expir\w+|deadline|born|dob|since)\b|datum|gültig"
 )
@@ -64,18 +64,14 @@ def _fitting_orders(values: ColumnValues) -> set[str]:
 
 
 def _resolve_order(values: ColumnValues, fitting: set[str], *, of_table: bool) -> str:
-    orders = [order for order in ORDERS if order in fitting]
-    cells = values.having(lambda text: len({Calendar(order).standard(text) for order in orders}) > 1)
+    orders = {_FIRST_PARTS[order]: order for order in ORDERS if order in fitting}
+    cells = values.having(lambda text: len({Calendar(order).standard(text) for order in orders.values()}) > 1)
     if not cells:
-        return orders[0]
-    options = []
-    for order in orders:
-        (id, label), say = _ORDER_NAMES[order], _in_words(Calendar(order).standard)
-        options.append(Option(id, f"{label}: {say(values.texts[cells[0]])}", say))
-    answer = values.ask(
-        "date order", f"Which date is meant by {values.name(cells[0])}?", cells, options, of_table=of_table
-    )
-    return next(order for order in orders if _ORDER_NAMES[order][0] == answer)
+        return next(iter(orders.values()))
+    says = {id: _in_words(Calendar(order).standard) for id, order in orders.items()}
+    options = [Option(id, f"{id.title()} first: {say(values.texts[cells[0]])}", say) for id, say in says.items()]
+    text = f"Which date is meant by {values.name(cells[0])}?"
+    return orders[values.ask("date order", text, cells, options, of_table=of_table)]
 
 
 def _resolve_years(values: ColumnValues, calendar: Calendar) -> Calendar:

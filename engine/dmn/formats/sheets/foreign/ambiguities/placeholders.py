@@ -4,7 +4,7 @@ import re
 
 from dmn.formats.sheets.column_types import DASHES, is_placeholder
 from dmn.formats.sheets.foreign.ambiguities.values import ColumnValues, Option
-from dmn.formats.sheets.grid import Cell
+from dmn.formats.sheets.grid import grouped
 from dmn.plain.values import READERS
 
 _MAX_WORDS = 10
@@ -25,12 +25,11 @@ def resolve_placeholders(values: ColumnValues) -> None:
         return
     # In accounts, a dash is zero.
     dashes = DASHES if values.are_numbers and not values.test and not values.is_feel else set()
-    by_word: dict[str, list[Cell]] = {}
     # Among prices, any word stands for none: `POA`, `on request`, `free`.
     words = values.having(_WORDS.fullmatch) if values.are_numbers and not values.test else []
     words = [cell for cell in words if cell.text != "null"] if len(words) <= _MAX_WORDS else []
-    for cell in dict.fromkeys([*values.having(lambda text: text in dashes or is_placeholder(text)), *words]):
-        by_word.setdefault("-" if cell.text in dashes else cell.text.lower()[:40], []).append(cell)
+    found = dict.fromkeys([*values.having(lambda text: text in dashes or is_placeholder(text)), *words])
+    by_word = grouped(("-" if cell.text in dashes else cell.text.lower()[:40], cell) for cell in found)
     for word, cells in by_word.items():
         options = _OF_CONDITIONS if values.test else [*_OF_RESULTS, *[_ZERO] * values.are_numbers]
         text = f"{values.name(cells[0])} is unlike the other values of column {values.title}. What does it mean?"

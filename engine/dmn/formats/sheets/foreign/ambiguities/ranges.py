@@ -13,7 +13,7 @@ _ZEROS = re.compile(r"(?<=[0-9])\.0+$|(\.[0-9]*[1-9])0+$")
 
 def resolve_ranges(plan: TablePlan, column: Column, tests: list[str]) -> list[str]:
     """`tests` are the column's cells as FEEL. A stated hit policy settles it, and so do brackets and signs."""
-    if plan.policy or plan.states_its_meaning or not any(map(_RANGE.fullmatch, set(tests))):
+    if plan.policy or plan.is_formal or not any(map(_RANGE.fullmatch, set(tests))):
         return tests
     others = [one for one in plan.having("input") if one is not column]
     starts: dict[tuple[str, ...], int] = {}
@@ -28,7 +28,7 @@ def resolve_ranges(plan: TablePlan, column: Column, tests: list[str]) -> list[st
     pairs = [pair for pair in pairs if not all(column.cells[at].text[0] in "[]()<>≤≥" for at in pair[:2])]
     if not pairs:
         return tests
-    is_lower, tests = _ask(plan, column, pairs) == "lower", list(tests)
+    is_lower, tests = _ask_shared(plan, column, pairs) == "lower", list(tests)
     for before, after, _ in pairs:
         if is_lower:
             tests[after] = re.sub(r"^\[", "(", tests[after]).replace(">=", ">")
@@ -44,15 +44,14 @@ def _included_ends(test: str) -> tuple[str, str]:
     return ("", "") if not found else (found[2], "") if found[1] == ">" else ("", found[2])
 
 
-def _ask(plan: TablePlan, column: Column, pairs: list[tuple[int, int, str]]) -> str:
+def _ask_shared(plan: TablePlan, column: Column, pairs: list[tuple[int, int, str]]) -> str:
     before, after, value = pairs[0]
     value = value.split('"')[1] if '"' in value else value
     low, high = (column.cells[at].text for at in (before, after))
     choices = [
-        Choice(id=id, label=f"The rule that {verb} at {value}", rules=plan.in_words([(index, {column.at: value})]))
+        Choice(id, f"The rule that {verb} at {value}", plan.in_words([(index, {column.at: value})]))
         for id, verb, index in [("lower", "ends", before), ("upper", "starts", after)]
     ]
-    text = (
-        f"Both “{low}” and “{high}” take in {value}. Which is for exactly {value}? Other ranges that touch follow suit."
-    )
-    return plan.ask("shared-limit", column, text, (plan.position(column, at) for at, *_ in pairs), choices)
+    text = f"Both “{low}” and “{high}” take in {value}. Which is for exactly {value}?"
+    cells = plan.positions(column, (at for at, *_ in pairs))
+    return plan.ask("shared-limit", column, f"{text} Other ranges that touch follow suit.", cells, choices)

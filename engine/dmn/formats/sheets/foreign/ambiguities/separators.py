@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from dmn.formats.sheets import figures
-from dmn.formats.sheets.figures import COMPUTES, EITHER_WAY, INTERVAL, Notation
+from dmn.formats.sheets.figures import COMPUTES, EITHER_WAY, INTERVAL, standardized
 from dmn.formats.sheets.foreign.ambiguities.values import ColumnValues, Option
 from dmn.formats.sheets.grid import Cell
 from dmn.measures import is_currency
@@ -72,7 +72,7 @@ def _resolve_commas(values: ColumnValues, cells: list[Cell], own: set[str], in_t
     open_cells = [cell for cell in cells if cell not in lists and own != {","}]
     if open_cells:
         options = [
-            Option("number", "One number", lambda text: Notation("," if short else ".").standard(text, test=True)),
+            Option("number", "One number", partial(standardized, mark="," if short else ".", test=True)),
             Option("list", "Several numbers, any of which matches", partial(_INNER_COMMA.sub, " or ")),
         ]
         text = f"Is {values.name(open_cells[0])} one number, or a list of numbers?"
@@ -106,7 +106,7 @@ def _resolve_mark(values: ColumnValues, own: set[str], in_table: set[str]) -> No
         values.rewrite(partial(_unmistakable, mark), cells)
     if mark == "," and values.having(figures.FIGURE.search):
         values.plan.note("The comma is taken as the decimal mark.")
-    standard = partial(Notation(mark).standard, test=values.test)
+    standard = partial(standardized, mark=mark, test=values.test)
     values.rewrite(standard, [cell for cell in values.texts if cell.typed and not COMPUTES.search(cell.text)])
     values.allowed = {column: standard(text) for column, text in values.allowed.items()}
 

@@ -11,13 +11,15 @@ from dmn.formats.sheets.foreign.ambiguities.values import ColumnValues, Option
 from dmn.formats.sheets.grid import Cell
 from dmn.formats.sheets.questions import digest
 from dmn.parsing import names_used, try_parse_cell
-from dmn.plain import as_formula, implicit_formulas
+from dmn.plain import as_formula
 from dmn.plain.excel import is_valid
+from dmn.plain.implicit_formulas import is_formula
 from dmn.plain.values import READERS
 
 _MAX_SINGLE_QUESTIONS, _MAX_QUESTIONS = 5, 200
 _BRACKETS = re.compile(r"\([^()]*\)")
 _SEPARATOR = re.compile(r"[,\n]\s*(?:or )?| or ")
+_SEMICOLON = re.compile(";")
 _SPELT_OUT = re.compile(r'["“=<>≤≥\[]|(?:not|not in|in) ?\(|except |!=|≠|[$#]\{', re.I)
 _CODE = re.compile("[A-Z0-9]{1,4}")
 _WORD = re.compile(r"[\w-]+")
@@ -59,9 +61,7 @@ def _resolve_formulas(values: ColumnValues, names: Names) -> None:
         used = None if text.startswith(("=", "${", "#{")) else _formula_names(text, names, tests=values.test)
         if used is None:
             continue
-        is_sound = is_valid(text, names, tests=values.test) and implicit_formulas.is_formula(
-            text, "", names, tests=values.test
-        )
+        is_sound = is_valid(text, names, tests=values.test) and is_formula(text, "", names, tests=values.test)
         computes = _OPERATOR.search(text) or (values.type == "Any" and re.search(" [-/] ", text))
         is_certain = bool(_ONLY_IN_FEEL.search(text)) or (computes and any(name in names for name in used))
         if is_certain or (is_sound and values.is_feel):
@@ -72,9 +72,7 @@ def _resolve_formulas(values: ColumnValues, names: Names) -> None:
         Option("text", "Text, word for word", lambda text: f"“{text}”"),
         Option("formula", "A formula, which takes the value of what it names", lambda text: f"the value of {text}"),
     ]
-    for cell, answer in _ask_each(values, "formula", "Is {} text, or a formula?", doubtful, options).items():
-        if answer == "formula":
-            values.rewrite(as_formula, [cell])
+    values.rewrite(as_formula, _ask_each(values, "formula", "Is {} text, or a formula?", doubtful, options))
 
 
 def _formula_names(text: str, names: Names, *, tests: bool) -> list[str] | None:
@@ -94,9 +92,8 @@ def _resolve_negations(values: ColumnValues, alone: set[str], allowed: set[str])
         Option("text", "A value of its own", lambda text: f"“{text}”"),
         Option("except", "Every value but that one", lambda text: f"anything but “{text[4:]}”"),
     ]
-    for cell, answer in _ask_each(values, "not", "What does {} stand for?", cells, options).items():
-        if answer == "except":
-            values.rewrite(lambda text: f"except {text[4:]}", [cell])
+    negations = _ask_each(values, "not", "What does {} stand for?", cells, options)
+    values.rewrite(lambda text: f"except {text[4:]}", negations)
 
 
 def _resolve_capitals(values: ColumnValues) -> None:
@@ -115,32 +112,26 @@ def _resolve_capitals(values: ColumnValues) -> None:
 
 
 def _resolve_lists(values: ColumnValues, alone: set[str]) -> None:
-    def is_doubtful(text: str) -> bool:
-        return any(_may_be_one(piece, alone) for piece in _split(text, re.compile(";")))
-
     def whole(text: str) -> list[str]:
-        pieces = _split(text, re.compile(";"))
-        return [
-            part for one in pieces for part in ([" ".join(one.split())] if _may_be_one(one, alone) else _split(one))
-        ]
+        pieces = [(one, _may_be_one(one, alone)) for one in _split(text, _SEMICOLON)]
+        return [part for one, is_one in pieces for part in ([" ".join(one.split())] if is_one else _split(one))]
 
     def parted(text: str) -> list[str]:
-        return [part for piece in _split(text, re.compile(";")) for part in _split(piece)]
+        return [part for piece in _split(text, _SEMICOLON) for part in _split(piece)]
 
     cells = values.having(lambda text: _SEPARATOR.search(text) and not _SPELT_OUT.match(text) and '"' not in text)
     options = [
-        Option("one", "One value", lambda text: " or ".join(f"“{part}”" for part in whole(text))),
-        Option(
-            "list", "Several values, any of which matches", lambda text: " or ".join(f"“{one}”" for one in parted(text))
-        ),
+        Option("one", "One value", lambda text: _say_any(whole(text))),
+        Option("list", "Several values, any of which matches", lambda text: _say_any(parted(text))),
     ]
-    doubtful = [cell for cell in cells if is_doubtful(values.texts[cell])]
-    answers = _ask_each(values, "list", "Is {} one value, or several?", doubtful, options)
-    for cell in cells:
-        if answers.get(cell) == "one":
-            values.texts[cell] = ", ".join(map(feel.to_text, whole(values.texts[cell])))
-        else:
-            values.texts[cell] = "; ".join(parted(values.texts[cell]))
+    doubtful = [one for one in cells if any(_may_be_one(part, alone) for part in _split(values.texts[one], _SEMICOLON))]
+    single = set(doubtful) - set(_ask_each(values, "list", "Is {} one value, or several?", doubtful, options))
+    values.rewrite(lambda text: ", ".join(map(feel.to_text, whole(text))), single)
+    values.rewrite(lambda text: "; ".join(parted(text)), set(cells) - single)
+
+
+def _say_any(texts: list[str]) -> str:
+    return " or ".join(f"“{text}”" for text in texts)
 
 
 def _split(text: str, separator: re.Pattern[str] = _SEPARATOR) -> list[str]:
@@ -169,17 +160,19 @@ def _are_capitalized(parts: list[str]) -> bool:
     return len(parts) > 2 and not any(part.islower() for part in parts)
 
 
-def _ask_each(values: ColumnValues, kind: str, text: str, cells: list[Cell], options: list[Option]) -> dict[Cell, str]:
-    """Many cells are first asked about together. The ids hold the texts, so that no answer passes to a new one."""
+def _ask_each(values: ColumnValues, kind: str, text: str, cells: list[Cell], options: list[Option]) -> list[Cell]:
+    """The cells for which the second of two options is chosen.
+
+    Many cells are first asked about together. The ids hold the texts, so that no answer passes to a new one.
+    """
     if len(cells) > _MAX_SINGLE_QUESTIONS:
         each = [Option("each", "It differs: ask about each", str)] * (len(cells) <= _MAX_QUESTIONS)
         about = f"{text.format(values.name(cells[0]))} The answer holds for {len(cells):,} such texts in its column."
         answer = values.ask(f"{kind} {digest(sorted(cell.text for cell in cells))}", about, cells, [*options, *each])
         if answer != "each":
-            return dict.fromkeys(cells, answer)
-    return {
-        cell: values.ask(f"{kind} {_key(cell.text)}", text.format(values.name(cell)), [cell], options) for cell in cells
-    }
+            return cells if answer == options[1].id else []
+    answers = (values.ask(f"{kind} {_key(one.text)}", text.format(values.name(one)), [one], options) for one in cells)
+    return [cell for cell, answer in zip(cells, answers, strict=True) if answer == options[1].id]
 
 
 def _key(text: str) -> str:

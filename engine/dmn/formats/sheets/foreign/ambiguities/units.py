@@ -78,13 +78,10 @@ def _is_above_one(text: str) -> bool:
 def _measure(values: ColumnValues, unit: str) -> Measure:
     """A fact's decimals refuse calls that have more, so only a currency gives it any."""
     decimals = usual_decimals(unit)
-    if not unit or values.type == "integer" or (values.test and decimals is None):
-        return Measure(unit)
     shown = [cell.decimals for cell in values.texts if cell.decimals is not None]
-    if decimals is None and not shown:
+    if not unit or values.type == "integer" or (decimals is None and (values.test or not shown)):
         return Measure(unit)
-    numbers = (
-        number for text in values.texts.values() if not COMPUTES.search(text) for number in _NUMBER.findall(text)
-    )
+    texts = (text for text in values.texts.values() if not COMPUTES.search(text))
+    numbers = (number for text in texts for number in _NUMBER.findall(text))
     most = max([decimals or 0, *shown, *(decimals_of(Decimal(number)) for number in numbers)])
     return Measure(unit, most if most <= MAX_DECIMALS else None)

@@ -11,11 +11,9 @@ from dmn.formats.sheets.column_types import guess_type
 from dmn.formats.sheets.figures import without_units
 from dmn.formats.sheets.foreign.plan import Column, TablePlan
 from dmn.formats.sheets.grid import Cell
-from dmn.formats.sheets.questions import Choice
+from dmn.formats.sheets.questions import RULES_SHOWN, Choice
 from dmn.measures import Measure, is_currency, split_heading
 from dmn.plain.values import READERS
-
-_RULES_SHOWN = 3
 
 
 class Option(NamedTuple):
@@ -33,9 +31,8 @@ class ColumnValues:
         self.plan, self.columns = plan, columns
         self.test = columns[0].role == "input"
         # Whether the layout says that cells are FEEL, in which a comma means "or" and a point parts decimals.
-        self.is_feel = plan.states_its_meaning
+        self.is_feel = plan.is_formal
         self.is_stated = any(column.type for column in columns)
-        self.type = next(filter(None, (column.type for column in columns)), "")
         self.measure = Measure(next(filter(None, (split_heading(column.heading)[1] for column in columns)), ""))
         # What each cell has come to say so far.
         self.texts = {cell: cell.text for column in columns for cell in column.cells if cell.text and not cell.fault}
@@ -44,7 +41,7 @@ class ColumnValues:
         self.units = {cell: cell.unit for cell in self.texts}
         # Why some cells cannot be used.
         self.faults: dict[Cell, str] = {}
-        self.type = self.type or self._guess_type(names)
+        self.type = next((column.type for column in columns if column.type), "") or self._guess_type(names)
 
     def _guess_type(self, names: Names) -> str:
         """Allowed values count too, so a word that they list is no stray."""
@@ -95,7 +92,7 @@ class ColumnValues:
 
     def places(self, cells: Collection[Cell]) -> Iterator[tuple[Column, int]]:
         wanted = set(cells)
-        for index in range(len(self.plan.rows)):
+        for index in self.plan.indexes:
             yield from ((column, index) for column in self.columns if column.cells[index] in wanted)
 
     def name(self, cell: Cell) -> str:
@@ -106,20 +103,19 @@ class ColumnValues:
         self, kind: str, text: str, cells: Collection[Cell], options: list[Option], *, of_table: bool = False
     ) -> str:
         """An answer `of_table` holds for its other columns too."""
-        plan, first = self.plan, list(islice(self.places(cells), _RULES_SHOWN))
+        plan, first = self.plan, list(islice(self.places(cells), RULES_SHOWN))
         shared = plan.having("input", "output") if of_table else []
 
         def said(index: int, say: Callable[[str], str]) -> dict[int, str]:
             others = {one.at: say(one.cells[index].text) for one in shared if one.cells[index].typed}
-            return others | {
-                one.at: say(self.texts[one.cells[index]]) for one in self.columns if one.cells[index] in cells
-            }
+            own = {one.at: say(self.texts[one.cells[index]]) for one in self.columns if one.cells[index] in cells}
+            return others | own
 
         def rules(say: Callable[[str], str] | None) -> list[str]:
             if say is None:
                 return [f"The rule with cell {plan.address(*place)} is left out." for place in first]
             return plan.in_words((index, said(index, say)) for index in dict.fromkeys(at for _, at in first))
 
-        choices = [Choice(id=option.id, label=option.label, rules=rules(option.say)) for option in options]
+        choices = [Choice(option.id, option.label, rules(option.say)) for option in options]
         positions = (plan.position(*place) for place in self.places(cells))
         return plan.ask(kind, None if of_table else self.columns[0], text, positions, choices)

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import count
 
 from dmn.formats.sheets.foreign.region import Region
-from dmn.formats.sheets.grid import Cell, Position, Sheet, normalize_heading
+from dmn.formats.sheets.grid import Cell, Position, Sheet, filled_down, normalize_heading
 
 EXECUTE = "Execute"
 _DATA = re.compile(r'(?<![\w".])Data\.[^\W\d]')
@@ -15,37 +16,35 @@ _NEAR_THE_TOP = 20
 
 @dataclass(slots=True)
 class SmallTable:
-    """A small table with one row of headings. It ends at the first gap."""
+    """A small table with one row of headings. It ends at the first gap. One that a workbook lacks has no columns."""
 
-    sheet: Sheet
-    header: int
-    columns: dict[int, str]
-    rows: list[int]
+    sheet: Sheet = field(default_factory=Sheet)
+    header: int = 0
+    columns: dict[int, str] = field(default_factory=dict)
+    rows: range = range(0)
 
     @classmethod
     def at(cls, sheet: Sheet, header: int, column: int) -> "SmallTable":
         """The one that has a heading in this cell."""
-        left = right = column
-        while sheet.text(header, left - 1):
-            left -= 1
-        while sheet.text(header, right + 1):
-            right += 1
-        columns = {at: " ".join(sheet.text(header, at).split()) for at in range(left, right + 1)}
-        end = header + 1
-        while any(sheet.text(end, at) for at in columns):
-            end += 1
-        return cls(sheet, header, columns, list(range(header + 1, end)))
+        while sheet.text(header, column - 1):
+            column -= 1
+        columns = {at: " ".join(sheet.text(header, at).split()) for at in sheet.filled_from(header, column)}
+        end = next(row for row in count(header + 1) if not any(sheet.text(row, at) for at in columns))
+        return cls(sheet, header, columns, range(header + 1, end))
 
-    def column(self, start: str) -> int | None:
-        """The first whose heading starts so."""
-        return next((at for at, heading in self.columns.items() if normalize_heading(heading).startswith(start)), None)
+    def __bool__(self) -> bool:
+        return bool(self.columns)
+
+    def column(self, start: str) -> int:
+        """The first whose heading starts so, or else 0."""
+        return next((at for at, heading in self.columns.items() if normalize_heading(heading).startswith(start)), 0)
 
 
 @dataclass(slots=True)
 class Book:
-    glossary: SmallTable | None = None
-    order: SmallTable | None = None
-    tests: SmallTable | None = None
+    glossary: SmallTable = field(default_factory=SmallTable)
+    order: SmallTable = field(default_factory=SmallTable)
+    tests: SmallTable = field(default_factory=SmallTable)
     # The names of the sheets that these are on.
     sheets: set[str] = field(default_factory=set)
 
@@ -54,7 +53,7 @@ class Book:
         book = cls()
         for sheet in sheets:
             if not book.glossary and (place := _heading(sheet, "business concept")):
-                book.glossary = found if (found := SmallTable.at(sheet, *place)).column("variable") else None
+                book.glossary = found if (found := SmallTable.at(sheet, *place)).column("variable") else SmallTable()
             elif not book.order and (place := _heading(sheet, "execute decision table", "execute decision tables")):
                 book.order = SmallTable.at(sheet, *place)
             elif sheet.name == "Test" and (place := titles(sheet).get(_TESTS)):
@@ -69,41 +68,37 @@ class Book:
 
     def variables(self) -> dict[str, str]:
         """Each variable of the glossary, with its other name: `Concept.attribute`."""
-        if not (listing := self.glossary):
-            return {}
-        columns = [listing.column(heading) or 0 for heading in ("variable", "business concept", "attribute")]
-        found, concept = {}, ""
-        for row in listing.rows:
-            variable, group, attribute = (" ".join(listing.sheet.text(row, at).split()) for at in columns)
-            concept = group or concept
-            if variable:
-                found[variable] = f"{concept}.{attribute}"
-        return found
+        listing = self.glossary
+        variables, concepts, attributes = (
+            [" ".join(listing.sheet.text(row, column).split()) for row in listing.rows]
+            for column in map(listing.column, ("variable", "business concept", "attribute"))
+        )
+        rows = zip(variables, filled_down(concepts), attributes, strict=True)
+        return {variable: f"{concept}.{attribute}" for variable, concept, attribute in rows if variable}
 
     def conditions(self) -> dict[int, str]:
         """The variables that say whether a listed table runs, by their columns."""
-        if not (listing := self.order):
-            return {}
-        end = listing.column("execute decision table") or 0
-        end = next((at for at, text in listing.columns.items() if at < end and normalize_heading(text) in _ABOUT), end)
-        return {at: heading for at, heading in listing.columns.items() if at < end}
+        columns, end = self.order.columns, self.order.column("execute decision table")
+        end = next((at for at, text in columns.items() if at < end and normalize_heading(text) in _ABOUT), end)
+        return {at: heading for at, heading in columns.items() if at < end}
 
     def guards(self) -> list[tuple[str, Cell]]:
         """The tests under those variables, each with its heading."""
-        if not (listing := self.order):
-            return []
-        return [(name, listing.sheet.cell(row, at)) for at, name in self.conditions().items() for row in listing.rows]
+        order = self.order
+        return [(name, order.sheet.cell(row, at)) for at, name in self.conditions().items() for row in order.rows]
 
     def listed(self) -> list[tuple[int, str]]:
         """The names of the tables to run, each with its row."""
-        if not (listing := self.order):
-            return []
-        column = listing.column("execute decision table") or 0
-        return [(row, name) for row in listing.rows if (name := listing.sheet.text(row, column))]
+        column = self.order.column("execute decision table")
+        return [(row, name) for row in self.order.rows if (name := self.order.sheet.text(row, column))]
 
 
 def executes(region: Region) -> bool:
     return any(region.sheet.text(region.header, column) == EXECUTE for column in region.columns)
+
+
+def say_unused(region: Region) -> str:
+    return f"{region.sheet.where(region.header)}: the table is left out, as nothing runs it."
 
 
 def _names_data(region: Region) -> bool:

@@ -19,9 +19,7 @@ def may_overlap(table: doc.Table) -> bool:
             sets = {text: constant_values(text) or EVERYTHING for text in rules}
             meeting = {one: sum(rules[other] for other in rules if _meet(sets[one], sets[other])) for one in rules}
             together = [found & meeting[text] for found, text in zip(together, texts, strict=True)]
-    results = tuple(
-        "\n".join(rule.then) if table.hit_policy == "ANY" else str(row) for row, rule in enumerate(table.rules)
-    )
+    results = tuple("\n".join(rule.then) for rule in table.rules)
     agreeing = _rules_by(results) if table.hit_policy == "ANY" else {}
     return any(found & ~agreeing.get(results[row], 1 << row) for row, found in enumerate(together))
 

@@ -15,7 +15,7 @@ from dmn.errors import Error
 from dmn.feel.messages import shortened
 from dmn.formats.inference.infer import infer
 from dmn.formats.sheets.foreign.plan import TablePlan
-from dmn.formats.sheets.foreign.pydmnrules.book import Book
+from dmn.formats.sheets.foreign.pydmnrules.book import Book, say_unused
 from dmn.formats.sheets.foreign.pydmnrules.cases import add_cases
 from dmn.formats.sheets.foreign.pydmnrules.steps import Step, Steps
 from dmn.formats.sheets.grid import check_cells
@@ -26,6 +26,11 @@ from dmn.tables.policies import aggregates, gives_list
 # A table that executes itself is written out as often as pyDMNrules would run it. A call that needs more has no match.
 _MAX_REPEATS, _MAX_DEPTH = 100, 200
 _FIRED, _MATCHED = "Fired rule", "Has a match"
+
+# A decision that is true where a table is to run. One that always runs has none.
+type _Guard = doc.Decision | None
+# A table that runs, after those that execute it.
+type _Stack = tuple[Step, ...]
 
 
 class _Source(NamedTuple):
@@ -40,16 +45,14 @@ def model_of(plans: list[TablePlan], book: Book, notes: list[str], *, partial: b
     steps = Steps(plans, book)
     listed = [(row, title) for row, title in book.listed() if title in steps.plans or not partial]
     for row, title in listed:
-        if book.order and title not in steps.plans:
+        if title not in steps.plans:
             hint = "A table has its name in the cell above its top left corner."
             raise book.order.sheet.error("no_table", row, None, f"There is no table “{shortened(title)}”.", hint)
     runs = [(steps.step(title), _conditions(steps, book, row)) for row, title in listed]
     runs = runs or [(step, None) for step in steps.by_need()]
     reached = steps.reached([step.title for step, _ in runs])
     used = {step.plan for step in reached}
-    notes += [
-        f"{one.sheet.where(one.header)}: the table is left out, as nothing runs it." for one in plans if one not in used
-    ]
+    notes += [say_unused(plan.region) for plan in plans if plan not in used]
     tables = [*(step.table for step in reached), *(table for _, table in runs if table)]
     several = len(tables) > 1 or len(runs) > 1 or any(one.calls or _is_split(one) for one in reached)
     sequence = _Sequence(steps, {name for table in tables for name in steps.reads(table)}, several=several)
@@ -65,7 +68,7 @@ def _conditions(steps: Steps, book: Book, row: int) -> doc.Table | None:
     """Whether to run a listed table, if its row has conditions."""
     table, rule = doc.Table(id=""), doc.Rule(id="Run", then=["true"])
     for at, heading in book.conditions().items():
-        if book.order and (cell := book.order.sheet.checked_cell(row, at)).text not in ("", "-"):
+        if (cell := book.order.sheet.checked_cell(row, at)).text not in ("", "-"):
             table.inputs.append(doc.Input(id="", expression=steps.names[heading]))
             rule.when += steps.tests([cell], steps.names[heading])
     table.outputs, table.rules = [doc.Output(id="", name="runs", type="boolean", default="false")], [rule]
@@ -85,9 +88,8 @@ class _Sequence:
         self.checks: dict[str, list[doc.Decision]] = {}
         self.runs = self.cells = 0
 
-    def run(self, step: Step, guard: doc.Decision | None, callers: tuple[Step, ...]) -> None:
-        """`guard` is true where the table is to run."""
-        plan, self.runs = step.plan, self.runs + 1
+    def run(self, step: Step, guard: _Guard, callers: _Stack) -> None:
+        plan, stack, self.runs = step.plan, (*callers, step), self.runs + 1
         if guard and (callers.count(step) == _MAX_REPEATS or len(callers) == _MAX_DEPTH):
             self.checks[f"not({guard.name})"] = [guard]
             return
@@ -98,7 +100,7 @@ class _Sequence:
             # All read the variables as they were, so none is set until all are there.
             parts = [self._add_run(f"{plan.name} {one.outputs[0].name}", one, guard) for one in _columns(step)]
             for decision, table in parts:
-                self._conclude(step, decision, table, guard, callers)
+                self._conclude(stack, decision, table, guard)
             return
         first: doc.Decision | None = None
         for part in _parts(step, self.steps):
@@ -108,9 +110,9 @@ class _Sequence:
             else:
                 decision, table = self._add_run(plan.name or step.title, part, guard)
                 first = decision
-            self._conclude(step, decision, table, guard, callers)
+            self._conclude(stack, decision, table, guard)
 
-    def _add_run(self, name: str, table: doc.Table, guard: doc.Decision | None) -> tuple[doc.Decision, doc.Table]:
+    def _add_run(self, name: str, table: doc.Table, guard: _Guard) -> tuple[doc.Decision, doc.Table]:
         """Among several tables, one that has no rule for a call must be told from one whose result is null."""
         is_total = any(set(rule.when) <= {"-"} for rule in table.rules)
         must_match = self.several and not (gives_list(table) or aggregates(table) or is_total)
@@ -124,43 +126,28 @@ class _Sequence:
             self.checks[text] = [decision, *filter(None, [guard])]
         return decision, table
 
-    def _conclude(
-        self,
-        step: Step,
-        decision: doc.Decision,
-        table: doc.Table,
-        guard: doc.Decision | None,
-        callers: tuple[Step, ...],
-    ) -> None:
+    def _conclude(self, stack: _Stack, decision: doc.Decision, table: doc.Table, guard: _Guard) -> None:
         """Sets the variables and executes the tables that the results name, from left to right."""
         for column in table.outputs:
             value = f"{decision.name}.{column.name}" if len(table.outputs) > 1 else decision.name
-            if column.name in step.calls:
-                self._execute(step, column, value, decision, table, callers)
+            if column.name in stack[-1].calls:
+                self._execute(stack, decision, table, column, value)
             elif column.name not in (_FIRED, _MATCHED):
                 source = _Source(decision, column.id if len(table.outputs) > 1 else decision.id)
                 self._set(column.name, source, value, guard)
 
-    def _execute(
-        self,
-        step: Step,
-        column: doc.Output,
-        value: str,
-        decision: doc.Decision,
-        table: doc.Table,
-        callers: tuple[Step, ...],
-    ) -> None:
-        names = {title: feel.to_text(title) for title in step.calls[column.name]}
+    def _execute(self, stack: _Stack, decision: doc.Decision, table: doc.Table, column: doc.Output, value: str) -> None:
+        names = {title: feel.to_text(title) for title in stack[-1].calls[column.name]}
         for title, name in names.items():
             text = f"list contains({value}, {name})" if gives_list(table) else f"{value} = {name}"
-            self.run(self.steps.step(title), self._add_formula(f"Run {title}", text, [decision]), (*callers, step))
+            self.run(self.steps.step(title), self._add_formula(f"Run {title}", text, [decision]), stack)
         # A call for which a formula names no such table has no match.
         position, known = table.outputs.index(column), ", ".join([*names.values(), "null"])
         if any(self.steps.used(rule.then[position]) for rule in table.rules):
             test = f"every one in {value} satisfies one" if gives_list(table) else value
             self.checks[f"{test} in ({known})"] = [decision]
 
-    def _set(self, variable: str, source: _Source, value: str, guard: doc.Decision | None) -> None:
+    def _set(self, variable: str, source: _Source, value: str, guard: _Guard) -> None:
         """Where the table does not run, a variable keeps its value: that of an earlier table, or the caller's."""
         if guard and (variable in self.sources or variable in self.read):
             text = f"if {guard.name} then {value} else {variable}"
@@ -169,9 +156,7 @@ class _Sequence:
             source = _Source(merged, merged.id)
         self.sources[variable] = source
 
-    def add_table(
-        self, name: str, table: doc.Table, other: doc.Decision | None = None
-    ) -> tuple[doc.Decision, doc.Table]:
+    def add_table(self, name: str, table: doc.Table, guard: _Guard = None) -> tuple[doc.Decision, doc.Table]:
         """A copy with ids of its own, since a table may run more than once."""
         self.cells += len(table.rules) * (len(table.inputs) + len(table.outputs))
         check_cells(self.cells)
@@ -182,7 +167,7 @@ class _Sequence:
             outputs=[replace(one, id=self.ids.numbered("output")) for one in table.outputs],
             rules=[replace(one, id=self.ids.like(one.id)) for one in table.rules],
         )
-        return self._add(name, table, filter(None, [other]), self.steps.reads(table)), table
+        return self._add(name, table, filter(None, [guard]), self.steps.reads(table)), table
 
     def _add_formula(self, name: str, text: str, others: list[doc.Decision], reads: Iterable[str] = ()) -> doc.Decision:
         return self._add(name, doc.LiteralExpression(id=self.ids.numbered("formula"), text=text), others, reads)
@@ -214,9 +199,8 @@ class _Sequence:
             )
             needed = {one for decision in model.decisions for one in decision.requires}
             others = [one for found in self.checks.values() for one in found]
-            self._add(
-                "Results", table, [*others, *(one for one in model.decisions if one.id not in needed)], self.sources
-            )
+            last = [one for one in model.decisions if one.id not in needed]
+            self._add("Results", table, [*others, *last], self.sources)
         model.facts = [doc.Fact(id=self.ids.numbered("fact"), name=name) for name in self.facts]
         infer(model, new_facts=False)
         for fact in model.facts:
@@ -224,7 +208,7 @@ class _Sequence:
         return model
 
 
-def _guarded(table: doc.Table, guard: doc.Decision | None) -> doc.Table:
+def _guarded(table: doc.Table, guard: _Guard) -> doc.Table:
     """A table that does not run has no say in which values are allowed."""
     if not guard:
         return table

@@ -1,7 +1,7 @@
 """Each table as FEEL, with the variables that it reads and sets, and the order in which the tables run."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from graphlib import CycleError, TopologicalSorter
 
 from dmn import document as doc
@@ -13,7 +13,7 @@ from dmn.formats.sheets.foreign.plan import Column, TablePlan
 from dmn.formats.sheets.foreign.pydmnrules.book import EXECUTE, Book, dotted
 from dmn.formats.sheets.foreign.pydmnrules.overlaps import may_overlap
 from dmn.formats.sheets.foreign.tables import table_of
-from dmn.formats.sheets.grid import Cell
+from dmn.formats.sheets.grid import Cell, grouped
 from dmn.naming import UniqueNames, name_from
 from dmn.parsing import is_name, try_parse, try_parse_tests
 from dmn.tables.sets import literals
@@ -44,24 +44,21 @@ class Steps:
         others = {glossary.get(variable, dotted(variable)): name for variable, name in self.names.items()}
         self.formulas = Formulas(others | self.names)
         self.used = cache(lambda text: [name.name for name in self.formulas.used(text)])
-        self._steps: dict[str, Step] = {}
-        self._columns: dict[str, list[Column]] = {}
-        for column in (one for plan in plans for one in plan.having("input", "output") if one.heading != EXECUTE):
-            self._columns.setdefault(self.names[column.heading], []).append(column)
+        self.step = cache(self._step)
+        columns = (one for plan in plans for one in plan.having("input", "output") if one.heading != EXECUTE)
+        self._columns = grouped((self.names[column.heading], column) for column in columns)
         self._is_mixed = cache(self._has_several_kinds)
 
-    def step(self, title: str) -> Step:
-        if title not in self._steps:
-            plan = self.plans[title]
-            for column in plan.having("input", "output"):
-                column.name = self.names.get(column.heading, column.name)
-            table = table_of(plan, lambda column, part: self._read(plan, column, part), UniqueNames())
-            if table.hit_policy in ("UNIQUE", "ANY") and not plan.is_policy_stated and may_overlap(table):
-                plan.note(f"Rules of “{title}” overlap. As in pyDMNrules, the first that matches wins.")
-                table.hit_policy = plan.policy = "FIRST"
-            calls = {one.name: self._called(plan, one) for one in plan.having("output") if one.heading == EXECUTE}
-            self._steps[title] = Step(plan, title, table, calls)
-        return self._steps[title]
+    def _step(self, title: str) -> Step:
+        plan = self.plans[title]
+        for column in plan.having("input", "output"):
+            column.name = self.names.get(column.heading, column.name)
+        table = table_of(plan, partial(self._read, plan), UniqueNames())
+        if table.hit_policy in ("UNIQUE", "ANY") and not plan.is_policy_stated and may_overlap(table):
+            plan.note(f"Rules of “{title}” overlap. As in pyDMNrules, the first that matches wins.")
+            table.hit_policy = plan.policy = "FIRST"
+        calls = {one.name: self._called(plan, one) for one in plan.having("output") if one.heading == EXECUTE}
+        return Step(plan, title, table, calls)
 
     def reads(self, table: doc.Table) -> list[str]:
         texts = dict.fromkeys(text for rule in table.rules for text in (*rule.when, *rule.then))
@@ -135,10 +132,8 @@ class Steps:
         called = {title for step in steps for titles in step.calls.values() for title in titles if title != step.title}
         roots = [step for step in steps if step.title not in called] or steps[:1]
         reached = {root: self.reached([root.title]) for root in roots}
-        setters: dict[str, list[Step]] = {}
-        for root in roots:
-            for name in {column.name for step in reached[root] for column in step.table.outputs} - {EXECUTE}:
-                setters.setdefault(name, []).append(root)
+        results = {root: {one.name for step in reached[root] for one in step.table.outputs} for root in roots}
+        setters = grouped((name, root) for root in roots for name in results[root] - {EXECUTE})
         order: TopologicalSorter[Step] = TopologicalSorter(dict.fromkeys(roots, ()))
         for root in roots:
             for name in dict.fromkeys(name for step in reached[root] for name in self.reads(step.table)):
