@@ -2,12 +2,12 @@
 
 import calendar
 import re
-import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from typing import Any
+from unicodedata import combining, normalize
 
 from access.text import leaves
 
@@ -30,13 +30,13 @@ class Mask:
 
     def __init__(self, sensitive: Collection[str], *facts: Mapping[str, object]) -> None:
         # A name may have been marked with its accents in another encoding than a call's facts have.
-        self._sensitive = sensitive = {*sensitive, *(spelled for name in sensitive for spelled in _spellings(name))}
+        self._sensitive = {*sensitive, *(normalize(form, name) for name in sensitive for form in ("NFC", "NFD"))}
         self._flags = False
         self._texts: set[str] = set()
         self._numbers: set[Decimal] = set()
         self._dates: set[date] = set()
         for each in facts:
-            for _, secret in leaves([each.get(name) for name in sensitive]):
+            for _, secret in leaves([each.get(name) for name in self._sensitive]):
                 self._learn(secret)
 
     def __bool__(self) -> bool:
@@ -115,9 +115,8 @@ class Mask:
             if any(f"{day:{form}}" in text for form in ("%Y%m%d", "%d%m%Y", "%m%d%Y", "%y%m%d")):
                 return True
             for year in (day.year, day.year % 100):
-                if not {(day.day, day.month, year), (day.month, day.day, year), (year, day.month, day.day)}.isdisjoint(
-                    runs
-                ):
+                orders = {(day.day, day.month, year), (day.month, day.day, year), (year, day.month, day.day)}
+                if not orders.isdisjoint(runs):
                     return True
             # A word between its day and its year is a month's name in some language.
             if any((first, last) == (day.day, day.year) and isinstance(middle, str) for first, middle, last in runs):
@@ -125,14 +124,10 @@ class Mask:
         return False
 
 
-def _spellings(name: str) -> tuple[str, str]:
-    return unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)
-
-
 def _unaccented(text: str) -> str:
     """Looser than a search's `fold`, since hiding too much is harmless."""
     if not text.isascii():
-        text = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
+        text = "".join(each for each in normalize("NFKD", text) if not combining(each))
     return text.casefold()
 
 

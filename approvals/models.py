@@ -241,9 +241,7 @@ class Approval(models.Model):
         requirements = list(self.requirements.all())
 
         def total(count: Callable[[ApprovalRequirement], int]) -> int:
-            by_queue = {
-                requirement.queue.hold_name: count(requirement) for requirement in sorted(requirements, key=count)
-            }
+            by_queue = {each.queue.hold_name: count(each) for each in sorted(requirements, key=count)}
             return max(by_queue.pop("", 0), sum(by_queue.values()))
 
         needed = total(lambda requirement: requirement.approvals)

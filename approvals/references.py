@@ -1,4 +1,4 @@
-"""What stays of a reference once it is erased."""
+"""What stays of a reference once it is erased. A migration imports this module, so it must not move."""
 
 from django.utils.crypto import salted_hmac
 

@@ -42,9 +42,8 @@ def _titled(wanted: str) -> Q:
     """Titles are mostly the names of rule sets and tools, so there are far fewer of them than approvals."""
     known = distinct_values(Approval, "title")
     titles = [title for title in known if wanted in _folded(title)]
-    return (
-        Q(title__in=titles) if len(known) < MAX_DISTINCT and len(titles) < _MOST_TITLES else Q(title__icontains=wanted)
-    )
+    are_few = len(known) < MAX_DISTINCT and len(titles) < _MOST_TITLES
+    return Q(title__in=titles) if are_few else Q(title__icontains=wanted)
 
 
 def _identified(id: UUID) -> set[UUID]:

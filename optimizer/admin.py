@@ -16,14 +16,13 @@ from optimizer.models import Requirement
 class RequirementForm(forms.ModelForm[Requirement]):
     expires_in = WordedDurationField(initial=timedelta(days=1), help_text="How long they have.")
 
-    def clean(self) -> dict[str, Any]:
+    def clean(self) -> None:
         super().clean()
         data = self.cleaned_data
         if data.get("queue") and not self.errors:
             hold_reason = HoldReason("", data["approvals"], data["queue"].hold_name, data["expires_in"])
             if hold_reason.queue and (why := Roster().shortfall(hold_reason)):
                 self.add_error("approvals", f"This hold can never be met. {why}")
-        return data
 
 
 @admin.register(Requirement)

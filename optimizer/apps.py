@@ -8,12 +8,12 @@ class OptimizerConfig(AppConfig):
         from access.authorization import scopes
         from approvals import kinds, staffing
         from audit import states
-        from optimizer import held, tracked
+        from optimizer import approval_kinds, tracked
         from optimizer.kinds import KINDS
 
-        kinds.register(held.JOB, held.HeldJob())
-        kinds.register(held.CHECK, held.HeldCheck())
-        staffing.register(held.active_holds)
+        kinds.register(approval_kinds.JOB, approval_kinds.HeldJob())
+        kinds.register(approval_kinds.CHECK, approval_kinds.HeldCheck())
+        staffing.register(approval_kinds.active_holds)
         states.register(tracked.JOBS)
         states.register(tracked.REQUIREMENTS)
         scopes.register("kind", KINDS.keys)

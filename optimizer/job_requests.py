@@ -13,7 +13,9 @@ from access.api.requests import MAX_NAME, parse_json
 from access.refusals import Invalid, NotFound
 from dmn import jsontext
 from optimizer import offloading
-from optimizer.kinds import KINDS, CheckResult, Fault, InvalidInput, Kind, Pair
+from optimizer.kinds import KINDS
+from optimizer.kinds.common.kind import CheckResult, Kind, Pair
+from optimizer.kinds.common.validation import Fault, InvalidInput
 from optimizer.kinds.common.wording import counted
 from optimizer.rule_constraints import PairEvaluator
 
@@ -68,17 +70,9 @@ def check_plan(request: JobRequest, rules: dmn.Model | str | None, now: datetime
     kind, holds = KINDS[request.kind], []
     problem = kind.restore(request.problem)
     if rules is not None:
-        try:
-            evaluator = PairEvaluator(kind, dmn.Model(dmn.decode(rules)) if isinstance(rules, str) else rules, now)
-            problem, holds = evaluator.apply(problem), list(evaluator.holds.values())
-        except InvalidInput as invalid:
-            raise refusal(invalid.faults) from None
+        evaluator = PairEvaluator(kind, dmn.Model(dmn.decode(rules)) if isinstance(rules, str) else rules, now)
+        problem, holds = evaluator.apply(problem), list(evaluator.holds.values())
     return kind.check(problem, kind.restore_plan(request.plan)), holds
-
-
-def refusal(faults: list[Fault]) -> Invalid:
-    errors = [{"pointer": fault.pointer, "detail": fault.detail} for fault in faults]
-    return Invalid("bad_problem", str(InvalidInput(faults[:10])), errors=errors)
 
 
 def _read(name: str, body: bytes, with_plan: bool) -> JobRequest:
@@ -93,13 +87,13 @@ def _read(name: str, body: bytes, with_plan: bool) -> JobRequest:
     try:
         problem = kind.read(data, ruled=bool(ruleset))
     except InvalidInput as invalid:
-        raise refusal(faults + invalid.faults) from None
+        raise InvalidInput(faults + invalid.faults) from None
     pairs = sum(1 for _ in islice(kind.pairs(problem), MAX_RULED_PAIRS + 1)) if ruleset else 0
     if pairs > MAX_RULED_PAIRS:
         detail = f"A rule set judges at most {MAX_RULED_PAIRS:,} pairs of a {kind.who} and a {kind.what}."
         faults.append(Fault("/ruleset", detail))
     if faults:
-        raise refusal(faults)
+        raise InvalidInput(faults)
     return JobRequest(
         kind=name,
         problem=jsontext.write(problem).decode(),

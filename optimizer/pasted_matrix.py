@@ -75,11 +75,9 @@ def _split_at_spaces(sheet: Sheet) -> None:
 
 
 def _number(text: str) -> Decimal | None:
-    return (
-        Decimal(text)
-        if re.fullmatch(r"-?\d+(\.\d+)?[eE][-+]?\d\d?", text)
-        else plain.read_number(text.translate(_SPACES))
-    )
+    if re.fullmatch(r"-?\d+(\.\d+)?[eE][-+]?\d\d?", text):
+        return Decimal(text)
+    return plain.read_number(text.translate(_SPACES))
 
 
 def _is_text(text: str) -> bool:
@@ -134,16 +132,16 @@ def _find_names(sheet: Sheet, found: _Layout) -> tuple[bool, bool]:
         return (has_header, is_named and not has_header) if across else (is_named and not has_names, has_names)
     if not corner and (has_header or has_names):
         return True, True
-    if not has_header and not has_names and (_is_text(corner) or (not corner and _count(across) and _count(down))):
+    if not has_header and not has_names and (_is_text(corner) or (not corner and _are_ids(across) and _are_ids(down))):
         message = "It is not clear whether the first row and column are names or costs."
         raise sheet.error("bad_matrix", top, left, message, "Mend this cell, or choose where the names are.")
-    if has_header and not has_names and len(down) > 2 and _count(down):
+    if has_header and not has_names and len(down) > 2 and _are_ids(down):
         message = "It is not clear whether the numbers below this are names or costs."
         raise sheet.error("bad_matrix", top, left, message, "Choose where the names are.")
     return has_header, has_names
 
 
-def _count(texts: list[str]) -> bool:
+def _are_ids(texts: list[str]) -> bool:
     """Whether they are whole numbers in a row, as ids are."""
     start = int(texts[0]) if re.fullmatch(r"[0-9]{1,9}", texts[0]) else 0
     return texts == [str(start + step) for step in range(len(texts))]

@@ -10,8 +10,9 @@ from typing import Any
 import dmn
 from dmn.document import Table
 from dmn.feel import ContextType
-from optimizer.kinds import Fault, InvalidInput, Kind, Pair, PairConstraint, PlanningProblem
-from optimizer.kinds.common.kind import COST_LIMITS
+from optimizer.kinds.common.kind import COST_LIMITS, Kind, Pair
+from optimizer.kinds.common.schemas import PairConstraint, PlanningProblem
+from optimizer.kinds.common.validation import Fault, InvalidInput
 
 MAX_SECONDS = 120
 _ANSWERS = {"allowed", "cost"}

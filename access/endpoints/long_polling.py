@@ -2,12 +2,13 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import batched
 from typing import Any
 from uuid import UUID
 
 from django.db import DatabaseError
+from django.db.models import QuerySet
 
 from access.api.threads import in_thread
 from access.endpoints import EndpointRequest
@@ -25,9 +26,9 @@ def stop_waiting() -> None:
 
 
 class Watcher:
-    def __init__(self, settled: Callable[[tuple[UUID, ...]], Iterable[UUID]]) -> None:
-        """`settled` picks the ids that need no more waiting."""
-        self._settled = settled
+    def __init__(self, unsettled: Callable[[], QuerySet[Any]]) -> None:
+        """`unsettled` gives the rows that are still worth waiting for."""
+        self._unsettled = unsettled
         self._waiting: dict[asyncio.Future[None], UUID] = {}
         self._poller: asyncio.Task[None] | None = None
 
@@ -53,14 +54,15 @@ class Watcher:
         while self._waiting:
             await asyncio.sleep(TICK)
             ids = set(self._waiting.values())
-            settled = ids if _stopping else await in_thread(self._ask, ids)
+            settled = ids if _stopping else await in_thread(self._settled, ids)
             for woken, id in self._waiting.items():
                 if id in settled and not woken.done():
                     woken.set_result(None)
 
-    def _ask(self, ids: set[UUID]) -> set[UUID]:
+    def _settled(self, ids: set[UUID]) -> set[UUID]:
         try:
-            return {id for some in batched(ids, 900) for id in self._settled(some)}
+            unsettled = self._unsettled().values_list("pk", flat=True)
+            return ids - {id for some in batched(ids, 900) for id in unsettled.filter(pk__in=some)}
         except DatabaseError as error:
             logger.warning("Cannot look for settled rows: %s", error)
             return set()

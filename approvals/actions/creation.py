@@ -6,7 +6,7 @@ from datetime import timedelta
 from functools import cached_property
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from access.models import Account
@@ -64,6 +64,13 @@ def by_reference(request: Request) -> Approval | None:
     return approval
 
 
+def standing() -> QuerySet[Approval]:
+    """Those that a caller gets again by asking for the same thing without a reference."""
+    now = timezone.now()
+    just_rejected = Q(status=Status.REJECTED, settled_at__gt=now - REJECTION_STANDS)
+    return Approval.objects.filter(Q(status__in=OPEN, expires_at__gt=now) | just_rejected)
+
+
 @transaction.atomic
 def hold(request: Request, content: Content, *, title: str, alone: bool = False) -> tuple[Approval, bool]:
     """The approval for this request, and whether it is an earlier one. With `alone` it is never taken for a repeat."""
@@ -86,9 +93,7 @@ def hold(request: Request, content: Content, *, title: str, alone: bool = False)
     )
     fill(approval, request.digest, content)
     approval.first_content = approval.content
-    if not alone and (
-        earlier := by_reference(request) if request.reference else _by_content(request, approval.content)
-    ):
+    if not alone and (earlier := by_reference(request) if request.reference else _by_content(approval)):
         return earlier, True
 
     # A review may start from facts that others have changed, which the caller must not find by searching.
@@ -126,7 +131,5 @@ def new_requirements(approval: Approval, hold_reasons: Sequence[HoldReason]) -> 
     return requirements
 
 
-def _by_content(request: Request, content: str) -> Approval | None:
-    now = timezone.now()
-    stands = Q(status__in=OPEN, expires_at__gt=now) | Q(status=Status.REJECTED, settled_at__gt=now - REJECTION_STANDS)
-    return Approval.objects.filter(stands, first_content=content, requester=request.requester).order_by("-id").first()
+def _by_content(new: Approval) -> Approval | None:
+    return standing().filter(first_content=new.content, requester=new.requester).order_by("-id").first()

@@ -58,7 +58,7 @@ def vote(
     if approves and not words["comment"] and kinds.of(approval).needs_answer:
         raise Invalid.at("/comment", "comment_needed", "Write your answer. The requester gets it.")
     with states.changing(approval):
-        _count(approval, actor, approves, words)
+        _record_vote(approval, actor, approves, words)
         after = {"approves": approves, "revision": approval.revision}
         transitions.note(approval, "voted", f"Voted to {'approve' if approves else 'reject'}", actor=actor, after=after)
         if not approves or not approval.requirements.filter(given__lt=F("approvals")).exists():
@@ -70,7 +70,7 @@ def vote(
     return approval
 
 
-def _count(approval: Approval, voter: Account, approves: bool, words: Mapping[str, str]) -> None:
+def _record_vote(approval: Approval, voter: Account, approves: bool, words: Mapping[str, str]) -> None:
     """Somebody who approves again, for a queue that they have joined since, still has one vote."""
     written = {name: text for name, text in words.items() if text}
     _, is_first = Vote.objects.update_or_create(

@@ -2,15 +2,12 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 from uuid import UUID
 from weakref import WeakValueDictionary
-
-from django.db.models import Q
-from django.utils import timezone
 
 from access.api.openapi import WAIT, parameter
 from access.api.replies import Reply, error_reply, reply
@@ -26,14 +23,8 @@ from approvals.actions import redemption
 from approvals.api.schemas import ApprovalState, Redeemed
 from approvals.models import Approval, Status
 
-
-def _not_pending(ids: tuple[UUID, ...]) -> Iterable[UUID]:
-    waiting = Q(status=Status.PENDING, expires_at__gt=timezone.now())
-    return Approval.objects.filter(~waiting, pk__in=ids).values_list("pk", flat=True)
-
-
 _ID = parameter("id", "path", "The approval's id.", type="string", format="uuid")
-_watcher = Watcher(_not_pending)
+_watcher = Watcher(Approval.objects.pending)
 
 
 @batch_cache()

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
 
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from access.api.requests import PREFIX
 from access.models import Account
@@ -132,10 +132,7 @@ class ApprovalState(ApprovalLink, kw_only=True):
         """`listed` is its description as a row of a list."""
         progress = approval.progress
         state = ApprovalState(
-            approval.id,
-            approval.state.value,
-            approval.url,
-            approval.expires_at,
+            **structs.asdict(ApprovalLink.of(approval)),
             title=approval.title,
             requester=approval.requester.username,
             reference=approval.reference,

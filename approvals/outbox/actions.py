@@ -80,7 +80,7 @@ def switch_off_gone(endpoint: Endpoint) -> None:
         log("endpoint.switched_off", endpoint.subject, summary, actor=SYSTEM, before=before, after=after)
 
 
-def _open_way(endpoint: Endpoint | None) -> str:
+def _prepare_sending(endpoint: Endpoint | None) -> str:
     """Make sure that a message asked for by hand can leave now. Returns the subject for the log."""
     if endpoint is None:
         if not settings.MAILERS:
@@ -95,7 +95,7 @@ def _open_way(endpoint: Endpoint | None) -> str:
 def send_test(endpoint: Endpoint | None, *, actor: Account) -> Delivery:
     """To an endpoint, or else by mail to the actor."""
     authorize(actor, Permission.MANAGE_SETTINGS)
-    subject = _open_way(endpoint)
+    subject = _prepare_sending(endpoint)
     if endpoint is None and not actor.email:
         raise Conflict("no_email", "Your account has no email address. Give it one under Settings.")
     log("delivery.tested", subject, f"Sent a test to {endpoint or actor}", actor=actor)
@@ -107,7 +107,7 @@ def send_test(endpoint: Endpoint | None, *, actor: Account) -> Delivery:
 def send_again(delivery: Delivery, *, actor: Account) -> None:
     """Under the same id, and with a fresh series of attempts."""
     authorize(actor, Permission.MANAGE_SETTINGS)
-    subject = _open_way(delivery.endpoint)
+    subject = _prepare_sending(delivery.endpoint)
     idle = Delivery.objects.all().unclaimed().filter(pk=delivery.pk)
     if not idle.release(status=Delivery.Status.PENDING, attempts=0, answer=""):
         raise Conflict("being_sent", "This is being sent right now.")

@@ -38,10 +38,9 @@ def due_lanes() -> dict[Lane, str]:
     heads: dict[Lane, object] = {MAIL: Notice.objects.values_list("pk", flat=True).first()}
     if due.exists():
         heads[MAIL] = heads[MAIL] or due.filter(endpoint=None).first()
-        heads.update(
-            _ready().annotate(head=Subquery(due.filter(endpoint=OuterRef("pk"))[:1])).values_list("pk", "head")
-        )
-    return {lane: str(head) for lane, head in heads.items() if head}
+        head = Subquery(due.filter(endpoint=OuterRef("pk"))[:1])
+        heads.update(_ready().annotate(head=head).values_list("pk", "head"))
+    return {lane: str(id) for lane, id in heads.items() if id}
 
 
 def start(lane: Lane) -> None:

@@ -31,7 +31,7 @@ def announce_step(approval: Approval, event: str, queues: Collection[str] = ()) 
         Notice.objects.create(approval=approval.pk, event=event, queues=list(queues))
     if not (endpoints := _subscribers(event)):
         return
-    # Of a bare copy, since the approval may have kept its needs as they were before this step.
+    # Of a bare copy, since the approval may have kept its requirements as they were before this step.
     holds = HoldState.all_of(Approval(pk=approval.pk))
     names = {name for hold in holds for name in (hold.queue, hold.escalated_to) if name}
     data = {

@@ -36,39 +36,30 @@ def _pending(ids: Iterable[UUID | str]) -> list[Approval]:
     return list(rows.select_related("requester").prefetch_related("requirements", "votes"))
 
 
-class Audience:
-    """Who can still act on these approvals, in a fixed number of queries."""
-
-    def __init__(self, ids: Iterable[UUID]) -> None:
-        approvals = _pending(ids)
-        self._approvals = {approval.pk: approval for approval in approvals}
-        self._roster, self._barred = Roster(), eligibility.parties(approvals)
-
-    def of(self, notice: Notice) -> set[int]:
-        """Their ids. If the notice names queues, only their people, and those whom they have escalated to."""
-        if (approval := self._approvals.get(notice.approval)) is None:
-            return set()
-        asked, voters = set[int](), {vote.voter_id for vote in approval.valid_votes}
-        for requirement in approval.requirements.all():
-            # Somebody who approved before the request came to their queue has to do so again.
-            done = voters if eligibility.recount(approval, requirement, self._roster) == requirement.given else set()
-            for queue in filter(None, (requirement.queue, requirement.escalated_to)):
-                if requirement.given < requirement.approvals and (
-                    not notice.queues or {requirement.queue.name, queue.name} & {*notice.queues}
-                ):
-                    asked |= self._roster.approvers(queue.pk) - done
-        return asked - self._barred[approval.pk]
+def _audience(notice: Notice, approval: Approval, roster: Roster) -> set[int]:
+    """The ids of those who can still act. If the notice names queues, only in those, and where they escalated to."""
+    asked, voters = set[int](), {vote.voter_id for vote in approval.valid_votes}
+    for requirement in approval.requirements.all():
+        # Somebody who approved before the request came to their queue has to do so again.
+        done = voters if eligibility.recount(approval, requirement, roster) == requirement.given else set()
+        for queue in filter(None, (requirement.queue, requirement.escalated_to)):
+            is_named = not notice.queues or {requirement.queue.name, queue.name} & {*notice.queues}
+            if is_named and requirement.given < requirement.approvals:
+                asked |= roster.approvers(queue.pk) - done
+    return asked
 
 
 def gather() -> None:
     """Turn the notices into at most one waiting mail for each person."""
     if not (notices := list(Notice.objects.order_by("pk")[:MAX_GATHERED])):
         return
-    audience = Audience(notice.approval for notice in notices)
+    approvals = {each.pk: each for each in _pending(notice.approval for notice in notices)}
+    roster, barred = Roster(), eligibility.parties(list(approvals.values()))
     latest: dict[int, LatestEvents] = defaultdict(dict)
     for notice in notices:
-        for person in audience.of(notice):
-            latest[person][str(notice.approval)] = notice.event
+        if approval := approvals.get(notice.approval):
+            for person in _audience(notice, approval, roster) - barred[approval.pk]:
+                latest[person][str(approval.pk)] = notice.event
     with transaction.atomic():
         taken, _ = Notice.objects.filter(pk__in=[notice.pk for notice in notices]).delete()
         if taken < len(notices):
@@ -126,11 +117,11 @@ def _compose(delivery: Delivery, person: Account) -> tuple[str, str] | None:
     if delivery.event == TEST:
         return "A test from Rulewright", f"Mail from {settings.SITE_URL} reaches you.\n"
     approvals = _pending(delivery.data)
-    standings = eligibility.eligibilities_of(approvals, person)
+    eligibilities = eligibility.eligibilities_of(approvals, person)
     waiting = [
         {"news": Event(delivery.data[str(each.pk)]).label, "title": " ".join(each.title.split()), "approval": each}
         for each in approvals
-        if standings[each.pk].needed
+        if eligibilities[each.pk].needed
     ]
     if not waiting:
         return None

@@ -75,9 +75,8 @@ def _snake(name: str) -> str:
 
 def _unit(parts: Mapping[str, object]) -> str:
     texts = ((name, value) for name, value in parts.items() if isinstance(value, str))
-    return ", ".join(
-        dict.fromkeys(text for name, text in texts if _UNIT.search(_snake(name)) or _CURRENCY.fullmatch(text))
-    )
+    units = (text for name, text in texts if _UNIT.search(_snake(name)) or _CURRENCY.fullmatch(text))
+    return ", ".join(dict.fromkeys(units))
 
 
 def amounts_in(outcome: Mapping[str, object], facts: Mapping[str, object]) -> list[Amount]:
@@ -111,14 +110,9 @@ def totals(amounts: Iterable[tuple[object, str, Amount]]) -> list[Total]:
     for source, title, amount in amounts:
         if amount.can_be_added:
             alike[source, title, amount.name, amount.unit, amount.measure.unit].append(amount)
+    found = []
     with localcontext(prec=MAX_PREC):
-        return [
-            Total(
-                title,
-                words(name),
-                figure(sum((each.value for each in added), Decimal()), stated, places(added)),
-                unit,
-                len(added),
-            )
-            for (_, title, name, unit, stated), added in alike.items()
-        ]
+        for (_, title, name, unit, stated), added in alike.items():
+            total = sum((each.value for each in added), Decimal())
+            found.append(Total(title, words(name), figure(total, stated, places(added)), unit, len(added)))
+    return found

@@ -13,8 +13,8 @@ from django.http import QueryDict
 
 from access.refusals import Refusal
 from access.templatetags.access import words
-from approvals.views.fields import Schema, field_for, plain, said, type_of, types_of
-from dmn import key_of
+from approvals.views.fields import Schema, field_for, in_words, simplified, type_of, types_of
+from dmn import jsontext, key_of
 
 # A list or a structure with more values than this is edited as JSON.
 MAX_FIELDS = 500
@@ -108,7 +108,7 @@ class ChangesForm(forms.Form):
         self.changes: dict[str, Any] = {}
         self.named_parts: dict[str, Part] = {}
         for number, name in enumerate({**facts, **(schemas or {})}):
-            schema, value = plain((schemas or {}).get(name)), facts.get(name)
+            schema, value = simplified((schemas or {}).get(name)), facts.get(name)
             optional = value is None or not types_of(schema) or "null" in types_of(schema)
             self.named_parts[name] = self._part(f"fact{number}", self.label_of(name), value, schema, optional=optional)
         self.fields |= self._own
@@ -141,7 +141,7 @@ class ChangesForm(forms.Form):
         if fits and type_of(schema, value) == "object":
             part.members = self._members(key, value or {}, schema, blanks)
         elif fits and type_of(schema, value) == "array":
-            part.lines = self._lines(key, label, value or [], plain(schema.get("items")), blanks)
+            part.lines = self._lines(key, label, value or [], simplified(schema.get("items")), blanks)
         if not part.inner:
             self.fields[key] = field_for(schema, value, label=label, optional=optional)
         return part
@@ -163,10 +163,8 @@ class ChangesForm(forms.Form):
             box = forms.CheckboxInput({"aria-label": f"Remove {name}"})
             self.fields[f"{key}-{index}-remove"] = forms.BooleanField(required=False, widget=box)
         like = _shape(schema, values[0] if values else None)
-        return [
-            *lines,
-            self._part(f"{key}-new", f"{label} {len(values) + 1}", None, like, optional=True, blanks=blanks),
-        ]
+        new = self._part(f"{key}-new", f"{label} {len(values) + 1}", None, like, optional=True, blanks=blanks)
+        return [*lines, new]
 
     def clean(self) -> None:
         # A value that nobody touched stands, even where today's rules would not take it: the action says so then.
@@ -196,7 +194,7 @@ class ChangesForm(forms.Form):
 
     def _located(self, pointer: str) -> Part | None:
         """Pointers lead through the members of a request's body, such as `changes`, before they name a fact."""
-        path = [step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:]]
+        path = jsontext.steps(pointer)
         parts = _by_key(self.named_parts)
         for start, step in enumerate(path[:3]):
             for name, rest in ((".".join(path[start : start + 2]), path[start + 2 :]), (step, path[start + 1 :])):
@@ -209,7 +207,7 @@ def _worded(part: Part, predicate: str) -> str:
     if re.match(r"is (required|missing)", predicate):
         return "Fill this in." if part.control else f"{part.label} is not complete."
     if limited := re.search(r"that satisfies `([^`]+)`", predicate):
-        return f"{part.label} is only allowed if {said(limited[1])}."
+        return f"{part.label} is only allowed if {in_words(limited[1])}."
     return f"{part.label} {predicate.replace('`', '')}"
 
 
@@ -219,7 +217,7 @@ def _by_key(parts: Mapping[str, Part]) -> dict[str, Part]:
 
 def _properties(schema: Schema, value: Mapping[str, Any]) -> dict[str, Schema]:
     """The schema of each member, present or not. A schema may spell `Unit Price` as `unit_price`."""
-    known = {name: plain(each) for name, each in schema.get("properties", {}).items()}
+    known = {name: simplified(each) for name, each in schema.get("properties", {}).items()}
     keys = {name: name if name in known or key_of(name) in value else key_of(name) for name in value}
     absent = {name: each for name, each in known.items() if name not in keys.values()}
     return {name: known.get(key, {}) for name, key in keys.items()} | absent

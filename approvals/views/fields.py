@@ -47,11 +47,11 @@ def type_of(schema: Schema, value: object) -> str:
     return actual
 
 
-def plain(schema: object) -> Schema:
+def simplified(schema: object) -> Schema:
     """Reads "this or null", which many generators write with `anyOf`, as one schema."""
     if not isinstance(schema, Mapping):
         return {}
-    options = [plain(each) for each in schema.get("anyOf") or schema.get("oneOf") or ()]
+    options = [simplified(each) for each in schema.get("anyOf") or schema.get("oneOf") or ()]
     if len(others := [each for each in options if types_of(each) != ["null"]]) != 1:
         return schema
     nullable = {"type": [*types_of(others[0]), "null"]} if len(options) > 1 and types_of(others[0]) else {}
@@ -199,7 +199,7 @@ class DurationField(forms.Field):
         return unit.format(count) if count else None
 
 
-def said(test: str) -> str:
+def in_words(test: str) -> str:
     """A FEEL test in words, such as "it is more than 500"."""
     with suppress(Error):
         return say_test(test, "it")
@@ -208,7 +208,7 @@ def said(test: str) -> str:
 
 def _help(schema: Schema) -> str:
     description, _, test = str(schema.get("description", "")).partition("Allowed values, in FEEL: ")
-    return f"{description}Allowed if {said(test)}." if test else description
+    return f"{description}Allowed if {in_words(test)}." if test else description
 
 
 def field_for(schema: Schema, value: object, *, label: str, optional: bool) -> forms.Field:

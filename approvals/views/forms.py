@@ -1,4 +1,3 @@
-from typing import Any
 from uuid import UUID
 
 from django import forms
@@ -30,11 +29,10 @@ class CommentsForm(forms.Form):
     def rejects(self) -> bool:
         return self.data.get("verdict") == "reject"
 
-    def clean(self) -> dict[str, Any]:
+    def clean(self) -> None:
         data = self.cleaned_data
         if self.rejects and not self.errors and not (data["comment"] or data["for_customer"]):
             self.add_error("comment", "Say why you reject it. Whoever asked gets your comment.")
-        return data
 
     def vote(self, id: UUID, revision: int, me: Account) -> Approval:
         """A vote that this person has already cast, as with a second tap, succeeds again and changes nothing."""

@@ -69,7 +69,7 @@ class Row:
 
     @cached_property
     def facts(self) -> dict[str, object]:
-        listed = self.described.shown_listed_facts if self.shown else {}
+        listed = self.described.measures.facts.label(self.described.listed_facts) if self.shown else {}
         return dict(amounts.flattened(listed)) if listed else {}
 
     @cached_property
@@ -117,21 +117,16 @@ class Row:
 
     @property
     def all_facts(self) -> list[tuple[str, object]]:
-        others = [
-            (name, value) for name, value in self.facts.items() if name not in self.key_names and value is not None
-        ]
-        return [*self.key_facts, *others][:MOST_FACTS]
+        names = dict.fromkeys([*self.key_names, *self.facts])
+        return [(name, self.facts[name]) for name in names if self.facts.get(name) is not None][:MOST_FACTS]
 
     @property
     def reasons(self) -> list[str]:
         """Why it is held, the most demanding reason first. A hold tells of the outcome, so not everybody sees it."""
         if not self.shown:
             return []
-        requirements = sorted(
-            self.approval.requirements.all(),
-            key=lambda requirement: (-requirement.approvals, not requirement.queue.hold_name),
-        )
-        return list(dict.fromkeys(self.described.mask(requirement.reason) for requirement in requirements))
+        ranked = sorted(self.approval.requirements.all(), key=lambda each: (-each.approvals, not each.queue.hold_name))
+        return list(dict.fromkeys(self.described.mask(each.reason) for each in ranked))
 
     @property
     def is_pending(self) -> bool:
@@ -212,9 +207,8 @@ class Row:
 def rows_of(approvals: Sequence[Approval], me: Account) -> list[Row]:
     """In the same number of queries for any number of requests, if they come from `listable`."""
     described, eligibilities = kinds.describe_listed(approvals), eligibilities_of(approvals, me)
-    repeated = set(
-        Approval.objects.filter(pk__in=[each.pk for each in approvals]).with_duplicates().values_list("pk", flat=True)
-    )
+    with_duplicates = Approval.objects.filter(pk__in=[each.pk for each in approvals]).with_duplicates()
+    repeated = set(with_duplicates.values_list("pk", flat=True))
     approver = is_allowed(me, Permission.APPROVE)
     rows = [
         Row(each, described[each.pk], eligibilities[each.pk], each.shows_outcome_to(me), approver, each.pk in repeated)

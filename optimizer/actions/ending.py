@@ -15,7 +15,7 @@ from approvals.actions import creation
 from approvals.outbox.events import announce
 from audit import states
 from audit.actions import SYSTEM, log
-from optimizer import held
+from optimizer.approval_kinds import content_of, request_of
 from optimizer.models import Answer, Job, Status
 
 _ERASED_AT_ONCE = 200
@@ -27,7 +27,7 @@ def end(job: Job, status: Status, *, actor: object = SYSTEM) -> None:
     answer = Answer.objects.get(job=job)
     if job.held and status != Status.FAILED and (answer.plan or answer.conflict):
         try:
-            job.approval, _ = creation.hold(held.request_of(job), held.content_of(job, answer), title=str(job))
+            job.approval, _ = creation.hold(request_of(job), content_of(job, answer), title=str(job))
         except Refusal as refusal:
             # The caller has meanwhile spent the reference on something else.
             job.status, job.error = Status.FAILED, refusal.detail

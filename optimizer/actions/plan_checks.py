@@ -2,12 +2,15 @@
 
 from concurrent.futures import Future
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
+from msgspec import structs
 
 from access.models import Account
 from approvals.actions import creation
+from approvals.api.schemas import ApprovalLink, advice
 from approvals.kinds import Content
 from approvals.models import Approval
 from audit.actions import log
@@ -16,7 +19,8 @@ from decisions.compiled import version_model
 from decisions.models import Version
 from optimizer import offloading
 from optimizer.actions.submitting import admit
-from optimizer.held import CHECK, hold_request, version_fields
+from optimizer.api.schemas import Checked, CheckHeld
+from optimizer.approval_kinds import CHECK, hold_request, version_fields
 from optimizer.job_requests import LIGHT_BYTES, Findings, JobRequest, check_plan
 
 _LIGHT_PAIRS = 2_000
@@ -40,13 +44,12 @@ def start(request: JobRequest, *, actor: Account) -> Check:
     return Check(request, version, findings)
 
 
-def commit(check: Check, *, actor: Account) -> dict[str, object] | tuple[Approval, bool]:
-    """What the check found. If that is held, its approval instead, and whether that is an earlier one."""
-    request, (checked, holds) = check.request, check.findings.result()
-    result = {"valid": not checked.violations, "violations": checked.violations, "objective": checked.objective}
-    details = {"kind": request.kind, "size": request.size, **version_fields(check.version)}
+def commit(check: Check, *, actor: Account) -> Checked | CheckHeld:
+    request, (checked, holds), source = check.request, check.findings.result(), version_fields(check.version)
+    result: dict[str, Any] = {"valid": not checked.violations, **structs.asdict(checked)}
+    details = {"kind": request.kind, "size": request.size, **source}
     asked = hold_request(CHECK, actor, request.kind, check.version, digest=request.digest, reference=request.reference)
-    held: tuple[Approval, bool] | None = None
+    approval: Approval | None
     with transaction.atomic():
         if holds:
             content = Content(
@@ -55,9 +58,12 @@ def commit(check: Check, *, actor: Account) -> dict[str, object] | tuple[Approva
                 hold_reasons=[to_hold_reason(hold) for hold in holds],
                 similarity_key=[request.kind, request.ruleset],
             )
-            held = creation.hold(asked, content, title=f"Check of a plan: {request.size}")
-        elif earlier := creation.by_reference(asked):
-            held = earlier, True
-        after = details | {"digest": request.digest, "approval": held[0].pk if held else None}
+            approval, repeat = creation.hold(asked, content, title=f"Check of a plan: {request.size}")
+        else:
+            approval, repeat = creation.by_reference(asked), True
+        after = details | {"digest": request.digest, "approval": approval.pk if approval else None}
         log("plan.checked", f"kind:{request.kind}", f"Had a plan checked: {request.size}", actor=actor, after=after)
-    return held or result
+    if approval is None:
+        return Checked(status="checked", **result, **source)
+    link = ApprovalLink.of(approval)
+    return CheckHeld(status="held", approval=link, repeat=repeat, message=advice(approval), **source)

@@ -1,22 +1,21 @@
 """Queueing a job, once, however often it is asked for."""
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from access.api.idempotency import KEPT_FOR
 from access.authorization import Permission, ResourceName, authorize
 from access.models import Account
 from access.refusals import Conflict, Invalid, NotFound, TooMany
-from approvals import models as approvals
 from approvals.actions import creation
 from approvals.kinds import HoldReason
 from audit.actions import log
 from decisions.actions import deciding
 from decisions.models import Version
-from optimizer.held import request_of, version_fields
-from optimizer.job_requests import JobRequest, refusal
-from optimizer.kinds import KINDS, InvalidInput
+from optimizer.approval_kinds import request_of, version_fields
+from optimizer.job_requests import JobRequest
+from optimizer.kinds import KINDS
 from optimizer.models import OPEN, Answer, Job, Requirement, Statement, Status
 from optimizer.rule_constraints import PairEvaluator
 
@@ -54,13 +53,11 @@ def admit(request: JobRequest, caller: Account) -> Version | None:
     try:
         authorize(caller, Permission.CALL, ResourceName("ruleset", request.ruleset))
         live = deciding.live(request.ruleset)
-        evaluator = PairEvaluator(KINDS[request.kind], live.model, timezone.now())
-        if request.sample:
-            evaluator.facts(request.sample)
     except NotFound as missing:
         raise Invalid.at("/ruleset", missing.code, missing.detail) from None
-    except InvalidInput as invalid:
-        raise refusal(invalid.faults) from None
+    evaluator = PairEvaluator(KINDS[request.kind], live.model, timezone.now())
+    if request.sample:
+        evaluator.facts(request.sample)
     return live.ruleset.live
 
 
@@ -105,11 +102,6 @@ def _by_reference(job: Job) -> Job | None:
 
 def _by_content(job: Job) -> Job | None:
     """Solving again may give another plan, so the queue alone could not tell that a rejected request is back."""
-    now = timezone.now()
-    stands = (
-        Q(status__in=OPEN)
-        | Q(approval__status__in=approvals.OPEN, approval__expires_at__gt=now)
-        | Q(approval__status=approvals.Status.REJECTED, approval__settled_at__gt=now - creation.REJECTION_STANDS)
-    )
+    stands = Q(status__in=OPEN) | Exists(creation.standing().filter(pk=OuterRef("approval")))
     same = Job.objects.filter(stands, requester=job.requester, asked=job.asked, version=job.version)
     return same.exclude(held=False).exclude(status=Status.CANCELLED).order_by("-id").first()

@@ -15,7 +15,9 @@ from decisions.compiled import version_model
 from dmn import jsontext
 from optimizer import solving
 from optimizer.actions import ending
-from optimizer.kinds import KINDS, InvalidInput, Number
+from optimizer.kinds import KINDS
+from optimizer.kinds.common.numbers import Number
+from optimizer.kinds.common.validation import InvalidInput
 from optimizer.models import Answer, Job, Statement, Status
 from optimizer.rule_constraints import PairEvaluator
 

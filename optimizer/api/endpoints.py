@@ -1,7 +1,6 @@
 """The routes that take a problem, or wait for a job."""
 
 import asyncio
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
@@ -33,11 +32,7 @@ class Collect(msgspec.Struct, forbid_unknown_fields=True):
     wait: Annotated[int, _WAIT] = DEFAULT_TOOL_WAIT
 
 
-def _ended(ids: tuple[UUID, ...]) -> Iterable[UUID]:
-    return set(ids).difference(Job.objects.open().filter(pk__in=ids).values_list("pk", flat=True))
-
-
-_watcher = Watcher(_ended)
+_watcher = Watcher(Job.objects.open)
 
 
 async def _decode(request: EndpointRequest[Any], *, with_plan: bool = False) -> tuple[JobRequest, object]:
@@ -103,7 +98,7 @@ async def _check_plan(request: EndpointRequest[JobRequest]) -> Reply:
     await asyncio.wrap_future(check.findings)
 
     def commit() -> Reply:
-        answer = schemas.check_reply(check, plan_checks.commit(check, actor=request.caller))
+        answer = plan_checks.commit(check, actor=request.caller)
         return reply(answer, 202 if isinstance(answer, schemas.CheckHeld) else 200)
 
     return await in_thread(request.idempotency.commit, commit)

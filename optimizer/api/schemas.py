@@ -5,14 +5,12 @@ from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from django.conf import settings
-from msgspec import UNSET, Meta, Raw, Struct, UnsetType
+from msgspec import UNSET, Meta, Raw, Struct, UnsetType, structs
 
 from access.api.requests import PREFIX
 from access.models import Account
 from approvals.api.schemas import ApprovalLink, advice
-from approvals.models import Approval
-from optimizer.actions.plan_checks import Check
-from optimizer.held import STATUS_MESSAGES, version_fields
+from optimizer.approval_kinds import STATUS_MESSAGES, version_fields
 from optimizer.models import Job, Status
 
 # Exact decimals, which the schema calls numbers.
@@ -66,34 +64,30 @@ def _message(job: Job, shown: bool) -> str:
     return f"{STATUS_MESSAGES[Status(job.status)]} {job.error}".strip()
 
 
-def _fields(job: Job, shown: bool) -> dict[str, Any]:
-    return {
-        "id": job.id,
-        "status": str(job.status),
-        "message": _message(job, shown),
-        "kind": job.kind,
-        "size": job.size,
-        "held": job.held,
-        "approval": ApprovalLink.of(job.approval) if job.approval else None,
-        "requester": job.requester.username,
-        "reference": job.reference,
-        "url": f"{settings.SITE_URL}{job.get_absolute_url()}",
-        "created_at": job.created_at,
-        "finished_at": job.finished_at,
-        "seconds": job.seconds,
+def summary(job: Job, viewer: Account) -> JobSummary:
+    shown = job.shows_outcome_to(viewer)
+    return JobSummary(
+        id=job.id,
+        status=str(job.status),
+        message=_message(job, shown),
+        kind=job.kind,
+        size=job.size,
+        held=job.held,
+        approval=ApprovalLink.of(job.approval) if job.approval else None,
+        requester=job.requester.username,
+        reference=job.reference,
+        url=f"{settings.SITE_URL}{job.get_absolute_url()}",
+        created_at=job.created_at,
+        finished_at=job.finished_at,
+        seconds=job.seconds,
         **version_fields(job.version),
         **({"objective": job.objective, "bound": job.bound, "greedy": job.greedy} if shown else {}),
-    }
-
-
-def summary(job: Job, viewer: Account) -> JobSummary:
-    return JobSummary(**_fields(job, job.shows_outcome_to(viewer)))
+    )
 
 
 def state(job: Job, viewer: Account) -> JobState:
-    shown = job.shows_outcome_to(viewer)
-    result = JobState(**_fields(job, shown))
-    if shown:
+    result = JobState(**structs.asdict(summary(job, viewer)))
+    if job.shows_outcome_to(viewer):
         result.plan, result.conflict = Raw(job.answer.plan or "null"), job.answer.conflict
         result.progress = [Point(*point) for point in job.progress]
     return result
@@ -119,12 +113,3 @@ class CheckHeld(Struct, kw_only=True):
     message: str
     ruleset: str | None
     version: int | None
-
-
-def check_reply(check: Check, committed: dict[str, Any] | tuple[Approval, bool]) -> Checked | CheckHeld:
-    source = version_fields(check.version)
-    if isinstance(committed, dict):
-        return Checked(status="checked", **committed, **source)
-    approval, repeat = committed
-    link = ApprovalLink.of(approval)
-    return CheckHeld(status="held", approval=link, repeat=repeat, message=advice(approval), **source)

@@ -10,7 +10,9 @@ from access.endpoints import Body, Endpoint
 from access.models import Account
 from optimizer import job_requests
 from optimizer.api import schemas
-from optimizer.kinds import KINDS, Conflict, Kind
+from optimizer.kinds import KINDS
+from optimizer.kinds.common.kind import Kind
+from optimizer.kinds.common.wording import Conflict
 
 _RULESET = {"type": "string", "description": "The slug of a rule set that says who may do what, and at what cost."}
 _HOLD = {"type": "boolean", "description": "True to have a person approve the plan before you get it."}

@@ -7,31 +7,18 @@
 
 `Kind` has the rest. Problems, plans and conflicts are msgspec Structs, which `dmn.jsontext.write` encodes.
 
-A new kind is a folder here with a `KIND` and a solver.py. It needs a place in `KINDS`, and an example with its plan
-in examples/problems/.
+A new kind is a folder here with a subclass of `Kind` and a solver.py. It needs a place in `KINDS`, and an example
+with its plan in examples/problems/.
 """
 
 from typing import Any
 
-from optimizer.kinds import assignment, rostering, routing, scheduling
+from optimizer.kinds.assignment import AssignmentKind
 from optimizer.kinds.common.kind import Kind
-from optimizer.kinds.common.schemas import Number
-from optimizer.kinds.common.types import CheckResult, Conflict, Pair, PairConstraint, PlanningProblem
-from optimizer.kinds.common.validation import Fault, InvalidInput
-
-__all__ = [
-    "KINDS",
-    "CheckResult",
-    "Conflict",
-    "Fault",
-    "InvalidInput",
-    "Kind",
-    "Number",
-    "Pair",
-    "PairConstraint",
-    "PlanningProblem",
-]
+from optimizer.kinds.rostering import RosteringKind
+from optimizer.kinds.routing import RoutingKind
+from optimizer.kinds.scheduling import SchedulingKind
 
 KINDS: dict[str, Kind[Any, Any]] = {
-    kind.name: kind for kind in (assignment.KIND, rostering.KIND, routing.KIND, scheduling.KIND)
+    kind.name: kind for kind in (AssignmentKind(), RosteringKind(), RoutingKind(), SchedulingKind())
 }

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from optimizer.kinds import Number
+from optimizer.kinds.common.numbers import Number
 
 HUES = 8
 

@@ -14,7 +14,8 @@ import msgspec
 
 from dmn import jsontext
 from dmn.subprocesses import Child, Died, TimedOut
-from optimizer.kinds import Kind, PlanningProblem
+from optimizer.kinds.common.kind import Kind
+from optimizer.kinds.common.schemas import PlanningProblem
 from optimizer.kinds.common.search import EXPLAINING_SECONDS, SolverUpdate
 from optimizer.solving.incumbent import Incumbent, SolveResult
 

@@ -6,8 +6,11 @@ from typing import Any, Literal
 
 import msgspec
 
-from optimizer.kinds import Conflict, Kind, Number, PlanningProblem
+from optimizer.kinds.common.kind import Kind
+from optimizer.kinds.common.numbers import Number
+from optimizer.kinds.common.schemas import PlanningProblem
 from optimizer.kinds.common.search import SolverUpdate
+from optimizer.kinds.common.wording import Conflict
 
 logger = logging.getLogger(__name__)
 

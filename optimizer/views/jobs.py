@@ -15,7 +15,7 @@ from access.refusals import Conflict, Forbidden, Refusal
 from approvals.actions import redemption
 from optimizer import pictures
 from optimizer.actions import ending
-from optimizer.held import STATUS_MESSAGES
+from optimizer.approval_kinds import STATUS_MESSAGES
 from optimizer.kinds import KINDS
 from optimizer.models import Job, Status
 from optimizer.pictures import progress

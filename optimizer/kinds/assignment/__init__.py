@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from optimizer.kinds.assignment import check
 from optimizer.kinds.assignment.problem import Assignment, AssignmentPlan, find_faults
-from optimizer.kinds.common.kind import Kind, Row
-from optimizer.kinds.common.types import Pair
+from optimizer.kinds.common.kind import Kind, Pair, Row
 
 
 class AssignmentKind(Kind[Assignment, AssignmentPlan]):
@@ -39,6 +38,3 @@ class AssignmentKind(Kind[Assignment, AssignmentPlan]):
             *([entry.resource, entry.task, entry.cost] for entry in plan.assignments),
             *([None, task, sign * (penalties[task] or 0)] for task in plan.unassigned),
         ]
-
-
-KIND = AssignmentKind()

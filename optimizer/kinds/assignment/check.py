@@ -4,7 +4,7 @@ from collections import Counter
 
 from optimizer.kinds.assignment.problem import Assignment, AssignmentPlan
 from optimizer.kinds.common.kind import Violations
-from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.numbers import Number
 from optimizer.kinds.common.wording import cited
 
 

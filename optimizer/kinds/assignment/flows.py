@@ -6,8 +6,7 @@ from ortools.graph.python import max_flow, min_cost_flow
 from optimizer.kinds.assignment.matrix import NOBODY, CostMatrix
 from optimizer.kinds.assignment.reasons import only_on
 from optimizer.kinds.common.arrays import IntArray
-from optimizer.kinds.common.types import Conflict
-from optimizer.kinds.common.wording import Reason, conflict, counted, listed
+from optimizer.kinds.common.wording import Conflict, Reason, conflict, counted, listed
 
 _TRIED = 20  # unplaced tasks whose conflicts are compared, or tasks without any resource that are listed
 

@@ -15,7 +15,7 @@ from optimizer.kinds.assignment.problem import AssignmentPlan
 from optimizer.kinds.assignment.reasons import only_on
 from optimizer.kinds.common import sat
 from optimizer.kinds.common.arrays import Mask
-from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.numbers import Number
 from optimizer.kinds.common.search import Search
 
 _PAIRS_PER_TASK = (1.6, 2.1, 3)
@@ -49,7 +49,7 @@ class _GeneralizedModel(sat.Model[AssignmentPlan]):
     subsolvers = ("max_lp", "default_lp", "reduced_costs", "pseudo_costs")
 
     def __init__(self, matrix: CostMatrix, pairs: Mask, beyond: int | None, known: list[int] | None) -> None:
-        super().__init__()
+        super().__init__(matrix.scale)
         self.matrix, self.pairs, self.beyond, self.best = matrix, pairs, beyond, known
         self.options: list[dict[int, sat.Flag]] = []  # for each task, by resource
 

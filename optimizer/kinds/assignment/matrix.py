@@ -6,8 +6,7 @@ import numpy as np
 
 from optimizer.kinds.assignment.problem import Assigned, Assignment, AssignmentPlan
 from optimizer.kinds.common.arrays import IntArray, Mask, int_matrix
-from optimizer.kinds.common.numbers import Scale
-from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.numbers import Number, Scale
 
 NOBODY = -1  # A choice is a resource for each task, or this.
 
@@ -16,10 +15,10 @@ class CostMatrix:
     def __init__(self, problem: Assignment) -> None:
         self.problem = problem
         self._sign = -1 if problem.objective == "maximize" else 1
-        self._scale = Scale(*problem.cost_rows())
+        self.scale = Scale(*problem.cost_rows())
         self.shape = shape = len(problem.resources), len(problem.tasks)
-        self.costs, self.allowed = int_matrix(problem.costs or [[0] * shape[1]] * shape[0], self._scale)
-        penalties, optional = int_matrix([problem.unassigned_costs or [None] * shape[1]], self._scale)
+        self.costs, self.allowed = int_matrix(problem.costs or [[0] * shape[1]] * shape[0], self.scale)
+        penalties, optional = int_matrix([problem.unassigned_costs or [None] * shape[1]], self.scale)
         self.penalties: IntArray = penalties[0]
         self.optional: Mask = optional[0]
         sizes = Scale(*(problem.demands or []), problem.capacities or [])
@@ -40,7 +39,7 @@ class CostMatrix:
         for who, what in self.problem.bans:
             self.allowed[rows[who], columns[what]] = False
         for (who, what), cost in self.problem.rule_costs.items():
-            self.costs[rows[who], columns[what]] = self._scale.to_int(cost)
+            self.costs[rows[who], columns[what]] = self.scale.to_int(cost)
         self.pins = {columns[pin.task]: rows[pin.resource] for pin in self.problem.pins}
 
     def slots(self) -> IntArray:
@@ -52,7 +51,7 @@ class CostMatrix:
         return fitting
 
     def from_int(self, whole: int) -> Number:
-        return self._scale.from_int(self._sign * whole)
+        return self.scale.from_int(self._sign * whole)
 
     def choice(self, rows: IntArray, tasks: IntArray) -> list[int]:
         choice = np.full(self.shape[1], NOBODY)

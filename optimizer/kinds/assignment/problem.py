@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from optimizer.kinds.common import faults
 from optimizer.kinds.common.limits import MAX_CHOICES, MAX_ENTRIES, MAX_NAMES, MAX_PAIRS
-from optimizer.kinds.common.schemas import Amount, Cost, Meta, Name, Number, Part
-from optimizer.kinds.common.types import PlanningProblem
+from optimizer.kinds.common.numbers import Number
+from optimizer.kinds.common.schemas import Amount, Cost, Meta, Name, Part, PlanningProblem
 from optimizer.kinds.common.validation import Fault, pointer_step
 
 

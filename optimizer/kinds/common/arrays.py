@@ -7,8 +7,7 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from optimizer.kinds.common.numbers import Scale
-from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.numbers import Number, Scale
 
 IntArray = NDArray[np.int64]
 Mask = NDArray[np.bool_]

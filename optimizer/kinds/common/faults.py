@@ -3,8 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence, Sized
 
 from optimizer.kinds.common.limits import MAX_DIGITS, MAX_NUMBER
-from optimizer.kinds.common.numbers import Scale, largest
-from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.numbers import Number, Scale, largest
 from optimizer.kinds.common.validation import Fault, suggestion
 from optimizer.kinds.common.wording import counted
 

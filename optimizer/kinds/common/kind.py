@@ -11,10 +11,9 @@ from typing import Any
 import msgspec
 
 from optimizer.kinds.common.limits import MAX_FAULTS, MAX_PLACES, MAX_VIOLATIONS
-from optimizer.kinds.common.numbers import EXACT, normalize
-from optimizer.kinds.common.schemas import Cost, Number, Part, Schema, schema
+from optimizer.kinds.common.numbers import EXACT, Number, normalize
+from optimizer.kinds.common.schemas import Cost, PairConstraint, Part, PlanningProblem, Schema, schema
 from optimizer.kinds.common.search import Search
-from optimizer.kinds.common.types import CheckResult, Pair, PairConstraint, PlanningProblem
 from optimizer.kinds.common.validation import Fault, InvalidInput, Validator
 from optimizer.kinds.common.wording import cited
 
@@ -29,6 +28,26 @@ COST_LIMITS = (
 
 type Row = list[str | Number | None]
 type Violations = Generator[str, None, Number]  # yields the violations, and returns the objective
+
+
+class Pair(msgspec.Struct, frozen=True):
+    """One question for a rule set: may `who` do `what`? `cost` is the problem's own cost of that, if it has one.
+
+    The attributes are the caller's `attributes`, over the entry's own plain fields such as `skills` or `duration`.
+    """
+
+    who: str
+    what: str
+    who_attributes: dict[str, Any]
+    what_attributes: dict[str, Any]
+    cost: Number | None = None
+
+
+class CheckResult(msgspec.Struct, frozen=True):
+    """A plan is valid if it has no violations. `objective` is recomputed from the problem, valid or not."""
+
+    violations: list[str]
+    objective: int | Decimal
 
 
 class Kind[P: PlanningProblem, A: Part](ABC):

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Context, Decimal
 from typing import Any
 
-from optimizer.kinds.common.schemas import Number
-
+Number = int | Decimal
 EXACT = Context(prec=80)
 
 

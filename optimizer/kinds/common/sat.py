@@ -8,10 +8,9 @@ from typing import Any
 
 from ortools.sat.python import cp_model
 
-from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.numbers import Number, Scale
 from optimizer.kinds.common.search import EXPLAINING_SECONDS, Search
-from optimizer.kinds.common.types import Conflict
-from optimizer.kinds.common.wording import Reason, conflict
+from optimizer.kinds.common.wording import Conflict, Reason, conflict
 
 _MOST_EXPLAINING_SECONDS = 30.0
 _EXACT_FLOATS = 2**52
@@ -24,7 +23,8 @@ class Model[A](ABC):
 
     subsolvers: tuple[str, ...]  # the strategies that suit the kind, best first
 
-    def __init__(self) -> None:
+    def __init__(self, scale: Scale) -> None:
+        self.scale = scale  # of the objective
         self.sat = cp_model.CpModel()
         self.explaining = False
         self.reasons: list[tuple[Flag, Reason]] = []
@@ -46,12 +46,12 @@ class Model[A](ABC):
         """The whole number to minimize."""
 
     @abstractmethod
-    def bound(self, least: int) -> Number:
-        """What it means for the caller's objective that this number is at least `least`."""
-
-    @abstractmethod
     def plan(self, values: Sequence[int]) -> A:
         """From the value of each variable, by its index."""
+
+    def bound(self, least: int) -> Number:
+        """What it means for the caller's objective that the number to minimize is at least `least`."""
+        return self.scale.from_int(least)
 
     def tune(self, parameters: Any, cores: int) -> None:
         parameters.num_workers = max(cores, 2)

@@ -1,12 +1,14 @@
-"""Field types, and the inline JSON Schema of a Struct. That schema is also what `validation` checks against."""
+"""What problems are made of, and the inline JSON Schema of a Struct, which is what `validation` checks against."""
 
 from decimal import Decimal
+from functools import cached_property
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import msgspec
 
-from optimizer.kinds.common.limits import MAX_NAME, MAX_NUMBER
+from optimizer.kinds.common.limits import MAX_NAME, MAX_NUMBER, MAX_SECONDS
+from optimizer.kinds.common.numbers import Number
 
 Schema = dict[str, Any]
 
@@ -22,7 +24,6 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True):
     """A problem, a plan, or a part of either."""
 
 
-Number = int | Decimal
 Cost = Annotated[Number, Meta(minimum=-MAX_NUMBER, maximum=MAX_NUMBER)]
 Amount = Annotated[Number, Meta(minimum=0, maximum=MAX_NUMBER)]
 Total = Annotated[Number, Meta(minimum=-(MAX_NUMBER * 10**6), maximum=MAX_NUMBER * 10**6)]
@@ -31,6 +32,42 @@ Name = Annotated[str, Meta(minLength=1, maxLength=MAX_NAME)]
 Attributes = Annotated[dict[str, Any], Meta("Facts about it, for a rule set to judge.")]
 
 _SCALARS = {str: "string", int: "integer", bool: "boolean", Decimal: "number"}
+
+
+class PairConstraint(msgspec.Struct, frozen=True, array_like=True):
+    """A rule set's answer. `cost` replaces the pair's own cost, and None keeps it. `rules` are the ids that fired."""
+
+    who: str
+    what: str
+    allowed: bool = True
+    cost: Number | None = None
+    rules: list[str] = []
+
+
+class PlanningProblem(Part, frozen=True, kw_only=True, dict=True):
+    time_limit: Annotated[
+        Number,
+        Meta("Seconds to search for. The search ends early with a proof.", exclusiveMinimum=0, maximum=MAX_SECONDS),
+    ] = 10
+    # Stored problems have these under the key `verdicts`.
+    constraints: Annotated[list[PairConstraint], Meta(hidden=True)] = msgspec.field(default=[], name="verdicts")
+
+    @cached_property
+    def bans(self) -> dict[tuple[str, str], list[str]]:
+        return {(each.who, each.what): each.rules for each in self.constraints if not each.allowed}
+
+    @cached_property
+    def rule_costs(self) -> dict[tuple[str, str], Number]:
+        return {(each.who, each.what): each.cost for each in self.constraints if each.allowed and each.cost is not None}
+
+    def allows(self, who: str, what: str) -> bool:
+        return (who, what) not in self.bans
+
+    def rule_cost(self, who: str, what: str) -> Number:
+        return self.rule_costs.get((who, what), 0)
+
+    def banning_rules(self, who: str, what: str) -> list[str]:
+        return self.bans.get((who, what), [])
 
 
 def schema(shape: Any) -> Schema:

@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from optimizer.kinds.common.schemas import Number
-from optimizer.kinds.common.types import Conflict
+from optimizer.kinds.common.numbers import Number
+from optimizer.kinds.common.wording import Conflict
 
 EXPLAINING_SECONDS = 2.0  # A problem that is proved infeasible at the last moment still gets this long for its reason.
 

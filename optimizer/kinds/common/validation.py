@@ -13,6 +13,7 @@ from typing import Annotated, Any
 
 import msgspec
 
+from access.refusals import Invalid
 from optimizer.kinds.common.limits import MAX_FAULTS, MAX_PLACES
 from optimizer.kinds.common.numbers import EXACT, normalize, written_places
 from optimizer.kinds.common.schemas import Schema
@@ -40,11 +41,12 @@ class Fault(msgspec.Struct, frozen=True):
     detail: str
 
 
-class InvalidInput(Exception):
+class InvalidInput(Invalid):
     """A problem or a plan that cannot be taken."""
 
     def __init__(self, faults: list[Fault]) -> None:
-        super().__init__(" ".join(f"{fault.pointer}: {fault.detail}".lstrip(": ") for fault in faults))
+        detail = " ".join(f"{fault.pointer}: {fault.detail}".lstrip(": ") for fault in faults[:10])
+        super().__init__("bad_problem", detail, errors=msgspec.to_builtins(faults))
         self.faults = faults
 
 
@@ -106,12 +108,9 @@ class Validator:
         return result
 
     def _mapping(self, value: dict[str, Any], schema: Schema, at: str) -> dict[str, Any]:
-        inner = schema["additionalProperties"]
-        return (
-            value
-            if inner is True
-            else {key: self.clean(item, inner, at + pointer_step(key)) for key, item in value.items()}
-        )
+        if (inner := schema["additionalProperties"]) is True:
+            return value
+        return {key: self.clean(item, inner, at + pointer_step(key)) for key, item in value.items()}
 
     def _list(self, value: list[Any], schema: Schema, at: str) -> Any:
         if len(value) < schema.get("minItems", 0):

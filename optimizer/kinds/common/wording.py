@@ -1,9 +1,9 @@
-"""Putting violations and conflicts into words."""
+"""Conflicts, and the words for them and for violations."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from optimizer.kinds.common.types import Conflict
+import msgspec
 
 _LISTED = 12
 
@@ -14,6 +14,19 @@ class Reason(NamedTuple):
     text: str
     names: Sequence[str] = ()
     rules: Sequence[str] = ()
+
+
+class Conflict(msgspec.Struct, frozen=True):
+    """Why there is no plan: `reasons` that cannot all hold, with the caller's `names` and the `rules` in them.
+
+    `message` says it all in one text. If it is not `proved`, it only tells what the search could not fit in.
+    """
+
+    message: str
+    reasons: list[str] = []
+    names: list[str] = []
+    rules: list[str] = []
+    proved: bool = True
 
 
 def listed(names: Iterable[str], last: str = "and") -> str:

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from optimizer.kinds.common.kind import Kind, Row, attributes
-from optimizer.kinds.common.types import Pair
+from optimizer.kinds.common.kind import Kind, Pair, Row, attributes
 from optimizer.kinds.rostering import check
 from optimizer.kinds.rostering.problem import Roster, Rostering, find_faults
 
@@ -34,6 +33,3 @@ class RosteringKind(Kind[Rostering, Roster]):
         for person in problem.people:
             rows.append([person.name, *(shifts.get((person.name, day)) for day in problem.days)])
         return rows
-
-
-KIND = RosteringKind()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from optimizer.kinds.common.kind import Violations
-from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.numbers import Number
 from optimizer.kinds.common.wording import cited, counted, listed
 from optimizer.kinds.rostering.problem import DAY, Person, Roster, Rostering, Shift, Wish
 

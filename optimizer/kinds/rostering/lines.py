@@ -83,14 +83,13 @@ class LineModel:
 
     def _totals(self) -> None:
         person, shifts = self.person, self._problem.shifts
-        self._between("shift", LinearExpr.sum(list(self._works.values())), person.min_shifts, person.max_shifts)
+        days_worked = LinearExpr.sum(list(self._works.values()))
+        self._between("shift", days_worked, person.min_shifts, person.max_shifts)
         # Counting the shortest shift by the day gives shorter constraints, and far shorter where all are alike.
         shortest = min(shift.minutes for shift in shifts)
-        extra = [
-            (s.minutes - shortest) * on[s.name] for s in shifts if s.minutes > shortest for on in self._on.values()
-        ]
-        minutes = shortest * LinearExpr.sum(list(self._works.values())) + LinearExpr.sum(extra)
-        self._between("minute", minutes, person.min_minutes, person.max_minutes)
+        longer = [shift for shift in shifts if shift.minutes > shortest]
+        extra = [(shift.minutes - shortest) * on[shift.name] for shift in longer for on in self._on.values()]
+        self._between("minute", shortest * days_worked + LinearExpr.sum(extra), person.min_minutes, person.max_minutes)
         for limit in person.shift_limits:
             times = LinearExpr.sum([flags[limit.shift] for flags in self._on.values()])
             self._between(f"{limit.shift} shift", times, 0, limit.max)

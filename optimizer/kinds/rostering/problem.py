@@ -5,8 +5,8 @@ from typing import Annotated
 
 from optimizer.kinds.common import faults
 from optimizer.kinds.common.limits import MAX_CHOICES, MAX_DAYS, MAX_ENTRIES, MAX_PEOPLE, MAX_SHIFTS
-from optimizer.kinds.common.schemas import Amount, Attributes, Count, Meta, Name, Number, Part
-from optimizer.kinds.common.types import PlanningProblem
+from optimizer.kinds.common.numbers import Number
+from optimizer.kinds.common.schemas import Amount, Attributes, Count, Meta, Name, Part, PlanningProblem
 from optimizer.kinds.common.validation import Fault
 
 DAY = 24 * 60

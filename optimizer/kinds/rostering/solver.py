@@ -6,7 +6,6 @@ from ortools.sat.python.cp_model import LinearExpr, LinearExprT
 
 from optimizer.kinds.common import sat
 from optimizer.kinds.common.numbers import Scale
-from optimizer.kinds.common.schemas import Number
 from optimizer.kinds.common.search import Search
 from optimizer.kinds.common.wording import counted
 from optimizer.kinds.rostering.lines import LineModel, clashes
@@ -23,9 +22,8 @@ class _RosterModel(sat.Model[Roster]):
     subsolvers = ("max_lp", "core", "quick_restart", "reduced_costs")
 
     def __init__(self, problem: Rostering) -> None:
-        super().__init__()
+        super().__init__(Scale(*problem.cost_rows()))
         self.problem = problem
-        self.scale = Scale(*problem.cost_rows())
         self.lines: dict[str, LineModel] = {}
 
     def constrain(self) -> None:
@@ -71,9 +69,6 @@ class _RosterModel(sat.Model[Roster]):
         for (person, shift), cost in problem.rule_costs.items():
             terms += [to_int(cost) * self.lines[person].flag(day, shift) for day in problem.days]
         return LinearExpr.sum(terms)
-
-    def bound(self, least: int) -> Number:
-        return self.scale.from_int(least)
 
     def plan(self, values: Sequence[int]) -> Roster:
         return trim(self.problem, {name: line.worked(values) for name, line in self.lines.items()})

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from optimizer.kinds.common.kind import Kind, Row, attributes
-from optimizer.kinds.common.types import Pair
+from optimizer.kinds.common.kind import Kind, Pair, Row, attributes
 from optimizer.kinds.common.validation import Fault
 from optimizer.kinds.routing import check, roads
 from optimizer.kinds.routing.problem import Routes, Routing, find_faults
@@ -39,6 +38,3 @@ class RoutingKind(Kind[Routing, Routes]):
                 time = route.times[index] if route.times else None
                 rows.append([number, route.vehicle, index + 1, stop, time, demands[stop]])
         return rows
-
-
-KIND = RoutingKind()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from optimizer.kinds.common.kind import Violations
-from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.numbers import Number
 from optimizer.kinds.common.wording import cited
 from optimizer.kinds.routing.problem import Route, Routes, Routing, Vehicle
 from optimizer.kinds.routing.roads import Roads

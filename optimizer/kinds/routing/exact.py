@@ -53,21 +53,16 @@ def _routes(network: Network, vehicle: VehicleType) -> dict[int, tuple[int, tupl
     paths: dict[int, dict[int, list[_Path]]] = defaultdict(lambda: defaultdict(list))  # by set, then by last place
     paths[0][vehicle.start].append((vehicle.fixed_cost, vehicle.earliest, ()))
     for served in range(2 ** len(network.clients)):
-        room = vehicle.capacity - sum(
-            client.demand for stop, client in enumerate(network.clients) if served >> stop & 1
-        )
+        load = sum(client.demand for stop, client in enumerate(network.clients) if served >> stop & 1)
         ahead = [
             (stop, client)
             for stop, client in enumerate(network.clients)
-            if not served >> stop & 1 and stop not in vehicle.banned and client.demand <= room
+            if not served >> stop & 1 and stop not in vehicle.banned and load + client.demand <= vehicle.capacity
         ]
         for place, found in paths.pop(served, {}).items():
             for cost, time, order in _pareto_front(found) if timed else [min(found)]:
-                total = cost + distances[place][vehicle.end]
-                if (
-                    time + durations[place][vehicle.end] <= vehicle.latest
-                    and total < routes.get(served, (UNLIMITED,))[0]
-                ):
+                total, back = cost + distances[place][vehicle.end], time + durations[place][vehicle.end]
+                if back <= vehicle.latest and total < routes.get(served, (UNLIMITED,))[0]:
                     routes[served] = total, order
                 for stop, client in ahead:
                     if (start := max(time + durations[place][client.place], client.earliest)) <= client.latest:

@@ -28,11 +28,8 @@ _UPDATES = 100
 
 def solve(network: Network, search: Search[Routes]) -> None:
     warnings.simplefilter("ignore", PenaltyBoundWarning)
-    parallel = _ParallelSearch(
-        network, search, _data(network, required=True), reserve=search.seconds_left * _LAST_RESORT
-    )
-    if parallel.run() is None:
-        attempt = _ParallelSearch(network, search, _data(network, required=False), reserve=0).run()
+    if _ParallelSearch(network, search, required=True).run() is None:
+        attempt = _ParallelSearch(network, search, required=False).run()
         served = {stop for _, stops in _tours(attempt) for stop in stops} if attempt else set()
         if served and (left_out := [stop for stop in range(len(network.clients)) if stop not in served]):
             search.report(conflict=conflict(describe_stops(network, left_out, proved=False), proved=False))
@@ -111,9 +108,11 @@ def _tours(solution: pyvrp.Solution) -> list[Tour]:
 class _ParallelSearch(pyvrp.IteratedLocalSearchCallbacks):
     """One search for each core, from different seeds. PyVRP lets go of the GIL while it searches."""
 
-    def __init__(self, network: Network, search: Search[Routes], data: pyvrp.ProblemData, reserve: float) -> None:
-        self._network, self._search, self._data, self._reserve = network, search, data, reserve
-        self._neighbours = compute_neighbours(data)
+    def __init__(self, network: Network, search: Search[Routes], *, required: bool) -> None:
+        """Unless the stops are `required`, it serves as many as it can."""
+        self._network, self._search, self._data = network, search, _data(network, required=required)
+        self._reserve = search.seconds_left * _LAST_RESORT if required else 0
+        self._neighbours = compute_neighbours(self._data)
         self._lock = threading.Lock()
         self._best: pyvrp.Solution | None = None
         self._cost = math.inf
@@ -136,10 +135,8 @@ class _ParallelSearch(pyvrp.IteratedLocalSearchCallbacks):
         self.on_best(first)
         patience = NoImprovement(_PATIENCE * max(data.num_clients, 30) ** 2)
         params = pyvrp.IteratedLocalSearchParams(history_length=_HISTORY, callbacks=self)
-        pyvrp.IteratedLocalSearch(data, penalties, local, first, params).run(
-            lambda cost: self._over() or patience(cost),
-            collect_stats=False,
-        )
+        iterated = pyvrp.IteratedLocalSearch(data, penalties, local, first, params)
+        iterated.run(lambda cost: self._over() or patience(cost), collect_stats=False)
 
     def _over(self) -> bool:
         if self._unreported and time.monotonic() > self._reported_at + _REPORT_SECONDS:

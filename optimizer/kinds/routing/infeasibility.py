@@ -31,14 +31,11 @@ def _why_unable(network: Network, index: int, stop: int) -> str:
     if stop in vehicle.banned:
         return f"may not go there{cited(_rules(network, [index], [stop]))}"
     if client.demand > vehicle.capacity:
-        return (
-            f"can carry {network.load.from_int(vehicle.capacity)}, and it needs {network.load.from_int(client.demand)}"
-        )
+        capacity, demand = network.load.from_int(vehicle.capacity), network.load.from_int(client.demand)
+        return f"can carry {capacity}, and it needs {demand}"
     start = max(vehicle.earliest + network.durations[vehicle.start, client.place], client.earliest)
-    if (
-        start <= client.latest
-        and start + client.service + network.durations[client.place, vehicle.end] <= vehicle.latest
-    ):
+    back = start + client.service + network.durations[client.place, vehicle.end]
+    if start <= client.latest and back <= vehicle.latest:
         return ""
     # In a caller's matrix, a detour may be quicker than the direct way.
     start = max(vehicle.earliest + int(_quickest(network, vehicle.start, outward=True)[client.place]), client.earliest)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from optimizer.kinds.common.arrays import IntArray, int_matrix
-from optimizer.kinds.common.numbers import Scale, normalize
-from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.numbers import Number, Scale, normalize
 from optimizer.kinds.routing.problem import Route, Routes, Routing, Vehicle
 from optimizer.kinds.routing.roads import Roads
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from optimizer.kinds.common import faults
 from optimizer.kinds.common.limits import MAX_ENTRIES, MAX_ROADS, MAX_STOPS, MAX_VEHICLES
-from optimizer.kinds.common.schemas import Amount, Attributes, Cost, Meta, Name, Number, Part, Total
-from optimizer.kinds.common.types import PlanningProblem
+from optimizer.kinds.common.numbers import Number
+from optimizer.kinds.common.schemas import Amount, Attributes, Cost, Meta, Name, Part, PlanningProblem, Total
 from optimizer.kinds.common.validation import Fault
 
 _MAX_PLACES = MAX_STOPS + MAX_VEHICLES
@@ -90,10 +90,7 @@ class Routing(PlanningProblem, frozen=True, kw_only=True):
         ]
 
     def charges(self) -> list[Number | None]:
-        return [
-            *(vehicle.fixed_cost for vehicle in self.vehicles),
-            *(constraint.cost for constraint in self.constraints),
-        ]
+        return [*(vehicle.fixed_cost for vehicle in self.vehicles), *(each.cost for each in self.constraints)]
 
 
 def find_faults(problem: Routing) -> Iterator[Fault]:

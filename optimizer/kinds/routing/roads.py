@@ -7,8 +7,7 @@ from fractions import Fraction
 
 from optimizer.kinds.common import faults
 from optimizer.kinds.common.limits import MAX_NUMBER
-from optimizer.kinds.common.numbers import normalize
-from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.numbers import Number, normalize
 from optimizer.kinds.common.validation import Fault
 from optimizer.kinds.routing.problem import Routing
 

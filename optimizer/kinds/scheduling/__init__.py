@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from optimizer.kinds.common.kind import Kind, Row, attributes
-from optimizer.kinds.common.types import Pair
+from optimizer.kinds.common.kind import Kind, Pair, Row, attributes
 from optimizer.kinds.scheduling import check
 from optimizer.kinds.scheduling.problem import Schedule, Scheduling, find_faults
 
@@ -29,6 +28,3 @@ class SchedulingKind(Kind[Scheduling, Schedule]):
 
     def rows(self, problem: Scheduling, plan: Schedule) -> list[Row]:
         return [["task", "machine", "start", "end"], *([s.task, s.machine, s.start, s.end] for s in plan.tasks)]
-
-
-KIND = SchedulingKind()

@@ -1,11 +1,11 @@
 """Checking a schedule."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from optimizer.kinds.common.kind import Violations
-from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.numbers import Number
 from optimizer.kinds.common.wording import cited, listed
 from optimizer.kinds.scheduling.problem import Schedule, Scheduling, Task
 
@@ -70,14 +70,14 @@ def _loads(problem: Scheduling, runs: list[_Run]) -> Iterator[str]:
         for use in run.task.uses:
             on_resource[use.resource].append((run, use.amount))
     for machine in problem.machines:
-        for time, _, names in _overloads(list(on_machine[machine.name]), 1):
+        for time, _, names in _overloads(on_machine[machine.name], 1):
             yield f"{listed(names)} overlap on {machine.name} at {time}."
     for resource in problem.resources:
         for time, load, names in _overloads(on_resource[resource.name], resource.capacity):
             yield f"At {time}, {resource.name} has {load} in use by {listed(names)}, over its {resource.capacity}."
 
 
-def _overloads(uses: list[tuple[_Run, Number]], capacity: Number) -> Iterator[tuple[Number, Number, list[str]]]:
+def _overloads(uses: Sequence[tuple[_Run, Number]], capacity: Number) -> Iterator[tuple[Number, Number, list[str]]]:
     """Each start that takes the load past the capacity. A task of no duration occupies nothing."""
     lasting = [(run, amount) for run, amount in uses if amount and run.end > run.start]
     changes = [(run.start, amount, run.task.name) for run, amount in lasting]

@@ -2,8 +2,7 @@
 
 import heapq
 
-from optimizer.kinds.common.numbers import normalize
-from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.numbers import Number, normalize
 from optimizer.kinds.scheduling.problem import Schedule, Scheduling, Slot
 
 type Held = list[tuple[str, str]]  # the machine and the resources of a task

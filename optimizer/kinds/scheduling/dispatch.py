@@ -4,7 +4,7 @@ import heapq
 from bisect import insort
 from collections import defaultdict
 
-from optimizer.kinds.common.schemas import Number
+from optimizer.kinds.common.numbers import Number
 from optimizer.kinds.scheduling.check import find_violations
 from optimizer.kinds.scheduling.compaction import compact
 from optimizer.kinds.scheduling.problem import Schedule, Scheduling, Task

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from optimizer.kinds.common import faults
 from optimizer.kinds.common.limits import MAX_CHOICES, MAX_MACHINES, MAX_NUMBER, MAX_TASKS
-from optimizer.kinds.common.schemas import Amount, Attributes, Meta, Name, Number, Part, Total
-from optimizer.kinds.common.types import PlanningProblem
+from optimizer.kinds.common.numbers import Number
+from optimizer.kinds.common.schemas import Amount, Attributes, Meta, Name, Part, PlanningProblem, Total
 from optimizer.kinds.common.validation import Fault
 from optimizer.kinds.common.wording import listed
 

@@ -8,7 +8,6 @@ from ortools.sat.python.cp_model import IntervalVar, IntVar, LinearExpr, LinearE
 
 from optimizer.kinds.common import sat
 from optimizer.kinds.common.numbers import Scale
-from optimizer.kinds.common.schemas import Number
 from optimizer.kinds.common.search import Search
 from optimizer.kinds.common.wording import cited, listed
 from optimizer.kinds.scheduling.compaction import compact
@@ -44,10 +43,9 @@ class _ScheduleModel(sat.Model[Schedule]):
     subsolvers = ("no_lp", "quick_restart_no_lp", "default_lp", "max_lp")
 
     def __init__(self, problem: Scheduling, first: Schedule | None) -> None:
-        super().__init__()
+        super().__init__(Scale(*problem.time_rows()))
         self.problem, self.first = problem, first
-        self.time = Scale(*problem.time_rows())
-        self.horizon = self.time.to_int(problem.horizon())
+        self.horizon = self.scale.to_int(problem.horizon())
         self.tasks: dict[str, _Activity] = {}
 
     def constrain(self) -> None:
@@ -59,7 +57,7 @@ class _ScheduleModel(sat.Model[Schedule]):
         self._machines()
         self._resources()
         for slot in self.first.tasks if self.first else []:
-            self.sat.add_hint(self.tasks[slot.task].start, self.time.to_int(slot.start))
+            self.sat.add_hint(self.tasks[slot.task].start, self.scale.to_int(slot.start))
             for mode in self.tasks[slot.task].modes:
                 for flag in mode.flags:
                     self.sat.add_hint(flag, mode.machine == slot.machine)
@@ -72,7 +70,7 @@ class _ScheduleModel(sat.Model[Schedule]):
             self.sat.add_bool_or([]).only_enforce_if(reason)
         machines: Sequence[str | None] = allowed or [None]
         modes = [
-            _Mode(each, self.time.to_int(task.duration_on(each)), [self.sat.new_bool_var("")] if allowed[1:] else [])
+            _Mode(each, self.scale.to_int(task.duration_on(each)), [self.sat.new_bool_var("")] if allowed[1:] else [])
             for each in machines
         ]
         start = self.sat.new_int_var(0, self.horizon, "")
@@ -95,16 +93,16 @@ class _ScheduleModel(sat.Model[Schedule]):
         """Such as "Paint takes 30"."""
         least, *others = sorted({mode.length for mode in activity.modes})
         rules = self._duration_rules(activity.task)
-        return f"{activity.task.name} takes {'at least ' if others else ''}{self.time.from_int(least)}{cited(rules)}"
+        return f"{activity.task.name} takes {'at least ' if others else ''}{self.scale.from_int(least)}{cited(rules)}"
 
     def _times(self, activity: _Activity) -> None:
         task, name = activity.task, activity.task.name
         if task.release:
             reason = self.because(f"{name} cannot start before {task.release}.", [name])
-            self.sat.add(activity.start >= self.time.to_int(task.release)).only_enforce_if(reason)
+            self.sat.add(activity.start >= self.scale.to_int(task.release)).only_enforce_if(reason)
         if task.deadline is not None:
             reason = self._about(activity, f"{self._takes(activity)} and must end by {task.deadline}.")
-            self.sat.add(activity.end <= self.time.to_int(task.deadline)).only_enforce_if(reason)
+            self.sat.add(activity.end <= self.scale.to_int(task.deadline)).only_enforce_if(reason)
         for earlier in map(self.tasks.__getitem__, task.after):
             reason = self._about(earlier, f"{self._takes(earlier)} and must end before {name} starts.", name)
             self.sat.add(activity.start >= earlier.end).only_enforce_if(reason)
@@ -117,7 +115,7 @@ class _ScheduleModel(sat.Model[Schedule]):
         for what, variable, pinned in (("start", activity.start, pin.start), ("end", activity.end, pin.end)):
             if pinned is not None:
                 reason = self._about(activity, f"{self._takes(activity)} and is pinned to {what} at {pinned}.")
-                self.sat.add(variable == self.time.to_int(pinned)).only_enforce_if(reason)
+                self.sat.add(variable == self.scale.to_int(pinned)).only_enforce_if(reason)
         if pin.machine is not None:
             mode = next((mode for mode in activity.modes if mode.machine == pin.machine), None)
             rules = self.problem.banning_rules(pin.machine, pin.task)
@@ -168,7 +166,7 @@ class _ScheduleModel(sat.Model[Schedule]):
 
     def objective(self) -> LinearExpr:
         terms: list[LinearExprT] = [
-            self.time.to_int(cost) * (mode.flags[0] if mode.flags else 1)
+            self.scale.to_int(cost) * (mode.flags[0] if mode.flags else 1)
             for name, activity in self.tasks.items()
             for mode in activity.modes
             if mode.machine and (cost := self.problem.rule_cost(mode.machine, name))
@@ -179,7 +177,7 @@ class _ScheduleModel(sat.Model[Schedule]):
         else:
             for task, _, end, _ in self.tasks.values():
                 if task.due is not None:
-                    terms.append(task.weight * self._largest([end - self.time.to_int(task.due)]))
+                    terms.append(task.weight * self._largest([end - self.scale.to_int(task.due)]))
         return LinearExpr.sum(terms)
 
     def _largest(self, times: list[LinearExprT]) -> IntVar:
@@ -189,13 +187,10 @@ class _ScheduleModel(sat.Model[Schedule]):
             self.sat.add(largest >= time)
         return largest
 
-    def bound(self, least: int) -> Number:
-        return self.time.from_int(least)
-
     def plan(self, values: Sequence[int]) -> Schedule:
         starts, machines = {}, {}
         for name, activity in self.tasks.items():
-            starts[name] = self.time.from_int(values[activity.start.index])
+            starts[name] = self.scale.from_int(values[activity.start.index])
             chosen = next(mode for mode in activity.modes if all(values[flag.index] for flag in mode.flags))
             machines[name] = chosen.machine
         return compact(self.problem, starts, machines)

@@ -8,7 +8,8 @@ import pytest
 from ortools.graph.python import linear_sum_assignment
 
 from benchmarks.optimizer_instances import instances
-from optimizer.kinds import KINDS, PairConstraint
+from optimizer.kinds import KINDS
+from optimizer.kinds.common.schemas import PairConstraint
 from tests.optimizer.kinds.in_process import checked, solved
 
 SHUTTLES, SHOP, WARD, BAKERY = (KINDS[name].example() for name in ("assignment", "scheduling", "rostering", "routing"))

@@ -9,8 +9,9 @@ from itertools import permutations, product
 
 import pytest
 
-from optimizer.kinds import KINDS, PairConstraint
+from optimizer.kinds import KINDS
 from optimizer.kinds.assignment.problem import Assigned, AssignmentPlan
+from optimizer.kinds.common.schemas import PairConstraint
 from optimizer.kinds.rostering.problem import Duty, Roster
 from optimizer.kinds.routing import exact
 from optimizer.kinds.routing.problem import Route, Routes

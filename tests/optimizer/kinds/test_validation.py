@@ -6,7 +6,9 @@ import jsonschema
 import pytest
 
 from dmn import jsontext
-from optimizer.kinds import KINDS, InvalidInput, PairConstraint
+from optimizer.kinds import KINDS
+from optimizer.kinds.common.schemas import PairConstraint
+from optimizer.kinds.common.validation import InvalidInput
 from tests.data import ROOT
 from tests.optimizer.kinds.in_process import solved
 

@@ -11,9 +11,10 @@ from pathlib import Path
 import pytest
 
 from dmn import jsontext
-from optimizer.kinds import KINDS, Conflict
+from optimizer.kinds import KINDS
 from optimizer.kinds.assignment.problem import Assigned, AssignmentPlan
 from optimizer.kinds.common.search import SolverUpdate
+from optimizer.kinds.common.wording import Conflict
 from optimizer.solving import solve
 from optimizer.solving.incumbent import Incumbent
 from tests.data import ROOT

@@ -14,8 +14,8 @@ from access.refusals import Refusal
 from dmn import jsontext
 from optimizer import job_requests, pasted_matrix
 from optimizer.actions import submitting
-from optimizer.kinds import KINDS, Kind
-from optimizer.kinds.common.kind import EXAMPLES
+from optimizer.kinds import KINDS
+from optimizer.kinds.common.kind import EXAMPLES, Kind
 
 MAX_PASTED = 1_000_000
 _SAMPLE = "\tNorth gate\tDorms\tLibrary\nS1\t6\t7\t9\nS2\t8\t11\t6\nS3\t7\t9\t13"
