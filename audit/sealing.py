@@ -10,6 +10,7 @@ from uuid import UUID
 from django.apps import apps
 from django.db import transaction
 from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 
 from audit.actions import SYSTEM, log
 from audit.fields import as_stored
@@ -67,7 +68,9 @@ def seal(model: type[Sealed], rows: QuerySet[Sealed]) -> int:
     packed = b"".join(part for leaf in batch for part in leaf)
     # The columns are named, so that a later release may add others.
     after = {"count": len(batch), "digest": hashlib.sha256(packed).hexdigest(), "fixed": fixed, "personal": personal}
-    claim = unsealed(model).filter(pk__in=[UUID(bytes=leaf.id) for leaf in batch])
+    # Turning thousands of ids into SQL is slow, so that too is done before the transaction.
+    ids = model._base_manager.filter(pk__in=[UUID(bytes=leaf.id) for leaf in batch]).order_by().values("pk")
+    claim = unsealed(model).filter(pk__in=RawSQL(*ids.query.sql_with_params()))  # noqa: S611
     with transaction.atomic():
         summary = f"Sealed {len(batch):,} of the {model._meta.verbose_name_plural}"
         entry = log(SEALED, model._meta.label_lower, summary, actor=SYSTEM, after=after)
