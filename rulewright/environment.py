@@ -94,6 +94,7 @@ def database(folder: Path) -> dict[str, Any]:
         options = {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": pragmas}
         return config | {"OPTIONS": options, "CONN_MAX_AGE": None}
     # By default the pool tries again ever more rarely, and would stay empty for minutes after a long outage.
+    # Django's 10 threads and the 6 slow ones may keep theirs for long, which leaves 4 for the quick calls to share.
     pool = {"min_size": 1, "max_size": 20, "timeout": 5, "reconnect_timeout": 1}
     # The last three notice a server that has vanished without closing its connections.
     limits = {"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 10, "keepalives_interval": 5}

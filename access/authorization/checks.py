@@ -37,7 +37,7 @@ def is_visible(principal: Account, resource: Resource) -> bool:
 
 
 def require_visible(principal: Account, resource: Resource) -> None:
-    if (name := resource.resource_name) and not is_visible(principal, resource):
+    if (name := resource.resource_name) and not principal.scopes.allow(*name):
         raise name.not_found()
 
 

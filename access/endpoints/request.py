@@ -45,7 +45,7 @@ class EndpointRequest[Data]:
     _decoded: Data | Refusal | None = None
     _idempotency: Idempotency | None = None
 
-    def admit(self, authenticate: Callable[[str], Token] = authenticate) -> Account:
+    def admit(self) -> Account:
         """Authenticate, count and authorize the call."""
         if isinstance(self.endpoint.resource, str):
             self.resource = ResourceName(self.endpoint.resource, *self.params.values())

@@ -1,8 +1,13 @@
+from functools import partial
+from unittest.mock import Mock
+
 import pytest
+from django.db import OperationalError
 from django.utils import timezone
 
 from access.api.idempotency import Idempotency
 from access.models import IdempotencyRecord
+from approvals.models import Approval
 from decisions.actions import drafts
 from decisions.models import Record
 from tests import rules
@@ -52,3 +57,23 @@ def test_only_the_redeeming_key_gets_the_outcome_again(api, cast):
     api(cast.approver1).post(f"{url}/approve")
     statuses = [agent.post(f"{url}/redeem?wait={wait}", headers=KEY).status_code for wait in (0, 1)]
     assert [*statuses, agent.post(f"{url}/redeem", headers={"Idempotency-Key": "two"}).status_code] == [200, 200, 409]
+
+
+@pytest.mark.parametrize("step", ["amend", "review"])
+def test_a_slow_write_is_undone_if_its_reply_cannot_be_kept(api, cast, monkeypatch, step):
+    agent, approver = api(cast.agent), api(cast.approver1)
+    held, decided = (agent.post("/decisions/payments", json={"amount": amount}).json() for amount in (200, 1))
+    send = {
+        "amend": partial(
+            approver.post, f"/approvals/{held['approval']['id']}/amend", json={"changes": {"amount": 150}}
+        ),
+        "review": partial(agent.post, f"/records/{decided['id']}/review", json={"observations": "Too little"}),
+    }[step]
+    with monkeypatch.context() as patch:
+        patch.setattr(Idempotency, "finish", Mock(side_effect=OperationalError("The database is gone.")))
+        assert send(headers=KEY).status_code == 503
+    assert list(Approval.objects.values_list("revision", flat=True)) == [1]
+    first, again = send(headers=KEY), send(headers=KEY)
+    assert first.is_success
+    assert (again.content, again.headers["Idempotent-Replayed"]) == (first.content, "true")
+    assert (first.headers["Content-Type"], first.headers["Cache-Control"]) == ("application/json", "no-store")
