@@ -56,7 +56,7 @@ class _Neighbourhood:
             earlier = set(reached)
             for names in combinations(self.facts, count):
                 for facts, run in self._changing(names, earlier):
-                    reached |= _marks(run)
+                    reached |= _outcome_keys(run)
                     yield self._alternative(facts, run)
             if count > 1 and reached:
                 return
@@ -68,7 +68,7 @@ class _Neighbourhood:
                 continue
             facts = self._facts_in(leaf, names)
             run = facts and self._run(facts)
-            if not facts or not run or not self._is_other(run) or earlier & _marks(run):
+            if not facts or not run or not self._is_other(run) or earlier & _outcome_keys(run):
                 continue
             facts = self._moved_closer(facts, run, names)
             for name in names:
@@ -173,7 +173,7 @@ class _Neighbourhood:
         )
 
 
-def _marks(run: Evaluation) -> set[Hashable]:
+def _outcome_keys(run: Evaluation) -> set[Hashable]:
     """What makes two outcomes count as one: the same result, or the same last rule, with the same hold."""
     return {run.outcome, (run.rules[-1], run.approvals)} if len(run.rules) > 0 else {run.outcome}
 

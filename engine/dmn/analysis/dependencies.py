@@ -1,7 +1,21 @@
 """A model's facts, decisions and functions, and how they are linked. All go by id, `namespace#id` if imported."""
 
-from dmn.compiler.graph import dependency_order
+from collections.abc import Iterator
+
+from dmn.compiler.graph import Plan, dependency_order
+from dmn.compiler.units import Unit
+from dmn.document import Decision, Service
 from dmn.model import Model
+
+
+def decision_of(model: Model, id: str) -> Unit:
+    """`Model` itself would take an id for the name of another decision, if there is one so named."""
+    return next(unit for unit in model.units if unit.id == id and isinstance(unit.source, Decision | Service))
+
+
+def top_plans(model: Model) -> Iterator[Plan]:
+    """Of each decision that may answer a call, the entry decision first."""
+    return (Plan(decision_of(model, id)) for id in (*filter(None, [model.entry]), *model.entry_choices))
 
 
 def part_names(model: Model) -> dict[str, str]:

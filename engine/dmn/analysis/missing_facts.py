@@ -131,7 +131,7 @@ class _Relevance:
     def may_be_held(self) -> bool:
         if self._seen_held:
             return True
-        if self._leaves is not None and not self._may_fail:
+        if self._leaves is not None and not self.executor.may_fail(self.unknown):
             held = [leaf for leaf in self._leaves if leaf.held]
             if not held or any(is_exact(leaf.box) for leaf in held):
                 return bool(held)
@@ -171,11 +171,6 @@ class _Relevance:
     def _grid(self) -> Grid:
         return Grid([leaf.box for leaf in self._leaves or ()], self.deadline)
 
-    @property
-    def _may_fail(self) -> bool:
-        """Whether calls may fail in ways that the leaves do not show."""
-        return bool(self.executor.evaluator.terms or self.space.mixed(self.unknown))
-
     def _matters(self, name: str, hidden: bool) -> bool | None:
         """Whether two boxes with different outcomes meet on all axes but the fact's. None if the prover must tell."""
         if (leaves := self._leaves) is None:
@@ -187,7 +182,9 @@ class _Relevance:
             alike[leaf.outcome] = alike.get(leaf.outcome, 0) | 1 << position
         sure = sum(1 << at for at, leaf in enumerate(leaves) if is_exact(leaf.box) and is_constant(leaf.result))
         unanswered = sum(1 << at for at, leaf in enumerate(leaves) if _is_hidden(leaf))
-        unsure = self._may_fail or any(name in term.reads for term in terms_in([leaf.result for leaf in leaves]))
+        unsure = self.executor.may_fail(self.unknown) or any(
+            name in term.reads for term in terms_in([leaf.result for leaf in leaves])
+        )
         for position, leaf in enumerate(leaves if moved else ()):
             self.deadline.check()
             among = unanswered if unanswered >> position & 1 else 0

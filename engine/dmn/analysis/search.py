@@ -1,6 +1,6 @@
 """Turns regions into examples that the real evaluator confirms, and asks the prover where samples do not."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import reduce
@@ -18,7 +18,6 @@ from dmn.analysis.symbolic.axes import Box, is_exact
 from dmn.analysis.symbolic.executor import Ending, approvals_for
 from dmn.analysis.symbolic.space import Space
 from dmn.analysis.symbolic.terms import FAILED
-from dmn.compiler.graph import Plan
 from dmn.compiler.types import Structure
 from dmn.errors import Error
 from dmn.facts.faults import InvalidFacts
@@ -163,11 +162,6 @@ def facts_read(model: Model) -> set[str]:
     """The names of those that the entry decision or a hold may read."""
     holds = (feel.parse(hold.when, model.hold_names) for hold in model.definitions.holds)
     return {unit.key for unit in model.plan().needed} | {name.name for tree in holds for name in feel.free_names(tree)}
-
-
-def top_plans(model: Model) -> Iterator[Plan]:
-    """Of each decision that may answer a call, the entry decision first."""
-    return map(model.plan, (*filter(None, [model.entry]), *model.entry_choices))
 
 
 def why_cannot_run(model: Model) -> str:

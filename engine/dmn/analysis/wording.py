@@ -82,8 +82,8 @@ def say_box(box: Box, within: Box | None = None) -> str:
 def _say_set(axis: Axis, mask: int) -> str:
     subject = axis.term.title or axis.term.text
     if axis.is_condition and mask & axis.values != axis.values:
-        verdict = "true" if mask & axis.locate(True) else "not true" if mask & axis.values else "undecided"
-        return f"`{subject}` is {verdict}"
+        truth = "true" if mask & axis.locate(True) else "not true" if mask & axis.values else "undecided"
+        return f"`{subject}` is {truth}"
     if mask == axis.values:
         return f"{subject} is given"
     if mask == axis.null:

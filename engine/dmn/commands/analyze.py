@@ -20,21 +20,21 @@ def run(arguments: Namespace) -> int:
     outputs = [one for one in findings if one.kind == "output" and one.severity == "error"]
     explained = {(rule, one.column) for one in outputs for rule in one.rules}
     problems = [one for one in publish_checks.problems(model) if (one.place.rule, one.place.column) not in explained]
-    verdicts = prove_guarantees(model, seconds=arguments.seconds) if model.definitions.guarantees else []
+    results = prove_guarantees(model, seconds=arguments.seconds) if model.definitions.guarantees else []
     broken = [
         Finding(kind="guarantee", severity="error", message=one.message, rules=one.rules, example=one.example)
-        for one in verdicts
+        for one in results
         if one.status != "proved"
     ]
     findings = sorted([*map(_as_finding, problems), *broken, *findings], key=lambda one: one.severity != "error")
     if arguments.json:
-        print(jsontext.write({"findings": findings, "guarantees": verdicts}).decode())
+        print(jsontext.write({"findings": findings, "guarantees": results}).decode())
     else:
         for finding in findings:
             print(f"{finding.severity}: {finding.message}")
             if finding.example is not None:
                 print(f"  example: {jsontext.write(finding.example).decode()}")
-        print(*(one.message for one in verdicts if one.status == "proved"), _summary(findings), sep="\n")
+        print(*(one.message for one in results if one.status == "proved"), _summary(findings), sep="\n")
     return int(any(finding.severity == "error" or finding.needs_confirming for finding in findings))
 
 

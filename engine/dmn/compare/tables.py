@@ -1,8 +1,9 @@
 """Two tables: their columns, and then their rules."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache, partial
-from typing import Literal, NamedTuple
+from operator import attrgetter
+from typing import Any, Literal, NamedTuple
 
 from dmn.compare.changes import Cell, ChangeKind, ColumnChange, Comparison, PartChange, RuleChange, TableChange
 from dmn.compare.pairing import Pairing
@@ -71,30 +72,27 @@ def _cell(slot: Slot, old: Rule | None, new: Rule | None) -> Cell:
     return Cell(before, after, bool(old and new) and normalize_cell(before or "") != normalize_cell(after or ""))
 
 
+def name_of(part: Any) -> str:
+    return str(part.expression if isinstance(part, Input) else part.name).strip()
+
+
+def _heading(column: Input | Output) -> str:
+    return (column.label or name_of(column)).casefold().replace("_", " ")
+
+
 def _columns(name: str, role: Literal["input", "output"], old: Table, new: Table, comparison: Comparison) -> list[Slot]:
-    def of(table: Table) -> Sequence[Input | Output]:
-        return table.inputs if role == "input" else table.outputs
+    def cells(table: Table, at: int) -> Row | str:
+        return tuple(normalize_cell(_text(rule, role, at)) for rule in table.rules) or ""
 
-    def named(table: Table, at: int) -> str:
-        column = of(table)[at]
-        return (column.expression if isinstance(column, Input) else column.name).strip()
-
-    keys: list[Callable[[Table, int], str | Row]] = [
-        lambda table, at: (of(table)[at].id, named(table, at)),
-        named,
-        lambda table, at: (of(table)[at].label or named(table, at)).casefold().replace("_", " "),
-        lambda table, at: of(table)[at].id,
-        lambda table, at: tuple(normalize_cell(_text(rule, role, at)) for rule in table.rules) or "",
-        lambda table, at: "the only result" if role == "output" and len(table.outputs) == 1 else "",
-    ]
-    pairing = Pairing(of(old), of(new))
-    for key in keys:
-        pairing.by(partial(key, old), partial(key, new))
+    olds, news = (old.inputs, new.inputs) if role == "input" else (old.outputs, new.outputs)
+    pairing = Pairing(olds, news, [lambda one: (one.id, name_of(one)), name_of, _heading, attrgetter("id")])
+    pairing.by(partial(cells, old), partial(cells, new))
+    if role == "output" and len(olds) == len(news) == 1 and not pairing.old_of:
+        pairing.join(0, 0)  # The only result may have any name.
     slots = []
     for before, after, moved in pairing.in_order():
         was, now = pairing.items(before, after)
-        table, at = (old, before or 0) if after is None else (new, after)
-        title = of(table)[at].label or named(table, at) or ("Condition" if role == "input" else "Result")
+        title = (now or was).label or name_of(now or was) or ("Condition" if role == "input" else "Result")
         found = differences(settings(was, {}), settings(now, {}))
         kind: ChangeKind = (
             "added" if not was else "removed" if not now else "changed" if found else "moved" if moved else "same"

@@ -10,7 +10,7 @@ import msgspec
 from dmn import document as doc
 from dmn.compare.pairing import Key, Pairing
 from dmn.compare.settings import normalize_cell
-from dmn.compare.tables import same_ids
+from dmn.compare.tables import name_of, same_ids
 from dmn.naming import UniqueNames
 
 _LISTS = ("facts", "decisions", "knowledge", "services", "types")
@@ -45,23 +45,19 @@ def with_shared_additions(other: doc.Definitions, model: doc.Definitions, *, kno
                 changed[part.id], part.id = id, id
 
     for field in _LISTS:
-        join(getattr(other, field), getattr(model, field), _name, _name)
+        join(getattr(other, field), getattr(model, field), name_of, name_of)
     types = {item.id: item for item in doc.all_types(other)}
     for item in doc.all_types(model):
         if item.id in types:
-            join(types[item.id].fields, item.fields, _name, _name)
+            join(types[item.id].fields, item.fields, name_of, name_of)
     tables = {table.id: table for table in doc.all_tables(other)}
     for table in doc.all_tables(model):
         if twin := tables.get(table.id):
-            join(twin.inputs, table.inputs, _name, _name)
-            join(twin.outputs, table.outputs, _name, _name)
+            join(twin.inputs, table.inputs, name_of, name_of)
+            join(twin.outputs, table.outputs, name_of, name_of)
             join(twin.rules, table.rules, partial(_identity, twin), partial(_identity, table))
     _follow(model, changed)
     return model
-
-
-def _name(part: Any) -> str:
-    return str(part.expression if isinstance(part, doc.Input) else part.name).strip()
 
 
 def _identity(table: doc.Table, rule: doc.Rule) -> Hashable:
@@ -75,7 +71,7 @@ def _identity(table: doc.Table, rule: doc.Rule) -> Hashable:
 
 def _results(part: Any) -> Hashable:
     table = getattr(part, "logic", None)
-    return tuple(map(_name, table.outputs)) if isinstance(table, doc.Table) else None
+    return tuple(map(name_of, table.outputs)) if isinstance(table, doc.Table) else None
 
 
 class _Matcher:
@@ -94,8 +90,8 @@ class _Matcher:
                 self._logic(list(doc.boxes(was and was.logic)), list(doc.boxes(part.logic)))
 
     def _by_name(self, old: Sequence[Any], new: Sequence[Any], more: Sequence[Key]) -> list[tuple[Any, Any]]:
-        keys: list[Key] = [lambda part: (part.id, _name(part)), _name, lambda part: part.id]
-        pairing = Pairing(old, new, [*(keys if self.lasting else [_name]), *more])
+        keys: list[Key] = [lambda part: (part.id, name_of(part)), name_of, lambda part: part.id]
+        pairing = Pairing(old, new, [*(keys if self.lasting else [name_of]), *more])
         # A file's one table, and a table's one result, may have any name.
         only = [
             [at for at, part in enumerate(side) if _results(part) or isinstance(part, doc.Output)]

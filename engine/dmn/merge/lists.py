@@ -7,7 +7,6 @@ from typing import Any
 
 from dmn import document as doc
 from dmn.compare.pairing import Pairing
-from dmn.merge.conflicts import Side
 
 type Keyed = dict[Hashable, Any]
 
@@ -47,17 +46,17 @@ def _by_fields(base: Sequence[Any], side: Sequence[Any], fields: Sequence[str]) 
     return found
 
 
-def in_order(base: Keyed, mine: Keyed, theirs: Keyed, settle: Callable[..., Side] | None = None) -> list[Hashable]:
-    """The keys of both sides. `settle` gets each side's order, where both have moved items in different ways.
+def in_order(base: Keyed, mine: Keyed, theirs: Keyed, wins: Callable[..., bool] | None = None) -> list[Hashable]:
+    """The keys of both sides. Where both have moved items differently, my order leads if it `wins` against theirs.
 
-    Without it, my order wins.
+    Without `wins`, it always does.
     """
     old, my_order, their_order = (
         [key for key in side if key in base and key in mine and key in theirs] for side in (base, mine, theirs)
     )
     mine_leads = my_order != old
-    if settle and mine_leads and their_order not in (old, my_order):
-        mine_leads = settle(my_order, their_order) == "mine"
+    if wins and mine_leads and their_order not in (old, my_order):
+        mine_leads = wins(my_order, their_order)
     leading, other = (mine, theirs) if mine_leads else (theirs, mine)
     first: list[Hashable] = []
     followers: dict[Hashable, list[Hashable]] = {key: [] for key in leading}

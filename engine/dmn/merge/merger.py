@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from dmn import document as doc
 from dmn.compare.settings import say_policy
-from dmn.merge.conflicts import MergeConflict, Resolver, Side
+from dmn.merge.conflicts import MergeConflict, Resolver
 from dmn.merge.lists import in_order, keyed
 from dmn.merge.tables import TableMerger, is_addressable
 
@@ -39,8 +39,8 @@ class Merger:
         entry = "" if merged.entry in gone else merged.entry
         return structs.replace(merged, facts=[*merged.facts, *back.values()], decisions=decisions, entry=entry)
 
-    def ask(self, place: str, base: object, mine: object, theirs: object) -> Side:
-        return self.resolve(MergeConflict.of(place[:1].upper() + place[1:], base, mine, theirs))
+    def mine_wins(self, place: str, base: object, mine: object, theirs: object) -> bool:
+        return self.resolve(MergeConflict.of(place[:1].upper() + place[1:], base, mine, theirs)) == "mine"
 
     def value(self, base: Any, mine: Any, theirs: Any, place: str) -> Any:
         """None stands for what is not there."""
@@ -65,7 +65,7 @@ class Merger:
                 return {key: value for key, value in found.items() if value is not None}
             elif isinstance(base, list) and (sides := keyed(base, mine, theirs)):
                 return self._items(sides, place)
-        return mine if self.ask(place, base, mine, theirs) == "mine" else theirs
+        return mine if self.mine_wins(place, base, mine, theirs) else theirs
 
     def fields[T: Struct](self, base: T, mine: T, theirs: T, place: str, **settled: object) -> T:
         for field in base.__struct_fields__:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from dmn import document as doc
 from dmn.compare.settings import normalize_cell, say_cell
-from dmn.merge.conflicts import REMOVED, Side
+from dmn.merge.conflicts import REMOVED
 from dmn.merge.lists import in_order
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class TableMerger:
 
     def parts(self) -> dict[str, object]:
         count, rules = len(self.inputs), []
-        for id in in_order(self.base.rules, self.mine.rules, self.theirs.rules, self._resolve_order):
+        for id in in_order(self.base.rules, self.mine.rules, self.theirs.rules, self._my_order_wins):
             if row := self._rule(id):
                 rules.append(doc.Rule(id=str(id), when=[*row[:count]], then=[*row[count:-1]], reason=row[-1]))
         return {"inputs": self.inputs, "outputs": self.outputs, "rules": rules}
@@ -70,14 +70,14 @@ class TableMerger:
             if changed:
                 words = f"kept, with changes in rule{'s' * (len(changed) > 1)} {_listed(changed)}"
                 said = [words if side else REMOVED for side in (mine, theirs)]
-                side = self.merger.ask(f"{self.place}, column “{_title(kept)}”", None, *said)
-                return mine if side == "mine" else theirs
+                wins = self.merger.mine_wins(f"{self.place}, column “{_title(kept)}”", None, *said)
+                return mine if wins else theirs
         return self.merger.part(base, mine, theirs, self.place)
 
-    def _resolve_order(self, mine: list[Hashable], theirs: list[Hashable]) -> Side:
+    def _my_order_wins(self, mine: list[Hashable], theirs: list[Hashable]) -> bool:
         start = next(at for at, (one, other) in enumerate(zip(mine, theirs, strict=True)) if one != other)
         said = [f"{'…, ' * bool(start)}{_listed(side[start:])}" for side in (mine, theirs)]
-        return self.merger.ask(f"{self.place}, order of the rules", None, *said)
+        return self.merger.mine_wins(f"{self.place}, order of the rules", None, *said)
 
     def _row(self, side: _Cells, rule: Hashable) -> Row | None:
         """Under a column that the side lacks, it has what the base has."""
@@ -99,7 +99,7 @@ class TableMerger:
         place = f"{self.place}, rule {(self.theirs if theirs else self.mine).numbers[id]} ({conditions})"
         if mine is None or theirs is None:
             said = [f"kept, with {self._changes(base, row)}" if side else REMOVED for side in (mine, theirs)]
-            return mine if self.merger.ask(place, None, *said) == "mine" else theirs
+            return mine if self.merger.mine_wins(place, None, *said) else theirs
         olds = base or ("",) * len(row)
         return tuple(
             self._cell(at, *texts, place, is_new=base is None)
@@ -111,9 +111,8 @@ class TableMerger:
             return theirs
         if self._alike(at, theirs, base):
             return mine
-        said = [self._words(at, text) for text in (base, mine, theirs)]
-        side = self.merger.ask(f"{place}, {self._label(at)}", None if is_new else said[0], said[1], said[2])
-        return mine if side == "mine" else theirs
+        was, *said = (self._words(at, text) for text in (base, mine, theirs))
+        return mine if self.merger.mine_wins(f"{place}, {self._label(at)}", None if is_new else was, *said) else theirs
 
     def _same(self, one: Row | None, other: Row | None) -> bool:
         if one == other or one is None or other is None:

@@ -5,6 +5,8 @@ import pytest
 import dmn
 from dmn.analysis import analyze
 from dmn.analysis.findings import local
+from dmn.analysis.proofs.claims import Fails, Fires, Matches
+from dmn.analysis.proofs.prover import Prover
 from dmn.document import Fact, Function, Hold, KnowledgeModel, Variable
 from tests.data import ROOT
 from tests.dmn.analysis.written import model_of, refund, table
@@ -135,6 +137,19 @@ def test_an_overlap_that_the_prover_has_no_time_for_needs_confirming():
     whole = dict.fromkeys("abc", ("integer", "[1..99999999]"))
     model = model_of(whole, table("T", ["a*a*a + b*b*b = c*c*c"], ["true", "1"], ["-", "2"]))
     assert any(one.needs_confirming for one in analyze(model, seconds=1))
+
+
+@pytest.mark.parametrize("column", ["x", "x * 3 - 1234.5"])
+def test_a_decision_whose_id_is_the_name_of_another(column):
+    renamed = table("Fee", [column], ["<= 1.5", "1"], [">= 1.5", "2"])
+    renamed.name = "Base"
+    top = table("top", ["Base"], ["-", "Base + 1"])
+    top.name = "Fee"
+    model = model_of({"x": "number"}, renamed, top)
+    assert [(one.kind, one.decision, one.rules) for one in analyze(model)] == [("overlap", "Fee", ["Fee1", "Fee2"])]
+    with Prover(model, seconds=60) as prover:
+        assert prover.find(Matches("Fee", "Fee1") & Matches("Fee", "Fee2")).status == "found"
+        assert prover.find(Fires("Fee", "Fee1") & ~Fails("Fee")).status == "found"
 
 
 @pytest.mark.parametrize("part", ["__init__", "traced"])

@@ -6,6 +6,7 @@ from functools import cache, partial
 
 from dmn import document as doc
 from dmn.analysis.deadline import Deadline, Inconclusive, Unfinished, inconclusive_on_crash
+from dmn.analysis.dependencies import top_plans
 from dmn.analysis.findings.collector import Collector, LimitReached
 from dmn.analysis.findings.gaps import find_gaps
 from dmn.analysis.findings.local import LocalTable
@@ -19,7 +20,7 @@ from dmn.analysis.nested.tables import NestedTable, extract_table, nested_tables
 from dmn.analysis.proofs.claims import Held, SentAs
 from dmn.analysis.proofs.prover import Prover
 from dmn.analysis.results import Example, Finding
-from dmn.analysis.search import Evaluation, Search, SearchResult, facts_read, top_plans, why_cannot_run
+from dmn.analysis.search import Evaluation, Search, SearchResult, facts_read, why_cannot_run
 from dmn.analysis.symbolic.executor import SymbolicExecutor
 from dmn.analysis.symbolic.space import Space
 from dmn.compiler.graph import Plan
@@ -84,18 +85,18 @@ def _searches(model: Model, deadline: Deadline) -> Iterator[Searches]:
 
 def _signature(model: Model, unit: Unit) -> Signature:
     """That of a call which runs the decision: the entry decision's, if possible."""
-    inputs = set(model.plan(unit.id).inputs)
+    inputs = set(Plan(unit).inputs)
     runs = (plan.target for plan in top_plans(model) if unit in plan.order and inputs.issubset(plan.inputs))
-    return model.signature(next(runs, unit).id)
+    return model.signature(next(runs, unit))
 
 
-def _require_no_errors(plan: Plan) -> None:
-    if plan.errors:
-        raise Inconclusive(f"a problem must be mended first. {str(plan.errors[0]).removesuffix('.')}")
+def _require_no_errors(unit: Unit) -> None:
+    if errors := Plan(unit).errors:
+        raise Inconclusive(f"a problem must be mended first. {str(errors[0]).removesuffix('.')}")
 
 
 def _check_table(model: Model, unit: Unit, search_in: Searches, collector: Collector) -> list[Finding]:
-    _require_no_errors(model.plan(unit.id))
+    _require_no_errors(unit)
     signature = _signature(model, unit)
     local = LocalTable(model, unit, search_in(signature), signature)
     for conflict in local.evaluator.type_conflicts:
@@ -115,7 +116,7 @@ def _check_nested(
     model: Model, nested: NestedTable, search_in: Searches, deadline: Deadline, collector: Collector
 ) -> list[Finding]:
     """The table is checked by itself, and each finding is then traced back to a whole call."""
-    _require_no_errors(Plan(nested.unit))
+    _require_no_errors(nested.unit)
     deadline.check()
     table = extract_table(model, nested)
     tracer = FindingTracer(model, nested, table, search_in)
@@ -150,5 +151,5 @@ def _firing(model: Model, index: int, search: Search) -> SearchResult:
     leaves = executor.leaves({}, dict(search.space.terms))
     found = search.find((leaf.box for leaf in leaves if index in leaf.holds), fires, partial(Held, index))
     # A condition that fails holds the outcome too.
-    may_fail = executor.evaluator.terms or search.space.mixed(facts_read(model))
+    may_fail = executor.may_fail(facts_read(model))
     return search.prove(Held(index), fires) if found == SearchResult() and may_fail else found

@@ -16,7 +16,7 @@ from dmn.analysis.proofs.counterexamples import scope_of
 from dmn.analysis.results import Example, time_of
 from dmn.analysis.search import Search
 from dmn.analysis.symbolic.axes import Axis, Box, intersection, is_exact
-from dmn.analysis.symbolic.executor import Bindings, Step, SymbolicExecutor, Ways, follow, precedence
+from dmn.analysis.symbolic.executor import Bindings, Branches, Step, SymbolicExecutor, follow, precedence
 from dmn.analysis.symbolic.grid import Grid
 from dmn.analysis.symbolic.rules import RuleReducer
 from dmn.analysis.symbolic.terms import FAILED, Formula, Term, terms_in
@@ -46,7 +46,7 @@ class LocalTable:
         self.model, self.unit, self.search, self.signature = model, unit, search, signature
         self._executor = SymbolicExecutor(model, search.space, search.deadline)
         self.deadline, self.evaluator = search.deadline, self._executor.evaluator
-        self.compiled, self._plan = model.tables[unit.id], model.plan(unit.id)
+        self.compiled, self._plan = model.tables[unit.id], model.plan(unit)
         self.table, self._earlier = self.compiled.table, self._plan.order[:-1]
         self._match = matcher(self.compiled.inputs, len(self.table.rules), first=False, blocks=self.compiled.blocks)
         self._facts_behind = {other.key for other in dependency_order(self._earlier) if not other.decide}
@@ -109,7 +109,7 @@ class LocalTable:
         return [unit for unit in dependency_order(read) if unit.decide]
 
     def _steps(self, units: list[Unit]) -> list[Step]:
-        def succeed(unit: Unit, box: Box, known: Bindings) -> Ways:
+        def succeed(unit: Unit, box: Box, known: Bindings) -> Branches:
             return (way for way in self._executor.step(unit, box, known) if way[1][unit.key] is not FAILED)
 
         return [partial(succeed, unit) for unit in units]
@@ -154,7 +154,7 @@ class LocalTable:
                 done.update(self._behind(axis))
         return steps + self._steps([unit for unit in self._earlier if unit not in done])
 
-    def _probe(self, axis: Axis, mask: int, box: Box, known: Bindings) -> Ways:
+    def _probe(self, axis: Axis, mask: int, box: Box, known: Bindings) -> Branches:
         for piece, value in self.evaluator.pieces(self._formula(axis), self._variables(known), box):
             if type(value) is Term:
                 value = replace(value, title=axis.term.title) if not value.path else value

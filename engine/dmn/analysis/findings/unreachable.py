@@ -58,7 +58,7 @@ def _wins(local: LocalTable, row: int, ahead: list[int], example: Example) -> bo
     matching, failing = local.rule_matches(example) or ([], [])
     if row not in matching or local.table.hit_policy != "PRIORITY" or local.order:
         return row in matching and set(ahead).isdisjoint(matching + failing)
-    outcome = local.model.evaluate(local.signature.read(example), local.unit.id, time_of(example))
+    outcome = local.model.evaluate(local.signature.read(example), local.unit, time_of(example))
     return any((rule.decision, rule.id) == (local.unit.id, local.table.rules[row].id) for rule in outcome.rules)
 
 

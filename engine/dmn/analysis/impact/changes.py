@@ -21,7 +21,7 @@ from dmn.analysis.results import Change, Example, Impact, time_of
 from dmn.analysis.search import Evaluation, Search, facts_read, read_known, why_cannot_run
 from dmn.analysis.symbolic.axes import Axis, Box, is_exact
 from dmn.analysis.symbolic.evaluator import SymbolicEvaluator
-from dmn.analysis.symbolic.executor import Bindings, Leaf, SymbolicExecutor, Ways, follow
+from dmn.analysis.symbolic.executor import Bindings, Branches, Leaf, SymbolicExecutor, follow
 from dmn.analysis.symbolic.simplify import merged, unshifted
 from dmn.analysis.symbolic.space import Space
 from dmn.analysis.symbolic.terms import FAILED, Formula, Term, is_constant
@@ -187,7 +187,7 @@ class _Comparison:
         for piece, known in follow(defaults, box, dict(self.space.terms)):
             yield from self.executors[side].leaves(piece, known)
 
-    def _default(self, fact: FactSpec, box: Box, known: Bindings) -> Ways:
+    def _default(self, fact: FactSpec, box: Box, known: Bindings) -> Branches:
         axis = self.space.axis(known[fact.name])
         own = box.get(axis, axis.full)
         if own & axis.values:

@@ -38,15 +38,14 @@ class _Part(NamedTuple):
 type _Path = tuple[str, ...]
 
 
-def _pairs(old: Model, new: Model) -> Iterator[tuple[_Path, _Part | None, _Part | None]]:
-    """Each part as the two versions have it. A path begins with a fact's key."""
-    facts = ({fact.key: _Part(fact.feel_type, fact.required) for fact in one.signature().facts} for one in (old, new))
-    return _paired((), *facts)
+def _facts(model: Model) -> dict[str, _Part]:
+    return {fact.key: _Part(fact.feel_type, fact.required) for fact in model.signature().facts}
 
 
 def _paired(
     path: _Path, before: Mapping[str, _Part], after: Mapping[str, _Part]
 ) -> Iterator[tuple[_Path, _Part | None, _Part | None]]:
+    """Each part as the two versions have it. A path begins with a fact's key."""
     for name in {**before, **after}:
         yield (*path, name), before.get(name), after.get(name)
         if name in before and name in after and len(path) < _DEEPEST:
@@ -68,7 +67,7 @@ def fact_notes(old: Model, new: Model) -> Iterator[str]:
     """Changes to what callers may send, and to the units of what they get."""
     for name, was, now in old.signature().measures.result.other_units(new.signature().measures.result):
         yield f"The result{f"'s `{name}`" if name else ''} was in {was}, and is now in {now}."
-    for path, before, after in _pairs(old, new):
+    for path, before, after in _paired((), _facts(old), _facts(new)):
         subject = f"The {'field' if path[1:] else 'fact'} `{_name(path)}`"
         if after is None:
             yield f"{subject} is gone, so calls that send it {'may be' if path[1:] else 'are'} refused."
@@ -89,7 +88,7 @@ def refused_calls(old: Model, new: Model) -> Iterator[Change]:
     """For each fact or field that both versions have: one that is now required, and a value that is now refused."""
     spaces = [Space([], one.signature().facts) for one in (new, old)]
     usual = {key: value for space in spaces for key, value in as_example(space, facts_in(space, {})).items()}
-    for path, before, after in _pairs(old, new):
+    for path, before, after in _paired((), _facts(old), _facts(new)):
         if before is None or after is None:
             continue
         groups = {"is missing": [None] * (after.required and (not before.required or before.unless != after.unless))}
@@ -97,7 +96,7 @@ def refused_calls(old: Model, new: Model) -> Iterator[Change]:
             groups["has a value that is not allowed any more, such as {}"] = _values(before.kind, after.kind)
         for where, values in groups.items():
             for value, beside in product(values, _circumstances(before, after)):
-                example = _put(usual, path, {**beside, path[-1]: feel.to_json(value)}, before=old)
+                example = usual | _placed(_facts(old), path, {**beside, path[-1]: feel.to_json(value)})
                 if change := _refusal(old, new, example, path, f"{_name(path)} {where.format(say_value(value))}"):
                     yield change
                     break
@@ -119,18 +118,13 @@ def _values(before: Type, after: Type) -> list[Value]:
     return values_of(before, near + fractions)
 
 
-def _put(example: Example, path: _Path, members: Mapping[str, object], *, before: Model) -> Example:
-    """`members` has the value for the end of the path, and any for the fields beside it."""
+def _placed(parts: Mapping[str, _Part], path: _Path, members: Example) -> Example:
+    """JSON data for one of the parts. `members` has the value for the end of the path, and any for those beside it."""
     if len(path) == 1:
-        return example | dict(members)
-    kind = next(fact.feel_type for fact in before.signature().facts if fact.key == path[0])
-    return example | {path[0]: _within(kind, path[1:], members)}
-
-
-def _within(kind: Type, path: _Path, members: Mapping[str, object]) -> object:
-    """A value of the type, as JSON data, that has these members at that place."""
-    inner = {path[0]: _within(_parts(kind)[path[0]].kind, path[1:], members)} if path[1:] else members
-    return [inner[_ITEM]] if path[0] == _ITEM else {**feel.to_json(values_of(kind, [])[0]), **inner}
+        return members
+    kind = parts[path[0]].kind
+    inner = _placed(_parts(kind), path[1:], members)
+    return {path[0]: [inner[_ITEM]] if path[1] == _ITEM else {**feel.to_json(values_of(kind, [])[0]), **inner}}
 
 
 def _refusal(old: Model, new: Model, example: Example, path: _Path, where: str) -> Change | None:

@@ -107,7 +107,7 @@ def _errors(model: Model) -> int:
 
 def _renamed_parts(old: doc.Definitions, new: doc.Definitions) -> Iterator[tuple[str, str]]:
     """A part is known again by its id or, as a file need not declare its facts, by the column that tests it."""
-    before, after = _parts(old), _parts(new)
+    before, after = ({part.name: part for parts in (one.facts, one.decisions) for part in parts} for one in (old, new))
     arrived = {name: part for name, part in after.items() if name not in before}
     if not arrived:
         return
@@ -122,11 +122,6 @@ def _renamed_parts(old: doc.Definitions, new: doc.Definitions) -> Iterator[tuple
         if was not in after and now and type(now) is type(part) and now.type == part.type:
             del arrived[now.name]
             yield part.id, now.name
-
-
-def _parts(model: doc.Definitions) -> dict[str, doc.Fact | doc.Decision]:
-    parts: list[doc.Fact | doc.Decision] = [*model.facts, *model.decisions]
-    return {part.name: part for part in parts}
 
 
 def _renamed_items(old: doc.Definitions, new: doc.Definitions) -> Iterator[tuple[str, doc.Each]]:

@@ -139,17 +139,14 @@ def _frame(model: doc.Definitions) -> object:
     return rest, model.decisions if model.services else list(map(bare, model.decisions))
 
 
-def _changed(old: doc.Table, new: doc.Table) -> tuple[list[int], list[int]]:
+def _changed(old: doc.Table, new: doc.Table) -> list[list[int]]:
     before, after = ([(*rule.when, *rule.then) for rule in table.rules] for table in (old, new))
     if old.hit_policy in ("UNIQUE", "ANY"):
-        counts = Counter(before), Counter(after)
-        kept = [
-            {row for row, rule in enumerate(rules) if counts[0][rule] == counts[1][rule]} for rules in (before, after)
-        ]
-    else:
-        blocks = SequenceMatcher(None, before, after).get_matching_blocks()
-        kept = [{block[side] + step for block in blocks for step in range(block.size)} for side in (0, 1)]
-    return sorted(set(range(len(before))) - kept[0]), sorted(set(range(len(after))) - kept[1])
+        was, now = Counter(before), Counter(after)
+        return [[row for row, rule in enumerate(rules) if was[rule] != now[rule]] for rules in (before, after)]
+    blocks = SequenceMatcher(None, before, after).get_matching_blocks()
+    kept = [{block[side] + step for block in blocks for step in range(block.size)} for side in (0, 1)]
+    return [sorted(set(range(len(before))) - kept[0]), sorted(set(range(len(after))) - kept[1])]
 
 
 def _box(unit: Unit, table: CompiledTable, row: int, space: Space) -> Box:

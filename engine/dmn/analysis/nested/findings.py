@@ -6,9 +6,10 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from dmn.analysis.deadline import Inconclusive, inconclusive_on_crash
+from dmn.analysis.dependencies import top_plans
 from dmn.analysis.nested.tables import NestedTable, as_in_a_call, find_call
 from dmn.analysis.results import Example, Finding, TimedExample
-from dmn.analysis.search import Search, top_plans
+from dmn.analysis.search import Search
 from dmn.compiler.graph import dependency_order
 from dmn.compiler.table_runs import RunRecorder, TableRun
 from dmn.errors import Error
@@ -44,7 +45,7 @@ class FindingTracer:
     def _call(self, finding: Finding, values: Example) -> Example | None:
         if (plan := self._plan) is None or plan.errors:
             return None
-        signature, now = self._model.signature(plan.target.id), finding.now
+        signature, now = self._model.signature(plan.target), finding.now
 
         def shows(example: Example) -> bool:
             scope, watched = self._model.scope(signature.read(example), now), RunRecorder()

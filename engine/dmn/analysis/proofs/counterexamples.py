@@ -1,10 +1,11 @@
-"""Judges a claim for given facts, with the real evaluator. No example leaves the prover without passing here."""
+"""Checks a claim for given facts, with the real evaluator. No example leaves the prover without passing here."""
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 from dmn import feel
+from dmn.analysis.dependencies import decision_of
 from dmn.analysis.proofs import claims as c
 from dmn.analysis.symbolic.executor import approvals_for
 from dmn.analysis.symbolic.terms import FAILED
@@ -12,7 +13,6 @@ from dmn.compiler.graph import Plan
 from dmn.compiler.linker import Binding
 from dmn.compiler.references import references
 from dmn.compiler.site import FIRED
-from dmn.compiler.units import Unit
 from dmn.document import Guarantee
 from dmn.errors import Error
 from dmn.facts.readers import Readers, tolerant_reader
@@ -26,7 +26,7 @@ from dmn.trace import match_cells
 def all_facts(model: Model) -> list[FactSpec]:
     """The facts of a call, and then those that only decisions beside the entry decision read."""
     facts: dict[str, FactSpec] = {}
-    for decision in (None, *model.entry_choices):
+    for decision in (None, *(decision_of(model, id) for id in model.entry_choices)):
         facts |= {fact.id: fact for fact in model.signature(decision).facts if fact.id not in facts}
     for unit in model.units:
         for other in unit.links:
@@ -120,8 +120,9 @@ def is_true(claim: c.Claim, calls: Sequence[Candidate]) -> bool:
         case c.Fails(None):
             return bool(outcome.errors)
         case c.Fails(str(decision)):
-            scope = scope_of(model, model.plan(decision), call.facts, call.now)
-            return bool(scope and model.evaluate(call.facts, decision, call.now).errors)
+            plan = Plan(decision_of(model, decision))
+            scope = scope_of(model, plan, call.facts, call.now)
+            return bool(scope and model.evaluate(call.facts, plan.target, call.now).errors)
         case c.Held(index):
             return any(index in (None, hold.index) for hold in call.holds)
         case c.Gives(result, held):
@@ -133,10 +134,10 @@ def is_true(claim: c.Claim, calls: Sequence[Candidate]) -> bool:
             )
             return one != other or not feel.same(*(one.outcome.result for one in calls))
         case c.Fires(decision, rule):
-            own = model.evaluate(call.facts, decision, call.now)
+            own = model.evaluate(call.facts, decision_of(model, decision), call.now)
             return not own.errors and any((fired.decision, fired.id) == (decision, rule) for fired in own.rules)
         case c.Matches() | c.RuledOut() | c.NoMatch() | c.Disagree() | c.BadOutput():
-            scope = scope_of(model, model.plan(claim.decision), call.facts, call.now)
+            scope = scope_of(model, Plan(decision_of(model, claim.decision)), call.facts, call.now)
             try:
                 return scope is not None and _of_table(claim, model.tables[claim.decision], scope)
             except Error:
@@ -146,10 +147,6 @@ def is_true(claim: c.Claim, calls: Sequence[Candidate]) -> bool:
 
 def row_of(table: CompiledTable, rule: str) -> int:
     return next(row for row, one in enumerate(table.table.rules) if one.id == rule)
-
-
-def unit_of(model: Model, id: str) -> Unit:
-    return next(unit for unit in model.units if unit.id == id)
 
 
 def _of_table(claim: c.OfTable, table: CompiledTable, scope: Scope) -> bool:

@@ -37,32 +37,29 @@ class GuaranteeResult(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def prove_guarantees(model: Model, *, seconds: float = 20) -> list[GuaranteeResult]:
-    """One verdict for each guarantee, in order."""
+    """One result for each guarantee, in order."""
     count = len(model.definitions.guarantees)
     if model.entry is None or any(problem.severity == "error" for problem in model.problems):
         reason = "Mend the model's problems first." if model.entry else "Choose the decision that answers a call."
-        return [_verdict(model, index, ProverResult("unknown", reason=reason)) for index in range(count)]
+        return [_result(model, index, ProverResult("unknown", reason=reason)) for index in range(count)]
     with Prover(model, seconds=seconds) as prover:
-        verdicts = []
+        results = []
         for index in range(count):
             # A hard one must leave some time for those after it.
             share = prover.seconds_left / min(count - index, 2)
             try:
                 with inconclusive_on_crash():
-                    verdicts.append(_verdict(model, index, _find_counterexample(model, index, prover, share)))
+                    results.append(_result(model, index, _find_counterexample(model, index, prover, share)))
             except Inconclusive as cause:
-                verdicts.append(_verdict(model, index, ProverResult("unknown", reason=cause.sentence)))
-        return verdicts
+                results.append(_result(model, index, ProverResult("unknown", reason=cause.sentence)))
+        return results
 
 
 def _find_counterexample(model: Model, index: int, prover: Prover, seconds: float) -> ProverResult:
-    def call(answer: ProverResult, now: datetime | None) -> Candidate:
-        return Candidate(model, answer.examples[0], now)
-
     def works(answer: ProverResult, now: datetime) -> bool:
         """A call that fails makes a poorer example than one that gets the wrong answer."""
-        tried = call(answer, now)
-        is_as_good = not tried.outcome.errors or bool(call(found, found.now).outcome.errors)
+        tried = Candidate(model, answer.examples[0], now)
+        is_as_good = not tried.outcome.errors or bool(Candidate(model, found.examples[0], found.now).outcome.errors)
         return is_as_good and tried.breaks(model.definitions.guarantees[index])
 
     found = prover.find(Breaks(index), seconds=seconds)
@@ -70,19 +67,19 @@ def _find_counterexample(model: Model, index: int, prover: Prover, seconds: floa
     return present or found
 
 
-def _verdict(model: Model, index: int, answer: ProverResult) -> GuaranteeResult:
+def _result(model: Model, index: int, answer: ProverResult) -> GuaranteeResult:
     name = model.definitions.guarantees[index].name
     title = f"The guarantee “{shortened(name)}”" if name else f"Guarantee {index + 1}"
-    verdict = partial(GuaranteeResult, guarantee=index, name=name)
+    result = partial(GuaranteeResult, guarantee=index, name=name)
     if answer.status == "none":
-        return verdict(status="proved", message=f"{title} is proved for all valid facts.")
+        return result(status="proved", message=f"{title} is proved for all valid facts.")
     if answer.example is None:
         message = f"{title} is not proved. {answer.reason}"
-        return verdict(status="not_proved", message=message, place=answer.place)
+        return result(status="not_proved", message=message, place=answer.place)
     call = Candidate(model, answer.example, answer.now)
     message = f"{title} does not hold. {_say_counterexample(call, index, answer)}"
     rules = [rule.id for rule in call.outcome.rules]
-    return verdict(status="refuted", message=message, example=answer.example, now=answer.now, rules=rules)
+    return result(status="refuted", message=message, example=answer.example, now=answer.now, rules=rules)
 
 
 def _say_counterexample(call: Candidate, index: int, answer: ProverResult) -> str:
@@ -95,8 +92,8 @@ def _say_counterexample(call: Candidate, index: int, answer: ProverResult) -> st
         result = f"the result is {say_value(value)[:_RESULT_LENGTH]}"
         text = f"For the example, {result if call.outcome.matched else 'no rule matches'}, and "
         text += "it is held." if call.holds else "it is not held."
-    if (verdict := call.condition(when)) is not True:
-        why = "is neither true nor false" if verdict is None else "fails"
+    if (truth := call.condition(when)) is not True:
+        why = "is neither true nor false" if truth is None else "fails"
         text += f" `{shortened(when)}` {why} there, which counts as true."
     if answer.now:
         text += f" {say_clock(answer.now)}"

@@ -87,7 +87,7 @@ class SymbolicEvaluator:
         return library_of(self.model)
 
     @cached_property
-    def ticks(self) -> bool:
+    def reads_clock(self) -> bool:
         """Whether some logic may read a clock whose time is not known."""
         model = self.model.definitions
         logic = [[*doc.all_boxes(one)] for one in (model, *model.imported)]
@@ -99,7 +99,7 @@ class SymbolicEvaluator:
             if name not in variables:
                 if name in ("now", "today") and self.now is None:
                     return True
-            elif not is_constant(variables[name]) or (isinstance(variables[name], feel.Function) and self.ticks):
+            elif not is_constant(variables[name]) or (isinstance(variables[name], feel.Function) and self.reads_clock):
                 return True
         return False
 

@@ -1,6 +1,6 @@
 """Runs a model for a whole box of facts at once: the box falls into pieces, each with one outcome."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from hashlib import sha256
@@ -32,8 +32,8 @@ from dmn.tables.table import CompiledTable
 # The values of facts and decisions, by the keys of their units.
 type Bindings = dict[str, Value]
 # The pieces of a box, each with what is known in it.
-type Ways = Iterable[tuple[Box, Bindings]]
-type Step = Callable[[Box, Bindings], Ways]
+type Branches = Iterable[tuple[Box, Bindings]]
+type Step = Callable[[Box, Bindings], Branches]
 # The approvals that an outcome waits for, in each queue.
 type Approvals = frozenset[tuple[str, int]]
 
@@ -79,7 +79,7 @@ def approvals_for(holds: Iterable[doc.Hold | FiredHold]) -> Approvals:
     return frozenset(dict(sorted((hold.queue, hold.approvals) for hold in holds)).items())
 
 
-def follow(steps: Sequence[Step], box: Box, known: Bindings) -> Ways:
+def follow(steps: Sequence[Step], box: Box, known: Bindings) -> Branches:
     """Every way through some steps, each of which may cut the box, add to what is known, or give nothing."""
     path = [iter([(box, known)])]
     while path:
@@ -124,17 +124,21 @@ class SymbolicExecutor:
             if isinstance(plan.target.source, doc.Service):  # its declared type may refuse the result
                 self.evaluator.noted(combined(plan.target.source.name, plan.target.id, facts, closed=False))
             steps = [partial(self._hold, index, {**facts, "result": result}) for index in range(len(holds))]
-            for part, verdicts in follow(steps, piece, {}):
-                fired = tuple(map(int, verdicts))
+            for part, firing in follow(steps, piece, {}):
+                fired = tuple(map(int, firing))
                 approvals = approvals_for(holds[at] for at in fired)
                 yield Leaf(part, result=result, holds=fired, approvals=approvals, matched=_NO_MATCH not in known)
 
-    def _hold(self, index: int, variables: Bindings, box: Box, fired: Bindings) -> Ways:
+    def may_fail(self, facts: Collection[str]) -> bool:
+        """Whether calls may fail in ways that the leaves so far do not show, where these facts are free."""
+        return bool(self.evaluator.terms or self.evaluator.space.mixed(facts))
+
+    def _hold(self, index: int, variables: Bindings, box: Box, fired: Bindings) -> Branches:
         when = self.evaluator.formula(self.model.definitions.holds[index].when, self.model.hold_names)
         truths = self.evaluator.truths(when, variables, box)
         return [(piece, fired if truth is False else {**fired, str(index): True}) for piece, truth in truths]
 
-    def step(self, unit: Unit, box: Box, known: Bindings) -> Ways:
+    def step(self, unit: Unit, box: Box, known: Bindings) -> Branches:
         """Runs one decision. After an error, no further one runs."""
         if any(value is FAILED for value in known.values()):
             yield box, known
@@ -188,7 +192,7 @@ class SymbolicExecutor:
     def _boxed(self, unit: Unit, variables: Bindings) -> Value:
         """Other kinds of logic are run if they read only constants, and else not looked into."""
         evaluator = self.evaluator
-        if unit.decide and not evaluator.ticks and not evaluator.varies(list(variables), variables):
+        if unit.decide and not evaluator.reads_clock and not evaluator.varies(list(variables), variables):
             by_key = {other.key: variables.get(name) for name, (other, part) in unit.bindings.items() if not part}
             if len(by_key) == len(variables):
                 try:
@@ -199,13 +203,13 @@ class SymbolicExecutor:
         key = f"{logic} {evaluator.library} {written(variables, keys=True)}"
         return evaluator.noted(combined(unit.source.name, key, variables, closed=False))
 
-    def _read(self, unit: Unit, position: int, variables: Bindings, box: Box, values: Bindings) -> Ways:
+    def _read(self, unit: Unit, position: int, variables: Bindings, box: Box, values: Bindings) -> Branches:
         table = self.model.tables[unit.id]
         column, source = table.inputs[position], table.table.inputs[position]
         kind = narrowed(column.type, source.allowed, column.site) if column.checked else feel.ANY
         return self._cell(unit, source.expression, kind, variables, box, values)
 
-    def _cell(self, unit: Unit, text: str, kind: Type, variables: Bindings, box: Box, values: Bindings) -> Ways:
+    def _cell(self, unit: Unit, text: str, kind: Type, variables: Bindings, box: Box, values: Bindings) -> Branches:
         """Adds the value of one more text to those of a row."""
         for piece, value in self.evaluator.pieces(self.evaluator.formula(text, unit.names), variables, box):
             for part, typed in self.evaluator.conformed(value, kind, piece):
@@ -220,9 +224,9 @@ class SymbolicExecutor:
                 continue
             sources: list[int | None] = [*rows] if rows or not table.has_default else [None]
             cells = product(sources, range(len(table.outputs)))
-            steps = [partial(self._conclude, unit, row, position, variables) for row, position in cells]
+            steps = [partial(self._output, unit, row, position, variables) for row, position in cells]
             for part, results in follow(steps, piece, {}):
-                yield from self._settle(table, rows, list(results.values()), part)
+                yield from self._apply_policy(table, rows, list(results.values()), part)
 
     def _grid(self, table: CompiledTable, values: list[Value], variables: Bindings) -> tuple[RuleBoxes, Grid, Mode]:
         if table not in self._reducers:
@@ -240,7 +244,9 @@ class SymbolicExecutor:
             self._grids[key] = rules, Grid(rules.boxes, self.deadline)
         return *self._grids[key], mode
 
-    def _conclude(self, unit: Unit, row: int | None, at: int, variables: Bindings, box: Box, results: Bindings) -> Ways:
+    def _output(
+        self, unit: Unit, row: int | None, at: int, variables: Bindings, box: Box, results: Bindings
+    ) -> Branches:
         """One result cell of a rule or, for no rule, the column's default."""
         table = self.model.tables[unit.id]
         if row is not None and (cell := table.outputs[at].cells[row]).run is None:
@@ -248,7 +254,7 @@ class SymbolicExecutor:
         text = table.table.outputs[at].default if row is None else table.table.rules[row].then[at]
         return self._cell(unit, text, table.outputs[at].type, variables, box, results)
 
-    def _settle(self, table: CompiledTable, rows: list[int], cells: list[Value], box: Box) -> Pieces:
+    def _apply_policy(self, table: CompiledTable, rows: list[int], cells: list[Value], box: Box) -> Pieces:
         source, names = table.table, [column.name for column in table.outputs]
         if any(cell is FAILED for cell in cells):
             yield box, FAILED

@@ -28,7 +28,7 @@ _KEYS: dict[str, tuple[int, tuple[int, ...]]] = {
 }
 TEMPORAL_TYPES = {*_KEYS}
 FAMILIES = {"number", "string", "boolean", *_KEYS, "time" + _ZONE, "date and time" + _ZONE}
-_OF_CLASSES: dict[type, list[str]] = {
+FAMILIES_OF_CLASS: dict[type, list[str]] = {
     Decimal: ["number"],
     str: ["string"],
     bool: ["boolean"],
@@ -44,7 +44,7 @@ def families_of(kind: Type) -> list[str]:
     if kind.structure is feel.ANY and not (needs and needs.leaf):
         return ["number", "string", "boolean"]
     classes = (needs.leaf if needs and needs.leaf and kind.structure is feel.ANY else kind).structure.classes
-    return [family for one in classes for family in _OF_CLASSES.get(one, ())]
+    return [family for one in classes for family in FAMILIES_OF_CLASS.get(one, ())]
 
 
 def inside(interval: Interval, family: str | None, *, decimals: int | None = None) -> Value:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from dmn.analysis.dependencies import decision_of
 from dmn.analysis.proofs import claims as c
-from dmn.analysis.proofs.counterexamples import asks_for_result, row_of, unit_of
+from dmn.analysis.proofs.counterexamples import asks_for_result, row_of
 from dmn.analysis.proofs.solver.comparisons import same
 from dmn.analysis.proofs.solver.facts import SymbolicFacts
 from dmn.analysis.proofs.solver.formulas import Cond, agree, all_of, any_of, both, either, no
@@ -31,7 +32,7 @@ def encode_claim(claim: c.Claim, models: Sequence[ModelEncoding], facts: Symboli
         case c.Fails(None):
             return model.result.error
         case c.Fails(str(decision)):
-            unit = unit_of(model.model, decision)
+            unit = decision_of(model.model, decision)
             return both(no(model.stopped_before(unit)), model.value(unit).error)
         case c.Held(index):
             return any_of(model.holds) if index is None else model.holds[index]
@@ -41,7 +42,7 @@ def encode_claim(claim: c.Claim, models: Sequence[ModelEncoding], facts: Symboli
         case c.Differs():
             return _differs(*models)
         case c.Matches() | c.RuledOut() | c.Fires() | c.NoMatch() | c.Disagree() | c.BadOutput():
-            unit = unit_of(model.model, claim.decision)
+            unit = decision_of(model.model, claim.decision)
             if (stopped := model.stopped_before(unit)) is True:
                 return False
             table = model.table(unit)

@@ -10,7 +10,6 @@ from typing import get_args
 
 import z3
 
-from dmn import feel
 from dmn.analysis.proofs.solver import limits
 from dmn.analysis.proofs.solver import symbols as s
 from dmn.analysis.proofs.solver.arithmetic import calculate, calendar, half_even
@@ -18,24 +17,16 @@ from dmn.analysis.proofs.solver.comparisons import compare, positions, same
 from dmn.analysis.proofs.solver.environment import Environment
 from dmn.analysis.proofs.solver.formulas import Cond, Expr, all_of, any_of, both, no, real, size
 from dmn.analysis.proofs.solver.symbols import Kind, Symbol, Truth
+from dmn.analysis.symbolic.scales import FAMILIES_OF_CLASS
 from dmn.feel import Value
 from dmn.feel.builtins import CALLABLE
 from dmn.feel.scope import CHARACTERS_PER_ITEM, CHARACTERS_PER_STEP
 from dmn.feel.temporal import DAY
 from dmn.limits import MAX_STRING_LENGTH, NUMBER_DIGITS
 
-KINDS: dict[type, tuple[Kind, ...]] = {
-    NoneType: (s.NULL,),
-    bool: (s.BOOLEAN,),
-    Decimal: (s.NUMBER,),
-    str: (s.STRING,),
-    feel.Date: (s.DATE,),
-    feel.Time: (s.TIME, s.ZONED_TIME),
-    feel.DateTime: (s.MOMENT, s.ZONED_MOMENT),
-    feel.DaysDuration: (s.DAYS,),
-    feel.YearsDuration: (s.YEARS,),
-    list: (s.SOME_LIST,),
-}
+# Of two kinds, the one without a time zone comes first.
+KINDS: dict[type, Sequence[Kind]] = {one: sorted(families) for one, families in FAMILIES_OF_CLASS.items()}
+KINDS |= {NoneType: [s.NULL], list: [s.SOME_LIST]}
 # Given values of the types that they ask for, these never give null, and fail only where a text grows too long.
 _TOTAL = {
     *("string length", "upper case", "lower case", "substring before", "substring after", "trim", "is blank"),
@@ -111,10 +102,6 @@ def _total(env: Environment, name: str, arguments: Sequence[Symbol], run: Callab
     return _strict(arguments, kinds, result.failing(span > MAX_STRING_LENGTH and env.limit(name, arguments)))
 
 
-def _term(symbol: Symbol, kind: Kind) -> Expr:
-    return symbol.cases[kind].term
-
-
 def _translated(env: Environment, name: str, arguments: Sequence[Symbol]) -> Partial | None:
     match name, arguments:
         case "not", [value]:
@@ -125,12 +112,12 @@ def _translated(env: Environment, name: str, arguments: Sequence[Symbol]) -> Par
             return True, s.branch(value.of(s.NULL), default, value)
         case "list contains", [items, wanted] if s.LIST in items.cases:
             env.spend(limits.steps_to_visit(items))
-            found = any_of(both(there, same(env, item, wanted)) for there, item in _term(items, s.LIST))
+            found = any_of(both(there, same(env, item, wanted)) for there, item in items.cases[s.LIST].term)
             return _strict([items], [[s.LIST]], Truth.plain(found).symbol())
         case "count", [items] if s.LIST in items.cases:
-            return _strict([items], [[s.LIST]], s.counted(positions(_term(items, s.LIST))[-1]))
+            return _strict([items], [[s.LIST]], s.counted(positions(items.cases[s.LIST].term)[-1]))
         case "min" | "max" | "sum", _:
-            return _gathered(env, name, arguments)
+            return _aggregated(env, name, arguments)
         case "date", [value] if _is_dated(value):
             return _strict([value], [_DATED], s.single(s.DATE, _day(env, value)))
         case "time", [value] if s.MOMENT in value.cases or s.ZONED_MOMENT in value.cases:
@@ -197,7 +184,7 @@ def extreme(env: Environment, name: str, one: Symbol, other: Symbol) -> Symbol:
     return s.branch(beats.yes, other, one).failing(beats.error)
 
 
-def _gathered(env: Environment, name: str, arguments: Sequence[Symbol]) -> Partial | None:
+def _aggregated(env: Environment, name: str, arguments: Sequence[Symbol]) -> Partial | None:
     items = [(True, argument) for argument in arguments]
     if len(arguments) == 1:
         if list(arguments[0].cases) != [s.LIST]:

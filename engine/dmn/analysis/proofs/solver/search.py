@@ -56,7 +56,7 @@ class Solver:
         try:
             return self._example() or self._proof()
         except Unfinished:
-            return self._beyond() if self._blamed else OUT_OF_TIME
+            return self._inconclusive() if self._blamed else OUT_OF_TIME
 
     def _example(self) -> ProverResult | None:
         exact = self.env.rounded.exact
@@ -65,13 +65,13 @@ class Solver:
                 return None if self.solver.unsat_core() else ProverResult("none")
             if not self.query.shown and (answer := self._confirm(SolutionReader(self.env, model, attempt))):
                 return answer
-            nicest = self._nicest(model, [exact])
-            reader = SolutionReader(self.env, nicest, attempt)
+            readable = self._most_readable(model, [exact])
+            reader = SolutionReader(self.env, readable, attempt)
             if answer := self._confirm(reader) or self._confirm(SolutionReader(self.env, model, attempt)):
                 return answer
-            broken = [bound for bound in self.env.rounded.bounds if not true_in(nicest, bound)]
+            broken = [bound for bound in self.env.rounded.bounds if not true_in(readable, bound)]
             self.solver.add(*broken)
-            if not self._learn(nicest) and not broken and reader.exact:
+            if not self._learn(readable) and not broken and reader.exact:
                 self.solver.add(implies(exact, no(all_of(reader.pinned))))
         return None
 
@@ -92,7 +92,7 @@ class Solver:
             huge = self._solve([size(number) == 10**40])
             if huge is not None and (answer := self._confirm(SolutionReader(self.env, huge), rounded=True)):
                 return answer
-        return self._beyond()
+        return self._inconclusive()
 
     def _check(self, assumptions: Sequence[Cond], seconds: float) -> Any:
         self.solver.add(*self.env.axioms[self._axioms :])
@@ -106,7 +106,7 @@ class Solver:
             raise Unfinished("the solver gave up")
         return self.solver.model() if status == z3.sat else None
 
-    def _nicest(self, model: z3.ModelRef, assumptions: list[Cond]) -> z3.ModelRef:
+    def _most_readable(self, model: z3.ModelRef, assumptions: list[Cond]) -> z3.ModelRef:
         def prefer(preference: Cond) -> bool:
             nonlocal model
             if type(preference) is bool:
@@ -188,7 +188,7 @@ class Solver:
         self._blamed = next((unknown for unknown in suspects if unknown.name in used), None)
         return bool(news)
 
-    def _beyond(self) -> ProverResult:
+    def _inconclusive(self) -> ProverResult:
         site = self._blamed.site if self._blamed else None
         if self._blamed and self._blamed.limit:
             where = f" in {site.where}" if site else ""

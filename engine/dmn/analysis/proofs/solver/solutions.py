@@ -8,6 +8,7 @@ from dmn import feel
 from dmn.analysis.proofs.solver import symbols as s
 from dmn.analysis.proofs.solver.environment import UNKNOWN_STEPS, Environment, Unknown
 from dmn.analysis.proofs.solver.formulas import Cond, Expr, agree, all_of, both, implies, no, true_in, value_in
+from dmn.analysis.proofs.solver.functions import KINDS
 from dmn.analysis.proofs.solver.rounding import nearest
 from dmn.analysis.proofs.solver.symbols import Kind, Symbol
 from dmn.analysis.samples import item_of, values_of
@@ -15,15 +16,10 @@ from dmn.analysis.symbolic.scales import zoned_time
 from dmn.compiler.types import fields_of
 from dmn.errors import Error
 from dmn.feel import ANY, Type, Value
-from dmn.feel.temporal import SECOND
+from dmn.feel.temporal import SECOND, Temporal
 
-_COUNTED = {
-    s.DATE: feel.Date,
-    s.TIME: feel.Time,
-    s.MOMENT: feel.DateTime,
-    s.DAYS: feel.DaysDuration,
-    s.YEARS: feel.YearsDuration,
-}
+# The class of each temporal kind that has no time zone.
+_COUNTED: dict[Kind, type] = {kinds[0]: one for one, kinds in KINDS.items() if issubclass(one, Temporal)}
 
 
 class SolutionReader:
@@ -81,7 +77,7 @@ class SolutionReader:
         if kind == s.STRING:
             return self.env.strings.text(amount)
         if kind in _COUNTED:
-            return _COUNTED[str(kind)](int(amount))
+            return _COUNTED[kind](int(amount))
         self.exact = False  # The formulas know the moment, but not its zone's name.
         if kind == s.ZONED_MOMENT:
             known = self.env.offsets.get(term.get_id())
