@@ -49,3 +49,22 @@ def schema(chance, depth=3, may_refer=True):
     if "contains" in made:
         made |= {key: chance.randint(0, 2) for key in ("minContains", "maxContains") if chance.random() < 0.5}
     return made
+
+
+def usual(chance, depth=3, may_refer=True):
+    """Of the keywords that the fast path knows, with many parts that speak of one value."""
+
+    def inner():
+        return usual(chance, depth - 1, may_refer)
+
+    made = {"type": chance.choice([*TYPES, ["integer", "string"], TYPES])} if chance.random() < 0.4 else {}
+    makers = {
+        "properties": lambda: {name: inner() for name in chance.sample(NAMES, chance.randint(0, 3))},
+        "additionalProperties": lambda: chance.choice([True, False, inner()]),
+        "items": inner,
+        "required": lambda: chance.sample(NAMES, 1),
+        "maximum": lambda: chance.choice(NUMBERS),
+        "allOf": lambda: [inner() for _ in range(chance.randint(1, 2))],
+        chance.choice(["anyOf", "oneOf"]): lambda: [inner() | {"type": each} for each in chance.sample(TYPES, 3)],
+    } | ({"$ref": lambda: "#/$defs/d"} if may_refer else {})
+    return made | {key: makers[key]() for key in chance.sample(list(makers), chance.randint(0, 2) if depth else 0)}

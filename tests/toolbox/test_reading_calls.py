@@ -220,7 +220,46 @@ def test_the_fast_path_accepts_only_what_the_validator_does(monkeypatch):
         inner = chance.choice([inner, inner, {"anyOf": [inner, {"type": "null"}]}, {"$ref": "#/$defs/d"}])
         schema = one(inner, **{"$defs": {"d": random_schemas.schema(chance, 1, False)}})
         for args in ({chance.choice("aaaab"): random_schemas.value(chance)} for _ in range(10)):
-            if (normal := accepted(validation.Validator(json_schema.prepare(schema)), args)) is not None:
+            if (normal := accepted(schema, args)) is not None:
                 assert jsontext.write(normal) == jsontext.write(arguments.read(schema, args)), (schema, args)
                 count += 1
     assert count > 500
+
+
+def test_the_fast_path_agrees_on_combined_schemas(monkeypatch):
+    chance, accepted, count = random.Random(3), fast_path.accepted, 0
+    monkeypatch.setattr(fast_path, "accepted", lambda *_: None)
+    for _ in range(400):
+        schema = one(random_schemas.usual(chance), **{"$defs": {"d": random_schemas.usual(chance, 1, False)}})
+        for args in ({"a": random_schemas.value(chance)} for _ in range(10)):
+            if (normal := accepted(schema, args)) is not None:
+                assert jsontext.write(normal) == jsontext.write(arguments.read(schema, args)), (schema, args)
+                count += 1
+    assert count > 400
+
+
+def test_the_fast_path_takes_what_pydantic_writes():
+    item = {"type": "object", "properties": {"n": {"anyOf": [{"type": "integer"}, {"type": "string"}]}}}
+    optional = {"anyOf": [{"allOf": [{"$ref": "#/$defs/item"}]}, {"type": "null"}]}
+    schema = one({"type": "array", "items": optional}, **{"$defs": {"item": item}})
+    args = {"a": [{"n": 1}, None, {"n": "x"}]}
+    assert fast_path.accepted(schema, args) == args
+
+
+CHAIN = {f"d{n}": {"$ref": f"#/$defs/d{n + 1}"} for n in range(30)} | {"d30": one({"$ref": "#/$defs/d0"})}
+
+
+@pytest.mark.parametrize(
+    ("schema", "args"),
+    [
+        (one({"items": {"type": "integer", "minimum": 0}}), {"a": [1] * 1000}),
+        (one({"items": {"anyOf": [{"enum": ["x" * 50_000]}, {"type": "null"}]}}), {"a": [None] * 20}),
+        (one({"anyOf": [{"type": "null"}, {"type": "string"}]}), {"a": "x" * 500_000}),
+        (one({"$ref": "#/$defs/d0"}, **{"$defs": CHAIN}), json.loads('{"a":' * 60 + "{}" + "}" * 60)),
+    ],
+    ids=["many values", "a long enum", "a long text", "a long chain"],
+)
+def test_the_fast_path_lifts_no_limit_on_work(monkeypatch, schema, args):
+    monkeypatch.setattr(validation, "MAX_STEPS", 100_000)
+    with pytest.raises(Denial, match="could not be checked"):
+        arguments.read(schema, args)

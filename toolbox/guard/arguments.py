@@ -5,14 +5,15 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
+from jsonschema import ValidationError
+
 from access.api.openapi import Schema
 from access.text import Path, leaves
 from dmn import jsontext
 from toolbox.guard import fast_path, json_schema
 from toolbox.guard.call_parser import BUT_GOT, Denial, quoted
-from toolbox.guard.validation import TooMuchWork, Validator, Violation, spelt_whole
-
-MAX_FAULTS = 20
+from toolbox.guard.json_schema import MAX_FAULTS
+from toolbox.guard.validation import TooMuchWork, Validator, spelt_whole
 
 _OPENERS = ("additionalProperties", "unevaluatedProperties")
 _TYPES = {
@@ -43,7 +44,6 @@ _DEMANDS = {
     "not": "not fit the schema {}",
     "oneOf": "fit exactly one of the schemas {}",
     "anyOf": "fit one of the schemas {}",
-    "false": "leave out what the schema forbids",
 }
 
 
@@ -56,32 +56,27 @@ def label(path: Iterable[str | int]) -> str:
 def read(parameters: Schema, args: dict[str, Any]) -> dict[str, Any]:
     """The arguments in normal form. Nothing is added and no value changes; only `1e3`, or `3.0` for an integer, is
     spelt as the whole number that it is."""
+    if (accepted := fast_path.accepted(parameters, args)) is not None:
+        return accepted
+    for path, value in leaves(args):
+        if json_schema.oversized(value):
+            raise Denial(f"{label(path)} has more than {json_schema.MAX_DIGITS} digits.")
     validator = Validator(json_schema.prepare(parameters))
     faults: list[str] = []
     try:
-        if (normal := fast_path.accepted(validator, args)) is not None:
-            return normal
-        for path, value in leaves(args):
-            if json_schema.oversized(value):
-                raise Denial(f"{label(path)} has more than {json_schema.MAX_DIGITS} digits.")
-        for violation in islice(validator.violations(args, validator.root), 10 * MAX_FAULTS):
-            faults += _worded(violation)
-        checked: dict[str, Any] = _normal(validator, args, [validator.root], (), faults)
+        for error in islice(validator.errors(args, validator.root), 10 * MAX_FAULTS):
+            faults += _worded(error)
+        normal: dict[str, Any] = _normal(validator, args, [validator.root], (), faults)
     except (TooMuchWork, RecursionError):
         faults.append("The arguments could not be checked: that takes too much work. Send shorter or simpler ones.")
     if faults:
         raise Denial(" ".join(islice(dict.fromkeys(faults), MAX_FAULTS)))
-    return checked
-
-
-def _is_normal(value: Any) -> bool:
-    """Whatever its schema says."""
-    return value != int(value) if isinstance(value, Decimal) else not isinstance(value, dict | list)
+    return normal
 
 
 def _normal(validator: Validator, value: Any, own: list[Any], path: Path, faults: list[str]) -> Any:
     """This also finds the members of which the schema is silent. JSON Schema would let them pass."""
-    if _is_normal(value) or (isinstance(value, list) and all(map(_is_normal, value))):
+    if not isinstance(value, dict | list | Decimal):
         return value
     parts = [part for schema in own for part in validator.applying(value, schema)]
     if isinstance(value, Decimal):
@@ -97,10 +92,8 @@ def _normal(validator: Validator, value: Any, own: list[Any], path: Path, faults
     others = [part[key] for part in parts for key in _OPENERS if part.get(key, False) is not False]
     # An inner object that lists no members is a free-form one.
     closed = not others and (not path or any(part.get("properties") or "patternProperties" in part for part in parts))
-    normal = dict(value)
+    normal = {}
     for name, item in value.items():
-        if name in names and _is_normal(item):
-            continue
         inner = [each for part in parts for each in validator.declared(name, part)]
         if closed and not inner and name not in names:
             faults.append(_unknown((*path, name)))
@@ -118,28 +111,39 @@ def _unknown(path: Path) -> str:
     return f"{label(path)} is not an argument of this tool. Leave it out."
 
 
-def _worded(violation: Violation) -> Iterator[str]:
-    path, keyword, setting, value, alternatives = violation
-    # Of alternatives that all failed, only one may be of the value's type. Its faults then say more.
-    near = [each for each in alternatives if not any(one.keyword == "type" and one.path == path for one in each)]
+def _worded(error: ValidationError) -> Iterator[str]:
+    path, keyword = tuple(error.absolute_path), str(error.validator)
+    setting: Any = error.validator_value
+    value: Any = error.instance
     if keyword == "required":
         yield from (f"{label((*path, name))} is missing." for name in setting if name not in value)
     elif keyword == "dependentRequired":
-        yield f"{label(path)}: {setting[1]!r} is a dependency of {setting[0]!r}."
+        yield f"{label(path)}: {error.message}."
     elif keyword in _OPENERS:
         yield _unknown(path)
-    elif len(near) == 1:
-        yield from (fault for each in near[0] for fault in _worded(each))
+    elif closest := _only_choice(error):
+        yield from (fault for each in closest for fault in _worded(each))
     else:
         yield f"{label(path)} must {_demand(keyword, setting)}{BUT_GOT}{quoted(value)}."
+
+
+def _only_choice(error: ValidationError) -> list[ValidationError]:
+    """Of the alternatives that all failed, the faults of the only one that is of the value's type."""
+    choices: dict[object, list[ValidationError]] = {}
+    for each in error.context:
+        choices.setdefault(each.relative_schema_path[0] if each.relative_schema_path else None, []).append(each)
+    near = [faults for faults in choices.values() if not any(f.validator == "type" and not f.path for f in faults)]
+    return near[0] if len(near) == 1 else []
 
 
 def _demand(keyword: str, setting: Any) -> str:
     match keyword:
         case "type":
-            return "be " + " or ".join(_TYPES[each] for each in ([setting] if isinstance(setting, str) else setting))
+            return "be " + " or ".join(_TYPES[each] for each in json_schema.types_of({keyword: setting}))
         case "pattern":
             return f"match the pattern `{setting}`"
         case "format":
             return f"be a valid {setting}" + (f", like {_FORMATS[setting]}" if setting in _FORMATS else "")
+        case "None":
+            return "leave out what the schema forbids"
     return _DEMANDS.get(keyword, f"satisfy `{keyword}`: {{}}").format(jsontext.write(setting).decode()[:500])

@@ -63,6 +63,11 @@ def oversized(value: object) -> bool:
     return isinstance(value, int) and abs(value) >= _TOO_LARGE
 
 
+def types_of(schema: Schema) -> list[str]:
+    stated = schema.get("type", [])
+    return [stated] if isinstance(stated, str) else list(stated)
+
+
 def follow(document: Any, reference: object, at: str = "") -> Any:
     """What a `$ref` points at. Only a pointer into the same document is followed, so nothing is ever fetched."""
     if not isinstance(reference, str) or not (reference == "#" or reference.startswith("#/")):
@@ -72,8 +77,8 @@ def follow(document: Any, reference: object, at: str = "") -> Any:
         raise BadSchema(at, detail)
     found = document
     try:
-        for step in unquote(reference).split("/")[1:]:
-            found = found[int(step) if isinstance(found, list) else step.replace("~1", "/").replace("~0", "~")]
+        for step in jsontext.steps(unquote(reference)):
+            found = found[int(step) if isinstance(found, list) else step]
     except (LookupError, TypeError, ValueError):
         raise BadSchema(at, f"`$ref` points at `{reference}`, where there is nothing.") from None
     return found
@@ -136,6 +141,11 @@ def inner(schema: Schema) -> dict[str, Any]:
 def target(root: Schema, schema: Schema) -> Any:
     """What a `$ref` in a prepared schema points at."""
     return root["$defs"][schema["$ref"].rpartition("/")[2]]
+
+
+def conjuncts(root: Schema, schema: Schema) -> list[Any]:
+    """The parts of a prepared schema that every value must fit as well."""
+    return [*schema.get("allOf", ()), *([target(root, schema)] if "$ref" in schema else ())]
 
 
 def beside(root: Schema, schema: Schema) -> list[Any]:

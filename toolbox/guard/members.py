@@ -40,7 +40,7 @@ def certain_parts(root: Schema, schema: Any) -> Iterator[Schema]:
     """The parts of a prepared schema that hold for every value but null, and last the schema itself."""
     if not isinstance(schema, dict):
         return
-    inner = [*schema.get("allOf", ()), *([json_schema.target(root, schema)] if "$ref" in schema else ())]
+    inner = json_schema.conjuncts(root, schema)
     for keyword in ("anyOf", "oneOf"):
         choices = [each for each in schema.get(keyword, ()) if each != {"type": "null"}]
         inner += choices if len(choices) == 1 else ()

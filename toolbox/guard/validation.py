@@ -1,116 +1,47 @@
-"""Validation by JSON Schema 2020-12, with exact decimals, ECMA-262 patterns and a limit to its work.
+"""jsonschema, with exact decimals, ECMA-262 patterns and a limit to its work."""
 
-It comes before every tool call, and jsonschema alone would take longer than all the rest of that call.
-"""
-
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from datetime import date, datetime, time
 from decimal import Decimal
 from functools import partial
-from operator import ge, gt, le, lt
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import UUID
 
 import msgspec
-from jsonschema import FormatChecker
+from jsonschema import Draft202012Validator, FormatChecker, ValidationError, validators
+from referencing import Registry
 
 from access.api.openapi import Schema
-from access.text import Path
 from dmn import count_steps, jsontext
 from toolbox.guard import patterns
-from toolbox.guard.json_schema import target
+from toolbox.guard.json_schema import conjuncts
 
 # Work is counted and not timed, so that a call gets the same answer under any load. A step is as in `dmn.patterns`.
 MAX_STEPS = 20_000_000
-_SCHEMA_STEPS = 25
-_KEYWORD_STEPS = 5
-_COMBINING = {"$ref", "allOf", "anyOf", "oneOf", "not", "if"}
-TYPES = {bool: "boolean", int: "number", Decimal: "number", str: "string", list: "array", dict: "object"}
-TYPES[type(None)] = "null"
+_KEYWORD_STEPS = 50
+_SUBSCHEMA_STEPS = 30
+_FAULT_STEPS = 100
+_COMPARING = {"const", "enum", "uniqueItems"}
+# These go through a value's members or items.
+_LOOPING = {"additionalProperties", "contains", "items", "patternProperties", "propertyNames"}
+_LOOPING |= {"unevaluatedItems", "unevaluatedProperties"}
+
+type Errors = Iterator[ValidationError]
+type Keyword = Callable[[Any, Any, Any, Schema], Errors | None]
+
+_current: ContextVar["Validator"] = ContextVar("validator")
 
 
 class TooMuchWork(Exception):
     pass
 
 
-class Violation(NamedTuple):
-    """A keyword that a value fails. For the schema `false` it is `false`, and the path is that of the value's owner."""
+class Budget:
+    """Past its steps, every method raises TooMuchWork."""
 
-    path: Path
-    keyword: str
-    setting: Any
-    value: Any
-    # For `anyOf` and `oneOf`, where no alternative fits: the violations of each.
-    alternatives: Sequence[list["Violation"]] = ()
-
-
-def is_number(value: object) -> bool:
-    return _type_of(value) == "number"
-
-
-def spelt_whole(number: Decimal, *, is_integer: bool) -> int | Decimal:
-    """`1e3`, or `3.0` where the schema asks for an integer, as the whole number that it is."""
-    return int(number) if number == int(number) and (is_integer or int(number.as_tuple().exponent) >= 0) else number
-
-
-def _type_of(value: object) -> str:
-    return TYPES.get(type(value)) or next((name for kind, name in TYPES.items() if isinstance(value, kind)), "null")
-
-
-def _has_type(value: Any, declared: str | list[str]) -> bool:
-    kind = _type_of(value)
-    return kind in declared or (kind == "number" and "integer" in declared and value == int(value))
-
-
-def _is_among(value: Any, choices: list[Any]) -> bool:
-    if type(value) is str:
-        return value in choices
-    # To Python, True equals 1.
-    return any(each == value and jsontext.is_same(each, value) for each in choices)
-
-
-def _is_multiple(number: int | Decimal, step: int | Decimal) -> bool:
-    (top, bottom), (step_top, step_bottom) = number.as_integer_ratio(), step.as_integer_ratio()
-    return top * step_bottom % (bottom * step_top) == 0
-
-
-def _reads_as(kind: type, text: object) -> bool:
-    return msgspec.convert(text, kind) is not None
-
-
-_formats = FormatChecker(["email", "ipv4", "ipv6"])
-for _name, _kind in {"date": date, "date-time": datetime, "time": time, "uuid": UUID}.items():
-    _formats.checks(_name, msgspec.ValidationError)(partial(_reads_as, _kind))
-
-type _Tests = dict[str, Callable[[Any, Any], bool]]
-
-
-def _sizes(noun: str) -> _Tests:
-    return {
-        f"min{noun}": lambda value, least: len(value) >= least,
-        f"max{noun}": lambda value, most: len(value) <= most,
-    }
-
-
-# By type, the keywords that need only the value and their own setting.
-_FOR_ALL: _Tests = {"type": _has_type, "enum": _is_among, "const": lambda value, only: _is_among(value, [only])}
-_BOUNDS: _Tests = {"minimum": ge, "maximum": le, "exclusiveMinimum": gt, "exclusiveMaximum": lt}
-TESTS: dict[str, _Tests] = {
-    "null": _FOR_ALL,
-    "boolean": _FOR_ALL,
-    "number": _FOR_ALL | _BOUNDS | {"multipleOf": _is_multiple},
-    "string": _FOR_ALL | _sizes("Length") | {"format": _formats.conforms},
-    "array": _FOR_ALL | _sizes("Items"),
-    "object": _FOR_ALL | _sizes("Properties") | {"required": lambda value, names: value.keys() >= set(names)},
-}
-
-
-class Validator:
-    """One use of a prepared schema. Past its steps, every method raises TooMuchWork."""
-
-    def __init__(self, root: Schema) -> None:
-        self.root = root
-        self._steps = MAX_STEPS
+    def __init__(self, steps: int) -> None:
+        self._steps = steps
 
     def spend(self, steps: int) -> None:
         # The engine's steps take about four times as long.
@@ -119,135 +50,33 @@ class Validator:
         if self._steps < 0:
             raise TooMuchWork
 
-    def violations(self, value: Any, schema: Any, path: Path = (), *member: str | int) -> Iterator[Violation]:
-        """In the order of the schema's keywords. The value lies at `path`, or is that `member` of what lies there."""
-        if type(schema) is not dict:
-            self.spend(_KEYWORD_STEPS)
-            if schema is False:
-                yield Violation(path, "false", schema, value)
-            return
-        path, kind = path + member, _type_of(value)
-        self.spend(_steps(value, kind, schema))
-        tests = TESTS[kind]
-        for keyword, setting in schema.items():
-            if test := tests.get(keyword):
-                if not test(value, setting):
-                    yield Violation(path, keyword, setting, value)
-            elif keyword in _COMBINING:
-                yield from self._of_combined(keyword, value, schema, path)
-            elif kind == "object":
-                yield from self._of_members(keyword, value, schema, path)
-            elif kind == "array":
-                yield from self._of_items(keyword, value, schema, path)
-            elif keyword == "pattern" and kind == "string" and not self.matches(setting, value):
-                yield Violation(path, keyword, setting, value)
-
-    def _of_combined(self, keyword: str, value: Any, schema: Schema, path: Path) -> Iterator[Violation]:
-        setting = schema[keyword]
-        match keyword:
-            case "$ref":
-                yield from self.violations(value, target(self.root, schema), path)
-            case "allOf":
-                for each in setting:
-                    yield from self.violations(value, each, path)
-            case "anyOf" | "oneOf":
-                alternatives = []
-                for index, each in enumerate(setting):
-                    if not (found := list(self.violations(value, each, path))):
-                        if keyword == "oneOf" and any(self.fits(value, other) for other in setting[index + 1 :]):
-                            yield Violation(path, keyword, setting, value)
-                        return
-                    alternatives.append(found)
-                yield Violation(path, keyword, setting, value, alternatives)
-            case "not" if self.fits(value, setting):
-                yield Violation(path, keyword, setting, value)
-            case "if":
-                yield from self.violations(value, schema.get("then" if self.fits(value, setting) else "else"), path)
-
-    def _of_members(self, keyword: str, value: dict[str, Any], schema: Schema, path: Path) -> Iterator[Violation]:
-        setting = schema[keyword]
-        match keyword:
-            case "properties":
-                for name, inner in setting.items():
-                    if name in value:
-                        yield from self.violations(value[name], inner, path, name)
-            case "additionalProperties" | "unevaluatedProperties":
-                for name in self._other_members(keyword, value, schema):
-                    if setting is False:
-                        yield Violation((*path, name), keyword, setting, value[name])
-                    else:
-                        yield from self.violations(value[name], setting, path, name)
-            case "patternProperties":
-                for name, item in value.items():
-                    for pattern, inner in setting.items():
-                        if self.matches(pattern, name):
-                            yield from self.violations(item, inner, path, name)
-            case "propertyNames":
-                for name in value:
-                    yield from self.violations(name, setting, path)
-            case "dependentSchemas":
-                self.spend(len(setting))
-                for name, inner in setting.items():
-                    if name in value:
-                        yield from self.violations(value, inner, path)
-            case "dependentRequired":
-                self.spend(sum(map(len, setting.values())))
-                needed = ((name, other) for name, others in setting.items() if name in value for other in others)
-                yield from (Violation(path, keyword, pair, value) for pair in needed if pair[1] not in value)
-
-    def _other_members(self, keyword: str, value: dict[str, Any], schema: Schema) -> list[str]:
-        parts = [schema]
-        if keyword == "unevaluatedProperties":
-            parts = list(self.applying(value, schema))
-            if any("additionalProperties" in part for part in parts) or any(keyword in part for part in parts[1:]):
-                return []
-        listed = schema.get("properties", ())
-        return [name for name in value if name not in listed and not any(self.declared(name, each) for each in parts)]
-
-    def _of_items(self, keyword: str, value: list[Any], schema: Schema, path: Path) -> Iterator[Violation]:
-        setting = schema[keyword]
-        match keyword:
-            case "items":
-                rest = range(len(schema.get("prefixItems", ())), len(value))
-                if rest and setting is False:
-                    yield Violation(path, keyword, setting, value)
-                    return
-                for index in rest:
-                    yield from self.violations(value[index], setting, path, index)
-            case "prefixItems":
-                for index, (item, inner) in enumerate(zip(value, setting, strict=False)):
-                    yield from self.violations(item, inner, path, index)
-            case "uniqueItems" if setting and len(set(map(jsontext.canonical, value))) < len(value):
-                yield Violation(path, keyword, setting, value)
-            case "contains":
-                count = sum(self.fits(item, setting) for item in value)
-                if count > schema.get("maxContains", count):
-                    yield Violation(path, "maxContains", schema["maxContains"], value)
-                elif count < schema.get("minContains", 1):
-                    unmet = "minContains" if count else keyword
-                    yield Violation(path, unmet, schema[unmet], value)
-            case "unevaluatedItems":
-                parts = list(self.applying(value, schema))
-                start = max(len(value if "items" in part else part.get("prefixItems", ())) for part in parts)
-                others = [part[key] for part in parts for key in ("contains", keyword) if key in part]
-                if not all(any(self.fits(item, each) for each in others) for item in value[start:]):
-                    yield Violation(path, keyword, setting, value)
-
-    def fits(self, value: Any, schema: Any) -> bool:
-        return next(self.violations(value, schema), None) is None
-
     def matches(self, pattern: str, text: str) -> bool:
         return patterns.compiled(pattern).search(text, self.spend) is not None
 
+
+class Validator(Budget):
+    """One use of a prepared schema."""
+
+    def __init__(self, root: Schema) -> None:
+        super().__init__(MAX_STEPS)
+        self.root = root
+        # An empty registry has no way to fetch.
+        self._validator = _Extended(root, registry=Registry(), format_checker=FORMATS)
+        _current.set(self)
+
+    def errors(self, value: Any, schema: Any) -> Errors:
+        yield from self._validator.descend(value, schema)
+
+    def fits(self, value: Any, schema: Any) -> bool:
+        return next(self.errors(value, schema), None) is None
+
     def applying(self, value: Any, schema: Any) -> Iterator[Schema]:
         """The schema, and those of its parts that speak of this same value."""
-        self.spend(_SCHEMA_STEPS)
+        self.spend(_KEYWORD_STEPS // 2)
         if not isinstance(schema, dict):
             return
         yield schema
-        if _COMBINING.isdisjoint(schema) and "dependentSchemas" not in schema:
-            return
-        inner = [*schema.get("allOf", ()), *([target(self.root, schema)] if "$ref" in schema else ())]
+        inner = conjuncts(self.root, schema)
         for choices in (schema.get("anyOf", ()), schema.get("oneOf", ())):
             # If none fits, that is the fault to report, and not that every member is unknown.
             inner += [each for each in choices if self.fits(value, each)] or choices
@@ -260,19 +89,117 @@ class Validator:
 
     def declared(self, name: str, schema: Schema) -> list[Any]:
         """What `properties` and `patternProperties` say of this member."""
-        self.spend(_KEYWORD_STEPS)
+        self.spend(5)
         found = [each for pattern, each in schema.get("patternProperties", {}).items() if self.matches(pattern, name)]
         return [*found, schema["properties"][name]] if name in schema.get("properties", ()) else found
 
 
-def _steps(value: Any, kind: str, schema: Schema) -> int:
-    """For one schema's own keywords. Its parts and patterns count their own."""
-    choices = len(schema["enum"]) if "enum" in schema else "const" in schema
-    steps = _SCHEMA_STEPS + _KEYWORD_STEPS * (len(schema) + choices)
-    if kind == "string":
+def is_number(value: object) -> bool:
+    return isinstance(value, int | Decimal) and not isinstance(value, bool)
+
+
+def is_multiple(number: int | Decimal, step: int | Decimal) -> bool:
+    (top, bottom), (step_top, step_bottom) = number.as_integer_ratio(), step.as_integer_ratio()
+    return top * step_bottom % (bottom * step_top) == 0
+
+
+def spelt_whole(number: Decimal, *, is_integer: bool) -> int | Decimal:
+    """`1e3`, or `3.0` where the schema asks for an integer, as the whole number that it is."""
+    return int(number) if number == int(number) and (is_integer or int(number.as_tuple().exponent) >= 0) else number
+
+
+def _pattern(validator: Any, pattern: str, value: Any, schema: Schema) -> Errors:
+    if isinstance(value, str) and not _current.get().matches(pattern, value):
+        yield ValidationError("")
+
+
+def _pattern_properties(validator: Any, by_pattern: Schema, value: Any, schema: Schema) -> Errors:
+    for name in value if isinstance(value, dict) else ():
+        for pattern, inner in by_pattern.items():
+            if _current.get().matches(pattern, name):
+                yield from validator.descend(value[name], inner, path=name)
+
+
+def _others(validator: Any, inner: Any, value: Schema, parts: list[Schema]) -> Errors:
+    for name in value:
+        if not any(_current.get().declared(name, part) for part in parts):
+            if inner is False:
+                yield ValidationError("", path=[name], instance=value[name])
+            else:
+                yield from validator.descend(value[name], inner, path=name)
+
+
+def _additional_properties(validator: Any, inner: Any, value: Any, schema: Schema) -> Errors:
+    if isinstance(value, dict):
+        yield from _others(validator, inner, value, [schema])
+
+
+def _unevaluated_properties(validator: Any, inner: Any, value: Any, schema: Schema) -> Errors:
+    if isinstance(value, dict):
+        parts = list(_current.get().applying(value, schema))
+        if not any("additionalProperties" in part or "unevaluatedProperties" in part for part in parts[1:]):
+            yield from () if "additionalProperties" in schema else _others(validator, inner, value, parts)
+
+
+def _multiple_of(validator: Any, step: Decimal, value: Any, schema: Schema) -> Errors:
+    if is_number(value) and not is_multiple(value, step):
+        yield ValidationError("")
+
+
+def _unique_items(validator: Any, unique: bool, value: Any, schema: Schema) -> Errors:
+    if unique and isinstance(value, list) and len(set(map(jsontext.canonical, value))) < len(value):
+        yield ValidationError("")
+
+
+def _steps(name: str, setting: Any, value: Any) -> int:
+    settings = len(setting) if isinstance(setting, dict | list) else 1
+    steps = _KEYWORD_STEPS + 5 * settings
+    if name in ("allOf", "anyOf", "oneOf"):
+        return steps + _SUBSCHEMA_STEPS * settings
+    if isinstance(value, str):
         return steps + len(value) // 100
-    if kind in ("array", "object"):
-        steps += len(value) + len(schema.get("properties", ())) + len(schema.get("required", ()))
-        if comparisons := choices + ("uniqueItems" in schema):
-            steps += comparisons * len(jsontext.write(value))
-    return steps
+    if isinstance(value, dict | list) and name in _COMPARING:
+        return steps + settings * len(jsontext.write(value))
+    members = len(value) if isinstance(value, dict | list) else 0
+    if name == "unevaluatedItems":
+        # jsonschema looks each index up in a list.
+        steps += members**2 // 20
+    return steps + _SUBSCHEMA_STEPS * (members if name in _LOOPING else min(members, settings))
+
+
+def _counted(name: str, keyword: Keyword) -> Keyword:
+    def run(validator: Any, setting: Any, value: Any, schema: Schema) -> Errors:
+        budget = _current.get()
+        budget.spend(_steps(name, setting, value))
+        for error in keyword(validator, setting, value, schema) or ():
+            # jsonschema writes the whole value into its message.
+            budget.spend(_FAULT_STEPS + len(error.message) // 4)
+            yield error
+
+    return run
+
+
+def _reads_as(kind: type, value: object) -> bool:
+    return not isinstance(value, str) or msgspec.convert(value, kind) is not None
+
+
+FORMATS = FormatChecker(["email", "ipv4", "ipv6"])
+for _name, _kind in {"date": date, "date-time": datetime, "time": time, "uuid": UUID}.items():
+    FORMATS.checks(_name, msgspec.ValidationError)(partial(_reads_as, _kind))
+
+_keywords: dict[str, Any] = {
+    **Draft202012Validator.VALIDATORS,
+    "pattern": _pattern,
+    "patternProperties": _pattern_properties,
+    "additionalProperties": _additional_properties,
+    "unevaluatedProperties": _unevaluated_properties,
+    "multipleOf": _multiple_of,
+    "uniqueItems": _unique_items,
+}
+_Extended = validators.extend(  # type: ignore[no-untyped-call]
+    Draft202012Validator,
+    {name: _counted(name, keyword) for name, keyword in _keywords.items()},
+    type_checker=Draft202012Validator.TYPE_CHECKER.redefine(
+        "integer", lambda _, value: is_number(value) and value == int(value)
+    ),
+)

@@ -5,7 +5,8 @@ from copy import deepcopy
 
 from access.api.openapi import Schema
 from access.endpoints import Endpoint
-from toolbox.tools.providers.dialects import ANTHROPIC, subschemas, types_of
+from toolbox.guard.json_schema import types_of
+from toolbox.tools.providers.dialects import ANTHROPIC, subschemas
 
 MAX_STRICT_TOOLS = 20
 MAX_OPTIONAL = 24

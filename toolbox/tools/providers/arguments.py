@@ -6,7 +6,8 @@ from typing import Any
 from access.api.openapi import Schema
 from access.refusals import Invalid
 from dmn import Error, jsontext
-from toolbox.tools.providers.dialects import is_map, types_of
+from toolbox.guard.json_schema import types_of
+from toolbox.tools.providers.dialects import is_map
 
 
 def decode_arguments(value: Any, schema: Schema, at: str = "") -> Any:

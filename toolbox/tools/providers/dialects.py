@@ -6,6 +6,7 @@ from typing import Any
 
 from access.api.openapi import Schema
 from dmn import jsontext
+from toolbox.guard.json_schema import types_of
 
 _IN_WORDS = {
     "enum": "One of {}.",
@@ -32,11 +33,6 @@ _OBVIOUS = [("minLength", 1), ("minItems", 1)]
 _AS_TEXT = "Write it as the text of a JSON object."
 _UNTYPED = "Write a list or an object as JSON text."
 _SCALARS = ("string", "number", "boolean")
-
-
-def types_of(schema: Schema) -> list[str]:
-    stated = schema.get("type", [])
-    return [stated] if isinstance(stated, str) else list(stated)
 
 
 def is_map(schema: Schema) -> bool:
