@@ -27,9 +27,8 @@ def conflicts(ruleset: RuleSet, model: dmn.Model) -> list[dmn.Problem]:
 
 def problems(model: dmn.Model, cases: CaseRun | None = None) -> list[dmn.Problem]:
     """The model's own problems, and holds that name no known queue. Any error blocks publishing."""
-    found = analysis.problems(model, cases)
     queues = set(Queue.objects.values_list("name", flat=True))
-    found += [
+    return analysis.problems(model, cases) + [
         dmn.Problem(
             code="unknown_queue",
             message=f"There is no queue `{hold.queue}`.",
@@ -40,4 +39,3 @@ def problems(model: dmn.Model, cases: CaseRun | None = None) -> list[dmn.Problem
         for index, hold in enumerate(model.definitions.holds)
         if hold.queue and hold.queue not in queues
     ]
-    return found

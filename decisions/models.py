@@ -322,5 +322,10 @@ class Record(Sealed):
     def resource_name(self) -> ResourceName:
         return self.ruleset.resource_name
 
+    @property
+    def has_decision(self) -> bool:
+        """Whether there is one to trace, explain or review."""
+        return not self.is_erased and self.status != self.Status.INQUIRY
+
     def shows_outcome_to(self, account: Account) -> bool:
         return self.approval is None or self.approval.shows_outcome_to(account)

@@ -79,7 +79,7 @@ class _Explainer:
     def sections(self) -> Iterator[Section]:
         final = self.final
         yield Section("How it was made", list(self._how()))
-        if self.record.is_erased or self.record.status == Record.Status.INQUIRY:
+        if not self.record.has_decision:
             yield Section("The information that was used", _pairs(final.last.shown_facts))
             return
         proposed = final.standing == Standing.PROPOSED

@@ -49,7 +49,7 @@ def _unfinished_review(final: FinalOutcome) -> Approval | None:
 def _unreviewable(final: FinalOutcome) -> Refusal | None:
     record = final.record
     # A late repeat outlives its approval, without which nobody can tell what was already handed out.
-    if record.is_erased or record.status == Record.Status.INQUIRY or (record.approval and record.approval.erased_at):
+    if not record.has_decision or (record.approval and record.approval.erased_at):
         return Conflict("nothing_to_review", "This record holds no decision to review.")
     if record.approval and record.approval.state in OPEN:
         return Conflict("in_the_queue", "This outcome is still with the approvers, or waits to be collected.")

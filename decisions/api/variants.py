@@ -23,18 +23,15 @@ def published(caller: Account) -> QuerySet[RuleSet]:
 
 def for_each_ruleset(endpoint: Endpoint, caller: Account, as_tool: bool, **lookup: str) -> list[Endpoint]:
     fields = ("slug", "tool", "name", "live", "live__digest", "live__signature")
-    return [
-        _typed(replace(endpoint, params={"slug": slug}, name=tool, tool=as_tool), name, _current(live, digest, stored))
-        for slug, tool, name, live, digest, stored in published(caller).filter(**lookup).values_list(*fields)
-    ]
-
-
-def _current(id: int, digest: str, stored: Schema) -> Schema:
-    return stored if stored.get("format") == SIGNATURE_FORMAT else _signed_anew(id, digest)
+    variants = []
+    for slug, tool, name, live, digest, stored in published(caller).filter(**lookup).values_list(*fields):
+        signature = stored if stored.get("format") == SIGNATURE_FORMAT else _fresh_signature(live, digest)
+        variants.append(_typed(replace(endpoint, params={"slug": slug}, name=tool, tool=as_tool), name, signature))
+    return variants
 
 
 @cached(LRUCache(10_000), key=lambda id, digest: digest, condition=threading.Condition())
-def _signed_anew(id: int, digest: str) -> Schema:
+def _fresh_signature(id: int, digest: str) -> Schema:
     """A version never changes, so a signature in an earlier format cannot be replaced where it is stored."""
     return signature_of(version_model(Version.objects.get(pk=id)))
 

@@ -10,6 +10,7 @@ import dmn
 from access.templatetags.access import words
 from decisions.editor.shapes import plain_shape
 from dmn import feel, jsontext, plain, types
+from dmn.document import decision_tables
 
 _MOST_ITEMS = 50
 
@@ -123,8 +124,8 @@ def _rules(model: dmn.Model, rules: Iterable[dmn.FiredRule]) -> list[TrialRule]:
     """A rule of a table inside other logic has no row in the grid, and so no number."""
     numbers = {
         (decision.id, rule.id): number
-        for decision in model.definitions.decisions
-        for number, rule in enumerate(getattr(decision.logic, "rules", ()), 1)
+        for decision, table in decision_tables(model.definitions)
+        for number, rule in enumerate(table.rules, 1)
     }
     return [
         TrialRule(one.decision, one.id, numbers.get((one.decision, one.id)), one.reason, one.items) for one in rules

@@ -48,7 +48,7 @@ def cases(request: HttpRequest, ruleset: RuleSet, id: UUID) -> HttpResponse:
 @requires(Permission.READ_RULES, Record.objects.find)
 def why_not(request: HttpRequest, record: Record) -> HttpResponse:
     """No route of the API gives this: it would teach an agent how to dodge a hold."""
-    if not record.shows_outcome_to(person(request)) or record.is_erased or record.status == Record.Status.INQUIRY:
+    if not (record.has_decision and record.shows_outcome_to(person(request))):
         raise Http404
     try:
         alternatives = analysis.why_not(version_model(record.ruleset.version(record.version)), record.facts, record.at)

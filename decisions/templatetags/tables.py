@@ -16,7 +16,6 @@ import dmn
 from access.templatetags.access import moment
 from decisions.authorship import Authorship, Save
 from decisions.records.reasons import which_items
-from dmn import plain
 from dmn.compare import (
     Cell,
     ColumnChange,
@@ -25,6 +24,7 @@ from dmn.compare import (
     TableChange,
     normalize_cell,
     part_differences,
+    say_cell,
     say_policy,
 )
 from dmn.measures import Measure
@@ -46,14 +46,7 @@ def in_words(text: str, role: str, measure: Measure) -> str:
     """A cell of an `input`, `output` or `reason` column as an analyst would say it, or else as it is written."""
     if role == "reason" or len(text) > 200:
         return text
-    if text.strip() in ("", "-"):
-        return "any" if role == "input" else "nothing"
-    try:
-        if role == "input":
-            return plain.say_test(text, "it", measure=measure).removeprefix("it is ")
-        return plain.say_expression(text, measure=measure)
-    except dmn.Error:
-        return text
+    return say_cell(text, test=role == "input", measure=measure)
 
 
 class Fold(NamedTuple):

@@ -79,13 +79,9 @@ def download(request: HttpRequest) -> HttpResponseBase:
 def detail(request: HttpRequest, record: Record) -> HttpResponse:
     me = person(request)
     [final] = with_measures(with_holds([record], me))
-    marks = final.shows_first and not record.is_erased and record.status != Record.Status.INQUIRY
-    context: dict[str, object] = {
-        "record": record,
-        "final": final,
-        "marks": marks and is_allowed(me, Permission.READ_RULES, record),
-    }
-    if context["marks"]:
+    marks = record.has_decision and final.shows_first and is_allowed(me, Permission.READ_RULES, record)
+    context: dict[str, object] = {"record": record, "final": final, "marks": marks}
+    if marks:
         try:
             trace = RecordTrace(record)
             start, run = (whole_number(request.GET, name) for name in ("start", "run"))
