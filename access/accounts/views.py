@@ -83,11 +83,9 @@ def tokens(request: HttpRequest) -> HttpResponse:
     form = TokenForm(request)
     secret = None
     if form.is_valid():
-        chosen = form.cleaned_data
-        lasts = timedelta(days=chosen["days"] or 0)
-        secret = actions.issue_token(
-            chosen["account"], actor=me, label=chosen["label"], lasts=lasts, only=chosen["only"]
-        )
+        data = form.cleaned_data
+        lasts = timedelta(days=data["days"] or 0)
+        secret = actions.issue_token(data["account"], actor=me, label=data["label"], lasts=lasts, only=data["only"])
     mine = Token.objects.visible_to(me).usable().order_by("-id")
     return render(request, "access/tokens.html", {"form": form, "secret": secret, "tokens": mine})
 

@@ -43,7 +43,6 @@ class Body:
     may_be_empty: bool = False
     # A body that may exceed MAX_BODY is received only once the caller is admitted.
     max_bytes: int = MAX_BODY
-    max_items: Mapping[str, int] = field(default_factory=dict)
     # For a body too large to decode in this process. It gives the data, and a short value that identifies it.
     decode: Callable[[EndpointRequest[Any]], Awaitable[tuple[Any, object]]] | None = None
 
@@ -87,8 +86,6 @@ class Endpoint:
     tool: bool = False
     # Whether it is a POST that changes nothing, so that a retry needs no Idempotency-Key.
     read_only: bool = False
-    delegates: bool = False
-    batched: bool = False
     # Gives the variants that a caller is shown in its place, such as one for each rule set. The flag is `as_tool`.
     expand: Callable[[Endpoint, Account, bool], Iterable[Endpoint]] | None = None
     # The path parameters that a variant has fixed.

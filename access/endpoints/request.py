@@ -111,7 +111,7 @@ class EndpointRequest[Data]:
     async def handle(self) -> Reply:
         """Admit the call, and run its handler once for each Idempotency-Key. Raises a Refusal that is not kept."""
         endpoint = self.endpoint
-        if endpoint.batched or endpoint.mode == "batched":
+        if endpoint.mode == "batched":
             return await endpoint.handler(self)
         await in_thread(self._admit_and_find)
         if endpoint.body and endpoint.body.decode:
@@ -121,9 +121,9 @@ class EndpointRequest[Data]:
                 self._decoded, identity = refusal, (await asyncio.to_thread(hashlib.sha256, self.body)).hexdigest()
             # The key's fingerprint is made from the body, which is too large for that.
             self.body = jsontext.write(identity)
-        if endpoint.method == "POST" and endpoint.mode == "single" and not (endpoint.read_only or endpoint.delegates):
-            return await self.idempotency.run_async(lambda: endpoint.handler(self), self.wait)
-        return await endpoint.handler(self)
+        if endpoint.method == "GET" or endpoint.read_only or endpoint.mode == "delegated":
+            return await endpoint.handler(self)
+        return await self.idempotency.run_async(lambda: endpoint.handler(self), self.wait)
 
     def delegate(self, endpoint: Endpoint, params: Mapping[str, Any], body: bytes) -> Self:
         """This call as a tool's call of another endpoint. It is not authenticated or counted again."""

@@ -43,9 +43,8 @@ def list_table(content: SafeString) -> SafeString:
 @register.filter
 def moment(value: datetime) -> SafeString:
     """A time, which the browser rewrites in the reader's own zone."""
-    return format_html(
-        '<time datetime="{}">{}</time>', value.isoformat(), f"{timezone.localtime(value):%Y-%m-%d %H:%M %Z}"
-    )
+    text = f"{timezone.localtime(value):%Y-%m-%d %H:%M %Z}"
+    return format_html('<time datetime="{}">{}</time>', value.isoformat(), text)
 
 
 @register.filter
@@ -91,14 +90,11 @@ def brief(value: object) -> str:
 def shown(value: object) -> SafeString:
     """A JSON value in full, as nested lists of names and values."""
     if isinstance(value, dict) and value:
-        pairs = format_html_join(
-            "", "<dt>{}</dt><dd>{}</dd>", ((words(key), shown(item)) for key, item in value.items())
-        )
-        return format_html('<dl class="pairs">{}</dl>', pairs)
+        pairs = ((words(key), shown(item)) for key, item in value.items())
+        return format_html('<dl class="pairs">{}</dl>', format_html_join("", "<dt>{}</dt><dd>{}</dd>", pairs))
     if isinstance(value, list) and value:
-        return format_html(
-            '<ul class="plain">{}</ul>', format_html_join("", "<li>{}</li>", ([shown(v)] for v in value))
-        )
+        items = ([shown(item)] for item in value)
+        return format_html('<ul class="plain">{}</ul>', format_html_join("", "<li>{}</li>", items))
     return format_html('<bdi class="lines">{}</bdi>', brief(value))
 
 

@@ -147,3 +147,9 @@ def test_a_try_whose_claim_has_lapsed_does_not_answer_for_another_request(cast):
     assert other.begin() is None
     slow.finish(reply("slow"))
     assert other.commit(lambda: reply("other")).body == b'"other"'
+
+
+def test_a_tools_body_is_documented_as_required_though_an_empty_one_is_taken(agent):
+    operation = agent.get("/openapi.json").json()["paths"]["/api/v1/tools/{name}/call"]["post"]
+    assert operation["requestBody"]["required"] is True
+    assert agent.post("/tools/ask_human/call").json()["errors"][0]["pointer"] == "/reason"
