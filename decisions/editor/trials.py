@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import chain, islice
+from typing import Any
 
 import msgspec
 
@@ -10,7 +11,7 @@ import dmn
 from access.templatetags.access import words
 from decisions.editor.shapes import plain_shape
 from dmn import feel, jsontext, plain, types
-from dmn.document import decision_tables
+from dmn.document import Decision, decision_tables
 
 _MOST_ITEMS = 50
 
@@ -81,9 +82,14 @@ class Trial(msgspec.Struct):
     holds: list[str] = []
 
 
+def by_id(model: dmn.Model, id: str) -> Any:
+    """The decision, for the model's methods. They would take a text for a name first, which another may have."""
+    return next((unit for unit in model.units if unit.id == id and isinstance(unit.source, Decision)), id or None)
+
+
 def run(model: dmn.Model, request: TrialRequest) -> Trial:
     trial = Trial()
-    decision, now = request.decision or None, datetime.now(UTC)
+    decision, now = by_id(model, request.decision), datetime.now(UTC)
     facts = _read_facts(model.signature(decision), request.facts, trial, model.clock(now))
     if facts is None:
         return trial

@@ -162,3 +162,15 @@ def test_a_pasted_block_is_read_by_the_importer_and_saves_nothing(author):
     assert dmn.Model(dmn.decode(json.dumps(reply["document"]))).evaluate({"Zone": "UK", "Weight": 6}).result == 9
     assert author.get(f"{URL}/draft").json() == before
     assert post(author, "block", {"cells": [[], [""]]}).status_code == 422
+
+
+def test_a_decision_is_found_by_its_id_although_another_has_that_name(author, cast, payments):
+    decisions = [
+        Decision(id="Fee", name="Base", logic=LiteralExpression(id="base", text="amount")),
+        Decision(id="new", name="Fee", logic=LiteralExpression(id="fee", text="Base + extra")),
+    ]
+    facts = [Fact(id=name, name=name, type="number") for name in ("amount", "extra")]
+    drafts.save_draft(payments, dmn.Definitions(facts=facts, decisions=decisions), actor=cast.author)
+    trial = post(author, "try", {"decision": "Fee", "facts": {"amount": {"text": "5"}, "extra": {"text": "1"}}}).json()
+    assert trial["result"] == "5"
+    assert author.get(f"{URL}/report").json()["needs"] == {"Fee": ["amount"], "new": ["amount", "extra"]}
