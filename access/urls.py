@@ -3,7 +3,6 @@ from django.urls import path
 
 from access.accounts import views as accounts
 from access.audit_log import views as log
-from access.sign_in import refused_views
 from access.sign_in import views as sign_in
 
 urlpatterns = [
@@ -12,8 +11,8 @@ urlpatterns = [
     path("sign-in/callback", sign_in.from_provider, name="from-provider"),
     path("sign-out/", LogoutView.as_view(), name="logout"),
     path("account/", accounts.account, name="account"),
-    path("sign-ons/", refused_views.refused, name="refused-sign-ons"),
-    path("sign-ons/<int:id>/", refused_views.link, name="link-sign-on"),
+    path("sign-ons/", sign_in.refused, name="refused-sign-ons"),
+    path("sign-ons/<int:id>/", sign_in.link, name="link-sign-on"),
     path("tokens/", accounts.tokens, name="tokens"),
     path("tokens/<int:id>/revoke/", accounts.revoke, name="revoke-token"),
     path("audit/export", log.export, name="audit-export"),

@@ -53,9 +53,8 @@ class Body:
     @cached_property
     def list_limits(self) -> dict[str, int]:
         """The most items of its own lists, by member. They are counted before the body is decoded."""
-        return {
-            name: each["maxItems"] for name, each in self.schema.get("properties", {}).items() if "maxItems" in each
-        }
+        members = self.schema.get("properties", {})
+        return {name: each["maxItems"] for name, each in members.items() if "maxItems" in each}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

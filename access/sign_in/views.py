@@ -1,4 +1,4 @@
-"""Signing in, with a password or through an OpenID Connect provider."""
+"""The pages for signing in, and for the single sign-ons that were refused."""
 
 import logging
 from functools import cached_property
@@ -10,10 +10,15 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
 
+from access.authorization import Permission
+from access.db.pagination import page
+from access.models import Account, RefusedSignOn
+from access.pages.decorators import person, requires
 from access.refusals import Refusal
 from access.sign_in import identities, oidc, throttle
 
@@ -83,3 +88,23 @@ def from_provider(request: HttpRequest) -> HttpResponse:
     wanted = request.session.pop("after_sign_in", "/")
     auth.login(request, account)
     return HttpResponseRedirect(wanted)
+
+
+@requires(Permission.MANAGE_ACCOUNTS)
+def refused(request: HttpRequest) -> HttpResponse:
+    """Where an administrator links a refused single sign-on to an account."""
+    people = [each for each in Account.objects.filter(is_active=True).order_by("username") if not each.is_agent]
+    shown = page(RefusedSignOn.objects.all(), request.GET.get("after"))
+    return render(request, "access/refused_sign_ons.html", {"page": shown, "people": people})
+
+
+@require_POST
+@requires(Permission.MANAGE_ACCOUNTS)
+def link(request: HttpRequest, id: int) -> HttpResponse:
+    sign_on = get_object_or_404(RefusedSignOn, pk=id)
+    if "dismiss" in request.POST:
+        sign_on.delete()
+    else:
+        account = identities.link(sign_on, request.POST.get("account", ""), actor=person(request))
+        messages.success(request, f"That identity is linked to {account}. They can sign in now.")
+    return redirect("refused-sign-ons")

@@ -111,14 +111,14 @@ def test_a_tool_is_authenticated_and_counted_once(agent, monkeypatch, over_mcp):
 
 def test_a_token_that_is_revoked_during_a_wait_gets_nothing_and_spends_no_key(api, cast, agent, monkeypatch):
     url = f"/approvals/{agent.post('/decisions/payments', json={'amount': 200}).json()['approval']['id']}"
-    approver, ask = api(cast.approver1), Watcher._ask
+    approver, ask = api(cast.approver1), Watcher._settled
 
     def approve_and_revoke(self, ids):
         approver.post(f"{url}/approve")
         Token.objects.filter(account=cast.agent).update(revoked_at=timezone.now())
         return ask(self, ids)
 
-    monkeypatch.setattr(Watcher, "_ask", approve_and_revoke)
+    monkeypatch.setattr(Watcher, "_settled", approve_and_revoke)
     assert agent.post(f"{url}/redeem?wait=30", headers=KEY).status_code == 401
     assert api(cast.agent).post(f"{url}/redeem", headers=KEY).json()["status"] == "redeemed"
 
