@@ -62,7 +62,9 @@ class Scan:
             self.paths[(name,)].nullable = True
         self.reads |= {name: None for name in sure + unsure if name not in hidden}
         self.maybe |= {node.name: None for node in feel.free_names(tree) if node.name not in hidden}
-        Gatherer(self.paths, set(sure) - hidden, column, variable).run(tree)
+        gatherer = Gatherer(self.paths, set(sure) - hidden, column, variable)
+        for node in feel.walk(tree):
+            gatherer.inspect(node)
         return True
 
     def _table(self, table: doc.Table) -> None:

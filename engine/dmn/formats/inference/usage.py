@@ -71,10 +71,6 @@ class Gatherer:
     column: Path
     variable: str
 
-    def run(self, tree: s.Node | s.Tests) -> None:
-        for node in feel.walk(tree):
-            self._inspect(node)
-
     def _usage(self, node: s.Node) -> NameUsage | None:
         root, fields = split_path(node)
         if isinstance(root, s.Input) or (isinstance(root, s.Name) and root.name == self.variable):
@@ -85,7 +81,7 @@ class Gatherer:
         if (usage := self._usage(node)) and kind:
             usage.used_as.add(kind)
 
-    def _inspect(self, node: s.Part) -> None:
+    def inspect(self, node: s.Part) -> None:
         match node:
             case s.Name() | s.Path():
                 self._note(node, "")

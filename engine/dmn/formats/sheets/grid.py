@@ -128,4 +128,5 @@ def grouped[Key, Item](pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item
 
 def filled_down(texts: Iterable[str]) -> list[str]:
     """Each empty text becomes the one above it."""
-    return list(accumulate(texts, lambda above, text: text or above))
+    filled: Iterable[str] = accumulate(texts, lambda above, text: text or above)
+    return list(filled)

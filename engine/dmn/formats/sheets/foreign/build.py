@@ -16,7 +16,7 @@ from dmn.naming import UniqueNames, is_expression
 
 # The names that each table reads, and the table whose result a name is.
 type _Reads = dict[TablePlan, list[str]]
-type _Makers = dict[str, TablePlan]
+type _Sources = dict[str, TablePlan]
 
 
 def build_model(plans: list[TablePlan], notes: list[str]) -> tuple[doc.Definitions | None, list[Error]]:
@@ -25,8 +25,8 @@ def build_model(plans: list[TablePlan], notes: list[str]) -> tuple[doc.Definitio
     formulas = Formulas({one.heading: one.name for one in named})
     reads = {plan: _spell_formulas(plan, formulas) for plan in plans}
     inputs = list(dict.fromkeys(name for names in reads.values() for name in names))
-    makers, ids = _makers(inputs, reads), UniqueNames(["definitions"])
-    facts = {name: doc.Fact(id=ids.numbered("fact"), name=name) for name in inputs if name not in makers}
+    sources, ids = _sources(inputs, reads), UniqueNames(["definitions"])
+    facts = {name: doc.Fact(id=ids.numbered("fact"), name=name) for name in inputs if name not in sources}
     model, taken, names = doc.Definitions(facts=list(facts.values())), UniqueNames(inputs), Names(inputs)
     errors: list[Error] = []
     for plan in plans:
@@ -40,7 +40,7 @@ def build_model(plans: list[TablePlan], notes: list[str]) -> tuple[doc.Definitio
         model.decisions.append(doc.Decision(id=ids.numbered("decision"), name=plan.name, logic=table))
     decisions = dict(zip(plans, model.decisions, strict=True))
     for plan, decision in decisions.items():
-        used = {name: decisions[makers[name]] for name in reads[plan] if name in makers}
+        used = {name: decisions[sources[name]] for name in reads[plan] if name in sources}
         decision.requires = list(dict.fromkeys(one.id for one in used.values()))
         notes += [f"`{name}` is taken from the result of `{one.name}`, and is no fact." for name, one in used.items()]
     if errors:
@@ -51,23 +51,23 @@ def build_model(plans: list[TablePlan], notes: list[str]) -> tuple[doc.Definitio
     return model, []
 
 
-def _makers(inputs: list[str], reads: _Reads) -> _Makers:
+def _sources(inputs: list[str], reads: _Reads) -> _Sources:
     """The names that are the result of exactly one other table, where that makes no circle."""
-    makers: _Makers = {}
+    sources: _Sources = {}
     results = grouped((column.name, plan) for plan in reads for column in plan.having("output"))
     for name in inputs:
-        if len(results.get(name, [])) == 1 and not _needs(results[name][0], name, reads, makers):
-            makers[name] = results[name][0]
-    return makers
+        if len(results.get(name, [])) == 1 and not _needs(results[name][0], name, reads, sources):
+            sources[name] = results[name][0]
+    return sources
 
 
-def _needs(plan: TablePlan, name: str, reads: _Reads, makers: _Makers) -> bool:
+def _needs(plan: TablePlan, name: str, reads: _Reads, sources: _Sources) -> bool:
     """Whether a table reads a value, itself or through the tables that it draws on."""
     reached = [plan]
     for current in reached:
         if name in reads[current]:
             return True
-        reached += {makers[one] for one in reads[current] if one in makers and makers[one] not in reached}
+        reached += {sources[one] for one in reads[current] if one in sources and sources[one] not in reached}
     return False
 
 

@@ -75,16 +75,16 @@ def _catch_alls(plan: TablePlan, column: Column) -> None:
         return
     # Among currencies, ALL is Albania's.
     are_codes = all(_CURRENCY_CODE.fullmatch(cell.text) for cell in column.cells if cell.text)
-    found, spelled = {}, {}
+    spelled = {}
     for cell in dict.fromkeys(column.cells):
         is_rest = bool(_THE_REST.fullmatch(text := normalize_heading(cell.text)))
         if is_rest or (text == "all" and not are_codes):
-            found[cell], spelled[cell] = cell.text, EMPTY
+            spelled[cell] = EMPTY
             plan.has_otherwise |= is_rest
         elif start := _ALL_BUT.match(cell.text):
             spelled[cell] = Cell(f"except {cell.text[start.end() :]}")
     column.cells = [spelled.get(cell, cell) for cell in column.cells]
-    for text in dict.fromkeys(found.values()):
+    for text in dict.fromkeys(cell.text for cell, new in spelled.items() if new is EMPTY):
         plan.note(f"In column {column.title}, “{text}” matches any value. For the word itself, put it in quotes.")
 
 

@@ -37,7 +37,8 @@ class Axes:
 
 def spread(sheet: Sheet, row: int, columns: list[int]) -> list[int]:
     """For each column, the one that has its heading in this row: a heading reaches up to the next."""
-    return list(accumulate(columns, lambda before, column: column if sheet.text(row, column) else before))
+    headed: Iterator[int] = accumulate(columns, lambda before, at: at if sheet.text(row, at) else before)
+    return list(headed)
 
 
 def unfolded(region: Region, axes: Axes) -> Region:

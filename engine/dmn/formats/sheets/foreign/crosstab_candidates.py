@@ -121,7 +121,7 @@ class CrosstabCandidate:
 
     def _are_alike(self, columns: list[int], *, strictly: bool) -> bool:
         """Whether the columns hold results of one kind. Strictly, texts must also recur from column to column."""
-        kinds, sorts, units, texts = set(), set(), set(), []
+        kinds, figures, units, texts = set(), set(), set(), []
         has_figures = any(self._kind(row, at) == "figure" for row in self.full for at in columns)
         for column in columns:
             cells = {self.sheet.cell(row, column) for row in self.full}
@@ -130,7 +130,7 @@ class CrosstabCandidate:
             if found["test"] or any(normalize_heading(cell.text) in ("any", "*") for cell in cells):
                 return False
             kinds.add("figure" if found["figure"] or not cells else "text" if found["text"] else "")
-            sorts.add(frozenset(_kind_of_figure(cell) for cell in cells if keywords.kind(cell) == "figure"))
+            figures.add(frozenset(_kind_of_figure(cell) for cell in cells if keywords.kind(cell) == "figure"))
             units.add(split_heading(self._heading(column))[1])
             texts.append({cell.text for cell in cells if keywords.kind(cell)})
         first = [normalize_heading(self.sheet.text(self.full[0], column)) for column in columns]
@@ -140,7 +140,7 @@ class CrosstabCandidate:
         if kinds - {""} == {"text"} and strictly:
             counts = Counter(text for one in texts for text in one)
             return all(any(counts[text] > 1 for text in one) for one in texts)
-        shared = not any(sorts) or frozenset.intersection(*filter(None, sorts))
+        shared = not any(figures) or frozenset.intersection(*filter(None, figures))
         return len(kinds - {""}) == 1 and len(units - {""}) < 2 and bool(shared)
 
     def _tell_apart(self, side: list[int]) -> bool:

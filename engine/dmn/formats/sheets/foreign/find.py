@@ -43,7 +43,7 @@ def title_above(sheet: Sheet, top: int, columns: list[int]) -> str:
 
 def plain(sheet: Sheet) -> list[Region]:
     """The tables that only have a row of headings. Further ones may follow below the first, after a gap."""
-    filled, found = _without_particulars(sheet), []
+    filled, found = _without_metadata(sheet), []
     header = _header(sheet, filled[:_NEAR_THE_TOP])
     while header is not None:
         region, header = _below(sheet, _lowest_heading(sheet, header), filled)
@@ -55,16 +55,16 @@ def plain(sheet: Sheet) -> list[Region]:
 def at_row(sheet: Sheet, header: int) -> Region:
     if header not in sheet.rows:
         raise sheet.error("bad_layout", header, None, "It is empty, so it cannot be the header.")
-    return _below(sheet, header, _without_particulars(sheet))[0]
+    return _below(sheet, header, _without_metadata(sheet))[0]
 
 
-def _without_particulars(sheet: Sheet) -> list[int]:
+def _without_metadata(sheet: Sheet) -> list[int]:
     """The filled rows, less each block that stands apart and only says such things as `Owner | Finance`."""
     blocks = [[row for _, row in run] for _, run in groupby(enumerate(sheet.rows), lambda one: one[1] - one[0])]
 
     def is_kept(block: list[int]) -> bool:
         rows = [[*cells.values()] for cells in map(sheet.own_cells, block[:_NEAR_THE_TOP]) if len(cells) > 1]
-        return len(rows) < 2 or not all(len(row) == 2 and keywords.is_about_the_sheet(row[0].text) for row in rows)
+        return len(rows) < 2 or not all(len(row) == 2 and keywords.is_metadata(row[0].text) for row in rows)
 
     return [row for block in filter(is_kept, blocks) for row in block] or list(sheet.rows)
 

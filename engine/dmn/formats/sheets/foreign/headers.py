@@ -31,7 +31,7 @@ def has_marks(region: Region) -> bool:
     return (
         any(keywords.is_marker_row(sheet, row) for row in (header - 1, header, *region.rows[:1]))
         or any(keywords.is_result(text) for text in headings)
-        or any(map(keywords.marked, prefixed))
+        or any(map(keywords.role_in, prefixed))
         or (drawn and all(keywords.is_name(sheet.cell(header, at)) for at in region.columns))
     )
 
@@ -45,7 +45,7 @@ def read_headers(plan: TablePlan) -> None:
         _read_headings(plan)
         if not is_crosstab:
             _read_settings(plan)
-    _set_aside(plan)
+    _take_lone_cells(plan)
     units = {} if is_crosstab or plan.region.standard else _drop_units_and_total(plan)
     plan.take_rows(plan.rows)
     for column in plan.columns:
@@ -62,7 +62,7 @@ def _read_above(plan: TablePlan) -> None:
     for row in [plan.header - 1] if plan.region.standard else rows_above(plan.header):
         texts = [cell.text for at, cell in sheet.own_cells(row).items() if at in span]
         for text, following in () if plan.region.standard else pairwise([*texts, ""]):
-            if normalize_heading(text).replace(" ", "").startswith("hitpolicy") and not keywords.marked(following):
+            if normalize_heading(text).replace(" ", "").startswith("hitpolicy") and not keywords.role_in(following):
                 plan.policy = policy_named(text.partition(":")[2].strip() or following or text)
                 if not plan.policy:
                     raise sheet.error("bad_cell", row, None, "This is no hit policy.", f"Use: {', '.join(POLICIES)}.")
@@ -116,7 +116,7 @@ def _join_headings(plan: TablePlan) -> None:
 
 def _mark(plan: TablePlan, row: int) -> None:
     """A marker holds until the next one, unless every column has its own."""
-    marks = [keywords.marked(plan.sheet.text(row, column.at)) for column in plan.columns]
+    marks = [keywords.role_in(plan.sheet.text(row, column.at)) for column in plan.columns]
     if "input" not in marks:
         return
     each = any(one is not None and one == other for one, other in pairwise(marks))
@@ -133,8 +133,8 @@ def _read_headings(plan: TablePlan) -> None:
     """`Input: amount`, `amount (number)`, and `Amount,amount,number`."""
     for column in plan.columns:
         plan.sheet.checked_cell(plan.header, column.at)
-        if (found := _PREFIXED.fullmatch(column.heading)) and keywords.marked(found[1]):
-            column.role, column.heading = keywords.marked(found[1]), found[2]
+        if (found := _PREFIXED.fullmatch(column.heading)) and keywords.role_in(found[1]):
+            column.role, column.heading = keywords.role_in(found[1]), found[2]
         if (found := _SUFFIXED.fullmatch(column.heading)) and type_named(found[2]) and not is_expression(found[0]):
             column.type, column.heading = type_named(found[2]), found[1]
             if "," in column.heading:
@@ -190,7 +190,7 @@ def _lists_values(plan: TablePlan, row: int) -> bool:
     return below <= listed or set(map(read_number, below)) <= set(map(read_number, listed)) - {None}
 
 
-def _set_aside(plan: TablePlan) -> None:
+def _take_lone_cells(plan: TablePlan) -> None:
     """A lone text heads a section, or is a footnote."""
     sheet, first, last = plan.sheet, plan.columns[0], plan.columns[-1].at
     starts = [one.at for one in plan.columns[: 2 if first.role == "id" or keywords.is_id(first.heading) else 1]]
@@ -201,7 +201,7 @@ def _set_aside(plan: TablePlan) -> None:
         own = [at for at in sheet.own_cells(row) if first.at <= at <= last]
         filled = [at for at in sheet.rows[row] if first.at <= at <= last]
         if is_plain and row != plan.rows[-1] and (at := _section_in(plan, row, own, notes)):
-            plan.asides.append((row, at))
+            plan.lone_cells.append((row, at))
             continue
         if len(own) != 1 or own[0] not in starts or len({sheet.text(row, at) for at in filled}) > 1:
             kept += [row] if own else []
@@ -213,7 +213,7 @@ def _set_aside(plan: TablePlan) -> None:
         # `2027` or `Under 18` heads a section only where the rules have words in that column.
         is_unlike = bool(keywords.kind(cell)) and keywords.kind(sheet.cell(row + 1, own[0])) == "text"
         if len(filled) > 1 or (is_text and apart) or ((is_text or is_unlike) and row != plan.rows[-1]):
-            plan.asides.append((row, own[0]))
+            plan.lone_cells.append((row, own[0]))
         elif first.role == "id" and own[0] == first.at:
             plan.note(f"{plan.row_title(row)} is left out: it is no rule.")
         else:

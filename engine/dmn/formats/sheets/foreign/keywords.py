@@ -44,9 +44,9 @@ _LIMIT = re.compile(
 )
 # What is measured, what else a rule usually tests, and what it usually gives.
 _MEASURED = "weight|age|quantity|qty|score|amount|total|spend|sales|income|turnover|distance|volume|threshold|value"
-_SORTED, _GIVEN = "size|zone|region|country|type|category|term", "fee|price|rate|cost|charge|discount|rebate|bonus"
+_CLASSES, _GIVEN = "size|zone|region|country|type|category|term", "fee|price|rate|cost|charge|discount|rebate|bonus"
 GIVEN = re.compile(rf"(?:.* )?({_GIVEN}|premium)s?\b", re.I)
-_HEADINGS = f"{_SORTED}|{_GIVEN}|amount|limit|weight|age|quantity|qty|score|points|approver|priority"
+_HEADINGS = f"{_CLASSES}|{_GIVEN}|amount|limit|weight|age|quantity|qty|score|points|approver|priority"
 DITTO = re.compile(r"[\"“”„〃]|''|-\"-|ditto|(?:same )?as above", re.I)
 TICK = re.compile("[xX✓✔]")
 # It reads as a sentence, where `# North` heads a section.
@@ -76,34 +76,34 @@ is_remark = _heading_test(
 )
 is_result = _heading_test(r"(?:output|result|outcome|decision|action|conclusion)s? ?[0-9]*")
 is_total = _heading_test("totals?|sum|grand total")
-is_about_the_sheet = _heading_test(
+is_metadata = _heading_test(
     r"owner|author|version|revision|status|date|title|department|currency|contact|valid (?:from|to|until)"
     r"|effective(?: date| from)?|(?:last )?(?:approv|prepar|review|updat|chang|check|creat|modifi)ed(?: by| on)?"
 )
 # It does not say of what it is the limit.
 is_bare_limit = _heading_test(rf"(?:{LOWER.pattern}|{UPPER.pattern})\.?(?: ?\(.*\))?")
 is_measured = _heading_test(rf"(?:.* )?(?:{_MEASURED})", with_unit=True)
-is_tested = _heading_test(rf"(?:.* )?(?:{_MEASURED}|{_SORTED}|day|date)(?<!total)(?<!amount)", with_unit=True)
+is_tested = _heading_test(rf"(?:.* )?(?:{_MEASURED}|{_CLASSES}|day|date)(?<!total)(?<!amount)", with_unit=True)
 is_given = _heading_test(GIVEN, with_unit=True)
 # It says what its column holds, and so is no value of a fact.
 is_heading = _heading_test(_HEADINGS, with_unit=True)
 
 
-def marked(text: str) -> Role | None:
+def role_in(text: str) -> Role | None:
     return _ROLES.get(normalize_heading(text))
 
 
 def is_marker_row(sheet: Sheet, row: int) -> bool:
     """`Conditions | | Actions`. The column of the rules' numbers or the hit policy may stand before them."""
     cells = sheet.rows.get(row, {})
-    if not all(marked(cell.text) for cell in islice(cells.values(), 1, None)):
+    if not all(role_in(cell.text) for cell in islice(cells.values(), 1, None)):
         return False
     texts = [cell.text for cell in cells.values()]
-    if texts and not marked(texts[0]):
+    if texts and not role_in(texts[0]):
         under = sheet.text(row + 1, next(iter(cells)))
         is_aside = not under or any(is_id(text) or policy_named(text) for text in (texts[0], under))
         texts = texts[is_aside or normalize_heading(texts[0]).startswith("hit") :]
-    roles = set(map(marked, texts))
+    roles = set(map(role_in, texts))
     return None not in roles and {"input", "output"} <= roles
 
 
@@ -111,13 +111,13 @@ def is_name(cell: Cell) -> bool:
     return cell.typed and (not _VALUE.match(cell.text) or bool(SIGN.fullmatch(cell.text)))
 
 
-def counted(text: str) -> int | None:
+def number_in(text: str) -> int | None:
     """The number in `3`, `R3` or `Rule 3`."""
     return int(found[1]) if (found := _COUNTER.fullmatch(text)) else None
 
 
 def is_numbering(texts: list[str]) -> bool:
-    return bool(texts) and [counted(text) for text in texts] == list(range(1, len(texts) + 1))
+    return bool(texts) and [number_in(text) for text in texts] == list(range(1, len(texts) + 1))
 
 
 def is_limit(heading: str) -> bool:

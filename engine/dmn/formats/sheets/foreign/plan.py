@@ -77,7 +77,7 @@ class TablePlan:
         # Whether its layout is a tool's or DMN's, in which an empty cell or a bare number has one meaning.
         self.is_formal = region.standard
         # The cells that stand alone in a row, which is then no rule.
-        self.asides: list[Position] = []
+        self.lone_cells: list[Position] = []
         # The columns whose use the user stated.
         self.stated: set[int] = set()
 

@@ -19,8 +19,8 @@ _ORNAMENT = re.compile(rf"^(?!-[0-9])[{_ORNAMENTS} ]+")
 
 def read_sections(plan: TablePlan) -> None:
     sheet, last = plan.sheet, max(plan.rows, default=0)
-    heads = [at for at in plan.asides if at[0] < last and not keywords.COMMENT.match(sheet.text(*at))]
-    for row, _ in sorted(set(plan.asides) - set(heads)):
+    heads = [at for at in plan.lone_cells if at[0] < last and not keywords.COMMENT.match(sheet.text(*at))]
+    for row, _ in sorted(set(plan.lone_cells) - set(heads)):
         plan.note(f"{plan.row_title(row)} is left out: it is no rule.")
     if not heads:
         return

@@ -55,11 +55,11 @@ class _Finder:
         sheet = self.sheet
         if column == 1 or not sheet.double_under or not sheet.double_lines:
             return None
-        if keywords.counted(sheet.text(row, column)) == 1:
+        if keywords.number_in(sheet.text(row, column)) == 1:
             corners = (at for at in range(column - _HEADER_ROWS, column) if sheet.text(row - 1, at))
             return self._columns(row, corner) if (corner := next(corners, None)) else None
         near = range(row + 1, row + _HEADER_ROWS + 1)
-        first = next((at for at in near if keywords.counted(sheet.text(at, column - 1)) == 1), None)
+        first = next((at for at in near if keywords.number_in(sheet.text(at, column - 1)) == 1), None)
         return self._rows(row, column - 1) if first and (first - 1, column) in sheet.double_under else None
 
     def _region(self, top: int, rows: list[int], columns: list[int]) -> Region:
@@ -86,7 +86,7 @@ class _Finder:
         text, beside = sheet.text(header, corner), sheet.cell(header, corner + 1)
         near = range(header + 1, header + _HEADER_ROWS + 1)
         drawn = any(place in sheet.double_lines for place in product((header, *near), columns[:-1]))
-        numbered = any(keywords.counted(sheet.text(row, corner)) == 1 for row in near)
+        numbered = any(keywords.number_in(sheet.text(row, corner)) == 1 for row in near)
         stands_out = text.isupper() and len(beside.text) > 1 and (len(text) <= 2 or not beside.text.isupper())
         is_named = (text.isupper() or text.lower() not in _ALSO_HEADINGS) and (text, beside.text) != ("A", "B")
         is_named &= not any(keywords.kind(sheet.cell(row, corner)) == "test" for row in near)
@@ -112,7 +112,7 @@ class _Finder:
         """After a gap, a row is still a rule if it has its number, or only lacks that and is drawn like the last."""
         sheet = self.sheet
         if own[0] == columns[0]:
-            return len(own) > 1 and keywords.counted(sheet.text(row, own[0])) is not None
+            return len(own) > 1 and keywords.number_in(sheet.text(row, own[0])) is not None
         lines = (at for at in columns if (before, at) in sheet.double_lines)
         return len(own) > 1 and all((row, at) in sheet.double_lines for at in lines)
 

@@ -49,12 +49,12 @@ class ColumnwiseTable:
         self.rows = [*above, region.header, *region.rows]
         self.top = top = self.rows[0]
         side = [sheet.text(row, first) for row in self.rows]
-        roles = {keywords.marked(text) for text in side if text and not keywords.is_id(text)}
+        roles = {keywords.role_in(text) for text in side if text and not keywords.is_id(text)}
         # `Conditions` and `Actions` stand in a column of their own, or each alone in a row above what it marks.
         self.has_markers = len(others) > 1 and None not in roles and {"input", "output"} <= roles
         self.labels, self.rules = (others[0], others[1:]) if self.has_markers else (first, others)
         alone = [row for row in self.rows if row == top or len(sheet.own_cells(row)) == 1]
-        self.markers = {row: role for row in alone if (role := keywords.marked(sheet.text(row, self.labels)))}
+        self.markers = {row: role for row in alone if (role := keywords.role_in(sheet.text(row, self.labels)))}
         corner = sheet.text(top, self.labels)
         names = [sheet.text(top, column) for column in self.rules]
         self.is_numbered = keywords.is_numbering(names) and len(names) > 1
