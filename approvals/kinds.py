@@ -96,6 +96,10 @@ class Description:
     def listed_facts(self) -> dict[str, object]:
         return self.mask.facts(self.facts)
 
+    @property
+    def shown_listed_facts(self) -> Any:
+        return self.measures.facts.label(self.listed_facts)
+
 
 class Drift(NamedTuple):
     """The rules changed while the approval waited. `outcome` is what they say now, if they still give one."""

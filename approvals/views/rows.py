@@ -69,7 +69,7 @@ class Row:
 
     @cached_property
     def facts(self) -> dict[str, object]:
-        listed = self.described.measures.facts.label(self.described.listed_facts) if self.shown else {}
+        listed = self.described.shown_listed_facts if self.shown else {}
         return dict(amounts.flattened(listed)) if listed else {}
 
     @cached_property
