@@ -44,7 +44,7 @@ def examples(document):
 
 def test_every_operations_example_is_accepted(api, cast, agent, payments, monkeypatch, tmp_path):
     # With no model, selection answers 503 once it has read the request.
-    monkeypatch.setattr(local, "workshop", lambda: local.SelectorCache(tmp_path, tmp_path / "note"))
+    monkeypatch.setattr(local, "selector_cache", lambda: local.SelectorCache(tmp_path, tmp_path / "note"))
     client = api(cast.make("someone", *PEOPLE))
     shop.put(client)
     rules.publish(rules.payments(limit=900), cast.editor)

@@ -3,14 +3,18 @@ import subprocess
 import sys
 
 import pytest
+from django.utils import timezone
 from jsonschema import validate
 
+from access.api.threads import in_thread
 from access.endpoints.long_polling import Watcher
+from access.models import Token
 from access.roles import Role
 from decisions.models import Record
 from tests import rules
 from tests.data import ROOT
 from tests.toolbox.mcp_calls import ACCEPT, URL, called, listed, message
+from toolbox.mcp import route
 
 CALL = "agent author publisher approver"
 # A new tool fails here until it is listed.
@@ -162,6 +166,20 @@ def test_each_call_counts_once_against_the_rate_limit(agent, settings, monkeypat
 )
 def test_the_route_checks_where_a_request_comes_from(agent, headers, status):
     assert agent.post(URL, json=message("ping"), headers=ACCEPT | headers).status_code == status
+
+
+@pytest.mark.parametrize("method", ["tools/call", "tools/list"])
+def test_a_token_that_is_revoked_while_the_body_comes_is_refused(agent, monkeypatch, method):
+    read_body = route.read_body
+
+    async def revoke_and_read(*args):
+        await in_thread(Token.objects.update, revoked_at=timezone.now())
+        return await read_body(*args)
+
+    monkeypatch.setattr(route, "read_body", revoke_and_read)
+    sent = message(method, name="decide_payments", arguments={"amount": 1})
+    assert "bad_token" in agent.post(URL, json=sent, headers=ACCEPT).text
+    assert not Record.objects.exists()
 
 
 def test_the_route_refuses_what_is_no_request(agent):

@@ -1,8 +1,7 @@
-"""Guarding a call, in the two steps of a decision: `prepare` only computes, and `commit` writes, for many at once."""
+"""Recording what `evaluate` has said of calls, and opening their approvals, for many at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -23,45 +22,33 @@ from decisions.actions import deciding
 from decisions.models import Record
 from dmn.jsontext import write
 from toolbox.guard.evaluation import HELD, QUESTION, GuardResult, evaluate
-from toolbox.models import ASK_HUMAN, Toolset, Verdict
+from toolbox.models import ASK_HUMAN, Verdict
 from toolbox.toolsets.actions import editing
 
 
 class NewVerdict(Struct):
     """A Verdict that is yet to be written. Until `commit` returns, nobody may be told."""
 
-    caller: Account
-    reference: str
-    # The call as it came.
-    proposed: object
     result: GuardResult
+    reference: str
     # What an approver would be asked to approve, if the call is held.
-    content: Content | None
+    content: Content | None = None
     id: UUID = field(default_factory=new_id)
     approval: Approval | None = None
     # Whether the approval is an earlier one.
     repeat: bool = False
     refusal: Refusal | None = None
 
-
-def prepare(
-    toolset: Toolset | None,
-    proposed: object,
-    *,
-    actor: Account,
-    message: str = "",
-    reference: str = "",
-    defaults: Mapping[str, Any] | None = None,
-) -> NewVerdict:
-    """Allow, deny or hold what a model proposed, as JSON or as its raw text."""
-    result = evaluate(toolset, proposed, message, actor=actor, defaults=defaults)
-    return NewVerdict(actor, reference, proposed, result, result.content if result.hold_reasons else None)
+    def __post_init__(self) -> None:
+        # It may be slow, so it is worked out before the transaction.
+        if self.result.hold_reasons:
+            self.content = self.result.content
 
 
 def ask_human(reason: str, *, actor: Account, message: str = "", reference: str = "") -> NewVerdict:
     """Put a question in the queue, with no toolset. Redeeming it gives `{"result": {"answer": ...}}`."""
     call = {"tool": ASK_HUMAN, "args": {"reason": reason}}
-    commit([verdict := prepare(None, call, actor=actor, message=message, reference=reference)])
+    commit([verdict := NewVerdict(evaluate(None, call, message, actor=actor), reference)])
     return verdict
 
 
@@ -70,11 +57,11 @@ def commit(verdicts: Sequence[NewVerdict]) -> None:
     """Open the approvals, and write the verdicts and their records. One that is refused gets its `refusal`."""
     may_wait = [each for each in verdicts if each.content or each.reference]
     _lock_toolsets(may_wait)
-    creation.lock_requesters(each.caller for each in may_wait)
+    creation.lock_requesters(each.result.caller for each in may_wait)
     for verdict in may_wait:
         try:
             if verdict.refusal is None:
-                _hold(verdict)
+                _attach_approval(verdict)
         except Refusal as refusal:
             verdict.refusal = refusal
     kept = [each for each in verdicts if each.refusal is None]
@@ -97,11 +84,11 @@ def _lock_toolsets(verdicts: Sequence[NewVerdict]) -> None:
             verdict.refusal = refusal
 
 
-def _hold(verdict: NewVerdict) -> None:
+def _attach_approval(verdict: NewVerdict) -> None:
     result = verdict.result
     request = creation.Request(
         kind=result.kind,
-        requester=verdict.caller,
+        requester=result.caller,
         question=result.question,
         reference=verdict.reference,
         about=result.toolset.subject if result.toolset else "",
@@ -132,13 +119,13 @@ def _insert(verdicts: Sequence[NewVerdict]) -> None:
         return (
             verdict.id.hex,
             at,
-            verdict.caller.id,
+            result.caller.id,
             toolset and toolset.id,
             toolset and toolset.revision,
             result.tool.name if result.tool else "",
             HELD if verdict.approval else result.status,
             verdict.reference,
-            write(verdict.proposed).decode(),
+            write(result.proposed).decode(),
             write(result.call).decode(),
             write(result.message).decode(),
             write(result.reason).decode(),

@@ -39,6 +39,9 @@ def quoted(value: object) -> str:
 
 
 def read(emitted: object) -> ProposedCall:
+    # The documented form needs no search.
+    if type(emitted) is dict and emitted.keys() == {"tool", "args"} and type(emitted["tool"]) is str:
+        return ProposedCall(emitted["tool"], _arguments(emitted["args"]))
     calls = list(_calls(list(_in_text(emitted)) if isinstance(emitted, str) else emitted))
     if not calls:
         raise Denial(f"There is no tool call in this: it has no JSON object that names a tool. {_SHAPE}")

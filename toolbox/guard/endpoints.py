@@ -10,7 +10,7 @@ from access.authorization import Permission
 from access.endpoints import Body, Endpoint, EndpointRequest
 from access.endpoints.group_commit import GroupCommit, Prepared
 from toolbox.guard import actions
-from toolbox.guard.evaluation import MAX_MESSAGE, find_toolset
+from toolbox.guard.evaluation import MAX_MESSAGE, evaluate, find_toolset
 from toolbox.guard.schemas import Allowed, Denied, HeldCall, answer
 
 _OBJECT = {"type": "object", "additionalProperties": True}
@@ -46,14 +46,8 @@ class Guard(Struct, forbid_unknown_fields=True):
 
 def _guard(request: EndpointRequest[Guard]) -> Prepared[actions.NewVerdict]:
     toolset, body = find_toolset(request.params["slug"]), request.data
-    verdict = actions.prepare(
-        toolset,
-        body.call,
-        actor=request.caller,
-        message=body.message or "",
-        reference=request.reference,
-        defaults=body.defaults,
-    )
+    result = evaluate(toolset, body.call, body.message or "", actor=request.caller, defaults=body.defaults)
+    verdict = actions.NewVerdict(result, request.reference)
     return Prepared([verdict], lambda: reply(answer(verdict), 202 if verdict.approval else 200))
 
 

@@ -38,6 +38,9 @@ class GuardResult(Struct):
     """Denied, until something says otherwise. Nobody may be told before it is recorded."""
 
     toolset: Toolset | None
+    caller: Account
+    # The call as it came.
+    proposed: object
     message: str
     status: str = DENIED
     tool: Tool | None = None
@@ -121,7 +124,8 @@ def evaluate(
     actor: Account,
     defaults: Mapping[str, Any] | None = None,
 ) -> GuardResult:
-    result = GuardResult(toolset, message)
+    """Allow, deny or hold what a model proposed, as JSON or as its raw text."""
+    result = GuardResult(toolset, actor, proposed, message)
     try:
         name, args = call_parser.read(proposed)
         result.call = {"tool": name, "args": args}
@@ -140,11 +144,11 @@ def evaluate(
     elif tool.risk == Risk.LOW:
         result.status = ALLOWED
     elif tool.risk == Risk.RULES:
-        _ask_rules(result, tool, tool.ruleset, args, actor)
+        _ask_rules(result, tool, tool.ruleset, args)
     else:
         # One publisher may make a protected tool high risk, so that must lift none of its rules' denials and holds.
         if slug := toolset and Protection.rulesets(toolset, name=tool.name).get(tool.name):
-            _ask_rules(result, tool, slug, args, actor)
+            _ask_rules(result, tool, slug, args)
         if not slug or result.status == ALLOWED:
             result.hold(HoldReason(f"{tool.name} is a high-risk tool."))
     return result
@@ -164,7 +168,7 @@ def _tool(toolset_id: int | None, name: str) -> Tool:
     raise Denial(f"There is no tool {quoted(name)}. The nearest names are: {', '.join(nearest)}.")
 
 
-def _ask_rules(result: GuardResult, tool: Tool, slug: str, args: dict[str, Any], actor: Account) -> None:
+def _ask_rules(result: GuardResult, tool: Tool, slug: str, args: dict[str, Any]) -> None:
     """Only a plain `allow` or `deny`, which no hold of the rule set touches, goes without a person."""
     result.ruleset, faults = slug, []
     try:
@@ -173,9 +177,9 @@ def _ask_rules(result: GuardResult, tool: Tool, slug: str, args: dict[str, Any],
         mapping, unmapped = fact_mapping.mapping(tool, rules.model)
         faults = [each.message_for(tool.name) for each in unmapped]
         faults = faults or list(islice(mapping.near_misses(args), fact_mapping.MAX_NAMED))
-        evaluation = result.evaluation = deciding.evaluate(rules, mapping.facts(args), actor=actor)
+        evaluation = result.evaluation = deciding.evaluate(rules, mapping.facts(args), actor=result.caller)
     except Refusal as refusal:
-        if refusal.code == "retired" and _was_denied(tool, slug, args, actor):
+        if refusal.code == "retired" and _was_denied(tool, slug, args, result.caller):
             result.reasons = [f"The rule set {slug} is retired, and its last version denies this call."]
             return None
         result.reasons = [*faults, refusal.detail]

@@ -1,6 +1,6 @@
 """A tool's JSON Schema: checked, and put into one dialect with every `$ref` inside it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from difflib import get_close_matches
 from functools import lru_cache
@@ -68,6 +68,11 @@ def types_of(schema: Schema) -> list[str]:
     return [stated] if isinstance(stated, str) else list(stated)
 
 
+def list_at(schema: Schema, keyword: str) -> list[Any]:
+    """For a schema that may not be valid."""
+    return list(schema[keyword]) if isinstance(schema.get(keyword), list) else []
+
+
 def follow(document: Any, reference: object, at: str = "") -> Any:
     """What a `$ref` points at. Only a pointer into the same document is followed, so nothing is ever fetched."""
     if not isinstance(reference, str) or not (reference == "#" or reference.startswith("#/")):
@@ -101,7 +106,7 @@ def modern(schema: Schema) -> Schema:
         if isinstance(schema.get(exclusive), bool) and schema.pop(exclusive) and bound in schema:
             schema[exclusive] = schema.pop(bound)
     # Some documents say it in a part of its own, since OpenAPI 3.0 ignores what stands beside a `$ref`.
-    said_apart = isinstance(schema.get("allOf"), list) and {"nullable": True} in schema["allOf"]
+    said_apart = {"nullable": True} in list_at(schema, "allOf")
     return _or_null(schema) if schema.pop("nullable", None) is True or said_apart else schema
 
 
@@ -150,10 +155,25 @@ def conjuncts(root: Schema, schema: Schema) -> list[Any]:
 
 def beside(root: Schema, schema: Schema) -> list[Any]:
     """The parts of a prepared schema that may describe the same value as it does."""
-    parts = [each for key in ("allOf", "anyOf", "oneOf") if isinstance(schema.get(key), list) for each in schema[key]]
+    parts = [each for key in ("allOf", "anyOf", "oneOf") for each in list_at(schema, key)]
     parts += [schema[key] for key in ("if", "then", "else") if key in schema]
     parts += schema["dependentSchemas"].values() if isinstance(schema.get("dependentSchemas"), dict) else ()
     return parts + ([target(root, schema)] if "$ref" in schema else [])
+
+
+def reachable(schemas: Iterable[Any], onward: Callable[[Schema], list[Any]]) -> Iterator[Schema]:
+    """These schemas and, depth first, all that `onward` leads to from them. Each comes once."""
+    waiting, seen = list(schemas)[::-1], set()
+    while waiting:
+        if isinstance(part := waiting.pop(), dict) and id(part) not in seen:
+            seen.add(id(part))
+            yield part
+            waiting += reversed(onward(part))
+
+
+def check_parts(count: int) -> None:
+    if count > MAX_PARTS:
+        raise OverLimit("", f"A tool's schema can have {MAX_PARTS:,} parts.")
 
 
 def prepare(parameters: object) -> Schema:
@@ -165,18 +185,8 @@ def prepare(parameters: object) -> Schema:
 
 
 def shape(parameters: object) -> Schema:
-    """As `prepare`, and much quicker, for a schema that is known to be valid."""
+    """As `prepare`, and much quicker. It raises every OverLimit, but other faults may pass."""
     return _Preparation(_text(parameters)).root
-
-
-def check_size(parameters: object) -> None:
-    """Raises OverLimit as `prepare` would, in a small part of its time. Other faults may pass."""
-    try:
-        shape(parameters)
-    except OverLimit:
-        raise
-    except BadSchema:
-        return
 
 
 def _text(parameters: object) -> bytes:
@@ -241,8 +251,7 @@ class _Preparation:
                 self.faults.append((at, 'This must be a schema, such as {"type": "string"}.'))
             return schema is True
         self.count += 1
-        if self.count > MAX_PARTS:
-            raise OverLimit("", f"A tool's schema can have {MAX_PARTS:,} parts.")
+        check_parts(self.count)
         if at and not str(schema.get("$id", "#")).startswith("#") and b'"$ref"' in jsontext.write(schema):
             raise BadSchema(f"{at}/$id", "An inner `$id` changes what `$ref` means, and is not supported. Remove it.")
         schema = {key: value for key, value in modern(schema).items() if key not in _DROPPED}

@@ -9,8 +9,12 @@ from toolbox.guard import json_schema
 
 def listed(root: Schema, own: Iterable[Any]) -> dict[str, list[Any]]:
     """Each member of the object that these prepared schemas describe, or of a list's items, with its own schemas."""
+
+    def onward(part: Schema) -> list[Any]:
+        return [*json_schema.beside(root, part), *part.get("prefixItems", ()), part.get("items")]
+
     members: dict[str, list[Any]] = {}
-    for part in parts(root, own, with_items=True):
+    for part in json_schema.reachable(own, onward):
         for name, inner in part.get("properties", {}).items():
             if inner is not False:
                 members.setdefault(name, []).append(inner)
@@ -49,12 +53,6 @@ def certain_parts(root: Schema, schema: Any) -> Iterator[Schema]:
     yield schema
 
 
-def parts(root: Schema, own: Iterable[Any], *, with_items: bool = False) -> Iterator[Schema]:
+def parts(root: Schema, own: Iterable[Any]) -> Iterator[Schema]:
     """These prepared schemas, and all their parts that may describe the same value."""
-    waiting, seen = list(own)[::-1], set()
-    while waiting:
-        if isinstance(part := waiting.pop(), dict) and id(part) not in seen:
-            seen.add(id(part))
-            yield part
-            items = [*part.get("prefixItems", ()), part.get("items")] if with_items else []
-            waiting += reversed([*json_schema.beside(root, part), *items])
+    return json_schema.reachable(own, lambda part: json_schema.beside(root, part))

@@ -77,7 +77,7 @@ def detail(request: HttpRequest, verdict: Verdict) -> HttpResponse:
 
 @requires(Permission.READ_TOOLSETS, Toolset.objects.find)
 def trial(request: HttpRequest, toolset: Toolset) -> HttpResponse:
-    """Judge a call as the guard would, with no record and no approval."""
+    """Evaluate a call as the guard would, with no record and no approval."""
     name = request.GET.get("tool", "")
     chosen = toolset.tools.filter(name=name).first() if name.isprintable() else None
     tool = chosen or toolset.tools.first() or Tool.ask_human()
@@ -85,7 +85,6 @@ def trial(request: HttpRequest, toolset: Toolset) -> HttpResponse:
     form = TrialForm(request.POST or None, initial={"call": jsontext.write(call).decode()})
     context: dict[str, object] = {"toolset": toolset, "form": form}
     if form.is_valid():
-        context["ruling"] = evaluate(
-            toolset, form.cleaned_data["call"], form.cleaned_data["message"], actor=person(request)
-        )
+        call, message = form.cleaned_data["call"], form.cleaned_data["message"]
+        context["ruling"] = evaluate(toolset, call, message, actor=person(request))
     return render(request, "toolbox/trial.html", context)

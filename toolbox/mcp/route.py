@@ -33,13 +33,14 @@ def _check_source(request: Request) -> None:
 async def _answer(scope: Scope, receive: Receive) -> Reply:
     request, started = Request(scope, receive), timezone.now()
     _check_source(request)
-    token = await in_thread(authenticate, request.headers.get("authorization", ""))
+    # No stranger's body is read. The server asks again, since the token may be revoked before the body has come.
+    await in_thread(authenticate, request.headers.get("authorization", ""))
     if request.method != "POST":
         return wrong_method("POST", "This server keeps no session and opens no stream. Send a POST.")
     body = await read_body(scope, receive, MAX_BODY)
     # The SDK takes a second and much memory to load. Only a process that serves MCP pays, and no other call waits.
     server = await asyncio.to_thread(import_module, "toolbox.mcp.server")
-    answered: Reply = await server.answer(request, body, token, started)
+    answered: Reply = await server.answer(request, body, started)
     return answered
 
 

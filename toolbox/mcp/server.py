@@ -17,13 +17,14 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message
 
+from access.api.authentication import authenticate
 from access.api.openapi import schema_of
 from access.api.rate_limit import count_call
 from access.api.replies import Problem, Reply, error_reply
 from access.api.threads import in_thread
 from access.authorization import Permission, authorize
 from access.endpoints import EndpointRequest
-from access.models import Account, Token
+from access.models import Account
 from access.refusals import Refusal
 from dmn import jsontext
 from toolbox.mcp import cancellation
@@ -124,23 +125,24 @@ async def _run_app(app: ASGIApp, request: Request, body: bytes) -> Reply:
     return Reply(sent[0]["status"], b"".join(each.get("body", b"") for each in sent[1:]), headers)
 
 
-async def answer(request: Request, body: bytes, token: Token, started: datetime) -> Reply:
+async def answer(request: Request, body: bytes, started: datetime) -> Reply:
     message, authorization = _peek(body), request.headers["authorization"]
+    call = EndpointRequest[Any](CALL_TOOL, authorization, request.receive)
     # A tool's call is counted when it is admitted, so that a refusal is a tool error.
     if message.method != "tools/call":
-        count_call(token)
-        await in_thread(authorize, token.account, Permission.USE_API)
+        call.token = await in_thread(authenticate, authorization)
+        count_call(call.token)
+        await in_thread(authorize, call.caller, Permission.USE_API)
     if message.method == "notifications/cancelled" and message.params and message.params.request_id is not None:
         await in_thread(cancellation.record, authorization, message.params.request_id)
     limit = catalogue.limit_in(request.query_params)
     reply: Reply | None = None
 
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=await in_thread(_tools, token.account, limit))
+        return types.ListToolsResult(tools=await in_thread(_tools, call.caller, limit))
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         nonlocal reply
-        call = EndpointRequest[Any](CALL_TOOL, authorization, request.receive, token=token)
         if message.id is not None:
             call.is_cancelled = partial(in_thread, cancellation.cancelled_since, started, authorization, message.id)
         try:

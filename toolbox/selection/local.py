@@ -142,5 +142,5 @@ def _size(build: Build) -> int:
 
 
 @cache
-def workshop() -> SelectorCache:
+def selector_cache() -> SelectorCache:
     return SelectorCache(settings.SELECTOR_MODEL, settings.DATA_DIR / "selector-download")

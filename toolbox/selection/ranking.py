@@ -5,7 +5,7 @@ from functools import partial
 
 from toolbox.models import ASK_HUMAN
 from toolbox.selection import local, remote
-from toolbox.selection.choices import Ranking
+from toolbox.selection.choices import Menu, Ranking
 from toolbox.selection.models import Backend
 from toolbox.selection.sources import Source, request_key
 
@@ -18,26 +18,24 @@ class _NoTools(Exception):
 
 def ranker(source: Source, backend: Backend, *, wait: bool = True) -> Ranker:
     """A function of a request and k. Raises `local.Preparing` while the local model is needed and not ready."""
+
+    def menu() -> Menu:
+        if not source.options:
+            raise _NoTools
+        return source.menu
+
+    # With too many tools, of which `ask_human` is one, a service gets the local model's shortlist.
+    if not backend.is_local and len(source.options) < backend.max_choices:
+        return partial(_remote, source, backend, None) if source.options else _none_fits
     try:
-        if backend.is_local:
-            return _local(source, wait)
-        _require_tools(source)
+        rank = local.selector_cache().selector(source.identity, source.fingerprint(), menu, wait=wait).rank
     except _NoTools:
-        return lambda request, k: Ranking(None, 1, [])
-    # `ask_human` takes one of the choices.
-    shortlister = _local(source, wait) if len(source.options) >= backend.max_choices else None
-    return partial(_remote, source, backend, shortlister)
+        return _none_fits
+    return rank if backend.is_local else partial(_remote, source, backend, rank)
 
 
-def _require_tools(source: Source) -> Source:
-    if not source.options:
-        raise _NoTools
-    return source
-
-
-def _local(source: Source, wait: bool) -> Ranker:
-    cache = local.workshop()
-    return cache.selector(source.identity, source.fingerprint(), lambda: _require_tools(source).menu, wait=wait).rank
+def _none_fits(request: str, k: int) -> Ranking:
+    return Ranking(None, 1, [])
 
 
 def _remote(source: Source, backend: Backend, shortlister: Ranker | None, request: str, k: int) -> Ranking:

@@ -108,15 +108,10 @@ def _by_tool(trials: Sequence[_Trial]) -> list[ToolScore]:
     groups = defaultdict[str, list[_Trial]](list)
     for trial in trials:
         groups[str(trial.tool)].append(trial)
-    scores = [
-        ToolScore(
-            tool,
-            len(group),
-            _mean([each.is_right for each in group]) or 0,
-            _mean([tool in each.offered for each in group]) or 0,
-        )
-        for tool, group in groups.items()
-    ]
+    scores = []
+    for tool, group in groups.items():
+        right, offered = [each.is_right for each in group], [tool in each.offered for each in group]
+        scores.append(ToolScore(tool, len(group), _mean(right) or 0, _mean(offered) or 0))
     return sorted(scores, key=lambda score: (score.accuracy, -score.requests, score.tool))
 
 

@@ -47,8 +47,7 @@ def _readiness(source: Source) -> dict[str, Any]:
 
 @requires(Permission.READ_TOOLSETS, Source.find)
 def readiness(request: HttpRequest, source: Source) -> HttpResponse:
-    context = {"slug": source.slug, **_readiness(source)}
-    return render(request, "toolbox/selection/readiness.html", context)
+    return render(request, "toolbox/selection/readiness.html", {"slug": source.slug, **_readiness(source)})
 
 
 # A service charges for each call, so trying one is not for those who only read.

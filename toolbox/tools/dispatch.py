@@ -9,7 +9,7 @@ from access.authorization import Permission
 from access.endpoints import Body, Endpoint, EndpointRequest
 from dmn import jsontext
 from toolbox.tools import catalogue
-from toolbox.tools.providers.arguments import decode_arguments
+from toolbox.tools.providers.dialects import decode_arguments
 
 _OBJECT = {"type": "object"}
 

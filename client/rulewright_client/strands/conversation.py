@@ -69,14 +69,14 @@ def follow_late(agent: Agent) -> None:
 def requests(agent: Any) -> list[str]:
     """The user's own words in the last turns, oldest first."""
     noted = agent.state.get(STATE) or {"turns": []}
-    found = {_digest(text): text for text in texts(agent.messages)} | noted.get("words", {}) | _turn(agent).words
+    found = {digest(text): text for text in texts(agent.messages)} | noted.get("words", {}) | _turn(agent).words
     return [found[each] for each in noted["turns"] if each in found]
 
 
 def save_words(agent: Any) -> None:
     """Before a pause: a restored copy must send the guard the same words, even if the conversation has lost them."""
     if said := requests(agent):
-        agent.state.set(STATE, agent.state.get(STATE) | {"words": {_digest(said[-1]): said[-1]}})
+        agent.state.set(STATE, agent.state.get(STATE) | {"words": {digest(said[-1]): said[-1]}})
 
 
 def texts(messages: Messages) -> list[str]:
@@ -98,7 +98,7 @@ def select(api: Api, toolset: str, said: list[str], k: int) -> Flow[Selection]:
     return selection
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     return hashlib.sha256(ascii(text).encode()).hexdigest()
 
 
@@ -108,11 +108,11 @@ def _turn(agent: Any) -> _Turn:
 
 def _note(agent: Any, said: list[str]) -> None:
     turns = (agent.state.get(STATE) or {"turns": []})["turns"]
-    for digest in map(_digest, said[-TURNS_OF_CONTEXT:]):
-        if turns[-1:] != [digest]:
-            turns.append(digest)
+    for turn in map(digest, said[-TURNS_OF_CONTEXT:]):
+        if turns[-1:] != [turn]:
+            turns.append(turn)
     agent.state.set(STATE, {"turns": turns[-TURNS_OF_CONTEXT:]})
-    _turn(agent).words = {_digest(text): text for text in said[-1:]}
+    _turn(agent).words = {digest(text): text for text in said[-1:]}
 
 
 def _adopt(event: BeforeInvocationEvent) -> None:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from decimal import Decimal
 from itertools import count
 from typing import Any
@@ -70,14 +70,14 @@ class GuardTools(HookProvider):
         if selected is None or selected.tool_name != name:
             event.cancel_tool = f"The tool {name} is not available."
         elif name not in self._unguarded and not is_housekeeping(selected):
-            await self._judge(event)
+            await self._guard(event)
 
-    async def _judge(self, event: BeforeToolCallEvent) -> None:
+    async def _guard(self, event: BeforeToolCallEvent) -> None:
         message = "".join(conversation.requests(event.agent)[-1:])[: conversation.LONGEST_MESSAGE]
         # A model's second try has a new tool-use id, which the server takes for a new request.
-        rejected, likeness = event.agent.state.get(REJECTED) or {}, _likeness(event, message)
-        if likeness in rejected:
-            event.cancel_tool = rejected[likeness]
+        rejected, fingerprint = event.agent.state.get(REJECTED) or {}, _fingerprint(event, message)
+        if fingerprint in rejected:
+            event.cancel_tool = rejected[fingerprint]
             return
         try:
             await self._client.run_async(self._clear(event, message))
@@ -88,7 +88,9 @@ class GuardTools(HookProvider):
                 _pause(event, earlier[-1].reason)
             event.cancel_tool = f"The tool was not run. {error}"
             if isinstance(error, Rejected):
-                event.agent.state.set(REJECTED, (event.agent.state.get(REJECTED) or {}) | {likeness: event.cancel_tool})
+                event.agent.state.set(
+                    REJECTED, (event.agent.state.get(REJECTED) or {}) | {fingerprint: event.cancel_tool}
+                )
 
     def _clear(self, event: BeforeToolCallEvent, message: str) -> Flow[None]:
         api, use = self._client.api, event.tool_use
@@ -112,7 +114,7 @@ class GuardTools(HookProvider):
                 if removed := (changed & defaults.keys()) - call.args.keys():
                     raise Denied(f"An approver removed `{min(removed)}`, and the tool would use its own value for it.")
                 event.invocation_state.setdefault(AMENDED, {})[use["toolUseId"]] = exact.write(call.args)
-        event.tool_use = {**use, "input": _plain(call.args) | flag}
+        event.tool_use = {**use, "input": _converted(call.args, _plain) | flag}
 
 
 def paused_on(result: AgentResult) -> list[Json]:
@@ -127,7 +129,7 @@ def resume(result: AgentResult) -> list[InterruptResponseContent]:
 
 
 def _defaults(tool: AgentTool | None) -> Json:
-    """They run too, so they are judged too. A default of None means that the argument is absent."""
+    """They run too, so the guard sees them too. A default of None means that the argument is absent."""
     properties = tool.tool_spec["inputSchema"].get("json", {}).get("properties", {}) if tool else {}
     described = {name: part for name, part in properties.items() if isinstance(part, dict)}
     return {name: part["default"] for name, part in described.items() if part.get("default") is not None}
@@ -147,27 +149,25 @@ def _interrupts(event: BeforeToolCallEvent, *, ours: bool) -> list[Interrupt]:
     return [each for each in here if each.name.startswith(INTERRUPT) == ours]
 
 
-def _likeness(event: BeforeToolCallEvent, message: str) -> str:
+def _fingerprint(event: BeforeToolCallEvent, message: str) -> str:
     """The same for equal calls. As on the server, the user's words are part of a question only."""
     name = event.tool_use["name"]
     call = [name, split_input(event)[0], message if name == calls.ASK_HUMAN else ""]
-    return hashlib.sha256(json.dumps(_whole(call), sort_keys=True, default=str).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(_converted(call, _whole), sort_keys=True, default=str).encode()).hexdigest()
+
+
+def _converted(value: Any, convert: Callable[[Any], Any]) -> Any:
+    if isinstance(value, dict):
+        return {key: _converted(each, convert) for key, each in value.items()}
+    return [_converted(each, convert) for each in value] if isinstance(value, list) else convert(value)
 
 
 def _whole(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _whole(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_whole(each) for each in value]
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _plain(value: Any) -> Any:
     """Strands' tools expect floats. A decimal that no float spells exactly stays a Decimal."""
-    if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_plain(each) for each in value]
     return float(value) if isinstance(value, Decimal) and Decimal(repr(float(value))) == value else value
 
 

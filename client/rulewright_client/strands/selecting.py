@@ -1,6 +1,5 @@
 """Show the model only the tools that fit the turn."""
 
-import hashlib
 import logging
 from collections.abc import Collection
 from typing import Any
@@ -45,7 +44,7 @@ class SelectTools(HookProvider):
         if not (said := conversation.requests(agent)):
             return
         # The choice is kept in the agent's state, so that a copy restored from a pause has the same tools.
-        turn, chosen = hashlib.sha256(ascii(said[-1]).encode()).hexdigest(), agent.state.get(STATE)
+        turn, chosen = conversation.digest(said[-1]), agent.state.get(STATE)
         if not chosen or chosen["turn"] != turn:
             chosen = {"turn": turn, "tools": await self._choose(said, set(agent.tool_registry.registry))}
             agent.state.set(STATE, chosen)
@@ -57,10 +56,9 @@ class SelectTools(HookProvider):
             tools.remove(tool.tool_name)
 
     async def _choose(self, said: list[str], owned: set[str]) -> list[str]:
+        flow = conversation.select(self._client.api, self._toolset, said, self._k)
         try:
-            selection = await self._client.run_async(
-                conversation.select(self._client.api, self._toolset, said, self._k)
-            )
+            selection = await self._client.run_async(flow)
         except Unavailable as error:
             logger.warning("The agent keeps all its tools for this turn. %s", error)
             return sorted(owned)

@@ -30,8 +30,8 @@ def fresh_process(monkeypatch, tmp_path):
     """Makes selection start from nothing, with the model in this folder."""
 
     def start(folder):
-        workshop = local.SelectorCache(folder, tmp_path / "note")
-        monkeypatch.setattr(local, "workshop", lambda: workshop)
-        return workshop
+        selectors = local.SelectorCache(folder, tmp_path / "note")
+        monkeypatch.setattr(local, "selector_cache", lambda: selectors)
+        return selectors
 
     return start

@@ -79,7 +79,7 @@ def test_tools_with_next_to_no_text_still_give_numbers(model, api, cast, desk, t
 
 def test_a_changed_tool_counts_on_the_next_call_and_costs_only_its_own_text(model, api, cast, desk, monkeypatch):
     assert select(desk, "Will it rain tomorrow?")["choice"] == "ask_human"
-    encoder, _ = local.workshop()._load()
+    encoder, _ = local.selector_cache()._load()
     encoded, tokenizer = [], encoder._tokenizer
 
     class Watched:
@@ -146,11 +146,11 @@ def test_users_words_are_bounded_erasable_and_never_audited(model, api, cast, de
 def test_while_it_prepares_callers_come_back_and_decisions_go_on(
     model_files, desk, agent, fresh_process, monkeypatch, caplog
 ):
-    workshop, go = fresh_process(model_files.tokenizer.parent), threading.Event()
-    load = workshop._load
-    monkeypatch.setattr(workshop, "_load", lambda: go.wait(60) and load())
+    selectors, go = fresh_process(model_files.tokenizer.parent), threading.Event()
+    load = selectors._load
+    monkeypatch.setattr(selectors, "_load", lambda: go.wait(60) and load())
     monkeypatch.setattr(local, "WAIT_SECONDS", 0)
-    workshop._progress_file.write_text("40")
+    selectors._progress_file.write_text("40")
     call = {"json": {"request": PARCEL}, "headers": {"Idempotency-Key": "one"}}
     early = desk.post("/toolsets/desk/select", **call)
     assert (early.status_code, early.headers["Retry-After"], early.json()["percent"]) == (503, "1", 40)
@@ -164,10 +164,10 @@ def test_while_it_prepares_callers_come_back_and_decisions_go_on(
 def test_a_missing_model_is_named_and_found_once_it_is_there(model, model_files, desk, fresh_process, tmp_path):
     def ask():
         response = desk.post("/toolsets/desk/select", json={"request": PARCEL})
-        workshop._ended["desk"].ended -= local.SECONDS_BETWEEN_TRIES
+        selectors._ended["desk"].ended -= local.SECONDS_BETWEEN_TRIES
         return response
 
-    workshop = fresh_process(tmp_path)
+    selectors = fresh_process(tmp_path)
     missing = ask()
     assert (missing.status_code, missing.headers.get("Retry-After")) == (503, None)
     assert "RULEWRIGHT_SELECTOR_MODEL" in missing.json()["detail"]

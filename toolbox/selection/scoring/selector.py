@@ -75,9 +75,8 @@ class Selector:
 def _examples(menu: Menu) -> Iterator[tuple[int, str]]:
     """Each tool's examples in turn, corrections first, so that a limit cuts all tools alike."""
     # A correction overrules the same words among another tool's examples.
-    corrected = {normalized(text) for option in menu.options for text in option.learned} | set(
-        map(normalized, menu.unfit)
-    )
+    learned = [text for option in menu.options for text in option.learned]
+    corrected = set(map(normalized, [*learned, *menu.unfit]))
     # A twin would vouch for an example that is held out, and the fit would be too sure.
     lists = [
         {normalized(text): text for text in option.learned}

@@ -1,11 +1,13 @@
 """A tool's JSON Schema in the part of that language which a provider takes. What is left out is said in words."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from access.api.openapi import Schema
-from dmn import jsontext
+from access.refusals import Invalid
+from dmn import Error, jsontext
 from toolbox.guard.json_schema import types_of
 
 _IN_WORDS = {
@@ -110,11 +112,8 @@ class Dialect:
             return schema | {"nullable": True}
         if "anyOf" in schema:
             return schema | {"anyOf": [*schema["anyOf"], {"type": "null"}]}
-        return (
-            schema
-            | {"type": [schema["type"], "null"]}
-            | ({"enum": [*schema["enum"], None]} if "enum" in schema else {})
-        )
+        enum = {"enum": [*schema["enum"], None]} if "enum" in schema else {}
+        return schema | {"type": [schema["type"], "null"]} | enum
 
 
 def _description(schema: Schema) -> str:
@@ -144,6 +143,28 @@ OPENAI = Dialect(
 ANTHROPIC = Dialect(keywords=frozenset({"format"}))
 # It takes the lengths of lists, but refuses a schema in which they are large.
 GEMINI = Dialect(keywords=frozenset({"minimum", "maximum"}), openapi=True)
+
+
+def decode_arguments(value: Any, schema: Schema, at: str = "") -> Any:
+    """The way back: reads the JSON text that stands for what a dialect cannot describe. The route checks all else."""
+    if isinstance(value, dict) and (properties := schema.get("properties")):
+        return {
+            name: decode_arguments(item, properties[name], at + jsontext.pointer(name)) if name in properties else item
+            for name, item in value.items()
+        }
+    if isinstance(value, list) and "array" in types_of(schema):
+        return [decode_arguments(item, schema.get("items", {}), f"{at}/{index}") for index, item in enumerate(value)]
+    if isinstance(value, str) and is_map(schema):
+        try:
+            return jsontext.read(value.encode()) if value.strip() else None
+        except Error as error:
+            raise Invalid.at(
+                at, "bad_json", f"{at} must be a JSON object, or the text of one. {error.message}"
+            ) from None
+    if isinstance(value, str) and not types_of(schema) and value.lstrip().startswith(("{", "[")):
+        with suppress(Error):
+            return jsontext.read(value.encode())
+    return value
 
 
 def subschemas(schema: Schema, depth: int = 1) -> Iterator[tuple[Schema, int]]:

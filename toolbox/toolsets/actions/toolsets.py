@@ -50,9 +50,8 @@ def save_tool(
         if replaces and revision not in (None, toolset.revision):
             raise Stale("stale", "Somebody changed the toolset while you were editing. Save again to overrule them.")
         renamed = {tool.name: replaces} if replaces != tool.name and replaces in before else {}
-        return editing.apply_or_request(
-            toolset, Edit(before, by_name((before | {replaces: tool}).values()), renamed), actor
-        )
+        after = by_name((before | {replaces: tool}).values())
+        return editing.apply_or_request(toolset, Edit(before, after, renamed), actor)
 
 
 @transaction.atomic
@@ -75,9 +74,8 @@ def set_risks(
 def remove_tool(toolset: Toolset, name: str, *, actor: Account) -> None:
     authorize(actor, Permission.EDIT_TOOLSETS, toolset)
     toolset, before = editing.locked_with_tools(toolset)
-    editing.apply_or_request(
-        toolset, Edit(before, by_name(tool for tool in before.values() if tool.name != name)), actor
-    )
+    after = by_name(tool for tool in before.values() if tool.name != name)
+    editing.apply_or_request(toolset, Edit(before, after), actor)
 
 
 def import_tools(toolset: Toolset, imported: Sequence[Tool], *, actor: Account) -> tuple[Saved, list[merge.Changed]]:

@@ -19,7 +19,7 @@ class Difference(Struct):
     @property
     def place(self) -> str:
         """For people: `amount.maximum`."""
-        steps = [step.replace("~1", "/").replace("~0", "~") for step in self.pointer.split("/")[1:]]
+        steps = jsontext.steps(self.pointer)
         kept: list[str] = []
         naming = False
         for step in steps[1:] if steps[1:] else steps:

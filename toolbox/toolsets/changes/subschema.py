@@ -1,12 +1,12 @@
 """Whether one schema lets nothing pass that another denies. Where that is not plain to see, the answer is no."""
 
-from fractions import Fraction
 from typing import Any
 
 from access.api.openapi import Schema
 from dmn import jsontext
 from toolbox.guard import json_schema
 from toolbox.guard.json_schema import LIMITS, LOWER_BOUNDS, UPPER_BOUNDS
+from toolbox.guard.validation import is_multiple
 from toolbox.toolsets.changes.differences import equal
 
 # Where an object has only these, the guard denies exactly the members that it does not list.
@@ -29,12 +29,12 @@ def is_as_strict(keyword: str, new: Any, old: Any) -> bool:
         return bool(new >= old if keyword in LOWER_BOUNDS else new <= old)
     match keyword:
         case "type":
-            now, before = ({each} if isinstance(each, str) else set(each) for each in (new, old))
+            now, before = (set(json_schema.types_of({keyword: each})) for each in (new, old))
             return now <= before | ({"integer"} if "number" in before else set())
         case "enum":
             return set(map(jsontext.canonical, new)) <= set(map(jsontext.canonical, old))
         case "multipleOf":
-            return not Fraction(new) % Fraction(old)
+            return is_multiple(new, old)
     return equal(new, old)
 
 

@@ -66,9 +66,8 @@ def _tool(ours: Tool, theirs: Tool) -> Tool:
     # A tool that the file describes anew may do something else, even if an edit hides that.
     redescribed = theirs.description not in (ours.description, ours.imported.get("description"))
     tool = ours.copy_with(**meaning, imported=theirs.imported)
-    return (
-        tool.copy_with(risk=Risk.HIGH.value, ruleset="") if redescribed or not equal(meaning, _meaning(ours)) else tool
-    )
+    has_changed = redescribed or not equal(meaning, _meaning(ours))
+    return tool.copy_with(risk=Risk.HIGH.value, ruleset="") if has_changed else tool
 
 
 def _with_edited_limits(ours: Tool, merged: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 
 from access.api.openapi import Schema
 from toolbox.guard import anchors
-from toolbox.guard.json_schema import MAX_PARTS, BadSchema, follow, mapped, modern
+from toolbox.guard.json_schema import BadSchema, check_parts, follow, list_at, mapped, modern, reachable
 
 type Names = frozenset[str]
 
@@ -17,29 +17,20 @@ _CHOICES = ("anyOf", "oneOf")
 _SAME_OBJECT = re.compile(r"/(?:allOf|anyOf|oneOf|then|else|dependentSchemas)(?:/|\Z)")
 
 
-def _listed(schema: Schema, keyword: str) -> list[Any]:
-    return list(schema[keyword]) if isinstance(schema.get(keyword), list) else []
-
-
 def _members(schema: Schema) -> Schema:
     return dict(schema["properties"]) if isinstance(schema.get("properties"), dict) else {}
 
 
 def _parts(document: Schema, schema: Any, keywords: tuple[str, ...] = ("allOf",)) -> Iterator[Schema]:
     """The schema, and all that it is made of through `$ref` and these keywords."""
-    waiting, seen = [schema], set()
-    while waiting:
-        if isinstance(part := waiting.pop(), dict) and id(part) not in seen:
-            seen.add(id(part))
-            if len(seen) > MAX_PARTS:
-                raise _too_large()
-            yield part
-            waiting += reversed([each for keyword in keywords for each in _listed(part, keyword)])
-            waiting += [follow(document, part["$ref"])] if "$ref" in part else []
 
+    def onward(part: Schema) -> list[Any]:
+        referred = [follow(document, part["$ref"])] if "$ref" in part else []
+        return referred + [each for keyword in keywords for each in list_at(part, keyword)]
 
-def _too_large() -> BadSchema:
-    return BadSchema("", f"A tool's schema can have {MAX_PARTS:,} parts.")
+    for count, part in enumerate(reachable([schema], onward), 1):
+        check_parts(count)
+        yield part
 
 
 def flattened(document: Schema, schema: Schema) -> Schema:
@@ -53,11 +44,11 @@ def flattened(document: Schema, schema: Schema) -> Schema:
         shapes = {"allOf": list, "properties": dict, "required": list}
         if part.get("type", "object") != "object" or not all(isinstance(part[k], shapes.get(k, ())) for k in keywords):
             return schema
-        if any(not isinstance(each, dict) for each in _listed(part, "allOf")):
+        if any(not isinstance(each, dict) for each in list_at(part, "allOf")):
             return schema
         for name, member in _members(part).items():
             members.setdefault(name, []).append(member)
-        required += [name for name in _listed(part, "required") if name not in required]
+        required += [name for name in list_at(part, "required") if name not in required]
     properties = {name: some[0] if len(some) == 1 else {"allOf": some} for name, some in members.items()}
     notes = {key: schema[key] for key in ("title", "description") if key in schema}
     return notes | {"type": "object", "properties": properties, "required": required}
@@ -83,14 +74,13 @@ class SchemaCopier:
         if not isinstance(schema, dict):
             return schema
         self.parts += 1
-        if self.parts > MAX_PARTS:
-            raise _too_large()
+        check_parts(self.parts)
         unsent |= self._unsent(schema)
         schema = modern(schema | ({"nullable": True} if schema.get("x-nullable") is True else {}))
         schema = {key: each for key, each in schema.items() if key not in _LEFT_OUT and not key.startswith("x-")}
         if members := _members(schema):
             schema["properties"] = {name: each for name, each in members.items() if name not in unsent}
-        if required := _listed(schema, "required"):
+        if required := list_at(schema, "required"):
             schema["required"] = [name for name in required if not (isinstance(name, str) and name in unsent)]
         if "$ref" in schema:
             schema["$ref"] = f"#/$defs/{self._name(schema['$ref'], unsent)}"
@@ -105,7 +95,7 @@ class SchemaCopier:
             return False
         for part in _parts(self.document, schema):
             # As in `anyOf: [{$ref: Id}, {type: "null"}]`.
-            real = [each for key in _CHOICES for each in _listed(part, key) if each != {"type": "null"}]
+            real = [each for key in _CHOICES for each in list_at(part, key) if each != {"type": "null"}]
             if part.get("readOnly") is True:
                 return True
             if choices and real and all(self._is_read_only(each, choices=False) for each in real):
@@ -118,7 +108,7 @@ class SchemaCopier:
         target = follow(self.document, reference)
         if unsent:
             parts = _parts(self.document, target, ("allOf", *_CHOICES))
-            named = {str(name) for part in parts for name in (*_members(part), *_listed(part, "required"))}
+            named = {str(name) for part in parts for name in (*_members(part), *list_at(part, "required"))}
             unsent = (unsent & named) - self._unsent(target)
         if (reference, unsent) not in self.names:
             name = re.sub(r"[^A-Za-z0-9_]", "_", reference.rpartition("/")[2])
