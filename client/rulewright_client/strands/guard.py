@@ -88,9 +88,8 @@ class GuardTools(HookProvider):
                 _pause(event, earlier[-1].reason)
             event.cancel_tool = f"The tool was not run. {error}"
             if isinstance(error, Rejected):
-                event.agent.state.set(
-                    REJECTED, (event.agent.state.get(REJECTED) or {}) | {fingerprint: event.cancel_tool}
-                )
+                state = event.agent.state
+                state.set(REJECTED, (state.get(REJECTED) or {}) | {fingerprint: event.cancel_tool})
 
     def _clear(self, event: BeforeToolCallEvent, message: str) -> Flow[None]:
         api, use = self._client.api, event.tool_use

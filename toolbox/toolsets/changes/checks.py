@@ -44,7 +44,7 @@ def errors(tools: Sequence[Tool], stored: Mapping[str, Tool]) -> Errors:
     check_size(tools)
     counts = Counter(tool.name for tool in tools)
     rewired = [tool.is_rewired(stored.get(tool.name)) for tool in tools]
-    excess = [_schema_faults(tool, only_limits=True) if rewired[at] else [] for at, tool in enumerate(tools)]
+    excess = [_excess(tool) if changed else [] for tool, changed in zip(tools, rewired, strict=True)]
     within_limits, found = not any(excess), []
     for index, tool in enumerate(tools):
         own = [("/name", "Two tools have this name.")] if counts[tool.name] > 1 else []
@@ -115,11 +115,18 @@ def _plain_faults(tool: Tool) -> Iterator[Fault]:
         yield "/ruleset", f"There is no rule set `{tool.ruleset[:100]}`."
 
 
-def _schema_faults(tool: Tool, *, only_limits: bool = False) -> list[Fault]:
-    """The limits are checked in a small part of the time."""
+def _excess(tool: Tool) -> list[Fault]:
     try:
-        (json_schema.shape if only_limits else json_schema.prepare)(tool.parameters)
+        json_schema.shape(tool.parameters)
     except json_schema.BadSchema as bad:
-        if not only_limits or isinstance(bad, json_schema.OverLimit):
-            return [(f"/parameters{at}", detail) for at, detail in bad.faults]
+        if isinstance(bad, json_schema.OverLimit):
+            return [(f"/parameters{bad.pointer}", bad.detail)]
+    return []
+
+
+def _schema_faults(tool: Tool) -> list[Fault]:
+    try:
+        json_schema.prepare(tool.parameters)
+    except json_schema.BadSchema as bad:
+        return [(f"/parameters{at}", detail) for at, detail in bad.faults]
     return []
