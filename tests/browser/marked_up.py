@@ -20,13 +20,13 @@ PROBLEMS = {
     "routing": {"depots": [{"name": "D", "x": 0, "y": 0}], "stops": [NAMED | {"x": 1, "y": 1}], "vehicles": [NAMED]},
 }
 ADMINISTER = f"""
-from access import actions as access
+from access.accounts.actions import issue_token
 from access.models import Account
 from approvals.actions.queues import save_queue
 from approvals.models import Queue
 from approvals.outbox import actions, models
 admin, agent = (Account.objects.get(username=name) for name in ("admin", "agent"))
-print(access.issue_token(admin, actor=admin, label={MARKUP!r}))
+print(issue_token(admin, actor=admin, label={MARKUP!r}))
 save_queue(queue := Queue(name={MARKUP!r}), [admin], actor=admin)
 print(agent.pk, queue.pk, actions.save_endpoint(models.Endpoint(name={MARKUP!r}, url=%r), actor=admin).pk)
 """
