@@ -84,7 +84,7 @@ class Trial(msgspec.Struct):
 
 def by_id(model: dmn.Model, id: str) -> Any:
     """The decision, for the model's methods. They would take a text for a name first, which another may have."""
-    return next((unit for unit in model.units if unit.id == id and isinstance(unit.source, Decision)), id or None)
+    return next((part for part in model.parts if part.id == id and isinstance(part.source, Decision)), id or None)
 
 
 def run(model: dmn.Model, request: TrialRequest) -> Trial:

@@ -15,11 +15,11 @@ from dmn.compiler.linker import Linker
 from dmn.compiler.logic import cost
 from dmn.compiler.measures import of_part
 from dmn.compiler.normal_names import with_normal_names
+from dmn.compiler.parts import CompiledPart, modules_of, value_type
 from dmn.compiler.precision import check_precision
 from dmn.compiler.runner import failing, runner
 from dmn.compiler.single_table import Runner
 from dmn.compiler.site import Report, Site
-from dmn.compiler.units import Unit, modules_of, value_type
 from dmn.compiler.zones import zone_named
 from dmn.errors import Error, Place, Problem
 from dmn.facts.readers import tolerant_reader
@@ -35,7 +35,7 @@ from dmn.step_limit import count_steps
 from dmn.tables.table import CompiledTable
 
 # A decision or a service, by name or id or as itself. None is the entry decision.
-type Target = str | Unit | None
+type Target = str | CompiledPart | None
 
 
 class Model:
@@ -51,29 +51,29 @@ class Model:
         self.tables: dict[str, CompiledTable] = {}
         self.functions = Scope({})
         self._runners: dict[Target, Runner] = {}
-        self._signatures: dict[Unit | None, Signature] = {}
+        self._signatures: dict[CompiledPart | None, Signature] = {}
         modules = modules_of(definitions)
         self._root = modules[0]
-        self.units = [unit for module in modules for unit in module.units]
+        self.parts = [part for module in modules for part in module.parts]
         for module in modules:
             Linker(module, self.functions, self.tables).compile()
             check_names(module)
             check_ids(module)
         check_retyped(self._root)
         self.zone = self._find_zone(self._root.site())
-        report_cycles(self.units)
-        check_precision(self._root.units)
-        self._used = {other for unit in self.units for other in (*unit.links, *unit.given)}
-        facts = with_distinct_keys({unit: spec_of(unit) for unit in self.units if isinstance(unit.source, doc.Fact)})
-        self._facts = {unit: fact for unit, fact in facts.items() if unit.module is self._root or unit in self._used}
+        report_cycles(self.parts)
+        check_precision(self._root.parts)
+        self._used = {other for part in self.parts for other in (*part.links, *part.given)}
+        facts = with_distinct_keys({part: spec_of(part) for part in self.parts if isinstance(part.source, doc.Fact)})
+        self._facts = {part: fact for part, fact in facts.items() if part.module is self._root or part in self._used}
         check_keys(self._facts)
         settings = Report()
-        self.entry_choices = [unit.id for unit in top_decisions(self._root.units)]
+        self.entry_choices = [part.id for part in top_decisions(self._root.parts)]
         self.entry = self._choose_entry(Site(definitions, Names(), settings))
         self._compile_conditions(settings)
         reports = [module.report for module in modules]
         reports += [kind.report for module in modules for kind in module.own_types.values()]
-        reports += [*(unit.report for unit in self.units), settings]
+        reports += [*(part.report for part in self.parts), settings]
         problems = dict.fromkeys(problem for report in reports for problem in (*report.problems, *report.remarks))
         self.problems: list[Problem] = sorted(problems, key=lambda one: one.severity != "error")[:MAX_PROBLEMS]
 
@@ -131,7 +131,7 @@ class Model:
     def _fixed_steps(self) -> int:
         """About what a call takes apart from its loops and functions, which count their own steps."""
         holds = sum(len(hold.when) for hold in self.definitions.holds) // 4
-        return holds + sum(cost(unit.logic) for unit in self.units if not unit.is_function)
+        return holds + sum(cost(part.logic) for part in self.parts if not part.is_function)
 
     def _find_zone(self, site: Site) -> tzinfo:
         try:
@@ -156,13 +156,13 @@ class Model:
         self.hold_names = Names(variables, fields=self._root.fields(), types=self._root.types)
         site = Site(self.definitions, self.hold_names, report)
         self._holds = compile_holds(self.definitions.holds, site)
-        self._held_on = {unit for unit, fact in self._facts.items() if fact.name in report.uses}
+        self._held_on = {part for part, fact in self._facts.items() if fact.name in report.uses}
         check_guarantees(self.definitions.guarantees, site)
-        self._usage = Usage({fact.name: unit for unit, fact in self._facts.items()}, self.units, entry, site)
-        self._read_held_on = tolerant_reader([self._fact(unit, ()).as_field() for unit in self._held_on])
+        self._usage = Usage({fact.name: part for part, fact in self._facts.items()}, self.parts, entry, site)
+        self._read_held_on = tolerant_reader([self._fact(part, ()).as_field() for part in self._held_on])
 
-    def _target(self, decision: Target) -> Unit:
-        if isinstance(decision, Unit):
+    def _target(self, decision: Target) -> CompiledPart:
+        if isinstance(decision, CompiledPart):
             return decision
         if decision is None:
             if self.entry is None:
@@ -170,43 +170,43 @@ class Model:
                 hint = f"Choose one of: {names}." if names else ""
                 raise Error("no_entry", "It is not settled which decision answers a call.", hint=hint)
             return self._root.by_id[self.entry]
-        for unit in (self._root.visible.get(normal_name(decision)), self._root.by_id.get(decision)):
-            if unit and isinstance(unit.source, doc.Decision | doc.Service):
-                return unit
-        known = {name: unit for name, unit in self._root.visible.items() if not isinstance(unit.source, doc.Fact)}
-        if (unit := known.get(" ".join(decision.split()))) and not isinstance(unit.source, doc.KnowledgeModel):
-            return unit
+        for part in (self._root.visible.get(normal_name(decision)), self._root.by_id.get(decision)):
+            if part and isinstance(part.source, doc.Decision | doc.Service):
+                return part
+        known = {name: part for name, part in self._root.visible.items() if not isinstance(part.source, doc.Fact)}
+        if (part := known.get(" ".join(decision.split()))) and not isinstance(part.source, doc.KnowledgeModel):
+            return part
         message = f"The model has no decision `{shortened(decision)}`."
         raise Error("unknown_decision", message, hint=feel.near_name_hint(decision, known.keys() - {decision}))
 
-    def _fact(self, unit: Unit, consumers: Collection[Consumer]) -> FactSpec:
+    def _fact(self, part: CompiledPart, consumers: Collection[Consumer]) -> FactSpec:
         """As a call needs it in which these decisions run."""
-        return (self._facts.get(unit) or spec_of(unit)).with_type(self._usage.type_of(unit, consumers))
+        return (self._facts.get(part) or spec_of(part)).with_type(self._usage.type_of(part, consumers))
 
     def _runner(self, decision: Target) -> Runner:
         try:
             plan = self.plan(decision)
         except Error as error:
             return failing([Problem(code=error.code, message=error.message, hint=error.hint, place=Place())])
-        inputs = [self._fact(unit, plan.order) for unit in plan.inputs]
+        inputs = [self._fact(part, plan.order) for part in plan.inputs]
         made = runner(plan, inputs, self.tables.get(plan.target.id), self.functions, self.clock)
         return self._runners.setdefault(decision, made)
 
-    def _sign(self, target: Unit | None) -> Signature:
+    def _sign(self, target: CompiledPart | None) -> Signature:
         if target is None:
-            return Signature([self._fact(unit, [*self.units, HOLDS]) for unit in self._facts], ANY)
+            return Signature([self._fact(part, [*self.parts, HOLDS]) for part in self._facts], ANY)
         plan = Plan(target)
         wanted = {*plan.inputs, *self._held_on}
-        units = [unit for unit in self._facts if unit in wanted or unit not in self._used]
-        units += [unit for unit in plan.inputs if unit not in self._facts]
+        parts = [part for part in self._facts if part in wanted or part not in self._used]
+        parts += [part for part in plan.inputs if part not in self._facts]
         consumers: list[Consumer] = [*plan.order, HOLDS] if target.id == self.entry else [*plan.order]
-        facts = [self._fact(unit, consumers) for unit in units]
+        facts = [self._fact(part, consumers) for part in parts]
         return Signature(facts, self._result_type(target), of_part(target))
 
-    def _result_type(self, unit: Unit) -> Type:
-        if isinstance(unit.source, doc.Service):
-            fields = {output.source.name: self._result_type(output) for output in unit.links}
+    def _result_type(self, part: CompiledPart) -> Type:
+        if isinstance(part.source, doc.Service):
+            fields = {output.source.name: self._result_type(output) for output in part.links}
             return next(iter(fields.values())) if len(fields) == 1 else ContextType(fields)
-        if unit.id in self.tables and unit.type.structure in (ANY, self.tables[unit.id].type.structure):
-            return self.tables[unit.id].type
-        return value_type(unit)
+        if part.id in self.tables and part.type.structure in (ANY, self.tables[part.id].type.structure):
+            return self.tables[part.id].type
+        return value_type(part)

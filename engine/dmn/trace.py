@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 from dmn.compiler.measures import of_columns, of_part, of_row
+from dmn.compiler.parts import CompiledPart
 from dmn.compiler.site import FIRED, LocatedError
 from dmn.compiler.table_runs import RunRecorder, TableRun
-from dmn.compiler.units import Unit
 from dmn.document import Input, Output, Table
 from dmn.errors import Error, Problem
 from dmn.feel import Scope, Value
@@ -30,14 +30,14 @@ class TableTrace:
 
     _compiled: CompiledTable
     _scope: Scope
-    _owner: Unit
+    _owner: CompiledPart
     rules: Sequence[FiredRule]
     errors: Sequence[Problem]
     result: Value | Error
     item: Item | None = None
 
     @classmethod
-    def of(cls, run: TableRun, owner: Unit) -> Self:
+    def of(cls, run: TableRun, owner: CompiledPart) -> Self:
         errors = [run.result.problem] if isinstance(run.result, LocatedError) else []
         return cls(run.table, run.scope, owner, run.rules, errors, run.result, run.item)
 
@@ -101,19 +101,19 @@ class Trace:
         is_call = self._plan.target.id == model.entry
         self.outcome, self.holds = model.decide(facts, now) if is_call else (model.evaluate(facts, decision, now), [])
         done = self.outcome.values
-        self._variables = {**facts, **{unit.key: done[unit.id] for unit in self._plan.order if unit.id in done}}
+        self._variables = {**facts, **{part.key: done[part.id] for part in self._plan.order if part.id in done}}
 
     @cached_property
     def decisions(self) -> list[DecisionTrace]:
         """In the order in which they ran."""
         # After an error, the decision that it stopped is the first without a value.
-        return [self._decision(unit) for unit in self._plan.order[: len(self.outcome.values) + 1]]
+        return [self._decision(part) for part in self._plan.order[: len(self.outcome.values) + 1]]
 
-    def _decision(self, unit: Unit) -> DecisionTrace:
-        done, own, nested = self.outcome.values, self._own(unit), self._nested(unit)
-        return DecisionTrace(unit.id, unit.source.name, unit.id in done, done.get(unit.id), of_part(unit), own, nested)
+    def _decision(self, part: CompiledPart) -> DecisionTrace:
+        done, own, nested = self.outcome.values, self._own(part), self._nested(part)
+        return DecisionTrace(part.id, part.source.name, part.id in done, done.get(part.id), of_part(part), own, nested)
 
-    def _own(self, decision: Unit) -> TableTrace | None:
+    def _own(self, decision: CompiledPart) -> TableTrace | None:
         if (compiled := self._model.tables.get(decision.id)) is None:
             return None
         outcome, scope = self.outcome, self._model.scope(dict(self._variables), self._now)
@@ -123,15 +123,15 @@ class Trace:
         result = LocatedError(errors[0]) if errors else outcome.values.get(decision.id)
         return TableTrace(compiled, scope, decision, rules, errors, result)
 
-    def _nested(self, decision: Unit) -> list[list[TableTrace]]:
+    def _nested(self, decision: CompiledPart) -> list[list[TableTrace]]:
         watched = RunRecorder()
         if decision.decide and self._plan.repeats_rules and not self._plan.errors:
             with suppress(Error, RecursionError):  # it is in the outcome
                 decision.decide(self._model.scope({**self._variables, FIRED: watched}, self._now), watched)
-        units = {unit.id: unit for unit in self._model.units} if watched.runs else {}
+        parts = {part.id: part for part in self._model.parts} if watched.runs else {}
         by_table: dict[CompiledTable, list[TableTrace]] = {}
         for run in watched.runs:
-            owner = units[run.table.outputs[0].site.place.decision or decision.id]
+            owner = parts[run.table.outputs[0].site.place.decision or decision.id]
             by_table.setdefault(run.table, []).append(TableTrace.of(run, owner))
         return list(by_table.values())
 

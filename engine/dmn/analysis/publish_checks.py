@@ -13,8 +13,8 @@ from dmn import document as doc
 from dmn.cases import CaseRun, run_cases
 from dmn.compiler.checks import tables_in
 from dmn.compiler.graph import dependency_order
+from dmn.compiler.parts import CompiledPart
 from dmn.compiler.site import Site
-from dmn.compiler.units import Unit
 from dmn.errors import Error, Place, Problem
 from dmn.feel.messages import shortened
 from dmn.limits import MAX_PROBLEMS
@@ -35,11 +35,11 @@ def problems(model: Model, cases: CaseRun | None = None) -> list[Problem]:
         choice = f"Choose the decision that answers a call: {' or '.join(names)}."
         message = choice if names else "No decision can answer a call."
         found.append(Problem(code="no_entry", message=message, place=Place(field="entry")))
-    units = [unit for unit in model.units if unit.module.definitions is model.definitions]
-    tables = [(table, unit.site()) for unit in units for table in tables_in(unit.logic)]
+    parts = [part for part in model.parts if part.module.definitions is model.definitions]
+    tables = [(table, part.site()) for part in parts for table in tables_in(part.logic)]
     for check in (_missing_results, _partial_results, _tests_as_text, _self_comparisons):
         found += islice((problem for table, site in tables for problem in check(table, site)), MAX_PROBLEMS)
-    return [*found, *_unused_decisions(model, units)]
+    return [*found, *_unused_decisions(model, parts)]
 
 
 def unfinished_as_warnings(found: list[Problem]) -> list[Problem]:
@@ -102,15 +102,15 @@ def _self_comparisons(table: doc.Table, site: Site) -> Iterator[Problem]:
                 yield cell.problem(Error("always_true", message, hint="For the word, type it without =."), "warning")
 
 
-def _unused_decisions(model: Model, units: list[Unit]) -> Iterator[Problem]:
+def _unused_decisions(model: Model, parts: list[CompiledPart]) -> Iterator[Problem]:
     """Only the top ones are named: what they use is unused because they are."""
-    entry = next((unit for unit in units if unit.id == model.entry), None)
+    entry = next((part for part in parts if part.id == model.entry), None)
     if entry is None:
         return
-    services = [unit for unit in units if isinstance(unit.source, doc.Service)]
+    services = [part for part in parts if isinstance(part.source, doc.Service)]
     used = set(dependency_order([entry, *services], into_services=True))
-    for unit in units:
-        if unit.id in model.entry_choices and unit not in used:
-            message = f"Callers get the result of `{entry.source.name}`, which does not use `{unit.source.name}`."
+    for part in parts:
+        if part.id in model.entry_choices and part not in used:
+            message = f"Callers get the result of `{entry.source.name}`, which does not use `{part.source.name}`."
             hint = "Choose it under Diagram as the decision that answers, use it there, or remove it."
-            yield unit.site().problem(Error("unused_decision", message, hint=hint), "warning")
+            yield part.site().problem(Error("unused_decision", message, hint=hint), "warning")

@@ -161,7 +161,7 @@ def _known(value: Any, kind: Type) -> Any:
 def facts_read(model: Model) -> set[str]:
     """The names of those that the entry decision or a hold may read."""
     holds = (feel.parse(hold.when, model.hold_names) for hold in model.definitions.holds)
-    return {unit.key for unit in model.plan().needed} | {name.name for tree in holds for name in feel.free_names(tree)}
+    return {part.key for part in model.plan().needed} | {name.name for tree in holds for name in feel.free_names(tree)}
 
 
 def why_cannot_run(model: Model) -> str:

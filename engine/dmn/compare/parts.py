@@ -13,7 +13,7 @@ from dmn.compare.settings import differences, settings
 from dmn.compare.tables import NO_TABLE, compare_tables, same_ids
 from dmn.compiler.checks import tables_in
 from dmn.compiler.measures import of_columns
-from dmn.compiler.units import modules_of
+from dmn.compiler.parts import modules_of
 from dmn.document import Decision, Definitions, Table, all_parts
 from dmn.measures import NO_MEASURES
 
@@ -58,7 +58,7 @@ def compare(old: Definitions | None, new: Definitions) -> Comparison:
 
 
 def _add_measures(comparison: Comparison, old: Definitions, new: Definitions) -> None:
-    before, after = (of_columns(modules_of(model)[0].units) for model in (old, new))
+    before, after = (of_columns(modules_of(model)[0].parts) for model in (old, new))
     for table in comparison.tables:
         for at, column in enumerate(table.columns):
             was, now = before.get(comparison.old_ids.get(column.id, column.id)), after.get(column.id)

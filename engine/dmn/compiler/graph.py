@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from dmn import document as doc
 from dmn import feel
+from dmn.compiler.parts import CompiledPart
 from dmn.compiler.site import FIRED
 from dmn.compiler.types import type_reports
-from dmn.compiler.units import Unit
 from dmn.errors import Error
 from dmn.feel import FunctionType, Scope, Value
 from dmn.feel.messages import shortened
@@ -15,16 +15,18 @@ from dmn.outcome import FiredRule
 _NAMED_IN_CYCLE = 8
 
 
-def dependency_order(roots: Iterable[Unit], *, stop: Collection[Unit] = (), into_services: bool = False) -> list[Unit]:
+def dependency_order(
+    roots: Iterable[CompiledPart], *, stop: Collection[CompiledPart] = (), into_services: bool = False
+) -> list[CompiledPart]:
     """The roots and all that they need, each after what it needs. Nothing behind one in `stop` is followed."""
-    order: list[Unit] = []
-    seen: set[Unit] = set()
-    path: list[tuple[Unit | None, Iterator[Unit]]] = [(None, iter(roots))]
+    order: list[CompiledPart] = []
+    seen: set[CompiledPart] = set()
+    path: list[tuple[CompiledPart | None, Iterator[CompiledPart]]] = [(None, iter(roots))]
     while path:
-        unit, links = path[-1]
+        part, links = path[-1]
         if (other := next(links, None)) is None:
             path.pop()
-            order += [unit] if unit else []
+            order += [part] if part else []
         elif other not in seen:
             seen.add(other)
             closed = other in stop or (isinstance(other.source, doc.Service) and not into_services)
@@ -32,14 +34,14 @@ def dependency_order(roots: Iterable[Unit], *, stop: Collection[Unit] = (), into
     return order
 
 
-def report_cycles(units: Sequence[Unit]) -> None:
+def report_cycles(parts: Sequence[CompiledPart]) -> None:
     """Knowledge models may call each other in a circle. Decisions may not."""
-    done: set[Unit] = set()
-    for root in units:
+    done: set[CompiledPart] = set()
+    for root in parts:
         path = {} if root in done else {root: iter(root.links)}
         while path:
-            unit = next(reversed(path))
-            if (other := next(path[unit], None)) is None:
+            part = next(reversed(path))
+            if (other := next(path[part], None)) is None:
                 done.add(path.popitem()[0])
             elif other in path:
                 trail = list(path)
@@ -48,12 +50,12 @@ def report_cycles(units: Sequence[Unit]) -> None:
                 path[other] = iter(other.links)
 
 
-def _report_cycle(cycle: list[Unit]) -> None:
-    first = next((unit for unit in cycle if isinstance(unit.source, doc.Decision)), None)
+def _report_cycle(cycle: list[CompiledPart]) -> None:
+    first = next((part for part in cycle if isinstance(part.source, doc.Decision)), None)
     if first is None or any(problem.code == "cycle" for problem in first.report.problems):
         return
     start = cycle.index(first)
-    names = [f"`{shortened(unit.source.name)}`" for unit in (*cycle[start:], *cycle[:start], first)]
+    names = [f"`{shortened(part.source.name)}`" for part in (*cycle[start:], *cycle[:start], first)]
     if len(names) > _NAMED_IN_CYCLE:
         names[_NAMED_IN_CYCLE - 2 : -1] = ["…"]
     message = f"Decisions need each other in a cycle: {' needs '.join(names)}."
@@ -62,12 +64,12 @@ def _report_cycle(cycle: list[Unit]) -> None:
     first.site().error("cycle", message, "Remove one of these uses.")
 
 
-def top_decisions(units: Sequence[Unit]) -> list[Unit]:
+def top_decisions(parts: Sequence[CompiledPart]) -> list[CompiledPart]:
     """The decisions that no other decision needs."""
-    decisions = [unit for unit in units if isinstance(unit.source, doc.Decision)]
-    links = (other for unit in decisions for other in unit.links if other is not unit)
+    decisions = [part for part in parts if isinstance(part.source, doc.Decision)]
+    links = (other for part in decisions for other in part.links if other is not part)
     needed = set(dependency_order(links, into_services=True))
-    return [unit for unit in decisions if unit not in needed] or decisions
+    return [part for part in decisions if part not in needed] or decisions
 
 
 class Plan:
@@ -76,23 +78,23 @@ class Plan:
     `needed` are the inputs that some logic really reads. With `errors`, the plan must not be run.
     """
 
-    def __init__(self, target: Unit) -> None:
+    def __init__(self, target: CompiledPart) -> None:
         self.target = target
         self._is_service = isinstance(target.source, doc.Service)
         self._outputs = list(target.links) if self._is_service else [target]
-        units = dependency_order(self._outputs, stop=target.given)
+        parts = dependency_order(self._outputs, stop=target.given)
         given = dict.fromkeys(target.given)
-        self.inputs = [*given, *(unit for unit in units if isinstance(unit.source, doc.Fact) and unit not in given)]
-        self.order = [unit for unit in units if unit.decide and unit not in given]
-        self.needed = {other for unit in self.order for other in unit.reads}.intersection(self.inputs)
-        self.steps = [(unit.id, unit.key, unit.decide) for unit in self.order if unit.decide]
+        self.inputs = [*given, *(part for part in parts if isinstance(part.source, doc.Fact) and part not in given)]
+        self.order = [part for part in parts if part.decide and part not in given]
+        self.needed = {other for part in self.order for other in part.reads}.intersection(self.inputs)
+        self.steps = [(part.id, part.key, part.decide) for part in self.order if part.decide]
         involved = dependency_order([target, *self.inputs], stop=given, into_services=True)
-        involved = [unit for unit in involved if unit not in given or isinstance(unit.source, doc.Fact)]
-        reports = [unit.report for unit in involved]
-        reports += [module.report for module in dict.fromkeys(unit.module for unit in involved)] + type_reports(reports)
+        involved = [part for part in involved if part not in given or isinstance(part.source, doc.Fact)]
+        reports = [part.report for part in involved]
+        reports += [module.report for module in dict.fromkeys(part.module for part in involved)] + type_reports(reports)
         self.errors = tuple(problem for report in reports for problem in report.problems)
         # Only a table inside other logic can run twice.
-        self.repeats_rules = any(unit.is_function or not _is_plain(unit) for unit in involved)
+        self.repeats_rules = any(part.is_function or not _is_plain(part) for part in involved)
 
     def run(self, scope: Scope, fired: list[FiredRule], values: dict[str, Value]) -> Value:
         """The scope holds the inputs. Each decision's result is added to it, and to `values`."""
@@ -104,7 +106,7 @@ class Plan:
         return self._service_result(variables) if self._is_service else result
 
     def _service_result(self, variables: dict[str, Value]) -> Value:
-        results = {unit.source.name: variables[unit.key] for unit in self._outputs}
+        results = {part.source.name: variables[part.key] for part in self._outputs}
         result = next(iter(results.values())) if len(results) == 1 else results
         declared = self.target.type.structure
         try:
@@ -113,8 +115,8 @@ class Plan:
             raise self.target.site().failure(error) from None
 
 
-def _is_plain(unit: Unit) -> bool:
-    if not isinstance(unit.source, doc.Decision):
+def _is_plain(part: CompiledPart) -> bool:
+    if not isinstance(part.source, doc.Decision):
         return True
-    logic = unit.source.logic
+    logic = part.source.logic
     return isinstance(logic, doc.LiteralExpression) or (isinstance(logic, doc.Table) and not logic.each)

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 from dmn import document as doc
 from dmn.compiler.checks import tables_in
+from dmn.compiler.parts import CompiledPart
 from dmn.compiler.types import innermost, measure_of
-from dmn.compiler.units import Unit
 from dmn.feel import ANY, ContextType, Type
 from dmn.measures import NO_MEASURE, NO_MEASURES, Measure, Measures
 from dmn.tables.policies import aggregates
@@ -30,7 +30,7 @@ def of_type(kind: Type) -> Measures:
     return walk(kind, ())
 
 
-def of_part(part: Unit, links: int = 0) -> Measures:
+def of_part(part: CompiledPart, links: int = 0) -> Measures:
     """Those of a fact, or of what a decision or a service gives."""
     if links > _MAX_LINKS:
         return NO_MEASURES
@@ -44,7 +44,7 @@ def of_part(part: Unit, links: int = 0) -> Measures:
     return of_type(part.type)
 
 
-def of_columns(parts: Iterable[Unit]) -> dict[str, Measures]:
+def of_columns(parts: Iterable[CompiledPart]) -> dict[str, Measures]:
     """By column id, those that have any. A table inside other logic may see other names, so only its results count."""
     found: dict[str, Measures] = {}
     for part in parts:
@@ -63,11 +63,11 @@ def of_row(table: doc.Table, columns: Mapping[str, Measures]) -> Measures:
     return next(iter(outputs.values())) if len(outputs) == 1 else Measures.of_fields(outputs)
 
 
-def _of_output(column: doc.Output, part: Unit) -> Measures:
+def _of_output(column: doc.Output, part: CompiledPart) -> Measures:
     return Measures(Measure(column.unit, column.decimals)) | of_type(part.module.types.get(column.type, ANY))
 
 
-def _of_logic(logic: doc.Logic | None, part: Unit, links: int) -> Measures:
+def _of_logic(logic: doc.Logic | None, part: CompiledPart, links: int) -> Measures:
     match logic:
         case doc.Table():
             return of_row(logic, {column.id: _of_output(column, part) for column in logic.outputs})
@@ -76,7 +76,7 @@ def _of_logic(logic: doc.Logic | None, part: Unit, links: int) -> Measures:
     return NO_MEASURES
 
 
-def _of_text(text: str, part: Unit, links: int, each: doc.Each | None = None) -> Measures:
+def _of_text(text: str, part: CompiledPart, links: int, each: doc.Each | None = None) -> Measures:
     """A formula that only passes a value on keeps its measure. What a calculation measures is for its author to say."""
     name, *fields = (step.strip() for step in text.split("."))
     if each and name == each.variable:

@@ -9,10 +9,10 @@ from math import inf
 from dmn import document as doc
 from dmn import feel
 from dmn.compiler.for_each import item_site
+from dmn.compiler.parts import CompiledPart
 from dmn.compiler.references import path_of
 from dmn.compiler.site import Report, Site
 from dmn.compiler.types import INTEGER, decimals_allowed, innermost
-from dmn.compiler.units import Unit
 from dmn.errors import Error
 from dmn.feel import ANY, NUMBER, Type
 from dmn.feel import syntax as s
@@ -65,17 +65,17 @@ class Precision:
 
     def __init__(self, *, sure: bool) -> None:
         self._sure, self._unknown = sure, inf if sure else 0
-        self._given: dict[tuple[Unit, str], float] = {}
+        self._given: dict[tuple[CompiledPart, str], float] = {}
         self._links = 0
 
-    def of_texts(self, unit: Unit, texts: Iterable[str]) -> dict[str, float]:
+    def of_texts(self, part: CompiledPart, texts: Iterable[str]) -> dict[str, float]:
         """For expressions in a decision's own table, or for its formula."""
-        names, local = unit.names, {}
-        if isinstance(logic := unit.logic, doc.Table) and logic.each:
-            names = item_site(logic.each, replace(unit.site(names), report=Report())).names
+        names, local = part.names, {}
+        if isinstance(logic := part.logic, doc.Table) and logic.each:
+            names = item_site(logic.each, replace(part.site(names), report=Report())).names
             local = {logic.each.variable: names.type_of(logic.each.variable) or ANY}
         # A function of the model's may have a built-in one's name, and a service may be given any decision's value.
-        if (self._sure and unit.module.definitions.services) or not feel.BUILTINS.keys().isdisjoint(unit.bindings):
+        if (self._sure and part.module.definitions.services) or not feel.BUILTINS.keys().isdisjoint(part.bindings):
             return dict.fromkeys(texts, self._unknown)
 
         def count(text: str) -> float:
@@ -83,37 +83,37 @@ class Precision:
             if (whole + fraction or "0").isdecimal():  # most cells, and a table may have very many
                 return len(fraction.rstrip("0"))
             try:
-                return most_decimals(feel.parse(text, names), partial(self._of_part, unit, local))
+                return most_decimals(feel.parse(text, names), partial(self._of_part, part, local))
             except Error:
                 return self._unknown
 
         return {text: count(text) for text in set(texts)}
 
-    def _of_part(self, unit: Unit, local: Mapping[str, Type], node: s.Node) -> float:
+    def _of_part(self, part: CompiledPart, local: Mapping[str, Type], node: s.Node) -> float:
         if isinstance(node, s.For):
             for loop in node.loops:
-                local = {**local, loop.name: INTEGER if loop.end else _type_at(unit, local, path_of(loop.source))}
-            return most_decimals(node.body, partial(self._of_part, unit, local))
+                local = {**local, loop.name: INTEGER if loop.end else _type_at(part, local, path_of(loop.source))}
+            return most_decimals(node.body, partial(self._of_part, part, local))
         name, *fields = path = path_of(node) or ("",)
-        other, column = unit.bindings.get(name, (None, None))
+        other, column = part.bindings.get(name, (None, None))
         if other and name not in local and isinstance(other.source, doc.Decision):
             return self._of_decision(other, ".".join(filter(None, [column, *fields])))
-        if (kind := _type_at(unit, local, path)).structure is not NUMBER:
+        if (kind := _type_at(part, local, path)).structure is not NUMBER:
             return self._unknown
         return inf if (allowed := decimals_allowed(kind)) is None else allowed
 
-    def _of_decision(self, unit: Unit, field: str) -> float:
-        if (unit, field) not in self._given and self._links < _MAX_LINKS:
-            self._given[unit, field] = self._unknown  # for decisions that need each other
+    def _of_decision(self, part: CompiledPart, field: str) -> float:
+        if (part, field) not in self._given and self._links < _MAX_LINKS:
+            self._given[part, field] = self._unknown  # for decisions that need each other
             self._links += 1
-            self._given[unit, field] = self._of_logic(unit, unit.logic, field)
+            self._given[part, field] = self._of_logic(part, part.logic, field)
             self._links -= 1
-        return self._given.get((unit, field), self._unknown)
+        return self._given.get((part, field), self._unknown)
 
-    def _of_logic(self, unit: Unit, logic: doc.Logic | None, field: str) -> float:
+    def _of_logic(self, part: CompiledPart, logic: doc.Logic | None, field: str) -> float:
         results: list[tuple[str, list[str], int | None]] = []
         if isinstance(logic, doc.LiteralExpression):
-            results = [("", [logic.text], getattr(unit.source, "decimals", None))]
+            results = [("", [logic.text], getattr(part.source, "decimals", None))]
         elif isinstance(logic, doc.Table) and logic.aggregation != "COUNT":
             results = [
                 (column.name * (len(logic.outputs) > 1), [*_cells(logic, position), column.default], column.decimals)
@@ -121,36 +121,36 @@ class Precision:
             ]
         for name, texts, stated in results:
             if name == field:
-                return max(self.of_texts(unit, texts).values()) if stated is None or self._sure else stated
+                return max(self.of_texts(part, texts).values()) if stated is None or self._sure else stated
         return self._unknown
 
 
-def _type_at(unit: Unit, local: Mapping[str, Type], path: tuple[str, ...]) -> Type:
+def _type_at(part: CompiledPart, local: Mapping[str, Type], path: tuple[str, ...]) -> Type:
     """That of a name and its fields. A list stands for its items."""
-    kind = innermost((local.get(path[0]) or unit.names.type_of(path[0]) or ANY) if path else ANY)
+    kind = innermost((local.get(path[0]) or part.names.type_of(path[0]) or ANY) if path else ANY)
     for field in path[1:]:
         kind = innermost(field_type(kind, field))
     return kind
 
 
-def check_precision(units: Iterable[Unit]) -> None:
+def check_precision(parts: Iterable[CompiledPart]) -> None:
     precision = Precision(sure=False)
-    for unit in units:
-        match unit.source:
+    for part in parts:
+        match part.source:
             case doc.Decision(logic=doc.LiteralExpression(text=text), decimals=int(decimals)):
-                if precision.of_texts(unit, [text])[text] > decimals:
-                    _warn(unit.site().at(field="text"), "The formula", decimals)
+                if precision.of_texts(part, [text])[text] > decimals:
+                    _warn(part.site().at(field="text"), "The formula", decimals)
             case doc.Decision(logic=doc.Table() as table):
                 for position in range(len(table.outputs)):
-                    _check_column(precision, unit, table, position)
+                    _check_column(precision, part, table, position)
 
 
-def _check_column(precision: Precision, unit: Unit, table: doc.Table, position: int) -> None:
+def _check_column(precision: Precision, part: CompiledPart, table: doc.Table, position: int) -> None:
     column = table.outputs[position]
     if (decimals := column.decimals) is None:
         return
-    title, texts, site = shortened(column.label or column.name or "result"), _cells(table, position), unit.site()
-    counts = precision.of_texts(unit, [*texts, column.default])
+    title, texts, site = shortened(column.label or column.name or "result"), _cells(table, position), part.site()
+    counts = precision.of_texts(part, [*texts, column.default])
     if rows := [row for row, text in enumerate(texts) if counts[text] > decimals]:
         here = site.at(f"rule {rows[0] + 1}, column {title}", rule=table.rules[rows[0]].id, column=column.id)
         others = f", like {len(rows) - 1:,} more in this column," if rows[1:] else ""

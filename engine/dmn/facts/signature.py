@@ -8,9 +8,9 @@ import msgspec
 
 from dmn import document as doc
 from dmn.compiler.measures import of_type
+from dmn.compiler.parts import CompiledPart
 from dmn.compiler.references import references
 from dmn.compiler.types import base_name, description_of, enumeration
-from dmn.compiler.units import Unit
 from dmn.errors import Error
 from dmn.facts.faults import InvalidFacts, InvalidValue, fault
 from dmn.facts.readers import Field, Readers, RecordReader, tolerant_reader
@@ -44,27 +44,27 @@ class FactSpec(msgspec.Struct, frozen=True, kw_only=True):
         return self if kind is self.feel_type else msgspec.structs.replace(self, type=base_name(kind), feel_type=kind)
 
 
-def spec_of(unit: Unit) -> FactSpec:
+def spec_of(part: CompiledPart) -> FactSpec:
     """A fact, or a decision whose value a service takes from its caller. A bad default is reported."""
-    optional = isinstance(unit.source, doc.Fact) and unit.source.optional
-    name = unit.key if isinstance(unit.source, doc.Fact) else unit.source.name
+    optional = isinstance(part.source, doc.Fact) and part.source.optional
+    name = part.key if isinstance(part.source, doc.Fact) else part.source.name
     return FactSpec(
-        id=unit.id,
+        id=part.id,
         name=name,
         key=key_of(name),
-        type=base_name(unit.type),
+        type=base_name(part.type),
         required=not optional,
-        default=_default(unit, unit.source) if isinstance(unit.source, doc.Fact) else None,
-        allowed=enumeration(unit.type),
-        description=unit.source.description or description_of(unit.type),
-        feel_type=unit.type,
+        default=_default(part, part.source) if isinstance(part.source, doc.Fact) else None,
+        allowed=enumeration(part.type),
+        description=part.source.description or description_of(part.type),
+        feel_type=part.type,
     )
 
 
-def _default(unit: Unit, fact: doc.Fact) -> Value:
+def _default(part: CompiledPart, fact: doc.Fact) -> Value:
     if not fact.default.strip():
         return None
-    site = unit.site().at("default", field="default")
+    site = part.site().at("default", field="default")
     if not fact.optional:
         site.warn("unused_default", "The fact is required, so its default is never used.", "Make it optional.")
         return None
@@ -73,7 +73,7 @@ def _default(unit: Unit, fact: doc.Fact) -> Value:
         if {"now", "today"}.intersection(references(tree)):
             raise Error("bad_default", "A default cannot depend on the clock.", hint="Test for null in a rule instead.")
         value = run(Scope({}))
-        return None if value is None else Readers(strict=True).of(unit.type)(value)
+        return None if value is None else Readers(strict=True).of(part.type)(value)
     except Error as error:
         site.note(error)
     except InvalidValue as invalid:
@@ -81,19 +81,19 @@ def _default(unit: Unit, fact: doc.Fact) -> Value:
     return None
 
 
-def with_distinct_keys(facts: dict[Unit, FactSpec]) -> dict[Unit, FactSpec]:
+def with_distinct_keys(facts: dict[CompiledPart, FactSpec]) -> dict[CompiledPart, FactSpec]:
     """Names with no letter or digit, such as emoji, all give one key. Where there are several, each is its own key."""
-    wordless = {unit: fact for unit, fact in facts.items() if fact.key == key_of("")}
+    wordless = {part: fact for part, fact in facts.items() if fact.key == key_of("")}
     if len({fact.name for fact in wordless.values()}) < 2:
         return facts
-    return facts | {unit: msgspec.structs.replace(fact, key=fact.name) for unit, fact in wordless.items()}
+    return facts | {part: msgspec.structs.replace(fact, key=fact.name) for part, fact in wordless.items()}
 
 
-def check_keys(facts: Mapping[Unit, FactSpec]) -> None:
+def check_keys(facts: Mapping[CompiledPart, FactSpec]) -> None:
     """Reports facts that a caller, a hold or a guarantee could not tell from something else."""
     owners: dict[str, FactSpec] = {}
-    for unit, fact in facts.items():
-        site = unit.site().at(field="name")
+    for part, fact in facts.items():
+        site = part.site().at(field="name")
         if fact.name in ("result", "held"):
             message = f"Holds and guarantees know the outcome as `{fact.name}`, so no fact can have that name."
             site.remark(Error("reserved_name", message, hint="Rename the fact."))

@@ -138,7 +138,7 @@ def with_cause(model: Model, problem: Problem) -> Problem:
     """Of a text that `TypedText.stored` could not read, the engine only knows that it does not fit. This says why."""
     if problem.severity == "error" and (typed := _unread(model, problem)):
         try:
-            typed.read(feel.Names(unit.source.name for unit in model.units))
+            typed.read(feel.Names(unit.source.name for unit in model.parts))
         except Error as error:
             return msgspec.structs.replace(problem, message=error.message, hint=error.hint)
     return problem
@@ -176,7 +176,7 @@ def _unread_cell(model: Model, table: doc.Table, problem: Problem) -> TypedText 
         type = base_name([*(one.type for one in compiled.inputs), *(one.type for one in compiled.outputs)][position])
     elif table.each and isinstance(column, doc.Input):
         type = _field_type(model.definitions, table.each, column.expression) or type
-    unit = of_columns(one for one in model.units if one.id == place.decision).get(column.id, NO_MEASURES).own.unit
+    unit = of_columns(one for one in model.parts if one.id == place.decision).get(column.id, NO_MEASURES).own.unit
     return TypedText(text, "value" if isinstance(column, doc.Output) else "test", type, unit=unit, heading=column.label)
 
 

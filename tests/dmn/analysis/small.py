@@ -174,11 +174,11 @@ def outcome(model, raw):
 def matching(model, decision, raw):
     """The ids of the rules whose cells all match, each cell run by itself. None if the table is not reached."""
     values = model.signature().read(raw)
-    for unit in model.plan(decision).order[:-1]:
-        run = model.evaluate(values, unit.id)
+    for part in model.plan(decision).order[:-1]:
+        run = model.evaluate(values, part.id)
         if run.errors:
             return None
-        values[unit.key] = run.result
+        values[part.key] = run.result
     table, scope = model.tables[decision], feel.Scope(values)
     return [
         rule.id

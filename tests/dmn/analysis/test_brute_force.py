@@ -33,7 +33,7 @@ def models(request):
 def disagreeing(model, decision, raw):
     ids = matching(model, decision, raw) or []
     values = model.signature().read(raw)
-    values |= {unit.key: model.evaluate(values, unit.id).result for unit in model.plan(decision).order[:-1]}
+    values |= {part.key: model.evaluate(values, part.id).result for part in model.plan(decision).order[:-1]}
     results = {rule.id: feel.evaluate(rule.then[0], values) for rule in model.tables[decision].table.rules}
     ids = [id for id in ids if model.tables[decision].outputs[0].type.conforms(results[id])]
     return [(one, other) for one, other in itertools.combinations(ids, 2) if results[one] != results[other]]

@@ -24,7 +24,7 @@ from dmn.analysis.search import Evaluation, Search, SearchResult, facts_read, wh
 from dmn.analysis.symbolic.executor import SymbolicExecutor
 from dmn.analysis.symbolic.space import Space
 from dmn.compiler.graph import Plan
-from dmn.compiler.units import Unit
+from dmn.compiler.parts import CompiledPart
 from dmn.facts.signature import Signature
 from dmn.model import Model
 
@@ -46,19 +46,19 @@ def analyze(model: Model, *, seconds: float = 10) -> list[Finding]:
     """All findings, errors first. What could not be settled in about `seconds` is a finding too."""
     deadline, holds = Deadline(seconds), model.definitions.holds
     # Nested ones have provers of their own, which must end before the model's starts: only so many may run at once.
-    nested = [(one.unit, one.table, one) for one in nested_tables(model)]
-    tables = nested + [(unit, model.tables[unit.id].table, None) for unit in model.units if unit.id in model.tables]
-    several = sum(isinstance(one.source, doc.Decision) for one in model.units) > 1
+    nested = [(one.part, one.table, one) for one in nested_tables(model)]
+    tables = nested + [(part, model.tables[part.id].table, None) for part in model.parts if part.id in model.tables]
+    several = sum(isinstance(one.source, doc.Decision) for one in model.parts) > 1
     findings: list[Finding] = []
     with _searches(model, deadline) as search_in:
-        for done, (unit, table, inner) in enumerate(tables):
-            collector = Collector(unit, table, named=several or unit.is_function)
+        for done, (part, table, inner) in enumerate(tables):
+            collector = Collector(part, table, named=several or part.is_function)
             try:
                 with deadline.shared(min(len(tables) - done + bool(holds), 3)), inconclusive_on_crash():
                     if inner:
                         findings += _check_nested(model, inner, search_in, deadline, collector)
                     else:
-                        findings += _check_table(model, unit, search_in, collector)
+                        findings += _check_table(model, part, search_in, collector)
             except Inconclusive as cause:
                 risky = isinstance(cause, Unfinished) and can_overlap(table)
                 collector.add_unproved("the table is sound", cause.sentence, needs_confirming=risky)
@@ -83,22 +83,22 @@ def _searches(model: Model, deadline: Deadline) -> Iterator[Searches]:
         yield search_in
 
 
-def _signature(model: Model, unit: Unit) -> Signature:
+def _signature(model: Model, part: CompiledPart) -> Signature:
     """That of a call which runs the decision: the entry decision's, if possible."""
-    inputs = set(Plan(unit).inputs)
-    runs = (plan.target for plan in top_plans(model) if unit in plan.order and inputs.issubset(plan.inputs))
-    return model.signature(next(runs, unit))
+    inputs = set(Plan(part).inputs)
+    runs = (plan.target for plan in top_plans(model) if part in plan.order and inputs.issubset(plan.inputs))
+    return model.signature(next(runs, part))
 
 
-def _require_no_errors(unit: Unit) -> None:
-    if errors := Plan(unit).errors:
+def _require_no_errors(part: CompiledPart) -> None:
+    if errors := Plan(part).errors:
         raise Inconclusive(f"a problem must be mended first. {str(errors[0]).removesuffix('.')}")
 
 
-def _check_table(model: Model, unit: Unit, search_in: Searches, collector: Collector) -> list[Finding]:
-    _require_no_errors(unit)
-    signature = _signature(model, unit)
-    local = LocalTable(model, unit, search_in(signature), signature)
+def _check_table(model: Model, part: CompiledPart, search_in: Searches, collector: Collector) -> list[Finding]:
+    _require_no_errors(part)
+    signature = _signature(model, part)
+    local = LocalTable(model, part, search_in(signature), signature)
     for conflict in local.evaluator.type_conflicts:
         collector.add_unproved("the table is sound", conflict)
     for check, claim in _CHECKS:
@@ -116,7 +116,7 @@ def _check_nested(
     model: Model, nested: NestedTable, search_in: Searches, deadline: Deadline, collector: Collector
 ) -> list[Finding]:
     """The table is checked by itself, and each finding is then traced back to a whole call."""
-    _require_no_errors(nested.unit)
+    _require_no_errors(nested.part)
     deadline.check()
     table = extract_table(model, nested)
     tracer = FindingTracer(model, nested, table, search_in)

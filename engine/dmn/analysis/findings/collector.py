@@ -6,7 +6,7 @@ from typing import Any
 
 from dmn.analysis.results import Finding, FindingKind, Severity, time_of
 from dmn.analysis.wording import say_clock, say_rules
-from dmn.compiler.units import Unit
+from dmn.compiler.parts import CompiledPart
 from dmn.document import Table
 from dmn.limits import MAX_FINDINGS, MAX_GAPS
 
@@ -21,9 +21,9 @@ class LimitReached(Exception):
 class Collector:
     """`named` puts the decision's name before each message, which a model of several decisions needs."""
 
-    def __init__(self, unit: Unit, table: Table, *, named: bool) -> None:
-        self._unit, self._table = unit, table
-        self._prefix = f"{unit.source.name}: " if named else ""
+    def __init__(self, part: CompiledPart, table: Table, *, named: bool) -> None:
+        self._part, self._table = part, table
+        self._prefix = f"{part.source.name}: " if named else ""
         self._counts: Counter[FindingKind] = Counter()
         self._unproved: dict[tuple[str, str, bool], dict[int, None]] = {}
         self._findings: list[Finding] = []
@@ -42,7 +42,7 @@ class Collector:
         if now := time_of(more.get("example")):
             more["now"], text = now, f"{text} {say_clock(now)}"
         self._findings.append(
-            Finding(kind=kind, message=text, decision=self._unit.id, rules=rules, related=others, **more)
+            Finding(kind=kind, message=text, decision=self._part.id, rules=rules, related=others, **more)
         )
 
     def add_unproved(

@@ -18,7 +18,7 @@ _CLAIM = "some rule matches for all facts"
 def find_gaps(local: LocalTable, collector: Collector) -> None:
     if local.compiled.has_default or not all(local.domain.values()):
         return
-    search, unmatched = local.search, NoMatch(local.unit.id)
+    search, unmatched = local.search, NoMatch(local.part.id)
 
     def is_gap(example: dict[str, object]) -> bool:
         return local.rule_matches(example) == ([], [])

@@ -21,9 +21,9 @@ from dmn.analysis.symbolic.grid import Grid
 from dmn.analysis.symbolic.rules import RuleReducer
 from dmn.analysis.symbolic.terms import FAILED, Formula, Term, terms_in
 from dmn.compiler.graph import dependency_order
+from dmn.compiler.parts import CompiledPart
 from dmn.compiler.precision import Precision
 from dmn.compiler.types import Allowed
-from dmn.compiler.units import Unit
 from dmn.errors import Error
 from dmn.facts.signature import Signature
 from dmn.feel import ANY, Scope, Value
@@ -42,21 +42,21 @@ _ROUGHLY: Box = {_SOMETHING: 1}
 class LocalTable:
     """`boxes` go by position in `rules.rows`, the order of precedence. `domain` is what the columns can ever read."""
 
-    def __init__(self, model: Model, unit: Unit, search: Search, signature: Signature) -> None:
-        self.model, self.unit, self.search, self.signature = model, unit, search, signature
+    def __init__(self, model: Model, part: CompiledPart, search: Search, signature: Signature) -> None:
+        self.model, self.part, self.search, self.signature = model, part, search, signature
         self._executor = SymbolicExecutor(model, search.space, search.deadline)
         self.deadline, self.evaluator = search.deadline, self._executor.evaluator
-        self.compiled, self._plan = model.tables[unit.id], model.plan(unit)
+        self.compiled, self._plan = model.tables[part.id], model.plan(part)
         self.table, self._earlier = self.compiled.table, self._plan.order[:-1]
         self._match = matcher(self.compiled.inputs, len(self.table.rules), first=False, blocks=self.compiled.blocks)
         self._facts_behind = {other.key for other in dependency_order(self._earlier) if not other.decide}
-        self._results = {name: other for name, (other, _) in unit.bindings.items() if other.decide}
-        self._names = unit.names.extended({name: fact.feel_type for name, fact in search.space.facts.items()})
+        self._results = {name: other for name, (other, _) in part.bindings.items() if other.decide}
+        self._names = part.names.extended({name: fact.feel_type for name, fact in search.space.facts.items()})
         self._ways: dict[Hashable, list[Box]] = {}
-        self.variables = self._executor.variables(unit, dict(search.space.terms))
+        self.variables = self._executor.variables(part, dict(search.space.terms))
         for name in self._results:
-            kind = unit.names.type_of(name) or ANY
-            self.variables[name] = Term(name, f"{name} in {unit.id}", frozenset([name]), kind=kind)
+            kind = part.names.type_of(name) or ANY
+            self.variables[name] = Term(name, f"{name} in {part.id}", frozenset([name]), kind=kind)
         self._precision = Precision(sure=True)
         self.values = [self._value(column) for column in self.table.inputs]
         self.order = precedence(self.compiled)
@@ -66,12 +66,12 @@ class LocalTable:
         self.boxes = [intersection(self.domain, box) for box in self.rules.boxes]
 
     def _value(self, column: doc.Input) -> Value:
-        value = self.evaluator.value(self.evaluator.formula(column.expression, self.unit.names), self.variables)
+        value = self.evaluator.value(self.evaluator.formula(column.expression, self.part.names), self.variables)
         if value is FAILED:
             raise Inconclusive(f"`{column.expression}` always fails")
         if type(value) is not Term or value.path:
             return value
-        most = self._precision.of_texts(self.unit, [column.expression])[column.expression]
+        most = self._precision.of_texts(self.part, [column.expression])[column.expression]
         return replace(value, title=column.label, decimals=int(most) if most <= MAX_DECIMALS else value.decimals)
 
     def _domain(self) -> Box:
@@ -104,21 +104,21 @@ class LocalTable:
                 break
         return found
 
-    def _behind(self, axis: Axis) -> list[Unit]:
-        read = [unit for name, unit in self._results.items() if name in axis.term.reads]
-        return [unit for unit in dependency_order(read) if unit.decide]
+    def _behind(self, axis: Axis) -> list[CompiledPart]:
+        read = [part for name, part in self._results.items() if name in axis.term.reads]
+        return [part for part in dependency_order(read) if part.decide]
 
-    def _steps(self, units: list[Unit]) -> list[Step]:
-        def succeed(unit: Unit, box: Box, known: Bindings) -> Branches:
-            return (way for way in self._executor.step(unit, box, known) if way[1][unit.key] is not FAILED)
+    def _steps(self, parts: list[CompiledPart]) -> list[Step]:
+        def succeed(part: CompiledPart, box: Box, known: Bindings) -> Branches:
+            return (way for way in self._executor.step(part, box, known) if way[1][part.key] is not FAILED)
 
-        return [partial(succeed, unit) for unit in units]
+        return [partial(succeed, part) for part in parts]
 
     def _formula(self, axis: Axis) -> Formula:
         return self.evaluator.formula(axis.term.text, self._names)
 
     def _variables(self, known: Bindings) -> Bindings:
-        return {name: known[name] for name in self.search.space.terms} | self._executor.variables(self.unit, known)
+        return {name: known[name] for name in self.search.space.terms} | self._executor.variables(self.part, known)
 
     def traced(self, box: Box) -> list[Box]:
         """Boxes of facts that lead into a box of the table: an exact one, or else some that hold all such facts."""
@@ -146,13 +146,13 @@ class LocalTable:
     def _route(self, probed: Box) -> list[Step]:
         """Each computed axis is tested as soon as the decisions behind it have run. The others only must not fail."""
         steps: list[Step] = []
-        done: set[Unit] = set()
+        done: set[CompiledPart] = set()
         for axis, mask in sorted(probed.items(), key=lambda item: item[1].bit_count()):
             if mask != axis.full:
-                steps += self._steps([unit for unit in self._behind(axis) if unit not in done])
+                steps += self._steps([part for part in self._behind(axis) if part not in done])
                 steps.append(partial(self._probe, axis, mask))
                 done.update(self._behind(axis))
-        return steps + self._steps([unit for unit in self._earlier if unit not in done])
+        return steps + self._steps([part for part in self._earlier if part not in done])
 
     def _probe(self, axis: Axis, mask: int, box: Box, known: Bindings) -> Branches:
         for piece, value in self.evaluator.pieces(self._formula(axis), self._variables(known), box):

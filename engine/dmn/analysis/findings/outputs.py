@@ -48,7 +48,7 @@ def find_bad_outputs(local: LocalTable, collector: Collector) -> None:
 def _suspects(local: LocalTable, box: Box, rivals: int, text: str, at: int) -> Iterator[Box]:
     evaluator, kind = local.evaluator, local.compiled.outputs[at].type
     plain = all(one.values for one in constraints(kind))
-    for piece, value in evaluator.pieces(evaluator.formula(text, local.unit.names), local.variables, box):
+    for piece, value in evaluator.pieces(evaluator.formula(text, local.part.names), local.variables, box):
         for part, typed in evaluator.conformed(value, kind, piece):
             fraction = type(typed) is Term and not keeps_decimals(typed.kind, kind)
             if typed is FAILED or fraction or (type(typed) is Term and not plain):
@@ -69,6 +69,6 @@ def _fails(local: LocalTable, row: int, at: int, example: Example) -> bool:
 
 
 def _claim(local: LocalTable, row: int, at: int, rivals: int) -> Claim:
-    id, rules = local.unit.id, local.table.rules
+    id, rules = local.part.id, local.table.rules
     ahead = (~Matches(id, rules[local.rules.rows[one]].id) for one in bits(rivals))
     return AllOf([BadOutput(id, rules[row].id, local.compiled.outputs[at].id), *ahead])

@@ -71,5 +71,5 @@ def _overlap(local: LocalTable, pair: tuple[int, int], example: Example) -> bool
 def _claim(local: LocalTable, pair: tuple[int, int]) -> Claim:
     one, other = (local.table.rules[row].id for row in pair)
     if local.table.hit_policy == "ANY":
-        return Disagree(local.unit.id, one, other)
-    return Matches(local.unit.id, one) & Matches(local.unit.id, other)
+        return Disagree(local.part.id, one, other)
+    return Matches(local.part.id, one) & Matches(local.part.id, other)

@@ -58,12 +58,12 @@ def _wins(local: LocalTable, row: int, ahead: list[int], example: Example) -> bo
     matching, failing = local.rule_matches(example) or ([], [])
     if row not in matching or local.table.hit_policy != "PRIORITY" or local.order:
         return row in matching and set(ahead).isdisjoint(matching + failing)
-    outcome = local.model.evaluate(local.signature.read(example), local.unit, time_of(example))
-    return any((rule.decision, rule.id) == (local.unit.id, local.table.rules[row].id) for rule in outcome.rules)
+    outcome = local.model.evaluate(local.signature.read(example), local.part, time_of(example))
+    return any((rule.decision, rule.id) == (local.part.id, local.table.rules[row].id) for rule in outcome.rules)
 
 
 def _claim(local: LocalTable, row: int, ahead: list[int]) -> Claim:
-    id, rules = local.unit.id, local.table.rules
+    id, rules = local.part.id, local.table.rules
     if local.table.hit_policy == "PRIORITY" and not local.order:
         return Fires(id, rules[row].id)
     return AllOf([Matches(id, rules[row].id), *(RuledOut(id, rules[other].id) for other in ahead)])
@@ -71,7 +71,7 @@ def _claim(local: LocalTable, row: int, ahead: list[int]) -> Claim:
 
 def matched_by(local: LocalTable, row: int, box: Box) -> SearchResult:
     """Facts for which a rule matches."""
-    claim = partial(Matches, local.unit.id, local.table.rules[row].id)
+    claim = partial(Matches, local.part.id, local.table.rules[row].id)
     return local.search.find(local.traced(box), lambda example: row in local.matching(example), claim)
 
 

@@ -47,7 +47,7 @@ _UNLIKE = {
 def diff(old: Model, new: Model, *, seconds: float = 10) -> Impact:
     """Whose result or hold changes, and whose facts are not accepted any more."""
     if old.entry is None or new.entry is None:
-        tops = [{unit.source.name: unit.id for unit in one.units if unit.id in one.entry_choices} for one in (old, new)]
+        tops = [{part.source.name: part.id for part in one.parts if part.id in one.entry_choices} for one in (old, new)]
         if tops[0].keys() & tops[1].keys():
             return _each_top_decision(old, new, tops, Deadline(seconds))
     for name, model in (("old", old), ("new", new)):

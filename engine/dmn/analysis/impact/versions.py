@@ -16,6 +16,7 @@ from dmn.analysis.symbolic.grid import Grid
 from dmn.analysis.symbolic.space import Space
 from dmn.analysis.symbolic.terms import terms_in
 from dmn.analysis.wording import say_clock
+from dmn.compiler.parts import CompiledPart
 from dmn.compiler.types import (
     Measured,
     ModelType,
@@ -27,7 +28,6 @@ from dmn.compiler.types import (
     required_fields,
     requirements,
 )
-from dmn.compiler.units import Unit
 from dmn.facts.signature import FactSpec
 from dmn.feel import ANY, ContextType, Type
 from dmn.feel.values import identity
@@ -69,22 +69,22 @@ def _common_type(one: Type, other: Type, name: str, depth: int) -> Type:
     return other
 
 
-def changed_rules(old: Model, new: Model) -> list[tuple[Unit, CompiledTable, int]] | None:
+def changed_rules(old: Model, new: Model) -> list[tuple[CompiledPart, CompiledTable, int]] | None:
     """Those of either version that the other lacks, or has in another place. None if more than rules has changed."""
     if _frame(old.definitions) != _frame(new.definitions):
         return None
     found = []
-    for before, after in zip(old.units, new.units, strict=True):
+    for before, after in zip(old.parts, new.parts, strict=True):
         if before.id in old.tables and after.id in new.tables:
             tables = old.tables[before.id], new.tables[after.id]
             changed = _changed(*(one.table for one in tables))
-            for unit, table, rows in zip((before, after), tables, changed, strict=True):
-                found += [(unit, table, row) for row in rows]
+            for part, table, rows in zip((before, after), tables, changed, strict=True):
+                found += [(part, table, row) for row in rows]
     return found
 
 
 def suspect_regions(
-    rules: list[tuple[Unit, CompiledTable, int]] | None, space: Space, deadline: Deadline
+    rules: list[tuple[CompiledPart, CompiledTable, int]] | None, space: Space, deadline: Deadline
 ) -> Iterator[Box]:
     """Boxes that lie apart and hold every change. If only rules have changed, they are where those rules match."""
     if rules is None:
@@ -149,11 +149,11 @@ def _changed(old: doc.Table, new: doc.Table) -> list[list[int]]:
     return [sorted(set(range(len(before))) - kept[0]), sorted(set(range(len(after))) - kept[1])]
 
 
-def _box(unit: Unit, table: CompiledTable, row: int, space: Space) -> Box:
+def _box(part: CompiledPart, table: CompiledTable, row: int, space: Space) -> Box:
     """A box around a rule, from its constant cells on facts."""
     box: Box = {}
     for column in table.inputs:
-        term = space.term_of(unit, column.path)
+        term = space.term_of(part, column.path)
         if term and (mask := (axis := space.axis(term)).mask(column.cells[row].values)) is not None:
             box[axis] = mask & box.get(axis, mask)
     return box

@@ -28,7 +28,7 @@ class FindingTracer:
     ) -> None:
         self._model, self._nested, self._search_in = model, nested, search_in
         self._as_in_a_call = as_in_a_call(model, nested, extracted)
-        runs = (plan for plan in top_plans(model) if nested.unit in dependency_order([plan.target], into_services=True))
+        runs = (plan for plan in top_plans(model) if nested.part in dependency_order([plan.target], into_services=True))
         self._plan = next(runs, None)
 
     def traced(self, finding: Finding) -> Finding:
@@ -36,7 +36,7 @@ class FindingTracer:
         if finding.example is None:
             return finding
         example = self._call(finding, finding.example)
-        is_own = self._nested.unit.logic is self._nested.table
+        is_own = self._nested.part.logic is self._nested.table
         if example is not None or (finding.column and finding.severity == "error"):
             return replace(finding, example=example, cells=finding.cells if is_own else None)
         message = f"{finding.message} {_UNTRACED}"
@@ -59,7 +59,7 @@ class FindingTracer:
         return None
 
     def _shows(self, finding: Finding, run: TableRun) -> bool:
-        trace = TableTrace.of(run, self._nested.unit)
+        trace = TableTrace.of(run, self._nested.part)
         if finding.kind == "gap":
             return not trace.errors and not trace.rules and _lies_in(finding.cells, run)
         marks = trace.marks(row for row, rule in enumerate(trace.table.rules) if rule.id in finding.rules)

@@ -41,7 +41,7 @@ class ListSampler:
         found: dict[Origin, list[Value]] = defaultdict(list)
         for nested in nested_tables(self._model):
             known = {name: origin for name, origin in origins(self._model, *nested).items() if 0 in origin}
-            names = nested.unit.names.extended(list(known))
+            names = nested.part.names.extended(list(known))
             found |= {origin: found[origin] for origin in known.values()}
             for position, column in enumerate(nested.table.inputs):
                 with suppress(Error):  # it is among the model's problems

@@ -10,7 +10,7 @@ from operator import is_not
 
 from dmn import document as doc
 from dmn import feel
-from dmn.compiler.units import Unit
+from dmn.compiler.parts import CompiledPart
 from dmn.facts.usage.trees import tree_of, untyped
 from dmn.feel import syntax as s
 from dmn.feel.walk import children, is_condition
@@ -23,10 +23,10 @@ type Origin = tuple[str | int, ...]
 class _Logic:
     """One decision's or function's logic, as a syntax tree."""
 
-    def __init__(self, unit: Unit) -> None:
-        self.unit = unit
-        self.parts = list(feel.walk(tree_of(unit.logic, unit.names)))
-        self._parents = {id(child): part for part in self.parts for child in children(part)}
+    def __init__(self, part: CompiledPart) -> None:
+        self.part = part
+        self.nodes = list(feel.walk(tree_of(part.logic, part.names)))
+        self._parents = {id(child): node for node in self.nodes for child in children(node)}
 
     def origin(self, node: s.Node) -> Origin | None:
         match node := untyped(node):
@@ -34,28 +34,28 @@ class _Logic:
                 return (outer := self.origin(source)) and (*outer, name)
             case s.Name(name) if definition := self._definition(node):
                 return self._item(definition) if isinstance(definition, s.Loop) else None
-            case s.Name(name) if name in self.unit.bindings:
-                other = self.unit.bindings[name][0]
+            case s.Name(name) if name in self.part.bindings:
+                other = self.part.bindings[name][0]
                 return (other.key,) if isinstance(other.source, doc.Fact) else None
         return None
 
     def _definition(self, use: s.Name) -> s.Part | None:
         """The nearest part of the tree that gives the name a meaning."""
-        part: s.Part = use
-        while parent := self._parents.get(id(part)):
+        node: s.Part = use
+        while parent := self._parents.get(id(node)):
             defining: list[tuple[str, s.Part]] = []
             match parent:
                 case s.For(loops) | s.Quantified(_, loops):
-                    defining = [(one.name, one) for one in takewhile(partial(is_not, part), loops)]
+                    defining = [(one.name, one) for one in takewhile(partial(is_not, node), loops)]
                 case s.Lambda(parameters):
                     defining = [(one.name, one) for one in parameters]
                 case s.ContextOf(entries):
                     defining = [(one.key, one) for one in entries]
-                case s.Filter(_, condition) if part is condition:
+                case s.Filter(_, condition) if node is condition:
                     defining = [("item", parent)]
             if found := dict(defining).get(use.name):
                 return found
-            part = parent
+            node = parent
         return None
 
     def _item(self, loop: s.Loop) -> Origin | None:
@@ -66,12 +66,12 @@ class _Logic:
 
     def variable(self, name: str) -> Origin | None:
         """Of the loops that call their item so, if they agree."""
-        return _agreed(self._item(part) for part in self.parts if isinstance(part, s.Loop) and part.name == name)
+        return _agreed(self._item(node) for node in self.nodes if isinstance(node, s.Loop) and node.name == name)
 
     def arguments(self, function: str, parameters: list[str]) -> Iterator[dict[str, Origin | None]]:
         """For each use of a function. One that is no call could give it anything."""
-        calls = [part for part in self.parts if isinstance(part, s.Call) and _is_named(part.function, function)]
-        if len(calls) < sum(_is_named(part, function) for part in self.parts):
+        calls = [node for node in self.nodes if isinstance(node, s.Call) and _is_named(node.function, function)]
+        if len(calls) < sum(_is_named(node, function) for node in self.nodes):
             yield {}
         for call in calls:
             yield dict(zip(call.names or parameters, map(self.origin, call.arguments), strict=False))
@@ -82,13 +82,13 @@ def _agreed(found: Iterable[Origin | None]) -> Origin | None:
     return distinct.pop() if len(distinct) == 1 else None
 
 
-def _is_named(part: s.Part, name: str) -> bool:
-    return isinstance(part, s.Name) and part.name == name
+def _is_named(node: s.Part, name: str) -> bool:
+    return isinstance(node, s.Name) and node.name == name
 
 
-def origins(model: Model, unit: Unit, table: doc.Table, around: list[doc.Logic]) -> dict[str, Origin]:
+def origins(model: Model, part: CompiledPart, table: doc.Table, around: list[doc.Logic]) -> dict[str, Origin]:
     """By the names that the boxes `around` the table give to it. Those that are computed are left out."""
-    logic, found = _Logic(unit), dict[str, Origin | None]()
+    logic, found = _Logic(part), dict[str, Origin | None]()
     for box in around:
         if isinstance(box, doc.Function):
             names = [one.name for one in box.parameters]
@@ -106,9 +106,9 @@ def origins(model: Model, unit: Unit, table: doc.Table, around: list[doc.Logic])
 def _calls(
     model: Model, logic: _Logic, function: doc.Function, around: list[doc.Logic], parameters: list[str]
 ) -> Iterator[dict[str, Origin | None]]:
-    if isinstance(logic.unit.source, doc.KnowledgeModel) and logic.unit.source.logic is function:
-        for user in model.units:
-            for name in (name for name, (other, _) in user.bindings.items() if other is logic.unit):
+    if isinstance(logic.part.source, doc.KnowledgeModel) and logic.part.source.logic is function:
+        for user in model.parts:
+            for name in (name for name, (other, _) in user.bindings.items() if other is logic.part):
                 yield from _Logic(user).arguments(name, parameters)
     for context in (box for box in around if isinstance(box, doc.Context)):
         for entry in (entry for entry in context.entries if entry.logic is function):

@@ -21,8 +21,8 @@ from dmn.analysis.results import Example
 from dmn.analysis.samples import item_of, values_of
 from dmn.analysis.search import Check, Search, overlaid, passes
 from dmn.compiler.graph import dependency_order
+from dmn.compiler.parts import CompiledPart
 from dmn.compiler.types import FullList, fields_of, innermost, required_fields, requirements, undeclared
-from dmn.compiler.units import Unit
 from dmn.feel import ANY, ListType, Type
 from dmn.formats.inference.infer import infer
 from dmn.model import Model
@@ -36,28 +36,28 @@ _BACKGROUNDS = 8
 
 
 class NestedTable(NamedTuple):
-    """`unit` is the decision or function that holds the table. `around` are the boxes around it, outermost first."""
+    """`part` is the decision or function that holds the table. `around` are the boxes around it, outermost first."""
 
-    unit: Unit
+    part: CompiledPart
     table: doc.Table
     around: list[doc.Logic]
 
     @property
     def name(self) -> str:
-        return self.unit.module.prefix + self.unit.source.name
+        return self.part.module.prefix + self.part.source.name
 
 
 def nested_tables(model: Model) -> Iterator[NestedTable]:
-    for unit in model.units:
-        boxes = [] if unit.id in model.tables else list(doc.boxes(unit.logic))
+    for part in model.parts:
+        boxes = [] if part.id in model.tables else list(doc.boxes(part.logic))
         for table in (box for box in boxes if isinstance(box, doc.Table)):
             around = [box for box in boxes if box is not table and any(one is table for one in doc.boxes(box))]
-            yield NestedTable(unit, table, around)
+            yield NestedTable(part, table, around)
 
 
 def extract_table(model: Model, nested: NestedTable) -> Model:
     """A model that the table answers. The names that it gets from the boxes around it are facts there."""
-    own = nested.unit.module.definitions
+    own = nested.part.module.definitions
     types, given = list(own.types), dict[str, doc.Fact]()
 
     known = origins(model, *nested)
@@ -86,10 +86,10 @@ def extract_table(model: Model, nested: NestedTable) -> Model:
     whole = replace(own, **parts, types=types, imported=model.definitions.imported, entry=_ALONE)
     whole = replace(whole, holds=[], guarantees=[], cases=[], kept={}, zone=model.definitions.zone)
     reached = dependency_order([Model(whole).plan().target], into_services=True)
-    for unit in reached[:-1]:
-        if name := next((one.source.name for one in unit.links if one.source.name in given), None):
-            raise Inconclusive(f"`{name}` means one thing in the table, and another in `{unit.source.name}`")
-    needed = {one.id for unit in reached for one in (unit, *unit.given)}
+    for part in reached[:-1]:
+        if name := next((one.source.name for one in part.links if one.source.name in given), None):
+            raise Inconclusive(f"`{name}` means one thing in the table, and another in `{part.source.name}`")
+    needed = {one.id for part in reached for one in (part, *part.given)}
     small = deepcopy(replace(whole, **{field: [one for one in parts[field] if one.id in needed] for field in parts}))
     untyped = [fact for fact in small.facts if fact.name in given and not fact.type]
     infer(small, new_facts=False, settled={fact.id for fact in small.facts if fact not in untyped})
@@ -98,7 +98,7 @@ def extract_table(model: Model, nested: NestedTable) -> Model:
     # The table is not all that reads a fact, so it cannot tell which fields callers may leave out.
     sent = {spec.name: spec.feel_type for spec in model.signature().facts}
     for fact in small.facts:
-        if fact.name not in given and (kind := sent.get(nested.unit.module.prefix + fact.name)):
+        if fact.name not in given and (kind := sent.get(nested.part.module.prefix + fact.name)):
             _mark_fields(fact, kind)
     unknown = {fact.name: fact for fact in small.facts if fact.name in given and fact.name not in known}
     for spec in Model(small).signature().facts if unknown else ():

@@ -28,8 +28,8 @@ def all_facts(model: Model) -> list[FactSpec]:
     facts: dict[str, FactSpec] = {}
     for decision in (None, *(decision_of(model, id) for id in model.entry_choices)):
         facts |= {fact.id: fact for fact in model.signature(decision).facts if fact.id not in facts}
-    for unit in model.units:
-        for other in unit.links:
+    for part in model.parts:
+        for other in part.links:
             if other.id not in facts and other.decide is None and not other.is_function:
                 facts[other.id] = spec_of(other)
     return list(facts.values())
@@ -98,7 +98,7 @@ def scope_of(model: Model, plan: Plan, facts: Mapping[str, Value], now: datetime
     except Error:
         return None
     bindings = [Binding(name, *bound) for name, bound in plan.target.bindings.items()]
-    return scope.child({bound.name: bound.pick(scope.get(bound.unit.key)) for bound in bindings})
+    return scope.child({bound.name: bound.pick(scope.get(bound.part.key)) for bound in bindings})
 
 
 def is_true(claim: c.Claim, calls: Sequence[Candidate]) -> bool:

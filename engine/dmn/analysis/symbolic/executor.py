@@ -20,8 +20,8 @@ from dmn.analysis.symbolic.space import Space
 from dmn.analysis.symbolic.terms import FAILED, Term, combined, is_constant, key_of, operand, terms_in, written
 from dmn.analysis.wording import listed, say_result
 from dmn.compiler.linker import Binding
+from dmn.compiler.parts import CompiledPart
 from dmn.compiler.types import narrowed
-from dmn.compiler.units import Unit
 from dmn.errors import Error
 from dmn.feel import Scope, Type, Value
 from dmn.model import Model
@@ -29,7 +29,7 @@ from dmn.outcome import FiredHold
 from dmn.tables.policies import aggregates, gives_list, policy
 from dmn.tables.table import CompiledTable
 
-# The values of facts and decisions, by the keys of their units.
+# The values of facts and decisions, by the keys of their parts.
 type Bindings = dict[str, Value]
 # The pieces of a box, each with what is known in it.
 type Branches = Iterable[tuple[Box, Bindings]]
@@ -106,7 +106,7 @@ def precedence(table: CompiledTable) -> list[int] | None:
 class SymbolicExecutor:
     def __init__(self, model: Model, space: Space, deadline: Deadline, now: datetime | None = None) -> None:
         self.model, self.deadline, self.evaluator = model, deadline, SymbolicEvaluator(model, space, deadline, now)
-        self._linked = {other for unit in self.model.units for other in unit.links}
+        self._linked = {other for part in self.model.parts for other in part.links}
         self._reducers: dict[CompiledTable, tuple[RuleReducer, Mode]] = {}
         self._grids: dict[Hashable, tuple[RuleBoxes, Grid]] = {}
         self._decided: dict[Hashable, list[tuple[Box, Value]]] = {}
@@ -114,20 +114,20 @@ class SymbolicExecutor:
     def leaves(self, box: Box, facts: Bindings) -> Iterator[Leaf]:
         """The outcomes of the entry decision, holds included."""
         plan, holds = self.model.plan(), self.model.definitions.holds
-        for piece, known in follow([partial(self.step, unit) for unit in plan.order], box, facts):
+        for piece, known in follow([partial(self.step, part) for part in plan.order], box, facts):
             if any(value is FAILED for value in known.values()):
                 yield Leaf(piece, result=FAILED)
                 continue
             outputs = list(plan.target.links) if isinstance(plan.target.source, doc.Service) else [plan.target]
-            results = {unit.source.name: known[unit.key] for unit in outputs}
+            results = {part.source.name: known[part.key] for part in outputs}
             result = known[outputs[0].key] if len(outputs) == 1 else results
             if isinstance(plan.target.source, doc.Service):  # its declared type may refuse the result
                 self.evaluator.noted(combined(plan.target.source.name, plan.target.id, facts, closed=False))
             steps = [partial(self._hold, index, {**facts, "result": result}) for index in range(len(holds))]
-            for part, firing in follow(steps, piece, {}):
+            for portion, firing in follow(steps, piece, {}):
                 fired = tuple(map(int, firing))
                 approvals = approvals_for(holds[at] for at in fired)
-                yield Leaf(part, result=result, holds=fired, approvals=approvals, matched=_NO_MATCH not in known)
+                yield Leaf(portion, result=result, holds=fired, approvals=approvals, matched=_NO_MATCH not in known)
 
     def may_fail(self, facts: Collection[str]) -> bool:
         """Whether calls may fail in ways that the leaves so far do not show, where these facts are free."""
@@ -138,22 +138,22 @@ class SymbolicExecutor:
         truths = self.evaluator.truths(when, variables, box)
         return [(piece, fired if truth is False else {**fired, str(index): True}) for piece, truth in truths]
 
-    def step(self, unit: Unit, box: Box, known: Bindings) -> Branches:
+    def step(self, part: CompiledPart, box: Box, known: Bindings) -> Branches:
         """Runs one decision. After an error, no further one runs."""
         if any(value is FAILED for value in known.values()):
             yield box, known
             return
-        decide = self._decide_once if unit in self._linked else self._decide
-        for piece, value in decide(unit, self.variables(unit, known), box):
-            given = self.model.tables[unit.id].unmatched(Scope({})) if value is _UNMATCHED else value
-            mark = {_NO_MATCH: True} if value is _UNMATCHED and unit.id == self.model.entry else {}
-            for part, typed in self.evaluator.conformed(given, unit.type, piece):
-                yield part, {**known, **mark, unit.key: typed}
+        decide = self._decide_once if part in self._linked else self._decide
+        for piece, value in decide(part, self.variables(part, known), box):
+            given = self.model.tables[part.id].unmatched(Scope({})) if value is _UNMATCHED else value
+            mark = {_NO_MATCH: True} if value is _UNMATCHED and part.id == self.model.entry else {}
+            for portion, typed in self.evaluator.conformed(given, part.type, piece):
+                yield portion, {**known, **mark, part.key: typed}
 
-    def variables(self, unit: Unit, known: Bindings) -> Bindings:
+    def variables(self, part: CompiledPart, known: Bindings) -> Bindings:
         """What the names in a decision's logic stand for, as far as they are known."""
         found = {}
-        for name, (other, output) in unit.bindings.items():
+        for name, (other, output) in part.bindings.items():
             if other.is_function:
                 found[name] = self.model.functions.variables[other.key]
             elif other.key in known:
@@ -162,60 +162,64 @@ class SymbolicExecutor:
                 found[name] = value.field(output) if type(value) is Term and output else pick(value)
         return found
 
-    def _decide_once(self, unit: Unit, variables: Bindings, box: Box) -> Pieces:
+    def _decide_once(self, part: CompiledPart, variables: Bindings, box: Box) -> Pieces:
         """An early decision is met again for each piece of the others, so a short answer is kept."""
         reads = {name for term in terms_in(variables) for name in term.reads}
         own = {axis: mask for axis, mask in box.items() if axis.term.reads <= reads}
-        key = unit, key_of(variables), frozenset(own.items())
+        key = part, key_of(variables), frozenset(own.items())
         pieces: Iterable[tuple[Box, Value]] | None = self._decided.get(key)
         if pieces is None:
-            rest = _gathered(self._decide(unit, variables, own))
+            rest = _gathered(self._decide(part, variables, own))
             first = list(islice(rest, _GATHERED))
             if len(first) < _GATHERED and len(self._decided) < _KEPT:
                 self._decided[key] = first
             pieces = chain(first, rest)
         return ((box | piece, value) for piece, value in pieces)
 
-    def _decide(self, unit: Unit, variables: Bindings, box: Box) -> Pieces:
-        if table := self.model.tables.get(unit.id):
-            reads = [partial(self._read, unit, position, variables) for position in range(len(table.inputs))]
+    def _decide(self, part: CompiledPart, variables: Bindings, box: Box) -> Pieces:
+        if table := self.model.tables.get(part.id):
+            reads = [partial(self._read, part, position, variables) for position in range(len(table.inputs))]
             for piece, values in follow(reads, box, {}):
                 if any(value is FAILED for value in values.values()):
                     yield piece, FAILED
                 else:
-                    yield from self._table(unit, table, list(values.values()), variables, piece)
-        elif isinstance(unit.logic, doc.LiteralExpression):
-            yield from self.evaluator.pieces(self.evaluator.formula(unit.logic.text, unit.names), variables, box)
+                    yield from self._table(part, table, list(values.values()), variables, piece)
+        elif isinstance(part.logic, doc.LiteralExpression):
+            yield from self.evaluator.pieces(self.evaluator.formula(part.logic.text, part.names), variables, box)
         else:
-            yield box, self._boxed(unit, variables)
+            yield box, self._boxed(part, variables)
 
-    def _boxed(self, unit: Unit, variables: Bindings) -> Value:
+    def _boxed(self, part: CompiledPart, variables: Bindings) -> Value:
         """Other kinds of logic are run if they read only constants, and else not looked into."""
         evaluator = self.evaluator
-        if unit.decide and not evaluator.reads_clock and not evaluator.varies(list(variables), variables):
-            by_key = {other.key: variables.get(name) for name, (other, part) in unit.bindings.items() if not part}
+        if part.decide and not evaluator.reads_clock and not evaluator.varies(list(variables), variables):
+            by_key = {other.key: variables.get(name) for name, (other, portion) in part.bindings.items() if not portion}
             if len(by_key) == len(variables):
                 try:
-                    return unit.decide(evaluator.scope(by_key), [])
+                    return part.decide(evaluator.scope(by_key), [])
                 except Error:
                     return FAILED
-        logic = sha256(msgspec.json.encode(unit.logic)).hexdigest()
+        logic = sha256(msgspec.json.encode(part.logic)).hexdigest()
         key = f"{logic} {evaluator.library} {written(variables, keys=True)}"
-        return evaluator.noted(combined(unit.source.name, key, variables, closed=False))
+        return evaluator.noted(combined(part.source.name, key, variables, closed=False))
 
-    def _read(self, unit: Unit, position: int, variables: Bindings, box: Box, values: Bindings) -> Branches:
-        table = self.model.tables[unit.id]
+    def _read(self, part: CompiledPart, position: int, variables: Bindings, box: Box, values: Bindings) -> Branches:
+        table = self.model.tables[part.id]
         column, source = table.inputs[position], table.table.inputs[position]
         kind = narrowed(column.type, source.allowed, column.site) if column.checked else feel.ANY
-        return self._cell(unit, source.expression, kind, variables, box, values)
+        return self._cell(part, source.expression, kind, variables, box, values)
 
-    def _cell(self, unit: Unit, text: str, kind: Type, variables: Bindings, box: Box, values: Bindings) -> Branches:
+    def _cell(
+        self, part: CompiledPart, text: str, kind: Type, variables: Bindings, box: Box, values: Bindings
+    ) -> Branches:
         """Adds the value of one more text to those of a row."""
-        for piece, value in self.evaluator.pieces(self.evaluator.formula(text, unit.names), variables, box):
-            for part, typed in self.evaluator.conformed(value, kind, piece):
-                yield part, {**values, str(len(values)): typed}
+        for piece, value in self.evaluator.pieces(self.evaluator.formula(text, part.names), variables, box):
+            for portion, typed in self.evaluator.conformed(value, kind, piece):
+                yield portion, {**values, str(len(values)): typed}
 
-    def _table(self, unit: Unit, table: CompiledTable, values: list[Value], variables: Bindings, box: Box) -> Pieces:
+    def _table(
+        self, part: CompiledPart, table: CompiledTable, values: list[Value], variables: Bindings, box: Box
+    ) -> Pieces:
         rules, grid, mode = self._grid(table, values, variables)
         for piece, covering in grid.pieces(box, grid.everyone, mode, self.deadline):
             rows = [rules.rows[position] for position in bits(covering)]
@@ -224,9 +228,9 @@ class SymbolicExecutor:
                 continue
             sources: list[int | None] = [*rows] if rows or not table.has_default else [None]
             cells = product(sources, range(len(table.outputs)))
-            steps = [partial(self._output, unit, row, position, variables) for row, position in cells]
-            for part, results in follow(steps, piece, {}):
-                yield from self._apply_policy(table, rows, list(results.values()), part)
+            steps = [partial(self._output, part, row, position, variables) for row, position in cells]
+            for portion, results in follow(steps, piece, {}):
+                yield from self._apply_policy(table, rows, list(results.values()), portion)
 
     def _grid(self, table: CompiledTable, values: list[Value], variables: Bindings) -> tuple[RuleBoxes, Grid, Mode]:
         if table not in self._reducers:
@@ -245,14 +249,14 @@ class SymbolicExecutor:
         return *self._grids[key], mode
 
     def _output(
-        self, unit: Unit, row: int | None, at: int, variables: Bindings, box: Box, results: Bindings
+        self, part: CompiledPart, row: int | None, at: int, variables: Bindings, box: Box, results: Bindings
     ) -> Branches:
         """One result cell of a rule or, for no rule, the column's default."""
-        table = self.model.tables[unit.id]
+        table = self.model.tables[part.id]
         if row is not None and (cell := table.outputs[at].cells[row]).run is None:
             return [(box, {**results, str(len(results)): cell.value})]
         text = table.table.outputs[at].default if row is None else table.table.rules[row].then[at]
-        return self._cell(unit, text, table.outputs[at].type, variables, box, results)
+        return self._cell(part, text, table.outputs[at].type, variables, box, results)
 
     def _apply_policy(self, table: CompiledTable, rows: list[int], cells: list[Value], box: Box) -> Pieces:
         source, names = table.table, [column.name for column in table.outputs]

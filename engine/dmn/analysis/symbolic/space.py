@@ -9,9 +9,9 @@ from dmn import feel
 from dmn.analysis.symbolic.axes import Axis, allowed_bounds, bounds
 from dmn.analysis.symbolic.scales import families_of
 from dmn.analysis.symbolic.terms import Term
+from dmn.compiler.parts import CompiledPart
 from dmn.compiler.references import references
 from dmn.compiler.types import constraints, fields_of, required_fields
-from dmn.compiler.units import Unit
 from dmn.facts.signature import FactSpec
 from dmn.feel import ANY, Names, Type, Value, syntax
 from dmn.model import Model
@@ -86,49 +86,49 @@ class Space:
             terms += [term.field(name) for name in term.fields] if len(term.path) <= _DEEPEST else []
         return terms
 
-    def term_of(self, unit: Unit, path: tuple[str, ...]) -> Term | None:
+    def term_of(self, part: CompiledPart, path: tuple[str, ...]) -> Term | None:
         """The fact, or the field of one, that a decision knows by these names."""
-        bound = unit.bindings.get(path[0]) if path else None
+        bound = part.bindings.get(path[0]) if path else None
         term = self.terms.get(bound[0].key) if bound else None
         for name in path[1:]:
             term = term and term.field(name)
         return term if term and term.path else None
 
     def _survey(self, model: Model) -> None:
-        read = {other for unit in model.units for other in unit.reads}
+        read = {other for part in model.parts for other in part.reads}
         for hold in model.definitions.holds:
             self._share_text(hold.when, model.hold_names)
-        for unit in model.units:
-            if isinstance(unit.logic, doc.LiteralExpression):
-                self._share_text(unit.logic.text, unit.names)
-            if not isinstance(unit.source, doc.Fact):
-                _add(self.shared, allowed_bounds(*constraints(unit.type)))
-            if (table := model.tables.get(unit.id)) is None:
+        for part in model.parts:
+            if isinstance(part.logic, doc.LiteralExpression):
+                self._share_text(part.logic.text, part.names)
+            if not isinstance(part.source, doc.Fact):
+                _add(self.shared, allowed_bounds(*constraints(part.type)))
+            if (table := model.tables.get(part.id)) is None:
                 continue
             for column, source in zip(table.inputs, table.table.inputs, strict=True):
-                self._survey_column(unit, column, source)
+                self._survey_column(part, column, source)
             for position, output in enumerate(table.outputs):
                 _add(self.shared, allowed_bounds(*constraints(output.type)))
                 cells = dict(zip(map(id, output.cells), enumerate(output.cells), strict=True))
                 for row, cell in cells.values():
                     if cell.run:
-                        self._share_text("".join(table.table.rules[row].then[position : position + 1]), unit.names)
-                    elif unit in read:
+                        self._share_text("".join(table.table.rules[row].then[position : position + 1]), part.names)
+                    elif part in read:
                         _add(self.shared, [cell.value])
 
-    def _survey_column(self, unit: Unit, column: InputColumn, source: doc.Input) -> None:
+    def _survey_column(self, part: CompiledPart, column: InputColumn, source: doc.Input) -> None:
         cuts = self.shared
-        if term := self.term_of(unit, column.path):
+        if term := self.term_of(part, column.path):
             cuts = self._own.setdefault(term.path, {})
         else:
-            self._share_text(source.expression, unit.names)
+            self._share_text(source.expression, part.names)
         for cell in {id(cell): cell for cell in column.cells}.values():
             if cell.test is None:
                 _add(cuts, bounds(cell.values))
             else:
-                self._share_text(cell.text, unit.names.extended({source.variable or "?": None}), tests=True)
+                self._share_text(cell.text, part.names.extended({source.variable or "?": None}), tests=True)
         if column.checked:
-            self._share_text(source.allowed, unit.names, tests=True)
+            self._share_text(source.allowed, part.names, tests=True)
 
     def _share_text(self, text: str, names: Names, *, tests: bool = False) -> None:
         if (tree := try_parse_cell(text, names, tests=tests)) is None:

@@ -14,8 +14,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 from dmn import document as doc
 from dmn.compiler.graph import dependency_order
+from dmn.compiler.parts import CompiledPart
 from dmn.compiler.site import Site
-from dmn.compiler.units import Unit
 from dmn.facts.usage.flow import FlowAnalysis, TooComplex
 from dmn.facts.usage.places import HOLDS, Consumer, FactPlace
 from dmn.facts.usage.refinement import Refiner, is_open_to_use
@@ -29,30 +29,32 @@ __all__ = ["HOLDS", "Consumer", "Usage"]
 
 
 class Usage:
-    def __init__(self, facts: Mapping[str, Unit], units: Sequence[Unit], entry: Unit | None, site: Site) -> None:
+    def __init__(
+        self, facts: Mapping[str, CompiledPart], parts: Sequence[CompiledPart], entry: CompiledPart | None, site: Site
+    ) -> None:
         """`site` is that of the holds, and `facts` go by the names under which those know them."""
         self._guarantee_text = normal_name(" ".join(f"{one.when} {one.then}" for one in site.model.guarantees))
-        self._places = {unit: FactPlace(unit.type) for unit in facts.values()}
-        if any(is_open_to_use(unit.type) for unit in self._places):
-            analysis = FlowAnalysis({unit: only(Ref(place)) for unit, place in self._places.items()})
+        self._places = {part: FactPlace(part.type) for part in facts.values()}
+        if any(is_open_to_use(part.type) for part in self._places):
+            analysis = FlowAnalysis({part: only(Ref(place)) for part, place in self._places.items()})
             try:
-                for unit in dependency_order(units, into_services=True):
-                    analysis.follow(unit)
+                for part in dependency_order(parts, into_services=True):
+                    analysis.follow(part)
                 analysis.follow_holds([parsed(hold.when, site.names) for hold in site.model.holds], facts, entry)
             except TooComplex as error:
                 site.remark(error)
             analysis.kinds.solve()
-        for unit, place in self._places.items():
-            _mark(unit, place)
+        for part, place in self._places.items():
+            _mark(part, place)
 
-    def type_of(self, fact: Unit, consumers: Collection[Consumer]) -> Type:
+    def type_of(self, fact: CompiledPart, consumers: Collection[Consumer]) -> Type:
         """Only what these decisions, or the `HOLDS`, read is required."""
         places = frozenset([self._places[fact]] if fact in self._places else [])
         return Refiner(set(consumers), self._guarantee_text).of(fact.type, places)
 
 
-def _mark(unit: Unit, root: FactPlace) -> None:
-    if not isinstance(fact := unit.source, doc.Fact):
+def _mark(part: CompiledPart, root: FactPlace) -> None:
+    if not isinstance(fact := part.source, doc.Fact):
         return
     for field, paths in (("optional_fields", fact.optional_fields), ("required_fields", fact.required_fields)):
         for path in paths:
@@ -60,4 +62,4 @@ def _mark(unit: Unit, root: FactPlace) -> None:
                 place.optional = field == "optional_fields"
             else:
                 message = f"It has no field `{shortened(path)}` that could be {field.removesuffix('_fields')}."
-                unit.site().at(field=field).warn("unknown_field", message)
+                part.site().at(field=field).warn("unknown_field", message)

@@ -10,8 +10,8 @@ from functools import cache, partial
 from dmn import document as doc
 from dmn import feel
 from dmn.compiler.graph import Plan
+from dmn.compiler.parts import CompiledPart
 from dmn.compiler.types import BUILT_IN, innermost
-from dmn.compiler.units import Unit
 from dmn.errors import Error
 from dmn.facts.usage.functions import Builtins, is_null
 from dmn.facts.usage.kinds import ALL, TEMPORAL, Constraints, having, kinds_of, narrow
@@ -71,7 +71,7 @@ class _Scope:
 class FlowAnalysis:
     """`results` holds what each part of the model stands for, at first only the facts."""
 
-    def __init__(self, results: dict[Unit, Flow]) -> None:
+    def __init__(self, results: dict[CompiledPart, Flow]) -> None:
         self.results = results
         self.kinds = Constraints()
         self._builtins = Builtins(self.kinds, self._field, self._call, self._test_for_null)
@@ -82,13 +82,15 @@ class FlowAnalysis:
         self._calls: dict[tuple[Closure, tuple[Flow, ...], PathCondition], Flow] = {}
         self._active: dict[Closure, list[Sequence[Flow]]] = {}
 
-    def follow(self, unit: Unit) -> None:
+    def follow(self, part: CompiledPart) -> None:
         """What it needs must have been followed before."""
-        if isinstance(unit.source, doc.Decision):
-            self.results[unit] = self._as(unit, partial(self._decide, unit, self.results))
+        if isinstance(part.source, doc.Decision):
+            self.results[part] = self._as(part, partial(self._decide, part, self.results))
 
-    def follow_holds(self, trees: Sequence[s.Node], facts: Mapping[str, Unit], entry: Unit | None) -> None:
-        values = {name: self.results[unit] for name, unit in facts.items()}
+    def follow_holds(
+        self, trees: Sequence[s.Node], facts: Mapping[str, CompiledPart], entry: CompiledPart | None
+    ) -> None:
+        values = {name: self.results[part] for name, part in facts.items()}
         if entry:
             values["result"] = NULL | (_results_of(entry, self.results) if entry.is_function else self.results[entry])
         self._as(HOLDS, lambda: union(self._of(tree, _Scope(values, {})) for tree in trees))
@@ -100,29 +102,29 @@ class FlowAnalysis:
         except RecursionError:
             raise TooComplex from None
 
-    def _decide(self, unit: Unit, results: Mapping[Unit, Flow]) -> Flow:
+    def _decide(self, part: CompiledPart, results: Mapping[CompiledPart, Flow]) -> Flow:
         values = {}
-        for name, (other, output) in unit.bindings.items():
+        for name, (other, output) in part.bindings.items():
             value = self._function(other) if other.is_function else results.get(other, NOTHING)
             values[name] = value if output is None else self._field(value, output)
-        return self._of(self._tree(unit), _Scope(values, unit.module.types))
+        return self._of(self._tree(part), _Scope(values, part.module.types))
 
-    def _function(self, unit: Unit) -> Flow:
-        if unit not in self.results:
-            self.results[unit] = only(closure := Closure([other.source.name for other in unit.given], union))
-            if isinstance(unit.source, doc.Service):
-                closure.body = partial(self._serve, Plan(unit))
+    def _function(self, part: CompiledPart) -> Flow:
+        if part not in self.results:
+            self.results[part] = only(closure := Closure([other.source.name for other in part.given], union))
+            if isinstance(part.source, doc.Service):
+                closure.body = partial(self._serve, Plan(part))
             else:
                 # The closure is known before its body is, since functions may call each other.
-                for defined in self._decide(unit, {}):
+                for defined in self._decide(part, {}):
                     if isinstance(defined, Closure):
                         closure.parameters, closure.body = defined.parameters, defined.body
-        return self.results[unit]
+        return self.results[part]
 
     def _serve(self, plan: Plan, arguments: Sequence[Flow]) -> Flow:
         results = dict(zip(plan.target.given, arguments, strict=False))
-        for unit in plan.order:
-            results[unit] = self._decide(unit, results)
+        for part in plan.order:
+            results[part] = self._decide(part, results)
         return _results_of(plan.target, results)
 
     def _spend(self, steps: int) -> None:
@@ -312,13 +314,13 @@ class FlowAnalysis:
         return self._of(function.body, home.child(values))
 
 
-def _tree_of(unit: Unit) -> s.Node:
-    tree = tree_of(unit.logic, unit.names)
-    return tree if unit.is_function else typed(tree, unit.source.type)
+def _tree_of(part: CompiledPart) -> s.Node:
+    tree = tree_of(part.logic, part.names)
+    return tree if part.is_function else typed(tree, part.source.type)
 
 
-def _results_of(service: Unit, results: Mapping[Unit, Flow]) -> Flow:
-    fields = {unit.source.name: results.get(unit, NOTHING) for unit in service.links}
+def _results_of(service: CompiledPart, results: Mapping[CompiledPart, Flow]) -> Flow:
+    fields = {part.source.name: results.get(part, NOTHING) for part in service.links}
     return only(ContextValue(fields)) if len(fields) > 1 else union(fields.values())
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from dmn.compiler.parts import CompiledPart
 from dmn.compiler.types import constraints, innermost
-from dmn.compiler.units import Unit
 from dmn.facts.usage.kinds import Variable, is_local, kinds_of
 from dmn.feel import ANY, ContextType, ListType, Type
 from dmn.limits import MAX_NESTING
@@ -11,7 +11,7 @@ from dmn.naming import normal_name
 from dmn.tables.sets import literals
 
 # A decision, or the holds.
-type Consumer = Unit | str
+type Consumer = CompiledPart | str
 HOLDS = "holds"
 # What is known to be true where a piece of logic runs: each of these places has one of its values.
 type PathCondition = frozenset[tuple[FactPlace, frozenset[str | bool]]]

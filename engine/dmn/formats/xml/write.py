@@ -4,7 +4,7 @@ import msgspec
 from lxml import etree
 
 from dmn import document as doc
-from dmn.compiler.units import Unit
+from dmn.compiler.parts import CompiledPart
 from dmn.errors import Error
 from dmn.formats.xml.kept import Element, Kept, Node, drop_dangling
 from dmn.formats.xml.target import Target, set_attributes
@@ -45,7 +45,7 @@ class _Writer:
         self.target = Target(model, kept, _version(model, kept), doc.all_ids(model))
         self.aliased = {name for one in model.decisions for name, meant in one.aliases.items() if name == meant}
         self.aliased -= {fact.id for fact in model.facts}
-        self.compiled = {id(one.source): one for one in compiled.units}
+        self.compiled = {id(one.source): one for one in compiled.parts}
 
     def write(self, imported: dict[str, bytes]) -> bytes:
         target, model, root = self.target, self.model, self.target.root
@@ -183,5 +183,5 @@ class _Writer:
                 self._link(element, tag, id)
 
 
-def _reference(other: Unit, user: Unit) -> str:
+def _reference(other: CompiledPart, user: CompiledPart) -> str:
     return other.source.id if other.module is user.module else other.id

@@ -18,11 +18,11 @@ def encode_claim(claim: c.Claim, models: Sequence[ModelEncoding], facts: Symboli
     env = model.env
     match claim:
         case c.AllOf(parts):
-            return all_of(encode_claim(part, models, facts) for part in parts)
+            return all_of(encode_claim(operand, models, facts) for operand in parts)
         case c.AnyOf(parts):
-            return any_of(encode_claim(part, models, facts) for part in parts)
-        case c.Not(part):
-            return no(encode_claim(part, models, facts))
+            return any_of(encode_claim(operand, models, facts) for operand in parts)
+        case c.Not(operand):
+            return no(encode_claim(operand, models, facts))
         case c.Condition(text):
             return model.condition(text, f"`{shortened(text)}`").surely
         case c.SentAs(path, family):
@@ -32,8 +32,8 @@ def encode_claim(claim: c.Claim, models: Sequence[ModelEncoding], facts: Symboli
         case c.Fails(None):
             return model.result.error
         case c.Fails(str(decision)):
-            unit = decision_of(model.model, decision)
-            return both(no(model.stopped_before(unit)), model.value(unit).error)
+            part = decision_of(model.model, decision)
+            return both(no(model.stopped_before(part)), model.value(part).error)
         case c.Held(index):
             return any_of(model.holds) if index is None else model.holds[index]
         case c.Gives(result, held):
@@ -42,12 +42,12 @@ def encode_claim(claim: c.Claim, models: Sequence[ModelEncoding], facts: Symboli
         case c.Differs():
             return _differs(*models)
         case c.Matches() | c.RuledOut() | c.Fires() | c.NoMatch() | c.Disagree() | c.BadOutput():
-            unit = decision_of(model.model, claim.decision)
-            if (stopped := model.stopped_before(unit)) is True:
+            part = decision_of(model.model, claim.decision)
+            if (stopped := model.stopped_before(part)) is True:
                 return False
-            table = model.table(unit)
+            table = model.table(part)
             if isinstance(claim, c.Fires):
-                return both(no(stopped), no(model.value(unit).error), table.fires[row_of(table.compiled, claim.rule)])
+                return both(no(stopped), no(model.value(part).error), table.fires[row_of(table.compiled, claim.rule)])
             return both(no(stopped), no(table.unread), _of_table(claim, table))
     raise TypeError(claim)
 

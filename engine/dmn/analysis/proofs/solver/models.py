@@ -27,9 +27,9 @@ from dmn.analysis.symbolic.space import Space
 from dmn.compiler.graph import Plan
 from dmn.compiler.linker import Linker
 from dmn.compiler.logic import fitted
+from dmn.compiler.parts import CompiledPart
 from dmn.compiler.site import Report, Site
 from dmn.compiler.types import layers, resolve
-from dmn.compiler.units import Unit
 from dmn.errors import Error
 from dmn.feel import ANY, Function, FunctionType, Scope
 from dmn.model import Model
@@ -38,7 +38,7 @@ from dmn.model import Model
 def _reads_clock(model: Model) -> bool:
     conditions = [hold.when for hold in model.definitions.holds]
     conditions += [text for one in model.definitions.guarantees for text in (one.when, one.then)]
-    names = {name for unit in model.units for name in unit.report.uses} | set(re.findall(r"\w+", " ".join(conditions)))
+    names = {name for part in model.parts for name in part.report.uses} | set(re.findall(r"\w+", " ".join(conditions)))
     return not names.isdisjoint({"now", "today"})
 
 
@@ -46,9 +46,9 @@ class ModelEncoding:
     def __init__(self, model: Model, facts: SymbolicFacts) -> None:
         self.model, self.env = model, facts.env
         self.reads_clock = _reads_clock(model)
-        self._knowledge = {id(model.functions.variables[unit.key]): unit for unit in model.units if unit.is_function}
-        self._calling: set[Unit] = set()
-        self._values: dict[Unit, Symbol] = {}
+        self._knowledge = {id(model.functions.variables[part.key]): part for part in model.parts if part.is_function}
+        self._calling: set[CompiledPart] = set()
+        self._values: dict[CompiledPart, Symbol] = {}
         self.table, self.condition = cache(self._table), cache(self._condition)
         site = Site(model.definitions, model.hold_names, Report())
         clock = Clock(self.env, "" if model.zone is UTC else model.definitions.zone)
@@ -57,59 +57,59 @@ class ModelEncoding:
         self.facts = facts.add(self._top, specs, Space([model], specs))
         self._given = {fact.id: self.facts[fact.name] for fact in specs}
 
-    def value(self, unit: Unit) -> Symbol:
+    def value(self, part: CompiledPart) -> Symbol:
         """Given that the decisions before it have not failed."""
         self.env.budget = self
-        if unit.id in self._given:
-            return self._given[unit.id]
-        if unit.is_function:
-            return self.env.function(self.model.functions.variables[unit.key], (self._top.library, unit.id, unit.key))
-        if unit not in self._values:
-            self._values[unit] = self._decide(unit)
-        return self._values[unit]
+        if part.id in self._given:
+            return self._given[part.id]
+        if part.is_function:
+            return self.env.function(self.model.functions.variables[part.key], (self._top.library, part.id, part.key))
+        if part not in self._values:
+            self._values[part] = self._decide(part)
+        return self._values[part]
 
-    def stopped_before(self, unit: Unit) -> Cond:
-        plan, self.env.budget = Plan(unit), self
-        return bool(plan.errors) or any_of(self.value(other).error for other in plan.order if other is not unit)
+    def stopped_before(self, part: CompiledPart) -> Cond:
+        plan, self.env.budget = Plan(part), self
+        return bool(plan.errors) or any_of(self.value(other).error for other in plan.order if other is not part)
 
-    def _encoder(self, unit: Unit) -> ExpressionEncoder:
+    def _encoder(self, part: CompiledPart) -> ExpressionEncoder:
         # A filter may fall back on a fact that is linked, but not bound.
-        values = {other.key: self._given[other.id] for other in unit.links if other.id in self._given}
-        for name, (other, output) in unit.bindings.items():
+        values = {other.key: self._given[other.id] for other in part.links if other.id in self._given}
+        for name, (other, output) in part.bindings.items():
             value = self.value(other).unfailing()
             values[name] = value if output is None else field(self.env, value, output)
-        return replace(self._top, site=replace(unit.site(unit.names), report=Report()), values=values)
+        return replace(self._top, site=replace(part.site(part.names), report=Report()), values=values)
 
-    def _table(self, unit: Unit) -> TableEncoding:
-        return TableEncoding(self._encoder(unit), self.model.tables[unit.id])
+    def _table(self, part: CompiledPart) -> TableEncoding:
+        return TableEncoding(self._encoder(part), self.model.tables[part.id])
 
-    def _decide(self, unit: Unit) -> Symbol:
-        if not isinstance(unit.source, doc.Decision) or unit.source.logic is None or Plan(unit).errors:
+    def _decide(self, part: CompiledPart) -> Symbol:
+        if not isinstance(part.source, doc.Decision) or part.source.logic is None or Plan(part).errors:
             return s.FAILURE
-        if unit.id not in self.model.tables:
-            return translate(self._encoder(unit), unit.source.logic, unit.type)
-        table, logic = self.table(unit), unit.source.logic
+        if part.id not in self.model.tables:
+            return translate(self._encoder(part), part.source.logic, part.type)
+        table, logic = self.table(part), part.source.logic
         value, own = table.result, table.compiled.type
-        for kind in dict.fromkeys((fitted(logic, resolve(logic.type, table.encoder.site)), unit.type)):
+        for kind in dict.fromkeys((fitted(logic, resolve(logic.type, table.encoder.site)), part.type)):
             if kind not in (ANY, own.structure, *layers(own)):
                 value = coerce(table.encoder, value, kind)
         return value
 
     def _inline(self, function: Function, arguments: Mapping[str, Symbol]) -> Symbol | None:
-        unit = self._knowledge.get(id(function))
-        if unit is None or unit in self._calling or not isinstance(unit.source, doc.KnowledgeModel):
+        part = self._knowledge.get(id(function))
+        if part is None or part in self._calling or not isinstance(part.source, doc.KnowledgeModel):
             return None
-        if not arguments.keys() <= {name for name, _ in function.parameters} or unit.source.logic is None:
+        if not arguments.keys() <= {name for name, _ in function.parameters} or part.source.logic is None:
             return s.FAILURE
-        site = replace(unit.site(Linker(unit.module, Scope({}), {}).function_names), report=Report())
-        known = {name: self.value(other) for name, other in unit.module.visible.items() if other.is_function}
+        site = replace(part.site(Linker(part.module, Scope({}), {}).function_names), report=Report())
+        known = {name: self.value(other) for name, other in part.module.visible.items() if other.is_function}
         encoder = replace(self._top, site=site.seeing(dict(function.parameters)), values=known)
         given = {name: coerce(encoder, arguments.get(name, s.NOTHING), kind) for name, kind in function.parameters}
         encoder = replace(encoder, values=known | {name: value.unfailing() for name, value in given.items()})
         outer = self.env.site
-        self._calling.add(unit)
-        result = coerce(encoder, translate(encoder, unit.source.logic.body, function.returns), function.returns)
-        self._calling.remove(unit)
+        self._calling.add(part)
+        result = coerce(encoder, translate(encoder, part.source.logic.body, function.returns), function.returns)
+        self._calling.remove(part)
         self.env.site = outer
         return result.failing(*(value.error for value in given.values()))
 
@@ -117,11 +117,11 @@ class ModelEncoding:
     def result(self) -> Symbol:
         if self.model.entry is None or (plan := self.model.plan()).errors:
             return s.FAILURE
-        errors = [self.value(unit).error for unit in plan.order]
+        errors = [self.value(part).error for part in plan.order]
         errors.append(self._exhausted(self.model.definitions.decisions, self.facts))
         if not isinstance(plan.target.source, doc.Service):
             return self.value(plan.target).failing(*errors)
-        outputs = {unit.source.name: self.value(unit) for unit in plan.target.links}
+        outputs = {part.source.name: self.value(part) for part in plan.target.links}
         result = next(iter(outputs.values())) if len(outputs) == 1 else s.context(outputs)
         declared = plan.target.type.structure
         returns = declared.returns if isinstance(declared, FunctionType) else ANY

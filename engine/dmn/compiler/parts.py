@@ -22,7 +22,7 @@ type Source = doc.Fact | doc.Decision | doc.KnowledgeModel | doc.Service
 
 
 @dataclass(eq=False, slots=True)
-class Unit:
+class CompiledPart:
     """A fact, decision, knowledge model or service.
 
     `id` is `namespace#id` for an imported part. `key` is the variable that holds its value during a call: its name,
@@ -35,13 +35,15 @@ class Unit:
     key: str
     report: Report = field(default_factory=Report)
     type: Type = ANY
-    links: dict[Unit, None] = field(default_factory=dict)  # what it needs, declared or used
-    reads: set[Unit] = field(default_factory=set)  # of those, what its logic really uses
-    given: list[Unit] = field(default_factory=list)  # a service's parameters
+    links: dict[CompiledPart, None] = field(default_factory=dict)  # what it needs, declared or used
+    reads: set[CompiledPart] = field(default_factory=set)  # of those, what its logic really uses
+    given: list[CompiledPart] = field(default_factory=list)  # a service's parameters
     decide: Decide | None = None
     enter: Callable[[Scope], Scope] | None = None  # adds the other names by which its logic reads what it needs
     names: Names = field(default_factory=Names)  # those that its logic sees
-    bindings: dict[str, tuple[Unit, str | None]] = field(default_factory=dict)  # by name: a part, or one result column
+    bindings: dict[str, tuple[CompiledPart, str | None]] = field(
+        default_factory=dict
+    )  # by name: a part, or one result column
 
     @property
     def is_function(self) -> bool:
@@ -68,9 +70,9 @@ class Module:
         self.report = Report()
         self.own_types = {item.name: DefinedType(item) for item in definitions.types}
         self.types: dict[str, Type] = dict(self.own_types)
-        self.units: list[Unit] = []
-        self.visible: dict[str, Unit] = {}
-        self.by_id: dict[str, Unit] = {}
+        self.parts: list[CompiledPart] = []
+        self.visible: dict[str, CompiledPart] = {}
+        self.by_id: dict[str, CompiledPart] = {}
         self.imports: list[tuple[str, Module]] = []
 
     @cached_property
@@ -82,7 +84,7 @@ class Module:
         return Site(self.definitions, Names(types=self.types), self.report, self.prefix.removesuffix("."))
 
     def fields(self) -> list[str]:
-        return [name for unit in self.visible.values() for name in field_names(unit.logic)]
+        return [name for part in self.visible.values() for name in field_names(part.logic)]
 
 
 def modules_of(definitions: doc.Definitions) -> list[Module]:
@@ -96,17 +98,17 @@ def modules_of(definitions: doc.Definitions) -> list[Module]:
             if module is not modules[0] and isinstance(source, doc.Fact):  # callers must be able to name it
                 key = next((name for name in (source.name, module.prefix + source.name) if name not in keys), id)
                 keys.add(key)
-            unit = Unit(source, module, id, key)
-            module.units.append(unit)
-            module.visible.setdefault(source.name, unit)
-            module.by_id.setdefault(source.id, unit)
+            part = CompiledPart(source, module, id, key)
+            module.parts.append(part)
+            module.visible.setdefault(source.name, part)
+            module.by_id.setdefault(source.id, part)
     for module in reversed(modules):
         for name, other in module.imports:
             _import(module, name, other)
         define(module.definitions.types, module.site())
     for module in modules:
-        for unit in module.units:
-            unit.type = _declared_type(unit, unit.site(module.type_names))
+        for part in module.parts:
+            part.type = _declared_type(part, part.site(module.type_names))
     return modules
 
 
@@ -131,15 +133,15 @@ def _gather(definitions: doc.Definitions) -> list[Module]:
 
 def _import(module: Module, name: str, other: Module) -> None:
     prefix = f"{name}." if name else ""
-    for unit in other.units:
-        module.visible.setdefault(prefix + unit.source.name, unit)
-        module.by_id.setdefault(unit.id, unit)
+    for part in other.parts:
+        module.visible.setdefault(prefix + part.source.name, part)
+        module.by_id.setdefault(part.id, part)
     for type_name, kind in other.own_types.items():
         module.types.setdefault(prefix + type_name, kind)
 
 
-def _declared_type(unit: Unit, site: Site) -> Type:
-    source = unit.source
+def _declared_type(part: CompiledPart, site: Site) -> Type:
+    source = part.source
     kind = resolve(source.type, site)
     kind = measured(kind, source) if isinstance(source, doc.Fact) else kind
     if isinstance(source, doc.Fact) and (allowed := narrowed(kind, source.allowed, site)) is not kind:
@@ -147,12 +149,12 @@ def _declared_type(unit: Unit, site: Site) -> Type:
     return fitted(source.logic, kind) if isinstance(source, doc.Decision) else kind
 
 
-def value_type(unit: Unit) -> Type:
+def value_type(part: CompiledPart) -> Type:
     """What is known of a part's value before its logic is compiled."""
-    if (logic := unit.logic) is None or unit.is_function or unit.type.structure is not ANY:
-        return unit.type
+    if (logic := part.logic) is None or part.is_function or part.type.structure is not ANY:
+        return part.type
     # Compiling the logic reports whatever is wrong with these.
-    quiet = Site(unit.module.definitions, unit.module.type_names, Report())
+    quiet = Site(part.module.definitions, part.module.type_names, Report())
     if isinstance(logic, doc.Table):
         outputs = [narrowed(resolve(column.type, quiet), column.allowed, quiet) for column in logic.outputs]
         row = result_type(logic, outputs)
