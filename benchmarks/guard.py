@@ -2,6 +2,7 @@
 
 A 100-rule table allows or denies each call. The tool has patterns, limits, a list and an optional argument, and each
 call brings the user's message. The two routes take turns, and each figure is the median of the rounds.
+The part `unusual` adds a keyword that the guard's fast path does not know, so that jsonschema checks every call.
 """
 
 from functools import partial
@@ -48,9 +49,9 @@ def set_tool(server: Server, ruleset: str, parameters: dict[str, Any]) -> None:
     server.api("publisher").put(f"/toolsets/{ruleset}", json={"tools": [tool]}).raise_for_status()
 
 
-def compare(server: Server, seconds: int, rounds: int) -> None:
+def compare(server: Server, seconds: int, rounds: int, parameters: dict[str, Any] = PARAMETERS) -> None:
     server.publish("refund", dmn.write(policy()))
-    set_tool(server, "refund", PARAMETERS)
+    set_tool(server, "refund", parameters)
     more = {"order_id": "A1042", "photos": ["box.jpg"], "note": "Crushed."}
     calls = [{"call": {"tool": "refund", "args": facts | more}, "message": MESSAGE} for facts in WORKLOAD.calls]
     replies = [server.api("agent").post("/toolsets/refund/guard", json=call).json() for call in calls[:20]]
@@ -64,4 +65,5 @@ def compare(server: Server, seconds: int, rounds: int) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, {"sqlite": compare, "postgresql": compare}, seconds=3, rounds=3)
+    unusual = partial(compare, parameters=PARAMETERS | {"dependentRequired": {"photos": ["note"]}})
+    main(__doc__, {"sqlite": compare, "postgresql": compare, "unusual": unusual}, seconds=3, rounds=3)
