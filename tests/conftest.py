@@ -19,6 +19,7 @@ from access.models import Account
 from tests import rules
 from tests.server import CAST, Server
 from tests.services import Postgres, Redis
+from tests.template_names import missing_names  # noqa: F401
 
 
 class Cast:
