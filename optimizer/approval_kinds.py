@@ -49,17 +49,10 @@ def request_of(job: Job) -> creation.Request:
 
 def content_of(job: Job, answer: Answer) -> Content:
     source = version_fields(job.version)
-    result = {
-        "status": str(job.status),
-        "objective": job.objective,
-        "bound": job.bound,
-        "greedy": job.greedy,
-        "plan": jsontext.restore(answer.plan) if answer.plan else None,
-        "conflict": answer.conflict,
-    }
+    plan = jsontext.restore(answer.plan) if answer.plan else None
     return Content(
         details={"kind": job.kind, "size": job.size, "maximizes": job.maximizes, **source},
-        payload={"result": result},
+        payload={"result": {"status": str(job.status), **job.figures, "plan": plan, "conflict": answer.conflict}},
         hold_reasons=job.held_for,
         similarity_key=[job.kind, source["ruleset"]],
     )

@@ -144,6 +144,10 @@ class Job(Leased):
         return round(((self.finished_at or timezone.now()) - self.started_at).total_seconds(), 3)
 
     @property
+    def figures(self) -> dict[str, Any]:
+        return {"objective": self.objective, "bound": self.bound, "greedy": self.greedy}
+
+    @property
     def held_for(self) -> list[HoldReason]:
         return msgspec.convert(self.hold_reasons, list[HoldReason])
 
@@ -165,9 +169,6 @@ class Statement(models.Model):
 
     def __str__(self) -> str:
         return f"The problem of job {self.job_id}"
-
-    def problem(self, kind: str) -> Any:
-        return KINDS[kind].restore(self.text)
 
 
 class Answer(models.Model):

@@ -1,7 +1,6 @@
 """Checking a caller's own plan, in two steps: `start` only computes, and `commit` writes."""
 
 from concurrent.futures import Future
-from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
@@ -26,29 +25,22 @@ from optimizer.job_requests import LIGHT_BYTES, Findings, JobRequest, check_plan
 _LIGHT_PAIRS = 2_000
 
 
-@dataclass(frozen=True)
-class Check:
-    request: JobRequest
-    version: Version | None
-    findings: Future[Findings]
-
-
-def start(request: JobRequest, *, actor: Account) -> Check:
+def start(request: JobRequest, *, actor: Account) -> tuple[Version | None, Future[Findings]]:
     """A small plan is checked at once, for which the rules may take long. A large one goes to a child process."""
     version = admit(request, actor)
     if len(request.problem) + len(request.plan) > LIGHT_BYTES or request.pairs > _LIGHT_PAIRS:
         content = version and version.content
-        return Check(request, version, offloading.submit(check_plan, request, content, timezone.now(), heavy=True))
+        return version, offloading.submit(check_plan, request, content, timezone.now(), heavy=True)
     findings = Future[Findings]()
     findings.set_result(check_plan(request, version_model(version) if version else None, timezone.now()))
-    return Check(request, version, findings)
+    return version, findings
 
 
-def commit(check: Check, *, actor: Account) -> Checked | CheckHeld:
-    request, (checked, holds), source = check.request, check.findings.result(), version_fields(check.version)
+def commit(request: JobRequest, version: Version | None, findings: Findings, *, actor: Account) -> Checked | CheckHeld:
+    (checked, holds), source = findings, version_fields(version)
     result: dict[str, Any] = {"valid": not checked.violations, **structs.asdict(checked)}
     details = {"kind": request.kind, "size": request.size, **source}
-    asked = hold_request(CHECK, actor, request.kind, check.version, digest=request.digest, reference=request.reference)
+    asked = hold_request(CHECK, actor, request.kind, version, digest=request.digest, reference=request.reference)
     approval: Approval | None
     with transaction.atomic():
         if holds:

@@ -55,7 +55,7 @@ def claim() -> Job | None:
 class Run:
     def __init__(self, job: Job) -> None:
         self._job, self._kind = job, KINDS[job.kind]
-        self._mine = Job.objects.still_held(job).filter(status=Status.RUNNING)
+        self._leased = Job.objects.still_held(job).filter(status=Status.RUNNING)
         self._polled = self._renewed = time.monotonic()
         # A run goes on from the best plan, and the chart, of those that died before it.
         self._offset = job.progress[-1][0] if job.progress else 0
@@ -64,7 +64,7 @@ class Run:
         try:
             self._finish(self._solve())
         except Interrupted:
-            self._mine.release(status=Status.QUEUED, runs=F("runs") - 1)
+            self._leased.release(status=Status.QUEUED, runs=F("runs") - 1)
 
     def _solve(self) -> solving.SolveResult:
         if self._job.runs > MAX_RUNS:
@@ -84,7 +84,7 @@ class Run:
     def _problem(self) -> Any:
         """Under its rule set. Whether that holds the job is on record before the solver starts."""
         job = self._job
-        problem = Statement.objects.get(job=job).problem(job.kind)
+        problem = self._kind.restore(Statement.objects.get(job=job).text)
         if job.version is None:
             return problem
         evaluator = PairEvaluator(self._kind, version_model(job.version), job.created_at)
@@ -101,14 +101,14 @@ class Run:
         now = time.monotonic()
         if now - self._polled >= _POLL_SECONDS:
             self._polled = now
-            if stopping.is_set() or not self._mine.exists():
+            if stopping.is_set() or not self._leased.exists():
                 raise Interrupted
             if now - self._renewed >= _RENEW_SECONDS:
                 self._write()
         return False
 
     def _write(self, **changes: object) -> None:
-        if not self._mine.renew(**changes):
+        if not self._leased.renew(**changes):
             raise Interrupted
         self._renewed = time.monotonic()
 
@@ -139,4 +139,4 @@ class Run:
             Answer.objects.filter(job=self._job).update(conflict=result.conflict)
         elif status == Status.TIMED_OUT:
             status = Status.FEASIBLE
-        ending.end(self._mine.get(), status)
+        ending.end(self._leased.get(), status)

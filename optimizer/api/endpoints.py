@@ -94,11 +94,12 @@ OPTIMIZE = Endpoint(
 
 
 async def _check_plan(request: EndpointRequest[JobRequest]) -> Reply:
-    check = await in_slow_thread(request.caller.pk, partial(plan_checks.start, request.data, actor=request.caller))
-    await asyncio.wrap_future(check.findings)
+    start = partial(plan_checks.start, request.data, actor=request.caller)
+    version, checking = await in_slow_thread(request.caller.pk, start)
+    findings = await asyncio.wrap_future(checking)
 
     def commit() -> Reply:
-        answer = plan_checks.commit(check, actor=request.caller)
+        answer = plan_checks.commit(request.data, version, findings, actor=request.caller)
         return reply(answer, 202 if isinstance(answer, schemas.CheckHeld) else 200)
 
     return await in_thread(request.idempotency.commit, commit)

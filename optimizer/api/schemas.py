@@ -81,7 +81,7 @@ def summary(job: Job, viewer: Account) -> JobSummary:
         finished_at=job.finished_at,
         seconds=job.seconds,
         **version_fields(job.version),
-        **({"objective": job.objective, "bound": job.bound, "greedy": job.greedy} if shown else {}),
+        **(job.figures if shown else {}),
     )
 
 

@@ -24,7 +24,7 @@ def draw(job: Job) -> str:
     if not job.answer.plan:
         return ""
     kind = KINDS[job.kind]
-    problem, plan = job.statement.problem(job.kind), kind.restore_plan(job.answer.plan)
+    problem, plan = kind.restore(job.statement.text), kind.restore_plan(job.answer.plan)
     header, *rows = kind.rows(problem, plan)
     table = {"header": header, "rows": rows[:MAX_ROWS], "count": len(rows)}
     drawn = _DRAWERS[job.kind](problem, plan) if job.kind in _DRAWERS else None

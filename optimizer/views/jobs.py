@@ -32,8 +32,7 @@ _TONES = {
 
 def _seen_by(viewer: Account, job: Job) -> dict[str, Any]:
     """Templates take all that a hold hides from `outcome`, never from the job."""
-    figures = {"objective": job.objective, "bound": job.bound, "greedy": job.greedy, "chart": progress.chart(job)}
-    outcome = figures if job.shows_outcome_to(viewer) else None
+    outcome = job.figures | {"chart": progress.chart(job)} if job.shows_outcome_to(viewer) else None
     return {"job": job, "tone": _TONES.get(Status(job.status), ""), "outcome": outcome}
 
 
@@ -72,7 +71,7 @@ def export(request: HttpRequest, job: Job) -> HttpResponseBase:
     if not job.answer.plan:
         raise Conflict("no_plan", "This job has no plan.")
     kind = KINDS[job.kind]
-    rows = kind.rows(job.statement.problem(job.kind), kind.restore_plan(job.answer.plan))
+    rows = kind.rows(kind.restore(job.statement.text), kind.restore_plan(job.answer.plan))
     return csv_download(f"{job.kind}-{job.created_at:%Y-%m-%d-%H%M%S}.csv", rows)
 
 

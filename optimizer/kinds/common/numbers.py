@@ -16,13 +16,10 @@ class Scale:
         for row in rows:
             # A sum has as many places as its longest term, and costs far less than looking at each.
             total = _sum(row)
-            if isinstance(total, Decimal):
-                self._widen(row, written_places(total))
+            written = written_places(total) if isinstance(total, Decimal) else 0
+            while self.places < written and any(number * 10**self.places % 1 for number in filter(None, row)):
+                self.places += 1
         self.factor: int = 10**self.places
-
-    def _widen(self, row: Sequence[Number | None], written: int) -> None:
-        while self.places < written and any(number * 10**self.places % 1 for number in filter(None, row)):
-            self.places += 1
 
     def to_int(self, number: Number) -> int:
         return int(number * self.factor)

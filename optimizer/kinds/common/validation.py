@@ -18,21 +18,14 @@ from optimizer.kinds.common.limits import MAX_FAULTS, MAX_PLACES
 from optimizer.kinds.common.numbers import EXACT, normalize, written_places
 from optimizer.kinds.common.schemas import Schema
 
-_WORDS = {
-    "object": "an object",
-    "array": "a list",
-    "string": "text",
-    "boolean": "true or false",
-    "number": "a number",
-    "integer": "a whole number",
-}
-_TYPES: dict[str, tuple[type, ...]] = {
-    "object": (dict,),
-    "array": (list,),
-    "string": (str,),
-    "boolean": (bool,),
-    "number": (int, Decimal, float),
-    "integer": (int, Decimal, float),
+# For each JSON type: the words for it, and what it is decoded as.
+_TYPES: dict[str, tuple[str, tuple[type, ...]]] = {
+    "object": ("an object", (dict,)),
+    "array": ("a list", (list,)),
+    "string": ("text", (str,)),
+    "boolean": ("true or false", (bool,)),
+    "number": ("a number", (int, Decimal, float)),
+    "integer": ("a whole number", (int, Decimal, float)),
 }
 
 
@@ -76,8 +69,9 @@ class Validator:
         json_type = _json_type(schema)
         if value is None and schema["type"] != json_type:
             return None
-        if type(value) not in _TYPES[json_type]:
-            return self._refuse(schema, at, f"Expected {_WORDS[json_type]}, not {_shown(value)}.")
+        expected, types = _TYPES[json_type]
+        if type(value) not in types:
+            return self._refuse(schema, at, f"Expected {expected}, not {_shown(value)}.")
         if json_type == "object":
             return self._object(value, schema, at) if "properties" in schema else self._mapping(value, schema, at)
         if json_type == "array":

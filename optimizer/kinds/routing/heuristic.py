@@ -29,8 +29,8 @@ _UPDATES = 100
 def solve(network: Network, search: Search[Routes]) -> None:
     warnings.simplefilter("ignore", PenaltyBoundWarning)
     if _ParallelSearch(network, search, required=True).run() is None:
-        attempt = _ParallelSearch(network, search, required=False).run()
-        served = {stop for _, stops in _tours(attempt) for stop in stops} if attempt else set()
+        partial = _ParallelSearch(network, search, required=False).run()
+        served = {stop for _, stops in _tours(partial) for stop in stops} if partial else set()
         if served and (left_out := [stop for stop in range(len(network.clients)) if stop not in served]):
             search.report(conflict=conflict(describe_stops(network, left_out, proved=False), proved=False))
 
@@ -94,8 +94,8 @@ def _penalties(network: Network, data: pyvrp.ProblemData) -> pyvrp.PenaltyManage
     lateness = road / max(1.0, float(network.durations.mean()))
     longest = int(network.durations.max()) + max(client.earliest + client.service for client in network.clients)
     worst = sum(demands) + 2 * len(demands) * (longest + max(vehicle.earliest for vehicle in network.fleet) + 1)
-    dearest = int(roads.max()) + max(vehicle.fixed_cost for vehicle in network.fleet)
-    most = min(100.0 * (dearest + max(client.prize for client in data.clients()) + 1), 2**60 / worst)  # no overflow
+    costliest = int(roads.max()) + max(vehicle.fixed_cost for vehicle in network.fleet)
+    most = min(100.0 * (costliest + max(client.prize for client in data.clients()) + 1), 2**60 / worst)  # no overflow
     least = min(loads[0], lateness, most) / 100
     params = pyvrp.PenaltyParams(solutions_between_updates=_UPDATES, min_penalty=least, max_penalty=most)
     return pyvrp.PenaltyManager((loads, lateness, 1.0), params)
@@ -136,9 +136,9 @@ class _ParallelSearch(pyvrp.IteratedLocalSearchCallbacks):
         patience = NoImprovement(_PATIENCE * max(data.num_clients, 30) ** 2)
         params = pyvrp.IteratedLocalSearchParams(history_length=_HISTORY, callbacks=self)
         iterated = pyvrp.IteratedLocalSearch(data, penalties, local, first, params)
-        iterated.run(lambda cost: self._over() or patience(cost), collect_stats=False)
+        iterated.run(lambda cost: self._should_stop() or patience(cost), collect_stats=False)
 
-    def _over(self) -> bool:
+    def _should_stop(self) -> bool:
         if self._unreported and time.monotonic() > self._reported_at + _REPORT_SECONDS:
             self._report()
         return self._search.seconds_left <= (self._reserve if self._best is None else 0)

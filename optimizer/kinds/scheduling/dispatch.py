@@ -55,7 +55,7 @@ class _ShopFloor:
     """What is in use at the moment, and what has been started."""
 
     def __init__(self, problem: Scheduling) -> None:
-        pins = {pin.task: pin for pin in problem.pins}
+        pinned = {pin.task: pin.machine for pin in problem.pins}
         self.releases = {task.name: task.release for task in problem.tasks}
         self.releases |= {pin.task: pin.start for pin in problem.pins if pin.start is not None}
         self.starts: dict[str, Number] = {}
@@ -64,8 +64,7 @@ class _ShopFloor:
         self._spare = {resource.name: resource.capacity for resource in problem.resources}
         self._choices: dict[str, list[str]] = {}
         for task in problem.tasks:
-            pinned = pins[task.name].machine if task.name in pins else None
-            allowed = [m for m in task.machines if pinned in (None, m) and problem.allows(m, task.name)]
+            allowed = [m for m in task.machines if pinned.get(task.name) in (None, m) and problem.allows(m, task.name)]
             self._choices[task.name] = sorted(allowed, key=task.duration_on)
 
     def start(self, task: Task, now: Number) -> Number | None:
