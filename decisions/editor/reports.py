@@ -8,7 +8,6 @@ import dmn
 from decisions import checks
 from decisions.compiled import draft_model
 from decisions.editor.shapes import MOST_FIELDS, Field, Shape, shape
-from decisions.editor.trials import by_id
 from decisions.models import RuleSet
 from dmn import analysis, feel, plain, types
 from dmn.analysis import CaseResult, run_cases
@@ -56,7 +55,7 @@ def report(ruleset: RuleSet) -> Report:
     model = draft_model(ruleset)
     cases = run_cases(model)
     answering = [decision.id for decision in model.definitions.decisions] + ([model.entry] if model.entry else [])
-    needs = {id: model.signature(by_id(model, id)).facts for id in answering}
+    needs = {id: model.signature(model.find_decision(id)).facts for id in answering}
     # What the entry decision asks of a fact counts, since callers meet that.
     facts = {fact.name: fact for specs in (*needs.values(), needs.get(model.entry or "", [])) for fact in specs}
     problems = [*checks.problems(model, cases), *checks.conflicts(ruleset, model)]

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import chain, islice
-from typing import Any
 
 import msgspec
 
 import dmn
 from access.templatetags.access import words
 from decisions.editor.shapes import plain_shape
+from decisions.records.trace import in_words
 from dmn import feel, jsontext, plain, types
-from dmn.document import Decision, decision_tables
+from dmn.document import decision_tables
 
 _MOST_ITEMS = 50
 
@@ -82,14 +82,9 @@ class Trial(msgspec.Struct):
     holds: list[str] = []
 
 
-def by_id(model: dmn.Model, id: str) -> Any:
-    """The decision, for the model's methods. They would take a text for a name first, which another may have."""
-    return next((part for part in model.parts if part.id == id and isinstance(part.source, Decision)), id or None)
-
-
 def run(model: dmn.Model, request: TrialRequest) -> Trial:
     trial = Trial()
-    decision, now = by_id(model, request.decision), datetime.now(UTC)
+    decision, now = model.find_decision(request.decision) or request.decision or None, datetime.now(UTC)
     facts = _read_facts(model.signature(decision), request.facts, trial, model.clock(now))
     if facts is None:
         return trial
@@ -141,12 +136,9 @@ def _rules(model: dmn.Model, rules: Iterable[dmn.FiredRule]) -> list[TrialRule]:
 def _items(trace: dmn.Trace) -> Iterator[TrialItem]:
     for run in chain.from_iterable(runs for decision in trace.decisions for runs in decision.nested):
         if run.item:
-            result = run.result_measures.label(run.result)
-            yield TrialItem(
-                title=f"{words(run.item.list)}, item {run.item.position}",
-                result="an error" if isinstance(result, dmn.Error) else plain.say_value(result),
-                rules=[(rule.decision, rule.id) for rule in run.rules],
-            )
+            title = f"{words(run.item.list)}, item {run.item.position}"
+            rules = [(rule.decision, rule.id) for rule in run.rules]
+            yield TrialItem(title, in_words(run.result, run.result_measures), rules)
 
 
 def _shown(outcome: dmn.Outcome, signature: dmn.Signature) -> list[tuple[str, str]]:

@@ -97,7 +97,7 @@ class RecordTrace:
         A table that ran several times is marked for the run that failed, or the first or, if it is `paged`, that `run`.
         """
         for decision in reversed(self.trace.decisions):
-            result = _in_words(decision.result, decision.measures) if decision.finished else None
+            result = in_words(decision.result, decision.measures) if decision.finished else None
             traced = TracedDecision(decision.id, decision.name, result)
             if decision.table:
                 yield _with_table(traced, decision.table, start if decision.id == paged else None)
@@ -133,10 +133,10 @@ def _run_row(at: int, run: TableTrace, numbers: dict[str, int]) -> RunRow:
 
 
 def _cell(value: Value | dmn.Error, measures: Measures) -> CellText:
-    return CellText(_in_words(value, measures), isinstance(value, Decimal))
+    return CellText(in_words(value, measures), isinstance(value, Decimal))
 
 
-def _in_words(value: Value | dmn.Error, measures: Measures) -> str:
+def in_words(value: Value | dmn.Error, measures: Measures) -> str:
     return "an error" if isinstance(value, dmn.Error) else plain.say_value(measures.label(value))
 
 
@@ -156,7 +156,7 @@ def _with_table(traced: TracedDecision, run: TableTrace, start: int | None) -> T
 
     return traced._replace(
         table=run.table,
-        tested=list(zip(run.titles, map(_in_words, run.values, inputs), strict=True)),
+        tested=list(zip(run.titles, map(in_words, run.values, inputs), strict=True)),
         rows=[row(at, marks) for at, marks in run.marks(sorted({*notable, *range(start, end)})).items()],
         start=start,
         earlier=max(start - PAGE_RULES, 0) if start else None,

@@ -94,6 +94,11 @@ class Model:
         """
         return (self._runners.get(decision) or self._runner(decision))(facts, now)
 
+    def find_decision(self, id: str) -> Target:
+        """The decision or service with this id, or None, to pass as a `decision`. A text is first taken for a name."""
+        found = (part for part in self.parts if part.id == id and isinstance(part.source, doc.Decision | doc.Service))
+        return next(found, None)
+
     def clock(self, now: datetime | None = None) -> datetime | None:
         """That moment, or else the present one, in the model's time zone. A model that names none takes it as it is."""
         if not self.definitions.zone:
