@@ -1,8 +1,5 @@
 """An approver's change to a decision: of its facts, on which the rules run again, or of the outcome itself.
 
-It asks for the outcome and the holds apart, where a call uses `model.decide`: the holds must also see an outcome that a
-person has set, and facts whose change made no difference.
-
 In `changes`, `result` is the whole outcome and `result.NAME` one of its parts. Other names are those of facts.
 """
 
@@ -98,7 +95,7 @@ def propose(
     of_outcome = {name: changes[name] for name in changes if name.partition(".")[0] == RESULT and name not in names}
     of_facts = {name: changes[name] for name in changes if name not in of_outcome}
     values = deciding.read_facts(model, corrected(model, facts, of_facts))
-    computed = model.evaluate(values, now=now)
+    computed, fired = model.decide(values, now)
     by_hand = bool(of_outcome) or (
         by_hand and (not of_facts or _says(model, model.signature().restore(facts), now, computed))
     )
@@ -110,12 +107,18 @@ def propose(
         present, former = [values, *_as_if_asked_for(model, values, computed.result, result, now)], [first]
     else:
         present, former = [values], [*_without_idle_changes(model, values, first, computed, now)]
+
+    def holds(version: dmn.Model, reading: Facts) -> list[dmn.FiredHold]:
+        """`decide` gave those of the rules' own outcome. It gives none with errors, but a review can uphold those."""
+        is_decided = version is model and reading is values and not (by_hand or computed.errors)
+        return fired if is_decided else version.holds(reading, result, now)
+
     hold_reasons: dict[object, HoldReason] = {}
     for version in dict.fromkeys([model, *also]):
         if by_hand:
             _check_guarantees(version, values, result, now, knows_facts=version is model)
         for readings, remark in ((present, ""), (former, _NOT_LIFTED)):
-            for hold in (hold for reading in readings for hold in version.holds(reading, result, now)):
+            for hold in (hold for reading in readings for hold in holds(version, reading)):
                 hold_reason = deciding.to_hold_reason(hold)
                 key = (hold.when, hold.reason, hold.queue, hold.approvals)
                 hold_reasons.setdefault(key, hold_reason._replace(reason=hold_reason.reason + remark))

@@ -1,12 +1,15 @@
 """Every way of running a rule set's call goes through `Model.decide`, with a clock."""
 
 import pytest
+from django.utils import timezone
 
 import dmn
+from decisions import amendments
 from decisions.models import Record
 from decisions.proving import replays
+from dmn.document import Decision, Fact, Hold, LiteralExpression
 from tests.approvals.calls import URL
-from tests.rights.calls import approval_of, record_of
+from tests.rights.calls import approval_of, record_of, review
 
 
 @pytest.fixture
@@ -44,3 +47,27 @@ def test_a_call_a_batch_an_amendment_a_replay_and_a_trial(agent, api, browse, ca
     reply = browse(cast.author).post("/rulesets/payments/editor/try", trial, content_type="application/json")
     assert (decided(), reply.json()["holds"]) == ({300}, ["A large payment"])
     assert Record.objects.count() == 3
+
+
+def test_a_review(agent, decided):
+    record = record_of(agent, 50)
+    decided()
+    review(agent, record, corrected_facts={"amount": 60})
+    assert 60 in decided()
+
+
+def test_holds_are_asked_for_apart_where_decide_has_none_for_the_outcome():
+    parts = {"facts": [Fact(id="a", name="amount", type="number")], "holds": [Hold(when="amount > 5 or result > 5")]}
+
+    def reasons(text, amount, changes):
+        decision = Decision(id="d", name="Pay", logic=LiteralExpression(id="text", text=text))
+        model, facts = dmn.Model(dmn.Definitions(decisions=[decision], **parts)), {"amount": amount}
+        given = {"facts": facts, "first_facts": facts, "outcome": amount, "by_hand": False, "now": timezone.now()}
+        proposal = amendments.propose(model, changes, **given)
+        return len(proposal.hold_reasons), bool(proposal.computed.errors)
+
+    assert reasons("amount", 1, {}) == (0, False)
+    assert reasons("amount", 9, {}) == (1, False)
+    assert reasons("amount", 1, {"result": 9}) == (1, False)
+    # A review can uphold a call on which the rules fail, and that takes the hold's approvers.
+    assert reasons("amount +", 9, {}) == (1, True)
