@@ -123,14 +123,11 @@ class PublishReport:
         old, new = self._before or dmn.Definitions(), self.model.definitions
         guarantees = [each for each in old.guarantees if each not in new.guarantees]
         unmarked = {fact.name for fact in new.facts if not fact.sensitive}
+        exposed = [fact.name for fact in old.facts if fact.sensitive and fact.name in unmarked]
         return [
             *(f"The hold when {hold.when}" for hold in old.holds if hold not in new.holds),
             *(f"The guarantee that when {each.when}, then {each.then}" for each in guarantees),
-            *(
-                f"The mark of {fact.name} as sensitive"
-                for fact in old.facts
-                if fact.sensitive and fact.name in unmarked
-            ),
+            *(f"The mark of {name} as sensitive" for name in exposed),
         ]
 
     @property

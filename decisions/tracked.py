@@ -15,13 +15,13 @@ def _rulesets_against_log() -> Iterator[str]:
     for ruleset in scan(RuleSet.objects.all()):
         entries = Entry.objects.filter(subject=ruleset.subject).order_by("id")
         moved = entries.filter(action__in=["version.published", "ruleset.retired"]).last()
-        overseen = entries.filter(action="ruleset.two_people").last()
+        switched = entries.filter(action="ruleset.two_people").last()
         live = ruleset.live and (ruleset.live.ruleset_id, ruleset.live.number)
         if not entries.filter(action="ruleset.created").exists():
             yield f"The log tells of no rule set {ruleset.slug}."
         if live != ((ruleset.pk, moved.after["version"]) if moved and "version" in moved.after else None):
             yield f"The log and the rule set {ruleset.slug} differed in its live version."
-        if ruleset.two_people != bool(overseen and overseen.after["two_people"]):
+        if ruleset.two_people != bool(switched and switched.after["two_people"]):
             yield f"The log and the rule set {ruleset.slug} differed in whether it needs two people."
         for submission in ruleset.open_submissions:
             created = entries.filter(action="submission.created", after__contains=str(submission.pk)).first()

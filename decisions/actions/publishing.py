@@ -43,9 +43,9 @@ class Publication(NamedTuple):
 def error_entry(problem: dmn.Problem) -> dict[str, object]:
     """An engine's problem as an entry of a reply's `errors`. It lies in the rules, not in the request."""
     entry: dict[str, object] = {"pointer": "", "detail": str(problem), "code": problem.code, "place": problem.place}
-    return entry | (
-        {"rules": problem.rules, "example": problem.example} if isinstance(problem, AnalysisProblem) else {}
-    )
+    if isinstance(problem, AnalysisProblem):
+        entry |= {"rules": problem.rules, "example": problem.example}
+    return entry
 
 
 def draft_report(ruleset: RuleSet, decision: str = "") -> PublishReport:

@@ -27,10 +27,9 @@ MAX_TRIES_SHOWN = 5
 
 
 def find(ruleset: RuleSet, id: UUID) -> Submission:
-    submission = ruleset.submissions.filter(pk=id).first()
-    if submission is None:
-        raise NotFound("no_submission", f"{ruleset} has no such submission.")
-    return submission
+    if submission := ruleset.submissions.filter(pk=id).first():
+        return submission
+    raise NotFound("no_submission", f"{ruleset} has no such submission.")
 
 
 def report_on(submission: Submission) -> PublishReport:
@@ -38,9 +37,8 @@ def report_on(submission: Submission) -> PublishReport:
     ruleset = submission.ruleset
     base = ruleset.version_before(submission.version) if submission.version else ruleset.latest
     frozen = frozen_at(ruleset.version(submission.restores)) if submission.restores else submission.submitted_at
-    return PublishReport(
-        ruleset, content_model(submission.content), base, frozen, submission.revision, submission.restores
-    )
+    model = content_model(submission.content)
+    return PublishReport(ruleset, model, base, frozen, submission.revision, submission.restores)
 
 
 def sent_back(ruleset: RuleSet, before: Submission | None = None) -> list[Submission]:

@@ -154,8 +154,8 @@ class Tally(Struct):
 
     def add(self, id: UUID, before: CallResult, after: CallResult, mask: Mask) -> None:
         self.done += 1
-        for side, ending in (("before", before), ("after", after)):
-            for name, amount, unit in ending.amounts():
+        for side, result in (("before", before), ("after", after)):
+            for name, amount, unit in result.amounts():
                 # Two currencies are never added. A sum with no unit takes the first that a version states.
                 if unit and name in self.sums and self.sums[name].unit not in ("", unit):
                     name = f"{name} in {unit}"

@@ -40,6 +40,10 @@ class Window(NamedTuple):
         rows = self.ruleset.records.filter(id__gte=max(self.first, start or self.first))
         return rows.exclude(status=Record.Status.INQUIRY)
 
+    def latest(self, most: int, **having: object) -> "Window":
+        edge = list(self.rows().filter(**having).order_by("-id").values_list("id", flat=True)[most - 1 : most + 1])
+        return Window(self.ruleset, edge[0], True) if len(edge) == 2 else self
+
     def parts(self, start: UUID, end: UUID) -> Iterator[tuple[UUID, UUID]]:
         """Cuts a range of ids into ranges that have a bounded number of rows."""
         while start < end:
@@ -49,19 +53,13 @@ class Window(NamedTuple):
             start = edge
 
 
-def window(ruleset: RuleSet, since: datetime, *, whole: bool = False) -> Window:
+def window(ruleset: RuleSet, since: datetime, *, whole: bool = False, few_held: bool = False) -> Window:
+    """`few_held` is for counting final outcomes, which are slow to read."""
     asked = Window(ruleset, first_id(since), False)
-    return asked if whole else _latest(asked, asked.rows(), MAX_COUNTED)
-
-
-def with_few_held(counted: Window) -> Window:
-    """For counting final outcomes, which are slow to read."""
-    return _latest(counted, counted.rows().filter(status=Record.Status.HELD), MAX_HELD)
-
-
-def _latest(counted: Window, rows: RecordQuerySet, most: int) -> Window:
-    edge = list(rows.order_by("-id").values_list("id", flat=True)[most - 1 : most + 1])
-    return Window(counted.ruleset, edge[0], True) if len(edge) == 2 else counted
+    if whole:
+        return asked
+    latest = asked.latest(MAX_COUNTED)
+    return latest.latest(MAX_HELD, status=Record.Status.HELD) if few_held else latest
 
 
 class Fired(Struct):
@@ -107,7 +105,7 @@ def outcomes(counted: Window, starts: list[datetime], step: timedelta, viewer: A
                 with_people = Q(approval__isnull=False) | Q(id__in=reviewed(low, high))
                 counts += _as_recorded(rows.exclude(with_people), counted.ruleset.sensitive)
                 records = list(rows.filter(with_people).select_related("approval"))
-                counts.update(map(_ended, final_outcomes(records, viewer)))
+                counts.update(map(_category_of, final_outcomes(records, viewer)))
         yield counts
 
 
@@ -120,7 +118,7 @@ def _as_recorded(rows: RecordQuerySet, sensitive: list[str]) -> Counter[Category
     return counts
 
 
-def _ended(final: FinalOutcome) -> Category:
+def _category_of(final: FinalOutcome) -> Category:
     """A repeat counts as held, so that an outcome counts once. So does an outcome that the viewer may not see."""
     if final.repeat_of or not final.shows_outcome or final.standing == Standing.PROPOSED:
         return Category(Record.Status.HELD.value)

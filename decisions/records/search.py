@@ -27,7 +27,7 @@ _CHUNK = 500
 # A record's id is made once its rules have run, so it may be a little later than its clock.
 _ID_LAG = timedelta(minutes=1)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_NUMBER = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
+_RECORD_ID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 
 
 def first_id(moment: datetime, later: timedelta = timedelta(0)) -> UUID:
@@ -77,25 +77,25 @@ class Search:
         high = min(high, after or high)
         ids = self._indexed().filter(id__gte=low, id__lt=high).values_list("id", flat=True)
         last = ids[MAX_LOOKED_AT - 1 : MAX_LOOKED_AT].first()
-        numbered = self._numbered()
-        found = [numbered] if numbered and not after else []
+        typed_id = self._by_typed_id()
+        found = [typed_id] if typed_id and not after else []
         held = 0
         for chunk in self._chunks(last or low, high):
-            found += [id for id in chunk.ids if id != numbered]
+            found += [id for id in chunk.ids if id != typed_id]
             if len(found) > size:
-                return SearchPage(self._whole(found[:size]), str(found[size - 1]))
+                return SearchPage(self._outcomes(found[:size]), str(found[size - 1]))
             if (held := held + chunk.held) >= MAX_HELD and chunk.last:
                 last = chunk.last
                 break
-        items = self._whole(found)
+        items = self._outcomes(found)
         return SearchPage(items, str(last), time_of(last)) if last else SearchPage(items, None)
 
     def everything(self) -> Iterator[list[FinalOutcome]]:
         """All that match, some at a time, with no query left open in between."""
-        if numbered := self._numbered():
-            yield self._whole([numbered])
+        if typed_id := self._by_typed_id():
+            yield self._outcomes([typed_id])
         for chunk in self._chunks(*self._ids()):
-            yield self._whole([id for id in chunk.ids if id != numbered])
+            yield self._outcomes([id for id in chunk.ids if id != typed_id])
 
     def _ids(self) -> tuple[UUID, UUID]:
         """A query gets one bound on each side: of two, SQLite may seek by the looser."""
@@ -113,10 +113,10 @@ class Search:
         columns |= {"at__gte": self.since, "at__lt": self.before}
         return self._indexed().filter(**{name: value for name, value in columns.items() if value})
 
-    def _numbered(self) -> UUID | None:
+    def _by_typed_id(self) -> UUID | None:
         """The record whose decision number was typed in. It is found by index, however old it is."""
-        if number := _NUMBER.search(self.reference):
-            id = UUID(number[0])
+        if typed := _RECORD_ID.search(self.reference):
+            id = UUID(typed[0])
             return next(iter(replace(self, reference="")._matching(self._filtered().filter(id=id)).ids), None)
         return None
 
@@ -170,6 +170,6 @@ class Search:
             )
         return tests
 
-    def _whole(self, ids: list[UUID]) -> list[FinalOutcome]:
+    def _outcomes(self, ids: list[UUID]) -> list[FinalOutcome]:
         rows = Record.objects.visible_to(self.viewer).in_bulk(ids)
         return with_holds([rows[id] for id in ids], self.viewer)

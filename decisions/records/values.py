@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal, InvalidOperation
+from functools import cache
 from typing import Any, NamedTuple
 
 from access.text import fold
@@ -104,7 +105,7 @@ class SearchTerm(NamedTuple):
 def value_matcher(name: str, typed: str) -> Callable[[Any], bool]:
     """Whether JSON has the wanted value under this dotted name. With no name anywhere will do, with no value any."""
     fits = SearchTerm.read(typed).fits if typed else lambda value: value is not None
-    known: dict[str, str] = {}
+    folded = cache(fold_name)
 
     def walk(value: Any, rest: list[str]) -> bool:
         if isinstance(value, list):
@@ -113,10 +114,7 @@ def value_matcher(name: str, typed: str) -> Callable[[Any], bool]:
             return not rest and fits(value)
         if not rest:
             return any(walk(item, rest) for item in value.values())
-        for key, item in value.items():
-            if (known.get(key) or known.setdefault(key, fold_name(key))) == rest[0] and walk(item, rest[1:]):
-                return True
-        return False
+        return any(folded(key) == rest[0] and walk(item, rest[1:]) for key, item in value.items())
 
     path = steps(name)
     return lambda value: walk(value, path)

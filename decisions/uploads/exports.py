@@ -36,9 +36,8 @@ def download(ruleset: RuleSet, content: str, name: str, format: str | None = Non
         raise Invalid.at("", "unknown_format", f"`format` must be one of: {', '.join(MEDIA_TYPES)}.")
     with refusing():
         data = dmn.write(_marked(ruleset, content), format)
-    response = HttpResponse(data, content_type=MEDIA_TYPES[format] + "; charset=utf-8" * (format == "csv"))
-    response["Content-Disposition"] = content_disposition_header(True, f"{name}.{format}") or ""
-    return response
+    headers = {"Content-Disposition": content_disposition_header(True, f"{name}.{format}") or ""}
+    return HttpResponse(data, MEDIA_TYPES[format] + "; charset=utf-8" * (format == "csv"), headers=headers)
 
 
 def _marked(ruleset: RuleSet, content: str) -> dmn.Definitions:
@@ -57,10 +56,8 @@ def _marked(ruleset: RuleSet, content: str) -> dmn.Definitions:
 def find_origin(ruleset: RuleSet, mark: str, *others: dmn.Definitions) -> Origin | None:
     """None for a file of another rule set or installation. The base is to be merged with `others`."""
     try:
-        export = Export.objects.filter(ruleset=ruleset, pk=UUID(mark)).first()
-    except ValueError:
-        return None
-    if export is None:
+        export = Export.objects.get(ruleset=ruleset, pk=UUID(mark))
+    except (ValueError, Export.DoesNotExist):
         return None
     if version := ruleset.versions.filter(digest=export.digest).order_by("number").last():
         return Origin(export, dmn.decode(version.content), f"version {version.number}")

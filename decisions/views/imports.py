@@ -14,7 +14,7 @@ from access.authorization import Permission
 from access.pages.decorators import person, requires
 from access.refusals import Invalid, Refusal
 from decisions import files
-from decisions.actions import uploads
+from decisions.actions import lifecycle, uploads
 from decisions.models import MAX_SLUG, RuleSet, digest_of, validate_slug
 from decisions.uploads.staged_upload import StagedUpload
 from decisions.views import layouts, questions
@@ -48,7 +48,7 @@ class ImportForm(forms.Form):
     filename = forms.CharField(max_length=255)
     seen = forms.CharField(required=False)
     revision = forms.IntegerField(required=False)
-    name = forms.CharField(max_length=200, required=False)
+    name = forms.CharField(max_length=lifecycle.MAX_NAME, required=False)
     slug = forms.CharField(max_length=MAX_SLUG, required=False, validators=[validate_slug])
     zone = forms.CharField(required=False)
     replace = forms.BooleanField(required=False)

@@ -43,9 +43,8 @@ def shown(staged: StagedUpload, form: QueryDict) -> dict[str, Any]:
             below = [row for row in sheet.rows if row >= first]
             rows = {*above[:1], *above[-_ROWS_AROUND:], *below[: _ROWS_AROUND + 1]}
             cells = sample_of(sheet, sorted(rows), marked=marked)
-        return ShownQuestion(
-            question, question.id.encode().hex(), "" if question.id in given else question.answer, cells
-        )
+        proposed = "" if question.id in given else question.answer
+        return ShownQuestion(question, question.id.encode().hex(), proposed, cells)
 
     return {
         "asked": [asked(question) for question in listed if question.choices],
@@ -84,7 +83,6 @@ def is_reshaped(form: QueryDict) -> bool:
 
 def answers(form: QueryDict) -> dict[str, str]:
     """The controls of the question with the key K are `answer-K`, `was-K` and `proposed-K`."""
-    given = {
-        id: (form.get(f"answer-{key}", "").strip(), form.get(f"proposed-{key}")) for id, key in _posted(form).items()
-    }
-    return {id: text for id, (text, proposed) in given.items() if text and text != proposed}
+    keys = _posted(form)
+    texts = {id: form.get(f"answer-{key}", "").strip() for id, key in keys.items()}
+    return {id: text for id, text in texts.items() if text and text != form.get(f"proposed-{keys[id]}")}

@@ -50,9 +50,7 @@ def activity(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
     me = person(request)
     period = PERIODS.get(request.GET.get("period", ""), PERIODS["month"])
     starts = period.starts(timezone.now())
-    counted = counts.window(ruleset, starts[0], whole="all" in request.GET)
-    if "all" not in request.GET:
-        counted = counts.with_few_held(counted)
+    counted = counts.window(ruleset, starts[0], whole="all" in request.GET, few_held=True)
     latest = Search(viewer=me, ruleset=ruleset).page(None, LATEST_CALLS).items
     context = {
         "ruleset": ruleset,

@@ -72,18 +72,14 @@ def new(request: HttpRequest) -> HttpResponse:
         try:
             if file is None:
                 return redirect(drafts.create(slug, files.with_zone(drafts.starter(name), zone), actor=person(request)))
-            _check_free(slug)
+            # Said before the preview, so that nobody checks a sheet in vain.
+            if not slug or RuleSet.objects.filter(slug=slug).exists():
+                raise Conflict("slug_taken", f"Another rule set has the address `{slug}`. Choose another.")
             if response := imports.start(request, form, Upload(file, name=name, slug=slug, zone=zone)):
                 return response
         except Refusal as refusal:
             form.add_error("slug", refusal.detail if slug else "Give an address, in the letters a to z.")
     return render(request, "decisions/new.html", {"form": form})
-
-
-def _check_free(slug: str) -> None:
-    """Said before the preview, so that nobody checks a sheet in vain."""
-    if not slug or RuleSet.objects.filter(slug=slug).exists():
-        raise Conflict("slug_taken", f"Another rule set has the address `{slug}`. Choose another.")
 
 
 @requires(Permission.READ_RULES, RuleSet.objects.find, to_post=Permission.EDIT_RULES)
