@@ -6,13 +6,14 @@ import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Coroutine
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from functools import wraps
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 
 import httpx
 
 from rulewright_client import calls
-from rulewright_client.exchange import Api, Arrival, Flow, Step
+from rulewright_client.exchange import Api, Arrival, Flow
 from rulewright_client.guarding import Guarded
 
 P = ParamSpec("P")
@@ -72,15 +73,21 @@ class BaseClient(ABC, Generic[Http]):
         def decorate(function: Function) -> Function:
             name = tool or function.__name__
             guard = Guarded(toolset, name, inspect.signature(function), wait, local, reference, message)
-            if not inspect.iscoroutinefunction(function):
-                return cast(Function, wraps(function)(self._guard_plain(function, guard)))
 
-            @wraps(function)
-            async def run(*args: Any, **kwargs: Any) -> Any:
+            async def awaited(*args: Any, **kwargs: Any) -> Any:
                 cleared = await self.run_async(guard.clear(self.api, args, kwargs))
                 return await function(*cleared.args, **cleared.kwargs)
 
-            return cast(Function, run)
+            if inspect.iscoroutinefunction(function):
+                return cast(Function, wraps(function)(awaited))
+            if not isinstance(self, Client):
+                raise TypeError(f"An AsyncClient guards only async functions. Use a Client for {name}.")
+
+            def blocking(*args: Any, **kwargs: Any) -> Any:
+                cleared = self.run(guard.clear(self.api, args, kwargs))
+                return function(*cleared.args, **cleared.kwargs)
+
+            return cast(Function, wraps(function)(blocking))
 
         return decorate
 
@@ -99,9 +106,6 @@ class BaseClient(ABC, Generic[Http]):
 
     @abstractmethod
     async def _send(self, request: httpx.Request) -> httpx.Response: ...
-
-    @abstractmethod
-    def _guard_plain(self, function: Callable[..., Any], guard: Guarded) -> Callable[..., Any]: ...
 
 
 def _blocking(call: Callable[Concatenate[Api, P], Flow[T]]) -> Callable[Concatenate["Client", P], T]:
@@ -122,7 +126,7 @@ def _awaited(
     return method
 
 
-class Client(BaseClient[httpx.Client]):
+class Client(BaseClient[httpx.Client], AbstractContextManager["Client"]):
     """The blocking client. Threads can share one."""
 
     _http_class = httpx.Client
@@ -148,38 +152,22 @@ class Client(BaseClient[httpx.Client]):
                 step = flow.send(arrival)
             except StopIteration as end:
                 return cast(T, end.value)
-            arrival = self._take(step)
+            try:
+                arrival = self._http.send(step) if isinstance(step, httpx.Request) else time.sleep(step)
+            except httpx.RequestError as error:
+                arrival = error
 
     def close(self) -> None:
         self._http.close()
 
-    def __enter__(self) -> "Client":
-        return self
-
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _take(self, step: Step) -> Arrival:
-        if not isinstance(step, httpx.Request):
-            time.sleep(step)
-            return None
-        try:
-            return self._http.send(step)
-        except httpx.RequestError as error:
-            return error
 
     async def _send(self, request: httpx.Request) -> httpx.Response:
         return await asyncio.to_thread(self._http.send, request)
 
-    def _guard_plain(self, function: Callable[..., Any], guard: Guarded) -> Callable[..., Any]:
-        def run(*args: Any, **kwargs: Any) -> Any:
-            cleared = self.run(guard.clear(self.api, args, kwargs))
-            return function(*cleared.args, **cleared.kwargs)
 
-        return run
-
-
-class AsyncClient(BaseClient[httpx.AsyncClient]):
+class AsyncClient(BaseClient[httpx.AsyncClient], AbstractAsyncContextManager["AsyncClient"]):
     """The client for asyncio. Its connections belong to one event loop."""
 
     _http_class = httpx.AsyncClient
@@ -200,14 +188,8 @@ class AsyncClient(BaseClient[httpx.AsyncClient]):
     async def close(self) -> None:
         await self._http.aclose()
 
-    async def __aenter__(self) -> "AsyncClient":
-        return self
-
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
     async def _send(self, request: httpx.Request) -> httpx.Response:
         return await self._http.send(request)
-
-    def _guard_plain(self, function: Callable[..., Any], guard: Guarded) -> Callable[..., Any]:
-        raise TypeError(f"An AsyncClient guards only async functions. Use a Client for {guard.tool}.")

@@ -52,20 +52,18 @@ class Api:
     retries: int
     patience: float
 
-    def get(self, route: str, *, wait: float = 0, **query: str | None) -> Flow[Json]:
-        return self._exchange(self._request("GET", route, wait, query))
+    def get(self, route: str, *, wait: float = 0) -> Flow[Json]:
+        return self._exchange(self._request("GET", route, wait, None))
 
     def post(
-        self, route: str, body: object = None, *, key: str | None = None, wait: float = 0, **query: str | None
+        self, route: str, body: object = None, *, key: str | None = None, wait: float = 0, reference: str | None = None
     ) -> Flow[Json]:
         headers = {"Idempotency-Key": key or str(uuid4()), "Content-Type": "application/json"}
         content = exact.write({} if body is None else body)
-        return self._exchange(self._request("POST", route, wait, query, headers=headers, content=content))
+        return self._exchange(self._request("POST", route, wait, reference, headers=headers, content=content))
 
-    def _request(
-        self, method: str, route: str, wait: float, query: dict[str, str | None], **parts: Any
-    ) -> httpx.Request:
-        query = query | {"wait": f"{wait:.3f}" if wait else None}
+    def _request(self, method: str, route: str, wait: float, reference: str | None, **parts: Any) -> httpx.Request:
+        query = {"reference": reference, "wait": f"{wait:.3f}" if wait else None}
         params = {name: value for name, value in query.items() if value}
         timeout = httpx.Timeout(self.timeout, read=self.timeout + wait)
         return self.build(method, f"{self.url}/api/v1/{route}", params=params, timeout=timeout, **parts)
@@ -74,45 +72,41 @@ class Api:
         """Send the very same request, key included, until the server answers it."""
         failures, paused = 0, 0.0
         while True:
-            arrival = yield request
-            body = _body(arrival)
-            if isinstance(arrival, httpx.Response) and body is not None and not _passing(arrival, body):
-                if arrival.is_success:
+            reply = yield request
+            cause, pause = repr(reply), None
+            if isinstance(reply, httpx.Response):
+                body = _body(reply)
+                if body is not None and reply.is_success:
                     return body
-                raise refusal(body)
-            if (pause := _retry_after(arrival)) is None:
+                if body and not _is_transient(reply, body):
+                    raise refusal(body)
+                cause = body["detail"] if body else f"HTTP {reply.status_code}, with a reply that is not Rulewright's."
+                pause = _retry_after(reply)
+            if pause is None:
                 failures += 1
                 pause = min(FIRST_PAUSE * 2 ** (failures - 1), LONGEST_PAUSE) * random.uniform(0.5, 1)  # noqa: S311
             paused += pause
             if failures > self.retries or paused > self.patience:
-                cause = f"Rulewright at {self.url} gave no answer: {_describe(arrival, body)}"
-                raise Unavailable(cause, request.headers.get("Idempotency-Key"))
+                key = request.headers.get("Idempotency-Key")
+                raise Unavailable(f"Rulewright at {self.url} gave no answer: {cause}", key)
             yield pause
 
 
-def _body(arrival: Arrival) -> Json | None:
+def _body(reply: httpx.Response) -> Json | None:
     """The reply, if it is Rulewright's and not, say, a proxy's page."""
-    if not isinstance(arrival, httpx.Response):
-        return None
     try:
-        body = exact.read(arrival.content)
+        body = exact.read(reply.content)
     except ValueError:
         return None
-    ours = isinstance(body, dict) and (arrival.is_success or body.keys() >= {"status", "code", "detail"})
+    ours = isinstance(body, dict) and (reply.is_success or body.keys() >= {"status", "code", "detail"})
     return body if ours else None
 
 
-def _passing(response: httpx.Response, body: Json) -> bool:
-    busy = response.status_code == 409 and body["code"] == "key_in_use"
-    return busy or response.status_code == 429 or response.is_server_error
+def _is_transient(reply: httpx.Response, body: Json) -> bool:
+    busy = reply.status_code == 409 and body["code"] == "key_in_use"
+    return busy or reply.status_code == 429 or reply.is_server_error
 
 
-def _retry_after(arrival: Arrival) -> float | None:
-    seconds = arrival.headers.get("Retry-After", "") if isinstance(arrival, httpx.Response) else ""
+def _retry_after(reply: httpx.Response) -> float | None:
+    seconds = reply.headers.get("Retry-After", "")
     return max(float(seconds), FIRST_PAUSE) if seconds.isdecimal() else None
-
-
-def _describe(arrival: Arrival, body: Json | None) -> str:
-    if not isinstance(arrival, httpx.Response):
-        return repr(arrival)
-    return body["detail"] if body else f"HTTP {arrival.status_code}, with a reply that is not Rulewright's."

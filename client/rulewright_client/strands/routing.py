@@ -29,9 +29,8 @@ class SelectModel:
 
     async def select(self, context: RoutingContext, **kwargs: Any) -> RoutingCandidate | None:
         rank = {name: at for at, name in enumerate(await self._best(context))}
-        return await _first_untried(
-            context, sorted(context.candidates, key=lambda each: rank.get(each.name or "", len(rank)))
-        )
+        ranked = sorted(context.candidates, key=lambda each: rank.get(each.name or "", len(rank)))
+        return await _first_untried(context, ranked)
 
     async def _best(self, context: RoutingContext) -> list[str]:
         if not (said := _requests(context)):
