@@ -8,9 +8,9 @@ from django.db import DEFAULT_DB_ALIAS, connections, transaction
 
 
 @contextmanager
-def snapshot(alias: str = DEFAULT_DB_ALIAS) -> Iterator[None]:
+def snapshot() -> Iterator[None]:
     """It holds up no writer. Within a transaction it adds nothing."""
-    source: Any = connections[alias]
+    source: Any = connections[DEFAULT_DB_ALIAS]
     source.ensure_connection()
     if source.in_atomic_block:
         yield
@@ -18,11 +18,11 @@ def snapshot(alias: str = DEFAULT_DB_ALIAS) -> Iterator[None]:
         # Our other transactions take the write lock as they begin.
         usual, source.transaction_mode = source.transaction_mode, "DEFERRED"
         try:
-            with transaction.atomic(alias):
+            with transaction.atomic():
                 yield
         finally:
             source.transaction_mode = usual
     else:
-        with transaction.atomic(alias), source.cursor() as cursor:
+        with transaction.atomic(), source.cursor() as cursor:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
             yield

@@ -62,11 +62,6 @@ class Tracked:
     def rows(self) -> QuerySet[Any]:
         return self.model._base_manager.filter(self.only).order_by("pk")
 
-    def keys(self, after: object = None) -> list[Any]:
-        """One page of them."""
-        rows = self.rows if after is None else self.rows.filter(pk__gt=after)
-        return list(rows.values_list("pk", flat=True)[: self.page])
-
     def digests(self, keys: Collection[Any], *, lock: bool = False) -> dict[str, str]:
         """Of those rows that exist, as the database has them."""
         rows = self.rows.filter(pk__in=keys)

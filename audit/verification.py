@@ -17,6 +17,7 @@ from audit import sealing, states
 from audit.fields import as_stored
 from audit.ledger import Expected, Ledger
 from audit.models import CHAINED, Entry, Seal, Sealed, chain_hash
+from audit.paging import pages
 from audit.sealing import Leaf
 from audit.snapshots import snapshot
 from audit.states import Tracked
@@ -45,7 +46,8 @@ def verify(kept_head: str = "") -> Intact:
                 f"The log ends at entry {reading.number} and lacks the head that you kept: it was cut or rewritten."
             )
         for tracked in states.registered():
-            _check_rows(tracked, reading)
+            with _readable(tracked.model):
+                _check_rows(tracked, reading)
     for model in sealing.sealed_models():
         _check_no_others(model, reading.counts[model._meta.label_lower], reading.number)
     waiting = sum(sealing.unsealed(model).count() for model in sealing.sealed_models())
@@ -99,20 +101,18 @@ def _check_rows(tracked: Tracked, reading: _Reading) -> None:
     ledger, label = reading.ledger, tracked.label
 
     def check(keys: list[Any]) -> None:
-        reading.catch_up()
-        found = tracked.digests(keys)
-        for key in map(str, keys):
-            _compare(tracked.model, key, ledger.get(label, key), found.get(key))
-            ledger.tick(label, key)
+        with snapshot():
+            reading.catch_up()
+            found = tracked.digests(keys)
+            for key in map(str, keys):
+                _compare(tracked.model, key, ledger.get(label, key), found.get(key))
+                ledger.tick(label, key)
 
-    keys: list[Any] = [None]
-    while keys:
-        with snapshot(), _readable(tracked.model):
-            check(keys := tracked.keys(keys[-1]))
+    for page in pages(tracked.rows.only("pk"), tracked.page):
+        check([row.pk for row in page])
     # These were removed, or else made after their page was read.
     while keys := ledger.unticked(label, tracked.page):
-        with snapshot(), _readable(tracked.model):
-            check(keys)
+        check(keys)
         if len(keys) < tracked.page:
             return
 

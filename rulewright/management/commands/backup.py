@@ -37,6 +37,6 @@ class Command(BaseCommand):
 
 
 def _write(output: IO[bytes]) -> None:
-    with snapshot("default"), io.BufferedWriter(gzip.GzipFile("", "wb", 3, output)) as packed:
+    with snapshot(), io.BufferedWriter(gzip.GzipFile("", "wb", 3, output)) as packed:
         packed.writelines(backup.dump("default", settings.SECRET_KEY))
     output.flush()
