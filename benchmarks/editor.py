@@ -11,20 +11,19 @@ while the one before is being checked, and the slowest counts. A last edit, made
 import random
 import shutil
 import statistics
-import tempfile
 import time
 from html import escape
-from pathlib import Path
 
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 import dmn
+from benchmarks.harness import new_server
 from dmn.document import Decision, Fact, Input, Output, Rule, Table
-from tests.server import Server
 
 SIZES = [(10, 8), (5000, 8), (40, 40), (5000, 40)]
 ROUNDS = 3
 ANALYSIS_MS = 12_000
+IS_SAVED = "document.querySelector('#save-status').dataset.state == 'saved'"
 TIME_KEYS = """() => {
     window.delays = [];
     addEventListener("keydown", (event) => requestAnimationFrame(() => requestAnimationFrame(() =>
@@ -96,17 +95,16 @@ def slowest_save(page: Page) -> float:
 
 
 def until_checked(page: Page) -> float:
-    page.wait_for_function("document.querySelector('#save-status').dataset.state == 'saved'", timeout=120_000)
+    page.wait_for_function(IS_SAVED, timeout=120_000)
     page.wait_for_timeout(ANALYSIS_MS)
     page.keyboard.type("3000\n")
     start = time.perf_counter()
-    page.wait_for_function("document.querySelector('#save-status').dataset.state == 'saved'", timeout=120_000)
+    page.wait_for_function(IS_SAVED, timeout=120_000)
     return time.perf_counter() - start
 
 
 def measure(page: Page, slug: str, table: Table) -> str:
     first_cell = "revogr-data[col-type=rgCol] .rgCell"
-    status = page.locator("#save-status")
     opening, plain = [], []
     for _ in range(ROUNDS):
         page.goto("about:blank")
@@ -119,7 +117,7 @@ def measure(page: Page, slug: str, table: Table) -> str:
         page.goto(f"/rulesets/{slug}/")
         page.wait_for_function("cell => document.querySelector(cell)", arg=first_cell)
         opening.append(time.perf_counter() - start)
-    expect(status).to_have_attribute("data-state", "saved", timeout=120_000)
+    page.wait_for_function(IS_SAVED, timeout=120_000)
     median, worst = key_delays(page, first_cell)
     saved, checked = slowest_save(page), until_checked(page)
     opens, peer = statistics.median(opening), statistics.median(plain)
@@ -130,11 +128,7 @@ def measure(page: Page, slug: str, table: Table) -> str:
 def main() -> None:
     print("| rules | columns | opens | plain table | ratio | key, median | key, 95% | saved | and checked |")
     print("|---|---|---|---|---|---|---|---|---|")
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Server(Path(folder)) as server,
-        sync_playwright() as playwright,
-    ):
+    with new_server(on_postgresql=False) as server, server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         # Playwright's own waiting uses `eval`, which the pages' policy forbids.
         page = browser.new_page(base_url=server.url, viewport={"width": 1600, "height": 900}, bypass_csp=True)

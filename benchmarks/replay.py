@@ -13,16 +13,15 @@ import time
 import tracemalloc
 from datetime import date, timedelta
 from itertools import batched
-from pathlib import Path
 from typing import Any
 
 import django
+from django.conf import settings
 from django.core.management import call_command
 
 import dmn
 
 SIZES = (10_000, 100_000)
-REFUND = Path(__file__).parent.parent / "examples" / "refund.dmn"
 
 
 def facts(pick: random.Random) -> dict[str, Any]:
@@ -46,7 +45,7 @@ def measure() -> None:
 
     editor = actions.save_account(Account(username="editor", roles=["author", "publisher"]), actor="benchmark")
     agent = actions.save_account(Account(username="agent", roles=["agent"]), actor="benchmark")
-    ruleset = drafts.create("refund", dmn.load(REFUND).definitions, actor=editor)
+    ruleset = drafts.create("refund", dmn.load(settings.EXAMPLES_DIR / "refund.dmn").definitions, actor=editor)
     publishing.publish(ruleset, actor=editor)
     rules, pick = deciding.live("refund"), random.Random(1)
     content = ruleset.draft.replace("> 30", "> 14")
