@@ -26,9 +26,7 @@ def load(admin: Account) -> list[str]:
     if agent is None:
         agent = Account(username=free_name("demo-agent"), roles=[Role.AGENT.value], is_demo=True)
         actions.save_account(agent, actor=SYSTEM)
-        _load_rule_sets(admin)
-        _load_toolset(admin)
-        _start_shuttles(agent)
+        _load_examples(admin, agent)
         lines.append(sign_in_line("Second approver", *create_person("approver", [Role.APPROVER])))
     token = actions.issue_token(agent, actor=SYSTEM, label="Printed at start-up")
     return [
@@ -41,21 +39,15 @@ def load(admin: Account) -> list[str]:
     ]
 
 
-def _load_rule_sets(admin: Account) -> None:
+def _load_examples(admin: Account, agent: Account) -> None:
     # Whatever roles the administrator has by now, starting with --demo is the operator's own order.
     admin.roles = list(PEOPLE)
     for slug in SLUGS:
         if not RuleSet.objects.filter(slug=slug).exists():
             ruleset = drafts.create(slug, dmn.load(settings.EXAMPLES_DIR / f"{slug}.dmn").definitions, actor=admin)
             publishing.publish(ruleset, actor=admin, note="The demo's first version.")
-
-
-def _start_shuttles(agent: Account) -> None:
-    problem = (settings.EXAMPLES_DIR / "problems" / "shuttles.json").read_bytes()
-    submitting.submit(job_requests.read("assignment", problem).result(), actor=agent)
-
-
-def _load_toolset(admin: Account) -> None:
     if not Toolset.objects.filter(slug="shop").exists():
         tools = jsontext.read((settings.EXAMPLES_DIR / "shop.json").read_bytes())["tools"]
         toolsets.put("shop", [Tool(**each) for each in tools], actor=admin)
+    problem = (settings.EXAMPLES_DIR / "problems" / "shuttles.json").read_bytes()
+    submitting.submit(job_requests.read("assignment", problem).result(), actor=agent)

@@ -5,7 +5,8 @@ import os
 import secrets
 import ssl
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from email.utils import parseaddr
 from pathlib import Path
 from typing import Any
@@ -16,14 +17,22 @@ import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
 MIN_SECRET_KEY = 32
+# The embedded database and broker, in the data folder.
+DATABASE_FILE, BROKER_FILE = "rulewright.sqlite3", "broker.sqlite3"
+
+
+@contextmanager
+def _in_data_folder(task: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ImproperlyConfigured(f"RULEWRIGHT_DATA: cannot {task}: {error.strerror}.") from None
 
 
 def data_folder() -> Path:
     folder = Path(os.environ.get("RULEWRIGHT_DATA") or platformdirs.user_data_dir("rulewright")).expanduser().resolve()
-    try:
+    with _in_data_folder(f"use the folder {folder}"):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise ImproperlyConfigured(f"RULEWRIGHT_DATA: cannot use the folder {folder}: {error.strerror}.") from None
     return folder
 
 
@@ -39,31 +48,23 @@ def secret_key(folder: Path) -> str:
             raise ImproperlyConfigured(f"RULEWRIGHT_SECRET_KEY must have at least {MIN_SECRET_KEY} characters.")
         return key
     path = folder / "secret-key"
-    try:
+    with _in_data_folder(f"keep the secret key in {folder}"):
         if not path.exists():
             # Linked into place whole, so that processes which start together all read one key.
             with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
                 print(secrets.token_urlsafe(50), file=draft, flush=True)
                 path.hardlink_to(draft.name)
         return path.read_text().strip()
-    except OSError as error:
-        raise _cannot_keep_key(folder, error) from None
 
 
 def replace_secret_key(folder: Path, key: str) -> None:
     draft = folder / "secret-key.new"
-    try:
+    with _in_data_folder(f"keep the secret key in {folder}"):
         draft.touch(mode=0o600)
         with draft.open("w") as file:
             print(key, file=file, flush=True)
             os.fsync(file.fileno())
         draft.replace(folder / "secret-key")
-    except OSError as error:
-        raise _cannot_keep_key(folder, error) from None
-
-
-def _cannot_keep_key(folder: Path, error: OSError) -> ImproperlyConfigured:
-    return ImproperlyConfigured(f"RULEWRIGHT_DATA: cannot keep the secret key in {folder}: {error.strerror}.")
 
 
 def _address(name: str, schemes: tuple[str, ...], example: str) -> SplitResult | None:
@@ -77,12 +78,8 @@ def _address(name: str, schemes: tuple[str, ...], example: str) -> SplitResult |
     raise ImproperlyConfigured(f"{name} must look like {example}.")
 
 
-def database_file(folder: Path) -> Path:
-    return folder / "rulewright.sqlite3"
-
-
 def database(folder: Path) -> dict[str, Any]:
-    config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(database_file(folder))}
+    config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(folder / DATABASE_FILE)}
     if _address("DATABASE_URL", ("postgres", "postgresql", "sqlite"), "postgres://USER:PASSWORD@HOST:5432/NAME"):
         config = environ.Env.db_url_config(os.environ["DATABASE_URL"])
     if config["NAME"] in ("", ":memory:"):
@@ -101,14 +98,10 @@ def database(folder: Path) -> dict[str, Any]:
     return config | {"ENGINE": "rulewright.postgresql", "OPTIONS": {"pool": pool, **limits} | config.get("OPTIONS", {})}
 
 
-def broker_file(folder: Path) -> Path:
-    return folder / "broker.sqlite3"
-
-
 def broker(folder: Path) -> str:
     redis = _address("REDIS_URL", ("redis", "rediss"), "redis://HOST:6379/0")
     if not redis:
-        return f"sqla+sqlite:///{broker_file(folder)}"
+        return f"sqla+sqlite:///{folder / BROKER_FILE}"
     return (_verified(redis) if redis.scheme == "rediss" else redis).geturl()
 
 

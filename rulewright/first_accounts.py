@@ -2,8 +2,6 @@
 
 from itertools import count
 
-from django.db import transaction
-
 from access.accounts import actions
 from access.models import Account
 from access.roles import PEOPLE, Role
@@ -22,7 +20,6 @@ def create_person(name: str, roles: list[Role]) -> tuple[Account, str]:
     return actions.save_account(account, actor=SYSTEM), password
 
 
-@transaction.atomic
 def administrator() -> tuple[Account, str | None]:
     """An administrator who can sign in. The password is known only if the account had to be made just now."""
     for account in Account.objects.order_by("pk"):

@@ -11,7 +11,7 @@ import threading
 import time
 from argparse import ArgumentParser
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
@@ -75,7 +75,7 @@ def web_commands(listener: socket.socket, count: int) -> list[list[str]]:
     return [["web", "--fd", str(listener.fileno())]] * count
 
 
-class Supervisor:
+class Supervisor(AbstractContextManager["Supervisor"]):
     """Starts `rulewright` commands, starts again any that ends, and stops them all on leaving."""
 
     def __init__(self, commands: Sequence[Sequence[str]], shared: socket.socket) -> None:
@@ -106,9 +106,6 @@ class Supervisor:
     def keep_running(self, stop: threading.Event) -> None:
         while not stop.wait(1):
             self.revive()
-
-    def __enter__(self) -> "Supervisor":
-        return self
 
     def __exit__(self, *_: object) -> None:
         deadline = time.monotonic() + GRACE_SECONDS

@@ -35,9 +35,9 @@ SECTIONS = [
 
 
 def navigation(request: HttpRequest) -> dict[str, Any]:
-    user = getattr(request, "user", None)
-    allowed = [each for each in SECTIONS if isinstance(user, Account) and is_allowed(user, each[2])]
-    return {"sections": [(label, url := reverse(name), request.path.startswith(url)) for label, name, _ in allowed]}
+    sections = SECTIONS if isinstance(getattr(request, "user", None), Account) else []
+    links = [(label, reverse(name)) for label, name, permission in sections if is_allowed(person(request), permission)]
+    return {"sections": [(label, url, request.path.startswith(url)) for label, url in links]}
 
 
 @requires(Permission.USE_PAGES)

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils import timezone
-from django.utils.cache import add_never_cache_headers
+from django.views.decorators.cache import never_cache
 
 from access.models import IdempotencyRecord
 from access.pages.decorators import View, person
@@ -27,18 +27,15 @@ def shows_secret_once(advice: str, back: str = "") -> Callable[[View], View]:
 
     def decorate(view: View) -> View:
         @wraps(view)
+        @never_cache
         def guarded(request: HttpRequest, *args: object, **kwargs: object) -> HttpResponseBase:
             if request.method != "POST":
-                response = view(request, *args, **kwargs)
-            else:
-                with transaction.atomic():
-                    if _is_first(request):
-                        response = view(request, *args, **kwargs)
-                    else:
-                        messages.info(request, f"That form was sent before, so nothing was done again. {advice}")
-                        response = redirect(back or request.path)
-            add_never_cache_headers(response)
-            return response
+                return view(request, *args, **kwargs)
+            with transaction.atomic():
+                if _is_first(request):
+                    return view(request, *args, **kwargs)
+            messages.info(request, f"That form was sent before, so nothing was done again. {advice}")
+            return redirect(back or request.path)
 
         return guarded
 

@@ -63,11 +63,6 @@ def _text(claims: Claims, name: str) -> str:
     return value if isinstance(value, str) and value.isprintable() else ""
 
 
-def _is_true(value: object) -> bool:
-    """Some providers write it as text."""
-    return value is True or value in ("true", "1")
-
-
 @dataclass(frozen=True)
 class Profile:
     """What the provider says of a person. Only a verified email says anything about whose account is theirs."""
@@ -102,8 +97,10 @@ class ProviderUser:
         if (mark is None or not _text(claims, "email")) and _text(more := self._user_info(), "email"):
             claims, mark = {**claims, **more}, more.get("email_verified")
         name = ", ".join(filter(None, (_text(claims, "name"), _text(claims, "preferred_username"))))
+        # Some providers write the mark as text.
+        is_verified = mark is True or mark in ("true", "1")
         # Anybody can have a tenant of their own, so no tenant's word is taken where all are let in.
-        return Profile(name, _text(claims, "email"), _is_true(mark) and not self._of_any_tenant)
+        return Profile(name, _text(claims, "email"), is_verified and not self._of_any_tenant)
 
     def _user_info(self) -> Claims:
         """Okta keeps the mark out of the ID token. Authlib checks that this reply is about the same subject."""

@@ -1,7 +1,6 @@
 """The pages for signing in, and for the single sign-ons that were refused."""
 
 import logging
-from functools import cached_property
 from typing import Any
 
 from django.conf import settings
@@ -31,12 +30,9 @@ class SignIn(LoginView):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(has_provider=bool(settings.OIDC), **kwargs)
 
-    @cached_property
-    def _attempt(self) -> throttle.SignInAttempt:
-        name = AuthenticationForm.base_fields["username"].to_python(self.request.POST.get("username", ""))
-        return throttle.SignInAttempt(self.request, str(name))
-
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        name = AuthenticationForm.base_fields["username"].to_python(request.POST.get("username", ""))
+        self._attempt = throttle.SignInAttempt(request, str(name))
         try:
             self._attempt.count()
         except Refusal as refusal:

@@ -121,6 +121,6 @@ def items(me: Account) -> list[Item]:
         (_uncollected, [Permission.USE_PAGES]),
         (_for_approvers, [Permission.APPROVE]),
         (_for_rule_readers, [Permission.READ_RULES]),
+        (_expiring_tokens, [Permission.USE_PAGES]),
     ]
-    mine = [source for source, permissions in sources if any(is_allowed(me, each) for each in permissions)]
-    return [*(item for source in mine for item in source(me)), *_expiring_tokens(me)]
+    return [item for source, any_of in sources if any(is_allowed(me, each) for each in any_of) for item in source(me)]

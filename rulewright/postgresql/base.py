@@ -16,7 +16,7 @@ from django.db.backends.postgresql import base
 REST_SECONDS = 0.25
 
 
-class Reach:
+class Reachability:
     """Whether this process can reach the server. While that is in doubt, one thread at a time finds out."""
 
     def __init__(self) -> None:
@@ -39,7 +39,7 @@ class Reach:
             self.in_doubt = False
 
 
-_reach = Reach()
+_reachability = Reachability()
 
 
 def _was_closed(connection: psycopg.Connection[Any]) -> bool:
@@ -56,18 +56,18 @@ class DatabaseWrapper(base.DatabaseWrapper):
         connection = self._borrow(conn_params)
         if not _was_closed(connection):
             return connection
-        _reach.in_doubt = True
+        _reachability.in_doubt = True
         connection.close()
         self.pool.putconn(connection)
         return self._borrow(conn_params)
 
     def _borrow(self, params: dict[str, Any]) -> Any:
-        if _reach.in_doubt:
-            _reach.confirm(self.pool, params)
+        if _reachability.in_doubt:
+            _reachability.confirm(self.pool, params)
         try:
             return super().get_new_connection(params)
         except psycopg.OperationalError:
-            _reach.in_doubt = True
+            _reachability.in_doubt = True
             raise
 
     def chunked_cursor(self) -> Any:
@@ -76,5 +76,5 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def close(self) -> None:
         if self.connection is not None and self.connection.broken:
-            _reach.in_doubt = True
+            _reachability.in_doubt = True
         super().close()

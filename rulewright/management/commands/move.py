@@ -17,7 +17,7 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def handle(self, **_: Any) -> None:
-        file = environment.database_file(settings.DATA_DIR)
+        file = settings.DATA_DIR / environment.DATABASE_FILE
         if connection.vendor != "postgresql":
             raise CommandError("Set DATABASE_URL to the PostgreSQL database that is to take the data.")
         if not file.exists():

@@ -32,7 +32,8 @@ class Command(BaseCommand):
     def handle(self, *, file: Path, cancel_requests: bool, **_: Any) -> None:
         def finish() -> None:
             if cancel_requests:
-                _cancel_open_requests()
+                for id in list(_open_requests().values_list("pk", flat=True)):
+                    transitions.move(transitions.locked(id), Status.CANCELLED, actor=COMMAND_LINE)
             if not os.environ.get("RULEWRIGHT_SECRET_KEY"):
                 environment.replace_secret_key(settings.DATA_DIR, settings.SECRET_KEY)
 
@@ -61,8 +62,3 @@ class Command(BaseCommand):
 
 def _open_requests() -> QuerySet[Approval]:
     return Approval.objects.filter(status__in=OPEN, expires_at__gt=timezone.now())
-
-
-def _cancel_open_requests() -> None:
-    for id in list(_open_requests().values_list("pk", flat=True)):
-        transitions.move(transitions.locked(id), Status.CANCELLED, actor=COMMAND_LINE)

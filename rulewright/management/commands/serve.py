@@ -31,7 +31,7 @@ class Command(BaseCommand):
         lines = startup.prepare(with_demo=demo)
         connection.close()
         # No message of the embedded broker is needed, since the sweep finds what is due.
-        environment.broker_file(settings.DATA_DIR).unlink(missing_ok=True)
+        (settings.DATA_DIR / environment.BROKER_FILE).unlink(missing_ok=True)
         if broker.is_embedded():
             # Asking makes its tables and queues, which processes that start together would race to make.
             for queue in ("", QUEUE):

@@ -20,21 +20,21 @@ logger = logging.getLogger(__name__)
 class PeriodicTask:
     """One thing that the sweep does again and again. Its failure holds up no other."""
 
-    def __init__(self, work: Callable[[], None], rest: float = 0) -> None:
-        self._work, self._rest, self._throttle = work, rest, broker.WakeupThrottle()
-        self._due = time.monotonic() + rest
+    def __init__(self, work: Callable[[], None], interval: float = 0) -> None:
+        self._work, self._interval, self._throttle = work, interval, broker.WakeupThrottle()
+        self._due = time.monotonic() + interval
 
     def do_if_due(self) -> None:
         if time.monotonic() < self._due:
             return
-        rest = self._rest
+        pause = self._interval
         try:
             with self._throttle.sweeping():
                 self._work()
         except Exception as error:
             logger.warning("The sweep of %s failed, and will be tried again: %r", self._work.__module__, error)
-            rest += broker.REPEAT_SECONDS
-        self._due = time.monotonic() + rest
+            pause += broker.REPEAT_SECONDS
+        self._due = time.monotonic() + pause
         close_old_connections()
 
 
@@ -52,7 +52,7 @@ class Command(BaseCommand):
         with_tasks = [app for app in apps.get_app_configs() if app.module and module_has_submodule(app.module, "tasks")]
         periodic = [PeriodicTask(import_module(f"{app.name}.tasks").sweep) for app in with_tasks]
         if broker.is_embedded():
-            periodic.append(PeriodicTask(broker.forget_delivered, rest=10))
+            periodic.append(PeriodicTask(broker.forget_delivered, interval=10))
         while not stop.wait(EVERY_SECONDS):
             for task in periodic:
                 task.do_if_due()
