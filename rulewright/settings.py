@@ -79,7 +79,7 @@ TEMPLATES = [
         "DIRS": [BASE_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["access.templatetags.access", "decisions.templatetags.tables"],
+            "builtins": ["access.templatetags.access", "decisions.templatetags.tables", "django.templatetags.static"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.template.context_processors.csp",
