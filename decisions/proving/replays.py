@@ -135,11 +135,7 @@ class ReplayedCall(NamedTuple):
     before: CallResult
     after: CallResult
     listed_facts: dict[str, object]
-    measures: Measures
-
-    @property
-    def shown_facts(self) -> object:
-        return self.measures.label(self.listed_facts)
+    shown_facts: object
 
 
 def cases(replay: Replay, tally: Tally, after: str) -> tuple[list[ReplayedCall], str | None]:
@@ -150,8 +146,8 @@ def cases(replay: Replay, tally: Tally, after: str) -> tuple[list[ReplayedCall],
     ids = [id for id in tally.cases if not after or str(id) < after]
     calls = calls_for(replay.ruleset, replay.asked_by).filter(id__in=ids[:PAGE_SIZE])
     rows = map(RecordedCall._make, calls.order_by("-id").values_list(*RecordedCall._fields))
-    page = [
-        ReplayedCall(call.id, call.at, was.masked(mask), now.masked(mask), mask.facts(call.facts), measures)
-        for call, was, now, mask, measures in _replayed(replay, rows)
-    ]
+    page = []
+    for call, was, now, mask, measures in _replayed(replay, rows):
+        facts = mask.facts(call.facts)
+        page.append(ReplayedCall(call.id, call.at, was.masked(mask), now.masked(mask), facts, measures.label(facts)))
     return page, str(ids[PAGE_SIZE - 1]) if ids[PAGE_SIZE:] else None

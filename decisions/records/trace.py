@@ -66,8 +66,7 @@ class TracedDecision(NamedTuple):
     # Each condition column's title, and the value that it tested.
     tested: list[tuple[str, str]] = []
     rows: list[Row] = []
-    # The positions of the first rule of this page of the table, and of the pages beside it.
-    start: int = 0
+    # The positions of the first rules of the pages beside this page of the table.
     earlier: int | None = None
     later: int | None = None
     # For a table that lies inside other logic. If it is only a part of the decision, `result` is not its own.
@@ -158,7 +157,6 @@ def _with_table(traced: TracedDecision, run: TableTrace, start: int | None) -> T
         table=run.table,
         tested=list(zip(run.titles, map(in_words, run.values, inputs), strict=True)),
         rows=[row(at, marks) for at, marks in run.marks(sorted({*notable, *range(start, end)})).items()],
-        start=start,
         earlier=max(start - PAGE_RULES, 0) if start else None,
         later=end if end < len(rules) else None,
     )

@@ -111,9 +111,8 @@ def _theirs(conflict: MergeConflict) -> Side:
 def is_same_sheet(last: dmn.Definitions, model: dmn.Definitions) -> bool:
     """Whether some table of the last upload is still there with most of its columns. Both must bear the same ids."""
     now = {column.id for table in _tables(model).values() for column in table.columns}
-    return any(
-        2 * sum(column.id in now for column in table.columns) > len(table.columns) for table in _tables(last).values()
-    )
+    olds = _tables(last).values()
+    return any(2 * sum(column.id in now for column in old.columns) > len(old.columns) for old in olds)
 
 
 def with_stated_ids(merged: dmn.Definitions, aligned: dmn.Definitions, sheet: dmn.Definitions) -> dmn.Definitions:
