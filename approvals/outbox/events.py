@@ -12,7 +12,6 @@ from approvals.models import Approval
 from approvals.outbox.models import Delivery, Endpoint, Event, Notice
 
 _CALL_FOR_PEOPLE = (Event.REQUESTED, Event.AMENDED, Event.REMINDED, Event.ESCALATED)
-_EVENTS = frozenset(Event.values)
 
 
 def announce(event: str, title: str, path: str, **data: object) -> None:
@@ -25,7 +24,7 @@ def announce(event: str, title: str, path: str, **data: object) -> None:
 
 def announce_step(approval: Approval, event: str, queues: Collection[str] = ()) -> None:
     """The same for a step of an approval, which may also call for mail: to these queues, or else to all of its own."""
-    if event not in _EVENTS:
+    if event not in Event.values:
         return
     if settings.MAILERS and event in _CALL_FOR_PEOPLE:
         Notice.objects.create(approval=approval.pk, event=event, queues=list(queues))
@@ -52,13 +51,10 @@ def announce_step(approval: Approval, event: str, queues: Collection[str] = ()) 
 def add_reference(delivery: Delivery) -> None:
     """For one attempt. A reference may name a customer, so only its approval keeps it, where erasure finds it."""
     if delivery.event.startswith("approval."):
-        delivery.data = {**delivery.data, "reference": _reference(delivery.data["id"])}
-
-
-def _reference(id: str) -> str:
-    """A request that has none of its own, such as a review, goes by that of the call that it is about."""
-    columns = ["reference", *(f"{path}__reference" for path in kinds.calls())]
-    return str(next(filter(None, Approval.objects.filter(pk=id).values_list(*columns).first() or ()), ""))
+        # A request that has none of its own, such as a review, goes by that of the call that it is about.
+        columns = ["reference", *(f"{path}__reference" for path in kinds.calls())]
+        references = Approval.objects.filter(pk=delivery.data["id"]).values_list(*columns).first() or ()
+        delivery.data = {**delivery.data, "reference": next(filter(None, references), "")}
 
 
 def _subscribers(event: str) -> list[Endpoint]:

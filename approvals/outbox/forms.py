@@ -57,15 +57,12 @@ class EndpointForm(forms.ModelForm[Endpoint]):
         super().__init__(data, instance=instance)
         queues: Any = self.fields["queues"]
         queues.choices = Queue.objects.visible_to(viewer).order_by("name").values_list("name", "name")
-        if self.instance.pk:
-            self._keep_signed_or_chat()
-            self.fields["address"].required = False
-            self.fields["address"].help_text = f"Leave it empty to keep the present one, at {self.instance.host}."
-        else:
+        if not self.instance.pk:
             del self.fields["is_active"]
-
-    def _keep_signed_or_chat(self) -> None:
-        """A chat endpoint's secret was never shown, so it cannot become a signed one."""
+            return
+        self.fields["address"].required = False
+        self.fields["address"].help_text = f"Leave it empty to keep the present one, at {self.instance.host}."
+        # A chat endpoint's secret was never shown, so it cannot become a signed one.
         if self.instance.is_signed:
             del self.fields["style"]
         else:

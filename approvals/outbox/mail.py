@@ -27,9 +27,6 @@ LISTED = 20
 # Of notices in one step, and of requests that one mail counts.
 MAX_GATHERED = 5000
 
-# For each approval's id, its latest event.
-type LatestEvents = dict[str, str]
-
 
 def _pending(ids: Iterable[UUID | str]) -> list[Approval]:
     rows = Approval.objects.all().pending().filter(pk__in=set(ids)).defer("details", "payload").order_by("id")
@@ -55,7 +52,8 @@ def gather() -> None:
         return
     approvals = {each.pk: each for each in _pending(notice.approval for notice in notices)}
     roster, barred = Roster(), eligibility.parties(list(approvals.values()))
-    latest: dict[int, LatestEvents] = defaultdict(dict)
+    # For each person, the latest event of each approval, by its id.
+    latest = defaultdict[int, dict[str, str]](dict)
     for notice in notices:
         if approval := approvals.get(notice.approval):
             for person in _audience(notice, approval, roster) - barred[approval.pk]:
@@ -67,10 +65,10 @@ def gather() -> None:
             transaction.set_rollback(True)
             return
         for each in Account.objects.filter(pk__in=latest).exclude(email="").order_by("pk"):
-            _add(each, latest[each.pk])
+            _add_to_digest(each, latest[each.pk])
 
 
-def _add(person: Account, latest: LatestEvents) -> None:
+def _add_to_digest(person: Account, latest: dict[str, str]) -> None:
     theirs = Delivery.objects.filter(person=person, event=DIGEST)
     waiting = theirs.filter(endpoint=None, status=Delivery.Status.PENDING, lease=None).select_for_update().first()
     digest = waiting or Delivery(person=person, event=DIGEST, data={})
