@@ -135,12 +135,9 @@ class _Explainer:
             return ["A held outcome is handed out once, on approval. Staff can print this explanation with it."]
         if not final.uncollected:
             return _in_words(final.last)
-        if not is_allowed(self.record.caller, Permission.CALL, self.record):
-            return [
-                *_in_words(final.last),
-                "This was approved, but cannot be carried out at present. Please contact us.",
-            ]
-        return [*_in_words(final.last), "This was approved, and has yet to be carried out."]
+        if is_allowed(self.record.caller, Permission.CALL, self.record):
+            return [*_in_words(final.last), "This was approved, and has yet to be carried out."]
+        return [*_in_words(final.last), "This was approved, but cannot be carried out at present. Please contact us."]
 
     def _reasons(self) -> list[str]:
         """Those of the outcome that stands."""

@@ -35,7 +35,7 @@ class Proposer:
     """It decides by the version that gave the outcome that stands, at the time of the call."""
 
     def __init__(self, final: FinalOutcome, observations: str) -> None:
-        self.final, self.stands, self.observations = final, final.last, observations
+        self.final, self.current, self.observations = final, final.last, observations
         self.model = version_model(final.record.ruleset.version(final.last.version))
         self.facts = dmn.to_json(self.model.signature().restore(final.last.facts))
 
@@ -65,7 +65,7 @@ class Proposer:
         facts = self.facts | {name: details["facts"][name] for name in details["corrected"]}
         proposal = self._propose(facts, changes, outcome, by_hand=by_hand)
         if sets_outcome or proposal.by_hand or follows or (follows is None and not upheld):
-            return self._content(proposal, upholds=self._stands(proposal))
+            return self._content(proposal, upholds=self._keeps_outcome(proposal))
         return self._content(proposal, upholds=follows is False or self._changes_nothing(proposal))
 
     def _propose(
@@ -88,34 +88,34 @@ class Proposer:
     def _corrected(self, proposal: ProposedOutcome) -> list[str]:
         return [name for name, value in proposal.facts.items() if not is_same(self.facts.get(name), value)]
 
-    def _stands(self, proposal: ProposedOutcome) -> bool:
-        is_outcome = proposal.by_hand or not proposal.computed.errors
-        return is_outcome and self.final.standing == Standing.FINAL and is_same(proposal.outcome, self.stands.result)
+    def _is_current(self, outcome: object) -> bool:
+        return self.final.standing == Standing.FINAL and is_same(outcome, self.current.result)
+
+    def _keeps_outcome(self, proposal: ProposedOutcome) -> bool:
+        return (proposal.by_hand or not proposal.computed.errors) and self._is_current(proposal.outcome)
 
     def _changes_nothing(self, proposal: ProposedOutcome) -> bool:
         """A correction that makes no difference to the rules is no reason to undo what a person has set."""
         if not self._corrected(proposal):
             return self.final.standing is not None
-        if self.stands.by_hand and not proposal.computed.errors:
+        if self.current.by_hand and not proposal.computed.errors:
             with suppress(Invalid):
                 if is_same(self._propose(self.facts).outcome, proposal.outcome):
                     return True
-        return self._stands(proposal)
+        return self._keeps_outcome(proposal)
 
     def _hold_reasons(self, proposal: ProposedOutcome, upholds: bool) -> list[HoldReason]:
         """Where a person has set the outcome that is upheld, the holds see that one, and not the rules'."""
-        if upholds and self.stands.by_hand:
+        if upholds and self.current.by_hand:
             with suppress(Invalid):
-                return self._propose(proposal.facts, outcome=self.stands.result, by_hand=True).hold_reasons
+                return self._propose(proposal.facts, outcome=self.current.result, by_hand=True).hold_reasons
         return proposal.hold_reasons
 
     def _content(self, proposal: ProposedOutcome, *, upholds: bool) -> Content:
         final, computed = self.final, proposal.computed
-        outcome = self.stands.result if upholds else proposal.outcome
+        outcome = self.current.result if upholds else proposal.outcome
         rules_gave = dmn.to_json(computed.result)
-        rules_agree = (
-            not computed.errors and final.standing == Standing.FINAL and is_same(rules_gave, self.stands.result)
-        )
+        rules_agree = not computed.errors and self._is_current(rules_gave)
         by_rules = rules_agree if upholds else not proposal.by_hand
         said = [str(error) for error in computed.errors] or [rule.reason for rule in computed.rules if rule.reason]
         whose = _UPHELD if upholds else _SET_BY_HAND
@@ -124,9 +124,9 @@ class Proposer:
         failed = by_rules and bool(computed.errors)
         details = {
             "record": final.record.id,
-            "version": self.stands.version,
+            "version": self.current.version,
             "facts": proposal.facts,
-            "former_facts": [final.first.facts, self.stands.facts],
+            "former_facts": [final.first.facts, self.current.facts],
             "sensitive": final.record.ruleset.sensitive,
             "corrected": self._corrected(proposal),
             "observations": self.observations,
@@ -153,22 +153,18 @@ class Proposer:
 def history(final: FinalOutcome) -> Iterator[str]:
     """How the decision came to stand as it does, for the reviewer."""
     [final], approval = with_measures([final]), final.record.approval
-    if approval is None:
-        yield (
-            "The rules could not decide the call."
-            if final.first.errors
-            else first_ending(final.first.shown_result, None)
-        )
+    if approval is None and final.first.errors:
+        yield "The rules could not decide the call."
+    elif approval is None:
+        yield first_ending(final.first.shown_result, None)
     else:
         measures = CallMeasures.stored_in(approval.details)
         payload = approval.payload
         outcome = measures.result.label(payload[RESULT]) if RESULT in payload else final.first.shown_result
         yield first_ending(outcome, approval.state)
         for amendment in approval.amendments.all():
-            changes = (
-                f"{each.label} from {brief(each.before)} to {brief(each.after)}"
-                for each in differences(amendment, measures)
-            )
+            changed = differences(amendment, measures)
+            changes = (f"{each.label} from {brief(each.before)} to {brief(each.after)}" for each in changed)
             yield f"An approver had amended the request: {'; '.join(changes)}."
         # After a refusal or an expiry, a caller may simply have asked again.
         duplicates = Approval.objects.filter(first_content=approval.first_content, id__gt=approval.pk)

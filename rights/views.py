@@ -39,11 +39,9 @@ def review(request: HttpRequest, record: Record) -> HttpResponse:
     facts = {fact.name: schemas[fact.name] for fact in model.signature().facts}
     form = ReviewForm(request.POST or None, final.last.facts, facts)
     if form.is_valid():
+        observations, corrected = form.cleaned_data["observations"], form.changes
         try:
-            observations = form.cleaned_data["observations"]
-            open_review = reviews.prepare_review(
-                record, actor=me, observations=observations, corrected_facts=form.changes
-            )
+            open_review = reviews.prepare_review(record, actor=me, observations=observations, corrected_facts=corrected)
             open_review()
         except Refusal as error:
             form.add_refusal(error)

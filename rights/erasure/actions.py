@@ -70,7 +70,7 @@ def erase_all(matches: Matches, *, actor: Account) -> None:
             for rows in among(model, "pk", ids):
                 list(rows.order_by("pk").select_for_update(no_key=True).values_list("pk"))
         lock_chain()
-        matches.widened()
+        matches.add_related()
         idempotency.erase_replies([*replies, *idempotency.find_replies(_reply_filter(matches), since=began)])
         ending.erase(matches.jobs, actor=actor)
         for some in batched(sorted(matches.approvals), 200):
@@ -96,7 +96,7 @@ def _reply_filter(matches: Matches) -> Callable[[str], bool]:
     calls = [rows for model in (Record, Verdict, Approval, Job) for rows in among(model, "pk", matches.ids)]
     references = {each for rows in calls for each in rows.exclude(reference="").values_list("reference", flat=True)}
 
-    def tells(body: str) -> bool:
+    def concerns(body: str) -> bool:
         if not ids.isdisjoint(_UUID.findall(body)):
             return True
         if '"code"' not in body:
@@ -106,7 +106,7 @@ def _reply_filter(matches: Matches) -> Callable[[str], bool]:
             return any(f"`{each}`" in problem["detail"] for each in references)
         return matches.identifier is not None and matches.identifier.is_mentioned_in(problem)
 
-    return tells
+    return concerns
 
 
 def _older(rows: QuerySet[Any], moment: datetime, size: int) -> Iterator[list[UUID]]:

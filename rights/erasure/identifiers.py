@@ -41,7 +41,8 @@ class Identifier:
     def names_in(self, facts: object) -> Iterator[str]:
         """The dotted names under which this JSON has the whole value, in any case."""
         for path, value in leaves(facts):
-            if _lowered(value) == self._text if isinstance(value, str) else self._is_number(value):
+            is_number = type(value) in (int, Decimal) and value == self._number
+            if is_number or (isinstance(value, str) and _lowered(value) == self._text):
                 yield ".".join(step for step in path if isinstance(step, str))
 
     def fits(self, name: str) -> bool:
@@ -66,6 +67,3 @@ class Identifier:
         """Not `jo.ann@example.org` for `ann@example.org`, nor `C-1042-7` for `C-1042`."""
         before = r"(?<!\w)(?<!\w[.+'-])" if "@" in self._text else r"(?<![^\W_])"
         return re.compile(rf"{before}{re.escape(self._text)}(?![^\W_]|[.@-][^\W_])")
-
-    def _is_number(self, value: object) -> bool:
-        return type(value) in (int, Decimal) and value == self._number

@@ -52,7 +52,7 @@ class Matches:
     def digest(self) -> str:
         return jsontext.digest([sorted(self.ids), sorted(self.picks), sorted(self.corrections)])
 
-    def widened(self) -> "Matches":
+    def add_related(self) -> "Matches":
         """Add what holds the same facts: the repeats of a call, its approvals and reviews, and the guard's verdict."""
         size = 0
         while size != (size := len(self.ids)):
@@ -66,7 +66,7 @@ class Matches:
                 self.approvals |= _linked(model, "pk", ids, "approval")
         return self
 
-    def unerased(self) -> "Matches":
+    def drop_erased(self) -> "Matches":
         self.records = _linked(Record, "pk", self.records, erased_by=None)
         self.verdicts = _linked(Verdict, "pk", self.verdicts, erased_by=None)
         self.approvals = _linked(Approval, "pk", self.approvals, erased_at=None)
@@ -86,7 +86,7 @@ def _linked(model: Any, column: str, ids: Collection[Any], wanted: str = "pk", *
 def _matching(wanted: Q) -> Matches:
     models: list[Any] = [Record, Verdict, Approval, Job]
     ids: list[Any] = [set(each.objects.filter(wanted).values_list("pk", flat=True)) for each in models]
-    return Matches(*ids).widened()
+    return Matches(*ids).add_related()
 
 
 def by_id(id: UUID) -> Matches:
@@ -97,7 +97,7 @@ def by_id_or_reference(text: str) -> Matches:
     wanted = Q(reference=text)
     with suppress(ValueError):
         wanted |= Q(pk=UUID(text))
-    return _matching(wanted).unerased()
+    return _matching(wanted).drop_erased()
 
 
 def by_value(identifier: Identifier) -> Matches:
@@ -147,4 +147,4 @@ def by_value(identifier: Identifier) -> Matches:
         matches.corrections = {correction.pk for correction in mentioning(Correction, "request")}
         matches.rulesets |= {ruleset.name for ruleset in mentioning(RuleSet, "draft", size=1)}
         matches.rulesets |= {version.ruleset.name for version in mentioning(Version, "content", size=1)}
-    return matches.widened().unerased()
+    return matches.add_related().drop_erased()
