@@ -13,16 +13,13 @@ from approvals.models import Queue
 from approvals.staffing import Roster, understaffed_holds
 
 
-def _unable(account: Account) -> str:
-    """Why they cannot approve at present, if so."""
-    return "" if is_allowed(account, Permission.APPROVE) else "not an approver" if account.is_active else "switched off"
-
-
 class MembersField(forms.ModelMultipleChoiceField[Account]):
     widget = forms.CheckboxSelectMultiple
 
     def label_from_instance(self, obj: Account) -> str:
-        return f"{obj} ({why})" if (why := _unable(obj)) else str(obj)
+        """With the reason why they cannot approve at present, if so."""
+        why = "not an approver" if obj.is_active else "switched off"
+        return str(obj) if is_allowed(obj, Permission.APPROVE) else f"{obj} ({why})"
 
 
 class QueueForm(forms.ModelForm[Queue]):

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import reduce
-from operator import or_
 from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, Q, prefetch_related_objects
@@ -43,7 +41,7 @@ def waiting_for(person: Account) -> ApprovalQuerySet:
         ApprovalRequirement.served_by(person), approval=OuterRef("pk"), given__lt=F("approvals")
     )
     voted = Vote.objects.filter(approval=OuterRef("pk"), revision=OuterRef("revision"), voter=person)
-    own = Approval.objects.filter(reduce(or_, (Q(**{path: person}) for path in kinds.parties())), pk=OuterRef("pk"))
+    own = Approval.objects.filter(Q(*((path, person) for path in kinds.parties()), _connector=Q.OR), pk=OuterRef("pk"))
     return Approval.objects.visible_to(person).pending().filter(Exists(unmet), ~Exists(voted), ~Exists(own))
 
 

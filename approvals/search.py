@@ -48,7 +48,5 @@ def _titled(wanted: str) -> Q:
 
 def _identified(id: UUID) -> set[UUID]:
     """The request with this id, or those of the call or the job that has it."""
-    found = set(Approval.objects.filter(pk=id).values_list("pk", flat=True))
-    for path in kinds.calls():
-        found.update(Approval.objects.filter(**{path: id}).values_list("pk", flat=True))
-    return found
+    look_ups = (Approval.objects.filter(**{path: id}) for path in ("pk", *kinds.calls()))
+    return {found for rows in look_ups for found in rows.values_list("pk", flat=True)}

@@ -7,7 +7,8 @@ from approvals.outbox import dispatcher
 
 @shared_task
 def advance_due() -> None:
-    for id in timers.due():
+    overdue = Approval.objects.overdue().values_list("pk", flat=True)
+    for id in {*overdue, *ApprovalRequirement.objects.due().values_list("approval", flat=True)}:
         timers.advance(id)
 
 

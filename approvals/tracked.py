@@ -22,7 +22,7 @@ def _approvals_against_log() -> Iterator[str]:
         for entry in Entry.objects.filter(subject__in=[each.subject for each in page]).order_by("id"):
             steps[entry.subject].append(entry)
         for approval in page:
-            if what := _differs_in(approval, steps[approval.subject]) or _outcome_differs(approval):
+            if what := _differs_in(approval, steps[approval.subject]):
                 yield f"The log and the approval {approval.pk} differed in its {what}."
 
 
@@ -46,14 +46,10 @@ def _differs_in(approval: Approval, steps: Sequence[Entry]) -> str:
     first_expiry = datetime.fromisoformat(steps[0].after["expires_at"])
     approved = next((step.at for step in steps if step.action == "approval.approved"), None)
     latest = approved + approval.window if approved else first_expiry
-    return "expiry" if approval.created_at + approval.window != first_expiry or approval.expires_at > latest else ""
-
-
-def _outcome_differs(approval: Approval) -> str:
-    """Entries hold no outcome, but until an amendment it is the one in the sealed record of the call."""
-    if approval.revision > 1 or approval.erased_at:
-        return ""
-    recorded = kinds.of(approval).recorded(approval)
+    if approval.created_at + approval.window != first_expiry or approval.expires_at > latest:
+        return "expiry"
+    # Entries hold no outcome, but until an amendment it is the one in the sealed record of the call.
+    recorded = () if amended or approval.erased_at else kinds.of(approval).recorded(approval)
     return "outcome" if recorded and approval.payload not in recorded else ""
 
 

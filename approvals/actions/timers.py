@@ -6,15 +6,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from approvals.actions import transitions
-from approvals.models import OPEN, Approval, ApprovalRequirement, Status
+from approvals.models import OPEN, ApprovalRequirement, Status
 from audit import states
 from audit.actions import SYSTEM
-
-
-def due() -> list[UUID]:
-    """The approvals that `advance` has something to do for."""
-    overdue = Approval.objects.overdue().values_list("pk", flat=True)
-    return list({*overdue, *ApprovalRequirement.objects.due().values_list("approval", flat=True)})
 
 
 @transaction.atomic

@@ -71,11 +71,9 @@ def amend(request: HttpRequest, approval: Approval) -> HttpResponse:
         raise Invalid("not_amendable", "This kind of request cannot be amended. Approve it or reject it.")
     form = AmendForm(request.POST or None, approval)
     if form.is_valid():
-        data = form.cleaned_data
+        comment, revision = form.cleaned_data["comment"], form.cleaned_data["revision"]
         try:
-            voting.amend(
-                approval.pk, actor=me, changes=form.changes, comment=data["comment"], revision=data["revision"]
-            )
+            voting.amend(approval.pk, actor=me, changes=form.changes, comment=comment, revision=revision)
         except Refusal as refusal:
             if refusal.code == "amended":
                 _amended_meanwhile(request, approval)

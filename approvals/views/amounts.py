@@ -38,18 +38,14 @@ class Amount(NamedTuple):
         return HIDDEN not in self.unit
 
     @property
-    def is_money(self) -> bool:
-        if self.measure.unit:
-            return is_currency(self.measure.unit)
-        return bool(_MONEY.search(_snake(self.name)) or _CURRENCY.fullmatch(self.unit))
-
-    @property
     def decimals(self) -> int:
         """As many as the rules state, or else at least two, but none for whole things. More where it has more."""
-        own, unit, stated = decimals_of(self.value), self.measure.unit, self.measure.decimals
-        if stated is None:
-            stated = usual_decimals(unit) or 0 if unit else 2 if own or self.is_money else 0
-        return max(own, stated)
+        own, stated = decimals_of(self.value), self.measure.decimals
+        if stated is None and self.measure.unit:
+            stated = usual_decimals(self.measure.unit)
+        elif stated is None and (own or _MONEY.search(_snake(self.name)) or _CURRENCY.fullmatch(self.unit)):
+            stated = 2
+        return max(own, stated or 0)
 
 
 class Total(NamedTuple):

@@ -16,10 +16,10 @@ from access.refusals import Invalid, Refusal
 from approvals import kinds
 from approvals.actions import voting
 from approvals.models import Status
-from approvals.views import return_url
+from approvals.views import amounts, return_url
 from approvals.views.forms import CommentsForm
 from approvals.views.inbox import MAX_SHOWN
-from approvals.views.rows import LONGEST, Row, listable, rows_of, totals_of
+from approvals.views.rows import LONGEST, Row, listable, rows_of
 
 # The revision that was on the screen, by request.
 type Choices = Mapping[UUID, int]
@@ -58,12 +58,13 @@ def _confirm(request: HttpRequest, form: CommentsForm, choices: Choices, *, appr
     rows = _rows(choices, person(request))
     obstacles = [(row, _obstacle(row, choices[row.approval.pk], approves=approves)) for row in rows]
     ready = [row for row, why in obstacles if not why]
+    handed_out = [row for row in ready if row.described.hands_out]
     back = return_url.list_url(request)
     context = {
         "approves": approves,
         "form": form,
         "items": ready,
-        "totals": totals_of(ready),
+        "totals": amounts.totals((row.source, row.approval.title, each) for row in handed_out for each in row.amounts),
         "without_amount": sum(not any(each.can_be_added for each in row.amounts) for row in ready),
         "longest": LONGEST,
         "short": sum(row.approval.progress.needed - row.approval.progress.given > 1 for row in ready),

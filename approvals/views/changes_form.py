@@ -73,16 +73,13 @@ class Part:
             return [line.read() for line in present if not line.is_removed] + ([new.read()] if new.is_changed else [])
         if self.members:
             changed = {name: each.read() for name, each in self.members.items() if each.is_changed}
-            emptied = {name for name in changed if changed[name] is None and not self.members[name].allows_null}
+            nullable = {name for name, each in self.members.items() if "null" in types_of(each.schema)}
+            emptied = {name for name, value in changed.items() if value is None} - nullable
             return {name: value for name, value in ((self.value or {}) | changed).items() if name not in emptied}
         value = self.form.cleaned_data.get(self.key)
         if value is None and not self.optional and self.key not in self.form.errors:
             self.form.add_error(self.key, "Fill this in.")
         return value
-
-    @property
-    def allows_null(self) -> bool:
-        return "null" in types_of(self.schema)
 
     def at(self, path: list[str]) -> Part:
         """The innermost part on the way to a place in the value that was read."""
@@ -181,16 +178,17 @@ class ChangesForm(forms.Form):
     def add_refusal(self, refusal: Refusal) -> None:
         """Put each fault beside its field, or else above the form, without the wording that is meant for programs."""
         for error in refusal.errors or [{"detail": refusal.detail}]:
-            part = self._located(error.get("pointer", ""))
-            named, _, rest = str(error["detail"]).partition("` ")
-            if part and named.startswith("`") and rest:
+            if (part := self._located(error.get("pointer", ""))) is None:
+                self.add_error(None, refusal.detail)
+                return
+            detail = str(error["detail"])
+            named, _, rest = detail.partition("` ")
+            if named.startswith("`") and rest:
                 self.add_error(part.key if part.control else None, _worded(part, rest))
-            elif part and part.control:
-                self.add_error(part.key, str(error["detail"]).replace("`", ""))
+            elif part.control:
+                self.add_error(part.key, detail.replace("`", ""))
             else:
-                self.add_error(None, error["detail"] if part else refusal.detail)
-                if not part:
-                    return
+                self.add_error(None, detail)
 
     def _located(self, pointer: str) -> Part | None:
         """Pointers lead through the members of a request's body, such as `changes`, before they name a fact."""

@@ -88,16 +88,12 @@ class JsonField(TextField):
             raise forms.ValidationError(str(error)) from None
 
 
-def _number_input(label: str = "") -> forms.TextInput:
-    return forms.TextInput({"inputmode": "decimal"} | ({"aria-label": label} if label else {}))
-
-
 class NumberField(forms.DecimalField):
     """Typed as text: a browser's own number field may drop a decimal comma, and so turn 120,50 into 12050."""
 
     def __init__(self, schema: Schema, **options: Any) -> None:
         messages = {"invalid": "Enter a number, such as 12.50."}
-        super().__init__(widget=_number_input(), error_messages=messages, **options)
+        super().__init__(widget=forms.TextInput({"inputmode": "decimal"}), error_messages=messages, **options)
         self.schema = schema
 
     def to_python(self, value: Any) -> Decimal | None:  # type: ignore[override]
@@ -149,7 +145,7 @@ class DateField(forms.DateField):
         return day.isoformat() if day else None
 
 
-class MomentField(forms.CharField):
+class MomentField(TextField):
     """A time, with or without a day. It stays in the zone that it came in, and a new one is in UTC."""
 
     def __init__(self, format: str, found: re.Match[str] | None, **options: Any) -> None:
@@ -157,16 +153,13 @@ class MomentField(forms.CharField):
         if self.zone:
             name = self.zone.partition("@")[2] or f"UTC{self.zone.strip('Z')}"
             options["help_text"] = f"In {name}. {options['help_text']}".strip()
-        widget = forms.TextInput({"type": "time" if format == "time" else "datetime-local", "step": 1})
-        super().__init__(widget=widget, initial=found[1] if found else "", **options)
+        super().__init__({}, initial=found[1] if found else "", **options)
+        self.widget = forms.TextInput({"type": "time" if format == "time" else "datetime-local", "step": 1})
 
     def to_python(self, value: Any) -> str | None:
         text = str(value or "")
         # A browser leaves out seconds that are zero.
         return f"{text}:00" if text.count(":") == 1 else text or None
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return self.to_python(initial) != self.to_python(data)
 
     def clean(self, value: Any) -> str | None:
         if (text := super().clean(value)) is None:
@@ -188,7 +181,7 @@ class DurationField(forms.Field):
     """A number and a unit."""
 
     def __init__(self, **options: Any) -> None:
-        count = _number_input(options["label"])
+        count = forms.TextInput({"inputmode": "decimal", "aria-label": options["label"]})
         unit = forms.Select({"aria-label": f"{options['label']}: unit"}, choices=list(_UNITS.items()))
         super().__init__(widget=_DurationWidget([count, unit]), **options)
 

@@ -16,7 +16,7 @@ from approvals.eligibility import Eligibility, eligibilities_of
 from approvals.masking import HIDDEN
 from approvals.models import Approval, ApprovalQuerySet, Status, Vote
 from approvals.views import amounts
-from approvals.views.amounts import Amount, Total
+from approvals.views.amounts import Amount
 
 KEY_FACTS = 5
 # What a confirmation shows of one request: so many facts, and so many characters of a value or of the outcome.
@@ -233,15 +233,11 @@ def listable(me: Account) -> ApprovalQuerySet:
     return Approval.objects.visible_to(me).select_related("requester").prefetch_related(votes)
 
 
-def totals_of(rows: Sequence[Row]) -> list[Total]:
-    handed_out = (row for row in rows if row.described.hands_out)
-    return amounts.totals((row.source, row.approval.title, each) for row in handed_out for each in row.amounts)
-
-
 def _key_facts(rows: Sequence[Row]) -> list[str]:
     """The facts that best tell these like requests apart. Each is the one that adds most to those before it."""
     names = list(dict.fromkeys(name for row in rows for name in row.facts))[:_WEIGHED_FACTS]
-    columns = {name: [brief(row.facts.get(name)) for row in rows] for name in names if _adds_to(rows, name)}
+    informative = [name for name in names if any(_adds_to(row, name) for row in rows)]
+    columns = {name: [brief(row.facts.get(name)) for row in rows] for name in informative}
     differing = [name for name, column in columns.items() if len(set(column)) > 1]
     # What a few rows share may still be what their reader knows them by, such as the order.
     candidates = differing if differing and len(rows) > _FEW_ROWS else list(columns)
@@ -257,10 +253,7 @@ def _key_facts(rows: Sequence[Row]) -> list[str]:
     return chosen
 
 
-def _adds_to(rows: Sequence[Row], name: str) -> bool:
-    """Whether the fact says anything that the rows do not show anyway."""
-    return any(
-        row.facts.get(name)
-        not in (None, HIDDEN, row.reference, *((row.amount.value, row.amount.unit) if row.amount else ()))
-        for row in rows
-    )
+def _adds_to(row: Row, name: str) -> bool:
+    """Whether the fact says anything that the row does not show anyway."""
+    amount = (row.amount.value, row.amount.unit) if row.amount else ()
+    return row.facts.get(name) not in (None, HIDDEN, row.reference, *amount)
