@@ -50,12 +50,12 @@ def _done(approval: Approval, me: Account) -> str:
     return f"{'Rejected' if rejected else 'Approved'}: {row}."
 
 
-def _too_late(approval: Approval, me: Account, refusal: Refusal) -> str:
+def _why_not_recorded(approval: Approval, me: Account, refusal: Refusal) -> str:
     if approval.state != Status.PENDING:
         return f"{rows_of([approval], me)[0].ending} in the meantime, so your decision was not recorded."
     if refusal.code == "amended":
         return "This was amended after you opened it, so your decision was not recorded. Look at it again."
-    return refusal.detail
+    return (eligibility_of(approval, me).refusal or refusal).detail
 
 
 @requires(Permission.READ_QUEUE, Approval.objects.find)
@@ -71,7 +71,7 @@ def detail(request: HttpRequest, approval: Approval) -> HttpResponse:
             approval = form.vote(approval.pk, form.cleaned_data["revision"], me)
         except Refusal as refusal:
             approval.refresh_from_db()
-            messages.warning(request, _too_late(approval, me, refusal))
+            messages.warning(request, _why_not_recorded(approval, me, refusal))
             status = refusal.status
         else:
             messages.success(request, _done(approval, me))

@@ -17,6 +17,13 @@ def test_an_auditor_gets_from_an_entry_to_its_request_and_on_to_the_call(agent, 
     assert call not in browse(cast.approver1).get(page).text
 
 
+def test_an_auditor_who_votes_is_told_who_can_decide(agent, browse, cast):
+    page = browse(cast.auditor).post(f"{ask(agent)}/", APPROVE)
+    told = [each.message for each in page.context["messages"]]
+    assert told == ["Only the approvers of this request's queue can decide."]
+    assert (page.status_code, Vote.objects.count()) == (403, 0)
+
+
 def test_a_vote_must_name_the_revision_that_was_seen(agent, approver):
     assert approver.post(f"{ask(agent)}/", {"verdict": "approve"}).status_code == 422
     assert not Vote.objects.exists()
