@@ -8,7 +8,7 @@ from dmn.errors import Error
 from dmn.feel import syntax as s
 from dmn.limits import MAX_NESTING
 from dmn.parsing import Tree, try_parse
-from dmn.rewriting import Rewriter
+from dmn.rewriting import Rewriter, names_in
 
 # A fact's name, and then names of fields. A list and its items are not told apart.
 type Path = tuple[str, ...]
@@ -31,6 +31,11 @@ def structure_at(model: d.Definitions, path: Path) -> d.ItemDefinition | None:
     part = next((one for one in parts if path and one.name == path[-1]), None)
     found = layers(model, part) if part else []
     return next((item for item in found if item.fields or (item.collection and not item.type)), None)
+
+
+def item_structure(model: d.Definitions, items: str) -> d.ItemDefinition | None:
+    """That of the list which the expression `items` gives."""
+    return structure_at(model, list_path(items, feel.Names(names_in(model))))
 
 
 def path_in(node: s.Node, each: d.Each | None = None, names: feel.Names | None = None) -> Path:

@@ -1,6 +1,7 @@
 """Holds, and the conditions of guarantees. Both speak of the facts and the result."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
 
@@ -71,12 +72,10 @@ def _hold(index: int, hold: doc.Hold, site: Site) -> CompiledHold:
 
 
 def _lifetime(text: str, site: Site) -> timedelta:
-    try:
+    with suppress(Error):
         duration = feel.read_duration(text.strip())
-    except Error:
-        duration = None
-    if isinstance(duration, feel.DaysDuration) and SECOND <= duration.key <= MAX_HOLD_DAYS * DAY:
-        return timedelta(microseconds=duration.key // 1000)
+        if isinstance(duration, feel.DaysDuration) and SECOND <= duration.key <= MAX_HOLD_DAYS * DAY:
+            return timedelta(microseconds=duration.key // 1000)
     message = f"`{shortened(text)}` is not a time from one second to {MAX_HOLD_DAYS} days."
     site.error("bad_hold", message, "Write it like P2D for two days, or PT4H for four hours.")
     return timedelta(days=1)

@@ -109,9 +109,8 @@ class Measures(Struct, frozen=True):
 
     def __or__(self, other: Measures) -> Measures:
         """What these leave unsaid comes from the other."""
-        return Measures(
-            self.own | other.own, {name: self.at(name) | other.at(name) for name in self.fields | other.fields}
-        )
+        fields = {name: self.at(name) | other.at(name) for name in self.fields | other.fields}
+        return Measures(self.own | other.own, fields)
 
     def at(self, *path: str) -> Measures:
         """Each field may go by its name or its key."""

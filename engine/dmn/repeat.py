@@ -13,7 +13,7 @@ from dmn import feel
 from dmn.compiler.normal_names import with_normal_names
 from dmn.errors import Error
 from dmn.feel import syntax as s
-from dmn.fields import list_path, structure_at
+from dmn.fields import item_structure, list_path
 from dmn.naming import normal_name
 from dmn.parsing import Tree
 from dmn.rewriting import Rewriter, checked_name, names_in, uses_of
@@ -78,12 +78,8 @@ def _add_list(model: d.Definitions, name: str) -> str:
     return name
 
 
-def _structure(model: d.Definitions, items: str) -> d.ItemDefinition | None:
-    return structure_at(model, list_path(items, feel.Names(names_in(model))))
-
-
 def _copy_fields(model: d.Definitions, old: str, new: str) -> None:
-    if (source := _structure(model, old)) and (target := _structure(model, new)):
+    if (source := item_structure(model, old)) and (target := item_structure(model, new)):
         target.fields = copy.deepcopy(source.fields)
         for field in d.all_types(d.Definitions(types=target.fields)):
             field.id = _new_id("field")
@@ -91,7 +87,7 @@ def _copy_fields(model: d.Definitions, old: str, new: str) -> None:
 
 def _to_field(model: d.Definitions, table: d.Table, each: d.Each, fact: d.Fact) -> None:
     """A field of that name may be there already."""
-    if (structure := _structure(model, each.items)) is None:
+    if (structure := item_structure(model, each.items)) is None:
         raise Error("type_mismatch", f"The items of `{each.items}` have no fields, so `{fact.name}` cannot be one.")
     if fact.default:
         message = f"`{fact.name}` has a default, and a field of an item can have none."
@@ -128,7 +124,7 @@ def _cases_to_items(model: d.Definitions, items: str, moved: list[d.Fact]) -> No
 def _to_facts(model: d.Definitions, table: d.Table) -> None:
     if (each := table.each) is None:
         return
-    table.each, structure = None, _structure(model, each.items)
+    table.each, structure = None, item_structure(model, each.items)
     made = [field.name for field in (structure.fields if structure else ()) if _to_fact(model, table, each, field)]
     for case in model.cases if made else ():
         with suppress(Error):  # the case's own problem says why

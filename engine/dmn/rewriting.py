@@ -86,14 +86,12 @@ class Rewriter:
                 for entry in logic.entries:
                     self.logic(entry.logic, bound)
                     bound |= {entry.name}
-            case d.Function():
-                self.logic(logic.body, bound | {parameter.name for parameter in logic.parameters})
             case d.Loop():
                 self.logic(logic.items, bound)
                 self.logic(logic.body, bound | {logic.variable or "item"})
             case d.Box():
                 for child in d.children(logic):
-                    self.logic(child, bound)
+                    self.logic(child, bound.union(d.names_defined_by(logic)))
 
     def table(self, table: d.Table, bound: frozenset[str] = frozenset()) -> None:
         if table.each:

@@ -93,8 +93,7 @@ class Plan:
         reports = [part.report for part in involved]
         reports += [module.report for module in dict.fromkeys(part.module for part in involved)] + type_reports(reports)
         self.errors = tuple(problem for report in reports for problem in report.problems)
-        # Only a table inside other logic can run twice.
-        self.repeats_rules = any(part.is_function or not _is_plain(part) for part in involved)
+        self.repeats_rules = any(map(_may_repeat_rules, involved))
 
     def run(self, scope: Scope, fired: list[FiredRule], values: dict[str, Value]) -> Value:
         """The scope holds the inputs. Each decision's result is added to it, and to `values`."""
@@ -115,8 +114,8 @@ class Plan:
             raise self.target.site().failure(error) from None
 
 
-def _is_plain(part: CompiledPart) -> bool:
-    if not isinstance(part.source, doc.Decision):
-        return True
-    logic = part.source.logic
-    return isinstance(logic, doc.LiteralExpression) or (isinstance(logic, doc.Table) and not logic.each)
+def _may_repeat_rules(part: CompiledPart) -> bool:
+    """Only a table inside other logic can run twice."""
+    if isinstance(part.logic, doc.Table):
+        return part.logic.each is not None
+    return not isinstance(part.source, doc.Fact) and not isinstance(part.logic, doc.LiteralExpression)

@@ -1,6 +1,5 @@
 """Compiles each decision, knowledge model and service, and links it to the parts that it needs."""
 
-from collections.abc import Callable
 from functools import cache, reduce
 from typing import NamedTuple
 
@@ -150,8 +149,23 @@ class Linker:
         if not outputs:
             site.warn("missing_output", "The service has no output decision.")
         part.links, part.given = dict.fromkeys(outputs), given
-        parameters = [Parameter(other.source.name, other.type) for other in given]
-        return Function(parameters, _service_body(part, self.functions, site), name=service.name)
+        planned = cache(lambda: Plan(part))  # at the first call, when every decision has been linked
+        functions = self.functions
+
+        def call(arguments: dict[str, Value], caller: Scope) -> Value:
+            plan = planned()
+            for fact in plan.needed.difference(given):
+                message = f"The service needs `{fact.key}`, which is not among its inputs."
+                raise site.failure(Error("missing_fact", message))
+            caller.spend(sum(cost(step.logic) for step in plan.order))
+            variables = {other.key: arguments[other.source.name] for other in given}
+            fired = caller.get(FIRED, [])
+            before = len(fired)
+            result = plan.run(Scope(variables, None, functions, caller.budget), fired, {})
+            mark_item(fired, before, caller.budget.item)
+            return result
+
+        return Function([Parameter(other.source.name, other.type) for other in given], call, name=service.name)
 
     def _members(self, ids: list[str], kind: type, site: Site) -> list[CompiledPart]:
         members = []
@@ -162,24 +176,6 @@ class Linker:
                 message = f"The service names a {kind.__name__.lower()} that is gone: `{shortened(id)}`."
                 site.error("unknown_part", message)
         return members
-
-
-def _service_body(part: CompiledPart, functions: Scope, site: Site) -> Callable[[dict[str, Value], Scope], Value]:
-    planned = cache(lambda: Plan(part))  # at the first call, when every decision has been linked
-
-    def call(arguments: dict[str, Value], caller: Scope) -> Value:
-        plan = planned()
-        for fact in plan.needed.difference(part.given):
-            raise site.failure(Error("missing_fact", f"The service needs `{fact.key}`, which is not among its inputs."))
-        caller.spend(sum(cost(step.logic) for step in plan.order))
-        variables = {other.key: arguments[other.source.name] for other in part.given}
-        fired = caller.get(FIRED, [])
-        before = len(fired)
-        result = plan.run(Scope(variables, None, functions, caller.budget), fired, {})
-        mark_item(fired, before, caller.budget.item)
-        return result
-
-    return call
 
 
 def _alias_type(alias: Binding) -> Type:

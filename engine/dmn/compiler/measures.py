@@ -7,7 +7,7 @@ from dmn.compiler.checks import tables_in
 from dmn.compiler.parts import CompiledPart
 from dmn.compiler.types import innermost, measure_of
 from dmn.feel import ANY, ContextType, Type
-from dmn.measures import NO_MEASURE, NO_MEASURES, Measure, Measures
+from dmn.measures import NO_MEASURES, Measure, Measures
 from dmn.tables.policies import aggregates
 
 # Types that refer to each other can spell out to a size that doubles with each level.
@@ -38,9 +38,11 @@ def of_part(part: CompiledPart, links: int = 0) -> Measures:
         case doc.Service():
             outputs = {output.source.name: of_part(output, links + 1) for output in part.links}
             return next(iter(outputs.values())) if len(outputs) == 1 else Measures.of_fields(outputs)
-        case doc.Decision():
-            stated = NO_MEASURE if isinstance(source.logic, doc.Table) else Measure(source.unit, source.decimals)
-            return Measures(stated) | _of_logic(source.logic, part, links) | of_type(part.type)
+        case doc.Decision(logic=doc.Table() as table):
+            return of_row(table, {one.id: _of_output(one, part) for one in table.outputs}) | of_type(part.type)
+        case doc.Decision(logic=logic):
+            passed_on = _of_text(logic.text, part, links) if isinstance(logic, doc.LiteralExpression) else NO_MEASURES
+            return Measures(Measure(source.unit, source.decimals)) | passed_on | of_type(part.type)
     return of_type(part.type)
 
 
@@ -65,15 +67,6 @@ def of_row(table: doc.Table, columns: Mapping[str, Measures]) -> Measures:
 
 def _of_output(column: doc.Output, part: CompiledPart) -> Measures:
     return Measures(Measure(column.unit, column.decimals)) | of_type(part.module.types.get(column.type, ANY))
-
-
-def _of_logic(logic: doc.Logic | None, part: CompiledPart, links: int) -> Measures:
-    match logic:
-        case doc.Table():
-            return of_row(logic, {column.id: _of_output(column, part) for column in logic.outputs})
-        case doc.LiteralExpression():
-            return _of_text(logic.text, part, links)
-    return NO_MEASURES
 
 
 def _of_text(text: str, part: CompiledPart, links: int, each: doc.Each | None = None) -> Measures:

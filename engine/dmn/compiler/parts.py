@@ -41,9 +41,8 @@ class CompiledPart:
     decide: Decide | None = None
     enter: Callable[[Scope], Scope] | None = None  # adds the other names by which its logic reads what it needs
     names: Names = field(default_factory=Names)  # those that its logic sees
-    bindings: dict[str, tuple[CompiledPart, str | None]] = field(
-        default_factory=dict
-    )  # by name: a part, or one result column
+    # What each name that its logic reads stands for: a part, or one result column of it.
+    bindings: dict[str, tuple[CompiledPart, str | None]] = field(default_factory=dict)
 
     @property
     def is_function(self) -> bool:

@@ -106,13 +106,13 @@ class Precision:
         if (part, field) not in self._given and self._links < _MAX_LINKS:
             self._given[part, field] = self._unknown  # for decisions that need each other
             self._links += 1
-            self._given[part, field] = self._of_logic(part, part.logic, field)
+            self._given[part, field] = self._of_logic(part, field)
             self._links -= 1
         return self._given.get((part, field), self._unknown)
 
-    def _of_logic(self, part: CompiledPart, logic: doc.Logic | None, field: str) -> float:
+    def _of_logic(self, part: CompiledPart, field: str) -> float:
         results: list[tuple[str, list[str], int | None]] = []
-        if isinstance(logic, doc.LiteralExpression):
+        if isinstance(logic := part.logic, doc.LiteralExpression):
             results = [("", [logic.text], getattr(part.source, "decimals", None))]
         elif isinstance(logic, doc.Table) and logic.aggregation != "COUNT":
             results = [

@@ -55,9 +55,9 @@ def _fields(plan: Plan, inputs: Sequence[FactSpec]) -> list[Field]:
     names = {fact.name for fact in inputs}
     return [
         fact.as_field()._replace(
-            required=fact.required and unit in plan.needed, key=fact.name if fact.key in names else fact.key
+            required=fact.required and part in plan.needed, key=fact.name if fact.key in names else fact.key
         )
-        for unit, fact in zip(plan.inputs, inputs, strict=True)
+        for part, fact in zip(plan.inputs, inputs, strict=True)
     ]
 
 
@@ -71,7 +71,7 @@ def _reader(plan: Plan, fields: Sequence[Field]) -> RecordReader:
         """A service is a function, and to a function a list of one counts as its item."""
         given = {name: _item(value) if name in single else value for name, value in facts.items()}
         values = read(given)
-        return {unit.key: values[field.name] for unit, field in zip(plan.inputs, fields, strict=True)}
+        return {part.key: values[field.name] for part, field in zip(plan.inputs, fields, strict=True)}
 
     return read_arguments
 

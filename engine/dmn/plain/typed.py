@@ -13,7 +13,7 @@ from dmn.compiler.types import base_name
 from dmn.errors import Error, Problem
 from dmn.feel import syntax
 from dmn.feel.names import NO_NAMES
-from dmn.fields import list_path, structure_at
+from dmn.fields import item_structure
 from dmn.measures import NO_MEASURES, is_currency, split_heading
 from dmn.model import Model
 from dmn.parsing import try_parse, try_parse_tests
@@ -22,7 +22,6 @@ from dmn.plain.excel import as_formula, is_valid, read_formula
 from dmn.plain.fragments import Declared
 from dmn.plain.sentences import say_expression, say_test
 from dmn.plain.values import READERS, Ambiguous
-from dmn.rewriting import names_in
 
 _TYPES = feel.TYPES | {"integer": feel.NUMBER}
 # With a last 0, a third decimal says nothing, so it may as well be thousands.
@@ -138,7 +137,7 @@ def with_cause(model: Model, problem: Problem) -> Problem:
     """Of a text that `TypedText.stored` could not read, the engine only knows that it does not fit. This says why."""
     if problem.severity == "error" and (typed := _unread(model, problem)):
         try:
-            typed.read(feel.Names(unit.source.name for unit in model.parts))
+            typed.read(feel.Names(part.source.name for part in model.parts))
         except Error as error:
             return msgspec.structs.replace(problem, message=error.message, hint=error.hint)
     return problem
@@ -181,7 +180,7 @@ def _unread_cell(model: Model, table: doc.Table, problem: Problem) -> TypedText 
 
 
 def _field_type(definitions: doc.Definitions, each: doc.Each, expression: str) -> str:
-    structure = structure_at(definitions, list_path(each.items, feel.Names(names_in(definitions))))
+    structure = item_structure(definitions, each.items)
     fields = structure.fields if structure else []
     return next((field.type for field in fields if f"{each.variable}.{field.name}" == expression.strip()), "")
 

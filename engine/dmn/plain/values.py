@@ -11,6 +11,7 @@ from itertools import pairwise
 
 from dmn import feel
 from dmn.errors import Error
+from dmn.feel.builtins.dates import MONTHS
 from dmn.measures import Measure, is_currency, unit_of
 
 _NUMBER = re.compile(r"([-+]?) ?[$€£¥]? ?(-?)([0-9.][0-9.,' ]*?) ?([%$€£¥]?)")
@@ -26,8 +27,6 @@ _NO_AMOUNT = re.compile("[$€£¥] ?-|- ?[$€£¥]")
 _MEASURED = re.compile(r"([-+]?) ?([^-+0-9\s.,]{0,4}) ?(-?[0-9.][0-9.,' ]*+)(.*)")
 
 _BOOLEANS = dict.fromkeys(["true", "yes", "y", "1"], True) | dict.fromkeys(["false", "no", "n", "0"], False)
-_MONTHS = ["january", "february", "march", "april", "may", "june"]
-_MONTHS += ["july", "august", "september", "october", "november", "december"]
 _YEAR_FIRST = re.compile(r"([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})")
 _YEAR_LAST = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{4}|[0-9]{2})")
 _DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|\.)?"
@@ -125,7 +124,7 @@ def _date_parts(text: str) -> tuple[int, int, int] | None:
         raise Ambiguous(f"{text} may have the day first or the month first.", *readings)
     for pattern in _NAMED:
         if found := pattern.fullmatch(text):
-            months = [n for n, name in enumerate(_MONTHS, 1) if name.startswith(found["month"].lower())]
+            months = [n for n, name in enumerate(MONTHS, 1) if name.lower().startswith(found["month"].lower())]
             year = int(found["year"])
             year += 0 if len(found["year"]) == 4 else 2000 if year < 30 else 1900
             return (year, months[0], int(found["day"])) if months else None

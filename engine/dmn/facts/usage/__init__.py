@@ -1,6 +1,6 @@
 """What the logic does with the facts, where their declarations are silent.
 
-    usage = Usage(facts, units, entry, site)
+    usage = Usage(facts, parts, entry, site)
     usage.type_of(fact, consumers)      the fact's type, as callers must meet it
 
 A field that a rule reads would be null if it were left out, and the rule would be skipped. So it is required, unless
@@ -16,6 +16,7 @@ from dmn import document as doc
 from dmn.compiler.graph import dependency_order
 from dmn.compiler.parts import CompiledPart
 from dmn.compiler.site import Site
+from dmn.errors import Error
 from dmn.facts.usage.flow import FlowAnalysis, TooComplex
 from dmn.facts.usage.places import HOLDS, Consumer, FactPlace
 from dmn.facts.usage.refinement import Refiner, is_open_to_use
@@ -41,8 +42,9 @@ class Usage:
                 for part in dependency_order(parts, into_services=True):
                     analysis.follow(part)
                 analysis.follow_holds([parsed(hold.when, site.names) for hold in site.model.holds], facts, entry)
-            except TooComplex as error:
-                site.remark(error)
+            except (TooComplex, RecursionError):
+                message = "The logic is too tangled to tell which fields it reads."
+                site.remark(Error("limit", message, hint="Use fewer functions that call each other."))
             analysis.kinds.solve()
         for part, place in self._places.items():
             _mark(part, place)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, partial
@@ -12,7 +12,6 @@ from dmn import feel
 from dmn.compiler.graph import Plan
 from dmn.compiler.parts import CompiledPart
 from dmn.compiler.types import BUILT_IN, innermost
-from dmn.errors import Error
 from dmn.facts.usage.functions import Builtins, is_null
 from dmn.facts.usage.kinds import ALL, TEMPORAL, Constraints, having, kinds_of, narrow
 from dmn.facts.usage.places import HOLDS, Consumer, PathCondition
@@ -25,11 +24,9 @@ from dmn.facts.usage.values import (
     ContextValue,
     Flow,
     ListValue,
-    Null,
     Ref,
     constant,
     items_of,
-    note_test_for_null,
     of_class,
     only,
     side,
@@ -46,10 +43,8 @@ _NUMBER, _BOOLEAN = of_class(Decimal), of_class(bool)
 _MOST_REENTRIES = 2
 
 
-class TooComplex(Error):
-    def __init__(self) -> None:
-        message = "The logic is too tangled to tell which fields it reads."
-        super().__init__("limit", message, hint="Use fewer functions that call each other.")
+class TooComplex(Exception):
+    """Following the logic would take more than `MAX_FOLLOWED` steps."""
 
 
 @dataclass(slots=True)
@@ -85,7 +80,8 @@ class FlowAnalysis:
     def follow(self, part: CompiledPart) -> None:
         """What it needs must have been followed before."""
         if isinstance(part.source, doc.Decision):
-            self.results[part] = self._as(part, partial(self._decide, part, self.results))
+            self._start(part)
+            self.results[part] = self._decide(part, self.results)
 
     def follow_holds(
         self, trees: Sequence[s.Node], facts: Mapping[str, CompiledPart], entry: CompiledPart | None
@@ -93,14 +89,12 @@ class FlowAnalysis:
         values = {name: self.results[part] for name, part in facts.items()}
         if entry:
             values["result"] = NULL | (_results_of(entry, self.results) if entry.is_function else self.results[entry])
-        self._as(HOLDS, lambda: union(self._of(tree, _Scope(values, {})) for tree in trees))
+        self._start(HOLDS)
+        for tree in trees:
+            self._of(tree, _Scope(values, {}))
 
-    def _as(self, consumer: Consumer, work: Callable[[], Flow]) -> Flow:
+    def _start(self, consumer: Consumer) -> None:
         self._consumer, self._calls, self._active = consumer, {}, {}
-        try:
-            return work()
-        except RecursionError:
-            raise TooComplex from None
 
     def _decide(self, part: CompiledPart, results: Mapping[CompiledPart, Flow]) -> Flow:
         values = {}
@@ -206,7 +200,15 @@ class FlowAnalysis:
                     self._of(operand, scope)
 
     def _test_for_null(self, flow: Flow) -> None:
-        note_test_for_null(flow, self._consumer)
+        """Where the logic can make the null itself, the test may be meant for that, and says nothing of the facts."""
+        waiting, seen = list(flow), set(flow)
+        for one in waiting:
+            if isinstance(one, Computed | ListValue):
+                waiting += one.sources - seen
+                seen |= one.sources
+        for one in waiting if seen.isdisjoint(NULL) else ():
+            if isinstance(one, Ref):
+                (one.place.item_testers if one.item else one.place.testers).add(self._consumer)
 
     def _compare(self, nodes: Sequence[s.Node], scope: _Scope) -> None:
         first, *others = [self._of(node, scope) for node in nodes]
@@ -248,7 +250,7 @@ class FlowAnalysis:
         self._spend(len(flow))
         found = []
         for one in flow:
-            if isinstance(one, Null):
+            if one is None:
                 found.append(NULL)
             elif isinstance(one, ContextValue):
                 found.append(one.fields[name] if name in one.fields else self._field(one.rest, name))

@@ -9,7 +9,8 @@ from dmn.feel.temporal import Clocked
 
 type Kinds = frozenset[Type]
 
-TEMPORAL: Kinds = frozenset({feel.DATE, feel.DATE_TIME, feel.TIME, feel.DAYS_DURATION, feel.YEARS_DURATION})
+TEMPORAL_IN_ORDER = (feel.DATE, feel.DATE_TIME, feel.TIME, feel.DAYS_DURATION, feel.YEARS_DURATION)
+TEMPORAL: Kinds = frozenset(TEMPORAL_IN_ORDER)
 CLOCKED: Kinds = frozenset({feel.TIME, feel.DATE_TIME})
 # The last stands for lists, structures and all else.
 ALL: Kinds = TEMPORAL | {feel.NUMBER, feel.STRING, feel.BOOLEAN, feel.ANY}

@@ -6,14 +6,12 @@ from functools import reduce
 
 from dmn import feel
 from dmn.compiler.types import FullList, Inferred, Local, Structure, Undeclared, Unless
-from dmn.facts.usage.kinds import CLOCKED, TEMPORAL, Kinds, having
+from dmn.facts.usage.kinds import CLOCKED, TEMPORAL, TEMPORAL_IN_ORDER, Kinds, having
 from dmn.facts.usage.places import HOLDS, Consumer, FactPlace, either
 from dmn.feel import ANY, ContextType, ListType, NamedType, Type
 
 # All that is known of one part of a value: its own place, and those that it is `like`.
 type Places = frozenset[FactPlace]
-
-_IN_ORDER = (feel.DATE, feel.DATE_TIME, feel.TIME, feel.DAYS_DURATION, feel.YEARS_DURATION)
 
 
 def is_open_to_use(kind: Type) -> bool:
@@ -125,7 +123,7 @@ def _temporal_kinds(places: Places, fields: list[str]) -> Kinds:
 
 
 def _inferred(kinds: Kinds) -> Type:
-    ordered = [kind for kind in _IN_ORDER if kind in kinds]
+    ordered = [kind for kind in TEMPORAL_IN_ORDER if kind in kinds]
     classes = tuple(kind.classes[0] for kind in ordered)
     known = (kind for kind in feel.TYPES.values() if kind.classes == classes)
     base = next(known, None) or Type(" or ".join(kind.name for kind in ordered), *classes)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from dmn.facts.usage.kinds import ALL, Kinds, Side, Variable, is_local, kinds_of_classes
-from dmn.facts.usage.places import Consumer, FactPlace
+from dmn.facts.usage.places import FactPlace
 from dmn.feel import Value
 from dmn.feel.temporal import Clocked
 
@@ -48,16 +48,13 @@ class Closure(Struct, eq=False):
     body: Callable[[Sequence[Flow]], Flow]
 
 
-class Null(Struct, frozen=True):
-    """A null that the logic makes itself, as a table does where no rule matches."""
-
-
-type Possible = Ref | Computed | ListValue | ContextValue | Closure | Null
+# None is a null that the logic makes itself, as a table does where no rule matches.
+type Possible = Ref | Computed | ListValue | ContextValue | Closure | None
 # All that an expression may stand for, as far as that is known.
 type Flow = frozenset[Possible]
 
 NOTHING: Flow = frozenset()
-NULL: Flow = frozenset([Null()])
+NULL: Flow = frozenset([None])
 
 
 def union(flows: Iterable[Flow]) -> Flow:
@@ -102,15 +99,3 @@ def items_of(flow: Flow, *, visited: bool = False) -> Flow:
         else:
             items |= one.items if isinstance(one, ListValue) else {one}
     return frozenset(items)
-
-
-def note_test_for_null(flow: Flow, consumer: Consumer) -> None:
-    """Where the logic can make the null itself, the test may be meant for that, and so says nothing of the facts."""
-    waiting, seen = list(flow), set(flow)
-    for one in waiting:
-        if isinstance(one, Computed | ListValue):
-            waiting += one.sources - seen
-            seen |= one.sources
-    for one in waiting if seen.isdisjoint(NULL) else ():
-        if isinstance(one, Ref):
-            (one.place.item_testers if one.item else one.place.testers).add(consumer)

@@ -52,16 +52,8 @@ def percent(number: Decimal) -> Decimal:
 signavio("power(base: number, exponent: number)", steps=400)(operators.power)
 
 
-def _field(name: str, value: Value, *, scope: Scope) -> Value:
-    return operators.field(value, name, scope)
-
-
-def _plus_days(value: Value, days: Decimal) -> Value:
-    return operators.add(value, DaysDuration(integer(days) * DAY))
-
-
-def _plus_months(months: int, value: Value, count: Decimal) -> Value:
-    return operators.add(value, YearsDuration(integer(count) * months))
+def _plus(duration: Callable[[int], Value], unit: int, value: Value, count: Decimal) -> Value:
+    return operators.add(value, duration(integer(count) * unit))
 
 
 def _whole_units(total: int, unit: int) -> Decimal:
@@ -77,15 +69,15 @@ def _months_between(months: int, first: Date, second: Date) -> Decimal:
 
 
 for _name in ("year", "month", "day"):
-    signavio(f"{_name}(datetime: {_DAY})")(partial(_field, _name))
+    signavio(f"{_name}(datetime: {_DAY})")(partial(operators.field, name=_name))
 for _name in ("hour", "minute", "second"):
-    signavio(f"{_name}(datetime: {_CLOCK})")(partial(_field, _name))
+    signavio(f"{_name}(datetime: {_CLOCK})")(partial(operators.field, name=_name))
 for _name, _unit in {"dayDiff": DAY, "hourDiff": HOUR, "minutesDiff": MINUTE, "secondsDiff": SECOND}.items():
     signavio(f"{_name}(datetime1: time|{_DAY}, datetime2: time|{_DAY})")(partial(_time_between, _unit))
 for _name, _unit in {"month": 1, "year": 12}.items():
     signavio(f"{_name}Diff(datetime1: {_DAY}, datetime2: {_DAY})")(partial(_months_between, _unit))
-    signavio(f"{_name}Add(datetime: {_DAY}, count: number)")(partial(_plus_months, _unit))
-signavio(f"dayAdd(datetime: {_DAY}, count: number)")(_plus_days)
+    signavio(f"{_name}Add(datetime: {_DAY}, count: number)")(partial(_plus, YearsDuration, _unit))
+signavio(f"dayAdd(datetime: {_DAY}, count: number)")(partial(_plus, DaysDuration, DAY))
 
 
 def _set(items: list[Value], scope: Scope) -> set[Hashable]:

@@ -21,10 +21,6 @@ _NAME_PART = _NAME_START + r"\p{Nd}\p{M}.\-\u00b7"
 _XML_CLASSES = {"i": _NAME_START, "c": _NAME_PART}
 
 
-class _Invalid(Exception):
-    pass
-
-
 @lru_cache(maxsize=256)
 def compile_pattern(pattern: str, flags: str) -> Pattern:
     if not set(flags) <= set("smixq"):
@@ -33,7 +29,7 @@ def compile_pattern(pattern: str, flags: str) -> Pattern:
     try:
         translated = regex.escape(pattern) if "q" in flags else _Translator(pattern, flags).translate()
         return Pattern(regex.compile(f"(?i){translated}" if "i" in flags else translated, cache_pattern=False))
-    except (_Invalid, regex.error, ValueError, OverflowError, RecursionError):
+    except (regex.error, ValueError, OverflowError, RecursionError):
         raise Error("invalid_value", f"{quoted(pattern)} is not a valid pattern.") from None
 
 
@@ -72,7 +68,7 @@ class _Translator:
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str]:
         match = pattern.match(self.text, self.position)
         if not match:
-            raise _Invalid
+            raise ValueError("unknown syntax")
         self.position = match.end()
         return match
 
@@ -99,7 +95,7 @@ class _Translator:
                     last = sizes.pop() if character == ")" and len(sizes) > 1 else 1
                     sizes[-1] += last
             if len(sizes) > MAX_NESTING:
-                raise _Invalid
+                raise ValueError("groups nested too deeply")
             _check_size(sizes[-1])
         return "".join(pieces)
 
@@ -122,7 +118,7 @@ class _Translator:
         text = self._take(_ESCAPE)[0]
         letter = text[1]
         if in_class and letter in "123456789bBAzZIC":
-            raise _Invalid
+            raise ValueError("an escape that no class can hold")
         if letter.isdecimal():
             return self._back_reference(letter)
         if members := _XML_CLASSES.get(letter.lower()):
@@ -137,7 +133,7 @@ class _Translator:
             digits += more
             self.position += 1
         if int(digits) > self.groups or int(digits) in self.open_groups:
-            raise _Invalid
+            raise ValueError("a reference to a group that has not ended")
         return f"\\g<{digits}>"
 
     def _character_class(self) -> str:
@@ -159,7 +155,7 @@ class _Translator:
             if character in "[]":
                 break
             members += character
-        raise _Invalid
+        raise ValueError("a class that is not closed")
 
 
 def _is_block(name: str) -> bool:

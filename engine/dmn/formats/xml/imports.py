@@ -8,15 +8,14 @@ from urllib.parse import unquote
 from dmn import document as doc
 from dmn.errors import Error
 from dmn.feel.messages import shortened
-from dmn.formats.inference.infer import infer
-from dmn.formats.xml.read import ParsedFile, read_xml
+from dmn.formats.xml.read import ParsedFile
 from dmn.formats.xml.source import namespace_of
 from dmn.limits import MAX_FILE_BYTES, MAX_IMPORTS
 
 
 def read_dmn(data: bytes, beside: Mapping[str, bytes]) -> doc.Definitions:
     """An import that is not to be found is left out, and the model's problems then name it."""
-    files_read = [read_xml(data)]
+    files_read = [ParsedFile(data)]
     root, room = files_read[0], MAX_FILE_BYTES - len(data)
     embedded, namespace_in = root.embedded, cache(lambda name: namespace_of(beside[name]))
     seen = {root.definitions.namespace}
@@ -42,7 +41,7 @@ def read_dmn(data: bytes, beside: Mapping[str, bytes]) -> doc.Definitions:
     imported = [file.definitions for file in files_read[1:]]
     for file in files_read:
         file.definitions.imported = imported
-        _complete(file)
+        file.complete()
         file.definitions.imported = []
     root.definitions.imported = imported
     return root.definitions
@@ -50,18 +49,7 @@ def read_dmn(data: bytes, beside: Mapping[str, bytes]) -> doc.Definitions:
 
 def _imported(content: bytes, entry: doc.Import) -> ParsedFile:
     try:
-        return read_xml(content)
+        return ParsedFile(content)
     except Error as error:
         name = shortened(entry.name or entry.namespace)
         raise Error(error.code, f"In the imported model `{name}`: {error.message}", hint=error.hint) from None
-
-
-def _complete(file: ParsedFile) -> None:
-    if not file.complete:
-        infer(
-            file.definitions,
-            new_facts=not file.declares_facts,
-            lenient=file.camunda,
-            settled=file.settled,
-            variables=file.variables,
-        )

@@ -1,51 +1,50 @@
 """Reads DMN XML, versions 1.1 to 1.5 alike."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from dmn import document as doc
 from dmn.errors import Error
+from dmn.formats.inference.infer import infer
 from dmn.formats.xml.kept import Element
 from dmn.formats.xml.read_logic import logic_in, read_logic, variables
 from dmn.formats.xml.signavio import MultiInstance, expand, multi_instance, untype_zips
 from dmn.formats.xml.source import Source, clean_name, discard, import_name, parse
-from dmn.formats.xml.vocabulary import EXPORTER, OURS, RW, standard_prefix
+from dmn.formats.xml.vocabulary import EXPORTER, OURS, RW
 
 
-class ParsedFile(NamedTuple):
-    """A model as its file states it, and what the file shows about how much was left unsaid."""
+class ParsedFile:
+    """One file's `definitions` as it states them, and the imported files that an export has `embedded` in it."""
 
-    definitions: doc.Definitions
-    complete: bool  # this product wrote it, so nothing is to be inferred
-    declares_facts: bool  # a name that is not declared is then a mistake
-    camunda: bool  # names and types are then little more than labels
-    settled: set[str]  # the facts whose settings the file states
-    variables: dict[str, str]  # the ids of parts, by the names of their variables
-    embedded: dict[str, bytes]  # imported files that the export carried along
-
-
-def read_xml(data: bytes) -> ParsedFile:
-    return _Reader(parse(data)).read()
-
-
-class _Reader:
-    def __init__(self, root: Element) -> None:
-        self.source = Source(root)
-        self.settled: set[str] = set()
-        self.variables: dict[str, str] = {}
-        self.imported = {item.get("namespace") for item in self.source.children(root, "import")}
+    def __init__(self, data: bytes) -> None:
+        root = parse(data)
+        self.source = source = Source(root)
+        self.settled: set[str] = set()  # the facts whose settings the file states
+        self.variables: dict[str, str] = {}  # the ids of parts, by the names of their variables
+        self.imported = {item.get("namespace") for item in source.children(root, "import")}
         self.renamed = {item.get("id"): item.attrib[f"{RW}id"] for item in root if f"{RW}id" in item.attrib}
         self.drawn: set[str] = set()
         self.loops: dict[str, MultiInstance] = {}
+        self.exporter = root.attrib.pop("exporter", "")
+        self.declares_facts = root.find(f"{source.prefix}inputData/{source.prefix}variable") is not None
+        self.definitions = self._definitions(root)
+        settings = source.settings(root, "imported")
+        self.embedded = {item.get("namespace", ""): (item.text or "").encode() for item in settings}
+        self.definitions.kept = source.rest()
 
-    def read(self) -> ParsedFile:
-        source, root = self.source, self.source.root
-        exporter = root.attrib.pop("exporter", "")
+    def complete(self) -> None:
+        """Infers what another tool has left unsaid. In Camunda's files, names and types are little more than labels."""
+        if self.exporter != EXPORTER:
+            camunda = "camunda" in (self.exporter + self.source.namespace).lower()
+            is_open = camunda or not self.declares_facts  # otherwise, a name that is not declared is a mistake
+            infer(self.definitions, new_facts=is_open, lenient=camunda, settled=self.settled, variables=self.variables)
+
+    def _definitions(self, root: Element) -> doc.Definitions:
+        source = self.source
         for attribute in ("exporterVersion", "typeLanguage", "namespace", f"{RW}origin"):
             root.attrib.pop(attribute, "")
-        typed = any(source.child(item, "variable") is not None for item in source.children(root, "inputData"))
         model = doc.Definitions(
             id=source.identify(root, "definitions") if root.get("id") else "definitions",
             name=clean_name(root.attrib.pop("name", "")),
@@ -66,20 +65,9 @@ class _Reader:
             retyped=source.retyped,
         )
         expand(model, self.loops)
-        if exporter != EXPORTER:
+        if self.exporter != EXPORTER:
             untype_zips(model)
-        embedded = {item.get("namespace", ""): (item.text or "").encode() for item in source.settings(root, "imported")}
-        source.kept.keep("", root)
-        source.kept.prefixes = {
-            prefix: uri
-            for prefix, uri in root.nsmap.items()
-            if prefix not in (None, "rw", "dmndi", "dc", "di") and standard_prefix(uri) is None and uri != OURS
-        }
-        model.kept = msgspec.to_builtins(source.kept)
-        camunda = "camunda" in (exporter + source.namespace).lower()
-        return ParsedFile(
-            model, exporter == EXPORTER, typed and not camunda, camunda, self.settled, self.variables, embedded
-        )
+        return model
 
     def _real_inputs(self) -> list[Element]:
         """Camunda's input data is only a shape in the diagram, unless the logic happens to use its name."""

@@ -1,7 +1,6 @@
 """A parsed DMN file, from which the reader takes what it understands."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
@@ -13,9 +12,9 @@ from lxml import etree
 from dmn.document import Foreign, Output, Retyped
 from dmn.errors import Error
 from dmn.formats.xml.kept import Element, Kept, drop_dangling, tag_of
-from dmn.formats.xml.vocabulary import RW, TYPE_SPELLINGS
+from dmn.formats.xml.vocabulary import OURS, RW, TYPE_SPELLINGS, standard_prefix
 from dmn.limits import MAX_XML_ELEMENTS
-from dmn.naming import normal_name
+from dmn.naming import UniqueNames, normal_name
 
 # These mean in JUEL, JavaScript, Groovy and Python what they mean in FEEL.
 _SAME_IN_ANY_LANGUAGE = re.compile(r'"[^"\\$#]*"|-?\d+(\.\d+)?|(?!(None|True|False)$)[A-Za-z_]\w*')
@@ -79,9 +78,8 @@ class Source:
         self._language = root.attrib.pop("expressionLanguage", "")
         self._own_types = {item.get("name") for item in self.children(root, "itemDefinition")}
         self._import_names = {item.get("namespace"): import_name(item) for item in self.children(root, "import")}
-        self._written = set(root.xpath("//@id", smart_strings=False))
+        self._new_ids = UniqueNames(root.xpath("//@id", smart_strings=False))
         self._given: set[str] = set()
-        self._made: Counter[str] = Counter()
 
     def children(self, element: Element, tag: str) -> list[Element]:
         return list(element.iterchildren(self.prefix + tag))
@@ -94,10 +92,7 @@ class Source:
         written = element.attrib.pop("id", "")
         id = element.attrib.pop(f"{RW}id", "") or written
         while not id or id in self._given:
-            self._made[stem] += 1
-            id = f"{stem}-{self._made[stem]}"
-            if id in self._written:
-                id = ""
+            id = self._new_ids.numbered(f"{stem}-")
         self._given.add(id)
         return id
 
@@ -105,6 +100,14 @@ class Source:
         """Keep what is left of an element, and take it out of its parent."""
         self.kept.keep(key, element)
         discard(element)
+
+    def rest(self) -> Any:
+        """All that has not been taken, as `Definitions.kept`."""
+        self.kept.keep("", self.root)
+        for prefix, uri in self.root.nsmap.items():
+            if prefix and prefix not in ("rw", "dmndi", "dc", "di") and standard_prefix(uri) is None and uri != OURS:
+                self.kept.prefixes[prefix] = uri
+        return msgspec.to_builtins(self.kept)
 
     @contextmanager
     def inner(self, element: Element, tag: str) -> Iterator[Element]:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import count
+from functools import partial
 
 from lxml import etree
 
 from dmn.document import Decision, Definitions, Fact, Input, ItemDefinition, Output
 from dmn.formats.xml.kept import Element, Kept, Node, tag_of
 from dmn.formats.xml.vocabulary import DC, DI, DIAGRAM, MODEL, OURS, RW, TYPE_SPELLINGS, rank
+from dmn.naming import UniqueNames
 
 _XML_ID = re.compile(r"[A-Za-z_\xc0-\xd6\xd8-\xf6\xf8-\xff][A-Za-z0-9_.\xc0-\xd6\xd8-\xf6\xf8-\xff-]*")
 
@@ -27,7 +28,7 @@ class Target:
         self._own_types = {item.name for item in model.types}
         self._reserved = set(ids)
         self._written: set[str] = set()
-        self._numbers = count(1)
+        self._spare_id = partial(UniqueNames(self._reserved).numbered, "part-")
         self._valid_ids = {id: self._spare_id() for id in sorted(self._reserved) if not _XML_ID.fullmatch(id)}
         prefixes = {prefix or None: uri for prefix, uri in (kept.prefixes | self.namespaces | {"rw": OURS}).items()}
         self.root = etree.Element(self.prefix + "definitions", nsmap=prefixes)
@@ -35,9 +36,6 @@ class Target:
 
     def xml_id(self, id: str) -> str:
         return self._valid_ids.get(id, id)
-
-    def _spare_id(self) -> str:
-        return next(id for number in self._numbers if (id := f"part-{number}") not in self._reserved)
 
     def add(self, parent: Element, tag: str, key: str) -> Element:
         """A new child, with whatever was kept under the key."""

@@ -16,8 +16,7 @@ def write_logic(target: Target, parent: Element, logic: doc.Logic | None, tag: s
     if logic is None:
         return
     if isinstance(logic, doc.Table) and logic.each:
-        model = target.model
-        names = [part.name for parts in (model.facts, model.decisions, model.knowledge) for part in parts]
+        names = [part.name for part in doc.all_parts(target.model) if not isinstance(part, doc.Service)]
         logic = as_context(logic, logic.each, target.xml_id(logic.id), names)
     tag = tag or (logic.operator if isinstance(logic, doc.Loop) else LOGIC_TAGS[type(logic)])
     element = target.part(parent, tag, logic.id)
