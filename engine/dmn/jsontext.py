@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from contextlib import suppress
+from codecs import BOM_UTF8
 from decimal import Decimal, InvalidOperation
 from itertools import chain
 from typing import Any, NoReturn
@@ -57,11 +57,13 @@ _sorting = msgspec.json.Encoder(decimal_format=lambda number: msgspec.Raw(_short
 def read(data: bytes) -> Any:
     """Decode a caller's JSON. Whatever another reader might take differently is refused, with its cause."""
     try:
-        text = data.decode("utf-8-sig")
-        with suppress(_Flawed):
+        text = data.removeprefix(BOM_UTF8).decode()
+        try:
             value = _strict.decode(text)
             if not _ESCAPE.search(text) and not (text.count("[") + text.count("{") > MAX_NESTING and _too_deep(value)):
                 return value
+        except _Flawed:
+            pass  # the second reading says where
         _inspect(_literal.decode(text), "", 0)
         return _strict.decode(text)
     except UnicodeDecodeError as error:

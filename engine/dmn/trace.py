@@ -16,7 +16,7 @@ from dmn.errors import Error, Problem
 from dmn.feel import Scope, Value
 from dmn.feel.scope import Item
 from dmn.measures import NO_MEASURES, Measures
-from dmn.model import Model
+from dmn.model import Model, Target
 from dmn.outcome import FiredRule
 from dmn.tables.columns import InputColumn
 from dmn.tables.table import CompiledTable
@@ -96,7 +96,7 @@ class Trace:
     Only the entry decision's outcome has `holds`.
     """
 
-    def __init__(self, model: Model, facts: Mapping[str, Value], now: datetime, decision: str | None = None) -> None:
+    def __init__(self, model: Model, facts: Mapping[str, Value], now: datetime, decision: Target = None) -> None:
         self._model, self._now, self._plan = model, now, model.plan(decision)
         is_call = self._plan.target.id == model.entry
         self.outcome, self.holds = model.decide(facts, now) if is_call else (model.evaluate(facts, decision, now), [])

@@ -194,3 +194,14 @@ def test_the_command_names_the_holds(tmp_path, capsys):
         {"result": 20, "rules": [], "holds": [large]},
         {"result": 1, "rules": []},
     ]
+
+
+def test_a_decision_is_found_by_its_id_alone():
+    decisions = [
+        doc.Decision(id="Fee", name="Base", logic=doc.LiteralExpression(id="base", text="1")),
+        doc.Decision(id="new", name="Fee", logic=doc.LiteralExpression(id="fee", text="2")),
+    ]
+    compiled = dmn.Model(dmn.Definitions(facts=[doc.Fact(id="amount", name="amount")], decisions=decisions))
+    assert compiled.evaluate({}, "Fee").result == 2
+    assert compiled.evaluate({}, compiled.find_decision("Fee")).result == 1
+    assert [compiled.find_decision(text) for text in ("Base", "amount", "")] == [None, None, None]
