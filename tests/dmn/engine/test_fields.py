@@ -310,3 +310,18 @@ def test_the_schema_asks_for_an_offset_only_where_the_logic_can_use_one(text, al
     schema = compiled.signature().facts_schema()["properties"]["x"]
     assert ("format" not in schema) is local
     assert answer(compiled, {"x": "2024-12-31T09:30:00" + ("" if local else "Z")}) is not None
+
+
+def test_logic_that_takes_too_many_steps_to_follow_is_a_problem(monkeypatch):
+    monkeypatch.setattr("dmn.facts.usage.flow.MAX_FOLLOWED", 2)
+    compiled = model(fact("order"), literal("Answer", "order.amount + order.fee"))
+    assert [(problem.code, problem.message) for problem in compiled.problems] == [
+        ("limit", "The logic is too tangled to tell which fields it reads.")
+    ]
+
+
+def test_calls_that_are_nested_too_deeply_to_follow_are_a_problem():
+    steps = [f"f{n}: function(x) f{n - 1}(x)" for n in range(1, 2000)]
+    text = f"{{f0: function(x) x.amount, {', '.join(steps)}, answer: f1999(order)}}.answer"
+    compiled = model(fact("order"), literal("Answer", text))
+    assert "The logic is too tangled to tell which fields it reads." in [one.message for one in compiled.problems]
