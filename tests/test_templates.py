@@ -1,4 +1,4 @@
-"""The check that templates find their names."""
+"""The check that templates find their names, and the tags that all pages share."""
 
 from types import SimpleNamespace
 
@@ -41,3 +41,9 @@ def test_each_optional_name_is_still_in_its_template():
     for template, names in OPTIONAL.items():
         text = (TEMPLATES / template).read_text()
         assert {name for name in names if name not in text} == set(), template
+
+
+def test_a_list_table_has_the_headings_that_it_is_given():
+    html = draw('{% list_table "Name" "Calls|number" actions=True %}<tr><td>{{ name }}{% endlist_table %}', name="<b>")
+    assert '<tr><th scope="col">Name</th><th scope="col" class="number">Calls</th><th scope="col"><span' in html
+    assert "<tbody><tr><td>&lt;b&gt;</tbody>" in html

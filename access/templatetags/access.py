@@ -7,6 +7,7 @@ from django import template
 from django.http import HttpRequest
 from django.template.context import RequestContext
 from django.template.defaultfilters import pluralize
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
@@ -35,9 +36,10 @@ def tab(context: RequestContext, label: str, name: str, *args: object) -> SafeSt
 
 
 @register.simple_block_tag
-def list_table(content: SafeString) -> SafeString:
-    """The table of a list. Where it is too wide, it scrolls sideways, also by keyboard."""
-    return format_html('<div class="scroll" tabindex="0"><table class="list">{}</table></div>', content)
+def list_table(content: SafeString, *columns: str, actions: bool = False) -> SafeString:
+    """The table around some rows. A column is "Heading" or "Heading|css-class", and `actions` adds one for buttons."""
+    headings = [column.partition("|") for column in columns]
+    return render_to_string("list_table.html", {"rows": content, "headings": headings, "actions": actions})
 
 
 @register.filter
