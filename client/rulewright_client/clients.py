@@ -13,7 +13,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 import httpx
 
 from rulewright_client import calls
-from rulewright_client.exchange import Api, Arrival, Flow
+from rulewright_client.exchange import Api, Arrival, Flow, Step
 from rulewright_client.guarding import Guarded
 
 P = ParamSpec("P")
@@ -152,16 +152,22 @@ class Client(BaseClient[httpx.Client], AbstractContextManager["Client"]):
                 step = flow.send(arrival)
             except StopIteration as end:
                 return cast(T, end.value)
-            try:
-                arrival = self._http.send(step) if isinstance(step, httpx.Request) else time.sleep(step)
-            except httpx.RequestError as error:
-                arrival = error
+            arrival = self._take(step)
 
     def close(self) -> None:
         self._http.close()
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _take(self, step: Step) -> Arrival:
+        if not isinstance(step, httpx.Request):
+            time.sleep(step)
+            return None
+        try:
+            return self._http.send(step)
+        except httpx.RequestError as error:
+            return error
 
     async def _send(self, request: httpx.Request) -> httpx.Response:
         return await asyncio.to_thread(self._http.send, request)
