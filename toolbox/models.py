@@ -267,7 +267,7 @@ class Verdict(Sealed):
 
     @property
     def is_amended(self) -> bool:
-        return jsontext.canonical(self.latest_call) != jsontext.canonical(self.call)
+        return not jsontext.is_same(self.latest_call, self.call)
 
     def shows_outcome_to(self, account: Account) -> bool:
         return self.approval is None or self.approval.shows_outcome_to(account)

@@ -1,6 +1,5 @@
 from django.urls import path
 
-from toolbox.api_docs import connect
 from toolbox.api_docs import views as docs
 from toolbox.guard import views as verdicts
 from toolbox.selection import views as selection
@@ -9,7 +8,7 @@ from toolbox.toolsets.views import changes, tools, toolsets
 urlpatterns = [
     path("docs/", docs.docs, name="api-docs"),
     path("docs/token/<int:id>", docs.trial_token, name="trial-token"),
-    path("rulesets/<slug:slug>/connect/", connect.page, name="connect"),
+    path("rulesets/<slug:slug>/connect/", docs.connect, name="connect"),
     path("toolsets/", toolsets.index, name="toolsets"),
     path("new-toolset/", toolsets.new, name="new-toolset"),
     path("toolsets/<slug:slug>/", tools.index, name="toolset"),

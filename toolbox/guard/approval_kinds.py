@@ -19,21 +19,16 @@ def _said(approval: Approval) -> list[tuple[str, str]]:
     return [("The user's message", message)] if (message := approval.details["message"]) else []
 
 
-def _toolset(approval: Approval) -> Toolset:
-    """It may have another name by now."""
-    toolset = Toolset.objects.current().filter(verdicts__approval=approval).first()
-    if toolset is None:
-        raise NotFound("no_toolset", f"The toolset `{approval.details['toolset']}` was deleted.")
-    return toolset
-
-
 def _evaluate(approval: Approval, changes: Mapping[str, Any]) -> GuardResult:
     """What the toolset says today. Changes reach the arguments only, so the tool stays the same."""
     call, details = approval.payload["call"], approval.details
+    # It may have another name by now.
+    toolset = Toolset.objects.current().filter(verdicts__approval=approval).first()
+    if toolset is None:
+        raise NotFound("no_toolset", f"The toolset `{details['toolset']}` was deleted.")
     # An emptied field leaves its argument out.
     kept = {name: value for name, value in (call["args"] | changes).items() if changes.get(name, True) is not None}
-    proposed = {"tool": call["tool"], "args": kept}
-    return evaluate(_toolset(approval), proposed, details["message"], actor=approval.requester)
+    return evaluate(toolset, {"tool": call["tool"], "args": kept}, details["message"], actor=approval.requester)
 
 
 class ToolCallKind(Kind):

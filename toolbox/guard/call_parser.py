@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from dmn import Error, jsontext
 
@@ -28,20 +28,16 @@ class Denial(Exception):
     """The call is denied. The text tells the model what to mend."""
 
 
-class ProposedCall(NamedTuple):
-    tool: str
-    args: dict[str, Any]
-
-
 def quoted(value: object) -> str:
     text = jsontext.write(value).decode()
     return text if len(text) <= 80 else text[:80] + "…"
 
 
-def read(emitted: object) -> ProposedCall:
+def read(emitted: object) -> tuple[str, dict[str, Any]]:
+    """The tool's name, and the arguments."""
     # The documented form needs no search.
     if type(emitted) is dict and emitted.keys() == {"tool", "args"} and type(emitted["tool"]) is str:
-        return ProposedCall(emitted["tool"], _arguments(emitted["args"]))
+        return emitted["tool"], _arguments(emitted["args"])
     calls = list(_calls(list(_in_text(emitted)) if isinstance(emitted, str) else emitted))
     if not calls:
         raise Denial(f"There is no tool call in this: it has no JSON object that names a tool. {_SHAPE}")
@@ -55,7 +51,7 @@ def read(emitted: object) -> ProposedCall:
         raise Denial(f"The call gives its arguments more than once. {_SHAPE}")
     if not given and (stray := [key for key in call if key not in {*_NAMES, *_LABELS}]):
         raise Denial(f"The call has {quoted(stray[0])} but no `args`. {_SHAPE}")
-    return ProposedCall(names[0], _arguments(given[0] if given else None))
+    return names[0], _arguments(given[0] if given else None)
 
 
 def _arguments(given: object) -> dict[str, Any]:

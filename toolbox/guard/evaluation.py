@@ -181,9 +181,10 @@ def _ask_rules(result: GuardResult, tool: Tool, slug: str, args: dict[str, Any])
     except Refusal as refusal:
         if refusal.code == "retired" and _was_denied(tool, slug, args, result.caller):
             result.reasons = [f"The rule set {slug} is retired, and its last version denies this call."]
-            return None
-        result.reasons = [*faults, refusal.detail]
-        return result.hold(*_every_hold(slug) or [_unanswered(slug)])
+        else:
+            result.reasons = [*faults, refusal.detail]
+            result.hold(*_every_hold(slug) or [_unanswered(slug)])
+        return
 
     record = evaluation.record
     result.reasons = [rule["reason"] for rule in record.rules if rule["reason"]]
@@ -202,7 +203,6 @@ def _ask_rules(result: GuardResult, tool: Tool, slug: str, args: dict[str, Any])
         result.status = ALLOWED
     else:
         result.reasons.insert(0, "The rules deny this call.")
-    return None
 
 
 def _unanswered(slug: str) -> HoldReason:

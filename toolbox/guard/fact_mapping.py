@@ -187,11 +187,6 @@ def unmapped_facts(tool: Tool, model: dmn.Model) -> list[UnmappedFact]:
     return mapping(tool, model)[1]
 
 
-def unused_arguments(tool: Tool, model: dmn.Model) -> list[str]:
-    """The arguments that the rules do not get."""
-    return [name for name, fact in mapping(tool, model)[0].fed.items() if not fact]
-
-
 def _nearest(name: str, names: Collection[str]) -> str:
     by_fold = {folded(each)[:100]: each for each in names}
     return next((by_fold[each] for each in get_close_matches(folded(name)[:100], by_fold, 1, 0)), "")

@@ -37,9 +37,6 @@ class BadGateway(Refusal):
 
     status = 502
 
-    def __init__(self, what: str) -> None:
-        super().__init__("backend_failed", f"The selection service {what}.")
-
 
 class _Probability(msgspec.Struct):
     value: str
@@ -62,27 +59,19 @@ class _Reply(msgspec.Struct):
 
 
 def rank(backend: Backend, options: Sequence[Option], request: str, k: int) -> Ranking:
-    try:
-        return _rank(backend, options, request, k)
-    except Refusal as refusal:
-        logger.log(logging.ERROR if isinstance(refusal, BadGateway) else logging.WARNING, refusal.detail)
-        raise
-
-
-def _rank(backend: Backend, options: Sequence[Option], request: str, k: int) -> Ranking:
     choices = {option.name: _describe(option) for option in options} | {ASK_HUMAN: "None of the other tools fits."}
     body = _post(backend, _question(backend, choices, request))
     try:
         answers = msgspec.json.decode(body, type=_Reply).answers
         [answer] = answers.values() if isinstance(answers, dict) else answers
     except (msgspec.DecodeError, ValueError, RecursionError):
-        raise BadGateway("gave a reply that its protocol does not allow") from None
+        raise _failed("gave a reply that its protocol does not allow") from None
     if isinstance(answer, _Declined):
         return Ranking(None, 0, [])
     given = answer.probabilities
     shares = given if isinstance(given, dict) else {each.value: each.probability for each in given}
     if answer.choice not in shares or not shares.keys() <= choices.keys():
-        raise BadGateway("chose something that was not offered")
+        raise _failed("chose something that was not offered")
     # The services' own `confidence` is a measure of spread, not the chance of being right.
     confidence = min(shares[answer.choice], 1)
     names = sorted(shares.keys() - {ASK_HUMAN}, key=lambda name: (name != answer.choice, -shares[name], name))
@@ -126,13 +115,21 @@ async def _exchange(backend: Backend, body: object) -> bytes:
         if status in (408, 429) or status >= 500:
             raise _busy(f"answered {status}", int(retry_after(response.headers.get("Retry-After", "")).total_seconds()))
         if not response.is_success:
-            raise BadGateway(f"refused the {'key' if status in (401, 403) else 'call'} with status {status}")
+            raise _failed(f"refused the {'key' if status in (401, 403) else 'call'} with status {status}")
         content = b""
         async for part in response.aiter_bytes():
             if len(content := content + part) > MAX_REPLY:
-                raise BadGateway("gave a reply that is far too long")
+                raise _failed("gave a reply that is far too long")
         return content
 
 
+def _failed(what: str) -> BadGateway:
+    detail = f"The selection service {what}."
+    logger.error(detail)
+    return BadGateway("backend_failed", detail)
+
+
 def _busy(what: str, seconds: int = 0) -> Unavailable:
-    return Unavailable("backend_unavailable", f"The selection service {what}. Try again.", retry_after=seconds or 2)
+    detail = f"The selection service {what}. Try again."
+    logger.warning(detail)
+    return Unavailable("backend_unavailable", detail, retry_after=seconds or 2)

@@ -210,8 +210,7 @@ class ToolsetViewSet(BaseToolsetViewSet):
 
         Its open approvals are cancelled. Its verdicts stay on record.
         """
-        toolset = lifecycle.delete(self.get_object(), actor=request.user)
-        return Response(ToolsetSummary.of(toolset))
+        return Response(ToolsetSummary.of(lifecycle.delete(self.get_object(), actor=request.user)))
 
 
 class ToolsetChangeViewSet(BaseToolsetViewSet):
@@ -229,7 +228,7 @@ class ToolsetChangeViewSet(BaseToolsetViewSet):
         New and changed tools are high risk, whatever the file claims. Edits made here stay.
         """
         toolset, found = self.get_object(), importer.read(request.body)
-        saved, changes = toolsets.import_tools(toolset, list(found.tools.values()), actor=request.user)
+        saved, changes = toolsets.import_tools(toolset, found.tools, actor=request.user)
         if saved.pending:
             return Response(Waiting.of(saved.pending), 202)
         return Response(Imported(ToolsetState.of(saved.toolset), found.skipped, changes))

@@ -24,13 +24,10 @@ def _optional(schema: Schema) -> list[tuple[Schema, str]]:
     ]
 
 
-def _unions(schema: Schema) -> int:
-    return sum("anyOf" in part or len(types_of(part)) > 1 for part, _ in subschemas(schema))
-
-
 def _fits(written: Sequence[Schema]) -> bool:
     optional = sum(len(_optional(schema)) for schema in written)
-    return len(written) <= MAX_STRICT_TOOLS and optional <= MAX_OPTIONAL and sum(map(_unions, written)) <= MAX_UNIONS
+    unions = sum("anyOf" in part or len(types_of(part)) > 1 for schema in written for part, _ in subschemas(schema))
+    return len(written) <= MAX_STRICT_TOOLS and optional <= MAX_OPTIONAL and unions <= MAX_UNIONS
 
 
 def _has_default(schema: Schema) -> bool:

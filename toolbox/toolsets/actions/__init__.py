@@ -1,1 +1,1 @@
-"""Every write to toolsets and verdicts."""
+"""Every write to toolsets."""

@@ -68,7 +68,7 @@ def apply_or_request(toolset: Toolset, edit: Edit, actor: Account, *, new: bool 
         elif same.asked_by == actor:
             return Saved(toolset, new, same)
         else:
-            _apply_approved(toolset, same, edit, known, actor)
+            _apply(toolset, edit, known, actor, approved=same)
     return Saved(toolset, new)
 
 
@@ -88,7 +88,7 @@ def approve(toolset: Toolset, id: UUID, *, actor: Account) -> Toolset:
     after = by_name(sorted((kept | wanted).values(), key=lambda tool: places.get(tool.name, len(places))))
     edit = Edit(before, after, change.renamed)
     with states.changing(toolset):
-        _apply_approved(toolset, change, edit, _lock_and_check(toolset, edit), actor)
+        _apply(toolset, edit, _lock_and_check(toolset, edit), actor, approved=change)
     return toolset
 
 
@@ -172,13 +172,6 @@ def _request_approval(toolset: Toolset, edit: Edit, reasons: list[str], actor: A
     return change
 
 
-def _apply_approved(
-    toolset: Toolset, change: PendingChange, edit: Edit, known: protection.Protections, actor: Account
-) -> None:
-    close(change, "approved", actor)
-    _apply(toolset, edit, known, actor, asked_by=change.asked_by)
-
-
 def _apply(
     toolset: Toolset,
     edit: Edit,
@@ -186,8 +179,10 @@ def _apply(
     actor: Account,
     *,
     new: bool = False,
-    asked_by: Account | None = None,
+    approved: PendingChange | None = None,
 ) -> None:
+    if approved:
+        close(approved, "approved", actor)
     _write(toolset, edit)
     if not new and not edit.touched and list(edit.before) == list(edit.after):
         return
@@ -199,7 +194,7 @@ def _apply(
     toolset.edited_at, toolset.edited_by = timezone.now(), actor
     toolset.save()
     before, after = edit.sides
-    more = {"renamed": edit.renamed, "asked_by": asked_by and str(asked_by)}
+    more = {"renamed": edit.renamed, "asked_by": approved and str(approved.asked_by)}
     log(
         "toolset.created" if new else "toolset.changed",
         toolset.subject,

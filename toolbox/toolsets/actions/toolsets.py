@@ -12,7 +12,7 @@ from toolbox.toolsets.actions import editing
 from toolbox.toolsets.actions.editing import Saved
 from toolbox.toolsets.actions.lifecycle import check_slug, taken
 from toolbox.toolsets.changes import checks
-from toolbox.toolsets.changes.edits import Edit, by_name, renames
+from toolbox.toolsets.changes.edits import Edit, Tools, by_name, renames
 from toolbox.toolsets.importer import merge
 
 
@@ -78,13 +78,13 @@ def remove_tool(toolset: Toolset, name: str, *, actor: Account) -> None:
     editing.apply_or_request(toolset, Edit(before, after), actor)
 
 
-def import_tools(toolset: Toolset, imported: Sequence[Tool], *, actor: Account) -> tuple[Saved, list[merge.Changed]]:
+def import_tools(toolset: Toolset, imported: Tools, *, actor: Account) -> tuple[Saved, list[merge.Changed]]:
     """Add imported tools, and bring the known ones up to date. Those that are new or changed are high risk."""
     authorize(actor, Permission.EDIT_TOOLSETS, toolset)
     # The merged schemas are checked here, so that the transaction is short.
     toolset = Toolset.objects.find(actor, toolset.slug)
     before = by_name(toolset.tools.all())
-    after, changes = merge.merge(before, by_name(imported))
+    after, changes = merge.merge(before, imported)
     checks.raise_errors(checks.errors(list(after.values()), before))
     with transaction.atomic():
         current = editing.locked(toolset)

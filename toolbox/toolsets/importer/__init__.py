@@ -66,7 +66,7 @@ def read(data: bytes) -> ImportResult:
     if isinstance(document, dict) and document.keys() & {"openapi", "swagger"}:
         _read_operations(document, found)
     else:
-        _read_list(_entries(document), found)
+        _read_list(document, found)
     found.drop_faulty()
     if not found.tools:
         raise unreadable(" ".join(["The file holds no tool that can be imported.", *found.skipped[:5]]))
@@ -86,22 +86,18 @@ def _read_operations(document: dict[str, Any], found: ImportResult) -> None:
             found.add(what, operations.Operation(document, path, item, method).tool(found.tools))
 
 
-def _read_list(entries: list[Any], found: ImportResult) -> None:
-    _check_size(len(entries))
-    for number, tool in enumerate(map(_listed, entries), 1):
-        what = f"tool {number} ({tool.name or 'no name'})"
-        with found.skip_on_error(what):
-            found.add(what, tool)
-
-
-def _entries(document: Any) -> list[Any]:
+def _read_list(document: Any, found: ImportResult) -> None:
     """The tools of MCP's `tools/list`: its whole reply, its result, or the bare list."""
     for key in ("result", "tools"):
         if isinstance(document, dict):
             document = document.get(key, document)
     if not isinstance(document, list):
         raise unreadable("This is neither an OpenAPI document, which has `openapi`, nor a list of `tools`.")
-    return document
+    _check_size(len(document))
+    for number, tool in enumerate(map(_listed, document), 1):
+        what = f"tool {number} ({tool.name or 'no name'})"
+        with found.skip_on_error(what):
+            found.add(what, tool)
 
 
 def _listed(entry: Any) -> Tool:

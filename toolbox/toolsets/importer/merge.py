@@ -95,20 +95,16 @@ def _merged(base: Any, ours: Any, theirs: Any, keyword: str = "") -> Any:
             key: _merged(earlier(key), ours.get(key, UNSET), theirs.get(key, UNSET), "" if keyword in MAPS else key)
             for key in theirs | ours
         }
-        return _without_lost(members, ours) if keyword not in MAPS else _present(members)
+        present = {key: value for key, value in members.items() if value is not UNSET}
+        return present if keyword in MAPS else _without_lost(present, ours)
     if differences.are_parts(ours, theirs):
         bases = base if differences.are_parts(base, ours) else [_UNKNOWN] * len(ours)
         return [_merged(*each) for each in zip(bases, ours, theirs, strict=True)]
     return _resolve_conflict(base, ours, theirs, keyword)
 
 
-def _present(members: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in members.items() if value is not UNSET}
-
-
-def _without_lost(members: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
+def _without_lost(schema: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
     """An argument that the file dropped is no longer required."""
-    schema = _present(members)
     if all(isinstance(each.get("properties"), dict) for each in (ours, schema)) and "required" in schema:
         lost = ours["properties"].keys() - schema["properties"].keys()
         schema["required"] = [name for name in schema["required"] if name not in lost]

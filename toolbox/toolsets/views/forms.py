@@ -76,16 +76,12 @@ def _decider(choice: str) -> dict[str, str]:
 class RisksForm(forms.Form):
     """Who decides, for the ticked tools."""
 
-    risk = forms.ChoiceField(label="Who decides")
+    risk = forms.TypedChoiceField(coerce=_decider, label="Who decides")
     revision = forms.IntegerField()
 
     def __init__(self, data: QueryDict | None, viewer: Account) -> None:
         super().__init__(data)
         self.fields["risk"].choices = _deciders(viewer)  # type: ignore[attr-defined]
-
-    @property
-    def decider(self) -> dict[str, str]:
-        return _decider(self.cleaned_data["risk"])
 
 
 class ToolForm(forms.Form):
@@ -93,7 +89,8 @@ class ToolForm(forms.Form):
     description = forms.CharField(
         required=False, widget=forms.Textarea({"rows": 2}), help_text="What it does. Approvers see this too."
     )
-    risk = forms.ChoiceField(
+    risk = forms.TypedChoiceField(
+        coerce=_decider,
         label="Who decides",
         help_text='A rule set gets the arguments as its facts, and answers "allow", "deny" or "hold".',
     )
@@ -145,7 +142,7 @@ class ToolForm(forms.Form):
             examples=data["examples"],
             parameters=data["parameters"],
             absent_facts=[line.strip() for line in data["absent_facts"].splitlines() if line.strip()],
-            **_decider(data["risk"]),
+            **data["risk"],
         )
         faults = list(checks.faults(self.tool))
         for at, detail in faults or (checks.unfed(self.tool) if self.tool.is_rewired(self.old) else ()):

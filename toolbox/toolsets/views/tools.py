@@ -27,8 +27,8 @@ def index(request: HttpRequest, toolset: Toolset) -> HttpResponse:
         with refusal_to_form(form):
             if not ticked:
                 raise Invalid("no_tool", "Tick the tools first.")
-            revision = form.cleaned_data["revision"]
-            saved = toolsets.set_risks(toolset, ticked, form.decider, actor=person(request), revision=revision)
+            decider, revision = form.cleaned_data["risk"], form.cleaned_data["revision"]
+            saved = toolsets.set_risks(toolset, ticked, decider, actor=person(request), revision=revision)
             done = f"Saved {len(ticked)} tool{pluralize(len(ticked))}. It counts from the next call."
             return after_saving(request, saved, done)
     tools = list(toolset.tools.defer("examples", "imported"))
@@ -63,11 +63,9 @@ def _notes(toolset: Toolset, tool: Tool) -> list[str]:
         model = deciding.live(tool.ruleset).model
     except Refusal as refusal:
         return [f"{refusal.detail} Until that changes, every call is held."]
-    notes = [
-        f"{each.message_for(tool.name)} So every call is held. {each.hint}"
-        for each in fact_mapping.unmapped_facts(tool, model)
-    ]
-    if unseen := fact_mapping.unused_arguments(tool, model):
+    mapping, unmapped = fact_mapping.mapping(tool, model)
+    notes = [f"{each.message_for(tool.name)} So every call is held. {each.hint}" for each in unmapped]
+    if unseen := [name for name, fact in mapping.fed.items() if not fact]:
         notes.append(f"The rules do not look at: {', '.join(unseen)}.")
     return notes
 

@@ -59,7 +59,7 @@ def import_tools(request: HttpRequest, toolset: Toolset) -> HttpResponse:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     if form.is_valid():
         with refusal_to_form(form):
-            saved, changes = toolsets.import_tools(toolset, list(form.found.tools.values()), actor=person(request))
+            saved, changes = toolsets.import_tools(toolset, form.found.tools, actor=person(request))
             if saved.pending:
                 _warn_of_skipped(request, form.found)
                 return after_saving(request, saved, "")
