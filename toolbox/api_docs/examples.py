@@ -53,7 +53,5 @@ def with_examples(document: Schema, decide: Endpoint | None) -> Schema:
             changed["parameters"] = [each | named if each["in"] == "path" else each for each in operation["parameters"]]
         return operation | changed
 
-    paths = {
-        path: {name: filled(each) for name, each in methods.items()} for path, methods in document["paths"].items()
-    }
+    paths = {path: {name: filled(each) for name, each in item.items()} for path, item in document["paths"].items()}
     return document | {"paths": paths}

@@ -50,10 +50,8 @@ def connect(request: HttpRequest, ruleset: RuleSet) -> HttpResponse:
     form, token, shown = CallerForm(request), None, []
     if ruleset.live:
         if form.is_valid():
-            account = form.callers[form.cleaned_data["account"]]
-            token = actions.issue_token(
-                account, actor=person(request), label="The Connect page", only=[ruleset.subject]
-            )
+            account, me = form.callers[form.cleaned_data["account"]], person(request)
+            token = actions.issue_token(account, actor=me, label="The Connect page", only=[ruleset.subject])
         shown = snippets.snippets(deciding.live(ruleset.slug), token)
     context = {"ruleset": ruleset, "form": form, "token": token, "snippets": shown, "variable": snippets.VARIABLE}
     return render(request, "toolbox/connect.html", context)

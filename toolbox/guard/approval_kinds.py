@@ -79,13 +79,10 @@ class ToolCallKind(Kind):
             return Drift(f"{changed} Today this call would be denied. {result.reason}", True)
         if result.status == ALLOWED:
             return Drift(f"{changed} Today this call would be allowed with no approval.", True)
-        asked = {
-            (requirement.reason, requirement.queue.hold_name, requirement.approvals)
-            for requirement in approval.requirements.select_related("queue")
-        }
-        if new := [
-            each.reason for each in result.hold_reasons if (each.reason, each.queue, each.approvals) not in asked
-        ]:
+        requirements = approval.requirements.select_related("queue")
+        asked = {(each.reason, each.queue.hold_name, each.approvals) for each in requirements}
+        new = [each.reason for each in result.hold_reasons if (each.reason, each.queue, each.approvals) not in asked]
+        if new:
             return Drift(f"{changed} Today it would be held on other grounds. {' '.join(new)} {result.reason}", True)
         return Drift(f"{changed} It would still hold this call.", False)
 

@@ -16,21 +16,16 @@ from toolbox.guard.schemas import Allowed, Denied, HeldCall, answer
 _OBJECT = {"type": "object", "additionalProperties": True}
 _NAME = {"type": "string", "description": "The tool's name."}
 _ARGUMENTS = {"anyOf": [_OBJECT, {"type": "string", "description": "The arguments as JSON text."}, {"type": "null"}]}
-_EXAMPLE = {"tool": "refund", "args": {"order_id": "A1042", "amount": 240}}
+_PROVIDER_MEMBERS = {"name": _NAME} | dict.fromkeys(("arguments", "input", "args", "parameters"), _ARGUMENTS)
 _CALL = {
     "anyOf": [
         _OBJECT | {"title": "A call", "properties": {"tool": _NAME, "args": _ARGUMENTS}, "required": ["tool"]},
-        _OBJECT
-        | {
-            "title": "A call in a provider's form",
-            "properties": {"name": _NAME} | dict.fromkeys(("arguments", "input", "args", "parameters"), _ARGUMENTS),
-            "required": ["name"],
-        },
+        _OBJECT | {"title": "A call in a provider's form", "properties": _PROVIDER_MEMBERS, "required": ["name"]},
         _OBJECT | {"title": "A wrapper, a message or a whole reply with one call in it"},
         {"title": "A list with one call in it", "type": "array", "items": _OBJECT},
         {"title": "The model's raw text", "type": "string"},
     ],
-    "examples": [_EXAMPLE],
+    "examples": [{"tool": "refund", "args": {"order_id": "A1042", "amount": 240}}],
 }
 
 

@@ -35,9 +35,8 @@ def outlines(parameters: Schema) -> dict[str, Schema]:
 
 
 def _outline(root: Schema, schema: Any) -> Schema:
-    return {
-        key: value for part in certain_parts(root, schema) for key, value in part.items() if key in json_schema.LIMITS
-    }
+    certain = certain_parts(root, schema)
+    return {key: value for part in certain for key, value in part.items() if key in json_schema.LIMITS}
 
 
 def certain_parts(root: Schema, schema: Any) -> Iterator[Schema]:

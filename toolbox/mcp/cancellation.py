@@ -21,12 +21,10 @@ def _scope(authorization: str, id: str | int) -> str:
 
 
 def record(authorization: str, id: str | int) -> None:
-    IdempotencyRecord.objects.update_or_create(
-        scope=_scope(authorization, id), defaults={"expires_at": timezone.now() + _KEPT_FOR}
-    )
+    expires_at = timezone.now() + _KEPT_FOR
+    IdempotencyRecord.objects.update_or_create(scope=_scope(authorization, id), defaults={"expires_at": expires_at})
 
 
 def cancelled_since(moment: datetime, authorization: str, id: str | int) -> bool:
-    return IdempotencyRecord.objects.filter(
-        scope=_scope(authorization, id), expires_at__gte=moment + _KEPT_FOR
-    ).exists()
+    notices = IdempotencyRecord.objects.filter(scope=_scope(authorization, id))
+    return notices.filter(expires_at__gte=moment + _KEPT_FOR).exists()

@@ -54,11 +54,8 @@ def report(source: Source, labelled: Sequence[Labelled], k: int) -> Report:
     if len(labelled) > most:
         raise Invalid.at("/requests", "too_many_requests", f"A report can have {most:,} requests.")
     names = {option.name for option in source.options} | {None, ASK_HUMAN}
-    errors = [
-        {"pointer": f"/requests/{index}/tool", "detail": f"There is no tool `{tool}`."}
-        for index, (_, tool) in enumerate(labelled)
-        if tool not in names
-    ]
+    unknown = [(index, tool) for index, (_, tool) in enumerate(labelled) if tool not in names]
+    errors = [{"pointer": f"/requests/{at}/tool", "detail": f"There is no tool `{tool}`."} for at, tool in unknown]
     if errors:
         raise Invalid("no_tool", " ".join(each["detail"] for each in errors[:10]), errors=errors)
     labelled = [Labelled(request, None if tool == ASK_HUMAN else tool) for request, tool in labelled]

@@ -24,9 +24,8 @@ class Files(NamedTuple):
 def in_folder(folder: Path) -> Files:
     weights = next((folder / name for name in WEIGHTS if (folder / name).is_file()), None)
     if weights is None or not (folder / TOKENIZER).is_file():
-        raise ModelUnavailable(
-            f"RULEWRIGHT_SELECTOR_MODEL must name a folder with {TOKENIZER} and one of {', '.join(WEIGHTS)}."
-        )
+        names = ", ".join(WEIGHTS)
+        raise ModelUnavailable(f"RULEWRIGHT_SELECTOR_MODEL must name a folder with {TOKENIZER} and one of {names}.")
     return Files(weights, folder / TOKENIZER)
 
 

@@ -48,9 +48,8 @@ class Build:
         self.ended = 0.0
 
     def serves(self, fingerprint: Hashable) -> bool:
-        return self.fingerprint == fingerprint and not (
-            self.failure and time.monotonic() - self.ended > SECONDS_BETWEEN_TRIES
-        )
+        may_retry = self.failure and time.monotonic() - self.ended > SECONDS_BETWEEN_TRIES
+        return self.fingerprint == fingerprint and not may_retry
 
 
 class SelectorCache:

@@ -107,9 +107,8 @@ def _fit_by_names(options: Sequence[Option], embed_cached: Embed) -> calibration
     descriptions = [_described(option) for option in options]
     spell, meanings = Vocabulary(descriptions), np.array([embed_cached(text) for text in descriptions])
     spellings = Postings([spell(text) for text in descriptions])
-    scores = np.array(
-        [blend(meanings @ embed_cached(each.title), spellings.dot(spell(each.title))) for each in options]
-    )
+    titles = [option.title for option in options]
+    scores = np.array([blend(meanings @ embed_cached(title), spellings.dot(spell(title))) for title in titles])
     # A description that only repeats the name tests nothing.
     informative = np.flatnonzero(scores.diagonal() < 0.9)
     return calibration.fit(scores[informative], informative, calibration.START, calibration.BY_NAMES)

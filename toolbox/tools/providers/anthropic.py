@@ -15,13 +15,8 @@ MAX_UNIONS = 16
 
 def _optional(schema: Schema) -> list[tuple[Schema, str]]:
     """Each optional parameter, as its object and its name. The outermost come first."""
-    objects = sorted(subschemas(schema), key=lambda found: found[1])
-    return [
-        (part, name)
-        for part, _ in objects
-        for name in part.get("properties", ())
-        if name not in part.get("required", ())
-    ]
+    parts = [part for part, _ in sorted(subschemas(schema), key=lambda found: found[1])]
+    return [(part, key) for part in parts for key in part.get("properties", ()) if key not in part.get("required", ())]
 
 
 def _fits(written: Sequence[Schema]) -> bool:

@@ -158,9 +158,8 @@ def decode_arguments(value: Any, schema: Schema, at: str = "") -> Any:
         try:
             return jsontext.read(value.encode()) if value.strip() else None
         except Error as error:
-            raise Invalid.at(
-                at, "bad_json", f"{at} must be a JSON object, or the text of one. {error.message}"
-            ) from None
+            detail = f"{at} must be a JSON object, or the text of one. {error.message}"
+            raise Invalid.at(at, "bad_json", detail) from None
     if isinstance(value, str) and not types_of(schema) and value.lstrip().startswith(("{", "[")):
         with suppress(Error):
             return jsontext.read(value.encode())

@@ -37,9 +37,8 @@ class Edit:
     @property
     def sides(self) -> list[dict[str, Any]]:
         """The definitions of the touched tools, before and after."""
-        return [
-            {name: side[name].definition for name in self.touched if name in side} for side in (self.before, self.after)
-        ]
+        sides = self.before, self.after
+        return [{name: side[name].definition for name in self.touched if name in side} for side in sides]
 
     @property
     def digest(self) -> str:
@@ -50,11 +49,10 @@ def renames(before: Tools, after: Tools) -> dict[str, str]:
     """A whole new list does not say what it renames. A tool is taken for renamed if nothing else could be meant."""
 
     def sole(side: Tools, other: Tools) -> dict[bytes, str]:
-        only = [
-            (jsontext.canonical([t.description, t.parameters]), t.name) for t in side.values() if t.name not in other
-        ]
-        counts = Counter(meaning for meaning, _ in only)
-        return {meaning: name for meaning, name in only if counts[meaning] == 1}
+        only = [tool for tool in side.values() if tool.name not in other]
+        meanings = [jsontext.canonical([tool.description, tool.parameters]) for tool in only]
+        counts = Counter(meanings)
+        return {meaning: tool.name for meaning, tool in zip(meanings, only, strict=True) if counts[meaning] == 1}
 
     gone = sole(before, after)
     return {name: gone[meaning] for meaning, name in sole(after, before).items() if meaning in gone} if gone else {}

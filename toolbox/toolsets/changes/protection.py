@@ -31,9 +31,8 @@ def loosenings(edit: Edit, known: Protections) -> list[str]:
             else:
                 replaces = tool.name not in edit.before and old.name in edit.before and old.name not in edit.after
                 ways = [f"may take the place of `{old.name}`"] if replaces or is_successor(tool, old, edit) else []
-            found += [
-                f"`{tool.name}` {way}, and the rule set `{old.ruleset.slug}` requires two people." for way in ways
-            ]
+            because = f"the rule set `{old.ruleset.slug}` requires two people"
+            found += [f"`{tool.name}` {way}, and {because}." for way in ways]
     return found
 
 
@@ -70,11 +69,8 @@ def _loosenings_of(tool: Tool, old: Protection) -> Iterator[str]:
         yield "may take arguments that it denied"
     elif version := old.ruleset.latest:
         # Rules that lack a fact deny nothing: they hold every call.
-        model = version_model(version)
-        now, before = (
-            fact_mapping.unmapped_facts(each, model) for each in (tool, tool.copy_with(parameters=old.parameters))
-        )
-        if len(now) > len(before):
+        model, earlier = version_model(version), tool.copy_with(parameters=old.parameters)
+        if len(fact_mapping.unmapped_facts(tool, model)) > len(fact_mapping.unmapped_facts(earlier, model)):
             yield "stops feeding a fact"
     if added := [name for name in tool.absent_facts if name not in old.absent_facts]:
         yield f"goes without `{'`, `'.join(added)}`"

@@ -30,9 +30,8 @@ class _Value:
         self.parts = list(members.parts(root, own))
         self.certain = [part for each in certain for part in members.certain_parts(root, each)]
         self.is_described = bool(own)
-        forbidden = {
-            name for part in self.certain for name, each in part.get("properties", {}).items() if each is False
-        }
+        properties = [part.get("properties", {}) for part in self.certain]
+        forbidden = {name for some in properties for name, each in some.items() if each is False}
         self.names = {name: None for part in self.parts for name in part.get("properties", ()) if name not in forbidden}
 
     def _inner(self, pick: Callable[[Schema], Any]) -> "_Value":
@@ -103,9 +102,8 @@ def _limits(base: _Value, ours: _Value, new: _Value) -> Iterator[tuple[str, Any]
             edited = not any(equal(setting, each) for each in base.settings(keyword))
             if keyword == "type":
                 # The file may change a type. Only an edit that narrows the file's, as to whole numbers, is a limit.
-                edited &= base.is_described and any(
-                    is_as_strict(keyword, setting, each) for each in new.settings(keyword)
-                )
+                narrows = any(is_as_strict(keyword, setting, each) for each in new.settings(keyword))
+                edited &= base.is_described and narrows
             elif not certain and keyword in ("const", "enum"):
                 # With no earlier file to compare, it is taken for the mark of its alternative.
                 edited &= base.is_described

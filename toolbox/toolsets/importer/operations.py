@@ -12,6 +12,7 @@ from toolbox.toolsets.importer.schemas import SchemaCopier, flattened
 
 _METHODS = ("get", "put", "post", "delete", "patch", "head", "options")
 _MAX_HOPS = 20
+_UNFIT = re.compile(r"[^A-Za-z0-9_-]+")
 # What Swagger 2 writes in a parameter beside its schema's own keywords.
 _NOT_SCHEMA = ("name", "in", "required", "collectionFormat", "allowEmptyValue")
 _FLAT = {"type", "properties", "required", "additionalProperties", "title", "description"}
@@ -61,11 +62,8 @@ class Operation:
     def name(self, taken: Collection[str]) -> str:
         """Two names can become one when they are made to fit. The later then ends in a digest of its address."""
         address = f"{self.method} {self.path}"
-        own, other = (
-            re.sub(r"[^A-Za-z0-9_-]+", "_", str(each)).strip("_")
-            for each in (self.own.get("operationId") or "", address)
-        )
-        name = (own or other)[:MAX_NAME]
+        own = str(self.own.get("operationId") or "")
+        name = (_UNFIT.sub("_", own).strip("_") or _UNFIT.sub("_", address).strip("_"))[:MAX_NAME]
         return f"{name[: MAX_NAME - 9]}_{jsontext.digest(address)[:8]}" if name in taken or name == ASK_HUMAN else name
 
     def tool(self, taken: Collection[str]) -> Tool:

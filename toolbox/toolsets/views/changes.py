@@ -36,8 +36,6 @@ def detail(request: HttpRequest, toolset: Toolset, id: UUID) -> HttpResponse:
     # A renamed tool is compared with what it was.
     before = {name: each for name, each in change.before.items() if name not in change.renamed.values()}
     before |= {name: change.before[old] for name, old in change.renamed.items()}
-    tools = [
-        (name, list(differences.between(before.get(name, UNSET), change.after.get(name, UNSET))))
-        for name in change.after | before
-    ]
+    sides = {name: (before.get(name, UNSET), change.after.get(name, UNSET)) for name in change.after | before}
+    tools = [(name, list(differences.between(*pair))) for name, pair in sides.items()]
     return render(request, "toolbox/change.html", {"toolset": toolset, "change": change, "tools": tools})

@@ -34,18 +34,15 @@ def index(request: HttpRequest, toolset: Toolset) -> HttpResponse:
     tools = list(toolset.tools.defer("examples", "imported"))
     named = RuleSet.objects.filter(slug__in={tool.ruleset for tool in tools})
     models = {each.slug: version_model(each.live) for each in named if each.live}
+    strict = {each.slug for each in named if each.two_people}
+    ruled = [tool for tool in tools if tool.ruleset in models]
     context = {
         "toolset": toolset,
         "rows": [(tool, members.arguments(tool.parameters)) for tool in tools],
         "ask_human": Tool.ask_human(),
         "published": models,
-        "unfed": {
-            tool.name
-            for tool in tools
-            if tool.ruleset in models and fact_mapping.unmapped_facts(tool, models[tool.ruleset])
-        },
-        "protected": {*Protection.rulesets(toolset)}
-        | {tool.name for tool in tools for each in named if each.two_people and each.slug == tool.ruleset},
+        "unfed": {tool.name for tool in ruled if fact_mapping.unmapped_facts(tool, models[tool.ruleset])},
+        "protected": {*Protection.rulesets(toolset), *(tool.name for tool in tools if tool.ruleset in strict)},
         "pending": toolset.pending.select_related("asked_by").only("toolset", "asked_by", "asked_at", "reasons"),
         "form": form,
         "ticked": set(ticked),
@@ -85,13 +82,8 @@ def _edit(request: HttpRequest, toolset: Toolset, old: Tool) -> HttpResponse:
             for note in () if saved.pending else _notes(toolset, form.tool):
                 messages.warning(request, note.replace("`", ""))
             return response
-    context = {
-        "toolset": toolset,
-        "tool": old,
-        "form": form,
-        "schema": indented(old.parameters),
-        "notes": _notes(toolset, old),
-    }
+    schema, notes = indented(old.parameters), _notes(toolset, old)
+    context = {"toolset": toolset, "tool": old, "form": form, "schema": schema, "notes": notes}
     return render(request, "toolbox/tool.html", context)
 
 

@@ -22,15 +22,9 @@ _SKIPPED_SHOWN = 20
 
 @requires(Permission.READ_TOOLSETS)
 def index(request: HttpRequest) -> HttpResponse:
-    rows = (
-        Toolset.objects.visible_to(person(request))
-        .select_related("edited_by")
-        .annotate(
-            count=Count("tools"),
-            high=Count("tools", Q(tools__risk=Risk.HIGH)),
-            waits=Exists(PendingChange.objects.filter(toolset=OuterRef("pk"))),
-        )
-    )
+    waits = Exists(PendingChange.objects.filter(toolset=OuterRef("pk")))
+    rows = Toolset.objects.visible_to(person(request)).select_related("edited_by")
+    rows = rows.annotate(count=Count("tools"), high=Count("tools", Q(tools__risk=Risk.HIGH)), waits=waits)
     return render(request, "toolbox/index.html", {"page": page(rows, request.GET.get("after"), order="slug")})
 
 
