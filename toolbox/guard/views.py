@@ -83,8 +83,7 @@ def trial(request: HttpRequest, toolset: Toolset) -> HttpResponse:
     tool = chosen or toolset.tools.first() or Tool.ask_human()
     call = {"tool": tool.name, "args": sample({"type": "object"} | tool.parameters, whole=True)}
     form = TrialForm(request.POST or None, initial={"call": jsontext.write(call).decode()})
-    context: dict[str, object] = {"toolset": toolset, "form": form}
+    result = None
     if form.is_valid():
-        call, message = form.cleaned_data["call"], form.cleaned_data["message"]
-        context["ruling"] = evaluate(toolset, call, message, actor=person(request))
-    return render(request, "toolbox/trial.html", context)
+        result = evaluate(toolset, form.cleaned_data["call"], form.cleaned_data["message"], actor=person(request))
+    return render(request, "toolbox/trial.html", {"toolset": toolset, "form": form, "result": result})
