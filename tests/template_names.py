@@ -36,7 +36,6 @@ OPTIONAL = {
     "rights/erasure.html": {"found", "matches", "value"},
     "toolbox/selection/readiness.html": {"failure", "preparing"},
     "toolbox/selection/teach.html": {"from_corrections", "kept"},
-    "toolbox/trial.html": {"ruling"},
     "top.html": {"user"},
 }
 
