@@ -64,7 +64,7 @@ def by_reference(request: Request) -> Approval | None:
     return approval
 
 
-def standing() -> QuerySet[Approval]:
+def repeatable() -> QuerySet[Approval]:
     """Those that a caller gets again by asking for the same thing without a reference."""
     now = timezone.now()
     just_rejected = Q(status=Status.REJECTED, settled_at__gt=now - REJECTION_STANDS)
@@ -132,4 +132,4 @@ def new_requirements(approval: Approval, hold_reasons: Sequence[HoldReason]) -> 
 
 
 def _by_content(new: Approval) -> Approval | None:
-    return standing().filter(first_content=new.content, requester=new.requester).order_by("-id").first()
+    return repeatable().filter(first_content=new.content, requester=new.requester).order_by("-id").first()

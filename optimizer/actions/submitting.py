@@ -102,6 +102,6 @@ def _by_reference(job: Job) -> Job | None:
 
 def _by_content(job: Job) -> Job | None:
     """Solving again may give another plan, so the queue alone could not tell that a rejected request is back."""
-    stands = Q(status__in=OPEN) | Exists(creation.standing().filter(pk=OuterRef("approval")))
+    stands = Q(status__in=OPEN) | Exists(creation.repeatable().filter(pk=OuterRef("approval")))
     same = Job.objects.filter(stands, requester=job.requester, asked=job.asked, version=job.version)
     return same.exclude(held=False).exclude(status=Status.CANCELLED).order_by("-id").first()
