@@ -19,7 +19,7 @@ import {
 import { isBareWords, verbatim, vocabularyOf } from "../model/headings.ts";
 import { addField, itemStructure } from "../model/lists.ts";
 import { withUnit } from "../model/measures.ts";
-import { constantsOf, listOf, typed } from "../model/parsed.ts";
+import { constantsOf, isMissing, listOf, typed } from "../model/parsed.ts";
 import { isNumeric, measureOf, resolvePath } from "../model/resolve.ts";
 import { changeTypes } from "../model/retype.ts";
 import { decision, doc, table } from "../model/store.ts";
@@ -238,14 +238,14 @@ export function ResultDialog({ id, close }: Props) {
 
 /** The order of the allowed values is the order of priority. Without any, the results in the rules are offered. */
 function Priorities({ output, onChange }: { output: Output; onChange(allowed: string): void }) {
-  const given = table.value!.rules.flatMap(({ cells }) => constantsOf(cells[output.id] ?? ""));
-  const used = [...new Map(given.map((one) => [one.feel, one])).values()];
+  const results = table.value!.rules.flatMap(({ cells }) => cells[output.id] ?? []);
+  const used = [...new Map(results.flatMap(constantsOf).map((one) => [one.feel, one])).values()];
   const order = constantsOf(output.allowed);
   const raise = (n: number) => onChange(listOf(order.with(n, order[n - 1]).with(n - 1, order[n])));
   return (
     <div class="field">
       <span>Priority is the order of the allowed values, highest first.</span>
-      {!output.allowed && used.length > 0 && (
+      {!output.allowed && used.length > 0 && !results.some(isMissing) && (
         <Button onClick={() => onChange(listOf(used))}>Rank the results that the rules give</Button>
       )}
       <ol class="priorities">

@@ -2,7 +2,7 @@
 
 import { type Doc, type Input, isTable, type ItemDefinition, type Output, type Rule, type Table } from "./document.ts";
 import { givesList, itemStructure } from "./lists.ts";
-import { TYPED } from "./parsed.ts";
+import { RETYPE, TYPED } from "./parsed.ts";
 import { measureOf, resolvePath } from "./resolve.ts";
 
 export interface Column {
@@ -74,7 +74,7 @@ export const columnsThatTest = (name: string | undefined, doc: Doc) =>
   allConditions(doc).filter(({ expression }) => expression.trim() === name);
 
 export function cellText(rule: Rule, column: Column): string {
-  return column.role === "reason" ? rule.reason : rule.cells[column.id] ?? "";
+  return column.role === "reason" ? rule.reason : rule.cells[column.id]?.replace(RETYPE, "") ?? "";
 }
 
 /** Something that a column or a condition can test. */

@@ -3,7 +3,7 @@
 import type { Constant } from "../api.gen.ts";
 import type { Measure } from "./document.ts";
 import { showNumber } from "./measures.ts";
-import { constantsOf, parsed, TYPED } from "./parsed.ts";
+import { constantsOf, isMissing, parsed, RETYPE, TYPED } from "./parsed.ts";
 
 export interface Display {
   text: string;
@@ -66,8 +66,9 @@ export function editText(feel: string, type: string, many = true): string {
   return isTypable ? shown.text : feel;
 }
 
-/** A plain cell as typed text, for a column of another type to read. */
+/** A plain cell as typed text, for a column of another type to read. If it is not parsed yet, it is marked. */
 export function typedAgain(feel: string): string {
   const { retyped } = parsed(feel);
+  if (isMissing(feel)) return RETYPE + feel;
   return retyped ? TYPED + retyped : feel;
 }

@@ -7,6 +7,8 @@ import type { Constant, ParsedText } from "../api.gen.ts";
 export const TYPED = "\u0001";
 /** Starts the JSON of a form's rows, which stands in for their FEEL while one of them holds typed text. */
 export const ROWS = TYPED + TYPED;
+/** Starts the FEEL of a cell whose column changed its type before that FEEL was parsed. */
+export const RETYPE = TYPED + "\u0002";
 export const typed = (text: string) => text.trim() && TYPED + text;
 
 const known = new Map<string, ParsedText>();

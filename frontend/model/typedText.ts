@@ -7,8 +7,9 @@ import { produce } from "immer";
 import type { TypedText } from "../api.gen.ts";
 import { type Column, columnsOf, resolved, type Subject, subjectsOf } from "./columns.ts";
 import { type Clause, conditionOf } from "./conditions.ts";
+import { typedAgain } from "./display.ts";
 import { ANY, type Doc, isTable, type Table } from "./document.ts";
-import { ROWS, TYPED } from "./parsed.ts";
+import { RETYPE, ROWS, TYPED } from "./parsed.ts";
 import { measureOf, resolvePath } from "./resolve.ts";
 import { structureOf } from "./structures.ts";
 
@@ -22,6 +23,24 @@ export function typedTextsIn(doc: Doc): TypedText[] {
 }
 
 export const typedTextKey = (typedText: TypedText) => JSON.stringify(typedText);
+
+/** The cells that are marked with `RETYPE`. */
+export function cellsToRetype({ decisions }: Doc) {
+  return decisions.flatMap(({ logic }, n) =>
+    (isTable(logic) ? logic.rules : []).flatMap(({ cells }, y) =>
+      Object.keys(cells).filter((id) => cells[id].startsWith(RETYPE))
+        .map((id) => ({ n, y, id, feel: cells[id].slice(RETYPE.length) }))
+    )
+  );
+}
+
+export function withRetyped(doc: Doc): Doc {
+  return produce(doc, ({ decisions }) => {
+    for (const { n, y, id, feel } of cellsToRetype(doc)) {
+      (decisions[n].logic as Table).rules[y].cells[id] = typedAgain(feel);
+    }
+  });
+}
 
 /** Those that the text may name. A field can go without its item's name, and `Weight kg` without its unit. */
 function subjectsIn(text: string, doc: Doc, table?: Table): Record<string, Owner> {

@@ -16,6 +16,7 @@ const FEEL_BY_KEY = ["cells", "facts"];
 
 /** What is on the screen goes before the rest. */
 const [shown, rest] = [new Set<string>(), new Set(["true", "false", "held"])];
+/** States of the document share what did not change, so only what is new is gone through. */
 const visited = new WeakSet<object>();
 export const parsing = signal(true);
 
@@ -23,7 +24,7 @@ addParsed(page.parsed);
 const wake = () => parsing.value = shown.size + rest.size > 0;
 onMissing((feel) => (shown.add(feel), queueMicrotask(wake)));
 // Going through a large table must not hold up its first drawing.
-doc.subscribe((latest) => setTimeout(() => (findMissing(latest, rest), wake())));
+doc.subscribe((latest) => setTimeout(() => (findMissing(latest, rest, visited), wake())));
 fetchWhile(() => parsing.value, async () => {
   const queue = shown.size ? shown : rest;
   const batch = [...queue.values().take(BATCH)];
@@ -34,13 +35,12 @@ fetchWhile(() => parsing.value, async () => {
 
 /** Ends when the FEEL in a reply is parsed, or the server has failed to answer. */
 export const parseAll = (reply: object) =>
-  parse([...findMissing(reply, new Set()).values().take(BATCH)]).catch(() => {});
+  parse([...findMissing(reply, new Set(), new WeakSet()).values().take(BATCH)]).catch(() => {});
 
-/** States of the document share what did not change, so only what is new is gone through. */
-function findMissing(part: object, found: Set<string>, key = ""): Set<string> {
-  visited.add(part);
+function findMissing(part: object, found: Set<string>, seen: WeakSet<object>, key = ""): Set<string> {
+  seen.add(part);
   for (const [name, inner] of Object.entries(part)) {
-    if (typeof inner === "object" && inner && !visited.has(inner)) findMissing(inner, found, name);
+    if (typeof inner === "object" && inner && !seen.has(inner)) findMissing(inner, found, seen, name);
     if (typeof inner === "string" && (FEEL.includes(name) || FEEL_BY_KEY.includes(key)) && isMissing(inner)) {
       found.add(inner);
     }

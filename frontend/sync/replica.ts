@@ -4,9 +4,9 @@ import { batch, computed, signal } from "@preact/signals";
 import type { DraftReply, FeelTexts } from "../api.gen.ts";
 import type { Store } from "../model/createStore.ts";
 import { type Doc, fromWire, newId, toWire, type Wire } from "../model/document.ts";
-import { addParsed } from "../model/parsed.ts";
+import { addParsed, isMissing } from "../model/parsed.ts";
 import { shareStructure } from "../model/tree.ts";
-import { typedTextKey, typedTextsIn, withFeel } from "../model/typedText.ts";
+import { cellsToRetype, typedTextKey, typedTextsIn, withFeel, withRetyped } from "../model/typedText.ts";
 import { type Call, CallError } from "./call.ts";
 import { apply, diff } from "./delta.ts";
 import { followRenames } from "./rewrite.ts";
@@ -84,6 +84,13 @@ export function createReplica(store: Store, { revision, digest }: Stamp, call: C
   /** Ends when no typed text is left in the document. */
   async function convertTypedText(): Promise<void> {
     for (let items; (items = typedTextsIn(doc.value)).length;) {
+      const marked = cellsToRetype(doc.value).map(({ feel }) => feel);
+      if (marked.length) {
+        const texts = [...new Set(marked)].filter(isMissing);
+        if (texts.length) addParsed(await call("parse", { texts, names: names.value }));
+        doc.value = withRetyped(doc.value);
+        continue;
+      }
       const { texts, parsed } = await call<FeelTexts>("feel", { items, names: names.value, parse: true });
       addParsed(parsed);
       const read = new Map(items.map((item, n) => [typedTextKey(item), texts[n]]));

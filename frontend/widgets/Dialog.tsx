@@ -22,6 +22,7 @@ export function Dialog({ title, action = "Done", onSubmit, close, edits = false,
   const disabled = edits && page.readonly;
   usePendingInput(edits && Boolean(onSubmit));
   const dialog = useRef<HTMLDialogElement>(null);
+  const submitting = useRef(false);
   const id = useId();
   useLayoutEffect(() => {
     const element = dialog.current!;
@@ -38,11 +39,15 @@ export function Dialog({ title, action = "Done", onSubmit, close, edits = false,
   }, []);
   async function submit(event: Event) {
     event.preventDefault();
+    // A second Enter, while the first waits for the server, would make the change twice.
+    if (submitting.current) return;
+    submitting.current = true;
     try {
       if (disabled || await onSubmit?.() !== false) close?.();
     } catch (failure) {
       setError((failure as Error).message);
     }
+    submitting.current = false;
   }
   const dismissed = () => close ? close() : dialog.current?.isConnected && dialog.current.showModal();
   return (

@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Heading, Vocabulary } from "../api.gen.ts";
 import { isBareWords, isObvious, verbatim } from "../model/headings.ts";
 import { externalChanges, pendingInputs } from "../model/store.ts";
@@ -43,17 +43,23 @@ const UNREAD = "A unit in the heading cannot be read while the server is out of 
 
 /**
  * What a heading stands for: as far as it is known yet, and for certain. If the server is needed and away, the
- * second throws once, and then takes the heading word for word.
+ * second throws once, and then takes the heading word for word. It also throws if the dialog was closed meanwhile.
  */
 export function useHeading(text: string, vocabulary: Vocabulary = {}): [Heading, () => Promise<Heading>] {
   const body = isObvious(text, vocabulary) ? undefined : { texts: [text], vocabulary };
   const [reply, guess] = [useReply<Heading[]>("headings", body, 0)?.[0], verbatim(text, vocabulary)];
   const [warned, setWarned] = useState(false);
+  const closed = useRef(false);
+  useLayoutEffect(() => () => void (closed.current = true), []);
   function offline(): Heading {
     if (warned || guess.kind !== "new" || isBareWords(text)) return guess;
     setWarned(true);
     throw new Error(UNREAD);
   }
-  const ask = () => call<Heading[]>("headings", body).then(([heading]) => heading, offline);
+  async function ask(): Promise<Heading> {
+    const heading = await call<Heading[]>("headings", body).then(([heading]) => heading, offline);
+    if (closed.current) throw new Error("The dialog was closed.");
+    return heading;
+  }
   return [reply ?? guess, async () => body ? reply ?? await ask() : guess];
 }
