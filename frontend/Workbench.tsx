@@ -1,12 +1,11 @@
 /** The editor's frame: a toolbar, the open decision or the diagram, the decisions' tabs below it, and the panels. */
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { findingsAt } from "./analysis/findings.ts";
+import { ProblemBadge } from "./analysis/Finding.tsx";
 import { DecisionView } from "./decisions/DecisionView.tsx";
 import { Diagram } from "./decisions/Diagram.tsx";
 import { DecisionSettings, EntryChoice, NewDecision } from "./decisions/dialogs.tsx";
 import { TimeZone } from "./decisions/TimeZone.tsx";
-import { tooltip, worstSeverity } from "./grid/marks.ts";
 import { TableTools } from "./grid/TableTools.tsx";
 import { ROW_HEIGHT } from "./grid/templates.ts";
 import { conflictPrompt, decision, doc, future, past, redo, table, undo } from "./model/store.ts";
@@ -88,22 +87,17 @@ function Decisions() {
     <div class="decision-bar">
       <div class="decision-tabs" role="group" aria-label="Decisions" ref={tabs}>
         <Button aria-pressed={!open} onClick={() => showsDiagram.value = true}>Diagram</Button>
-        {doc.value.decisions.map(({ id, name }) => {
-          const problems = findingsAt((place) => place.decision === id);
-          return (
-            <Button key={id} aria-pressed={id === open?.id} onClick={() => openDecision(id)}>
-              {trial.value?.rules.some((rule) => rule.decision === id) && (
-                <span class="fired" aria-hidden="true">▶</span>
-              )}
-              {name}
-              {problems.length > 0 && (
-                <span class={`badge ${worstSeverity(problems)}`} title={tooltip(problems.slice(0, 3))}>
-                  {problems.length}
-                </span>
-              )}
-            </Button>
-          );
-        })}
+        {doc.value.decisions.map(({ id, name }) => (
+          <Button
+            key={id}
+            aria-pressed={id === open?.id}
+            onClick={() => openDecision(id)}
+          >
+            {trial.value?.rules.some((rule) => rule.decision === id) && <span class="fired" aria-hidden="true">▶</span>}
+            {name}
+            <ProblemBadge at={(place) => place.decision === id} />
+          </Button>
+        ))}
       </div>
       {!page.readonly && (
         <ToolButton

@@ -60,8 +60,8 @@ document.addEventListener("change", ({ target }) => {
 
 // `data-confirm` on a form, or on one of its buttons, asks first. It captures, so that it runs before htmx.
 document.addEventListener("submit", (event) => {
-  const conflictPrompt = event.submitter?.dataset.confirm ?? (event.target as HTMLElement).dataset.confirm;
-  if (conflictPrompt && !confirm(conflictPrompt)) {
+  const question = event.submitter?.dataset.confirm ?? (event.target as HTMLElement).dataset.confirm;
+  if (question && !confirm(question)) {
     event.preventDefault();
     event.stopPropagation();
   }

@@ -1,15 +1,17 @@
 /** What can be done about a finding, and how a guarantee stands. */
 
-import { changeTable } from "../grid/edits.ts";
+import type { Place } from "../api.gen.ts";
+import { blankRule, setRules } from "../grid/edits.ts";
+import { tooltip, worstSeverity } from "../grid/marks.ts";
 import { showAll } from "../grid/view.ts";
-import { ANY, newId } from "../model/document.ts";
+import { ANY } from "../model/document.ts";
 import { table } from "../model/store.ts";
 import { goTo, openDecision } from "../navigation.ts";
 import { tryFacts } from "../panels/trial.ts";
 import { page } from "../sync/server.ts";
 import { Button } from "../widgets/buttons.tsx";
 import { Pairs } from "../widgets/Pairs.tsx";
-import { current, errorMessage, type Finding, findings } from "./findings.ts";
+import { current, errorMessage, type Finding, findings, findingsAt } from "./findings.ts";
 
 const VERDICTS = { proved: ["good", "Proved"], refuted: ["error", "Broken"], not_proved: ["error", "Not proved"] };
 
@@ -18,9 +20,8 @@ function addMissingRule({ place: { decision }, cells }: Finding): void {
   openDecision(decision!);
   showAll();
   const conditions = Object.entries(cells!).filter(([, text]) => text && text !== ANY);
-  const rule = { id: newId("rule"), reason: "", cells: Object.fromEntries(conditions) };
-  const rules = [...table.value!.rules, rule];
-  changeTable((draft) => draft.rules = rules);
+  const rule = { ...blankRule(), cells: Object.fromEntries(conditions) };
+  setRules([...table.value!.rules, rule]);
   goTo({ decision, rule: rule.id, column: table.value!.outputs[0]?.id });
 }
 
@@ -51,6 +52,13 @@ export function FindingActions({ finding }: { finding: Finding }) {
       </p>
     </>
   );
+}
+
+/** On a tab: the count of its problems, or else `mark`. */
+export function ProblemBadge({ at, mark }: { at(place: Place): boolean; mark?: string }) {
+  const found = findingsAt(at);
+  if (!found.length) return null;
+  return <span class={`badge ${worstSeverity(found)}`} title={tooltip(found.slice(0, 3))}>{mark ?? found.length}</span>;
 }
 
 export function AnalysisStatus() {

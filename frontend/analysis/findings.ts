@@ -27,9 +27,8 @@ export function findingsAt(matches: (place: Place) => unknown): Finding[] {
 
 /** One entry for each rule of a finding, as the grid marks them. Advice marks nothing. */
 export function ruleMarks(decision: string): Problem[] {
-  return findings.value.problems.filter(({ place, advice }) => !advice && place.decision === decision).flatMap((
-    finding,
-  ) =>
+  const found = findings.value.problems.filter(({ place, advice }) => !advice && place.decision === decision);
+  return found.flatMap((finding) =>
     [...finding.rules ?? [], ...finding.related ?? []].map((rule) => {
       const column = finding.rules?.includes(rule) ? finding.place.column : undefined;
       return { ...finding, place: { decision, rule, column } };

@@ -62,8 +62,6 @@ function Boxed({ value }: { value: unknown }) {
   if (Array.isArray(value)) return <div class="boxes">{value.map((item, n) => <Boxed key={n} value={item} />)}</div>;
   const { id: _, kind, ...parts } = value as Record<string, unknown>;
   if (kind === "literal") return <Boxed value={parts.text ?? ""} />;
-  const rows = Object.entries(parts).map((
-    [name, part],
-  ) => [name.replaceAll("_", " "), <Boxed key={name} value={part} />]);
+  const rows = Object.entries(parts).map(([key, part]) => [key.replaceAll("_", " "), <Boxed key={key} value={part} />]);
   return <Pairs class="boxed" rows={rows} />;
 }

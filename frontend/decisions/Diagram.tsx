@@ -6,8 +6,7 @@ import { findingsAt } from "../analysis/findings.ts";
 import type { Problem } from "../api.gen.ts";
 import { tooltip, worstSeverity } from "../grid/marks.ts";
 import { isTable } from "../model/document.ts";
-import { doc } from "../model/store.ts";
-import type { Point } from "../model/store.ts";
+import { doc, type Point } from "../model/store.ts";
 import { goTo, openDecision } from "../navigation.ts";
 import { report } from "../sync/report.ts";
 import { Button } from "../widgets/buttons.tsx";
@@ -24,10 +23,11 @@ interface Box {
 /** Below this scale the names are hard to read, so the diagram can also be shown at its own size. */
 const LEGIBLE = 0.8;
 
+const inPixels = (lengths: Record<string, number>) =>
+  Object.fromEntries(Object.entries(lengths).map(([name, length]) => [name, `${length}px`]));
+
 function boxes(): Box[] {
-  const facts = doc.value.facts.map((
-    { id, name },
-  ): Box => ({
+  const facts = doc.value.facts.map(({ id, name }): Box => ({
     name,
     kind: "fact",
     note: "",
@@ -80,9 +80,8 @@ function useRoom() {
 function path([first, ...rest]: Point[]): string {
   const bends = rest.slice(0, -1).map(({ x, y }, n) => {
     const next = rest[n + 1];
-    return n === rest.length - 2
-      ? `Q${x} ${y} ${next.x} ${next.y}`
-      : `Q${x} ${y} ${(x + next.x) / 2} ${(y + next.y) / 2}`;
+    const end = n === rest.length - 2 ? next : { x: (x + next.x) / 2, y: (y + next.y) / 2 };
+    return `Q${x} ${y} ${end.x} ${end.y}`;
   });
   return `M${first.x} ${first.y}${bends.join("")}`;
 }
@@ -106,7 +105,7 @@ export function Diagram() {
       {scale < LEGIBLE && (
         <Button class="enlarge" onClick={() => setEnlarged(!enlarged)}>{enlarged ? "Show all" : "Enlarge"}</Button>
       )}
-      <div style={{ width: `${width}px`, height: `${height}px`, zoom }}>
+      <div style={{ ...inPixels({ width, height }), zoom }}>
         <svg width={width} height={height} aria-hidden="true">
           <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="auto">
             <path d="M0 0L8 4L0 8z" />
@@ -118,17 +117,11 @@ export function Diagram() {
         {all.map(({ name, kind, note, problems, open }, n) => {
           const severity = worstSeverity(problems);
           const { x, y, width, height } = graph.node(`${n}`);
-          const style = {
-            left: `${x - width / 2}px`,
-            top: `${y - height / 2}px`,
-            width: `${width}px`,
-            height: `${height}px`,
-          };
           return (
             <Button
               key={n}
               class={`node ${kind} ${severity}`}
-              style={style}
+              style={inPixels({ left: x - width / 2, top: y - height / 2, width, height })}
               title={tooltip(problems.slice(0, 3)) || name}
               onClick={open}
             >

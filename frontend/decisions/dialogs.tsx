@@ -65,7 +65,7 @@ export function DecisionSettings({ decision, close }: { decision: Decision; clos
             {used}
             {report.value.uses[id]?.includes(used)
               ? <span class="muted push">in its {isTable(logic) ? "table" : "formula"}</span>
-              : <LinkButton class="push" onClick={() => unlink(id, used)}>Unlink</LinkButton>}
+              : <LinkButton class="push" onClick={() => unlink(used)}>Unlink</LinkButton>}
           </li>
         ))}
       </ul>

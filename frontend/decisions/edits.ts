@@ -3,7 +3,7 @@
 import { resultFields } from "../model/columns.ts";
 import { DECISION, type Decision, INPUT, isTable, type Logic, newId, OUTPUT, type Table } from "../model/document.ts";
 import { withUnit } from "../model/measures.ts";
-import { change, doc, notice } from "../model/store.ts";
+import { change, changeDecision, doc, notice } from "../model/store.ts";
 import { openDecision } from "../navigation.ts";
 import { report } from "../sync/report.ts";
 
@@ -62,10 +62,8 @@ export function link(user: string, name: string): void {
   });
 }
 
-export function unlink(user: string, name: string): void {
+/** From the open decision. */
+export function unlink(name: string): void {
   const { id } = [...doc.value.facts, ...doc.value.decisions].find((part) => part.name === name)!;
-  change((draft) => {
-    const target = draft.decisions.find((other) => other.id === user)!;
-    target.requires = target.requires.filter((link) => link !== id);
-  });
+  changeDecision((draft) => draft.requires = draft.requires.filter((link) => link !== id));
 }

@@ -3,19 +3,10 @@
 import { useState } from "preact/hooks";
 import type { Heading } from "../api.gen.ts";
 import { columnsThatTest, subjectsOf } from "../model/columns.ts";
+import { tableOf } from "../model/createStore.ts";
 import { display } from "../model/display.ts";
-import {
-  type Doc,
-  FACT,
-  INPUT,
-  type Input,
-  MEASURE,
-  type Measure,
-  newId,
-  OUTPUT,
-  type Output,
-  type Table,
-} from "../model/document.ts";
+import type { Doc, Input, Measure, Output, Table } from "../model/document.ts";
+import { FACT, INPUT, MEASURE, newId, OUTPUT } from "../model/document.ts";
 import { isBareWords, verbatim, vocabularyOf } from "../model/headings.ts";
 import { addField, itemStructure } from "../model/lists.ts";
 import { withUnit } from "../model/measures.ts";
@@ -45,7 +36,7 @@ interface Settings extends Measure {
 
 const NEW: Settings = { ...MEASURE, type: "string", allowed: "" };
 
-const openTable = (draft: Doc) => draft.decisions.find(({ id }) => id === decision.value!.id)!.logic as Table;
+const openTable = (draft: Doc) => tableOf(draft, decision.value!.id)!;
 
 /** Replaces the column, or inserts it after the active one. */
 function put(draft: Doc, list: "inputs" | "outputs", column: Input | Output): void {
@@ -253,9 +244,7 @@ function Priorities({ output, onChange }: { output: Output; onChange(allowed: st
           <li key={value}>
             {display(value, output.type).text}
             {n > 0 && (
-              <LinkButton aria-label={`Raise ${display(value).text}`} onClick={() => raise(n)}>
-                ↑ Raise
-              </LinkButton>
+              <LinkButton aria-label={`Raise ${display(value).text}`} onClick={() => raise(n)}>↑ Raise</LinkButton>
             )}
           </li>
         ))}

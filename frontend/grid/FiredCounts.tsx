@@ -20,9 +20,8 @@ export function countWords(id: string): string {
   if (!counts.value) return "";
   const { calls, since } = counts.value;
   const from = new Date(since).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-  return `Fired in ${
-    (timesFired.value!.get(id) ?? 0).toLocaleString()
-  } of ${calls.toLocaleString()} calls since ${from}`;
+  const times = timesFired.value!.get(id) ?? 0;
+  return `Fired in ${times.toLocaleString()} of ${calls.toLocaleString()} calls since ${from}`;
 }
 
 async function toggle(): Promise<void> {

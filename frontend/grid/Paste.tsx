@@ -3,7 +3,8 @@
 import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
 import type { Heading, PastedTable, Question } from "../api.gen.ts";
-import { fromWire, isTable, newId } from "../model/document.ts";
+import { tableOf } from "../model/createStore.ts";
+import { fromWire, newId } from "../model/document.ts";
 import { vocabularyOf } from "../model/headings.ts";
 import { itemStructure } from "../model/lists.ts";
 import { adoptTable, headingsIn, isEmptyTable, pasteTarget } from "../model/paste.ts";
@@ -57,24 +58,20 @@ async function importTable({ block, into, answers }: Pasted): Promise<void> {
   const [group, before] = [newId("paste"), doc.value.facts.map(({ id }) => id)];
   let fits = false;
   change((draft) => {
-    const logic = draft.decisions.find(({ id }) => id === into)?.logic;
-    if (isTable(logic) && (fits = isEmptyTable(logic))) adoptTable(draft, logic, imported, headings);
+    const logic = tableOf(draft, into);
+    if (logic && (fits = isEmptyTable(logic))) adoptTable(draft, logic, imported, headings);
   }, group);
   if (!fits) return refuse("The table was changed in the meantime.");
   if (decision.value?.id === into) select({ x: 0, y: 0 });
-  const errorMessage = await asFields(
-    into,
-    doc.value.facts.map(({ id }) => id).filter((id) => !before.includes(id)),
-    group,
-  );
-  notice.value = ["The columns were made from the pasted headings.", ...reply.notes ?? [], errorMessage].join(" ")
-    .trim();
+  const added = doc.value.facts.map(({ id }) => id).filter((id) => !before.includes(id));
+  const failure = await asFields(into, added, group);
+  notice.value = ["The columns were made from the pasted headings.", ...reply.notes ?? [], failure].join(" ").trim();
 }
 
 /** In a table that runs for each item, new facts are fields of the item. It gives what went wrong, if anything did. */
 async function asFields(id: string, facts: string[], group: string): Promise<string> {
-  const logic = doc.value.decisions.find((one) => one.id === id)?.logic;
-  if (!isTable(logic) || !logic.each || !itemStructure(logic, doc.value)) return "";
+  const logic = tableOf(doc.value, id);
+  if (!logic?.each || !itemStructure(logic, doc.value)) return "";
   return await repeatTable(id, { each: logic.each, facts }, group).then(
     () => "",
     ({ message }) => `They test the whole call, and not each ${logic.each!.variable}. ${message}`,

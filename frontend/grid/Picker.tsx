@@ -2,6 +2,7 @@
 
 import type { Preview } from "../api.gen.ts";
 import { choicesOf, display, editText } from "../model/display.ts";
+import { isNumeric } from "../model/resolve.ts";
 import { doc, names, table } from "../model/store.ts";
 import { typedCell } from "../model/typedText.ts";
 import { withCodeSpans } from "../widgets/fields.tsx";
@@ -30,10 +31,7 @@ export function Picker({ edit, onPick }: { edit: Edit; onPick(edit: Edit, done: 
   const choices = matchingChoices(edit);
   const asks = role !== "reason" && edit.text.trim();
   const item = typedCell(edit.text, activeColumn.value, doc.value, table.value!);
-  const preview = useReply<Preview>(
-    "preview",
-    asks ? { item, subject: title, names: names.value } : undefined,
-  );
+  const preview = useReply<Preview>("preview", asks ? { item, subject: title, names: names.value } : undefined);
   function pickDate(date: string) {
     const text = LAST_DATE.test(edit.text) ? edit.text.replace(LAST_DATE, date) : `${edit.text.trim()} ${date}`.trim();
     if (date) onPick({ text, start: edit.start ?? "" }, role === "then");
@@ -74,7 +72,7 @@ export function Picker({ edit, onPick }: { edit: Edit; onPick(edit: Edit, done: 
 
 function example(role: string, type: string): string {
   if (role === "then") return "A value, or = and a formula";
-  if (type === "number" || type === "integer") return "Such as 5, > 10 or 10 - 20";
+  if (isNumeric(type)) return "Such as 5, > 10 or 10 - 20";
   if (type === "date") return "Such as before 2027-04-01";
   return type === "boolean" ? "Blank means either" : "Such as gold, silver";
 }

@@ -17,15 +17,12 @@ export function Sentence() {
   const row = view.activeRow.value;
   const column = view.activeColumn.value.id;
   const settled = row && !Object.values(row.rule.cells).some((text) => text.startsWith(TYPED));
+  const measures = [...columnMeasures({ ...table.value!, rules: [] }, doc.value)];
   const question = settled && {
     table: tableToWire({ ...table.value!, rules: [row.rule] }),
     name: decision.value!.name,
     names: names.value,
-    measures: Object.fromEntries(
-      columnMeasures({ ...table.value!, rules: [] }, doc.value).entries().map((
-        [id, { unit = "", decimals = null }],
-      ) => [id, [unit, decimals]]),
-    ),
+    measures: Object.fromEntries(measures.map(([id, { unit = "", decimals = null }]) => [id, [unit, decimals]])),
   };
   const reply = useReply<api.Sentence>("sentence", question || undefined, 80);
   const [ofCell, ofRule] = row ? [problemsOf(row.rule.id, column), problemsOf(row.rule.id)] : [[], []];

@@ -10,7 +10,7 @@ import { sync } from "../sync/autosave.ts";
 import { call } from "../sync/server.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
 import { Radio } from "../widgets/fields.tsx";
-import { changeTable } from "./edits.ts";
+import { setRules } from "./edits.ts";
 import { active, activeColumn, select } from "./view.ts";
 
 const asking = signal<Sorting & { sorted: Table; title: string } | undefined>(undefined);
@@ -41,7 +41,7 @@ function reorder(sorted: Table, order: number[]): void {
     return;
   }
   const { rules } = table.value!;
-  changeTable((draft) => draft.rules = order.map((from) => rules[from]));
+  setRules(order.map((from) => rules[from]));
   select({ x: active.value.x, y: 0 });
 }
 

@@ -12,11 +12,11 @@ export function changeTable(recipe: (draft: Table) => unknown, group?: string): 
 }
 
 /** The list is replaced whole: moving thousands of rules inside a draft would make a proxy of each. */
-function setRules(rules: Rule[]): void {
+export function setRules(rules: Rule[]): void {
   changeTable((draft) => draft.rules = rules);
 }
 
-const blankRule = (): Rule => ({ id: newId("rule"), reason: "", cells: {} });
+export const blankRule = (): Rule => ({ id: newId("rule"), reason: "", cells: {} });
 
 function withCell({ uneven: _, ...rule }: Rule, column: Column, text: string): Rule {
   if (column.role === "reason") return { ...rule, reason: text };

@@ -15,6 +15,7 @@ import { active, columns, head, range, rowCount, rows, search, select } from "./
 setNonce(nonce);
 defineCustomElements();
 
+const PREVENTED = ["beforekeydown", "beforeeditstart", "beforefocuslost", "beforescrollintoview", "beforerangeedit"];
 const headerWidth = computed(() => rowHeaders.size! + (timesFired.value ? 50 : 0));
 const widths = new Map<string, number>();
 const layout = computed(() => JSON.stringify(columns.value));
@@ -51,11 +52,7 @@ export function mountGrid(host: HTMLElement): () => void {
   const room = signal(host.clientWidth);
   const sizes = new ResizeObserver(() => room.value = host.clientWidth);
 
-  for (
-    const name of ["beforekeydown", "beforeeditstart", "beforefocuslost", "beforescrollintoview", "beforerangeedit"]
-  ) {
-    on(name, (_, event) => event.preventDefault());
-  }
+  for (const name of PREVENTED) on(name, (_, event) => event.preventDefault());
   on<{ focus: Point }>("focuscell", ({ focus }) => select(focus));
   on<Range>("setrange", selectRange);
   on("settemprange", (outline) => outlining.value = Boolean(outline));

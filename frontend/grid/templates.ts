@@ -57,10 +57,7 @@ export function gridColumn(column: Column, x: number, size: number): ColumnRegul
       "class": classes(...shared(), worstSeverity(problemsOf("", column.id))),
     }),
     columnTemplate: (h) =>
-      h("div", { class: "column-head" }, [
-        h("small", {}, caption(column)),
-        h("strong", {}, column.title),
-      ]),
+      h("div", { class: "column-head" }, [h("small", {}, caption(column)), h("strong", {}, column.title)]),
     cellProperties({ rowIndex }) {
       const rule = rows.value[rowIndex]?.rule;
       const problems = rule ? problemsOf(rule.id, column.id) : [];

@@ -61,9 +61,8 @@ async function ask(): Promise<Document | FetchError> {
 function showStale(error: FetchError, since: Date): void {
   const notice = byId("stale")!;
   if (!notice.hidden && notice.dataset.error === error) return;
-  const stale = `This list is stale: it has not been updated since ${
-    since.toLocaleTimeString([], { timeStyle: "short" })
-  }.`;
+  const time = since.toLocaleTimeString([], { timeStyle: "short" });
+  const stale = `This list is stale: it has not been updated since ${time}.`;
   const link = Object.assign(document.createElement("a"), { href: location.href, textContent: "Sign in again" });
   if (error === "signed out") notice.replaceChildren(`You are signed out. ${stale} `, link);
   else notice.replaceChildren(`You are offline, or the server is away. ${stale}`);

@@ -32,7 +32,7 @@ export const TYPES: Record<string, string> = {
 export const typeName = (type: string) => TYPES[type] ?? type;
 
 /** A condition takes its type and allowed values from the fact or the decision that it tests, unless it has its own. */
-function inputColumn(input: Input, subjects: Subject[], unit?: string): Column {
+function inputColumn(input: Input, table: Table, doc: Doc, subjects: Subject[]): Column {
   const name = input.expression.replace(TYPED, "").trim();
   const source = subjects.find((subject) => subject.name === name);
   return {
@@ -41,23 +41,20 @@ function inputColumn(input: Input, subjects: Subject[], unit?: string): Column {
     title: input.label || name || "Unnamed",
     type: input.type || source?.type || "",
     allowed: input.allowed || source?.allowed || "",
-    unit,
+    unit: measureOf(resolvePath(input.expression, doc, table), doc).unit,
   };
 }
 
-function outputColumn({ id, label, name, type, allowed }: Output, unit?: string): Column {
-  return { id, role: "then", title: label || name || "Result", type, allowed, unit };
+function outputColumn(output: Output, doc: Doc): Column {
+  const { id, label, name, type, allowed } = output;
+  return { id, role: "then", title: label || name || "Result", type, allowed, unit: measureOf(output, doc).unit };
 }
 
 export function columnsOf(table: Table, doc: Doc): Column[] {
   const subjects = subjectsOf(doc, table);
-  const columns = [
-    ...table.inputs.map((one) =>
-      inputColumn(one, subjects, measureOf(resolvePath(one.expression, doc, table), doc).unit)
-    ),
-    ...table.outputs.map((one) => outputColumn(one, measureOf(one, doc).unit)),
-  ];
-  return [...columns.map((column) => resolved(column, doc)), REASON];
+  const inputs = table.inputs.map((input) => inputColumn(input, table, doc, subjects));
+  const outputs = table.outputs.map((output) => outputColumn(output, doc));
+  return [...[...inputs, ...outputs].map((column) => resolved(column, doc)), REASON];
 }
 
 /** A type of the model's own that only narrows a plain one is typed and picked like that one. */

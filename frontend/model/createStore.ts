@@ -194,27 +194,15 @@ export function createStore(initial: Doc, readonly = false) {
   }
 
   return {
-    ...{
-      doc,
-      opened,
-      selection,
-      decision,
-      table,
-      names,
-      externalChanges,
-      pendingInputs,
-      notice,
-      conflictPrompt,
-      past,
-      future,
-    },
+    ...{ doc, opened, selection, decision, table, names },
+    ...{ externalChanges, pendingInputs, notice, conflictPrompt, past, future },
     ...{ change, changeTo, changeDecision, adopt, receive, atSelection },
     undo: () => moveInHistory(past, future),
     redo: () => moveInHistory(future, past),
   };
 }
 
-function tableOf({ decisions }: Doc, decision: string): Table | undefined {
+export function tableOf({ decisions }: Doc, decision: string): Table | undefined {
   const logic = decisions.find(({ id }) => id === decision)?.logic;
   return isTable(logic) ? logic : undefined;
 }

@@ -1,6 +1,6 @@
 /**
- * The model as the editor holds it. It differs from the server's JSON (engine/dmn/document.py) in three ways, all for merging:
- * defaults are filled in, a rule's cells are kept by column id, and holds, guarantees and cases have a `key`.
+ * The model as the editor holds it. It differs from the server's JSON (engine/dmn/document.py) in three ways, all for
+ * merging: defaults are filled in, a rule's cells are kept by column id, and holds, guarantees and cases have a `key`.
  * Fields and kinds of logic that the editor does not know pass through untouched.
  */
 

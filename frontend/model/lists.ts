@@ -10,9 +10,8 @@ export function isList(part: TypedPart | undefined, doc: Doc): boolean {
 
 /** The type that holds the fields of a structure, or of a list's items. A new list has one, with no fields yet. */
 export function structureIn(part: TypedPart | undefined, doc: Doc): ItemDefinition | undefined {
-  return typeChain(part, doc).find(({ fields, collection, type }) => fields?.length || (collection && !type)) as
-    | ItemDefinition
-    | undefined;
+  const types = typeChain(part, doc) as ItemDefinition[];
+  return types.find(({ fields, collection, type }) => fields?.length || (collection && !type));
 }
 
 /** The type to which a new field of the table's item is added. */

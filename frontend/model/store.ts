@@ -7,16 +7,6 @@ import { fromWire } from "./document.ts";
 export { FIRST_CELL, type Point, type Range } from "./selection.ts";
 
 export const store = createStore(fromWire(page.document), page.readonly);
-export const {
-  doc,
-  opened,
-  selection,
-  decision,
-  table,
-  names,
-  externalChanges,
-  pendingInputs,
-  notice,
-  conflictPrompt,
-} = store;
-export const { change, changeTo, changeDecision, atSelection, past, future, undo, redo } = store;
+export const { doc, opened, selection, decision, table, names } = store;
+export const { externalChanges, pendingInputs, notice, conflictPrompt, past, future } = store;
+export const { change, changeTo, changeDecision, atSelection, undo, redo } = store;

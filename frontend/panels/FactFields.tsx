@@ -1,6 +1,7 @@
 /** The fields of a fact, or of its items. Callers must send each or may leave it out. */
 
 import { useState } from "preact/hooks";
+import type { FieldPath } from "../api.gen.ts";
 import { typeName } from "../model/columns.ts";
 import { type Doc, type Fact, isTable, type ItemDefinition } from "../model/document.ts";
 import { addField, isList, structureIn, unusedName } from "../model/lists.ts";
@@ -79,9 +80,7 @@ function marked({ optional_fields = [], required_fields = [] }: Fact, path: stri
   };
 }
 
-function Optional(
-  { fact, path, found, onChange }: Props & { path: string; found?: { optional: boolean; unless: string } },
-) {
+function Optional({ fact, path, found, onChange }: Props & { path: string; found?: FieldPath }) {
   const { optional_fields = [], required_fields = [] } = fact;
   const isMarked = [...optional_fields, ...required_fields].includes(path);
   return (

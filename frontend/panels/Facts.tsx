@@ -39,10 +39,8 @@ function FactItem({ fact }: { fact: Fact }) {
   function setType(to: string) {
     changeTypes((draft) => {
       const changed = draft.facts.find((f) => f.id === id)!;
-      Object.assign(
-        changed,
-        to === ITEMS ? { ...MEASURE, type: addListType(draft, fact.name), allowed: "", default: "" } : { type: to },
-      );
+      if (to === ITEMS) Object.assign(changed, MEASURE, { allowed: "", default: "" });
+      changed.type = to === ITEMS ? addListType(draft, fact.name) : to;
       if (hasItems) {
         Object.assign(changed, { optional_fields: [], required_fields: [], default: "" });
         dropType(draft, type);

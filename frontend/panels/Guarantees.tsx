@@ -1,17 +1,15 @@
 import { FindingActions, VerdictBadge } from "../analysis/Finding.tsx";
 import { findingsAt } from "../analysis/findings.ts";
-import { conditionOf } from "../model/conditions.ts";
 import { type Guarantee, newId } from "../model/document.ts";
 import { change, doc } from "../model/store.ts";
-import { blankClause, Condition, HELD, outcomeSubjects } from "../widgets/Condition.tsx";
+import { blankCondition, Condition, HELD, outcomeSubjects } from "../widgets/Condition.tsx";
 import { ProblemMessages, Text } from "../widgets/fields.tsx";
 import { AddButton, expanded, Item } from "./Item.tsx";
 
 export function Guarantees() {
   function add() {
     const key = newId("key");
-    const when = conditionOf([blankClause(outcomeSubjects()[0])]);
-    change((draft) => draft.guarantees.push({ key, name: "", when, then: HELD.name }));
+    change((draft) => draft.guarantees.push({ key, name: "", when: blankCondition(), then: HELD.name }));
     expanded.value = key;
   }
   return (
@@ -21,9 +19,7 @@ export function Guarantees() {
         proved before the draft can be published.
       </p>
       <ul class="items">
-        {doc.value.guarantees.map((guarantee, n) => (
-          <GuaranteeItem key={guarantee.key} guarantee={guarantee} index={n} />
-        ))}
+        {doc.value.guarantees.map((one, n) => <GuaranteeItem key={one.key} guarantee={one} index={n} />)}
       </ul>
       <AddButton noun="guarantee" onClick={add} />
     </>

@@ -1,10 +1,9 @@
 import { findingsAt } from "../analysis/findings.ts";
-import { conditionOf } from "../model/conditions.ts";
 import { HOLD, type Hold, newId } from "../model/document.ts";
 import { TYPED } from "../model/parsed.ts";
 import { change, doc } from "../model/store.ts";
 import { page } from "../sync/server.ts";
-import { blankClause, Condition, outcomeSubjects } from "../widgets/Condition.tsx";
+import { blankCondition, Condition, outcomeSubjects } from "../widgets/Condition.tsx";
 import { ProblemMessages, Select, Text } from "../widgets/fields.tsx";
 import { AddButton, expanded, Item } from "./Item.tsx";
 
@@ -25,7 +24,7 @@ const EXPIRY = Object.entries({
 export function Holds() {
   function add() {
     const key = newId("key");
-    change((draft) => draft.holds.push({ ...HOLD, key, when: conditionOf([blankClause(outcomeSubjects()[0])]) }));
+    change((draft) => draft.holds.push({ ...HOLD, key, when: blankCondition() }));
     expanded.value = key;
   }
   return (

@@ -2,9 +2,8 @@
 
 import type { ComponentType } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { findingsAt } from "../analysis/findings.ts";
+import { ProblemBadge } from "../analysis/Finding.tsx";
 import type { Place } from "../api.gen.ts";
-import { tooltip, worstSeverity } from "../grid/marks.ts";
 import { showTab } from "../tabs.ts";
 import { Button } from "../widgets/buttons.tsx";
 import { Cases } from "./Cases.tsx";
@@ -30,7 +29,6 @@ export function PanelTabs() {
   return (
     <div class="panel-tabs" role="group" aria-label="Panels" ref={tabs}>
       {Object.entries(PANELS).map(([name, { title, owns }]) => {
-        const problems = findingsAt(owns);
         const open = panel.value === name;
         return (
           <Button
@@ -41,11 +39,7 @@ export function PanelTabs() {
             onClick={() => panel.value = open ? undefined : name as Panel}
           >
             {title}
-            {problems.length > 0 && (
-              <span class={`badge ${worstSeverity(problems)}`} title={tooltip(problems.slice(0, 3))}>
-                {name === "problems" ? problems.length : "!"}
-              </span>
-            )}
+            <ProblemBadge at={owns} mark={name === "problems" ? undefined : "!"} />
           </Button>
         );
       })}

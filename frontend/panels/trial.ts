@@ -37,6 +37,10 @@ function sent(data: Data): object {
   return { fields: Object.fromEntries([...data].map(([name, value]) => [name, sent(value)])) };
 }
 
+function show(reply: Trial | undefined, error = ""): void {
+  [trial.value, errorMessage.value, trying.value] = [reply, error, false];
+}
+
 export async function tryIt(): Promise<void> {
   const turn = ++latest;
   const entries = parameters.value.filter(({ name }) => given.value[name])
@@ -45,21 +49,16 @@ export async function tryIt(): Promise<void> {
   try {
     const reply = await call<Trial>("try", { decision: target.value, facts: Object.fromEntries(entries) });
     await parseAll(reply);
-    if (turn === latest) [trial.value, errorMessage.value] = [reply, ""];
+    if (turn === latest) show(reply);
   } catch (failure) {
-    if (turn === latest) [trial.value, errorMessage.value] = [undefined, (failure as Error).message];
+    if (turn === latest) show(undefined, (failure as Error).message);
   }
-  if (turn === latest) trying.value = false;
 }
 
 export async function saveAndTry(): Promise<void> {
   trying.value = true;
   if (await sync()) return tryIt();
-  [trial.value, errorMessage.value, trying.value] = [
-    undefined,
-    "The draft has to be saved before it can be tried.",
-    false,
-  ];
+  show(undefined, "The draft has to be saved before it can be tried.");
 }
 
 /** Loads an example, such as a test case's facts, and runs it. */
@@ -73,7 +72,8 @@ export async function tryFacts(facts: Record<string, string>, decision = ""): Pr
 
 export function forget(): void {
   latest++;
-  [given.value, trial.value, errorMessage.value, trying.value] = [{}, undefined, "", false];
+  given.value = {};
+  show(undefined);
 }
 
 effect(() => {

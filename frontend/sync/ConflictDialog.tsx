@@ -39,9 +39,7 @@ function placeOf(path: string[], docs: Doc[]): string {
     } else {
       parts = parts.map((part) => (part as Fields)[step]).filter((part) => part !== undefined && part !== null);
       if (step === "logic") {
-        columns = (parts as Fields[]).flatMap(({ inputs, outputs }) =>
-          [inputs ?? [], outputs ?? []].flat()
-        ) as Fields[];
+        columns = (parts as Table[]).flatMap(({ inputs = [], outputs = [] }) => [...inputs, ...outputs]);
       }
       const column = path[n - 1] === "cells" && columns.find(({ id }) => id === step);
       if (n === path.length - 1) words.push(column ? nameOf(column) || "result" : step.replaceAll("_", " "));

@@ -27,15 +27,13 @@ export function repeatTable(id: string, repetition: Repetition, group?: string):
 }
 
 async function rewrite(path: string, asked: object, group?: string): Promise<void> {
-  const mine = renaming = (renaming ?? Promise.resolve()).catch(() => {}).then(() => rewriteNow(path, asked, group));
+  const mine = renaming = (renaming ?? Promise.resolve()).catch(() => {}).then(async () => {
+    await convertTypedText();
+    changeTo(await rewritten(doc, call, path, asked), group);
+  });
   try {
     await mine;
   } finally {
     if (renaming === mine) renaming = undefined;
   }
-}
-
-async function rewriteNow(path: string, asked: object, group?: string): Promise<void> {
-  await convertTypedText();
-  changeTo(await rewritten(doc, call, path, asked), group);
 }

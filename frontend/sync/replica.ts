@@ -104,10 +104,8 @@ export function createReplica(store: Store, { revision, digest }: Stamp, call: C
     if (!hasRemoteChanges(reply) || pendingInputs.value) return false;
     const { revision, digest, changes = [], document } = reply;
     const saved = base.value.doc;
-    const theirs = shareStructure(
-      saved,
-      fromWire(document ?? changes.reduce<unknown>(apply, sendable(saved)) as Wire, saved),
-    );
+    const wire = document ?? changes.reduce<unknown>(apply, sendable(saved));
+    const theirs = shareStructure(saved, fromWire(wire as Wire, saved));
     await store.receive(saved, theirs, () => {
       base.value = { doc: theirs, revision, digest };
       notice.value = "Changes that were saved elsewhere have been brought in." +

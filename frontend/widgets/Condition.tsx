@@ -22,21 +22,20 @@ interface Props {
 
 export const HELD: Subject = { name: "held", type: "boolean", allowed: "" };
 
-export function resultSubjects(): Subject[] {
-  return entry.value ? resultFields(entry.value, "result") : [{ name: "result", type: "", allowed: "" }];
-}
-
 /** What a hold can test: the result, and the facts. */
 export function outcomeSubjects(): Subject[] {
+  const results = entry.value ? resultFields(entry.value, "result") : [{ name: "result", type: "", allowed: "" }];
   const fields = report.value.facts.flatMap((fact) =>
     fact.fields.map((f) => ({ ...f, name: `${fact.name}.${f.name}` }))
   );
-  return [...resultSubjects(), ...doc.value.facts, ...fields].map(({ name, type, allowed }) =>
+  return [...results, ...doc.value.facts, ...fields].map(({ name, type, allowed }) =>
     resolved({ name, type, allowed }, doc.value)
   );
 }
 
-export function blankClause(subject: Subject): Clause {
+export const blankCondition = () => conditionOf([blankClause(outcomeSubjects()[0])]);
+
+function blankClause(subject: Subject): Clause {
   const operator = isNumeric(subject.type) ? ">" : "=";
   return { subject, operator, value: subject.type === "boolean" ? "true" : "" };
 }

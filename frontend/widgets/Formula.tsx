@@ -21,7 +21,6 @@ interface Props {
   onEnd?(how: "enter" | "escape" | "blur"): void;
   tests?: boolean;
   prose?: boolean;
-  readonly?: boolean;
   hint?: string;
   /** The characters at fault. */
   span?: [number, number];
@@ -50,7 +49,7 @@ export function Formula(props: Props) {
     const changes = state.changes(differs ? { from: 0, to: state.doc.length, insert: props.value } : []);
     const effects = settings.reconfigure(variable(props, changes.newLength));
     view.current!.dispatch({ changes, effects, annotations: fromOutside.of(true) });
-  }, [props.value, props.label, props.tests, props.prose, props.readonly, `${props.span}`, `${props.names}`]);
+  }, [props.value, props.label, props.tests, props.prose, `${props.span}`, `${props.names}`]);
 
   return <div class="formula" ref={host} />;
 }
@@ -99,12 +98,12 @@ function constant(props: () => Props): Extension {
   ];
 }
 
-function variable({ label, names, tests, prose, readonly, hint, span }: Props, length: number): Extension {
+function variable({ label, names, tests, prose, hint, span }: Props, length: number): Extension {
   const context = Object.fromEntries(names.map((name) => [name, null]));
   const [from, to] = (span ?? [0, 0]).map((at) => Math.min(at, length));
   return [
     prose ? [] : feel({ dialect: tests ? "unaryTests" : "expression", context }),
-    EditorState.readOnly.of(Boolean(readonly || page.readonly)),
+    EditorState.readOnly.of(page.readonly),
     EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
     placeholder(hint ?? ""),
     from < to ? EditorView.decorations.of(Decoration.set(Decoration.mark({ class: "at-fault" }).range(from, to))) : [],

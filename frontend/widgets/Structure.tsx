@@ -36,14 +36,8 @@ function captionIn(caption: string, unit = ""): string {
 
 export function Structure({ value, onChange, ...described }: Props<string> & Described) {
   const { shape } = described;
-  return (
-    <Inputs
-      {...described}
-      path=""
-      value={dataOf(value, shape)}
-      onChange={(data) => onChange(textOf(data, shape))}
-    />
-  );
+  const set = (data: Data) => onChange(textOf(data, shape));
+  return <Inputs {...described} path="" value={dataOf(value, shape)} onChange={set} />;
 }
 
 export function FactInput({ fact, value, onChange }: Props<string> & { fact: Parameter }) {
