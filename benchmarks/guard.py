@@ -66,4 +66,4 @@ def compare(server: Server, seconds: int, rounds: int, parameters: dict[str, Any
 
 if __name__ == "__main__":
     unusual = partial(compare, parameters=PARAMETERS | {"dependentRequired": {"photos": ["note"]}})
-    main(__doc__, {"sqlite": compare, "postgresql": compare, "unusual": unusual}, seconds=3, rounds=3)
+    main(__doc__, {"sqlite": compare, "postgresql": compare, "unusual": unusual}, seconds=2, rounds=7)

@@ -44,6 +44,7 @@ __all__ = [
     "Variable",
     "all_ids",
     "all_types",
+    "decision_tables",
 ]
 
 type HitPolicy = Literal["UNIQUE", "FIRST", "PRIORITY", "ANY", "COLLECT", "RULE ORDER", "OUTPUT ORDER"]

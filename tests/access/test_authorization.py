@@ -178,5 +178,5 @@ def test_only_access_reads_roles_and_scopes():
         "rulewright/views.py",
         "templates/access/account.html",
         "templates/access/tokens.html",
-        "toolbox/api_docs/connect.py",
+        "toolbox/api_docs/views.py",
     }

@@ -106,7 +106,8 @@ def test_a_tool_is_authenticated_and_counted_once(agent, monkeypatch, over_mcp):
             assert not called(agent, name, **arguments)["isError"], name
         else:
             assert agent.post(f"/tools/{name}/call", json=arguments).is_success, name
-        assert steps == ["authenticate", "count"], name
+        # /mcp also looks at the token before it reads a stranger's body.
+        assert steps == ["authenticate"] * over_mcp + ["authenticate", "count"], name
 
 
 def test_a_token_that_is_revoked_during_a_wait_gets_nothing_and_spends_no_key(api, cast, agent, monkeypatch):

@@ -17,6 +17,7 @@ from dmn import jsontext
 from tests.toolbox import random_schemas
 from toolbox.guard import arguments, call_parser, fast_path, json_schema, patterns, validation
 from toolbox.guard.call_parser import Denial
+from toolbox.guard.validation import Budget
 
 CALL = '{"tool": "pay", "args": {"to": "} {\\"x"}}'
 ARGS = {"to": '} {"x'}
@@ -263,3 +264,17 @@ def test_the_fast_path_lifts_no_limit_on_work(monkeypatch, schema, args):
     monkeypatch.setattr(validation, "MAX_STEPS", 100_000)
     with pytest.raises(Denial, match="could not be checked"):
         arguments.read(schema, args)
+
+
+def test_a_flat_pattern_matches_what_the_counting_search_does():
+    chance, compared = random.Random(1), 0
+    atoms = ["a", "é", ".", r"\d", r"\w", r"\s", r"\S", "[a-c]", "[^a]", "[^]", r"\p{L}", r"\n", "😀"]
+    for _ in range(400):
+        pieces = [chance.choice(atoms) + chance.choice(["", "", "*", "+?", "{2}", "{0,2}"]) for _ in range(3)]
+        pattern = chance.choice(["", "^", r"\b", r"\B"]) + "".join(pieces) + chance.choice(["", "$", r"\b"])
+        for _ in range(20 if (flat := patterns.flat(pattern)) else 0):
+            text = "".join(chance.choices("aab1٣é \n😀", k=chance.randrange(6)))
+            assert bool(flat.search(text)) == Budget(10**6).matches(pattern, text), (pattern, text)
+            compared += 1
+    assert compared > 3000
+    assert [patterns.flat(each) for each in ("(a+)+$", "a|b", "a*a*a*b", "a" * 201)] == [None] * 4

@@ -32,6 +32,7 @@ ALLOWED, DENIED, HELD = (Verdict.Status(name).value for name in ("allowed", "den
 
 _toolset = PreparedQuery(lambda slug: Toolset.objects.current().filter(slug=slug))
 _stored_tool = PreparedQuery(lambda id, name: Tool.objects.filter(toolset=id).filter(name=name))
+_mapping = once_per_batch(fact_mapping.mapping)
 
 
 class GuardResult(Struct):
@@ -174,7 +175,7 @@ def _ask_rules(result: GuardResult, tool: Tool, slug: str, args: dict[str, Any])
     try:
         rules = deciding.live(slug)
         result.sensitive = fact_mapping.alike(args, rules.ruleset.sensitive)
-        mapping, unmapped = fact_mapping.mapping(tool, rules.model)
+        mapping, unmapped = _mapping(tool, rules.model)
         faults = [each.message_for(tool.name) for each in unmapped]
         faults = faults or list(islice(mapping.near_misses(args), fact_mapping.MAX_NAMED))
         evaluation = result.evaluation = deciding.evaluate(rules, mapping.facts(args), actor=result.caller)

@@ -13,6 +13,7 @@ from access.api.openapi import Schema
 from dmn import jsontext
 from toolbox.guard import json_schema, validation
 from toolbox.guard.json_schema import BINDING, oversized, types_of
+from toolbox.guard.patterns import flat
 from toolbox.guard.validation import Budget, TooMuchWork
 
 # Within these limits, jsonschema cannot run out of steps or stack, which would deny the call. For one step here it
@@ -21,6 +22,7 @@ _BUDGET_DIVISOR = 2000
 _MAX_BYTES = 64 * 1024
 _MAX_DEPTH = 20
 _MEMBER_STEPS = 10
+_SHORT_TEXT, _SHORT_TEXT_STEPS = 40, 200
 
 # It gives the value in normal form, or raises _Unsure.
 type _Accept = Callable[[Budget, Any], Any]
@@ -127,7 +129,7 @@ class _Place(dict[type, _Accept]):
                 if not test(value, setting):
                     raise _Unsure
             for pattern in patterns:
-                if not budget.matches(pattern, value):
+                if not _matches(budget, pattern, value):
                     raise _Unsure
             return normal(budget, value) if normal else value
 
@@ -170,6 +172,13 @@ class _Place(dict[type, _Accept]):
             return {name: listed.get(name, others)[type(item)](budget, item) for name, item in value.items()}
 
         return of_object
+
+
+def _matches(budget: Budget, pattern: str, text: str) -> bool:
+    if len(text) > _SHORT_TEXT or not (compiled := flat(pattern)):
+        return budget.matches(pattern, text)
+    budget.spend(_SHORT_TEXT_STEPS)
+    return compiled.search(text, concurrent=False) is not None
 
 
 def _of_member(schema: Schema, name: str) -> Any:

@@ -52,6 +52,16 @@ def compiled(pattern: str) -> Pattern:
         raise BadPattern("it is too large or too deeply nested") from None
 
 
+@lru_cache(maxsize=512)
+def flat(pattern: str) -> regex.Pattern[str] | None:
+    """The library's own form of a short pattern with no choices but two repeats. On a short text it cannot be slow."""
+    tokens = list(_TOKEN.finditer(pattern))
+    has_choices = any(token["open"] or token[0] == "|" for token in tokens)
+    if has_choices or len(pattern) > 200 or sum(bool(token["repeat"]) for token in tokens) > 2:
+        return None
+    return regex.compile(_translate(pattern), regex.VERSION0)
+
+
 def _translate(pattern: str) -> str:
     pieces = []
     # The unrolled size of each open group, and of the last thing that can be repeated.
