@@ -7,6 +7,7 @@ Whatever is unusual, and every fault in the facts, is left to the general path, 
 """
 
 import math
+from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -33,6 +34,8 @@ type Clock = Callable[[datetime | None], datetime | None]
 
 # Up to this size, every whole number is a float that prints as that number.
 _LARGEST = 2.0**53
+# With more cuts, a search waits mostly for memory, so they are packed. With fewer, a list is faster.
+_PACK_ABOVE = 4096
 _UNTESTED = ColumnIndex(-1, lambda value: -1, [], [-1])
 
 
@@ -45,7 +48,7 @@ class _Lookup(msgspec.Struct):
     known: dict[str | bool, int]
     other_texts: int | None  # for ASCII only, since other text may have to be normalized
     number_classes: tuple[type, ...]
-    cuts: list[float]
+    cuts: Sequence[float]
     masks: list[int | None]  # below the first cut, from there to the next, and so on
 
 
@@ -159,7 +162,7 @@ def _lookup(field: Field, index: ColumnIndex) -> _Lookup:
     return lookup
 
 
-def _float_ranges(bounds: Sequence[Value], slots: Sequence[int]) -> tuple[list[float], list[int | None]]:
+def _float_ranges(bounds: Sequence[Value], slots: Sequence[int]) -> tuple[Sequence[float], list[int | None]]:
     """The index by floats, with no loss: rounding keeps order, so only a bound's nearest float needs a closer look.
 
     Infinities and NaN fall outside the cuts.
@@ -178,4 +181,4 @@ def _float_ranges(bounds: Sequence[Value], slots: Sequence[int]) -> tuple[list[f
         if mask is not masks[-1]:
             cuts.append(start)
             masks.append(mask)
-    return cuts, masks
+    return array("d", cuts) if len(cuts) > _PACK_ABOVE else cuts, masks

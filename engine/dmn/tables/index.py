@@ -1,7 +1,8 @@
 """For each column, a look-up from a value to the rules that it satisfies, held as the bits of an integer.
 
 A column keeps one such integer for each of its bounds, which grows with the square of the rules. So a table is cut
-into blocks with a limited number of bounds, and memory stays linear.
+into blocks with a limited number of bounds, and memory stays linear. A call may pass through every block, so the
+limit is as high as memory allows.
 """
 
 from bisect import bisect_left
@@ -14,7 +15,7 @@ from dmn.feel.temporal import Temporal
 from dmn.tables.sets import EVERYTHING, ValueSet
 
 BLOCK_RULES = 16_384
-BLOCK_BOUNDS = 10_000  # in all columns together, which makes at most 2.7 kB for each rule
+BLOCK_BOUNDS = 22_000  # in all columns together, which makes at most 5.9 kB for each rule
 
 type Lookup = Callable[[Value], int]
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 import pytest
 
-from dmn.compiler import runner
+from dmn.compiler import runner, single_table
 from dmn.compiler.single_table import with_fast_path
 from dmn.document import Output
 from dmn.naming import key_of
@@ -94,6 +94,7 @@ def test_the_fast_path_agrees_with_the_general_one(seed, monkeypatch):
     monkeypatch.setattr(runner, "with_fast_path", comparing)
     for _ in range(200):
         monkeypatch.setattr(index, "BLOCK_RULES", rng.choice([2, 100]))
+        monkeypatch.setattr(single_table, "_PACK_ABOVE", rng.choice([0, 100]))
         kinds, parts = random_parts(rng)
         compiled = model(*parts, zone="Asia/Tokyo")
         for _ in range(30):
