@@ -1,4 +1,5 @@
 import subprocess
+import sys
 
 import httpx
 import pytest
@@ -31,3 +32,12 @@ def test_it_installs_and_runs_outside_the_checkout(tmp_path, source):
         assert "optimize_assignment" in agent.get("/openapi.json").text
         for path in ("sign-in/", "static/rulewright.css", "static/bundle/editor.js", "static/admin/css/base.css"):
             assert httpx.get(f"{server.url}/{path}", trust_env=False).status_code == 200, path
+
+
+def test_pip_builds_both_packages_from_a_git_url(tmp_path):
+    url = f"git+{ROOT.resolve().as_uri()}"
+    subprocess.run([sys.executable, "-m", "venv", tmp_path], check=True)
+    subprocess.run([tmp_path / "bin/pip", "install", "-q", "--no-deps", f"{url}#subdirectory=engine", url], check=True)
+    (installed,) = tmp_path.glob("lib/*/site-packages")
+    assert (installed / "rulewright/static/bundle/editor.js").is_file()
+    assert (installed / "dmn/model.py").is_file()
