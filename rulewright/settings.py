@@ -138,6 +138,9 @@ CELERY_BROKER_URL = environment.broker(DATA_DIR)
 if CELERY_BROKER_URL.startswith("redis"):
     # Or a Redis that has vanished without closing its connections would hold the sweep and the workers for good.
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 10, "socket_connect_timeout": 5, "socket_keepalive": True}
+else:
+    # kombu leaves a failed channel's connection to the garbage collector, so a full disk would drain a bounded pool.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"max_overflow": -1}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
