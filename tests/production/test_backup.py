@@ -173,7 +173,7 @@ def test_the_next_backup_clears_what_a_killed_one_left_and_spares_one_under_way(
     here.mkdir()
     with stuck_backup(server, here / "monday") as (process, left):
         process.terminate()
-        process.wait()
+        process.wait(60)
     assert not left.exists()
     with stuck_backup(server, here / "monday") as (_, left):
         succeeds(small, "backup", here / "other")

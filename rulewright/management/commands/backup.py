@@ -21,7 +21,7 @@ class Command(BaseCommand):
 
     def handle(self, *, file: Path, **_: Any) -> None:
         # Left alone, SIGTERM would end the process with no clearing up.
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        signal.signal(signal.SIGTERM, _exit)
         try:
             atomic_file.clear_abandoned(None if str(file) == "-" else file.parent)
             if str(file) == "-":
@@ -34,6 +34,13 @@ class Command(BaseCommand):
         except OSError as error:
             raise CommandError(f"Cannot write {file}: {error.strerror}.") from None
         self.stdout.write(f"Wrote {file}. It holds the secret key and every fact, so keep it safe.")
+
+
+def _exit(*_: object) -> None:
+    # Python drops an exception that is raised inside a finalizer, so the alarm raises it again.
+    signal.signal(signal.SIGALRM, _exit)
+    signal.alarm(3)
+    sys.exit(128 + signal.SIGTERM)
 
 
 def _write(output: IO[bytes]) -> None:
